@@ -1,0 +1,27 @@
+PYTHON ?= $(shell command -v python3.11 || echo python3)
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: hunt install test test-slow lint
+
+hunt: $(INSTALLED) ## Run the quickstart campaign; pass overrides as ARGS="seed=1"
+	$(BIN)/tensorhunt run configs/quickstart.yaml $(ARGS)
+
+install: $(INSTALLED)
+
+test: $(INSTALLED)
+	$(BIN)/pytest $(ARGS)
+
+test-slow: $(INSTALLED) ## The tests that install packages
+	$(BIN)/pytest -m slow $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint constraints.txt --editable '.[all,dev]'
+	touch $@

@@ -1,0 +1,1 @@
+"""Config, command line, Ray actors, scheduling and the journal."""

@@ -1,0 +1,48 @@
+"""The command line. Commands import what they need when they run, so that `--help` is instant."""
+
+import sys
+import traceback
+
+import typer
+
+from campaign.cli import hunt, model, setup, stored
+from graphs.errors import UserError
+
+app = typer.Typer(
+    help="Hunt bugs in tensor compilers.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+for _command in (
+    hunt.run,
+    model.check,
+    model.reduce,
+    stored.bugs,
+    stored.download,
+    stored.ui,
+    setup.doctor,
+    setup.init,
+):
+    app.command()(_command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="tensorhunt")
+    except UserError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename or 'the system refused'}: {error.strerror or error}")
+    except Exception:  # status 1 would say that a bug was found
+        traceback.print_exc()
+        _fail("this is a fault in tensorhunt; please report it with the trace above")
+
+
+def _fail(problem: str) -> None:
+    text = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in problem)
+    print(f"error: {text}", file=sys.stderr)
+    sys.exit(2)

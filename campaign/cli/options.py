@@ -1,0 +1,73 @@
+"""The options and the output that commands share."""
+
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from campaign.home import home, make_folder
+from dashboards.location import Location
+from graphs.errors import UserError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+class Device(StrEnum):
+    CPU = "cpu"
+    CUDA = "cuda"
+
+
+Json = Annotated[bool, Option("--json", help="Print one JSON object; progress goes to stderr.")]
+TrackingUri = Annotated[
+    str | None,
+    Option(metavar="URI", help="Default: $MLFLOW_TRACKING_URI, else SQLite in tensorhunt's home."),
+]
+ExperimentName = Annotated[str | None, Option(metavar="NAME", help="Default: tensorhunt.")]
+Output = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
+Model = Annotated[str, Argument(help="A .onnx or .onnxtxt file, a bundle, or a bug's id.")]
+Compilers = Annotated[
+    list[str] | None,
+    Option("--compiler", "-c", metavar="NAME", help="onnxruntime, inductor, tvm or xla."),
+]
+Inputs = Annotated[
+    Path | None, Option(metavar="NPZ", help="A .npz file, or a folder of input_N.pb files.")
+]
+Dims = Annotated[
+    list[str] | None, Option("--dim", metavar="NAME=N", help="Size a dynamic dimension.")
+]
+Python = Annotated[
+    str | None, Option(metavar="PATH", help="The interpreter that has the compiler.")
+]
+OnDevice = Annotated[Device | None, Option(help="Default: cpu, or the bug's device.")]
+Strict = Annotated[bool, Option("--strict", help="Also pin NaN propagation and signed wraparound.")]
+
+
+def location(uri: str | None, experiment: str | None) -> Location:
+    return Location.resolve(uri, experiment, home())
+
+
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    stream = sys.stderr if stderr else sys.stdout
+    return Console(
+        stderr=stderr,
+        highlight=False,
+        markup=False,
+        emoji=False,
+        width=None if stream.isatty() else 160,
+    )
+
+
+def print_json(data: Any) -> None:
+    print(json.dumps(data, indent=2))
+
+
+def empty_folder(folder: Path) -> None:
+    """Refuse to mix a bundle with other files, or to overwrite any."""
+    if any(make_folder(folder, "choose another with -o").iterdir()):
+        raise UserError(f"{folder} is not empty; choose another folder with -o, or empty it")

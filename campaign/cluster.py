@@ -1,0 +1,123 @@
+"""Ray: join a cluster or start a private one, and place workers. No other module imports Ray."""
+
+import logging
+import os
+import secrets
+import shutil
+import site
+import tempfile
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from campaign.config import Config
+from campaign.pools import Pool, WorkerLost
+from campaign.worker import Worker
+from graphs.errors import UserError
+
+# With these, a Ray that we start listens on loopback only and reports to nobody.
+LOCAL_SETTINGS = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:1",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+}
+_SOCKET_FOLDER_LENGTH = 20  # Ray adds about 80 characters, and a socket's path may have 107
+
+
+class _Actor(Worker):
+    def __init__(self, config: Config, environment: Mapping[str, str]) -> None:
+        os.environ.update(environment)
+        super().__init__(config)
+
+
+class Actor:
+    """The driver's handle on a worker."""
+
+    def __init__(self, handle: Any) -> None:
+        self._handle = handle
+
+    async def call(self, method: str, *args: Any) -> Any:
+        from ray.exceptions import RayError, RayTaskError
+
+        try:
+            return await getattr(self._handle, method).remote(*args)
+        except RayTaskError as error:
+            raise error.cause from error
+        except RayError as error:
+            raise WorkerLost(str(error)) from error
+
+
+class Cluster:
+    def __init__(self, restored: Mapping[str, str]) -> None:
+        import ray
+
+        self._restored = restored
+        free = ray.available_resources()
+        self.cpus: float = free.get("CPU", 0)
+        self.gpus: float = free.get("GPU", 0)
+
+    def spawn(self, pool: Pool, config: Config) -> Actor:
+        """Ray retries no call: a case that kills its worker would do so again and again."""
+        import ray
+
+        actor: Any = ray.remote(_Actor)
+        options = actor.options(num_cpus=1, num_gpus=pool.gpus, max_restarts=-1, max_task_retries=0)
+        return Actor(options.remote(config, self._restored))
+
+
+@contextmanager
+def connect(address: str | None) -> Iterator[Cluster]:
+    """Join the cluster at `address`, or start one for the time being."""
+    with ExitStack() as stack:
+        if not address:
+            os.environ.update(LOCAL_SETTINGS)  # Ray reads some of them on import
+        import ray
+
+        quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+        restored = {} if address else {"HOME": str(Path.home())}
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                if address:
+                    ray.init(address, **quiet)
+                else:
+                    folder = stack.enter_context(_private_folder())
+                    with _as_home(folder):
+                        local: dict[str, Any] = {
+                            "include_dashboard": False,
+                            "object_store_memory": 2**28,
+                        }
+                        ray.init("local", _temp_dir=str(folder), **local, **quiet)
+        except Exception as error:  # Ray's start-up errors share no base class
+            ray.shutdown()
+            action = f"join the Ray cluster at {address}" if address else "start Ray"
+            raise UserError(f"cannot {action}: {' '.join(str(error).split())[:400]}") from error
+        stack.callback(ray.shutdown)
+        yield Cluster(restored)
+
+
+@contextmanager
+def _private_folder() -> Iterator[Path]:
+    short = len(tempfile.gettempdir()) <= _SOCKET_FOLDER_LENGTH
+    folder = Path(tempfile.mkdtemp(prefix="ray-", dir=None if short else "/tmp"))
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def _as_home(folder: Path) -> Iterator[None]:
+    """Unless its HOME holds this file, Ray asks the cloud providers' metadata servers who it is."""
+    (folder / "ray_bootstrap_config.yaml").write_text("{}\n")
+    (folder / ".ray").mkdir()
+    (folder / ".ray" / "auth_token").write_text(secrets.token_hex(32))  # or Ray logs making one
+    os.environ.setdefault("PYTHONUSERBASE", site.getuserbase())
+    real = str(Path.home())
+    os.environ["HOME"] = str(folder)
+    try:
+        yield
+    finally:
+        os.environ["HOME"] = real

@@ -1,0 +1,211 @@
+"""What a campaign's config may say."""
+
+import difflib
+import os
+import re
+from collections.abc import Collection
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from compilers.registry import adapters
+from compilers.trial import Target
+from generators import GENERATORS
+from graphs.feedback import Scope
+from graphs.operators import OPERATORS
+from graphs.tensors import DTYPES
+
+_NUMBER = r"(\d+(?:\.\d+)?)\s*"
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_SPAN = re.compile(
+    _NUMBER + r"(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)(?![a-z])\s*"
+)
+_SIZE = re.compile(_NUMBER + r"([mg])i?b?")
+
+
+def _seconds(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    text = value.strip().lower()
+    if not text or _SPAN.sub("", text):
+        raise ValueError(f"{value!r} is not a duration; write it like 90s, 5m or 1h30m")
+    return sum(float(number) * _SECONDS[unit[0]] for number, unit in _SPAN.findall(text))
+
+
+def _bytes(value: Any) -> Any:
+    if isinstance(value, str) and (match := _SIZE.fullmatch(value.strip().lower())):
+        return int(float(match[1]) * 2 ** (20 if match[2] == "m" else 30))
+    if isinstance(value, int) and value >= 2**26:
+        return value
+    raise ValueError(f"{value!r} is not a size; write it like 512MB or 4GB")
+
+
+def _workers(value: Any) -> Any:
+    if str(value).lower() == "auto":
+        return "auto"
+    if type(value) is not int or value < 1:
+        raise ValueError(f"must be auto or a whole number from 1, not {value!r}")
+    return value
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | dict) else value
+
+
+def _text(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+def suggestion(word: str, known: Collection[str]) -> str:
+    by_lower = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(word.lower(), by_lower, n=1)
+    return (
+        f"did you mean {by_lower[close[0]]}?"
+        if close
+        else f"choose from {', '.join(sorted(known))}"
+    )
+
+
+def _one_of(noun: str, known: Collection[str], word: str) -> str:
+    for name in known:
+        if name.lower() == word.lower():
+            return name
+    raise ValueError(f"unknown {noun} {word!r}; {suggestion(word, known)}")
+
+
+def interpreter(path: str) -> str:
+    """Sandboxes start in other folders. Links stay unresolved: a virtual environment is one."""
+    return os.path.abspath(os.path.expanduser(path)) if os.sep in path else path  # noqa: PTH100, PTH111
+
+
+Text = Annotated[str, BeforeValidator(_text), Field(min_length=1, max_length=200)]
+Seconds = Annotated[float, BeforeValidator(_seconds), Field(gt=0, allow_inf_nan=False)]
+CompilerName = Annotated[str, AfterValidator(lambda word: _one_of("compiler", adapters(), word))]
+GeneratorName = Annotated[str, AfterValidator(lambda word: _one_of("generator", GENERATORS, word))]
+Dtype = Annotated[str, AfterValidator(lambda word: _one_of("dtype", DTYPES, word))]
+Op = Annotated[str, AfterValidator(lambda word: _one_of("operator", OPERATORS, word))]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_when_empty(cls, value: Any) -> Any:
+        """A section whose lines are all commented out is null."""
+        return {} if value is None else value
+
+
+class Budget(Section):
+    time: Seconds | None = None
+    cases: Annotated[int, Field(gt=0)] | None = None
+
+    @model_validator(mode="after")
+    def _ten_minutes_by_default(self) -> Self:
+        if self.time is None and self.cases is None:
+            object.__setattr__(self, "time", 600.0)
+        return self
+
+
+class Compiler(Section):
+    name: CompilerName
+    label: Text | None = None
+    python: Annotated[str, AfterValidator(interpreter)] | None = None
+    device: Literal["cpu", "cuda"] = "cpu"
+    gpus: Annotated[float, Field(gt=0, le=1)] | None = None
+    options: dict[str, Any] = {}
+    timeout: Seconds | None = None
+    memory: Annotated[int, BeforeValidator(_bytes)] = Target.memory
+
+    @model_validator(mode="before")
+    @classmethod
+    def _just_a_name(cls, value: Any) -> Any:
+        return {"name": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _gpus_need_cuda(self) -> Self:
+        if self.gpus and self.device == "cpu":
+            raise ValueError("gpus is set, so add device: cuda")
+        return self
+
+    def target(self) -> Target:
+        gpus = self.gpus or (1 if self.device == "cuda" else 0)
+        label = self.label or self.name
+        return Target(
+            self.name,
+            label,
+            self.python,
+            self.device,
+            gpus,
+            self.options,
+            self.timeout,
+            self.memory,
+        )
+
+
+class GraphSection(Section):
+    nodes: Annotated[
+        list[Annotated[int, Field(ge=1, le=1000)]],
+        BeforeValidator(lambda value: [value, value] if type(value) is int else value),
+        Field(min_length=2, max_length=2),
+    ] = list(Scope.nodes)
+    dtypes: Annotated[list[Dtype], BeforeValidator(_listed), Field(min_length=1)] = list(DTYPES)
+    exclude_ops: Annotated[list[Op], BeforeValidator(_listed)] = []
+
+    @model_validator(mode="after")
+    def _ascending(self) -> Self:
+        if self.nodes[0] > self.nodes[1]:
+            raise ValueError("nodes must be [fewest, most]")
+        return self
+
+    def scope(self) -> Scope:
+        return Scope(
+            (self.nodes[0], self.nodes[1]), tuple(self.dtypes), frozenset(self.exclude_ops)
+        )
+
+
+class Rewrite(Section):
+    enabled: bool = True
+
+
+class Oracle(Section):
+    strict: bool = False
+
+
+class Reduce(Section):
+    share: Annotated[float, Field(gt=0, le=1)] = 0.5
+    time: Seconds = 120
+
+
+class Tracking(Section):
+    uri: str | None = None
+    experiment: Text | None = None
+
+
+class Config(Section):
+    name: Text = "campaign"
+    seed: int = 0
+    budget: Budget = Budget()
+    workers: Annotated[int | Literal["auto"], BeforeValidator(_workers)] = "auto"
+    compilers: Annotated[list[Compiler], BeforeValidator(_listed), Field(min_length=1)] | None = (
+        None
+    )
+    generators: dict[GeneratorName, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = {
+        "dense": 3,
+        "nnsmith": 1,
+    }
+    graph: GraphSection = GraphSection()
+    rewrite: Rewrite = Rewrite()
+    oracle: Oracle = Oracle()
+    reduce: Reduce = Reduce()
+    tracking: Tracking = Tracking()
+    fail_on_new: bool = False
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        labels = [compiler.target().label for compiler in self.compilers or ()]
+        if twice := [label for label in labels if labels.count(label) > 1]:
+            raise ValueError(f"compilers: {twice[0]!r} is listed twice; give one of them a label")
+        if not any(self.generators.values()):
+            raise ValueError("generators: give at least one a share above 0")
+        return self

@@ -1,0 +1,160 @@
+"""Read a config and its overrides, and say plainly what is wrong with them."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from campaign.config import Compiler, Config, suggestion
+from compilers.registry import check_options
+from graphs.errors import UserError
+
+_MAX_BYTES = 2**20
+_MAX_VALUES = 20_000
+_MAX_DEPTH = 16
+
+Key = tuple[str | int, ...]
+
+
+class _Loader(yaml.SafeLoader):
+    """YAML 1.1 would read `1:30` as 90, `010` as 8 and a date as an object; here they stay text."""
+
+
+_SURPRISING = ("int", "float", "timestamp")
+_Loader.yaml_implicit_resolvers = {
+    first: [(tag, form) for tag, form in found if not tag.endswith(_SURPRISING)]
+    for first, found in yaml.SafeLoader.yaml_implicit_resolvers.items()
+}
+for _tag, _form in (
+    ("int", r"[-+]?(0|[1-9][\d_]{0,30})$"),
+    ("float", r"[-+]?(\d+\.\d*|\.\d+|\d+(?=e))(e[-+]?\d+)?$"),
+):
+    _Loader.add_implicit_resolver(
+        f"tag:yaml.org,2002:{_tag}", re.compile(_form), list("-+.0123456789")
+    )
+
+
+def load_config(path: Path | None, overrides: Sequence[str] = (), base: Any = None) -> Config:
+    """Overrides are dotted keys with YAML values. `base` stands in for a file."""
+    lines: dict[Key, int] = {}
+    data = _parse(_read(path), str(path), lines) if path else base
+    data = {} if data is None else data
+    if not isinstance(data, dict):
+        raise UserError(
+            f"{path} must hold keys such as `budget:`; `tensorhunt init` writes examples"
+        )
+    for override in overrides:
+        key = _override(data, override)
+        lines = {known: line for known, line in lines.items() if known[: len(key)] != key}
+    try:
+        config = Config.model_validate(data)
+    except ValidationError as error:
+        problems = (_problem(dict(found), path, lines) for found in error.errors()[:5])
+        raise UserError("\n".join(dict.fromkeys(problems))) from error
+    for compiler in config.compilers or ():
+        check_options(compiler.target())
+    return config
+
+
+def _read(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(_MAX_BYTES + 1)
+        if len(raw) > _MAX_BYTES:
+            raise UserError(f"{path} is larger than 1 MiB, which no config is")
+        return raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except OSError as error:
+        raise UserError(
+            f"cannot read {path}: {error.strerror}; `tensorhunt init` writes examples"
+        ) from error
+    except UnicodeError as error:
+        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+
+
+def _parse(text: str, where: str, lines: dict[Key, int]) -> Any:
+    if text.lstrip().startswith("{"):
+        text = re.sub(r"(?m)^\t+", " ", text)  # JSON may be indented by tabs, which YAML forbids
+    try:
+        loader = _Loader(text)
+        root = loader.get_single_node()
+        if root is None:
+            return None
+        _survey(root, (), where, lines)
+        return loader.construct_document(root)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UserError(f"{where}{line}: not valid YAML: {error.problem}") from error
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise UserError(f"{where}: not valid YAML: {str(error).splitlines()[0]}") from error
+
+
+def _survey(node: yaml.Node, key: Key, where: str, lines: dict[Key, int]) -> None:
+    """Note the line of every key; refuse repeated keys, and aliases that never end."""
+    if len(key) > _MAX_DEPTH or len(lines) > _MAX_VALUES:
+        raise UserError(f"{where} is nested or aliased far beyond any config")
+    children: list[tuple[str | int, yaml.Node, yaml.Node]] = []
+    if isinstance(node, yaml.SequenceNode):
+        children = [(index, child, child) for index, child in enumerate(node.value)]
+    elif isinstance(node, yaml.MappingNode):
+        children = [
+            (name.value if isinstance(name.value, str) else "?", name, child)
+            for name, child in node.value
+        ]
+    for name, marked, child in children:
+        line = marked.start_mark.line + 1
+        if (*key, name) in lines:
+            raise UserError(f"{where}, line {line}: {name!r} is given twice; keep one")
+        lines[(*key, name)] = line
+        _survey(child, (*key, name), where, lines)
+
+
+def _override(data: dict[str, Any], override: str) -> Key:
+    dotted, equals, text = override.partition("=")
+    if not equals or not dotted:
+        raise UserError(f"{override!r} is no override; write KEY=VALUE, such as budget.time=5m")
+    key = tuple(int(part) if part.isdecimal() else part for part in dotted.split("."))
+    section: Any = data
+    for depth, part in enumerate(key):
+        if isinstance(section, list) != isinstance(part, int) or (
+            isinstance(part, int) and part >= len(section)
+        ):
+            raise UserError(
+                f"{dotted}: there is no entry {part!r} there; lists are numbered from 0"
+            )
+        if depth == len(key) - 1:
+            section[part] = _parse(text, dotted, {})
+            break
+        inner = section[part] if isinstance(part, int) else section.get(part)
+        if not isinstance(inner, dict | list):
+            inner = section[part] = {"name": inner} if isinstance(section, list) else {}
+        section = inner
+    return key
+
+
+def _problem(found: dict[str, Any], path: Path | None, lines: dict[Key, int]) -> str:
+    key: Key = tuple(part for part in found["loc"] if part != "[key]")
+    if found["type"] == "extra_forbidden":
+        text = f"unknown key; {suggestion(str(key[-1]), _section(key[:-1]).model_fields)}"
+    elif found["type"] == "value_error":
+        text = str(found["ctx"]["error"])
+    elif found["type"] == "missing":
+        text = "is required"
+    elif found["type"] == "model_type":
+        text = (
+            f"must hold keys ({', '.join(_section(key).model_fields)}), not {found['input']!r:.60}"
+        )
+    else:
+        text = f"{found['msg'].replace('Input should', 'must')}, not {found['input']!r:.60}"
+    line = lines.get(key) or lines.get(key[:-1]) if key[:1] == ("compilers",) else lines.get(key)
+    place = [f"{path}, line {line}"] if line else []
+    return ": ".join([*place, *filter(None, [".".join(map(str, key))]), text])
+
+
+def _section(key: Key) -> type[BaseModel]:
+    if key[:1] == ("compilers",):
+        return Compiler
+    section: Any = Config.model_fields[str(key[0])].annotation if key else Config
+    return section  # type: ignore[no-any-return]

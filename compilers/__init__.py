@@ -1,0 +1,1 @@
+"""One adapter for each compiler, and the sandbox that runs their programs."""

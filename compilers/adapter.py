@@ -1,0 +1,42 @@
+"""What a compiler must offer to be hunted in."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+from compilers.trial import Program, Target, Trial
+
+
+class Unsupported(Exception):
+    """The framework cannot say what ONNX means by this node, and we do not approximate."""
+
+    def __init__(self, node_id: str, reason: str) -> None:
+        super().__init__(reason)
+        self.node_id = node_id
+
+
+class Adapter(ABC):
+    """Writes programs for one compiler. It never imports the compiler itself."""
+
+    module: ClassVar[str]  # what a program imports; its `__version__` is the compiler's
+    requirement: ClassVar[str]  # what to `pip install`
+    timeout: ClassVar[float] = 60
+    options: ClassVar[Mapping[str, tuple[Any, ...]]] = {}  # the permitted values, default first
+    settings: ClassVar[Mapping[str, str]] = {}  # environment variables, for reproducers too
+    declining: ClassVar[re.Pattern[str]]  # errors by which it says that it does not support a thing
+    # The unoptimized run is the framework's own meaning of the program: if that fails as well,
+    # our spelling or our bounds are the likelier culprit.
+    baseline_defines_meaning: ClassVar[bool] = False
+
+    @abstractmethod
+    def program(self, trial: Trial) -> Program:
+        """Raises `Unsupported`."""
+
+    def caching(self, folder: Path) -> Mapping[str, str]:
+        """Variables that put its caches in a folder, which the sandboxes on one node share."""
+        return {}
+
+    def option(self, target: Target, name: str) -> Any:
+        return target.options.get(name, self.options[name][0])

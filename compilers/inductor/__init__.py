@@ -1,0 +1,90 @@
+"""PyTorch Inductor, through `torch.compile`."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+from compilers.adapter import Adapter, Unsupported
+from compilers.inductor import tensors, windows  # noqa: F401 (they fill the table)
+from compilers.inductor.elementwise import TORCH
+from compilers.trial import Program, Trial
+
+_STORAGE_ONLY = {"uint16", "uint32", "uint64"}
+
+# Without `fullgraph` and the reset, torch.compile can fall back to eager mode silently.
+_COMPILED = """\
+    torch._dynamo.reset()
+    compiled = torch.compile(model, fullgraph=True, dynamic={dynamic})
+"""
+
+_ON_GPU = """\
+torch.set_default_device("cuda")
+torch.backends.cudnn.allow_tf32 = False
+"""
+
+_PROGRAM = """\
+{numpy}import torch
+{functional}
+torch.set_num_threads(1)
+{device}
+
+{model}
+
+
+def build():
+{compile}
+    def run(inputs):
+        results = {function}({arguments})
+        return [{fetch}.cpu().numpy() for result in results]
+
+    return run
+"""
+
+
+class Inductor(Adapter):
+    module = "torch"
+    requirement = "torch"
+    timeout = 180  # the first program on a machine also builds a precompiled header
+    options: ClassVar[Mapping[str, tuple[Any, ...]]] = {"dynamic": (False, True)}
+    settings: ClassVar[Mapping[str, str]] = {
+        "TORCHINDUCTOR_COMPILE_THREADS": "1",
+        "TORCHINDUCTOR_FX_GRAPH_CACHE": "0",
+        "TORCHINDUCTOR_AUTOGRAD_CACHE": "0",
+    }
+    declining = re.compile(
+        r"not (yet |currently )?(supported|implemented)|unsupported|does(n't| not) support",
+        re.IGNORECASE,
+    )
+    baseline_defines_meaning = True
+
+    def program(self, trial: Trial) -> Program:
+        graph, target = trial.case.graph, trial.target
+        for node in graph.nodes:
+            if barely := {graph.types[n].dtype for n in (*node.operands, node.id)} & _STORAGE_ONLY:
+                raise Unsupported(node.id, f"{node.op}: torch has few kernels for {barely.pop()}")
+        model, files = TORCH.function(graph)
+        arguments = [
+            f"torch.tensor(inputs[{name!r}])"
+            + ".bfloat16()" * (graph.types[name].dtype == "bfloat16")
+            for name in graph.inputs
+        ]
+        halves = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
+        dynamic = self.option(target, "dynamic")
+        source = _PROGRAM.format(
+            numpy="import numpy as np\n" if files else "",
+            functional="import torch.nn.functional as F\n" if "F." in model else "",
+            device=_ON_GPU if target.device == "cuda" else "",
+            model=model,
+            compile=_COMPILED.format(dynamic=dynamic) if trial.optimized else "",
+            function="compiled" if trial.optimized else "model",
+            arguments=", ".join(arguments),
+            fetch="(result.float() if result.dtype == torch.bfloat16 else result)"
+            if halves
+            else "result",
+        )
+        return Program(source, files)
+
+    def caching(self, folder: Path) -> Mapping[str, str]:
+        """Its precompiled headers go to the temporary folder, wherever its cache is."""
+        return {"TMPDIR": str(folder), "TORCHINDUCTOR_CACHE_DIR": str(folder / "inductor")}

@@ -1,0 +1,121 @@
+"""Torch spellings of the operators on images."""
+
+import math
+
+from compilers.inductor.elementwise import TORCH
+from compilers.inductor.tensors import padded, picked
+from compilers.spelling import Site, call
+from graphs.operators.resize import Stretch, stretches
+from graphs.operators.windows import Window
+from graphs.tensors import FLOATS, Shape, limits
+
+
+def _window(site: Site, kernel: Shape) -> Window:
+    if len(kernel) > 3:
+        site.decline("torch stops at three spatial axes")
+    return Window.over(site.type.shape[2:], kernel, **site.attrs)
+
+
+def _unless(values: Shape, default: int) -> Shape | None:
+    return None if set(values) == {default} else values
+
+
+def _pads_natively(window: Window) -> bool:
+    halves = all(2 * pad <= size for pad, size in zip(window.before, window.kernel, strict=True))
+    return halves and window.before == window.after
+
+
+@TORCH.of("Conv")
+def conv(site: Site) -> str:
+    window = _window(site, site.type_of(1).shape[2:])
+    even = window.before == window.after
+    return call(
+        f"F.conv{len(window.kernel)}d",
+        site.x if even else padded(site.x, window.padding),
+        *site.args[1:],
+        stride=_unless(window.strides, 1),
+        padding=_unless(window.before, 0) if even else None,
+        dilation=_unless(window.dilations, 1),
+        groups=site["group"] if site["group"] > 1 else None,
+    )
+
+
+@TORCH.of("MaxPool")
+def max_pool(site: Site) -> str:
+    window, dtype = _window(site, site["kernel_shape"]), site.type.dtype
+    function, dilation = f"F.max_pool{len(window.kernel)}d", _unless(window.dilations, 1)
+    if dtype not in FLOATS:
+        x = padded(site.x, window.reach, value=str(limits(dtype)[0]))
+        return f"{_unfolded(x, window)}.amax({window.kernel_axes})"
+    if _pads_natively(window):
+        ceil_mode = True if any(window.overhang) else None
+        arguments = (site.x, window.kernel, window.strides, window.before)
+        return call(function, *arguments, dilation=dilation, ceil_mode=ceil_mode)
+    x = padded(site.x, window.reach, value='float("-inf")')
+    return call(function, x, window.kernel, window.strides, dilation=dilation)
+
+
+@TORCH.of("AveragePool")
+def average_pool(site: Site) -> str:
+    window = _window(site, site["kernel_shape"])
+    fits = all(k <= n for k, n in zip(window.kernel, site.type.shape[2:], strict=True))
+    if _pads_natively(window) and max(window.dilations) == 1 and fits:
+        return call(
+            f"F.avg_pool{len(window.kernel)}d",
+            *(site.x, window.kernel, window.strides, window.before),
+            ceil_mode=True if any(window.overhang) else None,
+            count_include_pad=bool(site["count_include_pad"]),
+        )
+    ones = padded(f"torch.ones_like({site.x})", window.padding, value=site["count_include_pad"])
+    ones = padded(ones, [(0, extra) for extra in window.overhang])
+    total, count = (_unfolded(x, window) for x in (padded(site.x, window.reach), ones))
+    return f"{total}.sum({window.kernel_axes}) / {count}.sum({window.kernel_axes})"
+
+
+def _unfolded(x: str, window: Window) -> str:
+    geometry = zip(window.kernel, window.strides, window.dilations, strict=True)
+    for axis, (size, stride, dilation) in enumerate(geometry, 2):
+        x += f".unfold({axis}, {(size - 1) * dilation + 1}, {stride})"
+        x += f"[..., ::{dilation}]" * (dilation > 1)
+    return x
+
+
+@TORCH.of("BatchNormalization")
+def batch_norm(site: Site) -> str:
+    if len({type_.dtype for type_ in site.types if type_}) > 1:
+        site.decline("torch wants one dtype throughout")
+    x, scale, bias, mean, variance = site.args
+    return call("F.batch_norm", x, mean, variance, scale, bias, eps=site["epsilon"])
+
+
+@TORCH.of("Resize")
+def resize(site: Site) -> str:
+    found = stretches(site.type.shape, **site.attrs)
+    if not found:
+        return f"{site.x}.clone()"
+    transform, rank = site["coordinate_transformation_mode"], site.type.rank
+    interpolate = f"F.interpolate({site.x}, size={site.result.shape[2:]}, mode="
+    native = rank <= 5 and site.type.dtype in FLOATS and all(map(_is_spatial_and_whole, found))
+    if site["mode"] == "nearest":
+        if native and (transform, site["nearest_mode"]) == ("asymmetric", "floor"):
+            return f'{interpolate}"nearest")'
+        text = site.x
+        for stretch in found:
+            indices = stretch.nearest(stretch.coordinates(transform), site["nearest_mode"])
+            text = picked(text, stretch.axis, indices)
+        return text
+    single = transform == "pytorch_half_pixel" and any(stretch.after == 1 for stretch in found)
+    if not native or transform == "asymmetric" or single or site["antialias"]:
+        site.decline("torch places its samples differently")
+    if site["mode"] == "cubic" and (rank, site["cubic_coeff_a"], site["exclude_outside"]) != (
+        4,
+        -0.75,
+        0,
+    ):
+        site.decline("torch has one cubic kernel, in two dimensions")
+    mode = ("", "bi", "tri")[rank - 3] + site["mode"]
+    return f'{interpolate}"{mode}", align_corners={transform == "align_corners"})'
+
+
+def _is_spatial_and_whole(stretch: Stretch) -> bool:
+    return stretch.axis >= 2 and math.isclose(stretch.before * stretch.scale, stretch.after)

@@ -1,0 +1,79 @@
+"""ONNX Runtime, with all of its graph optimizations."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from compilers.adapter import Adapter
+from compilers.trial import Program, Trial
+from graphs.onnx_io import model_bytes
+
+_LEVELS = {"all": "ORT_ENABLE_ALL", "extended": "ORT_ENABLE_EXTENDED", "basic": "ORT_ENABLE_BASIC"}
+_PROVIDERS = {"cpu": ["CPUExecutionProvider"], "cuda": [("CUDAExecutionProvider", {"use_tf32": 0})]}
+
+_PROGRAM = """\
+{imports}import onnxruntime as ort
+
+
+def build():
+    options = ort.SessionOptions()
+    options.graph_optimization_level = ort.GraphOptimizationLevel.{level}
+    options.intra_op_num_threads = 1
+    session = ort.InferenceSession("model.onnx", options, providers={providers!r})
+{checks}{run}"""
+
+_ON_GPU = """\
+    if "CUDAExecutionProvider" not in session.get_providers():
+        raise ImportError("ONNX Runtime fell back to the CPU; install onnxruntime-gpu")
+"""
+
+_RUN = "    return lambda inputs: session.run(None, inputs)\n"
+
+# NumPy has no bfloat16, so such tensors are passed as the upper halves of float32's bits.
+_RUN_BFLOAT16 = """
+    def feed(name, array):
+        if name not in {names!r}:
+            return ort.OrtValue.ortvalue_from_numpy(array)
+        bits = np.array(array.view("uint32") >> 16, "uint16")
+        return ort.OrtValue.ortvalue_from_numpy_with_onnx_type(bits, 16)
+
+    def fetch(value):
+        if value.data_type() != "tensor(bfloat16)":
+            return value.numpy()
+        raw = ctypes.string_at(value.data_ptr(), value.tensor_size_in_bytes())
+        bits = np.frombuffer(raw, "uint16").astype("uint32") << 16
+        return bits.view("float32").reshape(value.shape())
+
+    def run(inputs):
+        values = {{name: feed(name, array) for name, array in inputs.items()}}
+        return [fetch(value) for value in session.run_with_ort_values(None, values)]
+
+    return run
+"""
+
+
+class OnnxRuntime(Adapter):
+    module = "onnxruntime"
+    requirement = "onnxruntime"
+    timeout = 30
+    options: ClassVar[Mapping[str, tuple[Any, ...]]] = {"level": tuple(_LEVELS)}
+    settings: ClassVar[Mapping[str, str]] = {"ORT_DISABLE_TELEMETRY": "1"}
+    declining = re.compile(
+        r"NOT_IMPLEMENTED|not (yet |currently )?(supported|implemented)|only supports?|"
+        r"unsupported|is not a registered function/op|is under development|No Op registered",
+        re.IGNORECASE,
+    )
+
+    def program(self, trial: Trial) -> Program:
+        case, target = trial.case, trial.target
+        types = case.graph.types
+        halves = [name for name, value in case.inputs.items() if value.dtype == "bfloat16"]
+        plain = not halves and all(types[name].dtype != "bfloat16" for name in case.graph.outputs)
+        source = _PROGRAM.format(
+            imports="" if plain else "import ctypes\n\nimport numpy as np\n",
+            level=_LEVELS[self.option(target, "level")] if trial.optimized else "ORT_DISABLE_ALL",
+            providers=_PROVIDERS[target.device],
+            checks=_ON_GPU if target.device == "cuda" else "",
+            run=_RUN if plain else _RUN_BFLOAT16.format(names=halves),
+        )
+        return Program(source, {"model.onnx": model_bytes(case)})

@@ -1,0 +1,105 @@
+"""The child's side of the sandbox. It needs only Python 3.9 and NumPy, and imports nothing of ours.
+
+A message is an 8-byte length, a JSON header of that length, and the blobs that the header sizes.
+"""
+
+from __future__ import annotations
+
+import faulthandler
+import importlib
+import json
+import linecache
+import os
+import shutil
+import signal
+import struct
+import sys
+import traceback
+import types
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+_LENGTH = struct.Struct("<Q")
+
+
+def pack(header: dict[str, Any], blobs: Sequence[bytes] = ()) -> bytes:
+    text = json.dumps({**header, "blobs": [len(blob) for blob in blobs]}).encode()
+    return b"".join([_LENGTH.pack(len(text)), text, *blobs])
+
+
+def unpack(read: Callable[[int], bytes]) -> tuple[dict[str, Any], list[bytes]]:
+    header = json.loads(read(_LENGTH.unpack(read(_LENGTH.size))[0]))
+    return header, [read(size) for size in header["blobs"]]
+
+
+def describe(array: Any) -> list[Any]:
+    return [array.dtype.str, array.shape]
+
+
+def restore(description: Sequence[Any], blob: bytes) -> Any:
+    import numpy as np
+
+    return np.frombuffer(blob, description[0]).reshape(description[1]).copy()
+
+
+def _guard(lifeline: int, others: Sequence[int]) -> None:
+    """Fork a process that ends this whole group once the parent is gone.
+
+    A thread could not do it: a compiler that hangs may hold the interpreter's lock.
+    """
+    if os.fork():
+        return
+    for descriptor in others:
+        os.close(descriptor)
+    os.read(lifeline, 1)
+    shutil.rmtree(Path.cwd(), ignore_errors=True)
+    os.killpg(0, signal.SIGKILL)
+
+
+def _execute(header: dict[str, Any], blobs: list[bytes], send: Callable[..., None]) -> None:
+    import numpy as np
+
+    for name, blob in zip(header["files"], blobs):
+        Path(name).write_bytes(blob)
+    arrays = zip(header["inputs"].items(), blobs[len(header["files"]) :])
+    inputs = {name: restore(description, blob) for (name, description), blob in arrays}
+    source, path = header["source"], "program.py"
+    linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
+    module = sys.modules["program"] = types.ModuleType("program")
+    exec(compile(source, path, "exec"), module.__dict__)
+    run = module.build()
+    send({"stage": "run"})
+    results = [x if isinstance(x, (np.ndarray, np.generic)) else None for x in run(inputs)]
+    results = [x if x is not None and x.dtype.kind in "biuf" else None for x in results]
+    send(
+        {"outputs": [None if x is None else describe(x) for x in results]},
+        [b"" if x is None else x.tobytes() for x in results],
+    )
+
+
+def main() -> None:
+    del sys.path[0]  # this folder
+    requests, replies, lifeline = (int(argument) for argument in sys.argv[1:4])
+    _guard(lifeline, [requests, replies])
+    for descriptor in (requests, replies):
+        os.set_inheritable(descriptor, False)
+    faulthandler.enable()
+    incoming, outgoing = os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
+
+    def send(header: dict[str, Any], blobs: Sequence[bytes] = ()) -> None:
+        sys.stdout.flush()
+        outgoing.write(pack({**header, "cpu": sum(os.times()[:4])}, blobs))
+        outgoing.flush()
+
+    send({"version": str(importlib.import_module(sys.argv[4]).__version__)})
+    while incoming.peek(1):
+        header, blobs = unpack(incoming.read)
+        try:
+            _execute(header, blobs, send)
+        except Exception as error:
+            send({"error": f"{type(error).__name__}: {error}", "trace": traceback.format_exc()})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,151 @@
+"""Write a graph as a Python function, from a framework's table of spellings."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, NoReturn
+
+from compilers.adapter import Unsupported
+from graphs.graph import OMITTED, Graph, Node
+from graphs.onnx_io.arrays import to_npz
+from graphs.operators import OPERATORS
+from graphs.operators.layout import as_slice
+from graphs.tensors import Array, TensorType, dtype_of, portable
+
+_INLINE_ELEMENTS = 64  # larger constants go to a file
+
+
+@dataclass(frozen=True)
+class Site:
+    """One node, about to be spelled."""
+
+    node: Node
+    args: Sequence[str | None]  # variable names; None for an omitted operand
+    types: Sequence[TensorType | None]
+    result: TensorType
+    attrs: Mapping[str, Any]
+
+    @property
+    def x(self) -> str:
+        return str(self.args[0])
+
+    @property
+    def type(self) -> TensorType:
+        return self.type_of(0)
+
+    def type_of(self, position: int) -> TensorType:
+        found = self.types[position]
+        assert found is not None
+        return found
+
+    def arg(self, position: int) -> str | None:
+        return self.args[position] if position < len(self.args) else None
+
+    def __getitem__(self, attr: str) -> Any:
+        return self.attrs[attr]
+
+    def decline(self, reason: str) -> NoReturn:
+        raise Unsupported(self.node.id, f"{self.node.op}: {reason}")
+
+
+Spell = Callable[[Site], str]
+
+
+class Spellings:
+    """A framework's expression for each operator."""
+
+    def __init__(self, tensor: Callable[[str, str], str]) -> None:
+        """`tensor` spells a constant, given the text of its data and its dtype."""
+        self._tensor = tensor
+        self._table: dict[str, Spell] = {}
+
+    def __contains__(self, op: str) -> bool:
+        return op in self._table
+
+    def of(self, *ops: str) -> Callable[[Spell], Spell]:
+        def register(spell: Spell) -> Spell:
+            self._table.update(dict.fromkeys(ops, spell))
+            return spell
+
+        return register
+
+    def templates(self, **templates: str) -> None:
+        """Format strings over the operands by position, the attributes, and `result`."""
+
+        def filled(template: str) -> Spell:
+            return lambda site: template.format(*site.args, **site.attrs, result=site.result)
+
+        self._table.update({op: filled(template) for op, template in templates.items()})
+
+    def folds(self, **templates: str) -> None:
+        """Format strings over two operands, for operators that take any number."""
+
+        def folded(template: str) -> Spell:
+            return lambda site: reduce(template.format, map(str, site.args))
+
+        self._table.update({op: folded(template) for op, template in templates.items()})
+
+    def constant(self, value: Array) -> str:
+        text = self._tensor(literal(portable(value).tolist()), dtype_of(value))
+        return f"{text}.reshape({value.shape})" if value.size == 0 else text
+
+    def function(self, graph: Graph) -> tuple[str, dict[str, bytes]]:
+        """The text of `model`, and the files that it needs. No name of the user's gets into it."""
+        names = {name: f"x{i}" for i, name in enumerate(graph.inputs)}
+        names |= {name: f"c{i}" for i, name in enumerate(graph.constants)}
+        names |= {name: f"t{i}" for i, name in enumerate(graph.producers)}
+        stored = {names[n]: v for n, v in graph.constants.items() if v.size > _INLINE_ELEMENTS}
+        head = ['stored = np.load("constants.npz")'] if stored else []
+        for name, value in stored.items():
+            head.append(f"{name} = {self._tensor(f'stored[{name!r}]', dtype_of(value))}")
+        body = [
+            f"{names[name]} = {self.constant(value)}"
+            for name, value in graph.constants.items()
+            if names[name] not in stored
+        ]
+        body += [self._statement(node, graph, names) for node in graph.nodes]
+        body.append(f"return [{', '.join(names[name] for name in graph.outputs)}]")
+        lines = [*head, "", ""] if head else []
+        lines.append(f"def model({', '.join(names[name] for name in graph.inputs)}):")
+        text = "\n".join(lines + [f"    {line}" for line in body])
+        return text, {"constants.npz": to_npz(stored)} if stored else {}
+
+    def _statement(self, node: Node, graph: Graph, names: Mapping[str, str]) -> str:
+        if node.opaque or node.op not in self._table:
+            raise Unsupported(node.id, f"{node.op}: there is no spelling for it")
+        site = Site(
+            node,
+            [names[name] if name != OMITTED else None for name in node.inputs],
+            [graph.types.get(name) for name in node.inputs],
+            graph.types[node.id],
+            OPERATORS[node.op].complete(node.attrs),
+        )
+        results = ", ".join(names[name] for name in node.outputs)
+        return f"{results} = {self._table[node.op](site)}  # {site.result}"
+
+
+def literal(value: Any) -> str:
+    """Python text for a number, or for nested lists of numbers."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    return repr(value)
+
+
+def call(function: str, *args: Any, **keywords: Any) -> str:
+    """Text for a call. Keywords whose value is None are left out."""
+    named = (f"{key}={value}" for key, value in keywords.items() if value is not None)
+    return f"{function}({', '.join([*map(str, args), *named])})"
+
+
+def subscript(ranges: Iterable[range], shape: Iterable[int]) -> str:
+    """Text such as `[:, 1:3]` that keeps these indices of each axis."""
+    parts = []
+    for indices, size in zip(ranges, shape, strict=True):
+        kept = as_slice(indices)
+        text = f"{kept.start}:{'' if kept.stop is None else kept.stop}"
+        stepped = text if kept.step == 1 else f"{text}:{kept.step}"
+        parts.append(":" if indices == range(size) else stepped)
+    return f"[{', '.join(parts)}]"

@@ -1,0 +1,70 @@
+"""Apache TVM: the Relax ONNX front end, operator fusion, and LLVM."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from compilers.adapter import Adapter
+from compilers.trial import Program, Trial
+from graphs.onnx_io import model_bytes
+
+_PROGRAM = """\
+{imports}import onnx
+import tvm
+from tvm import relax
+from tvm.relax.frontend.onnx import from_onnx
+
+
+def build():
+    module = from_onnx(onnx.load("model.onnx"))
+    module = relax.transform.DecomposeOpsForInference()(module)
+{pipeline}    device = tvm.{device}()
+    machine = relax.VirtualMachine(tvm.compile(module, target={target!r}), device)
+
+    def run(inputs):
+        results = machine["main"](*(tvm.runtime.tensor({feed}, device) for {item}))
+        return [{fetch} for result in {results}]
+
+    return run
+"""
+
+# Shape arithmetic comes back as a tuple or a number, not as a tensor.
+_FETCH_ANY = 'result.numpy() if hasattr(result, "numpy") else np.array(result, "int64")'
+
+
+class Tvm(Adapter):
+    module = "tvm"
+    requirement = "apache-tvm onnx"
+    # `tvm.compile` alone does not fuse; the pipeline named "zero" does.
+    options: ClassVar[Mapping[str, tuple[Any, ...]]] = {"pipeline": ("zero", "none")}
+    settings: ClassVar[Mapping[str, str]] = {
+        "TVM_NUM_THREADS": "1",
+        "TVM_FFI_DISABLE_TORCH_C_DLPACK": "1",
+    }
+    declining = re.compile(
+        r"NotImplemented|not (yet |currently )?(supported|implemented)|only .*support|unsupported|"
+        r"does(n't| not) support|unknown intrinsic|only applies to|requires .* to have \w+ dtype|"
+        r"Cannot decide m.._value for type",
+        re.IGNORECASE,
+    )
+
+    def program(self, trial: Trial) -> Program:
+        case, target = trial.case, trial.target
+        graph = case.graph
+        fused = trial.optimized and self.option(target, "pipeline") == "zero"
+        halves = [name for name, value in case.inputs.items() if value.dtype == "bfloat16"]
+        shapes = any(node.op in ("Shape", "Size") or node.opaque for node in graph.nodes)
+        fetch = _FETCH_ANY if shapes else "result.numpy()"
+        if any(graph.types[name].dtype == "bfloat16" for name in graph.outputs):
+            fetch = f'(a.astype("float32") if (a := {fetch}).dtype == "bfloat16" else a)'
+        source = _PROGRAM.format(
+            imports="import numpy as np\n" if shapes else "",
+            pipeline='    module = relax.get_pipeline("zero")(module)\n' if fused else "",
+            device=target.device,
+            target="llvm" if target.device == "cpu" else "cuda",
+            feed=f'x.astype("bfloat16") if name in {halves!r} else x' if halves else "x",
+            item="name, x in inputs.items()" if halves else "x in inputs.values()",
+            fetch=fetch,
+            results="results" if len(graph.outputs) > 1 else "[results]",
+        )
+        return Program(source, {"model.onnx": model_bytes(case)})

@@ -1,0 +1,73 @@
+"""XLA, through `jax.jit`."""
+
+import re
+from collections.abc import Mapping
+from typing import ClassVar
+
+from compilers.adapter import Adapter
+from compilers.trial import Program, Trial
+from compilers.xla import tensors, windows  # noqa: F401 (they fill the table)
+from compilers.xla.elementwise import JAX
+
+_COMPILED = """\
+    types = [{types}]
+    compiled = jax.jit(model).lower(*types).compile()
+"""
+
+_PROGRAM = """\
+import jax
+import jax.numpy as jnp
+import numpy as np
+{lax}
+jax.config.update("jax_enable_x64", True)
+jax.config.update("jax_platforms", "{device}")
+{precision}
+
+{model}
+
+
+def build():
+{compile}
+    def run(inputs):
+        results = {function}({arguments})
+        return [np.asarray({fetch}) for result in results]
+
+    return run
+"""
+
+_FULL_PRECISION = 'jax.config.update("jax_default_matmul_precision", "highest")\n'
+
+
+class Xla(Adapter):
+    module = "jax"
+    requirement = "jax"
+    settings: ClassVar[Mapping[str, str]] = {
+        "PJRT_NPROC": "1",
+        "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+    }
+    declining = re.compile(
+        r"UNIMPLEMENTED|NotImplemented|not (supported|implemented)|unsupported|"
+        r"does not (accept|support) dtype",
+        re.IGNORECASE,
+    )
+    baseline_defines_meaning = True
+
+    def program(self, trial: Trial) -> Program:
+        graph, device = trial.case.graph, trial.target.device
+        model, files = JAX.function(graph)
+        fed = {name: graph.types[name] for name in graph.inputs}
+        types = ", ".join(f'jax.ShapeDtypeStruct({t.shape}, "{t.dtype}")' for t in fed.values())
+        halves = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
+        source = _PROGRAM.format(
+            lax="from jax import lax\n" if "lax." in model else "",
+            device=device,
+            precision=_FULL_PRECISION if device == "cuda" else "",
+            model=model,
+            compile=_COMPILED.format(types=types) if trial.optimized else "",
+            function="compiled" if trial.optimized else "model",
+            arguments=", ".join(f'jnp.array(inputs[{n!r}], "{t.dtype}")' for n, t in fed.items()),
+            fetch='result, "float32" if result.dtype == "bfloat16" else None'
+            if halves
+            else "result",
+        )
+        return Program(source, files)

@@ -1,0 +1,35 @@
+# A night on a Ray cluster, or on one large machine.
+#
+#     ray job submit --working-dir configs -- tensorhunt run nightly.yaml
+name: nightly
+seed: 0 # change it from night to night, or the same graphs come first
+budget:
+  time: 8h # or cases: 100000; with both, whichever ends first
+workers: auto # one for each free CPU
+
+# Each gets the same share of time. Leave the list out to take all that are installed.
+compilers:
+  - onnxruntime
+  - inductor
+  - {name: tvm, options: {pipeline: zero}} # "zero" fuses operators, "none" does not
+  - xla
+  # Another release, or your own build, runs in its own interpreter:
+  # - {name: onnxruntime, label: ort-old, python: /envs/ort-1.20/bin/python}
+
+generators: {dense: 3, nnsmith: 1} # shares of time
+graph:
+  nodes: [3, 12]
+  # dtypes: [float32, uint8]
+  # exclude_ops: [Tan]
+rewrite: {enabled: true} # also run the simplest and the most complex equivalent graph
+oracle: {strict: false} # true also pins NaN propagation and signed wraparound
+reduce:
+  share: 0.5 # of workers' time, at most
+  time: 5m # for one bug
+
+tracking:
+  # On a cluster, name a server; the default is SQLite on the machine that runs the driver.
+  # uri: http://mlflow.example:5000
+  experiment: tensorhunt
+
+fail_on_new: false # true exits 1 when a bug is found that the store did not have

@@ -1,0 +1,79 @@
+"""Where tracking goes. Nothing here imports MLflow, which takes seconds."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from graphs.errors import UserError
+
+EXPERIMENT = "tensorhunt"
+
+# Set before MLflow is imported or started: it must contact only the store, and give up in time.
+MLFLOW_SETTINGS = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "DO_NOT_TRACK": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "15",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_LOGGING_LEVEL": "ERROR",
+}
+
+_SCHEME = re.compile(r"(https?|sqlite|postgresql|mysql|mssql)(\+\w+)?://.|databricks")
+
+
+@dataclass(frozen=True)
+class Location:
+    uri: str
+    experiment: str
+    home: Path
+
+    @staticmethod
+    def resolve(uri: str | None, experiment: str | None, home: Path) -> "Location":
+        uri = uri or os.environ.get("MLFLOW_TRACKING_URI") or default_uri(home)
+        if not _SCHEME.match(uri):
+            raise UserError(
+                f"cannot track to {redacted(uri)!r}; give a server as http://HOST:PORT or a "
+                "database as sqlite:///PATH"
+            )
+        return Location(uri, experiment or EXPERIMENT, home)
+
+    @property
+    def is_server(self) -> bool:
+        return self.uri.startswith(("http", "databricks"))
+
+    @property
+    def sqlite_file(self) -> Path | None:
+        is_sqlite = self.uri.startswith("sqlite:///")
+        return Path(unquote(self.uri.removeprefix("sqlite:///"))).absolute() if is_sqlite else None
+
+    @property
+    def is_absent(self) -> bool:
+        """Whether this is a database that does not exist yet. Reading should not create it."""
+        return self.sqlite_file is not None and not self.sqlite_file.exists()
+
+    @property
+    def artifacts(self) -> str | None:
+        """Beside the database. MLflow's own choice would be under the current folder."""
+        if self.is_server:
+            return None
+        return ((self.sqlite_file.parent if self.sqlite_file else self.home) / "artifacts").as_uri()
+
+    @property
+    def flags(self) -> list[str]:
+        """What a command needs to be told to find this location."""
+        flags = ["--tracking-uri", redacted(self.uri)] * (self.uri != default_uri(self.home))
+        return flags + ["--experiment", self.experiment] * (self.experiment != EXPERIMENT)
+
+
+def default_uri(home: Path) -> str:
+    escaped = str(home / "mlflow.db").replace("%", "%25").replace("?", "%3F")
+    return f"sqlite:///{escaped}"
+
+
+def redacted(text: str) -> str:
+    """Without the user names and passwords of any address in it."""
+    return re.sub(r"(?<=://)[^/\s]*@", "", text)

@@ -1,0 +1,191 @@
+"""A graph that grows one proposed node at a time, with its bounds kept up to date."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from generators.values import USUAL, Style, Values
+from graphs.bounds import Bounds
+from graphs.builder import Builder
+from graphs.case import Case
+from graphs.errors import InvalidNode, MayTrap
+from graphs.feedback import Scope
+from graphs.operators.schemas import first_operand_dtypes
+from graphs.reference import evaluate_node
+from graphs.tensors import FLOATS, UNSIGNED, Shape, TensorType
+
+_MAX_ELEMENTS = 2048
+_MAX_RANK = 5
+_LEAST_DECIDED = 0.75
+_DIMENSIONS = (1, 2, 2, 3, 3, 4, 5)
+_VECTOR_EDGES = (7, 8, 9, 15, 16, 17, 20, 31, 33, 65)
+_DTYPE_WEIGHTS = {"float32": 6, "float16": 2, "float64": 2, "int32": 2, "int64": 2, "uint8": 2}
+
+
+@dataclass(frozen=True)
+class Call:
+    """The operands and attributes proposed for a node."""
+
+    inputs: Sequence[str]
+    attrs: dict[str, Any] = field(default_factory=dict)
+    results: int = 1
+
+
+Propose = Callable[["Growth", str], Call]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    propose: Propose  # given the first operand; may well propose something invalid
+    weight: float
+    ranks: range
+
+
+PROPOSALS: dict[str, Proposal] = {}
+
+
+def proposes(
+    ops: str, weight: float = 1, ranks: range = range(_MAX_RANK + 1)
+) -> Callable[[Propose], Propose]:
+    def register(propose: Propose) -> Propose:
+        PROPOSALS.update(dict.fromkeys(ops.split(), Proposal(propose, weight, ranks)))
+        return propose
+
+    return register
+
+
+class Growth:
+    def __init__(self, rng: Random, scope: Scope, styles: Sequence[Style] = USUAL) -> None:
+        self.rng, self.scope = rng, scope
+        self.builder = Builder()
+        self.types = self.builder.types
+        self._values = Values(rng, styles)
+        self._bounds: dict[str, Bounds] = {}
+        self._pool: list[str] = []  # values that the graph uses, oldest first
+        self._dimensions = rng.choices(_DIMENSIONS, k=3)
+        if rng.random() < 0.4:
+            self._dimensions[0] = rng.choice(_VECTOR_EDGES)
+        self._dtype = self.dtype(scope.dtypes)
+
+    def grow(self, op: str, first: str | None = None) -> bool:
+        """Try to add a node. It is kept if it is valid, in scope, and mostly decided."""
+        try:
+            call = PROPOSALS[op].propose(self, first or self._first_operand(op))
+            return self.add(op, call)
+        except (InvalidNode, MayTrap):
+            return False
+
+    def add(self, op: str, call: Call) -> bool:
+        node = self.builder.draft(op, call.inputs, call.attrs, call.results)
+        results, _ = node.infer(self.types)
+        if any(t.size > _MAX_ELEMENTS or t.rank > _MAX_RANK for t in results):
+            return False
+        if not self.scope.admits(node, self.types | dict(zip(node.outputs, results, strict=True))):
+            return False
+        bounds = evaluate_node(node, self._bounds)
+        decided = bounds[node.id].decided
+        if np.count_nonzero(decided) < _LEAST_DECIDED * decided.size:
+            return False
+        self._bounds |= bounds
+        self.builder.append(node)
+        self._pool += [name for name in node.operands if name not in self._pool]
+        self._pool += node.outputs
+        return True
+
+    def case(self) -> Case:
+        outputs = self.builder.unused()
+        if self.chance(0.15):  # an inner value that is also an output must survive fusion
+            outputs.append(self.rng.choice(self.builder.nodes).id)
+        return self.builder.case(dict.fromkeys(outputs), origin="dense")
+
+    def chance(self, probability: float) -> bool:
+        return self.rng.random() < probability
+
+    def dimension(self) -> int:
+        return self.rng.choice(self._dimensions)
+
+    def shape(self, rank: int) -> Shape:
+        shape = [self.dimension() for _ in range(rank)]
+        while np.prod(shape) > _MAX_ELEMENTS / 4:
+            shape[shape.index(max(shape))] = 2
+        return tuple(shape)
+
+    def dtype(self, among: Sequence[str]) -> str:
+        among = [dtype for dtype in among if dtype in self.scope.dtypes]
+        if not among:
+            raise InvalidNode("no dtype is in scope")
+        return self.rng.choices(among, [_DTYPE_WEIGHTS.get(dtype, 1) for dtype in among])[0]
+
+    def axis(self, rank: int) -> int:
+        return self.rng.randrange(-rank, rank)
+
+    def axes(self, rank: int, count: int | None = None) -> tuple[int, ...]:
+        chosen = self.rng.sample(range(rank), self.rng.randint(1, rank) if count is None else count)
+        return tuple(axis - rank * self.chance(0.3) for axis in chosen)
+
+    def leaf(self, type_: TensorType, style: Style | None = None, constant: float = 0.5) -> str:
+        """A new input or, with the given probability, a constant."""
+        if type_.size > 4 * _MAX_ELEMENTS:
+            raise InvalidNode("too large")
+        value = self._values.draw(type_, style)
+        return (
+            self.constant(value)
+            if self.chance(constant)
+            else self._known(self.builder.input(value))
+        )
+
+    def constant(self, value: np.ndarray) -> str:
+        return self._known(self.builder.constant(value))
+
+    def special(self, type_: TensorType) -> str:
+        """A constant that algebraic simplifiers look for."""
+        numbers = [0, 1, 1, 2] if type_.dtype in (*UNSIGNED, "bool") else [0, 1, 1, 2, -1]
+        number = self.rng.choice([*numbers, 0.5] if type_.dtype in FLOATS else numbers)
+        return self.constant(np.full(type_.shape, number).astype(type_.dtype))
+
+    def existing(self, fits: Callable[[TensorType], bool]) -> str | None:
+        """A value of the graph; recent ones are likelier, so that chains form."""
+        found = [name for name in self._pool if fits(self.types[name])]
+        if not found:
+            return None
+        return found[-1] if self.chance(0.6) else self.rng.choice(found)
+
+    def operand(self, type_: TensorType) -> str:
+        """A value of exactly this type."""
+        reused = self.existing(lambda other: other == type_) if self.chance(0.4) else None
+        return reused or self.leaf(type_)
+
+    def partner(self, like: TensorType) -> str:
+        """A value of this dtype that broadcasts against this shape."""
+        if self.chance(0.4) and (reused := self.existing(lambda t: _broadcasts(t, like))):
+            return reused
+        if self.chance(0.4):
+            return self.special(like.with_shape(self.rng.choice([(), (), (1,), like.shape])))
+        shape = like.shape[self.rng.choice([0, self.rng.randint(0, like.rank)]) :]
+        return self.leaf(like.with_shape(1 if self.chance(0.15) else n for n in shape))
+
+    def _first_operand(self, op: str) -> str:
+        dtypes, ranks = first_operand_dtypes(op), PROPOSALS[op].ranks
+        if op == "Where":
+            dtypes = first_operand_dtypes("Identity")
+        reused = self.existing(lambda type_: type_.dtype in dtypes and type_.rank in ranks)
+        if reused and self.chance(0.95):
+            return reused
+        if self._pool and self.chance(0.6):
+            raise InvalidNode("would start an unconnected branch")
+        dtype = self._dtype if self._dtype in dtypes else self.dtype(dtypes)
+        rank = self.rng.choices(ranks, [(1, 3, 4, 3, 2, 0.5)[rank] for rank in ranks])[0]
+        return self.leaf(TensorType(dtype, self.shape(rank)), constant=0.1)
+
+    def _known(self, leaf: str) -> str:
+        leaves = self.builder.inputs if leaf in self.builder.inputs else self.builder.constants
+        self._bounds[leaf] = Bounds.of(leaves[leaf])
+        return leaf
+
+
+def _broadcasts(a: TensorType, b: TensorType) -> bool:
+    pairs = zip(reversed(a.shape), reversed(b.shape), strict=False)
+    return a.dtype == b.dtype and all(m == n or 1 in (m, n) for m, n in pairs)

@@ -1,0 +1,143 @@
+"""Proposals for operators that move elements, reduce axes or multiply matrices."""
+
+from typing import Any
+
+from generators.dense.growth import Call, Growth, proposes
+from graphs.tensors import FLOATS
+
+_HAS_AXES = range(1, 6)
+_FAR = 2**63 - 1
+
+
+@proposes("Transpose", weight=4, ranks=_HAS_AXES)
+def transpose(g: Growth, x: str) -> Call:
+    rank = g.types[x].rank
+    perm = tuple(range(rank) if g.chance(0.15) else g.rng.sample(range(rank), rank))
+    return Call([x], {} if g.chance(0.1) else {"perm": perm})
+
+
+@proposes("Reshape", weight=2)
+def reshape(g: Growth, x: str) -> Call:
+    rest, shape = g.types[x].size, []
+    for _ in range(g.rng.randint(0, 3)):
+        shape.append(g.rng.choice([n for n in range(1, min(rest, 66) + 1) if rest % n == 0] or [1]))
+        rest //= shape[-1]
+    shape.insert(g.rng.randint(0, len(shape)), -1 if g.chance(0.3) else rest)
+    if g.chance(0.2):  # 0 copies the dimension
+        shape = [0 if (n,) == g.types[x].shape[i : i + 1] else n for i, n in enumerate(shape)]
+    return Call([x], {"shape": tuple(shape)})
+
+
+@proposes("Flatten", weight=0.5, ranks=_HAS_AXES)
+def flatten(g: Growth, x: str) -> Call:
+    return Call([x], {"axis": g.rng.randint(-g.types[x].rank, g.types[x].rank)})
+
+
+@proposes("Squeeze", ranks=_HAS_AXES)
+def squeeze(g: Growth, x: str) -> Call:
+    type_ = g.types[x]
+    axes = tuple(axis for axis in g.axes(type_.rank, type_.rank) if type_.shape[axis] == 1)
+    return Call([x], {} if g.chance(0.2) else {"axes": axes[: g.rng.randint(1, 2)]})
+
+
+@proposes("Unsqueeze", ranks=range(5))
+def unsqueeze(g: Growth, x: str) -> Call:
+    added = g.rng.choice([1, 1, 2])
+    return Call([x], {"axes": g.axes(g.types[x].rank + added, added)})
+
+
+@proposes("Expand", weight=1.5)
+def expand(g: Growth, x: str) -> Call:
+    shape = [g.dimension() if n == 1 else g.rng.choice([n, n, 1]) for n in g.types[x].shape]
+    return Call([x], {"shape": (*g.shape(g.rng.randint(0 if shape else 1, 1)), *shape)})
+
+
+@proposes("Slice", weight=2, ranks=_HAS_AXES)
+def slice_(g: Growth, x: str) -> Call:
+    axes = g.axes(g.types[x].rank, g.rng.choice([1, 1, None]))
+    spans = []
+    for axis in axes:
+        size, step = g.types[x].shape[axis], g.rng.choice([1, 1, 1, 2, 3, -1, -1, -2])
+        first, last = sorted(g.rng.choices(range(max(size, 1)), k=2))
+        if step > 0:
+            start, end = first, g.rng.choice([last + 1, last + 1, size + 1, _FAR])
+        else:
+            start, end = last, g.rng.choice([first - 1 - size, -_FAR])
+        spans.append((start - size * g.chance(0.3), end, step))
+    starts, ends, steps = zip(*spans, strict=True)
+    return Call([x], {"starts": starts, "ends": ends, "axes": axes, "steps": steps})
+
+
+@proposes("Concat", weight=2, ranks=_HAS_AXES)
+def concat(g: Growth, x: str) -> Call:
+    type_ = g.types[x]
+    axis, parts = g.axis(type_.rank), [x]
+    for _ in range(g.rng.choice([0, 1, 1, 1, 2, 3])):
+        shape = list(type_.shape)
+        shape[axis] = g.rng.choice([shape[axis], g.dimension()])
+        parts.append(g.operand(type_.with_shape(shape)))
+    g.rng.shuffle(parts)
+    return Call(parts, {"axis": axis})
+
+
+@proposes("Split", ranks=_HAS_AXES)
+def split(g: Growth, x: str) -> Call:
+    axis = g.axis(g.types[x].rank)
+    size = g.types[x].shape[axis]
+    if size < 2:
+        return Call([x], {"axis": axis, "split": (size,)})
+    first = g.rng.randrange(1, size)
+    how: dict[str, Any] = {"num_outputs": 2} if g.chance(0.3) else {"split": (first, size - first)}
+    return Call([x], {"axis": axis, **how}, results=2)
+
+
+@proposes("Pad", weight=1.5, ranks=_HAS_AXES)
+def pad(g: Growth, x: str) -> Call:
+    type_ = g.types[x]
+    kept = g.rng.choice([0, max(type_.rank - 2, 0), type_.rank - 1, min(2, type_.rank - 1)])
+    widths = g.rng.choice([(0, 1, 1, 2), (0, 1, 1, 2), (0, 1, 2, -1)])
+    pads = [g.rng.choice(widths) * (axis >= kept) for axis in [*range(type_.rank)] * 2]
+    mode = g.rng.choice(["constant"] * 5 + ["reflect", "reflect", "edge", "edge", "wrap"])
+    attrs: dict[str, Any] = {"pads": tuple(pads), "mode": mode}
+    if mode == "constant" and g.chance(0.5):
+        attrs["value"] = g.rng.choice([0.0, -1.5, 2.0]) if type_.dtype in FLOATS else 1
+    return Call([x], attrs)
+
+
+@proposes("Trilu", weight=0.5, ranks=range(2, 6))
+def trilu(g: Growth, x: str) -> Call:
+    return Call([x], {"k": g.rng.randint(-2, 2), "upper": g.rng.randint(0, 1)})
+
+
+@proposes("ReduceSum", weight=2, ranks=_HAS_AXES)
+@proposes("ReduceMean ReduceMax ReduceMin", weight=1.5, ranks=_HAS_AXES)
+@proposes("ReduceProd", weight=0.5, ranks=_HAS_AXES)
+def reduction(g: Growth, x: str) -> Call:
+    attrs: dict[str, Any] = {"keepdims": g.rng.randint(0, 1)}
+    if g.chance(0.8):
+        attrs["axes"] = g.axes(g.types[x].rank, g.rng.choice([1, 1, None]))
+    elif g.chance(0.2):
+        attrs["noop_with_empty_axes"] = 1
+    return Call([x], attrs)
+
+
+@proposes("ArgMax ArgMin", ranks=_HAS_AXES)
+def position(g: Growth, x: str) -> Call:
+    attrs = {"axis": g.axis(g.types[x].rank), "keepdims": g.rng.randint(0, 1)}
+    return Call([x], attrs | ({"select_last_index": 1} if g.chance(0.2) else {}))
+
+
+@proposes("Softmax", ranks=_HAS_AXES)
+def along_axis(g: Growth, x: str) -> Call:
+    return Call([x], {"axis": g.axis(g.types[x].rank)})
+
+
+@proposes("MatMul", weight=5, ranks=_HAS_AXES)
+def matmul(g: Growth, x: str) -> Call:
+    type_ = g.types[x]
+    on_left = g.chance(0.65)
+    inner = type_.shape[-1 if on_left else -min(type_.rank, 2)]
+    matrix = (inner, g.dimension()) if on_left else (g.dimension(), inner)
+    batch = tuple(1 if g.chance(0.2) else n for n in type_.shape[:-2]) or g.shape(1)
+    other = g.operand(type_.with_shape(g.rng.choice([matrix, matrix, (inner,), batch + matrix])))
+    return Call([x, other] if on_left else [other, x])

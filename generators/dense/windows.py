@@ -1,0 +1,78 @@
+"""Proposals for operators on images: a batch, channels, and up to three spatial axes."""
+
+from typing import Any
+
+from generators.dense.growth import Call, Growth, proposes
+from generators.values import positive
+from graphs.tensors import Shape
+
+_IMAGES = range(3, 6)
+
+
+def _kernel(g: Growth, x: str) -> Shape:
+    return tuple(g.rng.randint(1, min(size + 1, 3)) for size in g.types[x].shape[2:])
+
+
+def _window(g: Growth, kernel: Shape) -> dict[str, Any]:
+    attrs: dict[str, Any] = {}
+    if g.chance(0.5):
+        attrs["strides"] = tuple(g.rng.randint(1, 3) for _ in kernel)
+    if g.chance(0.1):
+        attrs["auto_pad"] = g.rng.choice(["SAME_UPPER", "SAME_LOWER", "VALID"])
+        return attrs
+    if g.chance(0.2):
+        attrs["dilations"] = tuple(g.rng.randint(1, 2) for _ in kernel)
+    if g.chance(0.6):
+        before, after = (tuple(g.rng.randrange(size) for size in kernel) for _ in range(2))
+        attrs["pads"] = before + (before if g.chance(0.6) else after)
+    return attrs
+
+
+@proposes("Conv", weight=3, ranks=_IMAGES)
+def conv(g: Growth, x: str) -> Call:
+    type_, kernel = g.types[x], _kernel(g, x)
+    channels = type_.shape[1]
+    group = g.rng.choice([1, 1, *(n for n in (2, channels) if n and channels % n == 0)])
+    filters = group * g.rng.randint(1, 2) if group > 1 else g.dimension()
+    inputs = [x, g.leaf(type_.with_shape((filters, channels // group, *kernel)), constant=0.8)]
+    if g.chance(0.5):
+        inputs.append(g.leaf(type_.with_shape((filters,)), constant=0.8))
+    return Call(inputs, _window(g, kernel) | ({"group": group} if group > 1 else {}))
+
+
+@proposes("MaxPool", ranks=_IMAGES)
+def pool(g: Growth, x: str) -> Call:
+    kernel = _kernel(g, x)
+    attrs = {"kernel_shape": kernel, **_window(g, kernel)}
+    if "auto_pad" not in attrs and g.chance(0.3):
+        attrs["ceil_mode"] = 1
+    return Call([x], attrs)
+
+
+@proposes("AveragePool", ranks=_IMAGES)
+def average_pool(g: Growth, x: str) -> Call:
+    return Call([x], pool(g, x).attrs | {"count_include_pad": g.rng.randint(0, 1)})
+
+
+@proposes("BatchNormalization", ranks=range(2, 6))
+def batch_norm(g: Growth, x: str) -> Call:
+    vector = g.types[x].with_shape(g.types[x].shape[1:2])
+    vectors = [g.leaf(vector, style, constant=0.9) for style in (None, None, None, positive)]
+    return Call([x, *vectors], {"epsilon": 0.25} if g.chance(0.3) else {})
+
+
+@proposes("Resize", ranks=_IMAGES)
+def resize(g: Growth, x: str) -> Call:
+    shape = g.types[x].shape
+    mode = g.rng.choice(["nearest", "linear", "cubic"][: 3 if len(shape) == 4 else 2])
+    attrs: dict[str, Any] = {"mode": mode}
+    if g.chance(0.5):
+        attrs["sizes"] = (*shape[:2], *(g.rng.randint(1, 2 * size + 1) for size in shape[2:]))
+    else:
+        attrs["scales"] = (1.0, 1.0, *(g.rng.choice([0.5, 1.0, 1.5, 2.0, 3.0]) for _ in shape[2:]))
+    if g.chance(0.6):
+        transforms = ["asymmetric", "align_corners", "pytorch_half_pixel"]
+        attrs["coordinate_transformation_mode"] = g.rng.choice(transforms)
+    if mode == "nearest" and g.chance(0.7):
+        attrs["nearest_mode"] = g.rng.choice(["floor", "floor", "ceil", "round_prefer_ceil"])
+    return Call([x], attrs)

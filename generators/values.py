@@ -1,0 +1,76 @@
+"""Input values."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+
+import numpy as np
+
+from graphs.tensors import FLOATS, UNSIGNED, Array, Shape, TensorType, limits, precision
+
+Style = Callable[[np.random.Generator, str, Shape], Array]
+
+
+def mild(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
+    """Both signs, around 1."""
+    return rng.normal(0, 1.5, shape) if dtype in FLOATS else _integers(rng, dtype, shape, -9, 9)
+
+
+def whole(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
+    """Small integers, whose sums and products are exact. Full of ties and zeros."""
+    return _integers(rng, dtype, shape, -3, 3)
+
+
+def positive(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
+    """Fit to divide by, and to take roots and logarithms of."""
+    return rng.uniform(0.5, 4, shape) if dtype in FLOATS else rng.integers(1, 8, shape)
+
+
+def fraction(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
+    """Between 0 and 1, and so inside almost every operator's domain."""
+    return rng.uniform(0.1, 0.9, shape) if dtype in FLOATS else rng.integers(0, 2, shape)
+
+
+def wide(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
+    """Floats of many magnitudes; integers from the whole type."""
+    if dtype in FLOATS:
+        return rng.normal(0, 1, shape) * 10.0 ** rng.integers(-2, 3, shape)
+    return rng.integers(*limits(dtype), shape, dtype=dtype, endpoint=True)
+
+
+def extreme(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
+    """The ends of the type, zeros and tiny values among ordinary ones."""
+    if dtype in FLOATS:
+        limit = precision(dtype)
+        sizes = [0, 1, limit.tiny / 4, limit.tiny, limit.eps, limit.whole, limit.largest, 88, 710]
+        sizes += [limit.tiny**0.5, limit.largest**0.5, limit.largest / 4]
+        special = rng.choice(sizes, shape) * rng.choice([-1, 1], shape)
+    else:
+        least, greatest = limits(dtype)
+        ends = [least, least + 1, 0, 1, greatest // 2, greatest // 2 + 1, greatest - 1, greatest]
+        special = rng.choice(np.array(ends, dtype), shape)
+    ordinary = np.asarray(mild(rng, dtype, shape)).astype(np.asarray(special).dtype)
+    return np.where(rng.random(shape) < 0.6, special, ordinary)
+
+
+def _integers(rng: np.random.Generator, dtype: str, shape: Shape, lo: int, hi: int) -> Array:
+    return rng.integers(0 if dtype in UNSIGNED else lo, hi, shape, endpoint=True)
+
+
+# Repeats are weights.
+USUAL: Sequence[Style] = (*[mild] * 4, *[whole] * 3, *[positive] * 2, fraction, wide, extreme)
+TAME: Sequence[Style] = (mild, whole, positive, fraction)
+
+
+class Values:
+    """Draws tensors from one seeded stream."""
+
+    def __init__(self, rng: Random, styles: Sequence[Style] = USUAL) -> None:
+        self._choose = rng.choice
+        self._rng = np.random.default_rng(rng.getrandbits(64))
+        self._styles = styles
+
+    def draw(self, type_: TensorType, style: Style | None = None) -> Array:
+        if type_.dtype == "bool":
+            return np.asarray(self._rng.random(type_.shape) < 0.5)
+        style = style or self._choose(self._styles)
+        return np.asarray(style(self._rng, type_.dtype, type_.shape)).astype(type_.dtype)

@@ -1,0 +1,1 @@
+"""The graph type, the operator table, ONNX in and out, and the bounds reference."""

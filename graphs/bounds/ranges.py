@@ -1,0 +1,229 @@
+"""The `Bounds` type, and the operations on it that round nothing."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from graphs.tensors import FLOATS, INTEGERS, Array, Shape, TensorType, dtype_of, precision
+
+DECIDED_WIDTH = 1 / 16  # of the element's magnitude, or of the tensor's typical one
+
+
+@dataclass(frozen=True)
+class Chain:
+    """What is known of the sums and products behind a float, which a compiler may regroup."""
+
+    gain: Array  # no partial sum or product, in any order, is larger
+    waived: Array  # rounding error left out because the result is exact; due once it is scaled
+    terms: int = 0  # length of the reduction that a later addend may be folded into
+
+
+@dataclass(frozen=True, eq=False)
+class Bounds:
+    """A correct result lies in `[lo, hi]`, except where it is `free` to be anything.
+
+    Floats are bounded in float64, other types in their own dtype. Free elements hold zeros, so
+    they poison no arithmetic. A NaN in `lo` and `hi` demands a NaN, and needs `strict`.
+    """
+
+    dtype: str
+    lo: Array
+    hi: Array
+    free: Array
+    chain: Chain | None = None
+    strict: bool = False  # NaN propagates and signed integers wrap, as in NumPy
+
+    @staticmethod
+    def of(value: Array, *, strict: bool = False) -> "Bounds":
+        dtype = dtype_of(value)
+        if dtype not in FLOATS:
+            return Bounds(dtype, value, value, np.zeros(value.shape, bool), strict=strict)
+        with np.errstate(invalid="ignore"):
+            wide = value.astype(np.float64)
+        free = np.isinf(wide) if strict else ~np.isfinite(wide)
+        if free.any():
+            wide = np.where(free, 0.0, wide)
+        subnormal = (np.abs(wide) < precision(dtype).tiny) & (wide != 0)
+        if not subnormal.any():
+            return Bounds(dtype, wide, wide, free, strict=strict)
+        flushed = np.where(subnormal, 0.0, wide)
+        return Bounds(dtype, np.minimum(wide, flushed), np.maximum(wide, flushed), free)
+
+    @staticmethod
+    def between(
+        dtype: str, lo: Array, hi: Array, free: Array, chain: Chain | None = None
+    ) -> "Bounds":
+        """Bounds from a rule's raw results. A float that may overflow becomes free."""
+        if dtype in FLOATS:
+            largest = precision(dtype).largest
+            free = free | (lo < -largest) | (hi > largest) | (np.isnan(lo) != np.isnan(hi))
+        elif np.shape(free) != lo.shape:
+            free = np.broadcast_to(free, lo.shape)
+        if free.any():
+            zero = np.zeros((), lo.dtype)
+            lo, hi = np.where(free, zero, lo), np.where(free, zero, hi)
+            if chain:
+                gain, waived = np.where(free, 0.0, chain.gain), np.where(free, 0.0, chain.waived)
+                chain = Chain(gain, waived, chain.terms)
+        return Bounds(dtype, lo, hi, free, chain)
+
+    @staticmethod
+    def unknown(type_: TensorType) -> "Bounds":
+        zeros = np.zeros(type_.shape, type_.dtype if type_.dtype in (*INTEGERS, "bool") else float)
+        return Bounds(type_.dtype, zeros, zeros, np.ones(type_.shape, bool))
+
+    @staticmethod
+    def scalar(value: float, dtype: str) -> "Bounds":
+        """A number from an attribute or a formula. It may be rounded to `dtype`, or to float32."""
+        rounded = Bounds.of(np.asarray(value).astype(dtype))
+        if dtype not in FLOATS:
+            return rounded
+        short = float(value).is_integer() or (math.frexp(value)[0] * 2**16).is_integer()
+        doubt = 0 if short else abs(value) * precision("float32").eps / 2
+        lo, hi = np.minimum(rounded.lo, value - doubt), np.maximum(rounded.hi, value + doubt)
+        return Bounds.between(dtype, lo, hi, rounded.free)
+
+    @property
+    def shape(self) -> Shape:
+        return np.shape(self.lo)
+
+    @property
+    def type(self) -> TensorType:
+        return TensorType(self.dtype, self.shape)
+
+    @property
+    def is_float(self) -> bool:
+        return self.dtype in FLOATS
+
+    @cached_property
+    def magnitude(self) -> Array:
+        """The largest absolute value, in float64."""
+        if self.lo is self.hi:
+            return np.abs(self.lo, dtype=np.float64)
+        return np.maximum(np.abs(self.lo, dtype=np.float64), np.abs(self.hi, dtype=np.float64))
+
+    @property
+    def least_magnitude(self) -> Array:
+        return np.maximum(np.maximum(self.lo, -self.hi), 0.0)
+
+    @property
+    def middle(self) -> Array:
+        return self.lo if self.lo is self.hi else self.lo + self.radius
+
+    @property
+    def radius(self) -> Array:
+        return self.hi / 2 - self.lo / 2
+
+    @property
+    def may_be_zero(self) -> Array:
+        return (self.lo <= 0) & (self.hi >= 0)
+
+    @cached_property
+    def whole(self) -> Array:
+        """Where a float is known to be one particular integer."""
+        return (self.lo == self.hi) & (self.lo == np.rint(self.lo))
+
+    @cached_property
+    def gain(self) -> Array:
+        if self.chain:
+            return self.chain.gain
+        return np.maximum(self.magnitude, self.magnitude > 0)
+
+    @property
+    def waived(self) -> Array:
+        return self.chain.waived if self.chain else 0.0
+
+    @property
+    def terms(self) -> int:
+        return self.chain.terms if self.chain else 0
+
+    @cached_property
+    def decided(self) -> Array:
+        """Where the range is narrow enough that a fault would show."""
+        if not self.is_float or self.free.all():
+            return ~self.free & (self.lo == self.hi)
+        size = np.nan_to_num(self.least_magnitude)
+        typical = np.median(np.asarray(size)[~self.free])
+        narrow = np.maximum(size, typical) * DECIDED_WIDTH + 2 * precision(self.dtype).tiny
+        return ~self.free & ~(self.radius > narrow / 2)
+
+    def sample(self) -> Array:
+        """One permitted tensor. Free elements become 1, which is in most operators' domain."""
+        value = self.middle if self.is_float else self.lo
+        return np.where(self.free, np.ones((), value.dtype), value).astype(self.dtype)
+
+    def certain(self) -> Array | None:
+        """The only permitted tensor, if there is just one."""
+        return None if np.any(self.free | (self.lo != self.hi)) else self.sample()
+
+    def overlaps(self, other: "Bounds") -> bool:
+        """Whether some tensor satisfies both, as it must for equivalent graphs."""
+        if self.type != other.type:
+            return False
+        apart = (self.lo > other.hi) | (other.lo > self.hi)
+        return not (apart & ~self.free & ~other.free).any()
+
+    def moved(self, move: Callable[[Array], Array]) -> "Bounds":
+        """Rearrange the elements."""
+        lo = move(self.lo)
+        hi = lo if self.lo is self.hi else move(self.hi)
+        chain = self.chain and Chain(move(self.gain), move(self.waived), self.terms)
+        return Bounds(self.dtype, lo, hi, move(self.free), chain, self.strict)
+
+    def freed(self, where: Array) -> "Bounds":
+        return Bounds.between(self.dtype, self.lo, self.hi, self.free | where, self.chain)
+
+
+def merged(parts: Sequence[Bounds], merge: Callable[[list[Array]], Array]) -> Bounds:
+    """Rearrange the elements of several tensors into one."""
+    chain = None
+    if any(part.chain for part in parts):
+        gain = merge([part.gain for part in parts])
+        waived = merge([np.broadcast_to(part.waived, part.shape) for part in parts])
+        chain = Chain(gain, waived, max(part.terms for part in parts))
+    lo, hi = merge([part.lo for part in parts]), merge([part.hi for part in parts])
+    return Bounds(parts[0].dtype, lo, hi, merge([part.free for part in parts]), chain)
+
+
+def hull(a: Bounds, b: Bounds) -> Bounds:
+    """Either one or the other."""
+    free = a.free | b.free
+    if a.is_float:
+        free = free | (np.isnan(a.lo) != np.isnan(b.lo))
+    return Bounds.between(a.dtype, np.minimum(a.lo, b.lo), np.maximum(a.hi, b.hi), free)
+
+
+def select(surely: Array, possibly: Array, a: Bounds, b: Bounds) -> Bounds:
+    """`a` where a condition surely holds, `b` where it cannot, and either one in between."""
+    if np.array_equal(surely, possibly):
+        return merged([a, b], lambda parts: np.where(surely, *parts))
+    return merged(
+        [a, hull(a, b), b],
+        lambda parts: np.where(surely, parts[0], np.where(possibly, *parts[1:])),
+    )
+
+
+def monotone(function: Callable[..., Array], *operands: Bounds) -> Bounds:
+    """Apply an exact function that never falls when an operand rises."""
+    free = operands[0].free
+    for operand in operands[1:]:
+        free = free | operand.free
+    lo, hi = function(*(x.lo for x in operands)), function(*(x.hi for x in operands))
+    return Bounds.between(operands[0].dtype, lo, hi, free)
+
+
+def extremes(*candidates: Array) -> tuple[Array, Array]:
+    lo = hi = candidates[0]
+    for candidate in candidates[1:]:
+        lo, hi = np.minimum(lo, candidate), np.maximum(hi, candidate)
+    return lo, hi
+
+
+def corners(function: Callable[[Array, Array], Array], a: Bounds, b: Bounds) -> tuple[Array, Array]:
+    """The range of a function that is monotone in each operand while the other is fixed."""
+    lefts = (a.lo,) if a.lo is a.hi else (a.lo, a.hi)
+    rights = (b.lo,) if b.lo is b.hi else (b.lo, b.hi)
+    return extremes(*(function(left, right) for left in lefts for right in rights))

@@ -1,0 +1,59 @@
+"""Grow a case one value at a time."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from graphs.case import Case
+from graphs.graph import Graph, Node
+from graphs.tensors import Array, TensorType
+
+
+class Builder:
+    def __init__(self) -> None:
+        self.inputs: dict[str, Array] = {}
+        self.constants: dict[str, Array] = {}
+        self.nodes: list[Node] = []
+        self.types: dict[str, TensorType] = {}
+
+    def input(self, value: Array) -> str:
+        return self._leaf(self.inputs, "x", value)
+
+    def constant(self, value: Array) -> str:
+        return self._leaf(self.constants, "c", value)
+
+    def add(self, op: str, *inputs: str, **attrs: Any) -> str:
+        """Append a node with one result. Raises `InvalidNode`."""
+        return self.append(self.draft(op, inputs, attrs)).id
+
+    def draft(
+        self, op: str, inputs: Iterable[str], attrs: dict[str, Any], results: int = 1
+    ) -> Node:
+        """A node with fresh result names, not yet part of the graph."""
+        name = f"t{len(self.nodes)}"
+        outputs = (name, *(f"{name}_{index}" for index in range(1, results)))
+        return Node(op, tuple(inputs), outputs, attrs)
+
+    def append(self, node: Node) -> Node:
+        results, _ = node.infer(self.types)
+        self.types.update(zip(node.outputs, results, strict=True))
+        self.nodes.append(node)
+        return node
+
+    def unused(self) -> list[str]:
+        """The results that no node reads."""
+        read = {name for node in self.nodes for name in node.operands}
+        return [name for node in self.nodes for name in node.outputs if name not in read]
+
+    def case(self, outputs: Iterable[str] | None = None, origin: str = "user") -> Case:
+        fed = {name: self.types[name] for name in self.inputs}
+        outputs = self.unused() if outputs is None else outputs
+        graph = Graph.assemble(fed, self.constants, self.nodes, outputs)
+        return Case(graph, {name: self.inputs[name] for name in graph.inputs}, origin)
+
+    def _leaf(self, leaves: dict[str, Array], prefix: str, value: Array) -> str:
+        name = f"{prefix}{len(leaves)}"
+        leaves[name] = np.asarray(value)
+        self.types[name] = TensorType.of(leaves[name])
+        return name

@@ -1,0 +1,39 @@
+"""What a campaign tells generators, as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from graphs.graph import OMITTED, Graph, Node
+from graphs.tensors import DTYPES, TensorType
+
+
+def feature(node: Node, types: Mapping[str, TensorType]) -> str:
+    """What a compiler supports or not: an operator, its dtypes and its modes."""
+    dtypes = dict.fromkeys(types[name].dtype for name in node.inputs if name != OMITTED)
+    modes = [value for _, value in sorted(node.attrs.items()) if isinstance(value, str)]
+    return f"{node.op}({', '.join([*dtypes, *modes])})"
+
+
+def features(graph: Graph) -> set[str]:
+    return {feature(node, graph.types) for node in graph.nodes}
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The graphs that a generator may make."""
+
+    nodes: tuple[int, int] = (3, 12)
+    dtypes: tuple[str, ...] = DTYPES
+    exclude_ops: frozenset[str] = frozenset()
+    unsupported: frozenset[str] = frozenset()  # features that the compiler has declined
+
+    def admits(self, node: Node, types: Mapping[str, TensorType]) -> bool:
+        """`types` must hold the node's results too."""
+        return (
+            node.op not in self.exclude_ops
+            and feature(node, types) not in self.unsupported
+            and all(types[name].dtype in self.dtypes for name in (*node.operands[:1], node.id))
+        )
+
+    def admits_graph(self, graph: Graph) -> bool:
+        return all(self.admits(node, graph.types) for node in graph.nodes)

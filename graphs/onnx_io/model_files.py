@@ -1,0 +1,120 @@
+"""Open a model as users have it, and refuse one that is broken or past our limits."""
+
+import re
+from itertools import accumulate
+from pathlib import Path
+
+import onnx
+import onnx.parser
+from google.protobuf.message import DecodeError
+from onnx import external_data_helper
+
+from graphs.errors import UserError
+from graphs.onnx_io import limits
+from graphs.onnx_io.opaque import subgraphs
+from graphs.operators.schemas import NEWEST_OPSET
+from graphs.tensors import TensorType
+
+OLDEST_OPSET = 7  # before it, broadcasting meant something else
+
+
+def read_model(path: Path) -> onnx.ModelProto:
+    """The model in a `.onnx` or `.onnxtxt` file, with its external weights loaded."""
+    try:
+        if path.stat().st_size > limits.MODEL_BYTES:
+            raise UserError(f"{path} is larger than 2 GiB; check a part of the model")
+        data = path.read_bytes()
+        is_text = path.suffix.lower() == ".onnxtxt"
+        model = _parse_text(data, path) if is_text else onnx.load_model_from_string(data)
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from error
+    except (DecodeError, UnicodeError, onnx.parser.ParseError) as error:
+        raise UserError(f"{path} is truncated or is not an ONNX model: {brief(error)}") from error
+    if not model.graph.output:
+        raise UserError(f"{path} holds no ONNX graph with outputs; export the model again")
+    _check_opset(model, path)
+    tensors = _tensors(model, path)
+    _load_weights([t for t in tensors if external_data_helper.uses_external_data(t)], path)
+    try:
+        onnx.checker.check_model(model)
+    except (onnx.checker.ValidationError, ValueError) as error:
+        raise UserError(f"{path} is not a valid ONNX model: {brief(error)}") from error
+    return model
+
+
+def brief(error: Exception) -> str:
+    text = error.args[0] if error.args else error
+    text = text.decode(errors="replace") if isinstance(text, bytes) else str(error)
+    words = " ".join(text.split())
+    return words if len(words) <= 400 else f"{words[:200]} ... {words[-200:]}"
+
+
+def _parse_text(data: bytes, path: Path) -> onnx.ModelProto:
+    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    brackets = re.findall(r"[({)}]", re.sub(r'"(?:[^"\\]|\\.)*"|#.*', "", text))
+    if max(accumulate(1 if b in "({" else -1 for b in brackets), default=0) > 4 * limits.NESTING:
+        raise UserError(f"{path} nests more than {limits.NESTING} levels deep; flatten the model")
+    try:
+        return onnx.parser.parse_model(text)
+    except (IndexError, RuntimeError, ValueError) as error:  # a number that the parser cannot hold
+        raise onnx.parser.ParseError(str(error)) from error
+
+
+def _check_opset(model: onnx.ModelProto, path: Path) -> None:
+    for entry in model.opset_import:
+        if entry.domain in ("", "ai.onnx") and not OLDEST_OPSET <= entry.version <= NEWEST_OPSET:
+            raise UserError(
+                f"{path} uses opset {entry.version}; convert it to one from {OLDEST_OPSET} to "
+                f"{NEWEST_OPSET} with onnx.version_converter"
+            )
+
+
+def _tensors(model: onnx.ModelProto, path: Path) -> list[onnx.TensorProto]:
+    """Every tensor stored in the model, which is held against the limits on the way."""
+    tensors = list(model.graph.initializer)
+    level = [*model.graph.node, *(node for function in model.functions for node in function.node)]
+    nodes = 0
+    for _ in range(limits.NESTING + 1):
+        nodes += len(level)
+        if nodes > limits.NODES:
+            raise UserError(f"{path} has more than {limits.NODES:,} nodes; check a part of it")
+        tensors += [a.t for node in level for a in node.attribute if a.HasField("t")]
+        bodies = [body for node in level for body in subgraphs(node)]
+        tensors += [tensor for body in bodies for tensor in body.initializer]
+        level = [node for body in bodies for node in body.node]
+    if level:
+        raise UserError(f"{path} nests more than {limits.NESTING} levels deep; flatten the model")
+    for tensor in tensors:
+        limits.check_tensor(tensor.name, TensorType("weights", tuple(tensor.dims)))
+    return tensors
+
+
+def _load_weights(tensors: list[onnx.TensorProto], path: Path) -> None:
+    folder, loaded = path.parent.resolve(), path.stat().st_size
+    for tensor in tensors:
+        where = {entry.key: entry.value for entry in tensor.external_data}
+        location = where.get("location", "")
+        try:
+            file = (folder / location).resolve()
+            if not file.is_relative_to(folder):
+                raise UserError(
+                    f"{path} keeps weights in {location!r}, outside its own folder; save the "
+                    "model with its data beside it"
+                )
+            offset = int(where.get("offset", 0))
+            length = int(where.get("length", file.stat().st_size - offset))
+            loaded += length
+            if loaded > limits.MODEL_BYTES:
+                raise UserError(f"{path} has more than 2 GiB of weights; check a part of it")
+            if not file.is_file() or not 0 <= length <= file.stat().st_size - offset:
+                raise ValueError("the file is too short")
+            with file.open("rb") as stream:
+                stream.seek(offset)
+                tensor.raw_data = stream.read(length)
+        except (OSError, ValueError) as error:
+            problem = error.strerror if isinstance(error, OSError) else error
+            raise UserError(
+                f"cannot read the weights of {path} from {location!r}: {problem}"
+            ) from error
+        tensor.ClearField("external_data")
+        tensor.ClearField("data_location")

@@ -1,0 +1,53 @@
+"""Conversions between element types."""
+
+from typing import Any
+
+import numpy as np
+
+from graphs.bounds import Bounds, integers
+from graphs.operators.table import operator
+from graphs.tensors import FLOATS, Array, TensorType, limits, precision
+
+
+def cast_type(x: TensorType, *, to: str, **_: Any) -> TensorType:
+    return x.with_dtype(to)
+
+
+@operator("Cast", cast_type)
+def cast(x: Bounds, *, to: str, saturate: int = 1, round_mode: str = "up") -> Bounds:
+    """`saturate` and `round_mode` concern 8-bit floats only."""
+    if to == x.dtype:
+        return x
+    if to == "bool":
+        return Bounds.between(to, ~x.may_be_zero, x.magnitude != 0, x.free)
+    if to in FLOATS:
+        return _to_float(x, to)
+    if x.is_float:
+        return _truncate(x, to)
+    overflow = integers.overflows(to, x.lo * 1.0) | integers.overflows(to, x.hi * 1.0)
+    return Bounds.between(to, x.lo.astype(to), x.hi.astype(to), x.free | overflow & (x.lo != x.hi))
+
+
+def _to_float(x: Bounds, to: str) -> Bounds:
+    """Both neighbours and all between: compilers skip the rounding, or round twice."""
+    lo, hi = x.lo.astype(np.float64), x.hi.astype(np.float64)
+    if not x.is_float:  # float64 has itself rounded the integers beyond its mantissa
+        inexact = x.magnitude >= precision("float64").whole
+        lo = np.where(inexact, np.nextafter(lo, -np.inf), lo)
+        hi = np.where(inexact, np.nextafter(hi, np.inf), hi)
+    return Bounds.between(to, _round_down(lo, to), -_round_down(-hi, to), x.free)
+
+
+def _round_down(value: Array, dtype: str) -> Array:
+    nearest = value.astype(dtype)
+    below = np.nextafter(nearest, np.array(-np.inf, dtype)).astype(np.float64)
+    result = np.where(nearest.astype(np.float64) > value, below, nearest.astype(np.float64))
+    return np.where((result > 0) & (result < precision(dtype).tiny), 0.0, result)
+
+
+def _truncate(x: Bounds, to: str) -> Bounds:
+    least, greatest = limits(to)
+    lo, hi = np.trunc(x.lo), np.trunc(x.hi)
+    fits = (x.lo >= least) & (hi < float(greatest + 1))
+    lo, hi = np.where(fits, lo, 0).astype(to), np.where(fits, hi, 0).astype(to)
+    return Bounds.between(to, lo, hi, x.free | ~fits)

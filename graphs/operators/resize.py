@@ -1,0 +1,198 @@
+"""Resize, one axis at a time. Compilers compute the coordinates in float32, whatever the dtype."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from graphs.bounds import Bounds, floats
+from graphs.bounds.ranges import extremes, hull
+from graphs.errors import require
+from graphs.operators.layout import take
+from graphs.operators.table import Static, mode_since, operator
+from graphs.tensors import FLOATS, Array, Shape, TensorType, positive_axes, precision
+
+_ROUNDINGS: dict[str, Callable[[Array], Array]] = {
+    "floor": np.floor,
+    "ceil": np.ceil,
+    "round_prefer_floor": lambda x: np.ceil(x - 0.5),
+    "round_prefer_ceil": lambda x: np.floor(x + 0.5),
+}
+_TRANSFORMS = (
+    "half_pixel",
+    "half_pixel_symmetric",
+    "pytorch_half_pixel",
+    "align_corners",
+    "asymmetric",
+)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """How one axis is resized."""
+
+    axis: int
+    before: int
+    after: int
+    scale: float
+
+    def coordinates(self, transform: str) -> Array:
+        """Where each output element lies in the input."""
+        index = np.arange(self.after, dtype=np.float64)
+        if transform == "asymmetric":
+            return index / self.scale
+        if self.after == 1 and transform in ("align_corners", "pytorch_half_pixel"):
+            return index
+        if transform == "align_corners":
+            return index * (self.before - 1) / (self.after - 1)
+        centred = (index + 0.5) / self.scale - 0.5
+        if transform == "half_pixel_symmetric":
+            return centred + (self.before - self.after / self.scale) / 2
+        return centred
+
+    def doubt(self, transform: str) -> Array:
+        """How far rounding can move each coordinate: not at all on a grid of powers of two."""
+        coordinates = self.coordinates(transform)
+        corners = transform == "align_corners"
+        step = (self.before - 1) / max(self.after - 1, 1) if corners else self.scale
+        if math.frexp(step)[0] in (0, 0.5):
+            return np.zeros(self.after)
+        offset = 0 if corners or transform == "asymmetric" else 1
+        return 4 * precision("float32").eps * (np.abs(coordinates) + offset)
+
+    def nearest(self, coordinates: Array, nearest_mode: str) -> Array:
+        return np.clip(_ROUNDINGS[nearest_mode](coordinates), 0, self.before - 1).astype(np.int64)
+
+
+def stretches(
+    shape: Shape,
+    *,
+    scales: tuple[float, ...] | None,
+    sizes: Shape | None,
+    axes: Shape | None,
+    keep_aspect_ratio_policy: str,
+    **_: Any,
+) -> list[Stretch]:
+    """The axes that change."""
+    require(bool(scales) != bool(sizes), "needs either `scales` or `sizes`")
+    axes = positive_axes(range(len(shape)) if axes is None else axes, len(shape))
+    before = [shape[axis] for axis in axes]
+    require(min(before) > 0 and min(scales or sizes or ()) > 0, "resizes an empty axis")
+    if sizes:
+        scales = tuple(new / old for new, old in zip(sizes, before, strict=True))
+        if keep_aspect_ratio_policy != "stretch":
+            common = min(scales) if keep_aspect_ratio_policy == "not_larger" else max(scales)
+            scales, sizes = (common,) * len(axes), tuple(int(common * n + 0.5) for n in before)
+    else:
+        sizes = tuple(int(n * scale) for n, scale in zip(before, scales or (), strict=True))
+        in_float32 = tuple(np.multiply(before, scales or (), dtype=np.float32).astype(int))
+        require(sizes == in_float32 and min(sizes) > 0, "the size depends on rounding")
+    found = [Stretch(*fields) for fields in zip(axes, before, sizes, scales or (), strict=True)]
+    return [stretch for stretch in found if stretch.scale != 1]
+
+
+def resize_type(x: TensorType, **attrs: Any) -> TensorType:
+    transform = attrs["coordinate_transformation_mode"]
+    require(
+        transform in _TRANSFORMS and attrs["nearest_mode"] in _ROUNDINGS, "no rule for the mode"
+    )
+    interpolates = attrs["mode"] in ("linear", "cubic") and x.dtype in FLOATS
+    require(interpolates or attrs["mode"] == "nearest", "no rule for interpolated integers")
+    shape = list(x.shape)
+    for stretch in stretches(x.shape, **attrs):
+        shape[stretch.axis] = stretch.after
+        # With a fractional output length, the specification and its reference disagree here.
+        whole = math.isclose(stretch.before * stretch.scale, stretch.after)
+        ambiguous = transform == "align_corners" or stretch.after in (1, stretch.before)
+        require(whole or not ambiguous, "the coordinates are ambiguous")
+    return x.with_shape(shape)
+
+
+@operator(
+    "Resize",
+    resize_type,
+    {1: Static("roi", "float32"), 2: Static("scales", "float32"), 3: Static("sizes")},
+    since=mode_since("half_pixel_symmetric", 19),
+)
+def resize(
+    x: Bounds,
+    *,
+    roi: tuple[float, ...] | None = None,
+    scales: tuple[float, ...] | None = None,
+    sizes: Shape | None = None,
+    antialias: int = 0,
+    axes: Shape | None = None,
+    coordinate_transformation_mode: str = "half_pixel",
+    cubic_coeff_a: float = -0.75,
+    exclude_outside: int = 0,
+    extrapolation_value: float = 0.0,
+    keep_aspect_ratio_policy: str = "stretch",
+    mode: str = "nearest",
+    nearest_mode: str = "round_prefer_floor",
+) -> Bounds:
+    transform, policy = coordinate_transformation_mode, keep_aspect_ratio_policy
+    found = stretches(
+        x.shape, scales=scales, sizes=sizes, axes=axes, keep_aspect_ratio_policy=policy
+    )
+    if mode != "nearest" and np.any(x.free | np.isnan(x.lo)):
+        # Even an axis that keeps its size is interpolated, and a zero weight times NaN is NaN.
+        x = x.freed(np.True_)
+    for stretch in found:
+        at, doubt = stretch.coordinates(transform), stretch.doubt(transform)
+        if mode == "nearest":
+            early, late = (stretch.nearest(at + d, nearest_mode) for d in (-doubt, doubt))
+            x = hull(take(x, early, stretch.axis), take(x, late, stretch.axis))
+        else:
+            kernel = _Kernel(mode, cubic_coeff_a, min(stretch.scale, 1) if antialias else 1)
+            spread = [
+                kernel.weights(c, stretch.before, exclude_outside)
+                for c in (at - doubt, at, at + doubt)
+            ]
+            x = _interpolate(x, stretch.axis, spread, kernel)
+    return x
+
+
+@dataclass(frozen=True)
+class _Kernel:
+    mode: str
+    a: float
+    squeeze: float  # below 1 when antialiasing widens the kernel
+
+    @property
+    def reach(self) -> int:
+        return math.ceil((1 if self.mode == "linear" else 2) / self.squeeze)
+
+    def weights(self, coordinates: Array, size: int, exclude_outside: int) -> tuple[Array, Array]:
+        """The [output, input] matrix of weights, and how many taps fall on each of its entries."""
+        taps = np.floor(coordinates)[:, None] + np.arange(1 - self.reach, self.reach + 1)
+        d = np.abs(taps - coordinates[:, None]) * self.squeeze
+        if self.mode == "linear":
+            weights = np.maximum(1 - d, 0)
+        else:
+            near = ((self.a + 2) * d - (self.a + 3)) * d * d + 1
+            far = self.a * (((d - 5) * d + 8) * d - 4)
+            weights = np.where(d <= 1, near, np.where(d < 2, far, 0))
+        if exclude_outside:
+            weights = weights * ((taps >= 0) & (taps < size))
+        cells = np.arange(len(taps))[:, None], np.clip(taps, 0, size - 1).astype(np.int64)
+        matrix, hits = np.zeros((2, len(taps), size))
+        np.add.at(matrix, cells, weights / weights.sum(1, keepdims=True))
+        np.add.at(hits, cells, 1)
+        return matrix, hits
+
+
+def _interpolate(
+    x: Bounds, axis: int, spread: list[tuple[Array, Array]], kernel: _Kernel
+) -> Bounds:
+    lo, hi = extremes(*(matrix for matrix, _ in spread))
+    # The polynomials cancel, so each weight is off by an absolute amount.
+    each = max(8 * precision("float32").eps, precision(x.dtype).eps) * kernel.reach
+    error = each * extremes(*(hits for _, hits in spread))[1]
+    weights = Bounds.between(x.dtype, lo - error, hi + error, np.False_)
+
+    def product(image: Array, matrix: Array) -> Array:
+        return np.moveaxis(np.tensordot(image, matrix, (axis, 1)), -1, axis)
+
+    return replace(floats.contract(x, weights, product, 2 * kernel.reach), chain=None)

@@ -1,0 +1,106 @@
+"""Element types and static tensor types."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from graphs.errors import require
+
+# A NumPy array. Operations on rank 0 yield NumPy scalars, which stand in for arrays throughout.
+Array = Any
+Shape = tuple[int, ...]
+
+HALVES = ("float16", "bfloat16")
+FLOATS = (*HALVES, "float32", "float64")
+SIGNED = ("int8", "int16", "int32", "int64")
+UNSIGNED = ("uint8", "uint16", "uint32", "uint64")
+INTEGERS = SIGNED + UNSIGNED
+DTYPES = (*FLOATS, *INTEGERS, "bool")
+
+_NAMES = {np.dtype(name): name for name in DTYPES}
+
+
+def dtype_of(array: Array) -> str:
+    """`array.dtype.name`, which NumPy computes slowly."""
+    return _NAMES.get(array.dtype) or str(array.dtype.name)
+
+
+@dataclass(frozen=True, slots=True)
+class TensorType:
+    dtype: str
+    shape: Shape
+
+    @staticmethod
+    def of(array: Array) -> "TensorType":
+        return TensorType(dtype_of(array), array.shape)
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def with_shape(self, shape: Iterable[int]) -> "TensorType":
+        return TensorType(self.dtype, tuple(shape))
+
+    def with_dtype(self, dtype: str) -> "TensorType":
+        return TensorType(dtype, self.shape)
+
+    def __str__(self) -> str:
+        return f"{self.dtype}[{','.join(map(str, self.shape))}]"
+
+
+# The type of a value below an opaque node that is no tensor of ours, or cannot be inferred.
+UNKNOWN = TensorType("unknown", ())
+
+
+@dataclass(frozen=True, slots=True)
+class Precision:
+    """What a float type can represent."""
+
+    eps: float
+    tiny: float  # the smallest normal number
+    largest: float
+    flush: float  # what one underflow can lose: hardware flushes every type but float16 to zero
+
+    @property
+    def whole(self) -> float:
+        """Every integer up to this one is exact."""
+        return 2 / self.eps
+
+
+@cache
+def precision(dtype: str) -> Precision:
+    info: Any = ml_dtypes.finfo(dtype)  # type: ignore[no-untyped-call]
+    flush = info.smallest_subnormal if dtype == "float16" else info.tiny
+    return Precision(float(info.eps), float(info.tiny), float(info.max), float(flush))
+
+
+@cache
+def limits(dtype: str) -> tuple[int, int]:
+    """The least and the greatest value of an integer type."""
+    info = np.iinfo(dtype)
+    return int(info.min), int(info.max)
+
+
+def positive_axis(axis: int, rank: int) -> int:
+    require(-rank <= axis < rank, f"axis {axis} is outside rank {rank}")
+    return axis % rank
+
+
+def positive_axes(axes: Iterable[int], rank: int) -> tuple[int, ...]:
+    result = tuple(positive_axis(axis, rank) for axis in axes)
+    require(len(set(result)) == len(result), "an axis is named twice")
+    return result
+
+
+def portable(array: Array) -> Array:
+    """The array in a dtype that plain NumPy has: bfloat16 travels as float32, without loss."""
+    return array.astype(np.float32) if dtype_of(array) == "bfloat16" else array

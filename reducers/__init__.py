@@ -1,0 +1,1 @@
+"""Parallel delta debugging."""

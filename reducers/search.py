@@ -1,0 +1,150 @@
+"""The search engine. It knows nothing of what it shrinks.
+
+Invariant: `best` has passed the test, and only ever moves down the order of `size`. So a search
+ends, and may be stopped at any moment.
+"""
+
+import asyncio
+import math
+import time
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+Item = TypeVar("Item", bound=Hashable)
+
+# An edit is a function and not a result, so that those that succeed side by side can be merged.
+Edit = Callable[[T], T | None]
+
+
+class OutOfTime(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Problem(Generic[T]):
+    test: Callable[[T], Awaitable[bool]]  # is the candidate still interesting?
+    key: Callable[[T], Hashable]  # equal for candidates that need only one test
+    size: Callable[[T], Any]  # the "simpler than" order
+    width: Callable[[], int] = lambda: 1  # how many tests can run at once, just now
+
+
+class Search(Generic[T]):
+    def __init__(self, problem: Problem[T], start: T, deadline: float = math.inf) -> None:
+        """`deadline` is on the monotonic clock, and may be moved while the search runs."""
+        self.problem, self.best, self.deadline = problem, start, deadline
+        self.runs = 0
+        self._results: dict[Hashable, bool] = {problem.key(start): True}
+
+    async def settle(self, passes: Sequence[Callable[["Search[T]"], Awaitable[None]]]) -> bool:
+        """Run the passes until none helps. False if time ran out first."""
+        with suppress(OutOfTime):
+            while True:
+                before = self.best
+                for pass_ in passes:
+                    await pass_(self)
+                if self.best is before:
+                    return True
+        return False
+
+    async def attempt(self, edits: Sequence[Edit[T]]) -> list[bool]:
+        """Test the edits side by side, and adopt as many as work together. Says which worked."""
+        candidates = [self._simpler(edit) for edit in edits]
+        passed = await self._test(candidates)
+        winners = [
+            (c, e)
+            for c, e, ok in zip(candidates, edits, passed, strict=True)
+            if ok and c is not None
+        ]
+        winners.sort(key=lambda winner: self.problem.size(winner[0]))
+        if winners:
+            self.best = winners[0][0]
+        if len(winners) > 1:
+            rest = [edit for _, edit in winners[1:]]
+            if not any(await self.attempt([_chain(rest)])) and len(rest) > 1:
+                await self.attempt(rest)
+        return passed
+
+    async def sweep(self, propose: Callable[[T], Iterable[Edit[T]]]) -> None:
+        """Try each edit that is proposed for the current best once, in order."""
+        batch: list[Edit[T]] = []
+        for edit in list(propose(self.best)):
+            if self._is_worth_a_test(edit):
+                batch.append(edit)
+            if len(batch) >= self.problem.width():
+                await self.attempt(batch)
+                batch = []
+        await self.attempt(batch)
+
+    async def remove(
+        self,
+        items: Callable[[T], Sequence[Item]],
+        without: Callable[[T, frozenset[Item]], T | None],
+    ) -> None:
+        """Probabilistic delta debugging: drop the subset with the best expected gain, and learn.
+
+        Each item has a chance of being needed. A failed removal raises the chances of its items,
+        until one that fails alone is certain. Repeat the call for a result that is 1-minimal.
+        """
+        start = items(self.best)
+        needed = dict.fromkeys(start, min(0.3, 2 / max(len(start), 1)))
+
+        def removal(subset: frozenset[Item]) -> Edit[T]:
+            return lambda value: without(value, subset)
+
+        while doubtful := [item for item in items(self.best) if needed.get(item, 1) < 1]:
+            subsets = _best_subsets(doubtful, needed, self.problem.width())
+            before = set(items(self.best))
+            passed = await self.attempt([removal(subset) for subset in subsets])
+            remaining = set(items(self.best))
+            for subset, ok in zip(subsets, passed, strict=True):
+                if ok and remaining != before:
+                    continue
+                all_spare = math.prod(1 - needed[item] for item in subset)
+                for item in subset:
+                    needed[item] = 1 if len(subset) == 1 else needed[item] / (1 - all_spare)
+
+    def _simpler(self, edit: Edit[T]) -> T | None:
+        candidate, size = edit(self.best), self.problem.size
+        return candidate if candidate is not None and size(candidate) < size(self.best) else None
+
+    def _is_worth_a_test(self, edit: Edit[T]) -> bool:
+        candidate = self._simpler(edit)
+        return candidate is not None and self._results.get(self.problem.key(candidate), True)
+
+    async def _test(self, candidates: Sequence[T | None]) -> list[bool]:
+        keys = [None if c is None else self.problem.key(c) for c in candidates]
+        pairs = zip(keys, candidates, strict=True)
+        new = {key: c for key, c in pairs if c is not None and key not in self._results}
+        if new and time.monotonic() > self.deadline:
+            raise OutOfTime
+        self.runs += len(new)
+        results = await asyncio.gather(*map(self.problem.test, new.values()))
+        self._results.update(zip(new, results, strict=True))
+        return [key is not None and self._results[key] for key in keys]
+
+
+def _chain(edits: Sequence[Edit[T]]) -> Edit[T]:
+    def chained(value: T) -> T:
+        for edit in edits:
+            value = result if (result := edit(value)) is not None else value
+        return value
+
+    return chained
+
+
+def _best_subsets(
+    items: Sequence[Item], needed: dict[Item, float], count: int
+) -> list[frozenset[Item]]:
+    """Disjoint subsets of the likeliest spares. The sort is stable, so neighbours stay together."""
+    queue = sorted(items, key=needed.__getitem__)
+    subsets: list[frozenset[Item]] = []
+    while queue and len(subsets) < count:
+        size = 1
+        while size < len(queue) and (size + 1) * (1 - needed[queue[size]]) > size:
+            size += 1
+        subsets.append(frozenset(queue[:size]))
+        queue = queue[size:]
+    return subsets

@@ -1,0 +1,100 @@
+"""From a case to its equivalent variants."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from random import Random
+
+from graphs.case import Case
+from graphs.feedback import Scope
+from graphs.graph import OMITTED, Graph, Node
+from graphs.tensors import UNKNOWN, Array
+from rewriters.extraction import Extracted, Extractor
+from rewriters.patterns import Rule
+from rewriters.rules import RULES
+from rewriters.saturation import saturate
+from rewriters.terms import NOTHING, Head, Term, leaf
+
+_LEAST_BUDGET = 6
+_ANYTHING = Scope()
+
+
+def variants(
+    case: Case, rng: Random, scope: Scope = _ANYTHING, rules: Sequence[Rule] | None = None
+) -> list[Case]:
+    """The simplest and the most complex equivalent, where they differ from the case."""
+    graph = case.graph
+    if any(node.opaque for node in graph.nodes):  # they may read values by name, or be random
+        return []
+    terms = _terms(graph)
+    saturated = saturate(
+        list(terms.values()), rules or list(RULES.values()), rng, lambda t: _in_scope(t, scope)
+    )
+    extractor = Extractor(saturated, list(terms.values()))
+    roots = [terms[name] for name in graph.outputs]
+    budget = max(_LEAST_BUDGET, 2 * len(graph.nodes))
+    extremes = (extractor.simplest(roots), extractor.most_complex(roots, budget, rng))
+    found = (_case(extracted, case) for extracted in extremes if extracted.rules)
+    return list({variant.graph_digest: variant for variant in found}.values())
+
+
+def _terms(graph: Graph) -> dict[str, Term]:
+    leaves = (*graph.inputs, *graph.constants)
+    terms = {name: leaf(name, graph.types[name], graph.constants.get(name)) for name in leaves}
+    for node in graph.nodes:
+        args = tuple(terms[name] if name != OMITTED else NOTHING for name in node.inputs)
+        for index, name in enumerate(node.outputs):
+            head = Head(node.op, tuple(sorted(node.attrs.items())), index, len(node.outputs))
+            terms[name] = Term(head, args, graph.types[name])
+    return terms
+
+
+def _in_scope(term: Term, scope: Scope) -> bool:
+    types = {str(i): arg.type for i, arg in enumerate(term.args) if arg.type != UNKNOWN}
+    return scope.admits(term.head.node(tuple(types), ("result",)), types | {"result": term.type})
+
+
+def _case(extracted: Extracted, original: Case) -> Case:
+    """The outputs keep their names and order, so that variants can be compared."""
+    graph = original.graph
+    fresh = (name for n in count() if (name := f"v{n}") not in graph.types)
+    constants: dict[str, Array] = dict(graph.constants)
+    nodes: dict[tuple[Head, tuple[str, ...]], Node] = {}
+    names: dict[Term, str] = {}
+    stack = list(reversed(extracted.roots))
+    while stack:
+        term = stack[-1]
+        if unnamed := [arg for arg in term.args if arg not in names]:
+            stack += reversed(unnamed)
+        elif stack.pop() in names:
+            continue
+        elif term.args:
+            inputs = tuple(names[arg] for arg in term.args)
+            key = (replace(term.head, result=0), inputs)
+            if key not in nodes:
+                outputs = tuple(next(fresh) for _ in range(term.head.results))
+                nodes[key] = term.head.node(inputs, outputs)
+            names[term] = nodes[key].outputs[term.head.result]
+        elif term.head.op == "number":
+            names[term] = next(fresh)
+            constants[names[term]] = term.value
+        else:
+            names[term] = dict(term.head.attrs)["name"]
+    results = [names[root] for root in extracted.roots]
+    named = _with_outputs(list(nodes.values()), dict(zip(graph.outputs, results, strict=True)))
+    return replace(original.edited(nodes=named, constants=constants), rules=extracted.rules)
+
+
+def _with_outputs(nodes: list[Node], results: dict[str, str]) -> list[Node]:
+    """Rename results to the outputs that they are. A leaf or a repeat takes an Identity."""
+    made = {name for node in nodes for name in node.outputs}
+    renamed = {result: output for output, result in results.items() if result in made}
+    copies = [
+        Node("Identity", (result,), (output,))
+        for output, result in results.items()
+        if renamed.get(result, result) != output
+    ]
+    return [
+        replace(node.reading(renamed), outputs=tuple(renamed.get(n, n) for n in node.outputs))
+        for node in nodes + copies
+    ]

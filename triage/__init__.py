@@ -1,0 +1,1 @@
+"""From outcomes to bugs: verdicts, signatures, known bugs and the first divergence."""

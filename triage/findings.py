@@ -1,0 +1,114 @@
+"""A finding is one failing trial. A bug is what findings of one cause come to."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from compilers.trial import Failure, Trial
+from graphs.bounds import Bounds
+from graphs.case import Case
+from graphs.onnx_io.storage import case_from_json, case_to_json
+from graphs.reference import evaluate
+from triage.bench import Bench
+from triage.divergence import first_divergence
+from triage.signatures import digest, symptom
+from triage.verdicts import Kind, Verdict
+
+ID_LENGTH = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    trial: Trial
+    verdict: Verdict
+    symptom: str
+    version: str  # of the compiler
+
+    def to_json(self) -> dict[str, Any]:
+        parts = {"trial": self.trial.to_json(), "verdict": asdict(self.verdict)}
+        return parts | {"symptom": self.symptom, "version": self.version}
+
+    @staticmethod
+    def from_json(data: Mapping[str, Any]) -> "Finding":
+        trial, verdict = Trial.from_json(data["trial"]), _verdict_from_json(data["verdict"])
+        return Finding(trial, verdict, data["symptom"], data["version"])
+
+
+def make_finding(
+    bench: Bench, trial: Trial, verdict: Verdict, bounds: Mapping[str, Bounds] | None = None
+) -> Finding:
+    divergence = None
+    if verdict.kind.is_mismatch:
+        bounds = bounds or evaluate(trial.case, strict=bench.strict)
+        divergence = first_divergence(bench, trial, verdict, bounds)
+    version = bench.sandbox(trial.target).version
+    return Finding(trial, verdict, symptom(trial, verdict, divergence), version)
+
+
+@dataclass(frozen=True, eq=False)
+class Bug:
+    signatures: tuple[str, ...]  # the first gives the id
+    finding: Finding  # as it was found
+    trial: Trial  # reduced
+    verdict: Verdict
+    strict: bool = False
+    minimal: bool = False  # the reduction ran to its end
+    runs: int = 0  # that the reduction took
+    reproduced: tuple[int, int] = (0, 0)  # so many times out of so many, in fresh processes
+    culprit: tuple[str, ...] = ()
+    witnesses: Mapping[str, str] = field(default_factory=dict)  # other compilers' verdicts
+    equivalent: Case | None = None  # computes the same, and passes
+    doubt: str = ""  # why the fault may be ours; a bug with a doubt is listed as a suspect
+    disputed: bool = False  # only the strict oracle objects
+
+    @property
+    def id(self) -> str:
+        return self.signatures[0][:ID_LENGTH]
+
+    @property
+    def is_signed(self) -> bool:
+        """Whether it got as far as a signature. Until then its symptom stands in for one."""
+        return self.signatures[0] != digest([self.finding.symptom])
+
+    @property
+    def ops(self) -> list[str]:
+        return [node.op for node in self.trial.case.graph.nodes]
+
+    @property
+    def title(self) -> str:
+        graph, verdict = self.trial.case.graph, self.verdict
+        ops = " > ".join(self.ops) if len(self.ops) <= 4 else f"{len(self.ops)} nodes"
+        read = (graph.types[name].dtype for node in graph.nodes for name in node.operands)
+        dtype = next((dtype for dtype in read if dtype != "bool"), "bool")
+        if verdict.failure:
+            return f"{ops} on {dtype}: {verdict.detail[:100]}"
+        noun = "result" if verdict.aspect == "value" else verdict.aspect
+        return f"{ops} on {dtype}: {verdict.kind} {noun}"
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {
+            "finding": self.finding.to_json(),
+            "trial": self.trial.to_json(),
+            "verdict": asdict(self.verdict),
+            "equivalent": self.equivalent and case_to_json(self.equivalent),
+        }
+
+    @staticmethod
+    def from_json(data: Mapping[str, Any]) -> "Bug":
+        parsed: dict[str, Any] = {
+            "finding": Finding.from_json(data["finding"]),
+            "trial": Trial.from_json(data["trial"]),
+            "verdict": _verdict_from_json(data["verdict"]),
+            "equivalent": data["equivalent"] and case_from_json(data["equivalent"]),
+        }
+        return Bug(**_with_tuples(data) | parsed)
+
+
+def _verdict_from_json(data: Mapping[str, Any]) -> Verdict:
+    failure = data["failure"] and Failure(**data["failure"])
+    parsed: dict[str, Any] = {"kind": Kind(data["kind"]), "failure": failure}
+    return Verdict(**_with_tuples(data) | parsed)
+
+
+def _with_tuples(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in data.items()}

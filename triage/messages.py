@@ -1,0 +1,62 @@
+"""Boil a compiler's error down to the line that says what went wrong, and that to its template."""
+
+import re
+
+from compilers.trial import Failure
+
+_HEADLINE_LENGTH = 300
+
+# Lines that name the cause, best first. Without one, the first line has to do.
+_CAUSES = [
+    re.compile(r"\berror: (?P<cause>.+)"),  # from the C++ compiler that Inductor calls
+    re.compile(r"(?P<cause>(Check failed|Assertion .* failed|LLVM ERROR|terminate called).*)"),
+]
+
+# Wrappers that say nothing about the cause.
+_NOISE = [
+    re.compile(r"\[ONNXRuntimeError\] : \d+ : \w+ : "),
+    re.compile(r"Load model from model\.onnx failed:"),
+    re.compile(r"Exception during initialization: "),
+    re.compile(r"(?<![\w.])/[\w./+-]+/(?=[\w.+-]+:\d+)"),  # the folders of a source file
+    re.compile(
+        r"(?<=\.\w\w:)\d+ (?:[\w:<>&*, ]+ )?onnxruntime::.*\)(?: const)?(?: \[with .*?\])?(?= )"
+    ),
+]
+
+_DTYPE = (
+    r"\b(?:b?float|u?int|[fsu]|bf)(?:8|16|32|64)(?:_t|x\d+)?\b"
+    r"|\b(?:bool|double|float|Half|BFloat16)\b"
+)
+_VARIABLE = [
+    (re.compile(r"0x[0-9a-f]+"), "N"),
+    (re.compile(r"(?<=[Nn]ame:)'[^']*'|(?<=[Nn]ode )(?:'[^']*'|\([^()]*\))"), "X"),
+    (re.compile(_DTYPE), "T"),
+    (re.compile(r"\b[A-Za-z_]+\d+(?:_\w+)?\b"), "X"),  # generated names, such as t3 or tmp12
+    (re.compile(r"(?<![A-Za-z])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"), "N"),
+    (re.compile(r"T\.T\(N\)"), "N"),
+    (re.compile(r"[\[({]\s*(?:N\s*,?\s*)*[\])}]"), "[N]"),
+]
+
+
+def headline(failure: Failure) -> str:
+    """One line for people."""
+    lines = [line.strip() for line in failure.message.splitlines() if line.strip()] or [""]
+    line = lines[0]
+    if failure.kind == "error" and line.endswith(":") and len(lines) > 1:
+        line = f"{line} {lines[1]}"
+    searched = lines[1:] if failure.kind == "error" else failure.log.splitlines()
+    causes = (match for pattern in _CAUSES for text in searched if (match := pattern.search(text)))
+    if failure.kind != "timeout" and (cause := next(causes, None)):
+        line = f"{line}: {cause['cause']}"
+    for noise in _NOISE:
+        line = noise.sub("", line)
+    line = " ".join(line.split())
+    return line if len(line) <= _HEADLINE_LENGTH else line[: _HEADLINE_LENGTH - 3] + "..."
+
+
+def normalized(failure: Failure) -> str:
+    """The headline, without what varies between cases that meet the same fault."""
+    line = headline(failure)
+    for pattern, placeholder in _VARIABLE:
+        line = pattern.sub(placeholder, line)
+    return line[:160]

@@ -1,0 +1,64 @@
+"""Two stages of telling failures apart: a cheap symptom on the worker, a signature when reduced."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+from compilers.trial import Trial
+from graphs.graph import Graph, Node
+from graphs.operators import OPERATORS
+from triage.divergence import Divergence
+from triage.messages import normalized
+from triage.verdicts import Kind, Verdict
+
+# Mirror images share their implementation, and so their faults.
+_TWINS = {"ArgMin": "ArgMax", "Min": "Max", "ReduceMin": "ReduceMax"}
+_TWINS |= {"Less": "Greater", "LessOrEqual": "GreaterOrEqual"}
+
+
+def complaint(verdict: Verdict) -> str:
+    """What must stay the same while a finding is reduced."""
+    if verdict.failure:
+        return f"{verdict.kind}: {normalized(verdict.failure)}"
+    return f"{verdict.kind} {verdict.aspect}"
+
+
+def same_complaint(original: Verdict, other: Verdict) -> bool:
+    """An imprecise result may turn out plainly wrong, but a wrong one may not fade."""
+    sharpened = (original.kind, other.kind) == (Kind.IMPRECISE, Kind.WRONG)
+    return sharpened or (other.kind.is_bug and complaint(original) == complaint(other))
+
+
+def symptom(trial: Trial, verdict: Verdict, divergence: Divergence | None) -> str:
+    """Compiler, verdict, and the normalized error or the first diverging operator."""
+    where = (
+        f" {'up to' if divergence.fused else 'at'} {_label(divergence.node)}" if divergence else ""
+    )
+    return f"{trial.target.name}: {complaint(verdict)}{where}"
+
+
+def pattern(graph: Graph) -> str:
+    """The operators and their modes, as nested calls: no names, shapes, dtypes or operand order."""
+    texts: dict[str, str] = {}
+    for node in graph.nodes:
+        inner = sorted({texts[name] for name in node.operands if name in texts})
+        text = f"{_label(node)}({', '.join(inner)})" if inner else _label(node)
+        texts |= dict.fromkeys(node.outputs, text if len(text) < 200 else digest([text]))
+    return "; ".join(sorted({texts.get(name, "input") for name in graph.outputs}))
+
+
+def signature(trial: Trial, verdict: Verdict, culprit: Sequence[str] = ()) -> str:
+    """Compiler, verdict, culprit passes and minimal pattern."""
+    said = complaint(verdict).replace(Kind.IMPRECISE, Kind.WRONG, 1)
+    return digest([trial.target.name, said, *sorted(culprit), pattern(trial.case.graph)])
+
+
+def digest(parts: Iterable[str]) -> str:
+    """Hexadecimal, so that it is safe in any query, path or tag."""
+    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]
+
+
+def _label(node: Node) -> str:
+    op = _TWINS.get(node.op, node.op)
+    if node.opaque or "mode" not in OPERATORS[node.op].defaults:
+        return op
+    return f"{op}[{OPERATORS[node.op].complete(node.attrs)['mode']}]"

@@ -1,0 +1,124 @@
+"""Judge an outcome against the bounds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from compilers.trial import Failure
+from graphs.bounds import Bounds
+from graphs.tensors import UNKNOWN, Array, TensorType, precision
+from triage.comparison import outside
+from triage.messages import headline
+
+IMPRECISE_FACTOR = 16  # a float at most this many allowances from the middle is only imprecise
+
+
+class Kind(StrEnum):
+    """From the most to the least serious."""
+
+    WRONG = "wrong"
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+    ERROR = "error"
+    IMPRECISE = "imprecise"
+    OK = "ok"
+    UNSUPPORTED = "unsupported"
+    UNDECIDED = "undecided"
+
+    @property
+    def rank(self) -> int:
+        return list(Kind).index(self)
+
+    @property
+    def is_bug(self) -> bool:
+        return self in (Kind.WRONG, Kind.CRASH, Kind.TIMEOUT, Kind.ERROR, Kind.IMPRECISE)
+
+    @property
+    def is_mismatch(self) -> bool:
+        return self in (Kind.WRONG, Kind.IMPRECISE)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: Kind
+    detail: str = ""
+    failure: Failure | None = None
+    mismatched: tuple[str, ...] = ()  # the outputs that break their bounds
+    details: tuple[str, ...] = ()  # one for each of them
+    aspect: str = ""  # of the worst of them: "shape", "dtype" or "value"
+    decided: int = 0
+    elements: int = 0
+    declined: tuple[str, ...] = ()  # the features that the compiler does not support
+
+
+def judge_failure(failure: Failure) -> Verdict:
+    return Verdict(Kind(failure.kind), headline(failure), failure)
+
+
+def judge_outputs(outputs: Sequence[Array | None], expected: Mapping[str, Bounds]) -> Verdict:
+    """`expected` has the graph's outputs, in order."""
+    if len(outputs) != len(expected):
+        detail = f"{len(outputs)} outputs instead of {len(expected)}"
+        return Verdict(
+            Kind.WRONG, detail, mismatched=tuple(expected)[:1], details=(detail,), aspect="shape"
+        )
+    pairs = zip(expected.items(), outputs, strict=True)
+    found = [_mismatch(name, actual, bounds) for (name, bounds), actual in pairs]
+    decided = sum(int(np.count_nonzero(bounds.decided)) for bounds in expected.values())
+    elements = sum(bounds.type.size for bounds in expected.values())
+    if mismatches := [verdict for verdict in found if verdict]:
+        worst = min(mismatches, key=lambda verdict: verdict.kind.rank)
+        names = tuple(verdict.mismatched[0] for verdict in mismatches)
+        details = tuple(verdict.detail for verdict in mismatches)
+        return replace(worst, mismatched=names, details=details, decided=decided, elements=elements)
+    kind = Kind.OK if decided or not elements else Kind.UNDECIDED  # an empty result is all shape
+    detail = f"{decided:,} of {elements:,} output elements decided"
+    return Verdict(kind, detail, decided=decided, elements=elements)
+
+
+def _mismatch(name: str, actual: Array | None, bounds: Bounds) -> Verdict | None:
+    if bounds.type == UNKNOWN:
+        return None
+    returned = TensorType.of(actual) if actual is not None else None
+    carrier = "float32" if bounds.dtype == "bfloat16" else bounds.dtype
+    if returned != bounds.type.with_dtype(carrier):
+        aspect = "dtype" if returned and returned.shape == bounds.shape else "shape"
+        detail = f"output {name!r} is {returned or 'no tensor'}, expected {bounds.type}"
+        return Verdict(Kind.WRONG, detail, mismatched=(name,), aspect=aspect)
+    assert actual is not None
+    bad = outside(actual, bounds.lo, bounds.hi, bounds.free)
+    if not bad.any():
+        return None
+    factors = np.where(bad, _factors(actual, bounds), -1)
+    index = np.unravel_index(np.argmax(factors), bounds.shape)
+    factor = float(factors[index])
+    where = f"{name!r}{[int(i) for i in index] if index else ''}"
+    detail = (
+        f"output {where} is {actual[index]!s}, expected {_expectation(bounds, index)} "
+        f"({np.count_nonzero(bad):,} of {bad.size:,} elements are off)"
+    )
+    if factor > IMPRECISE_FACTOR:
+        return Verdict(Kind.WRONG, detail, mismatched=(name,), aspect="value")
+    detail += f"; {factor:.1f} times the allowed error"
+    return Verdict(Kind.IMPRECISE, detail, mismatched=(name,), aspect="value")
+
+
+def _factors(actual: Array, bounds: Bounds) -> Array:
+    """The distance from the middle of the range, in half-widths. Infinite where none is due."""
+    if not bounds.is_float:
+        return np.full(bounds.shape, np.inf)
+    limit = precision(bounds.dtype)
+    with np.errstate(all="ignore"):
+        allowance = np.maximum(bounds.radius, limit.eps * bounds.magnitude / 2 + limit.tiny)
+        factors = np.abs(actual - bounds.middle) / allowance
+    return np.where(np.isnan(factors), np.inf, factors)
+
+
+def _expectation(bounds: Bounds, index: tuple[np.intp, ...]) -> str:
+    lo, hi = (np.asarray(end)[index] for end in (bounds.lo, bounds.hi))
+    if not bounds.is_float:
+        return str(lo) if lo == hi else f"{lo} to {hi}"
+    middle = np.array(lo / 2 + hi / 2, bounds.dtype)
+    return f"{middle!s} ± {hi / 2 - lo / 2:.1g}" if lo < hi else str(middle)
