@@ -98,7 +98,11 @@ def main() -> None:
         try:
             _execute(header, blobs, send)
         except Exception as error:
-            send({"error": f"{type(error).__name__}: {error}", "trace": traceback.format_exc()})
+            frames = error.__traceback__
+            while frames and frames.tb_frame.f_code.co_filename == __file__:
+                frames = frames.tb_next
+            trace = "".join(traceback.format_exception(type(error), error, frames))
+            send({"error": f"{type(error).__name__}: {error}", "trace": trace})
 
 
 if __name__ == "__main__":
