@@ -112,8 +112,10 @@ def _private_folder() -> Iterator[Path]:
 def _as_home(folder: Path) -> Iterator[None]:
     """Unless its HOME holds this file, Ray asks the cloud providers' metadata servers who it is."""
     (folder / "ray_bootstrap_config.yaml").write_text("{}\n")
-    (folder / ".ray").mkdir()
-    (folder / ".ray" / "auth_token").write_text(secrets.token_hex(32))  # or Ray logs making one
+    token = folder / ".ray" / "auth_token"  # Ray would make one too, but noisily
+    token.parent.mkdir(0o700)
+    token.touch(0o600)
+    token.write_text(secrets.token_hex(32))
     os.environ.setdefault("PYTHONUSERBASE", site.getuserbase())
     real = str(Path.home())
     os.environ["HOME"] = str(folder)

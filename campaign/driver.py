@@ -15,6 +15,7 @@ from campaign.worker import Harvest, Slice
 SLICE_SECONDS = 2.0
 _CHECKPOINT_SECONDS = 10
 _START_SECONDS = 120  # for the first worker
+_COLD_SECONDS = 30  # expected of a first slice, so that not all workers warm up the same cache
 _TICK_SECONDS = 0.1
 _BARREN_SLICES = 5
 
@@ -130,7 +131,7 @@ class Driver:
             return
         label, start = work.lead.label, time.monotonic()
         cases = work.cases if math.isfinite(work.cases) else 0
-        promise = max(work.seconds, 3 * self._cost(label))
+        promise = max(work.seconds, 3 * self._cost(label) or _COLD_SECONDS)
         self._promised[label] += promise
         self._promised_cases += cases
         try:

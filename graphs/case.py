@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from graphs.graph import Graph, Node
@@ -55,7 +55,8 @@ class Case:
         graph = self.graph
         digest = hashlib.blake2b(self.source or b"", digest_size=12)
         leaves = [(name, graph.types[name]) for name in (*graph.inputs, *graph.constants)]
-        digest.update(repr((leaves, graph.nodes, graph.outputs, graph.opset)).encode())
+        nodes = [replace(node, attrs=dict(sorted(node.attrs.items()))) for node in graph.nodes]
+        digest.update(repr((leaves, nodes, graph.outputs, graph.opset)).encode())
         for value in graph.constants.values():
             digest.update(value.tobytes())
         return digest.hexdigest()

@@ -72,7 +72,7 @@ def ui(
     if place.is_server:
         print(found.link(place.uri))
         return
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)  # so that the server is stopped
     with suppress(KeyboardInterrupt), serving(place, port) as server:
         print(f"{found.link(f'http://{HOST}:{port}')}\nPress Ctrl-C to stop.", flush=True)

@@ -73,7 +73,7 @@ class Growth:
     def grow(self, op: str, first: str | None = None) -> bool:
         """Try to add a node. It is kept if it is valid, in scope, and mostly decided."""
         try:
-            call = PROPOSALS[op].propose(self, first or self._first_operand(op))
+            call = PROPOSALS[op].propose(self, first or self.first_operand(op))
             return self.add(op, call)
         except (InvalidNode, MayTrap):
             return False
@@ -167,7 +167,7 @@ class Growth:
         shape = like.shape[self.rng.choice([0, self.rng.randint(0, like.rank)]) :]
         return self.leaf(like.with_shape(1 if self.chance(0.15) else n for n in shape))
 
-    def _first_operand(self, op: str) -> str:
+    def first_operand(self, op: str) -> str:
         dtypes, ranks = first_operand_dtypes(op), PROPOSALS[op].ranks
         if op == "Where":
             dtypes = first_operand_dtypes("Identity")

@@ -136,8 +136,9 @@ def resize(
     found = stretches(
         x.shape, scales=scales, sizes=sizes, axes=axes, keep_aspect_ratio_policy=policy
     )
-    if mode != "nearest" and np.any(x.free | np.isnan(x.lo)):
-        # Even an axis that keeps its size is interpolated, and a zero weight times NaN is NaN.
+    if mode != "nearest" and np.any(x.free | ~(x.magnitude < precision(x.dtype).largest / 64)):
+        # Even an axis that keeps its size is interpolated, where a zero weight times NaN is NaN;
+        # and the axes go in any order, with differences and overshoots that may overflow.
         x = x.freed(np.True_)
     for stretch in found:
         at, doubt = stretch.coordinates(transform), stretch.doubt(transform)

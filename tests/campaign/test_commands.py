@@ -1,0 +1,110 @@
+"""The commands that need no cluster, as a user types them."""
+
+import json
+import os
+
+import pytest
+
+from tests.commands import reproduce, tensorhunt, tensorhunt_json
+from tests.examples import known_path
+
+
+def model(name):
+    return known_path(name), "--inputs", known_path(name).with_suffix(".npz")
+
+
+@pytest.fixture
+def without_ray_or_mlflow(tmp_path, monkeypatch):
+    (tmp_path / "blocked").mkdir()
+    for name in ("ray", "mlflow"):
+        (tmp_path / "blocked" / f"{name}.py").write_text(f"raise SystemExit('{name} was imported')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "blocked"), prepend=os.pathsep)
+
+
+@pytest.mark.usefixtures("without_ray_or_mlflow")
+@pytest.mark.parametrize(
+    ("name", "verdict", "status"),
+    [
+        ("ort_divmul_int", "wrong", 1),
+        ("ort_pad_maxpool", "ok", 0),
+        ("int_div_by_zero", "undecided", 2),
+    ],
+)
+def test_check_gives_a_verdict_and_its_exit_status(name, verdict, status):
+    (result,) = tensorhunt_json("check", *model(name), "-c", "onnxruntime", status=status)[
+        "results"
+    ]
+    assert (result["compiler"], result["verdict"]) == ("onnxruntime", verdict)
+    assert result["version"]
+    assert result["detail"]
+
+
+@pytest.mark.usefixtures("without_ray_or_mlflow")
+def test_reduce_writes_a_bundle_that_check_takes(tmp_path):
+    out = tmp_path / "out"
+    result = tensorhunt_json(
+        "reduce", *model("ort_divmul_int"), "-c", "onnxruntime", "-o", out, "-j", 2
+    )
+    assert (result["verdict"], result["nodes_before"], result["nodes_after"]) == ("wrong", 2, 2)
+    summary = json.loads((out / "bug.json").read_text())
+    assert result["signature"] in summary["signatures"]
+    assert summary["witnesses"] == {"xla": "ok", "tvm": "ok", "inductor": "ok"}
+    assert reproduce(out / "repro.zip", tmp_path / "elsewhere").returncode == 1
+    for bundle in (out, out / "repro.zip"):
+        assert "onnxruntime" in tensorhunt("check", bundle, status=1).stdout
+    assert "not empty" in tensorhunt("reduce", out, "-o", out, status=2).stderr
+
+
+def test_reduce_exits_1_without_a_bug(tmp_path):
+    arguments = (*model("sum_order"), "-c", "onnxruntime", "-o", tmp_path / "out")
+    assert "Nothing to reduce" in tensorhunt("reduce", *arguments, status=1).stdout
+
+
+@pytest.mark.usefixtures("without_ray_or_mlflow")
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["run", "missing.yaml"], "cannot read missing.yaml"),
+        (["run", "budget.tim=1m"], "did you mean time?"),
+        (["run", "tracking.uri=./mlruns"], "give a server as http://"),
+        (["run", "compilers=[{name: tvm, python: /no/python}]"], "cannot use /no/python"),
+        (["run", "--resume", "../x"], "no campaign '../x'"),
+        (["check", "missing.onnx"], "cannot read missing.onnx"),
+        (["check", __file__], "is not an ONNX model"),
+        (["check", known_path("sum_order"), "-c", "tmv"], "did you mean tvm?"),
+        (["check", known_path("sum_order"), "--dim", "batch"], "write it as NAME=N"),
+        (["check", known_path("sum_order"), "--inputs", __file__], "numpy.savez"),
+    ],
+)
+def test_bad_input_exits_2_before_ray_starts_and_leaves_nothing(home, arguments, complaint):
+    done = tensorhunt(*arguments, status=2)
+    assert complaint in done.stderr
+    assert not home.exists()
+
+
+def test_a_users_file_that_hides_a_package_of_ours_is_named(tmp_path, monkeypatch):
+    (tmp_path / "campaign.py").write_text("")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert "campaign.py hides" in tensorhunt("run", status=2).stderr
+
+
+def test_init_writes_the_examples_and_overwrites_nothing(tmp_path):
+    (tmp_path / "nightly.yaml").write_text("mine")
+    tensorhunt("init", tmp_path)
+    assert (tmp_path / "nightly.yaml").read_text() == "mine"
+    assert {path.stem for path in tmp_path.glob("*.yaml")} == {
+        "quickstart",
+        "nightly",
+        "gpu-cluster",
+    }
+
+
+def test_doctor_runs_every_compiler():
+    reports = tensorhunt_json("doctor")["compilers"]
+    assert {report["status"] for report in reports} == {"ok"}
+    assert {report["compiler"] for report in reports} >= {"onnxruntime", "xla", "tvm", "inductor"}
+
+
+def test_bugs_on_a_new_machine_is_empty(home):
+    assert tensorhunt_json("bugs") == {"bugs": [], "suspects": []}
+    assert not home.exists()

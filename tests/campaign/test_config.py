@@ -1,0 +1,105 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from campaign.config_file import load_config
+from campaign.pools import plan_pools
+from compilers.trial import Target
+from graphs.errors import UserError
+
+SHIPPED = sorted((Path(__file__).parents[2] / "configs").glob("*.yaml"))
+
+
+@pytest.fixture
+def load(tmp_path):
+    def loaded(text, *overrides, encoding="utf-8"):
+        (tmp_path / "c.yaml").write_text(text, encoding)
+        return load_config(tmp_path / "c.yaml", overrides)
+
+    return loaded
+
+
+@pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
+def test_a_shipped_config_loads_and_survives_the_journal(path):
+    config = load_config(path)
+    assert config.name == path.stem
+    assert load_config(None, base=json.loads(config.model_dump_json())) == config
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [("90s", 90), ("1h30m", 5400), ("2 Hours", 7200), ("45", 45), ("1.5min", 90)],
+)
+def test_durations(text, seconds):
+    assert load_config(None, [f"budget.time={text}"]).budget.time == seconds
+
+
+def test_overrides_reach_into_sections_and_lists(load):
+    config = load("compilers: [onnxruntime, TVM]", "compilers.1.options.pipeline=none", "seed=3")
+    assert config.seed == 3
+    assert config.compilers[1].target() == Target.named("tvm", options={"pipeline": "none"})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_config_reads_the_same_however_it_was_saved(load, encoding):
+    config = load("name: größe ${x}\r\ncompilers: xla\r\ntracking:\r\n", encoding=encoding)
+    assert (config.name, config.compilers[0].name) == ("größe ${x}", "xla")
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("seed: 1\nbudgt: {time: 1m}", "line 2: budgt: unknown key; did you mean budget?"),
+        ("budget:\n  time: soon", "line 2: budget.time: 'soon' is not a duration"),
+        ("budget:\n  time: 1:30", "'1:30' is not a duration"),
+        ("budget: 8h", r"budget: must hold keys \(time, cases\), not '8h'"),
+        ("seed: many", "seed: must be a valid integer, not 'many'"),
+        ("workers: 0", "workers: must be auto or a whole number"),
+        ("compilers: [inducter]", "line 1: .*unknown compiler 'inducter'; did you mean inductor?"),
+        ("compilers: [{name: tvm, gpu: 1}]", "compilers.0.gpu: unknown key; did you mean gpus?"),
+        ("compilers: [{name: tvm, options: {a: 1}}]", "tvm has no option 'a'"),
+        ("compilers: [tvm, tvm]", "'tvm' is listed twice"),
+        ("generators: {dens: 1}", "unknown generator 'dens'"),
+        ("graph: {dtypes: [float]}", "unknown dtype 'float'"),
+        ("graph: {nodes: [9, 3]}", r"nodes must be \[fewest, most\]"),
+        ("seed: 1\nseed: 2", "line 2: 'seed' is given twice"),
+        ("seed: [1", "not valid YAML"),
+        ("- a", "must hold keys"),
+        ("a: &a [*a]", "nested or aliased"),
+    ],
+)
+def test_a_mistake_is_named(load, text, complaint):
+    with pytest.raises(UserError, match=complaint):
+        load(text)
+
+
+words = st.sampled_from(
+    ["budget", "time", "compilers", "0", "name", "graph", "nodes", "options", ""]
+)
+
+
+@given(
+    st.lists(
+        st.tuples(st.lists(words, max_size=3), st.text('[]{}:,a1 -.&*!"', max_size=6)), max_size=3
+    )
+)
+def test_any_override_gives_a_config_or_a_message(pairs):
+    try:
+        config = load_config(None, [f"{'.'.join(key)}={value}" for key, value in pairs])
+    except UserError as error:
+        assert str(error)
+    else:
+        assert config.budget.time or config.budget.cases
+
+
+def test_pools_take_gpu_shares_first_and_leave_the_other_cores():
+    quarter = Target.named("inductor", device="cuda", gpus=0.25)
+    targets = [Target.named("tvm"), quarter]
+    assert [(p.gpus, p.size) for p in plan_pools(targets, "auto", 16, 2)] == [(0.25, 8), (0, 8)]
+    assert [(p.gpus, p.size) for p in plan_pools(targets, "auto", 3, 2)] == [(0.25, 2), (0, 1)]
+    assert [p.size for p in plan_pools(targets[:1], "auto", 0, 0)] == [1]
+    with pytest.raises(UserError, match="Ray has 0 free"):
+        plan_pools(targets, "auto", 16, 0)

@@ -1,0 +1,116 @@
+"""Whole campaigns, on a Ray that `run` starts itself."""
+
+import ipaddress
+import json
+import os
+import signal
+import subprocess
+import urllib.request
+from contextlib import suppress
+
+import psutil
+import yaml
+
+from graphs.operators import OPERATORS
+from tests.commands import (
+    BIN,
+    are_gone,
+    background,
+    free_port,
+    reproduce,
+    tensorhunt,
+    tensorhunt_json,
+    wait_for,
+)
+
+
+def planted_config(folder, budget, tracking=None, **faults):
+    """Small graphs of a few operators, so that each fault soon strikes."""
+    config = {
+        "budget": budget,
+        "workers": 2,
+        "compilers": [{"name": "planted", "options": faults, "timeout": 2, "memory": "512MB"}],
+        "generators": {"dense": 1},
+        "graph": {
+            "nodes": [1, 3],
+            "dtypes": ["float32"],
+            "exclude_ops": sorted(set(OPERATORS) - {"Add", "Sub", "Max", *faults.values()}),
+        },
+        "rewrite": {"enabled": False},
+        "reduce": {"time": 6},
+        "tracking": tracking,
+    }
+    (folder / "planted.yaml").write_text(yaml.safe_dump(config))
+    return folder / "planted.yaml"
+
+
+def journal_records(home):
+    lines = [line for path in home.glob("campaigns/*/journal.jsonl") for line in path.open()]
+    return [json.loads(line) for line in lines if line.endswith("\n")]
+
+
+def test_a_campaign_outlives_crashes_hangs_and_hogs_and_tracks_them(home, tmp_path):
+    faults = {"wrong": "Neg", "segfault": "Relu", "hang": "Floor", "memory": "Abs"}
+    result = tensorhunt_json("run", planted_config(tmp_path, {"cases": 120}, **faults))
+    found = {(bug["verdict"], *bug["ops"]) for bug in result["bugs"]}
+    assert found == {("wrong", "Neg"), ("crash", "Relu"), ("timeout", "Floor"), ("crash", "Abs")}
+    assert all(bug["new"] for bug in result["bugs"])
+    tally = result["compilers"]["planted"]
+    assert tally["programs"] == sum(tally["verdicts"].values()) > tally["verdicts"]["ok"] > 0
+    assert "fault" not in {record["kind"] for record in journal_records(home)}
+
+    stored = tensorhunt_json("bugs")["bugs"]
+    assert stored == [{k: v for k, v in bug.items() if k != "new"} for bug in result["bugs"]]
+    tensorhunt("download", stored[0]["id"], "-o", tmp_path / "bundle")
+    assert reproduce(tmp_path / "bundle/repro.zip", tmp_path / "elsewhere").returncode == 1
+    assert "wrong" in tensorhunt("check", stored[0]["id"], status=1).stdout
+
+    port = free_port()
+    with background(BIN / "tensorhunt", "ui", "--port", port, stdout=subprocess.PIPE) as ui:
+        assert ui.stdout.readline().startswith(f"http://127.0.0.1:{port}/#/experiments/1/")
+        local = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        api = f"http://127.0.0.1:{port}/api/2.0/mlflow/experiments/get?experiment_id=1"
+        assert json.load(local.open(api, timeout=120))["experiment"]["name"] == "tensorhunt"
+        servers = ui.children(recursive=True)
+        ui.send_signal(signal.SIGINT)
+        assert ui.wait(60) == 0
+        assert wait_for(lambda: are_gone(servers), 30)
+
+
+def test_ctrl_c_keeps_what_was_found_even_with_the_server_down(home, tmp_path):
+    tracking = {"uri": f"http://me:secret@127.0.0.1:{free_port()}"}
+    config = planted_config(tmp_path, {"time": "1h"}, tracking, wrong="Neg")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with background(BIN / "tensorhunt", "run", config, "--json", **pipes) as run:
+        wait_for(lambda: "settled" in {record["kind"] for record in journal_records(home)})
+        family = [run, *run.children(recursive=True)]
+        assert_only_loopback(family)
+        os.killpg(run.pid, signal.SIGINT)
+        stdout, stderr = run.communicate(timeout=120)
+        assert run.returncode == 0
+        assert wait_for(lambda: are_gone(family), 30)
+    result = json.loads(stdout)
+    assert [bug["ops"] for bug in result["bugs"]] == [["Neg"]]
+    assert f"run --resume {result['campaign']}" in stderr
+    assert "secret" not in stderr + json.dumps(journal_records(home))
+
+    overrides = ("tracking.uri=null", "budget.time=1s", "fail_on_new=true")
+    resumed = tensorhunt_json("run", "--resume", result["campaign"], *overrides, status=1)
+    assert resumed["bugs"] == result["bugs"]
+    assert [bug["id"] for bug in tensorhunt_json("bugs")["bugs"]] == [result["bugs"][0]["id"]]
+
+
+def assert_only_loopback(processes):
+    addresses = set()
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            for connection in process.net_connections("inet"):
+                addresses |= {end.ip for end in (connection.laddr, connection.raddr) if end}
+    plain = {ipaddress.ip_address(address.removeprefix("::ffff:")) for address in addresses}
+    assert plain
+    assert all(address.is_loopback for address in plain), plain
+
+
+def test_a_compiler_that_can_test_nothing_exits_2():
+    overrides = ("compilers=onnxruntime", "graph.dtypes=[bool]", "generators={nnsmith: 1}")
+    assert "supports no graph" in tensorhunt("run", *overrides, status=2).stderr

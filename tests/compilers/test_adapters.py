@@ -1,0 +1,76 @@
+from collections import Counter
+
+import numpy as np
+import onnx
+import pytest
+
+from compilers.registry import adapter_for
+from compilers.trial import Target, Trial
+from graphs.onnx_io.feeds import user_case
+from tests.examples import COMPILERS, case_from, generated, model_from
+from triage.verdicts import Kind
+
+LAYER = """(float[2,3] x) => (float[2,2] y, int64[2] i)
+<float[3,2] w = {1, 2, 3, 4, 5, -6}, float[2] b = {0.5, -1}>
+{ m = MatMul(x, w) s = Add(m, b) y = Relu(s) i = ArgMax<axis=1, keepdims=0>(y) }"""
+
+
+@pytest.mark.parametrize("name", COMPILERS)
+@pytest.mark.parametrize("optimize", [True, False])
+def test_a_layer_is_ok(bench, name, optimize):
+    case = case_from(LAYER, x=[[0.1, 0.2, 0.3], [1.5, 2, -3]])
+    verdict = bench.judge(Trial(case, Target.named(name), {"optimize": optimize}))
+    assert (verdict.kind, verdict.decided) == (Kind.OK, 6)
+
+
+@pytest.mark.parametrize(("name", "count"), [("inductor", 1000), ("xla", 40)])
+def test_spellings_mean_what_onnx_means(bench, name, count):
+    trials = (
+        Trial(generated(seed), Target.named(name), {"optimize": False}) for seed in range(count)
+    )
+    verdicts = [bench.judge(trial) for trial in trials]
+    assert [verdict.detail for verdict in verdicts if verdict.kind.is_bug] == []
+    assert Counter(verdict.kind for verdict in verdicts)[Kind.OK] > 0.7 * count
+
+
+@pytest.mark.parametrize(
+    ("name", "evidence"),
+    [
+        ("inductor", "__import__('torch')._inductor.metrics.generated_kernel_count > before"),
+        ("tvm", "any(name.startswith('fused_') for name in seen)"),
+    ],
+)
+def test_the_compiler_really_compiles(bench, name, evidence):
+    probes = {
+        "inductor": "import torch._inductor.metrics as m; before = m.generated_kernel_count",
+        "tvm": "seen = []\nreal = tvm.compile\n"
+        "def spy(module, **k):\n"
+        "    tvm.compile = real\n"
+        "    seen.extend(v.name_hint for v in module.get_global_vars())\n"
+        "    return real(module, **k)\n"
+        "tvm.compile = spy",
+    }
+    trial = Trial(case_from(LAYER, x=np.ones((2, 3))), Target.named(name))
+    program = adapter_for(name).program(trial)
+    wrapper = f"\n{probes[name]}\nimport numpy\nplain = build\n"
+    wrapper += f"def build():\n    return lambda x: plain()(x) and [numpy.array({evidence})]"
+    watched = type(program)(program.source + wrapper, program.files)
+    assert bench.sandbox(trial.target).run(watched, trial.case.inputs).outputs == [True]
+
+
+@pytest.mark.parametrize("name", COMPILERS)
+def test_names_from_a_model_stay_text(bench, name):
+    model = model_from("(float[2] x) => (float[2] y) { t = Neg(x) y = Abs(t) }")
+    hostile = "/layer/0:0\"']); raise SystemExit #\n{0}"
+    model.graph.input[0].name = model.graph.node[0].input[0] = hostile
+    model.graph.node[0].output[0] = model.graph.node[1].input[0] = "input.1"
+    onnx.checker.check_model(model)
+    case = user_case(model, {hostile: np.float32([1, -2])})
+    assert bench.judge(Trial(case, Target.named(name))).kind is Kind.OK
+
+
+@pytest.mark.parametrize("name", COMPILERS)
+def test_bfloat16_goes_in_and_comes_out(bench, name):
+    text = "(bfloat16[2,2] x) => (bfloat16[2,2] y) { y = Transpose(x) }"
+    case = case_from(text, x=[[1.5, 2], [3, 1e30]])
+    assert bench.judge(Trial(case, Target.named(name))).kind is Kind.OK

@@ -1,0 +1,100 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import psutil
+import pytest
+
+from compilers.registry import adapter_for, why_missing
+from compilers.sandbox import BrokenTarget, Sandbox
+from compilers.sandbox.environment import prune
+from compilers.trial import Program, Target
+from tests.commands import are_gone, background, wait_for
+
+
+@pytest.fixture
+def sandbox():
+    target = Target.named("onnxruntime", timeout=3, memory=2**29)
+    box = Sandbox(adapter_for("onnxruntime"), target)
+    yield box
+    box.close()
+
+
+def program(result):
+    imports = "import ctypes, os, time\nimport numpy as np\n"
+    return Program(f"{imports}def build():\n    return lambda inputs: {result}")
+
+
+def test_arrays_cross_unchanged_whatever_a_program_prints(sandbox):
+    arrays = {"a/b:0": np.array(2**63 + 1, "uint64"), "b": np.zeros((0, 3), "float16")}
+    arrays["c"] = np.arange(300_000.0).reshape(500, 600).T
+    outcome = sandbox.run(program("print('x' * 10**6) or list(inputs.values())"), arrays)
+    for returned, sent in zip(outcome.outputs, arrays.values(), strict=True):
+        np.testing.assert_array_equal(returned, sent, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("result", "kind", "message"),
+    [
+        ("1 / 0", "error", "ZeroDivisionError: division by zero"),
+        ("ctypes.string_at(0)", "crash", "killed by SIGSEGV"),
+        ("os._exit(3)", "crash", "exit status 3"),
+        ("ctypes.PyDLL(None).sleep(60)", "timeout", "no result after 3 s"),
+        ("[np.ones(2**27), time.sleep(60)]", "crash", "out of memory: it took more than 0.5 GiB"),
+    ],
+)
+def test_a_failure_is_an_outcome_and_the_next_program_runs(sandbox, result, kind, message):
+    failure = sandbox.run(program(result), {}).failure
+    assert (failure.kind, failure.stage, failure.message) == (kind, "run", message)
+    assert sandbox.run(program("[np.array(1)]"), {}).outputs == [1]
+
+
+def test_a_sandbox_that_was_killed_while_idle_blames_no_program(sandbox):
+    (pid,) = sandbox.run(program("[np.array(os.getpid())]"), {}).outputs
+    process = psutil.Process(int(pid))
+    process.kill()
+    wait_for(lambda: are_gone([process]))
+    assert sandbox.run(program("[np.array(1)]"), {}).outputs == [1]
+
+
+def test_a_hanging_sandbox_dies_with_its_parent(tmp_path):
+    hang = f"open({str(tmp_path / 'started')!r}, 'w') and ctypes.PyDLL(None).sleep(600)"
+    script = f"""
+from compilers.registry import adapter_for
+from compilers.sandbox import Sandbox
+from compilers.trial import *
+Sandbox(adapter_for("onnxruntime"), Target.named("onnxruntime")).run({program(hang)!r}, {{}})
+"""
+    with background(sys.executable, "-c", script) as parent:
+        wait_for((tmp_path / "started").exists)
+        children = parent.children(recursive=True)
+        parent.kill()
+        assert wait_for(lambda: are_gone(children), 20)
+
+
+def test_a_ray_jobs_folder_cannot_shadow_the_compiler(sandbox, tmp_path, monkeypatch):
+    job = tmp_path / "runtime_resources" / "working_dir_files" / "job"
+    job.mkdir(parents=True)
+    (job / "onnxruntime.py").write_text("__version__ = 'shadow'")
+    monkeypatch.setenv("PYTHONPATH", str(job))
+    monkeypatch.chdir(job)
+    assert sandbox.version != "shadow"
+
+
+def test_a_target_names_its_own_interpreter(tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
+    target = Target.named("onnxruntime", python=str(tmp_path / "bare/bin/python"))
+    assert why_missing(target).endswith("bare/bin/python -m pip install onnxruntime numpy")
+    with pytest.raises(BrokenTarget, match="No module named 'onnxruntime'"):
+        Sandbox(adapter_for("onnxruntime"), target).run(program("[]"), {})
+
+
+def test_a_cache_loses_its_oldest_files_but_none_in_use(tmp_path):
+    for name, used in (("oldest", 1), ("old", 2), ("young", None)):
+        (tmp_path / name).write_bytes(bytes(100))
+        os.utime(tmp_path / name, used and (used, used))
+    prune(tmp_path, 250)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["old", "young"]
+    prune(tmp_path, 0)
+    assert [path.name for path in tmp_path.iterdir()] == ["young"]

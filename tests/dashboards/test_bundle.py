@@ -1,0 +1,89 @@
+import json
+import subprocess
+import sys
+import venv
+import zipfile
+
+import numpy as np
+import pytest
+
+from compilers.registry import adapter_for
+from compilers.trial import Target, Trial
+from dashboards.bundle import write_bundle
+from dashboards.unpacking import read_summary
+from graphs.errors import UserError
+from graphs.onnx_io.feeds import user_case
+from tests.commands import reproduce
+from tests.examples import case_from, known_case, model_from
+from triage.bench import Bench
+from triage.findings import Bug, make_finding
+
+NEG = "(float[2] x) => (float[2] y) { y = Neg(x) }"
+
+
+def bundled(bench, trial, folder):
+    verdict = bench.judge(trial)
+    finding = make_finding(bench, trial, verdict) if verdict.kind.is_bug else None
+    write_bundle(Bug(("0123456789abcdef",), finding, trial, verdict), folder)
+    return folder / "repro.zip"
+
+
+@pytest.mark.parametrize(
+    ("name", "compiler", "said"),
+    [
+        ("ort_divmul_int", "onnxruntime", "expected 0"),
+        ("ort_relu_clip_f64", "onnxruntime", "Unexpected data type"),
+        ("ort_transpose_matmul_segfault", "onnxruntime", "it crashed"),
+        ("tvm_argmax_all_lowest", "tvm", "is -1, expected 0"),
+    ],
+)
+def test_a_reproducer_exits_1_while_the_bug_is_there(bench, tmp_path, name, compiler, said):
+    trial = Trial(known_case(name), Target.named(compiler))
+    done = reproduce(bundled(bench, trial, tmp_path / "bundle"), tmp_path / "elsewhere")
+    assert done.returncode == 1
+    assert "BUG PRESENT" in done.stdout
+    assert said in done.stdout + done.stderr
+    assert adapter_for(compiler).program(trial).source in (tmp_path / "bundle/repro.py").read_text()
+
+
+@pytest.mark.parametrize(("effect", "said"), [("hang", "it hung"), ("memory", "it took over")])
+def test_a_reproducer_keeps_the_limits(tmp_path, effect, said):
+    target = Target.named("planted", options={effect: "Neg"}, timeout=4, memory=2**29)
+    with Bench() as bench:
+        archive = bundled(bench, Trial(case_from(NEG, x=[1, 2]), target), tmp_path / "bundle")
+    done = reproduce(archive, tmp_path / "elsewhere")
+    assert (done.returncode, said in done.stdout) == (1, True)
+
+
+def test_a_reproducer_exits_0_once_fixed_and_2_without_the_compiler(bench, tmp_path):
+    trial = Trial(known_case("ort_divmul_int"), Target.named("onnxruntime"))
+    bundled(bench, trial, tmp_path)
+    script = tmp_path / "repro.py"
+    script.write_text(script.read_text().replace("ORT_ENABLE_ALL", "ORT_DISABLE_ALL"))
+    venv.create(tmp_path / "bare")
+    bare = tmp_path / "bare/bin/python"
+    for python, status, said in ((sys.executable, 0, "FIXED"), (bare, 2, "CANNOT RUN")):
+        done = subprocess.run([python, script], capture_output=True, text=True)
+        assert (done.returncode, done.stdout.startswith(said)) == (status, True)
+
+
+def test_a_bundle_has_its_files_and_keeps_a_models_text_as_text(tmp_path):
+    model, hostile = model_from(NEG), '<script>"""```\n# x'
+    model.graph.output[0].name = model.graph.node[0].output[0] = hostile
+    case = user_case(model, {"x": np.float32([1, 2])})
+    with Bench() as bench:
+        trial = Trial(case, Target.named("planted", options={"wrong": "Neg"}))
+        archive = bundled(bench, trial, tmp_path / "bundle")
+    assert set(zipfile.ZipFile(archive).namelist()) == {
+        *("repro.py", "model.onnx", "inputs.npz", "expected.npz", "bug.json", "report.html"),
+        *("issue.md", "unreduced/model.onnx", "unreduced/inputs.npz"),
+    }
+    assert "<script>" not in (tmp_path / "bundle/report.html").read_text()
+    assert "````\n" in (tmp_path / "bundle/issue.md").read_text()
+    assert reproduce(archive, tmp_path / "elsewhere").returncode == 1
+
+
+def test_a_bundle_from_a_later_release_asks_for_an_upgrade(tmp_path):
+    (tmp_path / "bug.json").write_text(json.dumps({"format": 2}))
+    with pytest.raises(UserError, match="upgrade tensorhunt"):
+        read_summary(tmp_path)

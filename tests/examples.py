@@ -1,0 +1,62 @@
+"""Cases for tests: from text, from the generators, and from `cases/`."""
+
+import json
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import onnx.parser
+
+from generators import dense
+from graphs.feedback import Scope
+from graphs.onnx_io.feeds import read_inputs, user_case
+from graphs.onnx_io.model_files import read_model
+from graphs.reference import evaluate
+
+CASES = Path(__file__).parent / "cases"
+COMPILERS = ("onnxruntime", "xla", "tvm", "inductor")
+
+
+def model_from(text, opset=18):
+    return onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["" : {opset}]>\ng {text}')
+
+
+def case_from(text, opset=18, **inputs):
+    """A case from ONNX text. The inputs take the dtypes that it declares."""
+    model = model_from(text, opset)
+    dtypes = {
+        value.name: onnx.helper.tensor_dtype_to_np_dtype(value.type.tensor_type.elem_type)
+        for value in model.graph.input
+    }
+    return user_case(model, {name: np.array(v, dtypes[name]) for name, v in inputs.items()})
+
+
+def bounds_of(text, *, strict=False, opset=18, **inputs):
+    """The bounds of the last output."""
+    case = case_from(text, opset, **inputs)
+    return evaluate(case, strict=strict)[case.graph.outputs[-1]]
+
+
+def generated(seed, **scope):
+    rng = Random(seed)
+    while not (case := dense.generate(rng, Scope(**scope))):
+        pass
+    return case
+
+
+def known_path(name):
+    return next(CASES.glob(f"*/{name}.onnxtxt"))
+
+
+def known_case(name):
+    path = known_path(name)
+    model = read_model(path)
+    return user_case(model, read_inputs(path.with_suffix(".npz"), model))
+
+
+def known_facts(name):
+    return json.loads(known_path(name).with_suffix(".json").read_text())
+
+
+def known_names(folder):
+    return sorted(path.stem for path in (CASES / folder).glob("*.onnxtxt"))

@@ -1,0 +1,142 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from graphs.errors import MayTrap
+from graphs.reference import evaluate
+from tests.examples import bounds_of, generated
+from triage.comparison import outside
+
+
+def admits(bounds, values):
+    return not outside(np.asarray(values), bounds.lo, bounds.hi, bounds.free).any()
+
+
+def binary(op, dtype, a, b, **options):
+    result = "bool" if op in ("Greater", "Equal") else dtype
+    text = f"({dtype}[N] a, {dtype}[N] b) => ({result}[N] y) {{ y = {op}(a, b) }}"
+    return bounds_of(text, a=a, b=b, **options)
+
+
+def cast(source, target, code, x):
+    return bounds_of(f"({source}[N] x) => ({target}[N] y) {{ y = Cast<to={code}>(x) }}", x=x)
+
+
+floats = st.floats(width=32, allow_nan=False, allow_infinity=False).map(np.float32)
+
+
+@given(floats, floats, floats)
+def test_every_grouping_of_a_sum_or_product_is_admitted(a, b, c):
+    for op, combine in (("Add", np.add), ("Mul", np.multiply)):
+        text = f"(float a, float b, float c) => (float y) {{ t = {op}(a, b) y = {op}(t, c) }}"
+        bounds = bounds_of(text, a=a, b=b, c=c)
+        with np.errstate(all="ignore"):
+            for x, y, z in ((a, b, c), (b, c, a), (a, c, b)):
+                assert admits(bounds, combine(combine(x, y), z))
+
+
+@given(floats, floats, floats)
+def test_a_division_may_become_a_product_or_a_reciprocal(a, b, c):
+    text = "(float a, float b, float c) => (float y) { t = Div(a, b) y = Div(t, c) }"
+    bounds = bounds_of(text, a=a, b=b, c=c)
+    with np.errstate(all="ignore"):
+        for result in (a / b / c, a / (b * c), a * (1 / b) * (1 / c)):
+            assert admits(bounds, result)
+
+
+def test_a_rounded_sum_is_still_decided_and_catches_a_small_fault():
+    bounds = binary("Add", "float", [0.1], [0.2])
+    assert bounds.decided.all()
+    assert admits(bounds, [np.float32(0.1) + np.float32(0.2)])
+    assert not admits(bounds, [0.30001])
+
+
+def test_a_long_half_precision_matmul_of_small_integers_is_exact():
+    a, b = np.random.default_rng(0).integers(-1, 2, (2, 1500))
+    text = "(float16[N] a, float16[N] b) => (float16 y) { y = MatMul(a, b) }"
+    bounds = bounds_of(text, a=a, b=b)
+    assert bounds.lo == bounds.hi == a @ b
+
+
+def test_a_sum_past_the_mantissa_is_not_exact():
+    text = "(float16[N] x) => (float16[1] y) { y = ReduceSum(x) }"
+    assert admits(bounds_of(text, x=np.ones(3000)), [2048])
+
+
+def test_a_scale_may_move_into_an_exact_sum():
+    a, b, scale = np.float32([700, 701, -1401]), np.ones(3, "float32"), np.float32(0.1)
+    text = "(float[3] a, float[3] b, float s) => (float y) { t = MatMul(a, b) y = Mul(t, s) }"
+    moved = np.float32(sum((a * scale).tolist()))
+    assert moved != 0
+    assert admits(bounds_of(text, a=a, b=b, s=scale), moved)
+
+
+def test_underflow_never_changes_a_sign():
+    bounds = binary("Mul", "float", [1e-30, -1e-30], [1e-30, 1e-30])
+    assert admits(bounds, [0, 0])
+    assert (bounds.lo[0], bounds.hi[1]) == (0, 0)
+
+
+def test_a_subnormal_input_may_be_read_as_zero():
+    bounds = binary("Greater", "float", [1e-40, 1e-30], [0, 0])
+    assert bounds.lo.tolist() == [False, True]
+    assert bounds.hi.all()
+
+
+def test_a_narrowing_cast_admits_both_neighbours_and_the_unrounded_value():
+    bounds = cast("float", "float16", 10, [2049])
+    assert all(admits(bounds, [value]) for value in (2048, 2049, 2050))
+    assert not admits(bounds, [2052])
+
+
+def test_floats_that_do_not_fit_an_integer_are_free():
+    bounds = cast("float", "int8", 3, [-1.9, 127.9, 128, np.nan])
+    assert bounds.free.tolist() == [False, False, True, True]
+    assert bounds.lo[:2].tolist() == [-1, 127]
+
+
+def test_integers_are_exact_beyond_the_mantissa_of_float64():
+    assert binary("Div", "int64", [2**56 + 6, -7], [2, 2]).lo.tolist() == [2**55 + 3, -3]
+
+
+def test_unsigned_arithmetic_wraps_and_signed_overflow_is_free_unless_strict():
+    assert binary("Sub", "uint8", [1], [2]).certain().tolist() == [255]
+    assert binary("Add", "int8", [100, 1], [100, 1]).free.tolist() == [True, False]
+    assert binary("Add", "int8", [100], [100], strict=True).certain().tolist() == [-56]
+
+
+def test_nan_is_free_unless_strict():
+    assert admits(binary("Max", "float", [np.nan], [1]), [1])
+    strict = binary("Max", "float", [np.nan], [1], strict=True)
+    assert admits(strict, [np.nan])
+    assert not admits(strict, [1])
+
+
+def test_freedom_spreads_element_by_element():
+    text = "(float[2,2] x) => (float[2] y) { t = Sqrt(x) y = ReduceMax<axes=[1], keepdims=0>(t) }"
+    assert bounds_of(text, opset=13, x=[[-1, 4], [1, 4]]).free.tolist() == [True, False]
+
+
+@pytest.mark.parametrize(("a", "b"), [(1, 0), (-(2**31), -1)])
+def test_a_division_that_may_trap_is_not_evaluated(a, b):
+    with pytest.raises(MayTrap):
+        binary("Div", "int32", [a], [b])
+
+
+def test_argmax_admits_every_position_that_rounding_lets_win():
+    text = "(float[4] x) => (int64[1] y) { t = Exp(x) y = ArgMax(t) }"
+    close = bounds_of(text, x=[0, 1, 1.0000001, 0])
+    assert (close.lo.item(), close.hi.item()) == (1, 2)
+    tied = bounds_of("(int32[4] x) => (int64[1] y) { y = ArgMax(x) }", x=[0, 5, 5, 0])
+    assert tied.certain().tolist() == [1]
+
+
+@given(st.integers(0, 10**6))
+def test_bounds_have_the_inferred_types_and_admit_their_own_sample(seed):
+    case = generated(seed)
+    for name, bounds in evaluate(case).items():
+        assert bounds.type == case.graph.types[name]
+        assert bounds.free.shape == bounds.hi.shape == bounds.shape
+        assert np.all(bounds.lo <= bounds.hi)
+        assert admits(bounds, bounds.sample().astype(bounds.lo.dtype))

@@ -1,0 +1,105 @@
+import ast
+from contextlib import suppress
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from generators.dense.growth import PROPOSALS, Call, Growth
+from generators.values import TAME
+from graphs.errors import InvalidNode, MayTrap
+from graphs.feedback import Scope, features
+from graphs.reference import evaluate
+from rewriters import variants
+from rewriters.patterns import FAMILIES
+from rewriters.rules import RULES
+from tests.examples import case_from, generated
+
+
+def instance(pattern, rng):
+    """A random graph that matches the pattern, in any dtypes, shapes and attributes."""
+    growth, bound = Growth(rng, Scope(), TAME), {}
+
+    def grow(tree, like=None):
+        op = ast.unparse(tree.func)
+        if op in FAMILIES:
+            op = bound.setdefault(op, rng.choice(FAMILIES[op]))
+        inner = {}
+        for position, arg in enumerate(tree.args):
+            if isinstance(arg, ast.Call):
+                inner[position] = grow(arg, like)
+                like = growth.builder.nodes[-1].inputs[0]
+        first = next(iter(inner.values()), like and growth.leaf(growth.types[like]))
+        if first and growth.types[first].rank not in PROPOSALS[op].ranks:
+            raise InvalidNode
+        call = PROPOSALS[op].propose(growth, first or growth.first_operand(op))
+        inputs = list(call.inputs)
+        if len(inputs) != len(tree.args):
+            raise InvalidNode
+        for position, arg in enumerate(tree.args):
+            if position in inner:
+                if inner[position] in inputs:  # the proposal put it on the other side
+                    inputs[inputs.index(inner[position])] = inputs[position]
+                inputs[position] = inner[position]
+            else:
+                inputs[position] = bound.setdefault(arg.id, inputs[position])
+        if not growth.add(op, Call(inputs, call.attrs, call.results)):
+            raise InvalidNode
+        return growth.builder.nodes[-1].id
+
+    tree = ast.parse(pattern, mode="eval").body
+    if isinstance(tree, ast.Name):
+        return generated(rng.random(), nodes=(1, 1))
+    with suppress(InvalidNode, MayTrap):
+        return growth.builder.case([grow(tree)])
+    return None
+
+
+def assert_equivalent(case, variant):
+    assert variant.graph.outputs == case.graph.outputs
+    before, after = evaluate(case), evaluate(variant)
+    for name in case.graph.outputs:
+        assert before[name].overlaps(after[name]), f"{case.graph}\n\n{variant.graph}"
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_a_rule_keeps_the_value(rule):
+    rng, applied = Random(rule.name), 0
+    for _ in range(4000):
+        case = instance(rule.pattern, rng)
+        for variant in variants(case, rng, rules=[rule]) if case else ():
+            assert variant.rules == (rule.name,)
+            assert_equivalent(case, variant)
+            applied += 1
+        if applied >= 40:
+            break
+    assert applied >= 5
+
+
+@given(st.integers(0, 10**6))
+def test_all_rules_together_keep_the_value(seed):
+    case = generated(seed)
+    for variant in variants(case, Random(seed)):
+        assert_equivalent(case, variant)
+
+
+def test_the_two_extremes_lie_on_either_side_of_the_case():
+    text = "(float[2,3] x) => (float[2,3] y) { a = Neg(x) b = Neg(a) y = Exp(b) }"
+    simplest, most_complex = variants(case_from(text, x=[[1, 2, 3]] * 2), Random(0))
+    assert [node.op for node in simplest.graph.nodes] == ["Exp"]
+    assert "cancel-negations" in simplest.rules
+    assert len(most_complex.graph.nodes) > 3
+
+
+def test_variants_avoid_what_the_compiler_has_declined():
+    case = case_from("(float[2,3] x) => (float[2,3] y) { y = Relu(x) }", x=[[1, 2, 3]] * 2)
+    scope = Scope(unsupported=frozenset({"Transpose(float32)"}), exclude_ops=frozenset({"Max"}))
+    made = {
+        f
+        for seed in range(10)
+        for v in variants(case, Random(seed), scope)
+        for f in features(v.graph)
+    }
+    assert "Clip(float32)" in made
+    assert made.isdisjoint({"Transpose(float32)", "Max(float32)"})

@@ -1,0 +1,56 @@
+"""The cases with known answers get them, on the pinned compilers."""
+
+import platform
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from compilers.trial import Target, Trial
+from graphs.reference import evaluate
+from tests.examples import COMPILERS, known_case, known_facts, known_names
+from triage.comparison import outside
+
+# These faults lie in vector code, and were recorded with 512-bit vectors.
+NEEDS_AVX512 = {"ind_u8_min_tail"}
+
+
+def has_avx512():
+    return platform.system() == "Linux" and "avx512f" in Path("/proc/cpuinfo").read_text()
+
+
+@pytest.mark.parametrize("name", known_names("bugs"))
+def test_the_right_result_is_within_bounds_and_decided(name):
+    facts = known_facts(name)
+    bounds = evaluate(known_case(name), strict=facts.get("strict_only", False))["y"]
+    expected = np.array(facts["expected"]["y"], bounds.dtype)
+    assert not outside(expected, bounds.lo, bounds.hi, bounds.free).any()
+    assert bounds.decided.all()
+
+
+@pytest.mark.parametrize("name", known_names("bugs"))
+def test_a_bug_gets_its_recorded_verdict(bench, name):
+    facts, case = known_facts(name), known_case(name)
+    target = Target.named(facts["compiler"])
+    recorded = facts["verdicts"][bench.sandbox(target).version.partition("+")[0]]
+    verdict = bench.judge(
+        Trial(case, target), evaluate(case, strict=facts.get("strict_only", False))
+    )
+    assert verdict.kind in (
+        {recorded} if has_avx512() or name not in NEEDS_AVX512 else {recorded, "ok"}
+    )
+
+
+@pytest.mark.parametrize(
+    "name", [n for n in known_names("bugs") if known_facts(n).get("strict_only")]
+)
+def test_what_onnx_leaves_open_is_no_bug_unless_strict(bench, name):
+    trial = Trial(known_case(name), Target.named(known_facts(name)["compiler"]))
+    assert not bench.judge(trial).kind.is_bug
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+@pytest.mark.parametrize("name", known_names("benign"))
+def test_a_benign_difference_is_not_reported(bench, name, compiler):
+    verdict = bench.judge(Trial(known_case(name), Target.named(compiler)))
+    assert not verdict.kind.is_bug, verdict.detail

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+
+from compilers.trial import Target, Trial
+from tests.examples import bounds_of, case_from, known_case
+from triage.findings import Finding, make_finding
+from triage.scrutiny import find_doubt
+from triage.verdicts import Kind, Verdict, judge_outputs
+
+ORT = Target.named("onnxruntime")
+THIRD = bounds_of("(float[1] a, float[1] b) => (float[1] y) { y = Div(a, b) }", a=[1], b=[3])
+
+
+@pytest.mark.parametrize(
+    ("actual", "kind", "said"),
+    [
+        (np.float32([1 / 3]), Kind.OK, "1 of 1 output elements decided"),
+        (np.float32([1 / 3 + 4e-7]), Kind.IMPRECISE, "times the allowed error"),
+        (np.float32([0.3334]), Kind.WRONG, "output 'y'[0] is 0.3334, expected 0.33333334"),
+        (np.float32([np.nan]), Kind.WRONG, "is nan"),
+        (np.float64([1 / 3]), Kind.WRONG, "is float64[1], expected float32[1]"),
+        (np.float32(1 / 3), Kind.WRONG, "is float32[], expected float32[1]"),
+    ],
+)
+def test_outputs_get_their_verdict(actual, kind, said):
+    verdict = judge_outputs([actual], {"y": THIRD})
+    assert verdict.kind is kind
+    assert said in verdict.detail
+
+
+def test_a_run_that_decided_nothing_is_not_ok(bench):
+    case = case_from("(float[2] x) => (float[2] y) { y = Sqrt(x) }", x=[-1, -2])
+    assert bench.judge(Trial(case, ORT)).kind is Kind.UNDECIDED
+
+
+def test_a_case_that_may_trap_is_not_run(bench):
+    verdict = bench.judge(Trial(known_case("int_div_by_zero"), ORT))
+    assert (verdict.kind, verdict.detail) == (
+        Kind.UNDECIDED,
+        "not run: an integer divisor may be 0",
+    )
+
+
+def test_a_missing_kernel_is_unsupported_and_names_the_pair(bench):
+    case = case_from("(double[2] x) => (double[2] y) { t = Neg(x) y = Acos(t) }", x=[0.1, 0.2])
+    verdict = bench.judge(Trial(case, ORT))
+    assert (verdict.kind, verdict.declined) == (Kind.UNSUPPORTED, ("Acos(float64)",))
+
+
+def test_the_symptom_names_the_first_diverging_operator(bench):
+    text = "(uint8[2,3] x) => (int64[2] y) { i = ArgMax<axis=1, keepdims=0>(x) y = Neg(i) }"
+    trial = Trial(case_from(text, x=np.zeros((2, 3))), Target.named("tvm"))
+    finding = make_finding(bench, trial, bench.judge(trial))
+    assert finding.symptom == "tvm: wrong value at ArgMax"
+    assert Finding.from_json(finding.to_json()).verdict == finding.verdict
+
+
+def test_a_fusion_that_exposing_undoes_is_still_located(bench):
+    text = """(int32[2] d, int32[2] x) => (int32[2] y) <int32 one = {1}>
+    { q = Div(one, d) m = Mul(q, x) n = Neg(m) y = Abs(n) }"""
+    trial = Trial(case_from(text, d=[2, 3], x=[8, 9]), ORT)
+    finding = make_finding(bench, trial, bench.judge(trial))
+    assert finding.symptom == "onnxruntime: wrong value up to Mul"
+
+
+@pytest.mark.parametrize(
+    ("witnesses", "doubted"),
+    [
+        ({}, False),
+        ({"tvm": "ok", "xla": "wrong"}, False),
+        ({"tvm": "error", "xla": "unsupported"}, False),
+        ({"tvm": "wrong", "xla": "imprecise", "inductor": "ok"}, True),
+    ],
+)
+def test_witnesses_that_side_against_the_reference_cast_doubt(bench, witnesses, doubted):
+    trial = Trial(known_case("ort_divmul_int"), ORT)
+    assert bool(find_doubt(bench, trial, Verdict(Kind.WRONG), witnesses)) is doubted
