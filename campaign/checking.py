@@ -1,23 +1,59 @@
-"""Check one case on one compiler."""
+"""Check one case on one compiler: whole, then in pieces, then in variants."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from random import Random
 
 from compilers.trial import Trial
+from graphs.pieces import partition, pieces
 from rewriters import variants
 from triage.bench import Bench
-from triage.verdicts import Verdict
+from triage.verdicts import Kind, Verdict
 
 _REWRITE_ROUNDS = 3
 
 
 def check(bench: Bench, trial: Trial, *, rewrite: bool) -> tuple[Trial, Verdict]:
-    """The first trial that shows a bug, or else the one given."""
-    verdict = bench.judge(trial)
-    if verdict.kind.is_bug or not rewrite:
-        return trial, verdict
+    """The first trial that shows a bug, or else the one given and all that was decided of it."""
+    whole = bench.judge(trial)
+    if whole.kind.is_bug:
+        return trial, whole
+    parts = []
+    for part, verdict in _in_pieces(bench, trial):
+        if verdict.kind.is_bug:
+            nodes = part.case.graph.nodes
+            where = f"in the piece from {nodes[0].id!r} to {nodes[-1].id!r}"
+            return part, replace(verdict, detail=f"{where}: {verdict.detail}")
+        parts.append(verdict)
+    for variant, verdict in _in_variants(bench, trial, whole) if rewrite else ():
+        if verdict.kind.is_bug:
+            how = f"in a variant made by {', '.join(variant.case.rules)}"
+            return variant, replace(verdict, detail=f"{how}: {verdict.detail}")
+    return trial, _summed_up(whole, parts)
+
+
+def _in_pieces(bench: Bench, trial: Trial) -> Iterator[tuple[Trial, Verdict]]:
+    graph = trial.case.graph
+    if any(len(piece) < len(graph.nodes) for piece in partition(graph)):
+        for piece, bounds in pieces(trial.case, strict=bench.strict):
+            yield trial.on(piece), bench.judge(trial.on(piece), bounds)
+
+
+def _in_variants(bench: Bench, trial: Trial, whole: Verdict) -> Iterator[tuple[Trial, Verdict]]:
+    """Where there are no bounds, a variant is held against the original's unoptimized run."""
     for seed in range(_REWRITE_ROUNDS):
         for variant in variants(trial.case, Random(seed)):
-            found = bench.judge(trial.on(variant))
-            if found.kind.is_bug:
-                return trial.on(variant), found
-    return trial, verdict
+            yield trial.on(variant), bench.judge(trial.on(variant), baseline=whole.baseline)
+
+
+def _summed_up(whole: Verdict, parts: list[Verdict]) -> Verdict:
+    """Pieces cannot make a model `ok` that the compiler did not run as a whole."""
+    if not parts:
+        return whole
+    decided, elements = sum(v.decided for v in parts), sum(v.elements for v in parts)
+    judged = sum(verdict.kind is Kind.OK for verdict in parts)
+    share = decided * 1000 // max(elements, 1) / 10
+    detail = f"{whole.detail}; in pieces: {judged} of {len(parts)} judged"
+    detail += f", {share}% of their elements decided"
+    ran = whole.kind is Kind.UNDECIDED and whole.elements > 0
+    return replace(whole, kind=Kind.OK if ran and decided else whole.kind, detail=detail)

@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -40,13 +40,22 @@ class Subject:
             adapter_for(name)
             stored = bug if bug.get("compiler") == name else {}
             place = device or stored.get("device", "cpu")
-            target = Target.named(
-                name, python=python, device=place, options=stored.get("options", {})
+            options = stored.get("options", {})
+            target = _roomy(
+                Target.named(name, python=python, device=place, options=options), self.case
             )
             check_options(target)
             require_installed(target)
             trials.append(Trial(self.case, target, stored.get("choices", {})))
         return trials
+
+
+def _roomy(target: Target, case: Case) -> Target:
+    """The limits are set for a campaign's small graphs, and grow with a model."""
+    graph = case.graph
+    size = sum(8 * type_.size for type_ in graph.types.values())
+    timeout = adapter_for(target.name).timeout * (1 + len(graph.nodes) // 50 + size // 2**28)
+    return replace(target, timeout=timeout, memory=target.memory + 4 * size)
 
 
 def open_model(

@@ -45,6 +45,15 @@ class Site:
     def __getitem__(self, attr: str) -> Any:
         return self.attrs[attr]
 
+    def transposed(self, position: int, flag: str) -> str:
+        """An operand, with its last two axes swapped if the attribute says so."""
+        swapped = self[flag] and self.type_of(position).rank > 1
+        return f"{self.arg(position)}{'.mT' if swapped else ''}"
+
+    def first(self, *results: str) -> str:
+        """As many of these as the node has results."""
+        return ", ".join(results[: len(self.node.outputs)])
+
     def decline(self, reason: str) -> NoReturn:
         raise Unsupported(self.node.id, f"{self.node.op}: {reason}")
 
@@ -121,6 +130,12 @@ class Spellings:
             graph.types[node.id],
             OPERATORS[node.op].complete(node.attrs),
         )
+        if any(
+            isinstance(v, float) and not math.isfinite(v)
+            for k, v in node.attrs.items()
+            if k != "value"
+        ):
+            site.decline("an attribute is not finite")
         results = ", ".join(names[name] for name in node.outputs)
         return f"{results} = {self._table[node.op](site)}  # {site.result}"
 

@@ -6,7 +6,7 @@ import json
 import math
 import platform
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +16,13 @@ from compilers.registry import adapter_for
 from compilers.sandbox.process import BROKEN_SETUP
 from compilers.spelling import literal
 from dashboards.templating import render
+from graphs.bounds import Bounds
 from graphs.case import Case
 from graphs.onnx_io import model_bytes
 from graphs.onnx_io.arrays import to_npz
 from graphs.reference import evaluate
 from graphs.tensors import UNKNOWN, Array, portable
+from triage.baseline import stand_ins
 from triage.comparison import outside
 from triage.findings import Bug
 
@@ -45,6 +47,7 @@ def write_bundle(bug: Bug, folder: Path) -> None:
 def bundle_files(bug: Bug) -> dict[str, bytes]:
     case = bug.trial.case
     program = adapter_for(bug.trial.target.name).program(bug.trial)
+    expected = _expectation(bug)
     page = {
         "bug": bug,
         "graph": str(case.graph),
@@ -53,13 +56,13 @@ def bundle_files(bug: Bug) -> dict[str, bytes]:
         "facts": _facts(bug),
     }
     texts = {
-        "repro.py": _repro(bug, program.source),
+        "repro.py": _repro(bug, program.source, expected),
         "bug.json": json.dumps(summary(bug), indent=2) + "\n",
         "report.html": render("report.html", **page),
         "issue.md": render("issue.md", **page),
     }
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
-    files |= {**_case_files("", case), **program.files, "expected.npz": _expected(bug)}
+    files |= {**_case_files("", case), **program.files, "expected.npz": _stored(expected)}
     files |= _case_files("unreduced/", bug.finding.trial.case)
     return files | (_case_files("equivalent/", bug.equivalent) if bug.equivalent else {})
 
@@ -99,20 +102,24 @@ def _case_files(prefix: str, case: Case) -> dict[str, bytes]:
     return {f"{prefix}model.onnx": model_bytes(case), f"{prefix}inputs.npz": to_npz(case.inputs)}
 
 
-def _expected(bug: Bug) -> bytes:
+def _expectation(bug: Bug) -> list[Bounds]:
     case = bug.trial.case
-    bounds = evaluate(case, strict=bug.strict)
+    bounds = evaluate(case, strict=bug.strict, outputs_only=True)
+    bounds |= stand_ins(case.graph, bug.verdict.baseline)
+    return [bounds[name] for name in case.graph.outputs]
+
+
+def _stored(expected: Sequence[Bounds]) -> bytes:
     arrays: dict[str, Array] = {}
-    for number, name in enumerate(case.graph.outputs):
-        value = bounds[name]
+    for number, value in enumerate(expected):
         arrays |= {f"lo{number}": value.lo, f"hi{number}": value.hi, f"free{number}": value.free}
     return to_npz(arrays)
 
 
-def _repro(bug: Bug, program: str) -> str:
-    target, graph = bug.trial.target, bug.trial.case.graph
+def _repro(bug: Bug, program: str, expected: Sequence[Bounds]) -> str:
+    target = bug.trial.target
     adapter = adapter_for(target.name)
-    types = [graph.types[name] for name in graph.outputs]
+    types = [bounds.type for bounds in expected]
     hits, runs = bug.reproduced
     return render(
         "repro.py",

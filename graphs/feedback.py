@@ -10,7 +10,8 @@ from graphs.tensors import DTYPES, TensorType
 def feature(node: Node, types: Mapping[str, TensorType]) -> str:
     """What a compiler supports or not: an operator, its dtypes and its modes."""
     dtypes = dict.fromkeys(types[name].dtype for name in node.inputs if name != OMITTED)
-    modes = [value for _, value in sorted(node.attrs.items()) if isinstance(value, str)]
+    words = (value for key, value in sorted(node.attrs.items()) if key != "equation")
+    modes = [word for word in words if isinstance(word, str)]
     return f"{node.op}({', '.join([*dtypes, *modes])})"
 
 

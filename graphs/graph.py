@@ -81,7 +81,8 @@ class Graph:
                 kept.append(node)
                 live.update(node.operands)
         kept.reverse()
-        constants = {name: value for name, value in constants.items() if name in live}
+        read = dict.fromkeys((*(name for node in kept for name in node.operands), *outputs))
+        constants = {name: constants[name] for name in read if name in constants}
         types = {name: type_ for name, type_ in inputs.items() if name in live}
         fed = tuple(types)
         types |= {name: TensorType.of(value) for name, value in constants.items()}

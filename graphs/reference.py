@@ -13,13 +13,21 @@ from graphs.operators import OPERATORS
 from graphs.tensors import Array
 
 
-def evaluate(case: Case, *, strict: bool = False) -> dict[str, Bounds]:
-    """The bounds of every value of the case. Raises `MayTrap`."""
-    leaves = {**case.inputs, **case.graph.constants}
-    known = {name: Bounds.of(value, strict=strict) for name, value in leaves.items()}
-    for node in case.graph.nodes:
+def evaluate(case: Case, *, strict: bool = False, outputs_only: bool = False) -> dict[str, Bounds]:
+    """The bounds of every value of the case. Raises `MayTrap`.
+
+    With `outputs_only`, other values are dropped once read, so a deep model needs little memory.
+    """
+    graph, leaves = case.graph, {**case.inputs, **case.graph.constants}
+    known: dict[str, Bounds] = {}
+    for node in graph.nodes:
+        waiting = (name for name in node.operands if name not in known)
+        known |= {name: Bounds.of(leaves[name], strict=strict) for name in waiting}
         known |= evaluate_node(node, known, strict=strict)
-    return known
+        for name in set(node.operands) if outputs_only else ():
+            if graph.consumers[name][-1] is node and name not in graph.outputs:
+                del known[name]
+    return known | {n: Bounds.of(leaves[n], strict=strict) for n in graph.outputs if n in leaves}
 
 
 def evaluate_node(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from graphs.graph import OMITTED, Node
+from graphs.graph import OMITTED, Node, Opaque
 from graphs.operators import OPERATORS
 from graphs.tensors import FLOATS, UNKNOWN, Array, Shape, TensorType
 
@@ -19,8 +19,11 @@ class Head:
     attrs: tuple[tuple[str, Any], ...] = ()
     result: int = 0  # which of the node's results is meant
     results: int = 1
+    opaque: tuple[str, Opaque] | None = None  # its operator is then "opaque", which no rule names
 
     def node(self, inputs: tuple[str, ...], outputs: tuple[str, ...]) -> Node:
+        if self.opaque:
+            return Node(self.opaque[0], inputs, outputs, opaque=self.opaque[1])
         return Node(self.op, inputs, outputs, dict(self.attrs))
 
     def __call__(self, *args: "Term") -> "Term":

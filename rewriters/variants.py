@@ -8,6 +8,7 @@ from random import Random
 from graphs.case import Case
 from graphs.feedback import Scope
 from graphs.graph import OMITTED, Graph, Node
+from graphs.onnx_io.opaque import has_subgraphs
 from graphs.tensors import UNKNOWN, Array
 from rewriters.extraction import Extracted, Extractor
 from rewriters.patterns import Rule
@@ -24,8 +25,8 @@ def variants(
 ) -> list[Case]:
     """The simplest and the most complex equivalent, where they differ from the case."""
     graph = case.graph
-    if any(node.opaque for node in graph.nodes):  # they may read values by name, or be random
-        return []
+    if any(node.opaque and (has_subgraphs(node) or not node.inputs) for node in graph.nodes):
+        return []  # subgraphs read values by name, and a source of its own may be random
     terms = _terms(graph)
     saturated = saturate(
         list(terms.values()), rules or list(RULES.values()), rng, lambda t: _in_scope(t, scope)
@@ -45,6 +46,8 @@ def _terms(graph: Graph) -> dict[str, Term]:
         args = tuple(terms[name] if name != OMITTED else NOTHING for name in node.inputs)
         for index, name in enumerate(node.outputs):
             head = Head(node.op, tuple(sorted(node.attrs.items())), index, len(node.outputs))
+            if node.opaque:
+                head = replace(head, op="opaque", opaque=(node.op, node.opaque))
             terms[name] = Term(head, args, graph.types[name])
     return terms
 

@@ -1,7 +1,7 @@
 """The bench: where trials are run and judged. One for each worker, or for each local job."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from threading import Event
 from types import TracebackType
@@ -15,6 +15,8 @@ from graphs.errors import MayTrap
 from graphs.feedback import feature, features
 from graphs.graph import Node
 from graphs.reference import evaluate, samples
+from graphs.tensors import Array
+from triage.baseline import comparable_outputs, stand_ins, tolerance
 from triage.verdicts import Kind, Verdict, judge_failure, judge_outputs
 
 
@@ -56,11 +58,16 @@ class Bench:
         program = adapter_for(trial.target.name).program(trial)
         return self.sandbox(trial.target).run(program, trial.case.inputs)
 
-    def judge(self, trial: Trial, bounds: Mapping[str, Bounds] | None = None) -> Verdict:
-        """Pass the case's `bounds` if they are at hand. Raises `BrokenTarget`."""
+    def judge(
+        self,
+        trial: Trial,
+        bounds: Mapping[str, Bounds] | None = None,
+        baseline: Sequence[Array | None] = (),
+    ) -> Verdict:
+        """Pass the case's `bounds` and `baseline` if they are at hand. Raises `BrokenTarget`."""
         graph = trial.case.graph
         try:
-            bounds = bounds or evaluate(trial.case, strict=self.strict)
+            bounds = bounds or evaluate(trial.case, strict=self.strict, outputs_only=True)
             outcome = self.run(trial)
         except MayTrap as trap:
             return Verdict(Kind.UNDECIDED, f"not run: {trap}")
@@ -68,25 +75,36 @@ class Bench:
             declined = feature(graph.producers[refusal.node_id], graph.types)
             return Verdict(Kind.UNSUPPORTED, str(refusal), declined=(declined,))
         if outcome.failure:
-            return self._judge_failure(trial, outcome.failure, bounds)
+            return self._judge_failure(trial, outcome.failure)
         self.supported[trial.target.label] |= features(graph)
-        return judge_outputs(outcome.outputs, {name: bounds[name] for name in graph.outputs})
+        if not baseline and trial.optimized and comparable_outputs(graph):
+            baseline = self.run(trial.choosing(optimize=False)).outputs
+        loose = stand_ins(graph, baseline) if baseline else {}
+        expected = {name: loose.get(name, bounds[name]) for name in graph.outputs}
+        verdict = judge_outputs(outcome.outputs, expected)
+        if not loose:
+            return verdict
+        opaque = ", ".join(dict.fromkeys(node.op for node in graph.nodes if node.opaque))
+        note = f"no bounds below {opaque}: compared with the unoptimized run"
+        note += f", within {tolerance(graph):.0%}"
+        return replace(verdict, detail=f"{verdict.detail}; {note}", baseline=baseline)
 
-    def _judge_failure(
-        self, trial: Trial, failure: Failure, bounds: Mapping[str, Bounds]
-    ) -> Verdict:
+    def _judge_failure(self, trial: Trial, failure: Failure) -> Verdict:
         """A refusal counts if some node is refused alone too: a pass may have made the node."""
         verdict = judge_failure(failure)
         if not self._declines(trial, failure):
-            return verdict
-        graph, values = trial.case.graph, samples(bounds)
+            return self._unless_invalid(trial, verdict)
+        graph, values = trial.case.graph, samples(evaluate(trial.case))
         supported = self.supported[trial.target.label]
 
         def innocence(node: Node) -> tuple[bool, bool]:
             unnamed = node.op.lower() not in failure.message.lower()
             return feature(node, graph.types) in supported, unnamed
 
-        for node in sorted(graph.nodes, key=innocence):
+        alike = {
+            (feature(n, graph.types), repr(n.attrs), graph.types[n.id].rank): n for n in graph.nodes
+        }
+        for node in sorted(alike.values(), key=innocence):
             if len(graph.nodes) > 1 and not node.opaque:
                 alone = trial.on(trial.case.part([node], node.outputs, values))
                 if not self._declines(trial, self.run(alone).failure):
@@ -96,6 +114,14 @@ class Bench:
             declined = feature(node, graph.types)
             detail = f"{declined}: {verdict.detail}"
             return replace(verdict, kind=Kind.UNSUPPORTED, detail=detail, declined=(declined,))
+        return self._unless_invalid(trial, verdict)
+
+    def _unless_invalid(self, trial: Trial, verdict: Verdict) -> Verdict:
+        """We cannot vouch for an opaque node's operands, but the unoptimized run can."""
+        opaque = [node.op for node in trial.case.graph.nodes if node.opaque]
+        if opaque and self.run(trial.choosing(optimize=False)).failure:
+            doubt = f"it also fails unoptimized, and we cannot tell if its {opaque[0]} is valid"
+            return Verdict(Kind.UNDECIDED, f"{doubt}: {verdict.detail}")
         return verdict
 
     @staticmethod

@@ -25,8 +25,8 @@ def first_divergence(
     name = verdict.mismatched[0]
     if name not in graph.producers:
         return None
-    if len(graph.nodes) == 1:
-        return Divergence(graph.nodes[0], verdict.detail, fused=False)
+    if len(graph.nodes) == 1 or verdict.baseline:  # below an opaque node, no value has bounds
+        return Divergence(graph.producers[name], verdict.details[0], fused=False)
     needed = case.edited(outputs=[name])
     exposed = bench.judge(trial.on(needed.edited(outputs=needed.graph.producers)), bounds)
     if exposed.kind.is_mismatch:

@@ -1,7 +1,7 @@
 """A finding is one failing trial. A bug is what findings of one cause come to."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from compilers.trial import Failure, Trial
@@ -25,7 +25,7 @@ class Finding:
     version: str  # of the compiler
 
     def to_json(self) -> dict[str, Any]:
-        parts = {"trial": self.trial.to_json(), "verdict": asdict(self.verdict)}
+        parts = {"trial": self.trial.to_json(), "verdict": _verdict_to_json(self.verdict)}
         return parts | {"symptom": self.symptom, "version": self.version}
 
     @staticmethod
@@ -89,7 +89,7 @@ class Bug:
         return vars(self) | {
             "finding": self.finding.to_json(),
             "trial": self.trial.to_json(),
-            "verdict": asdict(self.verdict),
+            "verdict": _verdict_to_json(self.verdict),
             "equivalent": self.equivalent and case_to_json(self.equivalent),
         }
 
@@ -102,6 +102,13 @@ class Bug:
             "equivalent": data["equivalent"] and case_from_json(data["equivalent"]),
         }
         return Bug(**_with_tuples(data) | parsed)
+
+
+def _verdict_to_json(verdict: Verdict) -> dict[str, Any]:
+    """Without the baseline, which only a user's opaque nodes bring; a bundle keeps its bounds."""
+    fields = asdict(replace(verdict, baseline=()))
+    del fields["baseline"]
+    return fields
 
 
 def _verdict_from_json(data: Mapping[str, Any]) -> Verdict:

@@ -1,7 +1,7 @@
 """Judge an outcome against the bounds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
@@ -51,6 +51,8 @@ class Verdict:
     decided: int = 0
     elements: int = 0
     declined: tuple[str, ...] = ()  # the features that the compiler does not support
+    # The unoptimized run's outputs, where they stood in for bounds.
+    baseline: Sequence[Array | None] = field(default=(), compare=False, repr=False)
 
 
 def judge_failure(failure: Failure) -> Verdict:

@@ -53,8 +53,7 @@ def check(
         with Bench(strict=subject.is_strict or strict) as bench:
             trial, verdict = checking.check(bench, given, rewrite=rewrite)
             name, version = trial.target.name, bench.sandbox(trial.target).version
-        variant = f"in a variant made by {', '.join(trial.case.rules)}: " * bool(trial.case.rules)
-        detail = variant + verdict.detail
+        detail = verdict.detail
         kinds.append(verdict.kind)
         results.append(
             {"compiler": name, "version": version, "verdict": str(verdict.kind), "detail": detail}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from compilers.adapter import Adapter, Unsupported
-from compilers.inductor import tensors, windows  # noqa: F401 (they fill the table)
+from compilers.inductor import indexing, norms, tensors, windows  # noqa: F401 (fill the table)
 from compilers.inductor.elementwise import TORCH
 from compilers.trial import Program, Trial
 

@@ -8,14 +8,18 @@ from compilers.inductor.elementwise import TORCH, quotient
 from compilers.spelling import Site, call, literal, subscript
 from graphs.operators.layout import pad_widths, slice_ranges, split_sizes
 from graphs.operators.reductions import reduced_axes
+from graphs.operators.shapes import depth_to_space_plan, space_to_depth_plan
 from graphs.tensors import FLOATS, Array
 
 TORCH.templates(
     Expand="{0}.expand({result.shape})",
     Flatten="{0}.reshape({result.shape})",
+    LogSoftmax="{0}.log_softmax({axis})",
     MatMul="{0} @ {1}",
     Reshape="{0}.reshape({result.shape})",
+    Size="torch.tensor({0}.numel())",
     Softmax="{0}.softmax({axis})",
+    Tile="{0}.repeat({repeats})",
 )
 
 
@@ -147,3 +151,87 @@ def position(site: Site) -> str:
     if site["select_last_index"]:
         return f"{site.type.shape[axis] - 1} - {site.x}.flip({axis}).{method}"
     return f"{site.x}.{method}"
+
+
+@TORCH.of("ReduceL1")
+def reduce_l1(site: Site) -> str:
+    return summed(site, f"{site.x}.abs()")
+
+
+@TORCH.of("ReduceSumSquare")
+def reduce_sum_square(site: Site) -> str:
+    return summed(site, f"{site.x}.square()")
+
+
+@TORCH.of("ReduceL2")
+def reduce_l2(site: Site) -> str:
+    return f"{reduce_sum_square(site)}.sqrt()"
+
+
+@TORCH.of("ReduceLogSum")
+def reduce_log_sum(site: Site) -> str:
+    return f"{reduce_sum(site)}.log()"
+
+
+@TORCH.of("ReduceLogSumExp")
+def reduce_log_sum_exp(site: Site) -> str:
+    return reduced(site, site.x, "logsumexp")
+
+
+@TORCH.of("CumSum")
+def cumsum(site: Site) -> str:
+    axis, flip = site["axis"] % site.type.rank, f".flip({site['axis']})" * bool(site["reverse"])
+    x = site.x + flip
+    if site["exclusive"] and site.type.size:
+        x = padded(x, [(1, -1), *[(0, 0)] * (site.type.rank - axis - 1)])
+    return call(f"{x}.cumsum", axis, dtype=accumulator(site)) + flip
+
+
+@TORCH.of("Hardmax")
+def hardmax(site: Site) -> str:
+    winner = f"{site.x}.argmax({site['axis']}, keepdim=True)"
+    return (
+        f"torch.zeros_like({site.x}).scatter({site['axis']}, {winner}, 1)"
+        if site.type.size
+        else site.x
+    )
+
+
+@TORCH.of("TopK")
+def top_k(site: Site) -> str:
+    """torch.topk may break ties either way; ONNX takes the lower index."""
+    ordered = call(
+        f"{site.x}.sort", dim=site["axis"], descending=bool(site["largest"]), stable=True
+    )
+    return f"[part.narrow({site['axis']}, 0, {site['k'][0]}) for part in {ordered}]"
+
+
+@TORCH.of("Gemm")
+def gemm(site: Site) -> str:
+    a, b = site.transposed(0, "transA"), site.transposed(1, "transB")
+    scales = {key: site[key] for key in ("alpha", "beta") if site[key] != 1}
+    if site.arg(2) and site.type.rank == 2:
+        return call("torch.addmm", site.arg(2), a, b, **scales)
+    alpha, beta = (f" * {site[key]}" * (key in scales) for key in ("alpha", "beta"))
+    return f"{a} @ {b}{alpha}" + (f" + {site.arg(2)}{beta}" if site.arg(2) else "")
+
+
+@TORCH.of("Einsum")
+def einsum(site: Site) -> str:
+    """Torch sums integers into int64, and then refuses to multiply them by narrower ones."""
+    equation, dtype = repr(site["equation"].replace(" ", "")), accumulator(site)
+    if not dtype:
+        return call("torch.einsum", equation, *site.args)
+    return call("torch.einsum", equation, *(f"{x}.long()" for x in site.args)) + f".to({dtype})"
+
+
+@TORCH.of("Shape")
+def shape(site: Site) -> str:
+    return f"torch.tensor({site.x}.shape[{site['start']}:{site['end']}], dtype=torch.int64)"
+
+
+@TORCH.of("DepthToSpace", "SpaceToDepth")
+def blocks(site: Site) -> str:
+    plan = depth_to_space_plan if site.node.op == "DepthToSpace" else space_to_depth_plan
+    split, perm = plan(site.type.shape, site["blocksize"], site["mode"])
+    return f"{site.x}.reshape({split}).permute({perm}).reshape({site.result.shape})"

@@ -80,14 +80,6 @@ def _unfolded(x: str, window: Window) -> str:
     return x
 
 
-@TORCH.of("BatchNormalization")
-def batch_norm(site: Site) -> str:
-    if len({type_.dtype for type_ in site.types if type_}) > 1:
-        site.decline("torch wants one dtype throughout")
-    x, scale, bias, mean, variance = site.args
-    return call("F.batch_norm", x, mean, variance, scale, bias, eps=site["epsilon"])
-
-
 @TORCH.of("Resize")
 def resize(site: Site) -> str:
     found = stretches(site.type.shape, **site.attrs)
@@ -119,3 +111,36 @@ def resize(site: Site) -> str:
 
 def _is_spatial_and_whole(stretch: Stretch) -> bool:
     return stretch.axis >= 2 and math.isclose(stretch.before * stretch.scale, stretch.after)
+
+
+@TORCH.of("ConvTranspose")
+def conv_transpose(site: Site) -> str:
+    kernel = site.type_of(1).shape[2:]
+    if len(kernel) > 3:
+        site.decline("torch stops at three spatial axes")
+    window = Window.transposed(site.type.shape[2:], kernel, **site.attrs)
+    extras = tuple(before - after for before, after in window.padding)
+    native = all(0 <= extra < stride for extra, stride in zip(extras, window.strides, strict=True))
+    text = call(
+        f"F.conv_transpose{len(kernel)}d",
+        *(site.args if native else site.args[:2]),
+        stride=_unless(window.strides, 1),
+        padding=_unless(window.before, 0) if native else None,
+        output_padding=_unless(extras, 0) if native else None,
+        dilation=_unless(window.dilations, 1),
+        groups=site["group"] if site["group"] > 1 else None,
+    )
+    if native:
+        return text
+    cropped = padded(text, [(-before, -after) for before, after in window.padding])
+    return (
+        f"{cropped} + {site.arg(2)}.reshape({(-1, *(1,) * len(kernel))})"
+        if site.arg(2)
+        else cropped
+    )
+
+
+@TORCH.of("GlobalAveragePool", "GlobalMaxPool")
+def global_pool(site: Site) -> str:
+    method = "mean" if site.node.op == "GlobalAveragePool" else "amax"
+    return f"{site.x}.{method}({tuple(range(2, site.type.rank))}, keepdim=True)"

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from compilers.adapter import Adapter
 from compilers.trial import Program, Trial
-from compilers.xla import tensors, windows  # noqa: F401 (they fill the table)
+from compilers.xla import indexing, norms, tensors, windows  # noqa: F401 (fill the table)
 from compilers.xla.elementwise import JAX
 
 _COMPILED = """\

@@ -6,15 +6,19 @@ from compilers.spelling import Site, call, literal, subscript
 from compilers.xla.elementwise import JAX
 from graphs.operators.layout import pad_widths, slice_ranges, split_sizes
 from graphs.operators.reductions import reduced_axes
+from graphs.operators.shapes import depth_to_space_plan, space_to_depth_plan
 from graphs.tensors import FLOATS
 
 JAX.templates(
     Expand="jnp.broadcast_to({0}, {result.shape})",
     Flatten="{0}.reshape({result.shape})",
+    LogSoftmax="jax.nn.log_softmax({0}, {axis})",
     MatMul="{0} @ {1}",
     Reshape="{0}.reshape({result.shape})",
+    Size='jnp.array({0}.size, "int64")',
     Softmax="jax.nn.softmax({0}, {axis})",
     Squeeze="jnp.squeeze({0}, {axes})",
+    Tile="jnp.tile({0}, {repeats})",
     Transpose="jnp.transpose({0}, {perm})",
     Unsqueeze="jnp.expand_dims({0}, {axes})",
 )
@@ -103,3 +107,81 @@ def position(site: Site) -> str:
         f"jnp.{site.node.op.lower()}", x, axis, keepdims=True if site["keepdims"] else None
     )
     return f"{site.type.shape[axis] - 1} - {found}" if last else found
+
+
+@JAX.of("ReduceL1")
+def reduce_l1(site: Site) -> str:
+    return summed(site, f"jnp.abs({site.x})")
+
+
+@JAX.of("ReduceSumSquare")
+def reduce_sum_square(site: Site) -> str:
+    return summed(site, f"jnp.square({site.x})")
+
+
+@JAX.of("ReduceL2")
+def reduce_l2(site: Site) -> str:
+    return f"jnp.sqrt({reduce_sum_square(site)})"
+
+
+@JAX.of("ReduceLogSum")
+def reduce_log_sum(site: Site) -> str:
+    return f"jnp.log({reduce_sum(site)})"
+
+
+@JAX.of("ReduceLogSumExp")
+def reduce_log_sum_exp(site: Site) -> str:
+    return reduced(site, "jax.nn.logsumexp", site.x)
+
+
+@JAX.of("CumSum")
+def cumsum(site: Site) -> str:
+    x, axis, reverse = site.x, site["axis"] % site.type.rank, bool(site["reverse"])
+    if site["exclusive"] and site.type.size:
+        shift = (-1, 1, 0) if reverse else (1, -1, 0)
+        widths = [shift if i == axis else (0, 0, 0) for i in range(site.type.rank)]
+        x = call("lax.pad", x, f"jnp.zeros((), {x}.dtype)", widths)
+    return call("lax.cumsum", x, axis, reverse=reverse or None)
+
+
+@JAX.of("Hardmax")
+def hardmax(site: Site) -> str:
+    x, axis = site.x, site["axis"]
+    winner = f"jnp.argmax({x}, {axis})"
+    return (
+        call("jax.nn.one_hot", winner, site.type.shape[axis], dtype=f"{x}.dtype", axis=axis)
+        if site.type.size
+        else x
+    )
+
+
+@JAX.of("TopK")
+def top_k(site: Site) -> str:
+    x, axis = site.x, site["axis"]
+    order = call("jnp.argsort", x, axis, descending=bool(site["largest"]), stable=True)
+    first = f'lax.slice_in_dim({order}, 0, {site["k"][0]}, axis={axis}).astype("int64")'
+    return f"jnp.take_along_axis({x}, first := {first}, {axis}), first"
+
+
+@JAX.of("Gemm")
+def gemm(site: Site) -> str:
+    a, b = site.transposed(0, "transA"), site.transposed(1, "transB")
+    alpha, beta = (f" * {site[key]}" * (site[key] != 1) for key in ("alpha", "beta"))
+    return f"{a} @ {b}{alpha}" + (f" + {site.arg(2)}{beta}" if site.arg(2) else "")
+
+
+@JAX.of("Einsum")
+def einsum(site: Site) -> str:
+    return call("jnp.einsum", repr(site["equation"].replace(" ", "")), *site.args)
+
+
+@JAX.of("Shape")
+def shape(site: Site) -> str:
+    return f'jnp.array({site.x}.shape[{site["start"]}:{site["end"]}], "int64")'
+
+
+@JAX.of("DepthToSpace", "SpaceToDepth")
+def blocks(site: Site) -> str:
+    plan = depth_to_space_plan if site.node.op == "DepthToSpace" else space_to_depth_plan
+    split, perm = plan(site.type.shape, site["blocksize"], site["mode"])
+    return f"{site.x}.reshape({split}).transpose({perm}).reshape({site.result.shape})"

@@ -58,12 +58,6 @@ def average_pool(site: Site) -> str:
     return f"{total} / {_pooled(ones, '0.0', 'lax.add', window, padding)}"
 
 
-@JAX.of("BatchNormalization")
-def batch_norm(site: Site) -> str:
-    scale, bias, mean, variance = (per_channel(site, position) for position in range(1, 5))
-    return f"({site.x} - {mean}) * lax.rsqrt({variance} + {site['epsilon']}) * {scale} + {bias}"
-
-
 @JAX.of("Resize")
 def resize(site: Site) -> str:
     found, mode = stretches(site.type.shape, **site.attrs), site["mode"]
@@ -87,3 +81,30 @@ def resize(site: Site) -> str:
         site.decline("jax has one cubic kernel")
     antialias = bool(site["antialias"])
     return call("jax.image.resize", site.x, site.result.shape, f'"{mode}"', antialias=antialias)
+
+
+@JAX.of("ConvTranspose")
+def conv_transpose(site: Site) -> str:
+    """A convolution of the dilated image, with the kernel mirrored and its channels swapped."""
+    (channels, filters, *kernel), group = site.type_of(1).shape, site["group"]
+    window = Window.transposed(site.type.shape[2:], tuple(kernel), **site.attrs)
+    grouped = (
+        f"{site.arg(1)}.reshape({(group, channels // group, filters, *kernel)}).swapaxes(1, 2)"
+    )
+    weights = f"{grouped}.reshape({(group * filters, channels // group, *kernel)})"
+    spans = ((size - 1) * dilation for size, dilation in zip(kernel, window.dilations, strict=True))
+    text = call(
+        "lax.conv_general_dilated",
+        *(site.x, f"jnp.flip({weights}, {window.kernel_axes})", (1,) * len(kernel)),
+        [(span - a, span - b) for span, (a, b) in zip(spans, window.padding, strict=True)],
+        lhs_dilation=window.strides,
+        rhs_dilation=window.dilations,
+        feature_group_count=group,
+    )
+    return f"{text} + {per_channel(site, 2)}" if site.arg(2) else text
+
+
+@JAX.of("GlobalAveragePool", "GlobalMaxPool")
+def global_pool(site: Site) -> str:
+    method = "mean" if site.node.op == "GlobalAveragePool" else "max"
+    return f"{site.x}.{method}({tuple(range(2, site.type.rank))}, keepdims=True)"

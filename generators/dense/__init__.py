@@ -7,7 +7,7 @@ reused, and constants are often 0, 1, 2 or -1. That is where optimizers' pattern
 from collections.abc import Sequence
 from random import Random
 
-from generators.dense import elementwise, shapes, windows  # noqa: F401 (they register proposals)
+from generators.dense import elementwise, indexing, norms, shapes, windows  # noqa: F401 (proposals)
 from generators.dense.growth import PROPOSALS, Growth
 from generators.values import USUAL, Style
 from graphs.case import Case

@@ -3,14 +3,17 @@
 import numpy as np
 
 from generators.dense.growth import Call, Growth, proposes
-from generators.values import mild, positive
+from generators.values import fraction, mild, positive
+from graphs.errors import InvalidNode
 from graphs.graph import OMITTED
-from graphs.tensors import DTYPES, UNSIGNED
+from graphs.tensors import DTYPES, FLOATS, UNSIGNED, Shape, TensorType
 
 
 @proposes("Relu Neg Abs", weight=2)
 @proposes("Identity Not Sqrt Reciprocal Exp Log Sigmoid Tanh")
 @proposes("Floor Ceil Round Sign Erf Sin Cos Tan Asin Acos Atan", weight=0.4)
+@proposes("Sinh Cosh Asinh Acosh Atanh Softplus Softsign Mish HardSwish Selu", weight=0.2)
+@proposes("BitwiseNot IsNaN IsInf Size", weight=0.2)
 def unary(g: Growth, x: str) -> Call:
     return Call([x])
 
@@ -19,6 +22,7 @@ def unary(g: Growth, x: str) -> Call:
 @proposes("Sub Div", weight=3)
 @proposes("Max Min And Or")
 @proposes("Xor Equal Greater Less GreaterOrEqual LessOrEqual", weight=0.5)
+@proposes("BitwiseAnd BitwiseOr BitwiseXor", weight=0.4)
 def binary(g: Growth, x: str) -> Call:
     other = g.partner(g.types[x])
     return Call([x, other] if g.chance(0.5) else [other, x])
@@ -34,7 +38,8 @@ def power(g: Growth, x: str) -> Call:
 
 
 @proposes("LeakyRelu", weight=0.5)
-def leaky_relu(g: Growth, x: str) -> Call:
+@proposes("Elu Celu HardSigmoid ThresholdedRelu", weight=0.2)
+def with_alpha(g: Growth, x: str) -> Call:
     return Call([x], g.rng.choice([{}, {"alpha": 0.25}, {"alpha": 2.0}, {"alpha": -0.5}]))
 
 
@@ -63,3 +68,66 @@ def cast(g: Growth, x: str) -> Call:
     dtype = g.types[x].dtype
     wider = [other for other in DTYPES if other not in UNSIGNED]
     return Call([x], {"to": dtype if g.chance(0.1) else g.dtype(g.rng.choice([DTYPES, wider]))})
+
+
+@proposes("Sum Mean", weight=0.5)
+def variadic(g: Growth, x: str) -> Call:
+    return Call([x, *(g.partner(g.types[x]) for _ in range(g.rng.randint(0, 3)))])
+
+
+@proposes("Mod", weight=0.7)
+def mod(g: Growth, x: str) -> Call:
+    return Call(
+        binary(g, x).inputs, {"fmod": 1 if g.types[x].dtype in FLOATS else g.rng.randint(0, 1)}
+    )
+
+
+@proposes("BitShift", weight=0.5)
+def bit_shift(g: Growth, x: str) -> Call:
+    if g.types[x].dtype not in UNSIGNED:
+        raise InvalidNode("signed shifts need an opset that few compilers read")
+    count = g.leaf(g.types[x].with_shape(g.rng.choice([(), g.types[x].shape])), positive)
+    return Call([x, count], {"direction": g.rng.choice(["LEFT", "RIGHT"])})
+
+
+@proposes("Gelu", weight=0.5)
+def gelu(g: Growth, x: str) -> Call:
+    return Call([x], g.rng.choice([{}, {"approximate": "tanh"}]))
+
+
+@proposes("Shrink", weight=0.2)
+def shrink(g: Growth, x: str) -> Call:
+    return Call([x], g.rng.choice([{}, {"bias": 0.5, "lambd": 1.0}]))
+
+
+@proposes("CastLike", weight=0.3)
+def cast_like(g: Growth, x: str) -> Call:
+    return Call([x, g.existing(lambda _: True) or x])
+
+
+@proposes("Dropout", weight=0.3)
+def dropout(g: Growth, x: str) -> Call:
+    return Call([x], g.rng.choice([{}, {"ratio": 0.25}]), results=g.rng.choice([1, 1, 2]))
+
+
+def _quantization(g: Growth, x: str, scale: str, levels: str) -> Call:
+    """For the whole tensor, or along an axis."""
+    type_, attrs = g.types[x], {}
+    shape: Shape = ()
+    if type_.rank and g.chance(0.3):
+        attrs["axis"] = g.axis(type_.rank)
+        shape = (type_.shape[attrs["axis"]],)
+    inputs = [x, g.leaf(TensorType(scale, shape), fraction, constant=0.9)]
+    if levels != "int32" and g.chance(0.8):
+        inputs.append(g.leaf(TensorType(levels, shape), mild, constant=0.9))
+    return Call(inputs, attrs)
+
+
+@proposes("QuantizeLinear", weight=0.7)
+def quantize(g: Growth, x: str) -> Call:
+    return _quantization(g, x, g.types[x].dtype, g.dtype(["int8", "uint8"]))
+
+
+@proposes("DequantizeLinear", weight=0.7)
+def dequantize(g: Growth, x: str) -> Call:
+    return _quantization(g, x, g.dtype(["float32", "float16"]), g.types[x].dtype)

@@ -68,6 +68,8 @@ class Growth:
         self._dimensions = rng.choices(_DIMENSIONS, k=3)
         if rng.random() < 0.4:
             self._dimensions[0] = rng.choice(_VECTOR_EDGES)
+        if rng.random() < 0.02:
+            self._dimensions[1] = 0
         self._dtype = self.dtype(scope.dtypes)
 
     def grow(self, op: str, first: str | None = None) -> bool:
@@ -130,12 +132,12 @@ class Growth:
         """A new input or, with the given probability, a constant."""
         if type_.size > 4 * _MAX_ELEMENTS:
             raise InvalidNode("too large")
-        value = self._values.draw(type_, style)
-        return (
-            self.constant(value)
-            if self.chance(constant)
-            else self._known(self.builder.input(value))
-        )
+        return self.given(self._values.draw(type_, style), constant)
+
+    def given(self, value: np.ndarray, constant: float) -> str:
+        if self.chance(constant):
+            return self.constant(value)
+        return self._known(self.builder.input(value))
 
     def constant(self, value: np.ndarray) -> str:
         return self._known(self.builder.constant(value))

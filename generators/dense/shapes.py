@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from generators.dense.growth import Call, Growth, proposes
 from graphs.tensors import FLOATS
 
@@ -100,7 +102,8 @@ def pad(g: Growth, x: str) -> Call:
     mode = g.rng.choice(["constant"] * 5 + ["reflect", "reflect", "edge", "edge", "wrap"])
     attrs: dict[str, Any] = {"pads": tuple(pads), "mode": mode}
     if mode == "constant" and g.chance(0.5):
-        attrs["value"] = g.rng.choice([0.0, -1.5, 2.0]) if type_.dtype in FLOATS else 1
+        number = g.rng.choice([0.0, -1.5, 2.0]) if type_.dtype in FLOATS else 1
+        attrs["value"] = np.array(number, type_.dtype).item()
     return Call([x], attrs)
 
 
@@ -112,6 +115,9 @@ def trilu(g: Growth, x: str) -> Call:
 @proposes("ReduceSum", weight=2, ranks=_HAS_AXES)
 @proposes("ReduceMean ReduceMax ReduceMin", weight=1.5, ranks=_HAS_AXES)
 @proposes("ReduceProd", weight=0.5, ranks=_HAS_AXES)
+@proposes(
+    "ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSum ReduceLogSumExp", weight=0.3, ranks=_HAS_AXES
+)
 def reduction(g: Growth, x: str) -> Call:
     attrs: dict[str, Any] = {"keepdims": g.rng.randint(0, 1)}
     if g.chance(0.8):
@@ -128,6 +134,7 @@ def position(g: Growth, x: str) -> Call:
 
 
 @proposes("Softmax", ranks=_HAS_AXES)
+@proposes("LogSoftmax Hardmax", weight=0.4, ranks=_HAS_AXES)
 def along_axis(g: Growth, x: str) -> Call:
     return Call([x], {"axis": g.axis(g.types[x].rank)})
 
@@ -141,3 +148,59 @@ def matmul(g: Growth, x: str) -> Call:
     batch = tuple(1 if g.chance(0.2) else n for n in type_.shape[:-2]) or g.shape(1)
     other = g.operand(type_.with_shape(g.rng.choice([matrix, matrix, (inner,), batch + matrix])))
     return Call([x, other] if on_left else [other, x])
+
+
+@proposes("Gemm", weight=2, ranks=range(2, 3))
+def gemm(g: Growth, x: str) -> Call:
+    type_ = g.types[x]
+    attrs: dict[str, Any] = {"transA": g.rng.randint(0, 1), "transB": g.rng.randint(0, 1)}
+    (rows, inner), columns = type_.shape[:: -1 if attrs["transA"] else 1], g.dimension()
+    inputs = [x, g.operand(type_.with_shape((inner, columns)[:: -1 if attrs["transB"] else 1]))]
+    if g.chance(0.6):
+        inputs.append(g.partner(type_.with_shape((rows, columns))))
+    scales = {
+        key: g.rng.choice([0.5, 2.0, -1.0, 0.0]) for key in ("alpha", "beta") if g.chance(0.25)
+    }
+    return Call(inputs, attrs | scales)
+
+
+@proposes("Einsum", weight=0.7, ranks=range(1, 5))
+def einsum(g: Growth, x: str) -> Call:
+    first = "abcd"[: g.types[x].rank]
+    sizes = dict(zip(first, g.types[x].shape, strict=True)) | {"e": g.dimension()}
+    if len(first) > 1 and sizes["a"] == sizes["b"] and g.chance(0.3):
+        first = first.replace("b", "a")  # a diagonal
+    others = [
+        "".join(g.rng.sample(list(sizes), g.rng.randint(1, 2)))
+        for _ in range(g.rng.choice([0, 1, 1, 2]))
+    ]
+    labels = sorted(set(first + "".join(others)))
+    result = "".join(g.rng.sample(labels, g.rng.randint(0, len(labels))))
+    operands = [g.operand(g.types[x].with_shape(sizes[label] for label in term)) for term in others]
+    return Call(
+        [x, *operands], {"equation": ",".join([first, *others]) + f"->{result}" * g.chance(0.85)}
+    )
+
+
+@proposes("CumSum", weight=0.7, ranks=_HAS_AXES)
+def cumsum(g: Growth, x: str) -> Call:
+    flags = {flag: 1 for flag in ("exclusive", "reverse") if g.chance(0.3)}
+    return Call([x], {"axis": g.axis(g.types[x].rank), **flags})
+
+
+@proposes("TopK", weight=0.7, ranks=_HAS_AXES)
+def top_k(g: Growth, x: str) -> Call:
+    axis = g.axis(g.types[x].rank)
+    k = g.rng.randint(1, max(g.types[x].shape[axis], 1))
+    return Call([x], {"axis": axis, "k": (k,), "largest": g.rng.randint(0, 1)}, results=2)
+
+
+@proposes("Tile", weight=0.7, ranks=_HAS_AXES)
+def tile(g: Growth, x: str) -> Call:
+    return Call([x], {"repeats": tuple(g.rng.choice([1, 1, 2, 3]) for _ in g.types[x].shape)})
+
+
+@proposes("Shape", weight=0.3)
+def shape(g: Growth, x: str) -> Call:
+    rank = g.types[x].rank
+    return Call([x], {"start": g.axis(rank)} if rank and g.chance(0.4) else {})

@@ -3,7 +3,6 @@
 from typing import Any
 
 from generators.dense.growth import Call, Growth, proposes
-from generators.values import positive
 from graphs.tensors import Shape
 
 _IMAGES = range(3, 6)
@@ -54,13 +53,6 @@ def average_pool(g: Growth, x: str) -> Call:
     return Call([x], pool(g, x).attrs | {"count_include_pad": g.rng.randint(0, 1)})
 
 
-@proposes("BatchNormalization", ranks=range(2, 6))
-def batch_norm(g: Growth, x: str) -> Call:
-    vector = g.types[x].with_shape(g.types[x].shape[1:2])
-    vectors = [g.leaf(vector, style, constant=0.9) for style in (None, None, None, positive)]
-    return Call([x, *vectors], {"epsilon": 0.25} if g.chance(0.3) else {})
-
-
 @proposes("Resize", ranks=_IMAGES)
 def resize(g: Growth, x: str) -> Call:
     shape = g.types[x].shape
@@ -76,3 +68,30 @@ def resize(g: Growth, x: str) -> Call:
     if mode == "nearest" and g.chance(0.7):
         attrs["nearest_mode"] = g.rng.choice(["floor", "floor", "ceil", "round_prefer_ceil"])
     return Call([x], attrs)
+
+
+@proposes("ConvTranspose", ranks=_IMAGES)
+def conv_transpose(g: Growth, x: str) -> Call:
+    type_, kernel = g.types[x], _kernel(g, x)
+    group, filters = g.rng.choice([1, 1, 1, type_.shape[1]]), g.rng.randint(1, 3)
+    inputs = [x, g.leaf(type_.with_shape((type_.shape[1], filters, *kernel)), constant=0.8)]
+    if g.chance(0.5):
+        inputs.append(g.leaf(type_.with_shape((filters * group,)), constant=0.8))
+    attrs = _window(g, kernel)
+    if group != 1:
+        attrs["group"] = group
+    if "strides" in attrs and "auto_pad" not in attrs and g.chance(0.4):
+        attrs["output_padding"] = tuple(g.rng.randrange(stride) for stride in attrs["strides"])
+    return Call(inputs, attrs)
+
+
+@proposes("GlobalAveragePool GlobalMaxPool", weight=0.4, ranks=_IMAGES)
+def global_pool(g: Growth, x: str) -> Call:
+    return Call([x])
+
+
+@proposes("DepthToSpace SpaceToDepth", weight=0.5, ranks=range(4, 5))
+def blocks(g: Growth, x: str) -> Call:
+    return Call(
+        [x], {"blocksize": g.rng.choice([1, 2, 2, 2]), **g.rng.choice([{}, {}, {"mode": "CRD"}])}
+    )

@@ -142,6 +142,8 @@ def total(x: Bounds, sum_up: Linear, terms: int) -> Bounds:
 def contract(a: Bounds, b: Bounds, product: Bilinear, terms: int) -> Bounds:
     """`product` adds at most `terms` products of an element of each into each result."""
     middle = product(a.middle, b.middle)
+    if a.free.size and b.free.size and (a.free.all() or b.free.all()):  # deep in a large model
+        return Bounds.between(a.dtype, middle, middle, np.True_)
     error = summation_error(a.dtype, terms) * product(a.magnitude, b.magnitude)
     radius = np.zeros(np.shape(middle))
     if a.lo is not a.hi:

@@ -145,8 +145,9 @@ class Bounds:
         """Where the range is narrow enough that a fault would show."""
         if not self.is_float or self.free.all():
             return ~self.free & (self.lo == self.hi)
-        size = np.nan_to_num(self.least_magnitude)
-        typical = np.median(np.asarray(size)[~self.free])
+        size = np.asarray(np.fmax(self.least_magnitude, 0))
+        bounded = size[~self.free]
+        typical = np.partition(bounded, bounded.size // 2)[bounded.size // 2]  # the median
         narrow = np.maximum(size, typical) * DECIDED_WIDTH + 2 * precision(self.dtype).tiny
         return ~self.free & ~(self.radius > narrow / 2)
 

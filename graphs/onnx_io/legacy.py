@@ -4,7 +4,7 @@ Where an attribute merely became an input there is nothing to do: both are attri
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Protocol
 
@@ -20,6 +20,9 @@ class Values(Protocol):
 
     @property
     def types(self) -> Mapping[str, TensorType]: ...
+
+    @property
+    def needed(self) -> Collection[str]: ...
 
     def fresh(self, stem: str) -> str: ...
 
@@ -37,6 +40,13 @@ def upgrade(node: Node, opset: int, values: Values) -> list[Node]:
             return [_asymmetric_resize(node)]
         case "Split" if opset < 18 and len(node.operands) == 1 and "split" not in node.attrs:
             return [replace(node, attrs={**node.attrs, "num_outputs": len(node.outputs)})]
+        case "TopK" if opset < 10:
+            return [replace(node, attrs={**node.attrs, "k": (node.attrs["k"],)})]
+        case "Dropout" if opset < 12:
+            require(
+                not any(mask in values.needed for mask in node.outputs[1:]), "an unspecified mask"
+            )
+            return [replace(node, outputs=node.outputs[:1])]
         case "Scatter":
             return [replace(node, op="ScatterElements")]
         case "GroupNormalization":

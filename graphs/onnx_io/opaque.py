@@ -46,12 +46,20 @@ def subgraphs(proto: onnx.NodeProto) -> Iterator[onnx.GraphProto]:
         yield from attribute.graphs
 
 
+def has_subgraphs(node: Node) -> bool:
+    return bool(node.opaque and any(subgraphs(onnx.NodeProto.FromString(node.opaque.proto))))
+
+
+def read_by(body: onnx.GraphProto) -> Iterator[str]:
+    for proto in body.node:
+        yield from proto.input
+        yield from _read_inside(proto)
+
+
 def _read_inside(proto: onnx.NodeProto) -> Iterator[str]:
     for body in subgraphs(proto):
         yield from (output.name for output in body.output)
-        for inner in body.node:
-            yield from inner.input
-            yield from _read_inside(inner)
+        yield from read_by(body)
 
 
 def _infer(

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import onnx
 import onnx.inliner
 from onnx import helper, numpy_helper
@@ -14,15 +13,15 @@ from graphs.case import Case
 from graphs.errors import InvalidNode, MayTrap, UserError, require
 from graphs.graph import OMITTED, Graph, Node
 from graphs.onnx_io import limits
+from graphs.onnx_io.folding import FOLDED, fold
 from graphs.onnx_io.legacy import upgrade
-from graphs.onnx_io.opaque import declared_type, opaque_node
+from graphs.onnx_io.opaque import declared_type, opaque_node, read_by
 from graphs.operators import OPERATORS
-from graphs.operators.schemas import BASE_OPSET, dtype_name
+from graphs.operators.schemas import BASE_OPSET, DTYPE_ATTRIBUTES, dtype_name
 from graphs.reference import evaluate_node
 from graphs.tensors import DTYPES, UNKNOWN, Array, TensorType
 
 _STANDARD = ("", "ai.onnx")
-_CONSTANT_DTYPES = {"value_float": "float32", "value_floats": "float32"}
 
 
 def from_model(model: onnx.ModelProto, inputs: Mapping[str, Array], origin: str = "user") -> Case:
@@ -46,6 +45,7 @@ class _Reader:
         self.declared = {v.name: declared_type(v.type) for v in (*body.value_info, *body.output)}
         self.taken = {name for proto in body.node for name in proto.output}
         self.inputs = inputs
+        self.needed = {*read_by(body), *(output.name for output in body.output)}
         self.types = {name: TensorType.of(value) for name, value in inputs.items()}
         self.constants: dict[str, Array] = {}
         self.nodes: list[Node] = []
@@ -60,10 +60,10 @@ class _Reader:
     def read(self, proto: onnx.NodeProto) -> None:
         try:
             require(proto.domain in _STANDARD, "not a standard operator")
-            if proto.op_type == "Constant":
-                self.constant(proto.output[0], _constant_value(proto.attribute[0]))
+            if proto.op_type in FOLDED:
+                self.constant(proto.output[0], fold(proto, [self._static(n) for n in proto.input]))
                 return
-            attrs = {attribute.name: _attribute_value(attribute) for attribute in proto.attribute}
+            attrs = {a.name: _attribute_value(a) for a in proto.attribute if _is_set(a)}
             outputs = tuple(name for name in proto.output if name != OMITTED)
             require(outputs == tuple(proto.output[: len(outputs)]), "a result is skipped")
             require(all(self.types[n] != UNKNOWN for n in proto.input if n), "unknown operands")
@@ -107,6 +107,11 @@ class _Reader:
                     self.known |= {x: Bounds.unknown(self.types[x]) for x in node.outputs}
         return self.known[name]
 
+    def _static(self, name: str) -> Array:
+        value = self.constants[name] if name in self.constants else self.bounds(name).certain()
+        require(value is not None, "an operand is not known ahead of time")
+        return value
+
     def _with_statics(self, node: Node) -> Node:
         require(node.op in OPERATORS, "no rule for this operator")
         statics = OPERATORS[node.op].static
@@ -115,12 +120,7 @@ class _Reader:
             if position not in statics:
                 inputs.append(name)
             elif name != OMITTED:
-                static = statics[position]
-                value = (
-                    self.constants[name] if name in self.constants else self.bounds(name).certain()
-                )
-                if value is None:
-                    raise InvalidNode(f"its {static.name} is not known ahead of time")
+                static, value = statics[position], self._static(name)
                 require(value.size == 1 if static.scalar else value.ndim == 1, "the wrong rank")
                 attrs[static.name] = value.item() if static.scalar else tuple(value.tolist())
                 if name not in self.constants:
@@ -141,17 +141,13 @@ def _domain(name: str) -> str:
     return "" if name in _STANDARD else name
 
 
-def _constant_value(attribute: onnx.AttributeProto) -> Array:
-    value = helper.get_attribute_value(attribute)
-    if isinstance(value, onnx.TensorProto):
-        return numpy_helper.to_array(value)
-    require("string" not in attribute.name and "sparse" not in attribute.name, "not a tensor")
-    return np.array(value, _CONSTANT_DTYPES.get(attribute.name, "int64"))
+def _is_set(attribute: onnx.AttributeProto) -> bool:
+    return attribute.name not in DTYPE_ATTRIBUTES or attribute.i != onnx.TensorProto.UNDEFINED
 
 
 def _attribute_value(attribute: onnx.AttributeProto) -> Any:
     value = helper.get_attribute_value(attribute)
-    if attribute.name == "to":
+    if attribute.name in DTYPE_ATTRIBUTES:
         require(value in helper.get_all_tensor_dtypes() and dtype_name(value) in DTYPES, "no rule")
         return dtype_name(value)
     if isinstance(value, bytes):

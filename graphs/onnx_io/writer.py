@@ -11,7 +11,7 @@ from onnx import helper, numpy_helper
 from graphs.case import Case
 from graphs.graph import OMITTED, Graph, Node
 from graphs.operators import OPERATORS
-from graphs.operators.schemas import dtype_code
+from graphs.operators.schemas import DTYPE_ATTRIBUTES, dtype_code
 from graphs.tensors import UNKNOWN, TensorType
 
 
@@ -36,6 +36,8 @@ def to_model(graph: Graph) -> onnx.ModelProto:
         proto = body.node.add()
         proto.ParseFromString(node.opaque.proto)
         proto.input[:] = node.inputs[: len(proto.input)]  # the rest are read by its subgraphs
+        results = iter(node.outputs)
+        proto.output[:] = [name and next(results) for name in proto.output]
         opsets[proto.domain] = max(opsets.get(proto.domain, 0), node.opaque.opset)
         inner = (name for name in node.outputs if name not in graph.outputs)
         body.value_info.extend(value_info(name, graph.types[name]) for name in inner)
@@ -70,7 +72,7 @@ def _write_node(node: Node, graph: Graph, body: onnx.GraphProto, fresh: Iterator
 
 
 def _attribute(key: str, value: Any) -> onnx.AttributeProto:
-    if key == "to":
+    if key in DTYPE_ATTRIBUTES:
         return helper.make_attribute(key, dtype_code(value))
     empty = onnx.AttributeProto.INTS if value == () else None
     return helper.make_attribute(key, value, attr_type=empty)

@@ -119,3 +119,13 @@ def _integer_power(base: Bounds, exponent: Bounds) -> Bounds:
     size = np.power(base.magnitude, exponent.magnitude)
     undefined = (exponent.lo < 0) | (exponent.hi > 63) | integers.overflows(base.dtype, size)
     return integers.pointwise(raised, base, exponent).freed(undefined | (size > 2**53))
+
+
+@operator("Sum", broadcast)
+def sum_(*operands: Bounds) -> Bounds:
+    return reduce(algebra.add, operands)
+
+
+@operator("Mean", broadcast)
+def mean(*operands: Bounds) -> Bounds:
+    return algebra.divide(sum_(*operands), Bounds.scalar(len(operands), operands[0].dtype))

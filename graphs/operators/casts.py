@@ -51,3 +51,12 @@ def _truncate(x: Bounds, to: str) -> Bounds:
     fits = (x.lo >= least) & (hi < float(greatest + 1))
     lo, hi = np.where(fits, lo, 0).astype(to), np.where(fits, hi, 0).astype(to)
     return Bounds.between(to, lo, hi, x.free | ~fits)
+
+
+def cast_like_type(x: TensorType, like: TensorType, **_: Any) -> TensorType:
+    return x.with_dtype(like.dtype)
+
+
+@operator("CastLike", cast_like_type)
+def cast_like(x: Bounds, like: Bounds, *, saturate: int = 1, round_mode: str = "up") -> Bounds:
+    return cast(x, to=like.dtype)

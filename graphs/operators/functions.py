@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds
-from graphs.bounds.floats import library_error, rounded, summation_error
+from graphs.bounds import Bounds, algebra
+from graphs.bounds.floats import library_error, negate, rounded, summation_error
 from graphs.bounds.ranges import extremes
 from graphs.operators.table import operator, same
 from graphs.tensors import Array, TensorType, positive_axis, precision
@@ -52,6 +52,9 @@ monotonic("Erf", erf, floor=1)
 monotonic("Asin", np.arcsin, domain=(-1, 1), floor=1)
 monotonic("Acos", np.arccos, domain=(-1, 1), floor=1)
 monotonic("Atan", np.arctan, floor=1)
+monotonic("Asinh", np.arcsinh, floor=1)
+monotonic("Acosh", np.arccosh, domain=(1, math.inf), floor=1)
+monotonic("Atanh", np.arctanh, domain=(-1, 1), floor=1)
 
 
 @operator("Exp", same)
@@ -110,3 +113,43 @@ def softmax(x: Bounds, *, axis: int = -1) -> Bounds:
     free = (x.free | (top - x.lo > limit.largest)).any(axis, keepdims=True)
     lo, hi = lo * max(1 - relative, 0), hi * (1 + relative) + limit.tiny
     return rounded(x.dtype, lo, hi, free, 0.0)
+
+
+def exp_overflows(x: Bounds, factor: float = 1) -> Array:
+    """Where a formula that is written with exp(factor · x) meets infinity on its way."""
+    return x.hi * factor > math.log(precision(x.dtype).largest) - 1
+
+
+def _hyperbolic(x: Bounds, lo: Array, hi: Array) -> Bounds:
+    size = np.maximum(np.abs(lo), np.abs(hi))
+    overflow = exp_overflows(x) | exp_overflows(negate(x))
+    return approximated(x, lo, hi, floor=1 + size * x.magnitude / 8, free=overflow)
+
+
+@operator("Sinh", same)
+def sinh(x: Bounds) -> Bounds:
+    return _hyperbolic(x, np.sinh(x.lo), np.sinh(x.hi))
+
+
+@operator("Cosh", same)
+def cosh(x: Bounds) -> Bounds:
+    return _hyperbolic(x, np.cosh(x.least_magnitude), np.cosh(x.magnitude))
+
+
+def log_sum_exp(x: Bounds, axes: tuple[int, ...]) -> Bounds:
+    """Keeps the axes, with size 1."""
+
+    def stable(values: Array) -> Array:
+        top = np.max(values, axes, keepdims=True, initial=-np.inf)
+        return top + np.log(np.sum(np.exp(values - top), axes, keepdims=True))
+
+    lo, hi = stable(x.lo), stable(x.hi)
+    terms = math.prod(x.shape[axis] for axis in axes)
+    error = library_error(x.dtype) * (2 + np.maximum(np.abs(lo), np.abs(hi)))
+    error += summation_error(x.dtype, terms) + library_error(x.dtype) * math.log(terms + 1)
+    return rounded(x.dtype, lo, hi, x.free.any(axes, keepdims=True), error)
+
+
+@operator("LogSoftmax", along_axis)
+def log_softmax(x: Bounds, *, axis: int = -1) -> Bounds:
+    return algebra.subtract(x, log_sum_exp(x, (axis,)))

@@ -1,5 +1,7 @@
 """Comparisons, boolean operators and selection."""
 
+from typing import Any
+
 import numpy as np
 
 from graphs.bounds import Bounds
@@ -68,3 +70,19 @@ def where_type(condition: TensorType, a: TensorType, b: TensorType) -> TensorTyp
 @operator("Where", where_type)
 def where(condition: Bounds, a: Bounds, b: Bounds) -> Bounds:
     return select(condition.lo, condition.hi, a, b).freed(condition.free)
+
+
+def predicate(x: TensorType, **_: Any) -> TensorType:
+    return x.with_dtype("bool")
+
+
+@operator("IsNaN", predicate)
+def is_nan(x: Bounds) -> Bounds:
+    return Bounds.between("bool", np.isnan(x.lo), np.isnan(x.lo), x.free)
+
+
+@operator("IsInf", predicate)
+def is_inf(x: Bounds, *, detect_negative: int = 1, detect_positive: int = 1) -> Bounds:
+    """An infinity is always free, so all that can be said is where there is none."""
+    never = np.zeros(x.shape, bool)
+    return Bounds.between("bool", never, never, x.free)

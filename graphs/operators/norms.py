@@ -1,18 +1,22 @@
 """Normalizations, composed from the rules of their formulas."""
 
+import math
 from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds, algebra
+from graphs.bounds import Bounds, algebra, floats
 from graphs.errors import require
+from graphs.operators.arithmetic import power, reciprocal
 from graphs.operators.casts import cast
-from graphs.operators.functions import sqrt
+from graphs.operators.functions import along_axis, sqrt
 from graphs.operators.linear import per_channel
-from graphs.operators.table import operator
-from graphs.tensors import TensorType
+from graphs.operators.reductions import count, reduce_l1, reduce_l2, reduce_mean, reduce_sum
+from graphs.operators.table import broadcast_to_first, operator
+from graphs.tensors import TensorType, positive_axis
 
 EPSILON = float(np.float32(1e-5))
+_FLOAT32 = 1  # as `stash_type` names it
 
 
 def standardized(x: Bounds, mean: Bounds, variance: Bounds, epsilon: float) -> Bounds:
@@ -37,3 +41,150 @@ def batch_norm(
 ) -> Bounds:
     scale, bias, mean, variance = (per_channel(cast(v, to=x.dtype), len(x.shape)) for v in vectors)
     return algebra.add(algebra.multiply(standardized(x, mean, variance, epsilon), scale), bias)
+
+
+def _moments(x: Bounds, axes: tuple[int, ...]) -> tuple[Bounds, Bounds]:
+    """The mean and the variance, which ONNX itself defines as E[x²] − E[x]²."""
+    mean = reduce_mean(x, axes)
+    centred = algebra.subtract(x, mean)
+    variance = reduce_mean(algebra.multiply(centred, centred), axes)
+    squares = reduce_mean(algebra.multiply(x, x), axes)
+    terms = squares.hi + 2 * mean.magnitude * np.sqrt(squares.hi)
+    error = floats.summation_error(x.dtype, count(x, axes) + 2) * terms
+    return mean, floats.rounded(
+        x.dtype, variance.lo, variance.hi, variance.free | squares.free, error
+    )
+
+
+def _affine(x: Bounds, scale: Bounds, bias: Bounds | None) -> Bounds:
+    scaled = algebra.multiply(cast(x, to=scale.dtype), scale)
+    return algebra.add(scaled, bias) if bias else scaled
+
+
+def _trailing(x: Bounds, axis: int) -> tuple[int, ...]:
+    return tuple(range(axis % len(x.shape), len(x.shape)))
+
+
+def _check_stashed(x: TensorType, axis: int, stash_type: int) -> int:
+    require(stash_type == _FLOAT32, "no rule unless the statistics are in float32")
+    axis = positive_axis(axis, x.rank)
+    require(min(x.shape[axis:]) > 0, "normalizes nothing")
+    return axis
+
+
+def layer_norm_type(
+    x: TensorType, *affine: TensorType | None, axis: int, stash_type: int, **_: Any
+) -> tuple[TensorType, ...]:
+    axis = _check_stashed(x, axis, stash_type)
+    statistic = TensorType("float32", (*x.shape[:axis], *(1,) * (x.rank - axis)))
+    return broadcast_to_first(x, *affine), statistic, statistic
+
+
+@operator("LayerNormalization", layer_norm_type)
+def layer_norm(
+    x: Bounds,
+    scale: Bounds,
+    bias: Bounds | None = None,
+    *,
+    axis: int = -1,
+    epsilon: float = EPSILON,
+    stash_type: int = _FLOAT32,
+) -> tuple[Bounds, ...]:
+    x = cast(x, to="float32")
+    mean, variance = _moments(x, _trailing(x, axis))
+    inverse = reciprocal(sqrt(algebra.shift(variance, epsilon)))
+    return _affine(standardized(x, mean, variance, epsilon), scale, bias), mean, inverse
+
+
+def rms_norm_type(
+    x: TensorType, scale: TensorType, *, axis: int, stash_type: int, **_: Any
+) -> TensorType:
+    _check_stashed(x, axis, stash_type)
+    require(x.dtype == scale.dtype, "no rule for mixed dtypes")
+    return broadcast_to_first(x, scale)
+
+
+@operator("RMSNormalization", rms_norm_type)
+def rms_norm(
+    x: Bounds,
+    scale: Bounds,
+    *,
+    axis: int = -1,
+    epsilon: float = EPSILON,
+    stash_type: int = _FLOAT32,
+) -> Bounds:
+    x = cast(x, to="float32")
+    squares = reduce_mean(algebra.multiply(x, x), _trailing(x, axis))
+    return _affine(algebra.divide(x, sqrt(algebra.shift(squares, epsilon))), scale, None)
+
+
+def channel_norm_type(x: TensorType, *vectors: TensorType, **attrs: Any) -> TensorType:
+    _check_stashed(x, 1, attrs.get("stash_type", _FLOAT32))
+    groups = attrs.get("num_groups", x.shape[1])
+    require(x.rank >= 3 and groups > 0 and not x.shape[1] % groups, "the groups do not fit")
+    require(all(v.shape == x.shape[1:2] for v in vectors), "needs one value for each channel")
+    return x
+
+
+def _by_group(x: Bounds, groups: int, scale: Bounds, bias: Bounds, epsilon: float) -> Bounds:
+    shape, rank = x.shape, len(x.shape)
+    x = x.moved(lambda array: array.reshape(shape[0], groups, math.prod(shape[1:]) // groups))
+    normal = standardized(x, *_moments(x, (2,)), epsilon).moved(lambda array: array.reshape(shape))
+    return _affine(normal, per_channel(scale, rank), per_channel(bias, rank))
+
+
+@operator("InstanceNormalization", channel_norm_type)
+def instance_norm(x: Bounds, scale: Bounds, bias: Bounds, *, epsilon: float = EPSILON) -> Bounds:
+    return _by_group(x, x.shape[1], scale, bias, epsilon)
+
+
+@operator("GroupNormalization", channel_norm_type)
+def group_norm(
+    x: Bounds,
+    scale: Bounds,
+    bias: Bounds,
+    *,
+    num_groups: int,
+    epsilon: float = EPSILON,
+    stash_type: int = _FLOAT32,
+) -> Bounds:
+    return _by_group(cast(x, to="float32"), num_groups, scale, bias, epsilon)
+
+
+def lp_norm_type(x: TensorType, *, axis: int, p: int) -> TensorType:
+    require(p in (1, 2), "p must be 1 or 2")
+    return along_axis(x, axis=axis)
+
+
+@operator("LpNormalization", lp_norm_type)
+def lp_norm(x: Bounds, *, axis: int = -1, p: int = 2) -> Bounds:
+    return algebra.divide(x, (reduce_l1 if p == 1 else reduce_l2)(x, (axis,)))
+
+
+def lrn_type(x: TensorType, *, size: int, **_: Any) -> TensorType:
+    require(x.rank >= 3 and size > 0 and x.size, "needs an image and a window")
+    return x
+
+
+@operator("LRN", lrn_type)
+def local_response_norm(
+    x: Bounds,
+    *,
+    size: int,
+    alpha: float = float(np.float32(1e-4)),
+    beta: float = 0.75,
+    bias: float = 1.0,
+) -> Bounds:
+    """Kernels slide the sum along the channels, so it carries the rounding of all of them."""
+    channels = np.arange(x.shape[1])
+    offsets = channels - channels[:, None]
+    band = 1.0 * ((offsets >= -((size - 1) // 2)) & (offsets <= size // 2))
+    squares = algebra.multiply(x, x)
+    near = floats.total(
+        squares, lambda array: np.einsum("dc,nc...->nd...", band, array, optimize=True), size
+    )
+    every = reduce_sum(squares, (1,))
+    drift = 2 * floats.summation_error(x.dtype, x.shape[1]) * every.hi
+    near = floats.rounded(x.dtype, near.lo, near.hi, near.free | every.free, drift)
+    base = algebra.shift(algebra.scale(near, alpha / size), bias)
+    return algebra.divide(x, power(base, Bounds.scalar(beta, x.dtype)))

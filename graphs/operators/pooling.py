@@ -7,6 +7,7 @@ import numpy as np
 
 from graphs.bounds import Bounds, floats
 from graphs.errors import require
+from graphs.operators.reductions import reduce_max, reduce_mean
 from graphs.operators.table import operator
 from graphs.operators.windows import Window
 from graphs.tensors import Shape, TensorType, limits
@@ -76,3 +77,18 @@ def average_pool(
     total = floats.total(x, lambda array: window.slide(array).sum(axes), math.prod(kernel_shape))
     counts = window.slide(np.ones((1, 1, *x.shape[2:])), count_include_pad, 0).sum(axes)
     return floats.divide(total, Bounds.between(x.dtype, counts, counts, np.False_))
+
+
+def global_pool_type(x: TensorType) -> TensorType:
+    require(x.rank >= 3 and min(x.shape[1:]) > 0, "needs an image")
+    return x.with_shape((*x.shape[:2], *(1,) * (x.rank - 2)))
+
+
+@operator("GlobalAveragePool", global_pool_type)
+def global_average_pool(x: Bounds) -> Bounds:
+    return reduce_mean(x, tuple(range(2, len(x.shape))))
+
+
+@operator("GlobalMaxPool", global_pool_type)
+def global_max_pool(x: Bounds) -> Bounds:
+    return reduce_max(x, tuple(range(2, len(x.shape))))

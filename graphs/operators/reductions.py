@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from graphs.bounds import Bounds, algebra, floats, integers
 from graphs.errors import require
+from graphs.operators.functions import along_axis, log, log_sum_exp, sqrt
 from graphs.operators.table import Static, operator
-from graphs.tensors import Array, TensorType, positive_axes, positive_axis, precision
+from graphs.tensors import FLOATS, Array, TensorType, positive_axes, precision
 
 Axes = tuple[int, ...]
 Reducer = Callable[[Bounds, Axes], Bounds]  # keeps the reduced axes, with size 1
@@ -30,12 +31,13 @@ def count(x: Bounds, axes: Axes) -> int:
     return math.prod(x.shape[axis] for axis in axes)
 
 
-def reduction(name: str) -> Callable[[Reducer], Reducer]:
+def reduction(name: str, *, floats_only: bool = False) -> Callable[[Reducer], Reducer]:
     """Register a reducer under the attributes that all of ONNX's reductions share."""
 
     def type_rule(
         x: TensorType, *, axes: Axes | None, keepdims: int, noop_with_empty_axes: int
     ) -> TensorType:
+        require(x.dtype in FLOATS or not floats_only, "no rule for integers")
         return collapsed(x, reduced_axes(x.rank, axes, noop_with_empty_axes), keepdims)
 
     def register(reducer: Reducer) -> Reducer:
@@ -110,37 +112,40 @@ def reduce_prod(x: Bounds, axes: Axes) -> Bounds:
     return Bounds.between(x.dtype, lo, hi, free | (gain * limit.tiny > 1))
 
 
-def position_type(x: TensorType, *, axis: int, keepdims: int, **_: Any) -> TensorType:
-    axis = positive_axis(axis, x.rank)
-    require(x.shape[axis] > 0, "an empty axis has no extreme")
-    return collapsed(x, (axis,), keepdims).with_dtype("int64")
+@reduction("ReduceL1")
+def reduce_l1(x: Bounds, axes: Axes) -> Bounds:
+    return reduce_sum(algebra.absolute(x), axes)
 
 
-@operator("ArgMax", position_type)
-def argmax(x: Bounds, *, axis: int = 0, keepdims: int = 1, select_last_index: int = 0) -> Bounds:
-    """Any position that can win: from the first that can reach the top to the first sure to."""
-    if select_last_index:
-        first = argmax(x.moved(lambda array: np.flip(array, axis)), axis=axis, keepdims=keepdims)
-        last = x.shape[axis] - 1
-        return Bounds.between("int64", last - first.hi, last - first.lo, first.free)
-    keep = bool(keepdims)
-    floor = np.max(x.lo, axis, keepdims=True)
-    leader = np.argmax(x.lo, axis, keepdims=keep)
-    earliest = np.argmax(x.hi >= floor, axis, keepdims=keep)
-    can_beat = np.flip(x.hi > floor, axis)
-    latest = x.shape[axis] - 1 - np.argmax(can_beat, axis, keepdims=keep)
-    latest = np.where(can_beat.any(axis, keepdims=keep), np.maximum(latest, leader), leader)
-    free = np.any(x.free | (x.lo != x.lo), axis, keepdims=keep)
-    return Bounds.between("int64", earliest, latest, free)
+@reduction("ReduceSumSquare")
+def reduce_sum_square(x: Bounds, axes: Axes) -> Bounds:
+    return reduce_sum(algebra.multiply(x, x), axes)
 
 
-def reversed_order(x: Bounds) -> Bounds:
-    """Bounds that sort the other way round. Inverting an integer's bits cannot overflow."""
-    return floats.negate(x) if x.is_float else Bounds(x.dtype, ~x.hi, ~x.lo, x.free)
+@reduction("ReduceL2", floats_only=True)
+def reduce_l2(x: Bounds, axes: Axes) -> Bounds:
+    squares = reduce_sum_square(x, axes)
+    return sqrt(replace(squares, lo=np.maximum(squares.lo, 0)))
 
 
-@operator("ArgMin", position_type)
-def argmin(x: Bounds, *, axis: int = 0, keepdims: int = 1, select_last_index: int = 0) -> Bounds:
-    return argmax(
-        reversed_order(x), axis=axis, keepdims=keepdims, select_last_index=select_last_index
-    )
+@reduction("ReduceLogSum", floats_only=True)
+def reduce_log_sum(x: Bounds, axes: Axes) -> Bounds:
+    return log(reduce_sum(x, axes))
+
+
+@reduction("ReduceLogSumExp", floats_only=True)
+def reduce_log_sum_exp(x: Bounds, axes: Axes) -> Bounds:
+    """ONNX defines it without the usual shift, so its sum may overflow or vanish."""
+    result = log_sum_exp(x, axes)
+    return result.freed(result.magnitude > -math.log(precision(x.dtype).tiny) - 1)
+
+
+@operator("CumSum", along_axis, {1: Static("axis", scalar=True)})
+def cumsum(x: Bounds, *, axis: int, exclusive: int = 0, reverse: int = 0) -> Bounds:
+    def running(array: Array) -> Array:
+        array = np.moveaxis(array, axis, 0)[:: -1 if reverse else 1]
+        if exclusive:
+            array = np.concatenate([np.zeros_like(array[:1]), array[:-1]])
+        return np.moveaxis(np.cumsum(array, 0)[:: -1 if reverse else 1], 0, axis)
+
+    return algebra.total(x, running, x.shape[axis])

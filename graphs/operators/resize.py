@@ -105,7 +105,8 @@ def resize_type(x: TensorType, **attrs: Any) -> TensorType:
         shape[stretch.axis] = stretch.after
         # With a fractional output length, the specification and its reference disagree here.
         whole = math.isclose(stretch.before * stretch.scale, stretch.after)
-        ambiguous = transform == "align_corners" or stretch.after in (1, stretch.before)
+        single = stretch.after == 1 and transform == "pytorch_half_pixel"
+        ambiguous = transform == "align_corners" or single or stretch.after == stretch.before
         require(whole or not ambiguous, "the coordinates are ambiguous")
     return x.with_shape(shape)
 

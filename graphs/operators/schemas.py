@@ -10,6 +10,8 @@ from graphs.tensors import DTYPES
 BASE_OPSET = 18  # graphs are written in the lowest opset from this one on that can say them
 NEWEST_OPSET = onnx.defs.onnx_opset_version()
 
+DTYPE_ATTRIBUTES = ("to", "output_dtype")  # they hold a dtype's name here, and its code in ONNX
+
 _SPELLED = {"float32": "float", "float64": "double"}
 _VARIADIC = onnx.defs.OpSchema.FormalParameterOption.Variadic
 

@@ -62,6 +62,46 @@ class Window:
         befores, afters, overhang, output = zip(*axes, strict=True)
         return Window(kernel, strides, dilations, befores, afters, overhang, output, drops_last)
 
+    @staticmethod
+    def transposed(
+        sizes: Shape,
+        kernel: Shape,
+        *,
+        strides: Shape | None = None,
+        dilations: Shape | None = None,
+        pads: Shape | None = None,
+        auto_pad: str = "NOTSET",
+        output_padding: Shape | None = None,
+        output_shape: Shape | None = None,
+        **_: Any,
+    ) -> "Window":
+        """Of ConvTranspose, whose padding crops. A negative `after` extends the output."""
+        rank = len(sizes)
+        strides, dilations = strides or (1,) * rank, dilations or (1,) * rank
+        require(auto_pad == "NOTSET" or not any(pads or ()), "has both `pads` and `auto_pad`")
+        pads, extras = pads or (0,) * (2 * rank), output_padding or (0,) * rank
+        require(min(*sizes, *strides, *dilations) > 0 <= min(pads + extras), "an empty window")
+        if auto_pad.startswith("SAME") and not output_shape:
+            output_shape = tuple(size * stride for size, stride in zip(sizes, strides, strict=True))
+        axes = []
+        geometry = (sizes, kernel, strides, dilations, extras, output_shape or (0,) * rank)
+        for size, length, stride, dilation, extra, wanted, before, after in zip(
+            *geometry, pads[:rank], pads[rank:], strict=True
+        ):
+            require(extra < stride, "the output padding is not below the stride")
+            full = (size - 1) * stride + (length - 1) * dilation + 1 + extra
+            if wanted:
+                crop = full - wanted
+                require(
+                    crop >= (-1 if auto_pad == "NOTSET" else 0), "the output cannot be that large"
+                )
+                before = crop // 2 if auto_pad == "SAME_UPPER" else crop - crop // 2
+                after = crop - before
+            require(full > before + after, "the padding crops everything")
+            axes.append((before, after - extra, full - before - after))
+        befores, afters, output = zip(*axes, strict=True)
+        return Window(kernel, strides, dilations, befores, afters, (0,) * rank, output, False)
+
     def slide(self, x: Array, fill: Any = 0, overhang_fill: Any = None) -> Array:
         """A view of `x`, padded with `fill`, shaped [batch, channel, *output, *kernel]."""
         leading = [(0, 0), (0, 0)]

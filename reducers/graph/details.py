@@ -7,6 +7,7 @@ import numpy as np
 
 from graphs.case import Case
 from graphs.graph import Node
+from graphs.operators.schemas import DTYPE_ATTRIBUTES
 from graphs.tensors import Array, dtype_of
 from reducers.graph.edits import edit, editable_leaves, leaves, with_leaves, with_node
 from reducers.graph.order import PLAIN_DTYPES, ramp
@@ -38,9 +39,8 @@ def simplify_dtypes(case: Case) -> Iterator[Edit[Case]]:
 @edit
 def _retype(case: Case, old: str, new: str) -> Case:
     def followed(node: Node) -> Node:
-        return (
-            replace(node, attrs={**node.attrs, "to": new}) if node.attrs.get("to") == old else node
-        )
+        changed = {key: new for key in DTYPE_ATTRIBUTES if node.attrs.get(key) == old}
+        return replace(node, attrs={**node.attrs, **changed})
 
     with np.errstate(all="ignore"):
         values = {n: v.astype(new) for n, v in editable_leaves(case).items() if dtype_of(v) == old}

@@ -39,11 +39,14 @@ def build():
 class Planted(OnnxRuntime):
     options: ClassVar = {
         **OnnxRuntime.options,
-        **{effect: (None, "Neg", "Abs", "Relu", "Floor", "Transpose") for effect in EFFECTS},
+        **dict.fromkeys(EFFECTS, (None, "Neg", "Abs", "Relu", "Floor", "Transpose")),
+        "needs": ("nothing", "optimizer"),
     }
 
     def program(self, trial):
         program = super().program(trial)
+        if self.option(trial.target, "needs") == "optimizer" and not trial.optimized:
+            return program
         ops = {node.op for node in trial.case.graph.nodes}
         for effect, code in EFFECTS.items():
             if self.option(trial.target, effect) in ops:

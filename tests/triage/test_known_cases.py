@@ -1,4 +1,4 @@
-"""The cases with known answers get them, on the pinned compilers."""
+"""The cases with known answers get them, on the pinned compilers and on old releases."""
 
 import platform
 from pathlib import Path
@@ -8,7 +8,9 @@ import pytest
 
 from compilers.trial import Target, Trial
 from graphs.reference import evaluate
-from tests.examples import COMPILERS, known_case, known_facts, known_names
+from tests import releases
+from tests.commands import tensorhunt_json
+from tests.examples import COMPILERS, known_case, known_facts, known_names, known_path
 from triage.comparison import outside
 
 # These faults lie in vector code, and were recorded with 512-bit vectors.
@@ -39,6 +41,25 @@ def test_a_bug_gets_its_recorded_verdict(bench, name):
     assert verdict.kind in (
         {recorded} if has_avx512() or name not in NEEDS_AVX512 else {recorded, "ok"}
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [
+        (name, version)
+        for name in known_names("bugs")
+        for version in known_facts(name)["verdicts"]
+        if (known_facts(name)["compiler"], version) in releases.REQUIREMENTS
+    ],
+)
+def test_an_old_release_gets_its_recorded_verdict(name, version):
+    facts, path = known_facts(name), known_path(name)
+    recorded, python = facts["verdicts"][version], releases.interpreter(facts["compiler"], version)
+    arguments = [path, "--inputs", path.with_suffix(".npz"), "-c", facts["compiler"]]
+    arguments += ["--python", python, *["--strict"] * facts.get("strict_only", False)]
+    (result,) = tensorhunt_json("check", *arguments, status=int(recorded != "ok"))["results"]
+    assert (result["version"].partition("+")[0], result["verdict"]) == (version, recorded)
 
 
 @pytest.mark.parametrize(

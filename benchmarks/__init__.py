@@ -1,0 +1,1 @@
+"""Measurements. Run each as a module from the checkout: `python -m benchmarks.NAME --help`."""

@@ -1,0 +1,62 @@
+"""Einsum, as a chain of contractions of two operands."""
+
+import math
+import re
+import string
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from graphs.bounds import Bounds, algebra
+from graphs.errors import require
+from graphs.operators.table import operator
+from graphs.tensors import Shape, TensorType
+
+_TERM = r"[A-Za-z]*(?:\.\.\.)?[A-Za-z]*"
+
+
+def explicit(equation: str, shapes: Sequence[Shape]) -> tuple[list[str], str, dict[str, int]]:
+    """The labels of the operands and the result, with no ellipsis, and the size of each label."""
+    equation = equation.replace(" ", "")
+    require(re.fullmatch(f"{_TERM}(,{_TERM})*(->{_TERM})?", equation), "not an equation")
+    left, arrow, result = equation.partition("->")
+    spare = "".join(letter for letter in string.ascii_letters if letter not in equation)
+    pairs = list(zip(left.split(","), shapes, strict=True))
+    widths = {len(shape) - len(term) + 3 for term, shape in pairs if "..." in term}
+    require(len(widths) <= 1 and min(widths, default=0) >= 0, "the ellipses differ in rank")
+    batch = spare[: max(widths, default=0)]
+    if not arrow:
+        result = "..." + "".join(sorted(c for c in left if c.isalpha() and left.count(c) == 1))
+    terms, result = [term.replace("...", batch) for term, _ in pairs], result.replace("...", batch)
+    sizes: dict[str, int] = {}
+    for term, shape in zip(terms, shapes, strict=True):
+        for label, size in zip(term, shape, strict=True):
+            known = sizes.setdefault(label, size)
+            require(known == size or (label in batch and 1 in (known, size)), "the sizes differ")
+            sizes[label] = size if known == 1 else known
+    require(
+        len(set(result)) == len(result) and set(batch) <= set(result) <= set(sizes), "bad result"
+    )
+    return terms, result, sizes
+
+
+def einsum_type(*operands: TensorType, equation: str) -> TensorType:
+    _, result, sizes = explicit(equation, [operand.shape for operand in operands])
+    return operands[0].with_shape(sizes[label] for label in result)
+
+
+@operator("Einsum", einsum_type)
+def einsum(*operands: Bounds, equation: str) -> Bounds:
+    terms, result, sizes = explicit(equation, [operand.shape for operand in operands])
+    count = math.prod(size for label, size in sizes.items() if label not in result)
+    x, labels = operands[0], terms[0]
+    if len(operands) == 1:
+        return algebra.total(x, partial(np.einsum, f"{labels}->{result}"), count)
+    for position, (operand, term) in enumerate(zip(operands[1:], terms[1:], strict=True), 2):
+        later = "".join(terms[position:])
+        needed = (label for label in dict.fromkeys(labels + term) if label in later + result)
+        kept = "".join(needed) if position < len(terms) else result
+        product = partial(np.einsum, f"{labels},{term}->{kept}", optimize=x.is_float)
+        x, labels = algebra.contract(x, operand, product, count), kept
+    return x

@@ -1,0 +1,89 @@
+"""Operators that rank the elements along an axis."""
+
+from typing import Any
+
+import numpy as np
+
+from graphs.bounds import Bounds, floats
+from graphs.errors import require
+from graphs.operators.functions import along_axis
+from graphs.operators.reductions import collapsed
+from graphs.operators.table import Static, operator
+from graphs.tensors import Array, TensorType, positive_axis
+
+
+def position_type(x: TensorType, *, axis: int, keepdims: int, **_: Any) -> TensorType:
+    axis = positive_axis(axis, x.rank)
+    require(x.shape[axis] > 0, "an empty axis has no extreme")
+    return collapsed(x, (axis,), keepdims).with_dtype("int64")
+
+
+@operator("ArgMax", position_type)
+def argmax(x: Bounds, *, axis: int = 0, keepdims: int = 1, select_last_index: int = 0) -> Bounds:
+    """Any position that can win: from the first that can reach the top to the first sure to."""
+    if select_last_index:
+        first = argmax(x.moved(lambda array: np.flip(array, axis)), axis=axis, keepdims=keepdims)
+        last = x.shape[axis] - 1
+        return Bounds.between("int64", last - first.hi, last - first.lo, first.free)
+    keep = bool(keepdims)
+    floor = np.max(x.lo, axis, keepdims=True)
+    leader = np.argmax(x.lo, axis, keepdims=keep)
+    earliest = np.argmax(x.hi >= floor, axis, keepdims=keep)
+    can_beat = np.flip(x.hi > floor, axis)
+    latest = x.shape[axis] - 1 - np.argmax(can_beat, axis, keepdims=keep)
+    latest = np.where(can_beat.any(axis, keepdims=keep), np.maximum(latest, leader), leader)
+    free = np.any(x.free | (x.lo != x.lo), axis, keepdims=keep)
+    return Bounds.between("int64", earliest, latest, free)
+
+
+def reversed_order(x: Bounds) -> Bounds:
+    """Bounds that sort the other way round. Inverting an integer's bits cannot overflow."""
+    return floats.negate(x) if x.is_float else Bounds(x.dtype, ~x.hi, ~x.lo, x.free)
+
+
+@operator("ArgMin", position_type)
+def argmin(x: Bounds, *, axis: int = 0, keepdims: int = 1, select_last_index: int = 0) -> Bounds:
+    return argmax(
+        reversed_order(x), axis=axis, keepdims=keepdims, select_last_index=select_last_index
+    )
+
+
+@operator("Hardmax", along_axis)
+def hardmax(x: Bounds, *, axis: int = -1) -> Bounds:
+    if not x.type.size:
+        return x
+    winner, place = argmax(x, axis=axis), np.indices(x.shape, sparse=True)[axis]
+    possibly = (winner.lo <= place) & (place <= winner.hi)
+    return Bounds.between(
+        x.dtype, 1.0 * (possibly & (winner.lo == winner.hi)), 1.0 * possibly, winner.free
+    )
+
+
+def top_k_type(x: TensorType, *, k: tuple[int], axis: int, **_: Any) -> tuple[TensorType, ...]:
+    axis = positive_axis(axis, x.rank)
+    require(len(k) == 1 and 0 < k[0] <= x.shape[axis], "k is outside the axis")
+    values = x.with_shape((*x.shape[:axis], *k, *x.shape[axis + 1 :]))
+    return values, values.with_dtype("int64")
+
+
+@operator("TopK", top_k_type, {1: Static("k")})
+def top_k(
+    x: Bounds, *, k: tuple[int], axis: int = -1, largest: int = 1, sorted: int = 1
+) -> tuple[Bounds, ...]:
+    """A position is known where its element is apart from its neighbours, or exactly ties."""
+    rising = (reversed_order(x) if largest else x).moved(lambda array: np.moveaxis(array, axis, -1))
+    unordered = not sorted and k[0] > 1
+    free = np.any(rising.free | (rising.lo != rising.lo), -1, keepdims=True) | unordered
+    order = np.argsort(rising.lo, -1, kind="stable")
+    lo, hi = (np.take_along_axis(end, order, -1) for end in (rising.lo, rising.hi))
+    reach = np.maximum.accumulate(hi, -1)
+    apart = (reach[..., :-1] < lo[..., 1:]) | (reach[..., 1:] == lo[..., :-1])
+    edge = np.ones_like(free)
+    known = np.concatenate([edge, apart], -1) & np.concatenate([apart, edge], -1)
+    values = Bounds.between(x.dtype, lo, np.sort(hi, -1), free)
+    positions = Bounds.between("int64", order, order, free | ~known)
+
+    def first(array: Array) -> Array:
+        return np.moveaxis(array[..., : k[0]], -1, axis)
+
+    return (reversed_order(values) if largest else values).moved(first), positions.moved(first)

@@ -1,0 +1,61 @@
+"""Below an opaque node there are no bounds. The compiler's unoptimized run stands in for them.
+
+That takes a tolerance, so it is a loose one, and only for outputs where a tolerance is safe.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from graphs.bounds import Bounds
+from graphs.graph import Graph, Node
+from graphs.tensors import FLOATS, HALVES, UNKNOWN, Array, TensorType
+
+TOLERANCE = 0.01  # of the output's largest magnitude, or of 1
+HALF_TOLERANCE = 0.1  # where the graph has 16-bit floats
+
+# Beyond these, one run says nothing about another.
+_RANDOM = ("Bernoulli", "Dropout", "Multinomial", "Random")
+_STEPS = ("Ceil", "Floor", "Hardmax", "Mod", "Round", "Shrink", "Sign", "ThresholdedRelu")
+
+
+def comparable_outputs(graph: Graph) -> list[str]:
+    """Those below an opaque node, with no step on the way that rounding could push either way."""
+    unbounded: set[str] = set()
+    unstable: set[str] = set()
+    computed: set[str] = set()
+    for node in graph.nodes:
+        if node.opaque or not unbounded.isdisjoint(node.operands):
+            unbounded.update(node.outputs)
+        random = node.opaque and any(word.encode() in node.opaque.proto for word in _RANDOM)
+        if random or not unstable.isdisjoint(node.operands) or _is_a_step(node, graph, computed):
+            unstable.update(node.outputs)
+        computed.update(node.outputs)
+    return [name for name in graph.outputs if name in unbounded - unstable]
+
+
+def _is_a_step(node: Node, graph: Graph, computed: set[str]) -> bool:
+    inexact = (*FLOATS, UNKNOWN.dtype)
+    rounded = any(name in computed and graph.types[name].dtype in inexact for name in node.operands)
+    discrete = any(graph.types[name].dtype not in inexact for name in node.outputs)
+    return rounded and node.op not in ("Shape", "Size") and (discrete or node.op in _STEPS)
+
+
+def tolerance(graph: Graph) -> float:
+    halves = any(type_.dtype in HALVES for type_ in graph.types.values())
+    return HALF_TOLERANCE if halves else TOLERANCE
+
+
+def stand_ins(graph: Graph, baseline: Sequence[Array | None]) -> Mapping[str, Bounds]:
+    """Bounds around the outputs of the unoptimized run."""
+    outputs, found = dict(zip(graph.outputs, baseline, strict=False)), {}
+    for name in comparable_outputs(graph):
+        value, declared = outputs.get(name), graph.types[name]
+        if value is None or (declared == UNKNOWN and TensorType.of(value).dtype not in FLOATS):
+            continue
+        exact = Bounds.of(value if declared == UNKNOWN else value.astype(declared.dtype))
+        if exact.is_float:
+            allowed = tolerance(graph) * np.max(exact.magnitude, initial=1)
+            exact = Bounds.between(exact.dtype, exact.lo - allowed, exact.hi + allowed, exact.free)
+        found[name] = exact
+    return found
