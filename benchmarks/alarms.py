@@ -74,7 +74,8 @@ class Recording(Bench):
 
 async def settle(lab, finding, seconds):
     investigation = Investigation(lab, finding, strict=False, deadline=time.monotonic() + seconds)
-    await investigation.reduce()
+    if await investigation.recurs():
+        await investigation.reduce()
     return investigation.bug
 
 
@@ -97,7 +98,7 @@ async def measure(target, inputs, programs, seed, seconds, bugs):
                     counts["of those within bounds"] += not verdict.kind.is_bug
             if verdict.kind.is_bug:
                 counts[f"bounds: {verdict.kind}"] += 1
-                finding = make_finding(bench, trial, verdict, bounds)
+                finding = make_finding(bench, trial, verdict)
                 # A failure's message tells its cause; every wrong value has to be looked into.
                 seen = [g for g in bugs.values() if g[0].finding.symptom == finding.symptom]
                 bug = (

@@ -15,6 +15,7 @@ from campaign.pools import Seat, WorkerLost
 from compilers.sandbox import BrokenTarget
 from reducers.investigation import Investigation, unconfirmed
 from triage.findings import Bug, Finding
+from triage.known import recognize
 
 _WIDEST = 4  # workers for one reduction; more would mostly test candidates that are not needed
 _SAMPLING = 4  # a symptom is looked into again whenever its hits have grown this many times
@@ -99,32 +100,50 @@ class Casework:
             self._settle(job)
 
     async def _investigate(self, job: _Job, seat: Seat) -> None:
-        deadline = min(self._deadline, time.monotonic() + self._config.reduce.time)
-        strict, target = self._config.oracle.strict, job.finding.trial.target
-        investigation = job.investigation = Investigation(
-            job.lease, job.finding, strict=strict, deadline=deadline
-        )
-        strays = []
+        strays: list[Finding] = []
+        duplicate = None
         try:
-            if await investigation.reduce():
-                job.lease.narrow()
-                if not self._ledger.known(investigation.bug):
-                    await investigation.scrutinize(
-                        [t for t in seat.runs if t.label != target.label]
-                    )
-                    await investigation.pair(equivalents(investigation.bug.trial.case))
-                strays = await investigation.strays()
+            duplicate = await self._recognize(job)
+            if not duplicate:
+                strays = await self._look_into(job, seat)
         except (WorkerLost, BrokenTarget):
             pass  # it is stored as far as it got, and hunting reports a target that broke
         except Exception:
             self._ledger.fault(traceback.format_exc())
         finally:
             job.lease.end()
-        self._settle(job)
+        if duplicate:
+            self._jobs.remove(job)
+            self._ledger.dismiss(job.number, duplicate)
+        else:
+            self._settle(job)
         for stray in strays:
             if not self._ledger.symptoms[stray.symptom].samples:
                 self._ledger.hit({stray.symptom: 1})
                 self.consider(stray)
+
+    async def _recognize(self, job: _Job) -> str | None:
+        """The id of its bug, if that has become known while the finding waited."""
+        finding, known = job.finding, dict(self._ledger.causes)
+        recognition = await job.lease.run(recognize, finding.trial, finding.verdict, known)
+        return None if recognition.rest else next(iter(recognition.duplicates))
+
+    async def _look_into(self, job: _Job, seat: Seat) -> list[Finding]:
+        """Returns the other failures that it met."""
+        deadline = min(self._deadline, time.monotonic() + self._config.reduce.time)
+        investigation = job.investigation = Investigation(
+            job.lease, job.finding, strict=self._config.oracle.strict, deadline=deadline
+        )
+        if not await investigation.recurs():
+            return []
+        await investigation.reduce(self._ledger.known)
+        job.lease.narrow()
+        if not self._ledger.known(investigation.bug):
+            label = job.finding.trial.target.label
+            await investigation.scrutinize([t for t in seat.runs if t.label != label])
+            await investigation.explain()
+            await investigation.pair(equivalents(investigation.bug.trial.case))
+        return await investigation.strays()
 
     def _settle(self, job: _Job) -> None:
         strict = self._config.oracle.strict

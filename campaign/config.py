@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from compilers.registry import adapters
 from compilers.trial import Target
 from generators import GENERATORS
+from graphs.errors import UserError
 from graphs.feedback import Scope
 from graphs.operators import OPERATORS
 from graphs.tensors import DTYPES
@@ -30,6 +31,14 @@ def _seconds(value: Any) -> Any:
     if not text or _SPAN.sub("", text):
         raise ValueError(f"{value!r} is not a duration; write it like 90s, 5m or 1h30m")
     return sum(float(number) * _SECONDS[unit[0]] for number, unit in _SPAN.findall(text))
+
+
+def duration(text: str, option: str) -> float:
+    """Seconds, for a command's option."""
+    try:
+        return float(_seconds(f"{text}s" if re.fullmatch(_NUMBER, text) else text))
+    except ValueError as error:
+        raise UserError(f"{option}: {error}") from error
 
 
 def _bytes(value: Any) -> Any:

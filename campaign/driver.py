@@ -83,10 +83,8 @@ class Driver:
                     allowed = grace(budget.time or math.inf)
                     self.casework.hurry(now + allowed)
                     end = now + 2 * allowed
-            elif all(
-                seat.retired for seat in self.seats
-            ):  # workers without resources are not awaited
-                return
+            elif all(seat.retired for seat in self.seats):
+                return  # workers without resources are not awaited
             if now - checkpointed > _CHECKPOINT_SECONDS:
                 self._ledger.checkpoint()
                 checkpointed = now
@@ -161,9 +159,8 @@ class Driver:
         progress.slices += 1
         turns = 2 * len(self._workers) * len(seat.hunts)  # so that every target gets some cases
         cases = min(left, math.ceil(budget.cases / turns)) if budget.cases else left
-        return Slice(
-            lead, followers, f"{self._config.seed}/{progress.slices}", seconds, cases, unsupported
-        )
+        seed = f"{self._config.seed}/{progress.slices}"
+        return Slice(lead, followers, seed, seconds, cases, unsupported, dict(self._ledger.causes))
 
     def _cost(self, label: str) -> float:
         """Seconds for one program; 0 before the first."""

@@ -10,6 +10,7 @@ from campaign.journal import FORMAT, Journal, Record
 from campaign.tally import Tally
 from dashboards.bundle import write_bundle
 from triage.findings import Bug, Finding
+from triage.known import Cause
 
 
 @dataclass
@@ -46,6 +47,7 @@ class Ledger:
         self.config: Mapping[str, Any] = {}
         self.progress = Progress()
         self.entries: dict[str, Entry] = {}  # by bug id
+        self.causes: dict[Cause, str] = {}  # to the id of its bug
         self.symptoms: dict[str, Symptom] = defaultdict(Symptom)
         self.open: dict[int, Finding] = {}  # not yet settled, by number
         self.faults: list[str] = []
@@ -58,7 +60,7 @@ class Ledger:
         self._record({"kind": "start", "format": FORMAT, "config": config})
 
     def hit(self, hits: Mapping[str, int]) -> None:
-        """They reach the journal with the next checkpoint."""
+        """By symptom or by bug id. They reach the journal with the next checkpoint."""
         self._count(hits)
         self._unwritten.update(hits)
 
@@ -90,11 +92,18 @@ class Ledger:
             write_bundle(bug, self.journal.folder / "bugs" / bug_id)
             self.journal.append({"kind": "bug", "bug": bug.to_json()})
             self._enter(bug)
-        signatures = list(bug.signatures) if bug.is_signed else []
-        self._record(
-            {"kind": "settled", "finding": number, "bug": bug_id, "signatures": signatures}
-        )
+        learned = {
+            "signatures": list(bug.signatures) if bug.is_signed else [],
+            "causes": [cause.to_json() for cause in bug.causes],
+        }
+        self._record({"kind": "settled", "finding": number, "bug": bug_id, **learned})
         return self.entries[bug_id]
+
+    def dismiss(self, number: int, bug_id: str) -> None:
+        """Close a finding that removing a known bug's cause has cured."""
+        self.checkpoint()
+        nothing_new = {"signatures": (), "causes": ()}
+        self._record({"kind": "settled", "finding": number, "bug": bug_id, **nothing_new})
 
     def fault(self, trace: str) -> None:
         """A fault of tensorhunt's own. Only the first few are kept."""
@@ -120,11 +129,16 @@ class Ledger:
                 self._enter(Bug.from_json(record["bug"]))
             case "settled":
                 self._close(record["finding"], self.entries[record["bug"]], record["signatures"])
+                for cause in record["causes"]:
+                    self.causes.setdefault(Cause.from_json(cause), record["bug"])
             case "fault":
                 self.faults.append(record["trace"])
 
     def _count(self, hits: Mapping[str, int]) -> None:
         for name, count in hits.items():
+            if name in self.entries:
+                self.entries[name].hits += count
+                continue
             symptom = self.symptoms[name]
             symptom.hits += count
             if symptom.bug:

@@ -69,9 +69,7 @@ def run_campaign(
     mirror.finish(interrupted=driver.interrupted)
     tallies = {target.label: ledger.progress.tallies[target.label] for target in targets}
     if config.compilers is None and any(tally.tested for tally in tallies.values()):
-        tallies = {
-            label: t for label, t in tallies.items() if t.seconds
-        }  # the rest is not installed
+        tallies = {label: t for label, t in tallies.items() if t.seconds}  # the installed ones
     reason = "the budget ended first; raise it" if driver.seats else "Ray had no room for a worker"
     untested = [
         f"{label} tested nothing: {driver.problems.get(label, reason)}"

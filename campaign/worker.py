@@ -10,6 +10,7 @@ from random import Random
 from typing import Any
 
 from campaign.config import Config
+from campaign.steering import UNSTEERED_SHARE, Steering
 from campaign.tally import Tally
 from compilers.registry import why_missing
 from compilers.sandbox import BrokenTarget
@@ -23,6 +24,8 @@ from graphs.reference import evaluate
 from rewriters import variants
 from triage.bench import Bench
 from triage.findings import Finding, make_finding
+from triage.known import Known, recognize
+from triage.verdicts import Verdict
 
 # Rewriting a graph takes as long as several programs on the fastest compilers.
 REWRITING_SHARE = 0.25
@@ -39,6 +42,7 @@ class Slice:
     seconds: float
     cases: float  # at most; may be infinite
     unsupported: Mapping[str, frozenset[str]]  # by label
+    known: Known
 
 
 @dataclass
@@ -48,7 +52,7 @@ class Harvest:
     cases: int = 0
     tallies: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
     findings: dict[str, Finding] = field(default_factory=dict)  # the first of each symptom
-    hits: Counter[str] = field(default_factory=Counter)  # by symptom
+    hits: Counter[str] = field(default_factory=Counter)  # by symptom, or by a known bug's id
     declined: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     supported: dict[str, set[str]] = field(default_factory=dict)
     broken: dict[str, str] = field(default_factory=dict)  # targets that cannot run here, and why
@@ -69,6 +73,7 @@ class Worker:
         self._bench = Bench(strict=config.oracle.strict)
         self._seconds: dict[tuple[str, str], float] = defaultdict(float)  # by target and activity
         self._programs: set[tuple[str, str]] = set()
+        self._steering = Steering()
         self._told: dict[str, set[str]] = defaultdict(set)
 
     def missing(self, targets: Sequence[Target]) -> dict[str, str]:
@@ -89,9 +94,7 @@ class Worker:
         while time.monotonic() < deadline and harvest.cases < work.cases and not harvest.broken:
             try:
                 self._hunt_once(work, rng, harvest)
-            except (
-                Exception
-            ):  # one odd graph must not end a night's campaign; the driver reports it
+            except Exception:  # one odd graph must not end a night; the driver reports it
                 harvest.fault = traceback.format_exc()
         for label, supported in self._bench.supported.items():
             harvest.supported[label] = supported - self._told[label]
@@ -104,19 +107,24 @@ class Worker:
             (name for name, share in shares.items() if share),
             key=lambda name: self._seconds[lead, name] / shares[name],
         )
+        steered = rng.random() >= UNSTEERED_SHARE
+
+        def scope(target: Target) -> Scope:
+            label = target.label
+            declined = harvest.declined[label] - self._bench.supported[label]
+            return replace(
+                self._config.graph.scope(),
+                unsupported=work.unsupported[label] | declined,
+                avoided=self._steering.avoided(label) if steered else frozenset(),
+            )
+
         with self._timing(lead, name):
             with self._charging(work.lead, harvest):
-                family = self._family(name, self._scope(work, work.lead, harvest), lead, rng)
+                family = self._family(name, scope(work.lead), lead, rng)
             harvest.cases += bool(family)
             for target in (work.lead, *work.followers):
                 with self._charging(target, harvest):
-                    self._try(family, target, self._scope(work, target, harvest), harvest)
-
-    def _scope(self, work: Slice, target: Target, harvest: Harvest) -> Scope:
-        declined = harvest.declined[target.label] - self._bench.supported[target.label]
-        return replace(
-            self._config.graph.scope(), unsupported=work.unsupported[target.label] | declined
-        )
+                    self._try(family, target, scope(target), work.known, harvest)
 
     def _family(self, generator: str, scope: Scope, lead: str, rng: Random) -> list[_Judged]:
         """A new case and its variants."""
@@ -147,7 +155,12 @@ class Worker:
             return None
 
     def _try(
-        self, family: Sequence[_Judged], target: Target, scope: Scope, harvest: Harvest
+        self,
+        family: Sequence[_Judged],
+        target: Target,
+        scope: Scope,
+        known: Known,
+        harvest: Harvest,
     ) -> None:
         tally = harvest.tallies[target.label]
         fresh = [
@@ -160,12 +173,21 @@ class Worker:
             tally.verdicts[str(verdict.kind)] += 1
             tally.version = self._bench.sandbox(target).version
             harvest.declined[target.label].update(verdict.declined)
+            self._steering.ran(trial, known)
             if verdict.kind.is_bug:
-                finding = make_finding(self._bench, trial, verdict, member.bounds)
-                harvest.hits[finding.symptom] += 1
-                harvest.findings.setdefault(finding.symptom, finding)
+                self._report(trial, verdict, known, harvest)
             if verdict.kind.is_bug or verdict.declined:
                 return  # its variants would most likely say the same
+
+    def _report(self, trial: Trial, verdict: Verdict, known: Known, harvest: Harvest) -> None:
+        recognition = recognize(self._bench, trial, verdict, known)
+        for bug, nodes in recognition.duplicates.items():
+            harvest.hits[bug] += 1
+            self._steering.struck(trial, nodes)
+        if recognition.rest:
+            finding = make_finding(self._bench, *recognition.rest)
+            harvest.hits[finding.symptom] += 1
+            harvest.findings.setdefault(finding.symptom, finding)
 
     def _is_new(self, target: Target, case: Case) -> bool:
         if len(self._programs) > _REMEMBERED_PROGRAMS:

@@ -29,10 +29,24 @@ class Adapter(ABC):
     # The unoptimized run is the framework's own meaning of the program: if that fails as well,
     # our spelling or our bounds are the likelier culprit.
     baseline_defines_meaning: ClassVar[bool] = False
+    passes: ClassVar[tuple[str, ...]] = ()  # that a trial may disable, all at once too
+    stages: ClassVar[Mapping[str, str]] = {}  # signs of each in a failure's log; the first counts
 
     @abstractmethod
     def program(self, trial: Trial) -> Program:
         """Raises `Unsupported`."""
+
+    def tracer(self, trial: Trial) -> Program | None:
+        """The program under a probe that notes what the passes do."""
+        return None
+
+    def readable(self, ir: str) -> str:
+        """The text for people of what the probe noted."""
+        return ir
+
+    def is_narrow(self, name: str) -> bool:
+        """Whether the pass does one thing, so that like failures in it are one bug."""
+        return False
 
     def caching(self, folder: Path) -> Mapping[str, str]:
         """Variables that put its caches in a folder, which the sandboxes on one node share."""

@@ -1,15 +1,45 @@
 """ONNX Runtime, with all of its graph optimizations."""
 
+import math
 import re
+from base64 import b64decode
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+import onnx
+import onnx.parser
+import onnx.printer
+
 from compilers.adapter import Adapter
+from compilers.tracing import probed
 from compilers.trial import Program, Trial
 from graphs.onnx_io import model_bytes
 
 _LEVELS = {"all": "ORT_ENABLE_ALL", "extended": "ORT_ENABLE_EXTENDED", "basic": "ORT_ENABLE_BASIC"}
 _PROVIDERS = {"cpu": ["CPUExecutionProvider"], "cuda": [("CUDAExecutionProvider", {"use_tf32": 0})]}
+
+# The log names transformers, but not the rules inside the rule-based ones.
+_RULES = (
+    *("EliminateIdentity", "EliminateSlice", "UnsqueezeElimination", "EliminateDropout"),
+    *("ExpandElimination", "CastElimination", "CastChainElimination", "PreShapeNodeElimination"),
+    *("NoopElimination", "DivMulFusion", "FuseReluClip", "GemmSumFusion", "GemmTransposeFusion"),
+    *("NotWhereFusion", "ConvAddFusion", "ConvMulFusion", "ConvBNFusion", "Pad_Fusion"),
+    *("MatMul_BatchNormalization_Fusion", "ClipQuantRewrite", "ReluQuantRewrite"),
+    "LabelEncoderFusion",
+)
+# For releases whose log names none.
+_TRANSFORMERS = (
+    *("DoubleQDQPairsRemover", "ConstantSharing", "CommonSubexpressionElimination"),
+    *("ConstantFolding", "MatMulAddFusion", "ReshapeFusion", "QDQPropagationTransformer"),
+    *("TransposeOptimizer", "QDQSelectorActionTransformer", "GemmActivationFusion"),
+    *("MatMulIntegerToFloatFusion", "ConvActivationFusion", "GeluFusion", "LayerNormFusion"),
+    *("SimplifiedLayerNormFusion", "AttentionFusion", "GatherToSplitFusion", "GatherToSliceFusion"),
+    *("MatmulTransposeFusion", "BiasGeluFusion", "SkipLayerNormFusion", "FastGeluFusion"),
+    *("QuickGeluFusion", "MatMulScaleFusion", "NchwcTransformer", "ConvAddActivationFusion"),
+)
+_BROAD = re.compile("RuleBased|Constant|CommonSub|TransposeOptimizer|Nchwc|Nhwc|SelectorAction")
+_SHOWN_ELEMENTS = 64
+_TRIVIAL = '<ir_version: 7, opset_import: ["" : 13]> g (float x) => (float y) { y = Neg(x) }'
 
 _PROGRAM = """\
 {imports}import onnxruntime as ort
@@ -19,7 +49,7 @@ def build():
     options = ort.SessionOptions()
     options.graph_optimization_level = ort.GraphOptimizationLevel.{level}
     options.intra_op_num_threads = 1
-    session = ort.InferenceSession("model.onnx", options, providers={providers!r})
+    session = ort.InferenceSession("model.onnx", options, providers={providers!r}{disabled})
 {checks}{run}"""
 
 _ON_GPU = """\
@@ -63,6 +93,8 @@ class OnnxRuntime(Adapter):
         r"unsupported|is not a registered function/op|is under development|No Op registered",
         re.IGNORECASE,
     )
+    passes = (*_RULES, *_TRANSFORMERS)
+    stages: ClassVar[Mapping[str, str]] = {"import": "Load model from"}
 
     def program(self, trial: Trial) -> Program:
         case, target = trial.case, trial.target
@@ -71,9 +103,37 @@ class OnnxRuntime(Adapter):
         plain = not halves and all(types[name].dtype != "bfloat16" for name in case.graph.outputs)
         source = _PROGRAM.format(
             imports="" if plain else "import ctypes\n\nimport numpy as np\n",
-            level=_LEVELS[self.option(target, "level")] if trial.optimized else "ORT_DISABLE_ALL",
+            level=self._level(trial),
+            disabled=f", disabled_optimizers=set({trial.disabled})" if trial.disabled else "",
             providers=_PROVIDERS[target.device],
             checks=_ON_GPU if target.device == "cuda" else "",
             run=_RUN if plain else _RUN_BFLOAT16.format(names=halves),
         )
         return Program(source, {"model.onnx": model_bytes(case)})
+
+    def tracer(self, trial: Trial) -> Program:
+        return probed(
+            self.program(trial),
+            "ort_passes",
+            {"trivial.onnx": onnx.parser.parse_model(_TRIVIAL).SerializeToString()},
+            level=self._level(trial),
+            providers=_PROVIDERS[trial.target.device],
+            rules=_RULES,
+            transformers=_TRANSFORMERS,
+            disabled=trial.disabled,
+        )
+
+    def readable(self, ir: str) -> str:
+        graph = onnx.load_model_from_string(b64decode(ir)).graph
+        del graph.value_info[:]
+        for tensor in graph.initializer:
+            if math.prod(tensor.dims) > _SHOWN_ELEMENTS:
+                bare = {"name": tensor.name, "data_type": tensor.data_type, "dims": tensor.dims}
+                tensor.CopyFrom(onnx.TensorProto(**bare))
+        return onnx.printer.to_text(graph) + "\n"
+
+    def is_narrow(self, name: str) -> bool:
+        return not _BROAD.search(name)
+
+    def _level(self, trial: Trial) -> str:
+        return _LEVELS[self.option(trial.target, "level")] if trial.optimized else "ORT_DISABLE_ALL"

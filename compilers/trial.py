@@ -1,6 +1,6 @@
 """What is tried on a compiler, the program that this comes to, and how the program ended."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
@@ -29,7 +29,7 @@ class Target:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """Determines its program. `choices` is JSON; every adapter knows `{"optimize": false}`."""
+    """Determines its program. `choices` is JSON; every adapter knows `optimize` and `disabled`."""
 
     case: Case
     target: Target
@@ -38,6 +38,17 @@ class Trial:
     @property
     def optimized(self) -> bool:
         return bool(self.choices.get("optimize", True))
+
+    @property
+    def disabled(self) -> list[str]:
+        """Passes of the compiler."""
+        return list(self.choices.get("disabled", ()))
+
+    def without(self, passes: Iterable[str]) -> "Trial":
+        return self.choosing(disabled=sorted({*self.disabled, *passes}))
+
+    def with_all_passes(self) -> "Trial":
+        return replace(self, choices={k: v for k, v in self.choices.items() if k != "disabled"})
 
     def on(self, case: Case) -> "Trial":
         return replace(self, case=case)
@@ -64,6 +75,7 @@ class Program:
 
     source: str
     files: Mapping[str, bytes] = field(default_factory=dict)
+    report: str | None = None  # a file that it writes, which comes back however it ends
 
 
 @dataclass(frozen=True)
@@ -78,3 +90,4 @@ class Failure:
 class Outcome:
     outputs: Sequence[Array | None] = ()  # None: a result that is no numeric tensor
     failure: Failure | None = None
+    report: bytes = b""

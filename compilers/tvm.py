@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from compilers.adapter import Adapter
+from compilers.tracing import probed
 from compilers.trial import Program, Trial
 from graphs.onnx_io import model_bytes
 
@@ -19,7 +20,7 @@ def build():
     module = from_onnx(onnx.load("model.onnx"))
     module = relax.transform.DecomposeOpsForInference()(module)
 {pipeline}    device = tvm.{device}()
-    machine = relax.VirtualMachine(tvm.compile(module, target={target!r}), device)
+    machine = relax.VirtualMachine(tvm.compile(module, target={target}), device)
 
     def run(inputs):
         results = machine["main"](*(tvm.runtime.tensor({feed}, device) for {item}))
@@ -27,6 +28,17 @@ def build():
 
     return run
 """
+
+_DISABLING = """
+build_with_all_passes = build
+
+
+def build():
+    with tvm.transform.PassContext(disabled_pass={disabled}):
+        return build_with_all_passes()
+"""
+_LLVM = "LLVM optimizations"
+_PLAIN_LLVM = 'tvm.target.Target({"kind": "llvm", "opt-level": 0})'
 
 # Shape arithmetic comes back as a tuple or a number, not as a tensor.
 _FETCH_ANY = 'result.numpy() if hasattr(result, "numpy") else np.array(result, "int64")'
@@ -47,6 +59,17 @@ class Tvm(Adapter):
         r"Cannot decide m.._value for type",
         re.IGNORECASE,
     )
+    passes = (
+        *("FoldConstant", "FuseOps", "RewriteDataflowReshape", "StaticPlanBlockMemory"),
+        *("s_tir.CompactBufferAllocation", "s_tir.StmtSimplify", "tirx.NarrowDataType"),
+        *("s_tir.LoopPartition", "tirx.VectorizeLoop", "tirx.StorageRewrite", "tirx.UnrollLoop"),
+        *("s_tir.HoistIfThenElse", "s_tir.RenormalizeSplitPattern", "tirx.StmtSimplify"),
+        *("tirx.RemoveNoOp", "s_tir.RewriteUnsafeSelect", "tirx.CommonSubexprElim", _LLVM),
+    )
+    stages: ClassVar[Mapping[str, str]] = {
+        "import": r"frontend/onnx",
+        "code generation": r"codegen|LLVM",
+    }
 
     def program(self, trial: Trial) -> Program:
         case, target = trial.case, trial.target
@@ -57,14 +80,23 @@ class Tvm(Adapter):
         fetch = _FETCH_ANY if shapes else "result.numpy()"
         if any(graph.types[name].dtype == "bfloat16" for name in graph.outputs):
             fetch = f'(a.astype("float32") if (a := {fetch}).dtype == "bfloat16" else a)'
+        machine = "llvm" if target.device == "cpu" else "cuda"
+        plain = _LLVM in trial.disabled and machine == "llvm"
         source = _PROGRAM.format(
             imports="import numpy as np\n" if shapes else "",
             pipeline='    module = relax.get_pipeline("zero")(module)\n' if fused else "",
             device=target.device,
-            target="llvm" if target.device == "cpu" else "cuda",
+            target=_PLAIN_LLVM if plain else repr(machine),
             feed=f'x.astype("bfloat16") if name in {halves!r} else x' if halves else "x",
             item="name, x in inputs.items()" if halves else "x in inputs.values()",
             fetch=fetch,
             results="results" if len(graph.outputs) > 1 else "[results]",
         )
+        if disabled := [name for name in trial.disabled if name != _LLVM]:
+            source += "\n" + _DISABLING.format(disabled=disabled)
         return Program(source, {"model.onnx": model_bytes(case)})
+
+    def tracer(self, trial: Trial) -> Program:
+        """Contexts do not nest, so the probe's own has to disable the passes."""
+        program = self.program(trial.with_all_passes().without({_LLVM} & set(trial.disabled)))
+        return probed(program, "tvm_passes", disabled=trial.disabled)

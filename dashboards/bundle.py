@@ -15,6 +15,7 @@ import numpy as np
 from compilers.registry import adapter_for
 from compilers.sandbox.process import BROKEN_SETUP
 from compilers.spelling import literal
+from dashboards.explaining import explanation_files, pass_diffs, statements
 from dashboards.templating import render
 from graphs.bounds import Bounds
 from graphs.case import Case
@@ -54,12 +55,15 @@ def bundle_files(bug: Bug) -> dict[str, bytes]:
         "inputs": _shown_inputs(case),
         "program": program.source,
         "facts": _facts(bug),
+        "statements": statements(bug),
+        "diffs": pass_diffs(bug),
     }
     texts = {
         "repro.py": _repro(bug, program.source, expected),
         "bug.json": json.dumps(summary(bug), indent=2) + "\n",
         "report.html": render("report.html", **page),
         "issue.md": render("issue.md", **page),
+        **explanation_files(bug),
     }
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
     files |= {**_case_files("", case), **program.files, "expected.npz": _stored(expected)}
@@ -85,6 +89,7 @@ def summary(bug: Bug) -> dict[str, Any]:
         "detail": bug.verdict.detail,
         "ops": bug.ops,
         "culprit": list(bug.culprit),
+        "explanation": bug.explanation and bug.explanation.to_json(),
         "signatures": list(bug.signatures),
         "symptom": bug.finding.symptom,
         "reproduced": list(bug.reproduced),
@@ -148,7 +153,7 @@ def _facts(bug: Bug) -> Mapping[str, str]:
     facts = {
         "Compiler": f"{target.name} {bug.finding.version} on {target.device}",
         "Options": ", ".join(f"{key}={value}" for key, value in target.options.items()),
-        "Culprit": " + ".join(bug.culprit),
+        "Disabled passes": ", ".join(bug.trial.disabled),
         "Reproduced": f"{hits} of {runs} fresh processes" if runs else "",
         "Other compilers": ", ".join(f"{label}: {kind}" for label, kind in bug.witnesses.items()),
         "Reduced": f"from {len(found.graph.nodes)} to {len(bug.ops)} nodes in {bug.runs} runs"

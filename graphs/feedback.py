@@ -1,9 +1,10 @@
 """What a campaign tells generators, as plain data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from graphs.graph import OMITTED, Graph, Node
+from graphs.patterns import Pattern
 from graphs.tensors import DTYPES, TensorType
 
 
@@ -27,6 +28,7 @@ class Scope:
     dtypes: tuple[str, ...] = DTYPES
     exclude_ops: frozenset[str] = frozenset()
     unsupported: frozenset[str] = frozenset()  # features that the compiler has declined
+    avoided: frozenset[Pattern] = frozenset()  # of features: where known bugs strike
 
     def admits(self, node: Node, types: Mapping[str, TensorType]) -> bool:
         """`types` must hold the node's results too."""
@@ -37,4 +39,16 @@ class Scope:
         )
 
     def admits_graph(self, graph: Graph) -> bool:
-        return all(self.admits(node, graph.types) for node in graph.nodes)
+        admitted = all(self.admits(node, graph.types) for node in graph.nodes)
+        return admitted and self.steers_clear(graph.nodes, graph.types)
+
+    def steers_clear(self, nodes: Sequence[Node], types: Mapping[str, TensorType]) -> bool:
+        if not self.avoided:
+            return True
+        labels = {node.id: feature(node, types) for node in nodes}
+        held = set(labels.values())
+        return not any(
+            any(pattern.occurrences(nodes, lambda node: labels[node.id]))
+            for pattern in self.avoided
+            if held.issuperset(pattern.labels)
+        )

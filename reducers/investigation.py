@@ -1,17 +1,20 @@
-"""From a finding to a bug: reduce it, then doubt it."""
+"""From a finding to a bug: reduce it, find the pass, doubt it, explain it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from compilers.trial import Target
 from graphs.case import Case
 from reducers.graph import Reduction
 from reducers.lab import Lab
+from reducers.passes import find_culprit, is_cured
 from triage import scrutiny
 from triage.bench import Bench
+from triage.explanation import explain, wrong_elements
 from triage.findings import Bug, Finding, make_finding
-from triage.signatures import digest, signature
+from triage.known import Cause
+from triage.signatures import digest, same_complaint, signatures
 from triage.verdicts import Kind
 
 _MISS_CHANCE = 0.05  # that a flaky candidate is taken for a passing one
@@ -40,23 +43,53 @@ class Investigation:
         search = self._reduction.search
         search.deadline = min(search.deadline, deadline)
 
-    async def reduce(self) -> bool:
-        """False if the failure cannot be had again."""
+    async def recurs(self) -> bool:
+        """Whether the failure can be had again. The later steps need that."""
         finding = self._finding
         hits, runs = await self._lab.run(
             scrutiny.reproduce, finding.trial, finding.verdict, fresh=False
         )
         if not hits:
             self._bug = replace(self._bug, doubt=f"it did not happen again in {runs} runs")
-            return False
-        if hits < runs:
-            self._reduction.attempts = math.ceil(math.log(_MISS_CHANCE, 1 - hits / runs))
-        minimal = await self._reduction.shrink_structure() and await self._reduction.shrink_all()
-        bug = self.bug
-        self._bug = replace(bug, minimal=minimal, signatures=(signature(bug.trial, bug.verdict),))
-        return True
+        elif hits < runs:
+            self._reduction.attempts = math.ceil(math.log(_MISS_CHANCE, 1 - hits / (runs + 2)))
+        return hits > 0
 
-    async def scrutinize(self, others: Sequence[Target]) -> None:
+    async def reduce(self, is_known: Callable[[Bug], object] = lambda _: False) -> None:
+        """The structure decides what bug it is, so a known one is not reduced any further."""
+        reduction = self._reduction
+        finished = await reduction.shrink_structure()
+        as_found = self.bug
+        finished = finished and await reduction.shrink_operators()
+        await self.identify()
+        cause = Cause.of(as_found.trial, as_found.verdict, self._bug.culprit)
+        self._bug = replace(self._bug, causes=tuple(dict.fromkeys((*self._bug.causes, cause))))
+        if finished and not is_known(self.bug):
+            finished = await reduction.shrink_all()
+            await self.identify()
+            self._bug = replace(self._bug, minimal=finished)
+
+    async def identify(self) -> None:
+        """Find the culprit of the case as it stands, and sign it."""
+        lab, reduction, bug = self._lab, self._reduction, self._bug
+        trial, verdict, culprit = reduction.trial, reduction.verdict, bug.culprit
+        if trial.disabled and same_complaint(
+            verdict, await lab.run(Bench.judge, trial.with_all_passes())
+        ):  # another bug's culprit no longer has to be kept out of the way
+            trial = reduction.trial = trial.with_all_passes()
+        if not (culprit and is_cured(verdict, await lab.run(Bench.judge, trial.without(culprit)))):
+            culprit = await find_culprit(lab, trial, verdict, reduction.attempts)
+        same = bug.is_signed and culprit == bug.culprit
+        signed = (*signatures(trial, verdict, culprit), *(bug.signatures if same else ()))
+        causes = (Cause.of(trial, verdict, culprit), *(bug.causes if same else ()))
+        self._bug = replace(
+            bug,
+            culprit=culprit,
+            signatures=tuple(dict.fromkeys(signed)),
+            causes=tuple(dict.fromkeys(causes)),
+        )
+
+    async def scrutinize(self, others: Sequence[Target], *, until_majority: bool = False) -> None:
         """Confirm it in a fresh process, and hear the other compilers."""
         run, bug = self._lab.run, self.bug
         trial, verdict = bug.trial, bug.verdict
@@ -64,7 +97,9 @@ class Investigation:
         if not reproduced[0]:
             self._bug = replace(bug, reproduced=reproduced, doubt="it passes in a fresh process")
             return
-        witnesses = await run(scrutiny.hear_witnesses, trial.case, others)
+        witnesses = await run(
+            scrutiny.hear_witnesses, trial.case, others, until_majority=until_majority
+        )
         strangers = {t.label for t in others if t.name != trial.target.name}
         independent = {label: kind for label, kind in witnesses.items() if label in strangers}
         doubt = await run(scrutiny.find_doubt, trial, verdict, independent)
@@ -72,6 +107,16 @@ class Investigation:
         self._bug = replace(
             bug, reproduced=reproduced, witnesses=witnesses, doubt=doubt, disputed=disputed
         )
+
+    async def explain(self) -> None:
+        """Reduction leaves few elements, so their pattern is also told of the case as found."""
+        bug, found = self.bug, self._finding
+        explanation = await self._lab.run(explain, bug.trial, bug.verdict)
+        if explanation.elements and bug.trial.case is not found.trial.case:
+            before = await self._lab.run(wrong_elements, found.trial, found.verdict)
+            said = (f"before reduction: {'; '.join(before)}",) * (before != explanation.elements)
+            explanation = replace(explanation, elements=explanation.elements + said * bool(before))
+        self._bug = replace(bug, explanation=explanation)
 
     async def pair(self, equivalents: Sequence[Case]) -> None:
         """Keep the smallest of these equivalents of the reduced case that passes."""

@@ -7,7 +7,7 @@ ends, and may be stopped at any moment.
 import asyncio
 import math
 import time
-from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -17,6 +17,8 @@ Item = TypeVar("Item", bound=Hashable)
 
 # An edit is a function and not a result, so that those that succeed side by side can be merged.
 Edit = Callable[[T], T | None]
+Without = Callable[[T, frozenset[Item]], T | None]
+_STILL_NEEDED = 0.9
 
 
 class OutOfTime(Exception):
@@ -36,6 +38,7 @@ class Search(Generic[T]):
         """`deadline` is on the monotonic clock, and may be moved while the search runs."""
         self.problem, self.best, self.deadline = problem, start, deadline
         self.runs = 0
+        self._once_needed: set[Hashable] = set()
         self._results: dict[Hashable, bool] = {problem.key(start): True}
 
     async def settle(self, passes: Sequence[Callable[["Search[T]"], Awaitable[None]]]) -> bool:
@@ -78,30 +81,43 @@ class Search(Generic[T]):
                 batch = []
         await self.attempt(batch)
 
+    async def truncate(self, items: Sequence[Item], without: Without[T, Item]) -> Sequence[Item]:
+        """Keep the shortest start of `items` that is interesting, by bisection, and return it."""
+        enough, too_few = len(items), 0
+        while enough - too_few > 1:
+            parts = min(self.problem.width() + 1, enough - too_few)
+            cuts = [too_few + (enough - too_few) * part // parts for part in range(1, parts)]
+            edits = [_removal(without, frozenset(items[cut:])) for cut in cuts]
+            passed = await self.attempt(edits)
+            enough = min((cut for cut, ok in zip(cuts, passed, strict=True) if ok), default=enough)
+            too_few = max((cut for cut in cuts if cut < enough), default=too_few)
+        return items[:enough]
+
     async def remove(
         self,
         items: Callable[[T], Sequence[Item]],
-        without: Callable[[T, frozenset[Item]], T | None],
+        without: Without[T, Item],
+        chances: Callable[[T], Mapping[Item, float]] | None = None,
     ) -> None:
         """Probabilistic delta debugging: drop the subset with the best expected gain, and learn.
 
-        Each item has a chance of being needed. A failed removal raises the chances of its items,
-        until one that fails alone is certain. Repeat the call for a result that is 1-minimal.
+        Each item has a chance of being needed, which the caller may know better than we do. A
+        failed removal raises the chances of its items, until one that fails alone is certain.
+        Repeat the call for a result that is 1-minimal: it tries those again, one by one.
         """
         start = items(self.best)
         needed = dict.fromkeys(start, min(0.3, 2 / max(len(start), 1)))
-
-        def removal(subset: frozenset[Item]) -> Edit[T]:
-            return lambda value: without(value, subset)
-
+        needed |= chances(self.best) if chances else {}
+        needed |= {item: _STILL_NEEDED for item in start if item in self._once_needed}
         while doubtful := [item for item in items(self.best) if needed.get(item, 1) < 1]:
             subsets = _best_subsets(doubtful, needed, self.problem.width())
             before = set(items(self.best))
-            passed = await self.attempt([removal(subset) for subset in subsets])
+            passed = await self.attempt([_removal(without, subset) for subset in subsets])
             remaining = set(items(self.best))
             for subset, ok in zip(subsets, passed, strict=True):
                 if ok and remaining != before:
                     continue
+                self._once_needed |= subset if len(subset) == 1 else set()
                 all_spare = math.prod(1 - needed[item] for item in subset)
                 for item in subset:
                     needed[item] = 1 if len(subset) == 1 else needed[item] / (1 - all_spare)
@@ -124,6 +140,10 @@ class Search(Generic[T]):
         results = await asyncio.gather(*map(self.problem.test, new.values()))
         self._results.update(zip(new, results, strict=True))
         return [key is not None and self._results[key] for key in keys]
+
+
+def _removal(without: Without[T, Item], subset: frozenset[Item]) -> Edit[T]:
+    return lambda value: without(value, subset)
 
 
 def _chain(edits: Sequence[Edit[T]]) -> Edit[T]:

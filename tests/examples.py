@@ -15,6 +15,9 @@ from graphs.reference import evaluate
 
 CASES = Path(__file__).parent / "cases"
 COMPILERS = ("onnxruntime", "xla", "tvm", "inductor")
+LAYER = """(float[2,3] x) => (float[2,2] y, int64[2] i)
+<float[3,2] w = {1, 2, 3, 4, 5, -6}, float[2] b = {0.5, -1}>
+{ m = MatMul(x, w) s = Add(m, b) y = Relu(s) i = ArgMax<axis=1, keepdims=0>(y) }"""
 
 
 def model_from(text, opset=18):

@@ -9,6 +9,7 @@ from types import TracebackType
 from compilers.adapter import Unsupported
 from compilers.registry import adapter_for
 from compilers.sandbox import Sandbox
+from compilers.tracing import Trace
 from compilers.trial import Failure, Outcome, Target, Trial
 from graphs.bounds import Bounds
 from graphs.errors import MayTrap
@@ -24,6 +25,7 @@ class Bench:
     def __init__(self, *, strict: bool = False) -> None:
         self.strict = strict
         self._sandboxes: dict[str, Sandbox] = {}
+        self._passes: dict[str, list[str]] = {}
         self._abandoned = Event()
         self.supported: dict[str, set[str]] = defaultdict(set)  # features that ran, by target
 
@@ -57,6 +59,22 @@ class Bench:
         """Raises `Unsupported` and `BrokenTarget`."""
         program = adapter_for(trial.target.name).program(trial)
         return self.sandbox(trial.target).run(program, trial.case.inputs)
+
+    def trace(self, trial: Trial) -> Trace:
+        """What the passes do, as far as the compiler gets."""
+        adapter = adapter_for(trial.target.name)
+        if not (tracer := adapter.tracer(trial)):
+            return Trace()
+        outcome = self.sandbox(trial.target).run(tracer, trial.case.inputs)
+        return Trace.read(outcome.report, adapter.readable)
+
+    def passes(self, trial: Trial) -> list[str]:
+        """Those that can be disabled. The first trace tells what this release adds to the list."""
+        target = trial.target
+        if target.label not in self._passes:
+            known = (*adapter_for(target.name).passes, *self.trace(trial).passes)
+            self._passes[target.label] = list(dict.fromkeys(known))
+        return self._passes[target.label]
 
     def judge(
         self,

@@ -12,7 +12,8 @@ from triage.verdicts import Verdict
 
 @dataclass(frozen=True)
 class Divergence:
-    node: Node
+    node: str  # the name of its first result
+    op: str
     detail: str
     fused: bool  # making the values before it outputs cures it, so it takes several nodes
 
@@ -26,11 +27,11 @@ def first_divergence(
     if name not in graph.producers:
         return None
     if len(graph.nodes) == 1 or verdict.baseline:  # below an opaque node, no value has bounds
-        return Divergence(graph.producers[name], verdict.details[0], fused=False)
+        return _at(graph.producers[name], verdict.details[0], fused=False)
     needed = case.edited(outputs=[name])
     exposed = bench.judge(trial.on(needed.edited(outputs=needed.graph.producers)), bounds)
     if exposed.kind.is_mismatch:
-        return Divergence(graph.producers[exposed.mismatched[0]], exposed.details[0], fused=False)
+        return _at(graph.producers[exposed.mismatched[0]], exposed.details[0], fused=False)
     detail, suspects = verdict.details[0], list(graph.producers[name].operands)
     while suspects:
         operand = suspects.pop()
@@ -42,4 +43,8 @@ def first_divergence(
                     alone.detail,
                     list(graph.producers[operand].operands),
                 )
-    return Divergence(graph.producers[name], detail, fused=True)
+    return _at(graph.producers[name], detail, fused=True)
+
+
+def _at(node: Node, detail: str, *, fused: bool) -> Divergence:
+    return Divergence(node.id, node.op, detail.removeprefix("output "), fused)

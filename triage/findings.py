@@ -5,12 +5,13 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from compilers.trial import Failure, Trial
-from graphs.bounds import Bounds
 from graphs.case import Case
 from graphs.onnx_io.storage import case_from_json, case_to_json
 from graphs.reference import evaluate
 from triage.bench import Bench
 from triage.divergence import first_divergence
+from triage.explanation import Explanation
+from triage.known import Cause
 from triage.signatures import digest, symptom
 from triage.verdicts import Kind, Verdict
 
@@ -34,12 +35,10 @@ class Finding:
         return Finding(trial, verdict, data["symptom"], data["version"])
 
 
-def make_finding(
-    bench: Bench, trial: Trial, verdict: Verdict, bounds: Mapping[str, Bounds] | None = None
-) -> Finding:
+def make_finding(bench: Bench, trial: Trial, verdict: Verdict) -> Finding:
     divergence = None
     if verdict.kind.is_mismatch:
-        bounds = bounds or evaluate(trial.case, strict=bench.strict)
+        bounds = evaluate(trial.case, strict=bench.strict)
         divergence = first_divergence(bench, trial, verdict, bounds)
     version = bench.sandbox(trial.target).version
     return Finding(trial, verdict, symptom(trial, verdict, divergence), version)
@@ -56,6 +55,8 @@ class Bug:
     runs: int = 0  # that the reduction took
     reproduced: tuple[int, int] = (0, 0)  # so many times out of so many, in fresh processes
     culprit: tuple[str, ...] = ()
+    causes: tuple[Cause, ...] = ()  # by which other findings are known to be this bug
+    explanation: Explanation | None = None
     witnesses: Mapping[str, str] = field(default_factory=dict)  # other compilers' verdicts
     equivalent: Case | None = None  # computes the same, and passes
     doubt: str = ""  # why the fault may be ours; a bug with a doubt is listed as a suspect
@@ -91,6 +92,8 @@ class Bug:
             "trial": self.trial.to_json(),
             "verdict": _verdict_to_json(self.verdict),
             "equivalent": self.equivalent and case_to_json(self.equivalent),
+            "causes": [cause.to_json() for cause in self.causes],
+            "explanation": self.explanation and self.explanation.to_json(),
         }
 
     @staticmethod
@@ -100,6 +103,8 @@ class Bug:
             "trial": Trial.from_json(data["trial"]),
             "verdict": _verdict_from_json(data["verdict"]),
             "equivalent": data["equivalent"] and case_from_json(data["equivalent"]),
+            "causes": tuple(map(Cause.from_json, data["causes"])),
+            "explanation": data["explanation"] and Explanation.from_json(data["explanation"]),
         }
         return Bug(**_with_tuples(data) | parsed)
 

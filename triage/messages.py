@@ -1,10 +1,13 @@
 """Boil a compiler's error down to the line that says what went wrong, and that to its template."""
 
 import re
+from itertools import accumulate
 
 from compilers.trial import Failure
 
 _HEADLINE_LENGTH = 300
+_LONG_ARGUMENTS = 60
+_CALL = re.compile(r"\w\(")
 
 # Lines that name the cause, best first. Without one, the first line has to do.
 _CAUSES = [
@@ -31,15 +34,27 @@ _VARIABLE = [
     (re.compile(r"0x[0-9a-f]+"), "N"),
     (re.compile(r"(?<=[Nn]ame:)'[^']*'|(?<=[Nn]ode )(?:'[^']*'|\([^()]*\))"), "X"),
     (re.compile(_DTYPE), "T"),
-    (re.compile(r"\b[A-Za-z_]+\d+(?:_\w+)?\b"), "X"),  # generated names, such as t3 or tmp12
+    (re.compile(r"\b(?:[A-Za-z_]+\d+(?:_\w+)?|[lg]v)\b"), "X"),  # generated names: t3, tmp12, lv
     (re.compile(r"(?<![A-Za-z])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"), "N"),
-    (re.compile(r"T\.T\(N\)"), "N"),
     (re.compile(r"[\[({]\s*(?:N\s*,?\s*)*[\])}]"), "[N]"),
 ]
 
 
 def headline(failure: Failure) -> str:
     """One line for people."""
+    line = _without_arguments(_cause(failure), longer_than=_LONG_ARGUMENTS)
+    return line if len(line) <= _HEADLINE_LENGTH else line[: _HEADLINE_LENGTH - 3] + "..."
+
+
+def normalized(failure: Failure) -> str:
+    """The headline, without what varies between cases that meet the same fault."""
+    line = _without_arguments(_cause(failure), longer_than=0)
+    for pattern, placeholder in _VARIABLE:
+        line = pattern.sub(placeholder, line)
+    return line[:160]
+
+
+def _cause(failure: Failure) -> str:
     lines = [line.strip() for line in failure.message.splitlines() if line.strip()] or [""]
     line = lines[0]
     if failure.kind == "error" and line.endswith(":") and len(lines) > 1:
@@ -50,13 +65,16 @@ def headline(failure: Failure) -> str:
         line = f"{line}: {cause['cause']}"
     for noise in _NOISE:
         line = noise.sub("", line)
-    line = " ".join(line.split())
-    return line if len(line) <= _HEADLINE_LENGTH else line[: _HEADLINE_LENGTH - 3] + "..."
+    return " ".join(line.split())
 
 
-def normalized(failure: Failure) -> str:
-    """The headline, without what varies between cases that meet the same fault."""
-    line = headline(failure)
-    for pattern, placeholder in _VARIABLE:
-        line = pattern.sub(placeholder, line)
-    return line[:160]
+def _without_arguments(line: str, longer_than: int) -> str:
+    """Compilers quote whole pieces of IR as calls, whose arguments say nothing of the cause."""
+    kept, position = [], 0
+    while call := _CALL.search(line, position):
+        depths = accumulate((c == "(") - (c == ")") for c in line[call.end() - 1 :])
+        length = next((n for n, depth in enumerate(depths) if not depth), len(line)) - 1
+        arguments = line[call.end() : call.end() + length]
+        kept += [line[position : call.end()], "..." if length > longer_than else arguments]
+        position = call.end() + length
+    return "".join(kept) + line[position:]

@@ -1,5 +1,6 @@
 """Doubt a finding before it is called a bug. Each check takes a bench, so it can run anywhere."""
 
+import time
 from collections.abc import Mapping, Sequence
 
 from compilers.registry import adapter_for
@@ -12,26 +13,31 @@ from triage.bench import Bench
 from triage.signatures import same_complaint
 from triage.verdicts import Kind, Verdict
 
-_FLAKY_ATTEMPTS = 5
+_MOST_RUNS, _FLAKY_RUNS = 12, 5
+_PATIENCE_SECONDS = 0.5  # for further runs of a failure that has recurred every time
 
 
 def reproduce(bench: Bench, trial: Trial, verdict: Verdict, *, fresh: bool) -> tuple[int, int]:
-    """How often the failure recurs, and in how many runs. One is enough if it fails at once."""
-
-    def recurs() -> bool:
+    """How often the failure recurs, and in how many runs."""
+    results: list[bool] = []
+    patience = time.monotonic() + _PATIENCE_SECONDS
+    while len(results) < _MOST_RUNS:
         if fresh:
             bench.sandbox(trial.target).close()
-        return same_complaint(verdict, bench.judge(trial))
+        results.append(same_complaint(verdict, bench.judge(trial)))
+        if time.monotonic() >= patience and (all(results) or len(results) >= _FLAKY_RUNS):
+            break
+    return sum(results), len(results)
 
-    if recurs():
-        return 1, 1
-    return sum(recurs() for _ in range(_FLAKY_ATTEMPTS - 1)), _FLAKY_ATTEMPTS
 
-
-def hear_witnesses(bench: Bench, case: Case, targets: Sequence[Target]) -> dict[str, str]:
-    """The verdicts of other compilers on the same case."""
-    verdicts = {}
+def hear_witnesses(
+    bench: Bench, case: Case, targets: Sequence[Target], *, until_majority: bool = False
+) -> dict[str, str]:
+    """The verdicts of other compilers on the same case. A cold one can take half a minute."""
+    verdicts: dict[str, str] = {}
     for target in targets:
+        if until_majority and 2 * list(verdicts.values()).count(Kind.OK) >= len(targets):
+            break
         try:
             verdicts[target.label] = str(bench.judge(Trial(case, target)).kind)
         except BrokenTarget:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 
+from compilers.registry import adapter_for
 from compilers.trial import Trial
 from graphs.graph import Graph, Node
 from graphs.operators import OPERATORS
@@ -30,10 +31,11 @@ def same_complaint(original: Verdict, other: Verdict) -> bool:
 
 def symptom(trial: Trial, verdict: Verdict, divergence: Divergence | None) -> str:
     """Compiler, verdict, and the normalized error or the first diverging operator."""
-    where = (
-        f" {'up to' if divergence.fused else 'at'} {_label(divergence.node)}" if divergence else ""
-    )
-    return f"{trial.target.name}: {complaint(verdict)}{where}"
+    said = f"{trial.target.name}: {complaint(verdict)}"
+    if divergence is None:
+        return said
+    node = trial.case.graph.producers[divergence.node]
+    return f"{said} {'up to' if divergence.fused else 'at'} {label(node)}"
 
 
 def pattern(graph: Graph) -> str:
@@ -41,15 +43,21 @@ def pattern(graph: Graph) -> str:
     texts: dict[str, str] = {}
     for node in graph.nodes:
         inner = sorted({texts[name] for name in node.operands if name in texts})
-        text = f"{_label(node)}({', '.join(inner)})" if inner else _label(node)
+        text = f"{label(node)}({', '.join(inner)})" if inner else label(node)
         texts |= dict.fromkeys(node.outputs, text if len(text) < 200 else digest([text]))
     return "; ".join(sorted({texts.get(name, "input") for name in graph.outputs}))
 
 
-def signature(trial: Trial, verdict: Verdict, culprit: Sequence[str] = ()) -> str:
-    """Compiler, verdict, culprit passes and minimal pattern."""
-    said = complaint(verdict).replace(Kind.IMPRECISE, Kind.WRONG, 1)
-    return digest([trial.target.name, said, *sorted(culprit), pattern(trial.case.graph)])
+def signatures(trial: Trial, verdict: Verdict, culprit: Sequence[str]) -> tuple[str, ...]:
+    """Compiler, verdict, culprit passes and minimal pattern.
+
+    A pass that does only one thing needs no pattern, so its bugs get a second signature without.
+    """
+    name = trial.target.name
+    cause = [name, complaint(verdict).replace(Kind.IMPRECISE, Kind.WRONG, 1), *sorted(culprit)]
+    narrow = culprit and all(map(adapter_for(name).is_narrow, culprit))
+    full = digest([*cause, pattern(trial.case.graph)])
+    return (full, digest(cause)) if narrow else (full,)
 
 
 def digest(parts: Iterable[str]) -> str:
@@ -57,7 +65,7 @@ def digest(parts: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]
 
 
-def _label(node: Node) -> str:
+def label(node: Node) -> str:
     op = _TWINS.get(node.op, node.op)
     if node.opaque or "mode" not in OPERATORS[node.op].defaults:
         return op

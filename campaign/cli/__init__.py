@@ -5,7 +5,7 @@ import traceback
 
 import typer
 
-from campaign.cli import hunt, model, setup, stored
+from campaign.cli import hunt, investigate, model, setup, stored
 from graphs.errors import UserError
 
 app = typer.Typer(
@@ -20,7 +20,8 @@ app = typer.Typer(
 for _command in (
     hunt.run,
     model.check,
-    model.reduce,
+    investigate.reduce,
+    investigate.explain,
     stored.bugs,
     stored.download,
     stored.ui,

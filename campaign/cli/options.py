@@ -43,6 +43,7 @@ Python = Annotated[
     str | None, Option(metavar="PATH", help="The interpreter that has the compiler.")
 ]
 OnDevice = Annotated[Device | None, Option(help="Default: cpu, or the bug's device.")]
+Rewrite = Annotated[bool, Option("--rewrite", help="Also try equivalent graphs.")]
 Strict = Annotated[bool, Option("--strict", help="Also pin NaN propagation and signed wraparound.")]
 
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from compilers.adapter import Adapter, Unsupported
 from compilers.inductor import indexing, norms, tensors, windows  # noqa: F401 (fill the table)
 from compilers.inductor.elementwise import TORCH
+from compilers.tracing import probed
 from compilers.trial import Program, Trial
 
 _STORAGE_ONLY = {"uint16", "uint32", "uint64"}
@@ -17,6 +18,28 @@ _COMPILED = """\
     torch._dynamo.reset()
     compiled = torch.compile(model, fullgraph=True, dynamic={dynamic})
 """
+_OPTIONS = """\
+    known = torch._inductor.list_options()
+    options = {{key: value for key, value in {options}.items() if key in known}}
+    compiled = torch._inductor.config.patch(options)(compiled)
+"""
+# Inductor's optimizations go by the settings that turn them off.
+_OFF = {
+    "pattern_matcher": False,
+    "use_pre_grad_passes": False,
+    "use_joint_graph_passes": False,
+    "use_post_grad_passes": False,
+    "joint_graph_constant_folding": False,
+    "constant_and_index_propagation": False,
+    "layout_optimization": False,
+    "unroll_reductions_threshold": 1,
+    "split_reductions": False,
+    "max_fusion_size": 1,
+    "inplace_buffers": False,
+    "allow_buffer_reuse": False,
+    "cpp.simdlen": 1,
+    "cpp.enable_loop_tail_vec": False,
+}
 
 _ON_GPU = """\
 torch.set_default_device("cuda")
@@ -57,6 +80,12 @@ class Inductor(Adapter):
         re.IGNORECASE,
     )
     baseline_defines_meaning = True
+    passes = tuple(_OFF)
+    stages: ClassVar[Mapping[str, str]] = {
+        "code generation": r"CppCompileError|_inductor/codegen",
+        "lowering": r"LoweringException|InductorError|BackendCompilerFailed",
+        "import": r"_dynamo/symbolic_convert|TorchRuntimeError",
+    }
 
     def program(self, trial: Trial) -> Program:
         graph, target = trial.case.graph, trial.target
@@ -70,13 +99,15 @@ class Inductor(Adapter):
             for name in graph.inputs
         ]
         halves = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
-        dynamic = self.option(target, "dynamic")
+        compiling = _COMPILED.format(dynamic=self.option(target, "dynamic"))
+        if options := {name: _OFF[name] for name in trial.disabled if name in _OFF}:
+            compiling += _OPTIONS.format(options=options)
         source = _PROGRAM.format(
             numpy="import numpy as np\n" if files else "",
             functional="import torch.nn.functional as F\n" if "F." in model else "",
             device=_ON_GPU if target.device == "cuda" else "",
             model=model,
-            compile=_COMPILED.format(dynamic=dynamic) if trial.optimized else "",
+            compile=compiling if trial.optimized else "",
             function="compiled" if trial.optimized else "model",
             arguments=", ".join(arguments),
             fetch="(result.float() if result.dtype == torch.bfloat16 else result)"
@@ -84,6 +115,9 @@ class Inductor(Adapter):
             else "result",
         )
         return Program(source, files)
+
+    def tracer(self, trial: Trial) -> Program:
+        return probed(self.program(trial), "inductor_passes")
 
     def caching(self, folder: Path) -> Mapping[str, str]:
         """Its precompiled headers go to the temporary folder, wherever its cache is."""

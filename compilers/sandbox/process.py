@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 from typing import Any, Literal
@@ -76,6 +77,8 @@ class Sandbox:
         """Raises `BrokenTarget`."""
         child = self._started()
         outcome = child.run(program, inputs, self._target.timeout or self._adapter.timeout)
+        if program.report:
+            outcome = replace(outcome, report=child.take(program.report))
         failure = outcome.failure
         if (failure and failure.kind != "error") or child.is_worn():
             self.close()
@@ -161,6 +164,13 @@ class _Child:
             )
         results = zip(header["outputs"], blobs, strict=True)
         return Outcome([shown and runner.restore(shown, blob) for shown, blob in results])
+
+    def take(self, name: str) -> bytes:
+        """A file that the program wrote."""
+        path = self._folder / name
+        data = path.read_bytes() if path.exists() else b""
+        path.unlink(missing_ok=True)
+        return data
 
     def is_alive(self) -> bool:
         return self._process.poll() is None

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from compilers.adapter import Adapter
+from compilers.tracing import probed
 from compilers.trial import Program, Trial
 from compilers.xla import indexing, norms, tensors, windows  # noqa: F401 (fill the table)
 from compilers.xla.elementwise import JAX
 
 _COMPILED = """\
     types = [{types}]
-    compiled = jax.jit(model).lower(*types).compile()
+    compiled = jax.jit(model).lower(*types).compile({options})
 """
 
 _PROGRAM = """\
@@ -35,6 +36,10 @@ def build():
     return run
 """
 
+_SETTINGS: Mapping[str, Mapping[str, Any]] = {
+    "LLVM optimizations": {"xla_backend_optimization_level": 0},
+    "fusion emitters": {"xla_cpu_use_fusion_emitters": False},
+}
 _FULL_PRECISION = 'jax.config.update("jax_default_matmul_precision", "highest")\n'
 
 
@@ -51,6 +56,15 @@ class Xla(Adapter):
         re.IGNORECASE,
     )
     baseline_defines_meaning = True
+    passes = (
+        *("algsimp", "constant_folding", "cse", "reshape-mover", "transpose-folding", "fusion"),
+        *("simplify-sorts", "tree_reduction_rewriter", "tuple-simplifier", "simplify-while-loops"),
+        *("simplify-conditional", "batch-dot-simplification", "dot_merger", *_SETTINGS),
+    )
+    stages: ClassVar[Mapping[str, str]] = {
+        "code generation": r"LLVM|emitter|codegen",
+        "import": r"in model\b",
+    }
 
     def program(self, trial: Trial) -> Program:
         graph, device = trial.case.graph, trial.target.device
@@ -58,12 +72,13 @@ class Xla(Adapter):
         fed = {name: graph.types[name] for name in graph.inputs}
         types = ", ".join(f'jax.ShapeDtypeStruct({t.shape}, "{t.dtype}")' for t in fed.values())
         halves = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
+        compiling = _COMPILED.format(types=types, options=_options(trial.disabled) or "")
         source = _PROGRAM.format(
             lax="from jax import lax\n" if "lax." in model else "",
             device=device,
             precision=_FULL_PRECISION if device == "cuda" else "",
             model=model,
-            compile=_COMPILED.format(types=types) if trial.optimized else "",
+            compile=compiling if trial.optimized else "",
             function="compiled" if trial.optimized else "model",
             arguments=", ".join(f'jnp.array(inputs[{n!r}], "{t.dtype}")' for n, t in fed.items()),
             fetch='result, "float32" if result.dtype == "bfloat16" else None'
@@ -71,3 +86,14 @@ class Xla(Adapter):
             else "result",
         )
         return Program(source, files)
+
+    def tracer(self, trial: Trial) -> Program:
+        return probed(self.program(trial), "xla_passes")
+
+
+def _options(disabled: list[str]) -> dict[str, Any]:
+    passes = ",".join(name for name in disabled if name not in _SETTINGS)
+    options: dict[str, Any] = {"xla_disable_hlo_passes": passes} if passes else {}
+    for name in disabled:
+        options |= _SETTINGS.get(name, {})
+    return options

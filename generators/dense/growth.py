@@ -85,7 +85,10 @@ class Growth:
         results, _ = node.infer(self.types)
         if any(t.size > _MAX_ELEMENTS or t.rank > _MAX_RANK for t in results):
             return False
-        if not self.scope.admits(node, self.types | dict(zip(node.outputs, results, strict=True))):
+        types = self.types | dict(zip(node.outputs, results, strict=True))
+        if not self.scope.admits(node, types):
+            return False
+        if not self.scope.steers_clear([*self.builder.nodes, node], types):
             return False
         bounds = evaluate_node(node, self._bounds)
         decided = bounds[node.id].decided

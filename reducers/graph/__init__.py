@@ -5,10 +5,11 @@ from functools import partial
 
 from compilers.trial import Trial
 from graphs.case import Case
-from reducers.graph import details, dimensions, structure
+from graphs.cutting import Cutter
+from reducers.graph import details, dimensions, operators, structure
 from reducers.graph.order import size
 from reducers.lab import Lab
-from reducers.search import Edit, Problem, Search
+from reducers.search import Edit, OutOfTime, Problem, Search
 from triage.bench import Bench
 from triage.signatures import complaint, same_complaint
 from triage.verdicts import Verdict
@@ -19,7 +20,7 @@ class Reduction:
 
     def __init__(self, lab: Lab, trial: Trial, verdict: Verdict, deadline: float) -> None:
         self._lab, self._start = lab, trial
-        self._original = verdict
+        self._original, self._cut = verdict, Cutter()
         self._verdicts = {trial.case.digest: verdict}
         self.attempts = 1  # runs of a candidate before it counts as passing; more if flaky
         self.strays: dict[str, tuple[Trial, Verdict]] = {}
@@ -32,13 +33,35 @@ class Reduction:
     def trial(self) -> Trial:
         return self._start.on(self.search.best)
 
+    @trial.setter
+    def trial(self, trial: Trial) -> None:
+        """Take over its choices."""
+        self._start = trial
+
     @property
     def verdict(self) -> Verdict:
         return self._verdicts[self.search.best.digest]
 
     async def shrink_structure(self) -> bool:
         """Remove nodes. This is quick, and decides what bug it is. False if time ran out."""
-        return await self.search.settle(self._structural)
+        return await self.remove_nodes() and await self.search.settle(self._structural)
+
+    async def remove_nodes(self) -> bool:
+        """Work backwards from the output: find the last node that it takes, then what feeds it."""
+        search = self.search
+        try:
+            await search.sweep(lambda c: structure.keep_one_output(c, self.verdict.mismatched))
+            kept = await search.truncate(structure.node_ids(search.best), self._cut)
+            chances = partial(structure.chances, last=kept[-1:])
+            await search.remove(structure.node_ids, self._cut, chances)
+        except OutOfTime:
+            return False
+        return await search.settle([self._removing])
+
+    async def shrink_operators(self) -> bool:
+        return await self.search.settle(
+            [_sweeping(operators.simplify_operators), *self._structural]
+        )
 
     async def shrink_all(self) -> bool:
         sweeps = (
@@ -48,6 +71,7 @@ class Reduction:
             details.simplify_dtypes,
             details.free_constants,
             details.simplify_values,
+            operators.simplify_operators,
         )
         return await self.search.settle([*map(_sweeping, sweeps), *self._structural])
 
@@ -55,11 +79,14 @@ class Reduction:
     def _structural(self) -> list[Callable[[Search[Case]], Awaitable[None]]]:
         return [
             _sweeping(lambda case: structure.keep_one_output(case, self.verdict.mismatched)),
-            partial(Search.remove, items=structure.node_ids, without=structure.Cutter()),
+            self._removing,
             _sweeping(structure.drop_outputs),
             _sweeping(structure.bypass_nodes),
             _sweeping(structure.drop_operands),
         ]
+
+    async def _removing(self, search: Search[Case]) -> None:
+        await search.remove(structure.node_ids, self._cut)
 
     async def _fails(self, case: Case) -> bool:
         trial = self._start.on(case)

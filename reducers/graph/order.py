@@ -4,6 +4,7 @@ import numpy as np
 
 from graphs.case import Case
 from graphs.tensors import DTYPES, Array
+from reducers.graph.operators import strangeness
 
 PLAIN_DTYPES = ("float32", "int32", "float64", "int64")
 _DTYPE_ORDER = {dtype: rank for rank, dtype in enumerate(dict.fromkeys((*PLAIN_DTYPES, *DTYPES)))}
@@ -16,6 +17,7 @@ def size(case: Case) -> tuple[int, ...]:
         case.source is not None,
         len(graph.nodes),
         len(graph.outputs),
+        sum(map(strangeness, graph.nodes)),
         sum(len(node.operands) for node in graph.nodes),
         sum(leaf.size for leaf in leaves),
         sum(sum(type_.shape) + type_.rank for type_ in graph.types.values()),

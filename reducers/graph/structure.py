@@ -1,14 +1,12 @@
 """Passes that remove outputs, nodes and operands."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from graphs.case import Case
-from graphs.errors import InvalidNode, MayTrap
 from graphs.graph import OMITTED
 from graphs.operators import OPERATORS
-from graphs.reference import evaluate, samples
-from graphs.tensors import UNKNOWN, Array
 from reducers.graph.edits import edit, with_node
 from reducers.search import Edit
 
@@ -31,48 +29,32 @@ def _keep(case: Case, outputs: frozenset[str]) -> Case | None:
 
 
 def node_ids(case: Case) -> list[str]:
-    return [node.id for node in case.graph.nodes]
+    """Each node right after those that it needs, so that a start of the list is a whole graph."""
+    graph = case.graph
+    order: dict[str, None] = {}
+    stack = [(name, False) for name in reversed(graph.outputs)]
+    while stack:
+        name, ready = stack.pop()
+        node = graph.producers.get(name)
+        if node and ready:
+            order[node.id] = None
+        elif node and node.id not in order:
+            stack += [(name, True), *((operand, False) for operand in reversed(node.operands))]
+    return list(order)
 
 
-class Cutter:
-    """Cuts nodes out. Their readers are fed reference values, and their operands become outputs."""
-
-    def __init__(self) -> None:
-        self._case: Case | None = None
-        self._values: dict[str, Array] = {}
-
-    def __call__(self, case: Case, ids: frozenset[str]) -> Case | None:
-        try:
-            return self._cut(case, ids)
-        except (InvalidNode, MayTrap):
-            return None
-
-    def _cut(self, case: Case, ids: frozenset[str]) -> Case | None:
-        graph = case.graph
-        kept = [node for node in graph.nodes if node.id not in ids]
-        read = {name for node in kept for name in node.operands}
-        fed = {name for name in read if name in graph.producers and graph.producers[name].id in ids}
-        if not kept or any(graph.types[name] == UNKNOWN for name in fed):
-            return None
-        if fed and case is not self._case:
-            self._case, self._values = case, samples(evaluate(case))
-        made = [name for node in kept for name in node.outputs]
-        ends = {n for node in kept if read.isdisjoint(node.outputs) for n in node.outputs}
-        outputs = [name for name in made if name in ends or name in graph.outputs]
-        # What a compiler could have folded stays a constant: many bugs need one.
-        constant = set(graph.constants)
-        for node in graph.nodes:
-            if constant.issuperset(node.operands):
-                constant.update(node.outputs)
-        return case.edited(
-            nodes=kept,
-            outputs=outputs,
-            inputs={**case.inputs, **{name: self._values[name] for name in sorted(fed - constant)}},
-            constants={
-                **graph.constants,
-                **{name: self._values[name] for name in sorted(fed & constant)},
-            },
-        )
+def chances(case: Case, last: Iterable[str]) -> dict[str, float]:
+    """A failure ends at its last node, and takes the nodes just before it sooner than far ones."""
+    steps: dict[str, float] = dict.fromkeys(last, 0)
+    for node in reversed(case.graph.nodes):
+        for name in node.operands if node.id in steps else ():
+            if source := case.graph.producers.get(name):
+                steps[source.id] = min(steps.get(source.id, math.inf), steps[node.id] + 1)
+    unlikely = 0.1 / max(len(case.graph.nodes), 1)
+    return {
+        node.id: max(0.9 * 0.6 ** steps.get(node.id, math.inf), unlikely)
+        for node in case.graph.nodes
+    }
 
 
 def bypass_nodes(case: Case) -> Iterator[Edit[Case]]:

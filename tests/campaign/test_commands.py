@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 
@@ -48,11 +49,22 @@ def test_reduce_writes_a_bundle_that_check_takes(tmp_path):
     assert (result["verdict"], result["nodes_before"], result["nodes_after"]) == ("wrong", 2, 2)
     summary = json.loads((out / "bug.json").read_text())
     assert result["signature"] in summary["signatures"]
-    assert summary["witnesses"] == {"xla": "ok", "tvm": "ok", "inductor": "ok"}
+    assert summary["witnesses"] == {"xla": "ok", "tvm": "ok"}
     assert reproduce(out / "repro.zip", tmp_path / "elsewhere").returncode == 1
     for bundle in (out, out / "repro.zip"):
         assert "onnxruntime" in tensorhunt("check", bundle, status=1).stdout
     assert "not empty" in tensorhunt("reduce", out, "-o", out, status=2).stderr
+
+
+@pytest.mark.usefixtures("without_ray_or_mlflow")
+def test_explain_names_the_pass_and_the_node_and_writes_a_report(tmp_path):
+    arguments = ("-c", "onnxruntime", "-o", tmp_path / "out")
+    result = tensorhunt_json("explain", *model("ort_divmul_int"), *arguments)
+    assert result["culprit"] == ["DivMulFusion"]
+    assert result["first_divergence"].items() >= {"node": "y", "op": "Mul"}.items()
+    assert "DivMulFusion (culprit)" in Path(result["report"]).read_text()
+    arguments = ("-c", "onnxruntime", "-o", tmp_path / "none")
+    assert tensorhunt_json("explain", *model("sum_order"), *arguments, status=1)["report"] is None
 
 
 def test_reduce_exits_1_without_a_bug(tmp_path):
@@ -69,6 +81,7 @@ def test_reduce_exits_1_without_a_bug(tmp_path):
         (["run", "tracking.uri=./mlruns"], "give a server as http://"),
         (["run", "compilers=[{name: tvm, python: /no/python}]"], "cannot use /no/python"),
         (["run", "--resume", "../x"], "no campaign '../x'"),
+        (["reduce", "m.onnx", "-o", "out", "--time", "soon"], "--time: 'soon' is not a duration"),
         (["check", "missing.onnx"], "cannot read missing.onnx"),
         (["check", __file__], "is not an ONNX model"),
         (["check", known_path("sum_order"), "-c", "tmv"], "did you mean tvm?"),

@@ -7,12 +7,8 @@ import pytest
 from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
 from graphs.onnx_io.feeds import user_case
-from tests.examples import COMPILERS, case_from, generated, model_from
+from tests.examples import COMPILERS, LAYER, case_from, generated, model_from
 from triage.verdicts import Kind
-
-LAYER = """(float[2,3] x) => (float[2,2] y, int64[2] i)
-<float[3,2] w = {1, 2, 3, 4, 5, -6}, float[2] b = {0.5, -1}>
-{ m = MatMul(x, w) s = Add(m, b) y = Relu(s) i = ArgMax<axis=1, keepdims=0>(y) }"""
 
 
 @pytest.mark.parametrize("name", COMPILERS)

@@ -1,19 +1,16 @@
-import asyncio
-
 import numpy as np
 import onnx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from campaign.investigating import reduce_locally
 from compilers.trial import Target, Trial
+from graphs.cutting import Cutter
 from graphs.onnx_io import to_model
-from reducers.graph import details, dimensions, structure
-from reducers.investigation import Investigation
-from reducers.lab import LocalLab
+from reducers.graph import details, dimensions, operators, structure
 from tests.examples import case_from, generated
-from triage.bench import Bench
-from triage.findings import make_finding
+from tests.investigations import investigate
 from triage.verdicts import Kind
 
 CHAIN = """(double[2,3,4] x, double[4] b) => (double[4,3,2] y, double[2,3,4] z)
@@ -22,22 +19,6 @@ CHAIN = """(double[2,3,4] x, double[4] b) => (double[4,3,2] y, double[2,3,4] z)
 
 def chain():
     return case_from(CHAIN, x=np.linspace(-2, 2, 24).reshape(2, 3, 4), b=[0.1, 0.2, 0.3, 0.4])
-
-
-def investigate(case, target, jobs=1):
-    async def run(lab):
-        trial = Trial(case, target)
-        for _ in range(20):
-            if (verdict := await lab.run(Bench.judge, trial)).kind.is_bug:
-                break
-        investigation = Investigation(
-            lab, await lab.run(make_finding, trial, verdict), strict=False
-        )
-        await investigation.reduce()
-        return investigation.bug, await investigation.strays()
-
-    with LocalLab(jobs) as lab:
-        return asyncio.run(run(lab))
 
 
 @pytest.mark.parametrize("effect", ["wrong", "error", "segfault"])
@@ -56,6 +37,27 @@ def test_a_wrong_result_does_not_drift_into_another_failure():
     assert all(stray.verdict.kind is Kind.ERROR for stray in strays)
 
 
+def test_a_flaky_failure_is_retried_and_carries_its_rate():
+    trial = Trial(chain(), Target.named("planted", options={"flaky": "Neg"}))
+    results = (reduce_locally(trial, 1, strict=False, rewrite=False) for _ in range(20))
+    bug = next(result.bugs[0] for result in results if result.bugs)
+    assert bug.ops == ["Neg"]
+    assert 0 < bug.reproduced[0] < bug.reproduced[1]
+
+
+def test_when_time_is_up_the_failing_case_is_kept():
+    trial = Trial(chain(), Target.named("planted", options={"wrong": "Neg"}))
+    bug = reduce_locally(trial, 1, strict=False, rewrite=False, seconds=0).bugs[0]
+    assert (bug.verdict.kind, bug.minimal, len(bug.ops)) == (Kind.WRONG, False, 5)
+
+
+def test_a_model_with_an_opaque_node_is_reduced():
+    text = """(float[2,2] x) => (float y, float[2,2] z)
+    { a = Abs(x) d = Det(a) y = Floor(d) n = Neg(a) z = Add(n, d) }"""
+    target = Target.named("planted", options={"error": "Neg", "needs": "optimizer"})
+    assert investigate(case_from(text, x=np.eye(2)), target)[0].ops == ["Neg"]
+
+
 @settings(max_examples=40)
 @given(st.integers(0, 10**6))
 def test_every_edit_gives_a_valid_model_or_nothing(seed):
@@ -64,10 +66,10 @@ def test_every_edit_gives_a_valid_model_or_nothing(seed):
         *(structure.drop_outputs, structure.bypass_nodes, structure.drop_operands),
         *(dimensions.shrink_dimensions, dimensions.drop_axes),
         *(details.drop_attributes, details.simplify_dtypes),
-        *(details.free_constants, details.simplify_values),
+        *(details.free_constants, details.simplify_values, operators.simplify_operators),
     )
     results = [edit(case) for propose in passes for edit in propose(case)]
-    results += [structure.Cutter()(case, frozenset([node.id])) for node in case.graph.nodes]
+    results += [Cutter()(case, frozenset([node.id])) for node in case.graph.nodes]
     assert any(results)
     for result in filter(None, results):
         onnx.checker.check_model(to_model(result.graph), full_check=True)

@@ -44,6 +44,19 @@ def test_the_result_is_one_minimal_under_any_predicate(salt, width):
     assert not any(is_interesting(best[:i] + best[i + 1 :]) for i in range(len(best)))
 
 
+@given(st.integers(1, 50), st.integers(1, 4))
+def test_bisection_keeps_the_shortest_start(length, width):
+    async def test(items):
+        return len(items) >= length
+
+    def without(items, gone):
+        return tuple(item for item in items if item not in gone)
+
+    search = Search(Problem(test, lambda items: items, len, lambda: width), tuple(range(50)))
+    assert asyncio.run(search.truncate(search.best, without)) == search.best == tuple(range(length))
+    assert search.runs <= 6 * width
+
+
 def test_successes_that_clash_are_not_merged():
     assert len(minimize(range(16), lambda items: len(items) >= 3, width=4)[0].best) == 3
 

@@ -1,0 +1,94 @@
+"""Bury a failing case in a larger graph, for reducers to dig it out."""
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from random import Random
+
+from generators import dense
+from generators.values import TAME
+from graphs.errors import InvalidNode, MayTrap
+from graphs.feedback import Scope
+from graphs.graph import Node
+from graphs.reference import evaluate
+from graphs.tensors import FLOATS
+from triage.signatures import same_complaint
+from triage.verdicts import Kind
+
+
+def buried(bench, trial, nodes, seed=0):
+    """A trial of so many nodes that fails as this one does, and in no other way.
+
+    The case's inputs come through nodes that keep their values, its results go on through others,
+    and random graphs that the compiler gets right hang off its values. All is then shuffled.
+    """
+    verdict = bench.judge(trial)
+    for attempt in range(20):
+        rng, names = Random(f"{seed}/{attempt}"), (f"b{number}" for number in count())
+        case = trial.case
+        for wrap in (_preceded, _followed):  # some bugs need to touch an input or an output
+            wrapped = wrap(case, rng, names)
+            case = wrapped if same_complaint(verdict, bench.judge(trial.on(wrapped))) else case
+        while (room := nodes - len(case.graph.nodes)) > 0:
+            extra = dense.generate(rng, Scope((1, min(room, 8)), ("float32", "int32")), TAME)
+            if extra and bench.judge(trial.on(extra)).kind is Kind.OK:
+                case = _joined(case, extra, rng, names, room - len(extra.graph.nodes))
+        result = trial.on(_shuffled(case, rng))
+        if len(case.graph.nodes) == nodes and same_complaint(verdict, bench.judge(result)):
+            return result
+    raise RuntimeError("the bug does not survive its burial")
+
+
+def _preceded(case, rng, names):
+    inputs, nodes = {}, []
+    for name, value in case.inputs.items():
+        inputs[source := next(names)] = value
+        for last in (False, False, True):
+            op, operands = rng.choice([("Identity", 1), ("Max", 2), ("Min", 2)])
+            nodes.append(Node(op, (source,) * operands, (source := name if last else next(names),)))
+    return case.edited(inputs=inputs, nodes=[*nodes, *case.graph.nodes])
+
+
+def _followed(case, rng, names):
+    nodes, outputs = list(case.graph.nodes), []
+    for name in case.graph.outputs:
+        signed = case.graph.types[name].dtype in (*FLOATS, "int32", "int64")
+        for _ in range(3):
+            op, operands = rng.choice([("Identity", 1), ("Max", 2), *[("Neg", 1)] * signed])
+            nodes.append(Node(op, (name,) * operands, (name := next(names),)))
+        outputs.append(name)
+    return case.edited(nodes=nodes, outputs=outputs)
+
+
+def _joined(case, extra, rng, names, room):
+    """With `extra` beside it, and a node that reads from both if there is room and one fits."""
+    graph = extra.graph
+    renamed = {name: next(names) for name in graph.types}
+    nodes = [
+        replace(node.reading(renamed), outputs=tuple(map(renamed.get, node.outputs)))
+        for node in graph.nodes
+    ]
+    joined = case.edited(
+        inputs={**case.inputs, **{renamed[name]: v for name, v in extra.inputs.items()}},
+        constants={**case.graph.constants, **{renamed[n]: v for n, v in graph.constants.items()}},
+        nodes=[*case.graph.nodes, *nodes],
+        outputs=[*case.graph.outputs, *map(renamed.get, graph.outputs)],
+    )
+    for source in rng.sample(case.graph.outputs, len(case.graph.outputs)) if room else ():
+        link = Node("Add", (source, renamed[graph.outputs[-1]]), (next(names),))
+        kept = [name for name in joined.graph.outputs if name != link.inputs[1]]
+        with suppress(InvalidNode, MayTrap):
+            linked = joined.edited(nodes=[*joined.graph.nodes, link], outputs=[*kept, link.id])
+            if linked.graph.types[link.id].size <= 2048 and evaluate(linked):
+                return linked
+    return joined
+
+
+def _shuffled(case, rng):
+    """In another topological order, so that the bug's nodes are no neighbours."""
+    turn = {}
+    for node in case.graph.nodes:
+        after = max((turn.get(name, 0) for name in node.operands), default=0)
+        turn |= dict.fromkeys(node.outputs, after + rng.random())
+    nodes = sorted(case.graph.nodes, key=lambda node: turn[node.id])
+    return case.edited(nodes=nodes, outputs=rng.sample(case.graph.outputs, len(case.graph.outputs)))

@@ -1,0 +1,121 @@
+"""The graph reducer on the known bugs, each buried in a larger graph.
+
+buried: the result and its cost. scaling: ten times the nodes. ddmin: compiler runs for removing
+nodes, beside picire's classic ddmin. jobs: two jobs beside one on TVM; needs two idle cores.
+"""
+
+import argparse
+import asyncio
+import math
+import statistics
+import time
+
+import picire
+
+from benchmarks.burying import buried
+from compilers.trial import Target, Trial
+from graphs.cutting import Cutter
+from reducers.graph import Reduction
+from reducers.lab import LocalLab
+from tests.examples import known_case, known_facts, known_names
+from triage.bench import Bench
+from triage.signatures import same_complaint
+
+
+def reproducing(compilers):
+    """Name, bench and trial of each known bug that the installed compiler has."""
+    for name in known_names("bugs"):
+        facts = known_facts(name)
+        if facts["compiler"] in compilers:
+            with Bench(strict=facts.get("strict_only", False)) as bench:
+                trial = Trial(known_case(name), Target.named(facts["compiler"]))
+                if bench.judge(trial).kind.is_bug:
+                    yield name, bench, trial
+
+
+def reduced(trial, strict, jobs=1, nodes_only=False):
+    """The reduction, and its seconds by the wall clock once every sandbox is warm."""
+
+    async def run(lab):
+        verdicts = await asyncio.gather(*(lab.run(Bench.judge, trial) for _ in range(jobs)))
+        reduction, start = Reduction(lab, trial, verdicts[0], math.inf), time.monotonic()
+        if nodes_only:
+            await reduction.remove_nodes()
+        else:
+            await reduction.shrink_structure()
+            await reduction.shrink_all()
+        return reduction, time.monotonic() - start
+
+    with LocalLab(jobs, strict=strict) as lab:
+        return asyncio.run(run(lab))
+
+
+def classic_ddmin(bench, trial):
+    """Nodes left, and runs. It cuts as we do, and no graph is run twice."""
+    verdict, cut, ids = bench.judge(trial), Cutter(), [node.id for node in trial.case.graph.nodes]
+    results = {trial.case.digest: True}
+
+    def test(kept, _):
+        case = cut(trial.case, set(ids) - set(kept))
+        if case and case.digest not in results:
+            results[case.digest] = same_complaint(verdict, bench.judge(trial.on(case)))
+        return picire.Outcome.FAIL if case and results[case.digest] else picire.Outcome.PASS
+
+    return len(picire.DD(test)(ids)), len(results) - 1
+
+
+def measure_buried(compilers, seeds):
+    for name, bench, trial in reproducing(compilers):
+        for seed in seeds:
+            reduction, seconds = reduced(buried(bench, trial, 60, seed), bench.strict)
+            before, after = (len(t.case.graph.nodes) for t in (trial, reduction.trial))
+            effort = f"{reduction.search.runs} runs, {seconds:.1f} s"
+            print(f"{name}: {reduction.verdict.kind}, {after} nodes of {before}, {effort}")
+
+
+def measure_scaling(compilers, seeds):
+    for name, bench, trial in reproducing({"onnxruntime"}):
+        small, large = (
+            sum(reduced(buried(bench, trial, nodes, seed), bench.strict)[1] for seed in seeds)
+            for nodes in (60, 600)
+        )
+        print(f"{name}: {small:.1f} s at 60 nodes, {large:.1f} s at 600: {large / small:.1f}x")
+
+
+def measure_ddmin(compilers, seeds):
+    ours = theirs = 0
+    for name, bench, trial in reproducing(compilers):
+        for seed in seeds:
+            large = buried(bench, trial, 60, seed)
+            reduction = reduced(large, bench.strict, nodes_only=True)[0]
+            nodes, runs = classic_ddmin(bench, large)
+            left = len(reduction.trial.case.graph.nodes)
+            print(f"{name}: {reduction.search.runs} runs to {left} nodes; ddmin {runs} to {nodes}")
+            ours, theirs = ours + reduction.search.runs, theirs + runs
+    print(f"in all: {ours} runs against {theirs}: {ours / theirs:.2f}")
+
+
+def measure_jobs(compilers, seeds):
+    times = []
+    for name, bench, trial in reproducing({"tvm"}):
+        for seed in seeds:
+            large = buried(bench, trial, 60, seed)
+            times.append([reduced(large, bench.strict, jobs)[1] for jobs in (1, 2)])
+            print(f"{name}: {times[-1][0]:.1f} s with one job, {times[-1][1]:.1f} s with two")
+    one, two = map(sum, zip(*times, strict=True))
+    print(f"in all: {one / two:.2f}x; median {statistics.median(a / b for a, b in times):.2f}x")
+
+
+def main():
+    parts = {"buried": measure_buried, "scaling": measure_scaling}
+    parts |= {"ddmin": measure_ddmin, "jobs": measure_jobs}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("-c", nargs="*", default=["onnxruntime", "tvm", "xla", "inductor"])
+    parser.add_argument("--seeds", type=int, default=1)
+    arguments = parser.parse_args()
+    parts[arguments.part](arguments.c, range(arguments.seeds))
+
+
+if __name__ == "__main__":
+    main()

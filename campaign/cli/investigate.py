@@ -1,0 +1,161 @@
+"""`tensorhunt reduce` and `tensorhunt explain`. They need neither Ray nor MLflow."""
+
+import math
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Exit, Option
+
+from campaign.cli.options import (
+    Compilers,
+    Dims,
+    ExperimentName,
+    Inputs,
+    Json,
+    Model,
+    OnDevice,
+    Output,
+    Python,
+    Rewrite,
+    Strict,
+    TrackingUri,
+    console,
+    empty_folder,
+    location,
+    print_json,
+)
+from graphs.errors import UserError
+
+if TYPE_CHECKING:
+    from campaign.models import Subject
+    from compilers.trial import Trial
+    from triage.findings import Bug
+
+Jobs = Annotated[
+    int, Option("--jobs", "-j", min=1, max=256, metavar="N", help="Candidates to run at once.")
+]
+
+
+def reduce(
+    model: Model,
+    output: Output,
+    compiler: Compilers = None,
+    inputs: Inputs = None,
+    dim: Dims = None,
+    python: Python = None,
+    device: OnDevice = None,
+    strict: Strict = False,
+    rewrite: Rewrite = False,
+    jobs: Jobs = 1,
+    time: Annotated[
+        str | None, Option(metavar="DURATION", help="Stop shrinking after this, such as 5m.")
+    ] = None,
+    track: Annotated[bool, Option("--track", help="Store the result as a bug in MLflow.")] = False,
+    json: Json = False,
+    tracking_uri: TrackingUri = None,
+    experiment: ExperimentName = None,
+) -> None:
+    """Shrink a failing model into a bundle. Exits 1 if it does not fail."""
+    from campaign.config import duration
+    from campaign.investigating import reduce_locally, track_bundle
+    from campaign.models import open_model
+    from dashboards.bundle import write_bundle
+    from dashboards.tables import counted
+
+    seconds = math.inf if time is None else duration(time, "--time")
+    subject = open_model(model, inputs, dim or [], lambda: location(tracking_uri, experiment))
+    trial = _one_trial(subject, compiler or [], python, device and str(device))
+    place = location(tracking_uri, experiment) if track else None
+    empty_folder(output)
+    strict, before = strict or subject.is_strict, len(trial.case.graph.nodes)
+    found = reduce_locally(trial, jobs, strict=strict, rewrite=rewrite, seconds=seconds)
+    result: dict[str, Any] = {"verdict": str(found.verdict.kind), "signature": None}
+    result |= {"nodes_before": before, "nodes_after": before, "runs": 1, "others": []}
+    if not found.bugs:
+        _say(json, f"Nothing to reduce: {found.verdict.kind} ({found.verdict.detail})")
+        _finish(result, json, status=1)
+    bug, *others = found.bugs
+    write_bundle(bug, output)
+    result |= {"signature": bug.signatures[0], "nodes_after": len(bug.ops), "runs": bug.runs}
+    effort = f"From {counted(before, 'node')} to {len(bug.ops)} in {counted(bug.runs, 'run')}"
+    _say(json, f"{bug.title}\n\n{bug.trial.case.graph}\n\n{_explained(bug)}\n")
+    _say(json, f"{effort}{'' if bug.minimal else ' (not finished)'}.")
+    _say(json, f"Reproduce it with: python {output / 'repro.py'}")
+    for other in others:
+        write_bundle(other, folder := output / "others" / other.id)
+        result["others"].append(str(folder))
+        _say(json, f"Also met on the way: {other.title}; see {folder}")
+    if place:
+        result["id"] = track_bundle(bug, output, place)
+        ids = [track_bundle(other, output / "others" / other.id, place) for other in others]
+        _say(json, f"Stored as {', '.join([result['id'], *ids])}")
+    _finish(result, json, status=0)
+
+
+def explain(
+    model: Model,
+    output: Output,
+    compiler: Compilers = None,
+    inputs: Inputs = None,
+    dim: Dims = None,
+    python: Python = None,
+    device: OnDevice = None,
+    strict: Strict = False,
+    jobs: Jobs = 1,
+    json: Json = False,
+    tracking_uri: TrackingUri = None,
+    experiment: ExperimentName = None,
+) -> None:
+    """Find the pass to blame and the first wrong value. Exits 1 if the model does not fail."""
+    from campaign.investigating import explain_locally
+    from campaign.models import open_model
+    from dashboards.bundle import write_bundle
+
+    subject = open_model(model, inputs, dim or [], lambda: location(tracking_uri, experiment))
+    trial = _one_trial(subject, compiler or [], python, device and str(device))
+    empty_folder(output)
+    found = explain_locally(trial, jobs, strict=strict or subject.is_strict)
+    result: dict[str, Any] = {"verdict": str(found.verdict.kind), "culprit": []}
+    result |= dict.fromkeys(("stage", "first_divergence", "report"))
+    if not found.bugs:
+        _say(json, f"Nothing to explain: {found.verdict.kind} ({found.verdict.detail})")
+        _finish(result, json, status=1)
+    (bug,) = found.bugs
+    write_bundle(bug, output)
+    result |= {"culprit": list(bug.culprit), "report": str(output.absolute() / "report.html")}
+    if bug.explanation:
+        divergence = bug.explanation.divergence and asdict(bug.explanation.divergence)
+        result |= {"stage": bug.explanation.stage, "first_divergence": divergence}
+    _say(json, f"{bug.title}\n\n{_explained(bug)}\n\nReport: {result['report']}")
+    _finish(result, json, status=0)
+
+
+def _one_trial(
+    subject: "Subject", compilers: list[str], python: str | None, device: str | None
+) -> "Trial":
+    if len(compilers) > 1 or not (compilers or subject.bug):
+        raise UserError("name one compiler with -c; `tensorhunt check` tells which ones fail")
+    return subject.trials(compilers, python, device)[0]
+
+
+def _explained(bug: "Bug") -> str:
+    from dashboards.explaining import statements
+
+    hits, runs = bug.reproduced
+    said = {"Failure": bug.verdict.detail, **statements(bug), "Suspect": bug.doubt}
+    said["Flaky"] = f"{hits} of {runs} fresh processes fail" * (hits < runs)
+    lines = [f"{name}: {text}" for name, text in said.items() if text]
+    stack = bug.explanation.backtrace.splitlines()[:8] if bug.explanation else []
+    return "\n".join([*lines, *(f"    {frame[:200]}" for frame in stack)])
+
+
+def _say(json: bool, text: str) -> None:
+    from dashboards.tables import printable
+
+    console(stderr=json).print(printable(text), soft_wrap=True)
+
+
+def _finish(result: dict[str, Any], json: bool, status: int) -> None:
+    if json:
+        print_json(result)
+    raise Exit(status)

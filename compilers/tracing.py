@@ -1,0 +1,70 @@
+"""Watch a compiler at work: the IR after each pass, the generated source, a native backtrace.
+
+A probe is a script in `probes/`. It runs in the sandbox, around a program, and takes notes.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from compilers.trial import Program
+
+_NOTES = "notes.jsonl"
+_GLUE = """
+
+def build(build=build):
+    import json
+
+    def note(kind, name, text):
+        with open({notes!r}, "a") as file:
+            print(json.dumps([kind, name, text]), file=file)
+
+    script = dict()
+    with open("probe.py") as file:
+        exec(file.read(), script)
+    return lambda inputs: script["probe"](lambda: build()(inputs), note, **{settings!r}) or []
+"""
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str  # of the pass
+    ir: str  # after it; empty if the pass failed
+
+
+@dataclass(frozen=True)
+class Trace:
+    steps: Sequence[Step] = ()  # the input, then each pass that changed it
+    sources: Mapping[str, str] = field(default_factory=dict)  # generated code, by file name
+    passes: Sequence[str] = ()  # that can be disabled, beyond those that the adapter lists
+
+    @staticmethod
+    def read(report: bytes, readable: Callable[[str], str]) -> "Trace":
+        steps: list[Step] = []
+        sources, passes = {}, []
+        for kind, name, text in notes(report):
+            if kind == "source":
+                sources[name] = text
+            elif kind == "pass":
+                passes.append(name)
+            elif not steps or steps[-1].ir != (text and readable(text)):
+                steps.append(Step(name if steps else "input", text and readable(text)))
+        return Trace(steps, sources, passes)
+
+
+def probed(
+    program: Program, probe: str, files: Mapping[str, bytes] | None = None, **settings: Any
+) -> Program:
+    """The program under a probe, whose `probe(run, note, **settings)` is called in its place."""
+    script = (Path(__file__).parent / "probes" / f"{probe}.py").read_bytes()
+    source = program.source + _GLUE.format(notes=_NOTES, settings=settings)
+    return Program(source, {**program.files, **(files or {}), "probe.py": script}, report=_NOTES)
+
+
+def notes(report: bytes) -> Iterator[tuple[str, str, str]]:
+    """Kind, name and text. A crash may have cut the last one short."""
+    for line in report.split(b"\n")[:-1]:
+        kind, name, text = json.loads(line)
+        yield kind, name, text

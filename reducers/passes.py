@@ -1,0 +1,66 @@
+"""Find the culprit: the smallest set of passes whose removal cures a failure."""
+
+import asyncio
+from collections.abc import Sequence
+from itertools import combinations
+
+from compilers.trial import Trial
+from reducers.lab import Lab
+from reducers.search import Problem, Search
+from triage.bench import Bench
+from triage.signatures import same_complaint
+from triage.verdicts import Kind, Verdict
+
+Passes = tuple[str, ...]
+
+
+async def find_culprit(lab: Lab, trial: Trial, verdict: Verdict, attempts: int = 1) -> Passes:
+    """Empty if it also fails with all of them disabled. A flaky failure takes several attempts.
+
+    Of equally small sets the one that acts last is blamed: the others only lead up to it.
+    """
+    everything = tuple(p for p in await lab.run(Bench.passes, trial) if p not in trial.disabled)
+    results: dict[Passes, Verdict] = {(): verdict}
+
+    async def without(passes: Passes) -> Verdict:
+        if passes not in results:
+            for _ in range(attempts):
+                results[passes] = await lab.run(Bench.judge, trial.without(passes))
+                if results[passes].kind.is_bug:
+                    break
+        return results[passes]
+
+    async def cures(passes: Passes) -> bool:
+        return is_cured(verdict, await without(passes))
+
+    cures_found: list[Passes] = []
+    while await cures(everything):
+        problem: Problem[Passes] = Problem(cures, lambda passes: passes, len, lambda: lab.width)
+        search = Search(problem, everything)
+        await search.settle([lambda s: s.remove(list, _less)])
+        cures_found.append(tuple(sorted(search.best)))
+        everything = _less(everything, frozenset(search.best))
+    if not cures_found and same_complaint(verdict, await without(everything)):
+        return ()
+    if len(cures_found) == 1:
+        return cures_found[0]
+    acted = [step.name for step in (await lab.run(Bench.trace, trial)).steps]
+    suspects = [name for name in dict.fromkeys(acted) if name in everything]
+    for size in (1, 2):  # disabling them all broke something else, so try those that acted
+        sets = [] if cures_found else list(combinations(suspects, size))
+        cured = await asyncio.gather(*map(cures, sets))
+        cures_found += [passes for passes, yes in zip(sets, cured, strict=True) if yes]
+    return min(cures_found, key=lambda p: (len(p), -_last_act(p, acted)), default=())
+
+
+def is_cured(original: Verdict, other: Verdict) -> bool:
+    """An error may have hidden that the graph is unsupported; a wrong result has to come right."""
+    return not other.kind.is_bug if original.failure else other.kind is Kind.OK
+
+
+def _less(passes: Passes, gone: frozenset[str]) -> Passes:
+    return tuple(name for name in passes if name not in gone)
+
+
+def _last_act(passes: Passes, acted: Sequence[str]) -> int:
+    return max((turn for turn, name in enumerate(acted) if name in passes), default=-1)

@@ -1,0 +1,95 @@
+"""Duplicates are told by removing the known cause, and generation steers around it."""
+
+from random import Random
+
+import pytest
+
+from campaign.config_file import load_config
+from campaign.steering import Steering
+from campaign.worker import Slice, Worker
+from compilers.trial import Target, Trial
+from generators import dense
+from graphs.feedback import Scope
+from graphs.operators import OPERATORS
+from tests.examples import case_from, known_case
+from tests.investigations import investigate
+from triage.known import Cause, recognize
+from triage.verdicts import Kind
+
+ORT = Target.named("onnxruntime")
+DIV_MUL = "q = Div(one, d) m = Mul(q, x)"
+SUM = case_from("(int64[1] x) => (int64[1] y) { y = ReduceSum(x) }", x=[2**62 + 1])
+
+
+@pytest.fixture(scope="module")
+def known():
+    bugs = {"fusion": known_case("ort_divmul_int"), "kernel": SUM}
+    return {
+        cause: name for name, case in bugs.items() for cause in investigate(case, ORT)[0].causes
+    }
+
+
+def recognized(bench, known, body, x=(8, 9)):
+    text = f"(int64[2] d, int64[2] x) => (int64[N] y) <int64 one = {{1}}> {{ {body} }}"
+    trial = Trial(case_from(text, d=[2, 3], x=x), ORT)
+    verdict = bench.judge(trial)
+    assert verdict.kind.is_bug
+    return recognize(bench, trial, verdict, known)
+
+
+def test_a_failure_that_the_removal_cures_is_a_duplicate(bench, known):
+    fusion = recognized(bench, known, f"{DIV_MUL} y = Neg(m)")
+    kernel = recognized(bench, known, "a = Abs(x) s = ReduceSum(a) y = Neg(s)", x=[2**61, 1])
+    assert (list(fusion.duplicates), fusion.rest) == (["fusion"], None)
+    assert (list(kernel.duplicates), kernel.rest) == (["kernel"], None)
+
+
+def test_a_known_bug_does_not_hide_a_new_one_behind_it(bench, known):
+    body = f"{DIV_MUL} p = ReduceProd(x) y = Concat<axis=0>(m, p)"
+    recognition = recognized(bench, known, body, x=[2**60 + 1, 3])
+    trial, verdict = recognition.rest
+    assert (trial.disabled, verdict.kind) == (["DivMulFusion"], Kind.WRONG)
+
+
+def test_a_known_pattern_that_is_innocent_here_makes_no_duplicate(bench, known):
+    body = "s = ReduceSum(d) p = ReduceProd(x) y = Add(s, p)"
+    recognition = recognized(bench, known, body, x=[2**60 + 1, 3])
+    assert not recognition.duplicates
+    assert recognition.rest
+
+
+def test_a_cause_survives_the_journal(known):
+    assert all(Cause.from_json(cause.to_json()) == cause for cause in known)
+
+
+def test_generation_avoids_the_dtypes_in_which_a_bug_strikes_often(known):
+    steering, trial = Steering(), Trial(SUM, ORT)
+    for _ in range(3):
+        steering.ran(trial, known)
+        steering.struck(trial, SUM.graph.nodes)
+    others = frozenset(OPERATORS) - {"ReduceSum", "Abs"}
+    scope = Scope((1, 3), ("int64", "int32"), others, avoided=steering.avoided(ORT.label))
+    graphs = [case.graph for seed in range(100) if (case := dense.generate(Random(seed), scope))]
+    summed = {g.types[node.id].dtype for g in graphs for node in g.nodes if node.op == "ReduceSum"}
+    assert summed == {"int32"}
+    for _ in range(100):
+        steering.ran(trial, known)
+    assert not steering.avoided(ORT.label)
+
+
+def test_a_shallow_bug_does_not_eat_the_budget():
+    target = Target.named("planted", options={"error": "Neg"})
+    bug = investigate(case_from("(float x) => (float y) { y = Neg(x) }", x=1), target)[0]
+    others = sorted(set(OPERATORS) - {"Neg", "Add", "Sub"})
+    graph = {"exclude_ops": others, "dtypes": ["float32"]}
+    base = {"graph": graph, "generators": {"dense": 1}, "rewrite": {"enabled": False}}
+
+    def failures(causes):
+        worker = Worker(load_config(None, base=base))
+        work = Slice(target, [], "0", 600, 200, {target.label: frozenset()}, causes)
+        harvest = worker.hunt(work)
+        worker.close()
+        assert (bool(harvest.findings), harvest.fault) == (not causes, "")
+        return harvest.tallies[target.label].verdicts["error"]
+
+    assert failures(dict.fromkeys(bug.causes, bug.id)) < failures({}) / 4
