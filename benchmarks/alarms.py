@@ -8,16 +8,18 @@ import argparse
 import asyncio
 import time
 import warnings
-from collections import Counter, defaultdict
+from collections import Counter, deque
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 import numpy as np
 from onnx.reference import ReferenceEvaluator
 
+from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
 from dashboards.bundle import write_bundle
-from generators import GENERATORS, dense, values
+from generators import GENERATORS, values
 from graphs.errors import MayTrap
 from graphs.feedback import Scope
 from graphs.onnx_io import to_model
@@ -27,23 +29,36 @@ from reducers.investigation import Investigation
 from reducers.lab import LocalLab
 from triage.bench import Bench
 from triage.findings import make_finding
+from triage.known import recognize
 from triage.verdicts import Kind
 
-STYLES = {"mild": values.TAME, "extreme": (values.extreme, values.wide, values.mild)}
-DENSE_PER_NNSMITH = 15  # the default mix is 3 to 1 by time, and the solver is five times slower
+STYLES = {
+    "mild": values.TAME,
+    "extreme": (values.extreme, values.wide, values.huge, values.tied, values.mild),
+}
+# The default shares of time, by count: the solver takes five times as long as the others.
+MIX = {"dense": 15, "motifs": 15, "mutation": 10, "nnsmith": 1}
+RECENT = deque(maxlen=200)  # for mutation
 
 
 def next_case(rng, scope, inputs=None):
-    """From the default mix. For extreme inputs, NNSmith's graphs are fed anew."""
+    """From the default mix, with its own inputs or with those of one style."""
     while True:
-        if rng.randrange(DENSE_PER_NNSMITH + 1):
-            case = dense.generate(rng, scope, STYLES.get(inputs, values.USUAL))
-        elif (case := GENERATORS["nnsmith"](rng, scope)) and inputs:
+        (name,) = rng.choices(list(MIX), list(MIX.values()))
+        case = GENERATORS[name](rng, replace(scope, corpus=RECENT))
+        if case and inputs:
             draw = values.Values(rng, STYLES[inputs]).draw
-            case = case.edited(inputs={name: draw(case.graph.types[name]) for name in case.inputs})
+            fed = {name: draw(case.graph.types[name]) for name in case.inputs}
+            indexed = any(
+                n.wires or n.op.startswith(("Gather", "Scatter")) for n in case.graph.nodes
+            )
+            kept = {name: v for name, v in case.inputs.items() if indexed and v.dtype.kind == "i"}
+            case = case.edited(inputs=fed | kept)
         try:
             if case:
-                return case, evaluate(case)
+                bounds = evaluate(case)
+                RECENT.extend([case] * (name != "mutation"))
+                return case, bounds
         except MayTrap:
             continue
 
@@ -75,17 +90,19 @@ class Recording(Bench):
 async def settle(lab, finding, seconds):
     investigation = Investigation(lab, finding, strict=False, deadline=time.monotonic() + seconds)
     if await investigation.recurs():
+        await investigation.follow_upstream()
         await investigation.reduce()
     return investigation.bug
 
 
-async def measure(target, inputs, programs, seed, seconds, bugs):
+async def measure(target, inputs, programs, seed, seconds, alarms):
+    bugs, hits, known = alarms
     rng, counts, declined = Random(f"{seed}{inputs}"), Counter(), set()
     with Recording() as bench, LocalLab() as lab:
         while counts["programs"] < programs:
             scope = Scope(unsupported=frozenset(declined - bench.supported[target.label]))
             case, bounds = next_case(rng, scope, inputs)
-            trial = Trial(case, target)
+            trial = Trial(case, target, adapter_for(target.name).choose(case, target, rng))
             verdict = bench.judge(trial, bounds)
             declined.update(verdict.declined)
             if verdict.kind is Kind.UNSUPPORTED:
@@ -98,13 +115,16 @@ async def measure(target, inputs, programs, seed, seconds, bugs):
                     counts["of those within bounds"] += not verdict.kind.is_bug
             if verdict.kind.is_bug:
                 counts[f"bounds: {verdict.kind}"] += 1
-                finding = make_finding(bench, trial, verdict)
-                # A failure's message tells its cause; every wrong value has to be looked into.
-                seen = [g for g in bugs.values() if g[0].finding.symptom == finding.symptom]
-                bug = (
-                    seen[0][0] if seen and verdict.failure else await settle(lab, finding, seconds)
-                )
-                bugs[bug.id].append(bug)
+                recognition = recognize(bench, trial, verdict, known)
+                for bug_id in recognition.duplicates:
+                    hits[bug_id] += 1
+                if recognition.rest:
+                    bug = await settle(lab, make_finding(bench, *recognition.rest), seconds)
+                    same = (b for b in bugs.values() if set(b.signatures) & set(bug.signatures))
+                    first = next(same, bug)
+                    bugs[first.id] = first
+                    hits[first.id] += 1
+                    known |= dict.fromkeys(bug.causes, first.id)
     return counts
 
 
@@ -116,15 +136,14 @@ def main():
     parser.add_argument("--reduce", type=float, default=10, help="seconds for each alarm")
     parser.add_argument("--bundles", type=Path, help="write one for each group of alarms")
     arguments = parser.parse_args()
-    target, bugs = Target.named(arguments.compiler), defaultdict(list)
+    target, alarms = Target.named(arguments.compiler), ({}, Counter(), {})
     for inputs in STYLES:
-        run = measure(
-            target, inputs, arguments.programs // 2, arguments.seed, arguments.reduce, bugs
-        )
+        half = arguments.programs // 2
+        run = measure(target, inputs, half, arguments.seed, arguments.reduce, alarms)
         print(target.name, inputs, dict(asyncio.run(run)), flush=True)
-    for group in sorted(bugs.values(), key=lambda group: group[0].title):
-        bug, dtypes = group[0], sorted({bug.title.split(" on ")[1].split(":")[0] for bug in group})
-        print(f"\n{bug.id}: {len(group)} alarms, on {' '.join(dtypes)}: {bug.verdict.detail}")
+    bugs, hits, _ = alarms
+    for bug in sorted(bugs.values(), key=lambda bug: bug.title):
+        print(f"\n{bug.id}: {hits[bug.id]} alarms, culprit {bug.culprit}: {bug.verdict.detail}")
         print(bug.trial.case.graph)
         print({k: v.tolist() for k, v in bug.trial.case.inputs.items() if v.size <= 8})
         if arguments.bundles:

@@ -119,7 +119,7 @@ class Casework:
             self._settle(job)
         for stray in strays:
             if not self._ledger.symptoms[stray.symptom].samples:
-                self._ledger.hit({stray.symptom: 1})
+                self._ledger.hit({stray.symptom: {stray.trial.case.maker: 1}})
                 self.consider(stray)
 
     async def _recognize(self, job: _Job) -> str | None:
@@ -136,6 +136,7 @@ class Casework:
         )
         if not await investigation.recurs():
             return []
+        await investigation.follow_upstream()
         await investigation.reduce(self._ledger.known)
         job.lease.narrow()
         if not self._ledger.known(investigation.bug):

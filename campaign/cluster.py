@@ -7,7 +7,7 @@ import shutil
 import site
 import tempfile
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from typing import Any
 from campaign.config import Config
 from campaign.pools import Pool, WorkerLost
 from campaign.worker import Worker
+from graphs.case import Case
 from graphs.errors import UserError
 
 # With these, a Ray that we start listens on loopback only and reports to nobody.
@@ -28,9 +29,11 @@ _SOCKET_FOLDER_LENGTH = 20  # Ray adds about 80 characters, and a socket's path 
 
 
 class _Actor(Worker):
-    def __init__(self, config: Config, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self, config: Config, seeds: Sequence[Case], environment: Mapping[str, str]
+    ) -> None:
         os.environ.update(environment)
-        super().__init__(config)
+        super().__init__(config, seeds)
 
 
 class Actor:
@@ -59,13 +62,13 @@ class Cluster:
         self.cpus: float = free.get("CPU", 0)
         self.gpus: float = free.get("GPU", 0)
 
-    def spawn(self, pool: Pool, config: Config) -> Actor:
+    def spawn(self, pool: Pool, config: Config, seeds: Sequence[Case]) -> Actor:
         """Ray retries no call: a case that kills its worker would do so again and again."""
         import ray
 
         actor: Any = ray.remote(_Actor)
         options = actor.options(num_cpus=1, num_gpus=pool.gpus, max_restarts=-1, max_task_retries=0)
-        return Actor(options.remote(config, self._restored))
+        return Actor(options.remote(config, seeds, self._restored))
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 from collections.abc import Collection
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -80,6 +81,10 @@ def _one_of(noun: str, known: Collection[str], word: str) -> str:
         if name.lower() == word.lower():
             return name
     raise ValueError(f"unknown {noun} {word!r}; {suggestion(word, known)}")
+
+
+def _absolute(path: str) -> str:
+    return str(Path(path).expanduser().absolute())
 
 
 def interpreter(path: str) -> str:
@@ -201,8 +206,11 @@ class Config(Section):
     )
     generators: dict[GeneratorName, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = {
         "dense": 3,
+        "motifs": 3,
+        "mutation": 2,
         "nnsmith": 1,
     }
+    corpus: Annotated[str, Field(min_length=1), AfterValidator(_absolute)] | None = None
     graph: GraphSection = GraphSection()
     rewrite: Rewrite = Rewrite()
     oracle: Oracle = Oracle()

@@ -5,12 +5,13 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from random import Random
 
 from campaign.casework import Casework
 from campaign.config import Config
 from campaign.ledger import Entry, Ledger
 from campaign.pools import Pool, Remote, Seat, WorkerLost
-from campaign.worker import Harvest, Slice
+from campaign.slices import Harvest, Slice
 
 SLICE_SECONDS = 2.0
 _CHECKPOINT_SECONDS = 10
@@ -160,7 +161,11 @@ class Driver:
         turns = 2 * len(self._workers) * len(seat.hunts)  # so that every target gets some cases
         cases = min(left, math.ceil(budget.cases / turns)) if budget.cases else left
         seed = f"{self._config.seed}/{progress.slices}"
-        return Slice(lead, followers, seed, seconds, cases, unsupported, dict(self._ledger.causes))
+        known, entries = dict(self._ledger.causes), list(self._ledger.entries.values())
+        bugs = [
+            entry.bug.trial.case for entry in Random(seed).sample(entries, min(len(entries), 3))
+        ]
+        return Slice(lead, followers, seed, seconds, cases, unsupported, known, bugs)
 
     def _cost(self, label: str) -> float:
         """Seconds for one program; 0 before the first."""

@@ -12,6 +12,8 @@ from dashboards.bundle import write_bundle
 from triage.findings import Bug, Finding
 from triage.known import Cause
 
+Hits = Mapping[str, Mapping[str, int]]  # by symptom or by bug id, and then by maker
+
 
 @dataclass
 class Entry:
@@ -20,13 +22,17 @@ class Entry:
     bug: Bug
     bundle: Path
     signatures: list[str]
-    hits: int = 0
+    makers: Counter[str] = field(default_factory=Counter)  # hits, by generator or "rewriting"
+
+    @property
+    def hits(self) -> int:
+        return self.makers.total()
 
 
 @dataclass
 class Symptom:
     hits: int = 0
-    unassigned: int = 0  # hits that wait for the first finding to be settled
+    unassigned: Counter[str] = field(default_factory=Counter)  # hits, until one is settled
     samples: int = 0  # findings that were taken up
     bug: str | None = None  # where the latest of them led
 
@@ -52,17 +58,18 @@ class Ledger:
         self.open: dict[int, Finding] = {}  # not yet settled, by number
         self.faults: list[str] = []
         self._findings = 0
-        self._unwritten: Counter[str] = Counter()
+        self._unwritten: dict[str, Counter[str]] = defaultdict(Counter)
         for record in journal.replay():
             self._apply(record)
 
     def start(self, config: Mapping[str, Any]) -> None:
         self._record({"kind": "start", "format": FORMAT, "config": config})
 
-    def hit(self, hits: Mapping[str, int]) -> None:
-        """By symptom or by bug id. They reach the journal with the next checkpoint."""
+    def hit(self, hits: Hits) -> None:
+        """They reach the journal with the next checkpoint."""
         self._count(hits)
-        self._unwritten.update(hits)
+        for name, makers in hits.items():
+            self._unwritten[name].update(makers)
 
     def checkpoint(self) -> None:
         tallies = {label: tally.to_json() for label, tally in self.progress.tallies.items()}
@@ -134,17 +141,14 @@ class Ledger:
             case "fault":
                 self.faults.append(record["trace"])
 
-    def _count(self, hits: Mapping[str, int]) -> None:
-        for name, count in hits.items():
+    def _count(self, hits: Hits) -> None:
+        for name, makers in hits.items():
             if name in self.entries:
-                self.entries[name].hits += count
+                self.entries[name].makers.update(makers)
                 continue
             symptom = self.symptoms[name]
-            symptom.hits += count
-            if symptom.bug:
-                self.entries[symptom.bug].hits += count
-            else:
-                symptom.unassigned += count
+            symptom.hits += sum(makers.values())
+            (self.entries[symptom.bug].makers if symptom.bug else symptom.unassigned).update(makers)
 
     def _open(self, finding: Finding) -> int:
         self._findings += 1
@@ -158,7 +162,13 @@ class Ledger:
         )
 
     def _close(self, number: int, entry: Entry, signatures: list[str]) -> None:
-        symptom = self.symptoms[self.open.pop(number).symptom]
+        finding = self.open.pop(number)
+        symptom, maker = self.symptoms[finding.symptom], finding.trial.case.maker
         entry.signatures = list(dict.fromkeys([*entry.signatures, *signatures]))
-        entry.hits = max(entry.hits + symptom.unassigned, 1)
-        symptom.unassigned, symptom.bug = 0, entry.bug.id
+        if symptom.bug and symptom.bug != entry.bug.id:  # its hit was counted for another bug
+            mistaken = self.entries[symptom.bug]
+            mistaken.makers[maker] -= mistaken.makers[maker] > 0 and mistaken.hits > 1
+            entry.makers[maker] += 1
+        entry.makers.update(symptom.unassigned)
+        entry.makers[maker] += not entry.hits
+        symptom.unassigned, symptom.bug = Counter(), entry.bug.id

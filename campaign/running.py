@@ -21,6 +21,7 @@ from compilers.trial import Target
 from dashboards.bundle import summary
 from dashboards.location import Location
 from dashboards.tables import Row, counted, printable
+from graphs.case import Case
 
 _REFRESH_SECONDS = 0.5
 
@@ -49,6 +50,7 @@ def choose_targets(config: Config, *, local: bool) -> list[Target]:
 def run_campaign(
     config: Config,
     targets: Sequence[Target],
+    seeds: Sequence[Case],
     ledger: Ledger,
     location: Location,
     address: str | None,
@@ -58,7 +60,9 @@ def run_campaign(
     console.print(printable(f"Campaign {campaign}: {'joining' if address else 'starting'} Ray"))
     with connect(address) as cluster, Display(console, ledger, config.budget) as display:
         pools = plan_pools(targets, config.workers, cluster.cpus, cluster.gpus)
-        workers = [(pool, cluster.spawn(pool, config)) for pool in pools for _ in range(pool.size)]
+        workers = [
+            (pool, cluster.spawn(pool, config, seeds)) for pool in pools for _ in range(pool.size)
+        ]
         labels = ", ".join(target.label for target in targets)
         console.print(printable(f"Hunting in {labels} with {counted(len(workers), 'worker')}"))
         if len(workers) > max(cluster.cpus, 1):

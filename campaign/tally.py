@@ -15,6 +15,8 @@ class Tally:
     seconds: float = 0  # of workers' time
     cpu_seconds: float = 0  # of the workers and their sandboxes
     verdicts: Counter[str] = field(default_factory=Counter)
+    # Seconds of the slices that it led: by generator, and for rewriting and running variants.
+    activities: dict[str, float] = field(default_factory=dict)
 
     @property
     def programs(self) -> int:
@@ -31,6 +33,8 @@ class Tally:
         self.seconds += other.seconds
         self.cpu_seconds += other.cpu_seconds
         self.verdicts += other.verdicts
+        for activity, seconds in other.activities.items():
+            self.activities[activity] = self.activities.get(activity, 0) + seconds
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"verdicts": dict(self.verdicts)}

@@ -2,20 +2,23 @@
 
 import time
 import traceback
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import islice
 from random import Random
 from typing import Any
 
 from campaign.config import Config
+from campaign.feedback import NEW_SYMPTOM, Allotment, Corpus
+from campaign.slices import Harvest, Slice
 from campaign.steering import UNSTEERED_SHARE, Steering
-from campaign.tally import Tally
-from compilers.registry import why_missing
+from compilers.registry import adapter_for, why_missing
 from compilers.sandbox import BrokenTarget
 from compilers.trial import Target, Trial
 from generators import GENERATORS
+from generators.inputs import refed
 from graphs.bounds import Bounds
 from graphs.case import Case
 from graphs.errors import MayTrap
@@ -23,40 +26,14 @@ from graphs.feedback import Scope
 from graphs.reference import evaluate
 from rewriters import variants
 from triage.bench import Bench
-from triage.findings import Finding, make_finding
-from triage.known import Known, recognize
+from triage.findings import make_finding
+from triage.known import recognize
 from triage.verdicts import Verdict
 
-# Rewriting a graph takes as long as several programs on the fastest compilers.
-REWRITING_SHARE = 0.25
+_VARIANTS_SHARE = 0.25  # of a target's time, for making and running them
+_FEEDING_SHARE = 0.2  # of a program's time, for further input sets; there always is one
+_MOST_INPUT_SETS = 16
 _REMEMBERED_PROGRAMS = 100_000
-
-
-@dataclass(frozen=True)
-class Slice:
-    """A short turn of hunting."""
-
-    lead: Target  # graphs are made for it
-    followers: Sequence[Target]  # faster ones, which run the same graphs
-    seed: str
-    seconds: float
-    cases: float  # at most; may be infinite
-    unsupported: Mapping[str, frozenset[str]]  # by label
-    known: Known
-
-
-@dataclass
-class Harvest:
-    """What a slice came to. Its size does not grow with the number of cases."""
-
-    cases: int = 0
-    tallies: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
-    findings: dict[str, Finding] = field(default_factory=dict)  # the first of each symptom
-    hits: Counter[str] = field(default_factory=Counter)  # by symptom, or by a known bug's id
-    declined: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    supported: dict[str, set[str]] = field(default_factory=dict)
-    broken: dict[str, str] = field(default_factory=dict)  # targets that cannot run here, and why
-    fault: str = ""  # of tensorhunt's own
 
 
 @dataclass(frozen=True)
@@ -67,13 +44,21 @@ class _Judged:
     bounds: Mapping[str, Bounds]
 
 
+@dataclass(frozen=True)
+class _Turn:
+    work: Slice
+    rng: Random
+    harvest: Harvest
+
+
 class Worker:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, seeds: Sequence[Case] = ()) -> None:
         self._config = config
         self._bench = Bench(strict=config.oracle.strict)
-        self._seconds: dict[tuple[str, str], float] = defaultdict(float)  # by target and activity
+        self._corpus, self._steering = Corpus(Random(config.seed), seeds), Steering()
+        self._allotments: dict[str, Allotment] = defaultdict(lambda: Allotment(config.generators))
+        self._symptoms: set[str] = set()
         self._programs: set[tuple[str, str]] = set()
-        self._steering = Steering()
         self._told: dict[str, set[str]] = defaultdict(set)
 
     def missing(self, targets: Sequence[Target]) -> dict[str, str]:
@@ -89,11 +74,11 @@ class Worker:
         self._bench.close()
 
     def hunt(self, work: Slice) -> Harvest:
-        harvest, rng = Harvest(), Random(work.seed)
-        deadline = time.monotonic() + work.seconds
+        harvest = Harvest()
+        turn, deadline = _Turn(work, Random(work.seed), harvest), time.monotonic() + work.seconds
         while time.monotonic() < deadline and harvest.cases < work.cases and not harvest.broken:
             try:
-                self._hunt_once(work, rng, harvest)
+                self._hunt_once(turn)
             except Exception:  # one odd graph must not end a night; the driver reports it
                 harvest.fault = traceback.format_exc()
         for label, supported in self._bench.supported.items():
@@ -101,93 +86,104 @@ class Worker:
             self._told[label] |= supported
         return harvest
 
-    def _hunt_once(self, work: Slice, rng: Random, harvest: Harvest) -> None:
-        lead, shares = work.lead.label, self._config.generators
-        name = min(
-            (name for name, share in shares.items() if share),
-            key=lambda name: self._seconds[lead, name] / shares[name],
+    def _hunt_once(self, turn: _Turn) -> None:
+        work, lead = turn.work, turn.work.lead
+        allotment, steered = self._allotments[lead.label], turn.rng.random() >= UNSTEERED_SHARE
+        name, scope = allotment.next(), self._scope(turn, lead, steered)
+        with self._timing(turn, name):
+            with self._charging(turn, lead):
+                scope = replace(scope, corpus=self._corpus.parents(work.bugs))
+                case = GENERATORS[name](turn.rng, scope)
+                first = case and self._with_bounds(case)
+            if not first:
+                return
+            turn.harvest.cases += 1
+            if name == "nnsmith":  # one solve, many cases
+                self._corpus.add(first.case)
+            passed = [t for t in (lead, *work.followers) if self._try(turn, first, t, steered)]
+        spent = allotment.seconds
+        due = spent["rewriting"] + spent["variants"] <= _VARIANTS_SHARE * sum(spent.values())
+        if self._config.rewrite.enabled and due and lead in passed:
+            with self._timing(turn, "rewriting"), self._charging(turn, lead):
+                others = self._variants(first, turn.rng, scope)
+            with self._timing(turn, "variants"):
+                for other in others:  # after one failure the rest would most likely say the same
+                    passed = [t for t in passed if self._try(turn, other, t, steered)]
+
+    def _scope(self, turn: _Turn, target: Target, steered: bool) -> Scope:
+        label = target.label
+        declined = turn.harvest.declined[label] - self._bench.supported[label]
+        return replace(
+            self._config.graph.scope(),
+            unsupported=turn.work.unsupported[label] | declined,
+            avoided=self._steering.avoided(label) if steered else frozenset(),
         )
-        steered = rng.random() >= UNSTEERED_SHARE
 
-        def scope(target: Target) -> Scope:
-            label = target.label
-            declined = harvest.declined[label] - self._bench.supported[label]
-            return replace(
-                self._config.graph.scope(),
-                unsupported=work.unsupported[label] | declined,
-                avoided=self._steering.avoided(label) if steered else frozenset(),
-            )
-
-        with self._timing(lead, name):
-            with self._charging(work.lead, harvest):
-                family = self._family(name, scope(work.lead), lead, rng)
-            harvest.cases += bool(family)
-            for target in (work.lead, *work.followers):
-                with self._charging(target, harvest):
-                    self._try(family, target, scope(target), work.known, harvest)
-
-    def _family(self, generator: str, scope: Scope, lead: str, rng: Random) -> list[_Judged]:
-        """A new case and its variants."""
-        case = GENERATORS[generator](rng, scope)
-        first = case and self._with_bounds(case)
-        if not first:
-            return []
-        spent = sum(self._seconds[lead, name] for name in self._config.generators)
-        if (
-            not self._config.rewrite.enabled
-            or self._seconds[lead, "rewrite"] > REWRITING_SHARE * spent
-        ):
-            return [first]
-        with self._timing(lead, "rewrite"):
-            others = [self._with_bounds(variant) for variant in variants(first.case, rng, scope)]
-        family = [first, *filter(None, others)]
-        for other in family[1:]:
-            if not all(first.bounds[n].overlaps(other.bounds[n]) for n in first.case.graph.outputs):
-                raise AssertionError(
-                    f"unsound rewrite by {other.case.rules} of\n{first.case.graph}"
-                )
-        return family
+    def _variants(self, first: _Judged, rng: Random, scope: Scope) -> list[_Judged]:
+        found = list(filter(None, map(self._with_bounds, variants(first.case, rng, scope))))
+        graph = first.case.graph
+        for other in found:
+            if not all(first.bounds[name].overlaps(other.bounds[name]) for name in graph.outputs):
+                raise AssertionError(f"unsound rewrite by {other.case.rules} of\n{graph}")
+        return found
 
     def _with_bounds(self, case: Case) -> _Judged | None:
-        try:
+        with suppress(MayTrap):
             return _Judged(case, evaluate(case, strict=self._bench.strict))
-        except MayTrap:
-            return None
+        return None
 
-    def _try(
-        self,
-        family: Sequence[_Judged],
-        target: Target,
-        scope: Scope,
-        known: Known,
-        harvest: Harvest,
-    ) -> None:
-        tally = harvest.tallies[target.label]
-        fresh = [
-            m for m in family if scope.admits_graph(m.case.graph) and self._is_new(target, m.case)
-        ]
-        tally.cases += bool(fresh)
-        for member in fresh:
-            trial = Trial(member.case, target)
+    def _try(self, turn: _Turn, member: _Judged, target: Target, steered: bool) -> bool:
+        """Whether it ran, and showed no bug."""
+        case, label = member.case, target.label
+        with self._charging(turn, target):
+            scope = self._scope(turn, target, steered)
+            if not scope.admits_graph(case.graph) or not self._is_new(target, case):
+                return False
+            trial = Trial(case, target, adapter_for(target.name).choose(case, target, turn.rng))
+            start = time.monotonic()
             verdict = self._bench.judge(trial, member.bounds)
+            if not verdict.kind.is_bug and verdict.elements:
+                reward = self._corpus.appraise(label, case, verdict.fired)
+                self._allotments[turn.work.lead.label].rewards[case.origin] += reward
+                trial, verdict = self._feed_again(trial, verdict, turn.rng, start)
+            tally = turn.harvest.tallies[label]
+            tally.cases += not case.rules
             tally.verdicts[str(verdict.kind)] += 1
             tally.version = self._bench.sandbox(target).version
-            harvest.declined[target.label].update(verdict.declined)
-            self._steering.ran(trial, known)
+            turn.harvest.declined[label].update(verdict.declined)
+            self._steering.ran(trial, turn.work.known)
             if verdict.kind.is_bug:
-                self._report(trial, verdict, known, harvest)
-            if verdict.kind.is_bug or verdict.declined:
-                return  # its variants would most likely say the same
+                self._report(turn, trial, verdict)
+            return not verdict.kind.is_bug and not verdict.declined
+        return False  # the target is broken
 
-    def _report(self, trial: Trial, verdict: Verdict, known: Known, harvest: Harvest) -> None:
-        recognition = recognize(self._bench, trial, verdict, known)
+    def _feed_again(
+        self, trial: Trial, verdict: Verdict, rng: Random, start: float
+    ) -> tuple[Trial, Verdict]:
+        """More input sets for the program that has just been compiled."""
+        deadline = time.monotonic() + _FEEDING_SHARE * (time.monotonic() - start)
+        for case in islice(refed(trial.case, rng), _MOST_INPUT_SETS):
+            other = self._with_bounds(case)
+            if other and not self._bench.passes_again(trial.on(case), other.bounds):
+                again = self._bench.judge(trial.on(case), other.bounds)
+                return (trial.on(case), again) if again.kind.is_bug else (trial, verdict)
+            if time.monotonic() > deadline:
+                break
+        return trial, verdict
+
+    def _report(self, turn: _Turn, trial: Trial, verdict: Verdict) -> None:
+        harvest, case = turn.harvest, trial.case
+        recognition = recognize(self._bench, trial, verdict, turn.work.known)
         for bug, nodes in recognition.duplicates.items():
-            harvest.hits[bug] += 1
+            harvest.hits[bug][case.maker] += 1
             self._steering.struck(trial, nodes)
         if recognition.rest:
             finding = make_finding(self._bench, *recognition.rest)
-            harvest.hits[finding.symptom] += 1
+            harvest.hits[finding.symptom][case.maker] += 1
             harvest.findings.setdefault(finding.symptom, finding)
+            if finding.symptom not in self._symptoms:
+                self._symptoms.add(finding.symptom)
+                self._allotments[turn.work.lead.label].rewards[case.origin] += NEW_SYMPTOM
 
     def _is_new(self, target: Target, case: Case) -> bool:
         if len(self._programs) > _REMEMBERED_PROGRAMS:
@@ -197,22 +193,25 @@ class Worker:
         return len(self._programs) > before
 
     @contextmanager
-    def _timing(self, label: str, activity: str) -> Iterator[None]:
-        start = time.monotonic()
+    def _timing(self, turn: _Turn, activity: str) -> Iterator[None]:
+        label, start = turn.work.lead.label, time.monotonic()
         try:
             yield
         finally:
-            self._seconds[label, activity] += time.monotonic() - start
+            spent = time.monotonic() - start
+            self._allotments[label].seconds[activity] += spent
+            activities = turn.harvest.tallies[label].activities
+            activities[activity] = activities.get(activity, 0) + spent
 
     @contextmanager
-    def _charging(self, target: Target, harvest: Harvest) -> Iterator[None]:
+    def _charging(self, turn: _Turn, target: Target) -> Iterator[None]:
         """Put the time on the target's account, and note if the target turns out to be broken."""
-        sandbox, tally = self._bench.sandbox(target), harvest.tallies[target.label]
+        sandbox, tally = self._bench.sandbox(target), turn.harvest.tallies[target.label]
         start, cpu = time.monotonic(), time.process_time() + sandbox.cpu_seconds
         try:
             yield
         except BrokenTarget as error:
-            harvest.broken[target.label] = str(error)
+            turn.harvest.broken[target.label] = str(error)
         finally:
             tally.seconds += time.monotonic() - start
             tally.cpu_seconds += time.process_time() + sandbox.cpu_seconds - cpu

@@ -4,9 +4,13 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
+from random import Random
 from typing import Any, ClassVar
 
 from compilers.trial import Program, Target, Trial
+from graphs.case import Case
+
+_VARIED_CHANCE = 0.12
 
 
 class Unsupported(Exception):
@@ -24,6 +28,8 @@ class Adapter(ABC):
     requirement: ClassVar[str]  # what to `pip install`
     timeout: ClassVar[float] = 60
     options: ClassVar[Mapping[str, tuple[Any, ...]]] = {}  # the permitted values, default first
+    varied: ClassVar[tuple[str, ...]] = ()  # the options that a campaign varies by itself
+    listener: ClassVar[str] = ""  # a probe whose `fired()` names the latest program's passes
     settings: ClassVar[Mapping[str, str]] = {}  # environment variables, for reproducers too
     declining: ClassVar[re.Pattern[str]]  # errors by which it says that it does not support a thing
     # The unoptimized run is the framework's own meaning of the program: if that fails as well,
@@ -52,5 +58,14 @@ class Adapter(ABC):
         """Variables that put its caches in a folder, which the sandboxes on one node share."""
         return {}
 
-    def option(self, target: Target, name: str) -> Any:
-        return target.options.get(name, self.options[name][0])
+    def choose(self, case: Case, target: Target, rng: Random) -> dict[str, Any]:
+        """Choices for a new trial. Options that the config sets are left alone."""
+        free = (name for name in self.varied if name not in target.options)
+        options = {
+            n: rng.choice(self.options[n][1:]) for n in free if rng.random() < _VARIED_CHANCE
+        }
+        return {"options": options} if options else {}
+
+    def option(self, trial: Trial, name: str) -> Any:
+        chosen = {**trial.choices.get("options", {}), **trial.target.options}
+        return chosen.get(name, self.options[name][0])

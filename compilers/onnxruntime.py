@@ -86,7 +86,12 @@ class OnnxRuntime(Adapter):
     module = "onnxruntime"
     requirement = "onnxruntime"
     timeout = 30
-    options: ClassVar[Mapping[str, tuple[Any, ...]]] = {"level": tuple(_LEVELS)}
+    options: ClassVar[Mapping[str, tuple[Any, ...]]] = {
+        "level": tuple(_LEVELS),
+        "dynamic": (False, True),
+    }
+    varied = ("level", "dynamic")
+    listener = "ort_listener"
     settings: ClassVar[Mapping[str, str]] = {"ORT_DISABLE_TELEMETRY": "1"}
     declining = re.compile(
         r"NOT_IMPLEMENTED|not (yet |currently )?(supported|implemented)|only supports?|"
@@ -109,7 +114,9 @@ class OnnxRuntime(Adapter):
             checks=_ON_GPU if target.device == "cuda" else "",
             run=_RUN if plain else _RUN_BFLOAT16.format(names=halves),
         )
-        return Program(source, {"model.onnx": model_bytes(case)})
+        return Program(
+            source, {"model.onnx": model_bytes(case, dynamic=self.option(trial, "dynamic"))}
+        )
 
     def tracer(self, trial: Trial) -> Program:
         return probed(
@@ -136,4 +143,4 @@ class OnnxRuntime(Adapter):
         return not _BROAD.search(name)
 
     def _level(self, trial: Trial) -> str:
-        return _LEVELS[self.option(trial.target, "level")] if trial.optimized else "ORT_DISABLE_ALL"
+        return _LEVELS[self.option(trial, "level")] if trial.optimized else "ORT_DISABLE_ALL"

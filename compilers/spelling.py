@@ -1,9 +1,11 @@
 """Write a graph as a Python function, from a framework's table of spellings."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from random import Random
 from typing import Any, NoReturn
 
 from compilers.adapter import Unsupported
@@ -25,6 +27,7 @@ class Site:
     types: Sequence[TensorType | None]
     result: TensorType
     attrs: Mapping[str, Any]
+    constants: Mapping[str, Array]
 
     @property
     def x(self) -> str:
@@ -45,6 +48,12 @@ class Site:
     def __getitem__(self, attr: str) -> Any:
         return self.attrs[attr]
 
+    def number(self, position: int) -> float | None:
+        """The operand, if it is a finite constant of rank 0."""
+        value = self.constants.get(self.node.inputs[position])
+        number = None if value is None or value.ndim else portable(value).item()
+        return number if number is not None and math.isfinite(number) else None
+
     def transposed(self, position: int, flag: str) -> str:
         """An operand, with its last two axes swapped if the attribute says so."""
         swapped = self[flag] and self.type_of(position).rank > 1
@@ -59,6 +68,8 @@ class Site:
 
 
 Spell = Callable[[Site], str]
+Alternative = Callable[[Site], str | None]  # None where it does not fit
+_ALTERNATIVE_CHANCE = 0.4
 
 
 class Spellings:
@@ -68,6 +79,7 @@ class Spellings:
         """`tensor` spells a constant, given the text of its data and its dtype."""
         self._tensor = tensor
         self._table: dict[str, Spell] = {}
+        self._alternatives: dict[str, dict[str, Alternative]] = defaultdict(dict)
 
     def __contains__(self, op: str) -> bool:
         return op in self._table
@@ -78,6 +90,32 @@ class Spellings:
             return spell
 
         return register
+
+    def also(self, *ops: str) -> Callable[[Alternative], Alternative]:
+        """Register another spelling, which a trial can choose by the function's name."""
+
+        def register(spell: Alternative) -> Alternative:
+            for op in ops:
+                self._alternatives[op][spell.__name__] = spell
+            return spell
+
+        return register
+
+    def choose(self, graph: Graph, rng: Random) -> dict[str, str]:
+        """Other spellings for some nodes, by their ids."""
+        chosen, names = {}, {name: name for name in graph.types}
+        for node in graph.nodes:
+            if (
+                self._alternatives[node.op]
+                and not node.opaque
+                and rng.random() < _ALTERNATIVE_CHANCE
+            ):
+                site = _site(node, graph, names)
+                if fit := [
+                    name for name, fits in self._alternatives[node.op].items() if fits(site)
+                ]:
+                    chosen[node.id] = rng.choice(fit)
+        return chosen
 
     def templates(self, **templates: str) -> None:
         """Format strings over the operands by position, the attributes, and `result`."""
@@ -99,7 +137,7 @@ class Spellings:
         text = self._tensor(literal(portable(value).tolist()), dtype_of(value))
         return f"{text}.reshape({value.shape})" if value.size == 0 else text
 
-    def function(self, graph: Graph) -> tuple[str, dict[str, bytes]]:
+    def function(self, graph: Graph, chosen: Mapping[str, str]) -> tuple[str, dict[str, bytes]]:
         """The text of `model`, and the files that it needs. No name of the user's gets into it."""
         names = {name: f"x{i}" for i, name in enumerate(graph.inputs)}
         names |= {name: f"c{i}" for i, name in enumerate(graph.constants)}
@@ -113,23 +151,19 @@ class Spellings:
             for name, value in graph.constants.items()
             if names[name] not in stored
         ]
-        body += [self._statement(node, graph, names) for node in graph.nodes]
+        body += [
+            self._statement(node, graph, names, chosen.get(node.id, "")) for node in graph.nodes
+        ]
         body.append(f"return [{', '.join(names[name] for name in graph.outputs)}]")
         lines = [*head, "", ""] if head else []
         lines.append(f"def model({', '.join(names[name] for name in graph.inputs)}):")
         text = "\n".join(lines + [f"    {line}" for line in body])
         return text, {"constants.npz": to_npz(stored)} if stored else {}
 
-    def _statement(self, node: Node, graph: Graph, names: Mapping[str, str]) -> str:
+    def _statement(self, node: Node, graph: Graph, names: Mapping[str, str], chosen: str) -> str:
         if node.opaque or node.op not in self._table:
             raise Unsupported(node.id, f"{node.op}: there is no spelling for it")
-        site = Site(
-            node,
-            [names[name] if name != OMITTED else None for name in node.inputs],
-            [graph.types.get(name) for name in node.inputs],
-            graph.types[node.id],
-            OPERATORS[node.op].complete(node.attrs),
-        )
+        site = _site(node, graph, names)
         if any(
             isinstance(v, float) and not math.isfinite(v)
             for k, v in node.attrs.items()
@@ -137,7 +171,21 @@ class Spellings:
         ):
             site.decline("an attribute is not finite")
         results = ", ".join(names[name] for name in node.outputs)
-        return f"{results} = {self._table[node.op](site)}  # {site.result}"
+        other = self._alternatives[node.op].get(chosen)
+        return (
+            f"{results} = {(other and other(site)) or self._table[node.op](site)}  # {site.result}"
+        )
+
+
+def _site(node: Node, graph: Graph, names: Mapping[str, str]) -> Site:
+    return Site(
+        node,
+        [names[name] if name != OMITTED else None for name in node.inputs],
+        [graph.types.get(name) for name in node.inputs],
+        graph.types[node.id],
+        OPERATORS[node.op].complete(node.attrs),
+        graph.constants,
+    )
 
 
 def literal(value: Any) -> str:

@@ -54,11 +54,15 @@ class Trace:
         return Trace(steps, sources, passes)
 
 
+def probe_path(name: str) -> Path:
+    return Path(__file__).parent / "probes" / f"{name}.py"
+
+
 def probed(
     program: Program, probe: str, files: Mapping[str, bytes] | None = None, **settings: Any
 ) -> Program:
     """The program under a probe, whose `probe(run, note, **settings)` is called in its place."""
-    script = (Path(__file__).parent / "probes" / f"{probe}.py").read_bytes()
+    script = probe_path(probe).read_bytes()
     source = program.source + _GLUE.format(notes=_NOTES, settings=settings)
     return Program(source, {**program.files, **(files or {}), "probe.py": script}, report=_NOTES)
 

@@ -1,6 +1,6 @@
 """What is tried on a compiler, the program that this comes to, and how the program ended."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
@@ -29,7 +29,11 @@ class Target:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """Determines its program. `choices` is JSON; every adapter knows `optimize` and `disabled`."""
+    """Determines its program.
+
+    `choices` is JSON. Every adapter knows `optimize`, `disabled` and `options`; some also know
+    `spellings`, by node id, and `layouts`, by input.
+    """
 
     case: Case
     target: Target
@@ -49,6 +53,15 @@ class Trial:
 
     def with_all_passes(self) -> "Trial":
         return replace(self, choices={k: v for k, v in self.choices.items() if k != "disabled"})
+
+    def simpler(self) -> Iterator["Trial"]:
+        """With one kind of choice less, then with one choice less."""
+        kinds = {key: value for key, value in self.choices.items() if isinstance(value, dict)}
+        for kind in kinds:
+            yield replace(self, choices={k: v for k, v in self.choices.items() if k != kind})
+        for kind, chosen in kinds.items():
+            for key in chosen if len(chosen) > 1 else ():
+                yield self.choosing(**{kind: {k: v for k, v in chosen.items() if k != key}})
 
     def on(self, case: Case) -> "Trial":
         return replace(self, case=case)
@@ -91,3 +104,4 @@ class Outcome:
     outputs: Sequence[Array | None] = ()  # None: a result that is no numeric tensor
     failure: Failure | None = None
     report: bytes = b""
+    fired: Sequence[str] = ()  # the passes that changed something, where that is cheap to learn

@@ -49,6 +49,8 @@ class Tvm(Adapter):
     requirement = "apache-tvm onnx"
     # `tvm.compile` alone does not fuse; the pipeline named "zero" does.
     options: ClassVar[Mapping[str, tuple[Any, ...]]] = {"pipeline": ("zero", "none")}
+    varied = ("pipeline",)
+    listener = "tvm_listener"
     settings: ClassVar[Mapping[str, str]] = {
         "TVM_NUM_THREADS": "1",
         "TVM_FFI_DISABLE_TORCH_C_DLPACK": "1",
@@ -74,7 +76,7 @@ class Tvm(Adapter):
     def program(self, trial: Trial) -> Program:
         case, target = trial.case, trial.target
         graph = case.graph
-        fused = trial.optimized and self.option(target, "pipeline") == "zero"
+        fused = trial.optimized and self.option(trial, "pipeline") == "zero"
         halves = [name for name, value in case.inputs.items() if value.dtype == "bfloat16"]
         shapes = any(node.op in ("Shape", "Size") or node.opaque for node in graph.nodes)
         fetch = _FETCH_ANY if shapes else "result.numpy()"

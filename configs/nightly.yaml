@@ -16,12 +16,13 @@ compilers:
   # Another release, or your own build, runs in its own interpreter:
   # - {name: onnxruntime, label: ort-old, python: /envs/ort-1.20/bin/python}
 
-generators: {dense: 3, nnsmith: 1} # shares of time
+generators: {dense: 3, motifs: 3, mutation: 2, nnsmith: 1} # shares of time
+# corpus: models # a folder of your own ONNX models, for `mutation` to start from
 graph:
   nodes: [3, 12]
   # dtypes: [float32, uint8]
   # exclude_ops: [Tan]
-rewrite: {enabled: true} # also run the simplest and the most complex equivalent graph
+rewrite: {enabled: true} # also run equivalent graphs
 oracle: {strict: false} # true also pins NaN propagation and signed wraparound
 reduce:
   share: 0.5 # of workers' time, at most

@@ -3,11 +3,16 @@
 from collections.abc import Callable, Mapping
 from random import Random
 
-from generators import dense, nnsmith
+from generators import dense, motifs, mutation, nnsmith
 from graphs.case import Case
 from graphs.feedback import Scope
 
 # A generator returns None when an attempt comes to nothing; the caller simply asks again.
 Generator = Callable[[Random, Scope], Case | None]
 
-GENERATORS: Mapping[str, Generator] = {"dense": dense.generate, "nnsmith": nnsmith.generate}
+GENERATORS: Mapping[str, Generator] = {
+    "dense": dense.generate,
+    "motifs": motifs.generate,
+    "mutation": mutation.generate,
+    "nnsmith": nnsmith.generate,
+}

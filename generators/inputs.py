@@ -1,6 +1,7 @@
 """Choose inputs for a finished graph so that as much as possible of its output is decided."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -22,6 +23,18 @@ def decided_share(case: Case) -> float:
         return -1
     masks = [bounds[name].decided for name in case.graph.outputs]
     return float(np.mean([mask.mean() if mask.size else 1 for mask in masks]))
+
+
+def refed(case: Case, rng: Random) -> Iterator[Case]:
+    """The case with other inputs, without end. Some keep its integers, which may be indices."""
+    values = Values(rng)
+    while case.inputs:
+        keep = rng.random() < 0.3
+        inputs = {
+            name: old if keep and old.dtype.kind == "i" else values.draw(TensorType.of(old))
+            for name, old in case.inputs.items()
+        }
+        yield replace(case, inputs=inputs)
 
 
 def best_fed(

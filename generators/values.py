@@ -52,12 +52,34 @@ def extreme(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
     return np.where(rng.random(shape) < 0.6, special, ordinary)
 
 
+def negative(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
+    """All below the zero that padding and an empty accumulator hold."""
+    return positive(rng, dtype, shape) * (1 if dtype in UNSIGNED else -1)
+
+
+def huge(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
+    """Whole numbers just past what a narrower type holds, with room left for arithmetic."""
+    if dtype in FLOATS:
+        return np.rint(rng.normal(0, precision(dtype).whole / 4, shape))
+    edges = [
+        2**bits for bits in (4, 7, 8, 11, 16, 24, 31, 32, 53) if 2**bits < limits(dtype)[1] // 1.5
+    ]
+    signs = 1 if dtype in UNSIGNED else rng.choice([1, 1, -1], shape)
+    return (rng.choice(edges[-3:]) + rng.integers(1, 9, shape)) * signs
+
+
+def tied(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
+    """One value throughout, often an end of the type."""
+    return np.full(shape, extreme(rng, dtype, ()))
+
+
 def _integers(rng: np.random.Generator, dtype: str, shape: Shape, lo: int, hi: int) -> Array:
     return rng.integers(0 if dtype in UNSIGNED else lo, hi, shape, endpoint=True)
 
 
 # Repeats are weights.
-USUAL: Sequence[Style] = (*[mild] * 4, *[whole] * 3, *[positive] * 2, fraction, wide, extreme)
+USUAL: Sequence[Style] = (*[mild] * 4, *[whole] * 3, *[positive] * 2, fraction, negative)
+USUAL = (*USUAL, wide, extreme, huge, tied)
 TAME: Sequence[Style] = (mild, whole, positive, fraction)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from graphs.case import Case
 from graphs.graph import Graph, Node
+from graphs.operators.schemas import BASE_OPSET
 from graphs.tensors import Array, TensorType
 
 
@@ -46,10 +47,12 @@ class Builder:
         read = {name for node in self.nodes for name in node.operands}
         return [name for node in self.nodes for name in node.outputs if name not in read]
 
-    def case(self, outputs: Iterable[str] | None = None, origin: str = "user") -> Case:
+    def case(
+        self, outputs: Iterable[str] | None = None, origin: str = "user", opset: int = BASE_OPSET
+    ) -> Case:
         fed = {name: self.types[name] for name in self.inputs}
         outputs = self.unused() if outputs is None else outputs
-        graph = Graph.assemble(fed, self.constants, self.nodes, outputs)
+        graph = Graph.assemble(fed, self.constants, self.nodes, outputs, opset)
         return Case(graph, {name: self.inputs[name] for name in graph.inputs}, origin)
 
     def _leaf(self, leaves: dict[str, Array], prefix: str, value: Array) -> str:

@@ -17,6 +17,11 @@ class Case:
     rules: tuple[str, ...] = ()  # the rewrite rules that made this variant
     source: bytes | None = None  # the user's ONNX model, for compilers that read ONNX
 
+    @property
+    def maker(self) -> str:
+        """What gets the credit if it fails: a variant only runs where its original passes."""
+        return "rewriting" if self.rules else self.origin
+
     def edited(
         self,
         *,
@@ -24,6 +29,7 @@ class Case:
         outputs: Iterable[str] | None = None,
         inputs: Mapping[str, Array] | None = None,
         constants: Mapping[str, Array] | None = None,
+        opset: int | None = None,
     ) -> "Case":
         """This case with some parts replaced, less what that leaves dead. Raises `InvalidNode`."""
         inputs = self.inputs if inputs is None else inputs
@@ -32,7 +38,7 @@ class Case:
             self.graph.constants if constants is None else constants,
             self.graph.nodes if nodes is None else nodes,
             self.graph.outputs if outputs is None else outputs,
-            self.graph.opset,
+            opset or self.graph.opset,
         )
         return Case(graph, {name: inputs[name] for name in graph.inputs}, self.origin, self.rules)
 

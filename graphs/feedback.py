@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from graphs.case import Case
 from graphs.graph import OMITTED, Graph, Node
 from graphs.patterns import Pattern
 from graphs.tensors import DTYPES, TensorType
@@ -13,7 +14,12 @@ def feature(node: Node, types: Mapping[str, TensorType]) -> str:
     dtypes = dict.fromkeys(types[name].dtype for name in node.inputs if name != OMITTED)
     words = (value for key, value in sorted(node.attrs.items()) if key != "equation")
     modes = [word for word in words if isinstance(word, str)]
-    return f"{node.op}({', '.join([*dtypes, *modes])})"
+    computed = [f"computed {name}" for name in node.wires]
+    return f"{node.op}({', '.join([*dtypes, *modes, *computed])})"
+
+
+def at_opset(feature: str, opset: int) -> str:
+    return f"{feature} at opset {opset}"
 
 
 def features(graph: Graph) -> set[str]:
@@ -29,6 +35,7 @@ class Scope:
     exclude_ops: frozenset[str] = frozenset()
     unsupported: frozenset[str] = frozenset()  # features that the compiler has declined
     avoided: frozenset[Pattern] = frozenset()  # of features: where known bugs strike
+    corpus: Sequence[Case] = ()  # cases that are worth another look
 
     def admits(self, node: Node, types: Mapping[str, TensorType]) -> bool:
         """`types` must hold the node's results too."""

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from graphs.errors import require
 from graphs.operators import OPERATORS
 from graphs.operators.schemas import BASE_OPSET
+from graphs.opsets import can_say
 from graphs.tensors import Array, TensorType
 
 OMITTED = ""  # an optional operand that is left out, as in ONNX
@@ -49,6 +51,10 @@ class Node:
         """The types of the results, and the lowest opset that can say this node."""
         if self.opaque:
             return self.opaque.types, BASE_OPSET
+        for static in OPERATORS[self.op].static.values() if self.wires else ():
+            if static.dtype == "int64" and static.name in self.wires:
+                takes = ("int32", "int64") if self.op in ("Slice", "CumSum") else ("int64",)
+                require(types[self.wires[static.name]].dtype in takes, "the wrong index type")
         operands = [types[name] if name != OMITTED else None for name in self.inputs]
         return OPERATORS[self.op].infer(operands, self.attrs, len(self.outputs))
 
@@ -72,7 +78,10 @@ class Graph:
         outputs: Iterable[str],
         opset: int = BASE_OPSET,
     ) -> "Graph":
-        """Drop what the outputs do not need and infer the types. Raises `InvalidNode`."""
+        """Drop what the outputs do not need and infer the types. Raises `InvalidNode`.
+
+        The opset is raised if it cannot say the graph.
+        """
         outputs = tuple(outputs)
         live = set(outputs)
         kept = []
@@ -86,11 +95,18 @@ class Graph:
         types = {name: type_ for name, type_ in inputs.items() if name in live}
         fed = tuple(types)
         types |= {name: TensorType.of(value) for name, value in constants.items()}
+        least = BASE_OPSET
         for node in kept:
             results, needed = node.infer(types)
             types.update(zip(node.outputs, results, strict=True))
-            opset = max(opset, needed)
+            least = max(least, needed)
+        is_old = opset < least == BASE_OPSET and all(can_say(opset, node, types) for node in kept)
+        opset = opset if is_old else max(opset, least)
         return Graph(fed, constants, tuple(kept), outputs, types, opset)
+
+    @cached_property
+    def usual_opset(self) -> int:
+        return max((node.infer(self.types)[1] for node in self.nodes), default=BASE_OPSET)
 
     @cached_property
     def producers(self) -> Mapping[str, Node]:
@@ -114,4 +130,5 @@ class Graph:
             arguments = [name or "None" for name in node.inputs]
             arguments += [f"{k}={node.wires.get(k, repr(v))}" for k, v in node.attrs.items()]
             lines.append(f"{results} = {node.op}({', '.join(arguments)})")
-        return "\n".join([*lines, f"return {', '.join(self.outputs)}"])
+        opset = f"  # opset {self.opset}" * (self.opset != BASE_OPSET)
+        return "\n".join([*lines, f"return {', '.join(self.outputs)}{opset}"])

@@ -15,6 +15,7 @@ from triage.explanation import explain, wrong_elements
 from triage.findings import Bug, Finding, make_finding
 from triage.known import Cause
 from triage.signatures import digest, same_complaint, signatures
+from triage.upstream import upstream_failure
 from triage.verdicts import Kind
 
 _MISS_CHANCE = 0.05  # that a flaky candidate is taken for a passing one
@@ -55,10 +56,19 @@ class Investigation:
             self._reduction.attempts = math.ceil(math.log(_MISS_CHANCE, 1 - hits / (runs + 2)))
         return hits > 0
 
+    async def follow_upstream(self) -> None:
+        """Where the failure only follows from an earlier one in the graph, turn to that."""
+        reduction = self._reduction
+        await reduction.shrink_structure()
+        if found := await self._lab.run(upstream_failure, reduction.trial, reduction.verdict):
+            self._reduction = Reduction(self._lab, *found, reduction.search.deadline)
+            self._reduction.search.runs = reduction.search.runs
+
     async def reduce(self, is_known: Callable[[Bug], object] = lambda _: False) -> None:
         """The structure decides what bug it is, so a known one is not reduced any further."""
         reduction = self._reduction
         finished = await reduction.shrink_structure()
+        await reduction.shrink_choices()
         as_found = self.bug
         finished = finished and await reduction.shrink_operators()
         await self.identify()
@@ -66,6 +76,7 @@ class Investigation:
         self._bug = replace(self._bug, causes=tuple(dict.fromkeys((*self._bug.causes, cause))))
         if finished and not is_known(self.bug):
             finished = await reduction.shrink_all()
+            await reduction.shrink_choices()
             await self.identify()
             self._bug = replace(self._bug, minimal=finished)
 

@@ -1,7 +1,7 @@
-"""Pick terms out of the e-classes: the simplest graph, or the most complex within a budget."""
+"""Pick terms out of the e-classes: the simplest graph, the most complex, or a random one."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -9,6 +9,7 @@ from rewriters.saturation import Saturated
 from rewriters.terms import Head, Term
 
 ENode = tuple[Head, tuple[int, ...]]  # a head over e-classes
+_HORIZON = 64  # keeps the price of a term in a large model cheap to find
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,31 @@ class Extractor:
 
     def simplest(self, roots: Sequence[Term]) -> Extracted:
         """The fewest nodes, counted as a tree. Of two equal terms, the one that a rule made."""
-        return self.most_complex(roots, budget=0, rng=Random(0))
+        return self._extract(roots, set(), lambda members: members[0])
 
     def most_complex(self, roots: Sequence[Term], budget: int, rng: Random) -> Extracted:
-        """The costliest term of up to `budget` classes, and the cheapest of the others.
+        """The costliest term of up to `budget` classes, and the cheapest of the others."""
 
-        A class that is met again below its own costly term yields its cheapest one. That ends
+        def costliest(members: Sequence[Term]) -> Term:
+            return max(members, key=lambda term: (self._shared_price(term), rng.random()))
+
+        return self._extract(roots, self._some_classes(budget, rng), costliest)
+
+    def random(self, roots: Sequence[Term], budget: int, rng: Random) -> Extracted:
+        return self._extract(roots, self._some_classes(budget, rng), rng.choice)
+
+    def _some_classes(self, count: int, rng: Random) -> set[int]:
+        varied = [class_ for class_, members in self._members.items() if len(members) > 1]
+        return set(rng.sample(varied, min(count, len(varied))))
+
+    def _extract(
+        self, roots: Sequence[Term], unopened: set[int], pick: Callable[[Sequence[Term]], Term]
+    ) -> Extracted:
+        """Each class is built once, and shared. Those in `unopened` get the term that is picked.
+
+        A class that is met again below its own picked term yields its cheapest one. That ends
         every cycle, because costs fall strictly along cheapest terms.
         """
-        costly = [class_ for class_, members in self._members.items() if len(members) > 1]
-        unopened = set(rng.sample(costly, min(budget, len(costly))))
         built: dict[int, Term] = {}
         chosen: set[ENode] = set()
         stack: list[tuple[int, Term | None]] = [(self._class[root], None) for root in roots]
@@ -52,7 +68,7 @@ class Extractor:
                 term = self._cheapest[class_]
                 if class_ in unopened:
                     unopened.remove(class_)
-                    term = max(self._members[class_], key=lambda t: (self._price(t), rng.random()))
+                    term = pick(self._members[class_])
                 chosen.add(self._enode(term))
                 stack += [(class_, term), *((self._class[arg], None) for arg in term.args)]
         return Extracted([built[self._class[root]] for root in roots], self._rules(chosen))
@@ -72,6 +88,16 @@ class Extractor:
 
     def _price(self, term: Term) -> int:
         return bool(term.args) + sum(self._cost[self._class[arg]] for arg in term.args)
+
+    def _shared_price(self, term: Term) -> int:
+        """The nodes that it takes, each counted once however often it is read."""
+        reached: set[int] = set()
+        waiting = [self._class[arg] for arg in term.args]
+        while waiting and len(reached) < _HORIZON:
+            if (class_ := waiting.pop()) not in reached and self._cheapest[class_].args:
+                reached.add(class_)
+                waiting += [self._class[arg] for arg in self._cheapest[class_].args]
+        return bool(term.args) + len(reached)
 
     def _settle_costs(self) -> None:
         falling = True

@@ -14,6 +14,7 @@ from functools import cache
 from typing import Any
 
 from graphs.errors import InvalidNode
+from graphs.tensors import UNKNOWN
 from rewriters.terms import Head, Term
 
 _MEMBERS = {
@@ -87,6 +88,8 @@ class Rule:
                 return None
             bound[call.callee] = head
             bound |= {variable: head[attr] for attr, variable in call.attrs.items()}
+        if any(term.type == UNKNOWN for term in terms):
+            return None
         if self.guard and not self.guard(*(bound[name] for name in _parameters(self.guard))):
             return None
         try:

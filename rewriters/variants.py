@@ -23,7 +23,15 @@ _ANYTHING = Scope()
 def variants(
     case: Case, rng: Random, scope: Scope = _ANYTHING, rules: Sequence[Rule] | None = None
 ) -> list[Case]:
-    """The simplest and the most complex equivalent, where they differ from the case."""
+    """The simplest, the most complex and a random equivalent, where they differ."""
+    found = {variant.graph_digest: variant for variant in equivalents(case, rng, scope, rules)}
+    return [variant for variant in found.values() if variant.rules]
+
+
+def equivalents(
+    case: Case, rng: Random, scope: Scope = _ANYTHING, rules: Sequence[Rule] | None = None
+) -> list[Case]:
+    """All three, in that order. One that no rule had a part in is the case itself."""
     graph = case.graph
     if any(node.opaque and (has_subgraphs(node) or not node.inputs) for node in graph.nodes):
         return []  # subgraphs read values by name, and a source of its own may be random
@@ -34,9 +42,12 @@ def variants(
     extractor = Extractor(saturated, list(terms.values()))
     roots = [terms[name] for name in graph.outputs]
     budget = max(_LEAST_BUDGET, 2 * len(graph.nodes))
-    extremes = (extractor.simplest(roots), extractor.most_complex(roots, budget, rng))
-    found = (_case(extracted, case) for extracted in extremes if extracted.rules)
-    return list({variant.graph_digest: variant for variant in found}.values())
+    picks = (
+        extractor.simplest(roots),
+        extractor.most_complex(roots, budget, rng),
+        extractor.random(roots, budget, rng),
+    )
+    return [_case(pick, case) if pick.rules else replace(case, rules=()) for pick in picks]
 
 
 def _terms(graph: Graph) -> dict[str, Term]:

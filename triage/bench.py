@@ -13,7 +13,7 @@ from compilers.tracing import Trace
 from compilers.trial import Failure, Outcome, Target, Trial
 from graphs.bounds import Bounds
 from graphs.errors import MayTrap
-from graphs.feedback import feature, features
+from graphs.feedback import at_opset, feature, features
 from graphs.graph import Node
 from graphs.reference import evaluate, samples
 from graphs.tensors import Array
@@ -99,13 +99,19 @@ class Bench:
             baseline = self.run(trial.choosing(optimize=False)).outputs
         loose = stand_ins(graph, baseline) if baseline else {}
         expected = {name: loose.get(name, bounds[name]) for name in graph.outputs}
-        verdict = judge_outputs(outcome.outputs, expected)
+        verdict = replace(judge_outputs(outcome.outputs, expected), fired=outcome.fired)
         if not loose:
             return verdict
         opaque = ", ".join(dict.fromkeys(node.op for node in graph.nodes if node.opaque))
         note = f"no bounds below {opaque}: compared with the unoptimized run"
         note += f", within {tolerance(graph):.0%}"
         return replace(verdict, detail=f"{verdict.detail}; {note}", baseline=baseline)
+
+    def passes_again(self, trial: Trial, bounds: Mapping[str, Bounds]) -> bool:
+        """Whether the program that was judged last also passes on this trial's inputs."""
+        outcome = self.sandbox(trial.target).rerun(trial.case.inputs)
+        expected = {name: bounds[name] for name in trial.case.graph.outputs}
+        return not outcome.failure and not judge_outputs(outcome.outputs, expected).kind.is_bug
 
     def _judge_failure(self, trial: Trial, failure: Failure) -> Verdict:
         """A refusal counts if some node is refused alone too: a pass may have made the node."""
@@ -130,6 +136,8 @@ class Bench:
             elif len(graph.nodes) > 1 and innocence(node)[1]:
                 continue  # an opaque node cannot be fed alone, so the message has to name it
             declined = feature(node, graph.types)
+            if graph.opset != graph.usual_opset:  # it may have the node in another one
+                declined = at_opset(declined, graph.opset)
             detail = f"{declined}: {verdict.detail}"
             return replace(verdict, kind=Kind.UNSUPPORTED, detail=detail, declined=(declined,))
         return self._unless_invalid(trial, verdict)

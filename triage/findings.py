@@ -112,7 +112,7 @@ class Bug:
 def _verdict_to_json(verdict: Verdict) -> dict[str, Any]:
     """Without the baseline, which only a user's opaque nodes bring; a bundle keeps its bounds."""
     fields = asdict(replace(verdict, baseline=()))
-    del fields["baseline"]
+    del fields["baseline"], fields["fired"]
     return fields
 
 

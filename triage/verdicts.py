@@ -51,6 +51,7 @@ class Verdict:
     decided: int = 0
     elements: int = 0
     declined: tuple[str, ...] = ()  # the features that the compiler does not support
+    fired: Sequence[str] = field(default=(), compare=False, repr=False)  # passes
     # The unoptimized run's outputs, where they stood in for bounds.
     baseline: Sequence[Array | None] = field(default=(), compare=False, repr=False)
 

@@ -36,6 +36,7 @@ def run(
     from campaign.journal import Journal
     from campaign.ledger import Ledger
     from campaign.running import choose_targets, run_campaign
+    from campaign.seeds import bug_seeds, model_seeds
 
     path, overrides = _split(arguments or [])
     if resume and path:
@@ -46,11 +47,13 @@ def run(
     address = address or os.environ.get("RAY_ADDRESS")
     address = None if address == "local" else address
     targets = choose_targets(config, local=not address)
+    seeds = model_seeds(Path(config.corpus), config.graph.scope()) if config.corpus else []
+    seeds += bug_seeds(home())
     ledger = ledger or Ledger(Journal.create(home()))
     stored = config.model_dump(mode="json")
     stored["tracking"]["uri"] = config.tracking.uri and redacted(config.tracking.uri)
     ledger.start(stored)
-    result = run_campaign(config, targets, ledger, place, address, console(stderr=True))
+    result = run_campaign(config, targets, seeds, ledger, place, address, console(stderr=True))
     _report(result, ledger, place, json)
     if result.untested:
         raise UserError("\n".join(result.untested))

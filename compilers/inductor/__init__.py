@@ -3,13 +3,15 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from random import Random
 from typing import Any, ClassVar
 
 from compilers.adapter import Adapter, Unsupported
-from compilers.inductor import indexing, norms, tensors, windows  # noqa: F401 (fill the table)
+from compilers.inductor import alternatives, indexing, norms, tensors, windows  # noqa: F401 (fill the table)
 from compilers.inductor.elementwise import TORCH
 from compilers.tracing import probed
-from compilers.trial import Program, Trial
+from compilers.trial import Program, Target, Trial
+from graphs.case import Case
 
 _STORAGE_ONLY = {"uint16", "uint32", "uint64"}
 
@@ -41,6 +43,11 @@ _OFF = {
     "cpp.enable_loop_tail_vec": False,
 }
 
+# The same values, but not contiguous.
+_LAYOUTS = {
+    "transposed": ".mT.contiguous().mT",
+    "strided": ".repeat_interleave(2, -1)[..., 1::2]",
+}
 _ON_GPU = """\
 torch.set_default_device("cuda")
 torch.backends.cudnn.allow_tf32 = False
@@ -69,7 +76,12 @@ class Inductor(Adapter):
     module = "torch"
     requirement = "torch"
     timeout = 180  # the first program on a machine also builds a precompiled header
-    options: ClassVar[Mapping[str, tuple[Any, ...]]] = {"dynamic": (False, True)}
+    options: ClassVar[Mapping[str, tuple[Any, ...]]] = {
+        "dynamic": (False, True),
+        "vector_bits": (None, 256),
+    }
+    varied = ("dynamic", "vector_bits")
+    listener = "inductor_listener"
     settings: ClassVar[Mapping[str, str]] = {
         "TORCHINDUCTOR_COMPILE_THREADS": "1",
         "TORCHINDUCTOR_FX_GRAPH_CACHE": "0",
@@ -92,15 +104,19 @@ class Inductor(Adapter):
         for node in graph.nodes:
             if barely := {graph.types[n].dtype for n in (*node.operands, node.id)} & _STORAGE_ONLY:
                 raise Unsupported(node.id, f"{node.op}: torch has few kernels for {barely.pop()}")
-        model, files = TORCH.function(graph)
+        model, files = TORCH.function(graph, trial.choices.get("spellings", {}))
+        layouts = trial.choices.get("layouts", {})
         arguments = [
             f"torch.tensor(inputs[{name!r}])"
             + ".bfloat16()" * (graph.types[name].dtype == "bfloat16")
+            + _LAYOUTS.get(layouts.get(name), "") * (graph.types[name].rank >= 2)
             for name in graph.inputs
         ]
         halves = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
-        compiling = _COMPILED.format(dynamic=self.option(target, "dynamic"))
-        if options := {name: _OFF[name] for name in trial.disabled if name in _OFF}:
+        compiling = _COMPILED.format(dynamic=self.option(trial, "dynamic"))
+        bits = self.option(trial, "vector_bits")
+        options = {"cpp.simdlen": bits} if bits else {}
+        if options := options | {name: _OFF[name] for name in trial.disabled if name in _OFF}:
             compiling += _OPTIONS.format(options=options)
         source = _PROGRAM.format(
             numpy="import numpy as np\n" if files else "",
@@ -115,6 +131,13 @@ class Inductor(Adapter):
             else "result",
         )
         return Program(source, files)
+
+    def choose(self, case: Case, target: Target, rng: Random) -> dict[str, Any]:
+        graph = case.graph
+        matrices = (name for name in graph.inputs if graph.types[name].rank >= 2)
+        layouts = {name: rng.choice(list(_LAYOUTS)) for name in matrices if rng.random() < 0.2}
+        chosen = {"spellings": TORCH.choose(graph, rng), "layouts": layouts}
+        return super().choose(case, target, rng) | {k: v for k, v in chosen.items() if v}
 
     def tracer(self, trial: Trial) -> Program:
         return probed(self.program(trial), "inductor_passes")

@@ -20,6 +20,7 @@ import psutil
 from compilers.adapter import Adapter
 from compilers.sandbox import runner
 from compilers.sandbox.environment import sandbox_environment
+from compilers.tracing import probe_path
 from compilers.trial import Failure, Outcome, Program, Target
 from graphs.errors import UserError
 from graphs.tensors import Array, portable
@@ -75,12 +76,20 @@ class Sandbox:
 
     def run(self, program: Program, inputs: Mapping[str, Array]) -> Outcome:
         """Raises `BrokenTarget`."""
-        child = self._started()
+        if self._child and self._child.is_worn():
+            self.close()
+        return self._run(self._started(), program, inputs)
+
+    def rerun(self, inputs: Mapping[str, Array]) -> Outcome:
+        """The latest program, which must have succeeded, without compiling it again."""
+        return self._run(self._started(), Program(""), inputs)
+
+    def _run(self, child: "_Child", program: Program, inputs: Mapping[str, Array]) -> Outcome:
         outcome = child.run(program, inputs, self._target.timeout or self._adapter.timeout)
         if program.report:
             outcome = replace(outcome, report=child.take(program.report))
         failure = outcome.failure
-        if (failure and failure.kind != "error") or child.is_worn():
+        if failure and failure.kind != "error":
             self.close()
         if failure and any(sign in failure.message[:400] for sign in BROKEN_SETUP):
             raise BrokenTarget(f"{self._target.label} cannot run here: {failure.message[:400]}")
@@ -113,9 +122,10 @@ class _Child:
         self._buffer = bytearray()
         self.cpu_seconds = 0.0
         ends = (requests, replies, lifeline)
+        compiler = (adapter.module, adapter.listener and str(probe_path(adapter.listener)))
         try:
             self._process = psutil.Popen(
-                [target.python or sys.executable, runner.__file__, *map(str, ends), adapter.module],
+                [target.python or sys.executable, runner.__file__, *map(str, ends), *compiler],
                 cwd=self._folder,
                 env=sandbox_environment(adapter, target),
                 stdin=subprocess.DEVNULL,
@@ -148,6 +158,7 @@ class _Child:
             [*program.files.values(), *(value.tobytes() for value in arrays.values())],
         )
         self._log.truncate(0)
+        self._log.seek(0)  # for the child too
         deadline, stage = time.monotonic() + timeout, "build"
         try:
             self._send(request)
@@ -163,7 +174,8 @@ class _Child:
                 failure=Failure("error", stage, message[:_LOG_BYTES], trace[-_LOG_BYTES:])
             )
         results = zip(header["outputs"], blobs, strict=True)
-        return Outcome([shown and runner.restore(shown, blob) for shown, blob in results])
+        outputs = [shown and runner.restore(shown, blob) for shown, blob in results]
+        return Outcome(outputs, fired=header["fired"])
 
     def take(self, name: str) -> bytes:
         """A file that the program wrote."""

@@ -5,6 +5,7 @@ A message is an 8-byte length, a JSON header of that length, and the blobs that 
 
 from __future__ import annotations
 
+import contextlib
 import faulthandler
 import importlib
 import json
@@ -57,25 +58,32 @@ def _guard(lifeline: int, others: Sequence[int]) -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-def _execute(header: dict[str, Any], blobs: list[bytes], send: Callable[..., None]) -> None:
-    import numpy as np
+def _listen(path: str) -> Callable[[], list[str]]:
+    """The listener's `fired`. Without it a release is hunted all the same, only less cleverly."""
+    script: dict[str, Any] = {"fired": list}
+    if path:
+        with contextlib.suppress(Exception):
+            exec(Path(path).read_text(), script)
+    return script["fired"]  # type: ignore[no-any-return]
 
+
+def _build(header: dict[str, Any], blobs: list[bytes]) -> Any:
     for name, blob in zip(header["files"], blobs):
         Path(name).write_bytes(blob)
-    arrays = zip(header["inputs"].items(), blobs[len(header["files"]) :])
-    inputs = {name: restore(description, blob) for (name, description), blob in arrays}
     source, path = header["source"], "program.py"
     linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
     module = sys.modules["program"] = types.ModuleType("program")
     exec(compile(source, path, "exec"), module.__dict__)
-    run = module.build()
-    send({"stage": "run"})
+    return module.build()
+
+
+def _run(run: Any, header: dict[str, Any], blobs: list[bytes]) -> list[Any]:
+    import numpy as np
+
+    arrays = zip(header["inputs"].items(), blobs[len(header["files"]) :])
+    inputs = {name: restore(description, blob) for (name, description), blob in arrays}
     results = [x if isinstance(x, (np.ndarray, np.generic)) else None for x in run(inputs)]
-    results = [x if x is not None and x.dtype.kind in "biuf" else None for x in results]
-    send(
-        {"outputs": [None if x is None else describe(x) for x in results]},
-        [b"" if x is None else x.tobytes() for x in results],
-    )
+    return [x if x is not None and x.dtype.kind in "biuf" else None for x in results]
 
 
 def main() -> None:
@@ -92,11 +100,25 @@ def main() -> None:
         outgoing.write(pack({**header, "cpu": sum(os.times()[:4])}, blobs))
         outgoing.flush()
 
-    send({"version": str(importlib.import_module(sys.argv[4]).__version__)})
+    version = str(importlib.import_module(sys.argv[4]).__version__)
+    fired, run = _listen(sys.argv[5]), None
+    send({"version": version})
     while incoming.peek(1):
         header, blobs = unpack(incoming.read)
         try:
-            _execute(header, blobs, send)
+            if header["source"]:  # else the latest program gets other inputs
+                run = None
+                fired()
+                run = _build(header, blobs)
+            send({"stage": "run"})
+            results = _run(run, header, blobs)
+            send(
+                {
+                    "outputs": [None if x is None else describe(x) for x in results],
+                    "fired": fired(),
+                },
+                [b"" if x is None else x.tobytes() for x in results],
+            )
         except Exception as error:
             frames = error.__traceback__
             while frames and frames.tb_frame.f_code.co_filename == __file__:

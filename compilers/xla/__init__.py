@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from random import Random
 from typing import Any, ClassVar
 
 from compilers.adapter import Adapter
 from compilers.tracing import probed
-from compilers.trial import Program, Trial
-from compilers.xla import indexing, norms, tensors, windows  # noqa: F401 (fill the table)
+from compilers.trial import Program, Target, Trial
+from compilers.xla import alternatives, indexing, norms, tensors, windows  # noqa: F401 (fill the table)
 from compilers.xla.elementwise import JAX
+from graphs.case import Case
 
 _COMPILED = """\
     types = [{types}]
@@ -46,6 +48,8 @@ _FULL_PRECISION = 'jax.config.update("jax_default_matmul_precision", "highest")\
 class Xla(Adapter):
     module = "jax"
     requirement = "jax"
+    options: ClassVar[Mapping[str, tuple[Any, ...]]] = {"vector_bits": (None, 128, 512)}
+    varied = ("vector_bits",)
     settings: ClassVar[Mapping[str, str]] = {
         "PJRT_NPROC": "1",
         "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
@@ -68,11 +72,14 @@ class Xla(Adapter):
 
     def program(self, trial: Trial) -> Program:
         graph, device = trial.case.graph, trial.target.device
-        model, files = JAX.function(graph)
+        model, files = JAX.function(graph, trial.choices.get("spellings", {}))
         fed = {name: graph.types[name] for name in graph.inputs}
         types = ", ".join(f'jax.ShapeDtypeStruct({t.shape}, "{t.dtype}")' for t in fed.values())
         halves = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
-        compiling = _COMPILED.format(types=types, options=_options(trial.disabled) or "")
+        options = _disabling(trial.disabled)
+        if bits := self.option(trial, "vector_bits"):
+            options["xla_cpu_prefer_vector_width"] = bits
+        compiling = _COMPILED.format(types=types, options=options or "")
         source = _PROGRAM.format(
             lax="from jax import lax\n" if "lax." in model else "",
             device=device,
@@ -87,11 +94,15 @@ class Xla(Adapter):
         )
         return Program(source, files)
 
+    def choose(self, case: Case, target: Target, rng: Random) -> dict[str, Any]:
+        spellings = JAX.choose(case.graph, rng)
+        return super().choose(case, target, rng) | ({"spellings": spellings} if spellings else {})
+
     def tracer(self, trial: Trial) -> Program:
         return probed(self.program(trial), "xla_passes")
 
 
-def _options(disabled: list[str]) -> dict[str, Any]:
+def _disabling(disabled: list[str]) -> dict[str, Any]:
     passes = ",".join(name for name in disabled if name not in _SETTINGS)
     options: dict[str, Any] = {"xla_disable_hlo_passes": passes} if passes else {}
     for name in disabled:

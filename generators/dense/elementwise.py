@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from generators.dense.growth import Call, Growth, proposes
+from generators.growth import Call, Growth, proposes
 from generators.values import fraction, mild, positive
 from graphs.errors import InvalidNode
 from graphs.graph import OMITTED

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from generators.dense.growth import Call, Growth, proposes
+from generators.growth import Call, Growth, proposes
 from graphs.errors import require
 from graphs.tensors import Shape
 

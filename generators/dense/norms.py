@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from generators.dense.growth import Call, Growth, proposes
+from generators.growth import Call, Growth, proposes
 from generators.values import positive
 
 _IMAGES = range(3, 6)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from generators.dense.growth import Call, Growth, proposes
+from generators.growth import Call, Growth, proposes
 from graphs.tensors import FLOATS
 
 _HAS_AXES = range(1, 6)
@@ -65,6 +65,8 @@ def slice_(g: Growth, x: str) -> Call:
             start, end = first, g.rng.choice([last + 1, last + 1, size + 1, _FAR])
         else:
             start, end = last, g.rng.choice([first - 1 - size, -_FAR])
+        if g.chance(0.06):  # running the wrong way gives nothing
+            step = -step
         spans.append((start - size * g.chance(0.3), end, step))
     starts, ends, steps = zip(*spans, strict=True)
     return Call([x], {"starts": starts, "ends": ends, "axes": axes, "steps": steps})

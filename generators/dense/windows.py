@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from generators.dense.growth import Call, Growth, proposes
+from generators.growth import Call, Growth, proposes
 from graphs.tensors import Shape
 
 _IMAGES = range(3, 6)

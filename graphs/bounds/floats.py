@@ -155,6 +155,8 @@ def contract(a: Bounds, b: Bounds, product: Bilinear, terms: int) -> Bounds:
     if np.any(b.waived):
         error = error + product(a.magnitude, b.waived)
     gain = product(a.gain, b.gain)
+    if a.dtype == "float64":  # the reference's own products can underflow to a signless zero
+        error = error + precision(a.dtype).tiny * ((error == 0) & (gain > 0))
     return _chained(
         a.dtype,
         (middle - radius, middle + radius),

@@ -60,12 +60,21 @@ def _read_folder(folder: Path, model: onnx.ModelProto) -> dict[str, Array]:
     return arrays
 
 
-def input_types(model: onnx.ModelProto, dims: Mapping[str, int]) -> dict[str, TensorType]:
+def named_dimensions(model: onnx.ModelProto) -> set[str]:
+    return {
+        d for value in required_inputs(model) for d in _declared(value)[1] if isinstance(d, str)
+    }
+
+
+def input_types(
+    model: onnx.ModelProto, dims: Mapping[str, int], unnamed: int | None = None
+) -> dict[str, TensorType]:
     """The type of each required input, with `dims` for its dynamic dimensions."""
     _check_dims(model, dims)
     types = {}
     for value in required_inputs(model):
         dtype, declared = _declared(value)
+        declared = [unnamed if size is None else size for size in declared]
         if None in declared:
             raise UserError(f"input {value.name!r} has a dimension without a name; give --inputs")
         if missing := [d for d in declared if isinstance(d, str) and d not in dims]:
@@ -108,7 +117,7 @@ def _declared(value: onnx.ValueInfoProto) -> tuple[str, list[int | str | None]]:
 
 
 def _check_dims(model: onnx.ModelProto, dims: Mapping[str, int]) -> None:
-    named = {d for v in required_inputs(model) for d in _declared(v)[1] if isinstance(d, str)}
+    named = named_dimensions(model)
     if unknown := sorted(set(dims) - named):
         there = ", ".join(map(repr, sorted(named))) or "none"
         raise UserError(f"the model has no dimension {unknown[0]!r}; its dynamic ones are: {there}")

@@ -58,7 +58,7 @@ def _over_trailing_axes(node: Node, values: Values) -> list[Node]:
     shape = values.types[node.inputs[0]].shape
     axis = positive_axis(node.attrs.get("axis", 1), len(shape))
     if axis == len(shape) - 1:
-        return [replace(node, attrs={"axis": -1})]
+        return [replace(node, attrs={"axis": node.attrs.get("axis", -1)})]
     require(math.prod(shape) > 0, "an empty tensor")
     flat, result = values.fresh(f"{node.id}_flat"), values.fresh(f"{node.id}_rows")
     return [

@@ -33,7 +33,8 @@ def from_model(model: onnx.ModelProto, inputs: Mapping[str, Array], origin: str 
         reader.read(proto)
     fed = {name: reader.types[name] for name in inputs}
     outputs = [output.name for output in model.graph.output]
-    graph = Graph.assemble(fed, reader.constants, reader.nodes, outputs, reader.opset)
+    opset = reader.opsets.get("", BASE_OPSET)
+    graph = Graph.assemble(fed, reader.constants, reader.nodes, outputs, opset)
     return Case(graph, {name: inputs[name] for name in graph.inputs}, origin)
 
 

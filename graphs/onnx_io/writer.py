@@ -12,12 +12,27 @@ from graphs.case import Case
 from graphs.graph import OMITTED, Graph, Node
 from graphs.operators import OPERATORS
 from graphs.operators.schemas import DTYPE_ATTRIBUTES, dtype_code
+from graphs.opsets import is_attribute
 from graphs.tensors import UNKNOWN, TensorType
 
 
-def model_bytes(case: Case) -> bytes:
+def model_bytes(case: Case, *, dynamic: bool = False) -> bytes:
     """What a compiler that reads ONNX is given. Normalizing a user's model could hide the bug."""
-    return case.source or to_model(case.graph).SerializeToString()
+    if case.source:
+        return case.source
+    model = to_model(case.graph)
+    if dynamic:
+        _name_dimensions(model.graph)
+    return bytes(model.SerializeToString())
+
+
+def _name_dimensions(body: onnx.GraphProto) -> None:
+    """Inputs' dimensions of one size share a name; the outputs' are left to be inferred."""
+    for dim in (dim for value in body.input for dim in value.type.tensor_type.shape.dim):
+        if dim.dim_value > 1:
+            dim.dim_param = f"n{dim.dim_value}"
+    for dim in (dim for value in body.output for dim in value.type.tensor_type.shape.dim):
+        dim.ClearField("dim_value")
 
 
 def to_model(graph: Graph) -> onnx.ModelProto:
@@ -57,7 +72,7 @@ def _write_node(node: Node, graph: Graph, body: onnx.GraphProto, fresh: Iterator
     attrs = dict(node.attrs)
     inputs = dict(enumerate(operator.positions(node.inputs, OMITTED)))
     for position, static in operator.static.items():
-        if static.name not in attrs:
+        if static.name not in attrs or is_attribute(node.op, static.name, graph.opset):
             continue
         value = attrs.pop(static.name)
         inputs[position] = node.wires.get(static.name) or next(fresh)

@@ -7,7 +7,9 @@ import onnx
 
 from graphs.tensors import DTYPES
 
-BASE_OPSET = 18  # graphs are written in the lowest opset from this one on that can say them
+BASE_OPSET = (
+    18  # graphs are written in the lowest opset from this one on, unless they ask for another
+)
 NEWEST_OPSET = onnx.defs.onnx_opset_version()
 
 DTYPE_ATTRIBUTES = ("to", "output_dtype")  # they hold a dtype's name here, and its code in ONNX
@@ -40,12 +42,12 @@ def lowest_opset(
     """The first opset in which `op` takes these dtypes, by position, and these attributes."""
     for opset in range(BASE_OPSET, NEWEST_OPSET + 1):
         found = schema(op, opset)
-        if found and attrs <= set(found.attributes) and _takes(found, operands, results):
+        if found and attrs <= set(found.attributes) and takes(found, operands, results):
             return opset
     return None
 
 
-def _takes(
+def takes(
     found: onnx.defs.OpSchema, operands: tuple[str | None, ...], results: tuple[str, ...]
 ) -> bool:
     bound: dict[str, str] = {}

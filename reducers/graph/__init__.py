@@ -1,5 +1,6 @@
 """Shrink a failing case until nothing more can go."""
 
+import time
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 
@@ -58,6 +59,18 @@ class Reduction:
             return False
         return await search.settle([self._removing])
 
+    async def shrink_choices(self) -> None:
+        """Spellings, layouts and options that the failure does not need."""
+        trial = self.trial
+        while time.monotonic() < self.search.deadline:
+            for simpler in trial.simpler():
+                self.search.runs += 1
+                if same_complaint(self._original, await self._lab.run(Bench.judge, simpler)):
+                    trial = self.trial = simpler
+                    break
+            else:
+                return
+
     async def shrink_operators(self) -> bool:
         return await self.search.settle(
             [_sweeping(operators.simplify_operators), *self._structural]
@@ -68,6 +81,7 @@ class Reduction:
             dimensions.shrink_dimensions,
             dimensions.drop_axes,
             details.drop_attributes,
+            details.use_usual_opset,
             details.simplify_dtypes,
             details.free_constants,
             details.simplify_values,

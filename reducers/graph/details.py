@@ -7,7 +7,7 @@ import numpy as np
 
 from graphs.case import Case
 from graphs.graph import Node
-from graphs.operators.schemas import DTYPE_ATTRIBUTES
+from graphs.operators.schemas import BASE_OPSET, DTYPE_ATTRIBUTES
 from graphs.tensors import Array, dtype_of
 from reducers.graph.edits import edit, editable_leaves, leaves, with_leaves, with_node
 from reducers.graph.order import PLAIN_DTYPES, ramp
@@ -27,6 +27,11 @@ def _drop_attribute(case: Case, name: str, key: str) -> Case | None:
     if node is None or any(other.opaque for other in case.graph.nodes):
         return None
     return with_node(case, replace(node, attrs={k: v for k, v in node.attrs.items() if k != key}))
+
+
+def use_usual_opset(case: Case) -> Iterator[Edit[Case]]:
+    if not any(node.opaque for node in case.graph.nodes):
+        yield lambda later: later.edited(opset=BASE_OPSET)
 
 
 def simplify_dtypes(case: Case) -> Iterator[Edit[Case]]:

@@ -12,6 +12,7 @@ from reducers.search import Edit
 # Each of these contains the other, so a failure of both on one input is most likely one fault.
 _CORES = dict.fromkeys(("ReduceMean", "ReduceL1", "ReduceL2", "ReduceSumSquare"), "ReduceSum")
 _CORES |= {"AveragePool": "MaxPool", "LogSoftmax": "Softmax", "Sum": "Add", "Gemm": "MatMul"}
+_CORES |= {"Hardmax": "ArgMax"}
 # A node that only has to be there becomes one of these.
 _BYSTANDERS = ("Neg", "Abs", "Not", "Add", "Reshape")
 _RESHAPES = ("Flatten", "Squeeze", "Unsqueeze")

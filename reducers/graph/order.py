@@ -24,6 +24,7 @@ def size(case: Case) -> tuple[int, ...]:
         sum(len(node.attrs) for node in graph.nodes),
         sum(_DTYPE_ORDER.get(type_.dtype, 0) for type_ in graph.types.values()),
         len(graph.constants),
+        graph.opset != graph.usual_opset,
         sum(map(_strangeness, leaves)),
     )
 

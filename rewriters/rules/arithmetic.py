@@ -2,7 +2,7 @@
 
 from graphs.tensors import UNSIGNED
 from rewriters.patterns import rule
-from rewriters.terms import NOTHING, Head, Term, apply
+from rewriters.terms import Head, Term, apply
 
 
 def floats(it: Term) -> bool:
@@ -152,7 +152,7 @@ def relu_as_clip(a: Term) -> Term:
     return apply("Clip", a, a.like(0))
 
 
-@rule("Clip(a, least, greatest)", when=lambda least: least is not NOTHING)
+@rule("Clip(a, least, greatest)")
 def clip_as_min_max(a: Term, least: Term, greatest: Term) -> Term:
     """clip(a, l, g) = min(max(a, l), g)"""
     return apply("Min", apply("Max", a, least), greatest)

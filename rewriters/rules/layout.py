@@ -55,6 +55,12 @@ def flatten_and_back(a: Term) -> Term:
     return reshape(reshape(a, (a.type.size,)), a.shape)
 
 
+@rule("a", when=lambda a: a.rank < 2)
+def unsqueeze_and_back(a: Term) -> Term:
+    """a = a[None][0]"""
+    return apply("Squeeze", apply("Unsqueeze", a, axes=(0,)), axes=(0,))
+
+
 @rule("a", when=divisible)
 def split_and_join(a: Term) -> Term:
     """a = [a₁ a₂]"""

@@ -29,9 +29,9 @@ def reopened(ledger, home):
 def test_a_replay_rebuilds_bugs_hits_and_open_findings(home, finding):
     ledger = Ledger(Journal.create(home))
     ledger.start({"name": "night"})
-    ledger.hit({finding.symptom: 3})
+    ledger.hit({finding.symptom: {"dense": 3}})
     ledger.settle(ledger.take_up(finding), signed(finding, "a" * 16))
-    ledger.hit({finding.symptom: 2})
+    ledger.hit({finding.symptom: {"dense": 2}})
     ledger.settle(ledger.take_up(finding), signed(finding, "a" * 16))
     waiting = ledger.take_up(finding)
     again = reopened(ledger, home)

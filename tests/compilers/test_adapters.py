@@ -1,11 +1,16 @@
 from collections import Counter
+from random import Random
 
 import numpy as np
 import onnx
 import pytest
 
+from compilers.inductor.elementwise import TORCH
 from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
+from compilers.xla.elementwise import JAX
+from generators import GENERATORS
+from graphs.feedback import Scope
 from graphs.onnx_io.feeds import user_case
 from tests.examples import COMPILERS, LAYER, case_from, generated, model_from
 from triage.verdicts import Kind
@@ -27,6 +32,36 @@ def test_spellings_mean_what_onnx_means(bench, name, count):
     verdicts = [bench.judge(trial) for trial in trials]
     assert [verdict.detail for verdict in verdicts if verdict.kind.is_bug] == []
     assert Counter(verdict.kind for verdict in verdicts)[Kind.OK] > 0.7 * count
+
+
+@pytest.mark.parametrize(("name", "table"), [("inductor", TORCH), ("xla", JAX)])
+def test_every_other_spelling_means_the_same(bench, name, table):
+    wanted = {(op, other) for op, others in table._alternatives.items() for other in others}
+    tried, target, limit = Counter(), Target.named(name), 6 if name == "inductor" else 3
+    for seed in range(6000):
+        generate = GENERATORS["motifs" if seed % 2 else "dense"]
+        case = generate(rng := Random(seed), Scope((1, 3)))
+        choices = adapter_for(name).choose(case, target, rng) if case else {}
+        used = {(case.graph.producers[n].op, s) for n, s in choices.get("spellings", {}).items()}
+        if any(tried[pair] < limit for pair in used):
+            verdict = bench.judge(Trial(case, target, {**choices, "optimize": False}))
+            assert not verdict.kind.is_bug, f"{used}: {verdict.detail}\n{case.graph}"
+            tried.update(used if verdict.kind is Kind.OK else ())
+    assert set(tried) == wanted
+
+
+def test_onnx_runtime_can_be_given_dynamic_shapes(bench):
+    case = case_from(LAYER, x=np.ones((2, 3))).edited()
+    trial = Trial(case, Target.named("onnxruntime"), {"options": {"dynamic": True}})
+    model = onnx.load_from_string(adapter_for("onnxruntime").program(trial).files["model.onnx"])
+    assert [d.dim_param for d in model.graph.input[0].type.tensor_type.shape.dim] == ["n2", "n3"]
+    assert bench.judge(trial).kind is Kind.OK
+
+
+@pytest.mark.parametrize("name", ["onnxruntime", "tvm"])
+def test_the_passes_that_fired_come_with_the_outcome(bench, name):
+    fired = bench.judge(Trial(case_from(LAYER, x=np.ones((2, 3))), Target.named(name))).fired
+    assert {"MatMulAddFusion", "FuseOps"} & set(fired)
 
 
 @pytest.mark.parametrize(

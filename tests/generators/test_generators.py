@@ -5,7 +5,7 @@ import onnx
 import pytest
 
 from generators import GENERATORS, nnsmith
-from generators.dense.growth import PROPOSALS
+from generators.growth import PROPOSALS
 from generators.inputs import decided_share
 from generators.nnsmith.conversion import convert, onnx_ops
 from generators.values import Values

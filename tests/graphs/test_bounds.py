@@ -78,6 +78,11 @@ def test_underflow_never_changes_a_sign():
     assert (bounds.lo[0], bounds.hi[1]) == (0, 0)
 
 
+def test_a_float64_product_that_underflows_in_the_reference_may_round_up():
+    text = "(double[1] a, double[1] b) => (double y) { y = MatMul(a, b) }"
+    assert admits(bounds_of(text, a=[-5.562684646268003e-309], b=[-6.450765031648215e-16]), 5e-324)
+
+
 def test_a_subnormal_input_may_be_read_as_zero():
     bounds = binary("Greater", "float", [1e-40, 1e-30], [0, 0])
     assert bounds.lo.tolist() == [False, True]

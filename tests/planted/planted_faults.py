@@ -45,10 +45,10 @@ class Planted(OnnxRuntime):
 
     def program(self, trial):
         program = super().program(trial)
-        if self.option(trial.target, "needs") == "optimizer" and not trial.optimized:
+        if self.option(trial, "needs") == "optimizer" and not trial.optimized:
             return program
         ops = {node.op for node in trial.case.graph.nodes}
         for effect, code in EFFECTS.items():
-            if self.option(trial.target, effect) in ops:
+            if self.option(trial, effect) in ops:
                 return replace(program, source=program.source + _WRAPPER.format(effect=code))
         return program

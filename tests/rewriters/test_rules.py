@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from generators.dense.growth import PROPOSALS, Call, Growth
+from generators.growth import PROPOSALS, Call, Growth
 from generators.values import TAME
 from graphs.errors import InvalidNode, MayTrap
 from graphs.feedback import Scope, features
@@ -86,7 +86,7 @@ def test_all_rules_together_keep_the_value(seed):
 
 def test_the_two_extremes_lie_on_either_side_of_the_case():
     text = "(float[2,3] x) => (float[2,3] y) { a = Neg(x) b = Neg(a) y = Exp(b) }"
-    simplest, most_complex = variants(case_from(text, x=[[1, 2, 3]] * 2), Random(0))
+    simplest, most_complex, _ = variants(case_from(text, x=[[1, 2, 3]] * 2), Random(0))
     assert [node.op for node in simplest.graph.nodes] == ["Exp"]
     assert "cancel-negations" in simplest.rules
     assert len(most_complex.graph.nodes) > 3

@@ -5,8 +5,9 @@ from random import Random
 import pytest
 
 from campaign.config_file import load_config
+from campaign.slices import Slice
 from campaign.steering import Steering
-from campaign.worker import Slice, Worker
+from campaign.worker import Worker
 from compilers.trial import Target, Trial
 from generators import dense
 from graphs.feedback import Scope
@@ -14,6 +15,7 @@ from graphs.operators import OPERATORS
 from tests.examples import case_from, known_case
 from tests.investigations import investigate
 from triage.known import Cause, recognize
+from triage.upstream import upstream_failure
 from triage.verdicts import Kind
 
 ORT = Target.named("onnxruntime")
@@ -56,6 +58,15 @@ def test_a_known_pattern_that_is_innocent_here_makes_no_duplicate(bench, known):
     recognition = recognized(bench, known, body, x=[2**60 + 1, 3])
     assert not recognition.duplicates
     assert recognition.rest
+
+
+def test_an_error_that_follows_from_a_wrong_dtype_is_traced_to_it(bench):
+    text = "(int32[2] x) => (int32[2] y) { m = ReduceMean(x) y = Mul(x, m) }"
+    trial = Trial(case_from(text, x=[1, 3]), Target.named("tvm"))
+    verdict = bench.judge(trial)
+    start, other = upstream_failure(bench, trial, verdict)
+    assert (verdict.kind, other.kind, other.aspect) == (Kind.ERROR, Kind.WRONG, "dtype")
+    assert [node.op for node in start.case.graph.nodes] == ["ReduceMean"]
 
 
 def test_a_cause_survives_the_journal(known):

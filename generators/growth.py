@@ -1,7 +1,7 @@
 """A graph that grows one proposed node at a time, with its bounds kept up to date."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any
 
@@ -11,8 +11,8 @@ from generators.values import USUAL, Style, Values
 from graphs.bounds import Bounds
 from graphs.builder import Builder
 from graphs.case import Case
-from graphs.errors import InvalidNode, MayTrap
-from graphs.feedback import Scope
+from graphs.errors import InvalidNode, MayTrap, require
+from graphs.feedback import Scope, at_opset, features
 from graphs.operators.schemas import first_operand_dtypes
 from graphs.reference import evaluate_node
 from graphs.tensors import FLOATS, UNSIGNED, Shape, TensorType
@@ -22,6 +22,7 @@ _MAX_RANK = 5
 _LEAST_DECIDED = 0.75
 _DIMENSIONS = (1, 2, 2, 3, 3, 4, 5)
 _VECTOR_EDGES = (7, 8, 9, 15, 16, 17, 20, 31, 33, 65)
+_OTHER_OPSETS = (11, 13, 14, 17, 17, 19, 21)
 _DTYPE_WEIGHTS = {"float32": 6, "float16": 2, "float64": 2, "int32": 2, "int64": 2, "uint8": 2}
 
 
@@ -32,9 +33,11 @@ class Call:
     inputs: Sequence[str]
     attrs: dict[str, Any] = field(default_factory=dict)
     results: int = 1
+    wires: Mapping[str, str] = field(default_factory=dict)
 
 
 Propose = Callable[["Growth", str], Call]
+Amend = Callable[["Growth", str, Call], Call]  # given the operator
 
 
 @dataclass(frozen=True)
@@ -65,23 +68,43 @@ class Growth:
         self._values = Values(rng, styles)
         self._bounds: dict[str, Bounds] = {}
         self._pool: list[str] = []  # values that the graph uses, oldest first
+        self._exposed: list[str] = []
         self._dimensions = rng.choices(_DIMENSIONS, k=3)
         if rng.random() < 0.4:
             self._dimensions[0] = rng.choice(_VECTOR_EDGES)
-        if rng.random() < 0.02:
+        if rng.random() < 0.03:
             self._dimensions[1] = 0
         self._dtype = self.dtype(scope.dtypes)
 
-    def grow(self, op: str, first: str | None = None) -> bool:
-        """Try to add a node. It is kept if it is valid, in scope, and mostly decided."""
+    def operator(self) -> str:
+        return self.rng.choices(list(PROPOSALS), [p.weight for p in PROPOSALS.values()])[0]
+
+    def grow(self, op: str, first: str | None = None, amend: Amend | None = None) -> bool:
+        """Try to add a node as it is proposed."""
         try:
+            require(not first or self.types[first].rank in PROPOSALS[op].ranks, "the wrong rank")
             call = PROPOSALS[op].propose(self, first or self.first_operand(op))
+            return self.add(op, amend(self, op, call) if amend else call)
+        except (InvalidNode, MayTrap):
+            return False
+
+    def tries(self, op: str, call: Call) -> bool:
+        try:
             return self.add(op, call)
         except (InvalidNode, MayTrap):
             return False
 
+    def put(self, op: str, *inputs: str, **attrs: Any) -> str:
+        """Add a node, and return its result. Raises `InvalidNode`."""
+        require(self.add(op, Call(inputs, attrs)), "out of scope")
+        return self.builder.nodes[-1].id
+
     def add(self, op: str, call: Call) -> bool:
-        node = self.builder.draft(op, call.inputs, call.attrs, call.results)
+        """A node is kept if it is valid, in scope, and mostly decided."""
+        if len(self.builder.nodes) >= self.scope.nodes[1]:
+            return False
+        draft = self.builder.draft(op, call.inputs, call.attrs, call.results)
+        node = replace(draft, wires=call.wires) if call.wires else draft
         results, _ = node.infer(self.types)
         if any(t.size > _MAX_ELEMENTS or t.rank > _MAX_RANK for t in results):
             return False
@@ -100,11 +123,23 @@ class Growth:
         self._pool += node.outputs
         return True
 
-    def case(self) -> Case:
-        outputs = self.builder.unused()
-        if self.chance(0.15):  # an inner value that is also an output must survive fusion
-            outputs.append(self.rng.choice(self.builder.nodes).id)
-        return self.builder.case(dict.fromkeys(outputs), origin="dense")
+    def expose(self, name: str) -> None:
+        """An inner value that is also an output must survive fusion."""
+        self._exposed.append(name)
+
+    def case(self, origin: str) -> Case | None:
+        builder = self.builder
+        if len(builder.nodes) < self.scope.nodes[0]:
+            return None
+        if self.chance(0.15):
+            self.expose(self.rng.choice(builder.nodes).id)
+        outputs = dict.fromkeys([*builder.unused(), *self._exposed])
+        if self.chance(0.25):
+            case = builder.case(outputs, origin, self.rng.choice(_OTHER_OPSETS))
+            needed = (at_opset(feature, case.graph.opset) for feature in features(case.graph))
+            if self.scope.unsupported.isdisjoint(needed):
+                return case
+        return builder.case(outputs, origin)
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability

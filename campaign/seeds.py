@@ -1,0 +1,49 @@
+"""The cases that mutation starts from: pieces of the user's models, and earlier campaigns' bugs."""
+
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+from generators.mutation import mutated
+from generators.values import Values, fraction
+from graphs.case import Case
+from graphs.errors import UserError
+from graphs.feedback import Scope
+from graphs.onnx_io.feeds import input_types, named_dimensions, read_inputs, user_case
+from graphs.onnx_io.model_files import read_model
+
+_PER_MODEL = 20
+_MOST_MODELS = 200
+_MOST_BUGS = 100
+
+
+def model_seeds(folder: Path, scope: Scope) -> list[Case]:
+    """Small windows, so that neither the weights nor the folder have to reach the workers."""
+    if not folder.is_dir():
+        raise UserError(f"corpus: there is no folder {folder}")
+    paths = sorted(p for p in folder.rglob("*") if p.suffix.lower() in (".onnx", ".onnxtxt"))
+    if not 0 < len(paths) <= _MOST_MODELS:
+        raise UserError(f"corpus: {folder} has {len(paths)} models; give 1 to {_MOST_MODELS}")
+    rng = Random(0)
+    seeds: list[Case] = []
+    for path in paths:
+        model, values = read_model(path), Values(rng)
+        try:
+            types = input_types(model, dict.fromkeys(named_dimensions(model), 2), unnamed=2)
+            case = user_case(model, {name: values.draw(t, fraction) for name, t in types.items()})
+        except UserError as error:
+            raise UserError(f"corpus: {path}: {error}") from error
+        windows = min(_PER_MODEL, len(case.graph.nodes) // scope.nodes[1] * 2 + 1)
+        seeds += filter(None, (mutated(case, rng, scope, set()) for _ in range(windows)))
+    return seeds
+
+
+def bug_seeds(home: Path) -> list[Case]:
+    """The latest that this home has, one for each id."""
+    bundles = {path.name: path for path in sorted(home.glob("campaigns/*/bugs/*"))}
+    seeds = []
+    for bundle in list(bundles.values())[-_MOST_BUGS:]:
+        with suppress(UserError):  # a damaged old bundle is no reason to stop tonight
+            model = read_model(bundle / "model.onnx")
+            seeds.append(user_case(model, read_inputs(bundle / "inputs.npz", model)).edited())
+    return seeds

@@ -1,0 +1,104 @@
+"""Other ways to write a node in torch. They reach other decompositions and other lowerings."""
+
+from compilers.inductor.elementwise import TORCH
+from compilers.inductor.tensors import axes_of
+from compilers.spelling import Site, call, literal
+from graphs.operators.layout import slice_ranges
+from graphs.tensors import FLOATS
+
+_METHODS = {"Add": "add", "Sub": "sub", "Mul": "mul", "Div": "div", "Pow": "pow"}
+_IN_PLACE = ("Abs", "Ceil", "Exp", "Floor", "Neg", "Relu", "Sigmoid", "Sign", "Sqrt", "Tanh")
+
+
+@TORCH.also("Sub")
+def negation(site: Site) -> str | None:
+    """ONNX has no Neg for unsigned types."""
+    fits = site.number(0) == 0 and site.type_of(1) == site.result
+    return f"torch.neg({site.arg(1)})" if fits else None
+
+
+def _is_plain(site: Site) -> bool:
+    """Whether the method means what the operator does."""
+    same = site.type == site.result and site.type_of(1).dtype == site.type.dtype
+    return same and (site.type.dtype in FLOATS or site.node.op not in ("Div", "Pow"))
+
+
+@TORCH.also(*_METHODS)
+def python_number(site: Site) -> str | None:
+    number = site.number(1)
+    if number is None or not _is_plain(site):
+        return None
+    return f"{site.x}.{_METHODS[site.node.op]}({literal(number)})"
+
+
+@TORCH.also(*_METHODS, *_IN_PLACE)
+def in_place(site: Site) -> str | None:
+    copy = f"{site.x}.clone(memory_format=torch.contiguous_format)"
+    if site.node.op in _IN_PLACE:
+        return f"{copy}.{site.node.op.lower()}_()"
+    return f"{copy}.{_METHODS[site.node.op]}_({site.arg(1)})" if _is_plain(site) else None
+
+
+@TORCH.also("Add")
+def through_a_view(site: Site) -> str | None:
+    if not _is_plain(site) or site.type_of(1) != site.result or not site.type.size:
+        return None
+    copy = f"{site.x}.clone(memory_format=torch.contiguous_format)"
+    return f"(lambda t: (t.view(-1).add_({site.arg(1)}.reshape(-1)), t)[1])({copy})"
+
+
+@TORCH.also("Reshape", "Flatten", "Squeeze", "Unsqueeze")
+def view(site: Site) -> str:
+    return f"{site.x}.contiguous().view({site.result.shape})"
+
+
+@TORCH.also("Transpose")
+def moved_axes(site: Site) -> str:
+    perm = site["perm"] or tuple(reversed(range(site.type.rank)))
+    return f"{site.x}.movedim({perm}, {tuple(range(len(perm)))})"
+
+
+@TORCH.also("Slice")
+def narrow(site: Site) -> str | None:
+    ranges = slice_ranges(site.type.shape, **site.attrs)
+    if any(indices.step != 1 or not indices for indices in ranges):
+        return None
+    return site.x + "".join(f".narrow({i}, {r.start}, {len(r)})" for i, r in enumerate(ranges))
+
+
+@TORCH.also("Concat")
+def stack(site: Site) -> str | None:
+    if len(set(site.types)) > 1:
+        return None
+    axis = site["axis"] % site.type.rank
+    return f"torch.stack([{', '.join(map(str, site.args))}], {axis}).flatten({axis}, {axis + 1})"
+
+
+@TORCH.also("MatMul")
+def einsum(site: Site) -> str | None:
+    fits = site.type.dtype in FLOATS and min(site.type.rank, site.type_of(1).rank) >= 2
+    return call("torch.einsum", '"...ik,...kj->...ij"', *site.args) if fits else None
+
+
+@TORCH.also("MatMul")
+def linear(site: Site) -> str | None:
+    return f"F.linear({site.x}, {site.arg(1)}.T)" if site.type_of(1).rank == 2 else None
+
+
+@TORCH.also("Relu")
+def clamp(site: Site) -> str:
+    return f"{site.x}.clamp_min(0)"
+
+
+@TORCH.also("Where")
+def masked_fill(site: Site) -> str | None:
+    fits = site.type_of(1).rank == 0 and site.type_of(2) == site.result
+    return f"{site.arg(2)}.masked_fill({site.x}, {site.arg(1)})" if fits else None
+
+
+@TORCH.also("ReduceMax", "ReduceMin")
+def with_indices(site: Site) -> str | None:
+    axes = axes_of(site)
+    if len(axes) != 1 or not site.type.size:
+        return None
+    return f"{site.x}.{site.node.op[-3:].lower()}({axes[0]}, {bool(site['keepdims'])}).values"
