@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from graphs.errors import require
 from graphs.operators import OPERATORS
 from graphs.operators.schemas import BASE_OPSET
 from graphs.opsets import can_say
@@ -52,9 +51,8 @@ class Node:
         if self.opaque:
             return self.opaque.types, BASE_OPSET
         for static in OPERATORS[self.op].static.values() if self.wires else ():
-            if static.dtype == "int64" and static.name in self.wires:
-                takes = ("int32", "int64") if self.op in ("Slice", "CumSum") else ("int64",)
-                require(types[self.wires[static.name]].dtype in takes, "the wrong index type")
+            if static.name in self.wires:
+                static.check(types[self.wires[static.name]], narrow=self.op in ("Slice", "CumSum"))
         operands = [types[name] if name != OMITTED else None for name in self.inputs]
         return OPERATORS[self.op].infer(operands, self.attrs, len(self.outputs))
 

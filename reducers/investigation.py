@@ -6,15 +6,17 @@ from dataclasses import replace
 
 from compilers.trial import Target
 from graphs.case import Case
+from graphs.patterns import Pattern
 from reducers.graph import Reduction
 from reducers.lab import Lab
-from reducers.passes import find_culprit, is_cured
+from reducers.passes import Passes, find_cures, is_cured
 from triage import scrutiny
 from triage.bench import Bench
 from triage.explanation import explain, wrong_elements
 from triage.findings import Bug, Finding, make_finding
 from triage.known import Cause
-from triage.signatures import digest, same_complaint, signatures
+from triage.signatures import digest, label, same_complaint, signatures
+from triage.traits import needed_traits
 from triage.upstream import upstream_failure
 from triage.verdicts import Kind
 
@@ -31,6 +33,7 @@ class Investigation:
         self._lab, self._finding = lab, finding
         self._reduction = Reduction(lab, finding.trial, finding.verdict, deadline)
         self._bug = unconfirmed(finding, strict=strict)
+        self._cures: list[Passes] = []
 
     @property
     def bug(self) -> Bug:
@@ -69,10 +72,10 @@ class Investigation:
         reduction = self._reduction
         finished = await reduction.shrink_structure()
         await reduction.shrink_choices()
-        as_found = self.bug
+        as_found = reduction.trial.case.graph.nodes
         finished = finished and await reduction.shrink_operators()
         await self.identify()
-        cause = Cause.of(as_found.trial, as_found.verdict, self._bug.culprit)
+        cause = replace(self._bug.causes[0], pattern=Pattern.of(as_found, label))
         self._bug = replace(self._bug, causes=tuple(dict.fromkeys((*self._bug.causes, cause))))
         if finished and not is_known(self.bug):
             finished = await reduction.shrink_all()
@@ -89,10 +92,12 @@ class Investigation:
         ):  # another bug's culprit no longer has to be kept out of the way
             trial = reduction.trial = trial.with_all_passes()
         if not (culprit and is_cured(verdict, await lab.run(Bench.judge, trial.without(culprit)))):
-            culprit = await find_culprit(lab, trial, verdict, reduction.attempts)
-        same = bug.is_signed and culprit == bug.culprit
-        signed = (*signatures(trial, verdict, culprit), *(bug.signatures if same else ()))
-        causes = (Cause.of(trial, verdict, culprit), *(bug.causes if same else ()))
+            self._cures = await find_cures(lab, trial, verdict, reduction.attempts)
+            culprit = self._cures[0] if self._cures else ()
+        traits = await lab.run(needed_traits, trial)
+        same = bug.is_signed and (culprit, traits) == (bug.culprit, bug.causes[0].traits)
+        signed = signatures(trial, verdict, self._cures, traits) + (bug.signatures if same else ())
+        causes = (Cause.of(trial, verdict, culprit, traits), *(bug.causes if same else ()))
         self._bug = replace(
             bug,
             culprit=culprit,

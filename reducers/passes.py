@@ -14,10 +14,11 @@ from triage.verdicts import Kind, Verdict
 Passes = tuple[str, ...]
 
 
-async def find_culprit(lab: Lab, trial: Trial, verdict: Verdict, attempts: int = 1) -> Passes:
-    """Empty if it also fails with all of them disabled. A flaky failure takes several attempts.
+async def find_cures(lab: Lab, trial: Trial, verdict: Verdict, attempts: int = 1) -> list[Passes]:
+    """None if it also fails with all passes disabled. A flaky failure takes several attempts.
 
-    Of equally small sets the one that acts last is blamed: the others only lead up to it.
+    The first is the culprit: of equally small sets the one that acts last, since the others only
+    lead up to it.
     """
     everything = tuple(p for p in await lab.run(Bench.passes, trial) if p not in trial.disabled)
     results: dict[Passes, Verdict] = {(): verdict}
@@ -41,16 +42,16 @@ async def find_culprit(lab: Lab, trial: Trial, verdict: Verdict, attempts: int =
         cures_found.append(tuple(sorted(search.best)))
         everything = _less(everything, frozenset(search.best))
     if not cures_found and same_complaint(verdict, await without(everything)):
-        return ()
+        return []
     if len(cures_found) == 1:
-        return cures_found[0]
+        return cures_found
     acted = [step.name for step in (await lab.run(Bench.trace, trial)).steps]
     suspects = [name for name in dict.fromkeys(acted) if name in everything]
     for size in (1, 2):  # disabling them all broke something else, so try those that acted
         sets = [] if cures_found else list(combinations(suspects, size))
         cured = await asyncio.gather(*map(cures, sets))
         cures_found += [passes for passes, yes in zip(sets, cured, strict=True) if yes]
-    return min(cures_found, key=lambda p: (len(p), -_last_act(p, acted)), default=())
+    return sorted(cures_found, key=lambda passes: (len(passes), -_last_act(passes, acted)))
 
 
 def is_cured(original: Verdict, other: Verdict) -> bool:

@@ -11,6 +11,7 @@ from graphs.graph import Node
 from graphs.patterns import Pattern
 from triage.bench import Bench
 from triage.signatures import complaint, label
+from triage.traits import needed_traits
 from triage.verdicts import Verdict
 
 _OCCURRENCES = 6  # of one pattern in one graph; each costs a run
@@ -24,11 +25,14 @@ class Cause:
     pattern: Pattern
     complaint: str
     culprit: tuple[str, ...]
+    traits: tuple[str, ...]
 
     @staticmethod
-    def of(trial: Trial, verdict: Verdict, culprit: tuple[str, ...]) -> "Cause":
+    def of(
+        trial: Trial, verdict: Verdict, culprit: tuple[str, ...], needs: tuple[str, ...]
+    ) -> "Cause":
         pattern = Pattern.of(trial.case.graph.nodes, label)
-        return Cause(trial.target.label, pattern, complaint(verdict), culprit)
+        return Cause(trial.target.label, pattern, complaint(verdict), culprit, needs)
 
     def occurrences(self, trial: Trial) -> list[tuple[Node, ...]]:
         if trial.target.label != self.target:
@@ -41,7 +45,8 @@ class Cause:
     @staticmethod
     def from_json(data: Mapping[str, Any]) -> "Cause":
         pattern = Pattern.from_json(data["pattern"])
-        return Cause(data["target"], pattern, data["complaint"], tuple(data["culprit"]))
+        culprit, needs = tuple(data["culprit"]), tuple(data["traits"])
+        return Cause(data["target"], pattern, data["complaint"], culprit, needs)
 
 
 Known = Mapping[Cause, str]  # to the id of its bug
@@ -89,5 +94,7 @@ def _strikes(
         trial = trial.on(alone)
         verdict = bench.judge(trial)
     if not verdict.kind.is_bug or complaint(verdict) != cause.complaint:
+        return False
+    if needed_traits(bench, trial) != cause.traits:
         return False
     return not cause.culprit or not bench.judge(trial.without(cause.culprit)).kind.is_bug

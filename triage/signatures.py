@@ -48,16 +48,19 @@ def pattern(graph: Graph) -> str:
     return "; ".join(sorted({texts.get(name, "input") for name in graph.outputs}))
 
 
-def signatures(trial: Trial, verdict: Verdict, culprit: Sequence[str]) -> tuple[str, ...]:
-    """Compiler, verdict, culprit passes and minimal pattern.
+def signatures(
+    trial: Trial, verdict: Verdict, cures: Sequence[Sequence[str]], traits: Sequence[str]
+) -> tuple[str, ...]:
+    """Compiler, verdict, culprit passes, and the minimal pattern with the traits that it needs.
 
-    A pass that does only one thing needs no pattern, so its bugs get a second signature without.
+    A pass that does only one thing needs no pattern, so where one is the culprit or leads up to it
+    there is a second signature without. A trait then says more than the verdict does.
     """
-    name = trial.target.name
-    cause = [name, complaint(verdict).replace(Kind.IMPRECISE, Kind.WRONG, 1), *sorted(culprit)]
-    narrow = culprit and all(map(adapter_for(name).is_narrow, culprit))
-    full = digest([*cause, pattern(trial.case.graph)])
-    return (full, digest(cause)) if narrow else (full,)
+    name, culprit = trial.target.name, sorted(cures[0]) if cures else []
+    said = complaint(verdict).replace(Kind.IMPRECISE, Kind.WRONG, 1)
+    full = digest([name, said, *culprit, pattern(trial.case.graph), *traits])
+    narrow = next((cure for cure in cures if all(map(adapter_for(name).is_narrow, cure))), None)
+    return (full, digest([name, *(traits or [said]), *culprit, *narrow])) if narrow else (full,)
 
 
 def digest(parts: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from graphs.bounds import Bounds
 from graphs.bounds.ranges import merged, select
 from graphs.errors import require
 from graphs.operators.table import Static, mode_since, operator
-from graphs.tensors import Array, Shape, TensorType, positive_axes, positive_axis
+from graphs.tensors import INTEGERS, Array, Shape, TensorType, limits, positive_axes, positive_axis
 
 Move = Callable[..., Array]
 Axes = tuple[int, ...]
@@ -153,7 +153,11 @@ def pad_widths(rank: int, pads: Axes, axes: Axes | None) -> list[tuple[int, int]
     return [widths.get(axis, (0, 0)) for axis in range(rank)]
 
 
-def pad_type(x: TensorType, *, pads: Axes, axes: Axes | None, mode: str, **_: Any) -> TensorType:
+def pad_type(
+    x: TensorType, *, pads: Axes, axes: Axes | None, mode: str, value: float
+) -> TensorType:
+    if x.dtype in INTEGERS:
+        require(limits(x.dtype)[0] <= value <= limits(x.dtype)[1] and value % 1 == 0, "a bad value")
     require(x.rank > 0 and mode in ("constant", "edge", "reflect", "wrap"), "unknown padding")
     shape = []
     for size, (before, after) in zip(x.shape, pad_widths(x.rank, pads, axes), strict=True):

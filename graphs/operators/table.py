@@ -28,6 +28,12 @@ class Static:
     dtype: str | None = "int64"  # None: that of the first operand
     scalar: bool = False
 
+    def check(self, computed: TensorType, *, narrow: bool) -> None:
+        """That a value of the graph can stand in its place. `narrow` also admits int32."""
+        indices = ("int32", "int64") if narrow else ("int64",)
+        require(self.dtype != "int64" or computed.dtype in indices, "the wrong index type")
+        require(computed.size == 1 if self.scalar else computed.rank == 1, "the wrong rank")
+
 
 @dataclass(frozen=True)
 class Operator:

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphs.errors import UserError
+from graphs.errors import InvalidNode, UserError
 from graphs.onnx_io import from_model, model_bytes, to_model
 from graphs.onnx_io.arrays import from_npz, to_npz
 from graphs.onnx_io.feeds import input_types, read_inputs, user_case
@@ -40,6 +40,13 @@ def test_a_computed_shape_stays_computed():
     reshape = to_model(case.graph).graph.node[-1]
     assert list(reshape.input) == ["x", "t"]
     assert case.graph.types["y"].shape == (3, 2)
+
+
+@pytest.mark.parametrize("shape", [np.array([[3, 2]]), np.array([3, 2], "int32")])
+def test_no_edit_can_give_a_computed_shape_the_wrong_type(shape):
+    case = known_case("ort_reshape_shape_input")
+    with pytest.raises(InvalidNode):
+        case.edited(nodes=case.graph.nodes[1:], inputs={**case.inputs, "t": shape})
 
 
 def test_an_old_softmax_spans_all_trailing_axes():

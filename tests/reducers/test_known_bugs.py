@@ -1,5 +1,6 @@
 """The known bugs are dug out of larger graphs, blamed on the right pass, and told apart."""
 
+import numpy as np
 import pytest
 
 from benchmarks.burying import buried
@@ -99,6 +100,16 @@ def test_operators_that_share_a_faulty_core_are_one_bug():
     text = "(int64[1] x) => (int64[1] y) {{ y = {}(x) }}"
     cases = (case_from(text.format(op), x=[2**62 + 1]) for op in ("ReduceSum", "ReduceMean"))
     assert len({investigate(case, ORT)[0].id for case in cases}) == 1
+
+
+def test_one_forgotten_flag_is_one_bug_whether_values_or_shapes_come_out_wrong():
+    text = """(float[2,{n}] x) => (float[2,2] y) <float two = {{2}}, float[1] g = {{3}}> {{
+    s = Pow(x, two) v = ReduceMean<axes=[-1], keepdims=0>(s) e = Add(v, two) q = Sqrt(e)
+    n = Div(x, q) y = Mul(n, g) }}"""
+    cases = (case_from(text.format(n=n), 17, x=np.arange(2 * n).reshape(2, n)) for n in (1, 2))
+    shape, values = (investigate(case, ORT)[0] for case in cases)
+    assert (shape.verdict.aspect, values.verdict.aspect) == ("shape", "value")
+    assert set(shape.signatures) & set(values.signatures)
 
 
 def test_two_causes_with_one_message_stay_apart():
