@@ -77,17 +77,25 @@ def _engine(names: tuple[str, ...]) -> _Engine:
 
 
 def saturate(
-    terms: Sequence[Term], rules: Sequence[Rule], rng: Random, admits: Callable[[Term], bool]
+    terms: Sequence[Term],
+    rules: Sequence[Rule],
+    rng: Random,
+    admits: Callable[[Term], bool],
+    effort: tuple[int, int] | None = None,
 ) -> Saturated:
-    """`terms` are a graph's, operands first. Rules only add terms that `admits` accepts."""
+    """`terms` are a graph's, operands first. Rules only add terms that `admits` accepts.
+
+    `effort` is the number of iterations, and of rewrites in each.
+    """
+    iterations, limit = effort or (_ITERATIONS, max(_REWRITES_PER_ITERATION, len(terms) // 2))
     engine = _engine(tuple(rule.name for rule in rules))
     engine.declare(len(term.args) for term in terms)
     with engine.borrowed():
         state = _State(engine, admits)
         for term in terms:
             state.add(term)
-        for _ in range(_ITERATIONS):
-            state.rewrite(rules, rng, limit=max(_REWRITES_PER_ITERATION, len(terms) // 2))
+        for _ in range(iterations):
+            state.rewrite(rules, rng, limit)
         return Saturated(state.classes(), state.steps)
 
 
