@@ -70,7 +70,7 @@ _RUN_BFLOAT16 = """
     def fetch(value):
         if value.data_type() != "tensor(bfloat16)":
             return value.numpy()
-        raw = ctypes.string_at(value.data_ptr(), value.tensor_size_in_bytes())
+        raw = ctypes.string_at(value.data_ptr(), 2 * int(np.prod(value.shape())))
         bits = np.frombuffer(raw, "uint16").astype("uint32") << 16
         return bits.view("float32").reshape(value.shape())
 
@@ -95,7 +95,8 @@ class OnnxRuntime(Adapter):
     settings: ClassVar[Mapping[str, str]] = {"ORT_DISABLE_TELEMETRY": "1"}
     declining = re.compile(
         r"NOT_IMPLEMENTED|not (yet |currently )?(supported|implemented)|only supports?|"
-        r"unsupported|is not a registered function/op|is under development|No Op registered",
+        r"unsupported|is not a registered function/op|is under development|No Op registered|"
+        r"has no attribute 'ortvalue_from_numpy_with_onnx_type'",
         re.IGNORECASE,
     )
     passes = (*_RULES, *_TRANSFORMERS)

@@ -62,7 +62,7 @@ class Case:
         digest = hashlib.blake2b(self.source or b"", digest_size=12)
         leaves = [(name, graph.types[name]) for name in (*graph.inputs, *graph.constants)]
         nodes = [replace(node, attrs=dict(sorted(node.attrs.items()))) for node in graph.nodes]
-        digest.update(repr((leaves, nodes, graph.outputs, graph.opset)).encode())
+        digest.update(repr((graph.inputs, leaves, nodes, graph.outputs, graph.opset)).encode())
         for value in graph.constants.values():
             digest.update(value.tobytes())
         return digest.hexdigest()

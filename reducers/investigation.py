@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from compilers.trial import Target
+from compilers.trial import Target, Trial
 from graphs.case import Case
 from graphs.patterns import Pattern
 from reducers.graph import Reduction
@@ -18,7 +18,7 @@ from triage.known import Cause
 from triage.signatures import digest, label, same_complaint, signatures
 from triage.traits import needed_traits
 from triage.upstream import upstream_failure
-from triage.verdicts import Kind
+from triage.verdicts import Kind, Verdict
 
 _MISS_CHANCE = 0.05  # that a flaky candidate is taken for a passing one
 _STRAYS = 3
@@ -64,8 +64,7 @@ class Investigation:
         reduction = self._reduction
         await reduction.shrink_structure()
         if found := await self._lab.run(upstream_failure, reduction.trial, reduction.verdict):
-            self._reduction = Reduction(self._lab, *found, reduction.search.deadline)
-            self._reduction.search.runs = reduction.search.runs
+            self._restart(*found)
 
     async def reduce(self, is_known: Callable[[Bug], object] = lambda _: False) -> None:
         """The structure decides what bug it is, so a known one is not reduced any further."""
@@ -78,10 +77,27 @@ class Investigation:
         cause = replace(self._bug.causes[0], pattern=Pattern.of(as_found, label))
         self._bug = replace(self._bug, causes=tuple(dict.fromkeys((*self._bug.causes, cause))))
         if finished and not is_known(self.bug):
-            finished = await reduction.shrink_all()
-            await reduction.shrink_choices()
-            await self.identify()
-            self._bug = replace(self._bug, minimal=finished)
+            await self._reduce_details()
+
+    async def _reduce_details(self) -> None:
+        """Other values and constants can lead to another bug. Then only sizes are shrunk."""
+        reduction, outline, cures = self._reduction, self.bug, self._cures
+        finished = await reduction.shrink_all()
+        await reduction.shrink_choices()
+        await self.identify()
+        same_nodes = len(outline.ops) == len(self.bug.ops)
+        if same_nodes and set(outline.signatures).isdisjoint(self._bug.signatures):
+            drifted = reduction.trial, reduction.verdict
+            self._restart(outline.trial, outline.verdict)
+            self._reduction.strays["drifted"] = drifted
+            self._bug, self._cures = outline, cures
+            finished = await self._reduction.shrink_sizes()
+        self._bug = replace(self._bug, minimal=finished)
+
+    def _restart(self, trial: Trial, verdict: Verdict) -> None:
+        old = self._reduction
+        self._reduction = Reduction(self._lab, trial, verdict, old.search.deadline)
+        self._reduction.search.runs, self._reduction.attempts = old.search.runs, old.attempts
 
     async def identify(self) -> None:
         """Find the culprit of the case as it stands, and sign it."""
@@ -95,7 +111,7 @@ class Investigation:
             self._cures = await find_cures(lab, trial, verdict, reduction.attempts)
             culprit = self._cures[0] if self._cures else ()
         traits = await lab.run(needed_traits, trial)
-        same = bug.is_signed and (culprit, traits) == (bug.culprit, bug.causes[0].traits)
+        same = bug.is_signed and culprit == bug.culprit and set(traits) >= set(bug.causes[0].traits)
         signed = signatures(trial, verdict, self._cures, traits) + (bug.signatures if same else ())
         causes = (Cause.of(trial, verdict, culprit, traits), *(bug.causes if same else ()))
         self._bug = replace(

@@ -4,7 +4,6 @@ import re
 from itertools import accumulate
 
 from compilers.trial import Failure
-from graphs.operators import OPERATORS
 
 _HEADLINE_LENGTH = 300
 _LONG_ARGUMENTS = 60
@@ -32,10 +31,12 @@ _DTYPE = (
     r"|\b(?:bool|double|float|Half|BFloat16)\b"
 )
 _VARIABLE = [
+    # A kernel says the same whether it runs at once, for constant folding, or later.
+    (re.compile(r"^(?:Fail|RuntimeException|InvalidArgument): (?:Non-zero .*? Message:)? ?"), ""),
     (re.compile(r"0x[0-9a-f]+"), "N"),
     (re.compile(r"(?<=[Nn]ame:)'[^']*'|(?<=[Nn]ode )(?:'[^']*'|\([^()]*\))"), "X"),
     (re.compile(_DTYPE), "T"),
-    (re.compile(rf"\b(?:{'|'.join(OPERATORS)})\b(?= node)|(?<=for )\w+(?=\(\.\.\.\) node)"), "OP"),
+    (re.compile(r"(?<=for )\w+(?=\(\.\.\.\) node)"), "OP"),
     (re.compile(r"\b(?:[A-Za-z_]+\d+(?:_\w+)?|[lg]v)\b"), "X"),  # generated names: t3, tmp12, lv
     (re.compile(r"(?<![A-Za-z])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"), "N"),
     (re.compile(r"[\[({]\s*(?:N\s*,?\s*)*[\])}]"), "[N]"),

@@ -14,6 +14,7 @@ from triage.verdicts import Kind, Verdict
 # Mirror images share their implementation, and so their faults.
 _TWINS = {"ArgMin": "ArgMax", "Min": "Max", "ReduceMin": "ReduceMax"}
 _TWINS |= {"Less": "Greater", "LessOrEqual": "GreaterOrEqual"}
+_SIMPLE_FUSION = 3  # nodes; it has so few conditions that wrong values and shapes are one fault
 
 
 def complaint(verdict: Verdict) -> str:
@@ -53,14 +54,22 @@ def signatures(
 ) -> tuple[str, ...]:
     """Compiler, verdict, culprit passes, and the minimal pattern with the traits that it needs.
 
-    A pass that does only one thing needs no pattern, so where one is the culprit or leads up to it
-    there is a second signature without. A trait then says more than the verdict does.
+    Some causes are plain from less, and get a second signature that their other showings share: a
+    pass that does only one thing, or one operator's flag.
     """
-    name, culprit = trial.target.name, sorted(cures[0]) if cures else []
+    graph, name = trial.case.graph, trial.target.name
+    culprit = sorted(cures[0]) if cures else []
     said = complaint(verdict).replace(Kind.IMPRECISE, Kind.WRONG, 1)
-    full = digest([name, said, *culprit, pattern(trial.case.graph), *traits])
-    narrow = next((cure for cure in cures if all(map(adapter_for(name).is_narrow, cure))), None)
-    return (full, digest([name, *(traits or [said]), *culprit, *narrow])) if narrow else (full,)
+    full = digest([name, said, *culprit, pattern(graph), *traits])
+    if narrow := next((c for c in cures if all(map(adapter_for(name).is_narrow, c))), None):
+        is_simple = verdict.kind.is_mismatch and len(graph.nodes) <= _SIMPLE_FUSION
+        return full, digest(
+            [name, *(traits or [Kind.WRONG if is_simple else said]), *culprit, *narrow]
+        )
+    if traits and len(graph.nodes) == 1:
+        family = "Reduce" if graph.nodes[0].op.startswith("Reduce") else label(graph.nodes[0])
+        return full, digest([name, *traits, *culprit, family])
+    return (full,)
 
 
 def digest(parts: Iterable[str]) -> str:

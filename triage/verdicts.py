@@ -104,7 +104,7 @@ def _mismatch(name: str, actual: Array | None, bounds: Bounds) -> Verdict | None
     )
     if factor > IMPRECISE_FACTOR:
         return Verdict(Kind.WRONG, detail, mismatched=(name,), aspect="value")
-    detail += f"; {factor:.1f} times the allowed error"
+    detail += f"; {factor:.1f} times the allowed error" if factor > 1 else "; it should be exact"
     return Verdict(Kind.IMPRECISE, detail, mismatched=(name,), aspect="value")
 
 

@@ -19,13 +19,23 @@ def unary(g: Growth, x: str) -> Call:
 
 
 @proposes("Add Mul", weight=5)
-@proposes("Sub Div", weight=3)
+@proposes("Sub", weight=3)
 @proposes("Max Min And Or")
 @proposes("Xor Equal Greater Less GreaterOrEqual LessOrEqual", weight=0.5)
 @proposes("BitwiseAnd BitwiseOr BitwiseXor", weight=0.4)
 def binary(g: Growth, x: str) -> Call:
     other = g.partner(g.types[x])
     return Call([x, other] if g.chance(0.5) else [other, x])
+
+
+@proposes("Div", weight=3)
+def divide(g: Growth, x: str) -> Call:
+    """An integer division by what may be 0 is thrown away, so it often gets a safe divisor."""
+    type_ = g.types[x]
+    if type_.dtype in FLOATS or g.chance(0.4):
+        return binary(g, x)
+    dividend = g.special(type_.with_shape(())) if g.chance(0.3) else x
+    return Call([dividend, g.leaf(type_, positive)])
 
 
 @proposes("Pow")

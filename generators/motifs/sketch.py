@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from generators.growth import PROPOSALS, Call, Growth
-from generators.values import Style
+from generators.values import Style, positive
 from graphs.errors import require
 from graphs.operators import OPERATORS
 from graphs.tensors import DTYPES, FLOATS, Shape, TensorType
@@ -50,12 +50,15 @@ class Sketch:
         dtypes = DTYPES if self.bend == "dtype" else motif.dtypes
         x = g.existing(lambda type_: type_.dtype in dtypes and type_.rank in motif.ranks)
         if x is None or g.chance(0.2):
-            usual = "float32" in dtypes and "float32" in g.scope.dtypes and self.bend != "dtype"
+            usual = (
+                set(dtypes) <= set(FLOATS) and "float32" in dtypes and "float32" in g.scope.dtypes
+            )
             dtype = "float32" if usual and g.chance(0.5) else g.dtype(dtypes)
             rank = self.rng.choice(motif.ranks)
             # On equal sides a wrong axis or broadcast still fits, and so goes unnoticed.
             shape = (min(g.dimension(), 5),) * rank if g.chance(0.3) else g.shape(rank)
-            x = g.leaf(TensorType(dtype, shape), constant=0.05)
+            style = positive if g.chance(0.3) else None  # fit to divide by
+            x = g.leaf(TensorType(dtype, shape), style, constant=0.05)
         motif.draw(self, x)
 
     def __call__(self, op: str, *inputs: str, **attrs: Any) -> str:

@@ -76,6 +76,9 @@ class Reduction:
             [_sweeping(operators.simplify_operators), *self._structural]
         )
 
+    async def shrink_sizes(self) -> bool:
+        return await self.search.settle([_sweeping(dimensions.shrink_dimensions)])
+
     async def shrink_all(self) -> bool:
         sweeps = (
             dimensions.shrink_dimensions,

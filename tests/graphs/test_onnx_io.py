@@ -49,6 +49,11 @@ def test_no_edit_can_give_a_computed_shape_the_wrong_type(shape):
         case.edited(nodes=case.graph.nodes[1:], inputs={**case.inputs, "t": shape})
 
 
+def test_an_empty_constant_is_not_the_same_program_as_an_empty_input():
+    case = case_from("(float[0] x) => (float[0] y) { y = Neg(x) }", x=[]).edited()
+    assert case.edited(inputs={}, constants=case.inputs).digest != case.digest
+
+
 def test_an_old_softmax_spans_all_trailing_axes():
     text = "(float[1,2,2] x) => (float[1,2,2] y) { y = Softmax(x) }"
     assert np.allclose(bounds_of(text, opset=11, x=np.zeros((1, 2, 2))).middle, 0.25)

@@ -10,7 +10,8 @@ from compilers.trial import Target, Trial
 from graphs.reference import evaluate
 from tests import releases
 from tests.commands import tensorhunt_json
-from tests.examples import COMPILERS, known_case, known_facts, known_names, known_path
+from tests.examples import COMPILERS, case_from, known_case, known_facts, known_names, known_path
+from triage.bench import Bench
 from triage.comparison import outside
 
 # These faults lie in vector code, and were recorded with 512-bit vectors.
@@ -60,6 +61,15 @@ def test_an_old_release_gets_its_recorded_verdict(name, version):
     arguments += ["--python", python, *["--strict"] * facts.get("strict_only", False)]
     (result,) = tensorhunt_json("check", *arguments, status=int(recorded != "ok"))["results"]
     assert (result["version"].partition("+")[0], result["verdict"]) == (version, recorded)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("version", "kind"), [("1.16.3", "unsupported"), ("1.20.1", "ok")])
+def test_our_way_of_passing_bfloat16_is_no_bug_of_an_old_release(version, kind):
+    case = case_from("(bfloat16[2,1] x) => (bfloat16[1,2] y) { y = Transpose(x) }", x=[[1], [2]])
+    target = Target.named("onnxruntime", python=releases.interpreter("onnxruntime", version))
+    with Bench() as bench:
+        assert bench.judge(Trial(case, target)).kind == kind
 
 
 @pytest.mark.slow
