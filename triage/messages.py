@@ -18,11 +18,13 @@ _CAUSES = [
 # Wrappers that say nothing about the cause.
 _NOISE = [
     re.compile(r"\[ONNXRuntimeError\] : \d+ : \w+ : "),
+    re.compile(r" \[with [^\]]*\]"),  # the arguments of a C++ template
+    re.compile(r"Non-zero status code returned while running \w+ node\. .*?Status Message:"),
     re.compile(r"Load model from model\.onnx failed:"),
     re.compile(r"Exception during initialization: "),
     re.compile(r"(?<![\w.])/[\w./+-]+/(?=[\w.+-]+:\d+)"),  # the folders of a source file
     re.compile(
-        r"(?<=\.\w\w:)\d+ (?:[\w:<>&*, ]+ )?onnxruntime::.*\)(?: const)?(?: \[with .*?\])?(?= )"
+        r"(?<=\.\w\w:)\d+ (?:[\w:<>&*, ]+ )?onnxruntime::.*\)(?: const)?(?= )"
     ),
 ]
 
@@ -32,8 +34,9 @@ _DTYPE = (
 )
 _VARIABLE = [
     # A kernel says the same whether it runs at once, for constant folding, or later.
-    (re.compile(r"^(?:Fail|RuntimeException|InvalidArgument): (?:Non-zero .*? Message:)? ?"), ""),
+    (re.compile(r"^(?:Fail|RuntimeException|InvalidArgument): ?"), ""),
     (re.compile(r"0x[0-9a-f]+"), "N"),
+    (re.compile(r"N\d+[a-z]\w+E\b"), "X"),  # a mangled name
     (re.compile(r"(?<=[Nn]ame:)'[^']*'|(?<=[Nn]ode )(?:'[^']*'|\([^()]*\))"), "X"),
     (re.compile(_DTYPE), "T"),
     (re.compile(r"(?<=for )\w+(?=\(\.\.\.\) node)"), "OP"),

@@ -1,0 +1,42 @@
+"""Real error logs, each headed by its title. Those that share a name's stem are one fault."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from compilers.trial import Failure
+from triage.messages import headline, normalized
+
+LOGS = sorted((Path(__file__).parent / "logs").glob("*.txt"))
+
+
+def read(path):
+    header, _, body = path.read_text().partition("\n\n")
+    title, kind = (line.partition(": ")[2] for line in header.splitlines())
+    message, _, log = body.partition("\n--- log\n")
+    return title, Failure(kind, "build", message, log)
+
+
+@pytest.mark.parametrize("path", LOGS, ids=lambda path: path.stem)
+def test_a_log_gets_its_title(path):
+    title, failure = read(path)
+    assert headline(failure) == title
+
+
+def test_logs_of_one_fault_and_only_those_normalize_alike():
+    faults = defaultdict(set)
+    for path in LOGS:
+        faults[normalized(read(path)[1])].add(path.name.partition(".")[0])
+    names = [name for group in faults.values() for name in group]
+    assert len(names) == len(set(names)) == len(faults)
+
+
+@given(st.text("ab(),:\n 1", max_size=400), st.sampled_from(["error", "crash", "timeout"]))
+def test_any_text_gives_one_short_line(text, kind):
+    failure = Failure(kind, "run", text, text)
+    for line in (headline(failure), normalized(failure)):
+        assert "\n" not in line
+        assert len(line) <= 300
