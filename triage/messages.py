@@ -23,9 +23,7 @@ _NOISE = [
     re.compile(r"Load model from model\.onnx failed:"),
     re.compile(r"Exception during initialization: "),
     re.compile(r"(?<![\w.])/[\w./+-]+/(?=[\w.+-]+:\d+)"),  # the folders of a source file
-    re.compile(
-        r"(?<=\.\w\w:)\d+ (?:[\w:<>&*, ]+ )?onnxruntime::.*\)(?: const)?(?= )"
-    ),
+    re.compile(r"(?<=\.\w\w:)\d+ (?:[\w:<>&*, ]+ )?onnxruntime::.*\)(?: const)?(?= )"),
 ]
 
 _DTYPE = (
@@ -38,6 +36,10 @@ _VARIABLE = [
     (re.compile(r"0x[0-9a-f]+"), "N"),
     (re.compile(r"N\d+[a-z]\w+E\b"), "X"),  # a mangled name
     (re.compile(r"(?<=[Nn]ame:)'[^']*'|(?<=[Nn]ode )(?:'[^']*'|\([^()]*\))"), "X"),
+    (
+        re.compile(r"(?:(?<=output arg )|(?<=input parameter ))\([^()]*\)|(?<=Node input )'[^']*'"),
+        "X",
+    ),
     (re.compile(_DTYPE), "T"),
     (re.compile(r"(?<=for )\w+(?=\(\.\.\.\) node)"), "OP"),
     (re.compile(r"\b(?:[A-Za-z_]+\d+(?:_\w+)?|[lg]v)\b"), "X"),  # generated names: t3, tmp12, lv

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is instant."""
 
+import io
 import sys
 import traceback
 
@@ -32,6 +33,8 @@ for _command in (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a model's names need not fit the locale
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="tensorhunt")
     except UserError as error:

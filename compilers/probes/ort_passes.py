@@ -11,6 +11,8 @@ from pathlib import Path
 
 import onnxruntime as ort
 
+_MOST_BYTES = 2**26  # every step is a whole copy of the model
+
 
 def probe(run, note, level, providers, rules, transformers, disabled):
     def optimized(path, off):
@@ -29,6 +31,8 @@ def probe(run, note, level, providers, rules, transformers, disabled):
     named = list(dict.fromkeys(name for name, _ in optimized("trivial.onnx", ())[1]))
     for name in named:
         note("pass", name, "")
+    if Path("model.onnx").stat().st_size > _MOST_BYTES:
+        return
     transformers = named or ["RuleBased", *transformers]  # old releases log none
     off = {*rules, *(name for name in transformers if "RuleBased" not in name), *disabled}
     note("ir", "input", encoded("model.onnx"))

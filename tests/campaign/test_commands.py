@@ -101,6 +101,12 @@ def test_a_users_file_that_hides_a_package_of_ours_is_named(tmp_path, monkeypatc
     assert "campaign.py hides" in tensorhunt("run", status=2).stderr
 
 
+def test_a_verdict_is_printed_in_any_locale(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    done = tensorhunt("check", *model("ort_layernorm_keepdims0"), "-c", "onnxruntime", status=1)
+    assert "\\xb1" in done.stdout
+
+
 def test_init_writes_the_examples_and_overwrites_nothing(tmp_path):
     (tmp_path / "nightly.yaml").write_text("mine")
     tensorhunt("init", tmp_path)
