@@ -78,7 +78,8 @@ class Tvm(Adapter):
         graph = case.graph
         fused = trial.optimized and self.option(trial, "pipeline") == "zero"
         halves = [name for name, value in case.inputs.items() if value.dtype == "bfloat16"]
-        shapes = any(node.op in ("Shape", "Size") or node.opaque for node in graph.nodes)
+        shapes = any(graph.types[name].dtype in ("int64", "unknown") for name in graph.outputs)
+        shapes |= any(node.op in ("Shape", "Size") for node in graph.nodes)
         fetch = _FETCH_ANY if shapes else "result.numpy()"
         if any(graph.types[name].dtype == "bfloat16" for name in graph.outputs):
             fetch = f'(a.astype("float32") if (a := {fetch}).dtype == "bfloat16" else a)'

@@ -1,6 +1,7 @@
 """A graph that grows one proposed node at a time, with its bounds kept up to date."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any
@@ -134,12 +135,14 @@ class Growth:
         if self.chance(0.15):
             self.expose(self.rng.choice(builder.nodes).id)
         outputs = dict.fromkeys([*builder.unused(), *self._exposed])
-        if self.chance(0.25):
-            case = builder.case(outputs, origin, self.rng.choice(_OTHER_OPSETS))
-            needed = (at_opset(feature, case.graph.opset) for feature in features(case.graph))
-            if self.scope.unsupported.isdisjoint(needed):
-                return case
-        return builder.case(outputs, origin)
+        with suppress(InvalidNode):
+            if self.chance(0.25):
+                case = builder.case(outputs, origin, self.rng.choice(_OTHER_OPSETS))
+                needed = (at_opset(feature, case.graph.opset) for feature in features(case.graph))
+                if self.scope.unsupported.isdisjoint(needed):
+                    return case
+            return builder.case(outputs, origin)
+        return None
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability

@@ -7,7 +7,7 @@ from typing import Any
 
 from graphs.operators import OPERATORS
 from graphs.operators.schemas import BASE_OPSET
-from graphs.opsets import can_say
+from graphs.opsets import choose_opset
 from graphs.tensors import Array, TensorType
 
 OMITTED = ""  # an optional operand that is left out, as in ONNX
@@ -78,7 +78,7 @@ class Graph:
     ) -> "Graph":
         """Drop what the outputs do not need and infer the types. Raises `InvalidNode`.
 
-        The opset is raised if it cannot say the graph.
+        Another opset is taken if this one cannot say the graph.
         """
         outputs = tuple(outputs)
         live = set(outputs)
@@ -98,8 +98,7 @@ class Graph:
             results, needed = node.infer(types)
             types.update(zip(node.outputs, results, strict=True))
             least = max(least, needed)
-        is_old = opset < least == BASE_OPSET and all(can_say(opset, node, types) for node in kept)
-        opset = opset if is_old else max(opset, least)
+        opset = choose_opset(opset, least, kept, types)
         return Graph(fed, constants, tuple(kept), outputs, types, opset)
 
     @cached_property

@@ -1,10 +1,11 @@
-"""Graphs mean what ONNX's opsets from 18 on say. Many can be written in an older one too."""
+"""Which opset a graph is written in. It means what those from 18 on say."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from graphs.errors import InvalidNode
 from graphs.operators import OPERATORS
-from graphs.operators.schemas import schema, takes
+from graphs.operators.schemas import BASE_OPSET, NEWEST_OPSET, schema, takes
 from graphs.tensors import TensorType
 
 if TYPE_CHECKING:
@@ -19,8 +20,23 @@ def is_attribute(op: str, name: str, opset: int) -> bool:
     return bool(found and name in found.attributes)
 
 
-def can_say(opset: int, node: "Node", types: Mapping[str, TensorType]) -> bool:
-    """Whether this older opset has the node, with the same meaning."""
+def choose_opset(
+    wanted: int, least: int, nodes: Sequence["Node"], types: Mapping[str, TensorType]
+) -> int:
+    """The wanted one if it can say the nodes, else the first from `least` on. Raises `InvalidNode`.
+
+    A later opset does not always take what an earlier one did.
+    """
+    if wanted == least == BASE_OPSET:
+        return wanted
+    possible = [wanted] if wanted >= least or least == BASE_OPSET else []
+    for opset in (*possible, *range(least, NEWEST_OPSET + 1)):
+        if all(_can_say(opset, node, types) for node in nodes):
+            return opset
+    raise InvalidNode("no opset has all of these nodes")
+
+
+def _can_say(opset: int, node: "Node", types: Mapping[str, TensorType]) -> bool:
     if node.opaque:
         return True  # it is written as it was read
     found, operator = schema(node.op, opset), OPERATORS[node.op]
@@ -42,7 +58,7 @@ def _meant_otherwise(opset: int, node: "Node", types: Mapping[str, TensorType]) 
         case "Resize" | "Dropout":
             return opset < 13
         case "ScatterElements" | "ScatterND":
-            return node.attrs.get("reduction") in ("max", "min")
+            return opset < 18 and node.attrs.get("reduction") in ("max", "min")
         case "Split":
-            return "split" not in node.attrs
+            return opset < 18 and "split" not in node.attrs
     return False

@@ -6,6 +6,7 @@ from itertools import count
 from random import Random
 
 from graphs.case import Case
+from graphs.errors import InvalidNode
 from graphs.feedback import Scope
 from graphs.graph import OMITTED, Graph, Node
 from graphs.onnx_io.opaque import has_subgraphs
@@ -47,7 +48,7 @@ def equivalents(
         extractor.most_complex(roots, budget, rng),
         extractor.random(roots, budget, rng),
     )
-    return [_case(pick, case) if pick.rules else replace(case, rules=()) for pick in picks]
+    return [(pick.rules and _case(pick, case)) or replace(case, rules=()) for pick in picks]
 
 
 def _terms(graph: Graph) -> dict[str, Term]:
@@ -68,7 +69,7 @@ def _in_scope(term: Term, scope: Scope) -> bool:
     return scope.admits(term.head.node(tuple(types), ("result",)), types | {"result": term.type})
 
 
-def _case(extracted: Extracted, original: Case) -> Case:
+def _case(extracted: Extracted, original: Case) -> Case | None:
     """The outputs keep their names and order, so that variants can be compared."""
     graph = original.graph
     fresh = (name for n in count() if (name := f"v{n}") not in graph.types)
@@ -96,7 +97,10 @@ def _case(extracted: Extracted, original: Case) -> Case:
             names[term] = dict(term.head.attrs)["name"]
     results = [names[root] for root in extracted.roots]
     named = _with_outputs(list(nodes.values()), dict(zip(graph.outputs, results, strict=True)))
-    return replace(original.edited(nodes=named, constants=constants), rules=extracted.rules)
+    try:
+        return replace(original.edited(nodes=named, constants=constants), rules=extracted.rules)
+    except InvalidNode:  # no opset has them all
+        return None
 
 
 def _with_outputs(nodes: list[Node], results: dict[str, str]) -> list[Node]:

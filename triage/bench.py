@@ -130,7 +130,9 @@ class Bench:
         }
         for node in sorted(alike.values(), key=innocence):
             if len(graph.nodes) > 1 and not node.opaque:
-                alone = trial.on(trial.case.part([node], node.outputs, values))
+                alone = trial.on(trial.case.part([replace(node, wires={})], node.outputs, values))
+                if node.wires and not self._declines(trial, self.run(alone).failure):
+                    alone = trial.on(trial.case.part([node], node.outputs, values))
                 if not self._declines(trial, self.run(alone).failure):
                     continue
             elif len(graph.nodes) > 1 and innocence(node)[1]:

@@ -50,6 +50,11 @@ def test_every_other_spelling_means_the_same(bench, name, table):
     assert set(tried) == wanted
 
 
+def test_a_result_that_tvm_takes_for_a_shape_is_still_read(bench):
+    case = case_from("() => (int64[1] y) <int64[1] c = {1}> { y = Concat<axis=0>(c) }")
+    assert bench.judge(Trial(case, Target.named("tvm"))).kind is Kind.OK
+
+
 def test_onnx_runtime_can_be_given_dynamic_shapes(bench):
     case = case_from(LAYER, x=np.ones((2, 3))).edited()
     trial = Trial(case, Target.named("onnxruntime"), {"options": {"dynamic": True}})

@@ -118,6 +118,11 @@ def test_an_old_opset_is_kept_while_it_can_say_the_graph(bench, opset):
     assert newer.edited(opset=opset).graph.opset == 18
 
 
+def test_a_later_opset_that_no_longer_takes_a_node_is_passed_over():
+    text = "(int32[1] x, float s) => (uint8[1] y) { y = QuantizeLinear(x, s) }"
+    assert case_from(text, x=[1], s=1).edited(opset=21).graph.opset == 18
+
+
 @pytest.mark.parametrize("dtype", INTEGERS)
 def test_huge_values_lie_past_a_narrower_type_and_inside_their_own(dtype):
     draw = values.Values(Random(0)).draw

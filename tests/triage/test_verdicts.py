@@ -47,6 +47,13 @@ def test_a_missing_kernel_is_unsupported_and_names_the_pair(bench):
     assert (verdict.kind, verdict.declined) == (Kind.UNSUPPORTED, ("Acos(float64)",))
 
 
+def test_a_missing_kernel_is_unsupported_behind_a_computed_attribute_too(bench):
+    text = """(double[1,1,1] x, int64[1] n) => (double[A,B,C] y) <int64[2] rest = {1, 2}>
+    { s = Concat<axis=0>(n, rest) y = Resize(x, , , s) }"""
+    case = case_from(text, x=[[[1]]], n=[1]).edited()
+    assert bench.judge(Trial(case, ORT)).kind is Kind.UNSUPPORTED
+
+
 def test_the_symptom_names_the_first_diverging_operator(bench):
     text = "(uint8[2,3] x) => (int64[2] y) { i = ArgMax<axis=1, keepdims=0>(x) y = Neg(i) }"
     trial = Trial(case_from(text, x=np.zeros((2, 3))), Target.named("tvm"))
