@@ -13,7 +13,7 @@ from reducers.lab import Lab
 from reducers.search import Edit, OutOfTime, Problem, Search
 from triage.bench import Bench
 from triage.signatures import complaint, same_complaint
-from triage.verdicts import Verdict
+from triage.verdicts import Kind, Verdict
 
 
 class Reduction:
@@ -72,9 +72,7 @@ class Reduction:
                 return
 
     async def shrink_operators(self) -> bool:
-        return await self.search.settle(
-            [_sweeping(operators.simplify_operators), *self._structural]
-        )
+        return await self.search.settle([_sweeping(self._plainer_operators), *self._structural])
 
     async def shrink_sizes(self) -> bool:
         return await self.search.settle([_sweeping(dimensions.shrink_dimensions)])
@@ -88,7 +86,7 @@ class Reduction:
             details.simplify_dtypes,
             details.free_constants,
             details.simplify_values,
-            operators.simplify_operators,
+            self._plainer_operators,
         )
         return await self.search.settle([*map(_sweeping, sweeps), *self._structural])
 
@@ -101,6 +99,9 @@ class Reduction:
             _sweeping(structure.bypass_nodes),
             _sweeping(structure.drop_operands),
         ]
+
+    def _plainer_operators(self, case: Case) -> Iterable[Edit[Case]]:
+        return operators.simplify_operators(case, has_message=self._original.kind is Kind.ERROR)
 
     async def _removing(self, search: Search[Case]) -> None:
         await search.remove(structure.node_ids, self._cut)

@@ -24,14 +24,15 @@ def strangeness(node: Node) -> int:
     return len(_BYSTANDERS) + (node.op in _CORES)
 
 
-def simplify_operators(case: Case) -> Iterator[Edit[Case]]:
+def simplify_operators(case: Case, *, has_message: bool = False) -> Iterator[Edit[Case]]:
+    """A lone node is the bug itself, unless an error message can vouch for its replacement."""
     graph = case.graph
     for node in graph.nodes:
         if node.opaque or node.wires or len(node.outputs) > 1:
             continue
         if node.op in _CORES:
             yield _replace(node.id, _CORES[node.op])
-        if len(graph.nodes) > 1 or node.op in _RESHAPES:
+        if len(graph.nodes) > 1 or has_message or node.op in _RESHAPES:
             yield from (_replace(node.id, op) for op in _BYSTANDERS)
 
 
