@@ -39,7 +39,7 @@ class Search(Generic[T]):
         self.problem, self.best, self.deadline = problem, start, deadline
         self.runs = 0
         self._once_needed: set[Hashable] = set()
-        self._results: dict[Hashable, bool] = {problem.key(start): True}
+        self._results: dict[Hashable, asyncio.Future[bool]] = {}
 
     async def settle(self, passes: Sequence[Callable[["Search[T]"], Awaitable[None]]]) -> bool:
         """Run the passes until none helps. False if time ran out first."""
@@ -70,16 +70,27 @@ class Search(Generic[T]):
                 await self.attempt(rest)
         return passed
 
-    async def sweep(self, propose: Callable[[T], Iterable[Edit[T]]]) -> None:
-        """Try each edit that is proposed for the current best once, in order."""
-        batch: list[Edit[T]] = []
-        for edit in list(propose(self.best)):
-            if self._is_worth_a_test(edit):
-                batch.append(edit)
-            if len(batch) >= self.problem.width():
-                await self.attempt(batch)
-                batch = []
-        await self.attempt(batch)
+    async def sweep(self, *proposers: Callable[[T], Iterable[Edit[T]]]) -> None:
+        """Try each edit once, in order. Each proposer is asked about the best when its turn comes.
+
+        No lane waits for another. A success that another has overtaken is tried again on top.
+        """
+        edits = (edit for propose in proposers for edit in list(propose(self.best)))
+
+        async def lane() -> None:
+            for edit in edits:
+                while (candidate := self._simpler(edit)) is not None:
+                    base = self.best
+                    if not (await self._test([candidate]))[0]:
+                        break
+                    if self.best is base:
+                        self.best = candidate
+                        break
+
+        lanes = (lane() for _ in range(self.problem.width()))
+        for result in await asyncio.gather(*lanes, return_exceptions=True):
+            if result is not None:  # only now, so that no test is left running
+                raise result
 
     async def truncate(self, items: Sequence[Item], without: Without[T, Item]) -> Sequence[Item]:
         """Keep the shortest start of `items` that is interesting, by bisection, and return it."""
@@ -126,10 +137,6 @@ class Search(Generic[T]):
         candidate, size = edit(self.best), self.problem.size
         return candidate if candidate is not None and size(candidate) < size(self.best) else None
 
-    def _is_worth_a_test(self, edit: Edit[T]) -> bool:
-        candidate = self._simpler(edit)
-        return candidate is not None and self._results.get(self.problem.key(candidate), True)
-
     async def _test(self, candidates: Sequence[T | None]) -> list[bool]:
         keys = [None if c is None else self.problem.key(c) for c in candidates]
         pairs = zip(keys, candidates, strict=True)
@@ -137,9 +144,10 @@ class Search(Generic[T]):
         if new and time.monotonic() > self.deadline:
             raise OutOfTime
         self.runs += len(new)
-        results = await asyncio.gather(*map(self.problem.test, new.values()))
-        self._results.update(zip(new, results, strict=True))
-        return [key is not None and self._results[key] for key in keys]
+        self._results |= {
+            key: asyncio.ensure_future(self.problem.test(c)) for key, c in new.items()
+        }
+        return [key is not None and await self._results[key] for key in keys]
 
 
 def _removal(without: Without[T, Item], subset: frozenset[Item]) -> Edit[T]:

@@ -53,7 +53,8 @@ def find_doubt(bench: Bench, trial: Trial, verdict: Verdict, witnesses: Mapping[
             return f"it fails uncompiled too: {baseline.detail}"
     alike = (Kind.WRONG, Kind.IMPRECISE) if verdict.kind.is_mismatch else (verdict.kind,)
     against = [label for label, kind in witnesses.items() if kind in alike]
-    if len(against) > list(witnesses.values()).count(Kind.OK):
+    passing = (Kind.OK,) if verdict.kind.is_mismatch else (Kind.OK, Kind.UNDECIDED)
+    if len(against) > sum(kind in passing for kind in witnesses.values()):
         return f"{' and '.join(against)} cannot satisfy the reference either"
     return ""
 

@@ -11,7 +11,7 @@ import numpy as np
 from graphs.bounds import Bounds, algebra
 from graphs.errors import require
 from graphs.operators.table import operator
-from graphs.tensors import Shape, TensorType
+from graphs.tensors import Shape, TensorType, precision
 
 _TERM = r"[A-Za-z]*(?:\.\.\.)?[A-Za-z]*"
 
@@ -58,5 +58,9 @@ def einsum(*operands: Bounds, equation: str) -> Bounds:
         needed = (label for label in dict.fromkeys(labels + term) if label in later + result)
         kept = "".join(needed) if position < len(terms) else result
         product = partial(np.einsum, f"{labels},{term}->{kept}", optimize=x.is_float)
-        x, labels = algebra.contract(x, operand, product, count), kept
+        contracted = algebra.contract(x, operand, product, count)
+        if x.is_float:  # one operand may be summed first, and overflow before it meets a zero
+            largest = product(np.maximum(x.gain, 1), np.maximum(operand.gain, 1))
+            contracted = contracted.freed(largest > precision(x.dtype).largest)
+        x, labels = contracted, kept
     return x

@@ -15,6 +15,8 @@ from triage.bench import Bench
 from triage.signatures import complaint, same_complaint
 from triage.verdicts import Kind, Verdict
 
+Propose = Callable[[Case], Iterable[Edit[Case]]]
+
 
 class Reduction:
     """The bug stays the same bug. Other failures met on the way are kept in `strays`."""
@@ -45,7 +47,8 @@ class Reduction:
 
     async def shrink_structure(self) -> bool:
         """Remove nodes. This is quick, and decides what bug it is. False if time ran out."""
-        return await self.remove_nodes() and await self.search.settle(self._structural)
+        passes = [_sweeping(*self._pruning), self._removing]
+        return await self.remove_nodes() and await self.search.settle(passes)
 
     async def remove_nodes(self) -> bool:
         """Work backwards from the output: find the last node that it takes, then what feeds it."""
@@ -72,7 +75,8 @@ class Reduction:
                 return
 
     async def shrink_operators(self) -> bool:
-        return await self.search.settle([_sweeping(self._plainer_operators), *self._structural])
+        sweep = _sweeping(self._plainer_operators, *self._pruning)
+        return await self.search.settle([sweep, self._removing])
 
     async def shrink_sizes(self) -> bool:
         return await self.search.settle([_sweeping(dimensions.shrink_dimensions)])
@@ -88,16 +92,15 @@ class Reduction:
             details.simplify_values,
             self._plainer_operators,
         )
-        return await self.search.settle([*map(_sweeping, sweeps), *self._structural])
+        return await self.search.settle([_sweeping(*sweeps, *self._pruning), self._removing])
 
     @property
-    def _structural(self) -> list[Callable[[Search[Case]], Awaitable[None]]]:
+    def _pruning(self) -> list[Propose]:
         return [
-            _sweeping(lambda case: structure.keep_one_output(case, self.verdict.mismatched)),
-            self._removing,
-            _sweeping(structure.drop_outputs),
-            _sweeping(structure.bypass_nodes),
-            _sweeping(structure.drop_operands),
+            lambda case: structure.keep_one_output(case, self.verdict.mismatched),
+            structure.drop_outputs,
+            structure.bypass_nodes,
+            structure.drop_operands,
         ]
 
     def _plainer_operators(self, case: Case) -> Iterable[Edit[Case]]:
@@ -121,7 +124,5 @@ class Reduction:
         return False
 
 
-def _sweeping(
-    propose: Callable[[Case], Iterable[Edit[Case]]],
-) -> Callable[[Search[Case]], Awaitable[None]]:
-    return lambda search: search.sweep(propose)
+def _sweeping(*proposers: Propose) -> Callable[[Search[Case]], Awaitable[None]]:
+    return lambda search: search.sweep(*proposers)

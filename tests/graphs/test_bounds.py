@@ -83,6 +83,13 @@ def test_a_float64_product_that_underflows_in_the_reference_may_round_up():
     assert admits(bounds_of(text, a=[-5.562684646268003e-309], b=[-6.450765031648215e-16]), 5e-324)
 
 
+def test_an_einsum_may_overflow_in_one_operand_before_it_meets_a_zero():
+    text = (
+        '(float16[2,2] a, float16[2] b) => (float16[2] y) { y = Einsum<equation="ab,a->a">(a, b) }'
+    )
+    assert bounds_of(text, a=[[6e4, 6e4], [1, 2]], b=[0, 0]).free.tolist() == [True, False]
+
+
 def test_a_subnormal_input_may_be_read_as_zero():
     bounds = binary("Greater", "float", [1e-40, 1e-30], [0, 0])
     assert bounds.lo.tolist() == [False, True]

@@ -70,6 +70,14 @@ def test_a_fusion_that_exposing_undoes_is_still_located(bench):
     assert finding.symptom == "onnxruntime: wrong value up to Mul"
 
 
+def test_a_witness_that_merely_runs_speaks_against_an_error(bench):
+    trial, witnesses = (
+        Trial(known_case("ort_relu_clip_f64"), ORT),
+        {"tvm": "error", "xla": "undecided"},
+    )
+    assert not find_doubt(bench, trial, Verdict(Kind.ERROR), witnesses)
+
+
 @pytest.mark.parametrize(
     ("witnesses", "doubted"),
     [
