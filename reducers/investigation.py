@@ -125,7 +125,8 @@ class Investigation:
         """Confirm it in a fresh process, and hear the other compilers."""
         run, bug = self._lab.run, self.bug
         trial, verdict = bug.trial, bug.verdict
-        reproduced = await run(scrutiny.reproduce, trial, verdict, fresh=True)
+        flaky = self._reduction.attempts > 1
+        reproduced = await run(scrutiny.reproduce, trial, verdict, fresh=True, flaky=flaky)
         if not reproduced[0]:
             self._bug = replace(bug, reproduced=reproduced, doubt="it passes in a fresh process")
             return

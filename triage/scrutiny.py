@@ -17,7 +17,9 @@ _MOST_RUNS, _FLAKY_RUNS = 12, 5
 _PATIENCE_SECONDS = 0.5  # for further runs of a failure that has recurred every time
 
 
-def reproduce(bench: Bench, trial: Trial, verdict: Verdict, *, fresh: bool) -> tuple[int, int]:
+def reproduce(
+    bench: Bench, trial: Trial, verdict: Verdict, *, fresh: bool, flaky: bool = False
+) -> tuple[int, int]:
     """How often the failure recurs, and in how many runs."""
     results: list[bool] = []
     patience = time.monotonic() + _PATIENCE_SECONDS
@@ -25,7 +27,8 @@ def reproduce(bench: Bench, trial: Trial, verdict: Verdict, *, fresh: bool) -> t
         if fresh:
             bench.sandbox(trial.target).close()
         results.append(same_complaint(verdict, bench.judge(trial)))
-        if time.monotonic() >= patience and (all(results) or len(results) >= _FLAKY_RUNS):
+        steady = all(results) and not flaky
+        if time.monotonic() >= patience and (steady or len(results) >= _FLAKY_RUNS):
             break
     return sum(results), len(results)
 

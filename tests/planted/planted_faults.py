@@ -8,7 +8,7 @@ from compilers.onnxruntime import OnnxRuntime
 # The fault strikes graphs that hold the operator.
 EFFECTS = {
     "wrong": "outputs = [np.asarray(x + x.dtype.type(1)) for x in outputs]",
-    "flaky": "outputs = [np.asarray(x + x.dtype.type(os.urandom(1)[0] % 4 > 0)) for x in outputs]",
+    "flaky": "on = turn() % 3 > 0; outputs = [np.asarray(x + x.dtype.type(on)) for x in outputs]",
     "error": "raise RuntimeError('planted at 0x%x' % id(outputs))",
     "segfault": "ctypes.string_at(0)",
     "hang": "ctypes.PyDLL(None).sleep(600)",  # holds the interpreter's lock, as native code may
@@ -22,6 +22,12 @@ import ctypes, os, time
 import numpy as np
 
 honest_build = build
+
+
+def turn():
+    with open(os.environ["TENSORHUNT_HOME"] + ".runs", "ab") as runs:  # counts across processes
+        runs.write(b".")
+        return runs.tell()
 
 
 def build():

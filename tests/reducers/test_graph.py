@@ -39,8 +39,7 @@ def test_a_wrong_result_does_not_drift_into_another_failure():
 
 def test_a_flaky_failure_is_retried_and_carries_its_rate():
     trial = Trial(chain(), Target.named("planted", options={"flaky": "Neg"}))
-    results = (reduce_locally(trial, 1, strict=False, rewrite=False) for _ in range(20))
-    bug = next(result.bugs[0] for result in results if result.bugs)
+    bug = reduce_locally(trial, 1, strict=False, rewrite=False).bugs[0]
     assert bug.ops == ["Neg"]
     assert 0 < bug.reproduced[0] < bug.reproduced[1]
 
