@@ -11,10 +11,9 @@ _IN_PLACE = ("Abs", "Ceil", "Exp", "Floor", "Neg", "Relu", "Sigmoid", "Sign", "S
 
 
 @TORCH.also("Sub")
-def negation(site: Site) -> str | None:
-    """ONNX has no Neg for unsigned types."""
-    fits = site.number(0) == 0 and site.type_of(1) == site.result
-    return f"torch.neg({site.arg(1)})" if fits else None
+def method(site: Site) -> str:
+    """Also from 0, which is otherwise a negation."""
+    return f"{site.x}.sub({site.arg(1)})"
 
 
 def _is_plain(site: Site) -> bool:

@@ -60,7 +60,6 @@ TORCH.templates(
     Softplus="F.softplus({0})",
     Softsign="F.softsign({0})",
     Sqrt="{0}.sqrt()",
-    Sub="{0} - {1}",
     Tan="{0}.tan()",
     Tanh="{0}.tanh()",
     ThresholdedRelu="F.threshold({0}, {alpha}, 0)",
@@ -72,6 +71,13 @@ TORCH.folds(Max="torch.maximum({}, {})", Min="torch.minimum({}, {})", Sum="{} + 
 
 def quotient(a: object, b: object, dtype: str) -> str:
     return f"{a} / {b}" if dtype in FLOATS else f'torch.div({a}, {b}, rounding_mode="trunc")'
+
+
+@TORCH.of("Sub")
+def subtract(site: Site) -> str:
+    """ONNX has no Neg for unsigned types, so `0 - x` is how it says what torch users write."""
+    negates = site.number(0) == 0 and site.type_of(1) == site.result
+    return f"torch.neg({site.arg(1)})" if negates else f"{site.x} - {site.arg(1)}"
 
 
 @TORCH.of("Div")

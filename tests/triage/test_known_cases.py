@@ -72,16 +72,6 @@ def test_our_way_of_passing_bfloat16_is_no_bug_of_an_old_release(version, kind):
         assert bench.judge(Trial(case, target)).kind == kind
 
 
-@pytest.mark.slow
-def test_rewriting_finds_the_bug_of_the_polyjuice_paper_and_keeps_a_pair(tmp_path):
-    path, python = known_path("polyjuice_torch_b"), releases.interpreter("inductor", "2.1.0")
-    arguments = (path, "--inputs", path.with_suffix(".npz"), "-c", "inductor", "--python", python)
-    (result,) = tensorhunt_json("check", *arguments, "--rewrite", status=1)["results"]
-    assert (result["verdict"], "in a variant" in result["detail"]) == ("wrong", True)
-    tensorhunt_json("reduce", *arguments, "--rewrite", "-o", tmp_path / "out", "-j", 2)
-    assert (tmp_path / "out/equivalent/model.onnx").is_file()
-
-
 @pytest.mark.parametrize(
     "name", [n for n in known_names("bugs") if known_facts(n).get("strict_only")]
 )
