@@ -49,8 +49,10 @@ class Trace:
                 sources[name] = text
             elif kind == "pass":
                 passes.append(name)
-            elif not steps or steps[-1].ir != (text and readable(text)):
-                steps.append(Step(name if steps else "input", text and readable(text)))
+            else:
+                ir = text and readable(text)
+                if not steps or steps[-1].ir != ir:
+                    steps.append(Step(name if steps else "input", ir))
         return Trace(steps, sources, passes)
 
 
