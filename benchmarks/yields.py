@@ -1,24 +1,32 @@
 """What campaigns with one worker find, by what made the case, and which known bugs are among it.
 
-`run HOME COMPILER MINUTES` hunts into a new home. `report HOME...` sums such homes up. A known bug
-counts as rediscovered if reducing it gives a signature that the campaign has too.
+`run HOME COMPILER MINUTES` hunts into a new home; with `--nnsmith`, NNSmith's own loop then gets the
+same time. `report HOME...` sums such homes up. A known bug counts as rediscovered if reducing it
+gives a signature that the campaign has too.
 """
 
 import argparse
 import json
 import os
+import pickle
 import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
 
+from campaign.checking import check
 from campaign.config_file import load_config
 from campaign.journal import Journal
 from campaign.ledger import Ledger
+from campaign.models import open_model
 from compilers.trial import Trial
+from graphs.errors import UserError
+from graphs.onnx_io.feeds import user_case
+from graphs.onnx_io.model_files import read_model
 from tests.examples import known_case, known_facts, known_names
 from tests.investigations import investigate
 from triage.bench import Bench
+from triage.known import recognize
 
 
 def run(arguments):
@@ -29,6 +37,39 @@ def run(arguments):
     subprocess.run(
         [sys.executable, "-m", "tensorhunt", "run", *settings], env=environment, check=True
     )
+    if arguments.nnsmith:
+        loop = [sys.executable, "-m", "benchmarks.nnsmith_loop", arguments.home / "nnsmith"]
+        loop += [str(int(60 * arguments.minutes)), "--python", arguments.python or sys.executable]
+        subprocess.run(loop, check=True)
+
+
+def settle_reports(root, target):
+    """NNSmith's reports, judged by the bounds and told apart as a campaign's findings are."""
+    verdicts, known, titles = Counter(), {}, {}
+    with Bench() as bench:
+        for folder in sorted(root.glob("reports*/bug-*")):
+            try:
+                trial = Trial(reported_case(folder), target)
+            except UserError:
+                verdicts["not valid ONNX"] += 1
+                continue
+            trial, verdict = check(bench, trial, rewrite=False)
+            verdicts[str(verdict.kind)] += 1
+            if verdict.kind.is_bug and (rest := recognize(bench, trial, verdict, known).rest):
+                bug = investigate(rest[0].case, target)[0]
+                known |= dict.fromkeys(bug.causes, bug.id)
+                titles.setdefault(bug.signatures[-1], bug.title)
+    print(f"  NNSmith's loop: {verdicts.total()} reports ({dict(verdicts)}), {len(titles)} entries")
+    print("".join(f"    {title}\n" for title in titles.values()), end="")
+
+
+def reported_case(folder):
+    oracle = folder / "oracle.pkl"  # written by the loop a moment ago
+    inputs = pickle.loads(oracle.read_bytes())["input"] if oracle.exists() else None
+    if not inputs:
+        return open_model(str(folder / "model.onnx"), None, [], None).case
+    model = read_model(folder / "model.onnx")
+    return user_case(model, {value.name: inputs[value.name] for value in model.graph.input})
 
 
 def rediscovered(ledger, target):
@@ -57,7 +98,12 @@ def report(arguments):
         seconds["rewriting"] += seconds.pop("variants", 0)
         for maker, spent in seconds.items():
             print(f"  {maker:<10}{spent:5.0f} s: hit {hit[maker]}, was first on {first[maker]}")
-        print(f"  making variants took {rewriting:.1%} of the hunting time")
+        print(f"  siblings: hit {hit['siblings']}, were first on {first['siblings']}")
+        inside = tally.compiler_seconds / tally.seconds
+        print(f"  of {tally.seconds:.0f} s of hunting, {inside:.1%} were inside the compiler")
+        print(f"  making variants took {rewriting:.1%} of them; {tally.cpu_seconds:.0f} CPU s")
+        if (home / "nnsmith").exists():
+            settle_reports(home / "nnsmith", target)
         if arguments.known:
             for name, found in rediscovered(ledger, target):
                 print(f"  {name}: {'found' if found else 'missed'}", flush=True)
@@ -72,6 +118,7 @@ def main():
     running.add_argument("compiler")
     running.add_argument("minutes", type=float)
     running.add_argument("--python")
+    running.add_argument("--nnsmith", action="store_true", help="on ONNX Runtime only")
     running.add_argument("--seed", type=int, default=0)
     reporting.set_defaults(action=report)
     reporting.add_argument("homes", type=Path, nargs="+")

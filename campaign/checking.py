@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from random import Random
 
 from compilers.trial import Trial
@@ -25,10 +26,10 @@ def check(bench: Bench, trial: Trial, *, rewrite: bool) -> tuple[Trial, Verdict]
             where = f"in the piece from {nodes[0].id!r} to {nodes[-1].id!r}"
             return part, replace(verdict, detail=f"{where}: {verdict.detail}")
         parts.append(verdict)
-    for variant, verdict in _in_variants(bench, trial, whole) if rewrite else ():
-        if verdict.kind.is_bug:
-            how = f"in a variant made by {', '.join(variant.case.rules)}"
-            return variant, replace(verdict, detail=f"{how}: {verdict.detail}")
+    if rewrite and (found := _worst_variant(bench, trial, whole)):
+        variant, verdict = found
+        how = f"in a variant made by {', '.join(variant.case.rules)}"
+        return variant, replace(verdict, detail=f"{how}: {verdict.detail}")
     return trial, _summed_up(whole, parts)
 
 
@@ -39,11 +40,21 @@ def _in_pieces(bench: Bench, trial: Trial) -> Iterator[tuple[Trial, Verdict]]:
             yield trial.on(piece), bench.judge(trial.on(piece), bounds)
 
 
-def _in_variants(bench: Bench, trial: Trial, whole: Verdict) -> Iterator[tuple[Trial, Verdict]]:
-    """Where there are no bounds, a variant is held against the original's unoptimized run."""
-    for seed in range(_REWRITE_ROUNDS):
-        for variant in variants(trial.case, Random(seed)):
-            yield trial.on(variant), bench.judge(trial.on(variant), baseline=whole.baseline)
+def _worst_variant(bench: Bench, trial: Trial, whole: Verdict) -> tuple[Trial, Verdict] | None:
+    """Only a wrong result ends the search: an error in one variant must not hide it in the next.
+
+    Where there are no bounds, a variant is held against the original's unoptimized run.
+    """
+    failing, seen = [], set()
+    rounds = (variants(trial.case, Random(seed)) for seed in range(_REWRITE_ROUNDS))
+    for case in chain.from_iterable(rounds):
+        if case.graph_digest not in seen:
+            seen.add(case.graph_digest)
+            verdict = bench.judge(trial.on(case), baseline=whole.baseline)
+            failing += [(trial.on(case), verdict)] * verdict.kind.is_bug
+            if verdict.kind is Kind.WRONG:
+                break
+    return min(failing, key=lambda found: found[1].kind.rank, default=None)
 
 
 def _summed_up(whole: Verdict, parts: list[Verdict]) -> Verdict:

@@ -1,7 +1,9 @@
 """What a worker learns as it hunts: which cases are worth mutating, and which generators pay."""
 
+import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from random import Random
 
 from graphs.case import Case
@@ -9,6 +11,7 @@ from graphs.case import Case
 NEW_SYMPTOM, _NEW_PASS, _NEW_PAIR = 20.0, 5.0, 1.0  # rewards
 _CORPUS_SIZE = 400
 _MOST_PAIRS = 200_000
+_RARE_FIRINGS = 30
 _SWING = 2  # pay moves a generator's share of time by at most this factor
 
 
@@ -31,6 +34,9 @@ class Corpus:
             self._learned.append(case)
         else:
             self._learned[self._rng.randrange(_CORPUS_SIZE)] = case
+
+    def is_rare(self, label: str, fired: Iterable[str]) -> bool:
+        return any(self._firings[label, name] < _RARE_FIRINGS for name in fired)
 
     def appraise(self, label: str, case: Case, fired: Iterable[str]) -> float:
         """The reward for a new pass, or for a new pair of operators in a pass that seldom fires."""
@@ -61,10 +67,24 @@ class Allotment:
         self._shares = {name: share for name, share in shares.items() if share}
         self.seconds: dict[str, float] = defaultdict(float)
         self.rewards: dict[str, float] = defaultdict(float)
+        self._parts: dict[str, float] = defaultdict(float)  # seconds within those above
+
+    @contextmanager
+    def part(self, name: str) -> Iterator[None]:
+        start = time.monotonic()
+        try:
+            yield
+        finally:
+            self._parts[name] += time.monotonic() - start
+
+    def is_within(self, share: float, *names: str) -> bool:
+        """Whether these activities, or parts of them, have had no more than this share of time."""
+        spent = sum(self.seconds.get(name, self._parts[name]) for name in names)
+        return spent <= share * sum(self.seconds.values())
 
     def next(self) -> str:
         total = sum(self.seconds[name] for name in self._shares)
-        usual = (sum(self.rewards.values()) + NEW_SYMPTOM) / (total + 1)
+        usual = (sum(self.rewards[name] for name in self._shares) + NEW_SYMPTOM) / (total + 1)
 
         def due(name: str) -> float:
             pay = (self.rewards[name] + NEW_SYMPTOM) / (usual * self.seconds[name] + NEW_SYMPTOM)

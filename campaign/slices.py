@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from random import Random
 
 from campaign.tally import Tally
 from compilers.trial import Target
@@ -36,3 +37,12 @@ class Harvest:
     supported: dict[str, set[str]] = field(default_factory=dict)
     broken: dict[str, str] = field(default_factory=dict)  # targets that cannot run here, and why
     fault: str = ""  # of tensorhunt's own
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A slice, while a worker is at it."""
+
+    work: Slice
+    rng: Random
+    harvest: Harvest

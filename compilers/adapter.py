@@ -35,6 +35,9 @@ class Adapter(ABC):
     # The unoptimized run is the framework's own meaning of the program: if that fails as well,
     # our spelling or our bounds are the likelier culprit.
     baseline_defines_meaning: ClassVar[bool] = False
+    runs_eagerly: ClassVar[bool] = False  # the unoptimized run costs next to nothing
+    reads_onnx: ClassVar[bool] = True  # and so minds a graph's opset
+    pack: ClassVar[int] = 1  # the most graphs for one compile; more pay where it has a fixed cost
     passes: ClassVar[tuple[str, ...]] = ()  # that a trial may disable, all at once too
     stages: ClassVar[Mapping[str, str]] = {}  # signs of each in a failure's log; the first counts
 

@@ -1,5 +1,6 @@
 """A graph that grows one proposed node at a time, with its bounds kept up to date."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,9 +14,9 @@ from graphs.bounds import Bounds
 from graphs.builder import Builder
 from graphs.case import Case
 from graphs.errors import InvalidNode, MayTrap, require
-from graphs.feedback import Scope, at_opset, features
-from graphs.operators.schemas import first_operand_dtypes
-from graphs.reference import evaluate_node
+from graphs.feedback import Scope, at_opset, feature
+from graphs.operators.schemas import BASE_OPSET, first_operand_dtypes
+from graphs.reference import evaluate_node, remember
 from graphs.tensors import FLOATS, UNSIGNED, Shape, TensorType
 
 _MAX_ELEMENTS = 2048
@@ -61,6 +62,10 @@ def proposes(
     return register
 
 
+def draw_opset(rng: Random) -> int:
+    return rng.choice(_OTHER_OPSETS) if rng.random() < 0.25 else BASE_OPSET
+
+
 class Growth:
     def __init__(self, rng: Random, scope: Scope, styles: Sequence[Style] = USUAL) -> None:
         self.rng, self.scope = rng, scope
@@ -70,6 +75,7 @@ class Growth:
         self._bounds: dict[str, Bounds] = {}
         self._pool: list[str] = []  # values that the graph uses, oldest first
         self._exposed: list[str] = []
+        self._features: set[str] = set()
         self._dimensions = rng.choices(_DIMENSIONS, k=3)
         if rng.random() < 0.4:
             self._dimensions[0] = rng.choice(_VECTOR_EDGES)
@@ -97,7 +103,10 @@ class Growth:
 
     def put(self, op: str, *inputs: str, **attrs: Any) -> str:
         """Add a node, and return its result. Raises `InvalidNode`."""
-        require(self.add(op, Call(inputs, attrs)), "out of scope")
+        return self.insist(op, Call(inputs, attrs))
+
+    def insist(self, op: str, call: Call) -> str:
+        require(self.add(op, call), "out of scope")
         return self.builder.nodes[-1].id
 
     def add(self, op: str, call: Call) -> bool:
@@ -112,14 +121,22 @@ class Growth:
         types = self.types | dict(zip(node.outputs, results, strict=True))
         if not self.scope.admits(node, types):
             return False
-        if not self.scope.steers_clear([*self.builder.nodes, node], types):
+        held = self._features | {feature(node, types)}
+        if not self.scope.steers_clear([*self.builder.nodes, node], types, held):
             return False
+        for name in node.operands:  # only now: many leaves are drawn for nodes that do not fit
+            if name not in self._bounds:
+                leaves = (
+                    self.builder.inputs if name in self.builder.inputs else self.builder.constants
+                )
+                self._bounds[name] = Bounds.of(leaves[name])
         bounds = evaluate_node(node, self._bounds)
         decided = bounds[node.id].decided
         if np.count_nonzero(decided) < _LEAST_DECIDED * decided.size:
             return False
         self._bounds |= bounds
-        self.builder.append(node)
+        self._features = held
+        self.builder.append(node, results)
         self._pool += [name for name in node.operands if name not in self._pool]
         self._pool += node.outputs
         return True
@@ -136,12 +153,11 @@ class Growth:
             self.expose(self.rng.choice(builder.nodes).id)
         outputs = dict.fromkeys([*builder.unused(), *self._exposed])
         with suppress(InvalidNode):
-            if self.chance(0.25):
-                case = builder.case(outputs, origin, self.rng.choice(_OTHER_OPSETS))
-                needed = (at_opset(feature, case.graph.opset) for feature in features(case.graph))
-                if self.scope.unsupported.isdisjoint(needed):
-                    return case
-            return builder.case(outputs, origin)
+            case = builder.case(outputs, origin, self.scope.opset or draw_opset(self.rng))
+            needed = (at_opset(held, case.graph.opset) for held in self._features)
+            if not self.scope.unsupported.isdisjoint(needed):
+                case = builder.case(outputs, origin)
+            return remember(case, {name: self._bounds[name] for name in case.graph.types})
         return None
 
     def chance(self, probability: float) -> bool:
@@ -152,7 +168,7 @@ class Growth:
 
     def shape(self, rank: int) -> Shape:
         shape = [self.dimension() for _ in range(rank)]
-        while np.prod(shape) > _MAX_ELEMENTS / 4:
+        while math.prod(shape) > _MAX_ELEMENTS / 4:
             shape[shape.index(max(shape))] = 2
         return tuple(shape)
 
@@ -178,10 +194,10 @@ class Growth:
     def given(self, value: np.ndarray, constant: float) -> str:
         if self.chance(constant):
             return self.constant(value)
-        return self._known(self.builder.input(value))
+        return self.builder.input(value)
 
     def constant(self, value: np.ndarray) -> str:
-        return self._known(self.builder.constant(value))
+        return self.builder.constant(value)
 
     def special(self, type_: TensorType) -> str:
         """A constant that algebraic simplifiers look for."""
@@ -222,11 +238,6 @@ class Growth:
         dtype = self._dtype if self._dtype in dtypes else self.dtype(dtypes)
         rank = self.rng.choices(ranks, [(1, 3, 4, 3, 2, 0.5)[rank] for rank in ranks])[0]
         return self.leaf(TensorType(dtype, self.shape(rank)), constant=0.1)
-
-    def _known(self, leaf: str) -> str:
-        leaves = self.builder.inputs if leaf in self.builder.inputs else self.builder.constants
-        self._bounds[leaf] = Bounds.of(leaves[leaf])
-        return leaf
 
 
 def _broadcasts(a: TensorType, b: TensorType) -> bool:

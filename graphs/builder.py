@@ -1,6 +1,6 @@
 """Grow a case one value at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,8 +36,9 @@ class Builder:
         outputs = (name, *(f"{name}_{index}" for index in range(1, results)))
         return Node(op, tuple(inputs), outputs, attrs)
 
-    def append(self, node: Node) -> Node:
-        results, _ = node.infer(self.types)
+    def append(self, node: Node, results: Sequence[TensorType] = ()) -> Node:
+        """Give the types of its results if they are at hand."""
+        results = results or node.infer(self.types)[0]
         self.types.update(zip(node.outputs, results, strict=True))
         self.nodes.append(node)
         return node

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from graphs.graph import Graph, Node
@@ -60,8 +60,11 @@ class Case:
         """Equal for cases that compile to the same thing, whatever their input values."""
         graph = self.graph
         digest = hashlib.blake2b(self.source or b"", digest_size=12)
-        leaves = [(name, graph.types[name]) for name in (*graph.inputs, *graph.constants)]
-        nodes = [replace(node, attrs=dict(sorted(node.attrs.items()))) for node in graph.nodes]
+        leaves = [f"{name!r}{graph.types[name]}" for name in (*graph.inputs, *graph.constants)]
+        nodes = [
+            (n.op, n.inputs, n.outputs, sorted(n.attrs.items()), n.wires, n.opaque)
+            for n in graph.nodes
+        ]
         digest.update(repr((graph.inputs, leaves, nodes, graph.outputs, graph.opset)).encode())
         for value in graph.constants.values():
             digest.update(value.tobytes())

@@ -39,7 +39,7 @@ class Node:
 
     @property
     def operands(self) -> tuple[str, ...]:
-        return (*(name for name in self.inputs if name != OMITTED), *self.wires.values())
+        return (*filter(None, self.inputs), *self.wires.values())
 
     def reading(self, renamed: Mapping[str, str]) -> "Node":
         inputs = tuple(renamed.get(name, name) for name in self.inputs)

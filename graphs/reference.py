@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,12 +13,22 @@ from graphs.graph import OMITTED, Node
 from graphs.operators import OPERATORS
 from graphs.tensors import Array
 
+_REMEMBERED: WeakKeyDictionary[Case, dict[str, Bounds]] = WeakKeyDictionary()
+
+
+def remember(case: Case, bounds: dict[str, Bounds]) -> Case:
+    """For a maker that has the bounds of all values at hand: `evaluate` then takes them once."""
+    _REMEMBERED[case] = bounds
+    return case
+
 
 def evaluate(case: Case, *, strict: bool = False, outputs_only: bool = False) -> dict[str, Bounds]:
     """The bounds of every value of the case. Raises `MayTrap`.
 
     With `outputs_only`, other values are dropped once read, so a deep model needs little memory.
     """
+    if not strict and case in _REMEMBERED:
+        return _REMEMBERED.pop(case)
     graph, leaves = case.graph, {**case.inputs, **case.graph.constants}
     known: dict[str, Bounds] = {}
     for node in graph.nodes:

@@ -22,17 +22,25 @@ _ANYTHING = Scope()
 
 
 def variants(
-    case: Case, rng: Random, scope: Scope = _ANYTHING, rules: Sequence[Rule] | None = None
+    case: Case,
+    rng: Random,
+    scope: Scope = _ANYTHING,
+    rules: Sequence[Rule] | None = None,
+    random: int = 1,
 ) -> list[Case]:
-    """The simplest, the most complex and a random equivalent, where they differ."""
-    found = {variant.graph_digest: variant for variant in equivalents(case, rng, scope, rules)}
-    return [variant for variant in found.values() if variant.rules]
+    """The simplest, the most complex and so many random equivalents, where they differ."""
+    made = equivalents(case, rng, scope, rules, random)
+    return list({variant.graph_digest: variant for variant in made if variant.rules}.values())
 
 
 def equivalents(
-    case: Case, rng: Random, scope: Scope = _ANYTHING, rules: Sequence[Rule] | None = None
+    case: Case,
+    rng: Random,
+    scope: Scope = _ANYTHING,
+    rules: Sequence[Rule] | None = None,
+    random: int = 1,
 ) -> list[Case]:
-    """All three, in that order. One that no rule had a part in is the case itself."""
+    """All of them, in that order. One that no rule had a part in is the case itself."""
     graph = case.graph
     if any(node.opaque and (has_subgraphs(node) or not node.inputs) for node in graph.nodes):
         return []  # subgraphs read values by name, and a source of its own may be random
@@ -46,7 +54,7 @@ def equivalents(
     picks = (
         extractor.simplest(roots),
         extractor.most_complex(roots, budget, rng),
-        extractor.random(roots, budget, rng),
+        *(extractor.random(roots, budget, rng) for _ in range(random)),
     )
     return [(pick.rules and _case(pick, case)) or replace(case, rules=()) for pick in picks]
 

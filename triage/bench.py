@@ -107,12 +107,6 @@ class Bench:
         note += f", within {tolerance(graph):.0%}"
         return replace(verdict, detail=f"{verdict.detail}; {note}", baseline=baseline)
 
-    def passes_again(self, trial: Trial, bounds: Mapping[str, Bounds]) -> bool:
-        """Whether the program that was judged last also passes on this trial's inputs."""
-        outcome = self.sandbox(trial.target).rerun(trial.case.inputs)
-        expected = {name: bounds[name] for name in trial.case.graph.outputs}
-        return not outcome.failure and not judge_outputs(outcome.outputs, expected).kind.is_bug
-
     def _judge_failure(self, trial: Trial, failure: Failure) -> Verdict:
         """A refusal counts if some node is refused alone too: a pass may have made the node."""
         verdict = judge_failure(failure)

@@ -92,6 +92,9 @@ class Inductor(Adapter):
         re.IGNORECASE,
     )
     baseline_defines_meaning = True
+    runs_eagerly = True
+    reads_onnx = False
+    pack = 16
     passes = tuple(_OFF)
     stages: ClassVar[Mapping[str, str]] = {
         "code generation": r"CppCompileError|_inductor/codegen",

@@ -65,6 +65,7 @@ class Sandbox:
         self._child: _Child | None = None
         self._version: str | None = None
         self._spent = 0.0
+        self.seconds = 0.0  # that the compiler has been waited for
 
     @property
     def version(self) -> str:
@@ -85,7 +86,9 @@ class Sandbox:
         return self._run(self._started(), Program(""), inputs)
 
     def _run(self, child: "_Child", program: Program, inputs: Mapping[str, Array]) -> Outcome:
+        start = time.monotonic()
         outcome = child.run(program, inputs, self._target.timeout or self._adapter.timeout)
+        self.seconds += time.monotonic() - start
         if program.report:
             outcome = replace(outcome, report=child.take(program.report))
         failure = outcome.failure
@@ -106,7 +109,9 @@ class Sandbox:
         if self._child and not self._child.is_alive():  # killed while idle: no program's fault
             self.close()
         if self._child is None:
+            start = time.monotonic()
             self._child = _Child(self._adapter, self._target, self._abandoned)
+            self.seconds += time.monotonic() - start
             self._version = self._child.version
         return self._child
 

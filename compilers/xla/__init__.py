@@ -60,6 +60,8 @@ class Xla(Adapter):
         re.IGNORECASE,
     )
     baseline_defines_meaning = True
+    reads_onnx = False
+    pack = 8
     passes = (
         *("algsimp", "constant_folding", "cse", "reshape-mover", "transpose-folding", "fusion"),
         *("simplify-sorts", "tree_reduction_rewriter", "tuple-simplifier", "simplify-while-loops"),

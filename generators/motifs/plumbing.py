@@ -44,8 +44,7 @@ def computed_shape(m: Sketch, x: str) -> str:
     op = m.rng.choice(["Reshape", "Reshape", "Expand"])
     call = PROPOSALS[op].propose(m.g, x)
     wired = replace(call, wires={"shape": computed(m.g, call.attrs["shape"])})
-    require(m.g.add(op, wired), "out of scope")
-    return m.g.builder.nodes[-1].id
+    return m.g.insist(op, wired)
 
 
 @motif(range(1, 5), DTYPES)

@@ -92,9 +92,7 @@ class Sketch:
         return self.g.leaf(type_.with_shape(shape), style, constant)
 
     def _add(self, op: str, call: Call) -> str:
-        op, call = self._bent(op, call)
-        require(self.g.add(op, call), "out of scope")
-        result = self.g.builder.nodes[-1].id
+        result = self.g.insist(*self._bent(op, call))
         if self._strikes("consumer"):
             self.g.expose(result)
             if self.g.chance(0.5):

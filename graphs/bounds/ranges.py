@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -76,6 +76,7 @@ class Bounds:
         return Bounds(type_.dtype, zeros, zeros, np.ones(type_.shape, bool))
 
     @staticmethod
+    @lru_cache(1024)
     def scalar(value: float, dtype: str) -> "Bounds":
         """A number from an attribute or a formula. It may be rounded to `dtype`, or to float32."""
         rounded = Bounds.of(np.asarray(value).astype(dtype))
@@ -88,7 +89,7 @@ class Bounds:
 
     @property
     def shape(self) -> Shape:
-        return np.shape(self.lo)
+        return self.lo.shape if hasattr(self.lo, "shape") else ()
 
     @property
     def type(self) -> TensorType:

@@ -1,19 +1,20 @@
 """Write a graph as an ONNX model."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
+from onnx import helper
 
 from graphs.case import Case
 from graphs.graph import OMITTED, Graph, Node
 from graphs.operators import OPERATORS
 from graphs.operators.schemas import DTYPE_ATTRIBUTES, dtype_code
 from graphs.opsets import is_attribute
-from graphs.tensors import UNKNOWN, TensorType
+from graphs.tensors import UNKNOWN, Array, TensorType, dtype_of
 
 
 def model_bytes(case: Case, *, dynamic: bool = False) -> bytes:
@@ -41,7 +42,8 @@ def to_model(graph: Graph) -> onnx.ModelProto:
     body.name = "case"
     body.input.extend(value_info(name, graph.types[name]) for name in graph.inputs)
     body.output.extend(value_info(name, graph.types[name]) for name in graph.outputs)
-    body.initializer.extend(numpy_helper.from_array(v, name) for name, v in graph.constants.items())
+    for name, value in graph.constants.items():
+        _write_constant(name, value, body)
     fresh = (name for n in count() if (name := f"k{n}") not in graph.types)
     opsets = {"": graph.opset}
     for node in graph.nodes:
@@ -64,11 +66,24 @@ def to_model(graph: Graph) -> onnx.ModelProto:
 def value_info(name: str, type_: TensorType) -> onnx.ValueInfoProto:
     if type_ == UNKNOWN:
         return onnx.ValueInfoProto(name=name)
-    return helper.make_tensor_value_info(name, dtype_code(type_.dtype), type_.shape)
+    return onnx.ValueInfoProto(name=name, type=_type_proto(type_))
+
+
+@lru_cache(4096)
+def _type_proto(type_: TensorType) -> onnx.TypeProto:
+    return helper.make_tensor_type_proto(dtype_code(type_.dtype), type_.shape)
+
+
+def _write_constant(name: str, value: Array, body: onnx.GraphProto) -> None:
+    code = dtype_code(dtype_of(value))
+    body.initializer.add(name=name, dims=value.shape, data_type=code, raw_data=value.tobytes())
 
 
 def _write_node(node: Node, graph: Graph, body: onnx.GraphProto, fresh: Iterator[str]) -> None:
     operator = OPERATORS[node.op]
+    if not operator.static and not node.attrs and node.inputs[-1] != OMITTED:
+        body.node.add(op_type=node.op, input=node.inputs, output=node.outputs)
+        return
     attrs = dict(node.attrs)
     inputs = dict(enumerate(operator.positions(node.inputs, OMITTED)))
     for position, static in operator.static.items():
@@ -78,7 +93,7 @@ def _write_node(node: Node, graph: Graph, body: onnx.GraphProto, fresh: Iterator
         inputs[position] = node.wires.get(static.name) or next(fresh)
         if static.name not in node.wires:
             array = np.array(value, static.dtype or graph.types[node.inputs[0]].dtype)
-            body.initializer.append(numpy_helper.from_array(array, inputs[position]))
+            _write_constant(inputs[position], array, body)
     names = [inputs.get(position, OMITTED) for position in range(max(inputs) + 1)]
     while names[-1] == OMITTED:
         names.pop()
@@ -89,5 +104,8 @@ def _write_node(node: Node, graph: Graph, body: onnx.GraphProto, fresh: Iterator
 def _attribute(key: str, value: Any) -> onnx.AttributeProto:
     if key in DTYPE_ATTRIBUTES:
         return helper.make_attribute(key, dtype_code(value))
-    empty = onnx.AttributeProto.INTS if value == () else None
-    return helper.make_attribute(key, value, attr_type=empty)
+    if type(value) is int:  # the helper takes ten times as long over the usual kinds
+        return onnx.AttributeProto(name=key, i=value, type=onnx.AttributeProto.INT)
+    if type(value) is tuple and all(type(number) is int for number in value):
+        return onnx.AttributeProto(name=key, ints=value, type=onnx.AttributeProto.INTS)
+    return helper.make_attribute(key, value)

@@ -18,6 +18,7 @@ _SPELLED = {"float32": "float", "float64": "double"}
 _VARIADIC = onnx.defs.OpSchema.FormalParameterOption.Variadic
 
 
+@cache
 def dtype_code(dtype: str) -> int:
     return int(onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
 

@@ -6,11 +6,13 @@ from campaign.config_file import load_config
 from campaign.feedback import NEW_SYMPTOM, Allotment, Corpus
 from campaign.slices import Slice
 from campaign.worker import Worker
-from compilers.trial import Target, Trial
+from compilers.trial import Target
 from generators.growth import PROPOSALS
+from generators.siblings import sibling
+from graphs.onnx_io.storage import case_from_json, case_to_json
 from graphs.operators import OPERATORS
 from graphs.reference import evaluate
-from tests.examples import LAYER, case_from, generated
+from tests.examples import generated
 
 
 def hunt(target, ops, cases=100, **settings):
@@ -34,12 +36,20 @@ def test_a_fault_that_only_a_variant_reaches_is_found(monkeypatch):
     assert all(finding.trial.case.rules for finding in harvest.findings.values())
 
 
-def test_a_compiled_program_takes_further_inputs(bench):
-    first, second = (case_from(LAYER, x=[[n, 2, 3]] * 2) for n in (1, 5))
-    trial = Trial(first, Target.named("onnxruntime"))
-    assert "MatMulAddFusion" in bench.judge(trial).fired
-    assert bench.passes_again(trial.on(second), evaluate(second))
-    assert not bench.passes_again(trial.on(second), evaluate(first))
+def test_a_fault_on_every_case_shrinks_the_packs_and_is_one_finding():
+    harvest = hunt(Target.named("planted", options={"error": "Neg"}), ["Neg"])
+    tally = harvest.tallies["planted"]
+    assert tally.verdicts == {"error": tally.programs}
+    assert len(harvest.findings) == 1
+
+
+def test_siblings_are_other_graphs_within_the_same_bounds():
+    for seed in range(50):
+        case = generated(seed)
+        other, bounds = sibling(case, Random(seed)), evaluate(case)
+        assert other.graph_digest != case.graph_digest
+        again = evaluate(case_from_json(case_to_json(other)))
+        assert all(again[name].overlaps(bounds[name]) for name in other.graph.outputs)
 
 
 def test_a_case_that_makes_a_new_pass_fire_joins_the_corpus():

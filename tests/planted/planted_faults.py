@@ -47,6 +47,7 @@ class Planted(OnnxRuntime):
         **OnnxRuntime.options,
         **dict.fromkeys(EFFECTS, (None, "Neg", "Abs", "Relu", "Floor", "Transpose")),
         "needs": ("nothing", "optimizer"),
+        "beside": (None, "Abs"),
     }
 
     def program(self, trial):
@@ -54,6 +55,8 @@ class Planted(OnnxRuntime):
         if self.option(trial, "needs") == "optimizer" and not trial.optimized:
             return program
         ops = {node.op for node in trial.case.graph.nodes}
+        if self.option(trial, "beside") not in (None, *ops):
+            return program
         for effect, code in EFFECTS.items():
             if self.option(trial, effect) in ops:
                 return replace(program, source=program.source + _WRAPPER.format(effect=code))

@@ -79,13 +79,13 @@ def test_generation_avoids_the_dtypes_in_which_a_bug_strikes_often(known):
         steering.ran(trial, known)
         steering.struck(trial, SUM.graph.nodes)
     others = frozenset(OPERATORS) - {"ReduceSum", "Abs"}
-    scope = Scope((1, 3), ("int64", "int32"), others, avoided=steering.avoided(ORT.label))
+    scope = Scope((1, 3), ("int64", "int32"), others, avoided=steering.avoided)
     graphs = [case.graph for seed in range(100) if (case := dense.generate(Random(seed), scope))]
     summed = {g.types[node.id].dtype for g in graphs for node in g.nodes if node.op == "ReduceSum"}
     assert summed == {"int32"}
     for _ in range(100):
         steering.ran(trial, known)
-    assert not steering.avoided(ORT.label)
+    assert not steering.avoided
 
 
 def test_a_shallow_bug_does_not_eat_the_budget():

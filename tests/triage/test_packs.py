@@ -1,0 +1,76 @@
+"""Several graphs in one compile get the verdicts that they would get alone."""
+
+from dataclasses import replace
+
+import onnx.checker
+import pytest
+
+from compilers.trial import Target, Trial
+from graphs.onnx_io.writer import to_model
+from graphs.packing import packed
+from graphs.reference import evaluate
+from tests.examples import LAYER, case_from, generated, known_case
+from triage.bench import Bench
+from triage.packs import Member, judge_pack, pack_up
+
+ORT = Target.named("onnxruntime")
+
+
+def unary(op, x=(1, -2)):
+    return case_from(f"(float[2] x) => (float[2] y) {{ y = {op}(x) }}", x=x)
+
+
+def members(target, *cases):
+    return [Member(Trial(case, target), evaluate(case)) for case in cases]
+
+
+def kinds(bench, pack, refeed=lambda _: ()):
+    return [str(verdict.kind) for _, verdict in judge_pack(bench, pack, refeed)]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_pack_is_valid_onnx_with_the_bounds_of_its_members(seed):
+    cases = [generated(10 * seed + n, dtypes=("float32", "int64")) for n in range(4)]
+    whole = packed(cases).edited()
+    onnx.checker.check_model(to_model(whole.graph), full_check=True)
+    alone = [evaluate(case)[name] for case in cases for name in case.graph.outputs]
+    together = [evaluate(whole)[name] for name in whole.graph.outputs]
+    assert all((a.lo == b.lo).all() for a, b in zip(alone, together, strict=True))
+
+
+def test_real_bugs_are_blamed_on_their_own_members(bench):
+    wrong, error = known_case("ort_divmul_int"), known_case("ort_relu_clip_f64")
+    pack = members(ORT, unary("Neg"), wrong, unary("Abs"), error, unary("Relu"))
+    assert kinds(bench, pack) == ["ok", "wrong", "ok", "error", "ok"]
+
+
+@pytest.mark.parametrize("name", ["onnxruntime", "xla", "inductor"])
+def test_a_pack_that_passes_is_compiled_once(bench, name, monkeypatch):
+    compiled, run = [], bench.run
+    monkeypatch.setattr(bench, "run", lambda trial: compiled.append(trial) or run(trial))
+    pack = members(Target.named(name), unary("Neg"), case_from(LAYER, x=[[1, 2, 3]] * 2))
+    assert (kinds(bench, pack), len(compiled)) == (["ok", "ok"], 1)
+
+
+def test_a_fault_that_takes_two_members_is_reported_of_the_pack():
+    target = Target.named("planted", options={"wrong": "Neg", "beside": "Abs"})
+    with Bench() as bench:
+        results = judge_pack(bench, members(target, unary("Neg"), unary("Abs")), lambda _: ())
+    assert [str(verdict.kind) for _, verdict in results] == ["wrong", "ok"]
+    assert [node.op for node in results[0][0].case.graph.nodes] == ["Neg", "Abs"]
+
+
+def test_a_fault_that_only_further_inputs_show_is_found_with_them(bench):
+    bug = known_case("ort_divmul_int")
+    harmless = replace(bug, inputs={name: value * 0 + 1 for name, value in bug.inputs.items()})
+    pack, fed = members(ORT, unary("Neg"), harmless), members(ORT, unary("Neg", (3, 4)), bug)
+    assert kinds(bench, pack) == ["ok", "ok"]
+    _, (trial, verdict) = judge_pack(bench, pack, lambda _: [fed])
+    assert (trial.case, str(verdict.kind)) == (bug, "wrong")
+
+
+def test_what_has_never_run_stays_alone():
+    pack = members(ORT, unary("Neg"), unary("Neg"), unary("Abs"))
+    with Bench() as bench:
+        bench.judge(pack[0].trial)
+        assert list(pack_up(bench, pack, 8)) == [pack[2:], pack[:2]]
