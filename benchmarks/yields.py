@@ -1,8 +1,8 @@
 """What campaigns with one worker find, by what made the case, and which known bugs are among it.
 
-`run HOME COMPILER MINUTES` hunts into a new home; with `--nnsmith`, NNSmith's own loop then gets the
-same time. `report HOME...` sums such homes up. A known bug counts as rediscovered if reducing it
-gives a signature that the campaign has too.
+`run HOME COMPILER MINUTES` hunts into a new home; with `--nnsmith`, NNSmith's own loop then gets
+the same time. `report HOME...` sums such homes up. A known bug counts as rediscovered if reducing
+it gives a signature that the campaign has too.
 """
 
 import argparse
@@ -89,7 +89,7 @@ def report(arguments):
         ledger = Ledger(Journal(folder))
         target = load_config(None, base=dict(ledger.config)).compilers[0].target()
         tally = ledger.progress.tallies[target.label]
-        bugs = [entry for entry in ledger.entries.values() if not entry.bug.doubt]
+        bugs = [entry for entry in ledger.entries.values() if entry.bug and not entry.bug.doubt]
         print(f"{target.name} {tally.version}: {tally.programs:,} programs, {len(bugs)} entries")
         first = Counter(entry.bug.finding.trial.case.maker for entry in bugs)
         hit = Counter(maker for entry in bugs for maker in +entry.makers)

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from campaign.config import Config
-from campaign.pools import Pool, WorkerLost
+from campaign.pools import Pool
+from campaign.staff import WorkerLost
 from campaign.worker import Worker
 from graphs.case import Case
 from graphs.errors import UserError
@@ -43,36 +44,49 @@ class Actor:
         self._handle = handle
 
     async def call(self, method: str, *args: Any) -> Any:
-        from ray.exceptions import RayError, RayTaskError
+        from ray.exceptions import RayActorError, RayError, RayTaskError
 
         try:
             return await getattr(self._handle, method).remote(*args)
+        except RayActorError as error:  # also where it failed to start
+            raise WorkerLost(str(error)) from error
         except RayTaskError as error:
             raise error.cause from error
         except RayError as error:
             raise WorkerLost(str(error)) from error
 
+    def dismiss(self) -> None:
+        import ray
+
+        ray.kill(self._handle)
+
 
 class Cluster:
-    def __init__(self, restored: Mapping[str, str]) -> None:
+    def __init__(self, config: Config, seeds: Sequence[Case], restored: Mapping[str, str]) -> None:
         import ray
 
-        self._restored = restored
+        self._actor: Any = ray.remote(_Actor)
+        self._arguments = config, ray.put(seeds), restored
+
+    def free(self) -> tuple[float, float]:
+        import ray
+
         free = ray.available_resources()
-        self.cpus: float = free.get("CPU", 0)
-        self.gpus: float = free.get("GPU", 0)
+        return free.get("CPU", 0), free.get("GPU", 0)
 
-    def spawn(self, pool: Pool, config: Config, seeds: Sequence[Case]) -> Actor:
-        """Ray retries no call: a case that kills its worker would do so again and again."""
-        import ray
+    def spawn(self, pool: Pool) -> Actor:
+        """Ray repeats nothing: a case that kills its worker would do so again and again.
 
-        actor: Any = ray.remote(_Actor)
-        options = actor.options(num_cpus=1, num_gpus=pool.gpus, max_restarts=-1, max_task_retries=0)
-        return Actor(options.remote(config, seeds, self._restored))
+        Workers are spread out, so that every node is asked what it has.
+        """
+        placed = self._actor.options(
+            num_cpus=1, num_gpus=pool.gpus, max_restarts=0, scheduling_strategy="SPREAD"
+        )
+        return Actor(placed.remote(*self._arguments))
 
 
 @contextmanager
-def connect(address: str | None) -> Iterator[Cluster]:
+def connect(address: str | None, config: Config, seeds: Sequence[Case]) -> Iterator[Cluster]:
     """Join the cluster at `address`, or start one for the time being."""
     with ExitStack() as stack:
         if not address:
@@ -98,7 +112,7 @@ def connect(address: str | None) -> Iterator[Cluster]:
             action = f"join the Ray cluster at {address}" if address else "start Ray"
             raise UserError(f"cannot {action}: {' '.join(str(error).split())[:400]}") from error
         stack.callback(ray.shutdown)
-        yield Cluster(restored)
+        yield Cluster(config, seeds, restored)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import difflib
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -16,6 +16,7 @@ from graphs.errors import UserError
 from graphs.feedback import Scope
 from graphs.operators import OPERATORS
 from graphs.tensors import DTYPES
+from triage.verdicts import Verdict
 
 _NUMBER = r"(\d+(?:\.\d+)?)\s*"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -59,11 +60,25 @@ def _workers(value: Any) -> Any:
 
 
 def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str | dict) else value
+    return [value] if isinstance(value, str | int | float | dict) else value
 
 
 def _text(value: Any) -> Any:
     return str(value) if type(value) is int else value
+
+
+def _signature(value: Any) -> str:
+    if isinstance(value, float) or not re.fullmatch("[0-9a-fA-F]{8,16}", str(value)):
+        raise ValueError(f"{value!r} is no signature or id; copy one from `show`, in quotes")
+    return str(value).lower()
+
+
+def _regex(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"{pattern!r} is no regular expression: {error}") from error
+    return pattern
 
 
 def suggestion(word: str, known: Collection[str]) -> str:
@@ -98,6 +113,8 @@ CompilerName = Annotated[str, AfterValidator(lambda word: _one_of("compiler", ad
 GeneratorName = Annotated[str, AfterValidator(lambda word: _one_of("generator", GENERATORS, word))]
 Dtype = Annotated[str, AfterValidator(lambda word: _one_of("dtype", DTYPES, word))]
 Op = Annotated[str, AfterValidator(lambda word: _one_of("operator", OPERATORS, word))]
+Signature = Annotated[str, BeforeValidator(_signature)]
+Regex = Annotated[str, BeforeValidator(_text), Field(min_length=1), AfterValidator(_regex)]
 
 
 class Section(BaseModel):
@@ -191,6 +208,21 @@ class Reduce(Section):
     time: Seconds = 120
 
 
+class Suppress(Section):
+    signatures: Annotated[list[Signature], BeforeValidator(_listed)] = []
+    messages: Annotated[list[Regex], BeforeValidator(_listed)] = []
+
+    def hides(self, signatures: Iterable[str]) -> bool:
+        return any(signature.startswith(tuple(self.signatures)) for signature in signatures)
+
+    def hides_text(self, text: str) -> bool:
+        return any(re.search(pattern, text) for pattern in self.messages)
+
+    def hides_verdict(self, verdict: Verdict) -> bool:
+        failure = verdict.failure
+        return self.hides_text(verdict.detail) or bool(failure and self.hides_text(failure.message))
+
+
 class Tracking(Section):
     uri: str | None = None
     experiment: Text | None = None
@@ -215,6 +247,7 @@ class Config(Section):
     rewrite: Rewrite = Rewrite()
     oracle: Oracle = Oracle()
     reduce: Reduce = Reduce()
+    suppress: Suppress = Suppress()
     tracking: Tracking = Tracking()
     fail_on_new: bool = False
 

@@ -3,22 +3,23 @@
 import asyncio
 import math
 import time
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from random import Random
+from contextlib import suppress
+from importlib.metadata import version
 
 from campaign.casework import Casework
 from campaign.config import Config
-from campaign.ledger import Entry, Ledger
-from campaign.pools import Pool, Remote, Seat, WorkerLost
-from campaign.slices import Harvest, Slice
+from campaign.ledger import Ledger
+from campaign.schedule import Schedule
+from campaign.slices import Harvest
+from campaign.staff import Seat, Staff, WorkerLost
+from triage.findings import Bug
 
-SLICE_SECONDS = 2.0
-_CHECKPOINT_SECONDS = 10
+_ROUND_SECONDS = 5  # between checkpoints, and between looks for room on the cluster
 _START_SECONDS = 120  # for the first worker
-_COLD_SECONDS = 30  # expected of a first slice, so that not all workers warm up the same cache
+_NO_ROOM_SECONDS = 45  # the same, where the cluster had no CPU free
+_STUCK_SECONDS = 3600  # for one slice; every compile in it has a limit of its own
+_SETBACK_SECONDS = 5
 _TICK_SECONDS = 0.1
-_BARREN_SLICES = 5
 
 
 def grace(budget: float) -> float:
@@ -27,170 +28,154 @@ def grace(budget: float) -> float:
 
 
 class Driver:
-    def __init__(
-        self,
-        config: Config,
-        ledger: Ledger,
-        workers: Sequence[tuple[Pool, Remote]],
-        announce: Callable[[Entry], None],
-    ) -> None:
-        self._config, self._ledger, self._workers = config, ledger, workers
-        self.casework = Casework(config, ledger, announce)
-        self.seats: list[Seat] = []
+    def __init__(self, config: Config, ledger: Ledger, staff: Staff) -> None:
+        self._config, self._ledger, self._staff = config, ledger, staff
+        self.casework, self._schedule = Casework(config, ledger), Schedule(config, ledger)
         self.problems: dict[str, str] = {}  # why some worker cannot run a target, by label
-        self.interrupted = False
-        self._targets = list({t.label: t for pool, _ in workers for t in pool.targets}.values())
-        self._declined: dict[str, set[str]] = defaultdict(set)
-        self._supported: dict[str, set[str]] = defaultdict(set)
-        self._promised: dict[str, float] = defaultdict(float)  # seconds in slices under way
-        self._barren: dict[str, int] = defaultdict(int)
-        self._promised_cases = 0.0
+        self.warnings: list[str] = []  # until someone has shown them
+        self.unfinished: list[Bug] = []  # after an interruption
+        self.has_started = self.interrupted = False
+        self._release = version("tensorhunt")
+        self._tasks: set[asyncio.Task[None]] = set()
         self._hunted = 0.0  # seconds, since this driver started
         self._time_is_up = False
 
     def interrupt(self) -> None:
         self.interrupted = True
 
-    async def run(self) -> None:
-        tasks = [asyncio.create_task(self._serve(*worker)) for worker in self._workers]
-        try:
-            await self._keep_time(tasks)
-        finally:
-            for task in tasks:
-                task.cancel()
-            self.casework.close()
-            self._ledger.checkpoint()
+    def why_idle(self, label: str) -> str:
+        seats = [s for s in self._staff.seats if label in (t.label for t in s.pool.targets)]
+        if label not in self.problems and all(seat.state == "starting" for seat in seats):
+            return "Ray had no room for a worker; see `ray status`"
+        return self.problems.get(label, "the budget ended first; raise it")
 
-    async def _keep_time(self, tasks: Sequence[asyncio.Task[None]]) -> None:
+    async def run(self) -> None:
+        try:
+            await self._keep_time()
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            self._ledger.checkpoint()  # first, since a stopped job has only seconds left
+            if self.interrupted:
+                self.unfinished = self.casework.suspend()
+            else:
+                self.casework.close()
+                self._ledger.checkpoint()
+
+    async def _keep_time(self) -> None:
         """The budget starts with the first worker. Nothing outlasts it by more than two graces."""
-        progress, budget = self._ledger.progress, self._config.budget
-        now = checkpointed = time.monotonic()
-        end = now + _START_SECONDS
-        pending = set(tasks)
-        while pending and not self.interrupted and now < end:
-            done, pending = await asyncio.wait(pending, timeout=_TICK_SECONDS)
-            for task in done:
+        now = began = next_round = time.monotonic()
+        end = now + (_START_SECONDS if self._staff.cpus >= 1 else _NO_ROOM_SECONDS)
+        while not self.interrupted and now < end and not self._is_over():
+            if now >= next_round:
+                next_round = now + _ROUND_SECONDS
+                self._ledger.checkpoint()
+                self._hire()
+                self._check_room(now - began)
+            await asyncio.sleep(_TICK_SECONDS)
+            for task in [task for task in self._tasks if task.done()]:
+                self._tasks.remove(task)
                 task.result()
             last, now = now, time.monotonic()
-            if not self.seats:
-                continue
-            progress.elapsed += now - last
-            if not self._time_is_up:
-                end = math.inf
-                if progress.elapsed >= (budget.time or math.inf) or progress.cases >= (
-                    budget.cases or math.inf
+            if self.has_started:
+                self._ledger.progress.elapsed += now - last
+                end = end if self._time_is_up else self._end(now)
+
+    def _end(self, now: float) -> float:
+        progress, budget = self._ledger.progress, self._config.budget
+        if progress.elapsed < (budget.time or math.inf) and progress.cases < (
+            budget.cases or math.inf
+        ):
+            return math.inf
+        self._time_is_up, allowed = True, grace(budget.time or math.inf)
+        self.casework.hurry(now + allowed)
+        return now + 2 * allowed
+
+    def _is_over(self) -> bool:
+        """Once time is up, workers that have not started are not awaited."""
+        states = {seat.state for seat in self._staff.seats}
+        return "working" not in states if self._time_is_up else states == {"retired"}
+
+    def _hire(self) -> None:
+        if not self._time_is_up:
+            self._tasks |= {asyncio.create_task(self._serve(seat)) for seat in self._staff.hire()}
+
+    def _check_room(self, waited: float) -> None:
+        """Ray lets a request that it cannot meet wait for ever, and says nothing."""
+        for pool in self._staff.pools if waited > _NO_ROOM_SECONDS else ():
+            if all(s.state == "starting" for s in self._staff.seats if s.pool.gpus == pool.gpus):
+                labels = ", ".join(target.label for target in pool.targets)
+                wanted = f"1 CPU and {pool.gpus:g} GPUs"
+                self.warnings.append(
+                    f"{labels}: no worker has started; is there a node with {wanted}?"
+                )
+
+    async def _serve(self, seat: Seat) -> None:
+        with suppress(WorkerLost):
+            await self._seat(seat)
+            while seat.hunts and seat.state == "working":
+                share, reducing = self._config.reduce.share, self.casework.seconds
+                spare = share * (self._hunted + reducing) - reducing
+                may_help = self._time_is_up or spare > self._config.reduce.time / 2
+                if (self._time_is_up or spare >= 0) and await self.casework.employ(
+                    seat, self._schedule.cost, as_helper=may_help
                 ):
-                    self._time_is_up = True
-                    allowed = grace(budget.time or math.inf)
-                    self.casework.hurry(now + allowed)
-                    end = now + 2 * allowed
-            elif all(seat.retired for seat in self.seats):
-                return  # workers without resources are not awaited
-            if now - checkpointed > _CHECKPOINT_SECONDS:
-                self._ledger.checkpoint()
-                checkpointed = now
+                    continue
+                if self._time_is_up:
+                    break
+                await self._hunt(seat)
+        if seat.state == "lost":
+            self.warnings.append("a worker was lost; another takes its place where there is room")
+        else:
+            seat.state = "retired"
 
-    async def _serve(self, pool: Pool, remote: Remote) -> None:
-        seat = await self._seat(pool, remote)
-        while seat.hunts:
-            share = self._config.reduce.share
-            spare = share * (self._hunted + self.casework.seconds) - self.casework.seconds
-            costs = {label: self._cost(label) for label in self._ledger.progress.tallies}
-            may_help = self._time_is_up or spare > self._config.reduce.time / 2
-            if (self._time_is_up or spare >= 0) and await self.casework.employ(
-                seat, costs, as_helper=may_help
-            ):
-                continue
-            if self._time_is_up:
-                break
-            await self._hunt(seat)
-        seat.retired = True
-
-    async def _seat(self, pool: Pool, remote: Remote) -> Seat:
+    async def _seat(self, seat: Seat) -> None:
         """On a cluster, only the worker can say which compilers its machine has."""
-        wanted = [target for target in self._targets if target.gpus in (0, pool.gpus)]
-        while True:
-            try:
-                missing = await remote.call("missing", wanted)
-                break
-            except WorkerLost as lost:
-                self.problems |= {
-                    t.label: f"its workers die on start: {lost}" for t in pool.targets
-                }
-                await asyncio.sleep(1)
+        wanted = [target for target in self._staff.targets if target.gpus in (0, seat.pool.gpus)]
+        try:
+            missing = await seat.call("missing", wanted, self._release)
+        except WorkerLost as lost:
+            last_words = str(lost).strip().splitlines()[-1:]
+            self.problems |= {t.label: f"a worker died on start: {last_words}" for t in wanted}
+            raise
         self.problems |= missing
-        runs = [target for target in wanted if target.label not in missing]
-        self.seats.append(Seat(remote, [target for target in runs if target in pool.targets], runs))
-        return self.seats[-1]
+        seat.runs = [target for target in wanted if target.label not in missing]
+        seat.hunts = [target for target in seat.runs if target in seat.pool.targets]
+        seat.state, self.has_started = "working", True
 
     async def _hunt(self, seat: Seat) -> None:
-        work = self._next_slice(seat)
+        work = self._schedule.next_slice(seat, len(self._staff.seats))
         if work is None:
             await asyncio.sleep(_TICK_SECONDS)
             return
-        label, start = work.lead.label, time.monotonic()
-        cases = work.cases if math.isfinite(work.cases) else 0
-        promise = max(work.seconds, 3 * self._cost(label) or _COLD_SECONDS)
-        self._promised[label] += promise
-        self._promised_cases += cases
+        start = time.monotonic()
         try:
-            self._gather(seat, work, await seat.remote.call("hunt", work))
-        except WorkerLost:
-            await asyncio.sleep(1)  # Ray restarts it; the next slice has other cases
+            with self._schedule.promising(work):
+                async with asyncio.timeout(_STUCK_SECONDS):
+                    harvest = await seat.call("hunt", work)
+        except TimeoutError:
+            seat.state = "lost"
+            return
         finally:
-            self._promised[label] -= promise
-            self._promised_cases -= cases
             self._hunted += time.monotonic() - start
+        useless = self._schedule.gather(seat, work, harvest)
+        self.problems |= useless
+        for targets in (seat.hunts, seat.runs):
+            targets[:] = [target for target in targets if target.label not in useless]
+        self._take_findings(harvest)
+        for label, tally in self._ledger.progress.tallies.items():
+            if len(tally.versions) > 1:
+                self.warnings.append(
+                    f"the nodes differ in {label}: {tally.version}. All are hunted."
+                )
+        if harvest.setback:
+            self.warnings.append(f"{harvest.setback}. The worker waits, and tries again.")
+            await asyncio.sleep(_SETBACK_SECONDS)
 
-    def _next_slice(self, seat: Seat) -> Slice | None:
-        """For the target that has had the least time. Faster ones see its graphs as well."""
-        progress, budget = self._ledger.progress, self._config.budget
-        left = (budget.cases or math.inf) - progress.cases - self._promised_cases
-        seconds = min(SLICE_SECONDS, (budget.time or math.inf) - progress.elapsed)
-        if left <= 0 or seconds <= 0:
-            return None
-        lead = min(
-            seat.hunts, key=lambda t: progress.tallies[t.label].seconds + self._promised[t.label]
-        )
-        followers = [t for t in seat.hunts if 0 < self._cost(t.label) < self._cost(lead.label)]
-        unsupported = {
-            target.label: frozenset(self._declined[target.label] - self._supported[target.label])
-            for target in (lead, *followers)
-        }
-        progress.slices += 1
-        turns = 2 * len(self._workers) * len(seat.hunts)  # so that every target gets some cases
-        cases = min(left, math.ceil(budget.cases / turns)) if budget.cases else left
-        seed = f"{self._config.seed}/{progress.slices}"
-        known, entries = dict(self._ledger.causes), list(self._ledger.entries.values())
-        bugs = [
-            entry.bug.trial.case for entry in Random(seed).sample(entries, min(len(entries), 3))
-        ]
-        return Slice(lead, followers, seed, seconds, cases, unsupported, known, bugs)
-
-    def _cost(self, label: str) -> float:
-        """Seconds for one program; 0 before the first."""
-        tally = self._ledger.progress.tallies[label]
-        return tally.seconds / tally.programs if tally.programs else 0
-
-    def _gather(self, seat: Seat, work: Slice, harvest: Harvest) -> None:
-        progress = self._ledger.progress
-        progress.cases += harvest.cases
-        for label, tally in harvest.tallies.items():
-            progress.tallies[label].add(tally)
-            self._declined[label] |= harvest.declined[label]
-        for label, supported in harvest.supported.items():
-            self._supported[label] |= supported
-        self._ledger.hit(harvest.hits)
-        for finding in harvest.findings.values():
-            self.casework.consider(finding)
+    def _take_findings(self, harvest: Harvest) -> None:
+        for (bug_id, release), makers in harvest.repeats.items():
+            self._ledger.repeat(bug_id, release, makers)
+        for symptom, finding in harvest.findings.items():
+            self.casework.consider(finding, harvest.hits[symptom])
         if harvest.fault:
             self._ledger.fault(harvest.fault)
-        lead = work.lead.label
-        self._barren[lead] = 0 if harvest.cases else self._barren[lead] + 1
-        if self._barren[lead] >= _BARREN_SLICES:
-            harvest.broken[lead] = (
-                f"{lead} supports no graph that the `graph` settings allow; widen them"
-            )
-        self.problems |= harvest.broken
-        for targets in (seat.hunts, seat.runs):
-            targets[:] = [target for target in targets if target.label not in harvest.broken]

@@ -1,18 +1,18 @@
 """A worker's side of one target: it runs batches there, keeps the accounts, and learns."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
 from campaign.config import Config
 from campaign.feedback import NEW_SYMPTOM, Allotment, Corpus
-from campaign.slices import Turn
+from campaign.slices import Support, Turn
 from campaign.steering import Steering
 from campaign.supply import Batch, Bounded, Supply
 from compilers.registry import adapter_for
-from compilers.sandbox import BrokenTarget
+from compilers.sandbox import BrokenTarget, Setback
 from compilers.trial import Target, Trial
 from graphs.case import Case
 from graphs.feedback import Scope, features
@@ -34,36 +34,44 @@ class Hunter:
         self._wanted, self._bench, self._corpus = config.graph.scope(), bench, corpus
         self._steering = Steering()
         self._seen: set[str] = set()
-        self._told: set[str] = set()
+        self._sandbox, self._supported = bench.sandbox(target), bench.supported[target.label]
+        self._declined: set[str] = set()
+        self._told: dict[bool, set[str]] = {True: set(), False: set()}
         self.allotment = Allotment(config.generators)
         self.pack_size = self._adapter.pack  # it falls while packs fail, and recovers
 
-    def scope(
-        self, turn: Turn, steered: bool, corpus: Sequence[Case] = (), opset: int | None = None
-    ) -> Scope:
-        label = self._target.label
-        declined = turn.harvest.declined[label] - self._bench.supported[label]
+    def scope(self, steered: bool, corpus: Sequence[Case] = (), opset: int | None = None) -> Scope:
         return replace(
             self._wanted,
-            unsupported=turn.work.unsupported[label] | declined,
+            unsupported=frozenset(self._declined - self._supported),
             avoided=self._steering.avoided if steered else frozenset(),
             corpus=corpus,
             opset=opset,
         )
 
-    def newly_supported(self) -> set[str]:
-        news = self._bench.supported[self._target.label] - self._told
-        self._told |= news
-        return news
+    def hear(self, facts: Iterable[Support]) -> None:
+        """Other nodes may have other releases, whose facts do not hold here."""
+        version = self._sandbox.version
+        for fact in facts:
+            if fact.version == version:
+                (self._supported if fact.ran else self._declined).add(fact.feature)
+                self._told[fact.ran].add(fact.feature)
+
+    def tell(self) -> Iterator[Support]:
+        """What it has learned since it was last asked."""
+        for ran, held in ((True, self._supported), (False, self._declined)):
+            for feature in held - self._told[ran]:
+                self._told[ran].add(feature)
+                yield Support(self._target.label, self._sandbox.version, feature, ran)
 
     def run(self, turn: Turn, batch: Batch, supply: Supply, steered: bool) -> list[Bounded]:
         """Returns those that ran, and showed no bug."""
         passed = []
         with self.charging(turn):
-            scope = self.scope(turn, steered)
+            scope = self.scope(steered)
             new = [b for b in batch if scope.admits_graph(b.case.graph) and self._is_new(b.case)]
             members = dict(zip(self._members(turn, new), new, strict=True))
-            hopeful = (member for member in members if not self._is_declined(turn, member))
+            hopeful = (member for member in members if not self._is_declined(member))
             for pack in pack_up(self._bench, hopeful, self.pack_size):
                 for member, result in zip(pack, self._judge(pack, supply), strict=True):
                     self._count(turn, member.trial, result[1])
@@ -88,11 +96,13 @@ class Hunter:
     @contextmanager
     def charging(self, turn: Turn) -> Iterator[None]:
         """Put the time on the target's account, and note if the target turns out to be broken."""
-        label, sandbox = self._target.label, self._bench.sandbox(self._target)
+        label, sandbox = self._target.label, self._sandbox
         tally, start, waited = turn.harvest.tallies[label], time.monotonic(), sandbox.seconds
         cpu = time.process_time() + sandbox.cpu_seconds
         try:
             yield
+        except Setback as error:
+            turn.harvest.setback = str(error)
         except BrokenTarget as error:
             turn.harvest.broken[label] = str(error)
         finally:
@@ -100,11 +110,9 @@ class Hunter:
             tally.compiler_seconds += sandbox.seconds - waited
             tally.cpu_seconds += time.process_time() + sandbox.cpu_seconds - cpu
 
-    def _is_declined(self, turn: Turn, member: Member) -> bool:
-        """Whether an earlier member of its batch has shown that it will be."""
-        label = self._target.label
-        declined = features(member.trial.case.graph) & turn.harvest.declined[label]
-        return not declined <= self._bench.supported[label]
+    def _is_declined(self, member: Member) -> bool:
+        """An earlier member of its batch may have shown that it will be."""
+        return not features(member.trial.case.graph) & self._declined <= self._supported
 
     def _members(self, turn: Turn, batch: Batch) -> list[Member]:
         """They may share a compile, so all take the options that were chosen for the first."""
@@ -146,19 +154,18 @@ class Hunter:
                 yield fed
 
     def _count(self, turn: Turn, trial: Trial, verdict: Verdict) -> None:
-        label = self._target.label
-        tally = turn.harvest.tallies[label]
+        tally = turn.harvest.tallies[self._target.label]
         tally.count(trial.case, verdict.kind)
-        tally.version = self._bench.sandbox(self._target).version
-        turn.harvest.declined[label].update(verdict.declined)
-        self._steering.ran(trial, turn.work.known)
+        tally.versions.add(self._sandbox.version)
+        self._declined.update(verdict.declined)
+        self._steering.ran(trial.case.graph)
 
     def _report(self, turn: Turn, trial: Trial, verdict: Verdict) -> None:
         harvest, case = turn.harvest, trial.case
-        recognition = recognize(self._bench, trial, verdict, turn.work.known)
+        recognition = recognize(self._bench, trial, verdict, turn.known)
         for bug, nodes in recognition.duplicates.items():
-            harvest.hits[bug][case.maker] += 1
-            self._steering.struck(trial, nodes)
+            harvest.repeats[bug, self._sandbox.version][case.maker] += 1
+            self._steering.struck(case.graph, nodes)
         if recognition.rest:
             finding = make_finding(self._bench, *recognition.rest)
             harvest.hits[finding.symptom][case.maker] += 1

@@ -96,7 +96,10 @@ class _Reducer:
 
 def track_bundle(bug: Bug, bundle: Path, location: Location) -> str:
     """Returns the id under which the store knows the bug."""
-    from dashboards.tracking import BugStore, Experiment
+    from dashboards.tracking import BugStore, Experiment, Sighting
 
     store = BugStore(Experiment(location, create=True))
-    return store.save(bundle, bug.signatures, campaign="reduce", hits=1).id
+    causes = [cause.to_json() for cause in bug.causes]
+    occasion = f"reduce-{time.strftime('%Y%m%d-%H%M%S')}"
+    row = store.save(bundle, Sighting(occasion, 1, bug.signatures, [bug.finding.version], causes))
+    return row.id if row else bug.id

@@ -7,6 +7,7 @@ import re
 import secrets
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,9 @@ class Journal:
 
     def __init__(self, folder: Path) -> None:
         self.id, self.folder = folder.name, folder
-        self._path = folder / "journal.jsonl"
+        self._path, self._counts = folder / "journal.jsonl", folder / "counts.json"
+        self._backlog = b""
+        self.problem = ""  # why there is a backlog
         try:
             self._file = self._path.open("a+b")
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -47,11 +50,45 @@ class Journal:
             raise UserError(f"no campaign {campaign!r} in {home}; {hint}")
         return Journal(folder)
 
-    def append(self, record: Record, *, durable: bool = True) -> None:
-        self._file.write(json.dumps(record).encode() + b"\n")
-        self._file.flush()
-        if durable:
-            os.fsync(self._file.fileno())
+    def append(self, record: Record) -> None:
+        """While the disk is full, records wait in memory, in order."""
+        self._backlog += json.dumps(record).encode() + b"\n"
+        self.flush()
+
+    def flush(self) -> bool:
+        """Whether every record is on disk."""
+        if self._backlog:
+            descriptor = self._file.fileno()
+            length = os.fstat(descriptor).st_size
+            try:
+                written = 0
+                while written < len(self._backlog):
+                    written += os.write(descriptor, self._backlog[written:])
+                os.fsync(descriptor)
+                self._backlog, self.problem = b"", ""
+            except OSError as error:
+                self.problem = f"cannot write to {self._path}: {error.strerror}"
+                with suppress(OSError):
+                    os.ftruncate(descriptor, length)
+        return not self._backlog
+
+    def save_counts(self, counts: Record) -> None:
+        """They change all night, so they replace each other and do not lengthen the journal."""
+        draft = self._counts.with_suffix(".new")
+        with suppress(OSError):  # the earlier ones stay, and later ones will make up for these
+            with draft.open("w") as file:
+                json.dump(counts, file)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(self._counts)
+
+    def load_counts(self) -> Record | None:
+        try:
+            return dict(json.loads(self._counts.read_bytes()))
+        except FileNotFoundError:
+            return None
+        except (ValueError, TypeError) as error:
+            raise UserError(f"{self._counts} is corrupt; delete it, which loses no bug") from error
 
     def replay(self) -> Iterator[Record]:
         """A last line that was cut short is dropped: nobody was told of it."""

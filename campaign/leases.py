@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
-from campaign.pools import Seat, WorkerLost
+from campaign.staff import Seat
 from triage.bench import Bench
 
 P = ParamSpec("P")
@@ -48,13 +48,9 @@ class Lease:
     async def run(
         self, task: Callable[Concatenate[Bench, P], R], /, *args: P.args, **kwargs: P.kwargs
     ) -> R:
-        """A task that loses its worker gets one more try."""
+        """Raises `WorkerLost`."""
         seat = await self._free.get()
         try:
-            try:
-                return cast("R", await seat.remote.call("perform", task, args, kwargs))
-            except WorkerLost:
-                await asyncio.sleep(5)
-                return cast("R", await seat.remote.call("perform", task, args, kwargs))
+            return cast("R", await seat.call("perform", task, args, kwargs))
         finally:
             self._free.put_nowait(seat)

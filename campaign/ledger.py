@@ -1,7 +1,7 @@
-"""All that a campaign knows. Each change is a journal record, so a replay rebuilds it."""
+"""All that a campaign knows. A replay of the journal and its latest counts rebuilds it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,20 +9,22 @@ from typing import Any
 from campaign.journal import FORMAT, Journal, Record
 from campaign.tally import Tally
 from dashboards.bundle import write_bundle
+from dashboards.unpacking import ARCHIVE
 from triage.findings import Bug, Finding
 from triage.known import Cause
 
-Hits = Mapping[str, Mapping[str, int]]  # by symptom or by bug id, and then by maker
+_MOST_SYMPTOMS = 5000  # a message that defeats normalization makes one for every case
 
 
 @dataclass
 class Entry:
     """A bug, as far as this campaign goes."""
 
-    bug: Bug
-    bundle: Path
-    signatures: list[str]
-    makers: Counter[str] = field(default_factory=Counter)  # hits, by generator or "rewriting"
+    bug: Bug | None = None  # None: an earlier campaign's, which the store has
+    signatures: list[str] = field(default_factory=list)
+    causes: list[Cause] = field(default_factory=list)
+    makers: Counter[str] = field(default_factory=Counter)  # hits, by what made the case
+    versions: set[str] = field(default_factory=set)  # that it was hit in
 
     @property
     def hits(self) -> int:
@@ -39,11 +41,11 @@ class Symptom:
 
 @dataclass
 class Progress:
-    """What is journaled every few seconds."""
-
     elapsed: float = 0
     cases: int = 0
     slices: int = 0
+    reducing: float = 0  # seconds of workers' time
+    suppressed: int = 0  # hits whose message the config suppresses
     tallies: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
 
 
@@ -52,103 +54,121 @@ class Ledger:
         self.journal = journal
         self.config: Mapping[str, Any] = {}
         self.progress = Progress()
-        self.entries: dict[str, Entry] = {}  # by bug id
+        self.entries: dict[str, Entry] = defaultdict(Entry)  # by bug id
         self.causes: dict[Cause, str] = {}  # to the id of its bug
         self.symptoms: dict[str, Symptom] = defaultdict(Symptom)
         self.open: dict[int, Finding] = {}  # not yet settled, by number
         self.faults: list[str] = []
-        self._findings = 0
-        self._unwritten: dict[str, Counter[str]] = defaultdict(Counter)
+        self.problem = ""  # why something is not on disk yet
+        self._findings = self._records = 0
+        counts = journal.load_counts()
         for record in journal.replay():
             self._apply(record)
+            if counts and counts["records"] == self._records:
+                self._restore(counts)
+        self.unsaved = {key for key in self.bugs if not (self.bundle(key) / ARCHIVE).exists()}
+
+    @property
+    def bugs(self) -> dict[str, Bug]:
+        """Those that this campaign has investigated itself."""
+        return {key: entry.bug for key, entry in self.entries.items() if entry.bug}
+
+    def bundle(self, bug_id: str) -> Path:
+        return self.journal.folder / "bugs" / bug_id
 
     def start(self, config: Mapping[str, Any]) -> None:
         self._record({"kind": "start", "format": FORMAT, "config": config})
 
-    def hit(self, hits: Hits) -> None:
-        """They reach the journal with the next checkpoint."""
-        self._count(hits)
-        for name, makers in hits.items():
-            self._unwritten[name].update(makers)
+    def acquaint(self, bug_id: str, signatures: Iterable[str], causes: Iterable[Cause]) -> None:
+        """Learn of a stored bug, so that it only has to be recognized and not reduced again."""
+        entry = self.entries[bug_id]
+        entry.signatures = list(dict.fromkeys([*entry.signatures, *signatures]))
+        for cause in causes:
+            self.causes.setdefault(cause, bug_id)
 
-    def checkpoint(self) -> None:
-        tallies = {label: tally.to_json() for label, tally in self.progress.tallies.items()}
-        progress = vars(self.progress) | {"tallies": tallies}
-        record = {"kind": "progress", "progress": progress, "hits": dict(self._unwritten)}
-        self.journal.append(record, durable=False)
-        self._unwritten.clear()
+    def hit(self, name: str, makers: Mapping[str, int]) -> bool:
+        """Count hits of a symptom. False if there is no room for another."""
+        if name not in self.symptoms and len(self.symptoms) >= _MOST_SYMPTOMS:
+            return False
+        symptom = self.symptoms[name]
+        symptom.hits += sum(makers.values())
+        (self.entries[symptom.bug].makers if symptom.bug else symptom.unassigned).update(makers)
+        return True
+
+    def repeat(self, bug_id: str, version: str, makers: Mapping[str, int]) -> None:
+        self.entries[bug_id].makers.update(makers)
+        self.entries[bug_id].versions.add(version)
 
     def take_up(self, finding: Finding) -> int:
-        self.checkpoint()
         self.journal.append({"kind": "finding", "finding": finding.to_json()})
+        self._records += 1
         return self._open(finding)
 
-    def known(self, bug: Bug) -> Entry | None:
-        """The entry that this bug is another showing of."""
+    def known(self, bug: Bug) -> str | None:
+        """The id of the bug that this one is another showing of."""
         if not bug.is_signed and (latest := self.symptoms[bug.finding.symptom].bug):
-            return self.entries[latest]
+            return latest
         signatures = set(bug.signatures)
-        return next((e for e in self.entries.values() if signatures & set(e.signatures)), None)
+        return next((k for k, e in self.entries.items() if signatures & set(e.signatures)), None)
 
-    def settle(self, number: int, bug: Bug) -> Entry:
-        """Close a finding: as a new bug, or as one more showing of a known one."""
-        self.checkpoint()
-        entry = self.known(bug)
-        bug_id = entry.bug.id if entry else bug.id
-        if entry is None:
-            write_bundle(bug, self.journal.folder / "bugs" / bug_id)
-            self.journal.append({"kind": "bug", "bug": bug.to_json()})
-            self._enter(bug)
-        learned = {
-            "signatures": list(bug.signatures) if bug.is_signed else [],
+    def settle(self, number: int, bug: Bug) -> bool:
+        """Close a finding: as a new bug, or as one more showing of a known one. Says if new."""
+        known = self.known(bug)
+        record = {
+            "kind": "settled",
+            "finding": number,
+            "id": known or bug.id,
+            "signatures": list(bug.signatures) if bug.is_signed or not known else [],
             "causes": [cause.to_json() for cause in bug.causes],
         }
-        self._record({"kind": "settled", "finding": number, "bug": bug_id, **learned})
-        return self.entries[bug_id]
+        self._record(record if known else record | {"bug": bug.to_json()})
+        if not known:
+            self.entries[bug.id].bug = bug  # with its trace, which the journal leaves out
+            self.unsaved.add(bug.id)
+            self.save()
+        return not known
 
     def dismiss(self, number: int, bug_id: str) -> None:
         """Close a finding that removing a known bug's cause has cured."""
-        self.checkpoint()
         nothing_new = {"signatures": (), "causes": ()}
-        self._record({"kind": "settled", "finding": number, "bug": bug_id, **nothing_new})
+        self._record({"kind": "settled", "finding": number, "id": bug_id, **nothing_new})
 
     def fault(self, trace: str) -> None:
         """A fault of tensorhunt's own. Only the first few are kept."""
         if len(self.faults) < 10 and trace not in self.faults:
             self._record({"kind": "fault", "trace": trace})
 
+    def save(self) -> None:
+        """Write what a full disk has held up. Nobody is told of a bug while it is `unsaved`."""
+        self.problem = "" if self.journal.flush() else self.journal.problem
+        for key in sorted(self.unsaved) if not self.problem else ():
+            try:
+                write_bundle(self.bugs[key], self.bundle(key))
+            except OSError as error:
+                self.problem = f"cannot write to {self.bundle(key)}: {error.strerror}"
+                return
+            self.unsaved.remove(key)
+
+    def checkpoint(self) -> None:
+        self.save()
+        if not self.journal.problem:
+            self.journal.save_counts(self._counts())
+
     def _record(self, record: Record) -> None:
         self.journal.append(record)
         self._apply(record)
 
     def _apply(self, record: Record) -> None:
+        self._records += 1
         match record["kind"]:
             case "start":
                 self.config = record["config"]
-            case "progress":
-                stored = record["progress"]
-                tallies = {label: Tally.from_json(t) for label, t in stored["tallies"].items()}
-                self.progress = Progress(**stored | {"tallies": defaultdict(Tally, tallies)})
-                self._count(record["hits"])
             case "finding":
                 self._open(Finding.from_json(record["finding"]))
-            case "bug":
-                self._enter(Bug.from_json(record["bug"]))
             case "settled":
-                self._close(record["finding"], self.entries[record["bug"]], record["signatures"])
-                for cause in record["causes"]:
-                    self.causes.setdefault(Cause.from_json(cause), record["bug"])
+                self._close(record)
             case "fault":
                 self.faults.append(record["trace"])
-
-    def _count(self, hits: Hits) -> None:
-        for name, makers in hits.items():
-            if name in self.entries:
-                self.entries[name].makers.update(makers)
-                continue
-            symptom = self.symptoms[name]
-            symptom.hits += sum(makers.values())
-            (self.entries[symptom.bug].makers if symptom.bug else symptom.unassigned).update(makers)
 
     def _open(self, finding: Finding) -> int:
         self._findings += 1
@@ -156,19 +176,37 @@ class Ledger:
         self.symptoms[finding.symptom].samples += 1
         return self._findings
 
-    def _enter(self, bug: Bug) -> None:
-        self.entries[bug.id] = Entry(
-            bug, self.journal.folder / "bugs" / bug.id, list(bug.signatures)
-        )
-
-    def _close(self, number: int, entry: Entry, signatures: list[str]) -> None:
-        finding = self.open.pop(number)
+    def _close(self, record: Record) -> None:
+        finding, bug_id = self.open.pop(record["finding"]), record["id"]
+        entry, causes = self.entries[bug_id], list(map(Cause.from_json, record["causes"]))
+        if "bug" in record:
+            entry.bug = Bug.from_json(record["bug"])
+        self.acquaint(bug_id, record["signatures"], causes)
+        entry.causes = list(dict.fromkeys([*entry.causes, *causes]))
+        entry.versions.add(finding.version)
         symptom, maker = self.symptoms[finding.symptom], finding.trial.case.maker
-        entry.signatures = list(dict.fromkeys([*entry.signatures, *signatures]))
-        if symptom.bug and symptom.bug != entry.bug.id:  # its hit was counted for another bug
+        if symptom.bug and symptom.bug != bug_id:  # its hit was counted for another bug
             mistaken = self.entries[symptom.bug]
             mistaken.makers[maker] -= mistaken.makers[maker] > 0 and mistaken.hits > 1
             entry.makers[maker] += 1
         entry.makers.update(symptom.unassigned)
         entry.makers[maker] += not entry.hits
-        symptom.unassigned, symptom.bug = Counter(), entry.bug.id
+        symptom.unassigned, symptom.bug = Counter(), bug_id
+
+    def _counts(self) -> Record:
+        tallies = {label: tally.to_json() for label, tally in self.progress.tallies.items()}
+        return {
+            "records": self._records,  # that came before these counts
+            "progress": vars(self.progress) | {"tallies": tallies},
+            "bugs": {k: [e.makers, sorted(e.versions)] for k, e in self.entries.items() if e.hits},
+            "symptoms": {name: [s.hits, s.unassigned] for name, s in self.symptoms.items()},
+        }
+
+    def _restore(self, counts: Record) -> None:
+        stored = counts["progress"]
+        tallies = {label: Tally.from_json(tally) for label, tally in stored["tallies"].items()}
+        self.progress = Progress(**stored | {"tallies": defaultdict(Tally, tallies)})
+        for key, (makers, versions) in counts["bugs"].items():
+            self.entries[key].makers, self.entries[key].versions = Counter(makers), set(versions)
+        for name, (hits, unassigned) in counts["symptoms"].items():
+            self.symptoms[name].hits, self.symptoms[name].unassigned = hits, Counter(unassigned)

@@ -1,27 +1,40 @@
 """Bring MLflow up to date in the background, so that a dead server stalls and loses nothing."""
 
+import json
 import threading
-from collections.abc import Mapping
-from dataclasses import dataclass
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from campaign.ledger import Ledger
+from campaign import overview
+from campaign.config import Config
+from campaign.ledger import Entry, Ledger
+from compilers.trial import Target
+from dashboards.bundle import summary, write_bundle
 from dashboards.location import Location
-from dashboards.tables import Row
+from dashboards.records import CAUSES, Record
+from dashboards.rows import Row
 from graphs.errors import UserError
+from triage.findings import Bug
+from triage.known import Cause
 
 if TYPE_CHECKING:
     from dashboards.tracking import BugStore, CampaignRun
 
 _PERIOD_SECONDS = 10
+_POINTS = 50  # the period grows with the campaign's age, to this fraction of it
 
 
 @dataclass(frozen=True)
-class _Stored:
-    bundle: Path
-    signatures: tuple[str, ...]
+class _Seen:
+    bundle: Path | None
     hits: int
+    signatures: tuple[str, ...]
+    versions: frozenset[str] = frozenset()
+    causes: tuple[Cause, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -29,73 +42,152 @@ class _Snapshot:
     second: int
     metrics: Mapping[str, float]
     tags: Mapping[str, str]
-    bugs: Mapping[str, _Stored]
+    page: str
+    bugs: Mapping[str, _Seen]
 
 
 class Mirror:
     """It follows snapshots of the ledger, and writes whatever differs from what it last wrote."""
 
-    def __init__(self, location: Location, ledger: Ledger) -> None:
-        self.rows: dict[str, Row] = {}  # as the store has them, by this campaign's ids
+    def __init__(
+        self, location: Location, ledger: Ledger, config: Config, targets: Sequence[Target]
+    ) -> None:
         self.problem = ""  # why the latest attempt failed
-        self._location, self._ledger = location, ledger
-        self._config: Mapping[str, Any] = ledger.config
-        self._written: dict[str, _Stored] = {}
+        self._location, self._ledger, self._targets = location, ledger, targets
+        self._suppress, self._config = config.suppress, ledger.config
+        self._rows: dict[str, Row | None] = {}  # as the store has them, by this campaign's ids
+        self._written: dict[str, _Seen] = {}
+        self._stored: list[Record] = []  # until the ledger has learned of them
+        self._earlier: dict[str, Row] = {}
+        self._unfinished: dict[str, tuple[Bug, _Seen]] = {}
         self._stores: tuple[CampaignRun, BugStore] | None = None
-        self._snapshot = _snapshot(ledger)
+        self._snapshot = self._logged = self._take_snapshot()
+        self._taken = time.monotonic()
         self._wake, self._stop = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._follow, daemon=True)
         self._thread.start()
 
+    @property
+    def entries(self) -> dict[str, Entry]:
+        """The bugs that this campaign has hit, less those that it is to keep quiet about."""
+        return {
+            key: entry
+            for key, entry in self._ledger.entries.items()
+            if entry.hits and not self._suppress.hides([key, *entry.signatures])
+        }
+
+    @property
+    def bugs(self) -> list[Entry]:
+        return [e for e in self.entries.values() if not (e.bug and e.bug.doubt)]
+
     def update(self) -> None:
         """Call this from the thread that changes the ledger."""
-        previous, self._snapshot = self._snapshot, _snapshot(self._ledger)
-        if previous.bugs.keys() != self._snapshot.bugs.keys():
+        while self._stored:
+            self._introduce(self._stored.pop())
+        period = max(_PERIOD_SECONDS, self._ledger.progress.elapsed / _POINTS)
+        is_news = self.entries.keys() - self._ledger.unsaved - self._snapshot.bugs.keys()
+        if is_news or time.monotonic() - self._taken > period:
+            self._snapshot, self._taken = self._take_snapshot(), time.monotonic()
             self._wake.set()
 
-    def finish(self, *, interrupted: bool) -> None:
+    def finish(self, unfinished: Sequence[Bug], *, interrupted: bool) -> list[Row]:
+        """Write everything once more: another campaign may have stored a twin meanwhile."""
         self._stop.set()
         self._wake.set()
         self._thread.join()
-        self.update()
+        for bug in unfinished:
+            folder = self._ledger.journal.folder / "unfinished" / bug.id
+            if not self._ledger.known(bug) and not self._suppress.hides(bug.signatures):
+                with suppress(OSError):  # the journal has the finding
+                    write_bundle(bug, folder)
+                    self._unfinished[bug.id] = bug, _Seen(folder, 1, bug.signatures)
+        self._snapshot, self._written = self._take_snapshot(), {}
         self._attempt(ending=interrupted)
+        return self._final_rows()
+
+    def _introduce(self, record: Record) -> None:
+        """A bug whose stored form could be bettered is investigated again."""
+        row, device = record.row(), record.summary["device"]
+        self._earlier[row.id] = replace(row, new=False)
+        if record.summary["minimal"] and not row.doubt and not self._suppress.hides_text(row.title):
+            alike = [t for t in self._targets if (t.name, t.device) == (row.compiler, device)]
+            causes = map(Cause.from_json, json.loads(record.tags.get(CAUSES, "[]")))
+            relabelled = [replace(cause, target=t.label) for cause in causes for t in alike]
+            own = (e.signatures for e in self._ledger.entries.values() if e.bug)
+            if alike and all(map(set(record.signatures).isdisjoint, own)):
+                self._ledger.acquaint(row.id, record.signatures, relabelled)
 
     def _follow(self) -> None:
         while not self._stop.is_set():
             self._wake.clear()
             self._attempt()
             if not self._stop.is_set():
-                self._wake.wait(_PERIOD_SECONDS)
+                self._wake.wait(_PERIOD_SECONDS if self.problem else None)
 
     def _attempt(self, ending: bool | None = None) -> None:
-        from dashboards.tracking import BugStore, CampaignRun, Experiment
+        from dashboards.tracking import Sighting
 
-        campaign = self._ledger.journal.id
+        campaign, snapshot = self._ledger.journal.id, self._snapshot
         try:
-            if self._stores is None:
-                experiment = Experiment(self._location, create=True)
-                run = CampaignRun(experiment, campaign, self._config["name"], self._config)
-                self._stores = run, BugStore(experiment)
-            (run, bugs), snapshot = self._stores, self._snapshot
-            for bug_id, bug in snapshot.bugs.items():
-                if self._written.get(bug_id) != bug:
-                    self.rows[bug_id] = bugs.save(bug.bundle, bug.signatures, campaign, bug.hits)
-                    self._written[bug_id] = bug
-            run.log(snapshot.second, snapshot.metrics, snapshot.tags)
+            run, store = self._stores = self._stores or self._connect()
+            for key, seen in snapshot.bugs.items():
+                if self._written.get(key) != seen:
+                    causes = [cause.to_json() for cause in seen.causes]
+                    sighting = Sighting(campaign, seen.hits, seen.signatures, seen.versions, causes)
+                    try:  # once more if it fails: its run may just have been deleted or merged
+                        self._rows[key] = store.save(seen.bundle, sighting)
+                    except UserError:
+                        self._rows[key] = store.save(seen.bundle, sighting)
+                    self._written[key] = seen
+            seconds = snapshot.second - self._logged.second
+            rates = overview.rates(self._logged.metrics, snapshot.metrics, seconds)
+            run.log(snapshot.second, {**snapshot.metrics, **rates}, snapshot.tags, snapshot.page)
+            self._logged = snapshot
             if ending is not None:
+                found = [bug.finding for bug in self._ledger.bugs.values()]
+                store.withdraw(campaign, [f.symptom for f in (*found, *self._ledger.open.values())])
                 run.end(interrupted=ending)
             self.problem = ""
         except UserError as error:
             self.problem = str(error)
 
+    def _connect(self) -> "tuple[CampaignRun, BugStore]":
+        from dashboards.tracking import BugStore, CampaignRun, Experiment
 
-def _snapshot(ledger: Ledger) -> _Snapshot:
-    progress, entries = ledger.progress, ledger.entries
-    metrics: dict[str, float] = {"cases": progress.cases}
-    metrics["bugs"] = sum(not entry.bug.doubt for entry in entries.values())
-    for label, tally in progress.tallies.items():
-        metrics |= {f"{label}.programs": tally.programs, f"{label}.cpu_seconds": tally.cpu_seconds}
-        metrics |= {f"{label}.{verdict}": count for verdict, count in tally.verdicts.items()}
-    tags = {f"version.{label}": t.version for label, t in progress.tallies.items() if t.version}
-    bugs = {key: _Stored(e.bundle, tuple(e.signatures), e.hits) for key, e in entries.items()}
-    return _Snapshot(int(progress.elapsed), metrics, tags, bugs)
+        experiment = Experiment(self._location, create=True)
+        store = BugStore(experiment)
+        self._stored = store.records()
+        return CampaignRun(experiment, self._ledger.journal.id, self._config), store
+
+    def _take_snapshot(self) -> _Snapshot:
+        ledger, progress = self._ledger, self._ledger.progress
+        bugs = {
+            key: _Seen(
+                ledger.bundle(key) if entry.bug else None,
+                entry.hits,
+                tuple(entry.signatures),
+                frozenset(entry.versions),
+                tuple(entry.causes),
+            )
+            for key, entry in self.entries.items()
+            if key not in ledger.unsaved
+        }
+        return _Snapshot(
+            int(progress.elapsed),
+            overview.metrics(progress, self.bugs),
+            {f"version/{label}": t.version for label, t in progress.tallies.items() if t.version},
+            overview.summary_page(self._config["name"], progress, self.bugs),
+            bugs | {key: seen for key, (_, seen) in self._unfinished.items()},
+        )
+
+    def _final_rows(self) -> list[Row]:
+        """The store may know a bug under an older id, and two of this campaign's as one."""
+        own = self._ledger.bugs | {key: bug for key, (bug, _) in self._unfinished.items()}
+        rows: dict[str, Row] = {}
+        for key, seen in self._snapshot.bugs.items():
+            untracked: dict[str, Any] = {"hits": 0, "status": "new", "new": True}
+            row = Row.of(summary(own[key]), **untracked) if key in own else self._earlier.get(key)
+            if row := self._rows.get(key, row):
+                earlier = rows[row.id].hits if row.id in rows else 0
+                rows[row.id] = replace(row, hits=earlier + seen.hits)
+        return list(rows.values())

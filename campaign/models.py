@@ -11,7 +11,9 @@ from typing import Any
 from campaign.config import interpreter
 from compilers.registry import adapter_for, check_options, installed_targets, require_installed
 from compilers.trial import Target, Trial
+from dashboards.listing import open_store, stored_bugs
 from dashboards.location import Location
+from dashboards.records import pick
 from dashboards.unpacking import read_summary, unzip
 from generators.inputs import best_fed
 from graphs.case import Case
@@ -28,6 +30,13 @@ class Subject:
     @property
     def is_strict(self) -> bool:
         return bool(self.bug and self.bug["strict"])
+
+    def one_compiler(self, compilers: Sequence[str]) -> str:
+        if len(compilers) > 1 or not (compilers or self.bug):
+            raise UserError("name one compiler with -c; `tensorhunt check` tells which ones fail")
+        name = compilers[0].lower() if compilers else str((self.bug or {})["compiler"])
+        adapter_for(name)
+        return name
 
     def trials(
         self, compilers: Sequence[str], python: str | None, device: str | None
@@ -69,19 +78,18 @@ def open_model(
     if not is_id and path.suffix.lower() != ".zip":
         return Subject(_open_case(path, inputs, sizes))
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        unzip(download(model, location(), folder) if is_id else path, folder)
-        return _open_bundle(folder, inputs, sizes)
+        if is_id:
+            record = pick(stored_bugs(location()), model)
+            path = open_store(location()).download(record, Path(scratch))
+        return open_archive(path, inputs, sizes)
 
 
-def download(bug_id: str, location: Location, folder: Path) -> Path:
-    from dashboards.tracking import BugStore, Experiment
-
-    if location.is_absent:
-        raise UserError(
-            f"no bug has the id {bug_id!r}: nothing is stored in {location.sqlite_file}"
-        )
-    return BugStore(Experiment(location, create=False)).download(bug_id, folder)
+def open_archive(
+    path: Path, inputs: Path | None = None, dims: Mapping[str, int] | None = None
+) -> Subject:
+    with tempfile.TemporaryDirectory() as scratch:
+        unzip(path, Path(scratch))
+        return _open_bundle(Path(scratch), inputs, dims or {})
 
 
 def _open_bundle(folder: Path, inputs: Path | None, dims: Mapping[str, int]) -> Subject:

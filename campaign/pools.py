@@ -2,21 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Literal
 
 from compilers.trial import Target
 from graphs.errors import UserError
-
-
-class WorkerLost(Exception):
-    """The worker died during a call. It is restarted, and can be called again."""
-
-
-class Remote(Protocol):
-    """A `Worker` that may be on another machine."""
-
-    async def call(self, method: str, *args: Any) -> Any:
-        """Raises `WorkerLost`, or what the method raised."""
 
 
 @dataclass(frozen=True)
@@ -24,16 +13,6 @@ class Pool:
     gpus: float
     size: int
     targets: Sequence[Target]
-
-
-@dataclass(eq=False)
-class Seat:
-    """A worker, as the driver sees it."""
-
-    remote: Remote
-    hunts: list[Target]  # those of its pool that its machine has
-    runs: list[Target]  # those, and the ones that it can ask as witnesses
-    retired: bool = False
 
 
 def plan_pools(

@@ -10,10 +10,11 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from campaign.casework import Casework
-from campaign.config import Budget
-from campaign.ledger import Entry, Ledger
+from campaign.config import Config
+from campaign.ledger import Ledger
 from campaign.tally import Tally
 from dashboards.tables import counted, plain_table, printable, verdict_text
+from triage.findings import Bug
 
 _LINE_SECONDS = 15
 
@@ -47,8 +48,8 @@ def tally_table(tallies: Mapping[str, Tally], title: str = "") -> Table:
 
 
 class Display:
-    def __init__(self, console: Console, ledger: Ledger, budget: Budget) -> None:
-        self._console, self._ledger, self._budget = console, ledger, budget
+    def __init__(self, console: Console, ledger: Ledger, config: Config) -> None:
+        self._console, self._ledger, self._budget = console, ledger, config.budget
         self._live = (
             Live(console=console, auto_refresh=False, transient=True)
             if console.is_terminal
@@ -71,8 +72,7 @@ class Display:
         if self._live:
             self._live.stop()
 
-    def announce(self, entry: Entry) -> None:
-        bug = entry.bug
+    def announce(self, bug: Bug) -> None:
         found = (
             f"[{clock(self._ledger.progress.elapsed)}] {'suspect' if bug.doubt else 'bug'} {bug.id}"
         )
@@ -88,9 +88,8 @@ class Display:
             self._warned.add(problem)
             self._console.print(Text("warning:", "yellow"), printable(problem), soft_wrap=True)
 
-    def refresh(self, casework: Casework) -> None:
+    def refresh(self, casework: Casework, bugs: int) -> None:
         progress, budget = self._ledger.progress, self._budget
-        bugs = sum(not entry.bug.doubt for entry in self._ledger.entries.values())
         spent = clock(progress.elapsed) + (f" of {clock(budget.time)}" if budget.time else "")
         cases = (
             f"{progress.cases:,} of {budget.cases:,} cases"

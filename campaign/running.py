@@ -4,7 +4,7 @@ import asyncio
 import signal
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rich.console import Console
 
@@ -13,14 +13,14 @@ from campaign.config import Config
 from campaign.driver import Driver
 from campaign.ledger import Ledger
 from campaign.mirror import Mirror
-from campaign.pools import plan_pools
 from campaign.progress import Display
+from campaign.staff import Staff
 from campaign.tally import Tally
 from compilers.registry import BUILT_IN, installed_targets, require_installed
 from compilers.trial import Target
-from dashboards.bundle import summary
 from dashboards.location import Location
-from dashboards.tables import Row, counted, printable
+from dashboards.rows import Row
+from dashboards.tables import counted, printable
 from graphs.case import Case
 
 _REFRESH_SECONDS = 0.5
@@ -31,7 +31,7 @@ class Result:
     campaign: str
     rows: Sequence[Row]
     tallies: Mapping[str, Tally]
-    untested: Sequence[str]  # why a compiler could test nothing
+    problems: Sequence[str]  # a compiler could test nothing, or findings are not on disk
     untracked: str  # why MLflow is behind the journal
     interrupted: bool
 
@@ -58,34 +58,31 @@ def run_campaign(
 ) -> Result:
     campaign = ledger.journal.id
     console.print(printable(f"Campaign {campaign}: {'joining' if address else 'starting'} Ray"))
-    with connect(address) as cluster, Display(console, ledger, config.budget) as display:
-        pools = plan_pools(targets, config.workers, cluster.cpus, cluster.gpus)
-        workers = [
-            (pool, cluster.spawn(pool, config, seeds)) for pool in pools for _ in range(pool.size)
-        ]
-        labels = ", ".join(target.label for target in targets)
-        console.print(printable(f"Hunting in {labels} with {counted(len(workers), 'worker')}"))
-        if len(workers) > max(cluster.cpus, 1):
-            display.warn(f"Ray has {cluster.cpus:g} free CPUs; the other workers wait for more")
-        mirror = Mirror(location, ledger)
-        driver = Driver(config, ledger, workers, display.announce)
-        asyncio.run(_drive(driver, mirror, display, warn_missing=config.compilers is not None))
-    mirror.finish(interrupted=driver.interrupted)
+    with connect(address, config, seeds) as cluster, Display(console, ledger, config) as display:
+        staff = Staff(cluster, targets, config.workers)
+        labels, workers = ", ".join(t.label for t in targets), sum(p.size for p in staff.pools)
+        console.print(printable(f"Hunting in {labels} with {counted(workers, 'worker')}"))
+        if workers > staff.cpus:
+            display.warn(f"Ray has {staff.cpus:g} free CPUs; the other workers wait for more")
+        mirror, driver = Mirror(location, ledger, config, targets), Driver(config, ledger, staff)
+        asyncio.run(_drive(driver, mirror, display, ledger, config))
+    rows = mirror.finish(driver.unfinished, interrupted=driver.interrupted)
     tallies = {target.label: ledger.progress.tallies[target.label] for target in targets}
     if config.compilers is None and any(tally.tested for tally in tallies.values()):
         tallies = {label: t for label, t in tallies.items() if t.seconds}  # the installed ones
-    reason = "the budget ended first; raise it" if driver.seats else "Ray had no room for a worker"
-    untested = [
-        f"{label} tested nothing: {driver.problems.get(label, reason)}"
+    problems = [
+        f"{label} tested nothing: {driver.why_idle(label)}"
         for label, tally in tallies.items()
         if not tally.tested and (label in driver.problems or not driver.interrupted)
     ]
-    return Result(
-        campaign, _rows(ledger, mirror), tallies, untested, mirror.problem, driver.interrupted
-    )
+    if ledger.problem:
+        problems.append(f"{ledger.problem}; make room, then go on with --resume {campaign}")
+    return Result(campaign, rows, tallies, problems, mirror.problem, driver.interrupted)
 
 
-async def _drive(driver: Driver, mirror: Mirror, display: Display, *, warn_missing: bool) -> None:
+async def _drive(
+    driver: Driver, mirror: Mirror, display: Display, ledger: Ledger, config: Config
+) -> None:
     """Signal handlers are installed only now, because `ray.init` replaces them."""
     loop = asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -95,20 +92,16 @@ async def _drive(driver: Driver, mirror: Mirror, display: Display, *, warn_missi
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.shield(driving), _REFRESH_SECONDS)
         mirror.update()
-        display.refresh(driver.casework)
-        display.warn(
-            mirror.problem and f"{mirror.problem}. The campaign goes on, into its journal."
+        for bug in [bug for bug in driver.casework.new if bug.id not in ledger.unsaved]:
+            driver.casework.new.remove(bug)
+            if bug.id in mirror.entries:
+                display.announce(bug)
+        display.refresh(driver.casework, len(mirror.bugs))
+        warnings, driver.warnings = driver.warnings, []
+        warnings += [f"{mirror.problem}. The campaign goes on, into its journal."] * bool(
+            mirror.problem
         )
-        for problem in driver.problems.values() if warn_missing else ():
-            display.warn(problem)
+        warnings += [f"{ledger.problem}. Findings wait in memory."] * bool(ledger.problem)
+        for warning in (*warnings, *(driver.problems.values() if config.compilers else ())):
+            display.warn(warning)
     driving.result()
-
-
-def _rows(ledger: Ledger, mirror: Mirror) -> list[Row]:
-    """The store may know a bug under an older id, and two of this campaign's as one."""
-    rows: dict[str, Row] = {}
-    for key, entry in ledger.entries.items():
-        row = mirror.rows.get(key) or Row.of(summary(entry.bug), hits=0, status="new", new=True)
-        earlier = rows[row.id].hits if row.id in rows else 0
-        rows[row.id] = replace(row, hits=earlier + entry.hits)
-    return list(rows.values())

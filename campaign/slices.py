@@ -1,15 +1,33 @@
 """What the driver sends a worker for a turn of hunting, and what comes back."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
+from typing import NamedTuple
 
 from campaign.tally import Tally
 from compilers.trial import Target
 from graphs.case import Case
 from triage.findings import Finding
-from triage.known import Known
+from triage.known import Cause, Known
+
+
+class Support(NamedTuple):
+    """A release has run a feature, or has declined it."""
+
+    label: str
+    version: str
+    feature: str
+    ran: bool
+
+
+class Blame(NamedTuple):
+    cause: Cause
+    bug: str  # its id
+
+
+Fact = Support | Blame
 
 
 @dataclass(frozen=True)
@@ -19,8 +37,7 @@ class Slice:
     seed: str
     seconds: float
     cases: float  # at most; may be infinite
-    unsupported: Mapping[str, frozenset[str]]  # by label
-    known: Known
+    news: Sequence[Fact] = ()  # what this worker has not been told yet
     bugs: Sequence[Case] = ()  # a few reduced ones, to mutate
 
 
@@ -31,11 +48,14 @@ class Harvest:
     cases: int = 0
     tallies: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
     findings: dict[str, Finding] = field(default_factory=dict)  # the first of each symptom
-    # By symptom or by a known bug's id, and then by what made the case.
+    # By what made the case: the hits of each symptom, and of each known bug's id in a version.
     hits: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    declined: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    supported: dict[str, set[str]] = field(default_factory=dict)
+    repeats: dict[tuple[str, str], Counter[str]] = field(
+        default_factory=lambda: defaultdict(Counter)
+    )
+    news: list[Support] = field(default_factory=list)
     broken: dict[str, str] = field(default_factory=dict)  # targets that cannot run here, and why
+    setback: str = ""  # why nothing can run here just now
     fault: str = ""  # of tensorhunt's own
 
 
@@ -45,4 +65,5 @@ class Turn:
 
     work: Slice
     rng: Random
+    known: Known
     harvest: Harvest

@@ -1,15 +1,12 @@
 """Keep generation away from known bugs that strike often, so that they cannot eat the budget."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
-from compilers.trial import Trial
-from graphs.feedback import feature
-from graphs.graph import Node
+from graphs.feedback import feature, features
+from graphs.graph import Graph, Node
 from graphs.patterns import Pattern
-from triage.known import Cause
-from triage.signatures import label
 
 _LEAST_HITS = 2
 _LEAST_RATE = 0.2
@@ -19,7 +16,7 @@ class Steering:
     """For one target. It counts by dtype, so a bug of int32 costs no coverage of float32."""
 
     def __init__(self) -> None:
-        self._seen: Counter[Pattern] = Counter()
+        self._seen: Counter[Pattern] = Counter()  # since it first struck
         self._hits: Counter[Pattern] = Counter()
 
     @property
@@ -30,15 +27,10 @@ class Steering:
             if hits >= max(_LEAST_HITS, _LEAST_RATE * self._seen[pattern])
         )
 
-    def ran(self, trial: Trial, causes: Iterable[Cause]) -> None:
-        labels = set(map(label, trial.case.graph.nodes))
-        possible = (cause for cause in causes if labels.issuperset(cause.pattern.labels))
-        held = (nodes for cause in possible for nodes in cause.occurrences(trial))
-        self._seen.update({_pattern(trial, nodes) for nodes in held})
+    def ran(self, graph: Graph) -> None:
+        held, label = features(graph), partial(feature, types=graph.types)
+        possible = (pattern for pattern in self._hits if held.issuperset(pattern.labels))
+        self._seen.update(p for p in possible if any(p.occurrences(graph.nodes, label)))
 
-    def struck(self, trial: Trial, nodes: Sequence[Node]) -> None:
-        self._hits[_pattern(trial, nodes)] += 1
-
-
-def _pattern(trial: Trial, nodes: Sequence[Node]) -> Pattern:
-    return Pattern.of(nodes, partial(feature, types=trial.case.graph.types))
+    def struck(self, graph: Graph, nodes: Sequence[Node]) -> None:
+        self._hits[Pattern.of(nodes, partial(feature, types=graph.types))] += 1

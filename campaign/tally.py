@@ -15,7 +15,7 @@ _COUNTERS = ("verdicts", "makers", "rules", "operators")
 class Tally:
     """Of one target."""
 
-    version: str = ""
+    versions: set[str] = field(default_factory=set)  # several, where nodes differ
     seconds: float = 0  # of workers' time
     compiler_seconds: float = 0  # of those, in the sandbox
     cpu_seconds: float = 0  # of the workers and their sandboxes
@@ -26,6 +26,10 @@ class Tally:
     makers: Counter[str] = field(default_factory=Counter)
     rules: Counter[str] = field(default_factory=Counter)
     operators: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def version(self) -> str:
+        return ", ".join(sorted(self.versions))
 
     @property
     def programs(self) -> int:
@@ -44,7 +48,7 @@ class Tally:
             self.operators.update({node.op for node in case.graph.nodes})
 
     def add(self, other: "Tally") -> None:
-        self.version = other.version or self.version
+        self.versions |= other.versions
         self.seconds += other.seconds
         self.compiler_seconds += other.compiler_seconds
         self.cpu_seconds += other.cpu_seconds
@@ -54,8 +58,9 @@ class Tally:
             self.activities[activity] = self.activities.get(activity, 0) + seconds
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {name: dict(getattr(self, name)) for name in _COUNTERS}
+        return vars(self) | {"versions": sorted(self.versions)}
 
     @staticmethod
     def from_json(data: Mapping[str, Any]) -> "Tally":
-        return Tally(**{**data, **{name: Counter(data[name]) for name in _COUNTERS}})
+        counters = {name: Counter(data[name]) for name in _COUNTERS}
+        return Tally(**{**data, **counters, "versions": set(data["versions"])})

@@ -1,15 +1,18 @@
 """A worker generates, rewrites, runs and judges on its own. It knows nothing of Ray."""
 
+import platform
 import time
 import traceback
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from importlib.metadata import version
 from random import Random
 from typing import Any
 
 from campaign.config import Config
 from campaign.feedback import Corpus
 from campaign.hunter import Hunter
-from campaign.slices import Harvest, Slice, Turn
+from campaign.slices import Blame, Harvest, Slice, Support, Turn
 from campaign.supply import Batch, Bounded, Supply
 from compilers.registry import why_missing
 from compilers.trial import Target
@@ -17,6 +20,7 @@ from generators import GENERATORS
 from generators.growth import draw_opset
 from graphs.case import Case
 from triage.bench import Bench
+from triage.known import Cause
 
 _VARIANTS_SHARE = 0.25  # of a target's time, for making and running them
 _THRIFTY_SHARE = 0.15  # making graphs takes more than this only beside a very quick compiler
@@ -29,9 +33,14 @@ class Worker:
         self._bench = Bench(strict=config.oracle.strict)
         self._corpus = Corpus(Random(config.seed), seeds)
         self._hunters: dict[str, Hunter] = {}
+        self._known: dict[Cause, str] = {}
+        self._unheard: dict[str, list[Support]] = defaultdict(list)
 
-    def missing(self, targets: Sequence[Target]) -> dict[str, str]:
-        """The targets that this machine lacks, and why."""
+    def missing(self, targets: Sequence[Target], release: str) -> dict[str, str]:
+        """The targets that this machine lacks, and why. `release` is the driver's tensorhunt."""
+        if (own := version("tensorhunt")) != release:
+            problem = f"{platform.node()} has tensorhunt {own}; install {release} there too"
+            return {target.label: problem for target in targets}
         return {target.label: why for target in targets if (why := why_missing(target))}
 
     def perform(
@@ -44,21 +53,36 @@ class Worker:
 
     def hunt(self, work: Slice) -> Harvest:
         harvest, deadline = Harvest(), time.monotonic() + work.seconds
-        turn = Turn(work, Random(work.seed), harvest)
-        while time.monotonic() < deadline and harvest.cases < work.cases and not harvest.broken:
+        turn = Turn(work, Random(work.seed), self._known, harvest)
+        self._hear(turn)
+        while time.monotonic() < deadline and harvest.cases < work.cases:
+            if harvest.broken or harvest.setback:
+                break
             try:
                 self._hunt_once(turn)
             except Exception:  # one odd graph must not end a night; the driver reports it
                 harvest.fault = traceback.format_exc()
-        harvest.supported = {label: h.newly_supported() for label, h in self._hunters.items()}
+        harvest.news = [fact for hunter in self._hunters.values() for fact in hunter.tell()]
         return harvest
+
+    def _hear(self, turn: Turn) -> None:
+        """Facts about a target wait until it runs here, since only then is its release known."""
+        for fact in turn.work.news:
+            if isinstance(fact, Blame):
+                self._known[fact.cause] = fact.bug
+            else:
+                self._unheard[fact.label].append(fact)
+        for target in (turn.work.lead, *turn.work.followers):
+            with self._hunter(target).charging(turn):
+                self._hunter(target).hear(self._unheard[target.label])
+                del self._unheard[target.label]
 
     def _hunt_once(self, turn: Turn) -> None:
         """One generator's batch on every target, and then variants of what passed."""
         work, rng = turn.work, turn.rng
         lead, *_ = hunters = [self._hunter(target) for target in (work.lead, *work.followers)]
         name, steered = lead.allotment.next(), rng.random() >= _UNSTEERED_SHARE
-        scope = lead.scope(turn, steered, self._corpus.parents(work.bugs), draw_opset(rng))
+        scope = lead.scope(steered, self._corpus.parents(work.bugs), draw_opset(rng))
         thrifty = not lead.allotment.is_within(_THRIFTY_SHARE, "making")
         supply = Supply(rng, scope, self._bench.strict, thrifty)
         with lead.timing(turn, name):

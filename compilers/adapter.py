@@ -49,6 +49,15 @@ class Adapter(ABC):
         """The program under a probe that notes what the passes do."""
         return None
 
+    def own_check(self, trial: Trial) -> Program | None:
+        """The comparison that its maintainers ask of a report. It returns one bool: all is well."""
+        return None
+
+    def release(self, version: str) -> list[str]:
+        """What to `pip install` for this version."""
+        first, *others = self.requirement.split()
+        return [f"{first.partition('==')[0]}=={version}", *others, "numpy"]
+
     def readable(self, ir: str) -> str:
         """The text for people of what the probe noted."""
         return ir

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import onnx
 import onnx.parser
 import onnx.printer
+from packaging.version import Version
 
 from compilers.adapter import Adapter
 from compilers.tracing import probed
@@ -131,6 +132,10 @@ class OnnxRuntime(Adapter):
             transformers=_TRANSFORMERS,
             disabled=trial.disabled,
         )
+
+    def release(self, version: str) -> list[str]:
+        """Wheels before 1.19 were built for NumPy 1, and do not say so."""
+        return super().release(version) + ["numpy<2"] * (Version(version) < Version("1.19"))
 
     def readable(self, ir: str) -> str:
         graph = onnx.load_model_from_string(b64decode(ir)).graph

@@ -4,19 +4,19 @@ import inspect
 import io
 import json
 import math
-import platform
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from compilers.registry import adapter_for
-from compilers.sandbox.process import BROKEN_SETUP
-from compilers.spelling import literal
-from dashboards.explaining import explanation_files, pass_diffs, statements
+from compilers.sandbox.signs import BROKEN_SETUP
+from dashboards.explaining import contrasts, explanation_files, facts, sentence, statements
+from dashboards.pages import pages
 from dashboards.templating import render
+from dashboards.unpacking import ARCHIVE, FORMAT
 from graphs.bounds import Bounds
 from graphs.case import Case
 from graphs.onnx_io import model_bytes
@@ -27,42 +27,32 @@ from triage.baseline import stand_ins
 from triage.comparison import outside
 from triage.findings import Bug
 
-FORMAT = 1
-ARCHIVE = "repro.zip"
-_SHOWN_ELEMENTS = 64
+_DRAFT = f"{ARCHIVE}.part"
+_GRAPH_LENGTH = 20_000
 _START_SECONDS = 120  # repro.py's limit also covers the imports, with cold caches
 
 
 def write_bundle(bug: Bug, folder: Path) -> None:
-    """Write the files, and `repro.zip` with all of them."""
+    """Write the files, and last `repro.zip` with all of them: it marks a whole bundle."""
     files = bundle_files(bug)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in files.items():
             archive.writestr(name, data)
-    for name, data in {**files, ARCHIVE: buffer.getvalue()}.items():
+    for name, data in {**files, _DRAFT: buffer.getvalue()}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
+    (folder / _DRAFT).replace(folder / ARCHIVE)
 
 
 def bundle_files(bug: Bug) -> dict[str, bytes]:
     case = bug.trial.case
     program = adapter_for(bug.trial.target.name).program(bug.trial)
     expected = _expectation(bug)
-    page = {
-        "bug": bug,
-        "graph": str(case.graph),
-        "inputs": _shown_inputs(case),
-        "program": program.source,
-        "facts": _facts(bug),
-        "statements": statements(bug),
-        "diffs": pass_diffs(bug),
-    }
     texts = {
         "repro.py": _repro(bug, program.source, expected),
         "bug.json": json.dumps(summary(bug), indent=2) + "\n",
-        "report.html": render("report.html", **page),
-        "issue.md": render("issue.md", **page),
+        **pages(bug, program),
         **explanation_files(bug),
     }
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
@@ -88,6 +78,7 @@ def summary(bug: Bug) -> dict[str, Any]:
         "verdict": str(bug.verdict.kind),
         "detail": bug.verdict.detail,
         "ops": bug.ops,
+        "nodes": len(bug.ops),
         "culprit": list(bug.culprit),
         "explanation": bug.explanation and bug.explanation.to_json(),
         "signatures": list(bug.signatures),
@@ -100,6 +91,12 @@ def summary(bug: Bug) -> dict[str, Any]:
         "nodes_before": len(found.graph.nodes),
         "origin": found.origin,
         "rules": list(found.rules),
+        "text": {
+            "sentence": sentence(bug),
+            "graph": str(bug.trial.case.graph)[:_GRAPH_LENGTH],
+            "contrasts": contrasts(bug),
+            "facts": statements(bug) | facts(bug),
+        },
     }
 
 
@@ -140,25 +137,3 @@ def _repro(bug: Bug, program: str, expected: Sequence[Bounds]) -> str:
             None if t == UNKNOWN else portable(np.empty(0, t.dtype)).dtype.name for t in types
         ],
     )
-
-
-def _shown_inputs(case: Case) -> str:
-    small = {name: value for name, value in case.inputs.items() if value.size <= _SHOWN_ELEMENTS}
-    return "\n".join(f"{name} = {literal(portable(v).tolist())}" for name, v in small.items())
-
-
-def _facts(bug: Bug) -> Mapping[str, str]:
-    target, found = bug.trial.target, bug.finding.trial.case
-    hits, runs = bug.reproduced
-    facts = {
-        "Compiler": f"{target.name} {bug.finding.version} on {target.device}",
-        "Options": ", ".join(f"{key}={value}" for key, value in target.options.items()),
-        "Disabled passes": ", ".join(bug.trial.disabled),
-        "Reproduced": f"{hits} of {runs} fresh processes" if runs else "",
-        "Other compilers": ", ".join(f"{label}: {kind}" for label, kind in bug.witnesses.items()),
-        "Reduced": f"from {len(found.graph.nodes)} to {len(bug.ops)} nodes in {bug.runs} runs"
-        + ("" if bug.minimal else " (not finished)"),
-        "Found by": " > ".join([found.origin, *found.rules]),
-        "Platform": platform.platform(),
-    }
-    return {name: value for name, value in facts.items() if value}

@@ -1,22 +1,40 @@
 """A bug's explanation, as statements and as files."""
 
-import difflib
 import re
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Sequence
 
+from compilers.registry import adapter_for
 from compilers.tracing import Trace
+from dashboards.diffs import pass_diffs
 from dashboards.templating import render
 from triage.findings import Bug
+from triage.verdicts import Kind
 
 _FUSED = "; making the values before it outputs cures it, so they are fused into the fault"
+_DEEDS = {
+    Kind.WRONG: "returns a wrong {} for",
+    Kind.IMPRECISE: "returns an imprecise {} for",
+    Kind.ERROR: "raises an error on",
+    Kind.CRASH: "crashes on",
+    Kind.TIMEOUT: "hangs on",
+}
 
 
-@dataclass(frozen=True)
-class PassDiff:
-    name: str
-    text: str  # unified; empty if the pass failed
-    blamed: bool
+def sentence(bug: Bug) -> str:
+    """What is wrong."""
+    target, verdict = bug.trial.target, bug.verdict
+    deed = _DEEDS[verdict.kind].format("result" if verdict.aspect == "value" else verdict.aspect)
+    said = f"{target.name} {bug.finding.version} {deed} {bug.subject}"
+    return f"{said}, unless {' + '.join(bug.culprit)} is disabled." if bug.culprit else f"{said}."
+
+
+def contrasts(bug: Bug) -> Sequence[Sequence[str]]:
+    """Rows of what, expected and actual."""
+    if bug.explanation and bug.explanation.contrast:
+        return bug.explanation.contrast.samples
+    graph, verdict = bug.trial.case.graph, bug.verdict
+    types = ", ".join(str(graph.types[name]) for name in graph.outputs[:4])
+    return [["result", types if verdict.failure else "within the bounds", verdict.detail]]
 
 
 def statements(bug: Bug) -> dict[str, str]:
@@ -29,7 +47,9 @@ def statements(bug: Bug) -> dict[str, str]:
     if not bug.culprit and explanation.needs_optimizer:
         found["Culprit"] = "an optimization that cannot be disabled by itself"
     elif not bug.culprit:
-        found["Culprit"] = f"also fails unoptimized (stage: {explanation.stage})"
+        is_framework = adapter_for(bug.trial.target.name).baseline_defines_meaning
+        when = "with every optional pass disabled" if is_framework else "unoptimized"
+        found["Culprit"] = f"also fails {when} (stage: {explanation.stage})"
     if where := explanation.divergence:
         found["First divergence"] = f"{where.op}: {where.detail}{_FUSED * where.fused}"
     if explanation.elements:
@@ -37,25 +57,28 @@ def statements(bug: Bug) -> dict[str, str]:
     return found
 
 
-def pass_diffs(bug: Bug) -> list[PassDiff]:
-    diffs = []
-    for before, after in pairwise(_trace(bug).steps):
-        lines = difflib.unified_diff(
-            before.ir.splitlines(),
-            after.ir.splitlines() if after.ir else before.ir.splitlines(),
-            f"before {after.name}",
-            f"after {after.name}",
-            lineterm="",
-        )
-        diffs.append(PassDiff(after.name, "\n".join(lines), after.name in bug.culprit))
-    return diffs
+def facts(bug: Bug) -> dict[str, str]:
+    target, found = bug.trial.target, bug.finding.trial.case
+    hits, runs = bug.reproduced
+    options = {**bug.trial.choices.get("options", {}), **target.options}
+    effort = f"from {len(found.graph.nodes)} to {len(bug.ops)} nodes in {bug.runs} runs"
+    said = {
+        "Compiler": f"{target.name} {bug.finding.version} on {target.device}",
+        "Options": ", ".join(f"{key}={value}" for key, value in options.items()),
+        "Disabled passes": ", ".join(bug.trial.disabled),
+        "Reproduced": f"{hits} of {runs} fresh processes" if runs else "",
+        "Other compilers": ", ".join(f"{label}: {kind}" for label, kind in bug.witnesses.items()),
+        "Reduced": (effort + " (not finished)" * (not bug.minimal)) * bool(bug.runs),
+        "Found by": " > ".join([found.origin, *found.rules]),
+    }
+    return {name: value for name, value in said.items() if value}
 
 
 def explanation_files(bug: Bug) -> dict[str, str]:
-    trace, files = _trace(bug), {}
+    trace, files = trace_of(bug), {}
     for number, step in enumerate(trace.steps):
         files[f"passes/{number:02}-{_file_name(step.name)}.txt"] = step.ir or "The pass failed.\n"
-    if diffs := [diff.text for diff in pass_diffs(bug) if diff.text]:
+    if diffs := [diff.unified for diff in pass_diffs(trace, bug.culprit) if diff.unified]:
         files["passes.diff"] = "\n".join(diffs) + "\n"
     files |= {f"generated/{_file_name(name)}": text for name, text in trace.sources.items()}
     if bug.explanation and bug.explanation.backtrace:
@@ -65,7 +88,7 @@ def explanation_files(bug: Bug) -> dict[str, str]:
     return files
 
 
-def _trace(bug: Bug) -> Trace:
+def trace_of(bug: Bug) -> Trace:
     return bug.explanation.trace if bug.explanation else Trace()
 
 

@@ -75,5 +75,8 @@ def default_uri(home: Path) -> str:
 
 
 def redacted(text: str) -> str:
-    """Without the user names and passwords of any address in it."""
-    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+    """Without the user names, passwords and tokens of any address in it."""
+    text = re.sub(r"(?<=://)(?!/)\S*@", "", text)
+    return re.sub(
+        r"(?i)([?&;][\w.-]*(?:pass|pwd|token|secret|key|sig)[\w.-]*=)[^&;\s]*", r"\1", text
+    )

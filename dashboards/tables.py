@@ -1,70 +1,28 @@
-"""Bugs as rows, for a terminal and for JSON."""
+"""Tables and text for a terminal."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+import textwrap
+from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
-_SEVERITY = {
-    "wrong": "red",
-    "crash": "magenta",
-    "timeout": "magenta",
-    "error": "yellow",
-    "imprecise": "cyan",
-}
+from dashboards.rows import VERDICTS, Row, ordered
+
+_COLOURS = dict(zip(VERDICTS, ("red", "magenta", "magenta", "yellow", "cyan"), strict=True))
+_HEADS = ("id", "compiler", "verdict", "status", "hits")
+_LEAST_TITLE_WIDTH = 30
 
 
-@dataclass(frozen=True)
-class Row:
-    id: str
-    compiler: str
-    verdict: str
-    title: str
-    ops: Sequence[str]
-    culprit: Sequence[str]
-    hits: int
-    status: str
-    disputed: bool
-    doubt: str
-    new: bool | None = None  # only a campaign knows
-
-    @staticmethod
-    def of(summary: Mapping[str, Any], **known: Any) -> "Row":
-        """From the content of `bug.json`, and what only the store knows."""
-        keys = ("id", "compiler", "verdict", "title", "ops", "culprit", "disputed", "doubt")
-        return Row(**{key: summary[key] for key in keys} | known)
-
-    def to_json(self) -> dict[str, Any]:
-        hidden = ["doubt"] * (not self.doubt) + ["new"] * (self.new is None)
-        return {key: value for key, value in vars(self).items() if key not in hidden}
-
-
-def ordered(rows: Iterable[Row]) -> tuple[list[Row], list[Row]]:
-    """The bugs and the suspects, the most serious first."""
-    order = list(_SEVERITY)
-    ranked = sorted(rows, key=lambda row: (order.index(row.verdict), row.compiler, -row.hits))
-    return [row for row in ranked if not row.doubt], [row for row in ranked if row.doubt]
-
-
-def rows_to_json(rows: Iterable[Row]) -> dict[str, Any]:
+def bug_tables(rows: Iterable[Row], width: int | None) -> list[Text]:
+    """Line by line, since a `Table` takes seconds over thousands. Titles are folded to `width`."""
     bugs, suspects = ordered(rows)
-    return {
-        "bugs": [row.to_json() for row in bugs],
-        "suspects": [row.to_json() for row in suspects],
-    }
-
-
-def bug_tables(rows: Iterable[Row]) -> list[Table | Text]:
-    bugs, suspects = ordered(rows)
-    tables: list[Table | Text] = [
-        _table(counted(len(bugs), "bug"), bugs) if bugs else Text("No bugs.")
-    ]
+    lines = _table(counted(len(bugs), "bug"), bugs, width) if bugs else [Text("No bugs.")]
     if suspects:
-        tables.append(_table(f"{counted(len(suspects), 'suspect')}, not counted as bugs", suspects))
-    return tables
+        lines += _table(
+            f"{counted(len(suspects), 'suspect')}, not counted as bugs", suspects, width
+        )
+    return lines
 
 
 def plain_table(title: str, *columns: str | Column) -> Table:
@@ -74,31 +32,43 @@ def plain_table(title: str, *columns: str | Column) -> Table:
 
 
 def verdict_text(verdict: str) -> Text:
-    return Text(verdict, _SEVERITY.get(verdict, "green" if verdict == "ok" else "dim"))
+    return Text(verdict, _COLOURS.get(verdict, "green" if verdict == "ok" else "dim"))
 
 
-def printable(text: str) -> Text:
+def printable(text: str, style: str = "") -> Text:
     """Text from a compiler or a model is neither markup nor a terminal's control codes."""
-    return Text("".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text))
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+    return Text(text, style)
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _table(title: str, rows: Sequence[Row]) -> Table:
-    fixed = [Column(name, no_wrap=True) for name in ("id", "compiler", "verdict", "status")]
-    table = plain_table(
-        title, *fixed, Column("hits", justify="right"), Column("title", overflow="fold")
-    )
-    for row in rows:
+def _table(title: str, rows: Sequence[Row], width: int | None) -> list[Text]:
+    cells = [(r.id, r.compiler, r.verdict, _status(r), f"{r.hits:,}") for r in rows]
+    widths = [max(map(len, column)) for column in zip(_HEADS, *cells, strict=True)]
+
+    def aligned(texts: Sequence[str]) -> str:
+        padded = [text.ljust(size) for text, size in zip(texts[:-1], widths, strict=False)]
+        return f"  {'  '.join(padded)}  {texts[-1].rjust(widths[-1])}  "
+
+    head = aligned(_HEADS)
+    lines = [Text(title, "bold"), Text(f"{head}title", "dim")]
+    for row, texts in zip(rows, cells, strict=True):
         notes = [f"culprit: {' + '.join(row.culprit)}"] * bool(row.culprit)
         notes += ["disputed"] * row.disputed + [row.doubt] * bool(row.doubt)
-        text = printable(row.title)
-        if notes:
-            text.append(printable(f" ({'; '.join(notes)})").plain, "dim")
-        status = "known" if row.new is False and row.status == "new" else row.status
-        table.add_row(
-            row.id, row.compiler, verdict_text(row.verdict), printable(status), str(row.hits), text
-        )
-    return table
+        said = " ".join((row.title + f" ({'; '.join(notes)})" * bool(notes)).split())
+        if width:
+            folded = textwrap.wrap(said, max(width - len(head), _LEAST_TITLE_WIDTH))
+            said = f"\n{' ' * len(head)}".join(folded)
+        lines.append(line := printable(aligned(texts) + said))
+        start = 6 + widths[0] + widths[1]
+        line.stylize(_COLOURS[row.verdict], start, start + widths[2])
+    return [*lines, Text()]
+
+
+def _status(row: Row) -> str:
+    status = "known" if row.new is False and row.status == "new" else row.status
+    return " ".join(status.split())[:24]

@@ -1,10 +1,14 @@
-"""The templates that bundles are made from."""
+"""The templates that bundles and pages are made from."""
 
 import re
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
+
+_HIGHLIGHTED_LENGTH = 30_000
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -15,7 +19,19 @@ def fenced(text: str, language: str = "") -> str:
 
 def plain_markdown(text: object) -> str:
     """One line that Markdown shows as it is."""
-    return re.sub(r"([\\`*_\[\]<>|~&!#$@])", r"\\\1", " ".join(str(text).split()))
+    line = "".join(c if c.isprintable() else repr(c)[1:-1] for c in " ".join(str(text).split()))
+    return re.sub(r"([\\`*_\[\]<>|~&!#$@])", r"\\\1", line)
+
+
+def highlighted(text: str, file_name: str) -> Markup:
+    """HTML, in which Pygments has escaped the text."""
+    from pygments import formatters, highlight, lexers, util
+
+    if len(text) <= _HIGHLIGHTED_LENGTH:
+        with suppress(util.ClassNotFound):
+            lexer = lexers.get_lexer_for_filename(file_name, stripnl=False)
+            return Markup(highlight(text, lexer, formatters.HtmlFormatter(nowrap=True)))
+    return escape(text)
 
 
 @cache
@@ -29,8 +45,10 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters |= {"fenced": fenced, "plain": plain_markdown, "repr": repr}
+    environment.filters["highlighted"] = highlighted
     return environment
 
 
-def render(name: str, **values: Any) -> str:
-    return _environment().get_template(f"{name}.jinja").render(values)
+def render(*names: str, **values: Any) -> str:
+    """The first of these templates that there is."""
+    return _environment().select_template([f"{name}.jinja" for name in names]).render(values)

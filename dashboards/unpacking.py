@@ -6,9 +6,10 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from dashboards.bundle import FORMAT
 from graphs.errors import UserError
 
+FORMAT = 1
+ARCHIVE = "repro.zip"
 _MAX_BYTES = 2**33
 
 

@@ -146,9 +146,10 @@ class Investigation:
         bug, found = self.bug, self._finding
         explanation = await self._lab.run(explain, bug.trial, bug.verdict)
         if explanation.elements and bug.trial.case is not found.trial.case:
-            before = await self._lab.run(wrong_elements, found.trial, found.verdict)
-            said = (f"before reduction: {'; '.join(before)}",) * (before != explanation.elements)
-            explanation = replace(explanation, elements=explanation.elements + said * bool(before))
+            before, seen = await self._lab.run(wrong_elements, found.trial, found.verdict)
+            if before and before != explanation.elements:
+                elements = (*explanation.elements, f"before reduction: {'; '.join(before)}")
+                explanation = replace(explanation, elements=elements, contrast_as_found=seen)
         self._bug = replace(bug, explanation=explanation)
 
     async def pair(self, equivalents: Sequence[Case]) -> None:

@@ -4,15 +4,23 @@ The public interface is the command line, the config, and the names in `__all__`
 that this distribution installs is internal, and may change in any release.
 """
 
-__all__ = ["__version__"]
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
+if TYPE_CHECKING:
+    from campaign.api import bugs
+    from graphs.errors import UserError
 
-def __getattr__(name: str) -> str:
-    if name != "__version__":
-        raise AttributeError(f"module 'tensorhunt' has no attribute {name!r}")
-    from importlib.metadata import version
-
-    return version("tensorhunt")
-
-
+__all__ = ["UserError", "__version__", "bugs"]
 __version__: str
+
+# They are imported on first use, so that the command line starts at once.
+_HOMES = {"bugs": "campaign.api", "UserError": "graphs.errors"}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("tensorhunt")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tensorhunt' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

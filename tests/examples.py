@@ -51,6 +51,11 @@ def known_path(name):
     return next(CASES.glob(f"*/{name}.onnxtxt"))
 
 
+def known_model(name):
+    """As a command's arguments."""
+    return known_path(name), "--inputs", known_path(name).with_suffix(".npz")
+
+
 def known_case(name):
     path = known_path(name)
     model = read_model(path)

@@ -1,27 +1,15 @@
-"""Old releases of the compilers, each installed once into an environment under `.envs/`."""
+"""Old releases of the compilers, in the environments that `bisect` keeps."""
 
-import subprocess
-import sys
-import venv
-from pathlib import Path
+from compilers.registry import adapter_for
+from compilers.releases import environment_folder, install
 
-_FOLDER = Path(__file__).parents[1] / ".envs"
-REQUIREMENTS = {
-    ("onnxruntime", "1.16.3"): ["onnxruntime==1.16.3", "numpy<2"],
-    ("onnxruntime", "1.20.1"): ["onnxruntime==1.20.1"],
-    ("onnxruntime", "1.23.2"): ["onnxruntime==1.23.2"],
-    ("onnxruntime", "1.30.0"): ["onnxruntime==1.30.0"],
-    ("tvm", "0.26.0"): ["apache-tvm==0.26.0", "onnx"],
-    ("inductor", "2.1.0"): ["torch==2.1.0", "numpy<2", "setuptools<70"],
+RELEASES = {
+    *(("onnxruntime", version) for version in ("1.16.3", "1.20.1", "1.23.2", "1.30.0")),
+    ("tvm", "0.26.0"),
+    ("inductor", "2.1.0"),
 }
 
 
 def interpreter(compiler, version):
-    folder = _FOLDER / f"{compiler}-{version}"
-    python, done = folder / "bin/python", folder / "installed"
-    if not done.exists():
-        venv.create(folder, symlinks=True)
-        pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet"]
-        subprocess.run([*pip, "--no-compile", *REQUIREMENTS[compiler, version]], check=True)
-        done.touch()
-    return str(python)
+    folder = environment_folder(f"{compiler}-{version}")
+    return install(folder, adapter_for(compiler).release(version))

@@ -55,6 +55,9 @@ class Bench:
             )
         return self._sandboxes[target.label]
 
+    def version(self, target: Target) -> str:
+        return self.sandbox(target).version
+
     def run(self, trial: Trial) -> Outcome:
         """Raises `Unsupported` and `BrokenTarget`."""
         program = adapter_for(trial.target.name).program(trial)

@@ -12,6 +12,7 @@ from graphs.reference import evaluate
 from triage.backtrace import native_backtrace
 from triage.baseline import stand_ins
 from triage.bench import Bench
+from triage.contrast import Contrast, contrast
 from triage.divergence import Divergence, first_divergence
 from triage.verdicts import Verdict
 from triage.wrong_elements import describe
@@ -23,7 +24,11 @@ class Explanation:
     needs_optimizer: bool  # the compiler's lowest level passes
     divergence: Divergence | None = None
     elements: tuple[str, ...] = ()  # the pattern of the wrong ones
+    contrast: Contrast | None = None
+    contrast_as_found: Contrast | None = None  # reduction leaves too few elements for a pattern
     backtrace: str = ""
+    machine: Mapping[str, str] = field(default_factory=dict)
+    own_check: str = ""  # what the compiler's own way of comparing results says
     trace: Trace = field(default_factory=Trace)
 
     def to_json(self) -> dict[str, Any]:
@@ -34,10 +39,9 @@ class Explanation:
 
     @staticmethod
     def from_json(data: Mapping[str, Any]) -> "Explanation":
-        divergence = data["divergence"] and Divergence(**data["divergence"])
-        return Explanation(
-            **{**data, "divergence": divergence, "elements": tuple(data["elements"])}
-        )
+        kinds = {"divergence": Divergence, "contrast": Contrast, "contrast_as_found": Contrast}
+        parts = {key: data[key] and kind(**data[key]) for key, kind in kinds.items()}
+        return Explanation(**{**data, **parts, "elements": tuple(data["elements"])})
 
 
 def explain(bench: Bench, trial: Trial, verdict: Verdict) -> Explanation:
@@ -45,11 +49,14 @@ def explain(bench: Bench, trial: Trial, verdict: Verdict) -> Explanation:
     needs_optimizer = not (
         adapter.baseline_defines_meaning or bench.judge(trial.choosing(optimize=False)).kind.is_bug
     )
-    found = Explanation("run", needs_optimizer, trace=bench.trace(trial))
+    machine = bench.sandbox(trial.target).machine
+    found = Explanation("run", needs_optimizer, machine=machine, trace=bench.trace(trial))
     if failure is None:
         bounds = evaluate(trial.case, strict=bench.strict)
         divergence = first_divergence(bench, trial, verdict, bounds)
-        return replace(found, divergence=divergence, elements=wrong_elements(bench, trial, verdict))
+        elements, seen = wrong_elements(bench, trial, verdict)
+        found = replace(found, divergence=divergence, elements=elements, contrast=seen)
+        return replace(found, own_check=_own_check(bench, trial))
     signs = adapter.stages.items()
     shown = (stage for stage, sign in signs if re.search(sign, failure.message + failure.log))
     stage = next(shown, "lowering" if failure.stage == "build" else "run")
@@ -57,12 +64,22 @@ def explain(bench: Bench, trial: Trial, verdict: Verdict) -> Explanation:
     return replace(found, stage=stage, backtrace=backtrace)
 
 
-def wrong_elements(bench: Bench, trial: Trial, verdict: Verdict) -> tuple[str, ...]:
-    """Of the first output whose values are wrong."""
+def wrong_elements(
+    bench: Bench, trial: Trial, verdict: Verdict
+) -> tuple[tuple[str, ...], Contrast | None]:
+    """Of the first output that is wrong: the pattern of its wrong values, and some of them."""
     graph = trial.case.graph
     bounds = evaluate(trial.case, strict=bench.strict, outputs_only=True)
     bounds |= stand_ins(graph, verdict.baseline)
     for name, actual in zip(graph.outputs, bench.run(trial).outputs, strict=False):
-        if name in verdict.mismatched and actual is not None and actual.shape == bounds[name].shape:
-            return tuple(describe(actual, bounds[name]))
-    return ()
+        if name in verdict.mismatched:
+            seen = contrast(name, actual, bounds[name])
+            return tuple(describe(actual, bounds[name]) if seen.cells else ()), seen
+    return (), None
+
+
+def _own_check(bench: Bench, trial: Trial) -> str:
+    if not (program := adapter_for(trial.target.name).own_check(trial)):
+        return ""
+    outcome = bench.sandbox(trial.target).run(program, trial.case.inputs)
+    return "" if outcome.failure else "passes" if all(outcome.outputs) else "fails"

@@ -1,5 +1,6 @@
 """A finding is one failing trial. A bug is what findings of one cause come to."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -16,6 +17,7 @@ from triage.signatures import digest, symptom
 from triage.verdicts import Kind, Verdict
 
 ID_LENGTH = 8
+_GIST_LENGTH = 90
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,15 +78,19 @@ class Bug:
         return [node.op for node in self.trial.case.graph.nodes]
 
     @property
-    def title(self) -> str:
-        graph, verdict = self.trial.case.graph, self.verdict
+    def subject(self) -> str:
+        graph = self.trial.case.graph
         ops = " > ".join(self.ops) if len(self.ops) <= 4 else f"{len(self.ops)} nodes"
         read = (graph.types[name].dtype for node in graph.nodes for name in node.operands)
-        dtype = next((dtype for dtype in read if dtype != "bool"), "bool")
+        return f"{ops} on {next((dtype for dtype in read if dtype != 'bool'), 'bool')}"
+
+    @property
+    def title(self) -> str:
+        verdict = self.verdict
         if verdict.failure:
-            return f"{ops} on {dtype}: {verdict.detail[:100]}"
+            return f"{self.subject}: {_gist(verdict.detail)}"
         noun = "result" if verdict.aspect == "value" else verdict.aspect
-        return f"{ops} on {dtype}: {verdict.kind} {noun}"
+        return f"{self.subject}: {verdict.kind} {noun}"
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {
@@ -107,6 +113,12 @@ class Bug:
             "explanation": data["explanation"] and Explanation.from_json(data["explanation"]),
         }
         return Bug(**_with_tuples(data) | parsed)
+
+
+def _gist(detail: str) -> str:
+    """Without the exception classes and source lines that lead up to it."""
+    gist = re.sub(r"^(?:(?:\w*(?:Error|Exception)|Fail): |[\w.]+:\d+ )+", "", detail) or detail
+    return gist if len(gist) <= _GIST_LENGTH else f"{gist[:_GIST_LENGTH].rsplit(' ', 1)[0]} ..."
 
 
 def _verdict_to_json(verdict: Verdict) -> dict[str, Any]:

@@ -61,7 +61,8 @@ class Recognition:
 def recognize(bench: Bench, trial: Trial, verdict: Verdict, known: Known) -> Recognition:
     """A pattern counts where its nodes, cut out and run alone, fail as the known bug does."""
     duplicates: dict[str, tuple[Node, ...]] = {}
-    for cause, bug in known.items():
+    labels = set(map(label, trial.case.graph.nodes))
+    for cause, bug in ((c, b) for c, b in known.items() if labels.issuperset(c.pattern.labels)):
         while nodes := next(_struck(bench, cause, trial, verdict), None):
             duplicates.setdefault(bug, nodes)
             if cause.culprit:

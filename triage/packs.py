@@ -1,4 +1,4 @@
-"""Judge several trials by one compile. Whatever fails there is run again alone, and blamed alone."""
+"""Judge several trials by one compile. What fails there is run again alone, and blamed alone."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

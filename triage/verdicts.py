@@ -99,7 +99,7 @@ def _mismatch(name: str, actual: Array | None, bounds: Bounds) -> Verdict | None
     factor = float(factors[index])
     where = f"{name!r}{[int(i) for i in index] if index else ''}"
     detail = (
-        f"output {where} is {actual[index]!s}, expected {_expectation(bounds, index)} "
+        f"output {where} is {actual[index]!s}, expected {expectation(bounds, index)} "
         f"({np.count_nonzero(bad):,} of {bad.size:,} elements are off)"
     )
     if factor > IMPRECISE_FACTOR:
@@ -119,7 +119,7 @@ def _factors(actual: Array, bounds: Bounds) -> Array:
     return np.where(np.isnan(factors), np.inf, factors)
 
 
-def _expectation(bounds: Bounds, index: tuple[np.intp, ...]) -> str:
+def expectation(bounds: Bounds, index: tuple[int | np.intp, ...]) -> str:
     lo, hi = (np.asarray(end)[index] for end in (bounds.lo, bounds.hi))
     if not bounds.is_float:
         return str(lo) if lo == hi else f"{lo} to {hi}"

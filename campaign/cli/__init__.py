@@ -6,7 +6,8 @@ import traceback
 
 import typer
 
-from campaign.cli import hunt, investigate, model, setup, stored
+from campaign.cli import bisect, hunt, investigate, model, recheck, setup, stored
+from dashboards.location import redacted
 from graphs.errors import UserError
 
 app = typer.Typer(
@@ -23,13 +24,18 @@ for _command in (
     model.check,
     investigate.reduce,
     investigate.explain,
+    bisect.bisect,
     stored.bugs,
+    stored.show,
     stored.download,
+    stored.mark,
+    recheck.recheck,
     stored.ui,
     setup.doctor,
     setup.init,
 ):
-    app.command()(_command)
+    # An option takes one value, so the further paths of `bisect --python A B C` come as extras.
+    app.command(context_settings={"allow_extra_args": _command is bisect.bisect})(_command)
 
 
 def main() -> None:
@@ -42,11 +48,11 @@ def main() -> None:
     except OSError as error:
         _fail(f"{error.filename or 'the system refused'}: {error.strerror or error}")
     except Exception:  # status 1 would say that a bug was found
-        traceback.print_exc()
+        print(redacted(traceback.format_exc()), end="", file=sys.stderr)
         _fail("this is a fault in tensorhunt; please report it with the trace above")
 
 
 def _fail(problem: str) -> None:
-    text = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in problem)
+    text = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in redacted(problem))
     print(f"error: {text}", file=sys.stderr)
     sys.exit(2)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from campaign.cli.options import Json, console, location, print_json
+from campaign.cli.options import Json, console, location, print_json, print_rows
 from campaign.home import home
 from dashboards.location import Location, redacted
 from graphs.errors import UserError
@@ -55,9 +55,10 @@ def run(
     ledger.start(stored)
     result = run_campaign(config, targets, seeds, ledger, place, address, console(stderr=True))
     _report(result, ledger, place, json)
-    if result.untested:
-        raise UserError("\n".join(result.untested))
-    raise Exit(config.fail_on_new and any(row.new and not row.doubt for row in result.rows))
+    if result.problems:
+        raise UserError("\n".join(result.problems))
+    is_news = (row.new or row.status == "regressed" for row in result.rows if not row.doubt)
+    raise Exit(config.fail_on_new and any(is_news))
 
 
 def _split(arguments: list[str]) -> tuple[Path | None, list[str]]:
@@ -68,7 +69,8 @@ def _split(arguments: list[str]) -> tuple[Path | None, list[str]]:
 
 def _report(result: "Result", ledger: "Ledger", place: Location, json: bool) -> None:
     from campaign.progress import tally_table
-    from dashboards.tables import bug_tables, printable, rows_to_json
+    from dashboards.exports import to_json
+    from dashboards.tables import counted, printable
 
     out = console(stderr=json)
     if json:
@@ -81,17 +83,20 @@ def _report(result: "Result", ledger: "Ledger", place: Location, json: bool) -> 
             | {"verdicts": dict(t.verdicts)}
             for label, t in result.tallies.items()
         }
-        print_json(
-            {"campaign": result.campaign, **rows_to_json(result.rows), "compilers": compilers}
-        )
+        print_json({"campaign": result.campaign, **to_json(result.rows), "compilers": compilers})
     else:
-        out.print(tally_table(result.tallies), *bug_tables(result.rows))
+        out.print(tally_table(result.tallies))
+        print_rows(result.rows)
     resume = command("run", "--resume", result.campaign)
     notes = []
     if ledger.faults:
         notes.append(
             f"tensorhunt itself failed on some cases; the traces are in {ledger.journal.folder}"
         )
+    if hidden := ledger.progress.suppressed:
+        notes.append(f"{counted(hidden, 'failure')} matched a suppressed message.")
+    if back := [row.id for row in result.rows if row.status == "fixed"]:
+        notes.append(f"Marked fixed, but hit again: {', '.join(back)}")
     if result.interrupted:
         notes.append(f"Interrupted. All that was found is kept; to go on: {resume}")
     if result.untracked:

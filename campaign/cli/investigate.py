@@ -19,17 +19,18 @@ from campaign.cli.options import (
     Rewrite,
     Strict,
     TrackingUri,
-    console,
     empty_folder,
     location,
     print_json,
+    say,
 )
-from graphs.errors import UserError
 
 if TYPE_CHECKING:
     from campaign.models import Subject
     from compilers.trial import Trial
     from triage.findings import Bug
+
+_DIFF_LINES = 60
 
 Jobs = Annotated[
     int, Option("--jobs", "-j", min=1, max=256, metavar="N", help="Candidates to run at once.")
@@ -72,23 +73,23 @@ def reduce(
     result: dict[str, Any] = {"verdict": str(found.verdict.kind), "signature": None}
     result |= {"nodes_before": before, "nodes_after": before, "runs": 1, "others": []}
     if not found.bugs:
-        _say(json, f"Nothing to reduce: {found.verdict.kind} ({found.verdict.detail})")
+        say(json, f"Nothing to reduce: {found.verdict.kind} ({found.verdict.detail})")
         _finish(result, json, status=1)
     bug, *others = found.bugs
     write_bundle(bug, output)
     result |= {"signature": bug.signatures[0], "nodes_after": len(bug.ops), "runs": bug.runs}
     effort = f"From {counted(before, 'node')} to {len(bug.ops)} in {counted(bug.runs, 'run')}"
-    _say(json, f"{bug.title}\n\n{bug.trial.case.graph}\n\n{_explained(bug)}\n")
-    _say(json, f"{effort}{'' if bug.minimal else ' (not finished)'}.")
-    _say(json, f"Reproduce it with: python {output / 'repro.py'}")
+    say(json, f"{bug.title}\n\n{bug.trial.case.graph}\n\n{_explained(bug)}\n")
+    say(json, f"{effort}{'' if bug.minimal else ' (not finished)'}.")
+    say(json, f"Reproduce it with: python {output / 'repro.py'}")
     for other in others:
         write_bundle(other, folder := output / "others" / other.id)
         result["others"].append(str(folder))
-        _say(json, f"Also met on the way: {other.title}; see {folder}")
+        say(json, f"Also met on the way: {other.title}; see {folder}")
     if place:
         result["id"] = track_bundle(bug, output, place)
         ids = [track_bundle(other, output / "others" / other.id, place) for other in others]
-        _say(json, f"Stored as {', '.join([result['id'], *ids])}")
+        say(json, f"Stored as {', '.join([result['id'], *ids])}")
     _finish(result, json, status=0)
 
 
@@ -118,7 +119,7 @@ def explain(
     result: dict[str, Any] = {"verdict": str(found.verdict.kind), "culprit": []}
     result |= dict.fromkeys(("stage", "first_divergence", "report"))
     if not found.bugs:
-        _say(json, f"Nothing to explain: {found.verdict.kind} ({found.verdict.detail})")
+        say(json, f"Nothing to explain: {found.verdict.kind} ({found.verdict.detail})")
         _finish(result, json, status=1)
     (bug,) = found.bugs
     write_bundle(bug, output)
@@ -126,16 +127,16 @@ def explain(
     if bug.explanation:
         divergence = bug.explanation.divergence and asdict(bug.explanation.divergence)
         result |= {"stage": bug.explanation.stage, "first_divergence": divergence}
-    _say(json, f"{bug.title}\n\n{_explained(bug)}\n\nReport: {result['report']}")
+    say(json, f"{bug.title}\n\n{_explained(bug)}\n")
+    _show_passes(bug, json)
+    say(json, f"Report: {result['report']}")
     _finish(result, json, status=0)
 
 
 def _one_trial(
     subject: "Subject", compilers: list[str], python: str | None, device: str | None
 ) -> "Trial":
-    if len(compilers) > 1 or not (compilers or subject.bug):
-        raise UserError("name one compiler with -c; `tensorhunt check` tells which ones fail")
-    return subject.trials(compilers, python, device)[0]
+    return subject.trials([subject.one_compiler(compilers)], python, device)[0]
 
 
 def _explained(bug: "Bug") -> str:
@@ -149,10 +150,22 @@ def _explained(bug: "Bug") -> str:
     return "\n".join([*lines, *(f"    {frame[:200]}" for frame in stack)])
 
 
-def _say(json: bool, text: str) -> None:
-    from dashboards.tables import printable
+def _show_passes(bug: "Bug", json: bool) -> None:
+    """Every pass that changed the IR, and the diff of those to blame, or else of the last."""
+    from dashboards.diffs import pass_diffs
+    from dashboards.explaining import trace_of
 
-    console(stderr=json).print(printable(text), soft_wrap=True)
+    diffs = pass_diffs(trace_of(bug), bug.culprit)
+    shown = [diff for diff in diffs if diff.blamed] or diffs[-1:]
+    for diff in diffs:
+        counts = "failed" if diff.failed else "+{} -{}".format(*diff.counts)
+        say(json, f"{diff.name}{' (culprit)' * diff.blamed}: {counts}", "bold" * (diff in shown))
+        lines = diff.unified.splitlines()[2:] * (diff in shown)
+        for line in lines[:_DIFF_LINES]:
+            say(json, f"    {line}", {"+": "green", "-": "red", "@": "cyan"}.get(line[0], ""))
+        if len(lines) > _DIFF_LINES:
+            say(json, f"    ... and {len(lines) - _DIFF_LINES} more lines in passes.diff")
+    say(json, "")
 
 
 def _finish(result: dict[str, Any], json: bool, status: int) -> None:

@@ -13,7 +13,11 @@ from dashboards.location import Location
 from graphs.errors import UserError
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from rich.console import Console
+
+    from dashboards.rows import Row
 
 
 class Device(StrEnum):
@@ -28,10 +32,11 @@ TrackingUri = Annotated[
 ]
 ExperimentName = Annotated[str | None, Option(metavar="NAME", help="Default: tensorhunt.")]
 Output = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
+BugId = Annotated[str, Argument(metavar="ID", help="A bug's id, or its start.")]
 Model = Annotated[str, Argument(help="A .onnx or .onnxtxt file, a bundle, or a bug's id.")]
 Compilers = Annotated[
     list[str] | None,
-    Option("--compiler", "-c", metavar="NAME", help="onnxruntime, inductor, tvm or xla."),
+    Option("--compiler", "-c", metavar="NAME", help="`tensorhunt doctor` lists them."),
 ]
 Inputs = Annotated[
     Path | None, Option(metavar="NPZ", help="A .npz file, or a folder of input_N.pb files.")
@@ -66,6 +71,26 @@ def console(*, stderr: bool = False) -> "Console":
 
 def print_json(data: Any) -> None:
     print(json.dumps(data, indent=2))
+
+
+def print_rows(rows: "Iterable[Row]") -> None:
+    from rich.text import Text
+
+    from dashboards.tables import bug_tables
+
+    out = console()
+    lines = bug_tables(rows, out.width if out.is_terminal else None)
+    if out.is_terminal:
+        out.print(Text("\n").join(lines), soft_wrap=True)
+    else:
+        print("\n".join(line.plain for line in lines))
+
+
+def say(json: bool, text: str, style: str = "") -> None:
+    """With --json, stdout is kept for the one object."""
+    from dashboards.tables import printable
+
+    console(stderr=json).print(printable(text, style), soft_wrap=True)
 
 
 def empty_folder(folder: Path) -> None:

@@ -6,12 +6,16 @@ from pathlib import Path
 from random import Random
 from typing import Any, ClassVar
 
+from packaging.version import Version
+
 from compilers.adapter import Adapter, Unsupported
 from compilers.inductor import alternatives, indexing, norms, tensors, windows  # noqa: F401 (fill the table)
 from compilers.inductor.elementwise import TORCH
 from compilers.tracing import probed
 from compilers.trial import Program, Target, Trial
 from graphs.case import Case
+from graphs.errors import InvalidNode
+from graphs.retyping import in_float64
 
 _STORAGE_ONLY = {"uint16", "uint32", "uint64"}
 
@@ -71,6 +75,27 @@ def build():
     return run
 """
 
+_CHECK = """\
+{head}{precise}
+
+
+def build():
+{compile}
+    def run(inputs):
+        def arguments():
+            return ({arguments})
+
+        doubles = (x.double() if x.is_floating_point() else x for x in arguments())
+        precise = model_in_float64(*doubles)
+        eager, actual = model(*arguments()), compiled(*arguments())
+        print("eager:", eager, "compiled:", actual, "float64:", precise, sep="\\n")
+        alike = all((a.shape, a.dtype) == (b.shape, b.dtype) for a, b in zip(eager, actual))
+        same = alike and torch._dynamo.utils.same(eager, actual, fp64_ref=precise, equal_nan=True)
+        return [torch.tensor(bool(same), device="cpu").numpy()]
+
+    return run
+"""
+
 
 class Inductor(Adapter):
     module = "torch"
@@ -108,27 +133,15 @@ class Inductor(Adapter):
             if barely := {graph.types[n].dtype for n in (*node.operands, node.id)} & _STORAGE_ONLY:
                 raise Unsupported(node.id, f"{node.op}: torch has few kernels for {barely.pop()}")
         model, files = TORCH.function(graph, trial.choices.get("spellings", {}))
-        layouts = trial.choices.get("layouts", {})
-        arguments = [
-            f"torch.tensor(inputs[{name!r}])"
-            + ".bfloat16()" * (graph.types[name].dtype == "bfloat16")
-            + _LAYOUTS.get(layouts.get(name), "") * (graph.types[name].rank >= 2)
-            for name in graph.inputs
-        ]
         halves = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
-        compiling = _COMPILED.format(dynamic=self.option(trial, "dynamic"))
-        bits = self.option(trial, "vector_bits")
-        options = {"cpp.simdlen": bits} if bits else {}
-        if options := options | {name: _OFF[name] for name in trial.disabled if name in _OFF}:
-            compiling += _OPTIONS.format(options=options)
         source = _PROGRAM.format(
             numpy="import numpy as np\n" if files else "",
             functional="import torch.nn.functional as F\n" if "F." in model else "",
             device=_ON_GPU if target.device == "cuda" else "",
             model=model,
-            compile=compiling if trial.optimized else "",
+            compile=self._compiling(trial) if trial.optimized else "",
             function="compiled" if trial.optimized else "model",
-            arguments=", ".join(arguments),
+            arguments=", ".join(self._arguments(trial)),
             fetch="(result.float() if result.dtype == torch.bfloat16 else result)"
             if halves
             else "result",
@@ -144,6 +157,45 @@ class Inductor(Adapter):
 
     def tracer(self, trial: Trial) -> Program:
         return probed(self.program(trial), "inductor_passes")
+
+    def own_check(self, trial: Trial) -> Program | None:
+        """PyTorch takes a fuzzer's report only with a float64 baseline and default tolerances."""
+        program, graph = self.program(trial), trial.case.graph
+        if program.files:
+            return None
+        try:
+            precise = TORCH.function(in_float64(trial.case).graph, {})[0]
+        except (InvalidNode, Unsupported):
+            return None
+        arguments = ", ".join(self._arguments(trial))
+        return Program(
+            _CHECK.format(
+                head=program.source.partition("def build():")[0],
+                precise=precise.replace("def model(", "def model_in_float64("),
+                compile=self._compiling(trial),
+                arguments=f"{arguments}," if graph.inputs else "",
+            )
+        )
+
+    def release(self, version: str) -> list[str]:
+        old = ["numpy<2", "setuptools<70"] * (Version(version) < Version("2.3"))
+        return super().release(version) + old
+
+    def _arguments(self, trial: Trial) -> list[str]:
+        types, layouts = trial.case.graph.types, trial.choices.get("layouts", {})
+        return [
+            f"torch.tensor(inputs[{name!r}])"
+            + ".bfloat16()" * (types[name].dtype == "bfloat16")
+            + _LAYOUTS.get(layouts.get(name), "") * (types[name].rank >= 2)
+            for name in trial.case.graph.inputs
+        ]
+
+    def _compiling(self, trial: Trial) -> str:
+        bits = self.option(trial, "vector_bits")
+        options = {"cpp.simdlen": bits} if bits else {}
+        options |= {name: _OFF[name] for name in trial.disabled if name in _OFF}
+        compiled = _COMPILED.format(dynamic=self.option(trial, "dynamic"))
+        return compiled + _OPTIONS.format(options=options) * bool(options)
 
     def caching(self, folder: Path) -> Mapping[str, str]:
         """Its precompiled headers go to the temporary folder, wherever its cache is."""

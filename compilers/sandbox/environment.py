@@ -2,7 +2,10 @@
 
 import hashlib
 import os
+import re
+import shutil
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -15,12 +18,19 @@ from compilers.trial import Target
 CACHE_BYTES = 2**30  # for each compiler and interpreter
 _IN_USE_SECONDS = 600  # another sandbox may still be building on a file this young
 
+_LEAST_FREE_BYTES = 2**24
+_SECRET = re.compile(
+    r"^(MLFLOW|DATABRICKS|RAY_JOB)_|TOKEN($|_)|SECRET|PASSWORD|CREDENTIAL|_KEY($|_)|CONNECTION_STRING"
+)
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
 def inherited_environment() -> dict[str, str]:
-    """Ours, less what Ray put on the path: a job's `torch.py` must not shadow the compiler."""
-    environment = dict(os.environ)
+    """Ours, less credentials, which a compiler might echo into a log that ends up in a bundle.
+
+    Also less what Ray put on the path: a job's `torch.py` must not shadow the compiler.
+    """
+    environment = {name: value for name, value in os.environ.items() if not _SECRET.search(name)}
     entries = environment.pop("PYTHONPATH", "").split(os.pathsep)
     from_ray = ("working_dir_files", "thirdparty_files")
     kept = [str(Path(e).absolute()) for e in entries if e and not any(m in e for m in from_ray)]
@@ -46,6 +56,16 @@ def cache_folder(target: Target) -> Path:
     folder = platformdirs.user_cache_path("tensorhunt") / f"{target.name}-{interpreter}"
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def full_folder(target: Target, said: str) -> Path | None:
+    """One that the sandbox writes to. A full disk breaks compilers in ways that do not name it."""
+    folders = [Path(tempfile.gettempdir())]
+    with suppress(OSError):
+        folders.append(cache_folder(target))
+    fullest = min(folders, key=lambda folder: shutil.disk_usage(folder).free)
+    is_named = "No space left on device" in said or "Disk quota exceeded" in said
+    return fullest if is_named or shutil.disk_usage(fullest).free < _LEAST_FREE_BYTES else None
 
 
 def prune(folder: Path, limit: int) -> None:

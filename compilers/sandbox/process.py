@@ -19,7 +19,8 @@ import psutil
 
 from compilers.adapter import Adapter
 from compilers.sandbox import runner
-from compilers.sandbox.environment import sandbox_environment
+from compilers.sandbox.environment import full_folder, sandbox_environment
+from compilers.sandbox.signs import BROKEN_SETUP, GPU_IS_FULL, POISONED
 from compilers.tracing import probe_path
 from compilers.trial import Failure, Outcome, Program, Target
 from graphs.errors import UserError
@@ -31,21 +32,13 @@ _LOG_BYTES = 8000
 _RECYCLE_SECONDS = 1800
 _RECYCLE_GROWTH = 2**29
 
-# Ways in which a program says that the machine is at fault, not the compiler.
-BROKEN_SETUP = (
-    "ImportError",
-    "ModuleNotFoundError",
-    "InvalidCxxCompiler",
-    "No space left on device",
-    "Torch not compiled with CUDA",
-    "Found no NVIDIA driver",
-    "Unable to initialize backend",
-    "Device API cuda is not enabled",
-)
-
 
 class BrokenTarget(UserError):
     """The compiler cannot run here at all."""
+
+
+class Setback(BrokenTarget):
+    """It cannot run just now, for want of disk or of GPU memory. That is no bug, and may pass."""
 
 
 class Abandoned(Exception):
@@ -72,6 +65,11 @@ class Sandbox:
         return self._version or self._started().version
 
     @property
+    def machine(self) -> Mapping[str, str]:
+        """What a bug report says of the machine and the interpreter."""
+        return self._started().machine
+
+    @property
     def cpu_seconds(self) -> float:
         return self._spent + (self._child.cpu_seconds if self._child else 0)
 
@@ -92,11 +90,26 @@ class Sandbox:
         if program.report:
             outcome = replace(outcome, report=child.take(program.report))
         failure = outcome.failure
-        if failure and failure.kind != "error":
-            self.close()
-        if failure and any(sign in failure.message[:400] for sign in BROKEN_SETUP):
-            raise BrokenTarget(f"{self._target.label} cannot run here: {failure.message[:400]}")
+        if failure:
+            self._recover(failure)
         return outcome
+
+    def _recover(self, failure: Failure) -> None:
+        """Raises if the machine is at fault, and not the compiler."""
+        target, said = self._target, f"{failure.message}\n{failure.log}"
+        on_gpu = target.device == "cuda"
+        if failure.kind != "error" or (on_gpu and POISONED.search(said)):
+            self.close()
+        if on_gpu and GPU_IS_FULL.search(said):
+            self.close()
+            raise Setback(f"{target.label} ran out of GPU memory; give it a larger share of `gpus`")
+        self._require_disk(said)
+        if any(sign in failure.message[:400] for sign in BROKEN_SETUP):
+            raise BrokenTarget(f"{target.label} cannot run here: {failure.message[:400]}")
+
+    def _require_disk(self, said: str) -> None:
+        if folder := full_folder(self._target, said):
+            raise Setback(f"{self._target.label} cannot run: the disk of {folder} is full")
 
     def close(self) -> None:
         """End the process. The next program gets a fresh one."""
@@ -110,7 +123,11 @@ class Sandbox:
             self.close()
         if self._child is None:
             start = time.monotonic()
-            self._child = _Child(self._adapter, self._target, self._abandoned)
+            try:
+                self._child = _Child(self._adapter, self._target, self._abandoned)
+            except (OSError, BrokenTarget) as error:
+                self._require_disk(str(error))
+                raise
             self.seconds += time.monotonic() - start
             self._version = self._child.version
         return self._child
@@ -146,12 +163,14 @@ class _Child:
             for descriptor in ends:
                 os.close(descriptor)
         try:
-            self.version: str = self._receive(time.monotonic() + _START_SECONDS)[0]["version"]
+            greeting = self._receive(time.monotonic() + _START_SECONDS)[0]
         except _Stopped as stopped:
             last_words = self._tail().strip().splitlines()[-1:] or [stopped.reason]
             self.end()
             problem = f"{target.label} cannot import {adapter.module}: {last_words[0]}"
             raise BrokenTarget(problem) from None
+        self.version: str = greeting["version"]
+        self.machine: Mapping[str, str] = greeting["machine"]
         self._born = self._weighed = time.monotonic()
         self._weight = self._resident()
 

@@ -11,6 +11,7 @@ import importlib
 import json
 import linecache
 import os
+import platform
 import shutil
 import signal
 import struct
@@ -67,6 +68,21 @@ def _listen(path: str) -> Callable[[], list[str]]:
     return script["fired"]  # type: ignore[no-any-return]
 
 
+def _machine() -> dict[str, str]:
+    import numpy as np
+
+    found = {"Python": platform.python_version(), "NumPy": np.__version__}
+    found.update({"System": platform.platform(), "Architecture": platform.machine()})
+    with contextlib.suppress(OSError, StopIteration):
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        name = next(line.partition(":")[2].strip() for line in lines if "model name" in line)
+        flags = next(line.split() for line in lines if line.startswith("flags"))
+        found["CPU"] = ", ".join(
+            [name, *(f for f in ("avx2", "avx512f", "amx_tile") if f in flags)]
+        )
+    return found
+
+
 def _build(header: dict[str, Any], blobs: list[bytes]) -> Any:
     for name, blob in zip(header["files"], blobs):
         Path(name).write_bytes(blob)
@@ -102,7 +118,7 @@ def main() -> None:
 
     version = str(importlib.import_module(sys.argv[4]).__version__)
     fired, run = _listen(sys.argv[5]), None
-    send({"version": version})
+    send({"version": version, "machine": _machine()})
     while incoming.peek(1):
         header, blobs = unpack(incoming.read)
         try:

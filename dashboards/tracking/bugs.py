@@ -5,136 +5,201 @@ kept for each campaign apart, so that writing them again counts nothing twice.
 """
 
 import json
-import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mlflow.entities import Metric, Run, RunTag
+from mlflow.entities import Metric, RunTag
 
-from dashboards.bundle import ARCHIVE
-from dashboards.tables import Row
+from dashboards.records import (
+    CAUSES,
+    DESCRIPTION,
+    HITS,
+    NAME,
+    OWN,
+    SIGNATURE,
+    SUMMARY,
+    SYMPTOM,
+    WROTE,
+    Record,
+)
+from dashboards.rows import Row
+from dashboards.statuses import after_failure
 from dashboards.tracking.experiment import Experiment
-from dashboards.unpacking import read_summary
-from graphs.errors import UserError
+from dashboards.unpacking import ARCHIVE, read_summary
 from triage.signatures import digest
 
-_DESCRIPTION_LENGTH = 7500
+_TAG_LENGTH = 7500  # MLflow cuts at 8,000
+_TWIN_MILLISECONDS = 600_000
+_IS_BUG = f"tags.`{OWN}bug` = '1'"
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """What one campaign has seen of one bug."""
+
+    campaign: str
+    hits: int
+    signatures: Sequence[str]
+    versions: Collection[str] = ()  # that it was hit in
+    causes: Sequence[Mapping[str, Any]] = ()  # as JSON
 
 
 class BugStore:
     def __init__(self, experiment: Experiment) -> None:
         self._experiment, self._client = experiment, experiment.client
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Record]:
         with self._experiment.guarded():
-            return [_row(run) for run in self._runs() if "summary" in run.data.tags]
+            return [record for record in self._experiment.runs(_IS_BUG) if record.summary]
 
-    def download(self, bug_id: str, folder: Path) -> Path:
-        """Fetch `repro.zip`. The start of an id is enough while it is unique."""
+    def download(self, record: Record, folder: Path) -> Path:
         with self._experiment.guarded():
-            start = bug_id.lower()
-            found = (
-                self._runs(f"tags.id LIKE '{start}%'")
-                if re.fullmatch("[0-9a-f]{4,}", start)
-                else []
-            )
-            if not found:
-                raise UserError(f"no bug has the id {bug_id!r}; `tensorhunt bugs` lists them")
-            if len({run.data.tags["id"] for run in found}) > 1:
-                raise UserError(f"several bugs' ids start with {bug_id!r}; give more of it")
-            return Path(self._client.download_artifacts(found[0].info.run_id, ARCHIVE, str(folder)))
+            return Path(self._client.download_artifacts(record.run, ARCHIVE, str(folder)))
 
-    def save(self, bundle: Path, signatures: Sequence[str], campaign: str, hits: int) -> Row:
-        """Store a bug, or add to the run that already has it. Safe to repeat."""
-        summary = read_summary(bundle)
+    def mark(self, record: Record, status: str) -> None:
+        """As a person does: no campaign will change it."""
         with self._experiment.guarded():
-            run = self._find(summary, signatures) or self._create(summary, signatures, campaign)
-            tags = {
-                f"signature.{signature}": "1" for signature in signatures if _confirmed(summary)
-            }
-            if _is_better(summary, run):
-                self._client.log_artifacts(run.info.run_id, str(bundle))
-                tags |= _described(summary, bundle)
-            counts = {k: v for k, v in run.data.tags.items() if k.startswith("hits.")}
-            tags[f"hits.{campaign}"] = counts[f"hits.{campaign}"] = str(hits)
-            metrics = {"hits": sum(map(int, counts.values()))}
-            metrics |= {"nodes": len(summary["ops"])} if "summary" in tags else {}
-            now = int(time.time() * 1000)
-            self._client.log_batch(
-                run.info.run_id,
-                metrics=[Metric(key, value, now, 0) for key, value in metrics.items()],
-                tags=[RunTag(key, value) for key, value in tags.items()],
-            )
-            saved = self._client.get_run(run.info.run_id)
-        return _row(saved, hits=hits, new=saved.data.tags["campaign"] == campaign)
+            self._tag(record, {"status": status, f"{WROTE}status": ""})
 
-    def _runs(self, condition: str = "") -> list[Run]:
-        conditions = (f"tags.kind = '{kind}'" for kind in ("bug", "suspect"))
-        joined = (" and ".join(filter(None, (kind, condition))) for kind in conditions)
-        found = [run for query in joined for run in self._experiment.runs(query)]
-        return sorted(found, key=lambda run: (run.info.start_time, run.info.run_id))
+    def conclude(self, record: Record, status: str, version: str) -> bool:
+        """Set the status that a run on this version calls for, unless a person was quicker."""
+        tags = {"status": status, f"{WROTE}status": digest([status]), f"{status}_in": version}
+        with self._experiment.guarded():
+            if is_unchanged := self._experiment.run(record.run).status == record.status:
+                self._tag(record, tags)
+        return is_unchanged
 
-    def _find(self, summary: Mapping[str, Any], signatures: Sequence[str]) -> Run | None:
+    def save(self, bundle: Path | None, seen: Sighting) -> Row | None:
+        """Store a bug, or add to the run that has it. Safe to repeat.
+
+        Without a bundle the store should know the bug. None if someone has deleted it.
+        """
+        summary = read_summary(bundle) if bundle else None
+        with self._experiment.guarded():
+            record = self._find(summary, seen.signatures)
+            if record is None and summary and not self._was_deleted(seen):
+                record = self._create(summary, seen)
+            if record is None:
+                return None
+            tags = _counted(record, seen, signed=summary is None or _is_confirmed(summary))
+            if bundle and summary and _merit(summary) > _merit(record.summary):
+                self._client.log_artifacts(record.run, str(bundle))
+                self._measure(record, "nodes", summary["nodes"])
+                tags |= _described(record, summary, bundle)
+            self._tag(record, tags)
+            record = self._experiment.run(record.run)  # with what others wrote meanwhile
+            self._measure(record, "hits", sum(record.hits.values()))
+        is_new = record.tags.get("campaign") == seen.campaign
+        return record.row(hits=seen.hits, new=is_new) if record.summary else None
+
+    def withdraw(self, campaign: str, kept: Collection[str]) -> None:
+        """Delete the unconfirmed findings of an interrupted campaign that came to nothing.
+
+        `kept` are the symptoms that it still has a bug or an open finding for.
+        """
+        digests = {digest([symptom]) for symptom in kept}
+        with self._experiment.guarded():
+            for record in self._experiment.runs(f"{_IS_BUG} and tags.campaign = '{campaign}'"):
+                is_untouched = record.status == "new" and record.hits.keys() <= {campaign}
+                if is_untouched and not record.signatures and record.tags[SYMPTOM] not in digests:
+                    self._client.delete_run(record.run)
+
+    def _find(self, summary: Mapping[str, Any] | None, signatures: Sequence[str]) -> Record | None:
         """By signature. Where either side was never confirmed, the symptom has to do."""
-        found = [
-            run for s in signatures for run in self._experiment.runs(f"tags.`signature.{s}` = '1'")
-        ]
-        if not found:
-            alike = self._experiment.runs(f"tags.symptom = '{digest([summary['symptom']])}'")
-            unsigned = [
-                run for run in alike if not any(k.startswith("signature.") for k in run.data.tags)
-            ]
-            found = unsigned if _confirmed(summary) else alike
-        return min(found, key=lambda run: (run.info.start_time, run.info.run_id), default=None)
+        found = self._signed(signatures)
+        if not found and summary:
+            alike = self._experiment.runs(f"tags.`{SYMPTOM}` = '{digest([summary['symptom']])}'")
+            found = [r for r in alike if not (r.signatures and _is_confirmed(summary))]
+        for other in found[1:]:
+            if _is_twin(found[0], other):
+                self._absorb(found[0], other)
+        return found[0] if found else None
 
-    def _create(self, summary: Mapping[str, Any], signatures: Sequence[str], campaign: str) -> Run:
-        tags = {"id": summary["id"], "status": "new", "campaign": campaign}
-        tags["symptom"] = digest([summary["symptom"]])
-        tags |= {f"signature.{signature}": "1" for signature in signatures if _confirmed(summary)}
+    def _signed(self, signatures: Sequence[str], *, deleted: bool = False) -> list[Record]:
+        queries = (f"tags.`{SIGNATURE}{signature}` = '1'" for signature in signatures)
+        found = {r.run: r for q in queries for r in self._experiment.runs(q, deleted=deleted)}
+        return sorted(found.values(), key=lambda record: record.age)
+
+    def _was_deleted(self, seen: Sighting) -> bool:
+        """Under the eyes of this campaign. A later one may find the bug anew."""
+        return any(seen.campaign in r.hits for r in self._signed(seen.signatures, deleted=True))
+
+    def _create(self, summary: Mapping[str, Any], seen: Sighting) -> Record | None:
+        tags = {f"{OWN}bug": "1", "id": summary["id"], "status": "new", "campaign": seen.campaign}
+        tags[SYMPTOM] = digest([summary["symptom"]])
+        tags |= {f"{SIGNATURE}{s}": "1" for s in seen.signatures if _is_confirmed(summary)}
         run = self._client.create_run(str(self._experiment.id), tags=tags)
         self._client.set_terminated(run.info.run_id)
-        oldest = self._find(summary, signatures) or run
-        if oldest.info.run_id != run.info.run_id:
-            self._client.delete_run(run.info.run_id)
-        return oldest
+        return self._find(summary, seen.signatures)
+
+    def _absorb(self, oldest: Record, twin: Record) -> None:
+        counted = (key for key in twin.tags if key.startswith((HITS, SIGNATURE)))
+        self._tag(oldest, {key: twin.tags[key] for key in counted if key not in oldest.tags})
+        with self._experiment.unless_deleted(twin.run):  # the other campaign may do the same
+            self._client.delete_run(twin.run)
+
+    def _tag(self, record: Record, tags: Mapping[str, str]) -> None:
+        self._client.log_batch(record.run, tags=[RunTag(*tag) for tag in tags.items()])
+
+    def _measure(self, record: Record, name: str, value: int) -> None:
+        self._client.log_batch(record.run, [Metric(name, value, int(time.time() * 1000), 0)])
 
 
-def _confirmed(summary: Mapping[str, Any]) -> bool:
+def _is_confirmed(summary: Mapping[str, Any]) -> bool:
     return bool(summary["reproduced"][0])
 
 
 def _merit(summary: Mapping[str, Any]) -> tuple[bool, ...]:
-    return _confirmed(summary), not summary["doubt"], summary["minimal"]
+    return (_is_confirmed(summary), not summary["doubt"], summary["minimal"]) if summary else ()
 
 
-def _is_better(summary: Mapping[str, Any], run: Run) -> bool:
-    stored = run.data.tags.get("summary")
-    return stored is None or _merit(summary) > _merit(json.loads(stored))
+def _is_twin(oldest: Record, other: Record) -> bool:
+    """Two campaigns stored one bug at once, and nobody has dealt with the second run yet."""
+    return (
+        other.created - oldest.created < _TWIN_MILLISECONDS
+        and other.tags.get("campaign") != oldest.tags.get("campaign")
+        and other.status == "new"
+        and _is_ours(other, DESCRIPTION)
+    )
 
 
-def _described(summary: Mapping[str, Any], bundle: Path) -> dict[str, str]:
+def _is_ours(record: Record, key: str) -> bool:
+    """Whether no person has changed the tag."""
+    wrote = record.tags.get(f"{WROTE}{key}")
+    return not record.summary or wrote == digest([record.tags.get(key, "")])
+
+
+def _counted(record: Record, seen: Sighting, *, signed: bool) -> dict[str, str]:
+    tags = {f"{SIGNATURE}{signature}": "1" for signature in seen.signatures if signed}
+    tags[f"{HITS}{seen.campaign}"] = str(seen.hits)
+    causes = json.loads(record.tags.get(CAUSES, "[]"))
+    for cause in json.loads(json.dumps(seen.causes)) if signed else ():
+        if cause not in causes and len(json.dumps([*causes, cause])) <= _TAG_LENGTH:
+            causes.append(cause)
+            tags[CAUSES] = json.dumps(causes)
+    is_fresh = seen.hits > record.hits.get(seen.campaign, 0)  # and not only written again
+    status = after_failure(record.status, seen.versions, record.tags.get("fixed_in", ""))
+    if is_fresh and signed and status != record.status and _is_ours(record, "status"):
+        tags |= {"status": status, "regressed_in": ", ".join(sorted(seen.versions))}
+    return tags
+
+
+def _described(record: Record, summary: Mapping[str, Any], bundle: Path) -> dict[str, str]:
     """The tags that show a bug. They are written last, so a listed bug has its files."""
-    kept = ("compiler", "verdict", "title", "culprit", "disputed", "reproduced", "minimal")
-    brief = {key: summary[key] for key in kept}
-    brief |= {"ops": summary["ops"][:100], "doubt": summary["doubt"][:400]}
-    draft = (bundle / "issue.md").read_text(encoding="utf-8")
-    return {
-        "kind": "suspect" if summary["doubt"] else "bug",
-        "summary": json.dumps(brief),
-        "compiler": summary["compiler"],
-        "version": summary["version"],
-        "verdict": summary["verdict"],
-        "culprit": " + ".join(summary["culprit"]),
-        "disputed": str(summary["disputed"]).lower(),
-        "mlflow.runName": summary["title"][:200],
-        "mlflow.note.content": draft[:_DESCRIPTION_LENGTH],
-    }
-
-
-def _row(run: Run, **known: Any) -> Row:
-    tags = run.data.tags
-    hits = sum(int(value) for key, value in tags.items() if key.startswith("hits."))
-    stored = {"hits": hits, "status": tags.get("status", "new")}
-    return Row.of({**json.loads(tags["summary"]), "id": tags["id"]}, **stored | known)
+    kept = ("compiler", "version", "device", "verdict", "title", "nodes", "culprit", "disputed")
+    brief = {key: summary[key] for key in (*kept, "reproduced", "minimal")}
+    brief |= {"id": record.id, "ops": summary["ops"][:100], "doubt": summary["doubt"][:300]}
+    shown = {key: summary[key] for key in ("compiler", "version", "verdict")}
+    shown |= {"kind": "suspect" if summary["doubt"] else "bug"}
+    shown |= {"culprit": " + ".join(summary["culprit"]) or "none"}
+    shown |= {"disputed": "true"} if summary["disputed"] else {}
+    shown[NAME] = summary["title"][:200]
+    shown[DESCRIPTION] = (bundle / "README.md").read_text(encoding="utf-8")[:_TAG_LENGTH]
+    tags = {SUMMARY: json.dumps(brief)}
+    for key, value in shown.items():
+        if key not in record.tags or _is_ours(record, key):
+            tags |= {key: value, f"{WROTE}{key}": digest([value])}
+    return tags

@@ -1,26 +1,40 @@
 """The MLflow experiment that holds everything."""
 
+import fcntl
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
 from mlflow import MlflowClient
-from mlflow.entities import Run
+from mlflow.entities import Run, ViewType
 from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
 from dashboards.location import Location, redacted
+from dashboards.records import Record
 from graphs.errors import UserError
 
-# A saved view, so that one link opens a ready table of bugs.
-_VIEW = {
-    "searchFilter": "tags.kind = 'bug'",
-    "orderByKey": "metrics.`hits`",
-    "orderByAsc": False,
-    "selectedColumns": [
-        *(f"tags.`{tag}`" for tag in ("id", "compiler", "verdict", "culprit", "status")),
-        *(f"metrics.`{metric}`" for metric in ("hits", "nodes")),
-    ],
+
+def _view(kind: str, order: str, tags: Sequence[str], metrics: Sequence[str]) -> str:
+    columns = [*(f"tags.`{tag}`" for tag in tags), *(f"metrics.`{name}`" for name in metrics)]
+    return json.dumps(
+        {
+            "searchFilter": f"tags.kind = '{kind}'",
+            "orderByKey": order,
+            "orderByAsc": False,
+            "selectedColumns": columns,
+        }
+    )
+
+
+# Saved views, so that one link opens a ready table.
+_SHOWN = ("id", "compiler", "verdict", "culprit", "status"), ("hits", "nodes")
+_VIEWS = {
+    "triage": _view("bug", "metrics.`hits`", *_SHOWN),
+    "suspects": _view("suspect", "metrics.`hits`", *_SHOWN),
+    "campaigns": _view("campaign", "attributes.start_time", ["campaign"], ["bugs", "programs"]),
 }
 
 
@@ -31,12 +45,12 @@ class TrackingError(UserError):
 class Experiment:
     def __init__(self, location: Location, *, create: bool) -> None:
         """`id` is None if it does not exist and was not to be created."""
-        self.location = location
+        self.location, self._may_write = location, create
         with self.guarded():
-            if create and location.sqlite_file:
-                location.sqlite_file.parent.mkdir(parents=True, exist_ok=True)
-            self.client = MlflowClient(location.uri)
-            self.id = self._find() or (self._create() if create else None)
+            with _alone(location.sqlite_file) if create and location.sqlite_file else nullcontext():
+                self.client = MlflowClient(location.uri)
+                found = self._find() or (self._create() if create else None)
+            self.id = found
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -50,20 +64,32 @@ class Experiment:
                 f"cannot use MLflow at {redacted(self.location.uri)}: {cause}"
             ) from error
 
-    def runs(self, condition: str) -> list[Run]:
+    @contextmanager
+    def unless_deleted(self, run: str) -> Iterator[None]:
+        """A deleted run rejects writes, and whoever deleted it wants none."""
+        try:
+            yield
+        except MlflowException:
+            if self.client.get_run(run).info.lifecycle_stage == "active":
+                raise
+
+    def run(self, run: str) -> Record:
+        return _record(self.client.get_run(run))
+
+    def runs(self, condition: str, *, deleted: bool = False) -> list[Record]:
         """Oldest first. Never put a user's text in `condition`: MLflow cannot escape it."""
-        found: list[Run] = []
-        token = None
+        found: list[Record] = []
+        view, token = ViewType.DELETED_ONLY if deleted else ViewType.ACTIVE_ONLY, None
         while self.id is not None:
-            page = self.client.search_runs([self.id], condition, max_results=1000, page_token=token)
-            found += page
+            page = self.client.search_runs([self.id], condition, view, 1000, page_token=token)
+            found += map(_record, page)
             if not (token := page.token):
                 break
-        return sorted(found, key=lambda run: (run.info.start_time, run.info.run_id))
+        return sorted(found, key=lambda record: record.age)
 
-    def link(self, server: str) -> str:
-        view = "workflowType=machine_learning&viewStateShareKey=triage"
-        return f"{redacted(server).rstrip('/')}/#/experiments/{self.id}/runs?{view}"
+    def link(self, server: str, view: str = "triage") -> str:
+        query = f"workflowType=machine_learning&viewStateShareKey={view}"
+        return f"{redacted(server).rstrip('/')}/#/experiments/{self.id}/runs?{query}"
 
     def _find(self) -> str | None:
         found = self.client.get_experiment_by_name(self.location.experiment)
@@ -71,17 +97,33 @@ class Experiment:
             raise MlflowException(
                 f"the experiment {found.name!r} is deleted; restore it or name another"
             )
-        return str(found.experiment_id) if found else None
+        if found is None:
+            return None
+        for view in _VIEWS if self._may_write else ():  # someone else may have made the experiment
+            if (key := f"mlflow.sharedViewState.{view}") not in found.tags:
+                self.client.set_experiment_tag(found.experiment_id, key, _VIEWS[view])
+        return str(found.experiment_id)
 
     def _create(self) -> str | None:
-        tags = {"mlflow.sharedViewState.triage": json.dumps(_VIEW)}
         try:
-            return str(
-                self.client.create_experiment(
-                    self.location.experiment, self.location.artifacts, tags
-                )
-            )
+            self.client.create_experiment(self.location.experiment, self.location.artifacts)
         except MlflowException as error:
-            if error.error_code != "RESOURCE_ALREADY_EXISTS":
+            if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another campaign was quicker
                 raise
-            return self._find()  # another campaign was quicker
+        return self._find()
+
+
+def _record(run: Run) -> Record:
+    return Record(run.info.run_id, run.info.start_time, run.data.tags)
+
+
+@contextmanager
+def _alone(database: Path) -> Iterator[None]:
+    """Two processes that lay out a new database at once would break it."""
+    database.parent.mkdir(parents=True, exist_ok=True)
+    folder = os.open(database.parent, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(folder)

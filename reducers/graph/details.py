@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from graphs.case import Case
-from graphs.graph import Node
-from graphs.operators.schemas import BASE_OPSET, DTYPE_ATTRIBUTES
+from graphs.operators.schemas import BASE_OPSET
+from graphs.retyping import retyped
 from graphs.tensors import Array, dtype_of
 from reducers.graph.edits import edit, editable_leaves, leaves, with_leaves, with_node
 from reducers.graph.order import PLAIN_DTYPES, ramp
@@ -43,13 +43,9 @@ def simplify_dtypes(case: Case) -> Iterator[Edit[Case]]:
 
 @edit
 def _retype(case: Case, old: str, new: str) -> Case:
-    def followed(node: Node) -> Node:
-        changed = {key: new for key in DTYPE_ATTRIBUTES if node.attrs.get(key) == old}
-        return replace(node, attrs={**node.attrs, **changed})
-
     with np.errstate(all="ignore"):
         values = {n: v.astype(new) for n, v in editable_leaves(case).items() if dtype_of(v) == old}
-    return with_leaves(case, values, followed)
+    return with_leaves(case, values, lambda node: retyped(node, {old: new}))
 
 
 def free_constants(case: Case) -> Iterator[Edit[Case]]:

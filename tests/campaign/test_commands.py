@@ -7,11 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.commands import reproduce, tensorhunt, tensorhunt_json
-from tests.examples import known_path
-
-
-def model(name):
-    return known_path(name), "--inputs", known_path(name).with_suffix(".npz")
+from tests.examples import known_model, known_path
 
 
 @pytest.fixture
@@ -32,7 +28,7 @@ def without_ray_or_mlflow(tmp_path, monkeypatch):
     ],
 )
 def test_check_gives_a_verdict_and_its_exit_status(name, verdict, status):
-    (result,) = tensorhunt_json("check", *model(name), "-c", "onnxruntime", status=status)[
+    (result,) = tensorhunt_json("check", *known_model(name), "-c", "onnxruntime", status=status)[
         "results"
     ]
     assert (result["compiler"], result["verdict"]) == ("onnxruntime", verdict)
@@ -44,7 +40,7 @@ def test_check_gives_a_verdict_and_its_exit_status(name, verdict, status):
 def test_reduce_writes_a_bundle_that_check_takes(tmp_path):
     out = tmp_path / "out"
     result = tensorhunt_json(
-        "reduce", *model("ort_divmul_int"), "-c", "onnxruntime", "-o", out, "-j", 2
+        "reduce", *known_model("ort_divmul_int"), "-c", "onnxruntime", "-o", out, "-j", 2
     )
     assert (result["verdict"], result["nodes_before"], result["nodes_after"]) == ("wrong", 2, 2)
     summary = json.loads((out / "bug.json").read_text())
@@ -59,16 +55,19 @@ def test_reduce_writes_a_bundle_that_check_takes(tmp_path):
 @pytest.mark.usefixtures("without_ray_or_mlflow")
 def test_explain_names_the_pass_and_the_node_and_writes_a_report(tmp_path):
     arguments = ("-c", "onnxruntime", "-o", tmp_path / "out")
-    result = tensorhunt_json("explain", *model("ort_divmul_int"), *arguments)
+    result = tensorhunt_json("explain", *known_model("ort_divmul_int"), *arguments)
     assert result["culprit"] == ["DivMulFusion"]
     assert result["first_divergence"].items() >= {"node": "y", "op": "Mul"}.items()
     assert "DivMulFusion (culprit)" in Path(result["report"]).read_text()
     arguments = ("-c", "onnxruntime", "-o", tmp_path / "none")
-    assert tensorhunt_json("explain", *model("sum_order"), *arguments, status=1)["report"] is None
+    assert (
+        tensorhunt_json("explain", *known_model("sum_order"), *arguments, status=1)["report"]
+        is None
+    )
 
 
 def test_reduce_exits_1_without_a_bug(tmp_path):
-    arguments = (*model("sum_order"), "-c", "onnxruntime", "-o", tmp_path / "out")
+    arguments = (*known_model("sum_order"), "-c", "onnxruntime", "-o", tmp_path / "out")
     assert "Nothing to reduce" in tensorhunt("reduce", *arguments, status=1).stdout
 
 
@@ -103,7 +102,9 @@ def test_a_users_file_that_hides_a_package_of_ours_is_named(tmp_path, monkeypatc
 
 def test_a_verdict_is_printed_in_any_locale(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    done = tensorhunt("check", *model("ort_layernorm_keepdims0"), "-c", "onnxruntime", status=1)
+    done = tensorhunt(
+        "check", *known_model("ort_layernorm_keepdims0"), "-c", "onnxruntime", status=1
+    )
     assert "\\xb1" in done.stdout
 
 

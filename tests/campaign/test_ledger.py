@@ -1,3 +1,4 @@
+import os
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,8 @@ from graphs.errors import UserError
 from reducers.investigation import unconfirmed
 from tests.examples import known_case
 from triage.findings import make_finding
+
+A = "a" * 8
 
 
 @pytest.fixture
@@ -29,24 +32,44 @@ def reopened(ledger, home):
 def test_a_replay_rebuilds_bugs_hits_and_open_findings(home, finding):
     ledger = Ledger(Journal.create(home))
     ledger.start({"name": "night"})
-    ledger.hit({finding.symptom: {"dense": 3}})
-    ledger.settle(ledger.take_up(finding), signed(finding, "a" * 16))
-    ledger.hit({finding.symptom: {"dense": 2}})
-    ledger.settle(ledger.take_up(finding), signed(finding, "a" * 16))
+    ledger.hit(finding.symptom, {"dense": 3})
+    ledger.settle(ledger.take_up(finding), signed(finding, 2 * A))
+    ledger.hit(finding.symptom, {"dense": 2})
+    ledger.checkpoint()
+    ledger.settle(ledger.take_up(finding), signed(finding, 2 * A))
     waiting = ledger.take_up(finding)
     again = reopened(ledger, home)
     assert again.config == {"name": "night"}
-    assert {key: entry.hits for key, entry in again.entries.items()} == {"a" * 8: 5}
+    assert {key: entry.hits for key, entry in again.entries.items()} == {A: 5}
     assert again.open[waiting].trial.case.digest == finding.trial.case.digest
     assert list(again.open) == [waiting]
 
 
 def test_one_symptom_can_turn_out_to_be_two_bugs(home, finding):
     ledger = Ledger(Journal.create(home))
-    for signature in ("a" * 16, "b" * 16):
+    for signature in (2 * A, "b" * 16):
         ledger.settle(ledger.take_up(finding), signed(finding, signature))
     ledger.settle(ledger.take_up(finding), unconfirmed(finding, strict=False))
-    assert list(ledger.entries) == ["a" * 8, "b" * 8]
+    assert list(ledger.bugs) == [A, "b" * 8]
+
+
+def test_a_stored_bug_gets_the_hits_and_no_second_bundle(home, finding):
+    ledger = Ledger(Journal.create(home))
+    ledger.acquaint("stored", [2 * A], [])
+    assert not ledger.settle(ledger.take_up(finding), signed(finding, 2 * A))
+    again = reopened(ledger, home)
+    assert (again.bugs, again.entries["stored"].hits) == ({}, 1)
+
+
+def test_hits_and_checkpoints_do_not_lengthen_the_journal(home, finding):
+    ledger = Ledger(Journal.create(home))
+    ledger.settle(ledger.take_up(finding), signed(finding, 2 * A))
+    before = (ledger.journal.folder / "journal.jsonl").read_bytes()
+    for _ in range(20):
+        ledger.repeat(A, "1.0", {"dense": 1000})
+        ledger.checkpoint()
+    assert (ledger.journal.folder / "journal.jsonl").read_bytes() == before
+    assert reopened(ledger, home).entries[A].hits == 20_001
 
 
 def test_a_torn_last_line_is_dropped_and_the_journal_goes_on(home, finding):
@@ -57,6 +80,29 @@ def test_a_torn_last_line_is_dropped_and_the_journal_goes_on(home, finding):
     ledger = reopened(ledger, home)
     ledger.take_up(finding)
     assert list(reopened(ledger, home).open) == [1, 2]
+
+
+def test_on_a_full_disk_a_bug_waits_unannounced_and_is_written_later(home, finding):
+    ledger = Ledger(Journal.create(home))
+    descriptor = ledger.journal._file.fileno()
+    real, full = os.dup(descriptor), os.open("/dev/full", os.O_WRONLY)
+    os.dup2(full, descriptor)
+    ledger.settle(ledger.take_up(finding), signed(finding, 2 * A))
+    ledger.checkpoint()
+    assert (ledger.unsaved, "No space left" in ledger.problem) == ({A}, True)
+    os.dup2(real, descriptor)
+    os.close(real)
+    ledger.checkpoint()
+    assert (ledger.unsaved, ledger.problem) == (set(), "")
+    assert list(reopened(ledger, home).bugs) == [A]
+
+
+def test_a_bundle_that_a_kill_cut_short_is_written_again(home, finding):
+    ledger = Ledger(Journal.create(home))
+    ledger.settle(ledger.take_up(finding), signed(finding, 2 * A))
+    (ledger.bundle(A) / "repro.zip").unlink()
+    reopened(ledger, home).checkpoint()
+    assert (ledger.bundle(A) / "repro.zip").exists()
 
 
 def test_a_running_campaign_cannot_be_resumed(home):

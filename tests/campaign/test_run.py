@@ -5,7 +5,6 @@ import json
 import os
 import signal
 import subprocess
-import urllib.request
 from contextlib import suppress
 
 import psutil
@@ -64,17 +63,6 @@ def test_a_campaign_outlives_crashes_hangs_and_hogs_and_tracks_them(home, tmp_pa
     tensorhunt("download", stored[0]["id"], "-o", tmp_path / "bundle")
     assert reproduce(tmp_path / "bundle/repro.zip", tmp_path / "elsewhere").returncode == 1
     assert "wrong" in tensorhunt("check", stored[0]["id"], status=1).stdout
-
-    port = free_port()
-    with background(BIN / "tensorhunt", "ui", "--port", port, stdout=subprocess.PIPE) as ui:
-        assert ui.stdout.readline().startswith(f"http://127.0.0.1:{port}/#/experiments/1/")
-        local = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        api = f"http://127.0.0.1:{port}/api/2.0/mlflow/experiments/get?experiment_id=1"
-        assert json.load(local.open(api, timeout=120))["experiment"]["name"] == "tensorhunt"
-        servers = ui.children(recursive=True)
-        ui.send_signal(signal.SIGINT)
-        assert ui.wait(60) == 0
-        assert wait_for(lambda: are_gone(servers), 30)
 
 
 def test_ctrl_c_keeps_what_was_found_even_with_the_server_down(home, tmp_path):

@@ -20,7 +20,7 @@ def hunt(target, ops, cases=100, **settings):
     worker = Worker(
         load_config(None, base={"graph": graph, "generators": {"dense": 1}, **settings})
     )
-    harvest = worker.hunt(Slice(target, [], "0", 600, cases, {target.label: frozenset()}, {}))
+    harvest = worker.hunt(Slice(target, [], "0", 600, cases))
     worker.close()
     assert harvest.fault == ""
     return harvest

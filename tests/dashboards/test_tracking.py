@@ -1,16 +1,26 @@
+import csv
+import io
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 
+import tensorhunt
+from benchmarks.store import multiply
 from compilers.trial import Target, Trial
+from dashboards import exports
 from dashboards.bundle import write_bundle
-from dashboards.location import Location
-from dashboards.tracking import BugStore, Experiment, TrackingError
+from dashboards.listing import stored_bugs
+from dashboards.location import Location, redacted
+from dashboards.records import DESCRIPTION, pick
+from dashboards.tracking import BugStore, CampaignRun, Experiment, Sighting, TrackingError
 from graphs.errors import UserError
 from reducers.investigation import unconfirmed
 from tests.commands import free_port
 from tests.examples import known_case
 from triage.findings import make_finding
+
+A, B = "a" * 16, "b" * 16
 
 
 @pytest.fixture(scope="module")
@@ -24,58 +34,143 @@ def experiment(folder, request):
 
 
 @pytest.fixture
-def save(bench, experiment, tmp_path):
+def store(experiment):
+    return BugStore(experiment)
+
+
+@pytest.fixture
+def save(bench, store, tmp_path):
     trial = Trial(known_case("ort_divmul_int"), Target.named("onnxruntime"))
     found = unconfirmed(make_finding(bench, trial, bench.judge(trial)), strict=False)
 
-    def saved(campaign, hits, *signatures):
-        bug = (
-            replace(found, signatures=signatures, doubt="", reproduced=(1, 1))
-            if signatures
-            else found
-        )
+    def saved(campaign, hits, *signatures, version="1.32.0", **changes):
+        confirmed = {"signatures": signatures, "doubt": "", "reproduced": (1, 1)}
+        bug = replace(found, **confirmed, **changes) if signatures else found
         write_bundle(bug, tmp_path / campaign)
-        return BugStore(experiment).save(tmp_path / campaign, bug.signatures, campaign, hits)
+        return store.save(tmp_path / campaign, Sighting(campaign, hits, bug.signatures, [version]))
 
     return saved
 
 
-def test_a_bug_is_one_run_across_campaigns_and_signatures(experiment, save, folder):
-    first = save("monday", 2, "a" * 16)
-    save("monday", 3, "a" * 16)
-    second = save("tuesday", 4, "b" * 16, "a" * 16)
-    third = save("friday", 1, "b" * 16)
-    assert [(row.id, row.new) for row in (first, second, third)] == [
-        ("a" * 8, True),
-        ("a" * 8, False),
-        ("a" * 8, False),
-    ]
-    assert [row.hits for row in BugStore(experiment).rows()] == [8]
+def rows(store):
+    return [record.row() for record in store.records()]
+
+
+def test_a_bug_is_one_run_across_campaigns_and_signatures(store, save, folder):
+    first = save("monday", 2, A)
+    save("monday", 3, A)
+    later = [save("tuesday", 4, B, A), save("friday", 1, B)]
+    assert [(row.id, row.new) for row in (first, *later)] == [(A[:8], n == 0) for n in range(3)]
+    assert [row.hits for row in rows(store)] == [8]
+    assert pick(store.records(), B[:8]).id == A[:8]
     assert sorted(path.name for path in folder.iterdir()) == ["artifacts", "mlflow.db"]
 
 
-def test_a_suspect_that_is_confirmed_later_becomes_the_bug(experiment, save):
+def test_campaigns_that_store_one_bug_at_once_leave_one_run(store, save):
+    with ThreadPoolExecutor(4) as threads:
+        for attempt in [threads.submit(save, f"c{n}", 1, A) for n in range(4)]:
+            attempt.exception()  # its run may be merged under it
+    for n in range(4):  # as each does when it ends
+        save(f"c{n}", 1, A)
+    assert [row.hits for row in rows(store)] == [4]
+
+
+def test_a_suspect_that_is_confirmed_later_becomes_the_bug(store, save):
     assert save("monday", 1).doubt
-    save("tuesday", 1, "a" * 16)
-    (row,) = BugStore(experiment).rows()
-    assert (row.doubt, row.hits) == ("", 2)
+    save("tuesday", 1, A)
+    assert [(row.doubt, row.hits) for row in rows(store)] == [("", 2)]
 
 
-def test_a_status_that_a_person_set_is_kept(experiment, save):
-    save("monday", 1, "a" * 16)
-    (run,) = experiment.runs("tags.kind = 'bug'")
-    experiment.client.set_tag(run.info.run_id, "status", "reported")
-    assert save("tuesday", 1, "a" * 16).status == "reported"
+def test_what_a_person_wrote_is_kept_even_when_a_better_bundle_comes(experiment, store, save):
+    save("monday", 1, A)
+    (record,) = store.records()
+    edits = {"status": " Fixed", DESCRIPTION: "my notes", "culprit": "mine"}
+    for key, value in edits.items():
+        experiment.client.set_tag(record.run, key, value)
+    assert save("tuesday", 1, A, minimal=True).status == "fixed"
+    (record,) = store.records()
+    assert record.tags.items() >= edits.items()
+    assert record.summary["minimal"]
 
 
-def test_a_bundle_is_fetched_by_the_start_of_its_id(experiment, save, tmp_path):
+def test_a_bug_that_recheck_found_fixed_regresses_in_that_release_but_not_an_older(store, save):
+    save("monday", 1, A)
+    assert store.conclude(store.records()[0], "fixed", "1.33.0")
+    assert save("tuesday", 1, A, version="1.32.0").status == "fixed"
+    assert save("friday", 1, A, version="1.33.0+dev").status == "regressed"
+
+
+def test_a_deleted_bug_stays_away_until_a_later_campaign_finds_it(experiment, store, save):
+    save("monday", 1, A)
+    experiment.client.delete_run(store.records()[0].run)
+    assert save("monday", 2, A) is None
+    assert stored_bugs(experiment.location) == []
+    assert save("tuesday", 1, A).new
+
+
+def test_a_campaign_goes_on_when_its_run_is_deleted(experiment):
+    run = CampaignRun(experiment, "monday", {"name": "night", "budget": {"time": 5}})
+    (record,) = experiment.runs("tags.kind = 'campaign'")
+    assert experiment.client.get_run(record.run).data.params["budget.time"] == "5"
+    run.log(0, {"programs of/my ../../ort": 1}, {}, "")
+    experiment.client.delete_run(record.run)
+    run.log(1, {"bugs": 1}, {}, "")
+    run.end(interrupted=False)
+    assert experiment.runs("tags.kind = 'campaign'") == []
+
+
+def test_more_than_a_page_of_bugs_is_read_alike_directly_and_by_mlflow(experiment, store, save):
+    save("monday", 1, A)
+    multiply(experiment.location.sqlite_file, store.records()[0].run, 1100)
+    direct = [record.row() for record in stored_bugs(experiment.location)]
+    assert len({row.id for row in direct}) == 1101
+    assert direct == rows(store)
+
+
+def test_a_bundle_is_fetched_by_the_start_of_its_id(store, save, tmp_path):
     save("monday", 1, "abcd" * 4)
-    store = BugStore(experiment)
-    archive = store.download("ABCDA", tmp_path)
+    save("tuesday", 1, "abcd" + A[4:])
+    archive = store.download(pick(store.records(), "ABCDAB"), tmp_path)
     assert archive.read_bytes() == (tmp_path / "monday/repro.zip").read_bytes()
-    for unknown in ("ffff", "%", "' or '1"):
+    for unknown in ("ffff", "%", "' or '1", ""):
         with pytest.raises(UserError, match="no bug has the id"):
-            store.download(unknown, tmp_path)
+            pick(store.records(), unknown)
+    with pytest.raises(UserError, match="give more of it"):
+        pick(store.records(), "abcd")
+
+
+def test_the_python_api_filters_as_the_command_does(experiment, store, save):
+    save("monday", 1, A, culprit=("DivMulFusion",))
+    save("tuesday", 5, B)
+    store.mark(store.records()[1], "ignored")
+    where = {"tracking_uri": experiment.location.uri, "experiment": experiment.location.experiment}
+    assert tensorhunt.bugs(**where)[["id", "hits"]].values.tolist() == [[A[:8], 1], [B[:8], 5]]
+    for wanted in ({"status": "NEW"}, {"search": "divmul"}, {"campaign": "monday", "op": ["mul"]}):
+        assert list(tensorhunt.bugs(**wanted, **where).id) == [A[:8]]
+    assert list(tensorhunt.bugs(compiler="tvm", **where).title) == []
+    with pytest.raises(tensorhunt.UserError, match="unknown status 'open'; choose from new"):
+        tensorhunt.bugs(status="open", **where)
+
+
+def test_text_stays_text_in_exports(save):
+    row = replace(save("monday", 1, A), title='=HYPERLINK("x")\n| <b>\x1b[2J', status="@me")
+    (cells,) = csv.DictReader(io.StringIO(exports.to_csv([row])))
+    assert (cells["title"], cells["status"]) == ('\'=HYPERLINK("x")\\n| <b>\\x1b[2J', "'@me")
+    assert r"\| \<b\>\\x1b" in exports.to_markdown([row]).splitlines()[2]
+
+
+@pytest.mark.parametrize(
+    "uri",
+    [
+        "https://me:secret@host/x",
+        "postgresql://me:se/cr@et@host/db",
+        "postgresql://host/db?user=me&password=secret",
+        "https://host/?access_token=secret&x=1",
+    ],
+)
+def test_credentials_are_taken_out_of_an_address(uri):
+    assert "host" in redacted(uri)
+    assert not any(part in redacted(uri) for part in ("secret", "se/", "et@"))
 
 
 def test_a_dead_server_is_named_without_its_password(folder):

@@ -73,18 +73,18 @@ def test_a_cause_survives_the_journal(known):
     assert all(Cause.from_json(cause.to_json()) == cause for cause in known)
 
 
-def test_generation_avoids_the_dtypes_in_which_a_bug_strikes_often(known):
-    steering, trial = Steering(), Trial(SUM, ORT)
+def test_generation_avoids_the_dtypes_in_which_a_bug_strikes_often():
+    steering = Steering()
     for _ in range(3):
-        steering.ran(trial, known)
-        steering.struck(trial, SUM.graph.nodes)
+        steering.ran(SUM.graph)
+        steering.struck(SUM.graph, SUM.graph.nodes)
     others = frozenset(OPERATORS) - {"ReduceSum", "Abs"}
     scope = Scope((1, 3), ("int64", "int32"), others, avoided=steering.avoided)
     graphs = [case.graph for seed in range(100) if (case := dense.generate(Random(seed), scope))]
     summed = {g.types[node.id].dtype for g in graphs for node in g.nodes if node.op == "ReduceSum"}
     assert summed == {"int32"}
     for _ in range(100):
-        steering.ran(trial, known)
+        steering.ran(SUM.graph)
     assert not steering.avoided
 
 

@@ -51,7 +51,7 @@ def test_a_bug_gets_its_recorded_verdict(bench, name):
         (name, version)
         for name in known_names("bugs")
         for version in known_facts(name)["verdicts"]
-        if (known_facts(name)["compiler"], version) in releases.REQUIREMENTS
+        if (known_facts(name)["compiler"], version) in releases.RELEASES
     ],
 )
 def test_an_old_release_gets_its_recorded_verdict(name, version):

@@ -1,0 +1,73 @@
+"""How long `bugs` takes with many stored bugs, and `--help`. One real bug's run is copied."""
+
+import argparse
+import os
+import resource
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import closing
+from pathlib import Path
+
+from dashboards.listing import stored_bugs
+from dashboards.location import Location
+from dashboards.server import HOST, serving
+from tests.commands import free_port
+from tests.examples import known_path
+
+
+def multiply(database, run, count):
+    """Copy a run's rows, each time under another id."""
+    with closing(sqlite3.connect(database)) as connection, connection:
+        tables = {
+            name: connection.execute(f"SELECT * FROM {name} WHERE run_uuid = ?", [run]).fetchall()
+            for name in ("runs", "tags", "metrics", "latest_metrics")
+        }
+        old_id = next(row[1] for row in tables["tags"] if row[0] == "id")
+        for number in range(count):
+            other = uuid.uuid4().hex
+
+            def copied(cell, other=other, new_id=f"{number:08x}"):
+                is_text = isinstance(cell, str)
+                return cell.replace(run, other).replace(old_id, new_id) if is_text else cell
+
+            for name, rows in tables.items():
+                marks = ", ".join("?" * len(rows[0]))
+                copies = ([*map(copied, row)] for row in rows)
+                connection.executemany(f"INSERT INTO {name} VALUES ({marks})", copies)
+
+
+def timed(*arguments):
+    command = [sys.executable, "-m", "tensorhunt", *map(str, arguments)]
+    start, cpu = time.monotonic(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu
+    return time.monotonic() - start, cpu
+
+
+def report(*arguments):
+    wall, cpu = min(timed(*arguments) for _ in range(3))
+    print(f"{' '.join(arguments)}: {wall:.2f} s, {cpu:.2f} CPU s", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bugs", type=int, default=2000)
+    count = parser.parse_args().bugs
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["TENSORHUNT_HOME"] = home
+        model, place = known_path("ort_divmul_int"), Location.resolve(None, None, Path(home))
+        inputs = ("--inputs", model.with_suffix(".npz"))
+        timed("reduce", model, *inputs, "-c", "onnxruntime", "-o", f"{home}/bug", "--track")
+        multiply(place.sqlite_file, stored_bugs(place)[0].run, count - 1)
+        for arguments in ("--help", "bugs", "bugs --json", "bugs --format csv"):
+            report(*arguments.split())
+        with serving(place, port := free_port()):
+            report("bugs", "--tracking-uri", f"http://{HOST}:{port}")
+
+
+if __name__ == "__main__":
+    main()

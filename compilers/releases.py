@@ -1,0 +1,52 @@
+"""Environments that each hold one release of a compiler. They are made once, and then kept."""
+
+import fcntl
+import shutil
+import subprocess
+import venv
+from collections.abc import Sequence
+from pathlib import Path
+
+import platformdirs
+from packaging.version import InvalidVersion, Version
+
+from graphs.errors import UserError
+
+
+def checked_version(text: str) -> str:
+    """It becomes part of a path and of a command."""
+    try:
+        return str(Version(text))
+    except InvalidVersion:
+        raise UserError(f"{text!r} is not a version; write it like 1.20.1") from None
+
+
+def environment_folder(name: str) -> Path:
+    return platformdirs.user_cache_path("tensorhunt") / "environments" / name
+
+
+def interpreter_in(folder: Path) -> str | None:
+    """None unless its installation ran to the end."""
+    return str(folder / "bin" / "python") if (folder / "installed").exists() else None
+
+
+def install(folder: Path, requirements: Sequence[str]) -> str:
+    """Returns its interpreter. pip takes the user's own settings, and builds nothing."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    python = str(folder / "bin" / "python")
+    with folder.with_name(f"{folder.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if interpreter_in(folder):
+            return python
+        venv.create(folder, clear=True, symlinks=True, with_pip=True)
+        pip = [python, "-I", "-m", "pip", "install", "--quiet", "--only-binary", ":all:"]
+        done = subprocess.run([*pip, *requirements], capture_output=True, text=True, check=False)
+        if done.returncode:
+            shutil.rmtree(folder, ignore_errors=True)
+            errors = [line for line in done.stderr.splitlines() if line.startswith("ERROR")]
+            said = (errors or done.stderr.splitlines() or ["pip failed"])[-1]
+            raise UserError(
+                f"cannot install {requirements[0]}: {said.removeprefix('ERROR: ')[:300]}"
+            )
+        (folder / "installed").touch()
+    return python

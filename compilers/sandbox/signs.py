@@ -1,0 +1,28 @@
+"""Ways in which a program says that the machine is at fault, not the compiler."""
+
+import re
+
+BROKEN_SETUP = (
+    "ImportError",
+    "ModuleNotFoundError",
+    "InvalidCxxCompiler",
+    "No space left on device",
+    "Torch not compiled with CUDA",
+    "Found no NVIDIA driver",
+    "No CUDA GPUs are available",
+    "Unable to initialize backend",
+    "Device API cuda is not enabled",
+    "CUDA driver version is insufficient",
+    "no CUDA-capable device",
+)
+
+GPU_IS_FULL = re.compile(
+    r"OutOfMemory|OUT_OF_MEMORY|RESOURCE_EXHAUSTED|cudaErrorMemoryAllocation|ALLOC_FAILED|"
+    r"Failed to allocate memory|CUDA\b.{0,40}out of memory"
+)
+
+# After one of these, every later call in the process fails as well.
+POISONED = re.compile(
+    r"CUDA error|CUDA failure|CUDA_ERROR|CUDAError|cudaError|CU(BLAS|DNN)_STATUS|Cuda Runtime|"
+    r"illegal (memory access|instruction)|device-side assert|misaligned address|launch failure"
+)

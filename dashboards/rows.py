@@ -1,0 +1,70 @@
+"""A bug as a row of a table, the order of rows, and the choice of some."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from dashboards.statuses import OPEN
+
+VERDICTS = ("wrong", "crash", "timeout", "error", "imprecise")  # the most serious first
+
+
+@dataclass(frozen=True)
+class Row:
+    id: str
+    compiler: str
+    version: str  # that it was found in
+    verdict: str
+    title: str
+    ops: Sequence[str]
+    nodes: int
+    culprit: Sequence[str]
+    hits: int
+    status: str
+    disputed: bool
+    doubt: str
+    new: bool | None = None  # only a campaign knows
+
+    @staticmethod
+    def of(summary: Mapping[str, Any], **known: Any) -> "Row":
+        """From the content of `bug.json`, and what only the store knows."""
+        return Row(**{key: summary[key] for key in COLUMNS if key not in known} | known)
+
+    def to_json(self) -> dict[str, Any]:
+        hidden = ["doubt"] * (not self.doubt) + ["new"] * (self.new is None)
+        return {key: value for key, value in vars(self).items() if key not in hidden}
+
+
+COLUMNS = tuple(field.name for field in fields(Row) if field.name != "new")
+
+
+@dataclass(frozen=True)
+class Filter:
+    """A row must have one of the values of each field that has any. Letter case does not count."""
+
+    compiler: Sequence[str] = ()
+    verdict: Sequence[str] = ()
+    status: Sequence[str] = ()
+    op: Sequence[str] = ()
+    search: str = ""  # in the title and the culprit
+
+    def admits(self, row: Row) -> bool:
+        pairs = (
+            (self.compiler, [row.compiler]),
+            (self.verdict, [row.verdict]),
+            (self.status, [row.status]),
+            (self.op, row.ops),
+        )
+        text = " ".join([row.title, *row.culprit]).casefold()
+        return self.search.casefold() in text and all(
+            not wanted or not {w.casefold() for w in wanted}.isdisjoint(map(str.casefold, held))
+            for wanted, held in pairs
+        )
+
+
+def ordered(rows: Iterable[Row]) -> tuple[list[Row], list[Row]]:
+    """The bugs and the suspects: the open ones first, and of those the most serious."""
+    ranked = sorted(
+        rows, key=lambda r: (r.status not in OPEN, VERDICTS.index(r.verdict), r.compiler, -r.hits)
+    )
+    return [row for row in ranked if not row.doubt], [row for row in ranked if row.doubt]
