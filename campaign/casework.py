@@ -17,6 +17,7 @@ from reducers.investigation import Investigation, unconfirmed
 from triage.bench import Bench
 from triage.findings import Bug, Finding
 from triage.known import recognize
+from triage.scrutiny import WITNESSES
 
 _WIDEST = 4  # workers for one reduction; more would mostly test candidates that are not needed
 _SAMPLING = 4  # a symptom is looked into again whenever its hits have grown this many times
@@ -175,7 +176,7 @@ class Casework:
         job.lease.narrow()
         if not self._ledger.known(investigation.bug):
             label = job.finding.trial.target.label
-            await investigation.scrutinize([t for t in seat.runs if t.label != label])
+            await investigation.scrutinize([t for t in seat.runs if t.label != label][:WITNESSES])
             await investigation.explain()
             await investigation.pair(equivalents(investigation.bug.trial.case))
         return await investigation.strays()

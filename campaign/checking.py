@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from random import Random
 
+from compilers.registry import adapter_for
 from compilers.trial import Trial
 from graphs.pieces import partition, pieces
 from rewriters import variants
@@ -28,7 +29,7 @@ def check(bench: Bench, trial: Trial, *, rewrite: bool) -> tuple[Trial, Verdict]
         parts.append(verdict)
     if rewrite and (found := _worst_variant(bench, trial, whole)):
         variant, verdict = found
-        how = f"in a variant made by {', '.join(variant.case.rules)}"
+        how = f"in a variant made by {', '.join(variant.case.rules) or 'another schedule'}"
         return variant, replace(verdict, detail=f"{how}: {verdict.detail}")
     return trial, _summed_up(whole, parts)
 
@@ -45,16 +46,25 @@ def _worst_variant(bench: Bench, trial: Trial, whole: Verdict) -> tuple[Trial, V
 
     Where there are no bounds, a variant is held against the original's unoptimized run.
     """
-    failing, seen = [], set()
+    failing = []
+    for variant in _variants(trial):
+        verdict = bench.judge(variant, baseline=whole.baseline)
+        failing += [(variant, verdict)] * verdict.kind.is_bug
+        if verdict.kind is Kind.WRONG:
+            break
+    return min(failing, key=lambda found: found[1].kind.rank, default=None)
+
+
+def _variants(trial: Trial) -> Iterator[Trial]:
+    """Other schedules, where the compiler takes them; then other graphs."""
+    adapter, seen = adapter_for(trial.target.name), set()
+    for seed in range(_REWRITE_ROUNDS * (adapter.schedules - 1)):
+        yield trial.choosing(**adapter.choose(trial.case, trial.target, Random(seed)))
     rounds = (variants(trial.case, Random(seed)) for seed in range(_REWRITE_ROUNDS))
     for case in chain.from_iterable(rounds):
         if case.graph_digest not in seen:
             seen.add(case.graph_digest)
-            verdict = bench.judge(trial.on(case), baseline=whole.baseline)
-            failing += [(trial.on(case), verdict)] * verdict.kind.is_bug
-            if verdict.kind is Kind.WRONG:
-                break
-    return min(failing, key=lambda found: found[1].kind.rank, default=None)
+            yield trial.on(case)
 
 
 def _summed_up(whole: Verdict, parts: list[Verdict]) -> Verdict:

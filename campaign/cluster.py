@@ -7,16 +7,12 @@ import shutil
 import site
 import tempfile
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from campaign.config import Config
-from campaign.pools import Pool
 from campaign.staff import WorkerLost
-from campaign.worker import Worker
-from graphs.case import Case
 from graphs.errors import UserError
 
 # With these, a Ray that we start listens on loopback only and reports to nobody.
@@ -27,14 +23,6 @@ LOCAL_SETTINGS = {
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
 }
 _SOCKET_FOLDER_LENGTH = 20  # Ray adds about 80 characters, and a socket's path may have 107
-
-
-class _Actor(Worker):
-    def __init__(
-        self, config: Config, seeds: Sequence[Case], environment: Mapping[str, str]
-    ) -> None:
-        os.environ.update(environment)
-        super().__init__(config, seeds)
 
 
 class Actor:
@@ -62,11 +50,15 @@ class Actor:
 
 
 class Cluster:
-    def __init__(self, config: Config, seeds: Sequence[Case], restored: Mapping[str, str]) -> None:
+    def __init__(self, restored: Mapping[str, str]) -> None:
+        self._restored = restored  # variables that a private Ray was started without
+        self._classes: dict[type, Any] = {}
+
+    def share(self, value: object) -> Any:
+        """An argument for many workers, which each node fetches once."""
         import ray
 
-        self._actor: Any = ray.remote(_Actor)
-        self._arguments = config, ray.put(seeds), restored
+        return ray.put(value)
 
     def free(self) -> tuple[float, float]:
         import ray
@@ -74,19 +66,31 @@ class Cluster:
         free = ray.available_resources()
         return free.get("CPU", 0), free.get("GPU", 0)
 
-    def spawn(self, pool: Pool) -> Actor:
+    def start(self, kind: type, *arguments: Any, gpus: float = 0) -> Actor:
         """Ray repeats nothing: a case that kills its worker would do so again and again.
 
         Workers are spread out, so that every node is asked what it has.
         """
-        placed = self._actor.options(
-            num_cpus=1, num_gpus=pool.gpus, max_restarts=0, scheduling_strategy="SPREAD"
+        import ray
+
+        if kind not in self._classes:
+            self._classes[kind] = ray.remote(_with_environment(kind, self._restored))
+        placed = self._classes[kind].options(
+            num_cpus=1, num_gpus=gpus, max_restarts=0, scheduling_strategy="SPREAD"
         )
-        return Actor(placed.remote(*self._arguments))
+        return Actor(placed.remote(*arguments))
+
+
+def _with_environment(kind: type, environment: Mapping[str, str]) -> type:
+    def start(self: Any, *arguments: Any) -> None:
+        os.environ.update(environment)
+        kind.__init__(self, *arguments)  # type: ignore[misc]
+
+    return type(kind.__name__, (kind,), {"__init__": start})
 
 
 @contextmanager
-def connect(address: str | None, config: Config, seeds: Sequence[Case]) -> Iterator[Cluster]:
+def connect(address: str | None) -> Iterator[Cluster]:
     """Join the cluster at `address`, or start one for the time being."""
     with ExitStack() as stack:
         if not address:
@@ -112,7 +116,7 @@ def connect(address: str | None, config: Config, seeds: Sequence[Case]) -> Itera
             action = f"join the Ray cluster at {address}" if address else "start Ray"
             raise UserError(f"cannot {action}: {' '.join(str(error).split())[:400]}") from error
         stack.callback(ray.shutdown)
-        yield Cluster(config, seeds, restored)
+        yield Cluster(restored)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """What a campaign's config may say."""
 
 import difflib
-import os
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -9,46 +8,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from campaign.values import interpreter, seconds, size
 from compilers.registry import adapters
 from compilers.trial import Target
-from generators import GENERATORS
-from graphs.errors import UserError
+from generators import all_generators
 from graphs.feedback import Scope
 from graphs.operators import OPERATORS
 from graphs.tensors import DTYPES
 from triage.verdicts import Verdict
-
-_NUMBER = r"(\d+(?:\.\d+)?)\s*"
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
-_SPAN = re.compile(
-    _NUMBER + r"(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)(?![a-z])\s*"
-)
-_SIZE = re.compile(_NUMBER + r"([mg])i?b?")
-
-
-def _seconds(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    text = value.strip().lower()
-    if not text or _SPAN.sub("", text):
-        raise ValueError(f"{value!r} is not a duration; write it like 90s, 5m or 1h30m")
-    return sum(float(number) * _SECONDS[unit[0]] for number, unit in _SPAN.findall(text))
-
-
-def duration(text: str, option: str) -> float:
-    """Seconds, for a command's option."""
-    try:
-        return float(_seconds(f"{text}s" if re.fullmatch(_NUMBER, text) else text))
-    except ValueError as error:
-        raise UserError(f"{option}: {error}") from error
-
-
-def _bytes(value: Any) -> Any:
-    if isinstance(value, str) and (match := _SIZE.fullmatch(value.strip().lower())):
-        return int(float(match[1]) * 2 ** (20 if match[2] == "m" else 30))
-    if isinstance(value, int) and value >= 2**26:
-        return value
-    raise ValueError(f"{value!r} is not a size; write it like 512MB or 4GB")
 
 
 def _workers(value: Any) -> Any:
@@ -61,6 +28,10 @@ def _workers(value: Any) -> Any:
 
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float | dict) else value
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
 
 
 def _text(value: Any) -> Any:
@@ -102,15 +73,12 @@ def _absolute(path: str) -> str:
     return str(Path(path).expanduser().absolute())
 
 
-def interpreter(path: str) -> str:
-    """Sandboxes start in other folders. Links stay unresolved: a virtual environment is one."""
-    return os.path.abspath(os.path.expanduser(path)) if os.sep in path else path  # noqa: PTH100, PTH111
-
-
 Text = Annotated[str, BeforeValidator(_text), Field(min_length=1, max_length=200)]
-Seconds = Annotated[float, BeforeValidator(_seconds), Field(gt=0, allow_inf_nan=False)]
+Seconds = Annotated[float, BeforeValidator(seconds), Field(gt=0, allow_inf_nan=False)]
 CompilerName = Annotated[str, AfterValidator(lambda word: _one_of("compiler", adapters(), word))]
-GeneratorName = Annotated[str, AfterValidator(lambda word: _one_of("generator", GENERATORS, word))]
+GeneratorName = Annotated[
+    str, AfterValidator(lambda word: _one_of("generator", all_generators(), word))
+]
 Dtype = Annotated[str, AfterValidator(lambda word: _one_of("dtype", DTYPES, word))]
 Op = Annotated[str, AfterValidator(lambda word: _one_of("operator", OPERATORS, word))]
 Signature = Annotated[str, BeforeValidator(_signature)]
@@ -142,11 +110,11 @@ class Compiler(Section):
     name: CompilerName
     label: Text | None = None
     python: Annotated[str, AfterValidator(interpreter)] | None = None
-    device: Literal["cpu", "cuda"] = "cpu"
+    device: Annotated[Literal["cpu", "cuda"], BeforeValidator(_lower)] | None = None
     gpus: Annotated[float, Field(gt=0, le=1)] | None = None
     options: dict[str, Any] = {}
     timeout: Seconds | None = None
-    memory: Annotated[int, BeforeValidator(_bytes)] = Target.memory
+    memory: Annotated[int, BeforeValidator(size)] = Target.memory
 
     @model_validator(mode="before")
     @classmethod
@@ -155,18 +123,19 @@ class Compiler(Section):
 
     @model_validator(mode="after")
     def _gpus_need_cuda(self) -> Self:
-        if self.gpus and self.device == "cpu":
+        if self.gpus and self.target().device == "cpu":
             raise ValueError("gpus is set, so add device: cuda")
         return self
 
     def target(self) -> Target:
-        gpus = self.gpus or (1 if self.device == "cuda" else 0)
+        device = self.device or adapters()[self.name].devices[0]
+        gpus = self.gpus or (1 if device == "cuda" else 0)
         label = self.label or self.name
         return Target(
             self.name,
             label,
             self.python,
-            self.device,
+            device,
             gpus,
             self.options,
             self.timeout,

@@ -1,37 +1,88 @@
-"""Does a compiler work here?"""
+"""Does a compiler work here? It needs neither Ray nor MLflow nor egglog."""
 
-from dataclasses import dataclass
+import os
+import subprocess
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from random import Random
 from typing import Literal
 
 import numpy as np
 
-from compilers.registry import why_missing
+from compilers.registry import adapter_for, why_missing
 from compilers.sandbox import BrokenTarget
 from compilers.trial import Target, Trial
+from generators import dense, motifs
 from graphs.builder import Builder
+from graphs.feedback import Scope
 from triage.bench import Bench
-from triage.verdicts import Kind
+from triage.signatures import complaint
+from triage.verdicts import Kind, Verdict
+
+_ATTEMPTS = 200  # for each case
 
 
 @dataclass(frozen=True)
 class Report:
     compiler: str
+    device: str
     status: Literal["ok", "missing", "broken"]
     version: str = ""
     detail: str = ""
+    verdicts: Mapping[str, int] = field(default_factory=dict)  # of generated cases
+    failures: Sequence[Mapping[str, str]] = ()  # the smallest of each kind among them
 
 
-def examine(target: Target) -> Report:
+def gpus() -> list[str]:
+    """Their names, if there is a driver."""
+    if os.environ.get("CUDA_VISIBLE_DEVICES") != "":
+        with suppress(OSError, subprocess.SubprocessError):
+            query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+            return subprocess.check_output(query, text=True, timeout=20).splitlines()
+    return []
+
+
+def examine(target: Target, cases: int = 0) -> Report:
+    """On one node, and then on so many generated cases."""
+    report = Report(target.name, target.device, "ok")
     if problem := why_missing(target):
-        return Report(target.name, "missing", detail=problem)
+        return replace(report, status="missing", detail=problem)
     builder = Builder()
     builder.add("Relu", builder.input(np.array([-1, 2, 3], "float32")))
     with Bench() as bench:
         try:
             verdict = bench.judge(Trial(builder.case(), target))
+            report = replace(report, version=bench.version(target))
+            if verdict.kind is not Kind.OK:
+                detail = f"{verdict.kind} on a Relu: {verdict.detail}"
+                return replace(report, status="broken", detail=detail)
+            results = list(islice(survey(bench, target, cases * _ATTEMPTS), cases))
         except BrokenTarget as error:
-            return Report(target.name, "broken", detail=str(error))
-        version = bench.sandbox(target).version
-    if verdict.kind is Kind.OK:
-        return Report(target.name, "ok", version)
-    return Report(target.name, "broken", version, f"{verdict.kind} on a Relu: {verdict.detail}")
+            return replace(report, status="broken", detail=str(error))
+    failures = {
+        complaint(verdict): {
+            "verdict": str(verdict.kind),
+            "detail": verdict.detail,
+            "graph": str(trial.case.graph),
+        }
+        for trial, verdict in sorted(results, key=lambda result: -len(result[0].case.graph.nodes))
+        if verdict.kind.is_bug
+    }
+    verdicts = Counter(str(verdict.kind) for _, verdict in results)
+    return replace(report, verdicts=dict(verdicts), failures=list(failures.values()))
+
+
+def survey(bench: Bench, target: Target, attempts: int) -> Iterator[tuple[Trial, Verdict]]:
+    """Seeded cases, which steer around what the compiler has declined."""
+    adapter = adapter_for(target.name)
+    scope = adapter.narrowed(Scope(nodes=(1, 6)))
+    for seed in range(attempts):
+        rng = Random(seed)
+        if case := (dense.generate if seed % 3 else motifs.generate)(rng, scope):
+            trial = Trial(case, target, adapter.choose(case, target, rng))
+            verdict = bench.judge(trial)
+            scope = replace(scope, unsupported=scope.unsupported.union(verdict.declined))
+            yield trial, verdict

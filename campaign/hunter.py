@@ -24,6 +24,7 @@ from triage.verdicts import Verdict
 
 _FEEDING_SHARE = 0.04  # of the target's time, for further input sets
 _ASKING_SHARE = 0.05  # and for asking which member of a pack made a rare pass fire
+_RESCHEDULING_SHARE = 0.25  # and for further schedules
 _QUICK_PACK_SECONDS = 0.5  # a slower one is not worth asking
 _REMEMBERED = 100_000  # programs, and symptoms
 
@@ -31,7 +32,8 @@ _REMEMBERED = 100_000  # programs, and symptoms
 class Hunter:
     def __init__(self, target: Target, config: Config, bench: Bench, corpus: Corpus) -> None:
         self._target, self._adapter = target, adapter_for(target.name)
-        self._wanted, self._bench, self._corpus = config.graph.scope(), bench, corpus
+        self._wanted = self._adapter.narrowed(config.graph.scope())
+        self._bench, self._corpus = bench, corpus
         self._steering = Steering()
         self._seen: set[str] = set()
         self._sandbox, self._supported = bench.sandbox(target), bench.supported[target.label]
@@ -79,6 +81,7 @@ class Hunter:
                         self._report(turn, *result)
                     elif not result[1].declined:
                         passed.append(members[member])
+                        self._reschedule(turn, member)
         return passed
 
     @contextmanager
@@ -144,6 +147,19 @@ class Hunter:
         for trial, verdict in passing:
             self._reward(trial.case, self._corpus.appraise(label, trial.case, verdict.fired))
         return results
+
+    def _reschedule(self, turn: Turn, member: Member) -> None:
+        """Other schedules are variants of a graph that passes, and no further programs."""
+        case = member.trial.case
+        for _ in range(self._adapter.schedules - 1):
+            if self.allotment.is_within(_RESCHEDULING_SHARE, "rescheduling"):
+                trial = Trial(
+                    case, self._target, self._adapter.choose(case, self._target, turn.rng)
+                )
+                with self.allotment.part("rescheduling"):
+                    verdict = self._bench.judge(trial, member.bounds)
+                if verdict.kind.is_bug:
+                    self._report(turn, trial, verdict)
 
     def _refed(self, supply: Supply, pack: Pack) -> Iterator[Pack]:
         rounds = supply.refed(pack)

@@ -6,17 +6,19 @@ import signal
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from campaign.checking import check
 from campaign.pairing import equivalents
-from compilers.registry import BUILT_IN, why_missing
-from compilers.trial import Target, Trial
+from compilers.registry import default_targets, why_missing
+from compilers.trial import Trial
 from dashboards.location import Location
 from reducers.investigation import Investigation
 from reducers.lab import LocalLab
 from triage.findings import Bug, Finding, make_finding
 from triage.known import recognize
+from triage.scrutiny import WITNESSES
 from triage.verdicts import Verdict
 
 
@@ -80,8 +82,8 @@ class _Reducer:
         self._investigations.append(investigation)
         if await investigation.recurs():
             await investigation.reduce()
-            others = (Target.named(name) for name in BUILT_IN if name != finding.trial.target.name)
-            installed = [target for target in others if not why_missing(target)]
+            others = (t for t in default_targets() if t.name != finding.trial.target.name)
+            installed = list(islice((t for t in others if not why_missing(t)), WITNESSES))
             await investigation.scrutinize(installed, until_majority=True)
             await investigation.explain()
             await investigation.pair(equivalents(investigation.bug.trial.case))

@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from campaign.config import interpreter
+from campaign.values import interpreter
 from compilers.registry import adapter_for, check_options, installed_targets, require_installed
 from compilers.trial import Target, Trial
 from dashboards.listing import open_store, stored_bugs
@@ -46,9 +46,8 @@ class Subject:
         names = [name.lower() for name in compilers] or ([bug["compiler"]] if bug else [])
         trials = []
         for name in dict.fromkeys(names or [target.name for target in installed_targets(python)]):
-            adapter_for(name)
             stored = bug if bug.get("compiler") == name else {}
-            place = device or stored.get("device", "cpu")
+            place = device or stored.get("device") or adapter_for(name).devices[0]
             options = stored.get("options", {})
             target = _roomy(
                 Target.named(name, python=python, device=place, options=options), self.case

@@ -5,6 +5,7 @@ import signal
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from rich.console import Console
 
@@ -14,9 +15,10 @@ from campaign.driver import Driver
 from campaign.ledger import Ledger
 from campaign.mirror import Mirror
 from campaign.progress import Display
-from campaign.staff import Staff
+from campaign.staff import Machines, Staff
 from campaign.tally import Tally
-from compilers.registry import BUILT_IN, installed_targets, require_installed
+from campaign.worker import Worker
+from compilers.registry import default_targets, installed_targets, require_installed
 from compilers.trial import Target
 from dashboards.location import Location
 from dashboards.rows import Row
@@ -39,7 +41,7 @@ class Result:
 def choose_targets(config: Config, *, local: bool) -> list[Target]:
     """On a cluster, the workers will say what they have."""
     if config.compilers is None:
-        return installed_targets() if local else [Target.named(name) for name in BUILT_IN]
+        return installed_targets() if local else default_targets()
     targets = [compiler.target() for compiler in config.compilers]
     if local:
         for target in targets:
@@ -58,8 +60,9 @@ def run_campaign(
 ) -> Result:
     campaign = ledger.journal.id
     console.print(printable(f"Campaign {campaign}: {'joining' if address else 'starting'} Ray"))
-    with connect(address, config, seeds) as cluster, Display(console, ledger, config) as display:
-        staff = Staff(cluster, targets, config.workers)
+    with connect(address) as cluster, Display(console, ledger, config) as display:
+        spawn = partial(cluster.start, Worker, config, cluster.share(seeds))
+        staff = Staff(Machines(cluster.free, spawn), targets, config.workers)
         labels, workers = ", ".join(t.label for t in targets), sum(p.size for p in staff.pools)
         console.print(printable(f"Hunting in {labels} with {counted(workers, 'worker')}"))
         if workers > staff.cpus:

@@ -1,6 +1,6 @@
 """The workers of a campaign. A lost one is replaced, and a node that joins gets its share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
@@ -23,12 +23,10 @@ class Remote(Protocol):
     def dismiss(self) -> None: ...
 
 
-class Machines(Protocol):
-    def free(self) -> tuple[float, float]:
-        """CPUs and GPUs."""
-
-    def spawn(self, pool: Pool) -> Remote:
-        """It starts once there is room."""
+@dataclass(frozen=True)
+class Machines:
+    free: Callable[[], tuple[float, float]]  # CPUs and GPUs
+    spawn: Callable[..., Remote]  # a worker with so many `gpus`; it starts once there is room
 
 
 @dataclass(eq=False)
@@ -74,7 +72,7 @@ class Staff:
             with suppress(UserError):  # too little is left just now; the old plan waits for more
                 self.pools = plan_pools(self.targets, self._workers, cpus, gpus)
         hired = [
-            Seat(self._machines.spawn(pool), pool)
+            Seat(self._machines.spawn(gpus=pool.gpus), pool)
             for pool in self.pools
             for _ in range(pool.size - sum(seat.pool.gpus == pool.gpus for seat in self.seats))
         ]

@@ -16,7 +16,7 @@ from campaign.slices import Blame, Harvest, Slice, Support, Turn
 from campaign.supply import Batch, Bounded, Supply
 from compilers.registry import why_missing
 from compilers.trial import Target
-from generators import GENERATORS
+from generators import all_generators
 from generators.growth import draw_opset
 from graphs.case import Case
 from triage.bench import Bench
@@ -107,7 +107,7 @@ class Worker:
         size = int(min(lead.pack_size, turn.work.cases - turn.harvest.cases))
         batch: list[Bounded] = []
         for _ in range(2 * size):
-            if len(batch) < size and (made := supply.fresh(GENERATORS[name])):
+            if len(batch) < size and (made := supply.fresh(all_generators()[name])):
                 batch += made
                 if name == "nnsmith":  # one solve, many cases
                     self._corpus.add(made[0].case)

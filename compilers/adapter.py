@@ -2,13 +2,16 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any, ClassVar
 
 from compilers.trial import Program, Target, Trial
 from graphs.case import Case
+from graphs.errors import UserError
+from graphs.feedback import Scope
+from graphs.graph import Graph
 
 _VARIED_CHANCE = 0.12
 
@@ -25,13 +28,19 @@ class Adapter(ABC):
     """Writes programs for one compiler. It never imports the compiler itself."""
 
     module: ClassVar[str]  # what a program imports; its `__version__` is the compiler's
-    requirement: ClassVar[str]  # what to `pip install`
+    requirement: ClassVar[str] = ""  # what to `pip install`; empty if users build it themselves
+    needs_own_environment: ClassVar[bool] = False  # which `tensorhunt install` makes
+    devices: ClassVar[tuple[str, ...]] = ("cpu", "cuda")  # the default first
     timeout: ClassVar[float] = 60
     options: ClassVar[Mapping[str, tuple[Any, ...]]] = {}  # the permitted values, default first
     varied: ClassVar[tuple[str, ...]] = ()  # the options that a campaign varies by itself
+    schedules: ClassVar[int] = 1  # draws of its choices that one graph is run under
     listener: ClassVar[str] = ""  # a probe whose `fired()` names the latest program's passes
     settings: ClassVar[Mapping[str, str]] = {}  # environment variables, for reproducers too
-    declining: ClassVar[re.Pattern[str]]  # errors by which it says that it does not support a thing
+    # Errors by which it says that it does not support a thing.
+    declining: ClassVar[re.Pattern[str]] = re.compile(
+        r"NotImplemented|not (yet |currently )?(supported|implemented)|unsupported", re.IGNORECASE
+    )
     # The unoptimized run is the framework's own meaning of the program: if that fails as well,
     # our spelling or our bounds are the likelier culprit.
     baseline_defines_meaning: ClassVar[bool] = False
@@ -53,8 +62,22 @@ class Adapter(ABC):
         """The comparison that its maintainers ask of a report. It returns one bool: all is well."""
         return None
 
+    def printing(self, trial: Trial, output: str, index: Sequence[int]) -> Program | None:
+        """The program, printing from inside the compiled code what surrounds a wrong element."""
+        return None
+
+    def narrowed(self, scope: Scope) -> Scope:
+        """The graphs that are worth making for it."""
+        return scope
+
+    def culprit(self, cures: Sequence[Sequence[str]]) -> Sequence[str]:
+        """What to blame, given the sets of passes whose removal cures a failure, the best first."""
+        return cures[0]
+
     def release(self, version: str) -> list[str]:
         """What to `pip install` for this version."""
+        if not self.requirement:
+            raise UserError(f"{self.module} has no releases to install; give --python")
         first, *others = self.requirement.split()
         return [f"{first.partition('==')[0]}=={version}", *others, "numpy"]
 
@@ -81,3 +104,14 @@ class Adapter(ABC):
     def option(self, trial: Trial, name: str) -> Any:
         chosen = {**trial.choices.get("options", {}), **trial.target.options}
         return chosen.get(name, self.options[name][0])
+
+
+def refuse_dtypes(graph: Graph, dtypes: Collection[str], why: str) -> None:
+    """For nodes that compute in one of these. Indices and shapes may still be int64."""
+    for node in graph.nodes:
+        held = {graph.types[name].dtype for name in (*node.operands, *node.outputs)}
+        data = {graph.types[name].dtype for name in node.operands[:1]}
+        if node.op in ("Cast", "CastLike", "Where", "Pow"):
+            data = held
+        if odd := (data | held - {"int64"}) & set(dtypes):
+            raise Unsupported(node.id, f"{node.op}: {why} {min(odd)}")

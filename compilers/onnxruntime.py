@@ -56,6 +56,7 @@ def build():
 _ON_GPU = """\
     if "CUDAExecutionProvider" not in session.get_providers():
         raise ImportError("ONNX Runtime fell back to the CPU; install onnxruntime-gpu")
+    session.disable_fallback()
 """
 
 _RUN = "    return lambda inputs: session.run(None, inputs)\n"
@@ -140,6 +141,8 @@ class OnnxRuntime(Adapter):
     def readable(self, ir: str) -> str:
         graph = onnx.load_model_from_string(b64decode(ir)).graph
         del graph.value_info[:]
+        for node in (node for node in graph.node if not node.name):
+            node.ClearField("name")  # or it is printed, and every line differs from the input's
         for tensor in graph.initializer:
             if math.prod(tensor.dims) > _SHOWN_ELEMENTS:
                 bare = {"name": tensor.name, "data_type": tensor.data_type, "dims": tensor.dims}

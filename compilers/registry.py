@@ -2,25 +2,34 @@
 
 import difflib
 import subprocess
-import sys
 from collections.abc import Mapping
 from functools import cache
-from importlib.metadata import entry_points
 
 from compilers.adapter import Adapter
+from compilers.einnet import EinNet
+from compilers.hidet import Hidet
 from compilers.inductor import Inductor
 from compilers.onnxruntime import OnnxRuntime
-from compilers.sandbox.environment import inherited_environment
+from compilers.openvino import OpenVino
+from compilers.sandbox.environment import inherited_environment, python_for
+from compilers.tensorrt import TensorRt
+from compilers.tilelang import TileLang
 from compilers.trial import Target
 from compilers.tvm import Tvm
 from compilers.xla import Xla
 from graphs.errors import UserError
+from graphs.plugins import load_plugins
 
 BUILT_IN: Mapping[str, Adapter] = {
     "onnxruntime": OnnxRuntime(),
     "xla": Xla(),
     "tvm": Tvm(),
     "inductor": Inductor(),
+    "tilelang": TileLang(),
+    "openvino": OpenVino(),
+    "hidet": Hidet(),
+    "tensorrt": TensorRt(),
+    "einnet": EinNet(),
 }
 
 _FIND = """\
@@ -32,8 +41,13 @@ print(*(name for name in sys.argv[1:] if not importlib.util.find_spec(name)))
 
 @cache
 def adapters() -> Mapping[str, Adapter]:
-    added = {point.name: point.load()() for point in entry_points(group="tensorhunt.compilers")}
-    return {**BUILT_IN, **added}
+    return {**BUILT_IN, **load_plugins("compilers", BUILT_IN, _instance)}
+
+
+def _instance(kind: object) -> Adapter:
+    if not (isinstance(kind, type) and issubclass(kind, Adapter) and hasattr(kind, "module")):
+        raise TypeError("it must be a subclass of tensorhunt.Adapter that names its `module`")
+    return kind()
 
 
 def adapter_for(name: str) -> Adapter:
@@ -45,7 +59,9 @@ def adapter_for(name: str) -> Adapter:
 
 
 def check_options(target: Target) -> None:
-    known = adapter_for(target.name).options
+    known, devices = adapter_for(target.name).options, adapter_for(target.name).devices
+    if target.device not in devices:
+        raise UserError(f"{target.name} runs on {' or '.join(devices)} only, not {target.device}")
     for key, value in target.options.items():
         if key not in known:
             there = ", ".join(known) or "none"
@@ -59,7 +75,8 @@ def check_options(target: Target) -> None:
 
 def why_missing(target: Target) -> str | None:
     """What keeps the target from running on this machine. Quick: it imports no compiler."""
-    adapter, python = adapter_for(target.name), target.python or sys.executable
+    adapter = adapter_for(target.name)
+    python = python_for(adapter, target)
     try:
         found = subprocess.run(
             [python, "-c", _FIND, adapter.module, "numpy"],
@@ -78,6 +95,10 @@ def why_missing(target: Target) -> str | None:
         )
     if not found.stdout.strip():
         return None
+    if adapter.needs_own_environment and not target.python:
+        return f"{target.label} is not installed; run: tensorhunt install {target.name}"
+    if not adapter.requirement:
+        return f"{target.label} is not installed; build {adapter.module}, and give its `python`"
     packages = (
         f"{adapter.requirement} numpy" if "numpy" in found.stdout.split() else adapter.requirement
     )
@@ -89,8 +110,13 @@ def require_installed(target: Target) -> None:
         raise UserError(problem)
 
 
+def default_targets(python: str | None = None) -> list[Target]:
+    """The built-in compilers that run on a CPU. Others have to be asked for by name."""
+    return [Target.named(n, python=python) for n, a in BUILT_IN.items() if "cpu" in a.devices]
+
+
 def installed_targets(python: str | None = None) -> list[Target]:
-    problems = {name: why_missing(Target.named(name, python=python)) for name in BUILT_IN}
-    if all(problems.values()):
-        raise UserError(f"no compiler is at hand; for one, {problems['onnxruntime']}")
-    return [Target.named(name, python=python) for name, why in problems.items() if not why]
+    problems = [(target, why_missing(target)) for target in default_targets(python)]
+    if all(why for _, why in problems):
+        raise UserError(f"no compiler is at hand; for one, {problems[0][1]}")
+    return [target for target, why in problems if not why]

@@ -20,7 +20,7 @@ def build():
     module = from_onnx(onnx.load("model.onnx"))
     module = relax.transform.DecomposeOpsForInference()(module)
 {pipeline}    device = tvm.{device}()
-    machine = relax.VirtualMachine(tvm.compile(module, target={target}), device)
+{checks}    machine = relax.VirtualMachine(tvm.compile(module, target={target}), device)
 
     def run(inputs):
         results = machine["main"](*(tvm.runtime.tensor({feed}, device) for {item}))
@@ -29,6 +29,10 @@ def build():
     return run
 """
 
+_ON_GPU = """\
+    if not device.exist:
+        raise ImportError("TVM finds no GPU, or was built without CUDA")
+"""
 _DISABLING = """
 build_with_all_passes = build
 
@@ -89,6 +93,7 @@ class Tvm(Adapter):
             imports="import numpy as np\n" if shapes else "",
             pipeline='    module = relax.get_pipeline("zero")(module)\n' if fused else "",
             device=target.device,
+            checks=_ON_GPU * (target.device == "cuda"),
             target=_PLAIN_LLVM if plain else repr(machine),
             feed=f'x.astype("bfloat16") if name in {halves!r} else x' if halves else "x",
             item="name, x in inputs.items()" if halves else "x in inputs.values()",

@@ -47,7 +47,8 @@ def write_bundle(bug: Bug, folder: Path) -> None:
 
 def bundle_files(bug: Bug) -> dict[str, bytes]:
     case = bug.trial.case
-    program = adapter_for(bug.trial.target.name).program(bug.trial)
+    adapter = adapter_for(bug.trial.target.name)
+    program = adapter.program(bug.trial)
     expected = _expectation(bug)
     texts = {
         "repro.py": _repro(bug, program.source, expected),
@@ -55,6 +56,9 @@ def bundle_files(bug: Bug) -> dict[str, bytes]:
         **pages(bug, program),
         **explanation_files(bug),
     }
+    seen = bug.explanation and bug.explanation.contrast
+    if seen and seen.output and (printing := adapter.printing(bug.trial, seen.output, seen.first)):
+        texts["repro_printing.py"] = _repro(bug, printing.source, expected)
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
     files |= {**_case_files("", case), **program.files, "expected.npz": _stored(expected)}
     files |= _case_files("unreduced/", bug.finding.trial.case)

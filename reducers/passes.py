@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from itertools import combinations
 
+from compilers.registry import adapter_for
 from compilers.trial import Trial
 from reducers.lab import Lab
 from reducers.search import Problem, Search
@@ -51,7 +52,9 @@ async def find_cures(lab: Lab, trial: Trial, verdict: Verdict, attempts: int = 1
         sets = [] if cures_found else list(combinations(suspects, size))
         cured = await asyncio.gather(*map(cures, sets))
         cures_found += [passes for passes, yes in zip(sets, cured, strict=True) if yes]
-    return sorted(cures_found, key=lambda passes: (len(passes), -_last_act(passes, acted)))
+    cures_found.sort(key=lambda passes: (len(passes), -_last_act(passes, acted)))
+    culprit = [tuple(adapter_for(trial.target.name).culprit(cures_found))] if cures_found else []
+    return list(dict.fromkeys([*culprit, *cures_found]))
 
 
 def is_cured(original: Verdict, other: Verdict) -> bool:

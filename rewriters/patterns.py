@@ -110,7 +110,8 @@ RULES: dict[str, Rule] = {}
 def rule(pattern: str, when: Guard | None = None) -> Callable[[Build], Build]:
     def register(build: Build) -> Build:
         name = build.__name__.replace("_", "-")
-        assert name not in RULES, name
+        if name in RULES:
+            raise ValueError(f"there is a rule named {name} already")
         RULES[name] = Rule(name, pattern, Query.parse(pattern), build, when)
         return build
 

@@ -13,7 +13,7 @@ from graphs.onnx_io.opaque import has_subgraphs
 from graphs.tensors import UNKNOWN, Array
 from rewriters.extraction import Extracted, Extractor
 from rewriters.patterns import Rule
-from rewriters.rules import RULES
+from rewriters.rules import all_rules
 from rewriters.saturation import saturate
 from rewriters.terms import NOTHING, Head, Term, leaf
 
@@ -46,7 +46,7 @@ def equivalents(
         return []  # subgraphs read values by name, and a source of its own may be random
     terms = _terms(graph)
     saturated = saturate(
-        list(terms.values()), rules or list(RULES.values()), rng, lambda t: _in_scope(t, scope)
+        list(terms.values()), rules or all_rules(), rng, lambda t: _in_scope(t, scope)
     )
     extractor = Extractor(saturated, list(terms.values()))
     roots = [terms[name] for name in graph.outputs]

@@ -9,13 +9,47 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from campaign.api import bugs
+    from compilers.adapter import Adapter, Unsupported
+    from compilers.trial import Program, Trial
+    from graphs.builder import Builder
+    from graphs.case import Case
     from graphs.errors import UserError
+    from graphs.feedback import Scope
+    from graphs.onnx_io import model_bytes
+    from rewriters.patterns import rule
+    from rewriters.terms import Term, apply
 
-__all__ = ["UserError", "__version__", "bugs"]
+__all__ = [
+    "Adapter",
+    "Builder",
+    "Case",
+    "Program",
+    "Scope",
+    "Term",
+    "Trial",
+    "Unsupported",
+    "UserError",
+    "__version__",
+    "apply",
+    "bugs",
+    "model_bytes",
+    "rule",
+]
 __version__: str
 
 # They are imported on first use, so that the command line starts at once.
-_HOMES = {"bugs": "campaign.api", "UserError": "graphs.errors"}
+_HOMES = {
+    "bugs": "campaign.api",
+    "UserError": "graphs.errors",
+    **dict.fromkeys(("Adapter", "Unsupported"), "compilers.adapter"),
+    **dict.fromkeys(("Program", "Trial"), "compilers.trial"),
+    "model_bytes": "graphs.onnx_io",
+    "Builder": "graphs.builder",
+    "Case": "graphs.case",
+    "Scope": "graphs.feedback",
+    "rule": "rewriters.patterns",
+    **dict.fromkeys(("Term", "apply"), "rewriters.terms"),
+}
 
 
 def __getattr__(name: str) -> Any:

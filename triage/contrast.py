@@ -22,6 +22,8 @@ class Contrast:
     shape: Sequence[int] = ()
     # Rows run over all axes but the last. In a large tensor a cell is a block, wrong if a part is.
     cells: Sequence[str] = ()
+    output: str = ""
+    first: Sequence[int] = ()  # the index of its first wrong element
 
 
 def contrast(name: str, actual: Array | None, bounds: Bounds) -> Contrast:
@@ -39,4 +41,4 @@ def contrast(name: str, actual: Array | None, bounds: Bounds) -> Contrast:
         size = grades.shape[axis]
         grades = np.maximum.reduceat(grades, np.arange(0, size, math.ceil(size / most)), axis)
     cells = ["".join((FREE, RIGHT, WRONG)[grade] for grade in row) for row in grades]
-    return Contrast(samples, list(bounds.shape), cells)
+    return Contrast(samples, list(bounds.shape), cells, name, np.argwhere(bad)[0].tolist())

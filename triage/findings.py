@@ -80,9 +80,11 @@ class Bug:
     @property
     def subject(self) -> str:
         graph = self.trial.case.graph
-        ops = " > ".join(self.ops) if len(self.ops) <= 4 else f"{len(self.ops)} nodes"
+        ops = self.ops
+        if len(ops) > 4:
+            ops = [*ops[:2], f"{len(ops) - 3} more", ops[-1]]
         read = (graph.types[name].dtype for node in graph.nodes for name in node.operands)
-        return f"{ops} on {next((dtype for dtype in read if dtype != 'bool'), 'bool')}"
+        return f"{' > '.join(ops)} on {next((dtype for dtype in read if dtype != 'bool'), 'bool')}"
 
     @property
     def title(self) -> str:

@@ -20,6 +20,7 @@ _NOISE = [
     re.compile(r"\[ONNXRuntimeError\] : \d+ : \w+ : "),
     re.compile(r" \[with [^\]]*\]"),  # the arguments of a C++ template
     re.compile(r"Non-zero status code returned while running \w+ node\. .*?Status Message:"),
+    re.compile(r"(?<=Compilation Failed)! \[[^\]]*\]"),  # a command line
     re.compile(r"Load model from model\.onnx failed:"),
     re.compile(r"Exception during initialization: "),
     re.compile(r"(?<![\w.])/[\w./+-]+/(?=[\w.+-]+:\d+)"),  # the folders of a source file

@@ -13,6 +13,7 @@ from triage.bench import Bench
 from triage.signatures import same_complaint
 from triage.verdicts import Kind, Verdict
 
+WITNESSES = 3  # at most; each further one is a cold start, and changes few majorities
 _MOST_RUNS, _FLAKY_RUNS = 12, 5
 _PATIENCE_SECONDS = 0.5  # for further runs of a failure that has recurred every time
 

@@ -32,6 +32,7 @@ for _command in (
     recheck.recheck,
     stored.ui,
     setup.doctor,
+    setup.install,
     setup.init,
 ):
     # An option takes one value, so the further paths of `bisect --python A B C` come as extras.

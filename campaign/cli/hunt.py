@@ -37,12 +37,14 @@ def run(
     from campaign.ledger import Ledger
     from campaign.running import choose_targets, run_campaign
     from campaign.seeds import bug_seeds, model_seeds
+    from rewriters.rules import all_rules
 
     path, overrides = _split(arguments or [])
     if resume and path:
         raise UserError("a resumed campaign keeps its config; give overrides only")
     ledger = Ledger(Journal.reopen(home(), resume)) if resume else None
     config = load_config(path, overrides, base=ledger and dict(ledger.config))
+    all_rules()  # a plug-in that does not load is reported now, and not by every worker
     place = location(config.tracking.uri, config.tracking.experiment)
     address = address or os.environ.get("RAY_ADDRESS")
     address = None if address == "local" else address

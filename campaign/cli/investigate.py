@@ -1,11 +1,14 @@
 """`tensorhunt reduce` and `tensorhunt explain`. They need neither Ray nor MLflow."""
 
 import math
+import time as clock
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
+from campaign.cli import script
 from campaign.cli.options import (
     Compilers,
     Dims,
@@ -24,6 +27,7 @@ from campaign.cli.options import (
     print_json,
     say,
 )
+from graphs.errors import UserError
 
 if TYPE_CHECKING:
     from campaign.models import Subject
@@ -33,13 +37,16 @@ if TYPE_CHECKING:
 _DIFF_LINES = 60
 
 Jobs = Annotated[
-    int, Option("--jobs", "-j", min=1, max=256, metavar="N", help="Candidates to run at once.")
+    int | None,
+    Option("--jobs", "-j", min=1, max=256, metavar="N", help="Candidates to run at once."),
 ]
 
 
 def reduce(
-    model: Model,
-    output: Output,
+    model: Annotated[str, Argument(help="A model, a bundle or a bug's id; or a Python script.")],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="PATH", help="A folder; for a script, a file.")
+    ],
     compiler: Compilers = None,
     inputs: Inputs = None,
     dim: Dims = None,
@@ -47,29 +54,57 @@ def reduce(
     device: OnDevice = None,
     strict: Strict = False,
     rewrite: Rewrite = False,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
     time: Annotated[
         str | None, Option(metavar="DURATION", help="Stop shrinking after this, such as 5m.")
     ] = None,
     track: Annotated[bool, Option("--track", help="Store the result as a bug in MLflow.")] = False,
+    err_msg: script.ErrMsg = None,
+    regex: script.Regex = None,
+    signal: script.Signal = None,
+    test: script.Test = None,
+    timeout: script.Timeout = None,
+    backend: script.OnBackend = None,
+    address: script.Address = None,
     json: Json = False,
     tracking_uri: TrackingUri = None,
     experiment: ExperimentName = None,
 ) -> None:
-    """Shrink a failing model into a bundle. Exits 1 if it does not fail."""
-    from campaign.config import duration
+    """Shrink a failing model into a bundle, or a failing script. Exits 1 if it does not fail."""
+    from campaign.values import duration, interpreter
+
+    seconds = math.inf if time is None else duration(time, "--time")
+    if Path(model).suffix.lower() == ".py":
+        from campaign.scripts import Request
+
+        _refuse("a script", compiler=compiler, inputs=inputs, dim=dim, device=device)
+        _refuse("a script", strict=strict, rewrite=rewrite, track=track)
+        request = Request(
+            Path(model),
+            output,
+            script.wanted(err_msg, regex, signal, test),
+            python=python and interpreter(python),
+            timeout=duration(timeout or "60", "--timeout"),
+            fresh=backend is script.Backend.SUBPROC,
+            jobs=jobs,
+            address=address,
+            deadline=clock.monotonic() + seconds,
+        )
+        script.run(request, json)
+        return
     from campaign.investigating import reduce_locally, track_bundle
     from campaign.models import open_model
     from dashboards.bundle import write_bundle
     from dashboards.tables import counted
 
-    seconds = math.inf if time is None else duration(time, "--time")
+    _refuse("a model", err_msg=err_msg, regex=regex, signal=signal, test=test)
+    _refuse("a model", timeout=timeout, backend=backend, address=address)
     subject = open_model(model, inputs, dim or [], lambda: location(tracking_uri, experiment))
     trial = _one_trial(subject, compiler or [], python, device and str(device))
     place = location(tracking_uri, experiment) if track else None
     empty_folder(output)
     strict, before = strict or subject.is_strict, len(trial.case.graph.nodes)
-    found = reduce_locally(trial, jobs, strict=strict, rewrite=rewrite, seconds=seconds)
+    found = reduce_locally(trial, jobs or 1, strict=strict, rewrite=rewrite, seconds=seconds)
     result: dict[str, Any] = {"verdict": str(found.verdict.kind), "signature": None}
     result |= {"nodes_before": before, "nodes_after": before, "runs": 1, "others": []}
     if not found.bugs:
@@ -102,7 +137,7 @@ def explain(
     python: Python = None,
     device: OnDevice = None,
     strict: Strict = False,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
     json: Json = False,
     tracking_uri: TrackingUri = None,
     experiment: ExperimentName = None,
@@ -115,7 +150,7 @@ def explain(
     subject = open_model(model, inputs, dim or [], lambda: location(tracking_uri, experiment))
     trial = _one_trial(subject, compiler or [], python, device and str(device))
     empty_folder(output)
-    found = explain_locally(trial, jobs, strict=strict or subject.is_strict)
+    found = explain_locally(trial, jobs or 1, strict=strict or subject.is_strict)
     result: dict[str, Any] = {"verdict": str(found.verdict.kind), "culprit": []}
     result |= dict.fromkeys(("stage", "first_divergence", "report"))
     if not found.bugs:
@@ -131,6 +166,11 @@ def explain(
     _show_passes(bug, json)
     say(json, f"Report: {result['report']}")
     _finish(result, json, status=0)
+
+
+def _refuse(subject: str, **options: object) -> None:
+    for name in (name for name, value in options.items() if value):
+        raise UserError(f"--{name.replace('_', '-')} does not apply to {subject}")
 
 
 def _one_trial(

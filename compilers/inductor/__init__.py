@@ -53,6 +53,8 @@ _LAYOUTS = {
     "strided": ".repeat_interleave(2, -1)[..., 1::2]",
 }
 _ON_GPU = """\
+if not torch.cuda.is_available():
+    raise ImportError("torch finds no GPU, or was built without CUDA")
 torch.set_default_device("cuda")
 torch.backends.cudnn.allow_tf32 = False
 """

@@ -13,6 +13,7 @@ from pathlib import Path
 import platformdirs
 
 from compilers.adapter import Adapter
+from compilers.releases import environment_folder, interpreter_in
 from compilers.trial import Target
 
 CACHE_BYTES = 2**30  # for each compiler and interpreter
@@ -35,6 +36,12 @@ def inherited_environment() -> dict[str, str]:
     from_ray = ("working_dir_files", "thirdparty_files")
     kept = [str(Path(e).absolute()) for e in entries if e and not any(m in e for m in from_ray)]
     return environment | ({"PYTHONPATH": os.pathsep.join(kept)} if kept else {})
+
+
+def python_for(adapter: Adapter, target: Target) -> str:
+    """Each node has its own, so this is asked where the target runs."""
+    own = adapter.needs_own_environment and interpreter_in(environment_folder(adapter.module))
+    return target.python or own or sys.executable
 
 
 def sandbox_environment(adapter: Adapter, target: Target) -> dict[str, str]:

@@ -1,11 +1,11 @@
 """The parent's side of the sandbox."""
 
 import os
+import re
 import select
 import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ import psutil
 
 from compilers.adapter import Adapter
 from compilers.sandbox import runner
-from compilers.sandbox.environment import full_folder, sandbox_environment
+from compilers.sandbox.environment import full_folder, python_for, sandbox_environment
 from compilers.sandbox.signs import BROKEN_SETUP, GPU_IS_FULL, POISONED
 from compilers.tracing import probe_path
 from compilers.trial import Failure, Outcome, Program, Target
@@ -29,6 +29,7 @@ from graphs.tensors import Array, portable
 _START_SECONDS = 300
 _POLL_SECONDS = 0.1
 _LOG_BYTES = 8000
+_CXX_ERROR = re.compile(r"(?<=\d: )error: .+")
 _RECYCLE_SECONDS = 1800
 _RECYCLE_GROWTH = 2**29
 
@@ -147,7 +148,7 @@ class _Child:
         compiler = (adapter.module, adapter.listener and str(probe_path(adapter.listener)))
         try:
             self._process = psutil.Popen(
-                [target.python or sys.executable, runner.__file__, *map(str, ends), *compiler],
+                [python_for(adapter, target), runner.__file__, *map(str, ends), *compiler],
                 cwd=self._folder,
                 env=sandbox_environment(adapter, target),
                 stdin=subprocess.DEVNULL,
@@ -165,7 +166,7 @@ class _Child:
         try:
             greeting = self._receive(time.monotonic() + _START_SECONDS)[0]
         except _Stopped as stopped:
-            last_words = self._tail().strip().splitlines()[-1:] or [stopped.reason]
+            last_words = self._excerpt().strip().splitlines()[-1:] or [stopped.reason]
             self.end()
             problem = f"{target.label} cannot import {adapter.module}: {last_words[0]}"
             raise BrokenTarget(problem) from None
@@ -190,10 +191,14 @@ class _Child:
                 stage = reply[0]["stage"]
         except _Stopped as stopped:
             reason = stopped.reason or f"no result after {timeout:g} s"
-            return Outcome(failure=Failure(stopped.kind, stage, reason, self._tail()))
+            return Outcome(failure=Failure(stopped.kind, stage, reason, self._excerpt()))
         header, blobs = reply
         if "error" in header:
             message, trace = (_printable(header[key]) for key in ("error", "trace"))
+            if (said := _CXX_ERROR.search(self._excerpt(from_start=True))) and said[
+                0
+            ] not in message:
+                message = message.replace("\n", f"\n{said[0]}\n", 1)  # its C++ compiler's stderr
             return Outcome(
                 failure=Failure("error", stage, message[:_LOG_BYTES], trace[-_LOG_BYTES:])
             )
@@ -285,9 +290,9 @@ class _Child:
         how = f"killed by {signal.Signals(-status).name}" if status < 0 else f"exit status {status}"
         return _Stopped("crash", how)
 
-    def _tail(self) -> str:
+    def _excerpt(self, *, from_start: bool = False) -> str:
         size = os.fstat(self._log.fileno()).st_size
-        start = max(size - _LOG_BYTES, 0)
+        start = 0 if from_start else max(size - _LOG_BYTES, 0)
         return os.pread(self._log.fileno(), _LOG_BYTES, start).decode(errors="replace")
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import faulthandler
-import importlib
+import importlib.metadata
 import json
 import linecache
 import os
@@ -68,6 +68,13 @@ def _listen(path: str) -> Callable[[], list[str]]:
     return script["fired"]  # type: ignore[no-any-return]
 
 
+def _version(name: str) -> str:
+    module = importlib.import_module(name)
+    with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+        return str(getattr(module, "__version__", None) or importlib.metadata.version(name))
+    return "unknown"
+
+
 def _machine() -> dict[str, str]:
     import numpy as np
 
@@ -116,7 +123,7 @@ def main() -> None:
         outgoing.write(pack({**header, "cpu": sum(os.times()[:4])}, blobs))
         outgoing.flush()
 
-    version = str(importlib.import_module(sys.argv[4]).__version__)
+    version = _version(sys.argv[4])
     fired, run = _listen(sys.argv[5]), None
     send({"version": version, "machine": _machine()})
     while incoming.peek(1):

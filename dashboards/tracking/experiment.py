@@ -16,21 +16,26 @@ from dashboards.location import Location, redacted
 from dashboards.records import Record
 from graphs.errors import UserError
 
+_WIDTHS = {"tags.`culprit`": 210, "tags.`campaign`": 190, "tags.`compiler`": 120}
+
 
 def _view(kind: str, order: str, tags: Sequence[str], metrics: Sequence[str]) -> str:
     columns = [*(f"tags.`{tag}`" for tag in tags), *(f"metrics.`{name}`" for name in metrics)]
+    widths = {"attributes.`Run Name`": 420} | {name: _WIDTHS.get(name, 105) for name in columns}
     return json.dumps(
         {
             "searchFilter": f"tags.kind = '{kind}'",
             "orderByKey": order,
             "orderByAsc": False,
             "selectedColumns": columns,
+            "columnOrder": list(widths),
+            "columnWidths": widths,
         }
     )
 
 
 # Saved views, so that one link opens a ready table.
-_SHOWN = ("id", "compiler", "verdict", "culprit", "status"), ("hits", "nodes")
+_SHOWN = ("compiler", "verdict", "culprit", "status", "id"), ("hits", "nodes")
 _VIEWS = {
     "triage": _view("bug", "metrics.`hits`", *_SHOWN),
     "suspects": _view("suspect", "metrics.`hits`", *_SHOWN),

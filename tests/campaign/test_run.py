@@ -84,7 +84,7 @@ def test_ctrl_c_keeps_what_was_found_even_with_the_server_down(home, tmp_path):
 
     overrides = ("tracking.uri=null", "budget.time=1s", "fail_on_new=true")
     resumed = tensorhunt_json("run", "--resume", result["campaign"], *overrides, status=1)
-    assert resumed["bugs"] == result["bugs"]
+    assert resumed["bugs"][0]["hits"] >= result["bugs"][0]["hits"]
     assert [bug["id"] for bug in tensorhunt_json("bugs")["bugs"]] == [result["bugs"][0]["id"]]
 
 

@@ -58,13 +58,14 @@ def test_from_the_printed_link_to_the_reproducer_and_on_to_the_fix(tmp_path, rel
     ui = background(BIN / "tensorhunt", "ui", "--port", port, stdout=subprocess.PIPE)
     with ui as server, browser_page() as page:
         page.goto(server.stdout.readline().strip())
+        page.locator('[data-component-id="mlflow.assistant.chat_panel.close"]').click()
         for cell in (bug_id, "DivMulFusion", "onnxruntime", "wrong", "new"):
             page.get_by_role("gridcell").get_by_text(cell, exact=True).wait_for()
         page.get_by_role("link", name="Div > Mul on int32: wrong result").click()
-        page.get_by_role("columnheader", name="expected").wait_for()
+        page.get_by_text("expected 0, actual").wait_for()
         page.get_by_text("ort.InferenceSession").wait_for()
         page.get_by_role("tab", name="Artifacts").click()
-        page.get_by_text("report.html").click()
+        page.get_by_text("report.html", exact=True).click()
         report = page.frame_locator("iframe")
         report.get_by_role("button", name="Fold all", exact=True).click()
         changed = report.locator(".blamed .changed")

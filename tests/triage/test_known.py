@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from campaign.config_file import load_config
-from campaign.slices import Slice
+from campaign.slices import Blame, Slice
 from campaign.steering import Steering
 from campaign.worker import Worker
 from compilers.trial import Target, Trial
@@ -97,7 +97,7 @@ def test_a_shallow_bug_does_not_eat_the_budget():
 
     def failures(causes):
         worker = Worker(load_config(None, base=base))
-        work = Slice(target, [], "0", 600, 200, {target.label: frozenset()}, causes)
+        work = Slice(target, [], "0", 600, 200, [Blame(*item) for item in causes.items()])
         harvest = worker.hunt(work)
         worker.close()
         assert (bool(harvest.findings), harvest.fault) == (not causes, "")

@@ -1,0 +1,44 @@
+"""Durations, sizes and interpreters, as people write them in a config or an option."""
+
+import os
+import re
+from typing import Any
+
+from graphs.errors import UserError
+
+_NUMBER = r"(\d+(?:\.\d+)?)\s*"
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_SPAN = re.compile(
+    _NUMBER + r"(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)(?![a-z])\s*"
+)
+_SIZE = re.compile(_NUMBER + r"([mg])i?b?")
+
+
+def seconds(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    text = value.strip().lower()
+    if not text or _SPAN.sub("", text):
+        raise ValueError(f"{value!r} is not a duration; write it like 90s, 5m or 1h30m")
+    return sum(float(number) * _SECONDS[unit[0]] for number, unit in _SPAN.findall(text))
+
+
+def duration(text: str, option: str) -> float:
+    """Seconds, for a command's option."""
+    try:
+        return float(seconds(f"{text}s" if re.fullmatch(_NUMBER, text) else text))
+    except ValueError as error:
+        raise UserError(f"{option}: {error}") from error
+
+
+def size(value: Any) -> Any:
+    if isinstance(value, str) and (match := _SIZE.fullmatch(value.strip().lower())):
+        return int(float(match[1]) * 2 ** (20 if match[2] == "m" else 30))
+    if isinstance(value, int) and value >= 2**26:
+        return value
+    raise ValueError(f"{value!r} is not a size; write it like 512MB or 4GB")
+
+
+def interpreter(path: str) -> str:
+    """Sandboxes start in other folders. Links stay unresolved: a virtual environment is one."""
+    return os.path.abspath(os.path.expanduser(path)) if os.sep in path else path  # noqa: PTH100, PTH111

@@ -1,0 +1,69 @@
+"""InfiniTensor, where EinNet lives. It has no package, so `python:` names the user's own build."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import ClassVar
+
+from compilers.adapter import Adapter, refuse_dtypes
+from compilers.trial import Program, Trial
+from graphs.feedback import Scope
+from graphs.onnx_io import model_bytes
+
+_PROGRAM = """\
+import onnx
+import pyinfinitensor.onnx as frontend
+{setup}
+
+def build():
+    stub = frontend.OnnxStub(onnx.load("model.onnx"), frontend.backend.{device}_runtime())
+{optimize}
+    def run(inputs):
+        for name, tensor in stub.inputs.items():
+            tensor.copyin_numpy(inputs[name].copy())
+        stub.run()
+        return [stub.outputs[name].copyout_numpy() for name in {outputs!r}]
+
+    return run
+"""
+_ON_GPU = """
+if not hasattr(frontend.backend, "cuda_runtime"):
+    raise ImportError("this InfiniTensor was built without CUDA")
+"""
+_SIMPLIFYING = """
+import onnxsim
+
+frontend.simplify = {}
+"""
+
+
+class EinNet(Adapter):
+    module = "pyinfinitensor"
+    requirement = ""
+    settings: ClassVar[Mapping[str, str]] = {
+        "ORT_DISABLE_TELEMETRY": "1",  # onnxsim folds constants with ONNX Runtime
+        "NVIDIA_TF32_OVERRIDE": "0",
+    }
+    declining = re.compile(
+        r"Kernel not found|Unimplemented|NotImplemented|not (yet )?(supported|implemented)|"
+        r"unsupported|only support",
+        re.IGNORECASE,
+    )
+    passes = ("onnxsim", "optimize")
+    stages: ClassVar[Mapping[str, str]] = {"import": "in __init__"}
+
+    def program(self, trial: Trial) -> Program:
+        graph, device = trial.case.graph, trial.target.device
+        refuse_dtypes(graph, ["bfloat16"], "NumPy cannot pass it")
+        off = trial.disabled if trial.optimized else self.passes
+        simplify = "lambda model: (model, False)" if "onnxsim" in off else "onnxsim.simplify"
+        source = _PROGRAM.format(
+            setup=_SIMPLIFYING.format(simplify) + _ON_GPU * (device == "cuda"),
+            device=device,
+            optimize="" if "optimize" in off else "    stub.optimize()\n",
+            outputs=list(graph.outputs),
+        )
+        return Program(source, {"model.onnx": model_bytes(trial.case)})
+
+    def narrowed(self, scope: Scope) -> Scope:
+        return replace(scope, dtypes=tuple(d for d in scope.dtypes if d != "bfloat16"))

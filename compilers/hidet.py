@@ -1,0 +1,91 @@
+"""Hidet: its ONNX front end, its graph passes, and a kernel for each fused operator."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import ClassVar
+
+from compilers.adapter import Adapter, refuse_dtypes
+from compilers.tracing import probed
+from compilers.trial import Program, Trial
+from graphs.feedback import Scope
+from graphs.onnx_io import model_bytes
+
+_MOST_NODES = 6  # each kernel takes a run of the C++ compiler
+
+_PROGRAM = """\
+{imports}import hidet
+
+hidet.option.cache_dir("hidet-cache")
+hidet.option.parallel_build(False)
+{device_setup}
+
+def build():
+    model = hidet.graph.frontend.from_onnx("model.onnx")
+    symbols = [{symbols}]
+    results = model(*symbols)
+    graph = hidet.trace_from(results, symbols)
+{optimize}
+    def run(inputs):
+        results = graph(*(hidet.asarray(x.copy(), device="{device}") for x in inputs.values()))
+        return [result.cpu().numpy().copy() for result in {results}]
+
+    return run
+"""
+_SETUP = {
+    "cpu": "hidet.Tensor.cuda = lambda tensor: tensor  # the front end sends constants to a GPU\n",
+    "cuda": 'if not hidet.cuda.available():\n    raise ImportError("Hidet finds no GPU")\n',
+}
+_OPTIMIZE = """\
+    with hidet.graph.PassContext(){precision}{disabling}:
+        graph = hidet.graph.optimize(graph)
+"""
+_PASSES = {
+    "SubgraphRewritePass": "subgraph_rewrite",
+    "ConvChannelLastPass": "conv_channel_last",
+    "FuseOperatorPass": "fuse_operator",
+    "ResolveVariantPass": "resolve_variant",
+}
+_DISABLING = ', mock.patch("hidet.graph.transforms.{}_pass", lambda: lambda graph: graph)'
+
+
+class Hidet(Adapter):
+    module = "hidet"
+    requirement = "hidet onnx"
+    timeout = 180
+    settings: ClassVar[Mapping[str, str]] = {"HIDET_NUM_WORKERS": "1"}
+    declining = re.compile(
+        r"NotImplemented|not (yet |currently )?(support|implemented)|unsupported|only support",
+        re.IGNORECASE,
+    )
+    passes = tuple(_PASSES)
+    stages: ClassVar[Mapping[str, str]] = {
+        "code generation": r"CompilationFailed|backend/codegen",
+        "import": r"frontend/onnx",
+    }
+
+    def program(self, trial: Trial) -> Program:
+        graph, device = trial.case.graph, trial.target.device
+        refuse_dtypes(graph, ["bfloat16"], "NumPy cannot pass it")
+        types = (graph.types[name] for name in graph.inputs)
+        disabling = "".join(_DISABLING.format(_PASSES[n]) for n in trial.disabled if n in _PASSES)
+        precision = '.set_mma("simt")' * (device == "cuda")  # tensor cores round to TF32
+        source = _PROGRAM.format(
+            imports="from unittest import mock\n\n" * bool(disabling),
+            device_setup=_SETUP[device],
+            device=device,
+            symbols=", ".join(
+                f'hidet.symbol({list(t.shape)}, "{t.dtype}", "{device}")' for t in types
+            ),
+            optimize=_OPTIMIZE.format(precision=precision, disabling=disabling) * trial.optimized,
+            results="results" if len(graph.outputs) > 1 else "[results]",
+        )
+        return Program(source, {"model.onnx": model_bytes(trial.case)})
+
+    def tracer(self, trial: Trial) -> Program:
+        return probed(self.program(trial), "hidet_passes")
+
+    def narrowed(self, scope: Scope) -> Scope:
+        fewest, most = (min(count, _MOST_NODES) for count in scope.nodes)
+        dtypes = tuple(dtype for dtype in scope.dtypes if dtype != "bfloat16")
+        return replace(scope, nodes=(fewest, most), dtypes=dtypes)

@@ -1,0 +1,71 @@
+"""OpenVINO's CPU plug-in, in its accuracy mode."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from compilers.adapter import Adapter, refuse_dtypes
+from compilers.tracing import probed
+from compilers.trial import Program, Trial
+from graphs.feedback import Scope
+from graphs.onnx_io import model_bytes
+
+# The plug-in is documented to compute these in a narrower type; NumPy cannot pass it bfloat16.
+_NARROWED = ("float64", "int64", "uint32", "uint64", "bfloat16")
+
+_PROGRAM = """\
+import sys
+
+sys.modules["openvino_telemetry"] = None  # or importing openvino sends an event
+
+import openvino as ov
+
+
+def build():
+    core = ov.Core()
+    settings = {settings}
+    compiled = core.compile_model(core.read_model("model.onnx"), "CPU", settings)
+
+    def run(inputs):
+        results = compiled(list(inputs.values()), share_inputs=False)
+        return [results[port] for port in compiled.outputs]
+
+    return run
+"""
+_EXACT = {
+    "EXECUTION_MODE_HINT": "ACCURACY",
+    "INFERENCE_PRECISION_HINT": "f32",
+    "INFERENCE_NUM_THREADS": 1,
+    "ENABLE_CPU_PINNING": False,
+}
+
+
+class OpenVino(Adapter):
+    module = requirement = "openvino"
+    devices = ("cpu",)
+    timeout = 30
+    pack = 8
+    options: ClassVar[Mapping[str, tuple[Any, ...]]] = {"dynamic": (False, True)}
+    varied = ("dynamic",)
+    settings: ClassVar[Mapping[str, str]] = {"CI": "true"}  # which turns its telemetry off
+    declining = re.compile(
+        r"No conversion rule found|not (yet |currently )?(supported|implemented)|unsupported|"
+        r"does(n't| not) support|supports only|only .*support",
+        re.IGNORECASE,
+    )
+    passes = ("Snippets",)  # its generator of fused kernels; no other pass has a switch
+    stages: ClassVar[Mapping[str, str]] = {"import": "read_model"}
+
+    def program(self, trial: Trial) -> Program:
+        refuse_dtypes(trial.case.graph, _NARROWED, "the CPU plug-in does not compute in")
+        plain = trial.disabled or not trial.optimized
+        source = _PROGRAM.format(settings=_EXACT | ({"SNIPPETS_MODE": "DISABLE"} if plain else {}))
+        model = model_bytes(trial.case, dynamic=self.option(trial, "dynamic"))
+        return Program(source, {"model.onnx": model})
+
+    def tracer(self, trial: Trial) -> Program:
+        return probed(self.program(trial), "openvino_passes")
+
+    def narrowed(self, scope: Scope) -> Scope:
+        return replace(scope, dtypes=tuple(d for d in scope.dtypes if d not in _NARROWED))

@@ -1,0 +1,215 @@
+"""TileLang: a graph is lowered to tile kernels, under a schedule that the trial chooses."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import Any, ClassVar
+
+from compilers.adapter import Adapter
+from compilers.tilelang.elements import DTYPES, OPS, REDUCTIONS, Reader, require_support
+from compilers.tilelang.kernels import Kernel, as_matrix
+from compilers.tilelang.schedule import OPTIONS, SWITCHES, Schedule
+from compilers.tracing import probed
+from compilers.trial import Program, Target, Trial
+from graphs.case import Case
+from graphs.feedback import Scope
+from graphs.graph import Graph, Node
+from graphs.onnx_io.arrays import to_npz
+from graphs.operators import OPERATORS
+
+Shown = tuple[str, Sequence[int]]  # an output, and the index of an element
+
+_MOST_NODES = 4  # each kernel takes seconds
+_VARIED_CHANCE = 0.45
+_MOST_PLOTTED = 1024  # elements of a fragment; each becomes a labelled cell
+
+_PROGRAM = """\
+import numpy as np
+import tilelang
+import tilelang.language as T
+import torch
+{prelude}
+{kernels}
+
+def compiled(kernel):
+    return tilelang.compile(kernel, out_idx=[-1], {target}{configs})
+
+
+def build():
+{build}
+    def run(inputs):
+{run}
+        return [result.cpu().numpy() for result in [{results}]]
+
+    return run
+"""
+_TARGETS = {
+    "cpu": 'target="c", target_host="c", execution_backend="cython"',
+    "cuda": 'target="cuda"',
+}
+_NEEDS_GPU = """
+if not torch.cuda.is_available():
+    raise ImportError("torch finds no GPU")
+"""
+_LOWERING = """\
+    cuda = tilelang.tvm.target.Target({{"kind": "cuda", "arch": "sm_80"}})
+    with cuda, tilelang.tvm.transform.PassContext(opt_level=3, config={configs}):
+        for kernel in [{kernels}]:
+            tilelang.lower(kernel, target=cuda)
+"""
+_PRINTING_IN_C = '''
+
+@tilelang.register_c_postproc
+def with_printing(code, target):
+    """The C target lacks the function that T.print calls."""
+    return """#include <cstdio>
+#define debug_print_buffer_value(message, name, index, value) \\\\
+    printf("%s: %s[%d] = %g\\\\n", message, name, (int)(index), (double)(value)), fflush(stdout)
+""" + code
+'''
+
+
+class TileLang(Adapter):
+    module = "tilelang"
+    requirement = "tilelang[vis]==0.1.16 torch==2.13.0"
+    needs_own_environment = True  # its pins conflict with apache-tvm's
+    timeout = 180
+    options: ClassVar[Mapping[str, tuple[Any, ...]]] = OPTIONS
+    schedules = 2
+    settings: ClassVar[Mapping[str, str]] = {"TILELANG_PRINT_ON_COMPILATION": "0"}
+    declining = re.compile(f"Unresolved call|{Adapter.declining.pattern}", re.IGNORECASE)
+    reads_onnx = False
+    passes = (*SWITCHES, *OPTIONS)
+    stages: ClassVar[Mapping[str, str]] = {"code generation": r"codegen|Compilation Failed"}
+
+    def program(self, trial: Trial) -> Program:
+        return self._program(trial)
+
+    def printing(self, trial: Trial, output: str, index: Sequence[int]) -> Program:
+        return self._program(trial, (output, index))
+
+    def tracer(self, trial: Trial) -> Program:
+        program = self.program(trial)
+        shapes = re.findall(r"alloc_fragment\(\(([\d, ]+)\)", program.source)
+        sizes = [math.prod(map(int, re.findall(r"\d+", shape))) for shape in shapes]
+        formats = "svg" if max(sizes, default=0) <= _MOST_PLOTTED else "txt"
+        return probed(program, "tilelang_passes", layouts=formats * bool(sizes))
+
+    def narrowed(self, scope: Scope) -> Scope:
+        return replace(
+            scope,
+            nodes=(min(scope.nodes[0], 2), min(scope.nodes[1], _MOST_NODES)),
+            dtypes=tuple(dtype for dtype in scope.dtypes if dtype in DTYPES),
+            exclude_ops=scope.exclude_ops | (OPERATORS.keys() - set(OPS)),
+        )
+
+    def choose(self, case: Case, target: Target, rng: Random) -> dict[str, Any]:
+        free = (name for name in OPTIONS if name not in target.options)
+        chosen = (name for name in free if rng.random() < _VARIED_CHANCE)
+        return {"options": {name: rng.choice(OPTIONS[name][1:]) for name in chosen}}
+
+    def option(self, trial: Trial, name: str) -> Any:
+        """To disable an option is to take its plainest value."""
+        is_plain = name in trial.disabled or (not trial.optimized and name != "lower_for_cuda")
+        return OPTIONS[name][0] if is_plain else super().option(trial, name)
+
+    def culprit(self, cures: Sequence[Sequence[str]]) -> Sequence[str]:
+        """A fault that takes several options together is cured by each, and all are to blame."""
+        needed = {name for cure in cures if set(cure) <= set(OPTIONS) for name in cure}
+        return sorted(needed | set(cures[0]))
+
+    def caching(self, folder: Path) -> Mapping[str, str]:
+        """No kernel comes twice."""
+        return {"TILELANG_CACHE_DIR": str(folder), "TILELANG_DISABLE_CACHE": "1"}
+
+    def _program(self, trial: Trial, shown: Shown | None = None) -> Program:
+        graph, device = trial.case.graph, trial.target.device
+        require_support(graph)
+        switches = tuple(s for s in SWITCHES if s in trial.disabled or not trial.optimized)
+        options = {name: self.option(trial, name) for name in OPTIONS}
+        schedule = Schedule(options, switches, on_gpu=device == "cuda")
+        names, configs = _variables(graph), schedule.pass_configs
+        texts, build, run = [], [], list(_fetching(graph, names, device))
+        for node in (node for node in graph.nodes if node.id in names):
+            name, type_ = names[node.id], graph.types[node.id]
+            if not type_.size:
+                run.append(f"{name} = torch.empty({type_.shape}, dtype=torch.{type_.dtype})")
+                continue
+            text, arguments = _kernel(f"make_{name}", node, graph, names, schedule, shown)
+            texts.append(text)
+            build.append(f"    run_{name} = compiled(make_{name})\n")
+            run.append(f"{name} = run_{name}({arguments}).reshape({type_.shape})")
+        if schedule["lower_for_cuda"] and device == "cpu":
+            for_gpu = replace(schedule, on_gpu=True)
+            nodes = {
+                f"make_{names[n.id]}_on_gpu": n for n in graph.nodes if _has_kernel(n, graph, names)
+            }
+            texts += (_kernel(name, n, graph, names, for_gpu)[0] for name, n in nodes.items())
+            build.insert(0, _LOWERING.format(configs=configs, kernels=", ".join(nodes)))
+        source = _PROGRAM.format(
+            prelude=_NEEDS_GPU if device == "cuda" else _PRINTING_IN_C * bool(shown),
+            kernels="".join(f"\n{text}\n\n" for text in texts)[:-1],
+            target=_TARGETS[device],
+            configs=f", pass_configs={configs}" * bool(configs),
+            build="".join(build),
+            run="\n".join(f"        {line}" for line in run),
+            results=", ".join(names[name] for name in graph.outputs),
+        )
+        constants = {names[name]: value for name, value in graph.constants.items()}
+        return Program(source, {"constants.npz": to_npz(constants)} if constants else {})
+
+
+def _variables(graph: Graph) -> dict[str, str]:
+    """For the values that go to memory. One that is read twice does, or text would double."""
+    names = {name: f"x{number}" for number, name in enumerate(graph.inputs)}
+    names |= {name: f"c{number}" for number, name in enumerate(graph.constants)}
+    reads = [name for node in graph.nodes for name in node.inputs]
+    for number, node in enumerate(graph.nodes):
+        is_needed = node.id in graph.outputs or reads.count(node.id) > 1
+        is_multiplied = any(reader.op == "MatMul" for reader in graph.consumers[node.id])
+        if is_needed or is_multiplied or node.op in (*REDUCTIONS, "MatMul"):
+            names[node.id] = f"t{number}"
+    return names
+
+
+def _has_kernel(node: Node, graph: Graph, names: Mapping[str, str]) -> bool:
+    return node.id in names and graph.types[node.id].size > 0
+
+
+def _fetching(graph: Graph, names: Mapping[str, str], device: str) -> Iterator[str]:
+    place = ', device="cuda"' * (device == "cuda")
+    for name in graph.inputs:
+        yield f"{names[name]} = torch.tensor(inputs[{name!r}]{place})"
+    for name in graph.constants:
+        yield f'{names[name]} = torch.tensor(np.load("constants.npz")["{names[name]}"]{place})'
+
+
+def _kernel(
+    title: str,
+    node: Node,
+    graph: Graph,
+    names: Mapping[str, str],
+    schedule: Schedule,
+    shown: Shown | None = None,
+) -> tuple[str, str]:
+    """Its definition, and the arguments to call it with."""
+    reader = Reader(graph, names)
+    kernel = Kernel(node, reader, schedule, shown[1] if shown and shown[0] == node.id else None)
+    operands = {names[name]: (name, as_matrix(graph.types[name].shape)) for name in reader.read}
+    operands |= {
+        p: (name, kernel.views[p]) for p, name in zip(kernel.views, node.inputs, strict=False)
+    }
+    parameters = [
+        f'    {parameter}: T.Tensor({shape}, "{graph.types[name].dtype}"),'
+        for parameter, (name, shape) in (operands | {"out": (node.id, kernel.shape)}).items()
+    ]
+    arguments = (
+        names[name] + f".reshape({shape})" * (shape != graph.types[name].shape)
+        for name, shape in operands.values()
+    )
+    body = (f"    {line}" for line in kernel.lines)
+    lines = ["@T.prim_func", f"def {title}(", *parameters, "):", *body]
+    return "\n".join(lines), ", ".join(arguments)

@@ -1,0 +1,27 @@
+"""Load what other distributions add through entry points."""
+
+from collections.abc import Callable, Collection
+from importlib.metadata import entry_points
+from typing import Any, TypeVar
+
+from graphs.errors import UserError
+
+T = TypeVar("T")
+
+
+def load_plugins(kind: str, taken: Collection[str], accept: Callable[[Any], T]) -> dict[str, T]:
+    """Those of the group `tensorhunt.KIND`. `accept` raises if it is given the wrong thing."""
+    found: dict[str, T] = {}
+    for point in entry_points(group=f"tensorhunt.{kind}"):
+        name = point.name.lower()
+        try:
+            if name in taken or name in found:
+                raise ValueError("its name is taken")
+            found[name] = accept(point.load())
+        except Exception as error:  # it is anyone's code
+            owner = point.dist.name if point.dist else point.value
+            raise UserError(
+                f"the plug-in {point.name!r} of tensorhunt.{kind} does not load "
+                f"({type(error).__name__}: {error}); mend or uninstall {owner}"
+            ) from error
+    return found
