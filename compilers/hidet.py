@@ -15,20 +15,32 @@ _MOST_NODES = 6  # each kernel takes a run of the C++ compiler
 
 _PROGRAM = """\
 {imports}import hidet
+import numpy as np
+from hidet.graph.frontend.onnx import onnx as frontend
 
-hidet.option.cache_dir("hidet-cache")
+hidet.option.cache_dir(f"hidet-cache-{{hidet.__version__}}")
 hidet.option.parallel_build(False)
 {device_setup}
 
+def from_numpy(array):
+    # Hidet's own cannot take rank 0, or an empty array, from today's NumPy.
+    flat = hidet.graph.from_numpy(np.append(array, np.zeros(1, array.dtype)))
+    return hidet.Tensor(array.shape, flat.dtype, flat.device, flat.storage)
+
+
+frontend.from_numpy = from_numpy
+
+
 def build():
-    model = hidet.graph.frontend.from_onnx("model.onnx")
     symbols = [{symbols}]
-    results = model(*symbols)
-    graph = hidet.trace_from(results, symbols)
+    outputs = frontend.from_onnx("model.onnx").graph(*symbols)
+    traced = [output for output in outputs if output.is_symbolic()]  # the rest are folded
+    graph = traced and hidet.trace_from(traced, symbols)
 {optimize}
     def run(inputs):
-        results = graph(*(hidet.asarray(x.copy(), device="{device}") for x in inputs.values()))
-        return [result.cpu().numpy().copy() for result in {results}]
+        results = graph(*(from_numpy(x){to_device} for x in inputs.values())) if graph else []
+        results = iter(results if isinstance(results, list) else [results])
+        return [(next(results) if x.is_symbolic() else x).cpu().numpy().copy() for x in outputs]
 
     return run
 """
@@ -38,7 +50,7 @@ _SETUP = {
 }
 _OPTIMIZE = """\
     with hidet.graph.PassContext(){precision}{disabling}:
-        graph = hidet.graph.optimize(graph)
+        graph = graph and hidet.graph.optimize(graph)
 """
 _PASSES = {
     "SubgraphRewritePass": "subgraph_rewrite",
@@ -55,7 +67,8 @@ class Hidet(Adapter):
     timeout = 180
     settings: ClassVar[Mapping[str, str]] = {"HIDET_NUM_WORKERS": "1"}
     declining = re.compile(
-        r"NotImplemented|not (yet |currently )?(support|implemented)|unsupported|only support",
+        r"NotImplemented|not (yet |currently )?(support|implemented)|unsupported|only support|"
+        r"has no attribute 'run_v\d+'",  # an opset that its front end does not know
         re.IGNORECASE,
     )
     passes = tuple(_PASSES)
@@ -73,12 +86,11 @@ class Hidet(Adapter):
         source = _PROGRAM.format(
             imports="from unittest import mock\n\n" * bool(disabling),
             device_setup=_SETUP[device],
-            device=device,
+            to_device=".cuda()" * (device == "cuda"),
             symbols=", ".join(
                 f'hidet.symbol({list(t.shape)}, "{t.dtype}", "{device}")' for t in types
             ),
             optimize=_OPTIMIZE.format(precision=precision, disabling=disabling) * trial.optimized,
-            results="results" if len(graph.outputs) > 1 else "[results]",
         )
         return Program(source, {"model.onnx": model_bytes(trial.case)})
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from compilers.adapter import Adapter, refuse_dtypes
+from compilers.adapter import Adapter, Unsupported, refuse_dtypes
 from compilers.tracing import probed
 from compilers.trial import Program, Trial
 from graphs.feedback import Scope
@@ -13,6 +13,7 @@ from graphs.onnx_io import model_bytes
 
 # The plug-in is documented to compute these in a narrower type; NumPy cannot pass it bfloat16.
 _NARROWED = ("float64", "int64", "uint32", "uint64", "bfloat16")
+_NEWEST_OPSET = 23  # it reads a later one as the newest that it knows, without a word
 
 _PROGRAM = """\
 import sys
@@ -51,14 +52,17 @@ class OpenVino(Adapter):
     settings: ClassVar[Mapping[str, str]] = {"CI": "true"}  # which turns its telemetry off
     declining = re.compile(
         r"No conversion rule found|not (yet |currently )?(supported|implemented)|unsupported|"
-        r"does(n't| not) support|supports only|only .*support",
+        r"does(n't| not) support|supports only|only .*support|element type must be \w+,",
         re.IGNORECASE,
     )
     passes = ("Snippets",)  # its generator of fused kernels; no other pass has a switch
     stages: ClassVar[Mapping[str, str]] = {"import": "read_model"}
 
     def program(self, trial: Trial) -> Program:
-        refuse_dtypes(trial.case.graph, _NARROWED, "the CPU plug-in does not compute in")
+        graph = trial.case.graph
+        for node in (n for n in graph.nodes if n.infer(graph.types)[1] > _NEWEST_OPSET):
+            raise Unsupported(node.id, f"{node.op}: it needs an opset above {_NEWEST_OPSET}")
+        refuse_dtypes(graph, _NARROWED, "the CPU plug-in does not compute in")
         plain = trial.disabled or not trial.optimized
         source = _PROGRAM.format(settings=_EXACT | ({"SNIPPETS_MODE": "DISABLE"} if plain else {}))
         model = model_bytes(trial.case, dynamic=self.option(trial, "dynamic"))

@@ -9,6 +9,15 @@ _HEADLINE_LENGTH = 300
 _LONG_ARGUMENTS = 60
 _CALL = re.compile(r"\w\(")
 
+_STATEMENT = re.compile(r'(?m)^  File ".*\n    (\S.*)')
+
+# Colours, and the layers that OpenVINO wraps around a message, line by line.
+_PREAMBLE = re.compile(
+    r"\x1b\[[\d;]*m|(?:Exception from|Check '.*' failed at) src/\S+:\d+:\s*|"
+    r"FrontEnd API failed with \w+:\s*|Model wasn't fully converted.*\s*|"
+    r"-- (?=\w+-\d+ )|-\d+ with a message(?=:)|While validating (?:ONNX )?node '.*'(?: with friendly_name .*)?:\s*"
+)
+
 # Lines that name the cause, best first. Without one, the first line has to do.
 _CAUSES = [
     re.compile(r"\berror: (?P<cause>.+)"),  # from the C++ compiler that Inductor calls
@@ -21,6 +30,7 @@ _NOISE = [
     re.compile(r" \[with [^\]]*\]"),  # the arguments of a C++ template
     re.compile(r"Non-zero status code returned while running \w+ node\. .*?Status Message:"),
     re.compile(r"(?<=Compilation Failed)! \[[^\]]*\]"),  # a command line
+    re.compile(r" file://\S+(?=: )"),
     re.compile(r"Load model from model\.onnx failed:"),
     re.compile(r"Exception during initialization: "),
     re.compile(r"(?<![\w.])/[\w./+-]+/(?=[\w.+-]+:\d+)"),  # the folders of a source file
@@ -64,8 +74,11 @@ def normalized(failure: Failure) -> str:
 
 
 def _cause(failure: Failure) -> str:
-    lines = [line.strip() for line in failure.message.splitlines() if line.strip()] or [""]
+    message = _PREAMBLE.sub("", failure.message)
+    lines = [line.strip() for line in message.splitlines() if line.strip()] or [""]
     line = lines[0]
+    if line.endswith("Error:") and len(lines) == 1:  # a bare `assert`: its source has to do
+        lines += _STATEMENT.findall(failure.log)[-1:]
     if failure.kind == "error" and line.endswith(":") and len(lines) > 1:
         line = f"{line} {lines[1]}"
     searched = lines[1:] if failure.kind == "error" else failure.log.splitlines()

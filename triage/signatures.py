@@ -9,6 +9,7 @@ from graphs.graph import Graph, Node
 from graphs.operators import OPERATORS
 from triage.divergence import Divergence
 from triage.messages import normalized
+from triage.traits import EMPTY_CONSTANT
 from triage.verdicts import Kind, Verdict
 
 # Mirror images share their implementation, and so their faults.
@@ -55,7 +56,7 @@ def signatures(
     """Compiler, verdict, culprit passes, and the minimal pattern with the traits that it needs.
 
     Some causes are plain from less, and get a second signature that their other showings share: a
-    pass that does only one thing, or one operator's flag.
+    pass that does only one thing, an empty constant, or one operator's flag.
     """
     graph, name = trial.case.graph, trial.target.name
     culprit = sorted(cures[0]) if cures else []
@@ -66,6 +67,8 @@ def signatures(
         return full, digest(
             [name, *(traits or [Kind.WRONG if is_simple else said]), *culprit, *narrow]
         )
+    if EMPTY_CONSTANT in traits:  # it is misread before any operator sees it
+        return full, digest([name, EMPTY_CONSTANT, *culprit])
     if traits and len(graph.nodes) == 1:
         family = "Reduce" if graph.nodes[0].op.startswith("Reduce") else label(graph.nodes[0])
         return full, digest([name, *traits, *culprit, family])

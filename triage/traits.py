@@ -14,6 +14,7 @@ _FLAGS = (
     *("keepdims", "ceil_mode", "count_include_pad", "noop_with_empty_axes", "select_last_index"),
     *("exclusive", "reverse", "fmod", "coordinate_transformation_mode", "reduction"),
 )
+EMPTY_CONSTANT = "empty constant"  # as an input, the same tensor does no harm
 _MOST_NODES = 16
 
 
@@ -24,6 +25,12 @@ def needed_traits(bench: Bench, trial: Trial) -> tuple[str, ...]:
         with suppress(InvalidNode):
             plain = case.edited(nodes=[_without(node, trait) for node in case.graph.nodes])
             needed += [trait] * (bench.judge(trial.on(plain)).kind is Kind.OK)
+    constants = case.graph.constants
+    if empty := {name: value for name, value in constants.items() if not value.size}:
+        with suppress(InvalidNode):
+            kept = {name: value for name, value in constants.items() if value.size}
+            fed = case.edited(inputs={**case.inputs, **empty}, constants=kept)
+            needed += [EMPTY_CONSTANT] * (bench.judge(trial.on(fed)).kind is Kind.OK)
     return tuple(needed)
 
 

@@ -71,7 +71,8 @@ def _listen(path: str) -> Callable[[], list[str]]:
 def _version(name: str) -> str:
     module = importlib.import_module(name)
     with contextlib.suppress(importlib.metadata.PackageNotFoundError):
-        return str(getattr(module, "__version__", None) or importlib.metadata.version(name))
+        version = getattr(module, "__version__", None) or importlib.metadata.version(name)
+        return str(version).split("-")[0]  # OpenVINO appends its build and its branch
     return "unknown"
 
 
