@@ -172,9 +172,9 @@ class Casework:
         if not await investigation.recurs():
             return []
         await investigation.follow_upstream()
-        await investigation.reduce(self._ledger.known)
+        await investigation.reduce(self._ledger.has_confirmed)
         job.lease.narrow()
-        if not self._ledger.known(investigation.bug):
+        if not self._ledger.has_confirmed(investigation.bug):
             label = job.finding.trial.target.label
             await investigation.scrutinize([t for t in seat.runs if t.label != label][:WITNESSES])
             await investigation.explain()
@@ -192,5 +192,5 @@ class Casework:
 
     def _settle(self, job: _Job, bug: Bug) -> None:
         self._jobs.remove(job)
-        if self._ledger.settle(job.number, bug):
-            self.new.append(bug)
+        if news := self._ledger.settle(job.number, bug):
+            self.new.append(news)

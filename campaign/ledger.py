@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -111,22 +111,32 @@ class Ledger:
         signatures = set(bug.signatures)
         return next((k for k, e in self.entries.items() if signatures & set(e.signatures)), None)
 
-    def settle(self, number: int, bug: Bug) -> bool:
-        """Close a finding: as a new bug, or as one more showing of a known one. Says if new."""
+    def has_confirmed(self, bug: Bug) -> bool:
+        """Whether it is known, and there is nothing to gain from looking into it again."""
+        earlier = (known := self.known(bug)) and self.entries[known].bug
+        return bool(known) and not (earlier and earlier.is_provisional)
+
+    def settle(self, number: int, bug: Bug) -> Bug | None:
+        """Close a finding. Returns the bug if it is new, or confirms one that was provisional."""
         known = self.known(bug)
+        is_news = not known or not (self.has_confirmed(bug) or bug.is_provisional)
+        if known and is_news:
+            signatures = (*self.entries[known].signatures, *bug.signatures)
+            bug = replace(bug, signatures=tuple(dict.fromkeys(signatures)))
+        is_sure = self.has_confirmed(bug) or not bug.is_provisional
         record = {
             "kind": "settled",
             "finding": number,
             "id": known or bug.id,
             "signatures": list(bug.signatures) if bug.is_signed or not known else [],
-            "causes": [cause.to_json() for cause in bug.causes],
+            "causes": [cause.to_json() for cause in bug.causes if is_sure],
         }
-        self._record(record if known else record | {"bug": bug.to_json()})
-        if not known:
+        self._record(record | {"bug": bug.to_json()} if is_news else record)
+        if is_news:
             self.entries[bug.id].bug = bug  # with its trace, which the journal leaves out
             self.unsaved.add(bug.id)
             self.save()
-        return not known
+        return bug if is_news else None
 
     def dismiss(self, number: int, bug_id: str) -> None:
         """Close a finding that removing a known bug's cause has cured."""

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from types import TracebackType
 
 from rich.console import Console, Group
@@ -81,12 +82,12 @@ class Display:
             printable(bug.trial.target.label),
             verdict_text(bug.verdict.kind),
         )
-        self._console.print(*parts, printable(bug.title), soft_wrap=True)
+        self._say(*parts, printable(bug.title))
 
     def warn(self, problem: str) -> None:
         if problem and problem not in self._warned:
             self._warned.add(problem)
-            self._console.print(Text("warning:", "yellow"), printable(problem), soft_wrap=True)
+            self._say(Text("warning:", "yellow"), printable(problem))
 
     def refresh(self, casework: Casework, bugs: int) -> None:
         progress, budget = self._ledger.progress, self._budget
@@ -105,4 +106,8 @@ class Display:
         elif time.monotonic() - self._printed >= _LINE_SECONDS:
             self._printed = time.monotonic()
             programs = ", ".join(f"{label} {t.programs:,}" for label, t in progress.tallies.items())
-            self._console.print(printable(f"{status}; programs: {programs}"), soft_wrap=True)
+            self._say(printable(f"{status}; programs: {programs}"))
+
+    def _say(self, *parts: Text) -> None:
+        with suppress(OSError):  # the log's disk is full; that must not end the night
+            self._console.print(*parts, soft_wrap=True)

@@ -46,7 +46,7 @@ class EinNet(Adapter):
     }
     declining = re.compile(
         r"Kernel not found|Unimplemented|NotImplemented|not (yet )?(supported|implemented)|"
-        r"unsupported|only support|must be constant|^RuntimeError: *$",  # its assertions lose their text
+        r"unsupported|only support|must be constant|^RuntimeError: *$",  # an assertion
         re.IGNORECASE,
     )
     passes = ("onnxsim", "optimize")

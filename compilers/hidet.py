@@ -68,7 +68,7 @@ class Hidet(Adapter):
     settings: ClassVar[Mapping[str, str]] = {"HIDET_NUM_WORKERS": "1"}
     declining = re.compile(
         r"NotImplemented|not (yet |currently )?(support|implemented)|unsupported|only support|"
-        r"has no attribute 'run_v\d+'",  # an opset that its front end does not know
+        r"has no attribute '(run_v\d+|addr)'",  # a later opset; an operand that must be constant
         re.IGNORECASE,
     )
     passes = tuple(_PASSES)

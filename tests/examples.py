@@ -6,11 +6,13 @@ from random import Random
 
 import numpy as np
 import onnx.parser
+import yaml
 
 from generators import dense
 from graphs.feedback import Scope
 from graphs.onnx_io.feeds import read_inputs, user_case
 from graphs.onnx_io.model_files import read_model
+from graphs.operators import OPERATORS
 from graphs.reference import evaluate
 
 CASES = Path(__file__).parent / "cases"
@@ -68,3 +70,23 @@ def known_facts(name):
 
 def known_names(folder):
     return sorted(path.stem for path in (CASES / folder).glob("*.onnxtxt"))
+
+
+def planted_config(folder, budget, tracking=None, **faults):
+    """Small graphs of a few operators, so that each fault soon strikes."""
+    config = {
+        "budget": budget,
+        "workers": 2,
+        "compilers": [{"name": "planted", "options": faults, "timeout": 2, "memory": "512MB"}],
+        "generators": {"dense": 1},
+        "graph": {
+            "nodes": [1, 3],
+            "dtypes": ["float32"],
+            "exclude_ops": sorted(set(OPERATORS) - {"Add", "Sub", "Max", *faults.values()}),
+        },
+        "rewrite": {"enabled": False},
+        "reduce": {"time": 6},
+        "tracking": tracking,
+    }
+    (folder / "planted.yaml").write_text(yaml.safe_dump(config))
+    return folder / "planted.yaml"

@@ -13,3 +13,8 @@ RELEASES = {
 def interpreter(compiler, version):
     folder = environment_folder(f"{compiler}-{version}")
     return install(folder, adapter_for(compiler).release(version))
+
+
+def own_environment(compiler):
+    adapter = adapter_for(compiler)
+    return install(environment_folder(adapter.module), adapter.requirement.split())

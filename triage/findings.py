@@ -74,6 +74,11 @@ class Bug:
         return self.signatures[0] != digest([self.finding.symptom])
 
     @property
+    def is_provisional(self) -> bool:
+        """It never got as far as a fresh process, so a later finding may do better."""
+        return bool(self.doubt) and not self.reproduced[1]
+
+    @property
     def ops(self) -> list[str]:
         return [node.op for node in self.trial.case.graph.nodes]
 

@@ -14,8 +14,10 @@ _STATEMENT = re.compile(r'(?m)^  File ".*\n    (\S.*)')
 # Colours, and the layers that OpenVINO wraps around a message, line by line.
 _PREAMBLE = re.compile(
     r"\x1b\[[\d;]*m|(?:Exception from|Check '.*' failed at) src/\S+:\d+:\s*|"
+    r"(?<=\]) END: node: .*CALLBACK HAS THROWN(?=:)|"
     r"FrontEnd API failed with \w+:\s*|Model wasn't fully converted.*\s*|"
-    r"-- (?=\w+-\d+ )|-\d+ with a message(?=:)|While validating (?:ONNX )?node '.*'(?: with friendly_name .*)?:\s*"
+    r"-- (?=\w+-\d+ )|-\d+ with a message(?=:)|"
+    r"While validating (?:ONNX )?node '.*'(?: with friendly_name .*)?:\s*"
 )
 
 # Lines that name the cause, best first. Without one, the first line has to do.

@@ -39,7 +39,7 @@ class BrokenTarget(UserError):
 
 
 class Setback(BrokenTarget):
-    """It cannot run just now, for want of disk or of GPU memory. That is no bug, and may pass."""
+    """It cannot run just now, as for want of disk or memory. That is no bug, and may pass."""
 
 
 class Abandoned(Exception):
@@ -168,6 +168,8 @@ class _Child:
         except _Stopped as stopped:
             last_words = self._excerpt().strip().splitlines()[-1:] or [stopped.reason]
             self.end()
+            if stopped.reason == "killed by SIGKILL":  # by an operator, or for want of memory
+                raise Setback(f"{target.label} was killed while it started") from None
             problem = f"{target.label} cannot import {adapter.module}: {last_words[0]}"
             raise BrokenTarget(problem) from None
         self.version: str = greeting["version"]

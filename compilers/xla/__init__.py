@@ -23,8 +23,7 @@ import jax.numpy as jnp
 import numpy as np
 {lax}
 jax.config.update("jax_enable_x64", True)
-jax.config.update("jax_platforms", "{device}")
-{precision}
+{device}
 
 {model}
 
@@ -42,7 +41,14 @@ _SETTINGS: Mapping[str, Mapping[str, Any]] = {
     "LLVM optimizations": {"xla_backend_optimization_level": 0},
     "fusion emitters": {"xla_cpu_use_fusion_emitters": False},
 }
-_FULL_PRECISION = 'jax.config.update("jax_default_matmul_precision", "highest")\n'
+_DEVICES = {
+    "cpu": 'jax.config.update("jax_platforms", "cpu")\n',
+    "cuda": """\
+jax.config.update("jax_default_matmul_precision", "highest")
+if jax.default_backend() != "gpu":
+    raise ImportError("jax finds no GPU; install jax[cuda13]")
+""",
+}
 
 
 class Xla(Adapter):
@@ -84,8 +90,7 @@ class Xla(Adapter):
         compiling = _COMPILED.format(types=types, options=options or "")
         source = _PROGRAM.format(
             lax="from jax import lax\n" if "lax." in model else "",
-            device=device,
-            precision=_FULL_PRECISION if device == "cuda" else "",
+            device=_DEVICES[device],
             model=model,
             compile=compiling if trial.optimized else "",
             function="compiled" if trial.optimized else "model",

@@ -119,10 +119,21 @@ def test_init_writes_the_examples_and_overwrites_nothing(tmp_path):
     }
 
 
-def test_doctor_runs_every_compiler():
-    reports = tensorhunt_json("doctor")["compilers"]
-    assert {report["status"] for report in reports} == {"ok"}
-    assert {report["compiler"] for report in reports} >= {"onnxruntime", "xla", "tvm", "inductor"}
+def test_doctor_runs_what_is_installed_and_says_how_to_get_the_rest():
+    names = ("-c", "onnxruntime", "-c", "einnet")
+    running, missing = tensorhunt_json("doctor", *names, "--device", "cpu")["compilers"]
+    assert (running["status"], missing["status"]) == ("ok", "missing")
+    assert "build pyinfinitensor" in missing["detail"]
+    assert "cuda only" in tensorhunt("doctor", "-c", "tensorrt", "--device", "cpu", status=2).stderr
+
+
+@pytest.mark.usefixtures("without_ray_or_mlflow")
+def test_doctor_runs_generated_cases_without_egglog(tmp_path):
+    (tmp_path / "blocked/egglog.py").write_text("raise SystemExit('egglog was imported')")
+    (report,) = tensorhunt_json("doctor", "-c", "xla", "--device", "cpu", "--cases", 12)[
+        "compilers"
+    ]
+    assert sum(report["verdicts"].values()) == 12 and report["verdicts"]["ok"] > 6
 
 
 def test_bugs_on_a_new_machine_is_empty(home):

@@ -53,6 +53,15 @@ def test_one_symptom_can_turn_out_to_be_two_bugs(home, finding):
     assert list(ledger.bugs) == [A, "b" * 8]
 
 
+def test_a_bug_whose_investigation_was_cut_short_is_confirmed_by_a_later_finding(home, finding):
+    ledger, whole = Ledger(Journal.create(home)), signed(finding, 2 * A)
+    ledger.settle(ledger.take_up(finding), replace(whole, doubt="its worker was lost"))
+    assert not ledger.has_confirmed(whole)
+    assert ledger.settle(ledger.take_up(finding), whole)
+    assert not ledger.settle(ledger.take_up(finding), whole)
+    assert {key: bug.doubt for key, bug in reopened(ledger, home).bugs.items()} == {A: ""}
+
+
 def test_a_stored_bug_gets_the_hits_and_no_second_bundle(home, finding):
     ledger = Ledger(Journal.create(home))
     ledger.acquaint("stored", [2 * A], [])

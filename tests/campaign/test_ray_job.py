@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 from campaign.cluster import LOCAL_SETTINGS
-from dashboards.location import MLFLOW_SETTINGS
 from tests.commands import (
     BIN,
     background,
@@ -22,18 +21,14 @@ from tests.commands import (
     tensorhunt_json,
     wait_for,
 )
+from tests.night import QUIET, mlflow_server
 
 CONFIGS = Path(__file__).parents[2] / "configs"
-QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 @pytest.fixture
-def mlflow_server(tmp_path):
-    port = free_port()
-    settings = os.environ | MLFLOW_SETTINGS | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    store = ("--backend-store-uri", f"sqlite:///{tmp_path}/server.db")
-    command = (BIN / "mlflow", "server", "--workers", 1, "--port", port, *store)
-    with background(*command, env=settings, cwd=tmp_path, **QUIET):
+def tracking_port(tmp_path):
+    with mlflow_server(tmp_path, port := free_port()):
         yield port
 
 
@@ -68,9 +63,9 @@ def head():
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def test_the_quickstart_runs_as_a_job_and_its_reproducer_downloads(mlflow_server, head, tmp_path):
-    wait_for(lambda: is_listening(mlflow_server))
-    uri = f"http://127.0.0.1:{mlflow_server}"
+def test_the_quickstart_runs_as_a_job_and_its_reproducer_downloads(tracking_port, head, tmp_path):
+    wait_for(lambda: is_listening(tracking_port))
+    uri = f"http://127.0.0.1:{tracking_port}"
     # Cases and not time, so that a slow machine finds a bug as surely as a fast one.
     overrides = [f"tracking.uri={uri}", "compilers=onnxruntime", "budget.cases=3000"]
     submit = [BIN / "ray", "job", "submit", "--working-dir", CONFIGS, "--"]

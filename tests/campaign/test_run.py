@@ -8,9 +8,7 @@ import subprocess
 from contextlib import suppress
 
 import psutil
-import yaml
 
-from graphs.operators import OPERATORS
 from tests.commands import (
     BIN,
     are_gone,
@@ -21,26 +19,7 @@ from tests.commands import (
     tensorhunt_json,
     wait_for,
 )
-
-
-def planted_config(folder, budget, tracking=None, **faults):
-    """Small graphs of a few operators, so that each fault soon strikes."""
-    config = {
-        "budget": budget,
-        "workers": 2,
-        "compilers": [{"name": "planted", "options": faults, "timeout": 2, "memory": "512MB"}],
-        "generators": {"dense": 1},
-        "graph": {
-            "nodes": [1, 3],
-            "dtypes": ["float32"],
-            "exclude_ops": sorted(set(OPERATORS) - {"Add", "Sub", "Max", *faults.values()}),
-        },
-        "rewrite": {"enabled": False},
-        "reduce": {"time": 6},
-        "tracking": tracking,
-    }
-    (folder / "planted.yaml").write_text(yaml.safe_dump(config))
-    return folder / "planted.yaml"
+from tests.examples import planted_config
 
 
 def journal_records(home):

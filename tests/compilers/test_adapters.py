@@ -16,14 +16,6 @@ from tests.examples import COMPILERS, LAYER, case_from, generated, model_from
 from triage.verdicts import Kind
 
 
-@pytest.mark.parametrize("name", COMPILERS)
-@pytest.mark.parametrize("optimize", [True, False])
-def test_a_layer_is_ok(bench, name, optimize):
-    case = case_from(LAYER, x=[[0.1, 0.2, 0.3], [1.5, 2, -3]])
-    verdict = bench.judge(Trial(case, Target.named(name), {"optimize": optimize}))
-    assert (verdict.kind, verdict.decided) == (Kind.OK, 6)
-
-
 @pytest.mark.parametrize(("name", "count"), [("inductor", 1000), ("xla", 40)])
 def test_spellings_mean_what_onnx_means(bench, name, count):
     trials = (

@@ -1,16 +1,18 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import psutil
 import pytest
 
 from compilers.registry import adapter_for, why_missing
-from compilers.sandbox import BrokenTarget, Sandbox
+from compilers.sandbox import BrokenTarget, Sandbox, Setback
 from compilers.sandbox.environment import prune
-from compilers.trial import Program, Target
+from compilers.trial import Program, Target, Trial
 from tests.commands import are_gone, background, wait_for
+from tests.examples import case_from
 
 
 @pytest.fixture
@@ -98,3 +100,13 @@ def test_a_cache_loses_its_oldest_files_but_none_in_use(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["old", "young"]
     prune(tmp_path, 0)
     assert [path.name for path in tmp_path.iterdir()] == ["young"]
+
+
+def test_a_cuda_error_gets_a_new_process_and_a_full_card_is_no_bug(bench):
+    case = case_from("(float x) => (float y) { y = Neg(x) }", x=1)
+    poisoned = Trial(
+        case, Target("planted", "poisoned", None, "cuda", options={"cuda-error": "Neg"})
+    )
+    assert bench.judge(poisoned).detail != bench.judge(poisoned).detail  # each names its process
+    with pytest.raises(Setback, match="GPU memory"):
+        bench.judge(Trial(case, replace(poisoned.target, options={"cuda-full": "Neg"})))

@@ -1,9 +1,12 @@
 """ONNX Runtime with faults planted in its program. This folder is a distribution that adds it."""
 
+import os
+import re
 from dataclasses import replace
 from typing import ClassVar
 
 from compilers.onnxruntime import OnnxRuntime
+from compilers.tilelang import TileLang
 
 # The fault strikes graphs that hold the operator.
 EFFECTS = {
@@ -12,6 +15,9 @@ EFFECTS = {
     "error": "raise RuntimeError('planted at 0x%x' % id(outputs))",
     "segfault": "ctypes.string_at(0)",
     "hang": "ctypes.PyDLL(None).sleep(600)",  # holds the interpreter's lock, as native code may
+    "poison": "os.kill(os.getppid(), 9)",  # its worker
+    "cuda-error": "raise RuntimeError(f'CUDA error: an illegal memory access in {os.getpid()}')",
+    "cuda-full": "raise RuntimeError('CUDA out of memory')",
     "memory": "hoard = [np.ones(2**23) for _ in range(48)]; time.sleep(600)",
 }
 
@@ -41,23 +47,47 @@ def build():
     return run
 """
 
+_CARDS = """
+import os
+
+with open({!r}, "a") as log:
+    print({!r}, os.getppid(), repr(os.environ.get("CUDA_VISIBLE_DEVICES")), file=log)
+"""
+
 
 class Planted(OnnxRuntime):
     options: ClassVar = {
         **OnnxRuntime.options,
-        **dict.fromkeys(EFFECTS, (None, "Neg", "Abs", "Relu", "Floor", "Transpose")),
+        **dict.fromkeys(EFFECTS, (None, "Neg", "Abs", "Relu", "Floor", "Transpose", "any")),
         "needs": ("nothing", "optimizer"),
         "beside": (None, "Abs"),
     }
 
     def program(self, trial):
-        program = super().program(trial)
+        """On `cuda` it runs on the CPU, and notes which cards it was shown."""
+        program = super().program(replace(trial, target=replace(trial.target, device="cpu")))
+        if log := os.environ.get("PLANTED_CARDS"):
+            program = replace(
+                program, source=program.source + _CARDS.format(log, trial.target.label)
+            )
         if self.option(trial, "needs") == "optimizer" and not trial.optimized:
             return program
         ops = {node.op for node in trial.case.graph.nodes}
         if self.option(trial, "beside") not in (None, *ops):
             return program
         for effect, code in EFFECTS.items():
-            if self.option(trial, effect) in ops:
+            if self.option(trial, effect) in ("any", *ops):
                 return replace(program, source=program.source + _WRAPPER.format(effect=code))
         return program
+
+
+class PlantedTiles(TileLang):
+    """With two options together, the B tile is read with A's layout."""
+
+    def _program(self, trial, shown=None):
+        program = super()._program(trial, shown)
+        if self.option(trial, "a_layout") == "rows" or self.option(trial, "edges") == "guarded":
+            return program
+        misread = r"\1for i, j in T.grid(*b_tile.shape):\n\1    b_tile[i, j] = b[\2\4 + j, \3 + i]"
+        copy = r"( +)T.copy\(b\[(.*)(ko \* \d+), (bx \* \d+)\], b_tile\)"
+        return replace(program, source=re.sub(copy, misread, program.source))

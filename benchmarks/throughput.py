@@ -1,0 +1,140 @@
+"""How fast campaigns go, each figure beside its baseline. `scaling` wants an idle machine."""
+
+import argparse
+import asyncio
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+from unittest import mock
+
+import psutil
+
+from campaign.cluster import connect
+from campaign.config_file import load_config
+from campaign.driver import Driver
+from campaign.journal import Journal
+from campaign.ledger import Ledger
+from campaign.slices import Slice
+from campaign.staff import Machines, Staff
+from campaign.worker import Worker
+from compilers.registry import adapter_for
+from compilers.trial import Target
+
+
+def campaign(home, *settings):
+    """Its result, and the CPU seconds of all its processes from start to end."""
+    command = [sys.executable, "-m", "tensorhunt", "run", *settings, "--json"]
+    with tempfile.TemporaryFile("w+") as out:
+        run = psutil.Popen(command, env=os.environ | {"TENSORHUNT_HOME": str(home)}, stdout=out)
+        spent = {}
+        while run.poll() is None:
+            with suppress(psutil.Error):
+                for process in (run, *run.children(recursive=True)):
+                    spent[process] = sum(process.cpu_times()[:2])
+            time.sleep(0.25)
+        out.seek(0)
+        (result,) = json.load(out)["compilers"].values()
+    return result, sum(spent.values())
+
+
+def onnxruntime(seconds, folder):
+    """A first campaign also reduces what it finds; a second on that store knows most of it."""
+    loop = [sys.executable, "-m", "benchmarks.nnsmith_loop", folder / "nnsmith", str(seconds // 3)]
+    said = subprocess.run(loop, capture_output=True, text=True, check=True).stdout
+    theirs = int(re.findall(r"(\d+) cases", said)[-1]) / (seconds // 3)
+    print(f"NNSmith's loop: {theirs:.1f} programs a CPU second, without its start-up")
+    settings = ("compilers=onnxruntime", "graph.nodes=10", "workers=1", f"budget.time={seconds}")
+    for seed, name in enumerate(("first", "second")):
+        result, cpu = campaign(folder / "home", *settings, f"seed={seed}")
+        rates = [result["programs"] / spent for spent in (cpu, result["cpu_seconds"])]
+        figures = [f"{rate:.0f} ({rate / theirs:.1f} times)" for rate in rates]
+        print("{} campaign: all processes {}, hunting alone {}".format(name, *figures), flush=True)
+
+
+def hunted(target, seconds):
+    """Harvests of a warm worker in this process."""
+    worker, harvests, end = Worker(load_config(None)), [], 0
+    while not end or time.monotonic() < end:
+        harvests.append(worker.hunt(Slice(target, [], str(len(harvests)), 2, 10**6)))
+        end = end or time.monotonic() + seconds
+    worker.close()
+    return harvests[1:]
+
+
+def packing(seconds, _):
+    target, adapter = Target.named("inductor"), type(adapter_for("inductor"))
+    for size in (adapter.pack, 1):
+        with mock.patch.object(adapter, "pack", size):
+            tallies = [harvest.tallies["inductor"] for harvest in hunted(target, seconds)]
+        rate = sum(t.tested for t in tallies) / sum(t.cpu_seconds for t in tallies)
+        print(f"Inductor, at most {size} graphs a compile: {rate:.2f} tested a CPU second")
+
+
+def scaling(seconds, folder):
+    """Failures are suppressed: what there is to reduce does not grow with the workers."""
+    settings = ("compilers=tvm", f"budget.time={seconds}", "suppress.messages=.")
+    for workers in (1, 2):
+        result, _ = campaign(folder / str(workers), *settings, f"workers={workers}")
+        print(f"TVM with {workers}: {result['programs'] / seconds:.2f} programs a second")
+
+
+class Replay:
+    """One Ray actor that answers for many workers, so that the driver's side of Ray is real."""
+
+    def __init__(self, harvests):
+        self._harvests = cycle(harvests)
+
+    async def missing(self, targets, release):
+        return {}
+
+    async def hunt(self, work):
+        await asyncio.sleep(work.seconds)
+        return next(self._harvests)
+
+
+class Timed:
+    def __init__(self, actor, slices, gpus):
+        self._actor, self._slices = actor, slices
+
+    async def call(self, method, *args):
+        result = await self._actor.call(method, *args)
+        self._slices += [args[0].seconds] if method == "hunt" else []
+        return result
+
+
+def driver(seconds, folder):
+    target = Target.named("onnxruntime")
+    harvests = hunted(target, 20)
+    config = load_config(None, [f"budget.time={seconds}", "suppress.messages=."])
+    with connect(None) as cluster:
+        actor = cluster.start(Replay, harvests)
+        for workers in (100, 1000):
+            slices, cpu = [], time.process_time()
+            machines = Machines(lambda n=workers: (n, 0), partial(Timed, actor, slices))
+            ledger = Ledger(Journal.create(folder))
+            asyncio.run(Driver(config, ledger, Staff(machines, [target], workers)).run())
+            busy, load = sum(slices) / workers / seconds, (time.process_time() - cpu) / seconds
+            said = f"busy {busy:.1%} of the time; the driver takes {load:.0%} of a core"
+            print(f"{workers} workers, {len(slices) / seconds:.0f} slices a second: {said}")
+
+
+def main():
+    parts = {part.__name__: part for part in (onnxruntime, packing, scaling, driver)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("seconds", type=int, help="for each side")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        parts[arguments.part](arguments.seconds, Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+"""Campaigns on a Ray cluster of two nodes."""
+
+import json
+import os
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+
+from campaign.driver import grace
+from tests.cluster import local_cluster
+from tests.commands import BIN, background, tensorhunt, tensorhunt_json, wait_for
+from tests.examples import planted_config
+from tests.night import Night
+
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+
+
+def test_a_night_of_faults_loses_nothing(tmp_path):
+    config = planted_config(tmp_path, {"time": "1h"}, wrong="Neg", error="Abs", segfault="Relu")
+    with ExitStack() as stack:
+        night = Night(tmp_path, tmp_path / "disk", stack)
+        night.submit(config, "workers=auto")
+        for fault in Night.FAULTS:
+            night.goes_on()
+            fault(night)
+        night.goes_on()
+        night.driver.kill()
+        night.job.wait(120)
+        night.resume(f"budget.time={(budget := night.progress['elapsed'] + 3)}")
+        night.job.wait(300)
+        found = sorted((bug["verdict"], *bug["ops"]) for bug in night.audit())
+        assert found == [("crash", "Relu"), ("error", "Abs"), ("wrong", "Neg")]
+        assert budget <= night.progress["elapsed"] <= budget + 2 * grace(budget) + 1
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """The second node declares two GPUs, and its ONNX Runtime calls itself another release."""
+    folder = tmp_path_factory.mktemp("node")
+    (folder / "sitecustomize.py").write_text(
+        "import sys\nif 'runner.py' in sys.orig_argv[1]:\n"
+        "    import onnxruntime\n    onnxruntime.__version__ = '0.1'\n"
+    )
+    with local_cluster({"PLANTED_CARDS": str(folder / "cards")}, num_cpus=1) as started:
+        path = os.pathsep.join([os.environ["PYTHONPATH"], str(folder)])
+        started.add_node({"PYTHONPATH": path}, num_cpus=5, num_gpus=2)
+        started.cards = folder / "cards"
+        yield started
+
+
+def on(cluster):
+    return {"env": os.environ | cluster.environment | {"RAY_ADDRESS": cluster.address}}
+
+
+def test_workers_share_cards_and_cpu_targets_see_none(cluster, home, tmp_path):
+    compilers = "compilers=[{name: planted, label: gpu, device: cuda, gpus: 0.5}, planted]"
+    config = planted_config(tmp_path, {"time": "1h"})
+    with background(
+        BIN / "tensorhunt", "run", config, compilers, "workers=auto", **on(cluster), **PIPES
+    ) as run:
+
+        def seen():
+            lines = cluster.cards.read_text().splitlines() if cluster.cards.exists() else []
+            return {tuple(line.split()) for line in lines}
+
+        def saved():
+            return "".join(path.read_text() for path in home.glob("campaigns/*/counts.json"))
+
+        wait_for(lambda: len(seen()) >= 6 and '["0.1", "1.' in saved())
+        run.terminate()
+        said = run.communicate(timeout=120)[1]
+    cards = sorted((label, card) for label, _, card in seen())
+    assert cards == [*[("gpu", "'0'")] * 2, *[("gpu", "'1'")] * 2, *[("planted", "''")] * 2]
+    assert "the nodes differ in planted" in said
+
+
+def test_more_gpus_than_the_cluster_has_are_refused_at_once(cluster):
+    many = [
+        {"name": "planted", "label": f"gpu{n}", "device": "cuda", "gpus": 1 - n / 10}
+        for n in range(3)
+    ]
+    assert "need 2.7 GPUs" in tensorhunt("run", f"compilers={many}", status=2, **on(cluster)).stderr
+
+
+def test_a_script_is_reduced_on_the_cluster_with_its_neighbours(cluster, tmp_path):
+    (tmp_path / "helper.py").write_text("import os\ndef where():\n    return os.getcwd(), [][0]\n")
+    (tmp_path / "bug.py").write_text("import helper\nx = 3\nprint(x, helper.where())\n")
+    options = ("--err-msg", "out of range", "--address", cluster.address, "-j", 2)
+    tensorhunt("reduce", tmp_path / "bug.py", "-o", tmp_path / "small.py", *options, **on(cluster))
+    assert (tmp_path / "small.py").read_text() == "import helper\n\nhelper.where()\n"
+
+
+def test_two_campaigns_at_once_and_a_later_one_share_one_run_for_a_bug(cluster, home, tmp_path):
+    command = (
+        "run",
+        planted_config(tmp_path, {"cases": 60}, wrong="Neg", error="Abs"),
+        "workers=1",
+    )
+    with background(BIN / "tensorhunt", *command, "--json", **on(cluster), **PIPES) as other:
+        results = [tensorhunt_json(*command, "seed=1", **on(cluster))]
+        results.append(json.loads(other.communicate(timeout=300)[0]))
+    stored = {bug["verdict"]: bug["id"] for bug in tensorhunt_json("bugs")["bugs"]}
+    tensorhunt("mark", stored["wrong"], "reported")
+    results.append(tensorhunt_json(*command, "seed=2", "suppress.messages=planted", **on(cluster)))
+    assert [(bug["id"], bug["new"]) for bug in results[2]["bugs"]] == [(stored["wrong"], False)]
+    bugs = tensorhunt_json("bugs")["bugs"]
+    assert [(bug["verdict"], bug["status"]) for bug in bugs] == [
+        ("wrong", "reported"),
+        ("error", "new"),
+    ]
+    for bug in bugs:
+        assert bug["hits"] == sum(
+            b["hits"] for r in results for b in r["bugs"] if b["id"] == bug["id"]
+        )
+
+
+def test_a_case_that_kills_its_worker_is_not_tried_for_ever(cluster, home, tmp_path):
+    config = planted_config(tmp_path, {"time": 12}, poison="Neg")
+    done = tensorhunt("run", config, "graph.nodes=1", status=2, **on(cluster))
+    assert "a worker was lost" in done.stderr

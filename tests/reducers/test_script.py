@@ -1,0 +1,174 @@
+"""The script reducer: its passes in this process, and then the whole command."""
+
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reducers.script import blocks, expressions, inlining
+from reducers.script.source import Script
+from tests.commands import BIN, are_gone, background, tensorhunt, tensorhunt_json, wait_for
+
+SAMPLES = sorted((Path(__file__).parents[2] / "benchmarks/scripts").glob("*.py"))
+PASSES = [
+    *(blocks.unwrap, blocks.drop_trimmings, expressions.simplify_expressions),
+    *(inlining.inline_functions, inlining.inline_variables, inlining.drop_parameters),
+    *(expressions.shrink_together, expressions.shrink_apart),
+]
+NOISE = "import os\n\ndef spare(n):\n    return os.sep * n\n\nprint(spare(3))\n"
+
+
+@pytest.fixture
+def reduced(tmp_path):
+    def reduce(text, *options):
+        (script := tmp_path / "bug.py").write_text(text)
+        result = tensorhunt_json("reduce", script, "-o", tmp_path / "out/small.py", *options)
+        small = (tmp_path / "out/small.py").read_text()
+        assert script.read_text() == text
+        assert result["lines_after"] == len(small.splitlines())
+        return small
+
+    return reduce
+
+
+@settings(max_examples=12)
+@given(st.sampled_from(SAMPLES), st.randoms(use_true_random=False))
+def test_any_chain_of_edits_gives_python_without_undefined_names(path, rng):
+    script = Script.parse(path.read_text())
+    for _ in range(12):
+        proposed = list(rng.choice(PASSES)(script))
+        for changes in rng.sample(proposed, min(len(proposed), 2)):  # the second is out of date
+            script = script.edited(changes) or script
+        compile(script.text, "script", "exec")
+        assert not Script.parse(script.text).names.undefined
+
+
+def test_what_reads_a_removed_name_goes_with_it_and_other_scopes_stay():
+    script = Script.parse("a = 1\nb = a\nprint(b)\ndef f(a):\n    return [a for b in a]\n")
+    rest = blocks.without(script, frozenset(blocks.removable(script, 0)[-1:]))
+    assert rest.text == "def f(a):\n    return [a for b in a]\n"
+
+
+def test_blocks_functions_and_names_give_way_to_the_one_line_that_fails(reduced):
+    text = (
+        "def parse(text, base=10, unused=None):\n    with open(__file__):\n"
+        "        for _ in range(2):\n            if text:\n"
+        "                return int(text, base)\n"
+        "def main():\n    word = 'x'\n    try:\n        parse(word)\n    finally:\n"
+        "        print()\n"
+        "if __name__ == '__main__':\n    main()\n"
+    )
+    assert reduced(NOISE + text, "--err-msg", "invalid literal", "-j", 2) == 'int("x")\n'
+
+
+def test_sizes_shrink_together():
+    script = Script.parse("zeros(512, 64) @ zeros(64, 512)\n")
+    texts = [script.edited(changes).text for changes in expressions.shrink_together(script)]
+    assert {"zeros(32, 4) @ zeros(4, 32)\n", "zeros(512, 1) @ zeros(1, 512)\n"} <= set(texts)
+
+
+def test_a_print_or_a_quoted_source_line_cannot_stand_in_for_the_failure(reduced):
+    text = "print('division by zero ahead')\nx = 1 // len('')\nraise SystemExit(1)\n"
+    assert "print" not in (small := reduced(text, "--err-msg", "by zero", "--backend", "subproc"))
+    assert "//" in small
+
+
+def test_the_condition_of_a_message_that_the_script_prints_is_kept(reduced):
+    text = "import sys\ngot = 0.1 + 0.2\nif got != 0.3:\n    print('mismatch')\n    sys.exit(3)\n"
+    small = reduced(NOISE + text, "--err-msg", "mismatch")
+    assert "if got != 0.3:" in small and "exit(3)" in small
+
+
+def test_frozen_code_stays_with_what_it_needs(reduced, tmp_path):
+    text = (
+        "from tilelang.autodd import __freeze__\nimport math\na = 5\n"
+        "b = a + 10  # autodd: freeze\n# autodd: freeze-start\nc = [\n 20,\n]\nd = 30\n"
+        "# autodd: end-freeze\nif a:\n    with __freeze__:\n        e = math.pi\n"
+        "f = max(__freeze__(40 + 50), 60)\nnote = '# autodd: freeze'\n[][0]\n"
+    )
+    (tmp_path / "tilelang").mkdir()
+    (tmp_path / "tilelang/autodd.py").write_text(
+        "import contextlib\nclass F(contextlib.nullcontext):\n"
+        "    def __call__(self, x): return x\n__freeze__ = F()\n"
+    )
+    small = reduced(NOISE + text, "--err-msg", "out of range")
+    for kept in ("b = a + 10  # autodd: freeze", "c = [20]\nd = 30", "e = math.pi", "40 + 50"):
+        assert kept in small
+    assert not any(gone in small for gone in ("spare", "60", "note", "tilelang"))
+    assert len(Script.parse(small).frozen) > 4
+
+
+def test_a_signal_can_be_the_failure(reduced):
+    small = reduced(NOISE + "import ctypes\nctypes.string_at(8, 64)\n", "--signal", "segv")
+    assert small == "import ctypes\n\nctypes.string_at(1)\n"
+
+
+def test_a_command_can_be_the_judge(reduced):
+    assert reduced(NOISE + "needle = 12\n", "--test", "grep -q needle") == "needle = 1\n"
+
+
+def test_neighbours_are_found_and_left_alone(reduced, tmp_path):
+    (tmp_path / "helper.py").write_text("def load(path):\n    return int(open(path).read())\n")
+    (tmp_path / "data.txt").write_text("seven")
+    text = "from helper import load\nopen('junk', 'w')\nprint(load('data.txt'))\n"
+    small = reduced(text + "open('data.txt', 'w')\n", "--err-msg", "'seven'")
+    assert small == 'from helper import load\n\nload("data.txt")\n'
+    assert {path.name for path in tmp_path.iterdir()} == {"bug.py", "helper.py", "data.txt", "out"}
+    assert (tmp_path / "data.txt").read_text() == "seven"
+
+
+def test_an_import_that_only_a_warm_process_can_do_without_is_kept(reduced, tmp_path):
+    small = reduced("import xml\nimport xml.dom\nxml.dom.Node(1)\n", "--err-msg", "no arguments")
+    done = subprocess.run([sys.executable, "-c", small], capture_output=True, text=True)
+    assert "no arguments" in done.stderr
+
+
+def test_a_candidate_that_loops_does_not_hold_it_up(reduced):
+    small = reduced("n = 3\nwhile n:\n    n -= 1\nprint(1 / n)\n")
+    assert "/" in small and len(small.splitlines()) <= 4
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "status", "complaint"),
+    [
+        ("print('fine')", ["--err-msg", "boom"], 1, "exits with status 0"),
+        ("[][0]", ["--err-msg", "boom"], 1, "IndexError"),
+        ("x = (", [], 2, "line 1 does not parse"),
+        ("# autodd: freeze-start\n1 / 0", [], 2, "no `# autodd: end-freeze`"),
+        ("import time; time.sleep(9)", ["--timeout", "0.2"], 2, "raise --timeout"),
+        ("f = open({!r}, 'a'); f.write('.'); 1 / (f.tell() % 2 - 1)", [], 2, "flaky"),
+        ("1 / 0", ["--regex", "("], 2, "no regular expression"),
+        ("1 / 0", ["--signal", "BOOM"], 2, "no signal"),
+        ("1 / 0", ["--python", "/no/python"], 2, "cannot use /no/python"),
+        ("1 / 0", ["-c", "tvm"], 2, "does not apply to a script"),
+    ],
+)
+def test_what_cannot_be_reduced_is_named(tmp_path, text, options, status, complaint):
+    (script := tmp_path / "bug.py").write_text(text.format(str(tmp_path / "turns")))
+    done = tensorhunt("reduce", script, "-o", tmp_path / "small.py", *options, status=status)
+    assert complaint in done.stdout + done.stderr
+    assert not (tmp_path / "small.py").exists()
+
+
+def test_the_source_cannot_be_the_output(tmp_path):
+    (script := tmp_path / "bug.py").write_text("1 / 0\n")
+    (tmp_path / "link.py").symlink_to(script)
+    assert "other than" in tensorhunt("reduce", script, "-o", tmp_path / "link.py", status=2).stderr
+
+
+def test_a_killed_reduction_leaves_its_best_and_no_process(tmp_path):
+    slow = "import time\ntime.sleep(0.3)  # autodd: freeze\n"
+    (script := tmp_path / "bug.py").write_text(slow + (text := SAMPLES[1].read_text()))
+    small = tmp_path / "small.py"
+    with background(BIN / "tensorhunt", "reduce", script, "-o", small) as run:
+        wait_for(lambda: small.exists() and len(small.read_text()) < len(text))
+        family = run.children(recursive=True)
+        run.send_signal(signal.SIGKILL)
+        assert wait_for(lambda: are_gone(family), 30)
+    assert (
+        b"JSON serializable" in subprocess.run([sys.executable, small], capture_output=True).stderr
+    )
