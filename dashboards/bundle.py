@@ -56,10 +56,11 @@ def bundle_files(bug: Bug) -> dict[str, bytes]:
         **pages(bug, program),
         **explanation_files(bug),
     }
+    files = {name: text.encode(errors="replace") for name, text in texts.items()}
     seen = bug.explanation and bug.explanation.contrast
     if seen and seen.output and (printing := adapter.printing(bug.trial, seen.output, seen.first)):
-        texts["repro_printing.py"] = _repro(bug, printing.source, expected)
-    files = {name: text.encode(errors="replace") for name, text in texts.items()}
+        files["repro_printing.py"] = _repro(bug, printing.source, expected).encode(errors="replace")
+        files |= printing.files
     files |= {**_case_files("", case), **program.files, "expected.npz": _stored(expected)}
     files |= _case_files("unreduced/", bug.finding.trial.case)
     return files | (_case_files("equivalent/", bug.equivalent) if bug.equivalent else {})

@@ -11,7 +11,7 @@ from graphs.case import Case
 from graphs.errors import MayTrap
 from graphs.graph import OMITTED, Node
 from graphs.operators import OPERATORS
-from graphs.tensors import Array
+from graphs.tensors import UNKNOWN, Array
 
 _REMEMBERED: WeakKeyDictionary[Case, dict[str, Bounds]] = WeakKeyDictionary()
 
@@ -61,4 +61,4 @@ def evaluate_node(
 
 def samples(bounds: Mapping[str, Bounds]) -> dict[str, Array]:
     """A concrete tensor for every value, to feed in where a graph is cut."""
-    return {name: value.sample() for name, value in bounds.items()}
+    return {name: value.sample() for name, value in bounds.items() if value.type != UNKNOWN}

@@ -11,6 +11,7 @@ from unittest import mock
 import tilelang
 import tvm_ffi
 from tilelang import tvm
+from tilelang.jit.adapter.libgen import LibraryGenerator
 
 
 def probe(run, note, layouts):
@@ -28,15 +29,17 @@ def probe(run, note, layouts):
     def with_drawing(self, *args, config=None, **kwargs):
         context(self, *args, config={**(config or {}), **(drawing if layouts else {})}, **kwargs)
 
-    def keeping(suffix):
-        def keep(code, target):
-            note("source", f"kernel{next(numbers)}.{suffix}", code)
-            return code
+    def keep_cuda(code, target):
+        note("source", f"kernel{next(numbers)}.cu", code)
+        return code
 
-        return keep
+    def keep_c(generator, *args, **kwargs):
+        """The C target never calls its callback."""
+        note("source", f"kernel{next(numbers)}.cc", generator.lib_code)
+        return compile_lib(generator, *args, **kwargs)
 
-    tilelang.register_c_postproc(keeping("cc"))
-    tilelang.register_cuda_postproc(keeping("cu"))
+    compile_lib = LibraryGenerator.compile_lib
+    tilelang.register_cuda_postproc(keep_cuda)
     printed = io.StringIO()
     try:
         with contextlib.ExitStack() as patches:
@@ -44,11 +47,11 @@ def probe(run, note, layouts):
             patches.enter_context(
                 mock.patch.object(tvm.transform.PassContext, "__init__", with_drawing)
             )
+            patches.enter_context(mock.patch.object(LibraryGenerator, "compile_lib", keep_c))
             patches.enter_context(contextlib.redirect_stdout(printed))
             run()
     finally:
-        for language in ("c", "cuda"):
-            tvm_ffi.remove_global_func(f"tilelang_callback_{language}_postproc")
+        tvm_ffi.remove_global_func("tilelang_callback_cuda_postproc")
         if running:
             note("ir", running[-1], "")
         if inferred := re.findall(r"(?m)^.* inferred layout:\n(?:  .*\n)+", printed.getvalue()):

@@ -60,16 +60,19 @@ _LOWERING = """\
         for kernel in [{kernels}]:
             tilelang.lower(kernel, target=cuda)
 """
-_PRINTING_IN_C = '''
+# The C target declares the function that T.print calls, but does not define it.
+_PRINTER_FLAGS = ', compile_flags=["-include", "printer.h"]'
+_PRINTER = b"""\
+#include <cstdio>
+#include <tl_templates/cpp/common.h>
 
-@tilelang.register_c_postproc
-def with_printing(code, target):
-    """The C target lacks the function that T.print calls."""
-    return """#include <cstdio>
-#define debug_print_buffer_value(message, name, index, value) \\\\
-    printf("%s: %s[%d] = %g\\\\n", message, name, (int)(index), (double)(value)), fflush(stdout)
-""" + code
-'''
+template <typename Value>
+void* debug_print_buffer_value(const char* message, const char* name, int index, Value value) {
+  std::printf("%s: %s[%d] = %.9g\\n", message, name, index, static_cast<double>(value));
+  std::fflush(stdout);
+  return nullptr;
+}
+"""
 
 
 class TileLang(Adapter):
@@ -122,8 +125,12 @@ class TileLang(Adapter):
         return sorted(needed | set(cures[0]))
 
     def caching(self, folder: Path) -> Mapping[str, str]:
-        """No kernel comes twice."""
-        return {"TILELANG_CACHE_DIR": str(folder), "TILELANG_DISABLE_CACHE": "1"}
+        """No kernel comes twice. Each leaves its source and library in the temporary folder."""
+        return {
+            "TMPDIR": str(folder),
+            "TILELANG_CACHE_DIR": str(folder),
+            "TILELANG_DISABLE_CACHE": "1",
+        }
 
     def _program(self, trial: Trial, shown: Shown | None = None) -> Program:
         graph, device = trial.case.graph, trial.target.device
@@ -149,17 +156,19 @@ class TileLang(Adapter):
             }
             texts += (_kernel(name, n, graph, names, for_gpu)[0] for name, n in nodes.items())
             build.insert(0, _LOWERING.format(configs=configs, kernels=", ".join(nodes)))
+        prints_in_c = shown is not None and device == "cpu"
         source = _PROGRAM.format(
-            prelude=_NEEDS_GPU if device == "cuda" else _PRINTING_IN_C * bool(shown),
+            prelude=_NEEDS_GPU * (device == "cuda"),
             kernels="".join(f"\n{text}\n\n" for text in texts)[:-1],
-            target=_TARGETS[device],
+            target=_TARGETS[device] + _PRINTER_FLAGS * prints_in_c,
             configs=f", pass_configs={configs}" * bool(configs),
             build="".join(build),
             run="\n".join(f"        {line}" for line in run),
             results=", ".join(names[name] for name in graph.outputs),
         )
         constants = {names[name]: value for name, value in graph.constants.items()}
-        return Program(source, {"constants.npz": to_npz(constants)} if constants else {})
+        files = {"constants.npz": to_npz(constants)} if constants else {}
+        return Program(source, files | ({"printer.h": _PRINTER} if prints_in_c else {}))
 
 
 def _variables(graph: Graph) -> dict[str, str]:

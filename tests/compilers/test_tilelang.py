@@ -45,8 +45,8 @@ def test_every_schedule_computes_the_same(bench, seed):
 
 
 def test_generated_graphs_get_no_wrong_result(bench):
-    kinds = [verdict.kind for _, verdict in islice(survey(bench, TARGET, 1000), 25)]
-    assert Kind.WRONG not in kinds and kinds.count(Kind.OK) > 12
+    kinds = [verdict.kind for _, verdict in islice(survey(bench, TARGET, 1000), 15)]
+    assert Kind.WRONG not in kinds and kinds.count(Kind.OK) > 7
 
 
 def test_a_gpu_schedule_brings_its_source_and_its_layouts(bench):

@@ -90,3 +90,10 @@ def test_a_witness_that_merely_runs_speaks_against_an_error(bench):
 def test_witnesses_that_side_against_the_reference_cast_doubt(bench, witnesses, doubted):
     trial = Trial(known_case("ort_divmul_int"), ORT)
     assert bool(find_doubt(bench, trial, Verdict(Kind.WRONG), witnesses)) is doubted
+
+
+def test_a_declined_node_is_found_beside_a_value_of_unknown_type(bench):
+    text = """(double[2] x, float[2] z) => (double[2] y, int64[1,n] w)
+    { y = Atan(x) w = NonZero(z) }"""
+    verdict = bench.judge(Trial(case_from(text, x=[1, 2], z=[0, 1]), Target.named("onnxruntime")))
+    assert verdict.declined == ("Atan(float64)",)
