@@ -2,7 +2,7 @@ PYTHON ?= $(shell command -v python3.11 || echo python3)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: hunt install test test-slow lint
+.PHONY: hunt install test test-slow soak lint
 
 hunt: $(INSTALLED) ## Run the quickstart campaign; pass overrides as ARGS="seed=1"
 	$(BIN)/tensorhunt run configs/quickstart.yaml $(ARGS)
@@ -14,6 +14,9 @@ test: $(INSTALLED)
 
 test-slow: $(INSTALLED) ## The tests that install packages
 	$(BIN)/pytest -m slow $(ARGS)
+
+soak: $(INSTALLED)
+	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -63,6 +63,8 @@ def _read(path: Path) -> str:
     try:
         with path.open("rb") as file:
             raw = file.read(_MAX_BYTES + 1)
+        if not raw.strip():
+            raise UserError(f"{path} is empty; `tensorhunt init` writes examples")
         if len(raw) > _MAX_BYTES:
             raise UserError(f"{path} is larger than 1 MiB, which no config is")
         return raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
@@ -86,7 +88,8 @@ def _parse(text: str, where: str, lines: dict[Key, int]) -> Any:
         return loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UserError(f"{where}{line}: not valid YAML: {error.problem}") from error
+        hint = "; it holds a no-break space, so retype its spaces" * ("\xa0" in text)
+        raise UserError(f"{where}{line}: not valid YAML: {error.problem}{hint}") from error
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise UserError(f"{where}: not valid YAML: {str(error).splitlines()[0]}") from error
 

@@ -157,12 +157,15 @@ def contract(a: Bounds, b: Bounds, product: Bilinear, terms: int) -> Bounds:
     gain = product(a.gain, b.gain)
     if a.dtype == "float64":  # the reference's own products can underflow to a signless zero
         error = error + precision(a.dtype).tiny * ((error == 0) & (gain > 0))
+    # A later scale may be folded into an operand, and overflow there however small the other is.
+    largest = max(np.max(operand.gain, initial=0) for operand in (a, b))
+    is_huge = largest > precision(a.dtype).largest ** 0.5
     return _chained(
         a.dtype,
         (middle - radius, middle + radius),
         touched(product, a.free, b.free),
         error=error,
-        gain=gain,
+        gain=np.maximum(gain, largest) if is_huge else gain,
         whole=~touched(product, ~a.whole, ~b.whole)
         if a.whole.any() and b.whole.any()
         else np.False_,

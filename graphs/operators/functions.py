@@ -110,9 +110,14 @@ def softmax(x: Bounds, *, axis: int = -1) -> Bounds:
     lo = least / greatest.sum(axis, keepdims=True)
     hi = greatest / np.maximum(least.sum(axis, keepdims=True), greatest)
     relative = summation_error(x.dtype, x.shape[axis]) + limit.eps
-    free = (x.free | (top - x.lo > limit.largest)).any(axis, keepdims=True)
+    free = (x.free | _shift_may_miss(x) | (top - x.lo > limit.largest)).any(axis, keepdims=True)
     lo, hi = lo * max(1 - relative, 0), hi * (1 + relative) + limit.tiny
     return rounded(x.dtype, lo, hi, free, 0.0)
+
+
+def _shift_may_miss(x: Bounds) -> Array:
+    """A fused operand is computed twice, for the maximum and for exp(x - max), and may differ."""
+    return x.hi - x.lo > math.log(precision(x.dtype).largest) / 2
 
 
 def exp_overflows(x: Bounds, factor: float = 1) -> Array:
@@ -147,7 +152,7 @@ def log_sum_exp(x: Bounds, axes: tuple[int, ...]) -> Bounds:
     terms = math.prod(x.shape[axis] for axis in axes)
     error = library_error(x.dtype) * (2 + np.maximum(np.abs(lo), np.abs(hi)))
     error += summation_error(x.dtype, terms) + library_error(x.dtype) * math.log(terms + 1)
-    return rounded(x.dtype, lo, hi, x.free.any(axes, keepdims=True), error)
+    return rounded(x.dtype, lo, hi, (x.free | _shift_may_miss(x)).any(axes, keepdims=True), error)
 
 
 @operator("LogSoftmax", along_axis)

@@ -11,6 +11,7 @@ from compilers.trial import Target
 from graphs.errors import UserError
 
 SHIPPED = sorted((Path(__file__).parents[2] / "configs").glob("*.yaml"))
+LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
 
 
 @pytest.fixture
@@ -67,7 +68,14 @@ def test_a_config_reads_the_same_however_it_was_saved(load, encoding):
         ("graph: {nodes: [9, 3]}", r"nodes must be \[fewest, most\]"),
         ("seed: 1\nseed: 2", "line 2: 'seed' is given twice"),
         ("seed: [1", "not valid YAML"),
+        ("seed:\xa01\nname: a", "no-break space"),
+        ("", "is empty"),
         ("- a", "must hold keys"),
+        ("suppress: {messages: ['(']}", "line 1: .*no regular expression"),
+        ("suppress: {signatures: xyz}", "no signature or id"),
+        ("compilers: {name: openvino, device: CUDA}", "openvino runs on cpu only"),
+        pytest.param("name: " + "x" * 2**20, "larger than 1 MiB", id="oversized"),
+        pytest.param(LAUGHS, "nested or aliased", id="laughs"),
         ("a: &a [*a]", "nested or aliased"),
     ],
 )

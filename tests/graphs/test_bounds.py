@@ -152,3 +152,17 @@ def test_bounds_have_the_inferred_types_and_admit_their_own_sample(seed):
         assert bounds.free.shape == bounds.hi.shape == bounds.shape
         assert np.all(bounds.lo <= bounds.hi)
         assert admits(bounds, bounds.sample().astype(bounds.lo.dtype))
+
+
+def test_a_scale_that_overflows_once_it_is_folded_into_a_weight_frees_the_result():
+    text = """(float[1,1,1] x, float[1,1,1] w, float s) => (float[1,1,3] y)
+    { c = Conv<pads=[1,1]>(x, w) y = Mul(c, s) }"""
+    assert bounds_of(text, x=[[[1e-9]]], w=[[[3e38]]], s=2).free.all()
+    assert not bounds_of(text, x=[[[1e-9]]], w=[[[3e30]]], s=2).free.any()
+
+
+@pytest.mark.parametrize("op", ["Softmax", "LogSoftmax"])
+def test_a_softmax_is_free_where_its_operands_own_rounding_can_overflow_it(op):
+    text = f"(float[2] x, float c) => (float[2] y) {{ t = Div(x, c) y = {op}(t) }}"
+    assert bounds_of(text, x=[710, 2**64], c=0.7).free.all()
+    assert not bounds_of(text, x=[710, 2**20], c=0.7).free.any()
