@@ -40,8 +40,10 @@ def ours(script, message, output, python=sys.executable):
 
 
 def autodd(script, message, output, python):
-    """Its file needs nothing of TileLang's, so it runs beside any compiler. Its runner dies of a
-    segfault, and its docs advise the other backend for that."""
+    """Its file needs nothing of TileLang's, so it runs beside any compiler.
+
+    Its docs advise the subproc backend where a candidate ends its worker, as a segfault does.
+    """
     (program,) = _TILELANG.glob("lib/*/site-packages/tilelang/autodd.py")
     backend = "subproc" if "segfault" in script.name else "runner"
     command = [python, "-P", program, script, "--backend", backend]

@@ -16,10 +16,10 @@ from graphs.errors import UserError
 from reducers.script import ScriptReduction
 from reducers.script.failure import Ending, Wanted
 from reducers.script.neighbours import Neighbours
-from reducers.script.running import Runner, Setting
+from reducers.script.running import Process, Runner, Setting
 from reducers.script.source import Script
 
-Lane = Callable[[str, float, bool], Awaitable[Ending]]
+Lane = Callable[[str, float, Process], Awaitable[Ending]]
 
 _MOST_BYTES = 2**22
 _START_SECONDS = 50
@@ -53,10 +53,10 @@ class _Lanes:
         for lane in lanes:
             self._free.put_nowait(lane)
 
-    async def run(self, text: str, timeout: float, fresh: bool) -> Ending:
+    async def run(self, text: str, timeout: float, process: Process) -> Ending:
         lane = await self._free.get()
         try:
-            return await lane(text, timeout, fresh)
+            return await lane(text, timeout, process)
         finally:
             self._free.put_nowait(lane)
 
@@ -116,8 +116,8 @@ def reduce_script(request: Request, text: str, progress: Callable[[str], None]) 
 def _here(setting: Setting, jobs: int) -> Iterator[list[Lane]]:
     with ThreadPoolExecutor(jobs) as threads, ExitStack() as stack:
 
-        async def lane(runner: Runner, text: str, timeout: float, fresh: bool) -> Ending:
-            return await asyncio.wrap_future(threads.submit(runner.run, text, timeout, fresh))
+        async def lane(runner: Runner, text: str, timeout: float, process: Process) -> Ending:
+            return await asyncio.wrap_future(threads.submit(runner.run, text, timeout, process))
 
         runners = [Runner(setting) for _ in range(jobs)]
         for runner in runners:
@@ -134,11 +134,11 @@ def _on_cluster(address: str, setting: Setting, jobs: int | None) -> Iterator[li
         free = max(int(cluster.free()[0]), 1)
         actors = [cluster.start(Runner, setting) for _ in range(min(jobs or free, free))]
 
-        async def lane(number: int, text: str, timeout: float, fresh: bool) -> Ending:
+        async def lane(number: int, text: str, timeout: float, process: Process) -> Ending:
             for _ in range(_MOST_LOSSES):
                 try:
                     async with asyncio.timeout(2 * timeout + _START_SECONDS):
-                        ending: Ending = await actors[number].call("run", text, timeout, fresh)
+                        ending: Ending = await actors[number].call("run", text, timeout, process)
                         return ending
                 except WorkerLost:
                     actors[number] = cluster.start(Runner, setting)

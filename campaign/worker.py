@@ -106,7 +106,9 @@ class Worker:
     def _fresh(self, turn: Turn, lead: Hunter, name: str, supply: Supply) -> Batch:
         size = int(min(lead.pack_size, turn.work.cases - turn.harvest.cases))
         batch: list[Bounded] = []
-        for _ in range(2 * size):
+        for _ in range(
+            2 * size if supply.scope.dtypes else 0
+        ):  # the compiler may have none of them
             if len(batch) < size and (made := supply.fresh(all_generators()[name])):
                 batch += made
                 if name == "nnsmith":  # one solve, many cases

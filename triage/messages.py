@@ -46,6 +46,7 @@ _DTYPE = (
 _VARIABLE = [
     # A kernel says the same whether it runs at once, for constant folding, or later.
     (re.compile(r"^(?:Fail|RuntimeException|InvalidArgument): ?"), ""),
+    (re.compile(r" \(operand types are .*"), ""),
     (re.compile(r"0x[0-9a-f]+"), "N"),
     (re.compile(r"N\d+[a-z]\w+E\b"), "X"),  # a mangled name
     (re.compile(r"(?<=[Nn]ame:)'[^']*'|(?<=[Nn]ode )(?:'[^']*'|\([^()]*\))"), "X"),

@@ -12,6 +12,7 @@ from graphs.errors import UserError
 from reducers.script import blocks, expressions, inlining
 from reducers.script.blocks import Changes
 from reducers.script.failure import Ending, Failure, Wanted
+from reducers.script.running import Process
 from reducers.script.source import Script
 from reducers.script.tree import key
 from reducers.search import Edit, Problem, Search
@@ -20,6 +21,7 @@ Propose = Callable[[Script], Iterable[Changes]]
 
 _LEAST_TRIES, _MOST_TRIES = 3, 10  # of the original, to see whether it is flaky
 _PATIENCE_SECONDS = 0.5  # for more than the least
+_QUICK_SECONDS = 0.2
 _SLACK = 5  # a candidate that takes this many times as long as the original has begun to loop
 
 
@@ -27,7 +29,7 @@ class Runners(Protocol):
     @property
     def width(self) -> int: ...
 
-    async def run(self, text: str, timeout: float, fresh: bool) -> Ending: ...
+    async def run(self, text: str, timeout: float, process: Process) -> Ending: ...
 
 
 class DoesNotFail(Exception):
@@ -49,7 +51,8 @@ class ScriptReduction:
     ) -> None:
         """`save` is given every improvement. Raises `UserError` if the text does not parse."""
         self._runners, self._text, self._save = runners, text, save
-        self._timeout, self._fresh, self._deadline = timeout, fresh, deadline
+        self._timeout, self._deadline = timeout, deadline
+        self._process: Process = "fresh" if fresh else "forked"
         self._history = [Script.parse(text)]  # each simpler than the last
         self._search: Search[Script] | None = None
         self._tried: dict[Hashable, int] = {}  # edits, and the hash of the text that they gave
@@ -66,29 +69,34 @@ class ScriptReduction:
         self._failure = await self._establish(wanted)
         self._save(self._text)
         self._history = [self._history[0].guarding(self._failure.is_said_by)]
-        if not await self._fails(self._history[0].text, fresh=self._fresh):
+        ending = await self._run(self._history[0].text, self._process)
+        if not self._failure.recurs_in(ending):
             raise UserError("it no longer fails without its comments and layout, or it is flaky")
+        if self._process == "forked" and await self._gains_by_sharing(ending.seconds):
+            self._process = "shared"
         while True:
             await self._shrink()
             best = self._history[-1]
+            if self._process == "shared" and not await self._fails(best.text, "shared"):
+                self._process, self._rejected = "forked", set()  # some candidate has spoiled it
+                continue
             for text in dict.fromkeys((best.formatted, best.text)):
-                if await self._fails(text, fresh=True):
+                if await self._fails(text, "fresh"):
                     self._save(text)
                     return text
             await self._fall_back()
 
     async def _establish(self, wanted: Wanted) -> Failure:
-        first = await self._run(self._text, fresh=True)
+        first = await self._run(self._text, "fresh")
         if first.status is None:
             raise UserError(f"it does not end within {self._timeout:g} s; raise --timeout")
         self._timeout = min(self._timeout, 1 + _SLACK * first.seconds)
         failure = wanted.failure_in(first)
         is_same = failure.recurs_in if failure else lambda ending: not wanted.failure_in(ending)
-        if failure and not self._fresh:
-            self._fresh = not all(await self._repeat(is_same, fresh=False))
-        if (self._fresh or not failure) and not all(
-            same := await self._repeat(is_same, fresh=True)
-        ):
+        if failure and self._process == "forked" and not all(await self._repeat(is_same, "forked")):
+            self._process = "fresh"
+        is_unsure = self._process == "fresh" or not failure
+        if is_unsure and not all(same := await self._repeat(is_same, "fresh")):
             raise UserError(
                 f"it is flaky: {same.count(False)} of {len(same) + 1} runs ended otherwise than "
                 "the first; seed it, or make it repeat until it fails"
@@ -97,24 +105,33 @@ class ScriptReduction:
             raise DoesNotFail(first, self.runs)
         return failure
 
-    async def _repeat(self, is_same: Callable[[Ending], bool], *, fresh: bool) -> list[bool]:
+    async def _repeat(self, is_same: Callable[[Ending], bool], process: Process) -> list[bool]:
         results: list[bool] = []
         patience = time.monotonic() + _PATIENCE_SECONDS
         while len(results) < (_MOST_TRIES if time.monotonic() < patience else _LEAST_TRIES) - 1:
-            results.append(is_same(await self._run(self._text, fresh=fresh)))
+            results.append(is_same(await self._run(self._text, process)))
         return results
+
+    async def _gains_by_sharing(self, forked_seconds: float) -> bool:
+        """A JIT keeps its caches there."""
+        if forked_seconds < _QUICK_SECONDS:
+            return False
+        await self._run(self._text, "shared")
+        again = await self._run(self._text, "shared")
+        return self._failure.recurs_in(again) and again.seconds < forked_seconds / 3
 
     async def _fall_back(self) -> None:
         """To the last that fails by itself: a warm run may have had what a fresh one lacks."""
         good, bad = 0, len(self._history) - 1
         while bad - good > 1:
             middle = (good + bad) // 2
-            fails = await self._fails(self._history[middle].text, fresh=True)
+            fails = await self._fails(self._history[middle].text, "fresh")
             good, bad = (middle, bad) if fails else (good, middle)
         self._save(self._history[good].text if good else self._text)
-        if self._fresh:
+        if self._process == "fresh":
             raise UserError("it is flaky: a candidate that had failed did not fail again")
-        self._history, self._fresh = self._history[: good + 1], True
+        del self._history[good + 1 :]
+        self._process = "forked" if self._process == "shared" else "fresh"
 
     async def _shrink(self) -> None:
         """Whole statements first, since each that goes takes many expressions with it."""
@@ -159,7 +176,7 @@ class ScriptReduction:
         return self._runners.width
 
     async def _accepts(self, script: Script) -> bool:
-        fails = await self._fails(script.text, fresh=self._fresh)
+        fails = await self._fails(script.text, self._process)
         if not fails:
             self._rejected.add(hash(script.text))
         elif script.size < self._history[-1].size:
@@ -167,12 +184,12 @@ class ScriptReduction:
             self._save(script.text)
         return fails
 
-    async def _fails(self, text: str, *, fresh: bool) -> bool:
-        return self._failure.recurs_in(await self._run(text, fresh=fresh))
+    async def _fails(self, text: str, process: Process) -> bool:
+        return self._failure.recurs_in(await self._run(text, process))
 
-    async def _run(self, text: str, *, fresh: bool) -> Ending:
+    async def _run(self, text: str, process: Process) -> Ending:
         self.runs += 1
-        return await self._runners.run(text, self._timeout, fresh)
+        return await self._runners.run(text, self._timeout, process)
 
 
 async def _remove_unused(search: Search[Script]) -> None:

@@ -9,11 +9,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from graphs.errors import UserError
 from reducers.script import server
 from reducers.script.failure import Ending
 from reducers.script.neighbours import Neighbours
+
+# A new interpreter; a fork of one that has the imports; or one fork that candidates use in turn.
+Process = Literal["fresh", "forked", "shared"]
 
 _OUTPUT_BYTES = 2**21  # of a longer output, the start and the end are kept
 _SERVER_DIED = 127
@@ -37,17 +41,18 @@ class Runner:
         self._neighbours = setting.neighbours.at_hand(Path(self._scratch.name) / "neighbours")
         self._server: subprocess.Popen[str] | None = None
 
-    def run(self, text: str, timeout: float, fresh: bool) -> Ending:
+    def run(self, text: str, timeout: float, process: Process) -> Ending:
         with tempfile.TemporaryDirectory(dir=self._scratch.name, ignore_cleanup_errors=True) as at:
             script = Path(at, "scratch", self._setting.name)
             script.parent.mkdir()
             self._neighbours.copy_data(script.parent)
             script.write_text(text, encoding="utf-8")
-            command = self._setting.command or [self._python, "{}"] * fresh
+            command = self._setting.command or [self._python, "{}"] * (process == "fresh")
             request = {
                 "script": str(script),
                 "folder": at,
                 "timeout": timeout,
+                "shared": process == "shared",
                 "command": [word.replace("{}", str(script)) for word in command],
             }
             status, seconds = self._ask(request)

@@ -1,7 +1,7 @@
 """Runs candidates under the user's interpreter. It needs only Python 3.9, and nothing of ours.
 
-Each candidate gets a forked process, so none sees what another did. What a warm one imported is
-then imported here, and the next starts with it.
+Each candidate gets a forked process, so none sees what another did; only those that ask for it
+share one. What a forked one imported is then imported here, and the next starts with it.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ import threading
 import time
 import types
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 
 class _Witness:
@@ -33,57 +33,99 @@ class _Witness:
             os.write(self._log, f"{name}\n".encode())
 
 
-def _as_main(script: Path) -> NoReturn:
-    """What `python script` does, short of tearing down the modules, which is slow."""
+def _as_main(script: Path) -> int:
+    """What `python script` does, up to its last statement. Returns the exit status."""
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     module.__file__, sys.argv[:] = str(script), [str(script)]
     sys.path.insert(0, str(script.parent))
-    status: Any = 0
     try:
         exec(compile(script.read_bytes(), script, "exec", dont_inherit=True), vars(module))
     except SystemExit as leaving:
-        status = leaving.code or 0
-        if not isinstance(status, int):
-            print(status, file=sys.stderr)
+        if isinstance(leaving.code, int) or leaving.code is None:
+            return (leaving.code or 0) % 256
+        print(leaving.code, file=sys.stderr)
     except BaseException:
         sys.excepthook(*sys.exc_info())
-        status = 1
+    else:
+        return 0
+    return 1
+
+
+def _wind_down() -> None:
+    """What the interpreter does at its end, short of tearing down the modules, which is slow."""
     for thread in threading.enumerate():
         if not thread.daemon and thread is not threading.current_thread():
             thread.join()
     atexit._run_exitfuncs()
-    for stream in (sys.stdout, sys.stderr):
-        stream.flush()
-    os._exit(status % 256 if isinstance(status, int) else 1)
 
 
-def _be_child(request: dict[str, Any]) -> NoReturn:
-    script, folder = Path(request["script"]), Path(request["folder"])
+def _be_child(orders: int, results: int) -> None:
     os.setsid()
-    os.chdir(script.parent)
-    flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
-    os.dup2(os.open(folder / "stdout", flags), 1)
-    os.dup2(os.open(folder / "stderr", flags), 2)
-    if command := request["command"]:
-        os.execvpe(command[0], command, request["environment"])
-    sys.meta_path.insert(0, _Witness(os.open(folder / "imports", flags)))
-    _as_main(script)
+    flags, path = os.O_WRONLY | os.O_CREAT | os.O_APPEND, list(sys.path)
+    for line in os.fdopen(orders, "rb"):
+        request = json.loads(line)
+        script, folder = Path(request["script"]), Path(request["folder"])
+        os.chdir(script.parent)
+        for number, name in ((1, "stdout"), (2, "stderr")):
+            os.dup2(opened := os.open(folder / name, flags), number)
+            os.close(opened)
+        if command := request["command"]:
+            os.execvpe(command[0], command, request["environment"])
+        if not request["shared"]:
+            sys.meta_path.insert(0, _Witness(os.open(folder / "imports", flags)))
+        status, sys.path[:] = _as_main(script), path
+        if not request["shared"]:
+            _wind_down()
+        for stream in (sys.stdout, sys.stderr):
+            with contextlib.suppress(ValueError):  # the script has closed it
+                stream.flush()
+        if not request["shared"]:
+            os._exit(status)
+        os.write(results, bytes([status]))
 
 
-def _wait(child: int, requests: Any, seconds: float) -> int | None:
-    """A request that arrives early is the end of the pipe: the reducer is gone."""
-    start, status = time.monotonic(), None
-    while status is None and (waited := time.monotonic() - start) < seconds:
-        if select.select([requests], [], [], min(0.001 + waited / 20, 0.1))[0]:
-            break
-        ended, how = os.waitpid(child, os.WNOHANG)
-        status = os.waitstatus_to_exitcode(how) if ended else None
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(child, signal.SIGKILL)
-    if status is None:
-        os.kill(child, signal.SIGKILL)
-        os.waitpid(child, 0)
-    return status
+class _Child:
+    def __init__(self, requests: Any, replies: Any) -> None:
+        (orders, self._orders), (self._results, results) = os.pipe(), os.pipe()
+        self._requests, self._pid = requests, os.fork()
+        if not self._pid:
+            try:
+                requests.close()
+                replies.close()
+                os.close(self._orders)
+                _be_child(orders, results)
+            finally:
+                os._exit(127)
+        os.close(orders)
+        self._descriptors = (self._orders, self._results, results)
+        self.is_alive = True
+
+    def run(self, request: dict[str, Any]) -> int | None:
+        """None if time ran out, or if the pipe of requests has ended: the reducer is gone."""
+        with contextlib.suppress(BrokenPipeError), open(self._orders, "w", closefd=False) as orders:
+            print(json.dumps(request), file=orders)
+        start, status = time.monotonic(), None
+        while status is None and (waited := time.monotonic() - start) < request["timeout"]:
+            pause = min(0.001 + waited / 20, 0.1)
+            ready = select.select([self._requests, self._results], [], [], pause)[0]
+            if self._results in ready:
+                return os.read(self._results, 1)[0]
+            if ready:
+                break
+            ended, how = os.waitpid(self._pid, os.WNOHANG)
+            status = os.waitstatus_to_exitcode(how) if ended else None
+        self.end(is_running=status is None)
+        return status
+
+    def end(self, *, is_running: bool = True) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self._pid, signal.SIGKILL)
+        if is_running:
+            os.kill(self._pid, signal.SIGKILL)
+            os.waitpid(self._pid, 0)
+        for descriptor in self._descriptors:
+            os.close(descriptor)
+        self.is_alive = False
 
 
 def _preload(names: list[str], neighbours: Path) -> None:
@@ -105,23 +147,23 @@ def main() -> None:
     os.dup2(2, 1)
     environment, neighbours = dict(os.environ), Path(sys.argv[1])
     imports: list[str] = []
+    shared: _Child | None = None
     for line in requests:
         request = {**json.loads(line), "environment": environment}
         if imports and not request["command"]:
             _preload(imports, neighbours)
             imports = []
         start = time.monotonic()
-        if not (child := os.fork()):
-            try:
-                requests.close()
-                replies.close()
-                _be_child(request)
-            finally:
-                os._exit(127)
-        status = _wait(child, requests, request["timeout"])
+        if request["shared"] and not (shared and shared.is_alive):
+            shared = _Child(requests, replies)
+        status = (shared if shared and request["shared"] else _Child(requests, replies)).run(
+            request
+        )
         with contextlib.suppress(FileNotFoundError):
             imports = Path(request["folder"], "imports").read_text().split()
         print(json.dumps([status, time.monotonic() - start]), file=replies, flush=True)
+    if shared and shared.is_alive:
+        shared.end()
 
 
 if __name__ == "__main__":

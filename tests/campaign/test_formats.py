@@ -13,7 +13,9 @@ from tests.commands import reproduce, tensorhunt, tensorhunt_json
 from tests.investigations import investigate
 
 
-@pytest.fixture(params=sorted((Path(__file__).parents[1] / "formats").glob("*.zip")), ids=lambda p: p.stem)
+@pytest.fixture(
+    params=sorted((Path(__file__).parents[1] / "formats").glob("*.zip")), ids=lambda p: p.stem
+)
 def campaign(request, home):
     zipfile.ZipFile(request.param).extractall(home)
     with closing(sqlite3.connect(home / "mlflow.db")) as store:

@@ -127,6 +127,14 @@ def test_an_import_that_only_a_warm_process_can_do_without_is_kept(reduced, tmp_
     assert "no arguments" in done.stderr
 
 
+def test_state_in_a_shared_process_does_not_stand_in_for_a_line(reduced, tmp_path):
+    (tmp_path / "jit.py").write_text("import time\ntime.sleep(0.25)\nmodes = {1: 1}\n")
+    small = reduced(
+        "import jit\njit.modes[1] = 0\nprint(1 / jit.modes[1])\n", "--err-msg", "by zero"
+    )
+    assert small == "import jit\n\njit.modes[1] = 0\n1 / jit.modes[1]\n"
+
+
 def test_a_candidate_that_loops_does_not_hold_it_up(reduced):
     small = reduced("n = 3\nwhile n:\n    n -= 1\nprint(1 / n)\n")
     assert "/" in small and len(small.splitlines()) <= 4
