@@ -20,7 +20,12 @@ def fenced(text: str, language: str = "") -> str:
 def plain_markdown(text: object) -> str:
     """One line that Markdown shows as it is."""
     line = "".join(c if c.isprintable() else repr(c)[1:-1] for c in " ".join(str(text).split()))
-    return re.sub(r"([\\`*_\[\]<>|~&!#$@])", r"\\\1", line)
+    # MLflow's renderer does not take a backslash before all of these.
+    return re.sub(r"[\\`*_\[\]<>|~&!#$@]", lambda sign: _escaped(sign[0]), line)
+
+
+def _escaped(sign: str) -> str:
+    return f"&#{ord(sign)};" if sign in "<>~&$@" else f"\\{sign}"
 
 
 def highlighted(text: str, file_name: str) -> Markup:

@@ -4,11 +4,11 @@ egglog matches the patterns and keeps the congruence. Guards and right-hand side
 permutations, so they run in Python between iterations, and their equalities are sent back.
 """
 
+import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from random import Random
 
@@ -71,9 +71,20 @@ class _Engine:
             self.run("(pop)")
 
 
-@cache
+class _Engines(threading.local):
+    """egglog refuses an e-graph from another thread."""
+
+    def __init__(self) -> None:
+        self.by_rules: dict[tuple[str, ...], _Engine] = {}
+
+
+_ENGINES = _Engines()
+
+
 def _engine(names: tuple[str, ...]) -> _Engine:
-    return _Engine([RULES[name] for name in names])
+    if names not in _ENGINES.by_rules:
+        _ENGINES.by_rules[names] = _Engine([RULES[name] for name in names])
+    return _ENGINES.by_rules[names]
 
 
 def saturate(

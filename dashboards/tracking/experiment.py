@@ -16,12 +16,12 @@ from dashboards.location import Location, redacted
 from dashboards.records import Record
 from graphs.errors import UserError
 
-_WIDTHS = {"tags.`culprit`": 210, "tags.`campaign`": 190, "tags.`compiler`": 120}
+_WIDTHS = {"tags.`culprit`": 175, "tags.`campaign`": 190, "tags.`compiler`": 110}
 
 
 def _view(kind: str, order: str, tags: Sequence[str], metrics: Sequence[str]) -> str:
     columns = [*(f"tags.`{tag}`" for tag in tags), *(f"metrics.`{name}`" for name in metrics)]
-    widths = {"attributes.`Run Name`": 420} | {name: _WIDTHS.get(name, 105) for name in columns}
+    widths = {"attributes.`Run Name`": 370} | {name: _WIDTHS.get(name, 85) for name in columns}
     return json.dumps(
         {
             "searchFilter": f"tags.kind = '{kind}'",

@@ -156,7 +156,7 @@ def test_text_stays_text_in_exports(save):
     row = replace(save("monday", 1, A), title='=HYPERLINK("x")\n| <b>\x1b[2J', status="@me")
     (cells,) = csv.DictReader(io.StringIO(exports.to_csv([row])))
     assert (cells["title"], cells["status"]) == ('\'=HYPERLINK("x")\\n| <b>\\x1b[2J', "'@me")
-    assert r"\| \<b\>\\x1b" in exports.to_markdown([row]).splitlines()[2]
+    assert r"\| &#60;b&#62;\\x1b" in exports.to_markdown([row]).splitlines()[2]
 
 
 @pytest.mark.parametrize(

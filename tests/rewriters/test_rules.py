@@ -1,4 +1,5 @@
 import ast
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from random import Random
 
@@ -103,3 +104,11 @@ def test_variants_avoid_what_the_compiler_has_declined():
     }
     assert "Clip(float32)" in made
     assert made.isdisjoint({"Transpose(float32)", "Max(float32)"})
+
+
+def test_any_thread_may_rewrite():
+    def digests():
+        return [variant.graph_digest for variant in variants(generated(0), Random(0))]
+
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(digests).result() == digests() != []
