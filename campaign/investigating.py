@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from campaign.checking import check
-from campaign.pairing import equivalents
+from campaign.pairing import equivalents, rewritten_back
 from compilers.registry import default_targets, why_missing
 from compilers.trial import Trial
 from dashboards.location import Location
@@ -67,7 +67,11 @@ class _Reducer:
         if not verdict.kind.is_bug:
             return Result(verdict)
         asyncio.get_running_loop().add_signal_handler(signal.SIGINT, self._wind_up)
-        bugs = [await self._investigate(await lab.run(make_finding, trial, verdict))]
+        finding = await lab.run(make_finding, trial, verdict)
+        bugs = [await self._investigate(finding)]
+        if trial.case.rules and not bugs[0].equivalent:  # it has shrunk past what rewriting showed
+            pair = await self._investigate(finding, as_pair=True)
+            bugs = [pair, *bugs] if pair.equivalent else bugs
         for stray in await self._investigations[0].strays():
             known = {cause: bug.id for bug in bugs for cause in bug.causes}
             if (await lab.run(recognize, stray.trial, stray.verdict, known)).rest:
@@ -75,18 +79,22 @@ class _Reducer:
                 bugs += [other] * all(set(other.signatures).isdisjoint(b.signatures) for b in bugs)
         return Result(bugs[0].verdict, bugs)
 
-    async def _investigate(self, finding: Finding) -> Bug:
+    async def _investigate(self, finding: Finding, *, as_pair: bool = False) -> Bug:
         investigation = Investigation(
             self._lab, finding, strict=self._strict, deadline=self._deadline
         )
         self._investigations.append(investigation)
-        if await investigation.recurs():
+        if not await investigation.recurs():
+            return investigation.bug
+        if not as_pair:
             await investigation.reduce()
-            others = (t for t in default_targets() if t.name != finding.trial.target.name)
-            installed = list(islice((t for t in others if not why_missing(t)), WITNESSES))
-            await investigation.scrutinize(installed, until_majority=True)
-            await investigation.explain()
             await investigation.pair(equivalents(investigation.bug.trial.case))
+        elif not await investigation.reduce_as_pair(rewritten_back):
+            return investigation.bug
+        others = (t for t in default_targets() if t.name != finding.trial.target.name)
+        installed = list(islice((t for t in others if not why_missing(t)), WITNESSES))
+        await investigation.scrutinize(installed, until_majority=True)
+        await investigation.explain()
         return investigation.bug
 
     def _wind_up(self) -> None:

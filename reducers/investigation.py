@@ -155,10 +155,25 @@ class Investigation:
     async def pair(self, equivalents: Sequence[Case]) -> None:
         """Keep the smallest of these equivalents of the reduced case that passes."""
         bug = self.bug
-        for case in sorted(equivalents, key=lambda case: len(case.graph.nodes)):
-            if (await self._lab.run(Bench.judge, bug.trial.on(case))).kind is Kind.OK:
-                self._bug = replace(bug, equivalent=case)
-                return
+        self._bug = replace(bug, equivalent=await self._passing(bug.trial, equivalents))
+
+    async def reduce_as_pair(self, equivalents: Callable[[Case], Sequence[Case]]) -> bool:
+        """Take only steps after which some equivalent still passes. False if none does at first."""
+        reduction = self._reduction
+        reduction.condition = lambda trial: self._passing(trial, equivalents(trial.case))
+        if not await reduction.condition(reduction.trial):
+            return False
+        finished = await reduction.shrink_structure() and await reduction.shrink_sizes()
+        await self.identify()
+        self._bug = replace(self._bug, minimal=finished)
+        await self.pair(equivalents(reduction.trial.case))
+        return True
+
+    async def _passing(self, trial: Trial, cases: Sequence[Case]) -> Case | None:
+        for case in sorted(cases, key=lambda case: len(case.graph.nodes)):
+            if (await self._lab.run(Bench.judge, trial.on(case))).kind is Kind.OK:
+                return case
+        return None
 
     async def strays(self) -> list[Finding]:
         """Other failures that the reduction met."""

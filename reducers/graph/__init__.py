@@ -26,6 +26,7 @@ class Reduction:
         self._original, self._cut = verdict, Cutter()
         self._verdicts = {trial.case.digest: verdict}
         self.attempts = 1  # runs of a candidate before it counts as passing; more if flaky
+        self.condition: Callable[[Trial], Awaitable[object]] | None = None  # beside failing
         self.strays: dict[str, tuple[Trial, Verdict]] = {}
         problem: Problem[Case] = Problem(
             self._fails, lambda case: case.digest, size, lambda: lab.width
@@ -115,7 +116,7 @@ class Reduction:
             verdict = await self._lab.run(Bench.judge, trial)
             if same_complaint(self._original, verdict):
                 self._verdicts[case.digest] = verdict
-                return True
+                return not self.condition or bool(await self.condition(trial))
         # An edit next to an opaque node can make a model invalid without our knowing.
         trusted = not any(node.opaque for node in case.graph.nodes)
         faded = verdict.kind.is_mismatch and verdict.aspect == self._original.aspect

@@ -22,7 +22,7 @@ Propose = Callable[[Script], Iterable[Changes]]
 _LEAST_TRIES, _MOST_TRIES = 3, 10  # of the original, to see whether it is flaky
 _PATIENCE_SECONDS = 0.5  # for more than the least
 _QUICK_SECONDS = 0.2
-_SLACK = 5  # a candidate that takes this many times as long as the original has begun to loop
+_SLACK = 4  # a candidate that takes this many times as long as the original has begun to loop
 
 
 class Runners(Protocol):
@@ -90,7 +90,7 @@ class ScriptReduction:
         first = await self._run(self._text, "fresh")
         if first.status is None:
             raise UserError(f"it does not end within {self._timeout:g} s; raise --timeout")
-        self._timeout = min(self._timeout, 1 + _SLACK * first.seconds)
+        self._usual_seconds = first.seconds
         failure = wanted.failure_in(first)
         is_same = failure.recurs_in if failure else lambda ending: not wanted.failure_in(ending)
         if failure and self._process == "forked" and not all(await self._repeat(is_same, "forked")):
@@ -153,16 +153,15 @@ class ScriptReduction:
         )
 
     def _sweeping(self, propose: Propose) -> Callable[[Search[Script]], Awaitable[None]]:
-        """An edit that failed is tried again only once the statements that it touches differ."""
+        """An edit that failed is tried again only once the nodes that it touches differ."""
 
         def edit(changes: Changes, number: int, script: Script) -> Script | None:
             touched = (n for n in script.nodes if key(n) in changes)
             attempt = propose, number, frozenset(changes), tuple(map(ast.dump, touched))
-            if self._tried.get(attempt) in self._rejected or not (
-                candidate := script.edited(changes)
-            ):
+            if self._tried.get(attempt) in self._rejected:
                 return None
-            self._tried[attempt] = hash(candidate.text)
+            if candidate := script.edited(changes):
+                self._tried[attempt] = hash(candidate.text)
             return candidate
 
         def edits(script: Script) -> Iterator[Edit[Script]]:
@@ -176,7 +175,8 @@ class ScriptReduction:
         return self._runners.width
 
     async def _accepts(self, script: Script) -> bool:
-        fails = await self._fails(script.text, self._process)
+        limit = 1 + (_SLACK + self._width()) * self._usual_seconds  # lanes may share a core
+        fails = self._failure.recurs_in(await self._run(script.text, self._process, limit))
         if not fails:
             self._rejected.add(hash(script.text))
         elif script.size < self._history[-1].size:
@@ -187,9 +187,9 @@ class ScriptReduction:
     async def _fails(self, text: str, process: Process) -> bool:
         return self._failure.recurs_in(await self._run(text, process))
 
-    async def _run(self, text: str, process: Process) -> Ending:
+    async def _run(self, text: str, process: Process, limit: float = math.inf) -> Ending:
         self.runs += 1
-        return await self._runners.run(text, self._timeout, process)
+        return await self._runners.run(text, min(self._timeout, limit), process)
 
 
 async def _remove_unused(search: Search[Script]) -> None:
