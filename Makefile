@@ -12,7 +12,7 @@ install: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/pytest $(ARGS)
 
-test-slow: $(INSTALLED) ## The tests that install packages
+test-slow: $(INSTALLED) ## The tests that install packages or take minutes
 	$(BIN)/pytest -m slow $(ARGS)
 
 soak: $(INSTALLED)

@@ -16,6 +16,7 @@ from tests.night import Night
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 
+@pytest.mark.slow
 def test_a_night_of_faults_loses_nothing(tmp_path):
     config = planted_config(tmp_path, {"time": "1h"}, wrong="Neg", error="Abs", segfault="Relu")
     with ExitStack() as stack:

@@ -25,7 +25,7 @@ from triage.verdicts import Kind
 X = {"x": [[0.5, -2, 3], [4, 5.5, -6]]}
 OPERATORS = """(float[2,3] x) => (float[2,2] y, float[3,2] z)
 <float[3,2] w = {1, 2, 3, 4, 5, -6}, float[2] b = {0.5, -1}>
-{ m = MatMul(x, w) s = Add(m, b) y = Relu(s) t = Transpose<perm=[1,0]>(x) z = Mul(t, w) }"""
+{ m = MatMul(x, w) s = Relu(m) y = Add(s, b) t = Transpose<perm=[1,0]>(x) z = Mul(t, w) }"""
 PLACES = [
     pytest.param((name, device), id=f"{name}-{device}", marks=[pytest.mark.slow] * is_apart)
     for name, adapter in BUILT_IN.items()
