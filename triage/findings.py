@@ -124,7 +124,10 @@ class Bug:
 
 def _gist(detail: str) -> str:
     """Without the exception classes and source lines that lead up to it."""
-    gist = re.sub(r"^(?:(?:\w*(?:Error|Exception)|Fail): |[\w.]+:\d+ )+", "", detail) or detail
+    gist = (
+        re.sub(r"^(?:(?!KeyError)(?:\w*(?:Error|Exception)|Fail): |[\w.]+:\d+ )+", "", detail)
+        or detail
+    )
     return gist if len(gist) <= _GIST_LENGTH else f"{gist[:_GIST_LENGTH].rsplit(' ', 1)[0]} ..."
 
 
