@@ -55,7 +55,8 @@ def test_common_operators_are_right(bench, target, optimize):
 
 
 def test_all_its_passes_can_be_disabled_and_its_trace_shows_steps(bench, target):
-    trial, adapter = Trial(case_from(OPERATORS, **X), target), adapter_for(target.name)
+    fusible = OPERATORS.replace("s = Relu(m) y = Add(s, b)", "s = Add(m, b) y = Relu(s)")
+    trial, adapter = Trial(case_from(fusible, **X), target), adapter_for(target.name)
     assert bench.judge(trial.without(adapter.passes)).kind is Kind.OK
     assert (len(bench.trace(trial).steps) > 1) == bool(adapter.tracer(trial))
 
