@@ -104,11 +104,11 @@ class Worker:
                 hunter.run(turn, [v for v in parents if parents[v] in good], supply, steered)
 
     def _fresh(self, turn: Turn, lead: Hunter, name: str, supply: Supply) -> Batch:
+        if not supply.scope.dtypes:  # the compiler has none of those that the config allows
+            return ()
         size = int(min(lead.pack_size, turn.work.cases - turn.harvest.cases))
         batch: list[Bounded] = []
-        for _ in range(
-            2 * size if supply.scope.dtypes else 0
-        ):  # the compiler may have none of them
+        for _ in range(2 * size):
             if len(batch) < size and (made := supply.fresh(all_generators()[name])):
                 batch += made
                 if name == "nnsmith":  # one solve, many cases

@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import Any, ClassVar
@@ -12,8 +13,6 @@ from graphs.case import Case
 from graphs.errors import UserError
 from graphs.feedback import Scope
 from graphs.graph import Graph
-
-_VARIED_CHANCE = 0.12
 
 
 class Unsupported(Exception):
@@ -34,6 +33,8 @@ class Adapter(ABC):
     timeout: ClassVar[float] = 60
     options: ClassVar[Mapping[str, tuple[Any, ...]]] = {}  # the permitted values, default first
     varied: ClassVar[tuple[str, ...]] = ()  # the options that a campaign varies by itself
+    varied_chance: ClassVar[float] = 0.12  # that one of them leaves its default
+    lacking: ClassVar[Collection[str]] = ()  # dtypes that no graph is made in for it
     schedules: ClassVar[int] = 1  # draws of its choices that one graph is run under
     listener: ClassVar[str] = ""  # a probe whose `fired()` names the latest program's passes
     settings: ClassVar[Mapping[str, str]] = {}  # environment variables, for reproducers too
@@ -68,7 +69,7 @@ class Adapter(ABC):
 
     def narrowed(self, scope: Scope) -> Scope:
         """The graphs that are worth making for it."""
-        return scope
+        return replace(scope, dtypes=tuple(d for d in scope.dtypes if d not in self.lacking))
 
     def culprit(self, cures: Sequence[Sequence[str]]) -> Sequence[str]:
         """What to blame, given the sets of passes whose removal cures a failure, the best first."""
@@ -97,7 +98,7 @@ class Adapter(ABC):
         """Choices for a new trial. Options that the config sets are left alone."""
         free = (name for name in self.varied if name not in target.options)
         options = {
-            n: rng.choice(self.options[n][1:]) for n in free if rng.random() < _VARIED_CHANCE
+            n: rng.choice(self.options[n][1:]) for n in free if rng.random() < self.varied_chance
         }
         return {"options": options} if options else {}
 

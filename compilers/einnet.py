@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import ClassVar
 
 from compilers.adapter import Adapter, refuse_dtypes
 from compilers.trial import Program, Trial
-from graphs.feedback import Scope
 from graphs.onnx_io import model_bytes
 
 _PROGRAM = """\
@@ -39,11 +37,11 @@ frontend.simplify = {}
 
 class EinNet(Adapter):
     module = "pyinfinitensor"
-    requirement = ""
     settings: ClassVar[Mapping[str, str]] = {
         "ORT_DISABLE_TELEMETRY": "1",  # onnxsim folds constants with ONNX Runtime
         "NVIDIA_TF32_OVERRIDE": "0",
     }
+    lacking = ("bfloat16",)
     declining = re.compile(
         r"Kernel not found|Unimplemented|NotImplemented|not (yet )?(supported|implemented)|"
         r"unsupported|only support|must be constant|^RuntimeError: *$",  # an assertion
@@ -54,7 +52,7 @@ class EinNet(Adapter):
 
     def program(self, trial: Trial) -> Program:
         graph, device = trial.case.graph, trial.target.device
-        refuse_dtypes(graph, ["bfloat16"], "NumPy cannot pass it")
+        refuse_dtypes(graph, self.lacking, "NumPy cannot pass it")
         off = trial.disabled if trial.optimized else self.passes
         simplify = "lambda model: (model, False)" if "onnxsim" in off else "onnxsim.simplify"
         source = _PROGRAM.format(
@@ -64,6 +62,3 @@ class EinNet(Adapter):
             outputs=list(graph.outputs),
         )
         return Program(source, {"model.onnx": model_bytes(trial.case)})
-
-    def narrowed(self, scope: Scope) -> Scope:
-        return replace(scope, dtypes=tuple(d for d in scope.dtypes if d != "bfloat16"))

@@ -66,6 +66,7 @@ class Hidet(Adapter):
     requirement = "hidet onnx"
     timeout = 180
     settings: ClassVar[Mapping[str, str]] = {"HIDET_NUM_WORKERS": "1"}
+    lacking = ("bfloat16",)
     declining = re.compile(
         r"NotImplemented|not (yet |currently )?(support|implemented)|unsupported|only support|"
         r"has no attribute '(run_v\d+|addr)'",  # a later opset; an operand that must be constant
@@ -79,7 +80,7 @@ class Hidet(Adapter):
 
     def program(self, trial: Trial) -> Program:
         graph, device = trial.case.graph, trial.target.device
-        refuse_dtypes(graph, ["bfloat16"], "NumPy cannot pass it")
+        refuse_dtypes(graph, self.lacking, "NumPy cannot pass it")
         types = (graph.types[name] for name in graph.inputs)
         disabling = "".join(_DISABLING.format(_PASSES[n]) for n in trial.disabled if n in _PASSES)
         precision = '.set_mma("simt")' * (device == "cuda")  # tensor cores round to TF32
@@ -99,5 +100,4 @@ class Hidet(Adapter):
 
     def narrowed(self, scope: Scope) -> Scope:
         fewest, most = (min(count, _MOST_NODES) for count in scope.nodes)
-        dtypes = tuple(dtype for dtype in scope.dtypes if dtype != "bfloat16")
-        return replace(scope, nodes=(fewest, most), dtypes=dtypes)
+        return replace(super().narrowed(scope), nodes=(fewest, most))

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, ClassVar
 
 from compilers.adapter import Adapter, Unsupported, refuse_dtypes
 from compilers.tracing import probed
 from compilers.trial import Program, Trial
-from graphs.feedback import Scope
 from graphs.onnx_io import model_bytes
 
 # The plug-in is documented to compute these in a narrower type; NumPy cannot pass it bfloat16.
@@ -50,6 +48,7 @@ class OpenVino(Adapter):
     options: ClassVar[Mapping[str, tuple[Any, ...]]] = {"dynamic": (False, True)}
     varied = ("dynamic",)
     settings: ClassVar[Mapping[str, str]] = {"CI": "true"}  # which turns its telemetry off
+    lacking = _NARROWED
     declining = re.compile(
         r"No conversion rule found|not (yet |currently )?(supported|implemented)|unsupported|"
         r"does(n't| not) support|supports only|only .*support|element type must be \w+,",
@@ -70,6 +69,3 @@ class OpenVino(Adapter):
 
     def tracer(self, trial: Trial) -> Program:
         return probed(self.program(trial), "openvino_passes")
-
-    def narrowed(self, scope: Scope) -> Scope:
-        return replace(scope, dtypes=tuple(d for d in scope.dtypes if d not in _NARROWED))

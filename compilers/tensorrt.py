@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, ClassVar
 
 from compilers.adapter import Adapter, refuse_dtypes
 from compilers.tracing import probed
 from compilers.trial import Program, Trial
-from graphs.feedback import Scope
 from graphs.onnx_io import model_bytes
 
 # It has no such tensors, or has them only for quantized and stored data.
@@ -97,6 +95,7 @@ class TensorRt(Adapter):
     pack = 8
     options: ClassVar[Mapping[str, tuple[Any, ...]]] = {"level": (3, 0, 1, 2, 4, 5)}
     varied = ("level",)
+    lacking = _LACKING
     declining = re.compile(
         r"UNSUPPORTED|NotImplemented|not (yet |currently )?(supported|implemented)|only supports?|"
         r"does(n't| not) support|No importer registered|Plugin not found|must be an initializer",
@@ -114,6 +113,3 @@ class TensorRt(Adapter):
 
     def tracer(self, trial: Trial) -> Program:
         return probed(self.program(trial), "tensorrt_passes")
-
-    def narrowed(self, scope: Scope) -> Scope:
-        return replace(scope, dtypes=tuple(d for d in scope.dtypes if d not in _LACKING))

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from random import Random
 from typing import Any, ClassVar
 
 from compilers.adapter import Adapter
@@ -13,8 +12,7 @@ from compilers.tilelang.elements import DTYPES, OPS, REDUCTIONS, Reader, require
 from compilers.tilelang.kernels import Kernel, as_matrix
 from compilers.tilelang.schedule import OPTIONS, SWITCHES, Schedule
 from compilers.tracing import probed
-from compilers.trial import Program, Target, Trial
-from graphs.case import Case
+from compilers.trial import Program, Trial
 from graphs.feedback import Scope
 from graphs.graph import Graph, Node
 from graphs.onnx_io.arrays import to_npz
@@ -23,7 +21,6 @@ from graphs.operators import OPERATORS
 Shown = tuple[str, Sequence[int]]  # an output, and the index of an element
 
 _MOST_NODES = 4  # each kernel takes seconds
-_VARIED_CHANCE = 0.45
 _MOST_PLOTTED = 1024  # elements of a fragment; each becomes a labelled cell
 
 _PROGRAM = """\
@@ -81,6 +78,7 @@ class TileLang(Adapter):
     needs_own_environment = True  # its pins conflict with apache-tvm's
     timeout = 180
     options: ClassVar[Mapping[str, tuple[Any, ...]]] = OPTIONS
+    varied, varied_chance = tuple(OPTIONS), 0.45
     schedules = 2
     settings: ClassVar[Mapping[str, str]] = {"TILELANG_PRINT_ON_COMPILATION": "0"}
     declining = re.compile(f"Unresolved call|{Adapter.declining.pattern}", re.IGNORECASE)
@@ -108,11 +106,6 @@ class TileLang(Adapter):
             dtypes=tuple(dtype for dtype in scope.dtypes if dtype in DTYPES),
             exclude_ops=scope.exclude_ops | (OPERATORS.keys() - set(OPS)),
         )
-
-    def choose(self, case: Case, target: Target, rng: Random) -> dict[str, Any]:
-        free = (name for name in OPTIONS if name not in target.options)
-        chosen = (name for name in free if rng.random() < _VARIED_CHANCE)
-        return {"options": {name: rng.choice(OPTIONS[name][1:]) for name in chosen}}
 
     def option(self, trial: Trial, name: str) -> Any:
         """To disable an option is to take its plainest value."""

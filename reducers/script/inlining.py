@@ -22,7 +22,7 @@ def inline_variables(script: Script) -> Iterator[Changes]:
                 changes: dict[Key, Change] = {key(statement): partial(_unpaired, target)}
                 if len(variable.binders) > 1:
                     yield changes
-                later = (n for _, n in variable.readers if n not in set(ast.walk(statement)))
+                later = (name for reader, name in variable.readers if reader is not statement)
                 yield changes | {key(name): partial(_value, value) for name in later}
 
 

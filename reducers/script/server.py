@@ -44,7 +44,7 @@ def _as_main(script: Path) -> int:
         if isinstance(leaving.code, int) or leaving.code is None:
             return (leaving.code or 0) % 256
         print(leaving.code, file=sys.stderr)
-    except BaseException:
+    except BaseException:  # the failure that we are after: print it as the interpreter would
         sys.excepthook(*sys.exc_info())
     else:
         return 0
@@ -156,9 +156,8 @@ def main() -> None:
         start = time.monotonic()
         if request["shared"] and not (shared and shared.is_alive):
             shared = _Child(requests, replies)
-        status = (shared if shared and request["shared"] else _Child(requests, replies)).run(
-            request
-        )
+        child = shared if shared and request["shared"] else _Child(requests, replies)
+        status = child.run(request)
         with contextlib.suppress(FileNotFoundError):
             imports = Path(request["folder"], "imports").read_text().split()
         print(json.dumps([status, time.monotonic() - start]), file=replies, flush=True)
