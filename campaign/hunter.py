@@ -34,19 +34,18 @@ class Hunter:
         self._target, self._adapter = target, adapter_for(target.name)
         self._wanted = self._adapter.narrowed(config.graph.scope())
         self._bench, self._corpus = bench, corpus
-        self._steering = Steering()
         self._seen: set[str] = set()
         self._sandbox, self._supported = bench.sandbox(target), bench.supported[target.label]
         self._declined: set[str] = set()
         self._told: dict[bool, set[str]] = {True: set(), False: set()}
-        self.allotment = Allotment(config.generators)
+        self.allotment, self.steering = Allotment(config.generators), Steering()
         self.pack_size = self._adapter.pack  # it falls while packs fail, and recovers
 
     def scope(self, steered: bool, corpus: Sequence[Case] = (), opset: int | None = None) -> Scope:
         return replace(
             self._wanted,
             unsupported=frozenset(self._declined - self._supported),
-            avoided=self._steering.avoided if steered else frozenset(),
+            avoided=self.steering.avoided if steered else frozenset(),
             corpus=corpus,
             opset=opset,
         )
@@ -174,14 +173,14 @@ class Hunter:
         tally.count(trial.case, verdict.kind)
         tally.versions.add(self._sandbox.version)
         self._declined.update(verdict.declined)
-        self._steering.ran(trial.case.graph)
+        self.steering.ran(trial.case.graph)
 
     def _report(self, turn: Turn, trial: Trial, verdict: Verdict) -> None:
         harvest, case = turn.harvest, trial.case
         recognition = recognize(self._bench, trial, verdict, turn.known)
         for bug, nodes in recognition.duplicates.items():
             harvest.repeats[bug, self._sandbox.version][case.maker] += 1
-            self._steering.struck(case.graph, nodes)
+            self.steering.struck(case.graph, nodes)
         if recognition.rest:
             finding = make_finding(self._bench, *recognition.rest)
             harvest.hits[finding.symptom][case.maker] += 1

@@ -10,6 +10,7 @@ from graphs.patterns import Pattern
 
 _LEAST_HITS = 2
 _LEAST_RATE = 0.2
+_UNSTEERED_SHARE = 0.1  # of cases: another bug may need the same nodes as a known one
 
 
 class Steering:
@@ -18,6 +19,12 @@ class Steering:
     def __init__(self) -> None:
         self._seen: Counter[Pattern] = Counter()  # since it first struck
         self._hits: Counter[Pattern] = Counter()
+        self._made: Counter[bool] = Counter()  # cases, by whether they were steered
+
+    @property
+    def is_on(self) -> bool:
+        """Counted and not drawn: a slow compiler sees too few batches for chance to even out."""
+        return self._made[False] >= _UNSTEERED_SHARE * self._made.total()
 
     @property
     def avoided(self) -> frozenset[Pattern]:
@@ -26,6 +33,9 @@ class Steering:
             for pattern, hits in self._hits.items()
             if hits >= max(_LEAST_HITS, _LEAST_RATE * self._seen[pattern])
         )
+
+    def made(self, cases: int) -> None:
+        self._made[self.is_on] += cases
 
     def ran(self, graph: Graph) -> None:
         held, label = features(graph), partial(feature, types=graph.types)

@@ -24,7 +24,6 @@ from triage.known import Cause
 
 _VARIANTS_SHARE = 0.25  # of a target's time, for making and running them
 _THRIFTY_SHARE = 0.15  # making graphs takes more than this only beside a very quick compiler
-_UNSTEERED_SHARE = 0.1  # of cases: another bug may need the same nodes as a known one
 
 
 class Worker:
@@ -81,7 +80,7 @@ class Worker:
         """One generator's batch on every target, and then variants of what passed."""
         work, rng = turn.work, turn.rng
         lead, *_ = hunters = [self._hunter(target) for target in (work.lead, *work.followers)]
-        name, steered = lead.allotment.next(), rng.random() >= _UNSTEERED_SHARE
+        name, steered = lead.allotment.next(), lead.steering.is_on
         scope = lead.scope(steered, self._corpus.parents(work.bugs), draw_opset(rng))
         thrifty = not lead.allotment.is_within(_THRIFTY_SHARE, "making")
         supply = Supply(rng, scope, self._bench.strict, thrifty)
@@ -115,6 +114,7 @@ class Worker:
                     self._corpus.add(made[0].case)
         del batch[size:]
         turn.harvest.cases += len(batch)
+        lead.steering.made(len(batch))
         return batch
 
     def _hunter(self, target: Target) -> Hunter:

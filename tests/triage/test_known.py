@@ -1,5 +1,6 @@
 """Duplicates are told by removing the known cause, and generation steers around it."""
 
+from collections import Counter
 from random import Random
 
 import pytest
@@ -8,6 +9,7 @@ from campaign.config_file import load_config
 from campaign.slices import Blame, Slice
 from campaign.steering import Steering
 from campaign.worker import Worker
+from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
 from generators import dense
 from graphs.feedback import Scope
@@ -94,13 +96,24 @@ def test_a_shallow_bug_does_not_eat_the_budget():
     others = sorted(set(OPERATORS) - {"Neg", "Add", "Sub"})
     graph = {"exclude_ops": others, "dtypes": ["float32"]}
     base = {"graph": graph, "generators": {"dense": 1}, "rewrite": {"enabled": False}}
+    cases = 200
 
     def failures(causes):
         worker = Worker(load_config(None, base=base))
-        work = Slice(target, [], "0", 600, 200, [Blame(*item) for item in causes.items()])
+        work = Slice(target, [], "0", 600, cases, [Blame(*item) for item in causes.items()])
         harvest = worker.hunt(work)
         worker.close()
         assert (bool(harvest.findings), harvest.fault) == (not causes, "")
         return harvest.tallies[target.label].verdicts["error"]
 
-    assert failures(dict.fromkeys(bug.causes, bug.id)) < failures({}) / 4
+    # The first batch teaches the pattern. A tenth of the cases, give or take a batch, stay free.
+    most = 2 * adapter_for(target.name).pack + cases / 10
+    assert failures(dict.fromkeys(bug.causes, bug.id)) <= most < failures({})
+
+
+def test_one_case_in_ten_is_left_unsteered_whatever_the_batches():
+    steering, made, rng = Steering(), Counter(), Random(0)
+    for _ in range(500):
+        made[steering.is_on] += (size := rng.randint(0, 16))
+        steering.made(size)
+        assert abs(made[False] - made.total() / 10) <= 16
