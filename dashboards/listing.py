@@ -1,26 +1,16 @@
-"""Read the stored bugs. A SQLite store is read directly: importing MLflow alone takes seconds."""
+"""The stored bugs, for the commands that read them."""
 
-import sqlite3
-from collections import defaultdict
-from contextlib import closing, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dashboards.location import EXPERIMENT, Location
-from dashboards.records import CAUSES, DESCRIPTION, SUMMARY, Record
+from dashboards.records import Record
 from dashboards.rows import VERDICTS, Filter, Row
+from dashboards.skimming import skim
 from dashboards.statuses import checked_status
 from graphs.errors import UserError
 
 if TYPE_CHECKING:
     from dashboards.tracking import BugStore
-
-_EXPERIMENT = "SELECT experiment_id FROM experiments WHERE name = ? AND lifecycle_stage = 'active'"
-_TAGS = """
-SELECT runs.run_uuid, runs.start_time, tags.key, tags.value
-FROM runs JOIN tags ON tags.run_uuid = runs.run_uuid
-WHERE runs.experiment_id = ? AND runs.lifecycle_stage = 'active' AND tags.key NOT IN (?, ?)
-"""
 
 
 def stored_bugs(location: Location) -> list[Record]:
@@ -29,9 +19,8 @@ def stored_bugs(location: Location) -> list[Record]:
         if location.flags:
             raise UserError(f"nothing is stored in {location.sqlite_file}; check --tracking-uri")
         return []
-    if location.sqlite_file:
-        with suppress(sqlite3.Error, LookupError):  # MLflow reads it, or says what is wrong
-            return _read_directly(location.sqlite_file, location.experiment)
+    if (records := skim(location)) is not None:
+        return records
     from dashboards.tracking import BugStore, Experiment
 
     experiment = Experiment(location, create=False)
@@ -56,13 +45,3 @@ def open_store(location: Location) -> "BugStore":
     from dashboards.tracking import BugStore, Experiment
 
     return BugStore(Experiment(location, create=False))
-
-
-def _read_directly(path: Path, experiment: str) -> list[Record]:
-    runs: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
-    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=30)) as database:
-        (number,) = database.execute(_EXPERIMENT, [experiment]).fetchall()[0]
-        for run, created, key, value in database.execute(_TAGS, [number, DESCRIPTION, CAUSES]):
-            runs[run, created][key] = value or ""
-    records = (Record(run, created, tags) for (run, created), tags in runs.items())
-    return sorted((r for r in records if SUMMARY in r.tags), key=lambda record: record.age)

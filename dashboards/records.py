@@ -14,6 +14,7 @@ OWN = "mlflow.tensorhunt."
 SUMMARY, SYMPTOM, CAUSES = f"{OWN}summary", f"{OWN}symptom", f"{OWN}causes"
 SIGNATURE, HITS = f"{OWN}signature.", f"{OWN}hits."  # followed by a signature, or by a campaign
 WROTE = f"{OWN}wrote."  # followed by a tag that people may edit: a digest of what we put there
+IS_BUG = f"tags.`{OWN}bug` = '1'"  # a filter
 DESCRIPTION, NAME = "mlflow.note.content", "mlflow.runName"
 
 

@@ -17,6 +17,7 @@ from dashboards.records import (
     CAUSES,
     DESCRIPTION,
     HITS,
+    IS_BUG,
     NAME,
     OWN,
     SIGNATURE,
@@ -33,7 +34,6 @@ from triage.signatures import digest
 
 _TAG_LENGTH = 7500  # MLflow cuts at 8,000
 _TWIN_MILLISECONDS = 600_000
-_IS_BUG = f"tags.`{OWN}bug` = '1'"
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class BugStore:
 
     def records(self) -> list[Record]:
         with self._experiment.guarded():
-            return [record for record in self._experiment.runs(_IS_BUG) if record.summary]
+            return [record for record in self._experiment.runs(IS_BUG) if record.summary]
 
     def download(self, record: Record, folder: Path) -> Path:
         with self._experiment.guarded():
@@ -102,7 +102,7 @@ class BugStore:
         """
         digests = {digest([symptom]) for symptom in kept}
         with self._experiment.guarded():
-            for record in self._experiment.runs(f"{_IS_BUG} and tags.campaign = '{campaign}'"):
+            for record in self._experiment.runs(f"{IS_BUG} and tags.campaign = '{campaign}'"):
                 is_untouched = record.status == "new" and record.hits.keys() <= {campaign}
                 if is_untouched and not record.signatures and record.tags[SYMPTOM] not in digests:
                     self._client.delete_run(record.run)

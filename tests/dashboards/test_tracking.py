@@ -13,6 +13,8 @@ from dashboards.bundle import write_bundle
 from dashboards.listing import stored_bugs
 from dashboards.location import Location, redacted
 from dashboards.records import DESCRIPTION, pick
+from dashboards.server import HOST, serving
+from dashboards.skimming import skim
 from dashboards.tracking import BugStore, CampaignRun, Experiment, Sighting, TrackingError
 from graphs.errors import UserError
 from reducers.investigation import unconfirmed
@@ -125,6 +127,11 @@ def test_more_than_a_page_of_bugs_is_read_alike_directly_and_by_mlflow(experimen
     direct = [record.row() for record in stored_bugs(experiment.location)]
     assert len({row.id for row in direct}) == 1101
     assert direct == rows(store)
+    with serving(experiment.location, port := free_port()):
+        served = replace(experiment.location, uri=f"http://{HOST}:{port}")
+        assert [record.row() for record in skim(served)] == direct
+        with pytest.raises(UserError, match="there is no experiment"):
+            stored_bugs(replace(served, experiment="a typing error"))
 
 
 def test_a_bundle_is_fetched_by_the_start_of_its_id(store, save, tmp_path):
