@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from dashboards.tracking import BugStore, CampaignRun
 
 _PERIOD_SECONDS = 10
+_HITS_GROWTH = 1.25
 _POINTS = 50  # the period grows with the campaign's age, to this fraction of it
 
 
@@ -35,6 +36,12 @@ class _Seen:
     signatures: tuple[str, ...]
     versions: frozenset[str] = frozenset()
     causes: tuple[Cause, ...] = ()
+
+    def outdates(self, written: "_Seen") -> bool:
+        """A write takes several queries, which a few more hits are not worth before the end."""
+        return (
+            self.hits > _HITS_GROWTH * written.hits or replace(self, hits=written.hits) != written
+        )
 
 
 @dataclass(frozen=True)
@@ -131,7 +138,7 @@ class Mirror:
         try:
             run, store = self._stores = self._stores or self._connect()
             for key, seen in snapshot.bugs.items():
-                if self._written.get(key) != seen:
+                if key not in self._written or seen.outdates(self._written[key]):
                     causes = [cause.to_json() for cause in seen.causes]
                     sighting = Sighting(campaign, seen.hits, seen.signatures, seen.versions, causes)
                     try:  # once more if it fails: its run may just have been deleted or merged

@@ -28,6 +28,7 @@ from graphs.tensors import Array, portable
 
 _START_SECONDS = 300
 _POLL_SECONDS = 0.1
+_LISTING_SECONDS = 1
 _LOG_BYTES = 8000
 _CXX_ERROR = re.compile(r"(?<=\d: )error: .+")
 _RECYCLE_SECONDS = 1800
@@ -144,6 +145,8 @@ class _Child:
         lifeline, self._lifeline = os.pipe()
         self._buffer = bytearray()
         self.cpu_seconds = 0.0
+        self._offspring: list[psutil.Process] = []
+        self._listed = time.monotonic()
         ends = (requests, replies, lifeline)
         compiler = (adapter.module, adapter.listener and str(probe_path(adapter.listener)))
         try:
@@ -197,9 +200,8 @@ class _Child:
         header, blobs = reply
         if "error" in header:
             message, trace = (_printable(header[key]) for key in ("error", "trace"))
-            if (said := _CXX_ERROR.search(self._excerpt(from_start=True))) and said[
-                0
-            ] not in message:
+            said = _CXX_ERROR.search(self._excerpt(from_start=True))
+            if said and said[0] not in message:
                 message = message.replace("\n", f"\n{said[0]}\n", 1)  # its C++ compiler's stderr
             return Outcome(
                 failure=Failure("error", stage, message[:_LOG_BYTES], trace[-_LOG_BYTES:])
@@ -281,9 +283,14 @@ class _Child:
                 raise _Stopped("timeout")
 
     def _resident(self) -> int:
+        """Finding its children takes a look at every process on the machine, so that is rarer."""
+        if time.monotonic() - self._listed > _LISTING_SECONDS:
+            self._listed = time.monotonic()
+            with suppress(psutil.Error):
+                self._offspring = self._process.children(recursive=True)
         total = 0
-        with suppress(psutil.Error):
-            for process in (self._process, *self._process.children(recursive=True)):
+        for process in (self._process, *self._offspring):
+            with suppress(psutil.Error):
                 total += process.memory_info().rss
         return total
 
