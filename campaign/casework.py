@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from campaign.config import Config
@@ -12,7 +12,8 @@ from campaign.leases import Lease
 from campaign.ledger import Ledger
 from campaign.pairing import equivalents
 from campaign.staff import Seat, WorkerLost
-from compilers.sandbox import BrokenTarget, Setback
+from compilers.sandbox import BrokenTarget, GpuIsFull, Setback
+from compilers.trial import Target
 from reducers.investigation import Investigation, unconfirmed
 from triage.bench import Bench
 from triage.findings import Bug, Finding
@@ -22,7 +23,7 @@ from triage.scrutiny import WITNESSES
 _WIDEST = 4  # workers for one reduction; more would mostly test candidates that are not needed
 _SAMPLING = 4  # a symptom is looked into again whenever its hits have grown this many times
 _MOST_WAITING = 500  # a symptom that finds no room is taken up at a later hit
-_MOST_LOSSES = 3  # of workers, to one finding
+_MOST_LOSSES = 3  # of workers or of their GPU memory, to one finding
 _SETBACK_SECONDS = 5
 
 
@@ -42,9 +43,9 @@ class _OtherRelease(Exception):
 
 
 class Casework:
-    def __init__(self, config: Config, ledger: Ledger) -> None:
+    def __init__(self, config: Config, ledger: Ledger, targets: Sequence[Target]) -> None:
         self._config, self._ledger = config, ledger
-        self._jobs = [_Job(number, finding, False) for number, finding in ledger.open.items()]
+        self._jobs = [_Job(n, _resumed(found, targets), False) for n, found in ledger.open.items()]
         self._deadline = math.inf
         self._lent: dict[Seat, float] = {}  # since when
         self._spent = 0.0
@@ -70,7 +71,11 @@ class Casework:
         elif self._ledger.hit(finding.symptom, makers) and len(self._jobs) < _MOST_WAITING:
             symptom = self._ledger.symptoms[finding.symptom]
             is_due = not symptom.samples or symptom.hits >= _SAMPLING**symptom.samples / 2
-            if is_due and all(job.finding.symptom != finding.symptom for job in self._jobs):
+            # One from another release is no reason to wait: no worker may have that any more.
+            waiting = {
+                job.finding.symptom for job in self._jobs if job.finding.version == finding.version
+            }
+            if is_due and finding.symptom not in waiting:
                 repeat = symptom.samples > 0
                 self._jobs.append(_Job(self._ledger.take_up(finding), finding, repeat))
 
@@ -134,7 +139,7 @@ class Casework:
                 strays = await self._look_into(job, seat)
         except (_OtherRelease, Setback, WorkerLost) as error:
             await asyncio.sleep(_SETBACK_SECONDS * isinstance(error, Setback))
-            job.losses += isinstance(error, WorkerLost)
+            job.losses += isinstance(error, WorkerLost | GpuIsFull)  # the finding may be why
             if job.losses < _MOST_LOSSES:
                 self._jobs[self._jobs.index(job)] = replace(job, lease=Lease(), task=None)
                 return
@@ -187,10 +192,19 @@ class Casework:
             job.investigation.bug if job.investigation else unconfirmed(job.finding, strict=strict)
         )
         if job.losses >= _MOST_LOSSES and bug.doubt:
-            return replace(bug, doubt=f"{job.losses} workers were lost while they looked into it")
+            return replace(
+                bug, doubt=f"{job.losses} times, a worker died or ran out of memory on it"
+            )
         return bug
 
     def _settle(self, job: _Job, bug: Bug) -> None:
         self._jobs.remove(job)
         if news := self._ledger.settle(job.number, bug):
             self.new.append(news)
+
+
+def _resumed(finding: Finding, targets: Sequence[Target]) -> Finding:
+    """Overrides may have changed its target, and a worker has one sandbox for each label."""
+    old = finding.trial.target
+    now = next((t for t in targets if (t.name, t.label) == (old.name, old.label)), old)
+    return replace(finding, trial=replace(finding.trial, target=replace(now, options=old.options)))

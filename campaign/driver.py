@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from contextlib import suppress
+import traceback
 from importlib.metadata import version
 
 from campaign.casework import Casework
@@ -11,12 +11,11 @@ from campaign.config import Config
 from campaign.ledger import Ledger
 from campaign.schedule import Schedule
 from campaign.slices import Harvest
-from campaign.staff import Seat, Staff, WorkerLost
+from campaign.staff import NO_ROOM_SECONDS, Seat, Staff, WorkerLost
 from triage.findings import Bug
 
 _ROUND_SECONDS = 5  # between checkpoints, and between looks for room on the cluster
-_START_SECONDS = 120  # for the first worker
-_NO_ROOM_SECONDS = 45  # the same, where the cluster had no CPU free
+_START_SECONDS = 120  # for the first worker, where the cluster has a CPU free
 _STUCK_SECONDS = 3600  # for one slice; every compile in it has a limit of its own
 _SETBACK_SECONDS = 5
 _TICK_SECONDS = 0.1
@@ -30,7 +29,8 @@ def grace(budget: float) -> float:
 class Driver:
     def __init__(self, config: Config, ledger: Ledger, staff: Staff) -> None:
         self._config, self._ledger, self._staff = config, ledger, staff
-        self.casework, self._schedule = Casework(config, ledger), Schedule(config, ledger)
+        self.casework = Casework(config, ledger, staff.targets)
+        self._schedule = Schedule(config, ledger)
         self.problems: dict[str, str] = {}  # why some worker cannot run a target, by label
         self.warnings: list[str] = []  # until someone has shown them
         self.unfinished: list[Bug] = []  # after an interruption
@@ -64,14 +64,14 @@ class Driver:
 
     async def _keep_time(self) -> None:
         """The budget starts with the first worker. Nothing outlasts it by more than two graces."""
-        now = began = next_round = time.monotonic()
-        end = now + (_START_SECONDS if self._staff.cpus >= 1 else _NO_ROOM_SECONDS)
+        now = next_round = time.monotonic()
+        end = now + (_START_SECONDS if self._staff.cpus >= 1 else NO_ROOM_SECONDS)
         while not self.interrupted and now < end and not self._is_over():
             if now >= next_round:
                 next_round = now + _ROUND_SECONDS
                 self._ledger.checkpoint()
                 self._hire()
-                self._check_room(now - began)
+                self._check_room()
             await asyncio.sleep(_TICK_SECONDS)
             for task in [task for task in self._tasks if task.done()]:
                 self._tasks.remove(task)
@@ -92,42 +92,48 @@ class Driver:
         return now + 2 * allowed
 
     def _is_over(self) -> bool:
-        """Once time is up, workers that have not started are not awaited."""
-        states = {seat.state for seat in self._staff.seats}
+        """A worker is not awaited once time is up, nor for ever where no other could test."""
+        is_hopeless = not any(tally.tested for tally in self._ledger.progress.tallies.values())
+        states = {s.state for s in self._staff.seats if not (is_hopeless and s.has_no_room)}
         return "working" not in states if self._time_is_up else states == {"retired"}
 
     def _hire(self) -> None:
         if not self._time_is_up:
             self._tasks |= {asyncio.create_task(self._serve(seat)) for seat in self._staff.hire()}
 
-    def _check_room(self, waited: float) -> None:
-        """Ray lets a request that it cannot meet wait for ever, and says nothing."""
-        for pool in self._staff.pools if waited > _NO_ROOM_SECONDS else ():
-            if all(s.state == "starting" for s in self._staff.seats if s.pool.gpus == pool.gpus):
+    def _check_room(self) -> None:
+        for pool in self._staff.pools:
+            if any(seat.has_no_room for seat in self._staff.seats if seat.pool.gpus == pool.gpus):
                 labels = ", ".join(target.label for target in pool.targets)
                 wanted = f"1 CPU and {pool.gpus:g} GPUs"
-                self.warnings.append(
-                    f"{labels}: no worker has started; is there a node with {wanted}?"
-                )
+                self.warnings.append(f"{labels}: a worker waits for a node with {wanted} free")
 
     async def _serve(self, seat: Seat) -> None:
-        with suppress(WorkerLost):
+        try:
             await self._seat(seat)
-            while seat.hunts and seat.state == "working":
-                share, reducing = self._config.reduce.share, self.casework.seconds
-                spare = share * (self._hunted + reducing) - reducing
-                may_help = self._time_is_up or spare > self._config.reduce.time / 2
-                if (self._time_is_up or spare >= 0) and await self.casework.employ(
-                    seat, self._schedule.cost, as_helper=may_help
-                ):
-                    continue
-                if self._time_is_up:
-                    break
-                await self._hunt(seat)
+            await self._keep_busy(seat)
+        except WorkerLost:
+            pass
+        except Exception as error:  # one odd node must not end a night
+            self._ledger.fault(traceback.format_exc())
+            self.problems |= {t.label: f"a worker failed: {error}" for t in seat.pool.targets}
         if seat.state == "lost":
             self.warnings.append("a worker was lost; another takes its place where there is room")
         else:
             seat.state = "retired"
+
+    async def _keep_busy(self, seat: Seat) -> None:
+        while seat.hunts and seat.state == "working":
+            share, reducing = self._config.reduce.share, self.casework.seconds
+            spare = share * (self._hunted + reducing) - reducing
+            may_help = self._time_is_up or spare > self._config.reduce.time / 2
+            if (self._time_is_up or spare >= 0) and await self.casework.employ(
+                seat, self._schedule.cost, as_helper=may_help
+            ):
+                continue
+            if self._time_is_up:
+                return
+            await self._hunt(seat)
 
     async def _seat(self, seat: Seat) -> None:
         """On a cluster, only the worker can say which compilers its machine has."""
@@ -177,5 +183,9 @@ class Driver:
             self._ledger.repeat(bug_id, release, makers)
         for symptom, finding in harvest.findings.items():
             self.casework.consider(finding, harvest.hits[symptom])
+        for family in self._ledger.crowded:
+            self.warnings.append(
+                f"{family}: too many symptoms, so new ones are dropped; see `suppress`"
+            )
         if harvest.fault:
             self._ledger.fault(harvest.fault)

@@ -102,7 +102,7 @@ class Journal:
                 kind = record["kind"]
             except (ValueError, KeyError, TypeError) as error:
                 raise UserError(
-                    f"{self._path}, line {number} is corrupt; delete that line"
+                    f'{self._path}, line {number} is corrupt; replace it with {{"kind": "lost"}}'
                 ) from error
             if kind == "start" and record["format"] != FORMAT:
                 raise UserError(f"{self._path} has format {record['format']}; upgrade tensorhunt")

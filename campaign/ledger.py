@@ -13,7 +13,8 @@ from dashboards.unpacking import ARCHIVE
 from triage.findings import Bug, Finding
 from triage.known import Cause
 
-_MOST_SYMPTOMS = 5000  # a message that defeats normalization makes one for every case
+# Of one compiler and verdict: a message that defeats normalization makes one for every case.
+_MOST_SYMPTOMS = 1000
 
 
 @dataclass
@@ -58,6 +59,7 @@ class Ledger:
         self.causes: dict[Cause, str] = {}  # to the id of its bug
         self.symptoms: dict[str, Symptom] = defaultdict(Symptom)
         self.open: dict[int, Finding] = {}  # not yet settled, by number
+        self.crowded: set[str] = set()  # compilers and verdicts with no room for more symptoms
         self.faults: list[str] = []
         self.problem = ""  # why something is not on disk yet
         self._findings = self._records = 0
@@ -88,8 +90,11 @@ class Ledger:
 
     def hit(self, name: str, makers: Mapping[str, int]) -> bool:
         """Count hits of a symptom. False if there is no room for another."""
-        if name not in self.symptoms and len(self.symptoms) >= _MOST_SYMPTOMS:
-            return False
+        if name not in self.symptoms:
+            family = " ".join(name.split()[:2])
+            if sum(known.startswith(family) for known in self.symptoms) >= _MOST_SYMPTOMS:
+                self.crowded.add(family.rstrip(":"))
+                return False
         symptom = self.symptoms[name]
         symptom.hits += sum(makers.values())
         (self.entries[symptom.bug].makers if symptom.bug else symptom.unassigned).update(makers)
@@ -100,9 +105,11 @@ class Ledger:
         self.entries[bug_id].versions.add(version)
 
     def take_up(self, finding: Finding) -> int:
-        self.journal.append({"kind": "finding", "finding": finding.to_json()})
+        number = self._findings + 1
+        self.journal.append({"kind": "finding", "number": number, "finding": finding.to_json()})
         self._records += 1
-        return self._open(finding)
+        self._open(number, finding)
+        return number
 
     def known(self, bug: Bug) -> str | None:
         """The id of the bug that this one is another showing of."""
@@ -174,25 +181,27 @@ class Ledger:
             case "start":
                 self.config = record["config"]
             case "finding":
-                self._open(Finding.from_json(record["finding"]))
+                number = record.get("number", self._findings + 1)
+                self._open(number, Finding.from_json(record["finding"]))
             case "settled":
                 self._close(record)
             case "fault":
                 self.faults.append(record["trace"])
 
-    def _open(self, finding: Finding) -> int:
-        self._findings += 1
-        self.open[self._findings] = finding
+    def _open(self, number: int, finding: Finding) -> None:
+        self._findings, self.open[number] = number, finding
         self.symptoms[finding.symptom].samples += 1
-        return self._findings
 
     def _close(self, record: Record) -> None:
-        finding, bug_id = self.open.pop(record["finding"]), record["id"]
+        finding, bug_id = self.open.pop(record["finding"], None), record["id"]
         entry, causes = self.entries[bug_id], list(map(Cause.from_json, record["causes"]))
         if "bug" in record:
             entry.bug = Bug.from_json(record["bug"])
         self.acquaint(bug_id, record["signatures"], causes)
         entry.causes = list(dict.fromkeys([*entry.causes, *causes]))
+        if finding is None:  # its line was corrupt
+            entry.makers["unknown"] += 1
+            return
         entry.versions.add(finding.version)
         symptom, maker = self.symptoms[finding.symptom], finding.trial.case.maker
         if symptom.bug and symptom.bug != bug_id:  # its hit was counted for another bug

@@ -38,7 +38,8 @@ def plan_pools(
         size = left
         if shape:
             fair = min(gpus / len(shares[position:]), gpus - sum(shares[position + 1 :]))
-            size = max(1, min(int(fair / shape + 1e-9), left - waiting + 1))
+            to_a_card = int(1 / shape + 1e-9)  # no share spans two
+            size = max(1, min(int(fair * to_a_card + 1e-9), left - waiting + 1))
         pools.append(Pool(shape, size, [target for target in targets if target.gpus == shape]))
         left, gpus = left - size, gpus - size * shape
     return pools

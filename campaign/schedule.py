@@ -27,7 +27,6 @@ class Schedule:
         self._causes = 0  # of the ledger's, among the facts
         self._promised: dict[str, float] = defaultdict(float)  # seconds in slices under way
         self._promised_cases = 0.0
-        self._barren: dict[str, int] = defaultdict(int)
 
     def cost(self, label: str) -> float:
         """Seconds for one program; 0 before the first."""
@@ -77,8 +76,8 @@ class Schedule:
         self._facts += (fact for fact in harvest.news if fact not in self._held)
         self._held.update(harvest.news)
         is_barren = not harvest.cases and not harvest.setback and work.seconds >= _SLICE_SECONDS
-        self._barren[lead] = self._barren[lead] + 1 if is_barren else 0
-        if self._barren[lead] < _BARREN_SLICES or harvest.broken:
+        seat.barren[lead] = seat.barren[lead] + 1 if is_barren else 0
+        if seat.barren[lead] < _BARREN_SLICES or harvest.broken:
             return harvest.broken
         return {lead: f"{lead} supports no graph that the `graph` settings allow; widen them"}
 

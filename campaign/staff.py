@@ -1,5 +1,7 @@
 """The workers of a campaign. A lost one is replaced, and a node that joins gets its share."""
 
+import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -8,6 +10,8 @@ from typing import Any, Literal, Protocol
 from campaign.pools import Pool, plan_pools
 from compilers.trial import Target
 from graphs.errors import UserError
+
+NO_ROOM_SECONDS = 45
 
 
 class WorkerLost(Exception):
@@ -40,6 +44,13 @@ class Seat:
     runs: list[Target] = field(default_factory=list)  # those, and the ones to ask as witnesses
     versions: dict[str, str] = field(default_factory=dict)  # by label, once it has run there
     heard: int = 0  # so many of the campaign's facts
+    barren: Counter[str] = field(default_factory=Counter)  # slices in a row without a case
+    hired: float = field(default_factory=time.monotonic)
+
+    @property
+    def has_no_room(self) -> bool:
+        """Ray lets a request that it cannot meet wait for ever, and says nothing."""
+        return self.state == "starting" and time.monotonic() > self.hired + NO_ROOM_SECONDS
 
     async def call(self, method: str, *args: Any) -> Any:
         try:
@@ -66,7 +77,8 @@ class Staff:
                 seat.remote.dismiss()
         self.seats = [seat for seat in self.seats if seat.state != "lost"]
         placed = [seat for seat in self.seats if seat.state != "starting"]
-        if len(placed) == len(self.seats):  # else Ray's figures are about to change
+        waiting = (seat for seat in self.seats if seat.state == "starting")
+        if all(seat.has_no_room for seat in waiting):  # else Ray's figures are about to change
             cpus, gpus = self._machines.free()
             cpus, gpus = cpus + len(placed), gpus + sum(seat.pool.gpus for seat in placed)
             with suppress(UserError):  # too little is left just now; the old plan waits for more

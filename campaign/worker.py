@@ -37,10 +37,12 @@ class Worker:
 
     def missing(self, targets: Sequence[Target], release: str) -> dict[str, str]:
         """The targets that this machine lacks, and why. `release` is the driver's tensorhunt."""
+        problem = ""
         if (own := version("tensorhunt")) != release:
             problem = f"{platform.node()} has tensorhunt {own}; install {release} there too"
-            return {target.label: problem for target in targets}
-        return {target.label: why for target in targets if (why := why_missing(target))}
+        elif lacking := self._config.generators.keys() - all_generators().keys():
+            problem = f"{platform.node()} lacks the plug-in of the generator {min(lacking)}"
+        return {t.label: why for t in targets if (why := problem or why_missing(t))}
 
     def perform(
         self, task: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]
@@ -51,9 +53,10 @@ class Worker:
         self._bench.close()
 
     def hunt(self, work: Slice) -> Harvest:
-        harvest, deadline = Harvest(), time.monotonic() + work.seconds
+        harvest = Harvest()
         turn = Turn(work, Random(work.seed), self._known, harvest)
-        self._hear(turn)
+        self._hear(turn)  # it starts the sandboxes, which can take longer than a slice
+        deadline = time.monotonic() + work.seconds
         while time.monotonic() < deadline and harvest.cases < work.cases:
             if harvest.broken or harvest.setback:
                 break

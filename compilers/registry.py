@@ -1,6 +1,7 @@
 """Find adapters by name, and tell whether their compilers are installed."""
 
 import difflib
+import platform
 import subprocess
 from collections.abc import Mapping
 from functools import cache
@@ -75,6 +76,8 @@ def check_options(target: Target) -> None:
 
 def why_missing(target: Target) -> str | None:
     """What keeps the target from running on this machine. Quick: it imports no compiler."""
+    if target.name not in adapters():
+        return f"{target.label}: {platform.node()} lacks the plug-in that adds {target.name}"
     adapter = adapter_for(target.name)
     python = python_for(adapter, target)
     try:

@@ -31,6 +31,7 @@ _POLL_SECONDS = 0.1
 _LISTING_SECONDS = 1
 _LOG_BYTES = 8000
 _CXX_ERROR = re.compile(r"(?<=\d: )error: .+")
+_CUDA_BYTES = 4 * 2**30  # of host memory, for CUDA's own libraries
 _RECYCLE_SECONDS = 1800
 _RECYCLE_GROWTH = 2**29
 
@@ -41,6 +42,10 @@ class BrokenTarget(UserError):
 
 class Setback(BrokenTarget):
     """It cannot run just now, as for want of disk or memory. That is no bug, and may pass."""
+
+
+class GpuIsFull(Setback):
+    """Its neighbours on the card may be why, or the program itself."""
 
 
 class Abandoned(Exception):
@@ -104,7 +109,9 @@ class Sandbox:
             self.close()
         if on_gpu and GPU_IS_FULL.search(said):
             self.close()
-            raise Setback(f"{target.label} ran out of GPU memory; give it a larger share of `gpus`")
+            raise GpuIsFull(
+                f"{target.label} ran out of GPU memory; give it a larger share of `gpus`"
+            )
         self._require_disk(said)
         if any(sign in failure.message[:400] for sign in BROKEN_SETUP):
             raise BrokenTarget(f"{target.label} cannot run here: {failure.message[:400]}")
@@ -137,7 +144,8 @@ class Sandbox:
 
 class _Child:
     def __init__(self, adapter: Adapter, target: Target, abandoned: Event) -> None:
-        self._memory, self._abandoned = target.memory, abandoned
+        self._memory = target.memory + _CUDA_BYTES * (target.device == "cuda")
+        self._abandoned = abandoned
         self._folder = Path(tempfile.mkdtemp(prefix="tensorhunt-"))
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 (closed by `end`)
         requests, self._requests = os.pipe()
@@ -178,7 +186,7 @@ class _Child:
         self.version: str = greeting["version"]
         self.machine: Mapping[str, str] = greeting["machine"]
         self._born = self._weighed = time.monotonic()
-        self._weight = self._resident()
+        self._weight = 0  # once its first program has loaded what a compiler loads lazily
 
     def run(self, program: Program, inputs: Mapping[str, Array], timeout: float) -> Outcome:
         arrays = {name: portable(value) for name, value in inputs.items()}
@@ -198,6 +206,7 @@ class _Child:
             reason = stopped.reason or f"no result after {timeout:g} s"
             return Outcome(failure=Failure(stopped.kind, stage, reason, self._excerpt()))
         header, blobs = reply
+        self._weight = self._weight or self._resident()
         if "error" in header:
             message, trace = (_printable(header[key]) for key in ("error", "trace"))
             said = _CXX_ERROR.search(self._excerpt(from_start=True))
@@ -223,7 +232,7 @@ class _Child:
     def is_worn(self) -> bool:
         """Whether it is time for a new process, before a leak turns into a finding."""
         now = time.monotonic()
-        if now - self._weighed < 1:
+        if not self._weight or now - self._weighed < 1:
             return False
         self._weighed = now
         allowed = min(_RECYCLE_GROWTH, (self._memory - self._weight) / 2)

@@ -1,3 +1,4 @@
+import gc
 import os
 from dataclasses import replace
 
@@ -118,3 +119,30 @@ def test_a_running_campaign_cannot_be_resumed(home):
     journal = Journal.create(home)
     with pytest.raises(UserError, match="still running"):
         Journal.reopen(home, journal.id)
+
+
+@pytest.mark.parametrize("corrupt", range(4))
+def test_a_corrupt_line_that_is_replaced_as_advised_costs_only_itself(home, finding, corrupt):
+    ledger = Ledger(Journal.create(home))
+    for signature in (2 * A, "b" * 16):
+        ledger.settle(ledger.take_up(finding), signed(finding, signature))
+    path = ledger.journal.folder / "journal.jsonl"
+    lines = path.read_text().splitlines(keepends=True)
+    path.write_text("".join([*lines[:corrupt], "?\n", *lines[corrupt + 1 :]]))
+    with pytest.raises(UserError, match=f"line {corrupt + 1} is corrupt") as raised:
+        reopened(ledger, home)
+    advice = str(raised.value).partition("replace it with ")[2]
+    del raised  # and with it the journal that was open
+    gc.collect()
+    path.write_text(path.read_text().replace("?\n", f"{advice}\n"))
+    again = reopened(ledger, home)
+    assert len(again.bugs) + len(again.open) == 2
+    assert all(entry.hits for entry in again.entries.values())
+
+
+def test_a_noisy_message_crowds_out_no_other_compiler_or_verdict(home):
+    ledger = Ledger(Journal.create(home))
+    room = [ledger.hit(f"tvm: error: noise {n}", {"dense": 1}) for n in range(1001)]
+    assert (room.count(False), ledger.crowded) == (1, {"tvm: error"})
+    assert ledger.hit("tvm: wrong value at Add", {"dense": 1})
+    assert ledger.hit("xla: error: noise", {"dense": 1})
