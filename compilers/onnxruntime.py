@@ -50,7 +50,7 @@ def build():
     options = ort.SessionOptions()
     options.graph_optimization_level = ort.GraphOptimizationLevel.{level}
     options.intra_op_num_threads = 1
-    session = ort.InferenceSession("model.onnx", options, providers={providers!r}{disabled})
+    session = ort.InferenceSession("model.onnx", options, providers={providers!r}{more})
 {checks}{run}"""
 
 _ON_GPU = """\
@@ -113,7 +113,8 @@ class OnnxRuntime(Adapter):
         source = _PROGRAM.format(
             imports="" if plain else "import ctypes\n\nimport numpy as np\n",
             level=self._level(trial),
-            disabled=f", disabled_optimizers=set({trial.disabled})" if trial.disabled else "",
+            more=f", disabled_optimizers=set({trial.disabled})" * bool(trial.disabled)
+            + ", enable_fallback=0" * (target.device == "cuda"),
             providers=_PROVIDERS[target.device],
             checks=_ON_GPU if target.device == "cuda" else "",
             run=_RUN if plain else _RUN_BFLOAT16.format(names=halves),

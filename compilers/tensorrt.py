@@ -14,6 +14,8 @@ _LACKING = ("float64", "int16", "uint16", "uint32", "uint64")
 _LEVELS = "optimization levels above 0"
 
 _PROGRAM = """\
+import gc
+
 import tensorrt as trt
 import torch
 
@@ -47,6 +49,7 @@ def checked(result):
 
 
 def build():
+    gc.collect()  # while an earlier builder lives, TensorRT keeps to its logger
     builder = trt.Builder(logger)
     network = builder.create_network()
     parser = trt.OnnxParser(network, logger)

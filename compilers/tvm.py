@@ -32,6 +32,9 @@ def build():
 _ON_GPU = """\
     if not device.exist:
         raise ImportError("TVM finds no GPU, or was built without CUDA")
+    if not shutil.which("nvcc"):
+        raise ImportError("put nvcc on the PATH: without it TVM always compiles with fast math")
+    os.environ.update(TVM_CUDA_COMPILE_MODE="nvcc", TVM_CUDA_NVCC_NO_FAST_MATH="1")
 """
 _DISABLING = """
 build_with_all_passes = build
@@ -90,7 +93,8 @@ class Tvm(Adapter):
         machine = "llvm" if target.device == "cpu" else "cuda"
         plain = _LLVM in trial.disabled and machine == "llvm"
         source = _PROGRAM.format(
-            imports="import numpy as np\n" if shapes else "",
+            imports="import os\nimport shutil\n\n" * (machine == "cuda")
+            + "import numpy as np\n" * shapes,
             pipeline='    module = relax.get_pipeline("zero")(module)\n' if fused else "",
             device=target.device,
             checks=_ON_GPU * (target.device == "cuda"),

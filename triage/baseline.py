@@ -54,8 +54,12 @@ def stand_ins(graph: Graph, baseline: Sequence[Array | None]) -> Mapping[str, Bo
         if value is None or (declared == UNKNOWN and TensorType.of(value).dtype not in FLOATS):
             continue
         exact = Bounds.of(value if declared == UNKNOWN else value.astype(declared.dtype))
-        if exact.is_float:
-            allowed = tolerance(graph) * np.max(exact.magnitude, initial=1)
-            exact = Bounds.between(exact.dtype, exact.lo - allowed, exact.hi + allowed, exact.free)
-        found[name] = exact
+        found[name] = loosened(exact, tolerance(graph))
     return found
+
+
+def loosened(bounds: Bounds, share: float) -> Bounds:
+    if not bounds.is_float:
+        return bounds
+    allowed = share * np.max(bounds.magnitude, initial=1)
+    return Bounds.between(bounds.dtype, bounds.lo - allowed, bounds.hi + allowed, bounds.free)

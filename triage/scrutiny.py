@@ -9,6 +9,7 @@ from compilers.trial import Target, Trial
 from graphs.case import Case
 from graphs.errors import MayTrap
 from graphs.reference import evaluate
+from triage.baseline import loosened, tolerance
 from triage.bench import Bench
 from triage.signatures import same_complaint
 from triage.verdicts import Kind, Verdict
@@ -55,12 +56,24 @@ def find_doubt(bench: Bench, trial: Trial, verdict: Verdict, witnesses: Mapping[
         baseline = bench.judge(trial.choosing(optimize=False))
         if baseline.kind.is_bug or baseline.kind is Kind.UNSUPPORTED:
             return f"it fails uncompiled too: {baseline.detail}"
+    if verdict.kind.is_mismatch and _may_be_fast_convolution(bench, trial):
+        return "it is only just off, and a GPU may convolve by Winograd's method or by FFT"
     alike = (Kind.WRONG, Kind.IMPRECISE) if verdict.kind.is_mismatch else (verdict.kind,)
     against = [label for label, kind in witnesses.items() if kind in alike]
     passing = (Kind.OK,) if verdict.kind.is_mismatch else (Kind.OK, Kind.UNDECIDED)
     if len(against) > sum(kind in passing for kind in witnesses.values()):
         return f"{' and '.join(against)} cannot satisfy the reference either"
     return ""
+
+
+def _may_be_fast_convolution(bench: Bench, trial: Trial) -> bool:
+    """Those methods round where a direct sum is exact, and spread the error over a whole tile."""
+    graph = trial.case.graph
+    if trial.target.device != "cuda" or not any("Conv" in node.op for node in graph.nodes):
+        return False
+    bounds = evaluate(trial.case, outputs_only=True)
+    loose = {name: loosened(bounds[name], tolerance(graph)) for name in graph.outputs}
+    return not bench.judge(trial, loose).kind.is_bug
 
 
 def is_disputed(bench: Bench, trial: Trial, verdict: Verdict) -> bool:

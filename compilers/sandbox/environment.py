@@ -21,8 +21,11 @@ _IN_USE_SECONDS = 600  # another sandbox may still be building on a file this yo
 
 _LEAST_FREE_BYTES = 2**24
 _SECRET = re.compile(
-    r"^(MLFLOW|DATABRICKS|RAY_JOB)_|TOKEN($|_)|SECRET|PASSWORD|CREDENTIAL|_KEY($|_)|CONNECTION_STRING"
+    r"^(MLFLOW|DATABRICKS|RAY_JOB)_|TOKEN($|_)|SECRET|PASSW|CREDENTIAL|CONNECTION_STRING|"
+    r"(_|API)KEY($|_)|_(PWD|PASS|AUTH)$",
+    re.IGNORECASE,
 )
+_LOGIN = re.compile(r"://[^/\s]*@")
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
@@ -31,7 +34,11 @@ def inherited_environment() -> dict[str, str]:
 
     Also less what Ray put on the path: a job's `torch.py` must not shadow the compiler.
     """
-    environment = {name: value for name, value in os.environ.items() if not _SECRET.search(name)}
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not (_SECRET.search(name) or _LOGIN.search(value))
+    }
     entries = environment.pop("PYTHONPATH", "").split(os.pathsep)
     from_ray = ("working_dir_files", "thirdparty_files")
     kept = [str(Path(e).absolute()) for e in entries if e and not any(m in e for m in from_ray)]

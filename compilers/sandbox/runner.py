@@ -110,6 +110,14 @@ def _run(run: Any, header: dict[str, Any], blobs: list[bytes]) -> list[Any]:
     return [x if x is not None and x.dtype.kind in "biuf" else None for x in results]
 
 
+def _trace(error: Exception) -> str:
+    """Apart from `main`, whose variables would keep the failed program's objects alive."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename == __file__:
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames))
+
+
 def main() -> None:
     del sys.path[0]  # this folder
     requests, replies, lifeline = (int(argument) for argument in sys.argv[1:4])
@@ -144,11 +152,7 @@ def main() -> None:
                 [b"" if x is None else x.tobytes() for x in results],
             )
         except Exception as error:
-            frames = error.__traceback__
-            while frames and frames.tb_frame.f_code.co_filename == __file__:
-                frames = frames.tb_next
-            trace = "".join(traceback.format_exception(type(error), error, frames))
-            send({"error": f"{type(error).__name__}: {error}", "trace": trace})
+            send({"error": f"{type(error).__name__}: {error}", "trace": _trace(error)})
 
 
 if __name__ == "__main__":

@@ -14,11 +14,17 @@ BROKEN_SETUP = (
     "Device API cuda is not enabled",
     "CUDA driver version is insufficient",
     "no CUDA-capable device",
+    "Cannot find CUDA",
+    "Can not find nvcc compiler",
+    "Can not find g++ compiler",
+    "Cannot find a working triton installation",
+    "too old to be supported by the triton",
 )
 
 GPU_IS_FULL = re.compile(
     r"OutOfMemory|OUT_OF_MEMORY|RESOURCE_EXHAUSTED|cudaErrorMemoryAllocation|ALLOC_FAILED|"
-    r"Failed to allocate memory|CUDA\b.{0,40}out of memory"
+    r"Failed to allocate memory|CUDA\b.{0,40}out of memory|Can not allocate .* from cuda",
+    re.IGNORECASE,
 )
 
 # After one of these, every later call in the process fails as well.

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from compilers.registry import adapter_for, why_missing
-from compilers.sandbox import BrokenTarget, Sandbox, Setback
+from compilers.sandbox import BrokenTarget, GpuIsFull, Sandbox, Setback
 from compilers.sandbox.environment import prune
 from compilers.trial import Program, Target, Trial
 from tests.commands import are_gone, background, wait_for
@@ -110,3 +110,39 @@ def test_a_cuda_error_gets_a_new_process_and_a_full_card_is_no_bug(bench):
     assert bench.judge(poisoned).detail != bench.judge(poisoned).detail  # each names its process
     with pytest.raises(Setback, match="GPU memory"):
         bench.judge(Trial(case, replace(poisoned.target, options={"cuda-full": "Neg"})))
+
+
+@pytest.mark.parametrize(
+    ("message", "meaning"),
+    [
+        ("Can not allocate 12 MiB from cuda:0 device", GpuIsFull),
+        ("Error Code 1: Cuda Runtime (out of memory)", GpuIsFull),
+        ("Can not find nvcc compiler.", BrokenTarget),
+        ("Cannot find a working triton installation.", BrokenTarget),
+    ],
+)
+def test_a_fault_of_the_machine_is_no_outcome(bench, message, meaning):
+    box = bench.sandbox(Target("planted", "poisoned", None, "cuda"))
+    with pytest.raises(meaning):
+        box.run(Program(f"raise RuntimeError({message!r})"), {})
+
+
+def test_a_failed_program_is_let_go(sandbox):
+    keeper = "import sys, weakref\nclass Held: pass\ndef build():\n    held = Held()\n"
+    assert sandbox.run(Program(f"{keeper}    sys.held = weakref.ref(held)\n    1 / 0"), {}).failure
+    assert sandbox.run(program("[np.array(os.sys.held() is None)]"), {}).outputs == [True]
+
+
+def test_what_the_first_program_loads_is_no_leak_but_later_growth_is(sandbox):
+    def process(megabytes):
+        grow = f"setattr(os, str(time.time()), np.ones({megabytes} * 2**17)) or time.sleep(1.1)"
+        return sandbox.run(program(f"{grow} or [np.array(os.getpid())]"), {}).outputs
+
+    assert process(235) == process(135) != process(0)
+
+
+def test_credentials_are_kept_from_it(sandbox, monkeypatch):
+    for name in ("MYSQL_PWD", "DB_PASS", "hf_token", "OPENAI_APIKEY", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, "hunter2")
+    monkeypatch.setenv("DATABASE_URL", "postgresql://me:hunter2@host/db")
+    assert sandbox.run(program("[np.array('hunter2' in str(os.environ))]"), {}).outputs == [False]

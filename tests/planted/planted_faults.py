@@ -11,6 +11,7 @@ from compilers.tilelang import TileLang
 # The fault strikes graphs that hold the operator.
 EFFECTS = {
     "wrong": "outputs = [np.asarray(x + x.dtype.type(1)) for x in outputs]",
+    "rounded": "outputs = [np.asarray(x + x.dtype.type(1e-4)) for x in outputs]",
     "flaky": "on = turn() % 3 > 0; outputs = [np.asarray(x + x.dtype.type(on)) for x in outputs]",
     "error": "raise RuntimeError('planted at 0x%x' % id(outputs))",
     "segfault": "ctypes.string_at(0)",
@@ -58,7 +59,7 @@ with open({!r}, "a") as log:
 class Planted(OnnxRuntime):
     options: ClassVar = {
         **OnnxRuntime.options,
-        **dict.fromkeys(EFFECTS, (None, "Neg", "Abs", "Relu", "Floor", "Transpose", "any")),
+        **dict.fromkeys(EFFECTS, (None, "Neg", "Abs", "Relu", "Floor", "Transpose", "Conv", "any")),
         "needs": ("nothing", "optimizer"),
         "beside": (None, "Abs"),
     }

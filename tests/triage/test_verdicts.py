@@ -97,3 +97,16 @@ def test_a_declined_node_is_found_beside_a_value_of_unknown_type(bench):
     { y = Atan(x) w = NonZero(z) }"""
     verdict = bench.judge(Trial(case_from(text, x=[1, 2], z=[0, 1]), Target.named("onnxruntime")))
     assert verdict.declined == ("Atan(float64)",)
+
+
+@pytest.mark.parametrize(
+    ("device", "effect", "is_doubted"),
+    [("cuda", "rounded", True), ("cuda", "wrong", False), ("cpu", "rounded", False)],
+)
+def test_a_convolution_that_a_gpu_rounds_is_only_a_suspect(bench, device, effect, is_doubted):
+    text = "(float[1,1,3] x, float[1,1,3] w) => (float[1,1,1] y) { y = Conv(x, w) }"
+    target = Target("planted", f"on {device}", None, device, options={effect: "Conv"})
+    trial = Trial(case_from(text, x=[[[1, 2, 3]]], w=[[[1, 1, -1]]]), target)
+    verdict = bench.judge(trial)
+    assert verdict.kind is Kind.WRONG
+    assert bool(find_doubt(bench, trial, verdict, {})) == is_doubted
