@@ -1,17 +1,27 @@
 """What a campaign's config may say."""
 
 import difflib
+import os
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from campaign.values import interpreter, seconds, size
-from compilers.registry import adapters
+from compilers.registry import adapters, check_options
 from compilers.trial import Target
 from generators import all_generators
+from graphs.errors import UserError
 from graphs.feedback import Scope
 from graphs.operators import OPERATORS
 from graphs.tensors import DTYPES
@@ -70,7 +80,7 @@ def _one_of(noun: str, known: Collection[str], word: str) -> str:
 
 
 def _absolute(path: str) -> str:
-    return str(Path(path).expanduser().absolute())
+    return str(Path(os.path.expanduser(path)).absolute())  # noqa: PTH111 (Path raises on ~nobody)
 
 
 Text = Annotated[str, BeforeValidator(_text), Field(min_length=1, max_length=200)]
@@ -122,9 +132,13 @@ class Compiler(Section):
         return {"name": value} if isinstance(value, str) else value
 
     @model_validator(mode="after")
-    def _gpus_need_cuda(self) -> Self:
+    def _fits_its_compiler(self) -> Self:
         if self.gpus and self.target().device == "cpu":
             raise ValueError("gpus is set, so add device: cuda")
+        try:
+            check_options(self.target())
+        except UserError as error:
+            raise ValueError(str(error)) from error
         return self
 
     def target(self) -> Target:
@@ -220,11 +234,17 @@ class Config(Section):
     tracking: Tracking = Tracking()
     fail_on_new: bool = False
 
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        labels = [compiler.target().label for compiler in self.compilers or ()]
+    @field_validator("compilers")
+    @classmethod
+    def _distinct(cls, compilers: list[Compiler] | None) -> list[Compiler] | None:
+        labels = [compiler.target().label for compiler in compilers or ()]
         if twice := [label for label in labels if labels.count(label) > 1]:
-            raise ValueError(f"compilers: {twice[0]!r} is listed twice; give one of them a label")
-        if not any(self.generators.values()):
-            raise ValueError("generators: give at least one a share above 0")
-        return self
+            raise ValueError(f"{twice[0]!r} is listed twice; give one of them a label")
+        return compilers
+
+    @field_validator("generators")
+    @classmethod
+    def _some_share(cls, shares: dict[str, float]) -> dict[str, float]:
+        if not any(shares.values()):
+            raise ValueError("give at least one a share above 0")
+        return shares

@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from campaign.config import Compiler, Config, suggestion
-from compilers.registry import check_options
+from dashboards.location import redacted
 from graphs.errors import UserError
 
 _MAX_BYTES = 2**20
@@ -21,6 +21,10 @@ Key = tuple[str | int, ...]
 
 class _Loader(yaml.SafeLoader):
     """YAML 1.1 would read `1:30` as 90, `010` as 8 and a date as an object; here they stay text."""
+
+    def construct_scalar(self, node: Any) -> str:
+        """JSON escapes a character beyond 16 bits as two halves, which YAML leaves apart."""
+        return super().construct_scalar(node).encode("utf-16", "surrogatepass").decode("utf-16")
 
 
 _SURPRISING = ("int", "float", "timestamp")
@@ -50,13 +54,10 @@ def load_config(path: Path | None, overrides: Sequence[str] = (), base: Any = No
         key = _override(data, override)
         lines = {known: line for known, line in lines.items() if known[: len(key)] != key}
     try:
-        config = Config.model_validate(data)
+        return Config.model_validate(data)
     except ValidationError as error:
         problems = (_problem(dict(found), path, lines) for found in error.errors()[:5])
         raise UserError("\n".join(dict.fromkeys(problems))) from error
-    for compiler in config.compilers or ():
-        check_options(compiler.target())
-    return config
 
 
 def _read(path: Path) -> str:
@@ -78,7 +79,7 @@ def _read(path: Path) -> str:
 
 def _parse(text: str, where: str, lines: dict[Key, int]) -> Any:
     if text.lstrip().startswith("{"):
-        text = re.sub(r"(?m)^\t+", " ", text)  # JSON may be indented by tabs, which YAML forbids
+        text = text.replace("\t", " ")  # JSON may be spaced by tabs, which YAML forbids
     try:
         loader = _Loader(text)
         root = loader.get_single_node()
@@ -131,14 +132,25 @@ def _override(data: dict[str, Any], override: str) -> Key:
             section[part] = _parse(text, dotted, {})
             break
         inner = section[part] if isinstance(part, int) else section.get(part)
-        if not isinstance(inner, dict | list):
-            inner = section[part] = {"name": inner} if isinstance(section, list) else {}
-        section = inner
+        section[part] = _opened(inner, *key[depth : depth + 2])
+        section = section[part]
     return key
+
+
+def _opened(section: Any, name: str | int, part: str | int) -> Any:
+    """A copy that can hold `part`. The section itself may be an alias, or in a short form."""
+    if section is None and name == "generators":
+        return dict(Config().generators)
+    if isinstance(part, int) and isinstance(section, str | dict):
+        return [section]
+    if isinstance(section, dict | list):
+        return section.copy()
+    return {"name": section} if isinstance(name, int) else {}
 
 
 def _problem(found: dict[str, Any], path: Path | None, lines: dict[Key, int]) -> str:
     key: Key = tuple(part for part in found["loc"] if part != "[key]")
+    given = redacted(repr(found["input"]))[:60]
     if found["type"] == "extra_forbidden":
         text = f"unknown key; {suggestion(str(key[-1]), _section(key[:-1]).model_fields)}"
     elif found["type"] == "value_error":
@@ -146,11 +158,9 @@ def _problem(found: dict[str, Any], path: Path | None, lines: dict[Key, int]) ->
     elif found["type"] == "missing":
         text = "is required"
     elif found["type"] == "model_type":
-        text = (
-            f"must hold keys ({', '.join(_section(key).model_fields)}), not {found['input']!r:.60}"
-        )
+        text = f"must hold keys ({', '.join(_section(key).model_fields)}), not {given}"
     else:
-        text = f"{found['msg'].replace('Input should', 'must')}, not {found['input']!r:.60}"
+        text = f"{found['msg'].replace('Input should', 'must')}, not {given}"
     line = lines.get(key) or lines.get(key[:-1]) if key[:1] == ("compilers",) else lines.get(key)
     place = [f"{path}, line {line}"] if line else []
     return ": ".join([*place, *filter(None, [".".join(map(str, key))]), text])

@@ -14,7 +14,7 @@ from campaign.config import Config
 from campaign.ledger import Entry, Ledger
 from compilers.trial import Target
 from dashboards.bundle import summary, write_bundle
-from dashboards.location import Location
+from dashboards.location import Location, redacted
 from dashboards.records import CAUSES, Record
 from dashboards.rows import Row
 from graphs.errors import UserError
@@ -157,6 +157,8 @@ class Mirror:
             self.problem = ""
         except UserError as error:
             self.problem = str(error)
+        except Exception as error:  # MLflow and the drivers of databases raise all sorts
+            self.problem = redacted(f"tracking failed: {error!r}")[:300]
 
     def _connect(self) -> "tuple[CampaignRun, BugStore]":
         from dashboards.tracking import BugStore, CampaignRun, Experiment

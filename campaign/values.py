@@ -32,11 +32,11 @@ def duration(text: str, option: str) -> float:
 
 
 def size(value: Any) -> Any:
-    if isinstance(value, str) and (match := _SIZE.fullmatch(value.strip().lower())):
-        return int(float(match[1]) * 2 ** (20 if match[2] == "m" else 30))
-    if isinstance(value, int) and value >= 2**26:
-        return value
-    raise ValueError(f"{value!r} is not a size; write it like 512MB or 4GB")
+    match = _SIZE.fullmatch(value.strip().lower()) if isinstance(value, str) else None
+    count = int(float(match[1]) * 2 ** (20 if match[2] == "m" else 30)) if match else value
+    if isinstance(count, int) and count >= 2**26:
+        return count
+    raise ValueError(f"{value!r} is not a size from 64MB on; write it like 512MB or 4GB")
 
 
 def interpreter(path: str) -> str:

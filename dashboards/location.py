@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from graphs.errors import UserError
 
@@ -39,6 +39,10 @@ class Location:
                 f"cannot track to {redacted(uri)!r}; give a server as http://HOST:PORT or a "
                 "database as sqlite:///PATH"
             )
+        try:
+            _ = urlsplit(redacted(uri)).port
+        except ValueError:  # what stands there may well be a password
+            raise UserError("the tracking URI has no valid host and port; check it") from None
         return Location(uri, experiment or EXPERIMENT, home)
 
     @property
@@ -76,7 +80,9 @@ def default_uri(home: Path) -> str:
 
 def redacted(text: str) -> str:
     """Without the user names, passwords and tokens of any address in it."""
-    text = re.sub(r"(?<=://)(?!/)\S*@", "", text)
+    text = re.sub(r"(?<=://)(?!/)(?:[^\s/:@]*:[^/@\n]*@)?(?:\S*@)?", "", text)
     return re.sub(
-        r"(?i)([?&;][\w.-]*(?:pass|pwd|token|secret|key|sig)[\w.-]*=)[^&;\s]*", r"\1", text
+        r"(?i)([?&;][\w.-]*(?:pass|pwd|token|secret|key|sig|odbc_connect)[\w.-]*=)[^&;\s]*",
+        r"\1",
+        text,
     )

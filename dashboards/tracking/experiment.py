@@ -61,7 +61,7 @@ class Experiment:
     def guarded(self) -> Iterator[None]:
         try:
             yield
-        except (MlflowException, SQLAlchemyError, OSError, ImportError) as error:
+        except (MlflowException, SQLAlchemyError, OSError, ImportError, ValueError) as error:
             text = " ".join(redacted(str(error)).split())
             down = "Max retries exceeded" in text or "timeout" in text
             cause = "no answer; check the address, and that the server runs" if down else text[:300]

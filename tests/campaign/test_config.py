@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,28 @@ def test_overrides_reach_into_sections_and_lists(load):
     assert config.compilers[1].target() == Target.named("tvm", options={"pipeline": "none"})
 
 
+def test_an_override_changes_nothing_else(load):
+    shares = load_config(None, ["generators.nnsmith=0"]).generators
+    assert shares == load_config(None).generators | {"nnsmith": 0}
+    aliased = (
+        "compilers: [{name: tvm, options: &o {pipeline: zero}}, {name: tvm, label: b, options: *o}]"
+    )
+    config = load(aliased, "compilers.1.options.pipeline=none")
+    assert [compiler.options["pipeline"] for compiler in config.compilers] == ["zero", "none"]
+    for lone in ("tvm", "{name: tvm}"):
+        assert load(f"compilers: {lone}", "compilers.0.timeout=5").compilers[0].timeout == 5
+
+
+def test_json_is_read_as_json(load):
+    assert load(json.dumps({"name": "nuit 🌙"}, separators=(",", ":\t"))).name == "nuit 🌙"
+
+
+def test_a_mistake_does_not_show_a_password(load):
+    with pytest.raises(UserError, match="must hold keys") as raised:
+        load(f"tracking: https://me:{'secret' * 20}@host")
+    assert "secret" not in str(raised.value)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_config_reads_the_same_however_it_was_saved(load, encoding):
     config = load("name: größe ${x}\r\ncompilers: xla\r\ntracking:\r\n", encoding=encoding)
@@ -61,8 +84,10 @@ def test_a_config_reads_the_same_however_it_was_saved(load, encoding):
         ("workers: 0", "workers: must be auto or a whole number"),
         ("compilers: [inducter]", "line 1: .*unknown compiler 'inducter'; did you mean inductor?"),
         ("compilers: [{name: tvm, gpu: 1}]", "compilers.0.gpu: unknown key; did you mean gpus?"),
-        ("compilers: [{name: tvm, options: {a: 1}}]", "tvm has no option 'a'"),
-        ("compilers: [tvm, tvm]", "'tvm' is listed twice"),
+        ("compilers: [{name: tvm, options: {a: 1}}]", "line 1: .*tvm has no option 'a'"),
+        ("compilers: [tvm, tvm]", "line 1: .*'tvm' is listed twice"),
+        ("compilers: {name: tvm, memory: 4MB}", "not a size from 64MB on"),
+        ('{"name": "\\ud83c"}', "not valid YAML"),
         ("generators: {dens: 1}", "unknown generator 'dens'"),
         ("graph: {dtypes: [float]}", "unknown dtype 'float'"),
         ("graph: {nodes: [9, 3]}", r"nodes must be \[fewest, most\]"),
@@ -108,6 +133,7 @@ def test_pools_take_gpu_shares_first_and_leave_the_other_cores():
     targets = [Target.named("tvm"), quarter]
     assert [(p.gpus, p.size) for p in plan_pools(targets, "auto", 16, 2)] == [(0.25, 8), (0, 8)]
     assert [(p.gpus, p.size) for p in plan_pools(targets, "auto", 3, 2)] == [(0.25, 2), (0, 1)]
+    assert plan_pools([replace(quarter, gpus=0.4)], "auto", 16, 2)[0].size == 4
     assert [p.size for p in plan_pools(targets[:1], "auto", 0, 0)] == [1]
     with pytest.raises(UserError, match="Ray has 0 free"):
         plan_pools(targets, "auto", 16, 0)

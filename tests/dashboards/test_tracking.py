@@ -171,6 +171,8 @@ def test_text_stays_text_in_exports(save):
     [
         "https://me:secret@host/x",
         "postgresql://me:se/cr@et@host/db",
+        "postgresql://me:my secret@host/db",
+        "mssql+pyodbc://host/?odbc_connect=UID%3Dme%3BPWD%3Dsecret",
         "postgresql://host/db?user=me&password=secret",
         "https://host/?access_token=secret&x=1",
     ],
@@ -184,4 +186,10 @@ def test_a_dead_server_is_named_without_its_password(folder):
     uri = f"http://me:secret@127.0.0.1:{free_port()}"
     with pytest.raises(TrackingError, match="no answer") as raised:
         Experiment(Location.resolve(uri, None, folder), create=True)
+    assert "secret" not in str(raised.value)
+
+
+def test_a_password_where_the_port_belongs_is_refused_and_not_shown(folder):
+    with pytest.raises(UserError, match="no valid host and port") as raised:
+        Location.resolve("postgresql://me:secret/db", None, folder)
     assert "secret" not in str(raised.value)
