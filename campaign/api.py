@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 
 def bugs(
     *,
-    compiler: str | Sequence[str] = (),
-    verdict: str | Sequence[str] = (),
-    status: str | Sequence[str] = (),
-    op: str | Sequence[str] = (),
-    search: str = "",
+    compiler: str | Sequence[str] | None = None,
+    verdict: str | Sequence[str] | None = None,
+    status: str | Sequence[str] | None = None,
+    op: str | Sequence[str] | None = None,
+    search: str | None = None,
     campaign: str | None = None,
     suspects: bool = False,
     tracking_uri: str | None = None,
@@ -27,13 +27,13 @@ def bugs(
 ) -> "DataFrame":
     """The stored bugs, as `tensorhunt bugs` filters and orders them; with `suspects`, those too.
 
-    Raises `UserError` for an unknown status or verdict, or a store that cannot be read.
+    Raises `UserError` for an unknown name in a filter, or a store that cannot be read.
     """
-    wanted = Filter(_listed(compiler), _listed(verdict), _listed(status), _listed(op), search)
+    wanted = Filter(_listed(compiler), _listed(verdict), _listed(status), _listed(op), search or "")
     location = Location.resolve(tracking_uri, experiment, home())
     certain, doubted = ordered(stored_rows(location, wanted, campaign))
     return to_frame(certain + doubted * suspects)
 
 
-def _listed(values: str | Sequence[str]) -> Sequence[str]:
-    return [values] if isinstance(values, str) else values
+def _listed(values: str | Sequence[str] | None) -> Sequence[str]:
+    return [values] if isinstance(values, str) else values or ()

@@ -3,7 +3,6 @@
 import fcntl
 import json
 import os
-import re
 import secrets
 import time
 from collections.abc import Iterator, Mapping
@@ -12,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from campaign.home import make_folder
+from dashboards.records import CAMPAIGN_ID
 from graphs.errors import UserError
 
 FORMAT = 1
-_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
 
 Record = Mapping[str, Any]
 
@@ -44,7 +43,7 @@ class Journal:
     @staticmethod
     def reopen(home: Path, campaign: str) -> "Journal":
         folder = home / "campaigns" / campaign
-        if not _ID.fullmatch(campaign) or not (folder / "journal.jsonl").is_file():
+        if not CAMPAIGN_ID.fullmatch(campaign) or not (folder / "journal.jsonl").is_file():
             known = sorted(path.parent.name for path in home.glob("campaigns/*/journal.jsonl"))
             hint = f"the latest is {known[-1]}" if known else "there are none"
             raise UserError(f"no campaign {campaign!r} in {home}; {hint}")

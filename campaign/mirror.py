@@ -132,20 +132,12 @@ class Mirror:
                 self._wake.wait(_PERIOD_SECONDS if self.problem else None)
 
     def _attempt(self, ending: bool | None = None) -> None:
-        from dashboards.tracking import Sighting
-
         campaign, snapshot = self._ledger.journal.id, self._snapshot
         try:
             run, store = self._stores = self._stores or self._connect()
             for key, seen in snapshot.bugs.items():
                 if key not in self._written or seen.outdates(self._written[key]):
-                    causes = [cause.to_json() for cause in seen.causes]
-                    sighting = Sighting(campaign, seen.hits, seen.signatures, seen.versions, causes)
-                    try:  # once more if it fails: its run may just have been deleted or merged
-                        self._rows[key] = store.save(seen.bundle, sighting)
-                    except UserError:
-                        self._rows[key] = store.save(seen.bundle, sighting)
-                    self._written[key] = seen
+                    self._write(store, key, snapshot)
             seconds = snapshot.second - self._logged.second
             rates = overview.rates(self._logged.metrics, snapshot.metrics, seconds)
             run.log(snapshot.second, {**snapshot.metrics, **rates}, snapshot.tags, snapshot.page)
@@ -159,6 +151,25 @@ class Mirror:
             self.problem = str(error)
         except Exception as error:  # MLflow and the drivers of databases raise all sorts
             self.problem = redacted(f"tracking failed: {error!r}")[:300]
+
+    def _write(self, store: "BugStore", key: str, snapshot: _Snapshot) -> None:
+        from dashboards.tracking import Sighting
+
+        seen, hits = snapshot.bugs[key], self._hits_of_its_run(key, snapshot)
+        causes = [cause.to_json() for cause in seen.causes]
+        sighting = Sighting(self._ledger.journal.id, hits, seen.signatures, seen.versions, causes)
+        try:  # once more if it fails: its run may just have been deleted or merged
+            self._rows[key] = store.save(seen.bundle, sighting)
+        except UserError:
+            self._rows[key] = store.save(seen.bundle, sighting)
+        if (total := self._hits_of_its_run(key, snapshot)) != hits:
+            store.save(seen.bundle, replace(sighting, hits=total))
+        self._written[key] = seen
+
+    def _hits_of_its_run(self, key: str, snapshot: _Snapshot) -> int:
+        """The store may know two of this campaign's bugs as one, and keeps one count for both."""
+        runs = {k: row.id for k, row in self._rows.items() if row}
+        return sum(s.hits for k, s in snapshot.bugs.items() if runs.get(k, k) == runs.get(key, key))
 
     def _connect(self) -> "tuple[CampaignRun, BugStore]":
         from dashboards.tracking import BugStore, CampaignRun, Experiment

@@ -52,6 +52,9 @@ class Subject:
             target = _roomy(
                 Target.named(name, python=python, device=place, options=options), self.case
             )
+            if stored.get("verdict") in ("timeout", "crash"):  # more room might pass for a fix
+                limits = {key: stored[key] for key in ("timeout", "memory") if key in stored}
+                target = replace(target, **limits)
             check_options(target)
             require_installed(target)
             trials.append(Trial(self.case, target, stored.get("choices", {})))

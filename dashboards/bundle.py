@@ -13,6 +13,7 @@ import numpy as np
 
 from compilers.registry import adapter_for
 from compilers.sandbox.signs import BROKEN_SETUP
+from compilers.trial import Program
 from dashboards.explaining import contrasts, explanation_files, facts, sentence, statements
 from dashboards.pages import pages
 from dashboards.templating import render
@@ -26,10 +27,12 @@ from graphs.tensors import UNKNOWN, Array, portable
 from triage.baseline import stand_ins
 from triage.comparison import outside
 from triage.findings import Bug
+from triage.signatures import complaint
+from triage.verdicts import Kind
 
 _DRAFT = f"{ARCHIVE}.part"
 _GRAPH_LENGTH = 20_000
-_START_SECONDS = 120  # repro.py's limit also covers the imports, with cold caches
+_START_SECONDS = 120  # for repro.py's imports, and for cold caches
 
 
 def write_bundle(bug: Bug, folder: Path) -> None:
@@ -51,7 +54,7 @@ def bundle_files(bug: Bug) -> dict[str, bytes]:
     program = adapter.program(bug.trial)
     expected = _expectation(bug)
     texts = {
-        "repro.py": _repro(bug, program.source, expected),
+        "repro.py": _repro(bug, program, expected),
         "bug.json": json.dumps(summary(bug), indent=2) + "\n",
         **pages(bug, program),
         **explanation_files(bug),
@@ -59,7 +62,7 @@ def bundle_files(bug: Bug) -> dict[str, bytes]:
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
     seen = bug.explanation and bug.explanation.contrast
     if seen and seen.output and (printing := adapter.printing(bug.trial, seen.output, seen.first)):
-        files["repro_printing.py"] = _repro(bug, printing.source, expected).encode(errors="replace")
+        files["repro_printing.py"] = _repro(bug, printing, expected).encode(errors="replace")
         files |= printing.files
     files |= {**_case_files("", case), **program.files, "expected.npz": _stored(expected)}
     files |= _case_files("unreduced/", bug.finding.trial.case)
@@ -78,10 +81,13 @@ def summary(bug: Bug) -> dict[str, Any]:
         "version": bug.finding.version,
         "device": target.device,
         "options": dict(target.options),
+        "timeout": target.timeout,
+        "memory": target.memory,
         "choices": dict(bug.trial.choices),
         "strict": bug.strict,
         "verdict": str(bug.verdict.kind),
         "detail": bug.verdict.detail,
+        "complaint": complaint(bug.verdict),
         "ops": bug.ops,
         "nodes": len(bug.ops),
         "culprit": list(bug.culprit),
@@ -123,7 +129,7 @@ def _stored(expected: Sequence[Bounds]) -> bytes:
     return to_npz(arrays)
 
 
-def _repro(bug: Bug, program: str, expected: Sequence[Bounds]) -> str:
+def _repro(bug: Bug, program: Program, expected: Sequence[Bounds]) -> str:
     target = bug.trial.target
     adapter = adapter_for(target.name)
     types = [bounds.type for bounds in expected]
@@ -132,11 +138,14 @@ def _repro(bug: Bug, program: str, expected: Sequence[Bounds]) -> str:
         "repro.py",
         bug=bug,
         found_in=f"{target.name} {bug.finding.version}",
-        timeout=math.ceil(target.timeout or adapter.timeout + _START_SECONDS),
+        timeout=math.ceil(target.timeout or adapter.timeout)
+        + _START_SECONDS * (bug.verdict.kind is not Kind.TIMEOUT),
+        start=_START_SECONDS,
         attempts=1 if hits == runs else 5 * runs,
         broken_setup=BROKEN_SETUP,
         environment=adapter.settings,
-        program=program,
+        program=program.source,
+        files=["inputs.npz", "expected.npz", *program.files],
         outside=inspect.getsource(outside),
         outputs=[
             None if t == UNKNOWN else portable(np.empty(0, t.dtype)).dtype.name for t in types

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from dashboards.location import EXPERIMENT, Location
-from dashboards.records import Record
+from dashboards.records import CAMPAIGN_ID, Record
 from dashboards.rows import VERDICTS, Filter, Row
 from dashboards.skimming import skim
 from dashboards.statuses import checked_status
@@ -36,6 +36,18 @@ def stored_rows(location: Location, wanted: Filter, campaign: str | None = None)
             checked_status(status)
     if unknown := [verdict for verdict in wanted.verdict if verdict.lower() not in VERDICTS]:
         raise UserError(f"unknown verdict {unknown[0]!r}; choose from {', '.join(VERDICTS)}")
+    for name in {name.lower() for name in wanted.compiler} - {
+        r.summary["compiler"] for r in records
+    }:
+        from compilers.registry import adapter_for  # slow, and so only where nothing would match
+
+        adapter_for(name)
+    if (
+        campaign
+        and not CAMPAIGN_ID.fullmatch(campaign)
+        and all(campaign not in r.hits for r in records)
+    ):
+        raise UserError(f"{campaign!r} is no campaign's id; `run` prints it first")
     rows = (record.row() for record in records if not campaign or campaign in record.hits)
     return list(filter(wanted.admits, rows))
 

@@ -2,6 +2,8 @@
 
 import os
 import re
+import sqlite3
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -51,13 +53,17 @@ class Location:
 
     @property
     def sqlite_file(self) -> Path | None:
-        is_sqlite = self.uri.startswith("sqlite:///")
-        return Path(unquote(self.uri.removeprefix("sqlite:///"))).absolute() if is_sqlite else None
+        found = re.match(r"sqlite(?:\+\w+)?:///([^?]*)", self.uri)
+        return Path(unquote(found[1])).absolute() if found else None
 
     @property
     def is_absent(self) -> bool:
-        """Whether this is a database that does not exist yet. Reading should not create it."""
-        return self.sqlite_file is not None and not self.sqlite_file.exists()
+        """Whether this is a file that holds no store yet. Reading should not lay one out."""
+        if not (file := self.sqlite_file) or not file.exists():
+            return bool(file)
+        with suppress(sqlite3.Error), closing(read_only(file)) as database:
+            return not database.execute("PRAGMA table_info(experiments)").fetchall()
+        return False  # MLflow says what is wrong with it
 
     @property
     def artifacts(self) -> str | None:
@@ -71,6 +77,10 @@ class Location:
         """What a command needs to be told to find this location."""
         flags = ["--tracking-uri", redacted(self.uri)] * (self.uri != default_uri(self.home))
         return flags + ["--experiment", self.experiment] * (self.experiment != EXPERIMENT)
+
+
+def read_only(file: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=30)
 
 
 def default_uri(home: Path) -> str:

@@ -1,6 +1,7 @@
 """A stored bug, as the tags of its MLflow run describe it. Nothing here imports MLflow."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ SUMMARY, SYMPTOM, CAUSES = f"{OWN}summary", f"{OWN}symptom", f"{OWN}causes"
 SIGNATURE, HITS = f"{OWN}signature.", f"{OWN}hits."  # followed by a signature, or by a campaign
 WROTE = f"{OWN}wrote."  # followed by a tag that people may edit: a digest of what we put there
 IS_BUG = f"tags.`{OWN}bug` = '1'"  # a filter
+CAMPAIGN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
 DESCRIPTION, NAME = "mlflow.note.content", "mlflow.runName"
 
 

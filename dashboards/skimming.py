@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
-from dashboards.location import MLFLOW_SETTINGS, Location, redacted
+from dashboards.location import MLFLOW_SETTINGS, Location, read_only, redacted
 from dashboards.records import CAUSES, DESCRIPTION, IS_BUG, SUMMARY, Record
 
 _EXPERIMENT = "SELECT experiment_id FROM experiments WHERE name = ? AND lifecycle_stage = 'active'"
@@ -38,7 +38,7 @@ def skim(location: Location) -> list[Record] | None:
 
 def _from_database(path: Path, experiment: str) -> Iterator[Record]:
     runs: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
-    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=30)) as database:
+    with closing(read_only(path)) as database:
         (number,) = database.execute(_EXPERIMENT, [experiment]).fetchall()[0]
         for run, created, key, value in database.execute(_TAGS, [number, DESCRIPTION, CAUSES]):
             runs[run, created][key] = value or ""

@@ -36,6 +36,7 @@ def read_summary(folder: Path) -> dict[str, Any]:
             f"{path} has format {summary.get('format')!r}; upgrade tensorhunt to read it"
         )
     kinds = {"compiler": str, "device": str, "options": dict, "choices": dict, "strict": bool}
+    kinds |= {"verdict": str, "reproduced": list, "culprit": list}
     if broken := [key for key, kind in kinds.items() if not isinstance(summary.get(key), kind)]:
         raise UserError(f"{path} is corrupt: {broken[0]!r} is missing; download the bundle again")
     return summary

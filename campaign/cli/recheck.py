@@ -53,6 +53,8 @@ def recheck(
     records = [pick(stored, bug_id) for bug_id in ids or ()] or [
         record for record in stored if record.status not in SET_ASIDE and not record.row().doubt
     ]
+    if ids and (others := [record for record in records if not wanted.admits(record.row())]):
+        raise UserError(f"{others[0].id} is a bug of {others[0].row().compiler}; leave out -c")
     results = []
     with Bench() as bench:
         for record in (record for record in records if wanted.admits(record.row())):
@@ -90,9 +92,9 @@ def _recheck(
         return result | {"detail": str(error)}
     status = record.status
     if found.is_bad:
-        status = after_failure(status, [found.version], record.tags.get("fixed_in", ""))
+        status = after_failure(record, [found.version])
     elif found.is_bad is False and target.device == record.summary["device"]:
-        status = after_pass(status, found.version, record.summary["version"])
+        status = after_pass(record, found.version)
     if status != record.status and store.conclude(record, status, found.version):
         result["status"] = status
     verdict = {"verdict": str(found.verdict.kind), "detail": found.verdict.detail}

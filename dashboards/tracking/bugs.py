@@ -5,6 +5,7 @@ kept for each campaign apart, so that writing them again counts nothing twice.
 """
 
 import json
+import shutil
 import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -56,13 +57,18 @@ class BugStore:
             return [record for record in self._experiment.runs(IS_BUG) if record.summary]
 
     def download(self, record: Record, folder: Path) -> Path:
+        """MLflow keeps the path that a local store had when it was made, so try its own first."""
+        database = self._experiment.location.sqlite_file
         with self._experiment.guarded():
+            own = database and database.parent / "artifacts" / record.run / "artifacts" / ARCHIVE
+            if own and own.is_file():
+                return Path(shutil.copy(own, folder / ARCHIVE))
             return Path(self._client.download_artifacts(record.run, ARCHIVE, str(folder)))
 
     def mark(self, record: Record, status: str) -> None:
         """As a person does: no campaign will change it."""
         with self._experiment.guarded():
-            self._tag(record, {"status": status, f"{WROTE}status": ""})
+            self._tag(record, {"status": status, f"{WROTE}status": "", "fixed_in": ""})
 
     def conclude(self, record: Record, status: str, version: str) -> bool:
         """Set the status that a run on this version calls for, unless a person was quicker."""
@@ -80,7 +86,7 @@ class BugStore:
         summary = read_summary(bundle) if bundle else None
         with self._experiment.guarded():
             record = self._find(summary, seen.signatures)
-            if record is None and summary and not self._was_deleted(seen):
+            if record is None and summary and not self._was_deleted(summary, seen):
                 record = self._create(summary, seen)
             if record is None:
                 return None
@@ -89,6 +95,8 @@ class BugStore:
                 self._client.log_artifacts(record.run, str(bundle))
                 self._measure(record, "nodes", summary["nodes"])
                 tags |= _described(record, summary, bundle)
+                if _is_confirmed(summary) and not record.signatures:  # it is news only now
+                    tags["campaign"] = seen.campaign
             self._tag(record, tags)
             record = self._experiment.run(record.run)  # with what others wrote meanwhile
             self._measure(record, "hits", sum(record.hits.values()))
@@ -103,29 +111,37 @@ class BugStore:
         digests = {digest([symptom]) for symptom in kept}
         with self._experiment.guarded():
             for record in self._experiment.runs(f"{IS_BUG} and tags.campaign = '{campaign}'"):
-                is_untouched = record.status == "new" and record.hits.keys() <= {campaign}
-                if is_untouched and not record.signatures and record.tags[SYMPTOM] not in digests:
+                is_spare = _is_untouched(record) and record.hits.keys() <= {campaign}
+                if is_spare and not record.signatures and record.tags[SYMPTOM] not in digests:
                     self._client.delete_run(record.run)
 
     def _find(self, summary: Mapping[str, Any] | None, signatures: Sequence[str]) -> Record | None:
         """By signature. Where either side was never confirmed, the symptom has to do."""
-        found = self._signed(signatures)
+        found = same = self._signed(signatures)
         if not found and summary:
-            alike = self._experiment.runs(f"tags.`{SYMPTOM}` = '{digest([summary['symptom']])}'")
-            found = [r for r in alike if not (r.signatures and _is_confirmed(summary))]
-        for other in found[1:]:
-            if _is_twin(found[0], other):
-                self._absorb(found[0], other)
+            found = self._alike(summary)
+            if _is_confirmed(summary):  # what a person made of a suspect may not fit this bug
+                found = [r for r in found if not r.signatures and r.status == "new"]
+            same = [r for r in found if not r.signatures]
+        for other in same[1:]:
+            if _is_twin(same[0], other):
+                self._absorb(same[0], other)
         return found[0] if found else None
+
+    def _alike(self, summary: Mapping[str, Any], *, deleted: bool = False) -> list[Record]:
+        condition = f"tags.`{SYMPTOM}` = '{digest([summary['symptom']])}'"
+        return self._experiment.runs(condition, deleted=deleted)
 
     def _signed(self, signatures: Sequence[str], *, deleted: bool = False) -> list[Record]:
         queries = (f"tags.`{SIGNATURE}{signature}` = '1'" for signature in signatures)
         found = {r.run: r for q in queries for r in self._experiment.runs(q, deleted=deleted)}
         return sorted(found.values(), key=lambda record: record.age)
 
-    def _was_deleted(self, seen: Sighting) -> bool:
+    def _was_deleted(self, summary: Mapping[str, Any], seen: Sighting) -> bool:
         """Under the eyes of this campaign. A later one may find the bug anew."""
-        return any(seen.campaign in r.hits for r in self._signed(seen.signatures, deleted=True))
+        gone = self._signed(seen.signatures, deleted=True)
+        gone += [] if _is_confirmed(summary) else self._alike(summary, deleted=True)
+        return any(seen.campaign in record.hits for record in gone)
 
     def _create(self, summary: Mapping[str, Any], seen: Sighting) -> Record | None:
         tags = {f"{OWN}bug": "1", "id": summary["id"], "status": "new", "campaign": seen.campaign}
@@ -161,9 +177,12 @@ def _is_twin(oldest: Record, other: Record) -> bool:
     return (
         other.created - oldest.created < _TWIN_MILLISECONDS
         and other.tags.get("campaign") != oldest.tags.get("campaign")
-        and other.status == "new"
-        and _is_ours(other, DESCRIPTION)
+        and _is_untouched(other)
     )
+
+
+def _is_untouched(record: Record) -> bool:
+    return record.status == "new" and _is_ours(record, DESCRIPTION) and _is_ours(record, NAME)
 
 
 def _is_ours(record: Record, key: str) -> bool:
@@ -181,7 +200,7 @@ def _counted(record: Record, seen: Sighting, *, signed: bool) -> dict[str, str]:
             causes.append(cause)
             tags[CAUSES] = json.dumps(causes)
     is_fresh = seen.hits > record.hits.get(seen.campaign, 0)  # and not only written again
-    status = after_failure(record.status, seen.versions, record.tags.get("fixed_in", ""))
+    status = after_failure(record, seen.versions)
     if is_fresh and signed and status != record.status and _is_ours(record, "status"):
         tags |= {"status": status, "regressed_in": ", ".join(sorted(seen.versions))}
     return tags

@@ -87,3 +87,23 @@ def test_a_bundle_from_a_later_release_asks_for_an_upgrade(tmp_path):
     (tmp_path / "bug.json").write_text(json.dumps({"format": 2}))
     with pytest.raises(UserError, match="upgrade tensorhunt"):
         read_summary(tmp_path)
+
+
+def test_a_reproducer_takes_no_other_trouble_for_its_bug(bench, tmp_path):
+    def status(name, old="", new="", timeout=None, lost=()):
+        bundled(
+            bench, Trial(known_case(name), Target.named("onnxruntime", timeout=timeout)), tmp_path
+        )
+        script = tmp_path / "repro.py"
+        script.write_text(script.read_text().replace(old, new))
+        for file in lost:
+            (tmp_path / file).unlink()
+        return subprocess.run([sys.executable, script], capture_output=True).returncode
+
+    assert status("ort_relu_clip_f64", lost=["model.onnx"]) == 2
+    assert status("ort_divmul_int", "def build():", "def build():\n    1 / 0") == 2
+    slow_and_fixed = (
+        "ort.GraphOptimizationLevel.ORT_ENABLE_ALL",
+        "time.sleep(1.5) or ort.GraphOptimizationLevel(0)",
+    )
+    assert status("ort_relu_clip_f64", *slow_and_fixed, timeout=1) == 0

@@ -1,20 +1,29 @@
 import csv
 import io
+import shutil
+import sqlite3
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 import tensorhunt
 from benchmarks.store import multiply
+from campaign.config_file import load_config
+from campaign.journal import Journal
+from campaign.ledger import Ledger
+from campaign.mirror import Mirror
 from compilers.trial import Target, Trial
 from dashboards import exports
 from dashboards.bundle import write_bundle
-from dashboards.listing import stored_bugs
+from dashboards.listing import open_store, stored_bugs
 from dashboards.location import Location, redacted
 from dashboards.records import DESCRIPTION, pick
 from dashboards.server import HOST, serving
 from dashboards.skimming import skim
+from dashboards.statuses import after_failure, after_pass
 from dashboards.tracking import BugStore, CampaignRun, Experiment, Sighting, TrackingError
 from graphs.errors import UserError
 from reducers.investigation import unconfirmed
@@ -79,7 +88,7 @@ def test_campaigns_that_store_one_bug_at_once_leave_one_run(store, save):
 
 def test_a_suspect_that_is_confirmed_later_becomes_the_bug(store, save):
     assert save("monday", 1).doubt
-    save("tuesday", 1, A)
+    assert save("tuesday", 1, A).new
     assert [(row.doubt, row.hits) for row in rows(store)] == [("", 2)]
 
 
@@ -155,6 +164,10 @@ def test_the_python_api_filters_as_the_command_does(experiment, store, save):
     for wanted in ({"status": "NEW"}, {"search": "divmul"}, {"campaign": "monday", "op": ["mul"]}):
         assert list(tensorhunt.bugs(**wanted, **where).id) == [A[:8]]
     assert list(tensorhunt.bugs(compiler="tvm", **where).title) == []
+    assert len(tensorhunt.bugs(status=None, search=None, **where)) == 2
+    for mistyped in ({"compiler": "onnxrutime"}, {"campaign": "sunday"}):
+        with pytest.raises(tensorhunt.UserError, match=next(iter(mistyped.values()))):
+            tensorhunt.bugs(**mistyped, **where)
     with pytest.raises(tensorhunt.UserError, match="unknown status 'open'; choose from new"):
         tensorhunt.bugs(status="open", **where)
 
@@ -193,3 +206,80 @@ def test_a_password_where_the_port_belongs_is_refused_and_not_shown(folder):
     with pytest.raises(UserError, match="no valid host and port") as raised:
         Location.resolve("postgresql://me:secret/db", None, folder)
     assert "secret" not in str(raised.value)
+
+
+def test_a_suspect_does_not_merge_two_bugs_that_share_its_symptom(store, save):
+    for campaign, signatures in (("monday", [A]), ("tuesday", [B]), ("friday", [])):
+        save(campaign, 1, *signatures)
+    assert [(record.signatures, record.row().hits) for record in store.records()] == [
+        ([A], 2),
+        ([B], 1),
+    ]
+
+
+def test_a_bug_does_not_inherit_what_a_person_made_of_a_suspect(store, save):
+    save("monday", 1)
+    store.mark(store.records()[0], "ignored")
+    found = save("tuesday", 1, A)
+    assert (found.status, found.new, len(store.records())) == ("new", True, 2)
+
+
+def test_a_suspect_that_a_person_has_edited_is_kept_and_a_deleted_one_stays_away(
+    experiment, store, save
+):
+    save("monday", 1)
+    (record,) = store.records()
+    experiment.client.set_tag(record.run, DESCRIPTION, "my notes")
+    store.withdraw("monday", [])
+    assert len(store.records()) == 1
+    experiment.client.delete_run(record.run)
+    assert save("monday", 2) is None
+
+
+def test_only_a_release_that_can_tell_changes_a_status(store, save):
+    def after(change, *arguments):
+        return change(store.records()[0], *arguments)
+
+    save("monday", 1, A)
+    store.conclude(store.records()[0], "regressed", "1.40.0")
+    assert [after(after_pass, v) for v in ("1.33.0", "1.41.0")] == ["regressed", "fixed"]
+    store.conclude(store.records()[0], "fixed", "1.20.0")
+    store.mark(store.records()[0], "fixed")
+    assert [after(after_failure, [v]) for v in ("1.32.0", "1.33.0")] == ["fixed", "regressed"]
+
+
+def test_two_entries_of_a_campaign_that_the_store_knows_as_one_add_up(
+    experiment, store, save, bench, home
+):
+    save("monday", 1, A, B)
+    trial = Trial(known_case("ort_divmul_int"), Target.named("onnxruntime"))
+    finding, ledger = make_finding(bench, trial, bench.judge(trial)), Ledger(Journal.create(home))
+    ledger.start({"name": "tuesday"})
+    for signature, hits in ((A, 499), (B, 19)):
+        bug = replace(unconfirmed(finding, strict=False), doubt="", reproduced=(1, 1))
+        ledger.settle(ledger.take_up(finding), replace(bug, signatures=(signature,)))
+        ledger.repeat(signature[:8], "1.32.0", {"dense": hits})
+    (row,) = Mirror(experiment.location, ledger, load_config(None), []).finish(
+        [], interrupted=False
+    )
+    assert row.hits == store.records()[0].hits[ledger.journal.id] > 499 + 19
+
+
+def test_a_store_that_has_moved_still_gives_its_bundles(experiment, store, save, folder, tmp_path):
+    save("monday", 1, A)
+    moved = shutil.copytree(folder, tmp_path / "moved")
+    shutil.rmtree(folder / "artifacts" / store.records()[0].run)
+    place = Location.resolve(
+        f"sqlite:///{moved}/mlflow.db?timeout=30", experiment.location.experiment, moved
+    )
+    assert zipfile.is_zipfile(open_store(place).download(stored_bugs(place)[0], tmp_path))
+
+
+def test_reading_lays_out_no_store_in_another_database(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "mine.db")) as database:
+        database.execute("CREATE TABLE mine (x)")
+    before = (tmp_path / "mine.db").read_bytes()
+    for uri in (f"sqlite:///{tmp_path}/mine.db", f"sqlite+pysqlite:///{tmp_path}/typo.db"):
+        with pytest.raises(UserError, match="nothing is stored"):
+            stored_bugs(Location.resolve(uri, None, tmp_path))
+    assert [path.read_bytes() for path in tmp_path.glob("*.db")] == [before]
