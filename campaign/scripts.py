@@ -2,6 +2,7 @@
 
 import ast
 import asyncio
+import re
 import signal
 import tokenize
 from collections.abc import Awaitable, Callable, Iterator
@@ -21,7 +22,9 @@ from reducers.script.source import Script
 
 Lane = Callable[[str, float, Process], Awaitable[Ending]]
 
+_CODING = re.compile(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 _MOST_BYTES = 2**22
+_STOPS = (signal.SIGINT, signal.SIGTERM)
 _START_SECONDS = 50
 _MOST_LOSSES = 3  # of workers, to one candidate
 
@@ -66,18 +69,20 @@ def read_script(path: Path) -> str:
         if path.stat().st_size > _MOST_BYTES:
             raise UserError("it is larger than 4 MiB")
         with tokenize.open(path) as file:
-            text = file.read()
+            text = _CODING.sub(r"\1utf-8", file.read())  # as candidates and the result are written
         Script.parse(text)
     except (SyntaxError, UnicodeError, UserError) as error:
         raise UserError(f"{path}: {error}") from error
     return text
 
 
-def reduce_script(request: Request, text: str, progress: Callable[[str], None]) -> Result:
+def reduce_script(
+    request: Request, text: str, progress: Callable[[str], None], tell: Callable[[str], None]
+) -> Result:
     """Ctrl-C ends it early, as the deadline does. Raises `DoesNotFail` and `UserError`."""
-    source, output = request.source, request.output
-    if output.is_dir() or (output.exists() and output.samefile(source)):
-        raise UserError(f"-o {output}: name a file other than the script itself")
+    source, output = request.source, request.output.resolve()
+    if output.exists() and (not output.is_file() or output.samefile(source)):
+        raise UserError(f"-o {request.output}: name a plain file other than the script itself")
     make_folder(output.parent, "choose another with -o")
 
     def save(best: str) -> None:
@@ -89,14 +94,19 @@ def reduce_script(request: Request, text: str, progress: Callable[[str], None]) 
     async def reduced(lanes: list[Lane]) -> Result:
         settings = {"timeout": request.timeout, "deadline": request.deadline}
         fresh = request.fresh or bool(request.wanted.command)
-        reduction = ScriptReduction(_Lanes(lanes), text, fresh=fresh, save=save, **settings)
+        reduction = ScriptReduction(
+            _Lanes(lanes), text, fresh=fresh, save=save, tell=tell, **settings
+        )
         loop = asyncio.get_running_loop()
 
         def wind_up() -> None:
             reduction.hurry()
-            loop.remove_signal_handler(signal.SIGINT)  # a second Ctrl-C quits
+            tell("Stopping, once the result has been checked. A second Ctrl-C quits at once.")
+            for number in _STOPS:
+                loop.remove_signal_handler(number)
 
-        loop.add_signal_handler(signal.SIGINT, wind_up)
+        for number in _STOPS:
+            loop.add_signal_handler(number, wind_up)
         return Result(await reduction.reduce(request.wanted), reduction.runs, reduction.finished)
 
     tree = ast.parse(text)

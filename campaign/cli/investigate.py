@@ -82,7 +82,7 @@ def reduce(
         request = Request(
             Path(model),
             output,
-            script.wanted(err_msg, regex, signal, test),
+            script.wanted(Path(model), err_msg, regex, signal, test),
             python=python and interpreter(python),
             timeout=duration(timeout or "60", "--timeout"),
             fresh=backend is script.Backend.SUBPROC,

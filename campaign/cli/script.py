@@ -7,6 +7,7 @@ import shutil
 import signal
 import time
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
@@ -49,7 +50,9 @@ Address = Annotated[
 ]
 
 
-def wanted(text: str | None, regex: str | None, name: str | None, test: str | None) -> "Wanted":
+def wanted(
+    script: Path, text: str | None, regex: str | None, name: str | None, test: str | None
+) -> "Wanted":
     from reducers.script.failure import Wanted
 
     if "" in (text, regex, test):
@@ -60,7 +63,7 @@ def wanted(text: str | None, regex: str | None, name: str | None, test: str | No
         raise UserError(f"--regex {regex!r} is no regular expression: {error}") from error
     if test and name:
         raise UserError("--test runs in the script's place, so it does not go with --signal")
-    return Wanted(patterns, _signal(name) if name else None, _command(test) if test else ())
+    return Wanted(patterns, _signal(name) if name else None, _command(test, script) if test else ())
 
 
 def run(request: "Request", json: bool) -> None:
@@ -78,7 +81,7 @@ def run(request: "Request", json: bool) -> None:
             say(True, f"Down to {counted(len(best.splitlines()), 'line')}", "dim")
 
     try:
-        result = reduce_script(request, text, progress)
+        result = reduce_script(request, text, progress, lambda news: say(True, news, "dim"))
     except DoesNotFail as ending:
         subject = "the test command" if request.wanted.command else request.source
         say(json, f"Nothing to reduce, since it does not fail that way: {subject} {ending}")
@@ -102,8 +105,11 @@ def _signal(name: str) -> int:
         raise UserError(f"--signal {name!r} is no signal; write it like SEGV or 11") from None
 
 
-def _command(text: str) -> list[str]:
-    """It runs in a scratch folder, so the files that it names are made absolute."""
+def _command(text: str, script: Path) -> list[str]:
+    """It runs in a scratch folder, so the files that it names are made absolute.
+
+    The script's own name stands for the candidate, as `{}` does.
+    """
     try:
         words = shlex.split(text)
     except ValueError as error:
@@ -112,4 +118,5 @@ def _command(text: str) -> list[str]:
         raise UserError(f"--test {text!r}: there is no such program, or it is not executable")
     absolute = os.path.abspath  # links stay unresolved: a virtual environment's Python is one
     rest = [absolute(word) if os.path.isfile(word) else word for word in words[1:]]  # noqa: PTH113
+    rest = ["{}" if word == absolute(script) else word for word in rest]
     return [absolute(program), *rest, *["{}"] * all("{}" not in word for word in rest)]

@@ -12,6 +12,7 @@ from graphs.errors import UserError
 from reducers.script import blocks, expressions, inlining
 from reducers.script.blocks import Changes
 from reducers.script.failure import Ending, Failure, Wanted
+from reducers.script.names import Names
 from reducers.script.running import Process
 from reducers.script.source import Script
 from reducers.script.tree import key
@@ -22,6 +23,7 @@ Propose = Callable[[Script], Iterable[Changes]]
 _LEAST_TRIES, _MOST_TRIES = 3, 10  # of the original, to see whether it is flaky
 _PATIENCE_SECONDS = 0.5  # for more than the least
 _QUICK_SECONDS = 0.2
+_LOST = ("FileNotFoundError", "ModuleNotFoundError")
 _SLACK = 4  # a candidate that takes this many times as long as the original has begun to loop
 
 
@@ -47,6 +49,7 @@ class ScriptReduction:
         timeout: float,
         fresh: bool,
         save: Callable[[str], None],
+        tell: Callable[[str], None],
         deadline: float = math.inf,
     ) -> None:
         """`save` is given every improvement. Raises `UserError` if the text does not parse."""
@@ -54,6 +57,9 @@ class ScriptReduction:
         self._timeout, self._deadline = timeout, deadline
         self._process: Process = "fresh" if fresh else "forked"
         self._history = [Script.parse(text)]  # each simpler than the last
+        self._tell = tell
+        if "__freeze__" in Names(ast.parse(text)).undefined:  # it needs no import here
+            self._text = self._history[0].text
         self._search: Search[Script] | None = None
         self._tried: dict[Hashable, int] = {}  # edits, and the hash of the text that they gave
         self._rejected: set[int] = set()
@@ -81,7 +87,7 @@ class ScriptReduction:
                 self._process, self._rejected = "forked", set()  # some candidate has spoiled it
                 continue
             for text in dict.fromkeys((best.formatted, best.text)):
-                if await self._fails(text, "fresh"):
+                if await self._always_fails(text):
                     self._save(text)
                     return text
             await self._fall_back()
@@ -92,6 +98,13 @@ class ScriptReduction:
             raise UserError(f"it does not end within {self._timeout:g} s; raise --timeout")
         self._usual_seconds = first.seconds
         failure = wanted.failure_in(first)
+        if wanted.is_anything and any(line.startswith(_LOST) for line in first.last_words):
+            raise UserError(
+                f"in a scratch folder it {first}. Name its files in plain strings or by absolute "
+                "paths; if this is the failure that you are after, say so with --err-msg"
+            )
+        if failure and not wanted.command:
+            self._tell(f"Keeping this failure: it {first}")
         is_same = failure.recurs_in if failure else lambda ending: not wanted.failure_in(ending)
         if failure and self._process == "forked" and not all(await self._repeat(is_same, "forked")):
             self._process = "fresh"
@@ -109,12 +122,14 @@ class ScriptReduction:
         results: list[bool] = []
         patience = time.monotonic() + _PATIENCE_SECONDS
         while len(results) < (_MOST_TRIES if time.monotonic() < patience else _LEAST_TRIES) - 1:
+            if time.monotonic() > self._deadline:
+                break
             results.append(is_same(await self._run(self._text, process)))
         return results
 
     async def _gains_by_sharing(self, forked_seconds: float) -> bool:
         """A JIT keeps its caches there."""
-        if forked_seconds < _QUICK_SECONDS:
+        if forked_seconds < _QUICK_SECONDS or time.monotonic() > self._deadline:
             return False
         await self._run(self._text, "shared")
         again = await self._run(self._text, "shared")
@@ -125,11 +140,11 @@ class ScriptReduction:
         good, bad = 0, len(self._history) - 1
         while bad - good > 1:
             middle = (good + bad) // 2
-            fails = await self._fails(self._history[middle].text, "fresh")
+            fails = await self._always_fails(self._history[middle].text)
             good, bad = (middle, bad) if fails else (good, middle)
         self._save(self._history[good].text if good else self._text)
         if self._process == "fresh":
-            raise UserError("it is flaky: a candidate that had failed did not fail again")
+            raise UserError("a candidate was flaky; the output holds the last that always failed")
         del self._history[good + 1 :]
         self._process = "forked" if self._process == "shared" else "fresh"
 
@@ -183,6 +198,16 @@ class ScriptReduction:
             self._history.append(script)
             self._save(script.text)
         return fails
+
+    async def _always_fails(self, text: str) -> bool:
+        """In a fresh process; a quick script again and again, since a cut may have unseeded it."""
+        patience = time.monotonic() + _PATIENCE_SECONDS
+        for _ in range(_MOST_TRIES):
+            if not await self._fails(text, "fresh"):
+                return False
+            if time.monotonic() > patience:
+                break
+        return True
 
     async def _fails(self, text: str, process: Process) -> bool:
         return self._failure.recurs_in(await self._run(text, process))

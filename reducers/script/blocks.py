@@ -10,6 +10,8 @@ from reducers.script.source import Script
 from reducers.script.tree import Change, Key, changed, key, own_nodes, placed, statements
 
 Changes = Mapping[Key, Change]
+_With = ast.With | ast.AsyncWith
+_For = ast.For | ast.AsyncFor
 
 
 def at_depth(script: Script, depth: int) -> list[ast.stmt]:
@@ -55,15 +57,15 @@ def unwrap(script: Script) -> Iterator[Changes]:
 
 
 def _unwrappings(node: ast.AST) -> Iterator[Change]:
-    if isinstance(node, ast.If | ast.While | ast.With | ast.For):
+    if isinstance(node, ast.If | ast.While | _With | _For):
         yield lambda n: n.body
-    if isinstance(node, ast.For):
+    if isinstance(node, _For):
         yield _first_turn
     if isinstance(node, ast.If) and node.orelse:
         yield lambda n: n.orelse
-    if isinstance(node, ast.With):
+    if isinstance(node, _With):
         yield lambda n: [*map(_entered, n.items), *n.body]
-    if isinstance(node, ast.Try):
+    if isinstance(node, ast.Try | ast.TryStar):
         yield lambda n: [*n.body, *n.orelse, *n.finalbody]
     if isinstance(node, ast.Match):
         yield from (lambda _, case=case: case.body for case in node.cases)

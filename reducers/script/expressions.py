@@ -72,8 +72,10 @@ def _parts(node: ast.expr) -> list[ast.expr]:
             return [receiver]
         case ast.Call(_, args):
             return [arg for arg in args if not isinstance(arg, ast.Constant | ast.Starred)]
-        case ast.Subscript(value) | ast.Attribute(ast.Call() as value):
+        case ast.Subscript(value) | ast.Await(value) | ast.Attribute(ast.Call() as value):
             return [value]
+        case ast.JoinedStr(values):
+            return [part.value for part in values if isinstance(part, ast.FormattedValue)]
         case ast.ListComp(_, loops) | ast.GeneratorExp(_, loops):
             return [loops[0].iter]
         case ast.BinOp() | ast.BoolOp() | ast.UnaryOp() | ast.IfExp() | ast.NamedExpr():

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 # The header and the frames, which quote source lines and so may hold any text of the script.
-_FRAMES = re.compile(
-    r"(?m)^(?:\x1b\[[\d;]*m)*Traceback \(most recent call last\):.*\n(?:[ \t].*\n)*"
-)
+_FRAMES = re.compile(r"(?:Exception Group )?Traceback \(most recent call last\):.*\n(?:[ \t].*\n)*")
+_GROUPING = re.compile(r"(?m)^ +(?:\+(?:-\+)?-{8}.*\n|[+|] )")  # the box around an exception group
 
 
 @dataclass(frozen=True)
@@ -21,13 +20,25 @@ class Ending:
     @property
     def exceptions(self) -> list[str]:
         """Each as its class and message, the uncaught one last."""
-        return [text.strip() for text in _FRAMES.split(self.stderr)[1:] if text.strip()]
+        return [text.strip() for text in self._between_frames[1:] if text.strip()]
+
+    @property
+    def _between_frames(self) -> list[str]:
+        is_grouped = "Exception Group Traceback" in self.stderr
+        return _FRAMES.split(_GROUPING.sub("", self.stderr) if is_grouped else self.stderr)
+
+    @property
+    def last_words(self) -> list[str]:
+        """The uncaught exception, or else what `sys.exit` may have written; at most one line."""
+        if self.exceptions:
+            return self.exceptions[-1].splitlines()[:1]
+        return self.stderr.strip().splitlines()[-1:] if self.status == 1 else []
 
     def texts(self) -> Iterator[tuple[str, str]]:
         """Places and what was written there, the one closest to the failure first."""
         for text in reversed(self.exceptions):
             yield re.split(r"[:\s]", text, maxsplit=1)[0], text
-        yield "stderr", _FRAMES.sub("", self.stderr)
+        yield "stderr", "".join(self._between_frames)
         yield "stdout", self.stdout
         yield "traceback", self.stderr
 
@@ -36,8 +47,7 @@ class Ending:
             return "runs out of time"
         if self.status < 0:
             return f"is killed by {signal.Signals(-self.status).name}"
-        last = (text.splitlines()[0][:200] for text in self.exceptions[-1:])
-        return ": ".join([f"exits with status {self.status}", *last])
+        return ": ".join([f"exits with status {self.status}", *self.last_words])[:240]
 
 
 @dataclass(frozen=True)
@@ -48,34 +58,56 @@ class Wanted:
     signal: int | None = None
     command: Sequence[str] = ()  # it gets the script's path, and exits 0 for the failure
 
+    @property
+    def is_anything(self) -> bool:
+        return not (self.patterns or self.signal or self.command)
+
     def failure_in(self, ending: Ending) -> "Failure | None":
         status, patterns = ending.status, self.patterns
         if status is None or (self.signal and status != -self.signal):
             return None
         if status != 0 if self.command else status == 0 and not patterns:
             return None
-        if not (patterns or self.signal or self.command):
-            lines = (text.splitlines()[0] for text in ending.exceptions[-1:])
-            patterns = [re.compile(re.sub(r"0x\w+|\d+", r"\\w+", re.escape(s))) for s in lines]
-        places = [next((p for p, t in ending.texts() if one.search(t)), None) for one in patterns]
-        return None if None in places else Failure(status, list(zip(patterns, places, strict=True)))
+        if self.is_anything:
+            lines = map(re.escape, ending.last_words)
+            patterns = [re.compile(re.sub(r"0x\w+|\d+", r"\\w+", line)) for line in lines]
+        messages = [found for one in patterns if (found := Message.first(one, ending))]
+        may_raise = bool(ending.exceptions or self.command)
+        return Failure(status, messages, may_raise) if len(messages) == len(patterns) else None
+
+
+@dataclass(frozen=True)
+class Message:
+    pattern: re.Pattern[str]
+    place: str  # where the original gave it
+    text: str  # and in which words
+
+    @staticmethod
+    def first(pattern: re.Pattern[str], ending: Ending) -> "Message | None":
+        matches = ((place, pattern.search(text)) for place, text in ending.texts())
+        return next((Message(pattern, place, found[0]) for place, found in matches if found), None)
+
+    def is_in(self, ending: Ending) -> bool:
+        return any(at == self.place and self.pattern.search(text) for at, text in ending.texts())
 
 
 @dataclass(frozen=True)
 class Failure:
     status: int
-    messages: Sequence[tuple[re.Pattern[str], str | None]]  # and where the original gave each
+    messages: Sequence[Message]
+    may_raise: bool  # if the original did not, a broken candidate's status 1 is another failure
 
     def recurs_in(self, ending: Ending) -> bool:
-        return ending.status == self.status and all(
-            any(place == wanted and pattern.search(text) for place, text in ending.texts())
-            for pattern, wanted in self.messages
+        return (
+            ending.status == self.status
+            and (self.may_raise or not ending.exceptions)
+            and all(message.is_in(ending) for message in self.messages)
         )
 
     def is_said_by(self, literal: str) -> bool:
         """Also where the literal is the fixed part of a formatted message."""
         words = literal.strip()
         return any(
-            pattern.search(literal) or (len(words) > 3 and re.escape(words) in pattern.pattern)
-            for pattern, _ in self.messages
+            message.pattern.search(literal) or (len(words) > 3 and words in message.text)
+            for message in self.messages
         )

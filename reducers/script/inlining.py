@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from reducers.script.blocks import Changes
+from reducers.script.names import Function
 from reducers.script.source import Script
 from reducers.script.tree import Change, Key, Replacement, changed, key, placed, rewritten
 
@@ -57,16 +58,16 @@ def drop_parameters(script: Script) -> Iterator[Changes]:
             yield changes
 
 
-def _called(script: Script) -> Iterator[tuple[ast.FunctionDef, list[tuple[ast.AST, ast.Call]]]]:
+def _called(script: Script) -> Iterator[tuple[Function, list[tuple[ast.AST, ast.Call]]]]:
     """Functions, with the statement and the node of each call."""
     calls: dict[ast.AST, ast.Call] = {n.func: n for n in script.nodes if isinstance(n, ast.Call)}
-    for function in (node for node in script.nodes if isinstance(node, ast.FunctionDef)):
+    for function in (node for node in script.nodes if isinstance(node, Function)):
         readers = script.names.of[function].readers
         if sites := [(statement, calls[name]) for statement, name in readers if name in calls]:
             yield function, sites
 
 
-def _arguments(function: ast.FunctionDef, call: ast.Call) -> dict[str, ast.expr]:
+def _arguments(function: Function, call: ast.Call) -> dict[str, ast.expr]:
     signature = function.args
     names = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
     found = dict(zip(reversed(names), reversed(signature.defaults), strict=False))
@@ -76,7 +77,7 @@ def _arguments(function: ast.FunctionDef, call: ast.Call) -> dict[str, ast.expr]
     return found | {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
 
 
-def _expanded(function: ast.FunctionDef, value: ast.expr, call: ast.Call) -> ast.AST:
+def _expanded(function: Function, value: ast.expr, call: ast.Call) -> ast.AST:
     return rewritten(ast.Expr(value), partial(_substituted, _arguments(function, call))).value
 
 
@@ -84,7 +85,7 @@ def _substituted(values: Mapping[str, ast.expr], node: ast.AST) -> ast.AST:
     return values.get(node.id, node) if isinstance(node, ast.Name) and _is_read(node) else node
 
 
-def _spliced(function: ast.FunctionDef, site: Any) -> Replacement:
+def _spliced(function: Function, site: Any) -> Replacement:
     """Arguments become assignments, and each `return` what the call's statement does."""
     if not isinstance(site.value, ast.Call):
         return site  # type: ignore[no-any-return]
@@ -103,7 +104,7 @@ def _spliced(function: ast.FunctionDef, site: Any) -> Replacement:
     return [*assignments, *body, *rewritten(ast.Module([last], []), returned).body]
 
 
-def _without_parameter(name: str, function: ast.FunctionDef) -> ast.FunctionDef:
+def _without_parameter(name: str, function: Function) -> Function:
     old = function.args
     defaults = zip(reversed(old.args), reversed(old.defaults), strict=False)
     keywords = [(p, d) for p, d in zip(old.kwonlyargs, old.kw_defaults, strict=True)]
@@ -117,7 +118,7 @@ def _without_parameter(name: str, function: ast.FunctionDef) -> ast.FunctionDef:
     return changed(function, args=signature)
 
 
-def _without_argument(function: ast.FunctionDef, name: str, call: ast.Call) -> ast.Call:
+def _without_argument(function: Function, name: str, call: ast.Call) -> ast.Call:
     value = _arguments(function, call).get(name)
     keywords = [keyword for keyword in call.keywords if keyword.arg != name]
     return changed(call, args=[arg for arg in call.args if arg is not value], keywords=keywords)

@@ -1,14 +1,14 @@
-"""What must stay: code under AutoDD's freeze marks, and the conditions that guard the message."""
+"""AutoDD's freeze marks, and the code that they cover."""
 
 import ast
 import io
 import re
 import tokenize
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from graphs.errors import UserError
-from reducers.script.tree import Key, Replacement, key, own_nodes, placed, rewritten, statements
+from reducers.script.tree import Key, Replacement, key, placed, rewritten, statements
 
 _START, _END, _LINE = "# autodd: freeze-start", "# autodd: end-freeze", "# autodd: freeze"
 _MARK = re.compile(r"#\s*autodd:\s*(freeze-start|end-freeze|freeze)\b", re.IGNORECASE)
@@ -36,7 +36,7 @@ def freeze(tree: ast.Module, text: str) -> tuple[ast.Module, list[ast.AST]]:
                 return []
             case ast.stmt() if key(node) in spanned:
                 return fenced([node], _START, _END)
-            case ast.stmt() if _head(node) & lines:
+            case ast.stmt() if lines and _own_lines(node) & lines:
                 is_compound = any(statements(node))
                 return fenced([node], *((_START, _END) if is_compound else (None, _LINE)))
         return node  # type: ignore[no-any-return]
@@ -52,33 +52,16 @@ def with_marks_joined(text: str) -> str:
     return re.sub(rf" *{_END}\n *{_START}\n", "", text)
 
 
-def guards(tree: ast.AST, says: Callable[[str], bool]) -> Iterator[tuple[Key, ast.AST]]:
-    """Where the script itself spells the message, the condition that leads there.
-
-    Without it, `if wrong: print("mismatch")` would shrink to the print.
-    """
-
-    def visit(statement: ast.stmt, guard: ast.AST | None) -> Iterator[tuple[Key, ast.AST]]:
-        if isinstance(statement, ast.If | ast.While | ast.Assert):
-            guard = statement.test
-        for node in own_nodes(statement) if guard else ():
-            if isinstance(node, ast.Constant) and isinstance(node.value, str) and says(node.value):
-                yield key(node), guard  # type: ignore[misc]
-        is_nested = "__name__" not in ast.dump(guard) if guard else False
-        for inner in statements(statement):
-            yield from visit(inner, guard if is_nested else None)
-
-    for statement in statements(tree):
-        yield from visit(statement, None)
-
-
 def _marked_lines(text: str) -> tuple[set[int], list[range]]:
+    """A line's mark that stands alone is for the code that follows it."""
     lines, spans, starts = set(), [], []
-    for token in tokenize.generate_tokens(io.StringIO(text).readline):
+    tokens = list(tokenize.generate_tokens(io.StringIO(text).readline))
+    code = [token for token in tokens if token.type != tokenize.COMMENT and token.string.strip()]
+    for token in tokens:
         mark = _MARK.search(token.string) if token.type == tokenize.COMMENT else None
         word, line = mark and mark[1].lower(), token.start[0]
         if word == "freeze":
-            lines.add(line)
+            lines.add(next((max(t.start[0], line) for t in code if t.end[0] >= line), line))
         elif word == "freeze-start":
             starts.append(line)
         elif word and not starts:
@@ -96,11 +79,15 @@ def _within(node: ast.AST, span: range) -> Iterator[ast.stmt]:
         yield from [statement] if statement.lineno in span else _within(statement, span)
 
 
-def _head(statement: ast.stmt) -> set[int]:
-    """Its lines, up to the first statement inside it."""
+def _own_lines(statement: ast.stmt) -> set[int]:
+    """Its first, and those that no statement inside it has, such as that of an `else`."""
+    inner = (_lines(below) for below in statements(statement))
+    return _lines(statement).difference(*inner) | {statement.lineno}
+
+
+def _lines(statement: ast.stmt) -> set[int]:
     first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
-    inner = next(statements(statement), None)
-    return set(range(first, inner.lineno if inner else (statement.end_lineno or first) + 1))
+    return set(range(first, (statement.end_lineno or first) + 1))
 
 
 def _is_freeze(node: ast.AST) -> bool:

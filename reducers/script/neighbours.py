@@ -1,7 +1,6 @@
 """The files beside a script that it needs: modules that it imports, and data that it names."""
 
 import ast
-import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from graphs.errors import UserError
 
-_COPIED_BYTES = 2**24  # a larger file is linked
+_COPIED_BYTES = 2**24  # for each candidate; they share one copy of a larger file
 _SHIPPED_BYTES = 2**27
 
 
@@ -50,11 +49,21 @@ class Neighbours:
             (spare / path).write_bytes(content)
         return Neighbours(spare, self.data)
 
-    def copy_data(self, scratch: Path) -> None:
+    def copy_data(self, scratch: Path, kept: Path) -> None:
+        """Large files are copied to `kept`, and again only when a candidate has changed them."""
         for path in self.data:
             source, copy = self.folder / path, scratch / path
             copy.parent.mkdir(parents=True, exist_ok=True)
-            (shutil.copy if source.stat().st_size < _COPIED_BYTES else os.symlink)(source, copy)
+            if source.stat().st_size >= _COPIED_BYTES:
+                copy.symlink_to(kept / path)
+                copy = kept / path
+                copy.parent.mkdir(parents=True, exist_ok=True)
+            if not copy.exists() or _stamp(copy) != _stamp(source):
+                shutil.copy2(source, copy)
+
+
+def _stamp(file: Path) -> tuple[int, int]:
+    return file.stat().st_size, file.stat().st_mtime_ns
 
 
 def _strings(tree: ast.AST) -> set[str]:

@@ -21,6 +21,7 @@ Process = Literal["fresh", "forked", "shared"]
 
 _OUTPUT_BYTES = 2**21  # of a longer output, the start and the end are kept
 _SERVER_DIED = 127
+_STREAMS = ("stdout", "stderr")
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,13 @@ class Runner:
         )
         self._neighbours = setting.neighbours.at_hand(Path(self._scratch.name) / "neighbours")
         self._server: subprocess.Popen[str] | None = None
+        self._has_answered = False
 
     def run(self, text: str, timeout: float, process: Process) -> Ending:
         with tempfile.TemporaryDirectory(dir=self._scratch.name, ignore_cleanup_errors=True) as at:
             script = Path(at, "scratch", self._setting.name)
             script.parent.mkdir()
-            self._neighbours.copy_data(script.parent)
+            self._neighbours.copy_data(script.parent, Path(self._scratch.name, "large"))
             script.write_text(text, encoding="utf-8")
             command = self._setting.command or [self._python, "{}"] * (process == "fresh")
             request = {
@@ -56,7 +58,9 @@ class Runner:
                 "command": [word.replace("{}", str(script)) for word in command],
             }
             status, seconds = self._ask(request)
-            return Ending(status, _read(Path(at, "stdout")), _read(Path(at, "stderr")), seconds)
+            # A message may quote the folder, whose name differs from run to run.
+            out, err = (_read(Path(at, n)).replace(str(script.parent), ".") for n in _STREAMS)
+            return Ending(status, out, err, seconds)
 
     def close(self) -> None:
         """May be called from another thread, and then ends the candidate that is running."""
@@ -69,8 +73,11 @@ class Runner:
         with suppress(OSError, ValueError):
             print(json.dumps(request), file=process.stdin, flush=True)
             status, seconds = json.loads(process.stdout.readline())
+            self._has_answered = True
             return status, seconds
         self._stop()  # an import or a candidate has taken it down
+        if not self._has_answered:
+            raise UserError(f"cannot use {self._python}: give the path of Python 3.9 or later")
         return _SERVER_DIED, 0
 
     def _start(self) -> "subprocess.Popen[str]":

@@ -159,7 +159,8 @@ def main() -> None:
         child = shared if shared and request["shared"] else _Child(requests, replies)
         status = child.run(request)
         with contextlib.suppress(FileNotFoundError):
-            imports = Path(request["folder"], "imports").read_text().split()
+            if status is not None:  # else an import may be what it hung in
+                imports = Path(request["folder"], "imports").read_text().split()
         print(json.dumps([status, time.monotonic() - start]), file=replies, flush=True)
     if shared and shared.is_alive:
         shared.end()

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from graphs.errors import UserError
 from reducers.script import marks
+from reducers.script.guards import Guard, conditions, seeds
 from reducers.script.names import Function, Names
 from reducers.script.tree import Change, Key, key, replaced
 
@@ -18,7 +19,7 @@ _WIDTH = 100
 class Script:
     tree: ast.Module
     frozen: Sequence[ast.AST] = ()  # these very nodes stay in the tree
-    guards: Sequence[tuple[Key, ast.AST]] = ()  # and each of these, for as long as the key does
+    guards: Sequence[Guard] = ()
 
     @staticmethod
     def parse(text: str) -> "Script":
@@ -34,7 +35,7 @@ class Script:
         return script
 
     def guarding(self, says: Callable[[str], bool]) -> "Script":
-        return replace(self, guards=list(marks.guards(self.tree, says)))
+        return replace(self, guards=[*conditions(self.tree, says), *seeds(self.tree)])
 
     def edited(self, changes: Mapping[Key, Change]) -> "Script | None":
         """None if nothing changes, or if the result cannot work and so need not be run."""

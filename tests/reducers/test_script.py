@@ -102,13 +102,73 @@ def test_frozen_code_stays_with_what_it_needs(reduced, tmp_path):
     assert len(Script.parse(small).frozen) > 4
 
 
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("for i in range(64): print(i)  # autodd: freeze", "for i in range(64):"),
+        ("if id: pass\nelse:  # autodd: freeze\n    b = 2", "b = 2"),
+        ("a = 1\n# autodd: freeze\n\nc = 77", "c = 77"),
+        ("c = '''\n77'''  # autodd: freeze\na = 1", "77"),
+    ],
+)
+def test_a_mark_covers_the_statement_that_it_is_meant_for(text, kept):
+    script = Script.parse(f"{text}\nspare = 5\n")
+    rest = blocks.without(script, frozenset(blocks.removable(script, 0))).text
+    assert kept in rest and "spare" not in rest and "a = 1" not in rest
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "kept"),
+    [
+        ("if len('ab') != 1:\n    raise ValueError('float32 differs')", [], "if len"),
+        (
+            "if len('ab') != 1:\n    raise ValueError(f'max diff {id(0)}')",
+            ["--regex", r"max diff \d"],
+            "if len",
+        ),
+        ("import sys\nif len('ab') != 1:\n    sys.exit(f'wrong total {id(0)}')", [], "if len"),
+        (
+            "def f():\n    if len('ab') == 1:\n        return\n    raise ValueError('differ')\nf()",
+            [],
+            "if len",
+        ),
+        ("import random\nrandom.seed(0)\nassert random.random() < 0.5, 'high'", [], "seed(0)"),
+        ("import sys\nsys.stderr.write('step 1')\nfor row in [[1]]:\n    row[1]", [], "["),
+        ("with __freeze__:\n    warm = 1\n[][0]", [], "warm = 1"),
+        ("import subprocess\nsubprocess.run(['false', __file__], check=True)", [], "__file__"),
+    ],
+)
+def test_the_result_fails_for_the_reason_that_the_original_did(reduced, text, options, kept):
+    assert kept in reduced(f"{text}\n", *options)
+
+
+def test_an_exception_group_and_the_async_blocks_around_it_give_way(reduced):
+    text = (
+        "import asyncio\nasync def work(n):\n    print(f'a {n} b {int(\"x\")}')\n"
+        "async def main():\n    async with asyncio.TaskGroup() as group:\n"
+        "        group.create_task(work(3))\nasyncio.run(main())\n"
+    )
+    assert reduced(text) == 'int("x")\n'
+
+
+def test_a_large_neighbour_and_the_target_of_a_link_are_respected(tmp_path):
+    (tmp_path / "big.bin").write_bytes(bytes(2**24))
+    text = "# coding: latin-1\nopen('big.bin', 'w')\nraise ValueError('café')\n"
+    (script := tmp_path / "bug.py").write_text(text, "latin-1")
+    (tmp_path / "link.py").symlink_to(tmp_path / "small.py")
+    tensorhunt("reduce", script, "-o", tmp_path / "link.py", "--err-msg", "café")
+    assert (tmp_path / "small.py").read_text("utf-8") == 'raise ValueError("café")\n'
+    assert (tmp_path / "big.bin").stat().st_size == 2**24
+
+
 def test_a_signal_can_be_the_failure(reduced):
     small = reduced(NOISE + "import ctypes\nctypes.string_at(8, 64)\n", "--signal", "segv")
     assert small == "import ctypes\n\nctypes.string_at(1)\n"
 
 
-def test_a_command_can_be_the_judge(reduced):
-    assert reduced(NOISE + "needle = 12\n", "--test", "grep -q needle") == "needle = 1\n"
+@pytest.mark.parametrize("command", ["grep -q needle", "grep -q needle {}/bug.py"])
+def test_a_command_can_be_the_judge(reduced, tmp_path, command):
+    assert reduced(NOISE + "needle = 12\n", "--test", command.format(tmp_path)) == "needle = 1\n"
 
 
 def test_neighbours_are_found_and_left_alone(reduced, tmp_path):
@@ -152,6 +212,8 @@ def test_a_candidate_that_loops_does_not_hold_it_up(reduced):
         ("1 / 0", ["--regex", "("], 2, "no regular expression"),
         ("1 / 0", ["--signal", "BOOM"], 2, "no signal"),
         ("1 / 0", ["--python", "/no/python"], 2, "cannot use /no/python"),
+        ("1 / 0", ["--python", "/bin/false"], 2, "cannot use /bin/false"),
+        ("open('weights' + '.json')", [], 2, "in a scratch folder"),
         ("1 / 0", ["-c", "tvm"], 2, "does not apply to a script"),
     ],
 )
