@@ -10,7 +10,7 @@ hunt: $(INSTALLED) ## Run the quickstart campaign; pass overrides as ARGS="seed=
 install: $(INSTALLED)
 
 test: $(INSTALLED)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 test-slow: $(INSTALLED) ## The tests that install packages or take minutes
 	$(BIN)/pytest -m slow $(ARGS)

@@ -8,9 +8,18 @@ from hypothesis import settings
 PLANTED = str(Path(__file__).parent / "planted")
 sys.path.append(PLANTED)
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), PLANTED]))
+os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112 (or the other test process starves them)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One process takes the campaigns, so that only one Ray runs at a time, and one the rest."""
+    for item in items:
+        is_campaign = item.path.parent.name == "campaign"
+        item.add_marker(pytest.mark.xdist_group("campaign" if is_campaign else "rest"))
 
 
 @pytest.fixture(autouse=True)
