@@ -45,18 +45,23 @@ def campaign(home, *settings):
     return result, sum(spent.values())
 
 
-def onnxruntime(seconds, folder):
-    """A first campaign also reduces what it finds; a second on that store knows most of it."""
-    loop = [sys.executable, "-m", "benchmarks.nnsmith_loop", folder / "nnsmith", str(seconds // 3)]
+def nnsmith(seconds, folder):
+    """Programs a CPU second, without its start-up."""
+    loop = [sys.executable, "-m", "benchmarks.nnsmith_loop", folder, str(seconds)]
     said = subprocess.run(loop, capture_output=True, text=True, check=True).stdout
-    theirs = int(re.findall(r"(\d+) cases", said)[-1]) / (seconds // 3)
-    print(f"NNSmith's loop: {theirs:.1f} programs a CPU second, without its start-up")
+    return int(re.findall(r"(\d+) cases", said)[-1]) / seconds
+
+
+def onnxruntime(seconds, folder):
+    """NNSmith runs before the campaign and after it, in case the machine's load drifts."""
+    before = nnsmith(seconds // 8, folder / "before")
     settings = ("compilers=onnxruntime", "graph.nodes=10", "workers=1", f"budget.time={seconds}")
-    for seed, name in enumerate(("first", "second")):
-        result, cpu = campaign(folder / "home", *settings, f"seed={seed}")
-        rates = [result["programs"] / spent for spent in (cpu, result["cpu_seconds"])]
-        figures = [f"{rate:.0f} ({rate / theirs:.1f} times)" for rate in rates]
-        print("{} campaign: all processes {}, hunting alone {}".format(name, *figures), flush=True)
+    result, cpu = campaign(folder / "home", *settings)
+    after = nnsmith(seconds // 8, folder / "after")
+    print(f"NNSmith's loop: {before:.1f} and {after:.1f} programs a CPU second")
+    for name, spent in (("all processes", cpu), ("hunting alone", result["cpu_seconds"])):
+        rate = result["programs"] / spent
+        print(f"ours, {name}: {rate:.0f} ({2 * rate / (before + after):.1f} times)")
 
 
 def hunted(target, seconds):
