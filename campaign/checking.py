@@ -27,11 +27,13 @@ def check(bench: Bench, trial: Trial, *, rewrite: bool) -> tuple[Trial, Verdict]
             where = f"in the piece from {nodes[0].id!r} to {nodes[-1].id!r}"
             return part, replace(verdict, detail=f"{where}: {verdict.detail}")
         parts.append(verdict)
-    if rewrite and (found := _worst_variant(bench, trial, whole)):
+    # Variants rest on the shapes that opaque nodes declare, which only a whole run bears out.
+    is_sound = whole.elements or not any(node.opaque for node in trial.case.graph.nodes)
+    if rewrite and is_sound and (found := _worst_variant(bench, trial, whole)):
         variant, verdict = found
         how = f"in a variant made by {', '.join(variant.case.rules) or 'another schedule'}"
         return variant, replace(verdict, detail=f"{how}: {verdict.detail}")
-    return trial, _summed_up(whole, parts)
+    return trial, _summed_up(trial, whole, parts)
 
 
 def _in_pieces(bench: Bench, trial: Trial) -> Iterator[tuple[Trial, Verdict]]:
@@ -67,7 +69,7 @@ def _variants(trial: Trial) -> Iterator[Trial]:
             yield trial.on(case)
 
 
-def _summed_up(whole: Verdict, parts: list[Verdict]) -> Verdict:
+def _summed_up(trial: Trial, whole: Verdict, parts: list[Verdict]) -> Verdict:
     """Pieces cannot make a model `ok` that the compiler did not run as a whole."""
     if not parts:
         return whole
@@ -76,5 +78,7 @@ def _summed_up(whole: Verdict, parts: list[Verdict]) -> Verdict:
     share = decided * 1000 // max(elements, 1) / 10
     detail = f"{whole.detail}; in pieces: {judged} of {len(parts)} judged"
     detail += f", {share}% of their elements decided"
+    opaque = dict.fromkeys(node.op for node in trial.case.graph.nodes if node.opaque)
+    detail += f"; not judged: {', '.join(opaque)}" if opaque and not whole.decided else ""
     ran = whole.kind is Kind.UNDECIDED and whole.elements > 0
     return replace(whole, kind=Kind.OK if ran and decided else whole.kind, detail=detail)

@@ -26,16 +26,26 @@ def model_seeds(folder: Path, scope: Scope) -> list[Case]:
         raise UserError(f"corpus: {folder} has {len(paths)} models; give 1 to {_MOST_MODELS}")
     rng = Random(0)
     seeds: list[Case] = []
+    problems = []
     for path in paths:
-        model, values = read_model(path), Values(rng)
         try:
-            types = input_types(model, dict.fromkeys(named_dimensions(model), 2), unnamed=2)
-            case = user_case(model, {name: values.draw(t, fraction) for name, t in types.items()})
+            case = _small_case(path, Values(rng))
         except UserError as error:
-            raise UserError(f"corpus: {path}: {error}") from error
+            problems.append(
+                f"corpus: {error}" if str(path) in str(error) else f"corpus: {path}: {error}"
+            )
+            continue
         windows = min(_PER_MODEL, len(case.graph.nodes) // scope.nodes[1] * 2 + 1)
         seeds += filter(None, (mutated(case, rng, scope, set()) for _ in range(windows)))
+    if problems:
+        raise UserError("\n".join([*problems, "mend these, or take them out of the folder"]))
     return seeds
+
+
+def _small_case(path: Path, values: Values) -> Case:
+    model = read_model(path)
+    types = input_types(model, dict.fromkeys(named_dimensions(model), 2), unnamed=2)
+    return user_case(model, {name: values.draw(t, fraction) for name, t in types.items()})
 
 
 def bug_seeds(home: Path) -> list[Case]:

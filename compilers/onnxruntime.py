@@ -14,6 +14,7 @@ from packaging.version import Version
 from compilers.adapter import Adapter
 from compilers.tracing import probed
 from compilers.trial import Program, Trial
+from graphs.graph import Graph
 from graphs.onnx_io import model_bytes
 
 _LEVELS = {"all": "ORT_ENABLE_ALL", "extended": "ORT_ENABLE_EXTENDED", "basic": "ORT_ENABLE_BASIC"}
@@ -50,7 +51,7 @@ def build():
     options = ort.SessionOptions()
     options.graph_optimization_level = ort.GraphOptimizationLevel.{level}
     options.intra_op_num_threads = 1
-    session = ort.InferenceSession("model.onnx", options, providers={providers!r}{more})
+{exact}    session = ort.InferenceSession("model.onnx", options, providers={providers!r}{more})
 {checks}{run}"""
 
 _ON_GPU = """\
@@ -58,6 +59,12 @@ _ON_GPU = """\
         raise ImportError("ONNX Runtime fell back to the CPU; install onnxruntime-gpu")
     session.disable_fallback()
 """
+
+# By design, it would quantize the float operands of these where they meet a quantized one.
+_QUANTIZABLE = {"Conv", "ConvTranspose", "Gemm", "MatMul"}
+_NO_QUANTIZING = (
+    '    options.add_session_config_entry("session.qdq_matmulnbits_accuracy_level", "1")\n'
+)
 
 _RUN = "    return lambda inputs: session.run(None, inputs)\n"
 
@@ -110,10 +117,12 @@ class OnnxRuntime(Adapter):
         types = case.graph.types
         halves = [name for name, value in case.inputs.items() if value.dtype == "bfloat16"]
         plain = not halves and all(types[name].dtype != "bfloat16" for name in case.graph.outputs)
+        disabled = _disabled(trial)
         source = _PROGRAM.format(
+            exact=_NO_QUANTIZING * _invites_quantizing(case.graph),
             imports="" if plain else "import ctypes\n\nimport numpy as np\n",
             level=self._level(trial),
-            more=f", disabled_optimizers=set({trial.disabled})" * bool(trial.disabled)
+            more=f", disabled_optimizers=set({disabled})" * bool(disabled)
             + ", enable_fallback=0" * (target.device == "cuda"),
             providers=_PROVIDERS[target.device],
             checks=_ON_GPU if target.device == "cuda" else "",
@@ -132,7 +141,7 @@ class OnnxRuntime(Adapter):
             providers=_PROVIDERS[trial.target.device],
             rules=_RULES,
             transformers=_TRANSFORMERS,
-            disabled=trial.disabled,
+            disabled=_disabled(trial),
         )
 
     def release(self, version: str) -> list[str]:
@@ -155,3 +164,12 @@ class OnnxRuntime(Adapter):
 
     def _level(self, trial: Trial) -> str:
         return _LEVELS[self.option(trial, "level")] if trial.optimized else "ORT_DISABLE_ALL"
+
+
+def _invites_quantizing(graph: Graph) -> bool:
+    ops = {node.op for node in graph.nodes}
+    return "DequantizeLinear" in ops and not ops.isdisjoint(_QUANTIZABLE)
+
+
+def _disabled(trial: Trial) -> list[str]:
+    return trial.disabled + ["WeightBiasQuantization"] * _invites_quantizing(trial.case.graph)

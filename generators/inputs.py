@@ -43,12 +43,17 @@ def best_fed(
     rng: Random,
     attempts: int = 8,
 ) -> Case:
-    """Call `make` with several sets of values: mixed styles first, then one style throughout."""
+    """Call `make` with several sets of values: mixed styles first, then one style throughout.
+
+    Nothing tells us when an extreme value overflows in an opaque node, so it gets tame ones only.
+    """
     values = Values(rng)
     styles: list[Style | None] = [None, *TAME, *[None] * attempts]
     best, best_share = None, -2.0
     for style in styles[:attempts]:
         case = make({name: values.draw(type_, style) for name, type_ in types.items()})
+        if style is None and any(node.opaque for node in case.graph.nodes):
+            continue
         share = decided_share(case)
         if share > best_share:
             best, best_share = case, share

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from graphs.errors import require
 from graphs.operators import OPERATORS
 from graphs.operators.schemas import BASE_OPSET
 from graphs.opsets import choose_opset
@@ -96,6 +97,7 @@ class Graph:
         least = BASE_OPSET
         for node in kept:
             results, needed = node.infer(types)
+            require(node.id not in types, "a value is defined twice")
             types.update(zip(node.outputs, results, strict=True))
             least = max(least, needed)
         opset = choose_opset(opset, least, kept, types)

@@ -9,7 +9,7 @@ from graphs.case import Case
 from graphs.errors import InvalidNode
 from graphs.feedback import Scope
 from graphs.graph import OMITTED, Graph, Node
-from graphs.onnx_io.opaque import has_subgraphs
+from graphs.onnx_io.opaque import has_subgraphs, keeps_opaque_nodes
 from graphs.tensors import UNKNOWN, Array
 from rewriters.extraction import Extracted, Extractor
 from rewriters.patterns import Rule
@@ -49,7 +49,7 @@ def equivalents(
         list(terms.values()), rules or all_rules(), rng, lambda t: _in_scope(t, scope)
     )
     extractor = Extractor(saturated, list(terms.values()))
-    roots = [terms[name] for name in graph.outputs]
+    roots = [terms[name] for name in _computed_outputs(graph)]
     budget = max(_LEAST_BUDGET, 2 * len(graph.nodes))
     picks = (
         extractor.simplest(roots),
@@ -104,11 +104,19 @@ def _case(extracted: Extracted, original: Case) -> Case | None:
         else:
             names[term] = dict(term.head.attrs)["name"]
     results = [names[root] for root in extracted.roots]
-    named = _with_outputs(list(nodes.values()), dict(zip(graph.outputs, results, strict=True)))
+    named = _with_outputs(
+        list(nodes.values()), dict(zip(_computed_outputs(graph), results, strict=True))
+    )
     try:
-        return replace(original.edited(nodes=named, constants=constants), rules=extracted.rules)
+        case = original.edited(nodes=named, constants=constants)
     except InvalidNode:  # no opset has them all
         return None
+    return replace(case, rules=extracted.rules) if keeps_opaque_nodes(case.graph) else None
+
+
+def _computed_outputs(graph: Graph) -> list[str]:
+    """An input or a constant that is also an output stays as it is."""
+    return [name for name in graph.outputs if name in graph.producers]
 
 
 def _with_outputs(nodes: list[Node], results: dict[str, str]) -> list[Node]:

@@ -6,9 +6,11 @@ That takes a tolerance, so it is a loose one, and only for outputs where a toler
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import onnx
 
 from graphs.bounds import Bounds
 from graphs.graph import Graph, Node
+from graphs.onnx_io.opaque import operators_in
 from graphs.tensors import FLOATS, HALVES, UNKNOWN, Array, TensorType
 
 TOLERANCE = 0.01  # of the output's largest magnitude, or of 1
@@ -27,7 +29,8 @@ def comparable_outputs(graph: Graph) -> list[str]:
     for node in graph.nodes:
         if node.opaque or not unbounded.isdisjoint(node.operands):
             unbounded.update(node.outputs)
-        random = node.opaque and any(word.encode() in node.opaque.proto for word in _RANDOM)
+        inside = operators_in(onnx.NodeProto.FromString(node.opaque.proto)) if node.opaque else ()
+        random = any(word in op for op in inside for word in _RANDOM)
         if random or not unstable.isdisjoint(node.operands) or _is_a_step(node, graph, computed):
             unstable.update(node.outputs)
         computed.update(node.outputs)

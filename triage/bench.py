@@ -15,6 +15,7 @@ from graphs.bounds import Bounds
 from graphs.errors import MayTrap
 from graphs.feedback import at_opset, feature, features
 from graphs.graph import Node
+from graphs.onnx_io.opaque import unvouched
 from graphs.reference import evaluate, samples
 from graphs.tensors import Array
 from triage.baseline import comparable_outputs, stand_ins, tolerance
@@ -103,9 +104,15 @@ class Bench:
         loose = stand_ins(graph, baseline) if baseline else {}
         expected = {name: loose.get(name, bounds[name]) for name in graph.outputs}
         verdict = replace(judge_outputs(outcome.outputs, expected), fired=outcome.fired)
+        opaque = ", ".join(dict.fromkeys(node.op for node in graph.nodes if node.opaque))
+        is_doubtful = opaque and verdict.kind.is_mismatch and trial.optimized
+        if is_doubtful and self.judge(trial.choosing(optimize=False), bounds).kind.is_mismatch:
+            doubt = (
+                f"also unoptimized, and the shape that the model declares for {opaque} may be stale"
+            )
+            return Verdict(Kind.UNDECIDED, f"{verdict.detail}; {doubt}")
         if not loose:
             return verdict
-        opaque = ", ".join(dict.fromkeys(node.op for node in graph.nodes if node.opaque))
         note = f"no bounds below {opaque}: compared with the unoptimized run"
         note += f", within {tolerance(graph):.0%}"
         return replace(verdict, detail=f"{verdict.detail}; {note}", baseline=baseline)
@@ -142,10 +149,9 @@ class Bench:
         return self._unless_invalid(trial, verdict)
 
     def _unless_invalid(self, trial: Trial, verdict: Verdict) -> Verdict:
-        """We cannot vouch for an opaque node's operands, but the unoptimized run can."""
-        opaque = [node.op for node in trial.case.graph.nodes if node.opaque]
-        if opaque and self.run(trial.choosing(optimize=False)).failure:
-            doubt = f"it also fails unoptimized, and we cannot tell if its {opaque[0]} is valid"
+        """Where we cannot vouch for a node's operands, the unoptimized run can."""
+        if (doubted := unvouched(trial.case)) and self.run(trial.choosing(optimize=False)).failure:
+            doubt = f"it also fails unoptimized, and we cannot tell if its {doubted[0]} is valid"
             return Verdict(Kind.UNDECIDED, f"{doubt}: {verdict.detail}")
         return verdict
 

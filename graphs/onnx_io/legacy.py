@@ -28,6 +28,8 @@ class Values(Protocol):
 
     def constant(self, name: str, value: Array) -> str: ...
 
+    def static(self, name: str) -> Array: ...
+
 
 def upgrade(node: Node, opset: int, values: Values) -> list[Node]:
     """Raises `InvalidNode` where the old meaning has no counterpart."""
@@ -37,6 +39,9 @@ def upgrade(node: Node, opset: int, values: Values) -> list[Node]:
         case "Clip" if opset < 11:
             return [_clip_with_operands(node, values)]
         case "Resize" | "Upsample" if opset < 11:
+            is_nearest = node.op == "Resize" and node.attrs.get("mode", "nearest") == "nearest"
+            is_open = is_nearest and np.any(values.static(node.inputs[1]) < 1)
+            require(not is_open, "it does not say which neighbour a smaller image keeps")
             return [_asymmetric_resize(node)]
         case "Split" if opset < 18 and len(node.operands) == 1 and "split" not in node.attrs:
             return [replace(node, attrs={**node.attrs, "num_outputs": len(node.outputs)})]

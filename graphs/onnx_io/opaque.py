@@ -6,7 +6,9 @@ import onnx
 from onnx import numpy_helper
 
 from graphs.bounds import Bounds
-from graphs.graph import OMITTED, Node, Opaque
+from graphs.case import Case
+from graphs.graph import OMITTED, Graph, Node, Opaque
+from graphs.onnx_io.folding import FOLDED
 from graphs.onnx_io.writer import value_info
 from graphs.operators.schemas import dtype_name, schema
 from graphs.tensors import DTYPES, INTEGERS, UNKNOWN, TensorType
@@ -48,6 +50,34 @@ def subgraphs(proto: onnx.NodeProto) -> Iterator[onnx.GraphProto]:
 
 def has_subgraphs(node: Node) -> bool:
     return bool(node.opaque and any(subgraphs(onnx.NodeProto.FromString(node.opaque.proto))))
+
+
+def operators_in(proto: onnx.NodeProto) -> Iterator[str]:
+    yield proto.op_type
+    for body in subgraphs(proto):
+        for inner in body.node:
+            yield from operators_in(inner)
+
+
+def keeps_opaque_nodes(graph: Graph) -> bool:
+    """Whether they mean in the graph's opset what they did in their model's."""
+
+    def edition(op: str, opset: int) -> int | None:
+        return found.since_version if (found := schema(op, opset)) else None
+
+    return all(
+        edition(node.op, max(graph.opset, node.opaque.opset)) == edition(node.op, node.opaque.opset)
+        for node in graph.nodes
+        if node.opaque
+    )
+
+
+def unvouched(case: Case) -> list[str]:
+    """The operators that may have bad operands without our knowing: opaque and unused ones."""
+    graph = case.graph
+    protos = onnx.load_model_from_string(case.source).graph.node if case.source else ()
+    unused = (p.op_type for p in protos if graph.types.keys().isdisjoint(p.output))
+    return [n.op for n in graph.nodes if n.opaque] + [op for op in unused if op not in FOLDED]
 
 
 def read_by(body: onnx.GraphProto) -> Iterator[str]:

@@ -32,7 +32,12 @@ def from_model(model: onnx.ModelProto, inputs: Mapping[str, Array], origin: str 
     for proto in model.graph.node:
         reader.read(proto)
     fed = {name: reader.types[name] for name in inputs}
-    outputs = [output.name for output in model.graph.output]
+    outputs: list[str] = []
+    for output in model.graph.output:
+        outputs.append(reader.repeated(output.name) if output.name in outputs else output.name)
+    for name in reader.constants.keys() & outputs:
+        if (dtype := reader.types[name].dtype) not in DTYPES:
+            raise UserError(f"output {name!r} is of type {dtype}; we take {', '.join(DTYPES)}")
     opset = reader.opsets.get("", BASE_OPSET)
     graph = Graph.assemble(fed, reader.constants, reader.nodes, outputs, opset)
     return Case(graph, {name: inputs[name] for name in graph.inputs}, origin)
@@ -62,7 +67,7 @@ class _Reader:
         try:
             require(proto.domain in _STANDARD, "not a standard operator")
             if proto.op_type in FOLDED:
-                self.constant(proto.output[0], fold(proto, [self._static(n) for n in proto.input]))
+                self.constant(proto.output[0], fold(proto, [self.static(n) for n in proto.input]))
                 return
             attrs = {a.name: _attribute_value(a) for a in proto.attribute if _is_set(a)}
             outputs = tuple(name for name in proto.output if name != OMITTED)
@@ -78,6 +83,11 @@ class _Reader:
         self.constants[name] = value
         self.types[name] = TensorType.of(value)
         return name
+
+    def repeated(self, name: str) -> str:
+        """Another name for a value: outputs are told apart by theirs."""
+        self.read(helper.make_node("Identity", [name], [other := self.fresh(name)]))
+        return other
 
     def fresh(self, stem: str) -> str:
         while stem in self.taken or stem in self.types:
@@ -108,7 +118,7 @@ class _Reader:
                     self.known |= {x: Bounds.unknown(self.types[x]) for x in node.outputs}
         return self.known[name]
 
-    def _static(self, name: str) -> Array:
+    def static(self, name: str) -> Array:
         value = self.constants[name] if name in self.constants else self.bounds(name).certain()
         require(value is not None, "an operand is not known ahead of time")
         return value
@@ -121,7 +131,7 @@ class _Reader:
             if position not in statics:
                 inputs.append(name)
             elif name != OMITTED:
-                static, value = statics[position], self._static(name)
+                static, value = statics[position], self.static(name)
                 require(value.size == 1 if static.scalar else value.ndim == 1, "the wrong rank")
                 attrs[static.name] = value.item() if static.scalar else tuple(value.tolist())
                 if name not in self.constants:

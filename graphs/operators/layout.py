@@ -41,6 +41,7 @@ def identity(x: Array) -> Array:
 
 @movement("Reshape", {1: Static("shape")})
 def reshape(x: Array, *, shape: Shape, allowzero: int = 0) -> Array:
+    require(min(shape, default=0) >= -1, "only -1 stands for the rest")
     return x.reshape([x.shape[i] if n == 0 and not allowzero else n for i, n in enumerate(shape)])
 
 

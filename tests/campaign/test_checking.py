@@ -1,14 +1,19 @@
 """`check` on deep models, and on models with operators that have no bounds."""
 
 import numpy as np
+import onnx
 import pytest
 
 from benchmarks.deep_models import Faulty, architecture, checked, perceptron
 from campaign.checking import check
+from campaign.models import open_model
+from campaign.seeds import model_seeds
 from compilers.trial import Target, Trial
+from graphs.errors import UserError
+from graphs.feedback import Scope
 from graphs.pieces import ANCHORS, partition, pieces
 from graphs.reference import evaluate
-from tests.examples import case_from, generated
+from tests.examples import LAYER, case_from, generated, model_from
 from triage.bench import Bench
 from triage.verdicts import Kind
 
@@ -73,7 +78,74 @@ def test_what_one_run_cannot_say_of_another_is_not_compared(bench, body):
     assert bench.judge(Trial(case, ORT)).kind is Kind.UNDECIDED
 
 
+QDQ = "q = QuantizeLinear(x, s) a = DequantizeLinear(q, s) w = DequantizeLinear(k, s)"
+ODD_MODELS = {
+    "an input as an output": (17, "(float[4] x) => (float[4] y, float[4] x) { y = Relu(x) }"),
+    "a constant as an output": (
+        17,
+        "(float[4] x) => (float[4] y, float c) <float c = {1}> { y = Relu(x) }",
+    ),
+    "an output twice": (17, "(float[4] x) => (float[4] y, float[4] y) { y = Relu(x) }"),
+    "an old opaque node": (
+        9,
+        "(float[2,3,4] x) => (float[2,3,4] y) <bool[2] c = {1, 1}> "
+        "{ r = Relu(x) t = Compress<axis=0>(r, c) f = Neg(t) y = Softmax<axis=1>(f) }",
+    ),
+    "a stale shape": (17, "(float[8] x) => (int64[1,99] y) { r = Relu(x) y = NonZero(r) }"),
+    "a shape that we made up": (
+        17,
+        "(float[4,6] x, int64[2] s) => (float[?,?] y) { y = Reshape(x, s) }",
+    ),
+    "an unused node": (
+        17,
+        "(float[4] x, int64[3] i) => (float[4] y) { d = Gather(x, i) y = Relu(x) }",
+    ),
+    "an old Resize": (
+        10,
+        "(float[1,1,5,5] x) => (float[1,1,3,3] y) <float[4] s = {1, 1, 0.6, 0.6}> "
+        "{ y = Resize(x, s) }",
+    ),
+    "a float bias among quantized operands": (
+        17,
+        "(float[2,2] x) => (uint8[2,2] y) <float s = {0.3}, float t = {0.001}, "
+        "uint8[2,2] k = {1, 0, 0, 0}, "
+        f"float[2] b = {{0.04, 0.13}}> {{ {QDQ} m = Gemm(a, w, b) y = QuantizeLinear(m, t) }}",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ODD_MODELS)
+def test_an_odd_model_that_runs_rightly_raises_no_alarm(bench, tmp_path, name):
+    opset, text = ODD_MODELS[name]
+    onnx.save(model_from(text, opset), tmp_path / "odd.onnx")
+    case = open_model(str(tmp_path / "odd.onnx"), None, [], None).case
+    verdict = check(bench, Trial(case, ORT), rewrite=True)[1]
+    assert verdict.kind in (Kind.OK, Kind.UNDECIDED), verdict.detail
+
+
+def test_an_opaque_node_gets_mild_inputs_whatever_its_name_and_is_named_if_not_judged(
+    bench, tmp_path
+):
+    model = model_from("(float[9,2,2] x) => (float[9] y) { d = Det(x) y = Neg(d) }")
+    model.graph.node[0].name = "/RandomCropNet/Det"
+    onnx.save(model, tmp_path / "named.onnx")
+    case = open_model(str(tmp_path / "named.onnx"), None, [], None).case
+    assert np.abs(case.inputs["x"]).max() < 10
+    assert bench.judge(Trial(case, ORT)).decided
+    stepped = case_from("(float[2,2] x) => (float y) { d = Det(x) y = Floor(d) }", x=np.eye(2))
+    assert "not judged: Det" in check(bench, Trial(stepped, ORT), rewrite=False)[1].detail
+
+
 @pytest.mark.parametrize("name", ["inductor", "xla"])
 def test_a_framework_without_a_spelling_is_unsupported(bench, name):
     trial = Trial(case_from(OPAQUE, x=np.eye(2)), Target.named(name))
     assert check(bench, trial, rewrite=False)[1].kind is Kind.UNSUPPORTED
+
+
+def test_a_corpus_gives_seeds_or_names_every_file_that_it_cannot_use(tmp_path):
+    onnx.save(model_from(LAYER), tmp_path / "good.onnx")
+    assert model_seeds(tmp_path, Scope())
+    for name in ("first", "second"):
+        (tmp_path / f"{name}.onnx").write_text("not a model")
+    with pytest.raises(UserError, match=r"first\.onnx.*\n.*second\.onnx"):
+        model_seeds(tmp_path, Scope())
