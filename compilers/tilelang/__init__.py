@@ -169,8 +169,11 @@ def _variables(graph: Graph) -> dict[str, str]:
     names = {name: f"x{number}" for number, name in enumerate(graph.inputs)}
     names |= {name: f"c{number}" for number, name in enumerate(graph.constants)}
     reads = [name for node in graph.nodes for name in node.inputs]
+    fused: dict[str, int] = {}  # nodes in the expression of a value
     for number, node in enumerate(graph.nodes):
-        is_needed = node.id in graph.outputs or reads.count(node.id) > 1
+        fused[node.id] = 1 + sum(fused[name] for name in node.inputs if name not in names)
+        is_long = fused[node.id] >= _MOST_NODES
+        is_needed = node.id in graph.outputs or reads.count(node.id) > 1 or is_long
         is_multiplied = any(reader.op == "MatMul" for reader in graph.consumers[node.id])
         if is_needed or is_multiplied or node.op in (*REDUCTIONS, "MatMul"):
             names[node.id] = f"t{number}"

@@ -8,12 +8,15 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+import numpy as np
+
 from compilers.tilelang.elements import REDUCTIONS, Reader, broadcast, reduced_axes, unravel
 from compilers.tilelang.schedule import Schedule
 from graphs.graph import Node
 from graphs.tensors import Shape
 
 _LEAST_GEMM = 32  # so that four warps of tensor cores can share a tile
+_SHARED_BYTES = 48 * 2**10  # what every GPU gives a block
 _MOST_UNROLLED = 32
 
 
@@ -98,13 +101,17 @@ class Kernel:
         least = _LEAST_GEMM if by_gemm and schedule.on_gpu else 1
         sizes = {"m": rows, "n": columns, "k": left[-1]}
         height, width, depth = (schedule.tile(axis, n, least) for axis, n in sizes.items())
+        stages = schedule["stages"]
+        row_bytes = (height + width) * np.dtype(dtype).itemsize * max(stages, 1)
+        while schedule.on_gpu and depth > least and depth * row_bytes > _SHARED_BYTES:
+            depth //= 2
         tiles = {"a": (height, depth), "b": (depth, width)}
         corners = {
             "a": (f"by * {height}", f"ko * {depth}"),
             "b": (f"ko * {depth}", f"bx * {width}"),
         }
         flipped = {name: schedule[f"{name}_layout"] == "columns" for name in tiles}
-        steps, stages = -(-left[-1] // depth), schedule["stages"]
+        steps = -(-left[-1] // depth)
         loop = f"T.Pipelined({steps}, num_stages={stages})" if stages else f"T.serial({steps})"
         shared = "T.alloc_shared" if schedule.on_gpu else "T.alloc_local"
         with self._grid(height, width):

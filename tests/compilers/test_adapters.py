@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from random import Random
 
@@ -102,3 +103,17 @@ def test_bfloat16_goes_in_and_comes_out(bench, name):
     text = "(bfloat16[2,2] x) => (bfloat16[2,2] y) { y = Transpose(x) }"
     case = case_from(text, x=[[1.5, 2], [3, 1e30]])
     assert bench.judge(Trial(case, Target.named(name))).kind is Kind.OK
+
+
+def test_tile_kernels_stay_short_and_their_tiles_fit_any_gpu():
+    body = " ".join(f"t{n + 1} = Abs(t{n})" for n in range(40))
+    chain = case_from(f"(float[2] t0) => (float[2] t40) {{ {body} }}", t0=[1, 2])
+    assert (
+        len(adapter_for("tilelang").program(Trial(chain, Target.named("tilelang"))).source) < 30_000
+    )
+    text = "(double[128,512] a, double[512,128] b) => (double[128,128] y) { y = MatMul(a, b) }"
+    product = case_from(text, a=np.ones((128, 512)), b=np.ones((512, 128)))
+    target = Target.named("tilelang", device="cuda", options={"stages": 2})
+    source = adapter_for("tilelang").program(Trial(product, target)).source
+    tiles = re.findall(r"alloc_shared\(\((\d+), (\d+)\)", source)
+    assert 0 < 2 * 8 * sum(int(rows) * int(columns) for rows, columns in tiles) <= 48 * 2**10
