@@ -47,7 +47,8 @@ class Driver:
         seats = [s for s in self._staff.seats if label in (t.label for t in s.pool.targets)]
         if label not in self.problems and all(seat.state == "starting" for seat in seats):
             return "Ray had no room for a worker; see `ray status`"
-        return self.problems.get(label, "the budget ended first; raise it")
+        faults = (trace.strip().splitlines()[-1] for trace in self._ledger.faults)
+        return self.problems.get(label) or next(faults, "the budget ended first; raise it")
 
     async def run(self) -> None:
         try:

@@ -2,6 +2,7 @@
 
 import difflib
 import platform
+import re
 import subprocess
 from collections.abc import Mapping
 from functools import cache
@@ -36,7 +37,7 @@ BUILT_IN: Mapping[str, Adapter] = {
 _FIND = """\
 import importlib.util, sys
 sys.path[:] = [entry for entry in sys.path if entry]
-print(*(name for name in sys.argv[1:] if not importlib.util.find_spec(name)))
+print(*(name for name in sys.argv[1:] if not importlib.util.find_spec(name.partition(".")[0])))
 """
 
 
@@ -48,7 +49,24 @@ def adapters() -> Mapping[str, Adapter]:
 def _instance(kind: object) -> Adapter:
     if not (isinstance(kind, type) and issubclass(kind, Adapter) and hasattr(kind, "module")):
         raise TypeError("it must be a subclass of tensorhunt.Adapter that names its `module`")
-    return kind()
+    adapter = kind()
+    demands = {
+        "devices": (
+            "a tuple of cpu and cuda",
+            adapter.devices and set(adapter.devices) <= {"cpu", "cuda"},
+        ),
+        "declining": ("compiled by re.compile", isinstance(adapter.declining, re.Pattern)),
+        "settings": ("text", all(isinstance(text, str) for text in adapter.settings.values())),
+        "passes": ("a tuple of names", not isinstance(adapter.passes, str)),
+        "varied": (
+            "options with several values",
+            all(len(adapter.options.get(name, ())) > 1 for name in adapter.varied),
+        ),
+    }
+    for member, (demand, is_met) in demands.items():
+        if not is_met:
+            raise TypeError(f"its `{member}` must be {demand}")
+    return adapter
 
 
 def adapter_for(name: str) -> Adapter:

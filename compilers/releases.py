@@ -27,16 +27,17 @@ def environment_folder(name: str) -> Path:
 
 def interpreter_in(folder: Path) -> str | None:
     """None unless its installation ran to the end."""
-    return str(folder / "bin" / "python") if (folder / "installed").exists() else None
+    python = folder / "bin" / "python"
+    return str(python) if (folder / "installed").exists() and python.exists() else None
 
 
-def install(folder: Path, requirements: Sequence[str]) -> str:
+def install(folder: Path, requirements: Sequence[str], *, anew: bool = False) -> str:
     """Returns its interpreter. pip takes the user's own settings, and builds nothing."""
     folder.parent.mkdir(parents=True, exist_ok=True)
-    python = str(folder / "bin" / "python")
+    python, marker = str(folder / "bin" / "python"), folder / "installed"
     with folder.with_name(f"{folder.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if interpreter_in(folder):
+        if not anew and interpreter_in(folder) and marker.read_text() == " ".join(requirements):
             return python
         venv.create(folder, clear=True, symlinks=True, with_pip=True)
         pip = [python, "-I", "-m", "pip", "install", "--quiet", "--only-binary", ":all:"]
@@ -48,5 +49,5 @@ def install(folder: Path, requirements: Sequence[str]) -> str:
             raise UserError(
                 f"cannot install {requirements[0]}: {said.removeprefix('ERROR: ')[:300]}"
             )
-        (folder / "installed").touch()
+        marker.write_text(" ".join(requirements))
     return python

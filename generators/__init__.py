@@ -5,9 +5,13 @@ from dataclasses import replace
 from functools import cache, partial
 from random import Random
 
+import onnx
+
 from generators import dense, motifs, mutation, nnsmith
 from graphs.case import Case
+from graphs.errors import UserError, require
 from graphs.feedback import Scope
+from graphs.onnx_io import to_model
 from graphs.plugins import load_plugins
 
 # A generator returns None when an attempt comes to nothing; the caller simply asks again.
@@ -34,5 +38,12 @@ def _callable(generate: Generator) -> Generator:
 
 
 def _credited(name: str, generate: Generator, rng: Random, scope: Scope) -> Case | None:
-    case = generate(rng, scope)
-    return case and replace(case, origin=name)
+    """An invalid graph must not be blamed on a compiler, and no test of ours has seen these."""
+    try:
+        if (case := generate(rng, scope)) is None:
+            return None
+        require(isinstance(case, Case) and case.graph.nodes, "it must return a Case with nodes")
+        onnx.checker.check_model(to_model(case.graph), full_check=True)
+    except Exception as error:  # it is anyone's code
+        raise UserError(f"the plug-in generator {name} failed: {error!r:.300}") from error
+    return replace(case, origin=name)

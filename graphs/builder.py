@@ -7,6 +7,7 @@ import numpy as np
 
 from graphs.case import Case
 from graphs.graph import Graph, Node
+from graphs.operators.attributes import conformed
 from graphs.operators.schemas import BASE_OPSET
 from graphs.tensors import Array, TensorType
 
@@ -25,8 +26,10 @@ class Builder:
         return self._leaf(self.constants, "c", value)
 
     def add(self, op: str, *inputs: str, **attrs: Any) -> str:
-        """Append a node with one result. Raises `InvalidNode`."""
-        return self.append(self.draft(op, inputs, attrs)).id
+        """Append a node, and return its first result. Raises `InvalidNode`."""
+        attrs = conformed(op, attrs)
+        parts = len(attrs.get("split", ())) or attrs.get("num_outputs", 1)
+        return self.append(self.draft(op, inputs, attrs, 2 if op == "TopK" else parts)).id
 
     def draft(
         self, op: str, inputs: Iterable[str], attrs: dict[str, Any], results: int = 1
@@ -58,6 +61,7 @@ class Builder:
 
     def _leaf(self, leaves: dict[str, Array], prefix: str, value: Array) -> str:
         name = f"{prefix}{len(leaves)}"
-        leaves[name] = np.asarray(value)
+        array = np.asarray(value)
+        leaves[name] = array if array.dtype.isnative else array.astype(array.dtype.name)
         self.types[name] = TensorType.of(leaves[name])
         return name

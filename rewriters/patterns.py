@@ -14,6 +14,7 @@ from functools import cache
 from typing import Any
 
 from graphs.errors import InvalidNode
+from graphs.operators import OPERATORS
 from graphs.tensors import UNKNOWN
 from rewriters.terms import Head, Term
 
@@ -28,8 +29,9 @@ _MEMBERS = {
     "reshaping": "Flatten Reshape Squeeze Unsqueeze",
 }
 FAMILIES = {family: members.split() for family, members in _MEMBERS.items()}
+_NO_LITERALS = "a pattern holds names only; bind one here, and test it in the guard"
 
-Build = Callable[..., Term]
+Build = Callable[..., Term | None]
 Guard = Callable[..., object]
 
 
@@ -38,6 +40,7 @@ class Call:
     """One operator in a pattern."""
 
     callee: str
+    arity: int
     attrs: Mapping[str, str]  # attribute to variable
 
 
@@ -57,14 +60,31 @@ class Query:
         query.facts.append(f"(= it {root})" if query.calls else f"(= it (Ref id)) (= it {root})")
         return query
 
+    @property
+    def variables(self) -> set[str]:
+        bound = (name for call in self.calls for name in (call.callee, *call.attrs.values()))
+        return {"it", *self.terms, *bound}
+
     def _visit(self, tree: ast.expr) -> str:
         if isinstance(tree, ast.Name):
             if tree.id not in self.terms:
                 self.terms.append(tree.id)
             return f"term-{tree.id}"
-        assert isinstance(tree, ast.Call)
+        if not isinstance(tree, ast.Call):
+            raise ValueError(f"{ast.unparse(tree)}: {_NO_LITERALS}")
         callee = ast.unparse(tree.func)
-        self.calls.append(Call(callee, {str(k.arg): ast.unparse(k.value) for k in tree.keywords}))
+        if callee not in FAMILIES and callee not in OPERATORS:
+            raise ValueError(f"there is no operator {callee}")
+        for keyword in tree.keywords:
+            if not isinstance(keyword.value, ast.Name):
+                raise ValueError(f"{ast.unparse(keyword)}: {_NO_LITERALS}")
+            if any(
+                keyword.arg not in OPERATORS[op].defaults for op in FAMILIES.get(callee, [callee])
+            ):
+                raise ValueError(f"{callee} has no attribute {keyword.arg}")
+        self.calls.append(
+            Call(callee, len(tree.args), {str(k.arg): ast.unparse(k.value) for k in tree.keywords})
+        )
         # All uses of one family name in a pattern are the same operator, with the same attributes.
         op, head = f'"{callee}"', f"head-{len(self.calls)}"
         if callee in FAMILIES:
@@ -96,7 +116,7 @@ class Rule:
             result = self.build(*(bound[name] for name in _parameters(self.build)))
         except InvalidNode:
             return None
-        return result if result.type == it.type else None
+        return result if result and result.type == it.type else None
 
 
 @cache
@@ -109,10 +129,15 @@ RULES: dict[str, Rule] = {}
 
 def rule(pattern: str, when: Guard | None = None) -> Callable[[Build], Build]:
     def register(build: Build) -> Build:
-        name = build.__name__.replace("_", "-")
+        """A plug-in's rule is named after its package too, so that ours can never clash with it."""
+        package, query = build.__module__.partition(".")[0], Query.parse(pattern)
+        prefix = "" if package == __package__ else f"{package}-"
+        name = f"{prefix}{build.__name__}".replace("_", "-")
         if name in RULES:
             raise ValueError(f"there is a rule named {name} already")
-        RULES[name] = Rule(name, pattern, Query.parse(pattern), build, when)
+        if unbound := {*_parameters(build), *(_parameters(when) if when else ())} - query.variables:
+            raise ValueError(f"the pattern of {name} does not bind {min(unbound)}")
+        RULES[name] = Rule(name, pattern, query, build, when)
         return build
 
     return register

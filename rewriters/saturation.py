@@ -19,7 +19,7 @@ from rewriters.terms import Head, Term
 
 _ITERATIONS = 2
 _REWRITES_PER_ITERATION = 14
-_PATTERN_ARITY = 3
+_USUAL_ARITIES = range(4)
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class _Engine:
         self.graph = bindings.EGraph()
         self._arities: set[int] = set()
         self.run("(sort Term) (constructor Ref (i64) Term)")
-        self.declare(range(_PATTERN_ARITY + 1))
+        self.declare([*_USUAL_ARITIES, *(call.arity for r in rules for call in r.query.calls)])
         for rule in rules:
             query = rule.query
             sorts = ["Term", *["i64"] * len(query.heads), *["Term"] * len(query.terms)]
@@ -64,11 +64,13 @@ class _Engine:
 
     @contextmanager
     def borrowed(self) -> Iterator[None]:
+        arities = set(self._arities)
         self.run("(push)")
         try:
             yield
         finally:
             self.run("(pop)")
+            self._arities = arities
 
 
 class _Engines(threading.local):
@@ -100,7 +102,6 @@ def saturate(
     """
     iterations, limit = effort or (_ITERATIONS, max(_REWRITES_PER_ITERATION, len(terms) // 2))
     engine = _engine(tuple(rule.name for rule in rules))
-    engine.declare(len(term.args) for term in terms)
     with engine.borrowed():
         state = _State(engine, admits)
         for term in terms:
@@ -123,6 +124,7 @@ class _State:
     def add(self, term: Term) -> int:
         if term not in self._ids:
             args = " ".join(f"(Ref {self.add(arg)})" for arg in term.args)
+            self._engine.declare([len(term.args)])
             number = self._ids[term] = len(self._ids)
             head = self._heads.setdefault(term.head, len(self._heads))
             op = term.head.op

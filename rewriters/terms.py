@@ -8,6 +8,7 @@ import numpy as np
 
 from graphs.graph import OMITTED, Node, Opaque
 from graphs.operators import OPERATORS
+from graphs.operators.attributes import conformed
 from graphs.tensors import FLOATS, UNKNOWN, Array, Shape, TensorType
 
 
@@ -74,17 +75,17 @@ class Term:
         value = np.array(number).astype(self.dtype)
         return Term(head("number", dtype=self.dtype, value=number), (), TensorType.of(value), value)
 
-    def __add__(self, other: "Term") -> "Term":
-        return apply("Add", self, other)
+    def __add__(self, other: "Term | float") -> "Term":
+        return apply("Add", self, self._beside(other))
 
-    def __sub__(self, other: "Term") -> "Term":
-        return apply("Sub", self, other)
+    def __sub__(self, other: "Term | float") -> "Term":
+        return apply("Sub", self, self._beside(other))
 
-    def __mul__(self, other: "Term") -> "Term":
-        return apply("Mul", self, other)
+    def __mul__(self, other: "Term | float") -> "Term":
+        return apply("Mul", self, self._beside(other))
 
-    def __truediv__(self, other: "Term") -> "Term":
-        return apply("Div", self, other)
+    def __truediv__(self, other: "Term | float") -> "Term":
+        return apply("Div", self, self._beside(other))
 
     def __matmul__(self, other: "Term") -> "Term":
         return apply("MatMul", self, other)
@@ -96,6 +97,9 @@ class Term:
     def __invert__(self) -> "Term":
         return apply("Not", self)
 
+    def _beside(self, other: "Term | float") -> "Term":
+        return other if isinstance(other, Term) else self.like(other)
+
 
 def leaf(name: str, type_: TensorType, value: Array | None = None) -> Term:
     return Term(head("leaf", name=name), (), type_, value)
@@ -105,7 +109,7 @@ NOTHING = leaf(OMITTED, UNKNOWN)
 
 
 def apply(op: str, *args: Term, **attrs: Any) -> Term:
-    return head(op, **attrs)(*args)
+    return head(op, **conformed(op, attrs))(*args)
 
 
 def transpose(x: Term, perm: Shape) -> Term:

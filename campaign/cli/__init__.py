@@ -50,7 +50,7 @@ def main() -> None:
         _fail(f"{error.filename or 'the system refused'}: {error.strerror or error}")
     except Exception:  # status 1 would say that a bug was found
         print(redacted(traceback.format_exc()), end="", file=sys.stderr)
-        _fail("this is a fault in tensorhunt; please report it with the trace above")
+        _fail("this is a fault in tensorhunt or a plug-in; please report it with the trace above")
 
 
 def _fail(problem: str) -> None:

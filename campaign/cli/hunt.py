@@ -93,7 +93,7 @@ def _report(result: "Result", ledger: "Ledger", place: Location, json: bool) -> 
     notes = []
     if ledger.faults:
         notes.append(
-            f"tensorhunt itself failed on some cases; the traces are in {ledger.journal.folder}"
+            f"tensorhunt or a plug-in failed at times; see {ledger.journal.folder}/journal.jsonl"
         )
     if hidden := ledger.progress.suppressed:
         notes.append(f"{counted(hidden, 'failure')} matched a suppressed message.")

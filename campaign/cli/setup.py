@@ -1,5 +1,6 @@
 """`tensorhunt doctor`, `install` and `init`."""
 
+import shlex
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
@@ -36,7 +37,7 @@ def doctor(
     cases: Annotated[int, Option(min=0, metavar="N", help="Also run generated cases.")] = 0,
     json: Json = False,
 ) -> None:
-    """Try the compilers. Exits 2 if one is broken or none is installed, 1 if a case fails."""
+    """Try the compilers. Exits 1 if a case fails, 2 if one is broken, or is named but missing."""
     from campaign.health import examine, gpus
     from campaign.values import interpreter
     from compilers.registry import adapter_for, adapters, check_options
@@ -57,7 +58,7 @@ def doctor(
     if json:
         print_json(places | {"gpus": cards, "compilers": [vars(report) for report in reports]})
     statuses = {report.status for report in reports}
-    if "ok" not in statuses or "broken" in statuses:
+    if "ok" not in statuses or "broken" in statuses or (compiler and len(statuses) > 1):
         raise Exit(2)
     raise Exit(any(report.failures for report in reports))
 
@@ -78,14 +79,17 @@ def _print_report(report: "Report", offered: Sequence[str], json: bool) -> None:
 def install(name: Annotated[str, Argument(metavar="COMPILER", help="So far: tilelang.")]) -> None:
     """Make the environment of a compiler that cannot share ours. It uses pip."""
     from compilers import releases
-    from compilers.registry import adapter_for
+    from compilers.registry import adapter_for, why_missing
+    from compilers.trial import Target
 
     adapter = adapter_for(name.lower())
     if not adapter.needs_own_environment:
         raise UserError(f"{name} needs no environment of its own; `tensorhunt doctor` says more")
     folder = releases.environment_folder(adapter.module)
     print(f"Installing {adapter.requirement} into {folder}", flush=True)
-    print(f"Its interpreter is {releases.install(folder, adapter.requirement.split())}")
+    is_broken = bool(why_missing(Target.named(name.lower())))
+    python = releases.install(folder, adapter.requirement.split(), anew=is_broken)
+    print(f"Its interpreter is {python}")
 
 
 def init(
@@ -105,4 +109,4 @@ def init(
         else:
             copy.write_bytes(example.read_bytes())
             print(f"wrote  {copy}")
-    print(f"Start with: tensorhunt run {folder / 'quickstart.yaml'}")
+    print(f"Start with: tensorhunt run {shlex.quote(str(folder / 'quickstart.yaml'))}")

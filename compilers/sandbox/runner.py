@@ -25,6 +25,10 @@ from typing import Any
 _LENGTH = struct.Struct("<Q")
 
 
+class BadProgram(Exception):
+    """The adapter is at fault, and not its compiler."""
+
+
 def pack(header: dict[str, Any], blobs: Sequence[bytes] = ()) -> bytes:
     text = json.dumps({**header, "blobs": [len(blob) for blob in blobs]}).encode()
     return b"".join([_LENGTH.pack(len(text)), text, *blobs])
@@ -93,11 +97,19 @@ def _machine() -> dict[str, str]:
 
 def _build(header: dict[str, Any], blobs: list[bytes]) -> Any:
     for name, blob in zip(header["files"], blobs):
+        if "/" in name:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(blob)
     source, path = header["source"], "program.py"
     linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
     module = sys.modules["program"] = types.ModuleType("program")
-    exec(compile(source, path, "exec"), module.__dict__)
+    try:
+        code = compile(source, path, "exec")
+    except SyntaxError as error:
+        raise BadProgram(f"its adapter wrote no valid Python: {error}") from None
+    exec(code, module.__dict__)
+    if not hasattr(module, "build"):
+        raise BadProgram("its adapter's program must define build()")
     return module.build()
 
 
@@ -106,7 +118,13 @@ def _run(run: Any, header: dict[str, Any], blobs: list[bytes]) -> list[Any]:
 
     arrays = zip(header["inputs"].items(), blobs[len(header["files"]) :])
     inputs = {name: restore(description, blob) for (name, description), blob in arrays}
-    results = [x if isinstance(x, (np.ndarray, np.generic)) else None for x in run(inputs)]
+    returned, plain = run(inputs), (np.ndarray, np.generic)
+    if not isinstance(returned, (list, tuple)):
+        raise BadProgram(f"its program must return a list, not a {type(returned).__name__}")
+    for x in returned:
+        if not isinstance(x, plain) and (hasattr(x, "__array__") or hasattr(x, "numpy")):
+            raise BadProgram(f"its program must return NumPy arrays, not a {type(x).__name__}")
+    results = [x if isinstance(x, plain) else None for x in returned]
     return [x if x is not None and x.dtype.kind in "biuf" else None for x in results]
 
 

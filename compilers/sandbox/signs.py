@@ -3,9 +3,11 @@
 import re
 
 BROKEN_SETUP = (
+    "BadProgram",
     "ImportError",
     "ModuleNotFoundError",
     "InvalidCxxCompiler",
+    "requires a C++ compiler",
     "No space left on device",
     "Torch not compiled with CUDA",
     "Found no NVIDIA driver",

@@ -15,7 +15,7 @@ def to_npz(arrays: Mapping[str, Array]) -> bytes:
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, np.asarray(portable(array)), allow_pickle=False)
+                np.save(member, np.asarray(portable(array), order="C"), allow_pickle=False)
     return buffer.getvalue()
 
 

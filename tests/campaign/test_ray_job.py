@@ -78,7 +78,7 @@ def test_the_quickstart_runs_as_a_job_and_its_reproducer_downloads(tracking_port
     )
     assert job.returncode == 0, job.stdout + job.stderr
     assert "joining Ray" in job.stdout
-    assert "tensorhunt itself failed" not in job.stdout
+    assert "or a plug-in failed" not in job.stdout
 
     bugs = tensorhunt_json("bugs", "--tracking-uri", uri)["bugs"]
     assert all(bug["id"] in job.stdout for bug in bugs)

@@ -1,0 +1,115 @@
+"""What a plug-in may write with the public names, and what it is told of its mistakes."""
+
+import re
+from random import Random
+
+import numpy as np
+import onnx
+import pytest
+
+from compilers.registry import _instance, why_missing
+from compilers.sandbox import BrokenTarget
+from compilers.trial import Target, Trial
+from generators import _credited
+from rewriters import patterns, variants
+from tensorhunt import Adapter, Builder, Program, Scope, UserError, apply, model_bytes, rule
+from tests.examples import case_from
+from triage.verdicts import Kind
+
+ORT = Target.named("onnxruntime")
+
+
+@pytest.fixture
+def rules():
+    """The rules that a test defines are gone after it."""
+    before = set(patterns.RULES)
+    yield lambda: [patterns.RULES[name] for name in patterns.RULES.keys() - before]
+    for name in patterns.RULES.keys() - before:
+        del patterns.RULES[name]
+
+
+@pytest.mark.parametrize(
+    ("op", "attrs"),
+    [
+        ("LeakyRelu", {"alpha": 2}),
+        ("ReduceSum", {"axes": 0, "keepdims": False}),
+        ("ReduceSum", {"axes": [np.int64(0)]}),
+        ("CumSum", {"axis": (0,)}),
+        ("Cast", {"to": np.int32}),
+        ("Cast", {"to": onnx.TensorProto.INT32}),
+        ("Split", {"split": np.array([1, 3])}),
+        ("TopK", {"k": 2}),
+    ],
+)
+def test_attributes_and_arrays_may_be_written_as_people_do(bench, op, attrs):
+    graph = Builder()
+    graph.add(op, graph.input(np.arange(12, dtype=">f4").reshape(3, 4).T), **attrs)
+    case = graph.case()
+    onnx.checker.check_model(model_bytes(case), full_check=True)
+    for other in (case, *variants(case, Random(0))):
+        assert bench.judge(Trial(other, ORT)).kind is Kind.OK
+
+
+@pytest.mark.parametrize(
+    ("generate", "complaint"),
+    [
+        (lambda *_: Builder().case(), "a Case with nodes"),
+        (lambda *_: Builder().add("Abz", "x"), "no rule for the operator"),
+        (lambda *_: 1 / 0, "ZeroDivisionError"),
+    ],
+)
+def test_a_generator_that_fails_is_named(generate, complaint):
+    with pytest.raises(UserError, match=f"generator mine failed.*{complaint}"):
+        _credited("mine", generate, Random(0), Scope())
+
+
+@pytest.mark.parametrize(
+    ("source", "complaint"),
+    [
+        ("def build(:", "no valid Python"),
+        ("x = 1", "must define build"),
+        ("build = lambda: lambda inputs: inputs", "a list, not a dict"),
+        ("class T: numpy = None\nbuild = lambda: lambda inputs: [T()]", "NumPy arrays, not a T"),
+    ],
+)
+def test_a_mistake_in_a_program_is_no_bug(bench, source, complaint):
+    with pytest.raises(BrokenTarget, match=complaint):
+        bench.sandbox(ORT).run(Program(source, {"a/b": b""}), {})
+
+
+@pytest.mark.parametrize(
+    "member",
+    [{"devices": "cpu"}, {"declining": "nope"}, {"settings": {"N": 1}}, {"varied": ("x",)}],
+)
+def test_a_mistake_in_an_adapter_is_named(member):
+    with pytest.raises(TypeError, match=f"its `{next(iter(member))}` must be"):
+        _instance(type("Mine", (Adapter,), {"module": "mine", "program": None, **member}))
+
+
+def test_a_missing_module_within_a_package_is_only_missing(monkeypatch):
+    monkeypatch.setattr("compilers.onnxruntime.OnnxRuntime.module", "nope.backend")
+    assert "is not installed" in why_missing(ORT)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "complaint"),
+    [
+        ("Transpose(a, perm=(0, 1))", "perm=(0, 1): a pattern holds names only"),
+        ("Mul(a, 2)", "2: a pattern holds names only"),
+        ("Abz(a)", "no operator Abz"),
+        ("Transpose(a, order=p)", "no attribute order"),
+        ("Abs(b)", "does not bind a"),
+    ],
+)
+def test_a_mistake_in_a_pattern_is_named(pattern, complaint):
+    with pytest.raises(ValueError, match=re.escape(complaint)):
+        rule(pattern)(lambda a: a)
+
+
+def test_a_rule_may_take_any_name_any_number_of_operands_and_numbers(rules):
+    @rule("Sum(a, b, c, d)")
+    def double(a, b, c, d):
+        return apply("Sum", a + b, c * 1, d, d * 0, d * 0)
+
+    case = case_from("(float[2] x) => (float[2] y) { y = Sum(x, x, x, x) }", x=[1, 2])
+    assert {v.rules for v in variants(case, Random(0), rules=rules())} == {("tests-double",)}
