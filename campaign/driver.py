@@ -17,6 +17,7 @@ from triage.findings import Bug
 _ROUND_SECONDS = 5  # between checkpoints, and between looks for room on the cluster
 _START_SECONDS = 120  # for the first worker, where the cluster has a CPU free
 _STUCK_SECONDS = 3600  # for one slice; every compile in it has a limit of its own
+_MOST_FAILURES = 10  # of workers that had started; after these, none is replaced
 _SETBACK_SECONDS = 5
 _TICK_SECONDS = 0.1
 
@@ -38,10 +39,15 @@ class Driver:
         self._release = version("tensorhunt")
         self._tasks: set[asyncio.Task[None]] = set()
         self._hunted = 0.0  # seconds, since this driver started
+        self._failures = 0
         self._time_is_up = False
 
     def interrupt(self) -> None:
         self.interrupted = True
+
+    @property
+    def has_given_up(self) -> bool:
+        return bool(self._failures) and not (self._time_is_up or self.interrupted)
 
     def why_idle(self, label: str) -> str:
         seats = [s for s in self._staff.seats if label in (t.label for t in s.pool.targets)]
@@ -118,6 +124,9 @@ class Driver:
         except Exception as error:  # one odd node must not end a night
             self._ledger.fault(traceback.format_exc())
             self.problems |= {t.label: f"a worker failed: {error}" for t in seat.pool.targets}
+            self._failures += 1
+            if seat.state == "working" and self._failures <= _MOST_FAILURES:
+                seat.state = "lost"
         if seat.state == "lost":
             self.warnings.append("a worker was lost; another takes its place where there is room")
         else:

@@ -78,6 +78,8 @@ def run_campaign(
         for label, tally in tallies.items()
         if not tally.tested and (label in driver.problems or not driver.interrupted)
     ]
+    if driver.has_given_up:
+        problems.append(f"it ended early, since its workers failed; go on with --resume {campaign}")
     if ledger.problem:
         problems.append(f"{ledger.problem}; make room, then go on with --resume {campaign}")
     return Result(campaign, rows, tallies, problems, mirror.problem, driver.interrupted)

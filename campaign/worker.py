@@ -117,7 +117,7 @@ class Worker:
                     self._corpus.add(made[0].case)
         del batch[size:]
         turn.harvest.cases += len(batch)
-        lead.steering.made(len(batch))
+        lead.steering.made(len(batch) or 1)  # steering may leave nothing to make
         return batch
 
     def _hunter(self, target: Target) -> Hunter:

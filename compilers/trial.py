@@ -22,6 +22,11 @@ class Target:
     timeout: float | None = None  # seconds for one program; None: the adapter's own
     memory: int = 4 * 2**30  # bytes, for the sandbox and its children together
 
+    @property
+    def memory_limit(self) -> int:
+        """CUDA's own libraries take gigabytes of the host's memory."""
+        return self.memory + 4 * 2**30 * (self.device == "cuda")
+
     @staticmethod
     def named(name: str, **settings: Any) -> "Target":
         return Target(name, name, **settings)

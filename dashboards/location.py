@@ -42,7 +42,7 @@ class Location:
                 "database as sqlite:///PATH"
             )
         try:
-            _ = urlsplit(redacted(uri)).port
+            _ = uri.startswith("databricks") or urlsplit(redacted(uri)).port
         except ValueError:  # what stands there may well be a password
             raise UserError("the tracking URI has no valid host and port; check it") from None
         return Location(uri, experiment or EXPERIMENT, home)
@@ -90,7 +90,7 @@ def default_uri(home: Path) -> str:
 
 def redacted(text: str) -> str:
     """Without the user names, passwords and tokens of any address in it."""
-    text = re.sub(r"(?<=://)(?!/)(?:[^\s/:@]*:[^/@\n]*@)?(?:\S*@)?", "", text)
+    text = re.sub(r"(?<=://)(?!/)(?:[^\s/:@]*:(?!\d+\s)[^/@\n]*@)?(?:\S*@)?", "", text)
     return re.sub(
         r"(?i)([?&;][\w.-]*(?:pass|pwd|token|secret|key|sig|odbc_connect)[\w.-]*=)[^&;\s]*",
         r"\1",

@@ -10,7 +10,7 @@ import onnx
 
 from graphs.bounds import Bounds
 from graphs.graph import Graph, Node
-from graphs.onnx_io.opaque import operators_in
+from graphs.onnx_io.opaque import below_opaque_nodes, operators_in
 from graphs.tensors import FLOATS, HALVES, UNKNOWN, Array, TensorType
 
 TOLERANCE = 0.01  # of the output's largest magnitude, or of 1
@@ -23,18 +23,16 @@ _STEPS = ("Ceil", "Floor", "Hardmax", "Mod", "Round", "Shrink", "Sign", "Thresho
 
 def comparable_outputs(graph: Graph) -> list[str]:
     """Those below an opaque node, with no step on the way that rounding could push either way."""
-    unbounded: set[str] = set()
     unstable: set[str] = set()
     computed: set[str] = set()
     for node in graph.nodes:
-        if node.opaque or not unbounded.isdisjoint(node.operands):
-            unbounded.update(node.outputs)
         inside = operators_in(onnx.NodeProto.FromString(node.opaque.proto)) if node.opaque else ()
         random = any(word in op for op in inside for word in _RANDOM)
         if random or not unstable.isdisjoint(node.operands) or _is_a_step(node, graph, computed):
             unstable.update(node.outputs)
         computed.update(node.outputs)
-    return [name for name in graph.outputs if name in unbounded - unstable]
+    comparable = below_opaque_nodes(graph) - unstable
+    return [name for name in graph.outputs if name in comparable]
 
 
 def _is_a_step(node: Node, graph: Graph, computed: set[str]) -> bool:

@@ -15,7 +15,7 @@ from graphs.bounds import Bounds
 from graphs.errors import MayTrap
 from graphs.feedback import at_opset, feature, features
 from graphs.graph import Node
-from graphs.onnx_io.opaque import unvouched
+from graphs.onnx_io.opaque import below_opaque_nodes, unused_operators
 from graphs.reference import evaluate, samples
 from graphs.tensors import Array
 from triage.baseline import comparable_outputs, stand_ins, tolerance
@@ -105,8 +105,7 @@ class Bench:
         expected = {name: loose.get(name, bounds[name]) for name in graph.outputs}
         verdict = replace(judge_outputs(outcome.outputs, expected), fired=outcome.fired)
         opaque = ", ".join(dict.fromkeys(node.op for node in graph.nodes if node.opaque))
-        is_doubtful = opaque and verdict.kind.is_mismatch and trial.optimized
-        if is_doubtful and self.judge(trial.choosing(optimize=False), bounds).kind.is_mismatch:
+        if opaque and self._may_be_stale(trial, verdict, bounds):
             doubt = (
                 f"also unoptimized, and the shape that the model declares for {opaque} may be stale"
             )
@@ -116,6 +115,13 @@ class Bench:
         note = f"no bounds below {opaque}: compared with the unoptimized run"
         note += f", within {tolerance(graph):.0%}"
         return replace(verdict, detail=f"{verdict.detail}; {note}", baseline=baseline)
+
+    def _may_be_stale(self, trial: Trial, verdict: Verdict, bounds: Mapping[str, Bounds]) -> bool:
+        """Below an opaque node, what we expect rests on the shapes that the model declares."""
+        is_below = below_opaque_nodes(trial.case.graph).issuperset(verdict.mismatched)
+        if not (verdict.kind.is_mismatch and is_below and trial.optimized):
+            return False
+        return self.judge(trial.choosing(optimize=False), bounds).kind.is_mismatch
 
     def _judge_failure(self, trial: Trial, failure: Failure) -> Verdict:
         """A refusal counts if some node is refused alone too: a pass may have made the node."""
@@ -150,7 +156,11 @@ class Bench:
 
     def _unless_invalid(self, trial: Trial, verdict: Verdict) -> Verdict:
         """Where we cannot vouch for a node's operands, the unoptimized run can."""
-        if (doubted := unvouched(trial.case)) and self.run(trial.choosing(optimize=False)).failure:
+        case = trial.case
+        doubted = [node.op for node in case.graph.nodes if node.opaque]
+        if not doubted and (unused := unused_operators(case)):
+            doubted = [] if self.run(trial.on(case.edited())).failure else unused
+        if doubted and self.run(trial.choosing(optimize=False)).failure:
             doubt = f"it also fails unoptimized, and we cannot tell if its {doubted[0]} is valid"
             return Verdict(Kind.UNDECIDED, f"{doubt}: {verdict.detail}")
         return verdict

@@ -31,7 +31,6 @@ _POLL_SECONDS = 0.1
 _LISTING_SECONDS = 1
 _LOG_BYTES = 8000
 _CXX_ERROR = re.compile(r"(?<=\d: )error: .+")
-_CUDA_BYTES = 4 * 2**30  # of host memory, for CUDA's own libraries
 _RECYCLE_SECONDS = 1800
 _RECYCLE_GROWTH = 2**29
 
@@ -144,8 +143,7 @@ class Sandbox:
 
 class _Child:
     def __init__(self, adapter: Adapter, target: Target, abandoned: Event) -> None:
-        self._memory = target.memory + _CUDA_BYTES * (target.device == "cuda")
-        self._abandoned = abandoned
+        self._memory, self._abandoned = target.memory_limit, abandoned
         self._folder = Path(tempfile.mkdtemp(prefix="tensorhunt-"))
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 (closed by `end`)
         requests, self._requests = os.pipe()

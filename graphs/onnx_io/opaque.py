@@ -72,12 +72,19 @@ def keeps_opaque_nodes(graph: Graph) -> bool:
     )
 
 
-def unvouched(case: Case) -> list[str]:
-    """The operators that may have bad operands without our knowing: opaque and unused ones."""
-    graph = case.graph
+def below_opaque_nodes(graph: Graph) -> set[str]:
+    below: set[str] = set()
+    for node in graph.nodes:
+        if node.opaque or not below.isdisjoint(node.operands):
+            below.update(node.outputs)
+    return below
+
+
+def unused_operators(case: Case) -> list[str]:
+    """Those in a user's file that no output needs. A compiler may run them, and we have not."""
     protos = onnx.load_model_from_string(case.source).graph.node if case.source else ()
-    unused = (p.op_type for p in protos if graph.types.keys().isdisjoint(p.output))
-    return [n.op for n in graph.nodes if n.opaque] + [op for op in unused if op not in FOLDED]
+    unused = (proto.op_type for proto in protos if case.graph.types.keys().isdisjoint(proto.output))
+    return [op for op in unused if op not in FOLDED]
 
 
 def read_by(body: onnx.GraphProto) -> Iterator[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 # The header and the frames, which quote source lines and so may hold any text of the script.
 _FRAMES = re.compile(r"(?:Exception Group )?Traceback \(most recent call last\):.*\n(?:[ \t].*\n)*")
+_WARNING = re.compile(r"^\s|warning", re.IGNORECASE)  # or the source line that one quotes
 _GROUPING = re.compile(r"(?m)^ +(?:\+(?:-\+)?-{8}.*\n|[+|] )")  # the box around an exception group
 
 
@@ -32,7 +33,8 @@ class Ending:
         """The uncaught exception, or else what `sys.exit` may have written; at most one line."""
         if self.exceptions:
             return self.exceptions[-1].splitlines()[:1]
-        return self.stderr.strip().splitlines()[-1:] if self.status == 1 else []
+        last = self.stderr.rstrip().splitlines()[-1:] if self.status == 1 else []
+        return [line for line in last if not _WARNING.search(line)]
 
     def texts(self) -> Iterator[tuple[str, str]]:
         """Places and what was written there, the one closest to the failure first."""

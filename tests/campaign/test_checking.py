@@ -149,3 +149,15 @@ def test_a_corpus_gives_seeds_or_names_every_file_that_it_cannot_use(tmp_path):
         (tmp_path / f"{name}.onnx").write_text("not a model")
     with pytest.raises(UserError, match=r"first\.onnx.*\n.*second\.onnx"):
         model_seeds(tmp_path, Scope())
+
+
+@pytest.mark.parametrize(
+    ("text", "effect"),
+    [
+        ("(float[2,2] x) => (float[2,2] y) { y = Neg(x) d = Relu(x) }", "error"),
+        ("(float[2,2] x) => (float[2,2] y, float d) { y = Neg(x) d = Det(x) }", "wrong"),
+    ],
+)
+def test_an_unused_or_opaque_node_excuses_no_fault_beside_it(bench, text, effect):
+    trial = Trial(case_from(text, x=np.eye(2)), Target.named("planted", options={effect: "Neg"}))
+    assert bench.judge(trial).kind == effect

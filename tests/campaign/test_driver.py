@@ -37,6 +37,9 @@ class Scripted:
             raise answer
         return answer
 
+    def dismiss(self):
+        self.answers.clear()
+
 
 @pytest.fixture
 def ledger(home):
@@ -49,8 +52,8 @@ def finding(bench):
     return make_finding(bench, trial, bench.judge(trial))
 
 
-def drive(ledger, remotes):
-    waiting = iter(remotes)
+def drive(ledger, remotes, spare=()):
+    waiting = iter([*remotes, *spare])
     machines = Machines(lambda: (len(remotes), 0), lambda gpus: next(waiting))
     config = load_config(None, ["budget.cases=200"])
     driver = Driver(config, ledger, Staff(machines, [ORT], len(remotes)))
@@ -77,6 +80,13 @@ def test_a_worker_that_raises_is_retired_and_the_others_go_on(ledger):
     driver = drive(ledger, [Scripted(KeyError("odd node")), Scripted({}, Harvest(cases=50))])
     assert ledger.progress.cases == 200
     assert "odd node" in ledger.faults[0] and "odd node" in driver.problems[ORT.label]
+
+
+def test_a_worker_that_raises_at_work_is_replaced_but_not_for_ever(ledger, monkeypatch):
+    monkeypatch.setattr("campaign.driver._ROUND_SECONDS", 0)
+    first, *spare = (Scripted({}, Harvest(cases=1), KeyError("again")) for _ in range(11))
+    assert drive(ledger, [first], spare).has_given_up
+    assert ledger.progress.cases == 11
 
 
 def test_a_node_names_the_plug_in_that_it_lacks():

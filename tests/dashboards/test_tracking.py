@@ -283,3 +283,8 @@ def test_reading_lays_out_no_store_in_another_database(tmp_path):
         with pytest.raises(UserError, match="nothing is stored"):
             stored_bugs(Location.resolve(uri, None, tmp_path))
     assert [path.read_bytes() for path in tmp_path.glob("*.db")] == [before]
+
+
+def test_a_port_or_a_databricks_profile_is_no_password(folder):
+    assert Location.resolve("databricks://scope:prefix", None, folder).is_server
+    assert redacted(said := "http://host:5000 refused me@example.org") == said

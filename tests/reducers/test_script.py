@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from reducers.script import blocks, expressions, inlining
 from reducers.script.source import Script
+from reducers.script.tree import key
 from tests.commands import BIN, are_gone, background, tensorhunt, tensorhunt_json, wait_for
 
 SAMPLES = sorted((Path(__file__).parents[2] / "benchmarks/scripts").glob("*.py"))
@@ -134,12 +135,28 @@ def test_a_mark_covers_the_statement_that_it_is_meant_for(text, kept):
         ),
         ("import random\nrandom.seed(0)\nassert random.random() < 0.5, 'high'", [], "seed(0)"),
         ("import sys\nsys.stderr.write('step 1')\nfor row in [[1]]:\n    row[1]", [], "["),
+        (
+            "for n in [1]:\n if len('ab') != 1:\n  if not n: continue\n  raise OSError('differ')",
+            [],
+            "if len",
+        ),
+        ('import sys, warnings\nwarnings.warn("old")\nsys.exit(1)', [], "exit(1)"),
         ("with __freeze__:\n    warm = 1\n[][0]", [], "warm = 1"),
         ("import subprocess\nsubprocess.run(['false', __file__], check=True)", [], "__file__"),
     ],
 )
 def test_the_result_fails_for_the_reason_that_the_original_did(reduced, text, options, kept):
     assert kept in reduced(f"{text}\n", *options)
+
+
+def test_a_function_that_seeds_for_itself_can_go():
+    tests = "".join(
+        f"def test{n}():\n    random.seed({n})\n    random.random()\n" for n in range(2)
+    )
+    script = Script.parse(f"import random\n{tests}test1()\n").guarding(lambda _: False)
+    first, seed = key(script.tree.body[1]), key(script.tree.body[2].body[0])
+    assert "seed(0)" not in blocks.without(script, frozenset([first])).text
+    assert blocks.without(script, frozenset([seed])) is None
 
 
 def test_an_exception_group_and_the_async_blocks_around_it_give_way(reduced):

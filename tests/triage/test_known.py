@@ -117,3 +117,13 @@ def test_one_case_in_ten_is_left_unsteered_whatever_the_batches():
         made[steering.is_on] += (size := rng.randint(0, 16))
         steering.made(size)
         assert abs(made[False] - made.total() / 10) <= 16
+
+
+def test_a_hunt_goes_on_where_steering_leaves_nothing_to_make():
+    target = Target.named("planted", options={"error": "Neg"})
+    bug = investigate(case_from("(float x) => (float y) { y = Neg(x) }", x=1), target)[0]
+    graph = {"exclude_ops": sorted(set(OPERATORS) - {"Neg"}), "dtypes": ["float32"]}
+    worker = Worker(load_config(None, base={"graph": graph, "generators": {"dense": 1}}))
+    news = [Blame(cause, bug.id) for cause in bug.causes]
+    assert worker.hunt(Slice(target, [], "0", 120, 25, news)).cases == 25
+    worker.close()
