@@ -62,7 +62,12 @@ def exp(x: Bounds) -> Bounds:
     limit = precision(x.dtype)
     relative = library_error(x.dtype) + limit.eps * x.magnitude
     lo, hi = np.exp(x.lo) * np.maximum(1 - relative, 0), np.exp(x.hi) * (1 + relative)
-    return rounded(x.dtype, lo, hi + limit.tiny, x.free, 0.0)
+    return rounded(x.dtype, _underflown(lo, x.dtype), hi + limit.tiny, x.free, 0.0)
+
+
+def _underflown(exponential: Array, dtype: str) -> Array:
+    """Vector code builds 2^(n-1) and doubles it, so it reaches 0 up to two binades early."""
+    return np.where(exponential < 4 * precision(dtype).tiny, 0.0, exponential)
 
 
 def _passes(x: Bounds, phase: float, period: float) -> Array:
@@ -112,7 +117,7 @@ def softmax(x: Bounds, *, axis: int = -1) -> Bounds:
     relative = summation_error(x.dtype, x.shape[axis]) + limit.eps
     free = (x.free | _shift_may_miss(x) | (top - x.lo > limit.largest)).any(axis, keepdims=True)
     lo, hi = lo * max(1 - relative, 0), hi * (1 + relative) + limit.tiny
-    return rounded(x.dtype, lo, hi, free, 0.0)
+    return rounded(x.dtype, _underflown(lo, x.dtype), hi, free, 0.0)
 
 
 def _shift_may_miss(x: Bounds) -> Array:

@@ -166,3 +166,10 @@ def test_a_softmax_is_free_where_its_operands_own_rounding_can_overflow_it(op):
     text = f"(float[2] x, float c) => (float[2] y) {{ t = Div(x, c) y = {op}(t) }}"
     assert bounds_of(text, x=[710, 2**64], c=0.7).free.all()
     assert not bounds_of(text, x=[710, 2**20], c=0.7).free.any()
+
+
+@pytest.mark.parametrize("op", ["Exp", "Softmax"])
+def test_an_exponential_may_reach_zero_a_little_early(op):
+    """As OpenVINO's does, in the attention of a real encoder."""
+    bounds = bounds_of(f"(float[3] x) => (float[3] y) {{ y = {op}(x) }}", x=[0, -86.5, -85])
+    assert (bounds.lo == 0).tolist() == [False, True, False]
