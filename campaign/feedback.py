@@ -1,5 +1,6 @@
 """What a worker learns as it hunts: which cases are worth mutating, and which generators pay."""
 
+import math
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -81,6 +82,9 @@ class Allotment:
         """Whether these activities, or parts of them, have had no more than this share of time."""
         spent = sum(self.seconds.get(name, self._parts[name]) for name in names)
         return spent <= share * sum(self.seconds.values())
+
+    def share_of(self, part: str, activity: str) -> float:
+        return self._parts[part] / (self.seconds[activity] or math.inf)
 
     def next(self) -> str:
         total = sum(self.seconds[name] for name in self._shares)

@@ -23,7 +23,7 @@ from triage.bench import Bench
 from triage.known import Cause
 
 _VARIANTS_SHARE = 0.25  # of a target's time, for making and running them
-_THRIFTY_SHARE = 0.15  # making graphs takes more than this only beside a very quick compiler
+_THRIFTY_SHARE = 0.15  # of a generator's time; it spends more only beside a quick compiler
 
 
 class Worker:
@@ -85,11 +85,11 @@ class Worker:
         lead, *_ = hunters = [self._hunter(target) for target in (work.lead, *work.followers)]
         name, steered = lead.allotment.next(), lead.steering.is_on
         scope = lead.scope(steered, self._corpus.parents(work.bugs), draw_opset(rng))
-        thrifty = not lead.allotment.is_within(_THRIFTY_SHARE, "making")
+        thrifty = lead.allotment.share_of(making := f"making {name}", name) > _THRIFTY_SHARE
         supply = Supply(rng, scope, self._bench.strict, thrifty)
         with lead.timing(turn, name):
             batch: Batch = ()
-            with lead.charging(turn), lead.allotment.part("making"):
+            with lead.charging(turn), lead.allotment.part(making):
                 batch = self._fresh(turn, lead, name, supply)
             passed = [hunter.run(turn, batch, supply, steered) for hunter in hunters]
         if not self._config.rewrite.enabled or not lead.allotment.is_within(
