@@ -65,10 +65,10 @@ def onnxruntime(seconds, folder):
 
 
 def hunted(target, seconds):
-    """Harvests of a warm worker in this process."""
+    """Harvests of a warm worker in this process. New seeds, or compilers' caches would answer."""
     worker, harvests, end = Worker(load_config(None)), [], 0
     while not end or time.monotonic() < end:
-        harvests.append(worker.hunt(Slice(target, [], str(len(harvests)), 2, 10**6)))
+        harvests.append(worker.hunt(Slice(target, [], str(time.time()), 2, 10**6)))
         end = end or time.monotonic() + seconds
     worker.close()
     return harvests[1:]
