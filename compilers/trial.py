@@ -37,7 +37,8 @@ class Trial:
     """Determines its program.
 
     `choices` is JSON. Every adapter knows `optimize`, `disabled` and `options`; some also know
-    `spellings`, by node id, and `layouts`, by input.
+    `spellings`, by node id, and `layouts`, by input. `packed` allows a cheaper program, which is
+    only used to tell what to run again alone.
     """
 
     case: Case

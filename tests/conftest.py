@@ -16,10 +16,10 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One process takes the campaigns, so that only one Ray runs at a time, and one the rest."""
+    """One process takes all the campaigns, so that only one Ray runs. The rest go file by file."""
     for item in items:
         is_campaign = item.path.parent.name == "campaign"
-        item.add_marker(pytest.mark.xdist_group("campaign" if is_campaign else "rest"))
+        item.add_marker(pytest.mark.xdist_group("campaign" if is_campaign else item.path.stem))
 
 
 @pytest.fixture(autouse=True)

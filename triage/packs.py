@@ -78,7 +78,7 @@ def _first_verdicts(bench: Bench, pack: Pack) -> list[Verdict] | None:
     if len(pack) == 1:
         return [bench.judge(pack[0].trial, pack[0].bounds)]
     with suppress(Unsupported):
-        if not (outcome := bench.run(_trial(pack))).failure:
+        if not (outcome := bench.run(_trial(pack).choosing(packed=True))).failure:
             supported = bench.supported[pack[0].trial.target.label]
             supported.update(*(features(member.trial.case.graph) for member in pack))
             return _verdicts(outcome, pack)

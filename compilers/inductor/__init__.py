@@ -11,6 +11,7 @@ from packaging.version import Version
 from compilers.adapter import Adapter, Unsupported
 from compilers.inductor import alternatives, indexing, norms, tensors, windows  # noqa: F401 (fill the table)
 from compilers.inductor.elementwise import TORCH
+from compilers.inductor.gathering import GATHERING
 from compilers.tracing import probed
 from compilers.trial import Program, Target, Trial
 from graphs.case import Case
@@ -148,7 +149,8 @@ class Inductor(Adapter):
             if halves
             else "result",
         )
-        return Program(source, files)
+        gathers = trial.choices.get("packed") and target.device == "cpu"
+        return Program(source + GATHERING if gathers else source, files)
 
     def choose(self, case: Case, target: Target, rng: Random) -> dict[str, Any]:
         graph = case.graph

@@ -121,7 +121,7 @@ def test_init_writes_the_examples_and_overwrites_nothing(tmp_path):
 
 def test_doctor_runs_what_is_installed_and_says_how_to_get_the_rest():
     names = ("-c", "onnxruntime", "-c", "einnet")
-    running, missing = tensorhunt_json("doctor", *names, "--device", "cpu")["compilers"]
+    running, missing = tensorhunt_json("doctor", *names, "--device", "cpu", status=2)["compilers"]
     assert (running["status"], missing["status"]) == ("ok", "missing")
     assert "build pyinfinitensor" in missing["detail"]
     assert "cuda only" in tensorhunt("doctor", "-c", "tensorrt", "--device", "cpu", status=2).stderr

@@ -74,3 +74,11 @@ def test_what_has_never_run_stays_alone():
     with Bench() as bench:
         bench.judge(pack[0].trial)
         assert list(pack_up(bench, pack, 8)) == [pack[2:], pack[:2]]
+
+
+def test_inductor_builds_the_loops_of_a_pack_together(bench):
+    text = "(float[3,3] x) => (float[3,3] y) { a = Neg(x) b = MatMul(a, x) y = Abs(b) }"
+    case = packed([case_from(text, x=[[1, -2, 3]] * 3)] * 3)
+    trial = Trial(case, Target.named("inductor"), {"packed": True})
+    assert str(bench.judge(trial).kind) == "ok"
+    assert "".join(bench.trace(trial).sources.values()).count("cpp_pybinding(") == 2
