@@ -116,3 +116,10 @@ def refuse_dtypes(graph: Graph, dtypes: Collection[str], why: str) -> None:
             data = held
         if odd := (data | held - {"int64"}) & set(dtypes):
             raise Unsupported(node.id, f"{node.op}: {why} {min(odd)}")
+
+
+def refuse_opsets(graph: Graph, newest: int) -> None:
+    """For a compiler that reads a node of a later opset as the newest form that it knows."""
+    for node in graph.nodes:
+        if node.infer(graph.types)[1] > newest:
+            raise Unsupported(node.id, f"{node.op}: it needs an opset above {newest}")

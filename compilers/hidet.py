@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
 
-from compilers.adapter import Adapter, refuse_dtypes
+from compilers.adapter import Adapter, refuse_dtypes, refuse_opsets
 from compilers.tracing import probed
 from compilers.trial import Program, Trial
 from graphs.feedback import Scope
 from graphs.onnx_io import model_bytes
 
 _MOST_NODES = 6  # each kernel takes a run of the C++ compiler
+_NEWEST_OPSET = 18
 
 _PROGRAM = """\
 {imports}import hidet
@@ -80,6 +81,7 @@ class Hidet(Adapter):
 
     def program(self, trial: Trial) -> Program:
         graph, device = trial.case.graph, trial.target.device
+        refuse_opsets(graph, _NEWEST_OPSET)
         refuse_dtypes(graph, self.lacking, "NumPy cannot pass it")
         types = (graph.types[name] for name in graph.inputs)
         disabling = "".join(_DISABLING.format(_PASSES[n]) for n in trial.disabled if n in _PASSES)

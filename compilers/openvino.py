@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from compilers.adapter import Adapter, Unsupported, refuse_dtypes
+from compilers.adapter import Adapter, refuse_dtypes, refuse_opsets
 from compilers.tracing import probed
 from compilers.trial import Program, Trial
 from graphs.onnx_io import model_bytes
 
 # The plug-in is documented to compute these in a narrower type; NumPy cannot pass it bfloat16.
 _NARROWED = ("float64", "int64", "uint32", "uint64", "bfloat16")
-_NEWEST_OPSET = 23  # it reads a later one as the newest that it knows, without a word
+_NEWEST_OPSET = 23
 
 _PROGRAM = """\
 import sys
@@ -59,8 +59,7 @@ class OpenVino(Adapter):
 
     def program(self, trial: Trial) -> Program:
         graph = trial.case.graph
-        for node in (n for n in graph.nodes if n.infer(graph.types)[1] > _NEWEST_OPSET):
-            raise Unsupported(node.id, f"{node.op}: it needs an opset above {_NEWEST_OPSET}")
+        refuse_opsets(graph, _NEWEST_OPSET)
         refuse_dtypes(graph, _NARROWED, "the CPU plug-in does not compute in")
         plain = trial.disabled or not trial.optimized
         source = _PROGRAM.format(settings=_EXACT | ({"SNIPPETS_MODE": "DISABLE"} if plain else {}))

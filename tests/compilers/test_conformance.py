@@ -67,6 +67,15 @@ def test_what_it_lacks_is_no_bug(bench, target):
     assert not verdict.kind.is_bug, verdict.detail
 
 
+@pytest.mark.parametrize("name", ["hidet", "openvino"])
+def test_a_form_from_a_later_opset_is_unsupported(bench, name):
+    text = "(float[2] a, float[2,2] b) => (float[2] y) { y = Gemm(a, b) }"
+    case = case_from(text, opset=29, a=[1, 2], b=np.eye(2))
+    verdict = bench.judge(Trial(case, installed(name, "cpu")))
+    assert verdict.kind is Kind.UNSUPPORTED
+    assert "needs an opset above" in verdict.detail
+
+
 def test_errors_and_crashes_are_told_apart(bench, target):
     trial = Trial(case_from("(float[2,3] x) => (float[2,3] y) { y = Relu(x) }", **X), target)
     program = adapter_for(target.name).program(trial)
