@@ -9,7 +9,7 @@ from graphs.bounds.ranges import monotone
 from graphs.errors import require
 from graphs.operators.casts import cast
 from graphs.operators.table import operator
-from graphs.tensors import FLOATS, Shape, TensorType, limits, positive_axis
+from graphs.tensors import FLOATS, Array, Shape, TensorType, limits, positive_axis, precision
 
 
 def parameter_shape(x: Shape, parameter: Shape, axis: int, block_size: int) -> Shape:
@@ -93,4 +93,15 @@ def dequantize(
     levels = cast(x, to=dtype)
     if zero:
         levels = algebra.subtract(levels, cast(_spread(zero, x, axis, block_size), to=dtype))
-    return algebra.multiply(levels, cast(_spread(scale, x, axis, block_size), to=dtype))
+    step = cast(_spread(scale, x, axis, block_size), to=dtype)
+    y = algebra.multiply(levels, step)
+    error = 0.0 if x.dtype == "int32" else _counting_error(step, x.dtype)
+    return Bounds.between(dtype, y.lo - error, y.hi + error, y.free, y.chain)
+
+
+def _counting_error(step: Bounds, levels: str) -> Array:
+    """Steps may be counted from the lowest level, which rounds at the size of the whole range."""
+    lowest, highest = limits(levels)
+    span = step.magnitude * (highest - lowest)
+    is_exact = (step.lo == step.hi) & (np.frexp(span)[0] * 2**24 % 1 == 0)
+    return np.where(is_exact, 0.0, 2 * precision("float32").eps * span)

@@ -83,6 +83,22 @@ def test_a_float64_product_that_underflows_in_the_reference_may_round_up():
     assert admits(bounds_of(text, a=[-5.562684646268003e-309], b=[-6.450765031648215e-16]), 5e-324)
 
 
+DEQUANTIZE = "(int8[N] q, float s) => (float[N] y) { y = DequantizeLinear(q, s) }"
+
+
+@given(st.floats(2**-20, 2**20, width=32).map(np.float32))
+def test_dequantizing_may_count_steps_from_the_lowest_level(scale):
+    levels = np.arange(-128, 128, dtype="float32")
+    lowest, highest = levels[[0, -1]] * scale
+    bounds = bounds_of(DEQUANTIZE, q=levels, s=scale)
+    assert admits(bounds, (levels + 128) * ((highest - lowest) / 255) + lowest)
+    assert not admits(bounds, (levels + 0.001) * scale)
+
+
+def test_dequantizing_by_a_whole_scale_is_exact():
+    assert bounds_of(DEQUANTIZE, q=[-128, 0, 5], s=3).certain().tolist() == [-384, 0, 15]
+
+
 def test_an_einsum_may_overflow_in_one_operand_before_it_meets_a_zero():
     text = (
         '(float16[2,2] a, float16[2] b) => (float16[2] y) { y = Einsum<equation="ab,a->a">(a, b) }'
