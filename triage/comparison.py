@@ -9,4 +9,7 @@ def outside(actual: Any, lo: Any, hi: Any, free: Any) -> Any:
     """Where `actual` breaks its bounds. A NaN in `lo` demands a NaN."""
     with np.errstate(invalid="ignore"):
         inside = (lo <= actual) & (actual <= hi)
+        if actual.dtype in (np.float32, np.float64) and not inside.all():
+            # A maximum that reads a subnormal as 0 may still hand it on as it is.
+            inside |= (abs(actual) < np.finfo(actual.dtype).tiny) & (lo <= 0) & (hi >= 0)
     return ~(free | inside | ((lo != lo) & (actual != actual)))

@@ -112,6 +112,13 @@ def test_a_subnormal_input_may_be_read_as_zero():
     assert bounds.hi.all()
 
 
+@pytest.mark.parametrize("node", ["Relu(a)", "Max(a, b)", "Clip(a, b)"])
+def test_a_subnormal_that_is_compared_as_zero_may_be_returned(node):
+    bounds = bounds_of(f"(float a, float b) => (float y) {{ y = {node} }}", a=-3e-39, b=0)
+    assert admits(bounds, np.float32(-3e-39))
+    assert not admits(bounds, np.float32(-3e-38))
+
+
 def test_a_narrowing_cast_admits_both_neighbours_and_the_unrounded_value():
     bounds = cast("float", "float16", 10, [2049])
     assert all(admits(bounds, [value]) for value in (2048, 2049, 2050))
