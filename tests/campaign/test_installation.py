@@ -22,6 +22,7 @@ def test_a_plain_installation_hunts_in_onnx_runtime(tmp_path, monkeypatch, sourc
         (requirement,) = tmp_path.glob("*.whl")
     subprocess.run([sys.executable, "-m", "venv", "env"], check=True)
     subprocess.run(["env/bin/pip", "install", "--quiet", "--no-compile", requirement], check=True)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))  # or the user's TileLang is found
     program = tmp_path / "env/bin/tensorhunt"
     tensorhunt("init", program=program)
     assert (tmp_path / "configs/quickstart.yaml").is_file()
