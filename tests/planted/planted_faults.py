@@ -85,6 +85,10 @@ class Planted(OnnxRuntime):
 class PlantedTiles(TileLang):
     """With two options together, the B tile is read with A's layout."""
 
+    # So that a short campaign meets the fault whatever its seed. A transposed B would hide it.
+    varied = tuple(name for name in TileLang.varied if name != "b_layout")
+    varied_chance = 0.9
+
     def _program(self, trial, shown=None):
         program = super()._program(trial, shown)
         if self.option(trial, "a_layout") == "rows" or self.option(trial, "edges") == "guarded":
