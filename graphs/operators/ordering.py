@@ -70,20 +70,27 @@ def top_k_type(x: TensorType, *, k: tuple[int], axis: int, **_: Any) -> tuple[Te
 def top_k(
     x: Bounds, *, k: tuple[int], axis: int = -1, largest: int = 1, sorted: int = 1
 ) -> tuple[Bounds, ...]:
-    """A position is known where its element is apart from its neighbours, or exactly ties."""
     rising = (reversed_order(x) if largest else x).moved(lambda array: np.moveaxis(array, axis, -1))
     unordered = not sorted and k[0] > 1
     free = np.any(rising.free | (rising.lo != rising.lo), -1, keepdims=True) | unordered
-    order = np.argsort(rising.lo, -1, kind="stable")
-    lo, hi = (np.take_along_axis(end, order, -1) for end in (rising.lo, rising.hi))
-    reach = np.maximum.accumulate(hi, -1)
-    apart = (reach[..., :-1] < lo[..., 1:]) | (reach[..., 1:] == lo[..., :-1])
-    edge = np.ones_like(free)
-    known = np.concatenate([edge, apart], -1) & np.concatenate([apart, edge], -1)
-    values = Bounds.between(x.dtype, lo, np.sort(hi, -1), free)
+    order, known = _places(rising)
+    values = Bounds.between(x.dtype, np.sort(rising.lo, -1), np.sort(rising.hi, -1), free)
     positions = Bounds.between("int64", order, order, free | ~known)
 
     def first(array: Array) -> Array:
         return np.moveaxis(array[..., : k[0]], -1, axis)
 
     return (reversed_order(values) if largest else values).moved(first), positions.moved(first)
+
+
+def _places(x: Bounds) -> tuple[Array, Array]:
+    """The rising order along the last axis, and the places in it that no other element can take.
+
+    Both ends of all ranges are sorted together, with ties going to the lower index. A place is
+    sure if its element's two ends are neighbours, and no earlier range is still open.
+    """
+    ends = np.stack([x.lo, x.hi], -1).reshape(*x.shape[:-1], 2 * x.shape[-1])
+    ranks = np.argsort(np.argsort(ends, -1, kind="stable"), -1)
+    order = np.argsort(ranks[..., ::2], -1)
+    opens, closes = (np.take_along_axis(ranks[..., end::2], order, -1) for end in (0, 1))
+    return order, (opens == 2 * np.arange(x.shape[-1])) & (closes == opens + 1)
