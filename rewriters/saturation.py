@@ -20,6 +20,7 @@ from rewriters.terms import Head, Term
 _ITERATIONS = 2
 _REWRITES_PER_ITERATION = 14
 _USUAL_ARITIES = range(4)
+_MOST_LOANS = 200  # of one engine: each leaves some 25 KB behind that `pop` does not free
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class _Engine:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.graph = bindings.EGraph()
+        self.loans = 0
         self._arities: set[int] = set()
         self.run("(sort Term) (constructor Ref (i64) Term)")
         self.declare([*_USUAL_ARITIES, *(call.arity for r in rules for call in r.query.calls)])
@@ -64,6 +66,7 @@ class _Engine:
 
     @contextmanager
     def borrowed(self) -> Iterator[None]:
+        self.loans += 1
         arities = set(self._arities)
         self.run("(push)")
         try:
@@ -84,7 +87,7 @@ _ENGINES = _Engines()
 
 
 def _engine(names: tuple[str, ...]) -> _Engine:
-    if names not in _ENGINES.by_rules:
+    if names not in _ENGINES.by_rules or _ENGINES.by_rules[names].loans >= _MOST_LOANS:
         _ENGINES.by_rules[names] = _Engine([RULES[name] for name in names])
     return _ENGINES.by_rules[names]
 

@@ -1,4 +1,5 @@
 import ast
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from random import Random
@@ -12,7 +13,7 @@ from generators.values import TAME
 from graphs.errors import InvalidNode, MayTrap
 from graphs.feedback import Scope, features
 from graphs.reference import evaluate
-from rewriters import variants
+from rewriters import saturation, variants
 from rewriters.patterns import FAMILIES
 from rewriters.rules import RULES
 from tests.examples import case_from, generated
@@ -112,3 +113,19 @@ def test_any_thread_may_rewrite():
 
     with ThreadPoolExecutor(1) as thread:
         assert thread.submit(digests).result() == digests() != []
+
+
+def test_a_much_used_engine_is_freed_at_once_and_its_successor_rewrites_alike(monkeypatch):
+    """The cycle collector will not do: it may run in a thread that egglog refuses."""
+
+    def digests():
+        return [variant.graph_digest for variant in variants(generated(0), Random(0))]
+
+    monkeypatch.setattr(saturation, "_ENGINES", saturation._Engines())
+    monkeypatch.setattr(saturation, "_MOST_LOANS", 3)
+    first = digests()
+    (engine,) = map(weakref.ref, saturation._ENGINES.by_rules.values())
+    assert digests() == digests() == first
+    assert engine() is not None
+    assert digests() == first
+    assert engine() is None
