@@ -27,6 +27,8 @@ from tests.commands import (
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 SECRET = "hunter2secret"
 _SMALL_DISK = 2**32
+# When a job fails, `ray job submit` prints the end of its log a second time.
+_ECHO = re.compile(r"last available logs.*?Job submission server address", re.DOTALL)
 
 
 class Night:
@@ -151,7 +153,7 @@ class Night:
         assert [record["trace"] for record in records if record["kind"] == "fault"] == []
         settled = sorted(record["finding"] for record in records if record["kind"] == "settled")
         assert settled == list(range(1, sum(r["kind"] == "finding" for r in records) + 1))
-        announced = re.findall(r"\] bug (\w+)", self.log)
+        announced = re.findall(r"\] bug (\w+)", _ECHO.sub("", self.log))
         assert len(announced) == len(set(announced))
         bugs = tensorhunt_json("bugs", "--tracking-uri", self.uri)["bugs"]
         stored = [bug["id"] for bug in bugs]
