@@ -107,20 +107,17 @@ def test_variants_avoid_what_the_compiler_has_declined():
     assert made.isdisjoint({"Transpose(float32)", "Max(float32)"})
 
 
-def test_any_thread_may_rewrite():
-    def digests():
-        return [variant.graph_digest for variant in variants(generated(0), Random(0))]
+def digests():
+    return [variant.graph_digest for variant in variants(generated(0), Random(0))]
 
+
+def test_any_thread_may_rewrite():
     with ThreadPoolExecutor(1) as thread:
         assert thread.submit(digests).result() == digests() != []
 
 
 def test_a_much_used_engine_is_freed_at_once_and_its_successor_rewrites_alike(monkeypatch):
     """The cycle collector will not do: it may run in a thread that egglog refuses."""
-
-    def digests():
-        return [variant.graph_digest for variant in variants(generated(0), Random(0))]
-
     monkeypatch.setattr(saturation, "_ENGINES", saturation._Engines())
     monkeypatch.setattr(saturation, "_MOST_LOANS", 3)
     first = digests()
