@@ -21,9 +21,9 @@ from compilers.trial import Target, Trial
 from dashboards.bundle import write_bundle
 from generators import GENERATORS, values
 from graphs.errors import MayTrap
-from graphs.feedback import Scope
 from graphs.onnx_io import to_model
 from graphs.reference import evaluate
+from graphs.scope import Scope
 from graphs.tensors import portable
 from reducers.investigation import Investigation
 from reducers.lab import LocalLab

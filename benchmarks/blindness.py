@@ -14,27 +14,14 @@ import numpy as np
 from benchmarks.alarms import is_close, next_case
 from compilers.trial import Target, Trial
 from graphs.errors import InvalidNode
-from graphs.feedback import Scope
 from graphs.graph import Node
+from graphs.scope import Scope
 from graphs.tensors import FLOATS
+from testkit.damage import followed_by, scaled
 from triage.bench import Bench
 from triage.verdicts import Kind, judge_outputs
 
 ORT = Target.named("onnxruntime")
-
-
-def followed_by(case, node, steps, **constants):
-    """The case with `steps` after the node. They read `honest`, and the last makes its result."""
-    honest = replace(node, outputs=("honest", *node.outputs[1:]))
-    steps = [*steps[:-1], replace(steps[-1], outputs=(node.id,))]
-    nodes = [
-        new for old in case.graph.nodes for new in ([honest, *steps] if old is node else [old])
-    ]
-    return case.edited(nodes=nodes, constants={**case.graph.constants, **constants})
-
-
-def scaled(case, node, factors):
-    return followed_by(case, node, [Node("Mul", ("honest", "fault"), ("",))], fault=factors)
 
 
 def one_element(type_, rng, factor):

@@ -12,12 +12,12 @@ import time
 
 import picire
 
-from benchmarks.burying import buried
 from compilers.trial import Target, Trial
 from graphs.cutting import Cutter
 from reducers.graph import Reduction
 from reducers.lab import LocalLab
-from tests.examples import known_case, known_facts, known_names
+from testkit.burying import buried
+from testkit.examples import known_case, known_facts, known_names
 from triage.bench import Bench
 from triage.signatures import same_complaint
 

@@ -15,7 +15,7 @@ from random import Random
 
 from benchmarks.alarms import next_case
 from compilers.trial import Target, Trial
-from graphs.feedback import Scope
+from graphs.scope import Scope
 from rewriters import variants
 from rewriters.extraction import Extracted
 from rewriters.rules import RULES

@@ -16,6 +16,8 @@ from random import Random
 
 from compilers.releases import environment_folder
 
+SCRIPTS = Path(__file__).parents[1] / "testkit/scripts"
+
 _SCRIPTS = {
     "torch_encoder": "shapes cannot be multiplied",
     "jax_recurrence": "carry input and carry output must have equal types",
@@ -65,7 +67,7 @@ def compare(script, message, folder, python=sys.executable):
 def padded(lines):
     """A failing script amid functions that are all called, and that feed each other."""
     rng, parts = Random(0), ["v0 = 1"]
-    failing = (Path(__file__).parent / "scripts/plain_report.py").read_text()
+    failing = (SCRIPTS / "plain_report.py").read_text()
     for n in range(1, (lines - len(failing.splitlines())) // 10 + 1):
         parts.append(
             f"def step{n}(x):\n    total = {rng.randrange(99)}\n    for i in range(3):\n"
@@ -92,7 +94,7 @@ def main():
         folder = arguments.keep or Path(scratch)
         scale(folder)
         for name, message in _SCRIPTS.items():
-            compare(Path(__file__).parent / f"scripts/{name}.py", message, folder)
+            compare(SCRIPTS / f"{name}.py", message, folder)
         if arguments.example:
             example = folder / arguments.example.name
             example.write_text(arguments.example.read_text().replace('"cuda"', '"cpu"'))

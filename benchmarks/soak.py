@@ -15,7 +15,7 @@ from statistics import mean
 
 import psutil
 
-from tests.night import Night
+from testkit.night import Night
 
 _COMPILERS = "compilers=[onnxruntime, {name: planted, options: {error: any}}]"
 _PARTS = {"driver": "bin/tensorhunt run", "worker": "ray::Worker", "sandbox": "sandbox/runner.py"}

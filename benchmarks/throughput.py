@@ -76,8 +76,8 @@ def hunted(target, seconds):
 
 def packing(seconds, _):
     target, adapter = Target.named("inductor"), type(adapter_for("inductor"))
-    for size in (adapter.pack, 1):
-        with mock.patch.object(adapter, "pack", size):
+    for size in (adapter.batch_size, 1):
+        with mock.patch.object(adapter, "batch_size", size):
             tallies = [harvest.tallies["inductor"] for harvest in hunted(target, seconds)]
         rate = sum(t.tested for t in tallies) / sum(t.cpu_seconds for t in tallies)
         print(f"Inductor, at most {size} graphs a compile: {rate:.2f} tested a CPU second")

@@ -23,8 +23,8 @@ from compilers.trial import Trial
 from graphs.errors import UserError
 from graphs.onnx_io.feeds import user_case
 from graphs.onnx_io.model_files import read_model
-from tests.examples import known_case, known_facts, known_names
-from tests.investigations import investigate
+from testkit.examples import known_case, known_facts, known_names
+from testkit.investigations import investigate
 from triage.bench import Bench
 from triage.known import recognize
 

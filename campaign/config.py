@@ -22,8 +22,8 @@ from compilers.registry import adapters, check_options
 from compilers.trial import Target
 from generators import all_generators
 from graphs.errors import UserError
-from graphs.feedback import Scope
 from graphs.operators import OPERATORS
+from graphs.scope import Scope
 from graphs.tensors import DTYPES
 from triage.verdicts import Verdict
 

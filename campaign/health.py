@@ -17,7 +17,7 @@ from compilers.sandbox import BrokenTarget
 from compilers.trial import Target, Trial
 from generators import dense, motifs
 from graphs.builder import Builder
-from graphs.feedback import Scope
+from graphs.scope import Scope
 from triage.bench import Bench
 from triage.signatures import complaint
 from triage.verdicts import Kind, Verdict

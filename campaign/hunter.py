@@ -15,7 +15,7 @@ from compilers.registry import adapter_for
 from compilers.sandbox import BrokenTarget, Setback
 from compilers.trial import Target, Trial
 from graphs.case import Case
-from graphs.feedback import Scope, features
+from graphs.scope import Scope, features
 from triage.bench import Bench
 from triage.findings import make_finding
 from triage.known import recognize
@@ -39,7 +39,7 @@ class Hunter:
         self._declined: set[str] = set()
         self._told: dict[bool, set[str]] = {True: set(), False: set()}
         self.allotment, self.steering = Allotment(config.generators), Steering()
-        self.pack_size = self._adapter.pack  # it falls while packs fail, and recovers
+        self.pack_size = self._adapter.batch_size  # it falls while packs fail, and recovers
 
     def scope(self, steered: bool, corpus: Sequence[Case] = (), opset: int | None = None) -> Scope:
         return replace(
@@ -133,7 +133,7 @@ class Hunter:
         if any(verdict.failure and verdict.kind.is_bug for _, verdict in results):
             self.pack_size = max(self.pack_size * 3 // 4, 1)
         else:
-            self.pack_size = min(self.pack_size + 1, self._adapter.pack)
+            self.pack_size = min(self.pack_size + 1, self._adapter.batch_size)
         label, passing = self._target.label, [r for r in results if not r[1].kind.is_bug]
         if len(pack) > 1 and is_quick:
             rare = any(self._corpus.is_rare(label, verdict.fired) for _, verdict in passing)

@@ -8,9 +8,9 @@ from generators.mutation import mutated
 from generators.values import Values, fraction
 from graphs.case import Case
 from graphs.errors import UserError
-from graphs.feedback import Scope
 from graphs.onnx_io.feeds import input_types, named_dimensions, read_inputs, user_case
 from graphs.onnx_io.model_files import read_model
+from graphs.scope import Scope
 
 _PER_MODEL = 20
 _MOST_MODELS = 200

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from graphs.feedback import feature, features
 from graphs.graph import Graph, Node
 from graphs.patterns import Pattern
+from graphs.scope import feature, features
 
 _LEAST_HITS = 2
 _LEAST_RATE = 0.2

@@ -11,8 +11,8 @@ from generators.siblings import sibling
 from graphs.bounds import Bounds
 from graphs.case import Case
 from graphs.errors import MayTrap
-from graphs.feedback import Scope
-from graphs.reference import evaluate
+from graphs.reference import EvaluatedCase, evaluate
+from graphs.scope import Scope
 from rewriters import variants
 from triage.packs import Member, Pack
 
@@ -39,7 +39,10 @@ class Supply:
     def fresh(self, generate: Generator) -> list[Bounded]:
         """A case and its siblings; nothing if the attempt comes to nothing."""
         case = generate(self.rng, self.scope)
-        first = case and self._bounded(case)
+        if isinstance(case, EvaluatedCase) and not self.strict:
+            first: Bounded | None = Bounded(case.plain(), case.bounds)
+        else:
+            first = case and self._bounded(case)
         if not first:
             return []
         siblings = (sibling(first.case, self.rng) for _ in range(_SIBLINGS * self.thrifty))

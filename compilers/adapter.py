@@ -11,8 +11,8 @@ from typing import Any, ClassVar
 from compilers.trial import Program, Target, Trial
 from graphs.case import Case
 from graphs.errors import UserError
-from graphs.feedback import Scope
 from graphs.graph import Graph
+from graphs.scope import Scope
 
 
 class Unsupported(Exception):
@@ -47,7 +47,7 @@ class Adapter(ABC):
     baseline_defines_meaning: ClassVar[bool] = False
     runs_eagerly: ClassVar[bool] = False  # the unoptimized run costs next to nothing
     reads_onnx: ClassVar[bool] = True  # and so minds a graph's opset
-    pack: ClassVar[int] = 1  # the most graphs for one compile; more pay where it has a fixed cost
+    batch_size: ClassVar[int] = 1  # the most graphs for one compile
     passes: ClassVar[tuple[str, ...]] = ()  # that a trial may disable, all at once too
     stages: ClassVar[Mapping[str, str]] = {}  # signs of each in a failure's log; the first counts
 

@@ -8,8 +8,8 @@ from typing import ClassVar
 from compilers.adapter import Adapter, refuse_dtypes, refuse_opsets
 from compilers.tracing import probed
 from compilers.trial import Program, Trial
-from graphs.feedback import Scope
 from graphs.onnx_io import model_bytes
+from graphs.scope import Scope
 
 _MOST_NODES = 6  # each kernel takes a run of the C++ compiler
 _NEWEST_OPSET = 18

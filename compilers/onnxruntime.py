@@ -95,7 +95,7 @@ class OnnxRuntime(Adapter):
     module = "onnxruntime"
     requirement = "onnxruntime"
     timeout = 30
-    pack = 16
+    batch_size = 16
     options: ClassVar[Mapping[str, tuple[Any, ...]]] = {
         "level": tuple(_LEVELS),
         "dynamic": (False, True),

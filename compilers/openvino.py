@@ -44,7 +44,7 @@ class OpenVino(Adapter):
     module = requirement = "openvino"
     devices = ("cpu",)
     timeout = 30
-    pack = 8
+    batch_size = 8
     options: ClassVar[Mapping[str, tuple[Any, ...]]] = {"dynamic": (False, True)}
     varied = ("dynamic",)
     settings: ClassVar[Mapping[str, str]] = {"CI": "true"}  # which turns its telemetry off

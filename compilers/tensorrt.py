@@ -95,7 +95,7 @@ class TensorRt(Adapter):
     requirement = "tensorrt torch"
     devices = ("cuda",)
     timeout = 300
-    pack = 8
+    batch_size = 8
     options: ClassVar[Mapping[str, tuple[Any, ...]]] = {"level": (3, 0, 1, 2, 4, 5)}
     varied = ("level",)
     lacking = _LACKING

@@ -10,9 +10,9 @@ import onnx
 from generators import dense, motifs, mutation, nnsmith
 from graphs.case import Case
 from graphs.errors import UserError, require
-from graphs.feedback import Scope
 from graphs.onnx_io import to_model
 from graphs.plugins import load_plugins
+from graphs.scope import Scope
 
 # A generator returns None when an attempt comes to nothing; the caller simply asks again.
 Generator = Callable[[Random, Scope], Case | None]

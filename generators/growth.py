@@ -14,9 +14,9 @@ from graphs.bounds import Bounds
 from graphs.builder import Builder
 from graphs.case import Case
 from graphs.errors import InvalidNode, MayTrap, require
-from graphs.feedback import Scope, at_opset, feature
 from graphs.operators.schemas import BASE_OPSET, first_operand_dtypes
-from graphs.reference import evaluate_node, remember
+from graphs.reference import EvaluatedCase, evaluate_node
+from graphs.scope import Scope, at_opset, feature
 from graphs.tensors import FLOATS, UNSIGNED, Shape, TensorType
 
 _MAX_ELEMENTS = 2048
@@ -157,7 +157,8 @@ class Growth:
             needed = (at_opset(held, case.graph.opset) for held in self._features)
             if not self.scope.unsupported.isdisjoint(needed):
                 case = builder.case(outputs, origin)
-            return remember(case, {name: self._bounds[name] for name in case.graph.types})
+            bounds = {name: self._bounds[name] for name in case.graph.types}
+            return EvaluatedCase(case.graph, case.inputs, origin, bounds=bounds)
         return None
 
     def chance(self, probability: float) -> bool:

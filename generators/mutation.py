@@ -13,8 +13,8 @@ from generators import dense, nnsmith
 from generators.growth import PROPOSALS, Call, Growth
 from graphs.case import Case
 from graphs.errors import InvalidNode, MayTrap
-from graphs.feedback import Scope
 from graphs.graph import OMITTED, Node
+from graphs.scope import Scope
 from graphs.tensors import DTYPES, FLOATS, TensorType
 
 _CHANGES = ("dtype", "dimensions", "attributes", "operator", "insert", "constants", "expose")

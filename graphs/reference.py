@@ -1,8 +1,7 @@
 """The bounds reference: for every element, the results that a correct compiler may return."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from weakref import WeakKeyDictionary
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,13 +12,16 @@ from graphs.graph import OMITTED, Node
 from graphs.operators import OPERATORS
 from graphs.tensors import UNKNOWN, Array
 
-_REMEMBERED: WeakKeyDictionary[Case, dict[str, Bounds]] = WeakKeyDictionary()
 
+@dataclass(frozen=True, eq=False)
+class EvaluatedCase(Case):
+    """A new case from a generator that has computed the bounds of all its values already."""
 
-def remember(case: Case, bounds: dict[str, Bounds]) -> Case:
-    """For a maker that has the bounds of all values at hand: `evaluate` then takes them once."""
-    _REMEMBERED[case] = bounds
-    return case
+    bounds: Mapping[str, Bounds] = field(kw_only=True)
+
+    def plain(self) -> Case:
+        """The case without its bounds, which take memory and hold for these inputs only."""
+        return Case(self.graph, self.inputs, self.origin)
 
 
 def evaluate(case: Case, *, strict: bool = False, outputs_only: bool = False) -> dict[str, Bounds]:
@@ -27,8 +29,6 @@ def evaluate(case: Case, *, strict: bool = False, outputs_only: bool = False) ->
 
     With `outputs_only`, other values are dropped once read, so a deep model needs little memory.
     """
-    if not strict and case in _REMEMBERED:
-        return _REMEMBERED.pop(case)
     graph, leaves = case.graph, {**case.inputs, **case.graph.constants}
     known: dict[str, Bounds] = {}
     for node in graph.nodes:

@@ -7,9 +7,9 @@ from random import Random
 
 from graphs.case import Case
 from graphs.errors import InvalidNode
-from graphs.feedback import Scope
 from graphs.graph import OMITTED, Graph, Node
 from graphs.onnx_io.opaque import has_subgraphs, keeps_opaque_nodes
+from graphs.scope import Scope
 from graphs.tensors import UNKNOWN, Array
 from rewriters.extraction import Extracted, Extractor
 from rewriters.patterns import Rule

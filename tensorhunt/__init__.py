@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from graphs.builder import Builder
     from graphs.case import Case
     from graphs.errors import UserError
-    from graphs.feedback import Scope
     from graphs.onnx_io import model_bytes
+    from graphs.scope import Scope
     from rewriters.patterns import rule
     from rewriters.terms import Term, apply
 
@@ -46,7 +46,7 @@ _HOMES = {
     "model_bytes": "graphs.onnx_io",
     "Builder": "graphs.builder",
     "Case": "graphs.case",
-    "Scope": "graphs.feedback",
+    "Scope": "graphs.scope",
     "rule": "rewriters.patterns",
     **dict.fromkeys(("Term", "apply"), "rewriters.terms"),
 }

@@ -13,10 +13,10 @@ from compilers.tracing import Trace
 from compilers.trial import Failure, Outcome, Target, Trial
 from graphs.bounds import Bounds
 from graphs.errors import MayTrap
-from graphs.feedback import at_opset, feature, features
 from graphs.graph import Node
 from graphs.onnx_io.opaque import below_opaque_nodes, unused_operators
 from graphs.reference import evaluate, samples
+from graphs.scope import at_opset, feature, features
 from graphs.tensors import Array
 from triage.baseline import comparable_outputs, stand_ins, tolerance
 from triage.verdicts import Kind, Verdict, judge_failure, judge_outputs

@@ -11,8 +11,8 @@ from compilers.registry import adapter_for
 from compilers.trial import Outcome, Trial
 from graphs.bounds import Bounds
 from graphs.errors import InvalidNode
-from graphs.feedback import features
 from graphs.packing import merged, packed
+from graphs.scope import features
 from triage.bench import Bench
 from triage.verdicts import Kind, Verdict, judge_outputs
 

@@ -122,7 +122,7 @@ class Inductor(Adapter):
     baseline_defines_meaning = True
     runs_eagerly = True
     reads_onnx = False
-    pack = 16
+    batch_size = 16
     passes = tuple(_OFF)
     stages: ClassVar[Mapping[str, str]] = {
         "code generation": r"CppCompileError|_inductor/codegen",

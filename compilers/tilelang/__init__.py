@@ -13,10 +13,10 @@ from compilers.tilelang.kernels import Kernel, as_matrix
 from compilers.tilelang.schedule import OPTIONS, SWITCHES, Schedule
 from compilers.tracing import probed
 from compilers.trial import Program, Trial
-from graphs.feedback import Scope
 from graphs.graph import Graph, Node
 from graphs.onnx_io.arrays import to_npz
 from graphs.operators import OPERATORS
+from graphs.scope import Scope
 
 Shown = tuple[str, Sequence[int]]  # an output, and the index of an element
 

@@ -67,7 +67,7 @@ class Xla(Adapter):
     )
     baseline_defines_meaning = True
     reads_onnx = False
-    pack = 8
+    batch_size = 8
     passes = (
         *("algsimp", "constant_folding", "cse", "reshape-mover", "transpose-folding", "fusion"),
         *("simplify-sorts", "tree_reduction_rewriter", "tuple-simplifier", "simplify-while-loops"),

@@ -12,7 +12,7 @@ from generators.dense.computed import with_computed_attribute
 from generators.growth import PROPOSALS, Growth
 from generators.values import USUAL, Style
 from graphs.case import Case
-from graphs.feedback import Scope
+from graphs.scope import Scope
 
 _ATTEMPTS_PER_NODE = 8
 _THEME_SIZE = 8

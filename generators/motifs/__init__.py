@@ -13,7 +13,7 @@ from generators.motifs.sketch import MOTIFS, Sketch
 from generators.values import TAME, USUAL
 from graphs.case import Case
 from graphs.errors import InvalidNode, MayTrap
-from graphs.feedback import Scope
+from graphs.scope import Scope
 
 
 def generate(rng: Random, scope: Scope) -> Case | None:

@@ -12,7 +12,7 @@ from generators.nnsmith.conversion import convert, onnx_ops
 from generators.values import Values
 from graphs.case import Case
 from graphs.errors import InvalidNode
-from graphs.feedback import Scope
+from graphs.scope import Scope
 from graphs.tensors import Array, TensorType
 
 _DTYPES = ("float16", "float32", "float64", "int8", "int16", "int32", "int64", "uint8")

@@ -9,7 +9,7 @@ import numpy as np
 from generators.values import Style, Values, positive
 from graphs.builder import Builder
 from graphs.errors import InvalidNode
-from graphs.feedback import Scope
+from graphs.scope import Scope
 from graphs.tensors import FLOATS, UNSIGNED, Shape, TensorType
 
 

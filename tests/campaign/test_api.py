@@ -13,7 +13,7 @@ from compilers.trial import Target, Trial
 from generators import _credited
 from rewriters import patterns, variants
 from tensorhunt import Adapter, Builder, Program, Scope, UserError, apply, model_bytes, rule
-from tests.examples import case_from
+from testkit.examples import case_from
 from triage.verdicts import Kind
 
 ORT = Target.named("onnxruntime")

@@ -4,16 +4,16 @@ import numpy as np
 import onnx
 import pytest
 
-from benchmarks.deep_models import Faulty, architecture, checked, perceptron
 from campaign.checking import check
 from campaign.models import open_model
 from campaign.seeds import model_seeds
 from compilers.trial import Target, Trial
 from graphs.errors import UserError
-from graphs.feedback import Scope
 from graphs.pieces import ANCHORS, partition, pieces
 from graphs.reference import evaluate
-from tests.examples import LAYER, case_from, generated, model_from
+from graphs.scope import Scope
+from testkit.deep_models import Faulty, architecture, checked, perceptron
+from testkit.examples import LAYER, case_from, generated, model_from
 from triage.bench import Bench
 from triage.verdicts import Kind
 

@@ -8,10 +8,10 @@ from contextlib import ExitStack
 import pytest
 
 from campaign.driver import grace
-from tests.cluster import local_cluster
-from tests.commands import BIN, background, tensorhunt, tensorhunt_json, wait_for
-from tests.examples import planted_config
-from tests.night import Night
+from testkit.cluster import local_cluster
+from testkit.commands import BIN, background, tensorhunt, tensorhunt_json, wait_for
+from testkit.examples import planted_config
+from testkit.night import Night
 
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.commands import reproduce, tensorhunt, tensorhunt_json
-from tests.examples import known_model, known_path
+from testkit.commands import reproduce, tensorhunt, tensorhunt_json
+from testkit.examples import known_model, known_path
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from campaign.staff import Machines, Seat, Staff
 from campaign.worker import Worker
 from compilers.sandbox import GpuIsFull
 from compilers.trial import Target, Trial
-from tests.examples import known_case
+from testkit.examples import known_case
 from triage.findings import make_finding
 
 ORT = Target.named("onnxruntime")

@@ -9,8 +9,8 @@ import pytest
 
 from campaign.journal import Journal
 from campaign.ledger import Ledger
-from tests.commands import reproduce, tensorhunt, tensorhunt_json
-from tests.investigations import investigate
+from testkit.commands import reproduce, tensorhunt, tensorhunt_json
+from testkit.investigations import investigate
 
 
 @pytest.fixture(

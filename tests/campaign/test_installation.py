@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.commands import tensorhunt, tensorhunt_json
+from testkit.commands import tensorhunt, tensorhunt_json
 
 ROOT = Path(__file__).parents[2]
 

@@ -9,7 +9,7 @@ from campaign.ledger import Ledger
 from compilers.trial import Target, Trial
 from graphs.errors import UserError
 from reducers.investigation import unconfirmed
-from tests.examples import known_case
+from testkit.examples import known_case
 from triage.findings import make_finding
 
 A = "a" * 8

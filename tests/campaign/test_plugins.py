@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.commands import reproduce, tensorhunt, tensorhunt_json
+from testkit.commands import reproduce, tensorhunt, tensorhunt_json
 
 EXAMPLE = Path(__file__).parents[2] / "docs/plugin"
 

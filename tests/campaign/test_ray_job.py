@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from campaign.cluster import LOCAL_SETTINGS
-from tests.commands import (
+from testkit.commands import (
     BIN,
     background,
     free_port,
@@ -21,7 +21,7 @@ from tests.commands import (
     tensorhunt_json,
     wait_for,
 )
-from tests.night import QUIET, mlflow_server
+from testkit.night import QUIET, mlflow_server
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 

@@ -8,8 +8,8 @@ from campaign.models import Subject
 from campaign.retesting import retest
 from compilers.trial import Target, Trial
 from dashboards.bundle import summary
-from tests.examples import known_case
-from tests.investigations import investigate
+from testkit.examples import known_case
+from testkit.investigations import investigate
 
 ORT = Target.named("onnxruntime")
 

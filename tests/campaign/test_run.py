@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import psutil
 
-from tests.commands import (
+from testkit.commands import (
     BIN,
     are_gone,
     background,
@@ -19,7 +19,7 @@ from tests.commands import (
     tensorhunt_json,
     wait_for,
 )
-from tests.examples import planted_config
+from testkit.examples import planted_config
 
 
 def journal_records(home):

@@ -9,9 +9,7 @@ import zipfile
 
 import pytest
 
-from tests import releases
-from tests.browser import browser_page
-from tests.commands import (
+from testkit.commands import (
     BIN,
     are_gone,
     background,
@@ -20,7 +18,9 @@ from tests.commands import (
     tensorhunt_json,
     wait_for,
 )
-from tests.examples import known_model, known_path
+from testkit.examples import known_model, known_path
+from tests import releases
+from tests.browser import browser_page
 
 
 def track(name, folder, *more):

@@ -12,7 +12,7 @@ from generators.siblings import sibling
 from graphs.onnx_io.storage import case_from_json, case_to_json
 from graphs.operators import OPERATORS
 from graphs.reference import evaluate
-from tests.examples import generated
+from testkit.examples import generated
 
 
 def hunt(target, ops, cases=100, **settings):

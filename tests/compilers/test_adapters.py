@@ -11,9 +11,9 @@ from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
 from compilers.xla.elementwise import JAX
 from generators import GENERATORS
-from graphs.feedback import Scope
 from graphs.onnx_io.feeds import user_case
-from tests.examples import COMPILERS, LAYER, case_from, generated, model_from
+from graphs.scope import Scope
+from testkit.examples import COMPILERS, LAYER, case_from, generated, model_from
 from triage.verdicts import Kind
 
 

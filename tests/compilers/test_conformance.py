@@ -16,9 +16,9 @@ from compilers.trial import Target, Trial
 from dashboards.bundle import write_bundle
 from graphs.reference import evaluate
 from reducers.investigation import unconfirmed
+from testkit.commands import reproduce
+from testkit.examples import case_from
 from tests import releases
-from tests.commands import reproduce
-from tests.examples import case_from
 from triage.findings import make_finding
 from triage.verdicts import Kind
 

@@ -11,8 +11,8 @@ from compilers.registry import adapter_for, why_missing
 from compilers.sandbox import BrokenTarget, GpuIsFull, Sandbox, Setback
 from compilers.sandbox.environment import prune
 from compilers.trial import Program, Target, Trial
-from tests.commands import are_gone, background, wait_for
-from tests.examples import case_from
+from testkit.commands import are_gone, background, wait_for
+from testkit.examples import case_from
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ from campaign.health import survey
 from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
 from graphs.operators import OPERATORS
+from testkit.commands import tensorhunt_json
+from testkit.examples import case_from
 from tests import releases
-from tests.commands import tensorhunt_json
-from tests.examples import case_from
 from triage.verdicts import Kind
 
 pytestmark = pytest.mark.slow

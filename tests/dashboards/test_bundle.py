@@ -13,8 +13,8 @@ from dashboards.bundle import write_bundle
 from dashboards.unpacking import read_summary
 from graphs.errors import UserError
 from graphs.onnx_io.feeds import user_case
-from tests.commands import reproduce
-from tests.examples import case_from, known_case, model_from
+from testkit.commands import reproduce
+from testkit.examples import case_from, known_case, model_from
 from triage.bench import Bench
 from triage.findings import Bug, make_finding
 

@@ -16,8 +16,8 @@ from dashboards.drawing import draw
 from graphs.bounds import Bounds
 from graphs.onnx_io.feeds import user_case
 from reducers.investigation import Investigation
+from testkit.examples import LAYER, case_from, generated, known_case, model_from
 from tests.browser import browser_page
-from tests.examples import LAYER, case_from, generated, known_case, model_from
 from triage.contrast import contrast
 from triage.explanation import _own_check
 from triage.findings import make_finding

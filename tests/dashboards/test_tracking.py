@@ -10,7 +10,6 @@ from dataclasses import replace
 import pytest
 
 import tensorhunt
-from benchmarks.store import multiply
 from campaign.config_file import load_config
 from campaign.journal import Journal
 from campaign.ledger import Ledger
@@ -27,8 +26,9 @@ from dashboards.statuses import after_failure, after_pass
 from dashboards.tracking import BugStore, CampaignRun, Experiment, Sighting, TrackingError
 from graphs.errors import UserError
 from reducers.investigation import unconfirmed
-from tests.commands import free_port
-from tests.examples import known_case
+from testkit.commands import free_port
+from testkit.examples import known_case
+from testkit.store import multiply
 from triage.findings import make_finding
 
 A, B = "a" * 16, "b" * 16

@@ -9,11 +9,11 @@ from generators.growth import PROPOSALS
 from generators.inputs import decided_share
 from generators.nnsmith.conversion import convert, onnx_ops
 from generators.values import Values
-from graphs.feedback import Scope, features
 from graphs.onnx_io import to_model
 from graphs.operators import OPERATORS
+from graphs.scope import Scope, features
 from graphs.tensors import DTYPES
-from tests.examples import generated
+from testkit.examples import generated
 
 
 def cases(name, count, scope):

@@ -10,7 +10,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.deep_models import architecture
 from campaign.seeds import bug_seeds, model_seeds
 from compilers.trial import Target, Trial
 from generators import GENERATORS, values
@@ -18,11 +17,12 @@ from generators.growth import Growth
 from generators.motifs.sketch import MOTIFS, Sketch
 from generators.mutation import mutated
 from graphs.errors import InvalidNode, MayTrap, UserError
-from graphs.feedback import Scope
 from graphs.onnx_io import from_model, to_model
 from graphs.reference import evaluate
+from graphs.scope import Scope
 from graphs.tensors import INTEGERS, TensorType
-from tests.examples import case_from, generated, known_path
+from testkit.deep_models import architecture
+from testkit.examples import case_from, generated, known_path
 from triage.verdicts import Kind
 
 ORT = Target.named("onnxruntime")

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from graphs.errors import MayTrap
 from graphs.reference import evaluate
-from tests.examples import bounds_of, generated
+from testkit.examples import bounds_of, generated
 from triage.comparison import outside
 
 

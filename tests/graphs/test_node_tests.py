@@ -2,8 +2,8 @@
 
 import pytest
 
-from benchmarks.node_tests import covered, judge_published, judge_spelling
 from graphs.operators import OPERATORS
+from testkit.node_tests import covered, judge_published, judge_spelling
 
 # The published outputs that are themselves off.
 MISPUBLISHED = {

@@ -14,7 +14,7 @@ from graphs.onnx_io.feeds import input_types, read_inputs, user_case
 from graphs.onnx_io.model_files import read_model
 from graphs.onnx_io.storage import case_from_json, case_to_json
 from graphs.reference import evaluate
-from tests.examples import bounds_of, case_from, generated, known_case, model_from
+from testkit.examples import bounds_of, case_from, generated, known_case, model_from
 
 RELU = "(float[batch,2] x) => (float[batch,2] y) { y = Relu(x) }"
 WEIGHTED = "(float[2] x) => (float[2] y) <float[2] w = {1, 2}> { y = Add(x, w) }"

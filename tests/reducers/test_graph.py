@@ -9,8 +9,8 @@ from compilers.trial import Target, Trial
 from graphs.cutting import Cutter
 from graphs.onnx_io import to_model
 from reducers.graph import details, dimensions, operators, structure
-from tests.examples import case_from, generated
-from tests.investigations import investigate
+from testkit.examples import case_from, generated
+from testkit.investigations import investigate
 from triage.verdicts import Kind
 
 CHAIN = """(double[2,3,4] x, double[4] b) => (double[4,3,2] y, double[2,3,4] z)

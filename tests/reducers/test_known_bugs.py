@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from benchmarks.burying import buried
 from campaign.investigating import explain_locally
 from compilers.trial import Target, Trial
+from testkit.burying import buried
+from testkit.examples import case_from, known_case, known_facts, known_names
+from testkit.investigations import investigate
 from tests import releases
-from tests.examples import case_from, known_case, known_facts, known_names
-from tests.investigations import investigate
 from triage.bench import Bench
 
 ORT = Target.named("onnxruntime")

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from reducers.script import blocks, expressions, inlining
 from reducers.script.source import Script
 from reducers.script.tree import key
-from tests.commands import BIN, are_gone, background, tensorhunt, tensorhunt_json, wait_for
+from testkit.commands import BIN, are_gone, background, tensorhunt, tensorhunt_json, wait_for
 
-SAMPLES = sorted((Path(__file__).parents[2] / "benchmarks/scripts").glob("*.py"))
+SAMPLES = sorted((Path(__file__).parents[2] / "testkit/scripts").glob("*.py"))
 PASSES = [
     *(blocks.unwrap, blocks.drop_trimmings, expressions.simplify_expressions),
     *(inlining.inline_functions, inlining.inline_variables, inlining.drop_parameters),

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from generators.growth import PROPOSALS, Call, Growth
 from generators.values import TAME
 from graphs.errors import InvalidNode, MayTrap
-from graphs.feedback import Scope, features
 from graphs.reference import evaluate
+from graphs.scope import Scope, features
 from rewriters import saturation, variants
 from rewriters.patterns import FAMILIES
 from rewriters.rules import RULES
-from tests.examples import case_from, generated
+from testkit.examples import case_from, generated
 
 
 def instance(pattern, rng):

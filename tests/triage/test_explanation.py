@@ -10,7 +10,7 @@ from compilers.trial import Target, Trial
 from dashboards.bundle import write_bundle
 from dashboards.explaining import statements
 from graphs.bounds import Bounds
-from tests.examples import LAYER, case_from, known_case
+from testkit.examples import LAYER, case_from, known_case
 from triage.explanation import explain
 from triage.findings import Bug
 from triage.verdicts import Kind

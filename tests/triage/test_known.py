@@ -12,10 +12,10 @@ from campaign.worker import Worker
 from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
 from generators import dense
-from graphs.feedback import Scope
 from graphs.operators import OPERATORS
-from tests.examples import case_from, known_case
-from tests.investigations import investigate
+from graphs.scope import Scope
+from testkit.examples import case_from, known_case
+from testkit.investigations import investigate
 from triage.known import Cause, recognize
 from triage.upstream import upstream_failure
 from triage.verdicts import Kind
@@ -107,7 +107,7 @@ def test_a_shallow_bug_does_not_eat_the_budget():
         return harvest.tallies[target.label].verdicts["error"]
 
     # The first batch teaches the pattern. A tenth of the cases, give or take a batch, stay free.
-    most = 2 * adapter_for(target.name).pack + cases / 10
+    most = 2 * adapter_for(target.name).batch_size + cases / 10
     assert failures(dict.fromkeys(bug.causes, bug.id)) <= most < failures({})
 
 

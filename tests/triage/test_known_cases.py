@@ -8,9 +8,9 @@ import pytest
 
 from compilers.trial import Target, Trial
 from graphs.reference import evaluate
+from testkit.commands import tensorhunt_json
+from testkit.examples import COMPILERS, case_from, known_case, known_facts, known_names, known_path
 from tests import releases
-from tests.commands import tensorhunt_json
-from tests.examples import COMPILERS, case_from, known_case, known_facts, known_names, known_path
 from triage.bench import Bench
 from triage.comparison import outside
 

@@ -9,7 +9,7 @@ from compilers.trial import Target, Trial
 from graphs.onnx_io.writer import to_model
 from graphs.packing import packed
 from graphs.reference import evaluate
-from tests.examples import LAYER, case_from, generated, known_case
+from testkit.examples import LAYER, case_from, generated, known_case
 from triage.bench import Bench
 from triage.packs import Member, judge_pack, pack_up
 

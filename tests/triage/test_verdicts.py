@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from compilers.trial import Target, Trial
-from tests.examples import bounds_of, case_from, known_case
+from testkit.examples import bounds_of, case_from, known_case
 from triage.findings import Finding, make_finding
 from triage.scrutiny import find_doubt
 from triage.verdicts import Kind, Verdict, judge_outputs

@@ -9,11 +9,11 @@ import onnx.parser
 import yaml
 
 from generators import dense
-from graphs.feedback import Scope
 from graphs.onnx_io.feeds import read_inputs, user_case
 from graphs.onnx_io.model_files import read_model
 from graphs.operators import OPERATORS
 from graphs.reference import evaluate
+from graphs.scope import Scope
 
 CASES = Path(__file__).parent / "cases"
 COMPILERS = ("onnxruntime", "xla", "tvm", "inductor")

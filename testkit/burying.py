@@ -8,9 +8,9 @@ from random import Random
 from generators import dense
 from generators.values import TAME
 from graphs.errors import InvalidNode, MayTrap
-from graphs.feedback import Scope
 from graphs.graph import Node
 from graphs.reference import evaluate
+from graphs.scope import Scope
 from graphs.tensors import FLOATS
 from triage.signatures import same_complaint
 from triage.verdicts import Kind

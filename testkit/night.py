@@ -13,8 +13,8 @@ from contextlib import ExitStack, contextmanager, suppress
 import psutil
 
 from dashboards.location import MLFLOW_SETTINGS
-from tests.cluster import local_cluster
-from tests.commands import (
+from testkit.cluster import local_cluster
+from testkit.commands import (
     BIN,
     are_gone,
     background,
