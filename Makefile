@@ -10,7 +10,8 @@ hunt: $(INSTALLED) ## Run the quickstart campaign; pass overrides as ARGS="seed=
 install: $(INSTALLED)
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+	tests/install_chromium.sh .venv
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 test-slow: $(INSTALLED) ## The tests that install packages or take minutes
 	$(BIN)/pytest -m slow $(ARGS)

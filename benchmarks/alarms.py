@@ -16,25 +16,27 @@ from random import Random
 import numpy as np
 from onnx.reference import ReferenceEvaluator
 
+from compilers.executor import Executor
 from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
-from dashboards.bundle import write_bundle
+from dashboards.bundle.writing import write_bundle
 from generators import GENERATORS, values
 from graphs.errors import MayTrap
 from graphs.onnx_io import to_model
 from graphs.reference import evaluate
 from graphs.scope import Scope
 from graphs.tensors import portable
-from reducers.investigation import Investigation
-from reducers.lab import LocalLab
-from triage.bench import Bench
+from reducers.investigation import Investigation, Plan
+from reducers.pool import local_pool
+from triage.dedup.index import BugIndex
+from triage.dedup.recognition import recognize
 from triage.findings import make_finding
-from triage.known import recognize
-from triage.verdicts import Kind
+from triage.oracle.verdicts import Kind
+from triage.registry import judge
 
 STYLES = {
-    "mild": values.TAME,
-    "extreme": (values.extreme, values.wide, values.huge, values.tied, values.mild),
+    "mild": values.MODERATE_MIX,
+    "extreme": (values.extreme, values.wide, values.huge, values.repeated, values.mild),
 }
 # The default shares of time, by count: the solver takes five times as long as the others.
 MIX = {"dense": 15, "motifs": 15, "mutation": 10, "nnsmith": 1}
@@ -57,7 +59,7 @@ def next_case(rng, scope, inputs=None):
         try:
             if case:
                 bounds = evaluate(case)
-                RECENT.extend([case] * (name != "mutation"))
+                RECENT.extend([] if name == "mutation" else [case])
                 return case, bounds
         except MayTrap:
             continue
@@ -81,14 +83,15 @@ def is_close(outputs, expected):
         )
 
 
-class Recording(Bench):
+class Recording(Executor):
     def run(self, trial):
         self.outcome = super().run(trial)
         return self.outcome
 
 
-async def settle(lab, finding, seconds):
-    investigation = Investigation(lab, finding, strict=False, deadline=time.monotonic() + seconds)
+async def settle(pool, finding, seconds):
+    investigation = Investigation(pool, finding, Plan())
+    investigation.hurry(time.monotonic() + seconds)
     if await investigation.recurs():
         await investigation.follow_upstream()
         await investigation.reduce()
@@ -98,33 +101,31 @@ async def settle(lab, finding, seconds):
 async def measure(target, inputs, programs, seed, seconds, alarms):
     bugs, hits, known = alarms
     rng, counts, declined = Random(f"{seed}{inputs}"), Counter(), set()
-    with Recording() as bench, LocalLab() as lab:
+    with Recording() as executor, local_pool(Executor) as pool:
         while counts["programs"] < programs:
-            scope = Scope(unsupported=frozenset(declined - bench.supported[target.label]))
+            scope = Scope(unsupported=frozenset(declined - executor.supported[target.label]))
             case, bounds = next_case(rng, scope, inputs)
             trial = Trial(case, target, adapter_for(target.name).choose(case, target, rng))
-            verdict = bench.judge(trial, bounds)
+            verdict = judge(executor, trial, bounds)
             declined.update(verdict.declined)
             if verdict.kind is Kind.UNSUPPORTED:
                 continue
             counts["programs"] += 1
             if not verdict.failure and (expected := reference_outputs(case)) is not None:
                 counts["allclose could compare"] += 1
-                if not is_close(bench.outcome.outputs, expected):
+                if not is_close(executor.outcome.outputs, expected):
                     counts["allclose alarms"] += 1
                     counts["of those within bounds"] += not verdict.kind.is_bug
             if verdict.kind.is_bug:
                 counts[f"bounds: {verdict.kind}"] += 1
-                recognition = recognize(bench, trial, verdict, known)
+                recognition = recognize(executor, trial, verdict, known)
                 for bug_id in recognition.duplicates:
                     hits[bug_id] += 1
                 if recognition.rest:
-                    bug = await settle(lab, make_finding(bench, *recognition.rest), seconds)
-                    same = (b for b in bugs.values() if set(b.signatures) & set(bug.signatures))
-                    first = next(same, bug)
-                    bugs[first.id] = first
+                    bug = await settle(pool, make_finding(executor, *recognition.rest), seconds)
+                    first = bugs.setdefault(next(iter(known.matches(bug.signatures)), bug.id), bug)
                     hits[first.id] += 1
-                    known |= dict.fromkeys(bug.causes, first.id)
+                    known.add(first.id, first.signatures, causes=bug.causes)
     return counts
 
 
@@ -136,7 +137,7 @@ def main():
     parser.add_argument("--reduce", type=float, default=10, help="seconds for each alarm")
     parser.add_argument("--bundles", type=Path, help="write one for each group of alarms")
     arguments = parser.parse_args()
-    target, alarms = Target.named(arguments.compiler), ({}, Counter(), {})
+    target, alarms = Target.named(arguments.compiler), ({}, Counter(), BugIndex())
     for inputs in STYLES:
         half = arguments.programs // 2
         run = measure(target, inputs, half, arguments.seed, arguments.reduce, alarms)

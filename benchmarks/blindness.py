@@ -12,14 +12,15 @@ from random import Random
 import numpy as np
 
 from benchmarks.alarms import is_close, next_case
+from compilers.executor import Executor
 from compilers.trial import Target, Trial
 from graphs.errors import InvalidNode
-from graphs.graph import Node
+from graphs.node import Node
 from graphs.scope import Scope
 from graphs.tensors import FLOATS
 from testkit.damage import followed_by, scaled
-from triage.bench import Bench
-from triage.verdicts import Kind, judge_outputs
+from triage.oracle.verdicts import Kind, judge_outputs
+from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 
@@ -74,7 +75,7 @@ def dropped_tail(case, node, type_, rng):
 FAULTS = (off_by_a_thousandth, nan_from_finite, swapped_operands, shifted_index, dropped_tail)
 
 
-def plant(bench, fault, case, rng):
+def plant(executor, fault, case, rng):
     """The outputs with the fault, if it fits the graph."""
     node = rng.choice(case.graph.nodes)
     type_ = case.graph.types[node.id]
@@ -86,24 +87,27 @@ def plant(bench, fault, case, rng):
         damaged.graph.types[n] != case.graph.types[n] for n in case.graph.outputs
     ):
         return None
-    return bench.run(Trial(damaged, ORT, {"optimize": False})).outputs
+    return executor.run(Trial(damaged, ORT, {"optimize": False})).outputs
 
 
 def measure(programs, seed):
     rng, declined, totals, faults = Random(seed), set(), Counter(), defaultdict(Counter)
-    with Bench() as bench:
+    with Executor() as executor:
         while totals["programs"] < programs:
-            scope = Scope(unsupported=frozenset(declined - bench.supported[ORT.label]))
+            scope = Scope(unsupported=frozenset(declined - executor.supported[ORT.label]))
             case, bounds = next_case(rng, scope)
             trial = Trial(case, ORT, {"optimize": False})
-            verdict = bench.judge(trial, bounds)
+            verdict = judge(executor, trial, bounds)
             declined.update(verdict.declined)
             if verdict.kind not in (Kind.OK, Kind.UNDECIDED):
                 continue
             totals.update(programs=1, decided=verdict.decided, elements=verdict.elements)
-            honest, expected = bench.run(trial).outputs, {n: bounds[n] for n in case.graph.outputs}
+            honest, expected = (
+                executor.run(trial).outputs,
+                {n: bounds[n] for n in case.graph.outputs},
+            )
             for fault in FAULTS:
-                outputs = plant(bench, fault, case, rng)
+                outputs = plant(executor, fault, case, rng)
                 pairs = zip(outputs or honest, honest, strict=True)
                 if not all(np.array_equal(a, b, equal_nan=True) for a, b in pairs):
                     caught = judge_outputs(outputs, expected).kind.is_bug

@@ -11,13 +11,13 @@ import sys
 import time
 import tracemalloc
 
+from compilers.executor import Executor
 from testkit.deep_models import LIGHT, Faulty, architecture, checked, perceptron
-from triage.bench import Bench
 
 
 def report(name):
     case, start = architecture(name), time.process_time()
-    verdict, sandbox = checked(Bench(), case)
+    verdict, sandbox = checked(Executor(), case)
     seconds = time.process_time() - start + sandbox
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"{name}: {len(case.graph.nodes)} nodes, {seconds:.0f} CPU s, {peak:.1f} GiB")
@@ -29,10 +29,10 @@ def report(name):
 def scaling():
     for nodes in (100, 300, 1000):
         case, start = perceptron(nodes), time.process_time()
-        verdict, sandbox = checked(Bench(), case)
+        verdict, sandbox = checked(Executor(), case)
         seconds = time.process_time() - start + sandbox
         tracemalloc.start()
-        checked(Bench(), perceptron(nodes))
+        checked(Executor(), perceptron(nodes))
         peak = tracemalloc.get_traced_memory()[1] / 2**20
         tracemalloc.stop()
         print(f"{nodes} nodes: {verdict.kind}, {seconds:.1f} CPU s, {peak:.0f} MiB", flush=True)

@@ -3,8 +3,8 @@
 import argparse
 from collections import Counter, defaultdict
 
+from compilers.executor import Executor
 from testkit.node_tests import covered, judge_published, judge_spelling
-from triage.bench import Bench
 
 
 def main():
@@ -12,15 +12,16 @@ def main():
     parser.add_argument("--spellings", nargs="*", default=["inductor", "xla"])
     spellings = parser.parse_args().spellings
     counts, exceptions = defaultdict(Counter), defaultdict(list)
-    with Bench() as bench:
+    with Executor() as executor:
         for name, case, outputs in covered():
             results = {"published": judge_published(case, outputs)}
             if results["published"][0] != "no rule":
-                results |= {c: judge_spelling(bench, c, case) for c in spellings}
+                results |= {c: judge_spelling(executor, c, case) for c in spellings}
             for side, (result, reason) in results.items():
                 counts[side][result] += 1
                 if result != "ok":
-                    exceptions[side, result, reason[:110] * (result != "undecided")].append(name)
+                    why = "" if result == "undecided" else reason[:110]
+                    exceptions[side, result, why].append(name)
     for side, count in counts.items():
         print(f"{side}: {sum(count.values())} cases, {dict(count)}")
     for (side, result, reason), names in sorted(exceptions.items()):

@@ -6,77 +6,82 @@ nodes, beside picire's classic ddmin. jobs: two jobs beside one on TVM; needs tw
 
 import argparse
 import asyncio
-import math
 import statistics
 import time
 
 import picire
 
+from compilers.executor import Executor
 from compilers.trial import Target, Trial
-from graphs.cutting import Cutter
-from reducers.graph import Reduction
-from reducers.lab import LocalLab
+from graphs.editing.cutting import Cutter
+from reducers.graph import GraphReduction
+from reducers.pool import local_pool
 from testkit.burying import buried
 from testkit.examples import known_case, known_facts, known_names
-from triage.bench import Bench
-from triage.signatures import same_complaint
+from triage.oracle.verdicts import same_complaint
+from triage.registry import judge
 
 
 def reproducing(compilers):
-    """Name, bench and trial of each known bug that the installed compiler has."""
+    """Name, executor and trial of each known bug that the installed compiler has."""
     for name in known_names("bugs"):
         facts = known_facts(name)
         if facts["compiler"] in compilers:
-            with Bench(strict=facts.get("strict_only", False)) as bench:
-                trial = Trial(known_case(name), Target.named(facts["compiler"]))
-                if bench.judge(trial).kind.is_bug:
-                    yield name, bench, trial
+            with Executor() as executor:
+                strict = facts.get("strict_only", False)
+                trial = Trial(known_case(name), Target.named(facts["compiler"]), strict=strict)
+                if judge(executor, trial).kind.is_bug:
+                    yield name, executor, trial
 
 
-def reduced(trial, strict, jobs=1, nodes_only=False):
+def reduced(trial, jobs=1, nodes_only=False):
     """The reduction, and its seconds by the wall clock once every sandbox is warm."""
 
-    async def run(lab):
-        verdicts = await asyncio.gather(*(lab.run(Bench.judge, trial) for _ in range(jobs)))
-        reduction, start = Reduction(lab, trial, verdicts[0], math.inf), time.monotonic()
+    async def run(pool):
+        verdicts = await asyncio.gather(*(pool.run(judge, trial) for _ in range(jobs)))
+        reduction, start = GraphReduction(pool, trial, verdicts[0]), time.monotonic()
         if nodes_only:
             await reduction.remove_nodes()
         else:
             await reduction.shrink_structure()
-            await reduction.shrink_all()
+            await reduction.shrink_details()
         return reduction, time.monotonic() - start
 
-    with LocalLab(jobs, strict=strict) as lab:
-        return asyncio.run(run(lab))
+    with local_pool(Executor, jobs) as pool:
+        return asyncio.run(run(pool))
 
 
-def classic_ddmin(bench, trial):
+def classic_ddmin(executor, trial):
     """Nodes left, and runs. It cuts as we do, and no graph is run twice."""
-    verdict, cut, ids = bench.judge(trial), Cutter(), [node.id for node in trial.case.graph.nodes]
+    verdict, cut, ids = (
+        judge(executor, trial),
+        Cutter(),
+        [node.id for node in trial.case.graph.nodes],
+    )
     results = {trial.case.digest: True}
 
     def test(kept, _):
         case = cut(trial.case, set(ids) - set(kept))
         if case and case.digest not in results:
-            results[case.digest] = same_complaint(verdict, bench.judge(trial.on(case)))
+            results[case.digest] = same_complaint(verdict, judge(executor, trial.on(case)))
         return picire.Outcome.FAIL if case and results[case.digest] else picire.Outcome.PASS
 
     return len(picire.DD(test)(ids)), len(results) - 1
 
 
 def measure_buried(compilers, seeds):
-    for name, bench, trial in reproducing(compilers):
+    for name, executor, trial in reproducing(compilers):
         for seed in seeds:
-            reduction, seconds = reduced(buried(bench, trial, 60, seed), bench.strict)
+            reduction, seconds = reduced(buried(executor, trial, 60, seed))
             before, after = (len(t.case.graph.nodes) for t in (trial, reduction.trial))
             effort = f"{reduction.search.runs} runs, {seconds:.1f} s"
             print(f"{name}: {reduction.verdict.kind}, {after} nodes of {before}, {effort}")
 
 
 def measure_scaling(compilers, seeds):
-    for name, bench, trial in reproducing({"onnxruntime"}):
+    for name, executor, trial in reproducing({"onnxruntime"}):
         small, large = (
-            sum(reduced(buried(bench, trial, nodes, seed), bench.strict)[1] for seed in seeds)
+            sum(reduced(buried(executor, trial, nodes, seed))[1] for seed in seeds)
             for nodes in (60, 600)
         )
         print(f"{name}: {small:.1f} s at 60 nodes, {large:.1f} s at 600: {large / small:.1f}x")
@@ -84,11 +89,11 @@ def measure_scaling(compilers, seeds):
 
 def measure_ddmin(compilers, seeds):
     ours = theirs = 0
-    for name, bench, trial in reproducing(compilers):
+    for name, executor, trial in reproducing(compilers):
         for seed in seeds:
-            large = buried(bench, trial, 60, seed)
-            reduction = reduced(large, bench.strict, nodes_only=True)[0]
-            nodes, runs = classic_ddmin(bench, large)
+            large = buried(executor, trial, 60, seed)
+            reduction = reduced(large, nodes_only=True)[0]
+            nodes, runs = classic_ddmin(executor, large)
             left = len(reduction.trial.case.graph.nodes)
             print(f"{name}: {reduction.search.runs} runs to {left} nodes; ddmin {runs} to {nodes}")
             ours, theirs = ours + reduction.search.runs, theirs + runs
@@ -97,10 +102,10 @@ def measure_ddmin(compilers, seeds):
 
 def measure_jobs(compilers, seeds):
     times = []
-    for name, bench, trial in reproducing({"tvm"}):
+    for name, executor, trial in reproducing({"tvm"}):
         for seed in seeds:
-            large = buried(bench, trial, 60, seed)
-            times.append([reduced(large, bench.strict, jobs)[1] for jobs in (1, 2)])
+            large = buried(executor, trial, 60, seed)
+            times.append([reduced(large, jobs)[1] for jobs in (1, 2)])
             print(f"{name}: {times[-1][0]:.1f} s with one job, {times[-1][1]:.1f} s with two")
     one, two = map(sum, zip(*times, strict=True))
     print(f"in all: {one / two:.2f}x; median {statistics.median(a / b for a, b in times):.2f}x")

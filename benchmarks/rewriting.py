@@ -14,21 +14,22 @@ from itertools import pairwise
 from random import Random
 
 from benchmarks.alarms import next_case
+from compilers.executor import Executor
 from compilers.trial import Target, Trial
 from graphs.scope import Scope
 from rewriters import variants
 from rewriters.extraction import Extracted
 from rewriters.rules import RULES
 from rewriters.saturation import saturate
-from rewriters.variants import _case, _terms, equivalents
-from triage.bench import Bench
+from rewriters.variants import equivalents, to_case, to_terms
+from triage.registry import judge
 
 
 def coverage(count, rng):
     cases = [next_case(rng, Scope())[0] for _ in range(count)]
     start = time.process_time()
     varied = sum(
-        any(v.graph_digest != case.graph_digest for v in variants(case, rng)) for case in cases
+        any(v.program_digest != case.program_digest for v in variants(case, rng)) for case in cases
     )
     each = 1000 * (time.process_time() - start) / count
     print(f"{len(RULES)} rules; {varied / count:.1%} of {count} graphs vary; {each:.0f} ms each")
@@ -45,7 +46,7 @@ def random_walk(case, steps, rng):
 
 
 def applied_once(case, rule, rng):
-    terms = _terms(case.graph)
+    terms = to_terms(case.graph)
     saturated = saturate(list(terms.values()), [rule], rng, lambda _: True, effort=(1, 1))
     if not saturated.steps:
         return None
@@ -54,14 +55,14 @@ def applied_once(case, rule, rng):
     for term in terms.values():
         args = tuple(rebuilt.get(arg, arg) for arg in term.args)
         rebuilt.setdefault(term, replace(term, args=args) if args else term)
-    return _case(
+    return to_case(
         Extracted([rebuilt[terms[name]] for name in case.graph.outputs], (rule.name,)), case
     )
 
 
-def path(bench, trial):
+def path(executor, trial):
     """None if it does not compile."""
-    steps = bench.trace(trial).steps
+    steps = executor.trace(trial).steps
     if len(steps) < 2 or not steps[-1].ir:
         return None
     work = Counter()
@@ -82,13 +83,14 @@ def distances(first, second):
 def compare(name, count, steps, rng):
     target, extremes, walks, done = Target.named(name), Counter(), Counter(), 0
     scope = Scope(dtypes=("float32", "int32", "bool"))
-    with Bench() as bench:
+    with Executor() as executor:
         while done < count:
             case = next_case(rng, scope)[0]
-            if bench.judge(Trial(case, target)).kind != "ok":
+            if judge(executor, Trial(case, target)).kind != "ok":
                 continue
-            four = [*equivalents(case, rng)[:2], *(random_walk(case, steps, rng) for _ in "ab")]
-            if all(paths := [path(bench, Trial(graph, target)) for graph in four]):
+            ends = equivalents(case, rng, Scope(), rules=None, random=1)[:2]
+            four = [*ends, *(random_walk(case, steps, rng) for _ in "ab")]
+            if all(paths := [path(executor, Trial(graph, target)) for graph in four]):
                 extremes += distances(*paths[:2])
                 walks += distances(*paths[2:])
                 done += 1

@@ -18,13 +18,13 @@ from unittest import mock
 import psutil
 
 from campaign.cluster import connect
-from campaign.config_file import load_config
+from campaign.config.loading import load_config
 from campaign.driver import Driver
-from campaign.journal import Journal
-from campaign.ledger import Ledger
-from campaign.slices import Slice
-from campaign.staff import Machines, Staff
+from campaign.driver.journal import Journal
+from campaign.driver.state import CampaignState
+from campaign.driver.workers import Machines, WorkerPool
 from campaign.worker import Worker
+from campaign.worker.tasks import FuzzTask
 from compilers.registry import adapter_for
 from compilers.trial import Target
 
@@ -65,21 +65,21 @@ def onnxruntime(seconds, folder):
 
 
 def hunted(target, seconds):
-    """Harvests of a warm worker in this process. New seeds, or compilers' caches would answer."""
-    worker, harvests, end = Worker(load_config(None)), [], 0
+    """Results of a warm worker in this process. New seeds, or compilers' caches would answer."""
+    worker, results, end = Worker(load_config(None)), [], 0
     while not end or time.monotonic() < end:
-        harvests.append(worker.hunt(Slice(target, [], str(time.time()), 2, 10**6)))
+        results.append(worker.fuzz(FuzzTask(target, [], str(time.time()), 2, 10**6)))
         end = end or time.monotonic() + seconds
     worker.close()
-    return harvests[1:]
+    return results[1:]
 
 
-def packing(seconds, _):
+def batching(seconds, _):
     target, adapter = Target.named("inductor"), type(adapter_for("inductor"))
     for size in (adapter.batch_size, 1):
         with mock.patch.object(adapter, "batch_size", size):
-            tallies = [harvest.tallies["inductor"] for harvest in hunted(target, seconds)]
-        rate = sum(t.tested for t in tallies) / sum(t.cpu_seconds for t in tallies)
+            stats = [result.stats["inductor"] for result in hunted(target, seconds)]
+        rate = sum(t.tested for t in stats) / sum(t.cpu_seconds for t in stats)
         print(f"Inductor, at most {size} graphs a compile: {rate:.2f} tested a CPU second")
 
 
@@ -94,45 +94,45 @@ def scaling(seconds, folder):
 class Replay:
     """One Ray actor that answers for many workers, so that the driver's side of Ray is real."""
 
-    def __init__(self, harvests):
-        self._harvests = cycle(harvests)
+    def __init__(self, results):
+        self._results = cycle(results)
 
     async def missing(self, targets, release):
         return {}
 
-    async def hunt(self, work):
-        await asyncio.sleep(work.seconds)
-        return next(self._harvests)
+    async def fuzz(self, task):
+        await asyncio.sleep(task.seconds)
+        return next(self._results)
 
 
 class Timed:
-    def __init__(self, actor, slices, gpus):
-        self._actor, self._slices = actor, slices
+    def __init__(self, actor, tasks, gpus):
+        self._actor, self._tasks = actor, tasks
 
     async def call(self, method, *args):
         result = await self._actor.call(method, *args)
-        self._slices += [args[0].seconds] if method == "hunt" else []
+        self._tasks += [args[0].seconds] if method == "fuzz" else []
         return result
 
 
 def driver(seconds, folder):
     target = Target.named("onnxruntime")
-    harvests = hunted(target, 20)
+    results = hunted(target, 20)
     config = load_config(None, [f"budget.time={seconds}", "suppress.messages=."])
     with connect(None) as cluster:
-        actor = cluster.start(Replay, harvests)
+        actor = cluster.start(Replay, results)
         for workers in (100, 1000):
-            slices, cpu = [], time.process_time()
-            machines = Machines(lambda n=workers: (n, 0), partial(Timed, actor, slices))
-            ledger = Ledger(Journal.create(folder))
-            asyncio.run(Driver(config, ledger, Staff(machines, [target], workers)).run())
-            busy, load = sum(slices) / workers / seconds, (time.process_time() - cpu) / seconds
+            tasks, cpu = [], time.process_time()
+            machines = Machines(lambda n=workers: (n, 0), partial(Timed, actor, tasks))
+            state = CampaignState(Journal.create(folder))
+            asyncio.run(Driver(config, state, WorkerPool(machines, [target], workers)).run())
+            busy, load = sum(tasks) / workers / seconds, (time.process_time() - cpu) / seconds
             said = f"busy {busy:.1%} of the time; the driver takes {load:.0%} of a core"
-            print(f"{workers} workers, {len(slices) / seconds:.0f} slices a second: {said}")
+            print(f"{workers} workers, {len(tasks) / seconds:.0f} tasks a second: {said}")
 
 
 def main():
-    parts = {part.__name__: part for part in (onnxruntime, packing, scaling, driver)}
+    parts = {part.__name__: part for part in (onnxruntime, batching, scaling, driver)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("seconds", type=int, help="for each side")

@@ -14,19 +14,21 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from campaign.checking import check
-from campaign.config_file import load_config
-from campaign.journal import Journal
-from campaign.ledger import Ledger
-from campaign.models import open_model
+from campaign.commands.check import check
+from campaign.commands.inputs import open_model
+from campaign.config.loading import load_config
+from campaign.driver.journal import Journal
+from campaign.driver.state import CampaignState
+from compilers.executor import Executor
 from compilers.trial import Trial
 from graphs.errors import UserError
 from graphs.onnx_io.feeds import user_case
 from graphs.onnx_io.model_files import read_model
 from testkit.examples import known_case, known_facts, known_names
 from testkit.investigations import investigate
-from triage.bench import Bench
-from triage.known import recognize
+from triage.dedup.index import BugIndex
+from triage.dedup.recognition import recognize
+from triage.registry import judge
 
 
 def run(arguments):
@@ -45,19 +47,19 @@ def run(arguments):
 
 def settle_reports(root, target):
     """NNSmith's reports, judged by the bounds and told apart as a campaign's findings are."""
-    verdicts, known, titles = Counter(), {}, {}
-    with Bench() as bench:
+    verdicts, known, titles = Counter(), BugIndex(), {}
+    with Executor() as executor:
         for folder in sorted(root.glob("reports*/bug-*")):
             try:
                 trial = Trial(reported_case(folder), target)
             except UserError:
                 verdicts["not valid ONNX"] += 1
                 continue
-            trial, verdict = check(bench, trial, rewrite=False)
+            trial, verdict = check(executor, trial)
             verdicts[str(verdict.kind)] += 1
-            if verdict.kind.is_bug and (rest := recognize(bench, trial, verdict, known).rest):
+            if verdict.kind.is_bug and (rest := recognize(executor, trial, verdict, known).rest):
                 bug = investigate(rest[0].case, target)[0]
-                known |= dict.fromkeys(bug.causes, bug.id)
+                known.add(bug.id, causes=bug.causes)
                 titles.setdefault(bug.signatures[-1], bug.title)
     print(f"  NNSmith's loop: {verdicts.total()} reports ({dict(verdicts)}), {len(titles)} entries")
     print("".join(f"    {title}\n" for title in titles.values()), end="")
@@ -72,40 +74,39 @@ def reported_case(folder):
     return user_case(model, {value.name: inputs[value.name] for value in model.graph.input})
 
 
-def rediscovered(ledger, target):
+def rediscovered(state, target):
     """For each known bug that this release has: whether the campaign found it."""
-    signatures = {signature for entry in ledger.entries.values() for signature in entry.signatures}
-    with Bench() as bench:
+    with Executor() as executor:
         for name in known_names("bugs"):
             case = known_case(name)
             mine = known_facts(name)["compiler"] == target.name
-            if mine and bench.judge(Trial(case, target)).kind.is_bug:
-                yield name, not signatures.isdisjoint(investigate(case, target)[0].signatures)
+            if mine and judge(executor, Trial(case, target)).kind.is_bug:
+                yield name, bool(state.index.matches(investigate(case, target)[0].signatures))
 
 
 def report(arguments):
     for home in arguments.homes:
         (folder,) = home.glob("campaigns/*")
-        ledger = Ledger(Journal(folder))
-        target = load_config(None, base=dict(ledger.config)).compilers[0].target()
-        tally = ledger.progress.tallies[target.label]
-        bugs = [entry for entry in ledger.entries.values() if entry.bug and not entry.bug.doubt]
-        print(f"{target.name} {tally.version}: {tally.programs:,} programs, {len(bugs)} entries")
-        first = Counter(entry.bug.finding.trial.case.maker for entry in bugs)
-        hit = Counter(maker for entry in bugs for maker in +entry.makers)
-        seconds = tally.activities | {"rewriting": tally.activities.get("rewriting", 0)}
+        state = CampaignState(Journal(folder))
+        target = load_config(None, base=dict(state.config)).compilers[0].target()
+        stats = state.progress.stats[target.label]
+        bugs = {key: bug for key, bug in state.bugs.items() if not bug.doubt}
+        print(f"{target.name} {stats.version}: {stats.programs:,} programs, {len(bugs)} entries")
+        first = Counter(bug.finding.trial.case.maker for bug in bugs.values())
+        hit = Counter(maker for key in bugs for maker in +state.hits.bugs[key].makers)
+        seconds = stats.activities | {"rewriting": stats.activities.get("rewriting", 0)}
         rewriting = seconds["rewriting"] / sum(seconds.values())
         seconds["rewriting"] += seconds.pop("variants", 0)
         for maker, spent in seconds.items():
             print(f"  {maker:<10}{spent:5.0f} s: hit {hit[maker]}, was first on {first[maker]}")
         print(f"  siblings: hit {hit['siblings']}, were first on {first['siblings']}")
-        inside = tally.compiler_seconds / tally.seconds
-        print(f"  of {tally.seconds:.0f} s of hunting, {inside:.1%} were inside the compiler")
-        print(f"  making variants took {rewriting:.1%} of them; {tally.cpu_seconds:.0f} CPU s")
+        inside = stats.compiler_seconds / stats.seconds
+        print(f"  of {stats.seconds:.0f} s of hunting, {inside:.1%} were inside the compiler")
+        print(f"  making variants took {rewriting:.1%} of them; {stats.cpu_seconds:.0f} CPU s")
         if (home / "nnsmith").exists():
             settle_reports(home / "nnsmith", target)
         if arguments.known:
-            for name, found in rediscovered(ledger, target):
+            for name, found in rediscovered(state, target):
                 print(f"  {name}: {'found' if found else 'missed'}", flush=True)
 
 

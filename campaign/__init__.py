@@ -1,1 +1,1 @@
-"""Config, command line, Ray actors, scheduling and the journal."""
+"""Campaigns and commands: the config, the workers, the driver and the command line."""

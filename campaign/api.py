@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from campaign.home import home
-from dashboards.exports import to_frame
-from dashboards.listing import stored_rows
-from dashboards.location import Location
-from dashboards.rows import Filter, ordered
+from dashboards.store.listing import stored_rows
+from dashboards.store.location import Location
+from dashboards.table.exports import to_frame
+from dashboards.table.rows import BugFilter, ordered
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -25,14 +25,16 @@ def bugs(
     tracking_uri: str | None = None,
     experiment: str | None = None,
 ) -> "DataFrame":
-    """The stored bugs, as `tensorhunt bugs` filters and orders them; with `suspects`, those too.
+    """Return the stored bugs as `tensorhunt bugs` lists them; with `suspects`, those too.
 
     Raises `UserError` for an unknown name in a filter, or a store that cannot be read.
     """
-    wanted = Filter(_listed(compiler), _listed(verdict), _listed(status), _listed(op), search or "")
+    wanted = BugFilter(
+        _listed(compiler), _listed(verdict), _listed(status), _listed(op), search or ""
+    )
     location = Location.resolve(tracking_uri, experiment, home())
     certain, doubted = ordered(stored_rows(location, wanted, campaign))
-    return to_frame(certain + doubted * suspects)
+    return to_frame(certain + doubted if suspects else certain)
 
 
 def _listed(values: str | Sequence[str] | None) -> Sequence[str]:

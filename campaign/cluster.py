@@ -1,4 +1,4 @@
-"""Ray: join a cluster or start a private one, and place workers. No other module imports Ray."""
+"""Join a Ray cluster or start a private one, and place actors. No other module imports Ray."""
 
 import logging
 import os
@@ -12,7 +12,6 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from campaign.staff import WorkerLost
 from graphs.errors import UserError
 
 # With these, a Ray that we start listens on loopback only and reports to nobody.
@@ -25,8 +24,12 @@ LOCAL_SETTINGS = {
 _SOCKET_FOLDER_LENGTH = 20  # Ray adds about 80 characters, and a socket's path may have 107
 
 
+class WorkerLost(Exception):
+    """The worker died, or its node did. It does not come back."""
+
+
 class Actor:
-    """The driver's handle on a worker."""
+    """A Ray actor whose methods can be awaited, and whose death raises `WorkerLost`."""
 
     def __init__(self, handle: Any) -> None:
         self._handle = handle
@@ -50,12 +53,14 @@ class Actor:
 
 
 class Cluster:
+    """A connection to Ray, which tells its free resources and starts actors."""
+
     def __init__(self, restored: Mapping[str, str]) -> None:
         self._restored = restored  # variables that a private Ray was started without
         self._classes: dict[type, Any] = {}
 
     def share(self, value: object) -> Any:
-        """An argument for many workers, which each node fetches once."""
+        """Wrap an argument for many actors, so that each node fetches it once."""
         import ray
 
         return ray.put(value)
@@ -67,9 +72,9 @@ class Cluster:
         return free.get("CPU", 0), free.get("GPU", 0)
 
     def start(self, kind: type, *arguments: Any, gpus: float = 0) -> Actor:
-        """Ray repeats nothing: a case that kills its worker would do so again and again.
+        """Start an actor. Ray must not restart it: a case that killed it would do so again.
 
-        Workers are spread out, so that every node is asked what it has.
+        Actors are spread out, so that every node is asked what it has.
         """
         import ray
 
@@ -97,20 +102,17 @@ def connect(address: str | None) -> Iterator[Cluster]:
             os.environ.update(LOCAL_SETTINGS)  # Ray reads some of them on import
         import ray
 
-        quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+        settings: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
         restored = {} if address else {"HOME": str(Path.home())}
         try:
             with warnings.catch_warnings(action="ignore"):
                 if address:
-                    ray.init(address, **quiet)
+                    ray.init(address, **settings)
                 else:
                     folder = stack.enter_context(_private_folder())
                     with _as_home(folder):
-                        local: dict[str, Any] = {
-                            "include_dashboard": False,
-                            "object_store_memory": 2**28,
-                        }
-                        ray.init("local", _temp_dir=str(folder), **local, **quiet)
+                        settings |= {"include_dashboard": False, "object_store_memory": 2**28}
+                        ray.init("local", _temp_dir=str(folder), **settings)
         except Exception as error:  # Ray's start-up errors share no base class
             ray.shutdown()
             action = f"join the Ray cluster at {address}" if address else "start Ray"

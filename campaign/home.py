@@ -1,4 +1,4 @@
-"""Where state lives. Never the current folder: in a Ray job that is a disposable cache."""
+"""Find the folder for all state. It is never the current one, which a Ray job throws away."""
 
 import os
 from pathlib import Path
@@ -9,12 +9,9 @@ from graphs.errors import UserError
 
 
 def home() -> Path:
-    chosen = os.environ.get("TENSORHUNT_HOME")
-    return (
-        Path(chosen).expanduser().absolute()
-        if chosen
-        else platformdirs.user_data_path("tensorhunt")
-    )
+    if chosen := os.environ.get("TENSORHUNT_HOME"):
+        return Path(chosen).expanduser().absolute()
+    return platformdirs.user_data_path("tensorhunt")
 
 
 def make_folder(folder: Path, advice: str) -> Path:
@@ -23,3 +20,9 @@ def make_folder(folder: Path, advice: str) -> Path:
     except OSError as error:
         raise UserError(f"cannot create the folder {folder}: {error.strerror}; {advice}") from error
     return folder
+
+
+def empty_folder(folder: Path) -> None:
+    """Refuse to mix a bundle with other files, or to overwrite any."""
+    if any(make_folder(folder, "choose another with -o").iterdir()):
+        raise UserError(f"{folder} is not empty; choose another folder with -o, or empty it")

@@ -1,26 +1,41 @@
-"""What a compiler must offer to be hunted in."""
+"""The contract between tensorhunt and a compiler."""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
+from compilers.tracing import probed
 from compilers.trial import Program, Target, Trial
-from graphs.case import Case
 from graphs.errors import UserError
 from graphs.graph import Graph
 from graphs.scope import Scope
 
 
 class Unsupported(Exception):
-    """The framework cannot say what ONNX means by this node, and we do not approximate."""
+    """Raised for a node that the compiler's framework cannot express exactly."""
 
     def __init__(self, node_id: str, reason: str) -> None:
         super().__init__(reason)
         self.node_id = node_id
+
+
+@dataclass(frozen=True)
+class MessageRule:
+    """A regular expression whose matches are replaced when an error message is normalized.
+
+    "preamble" rules delete text from the whole message, all in one pass. "headline" rules clean the
+    line that names the cause, and "signature" rules then mask what varies from case to case. The
+    rules of a step run by rising `order`. Stored signatures depend on every rule and on its order.
+    """
+
+    step: Literal["preamble", "headline", "signature"]
+    order: int
+    pattern: str
+    replacement: str = ""
 
 
 class Adapter(ABC):
@@ -28,78 +43,82 @@ class Adapter(ABC):
 
     module: ClassVar[str]  # what a program imports; its `__version__` is the compiler's
     requirement: ClassVar[str] = ""  # what to `pip install`; empty if users build it themselves
-    needs_own_environment: ClassVar[bool] = False  # which `tensorhunt install` makes
-    devices: ClassVar[tuple[str, ...]] = ("cpu", "cuda")  # the default first
-    timeout: ClassVar[float] = 60
+    needs_own_environment: ClassVar[bool] = False  # `tensorhunt install` then makes one for it
+    devices: ClassVar[tuple[str, ...]] = ("cpu", "cuda")  # the first is the default
+    case_forms: ClassVar[tuple[str, ...]] = ("graph",)  # the forms of case that it can compile
+    timeout: ClassVar[float] = 60  # seconds for one program
     options: ClassVar[Mapping[str, tuple[Any, ...]]] = {}  # the permitted values, default first
     varied: ClassVar[tuple[str, ...]] = ()  # the options that a campaign varies by itself
-    varied_chance: ClassVar[float] = 0.12  # that one of them leaves its default
-    lacking: ClassVar[Collection[str]] = ()  # dtypes that no graph is made in for it
-    schedules: ClassVar[int] = 1  # draws of its choices that one graph is run under
-    listener: ClassVar[str] = ""  # a probe whose `fired()` names the latest program's passes
-    settings: ClassVar[Mapping[str, str]] = {}  # environment variables, for reproducers too
-    # Errors by which it says that it does not support a thing.
+    varied_chance: ClassVar[float] = 0.12  # the chance that a varied option leaves its default
+    unsupported_dtypes: ClassVar[Collection[str]] = ()  # generators leave these out
+    schedules: ClassVar[int] = 1  # how often each graph is run, each time with new choices
+    settings: ClassVar[Mapping[str, str]] = {}  # environment variables, which reproducers set too
+    # This matches the errors by which the compiler says that it does not support something.
     declining: ClassVar[re.Pattern[str]] = re.compile(
         r"NotImplemented|not (yet |currently )?(supported|implemented)|unsupported", re.IGNORECASE
     )
-    # The unoptimized run is the framework's own meaning of the program: if that fails as well,
-    # our spelling or our bounds are the likelier culprit.
+    # If true, the unoptimized run defines what the program means. When that run fails as well,
+    # our spelling or our bounds are more likely at fault than the compiler.
     baseline_defines_meaning: ClassVar[bool] = False
     runs_eagerly: ClassVar[bool] = False  # the unoptimized run costs next to nothing
-    reads_onnx: ClassVar[bool] = True  # and so minds a graph's opset
-    batch_size: ClassVar[int] = 1  # the most graphs for one compile
-    passes: ClassVar[tuple[str, ...]] = ()  # that a trial may disable, all at once too
-    stages: ClassVar[Mapping[str, str]] = {}  # signs of each in a failure's log; the first counts
+    reads_onnx: ClassVar[bool] = True  # a graph's opset matters only if it does
+    batch_size: ClassVar[int] = 1  # the most graphs that share one compilation
+    passes: ClassVar[tuple[str, ...]] = ()  # a trial may disable any of these, or all at once
+    stages: ClassVar[Mapping[str, str]] = {}  # stage -> regex for its errors; the first match wins
+    listener: ClassVar[Path | None] = None  # a probe whose `fired()` names the passes that just ran
+    pass_probe: ClassVar[Path | None] = None  # a probe that notes the IR after each pass
+    message_rules: ClassVar[tuple[MessageRule, ...]] = ()  # only built-in adapters' rules are used
+    issue_template: ClassVar[Path | None] = None  # a Jinja template for its project's bug reports
 
     @abstractmethod
-    def program(self, trial: Trial) -> Program:
-        """Raises `Unsupported`."""
+    def program(self, trial: Trial[Any]) -> Program:
+        """Write the program that runs the trial, or raise `Unsupported`."""
 
-    def tracer(self, trial: Trial) -> Program | None:
-        """The program under a probe that notes what the passes do."""
+    def tracer(self, trial: Trial[Any]) -> Program | None:
+        """Write the trial's program wrapped in `pass_probe`, if the adapter has one."""
+        return probed(self.program(trial), self.pass_probe.read_text()) if self.pass_probe else None
+
+    def own_check(self, trial: Trial[Any]) -> Program | None:
+        """Write the accuracy check that the compiler's maintainers want. True means a pass."""
         return None
 
-    def own_check(self, trial: Trial) -> Program | None:
-        """The comparison that its maintainers ask of a report. It returns one bool: all is well."""
-        return None
-
-    def printing(self, trial: Trial, output: str, index: Sequence[int]) -> Program | None:
-        """The program, printing from inside the compiled code what surrounds a wrong element."""
+    def printing(self, trial: Trial[Any], output: str, index: Sequence[int]) -> Program | None:
+        """Write a program whose compiled code prints the values around a wrong element."""
         return None
 
     def narrowed(self, scope: Scope) -> Scope:
-        """The graphs that are worth making for it."""
-        return replace(scope, dtypes=tuple(d for d in scope.dtypes if d not in self.lacking))
+        """Restrict the scope to the graphs that are worth generating for this compiler."""
+        dtypes = tuple(dtype for dtype in scope.dtypes if dtype not in self.unsupported_dtypes)
+        return replace(scope, dtypes=dtypes)
 
     def culprit(self, cures: Sequence[Sequence[str]]) -> Sequence[str]:
-        """What to blame, given the sets of passes whose removal cures a failure, the best first."""
+        """Pick the passes to blame, given the sets whose removal cures a failure, best first."""
         return cures[0]
 
     def release(self, version: str) -> list[str]:
-        """What to `pip install` for this version."""
+        """Return what to `pip install` for this version of the compiler."""
         if not self.requirement:
             raise UserError(f"{self.module} has no releases to install; give --python")
         first, *others = self.requirement.split()
         return [f"{first.partition('==')[0]}=={version}", *others, "numpy"]
 
     def readable(self, ir: str) -> str:
-        """The text for people of what the probe noted."""
+        """Turn the IR that `pass_probe` noted into text for people."""
         return ir
 
     def is_narrow(self, name: str) -> bool:
-        """Whether the pass does one thing, so that like failures in it are one bug."""
+        """Tell whether the pass does only one thing, so that similar failures in it are one bug."""
         return False
 
-    def caching(self, folder: Path) -> Mapping[str, str]:
-        """Variables that put its caches in a folder, which the sandboxes on one node share."""
+    def cache_variables(self, folder: Path) -> Mapping[str, str]:
+        """Return environment variables that put its caches in a folder, which sandboxes share."""
         return {}
 
-    def choose(self, case: Case, target: Target, rng: Random) -> dict[str, Any]:
-        """Choices for a new trial. Options that the config sets are left alone."""
+    def choose(self, case: Any, target: Target, rng: Random) -> dict[str, Any]:
+        """Draw the choices for a new trial. Options that the config sets are left alone."""
         free = (name for name in self.varied if name not in target.options)
-        options = {
-            n: rng.choice(self.options[n][1:]) for n in free if rng.random() < self.varied_chance
-        }
+        drawn = (name for name in free if rng.random() < self.varied_chance)
+        options = {name: rng.choice(self.options[name][1:]) for name in drawn}
         return {"options": options} if options else {}
 
     def option(self, trial: Trial, name: str) -> Any:
@@ -108,7 +127,7 @@ class Adapter(ABC):
 
 
 def refuse_dtypes(graph: Graph, dtypes: Collection[str], why: str) -> None:
-    """For nodes that compute in one of these. Indices and shapes may still be int64."""
+    """Raise `Unsupported` if a node computes in one of the dtypes. Indices may still be int64."""
     for node in graph.nodes:
         held = {graph.types[name].dtype for name in (*node.operands, *node.outputs)}
         data = {graph.types[name].dtype for name in node.operands[:1]}
@@ -119,7 +138,7 @@ def refuse_dtypes(graph: Graph, dtypes: Collection[str], why: str) -> None:
 
 
 def refuse_opsets(graph: Graph, newest: int) -> None:
-    """For a compiler that reads a node of a later opset as the newest form that it knows."""
+    """Raise `Unsupported` if a node needs a later opset, which the compiler would misread."""
     for node in graph.nodes:
         if node.infer(graph.types)[1] > newest:
             raise Unsupported(node.id, f"{node.op}: it needs an opset above {newest}")

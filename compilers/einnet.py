@@ -1,8 +1,6 @@
-"""InfiniTensor, where EinNet lives. It has no package, so `python:` names the user's own build."""
+"""The adapter for InfiniTensor, which implements EinNet. Users must build it from source."""
 
 import re
-from collections.abc import Mapping
-from typing import ClassVar
 
 from compilers.adapter import Adapter, refuse_dtypes
 from compilers.trial import Program, Trial
@@ -36,27 +34,29 @@ frontend.simplify = {}
 
 
 class EinNet(Adapter):
+    """Runs ONNX models through InfiniTensor's simplifier and graph optimizer."""
+
     module = "pyinfinitensor"
-    settings: ClassVar[Mapping[str, str]] = {
+    settings = {
         "ORT_DISABLE_TELEMETRY": "1",  # onnxsim folds constants with ONNX Runtime
         "NVIDIA_TF32_OVERRIDE": "0",
     }
-    lacking = ("bfloat16",)
+    unsupported_dtypes = ("bfloat16",)
     declining = re.compile(
         r"Kernel not found|Unimplemented|NotImplemented|not (yet )?(supported|implemented)|"
-        r"unsupported|only support|must be constant|^RuntimeError: *$",  # an assertion
+        r"unsupported|only support|must be constant|^RuntimeError: *$",  # a bare assertion
         re.IGNORECASE,
     )
     passes = ("onnxsim", "optimize")
-    stages: ClassVar[Mapping[str, str]] = {"import": "in __init__"}
+    stages = {"import": "in __init__"}
 
     def program(self, trial: Trial) -> Program:
         graph, device = trial.case.graph, trial.target.device
-        refuse_dtypes(graph, self.lacking, "NumPy cannot pass it")
+        refuse_dtypes(graph, self.unsupported_dtypes, "its NumPy interface lacks")
         off = trial.disabled if trial.optimized else self.passes
         simplify = "lambda model: (model, False)" if "onnxsim" in off else "onnxsim.simplify"
         source = _PROGRAM.format(
-            setup=_SIMPLIFYING.format(simplify) + _ON_GPU * (device == "cuda"),
+            setup=_SIMPLIFYING.format(simplify) + (_ON_GPU if device == "cuda" else ""),
             device=device,
             optimize="" if "optimize" in off else "    stub.optimize()\n",
             outputs=list(graph.outputs),

@@ -1,6 +1,5 @@
 """Find adapters by name, and tell whether their compilers are installed."""
 
-import difflib
 import platform
 import re
 import subprocess
@@ -19,7 +18,7 @@ from compilers.tilelang import TileLang
 from compilers.trial import Target
 from compilers.tvm import Tvm
 from compilers.xla import Xla
-from graphs.errors import UserError
+from graphs.errors import UserError, suggestion
 from graphs.plugins import load_plugins
 
 BUILT_IN: Mapping[str, Adapter] = {
@@ -50,30 +49,22 @@ def _instance(kind: object) -> Adapter:
     if not (isinstance(kind, type) and issubclass(kind, Adapter) and hasattr(kind, "module")):
         raise TypeError("it must be a subclass of tensorhunt.Adapter that names its `module`")
     adapter = kind()
-    demands = {
-        "devices": (
-            "a tuple of cpu and cuda",
-            adapter.devices and set(adapter.devices) <= {"cpu", "cuda"},
-        ),
-        "declining": ("compiled by re.compile", isinstance(adapter.declining, re.Pattern)),
-        "settings": ("text", all(isinstance(text, str) for text in adapter.settings.values())),
-        "passes": ("a tuple of names", not isinstance(adapter.passes, str)),
-        "varied": (
-            "options with several values",
-            all(len(adapter.options.get(name, ())) > 1 for name in adapter.varied),
-        ),
-    }
-    for member, (demand, is_met) in demands.items():
-        if not is_met:
-            raise TypeError(f"its `{member}` must be {demand}")
+    if not adapter.devices or not set(adapter.devices) <= {"cpu", "cuda"}:
+        raise TypeError("its `devices` must be a tuple of cpu and cuda")
+    if not isinstance(adapter.declining, re.Pattern):
+        raise TypeError("its `declining` must be compiled by re.compile")
+    if not all(isinstance(text, str) for text in adapter.settings.values()):
+        raise TypeError("its `settings` must be text")
+    if isinstance(adapter.passes, str):
+        raise TypeError("its `passes` must be a tuple of names")
+    if any(len(adapter.options.get(name, ())) < 2 for name in adapter.varied):
+        raise TypeError("its `varied` must be options with several values")
     return adapter
 
 
 def adapter_for(name: str) -> Adapter:
     if name not in adapters():
-        close = difflib.get_close_matches(name.lower(), adapters(), n=1)
-        hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(adapters())}"
-        raise UserError(f"unknown compiler {name!r}; {hint}")
+        raise UserError(f"unknown compiler {name!r}; {suggestion(name, adapters())}")
     return adapters()[name]
 
 
@@ -93,7 +84,7 @@ def check_options(target: Target) -> None:
 
 
 def why_missing(target: Target) -> str | None:
-    """What keeps the target from running on this machine. Quick: it imports no compiler."""
+    """Say what keeps the target from running here, if anything, without importing its compiler."""
     if target.name not in adapters():
         return f"{target.label}: {platform.node()} lacks the plug-in that adds {target.name}"
     adapter = adapter_for(target.name)
@@ -120,9 +111,7 @@ def why_missing(target: Target) -> str | None:
         return f"{target.label} is not installed; run: tensorhunt install {target.name}"
     if not adapter.requirement:
         return f"{target.label} is not installed; build {adapter.module}, and give its `python`"
-    packages = (
-        f"{adapter.requirement} numpy" if "numpy" in found.stdout.split() else adapter.requirement
-    )
+    packages = adapter.requirement + (" numpy" if "numpy" in found.stdout.split() else "")
     return f"{target.label} is not installed; run: {python} -m pip install {packages}"
 
 
@@ -132,12 +121,12 @@ def require_installed(target: Target) -> None:
 
 
 def default_targets(python: str | None = None) -> list[Target]:
-    """The built-in compilers that run on a CPU. Others have to be asked for by name."""
+    """List the built-in compilers that run on a CPU. Others have to be asked for by name."""
     return [Target.named(n, python=python) for n, a in BUILT_IN.items() if "cpu" in a.devices]
 
 
 def installed_targets(python: str | None = None) -> list[Target]:
     problems = [(target, why_missing(target)) for target in default_targets(python)]
     if all(why for _, why in problems):
-        raise UserError(f"no compiler is at hand; for one, {problems[0][1]}")
+        raise UserError(f"no compiler is installed; for example, {problems[0][1]}")
     return [target for target, why in problems if not why]

@@ -14,7 +14,7 @@ from graphs.errors import UserError
 
 
 def checked_version(text: str) -> str:
-    """It becomes part of a path and of a command."""
+    """Validate and normalize a version, because it becomes part of a path and of a command."""
     try:
         return str(Version(text))
     except InvalidVersion:
@@ -26,13 +26,13 @@ def environment_folder(name: str) -> Path:
 
 
 def interpreter_in(folder: Path) -> str | None:
-    """None unless its installation ran to the end."""
+    """Return the environment's Python, or None if its installation did not finish."""
     python = folder / "bin" / "python"
     return str(python) if (folder / "installed").exists() and python.exists() else None
 
 
 def install(folder: Path, requirements: Sequence[str], *, anew: bool = False) -> str:
-    """Returns its interpreter. pip takes the user's own settings, and builds nothing."""
+    """Make an environment and return its Python. pip uses the user's settings, and only wheels."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     python, marker = str(folder / "bin" / "python"), folder / "installed"
     with folder.with_name(f"{folder.name}.lock").open("w") as lock:
@@ -45,9 +45,8 @@ def install(folder: Path, requirements: Sequence[str], *, anew: bool = False) ->
         if done.returncode:
             shutil.rmtree(folder, ignore_errors=True)
             errors = [line for line in done.stderr.splitlines() if line.startswith("ERROR")]
-            said = (errors or done.stderr.splitlines() or ["pip failed"])[-1]
-            raise UserError(
-                f"cannot install {requirements[0]}: {said.removeprefix('ERROR: ')[:300]}"
-            )
+            cause = (errors or done.stderr.splitlines() or ["pip failed"])[-1]
+            cause = cause.removeprefix("ERROR: ")[:300]
+            raise UserError(f"cannot install {requirements[0]}: {cause}")
         marker.write_text(" ".join(requirements))
     return python

@@ -1,12 +1,11 @@
 """Watch a compiler at work: the IR after each pass, the generated source, a native backtrace.
 
-A probe is a script in `probes/`. It runs in the sandbox, around a program, and takes notes.
+A probe is a script in a `probes/` folder. It runs in the sandbox around a program, and takes notes.
 """
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from compilers.trial import Program
@@ -30,15 +29,19 @@ def build(build=build):
 
 @dataclass(frozen=True)
 class Step:
-    name: str  # of the pass
-    ir: str  # after it; empty if the pass failed
+    """The name of a pass and the IR after it. The IR is empty if the pass failed."""
+
+    name: str
+    ir: str
 
 
 @dataclass(frozen=True)
 class Trace:
+    """What a probe saw while a compiler compiled one program."""
+
     steps: Sequence[Step] = ()  # the input, then each pass that changed it
     sources: Mapping[str, str] = field(default_factory=dict)  # generated code, by file name
-    passes: Sequence[str] = ()  # that can be disabled, beyond those that the adapter lists
+    passes: Sequence[str] = ()  # passes that can be disabled, beyond the adapter's own list
 
     @staticmethod
     def read(report: bytes, readable: Callable[[str], str]) -> "Trace":
@@ -56,21 +59,16 @@ class Trace:
         return Trace(steps, sources, passes)
 
 
-def probe_path(name: str) -> Path:
-    return Path(__file__).parent / "probes" / f"{name}.py"
-
-
 def probed(
     program: Program, probe: str, files: Mapping[str, bytes] | None = None, **settings: Any
 ) -> Program:
-    """The program under a probe, whose `probe(run, note, **settings)` is called in its place."""
-    script = probe_path(probe).read_bytes()
+    """Wrap the program in a probe, given as text that defines `probe(run, note, **settings)`."""
     source = program.source + _GLUE.format(notes=_NOTES, settings=settings)
-    return Program(source, {**program.files, **(files or {}), "probe.py": script}, report=_NOTES)
+    return Program(source, {**program.files, **(files or {}), "probe.py": probe.encode()}, _NOTES)
 
 
 def notes(report: bytes) -> Iterator[tuple[str, str, str]]:
-    """Kind, name and text. A crash may have cut the last one short."""
+    """Yield each note's kind, name and text, but skip a last note that a crash cut short."""
     for line in report.split(b"\n")[:-1]:
         kind, name, text = json.loads(line)
         yield kind, name, text

@@ -1,31 +1,38 @@
 """What is tried on a compiler, the program that this comes to, and how the program ended."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, Generic, Literal, Self
+
+from pydantic import Field
+from typing_extensions import TypeVar
 
 from graphs.case import Case
-from graphs.onnx_io.storage import case_from_json, case_to_json
+from graphs.forms import AnyCase
 from graphs.tensors import Array
+
+C_co = TypeVar("C_co", bound=AnyCase, default=Case, covariant=True)
+C = TypeVar("C", bound=AnyCase)
+NOT_STORED = Field(exclude=True)
 
 
 @dataclass(frozen=True)
 class Target:
     """A compiler as a campaign configures it. One compiler can be several targets."""
 
-    name: str
-    label: str
-    python: str | None = None  # None: the interpreter that runs tensorhunt
+    name: str  # of the compiler
+    label: str  # unique among a campaign's targets
+    python: str | None = None  # None stands for the interpreter that runs tensorhunt
     device: str = "cpu"
     gpus: float = 0
     options: Mapping[str, Any] = field(default_factory=dict)
-    timeout: float | None = None  # seconds for one program; None: the adapter's own
+    timeout: float | None = None  # seconds for one program; None stands for the adapter's default
     memory: int = 4 * 2**30  # bytes, for the sandbox and its children together
 
     @property
     def memory_limit(self) -> int:
-        """CUDA's own libraries take gigabytes of the host's memory."""
-        return self.memory + 4 * 2**30 * (self.device == "cuda")
+        """The bytes that the sandbox may use. CUDA's libraries take gigabytes of host memory."""
+        return self.memory + 4 * 2**30 if self.device == "cuda" else self.memory
 
     @staticmethod
     def named(name: str, **settings: Any) -> "Target":
@@ -33,17 +40,18 @@ class Target:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
-    """Determines its program.
+class Trial(Generic[C_co]):
+    """One case on one target, with the choices that determine its program.
 
     `choices` is JSON. Every adapter knows `optimize`, `disabled` and `options`; some also know
-    `spellings`, by node id, and `layouts`, by input. `packed` allows a cheaper program, which is
-    only used to tell what to run again alone.
+    `spellings`, by node id, and `layouts`, by input. `packed` marks a batch and allows a cheaper
+    program, which only tells what to run again alone.
     """
 
-    case: Case
+    case: C_co
     target: Target
     choices: Mapping[str, Any] = field(default_factory=dict)
+    strict: Annotated[bool, NOT_STORED] = False  # whether NaN and signed overflow are judged too
 
     @property
     def optimized(self) -> bool:
@@ -51,17 +59,17 @@ class Trial:
 
     @property
     def disabled(self) -> list[str]:
-        """Passes of the compiler."""
+        """The compiler's passes that are turned off."""
         return list(self.choices.get("disabled", ()))
 
-    def without(self, passes: Iterable[str]) -> "Trial":
+    def without(self, passes: Iterable[str]) -> Self:
         return self.choosing(disabled=sorted({*self.disabled, *passes}))
 
-    def with_all_passes(self) -> "Trial":
+    def with_all_passes(self) -> Self:
         return replace(self, choices={k: v for k, v in self.choices.items() if k != "disabled"})
 
-    def simpler(self) -> Iterator["Trial"]:
-        """With one kind of choice less, then with one choice less."""
+    def simpler(self) -> Iterator[Self]:
+        """Yield the trial without each kind of choice, and then without each single choice."""
         kinds = {key: value for key, value in self.choices.items() if isinstance(value, dict)}
         for kind in kinds:
             yield replace(self, choices={k: v for k, v in self.choices.items() if k != kind})
@@ -69,19 +77,15 @@ class Trial:
             for key in chosen if len(chosen) > 1 else ():
                 yield self.choosing(**{kind: {k: v for k, v in chosen.items() if k != key}})
 
-    def on(self, case: Case) -> "Trial":
-        return replace(self, case=case)
+    def on(self, case: C) -> "Trial[C]":
+        """Return the same trial of another case."""
+        return Trial(case, self.target, self.choices, self.strict)
 
-    def choosing(self, **choices: Any) -> "Trial":
+    def choosing(self, **choices: Any) -> Self:
         return replace(self, choices={**self.choices, **choices})
 
-    def to_json(self) -> dict[str, Any]:
-        case, target = case_to_json(self.case), asdict(self.target)
-        return {"case": case, "target": target, "choices": dict(self.choices)}
 
-    @staticmethod
-    def from_json(data: Mapping[str, Any]) -> "Trial":
-        return Trial(case_from_json(data["case"]), Target(**data["target"]), data["choices"])
+AnyTrial = Trial[AnyCase]  # a plain `Trial` is of a graph case
 
 
 @dataclass(frozen=True)
@@ -94,20 +98,24 @@ class Program:
 
     source: str
     files: Mapping[str, bytes] = field(default_factory=dict)
-    report: str | None = None  # a file that it writes, which comes back however it ends
+    report: str | None = None  # a file that the program writes, which is read however it ends
 
 
 @dataclass(frozen=True)
 class Failure:
+    """An error, crash or timeout that ended a program before it returned its results."""
+
     kind: Literal["error", "crash", "timeout"]
     stage: str  # "build" or "run"
     message: str
-    log: str = ""  # the traceback, or the last that the process wrote
+    log: str = ""  # the traceback, or the end of what the process wrote
 
 
 @dataclass(frozen=True)
 class Outcome:
-    outputs: Sequence[Array | None] = ()  # None: a result that is no numeric tensor
+    """What came of running a program: its outputs, or its failure."""
+
+    outputs: Sequence[Array | None] = ()  # None stands for a result that is no numeric tensor
     failure: Failure | None = None
     report: bytes = b""
     fired: Sequence[str] = ()  # the passes that changed something, where that is cheap to learn

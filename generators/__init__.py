@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, partial, update_wrapper
 from random import Random
+from typing import Any
 
 import onnx
 
 from generators import dense, motifs, mutation, nnsmith
 from graphs.case import Case
 from graphs.errors import UserError, require
+from graphs.forms import AnyCase
 from graphs.onnx_io import to_model
 from graphs.plugins import load_plugins
 from graphs.scope import Scope
 
 # A generator returns None when an attempt comes to nothing; the caller simply asks again.
-Generator = Callable[[Random, Scope], Case | None]
+Generator = Callable[[Random, Scope], AnyCase | None]
 
 GENERATORS: Mapping[str, Generator] = {
     "dense": dense.generate,
@@ -28,7 +30,13 @@ GENERATORS: Mapping[str, Generator] = {
 @cache
 def all_generators() -> Mapping[str, Generator]:
     added = load_plugins("generators", GENERATORS, _callable)
-    return {**GENERATORS, **{name: partial(_credited, name, made) for name, made in added.items()}}
+    checked = {n: update_wrapper(partial(_checked, n, made), made) for n, made in added.items()}
+    return {**GENERATORS, **checked}
+
+
+def form_made_by(generator: str) -> str:
+    """Name the form of a generator's cases. It is its `case_form` attribute or else graph."""
+    return getattr(all_generators()[generator], "case_form", Case.form)
 
 
 def _callable(generate: Generator) -> Generator:
@@ -37,13 +45,14 @@ def _callable(generate: Generator) -> Generator:
     return generate
 
 
-def _credited(name: str, generate: Generator, rng: Random, scope: Scope) -> Case | None:
-    """An invalid graph must not be blamed on a compiler, and no test of ours has seen these."""
+def _checked(name: str, generate: Callable[..., Any], rng: Random, scope: Scope) -> Any:
+    """Run a plug-in's generator, and check its graph: no compiler must be blamed for a bad one."""
     try:
         if (case := generate(rng, scope)) is None:
             return None
-        require(isinstance(case, Case) and case.graph.nodes, "it must return a Case with nodes")
-        onnx.checker.check_model(to_model(case.graph), full_check=True)
-    except Exception as error:  # it is anyone's code
+        require(isinstance(case, AnyCase) and case.operations, "it must return a Case with nodes")
+        if isinstance(case, Case):
+            onnx.checker.check_model(to_model(case.graph), full_check=True)
+    except Exception as error:  # a plug-in may raise anything
         raise UserError(f"the plug-in generator {name} failed: {error!r:.300}") from error
     return replace(case, origin=name)

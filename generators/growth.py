@@ -1,4 +1,4 @@
-"""A graph that grows one proposed node at a time, with its bounds kept up to date."""
+"""Grow a random graph one proposed node at a time, and keep its bounds up to date."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -9,21 +9,24 @@ from typing import Any
 
 import numpy as np
 
-from generators.values import USUAL, Style, Values
+from generators.values import DEFAULT_MIX, Distribution, Mix, Values
 from graphs.bounds import Bounds
 from graphs.builder import Builder
 from graphs.case import Case
 from graphs.errors import InvalidNode, MayTrap, require
+from graphs.node import at_opset, feature
 from graphs.operators.schemas import BASE_OPSET, first_operand_dtypes
 from graphs.reference import EvaluatedCase, evaluate_node
-from graphs.scope import Scope, at_opset, feature
+from graphs.scope import Scope
 from graphs.tensors import FLOATS, UNSIGNED, Shape, TensorType
 
-_MAX_ELEMENTS = 2048
+MAX_ELEMENTS = 2048
 _MAX_RANK = 5
-_LEAST_DECIDED = 0.75
+HAS_AXES = range(1, _MAX_RANK + 1)  # every rank but that of a scalar
+IMAGES = range(3, _MAX_RANK + 1)  # the ranks with a batch, channels and spatial axes
+_MIN_DECIDED_SHARE = 0.75
 _DIMENSIONS = (1, 2, 2, 3, 3, 4, 5)
-_VECTOR_EDGES = (7, 8, 9, 15, 16, 17, 20, 31, 33, 65)
+_NEAR_VECTOR_WIDTHS = (7, 8, 9, 15, 16, 17, 20, 31, 33, 65)
 _OTHER_OPSETS = (11, 13, 14, 17, 17, 19, 21)
 _DTYPE_WEIGHTS = {"float32": 6, "float16": 2, "float64": 2, "int32": 2, "int64": 2, "uint8": 2}
 
@@ -35,18 +38,19 @@ class Call:
     inputs: Sequence[str]
     attrs: dict[str, Any] = field(default_factory=dict)
     results: int = 1
-    wires: Mapping[str, str] = field(default_factory=dict)
+    wires: Mapping[str, str] = field(default_factory=dict)  # attribute -> value that computes it
 
 
-Propose = Callable[["Growth", str], Call]
-Amend = Callable[["Growth", str, Call], Call]  # given the operator
+Propose = Callable[["GrowingGraph", str], Call]
 
 
 @dataclass(frozen=True)
 class Proposal:
-    propose: Propose  # given the first operand; may well propose something invalid
-    weight: float
-    ranks: range
+    """A function that draws random nodes of one operator, and when it is to be called."""
+
+    propose: Propose  # takes the first operand; the node that it proposes may be invalid
+    weight: float  # how often the operator is chosen
+    ranks: range  # the ranks that the first operand may have
 
 
 PROPOSALS: dict[str, Proposal] = {}
@@ -55,6 +59,8 @@ PROPOSALS: dict[str, Proposal] = {}
 def proposes(
     ops: str, weight: float = 1, ranks: range = range(_MAX_RANK + 1)
 ) -> Callable[[Propose], Propose]:
+    """Register the decorated function as the proposal for these space-separated operators."""
+
     def register(propose: Propose) -> Propose:
         PROPOSALS.update(dict.fromkeys(ops.split(), Proposal(propose, weight, ranks)))
         return propose
@@ -66,97 +72,80 @@ def draw_opset(rng: Random) -> int:
     return rng.choice(_OTHER_OPSETS) if rng.random() < 0.25 else BASE_OPSET
 
 
-class Growth:
-    def __init__(self, rng: Random, scope: Scope, styles: Sequence[Style] = USUAL) -> None:
+class GrowingGraph(Builder):
+    """A builder that draws random operands, and accepts only nodes that are worth testing."""
+
+    def __init__(self, rng: Random, scope: Scope, mix: Mix = DEFAULT_MIX) -> None:
+        super().__init__()
         self.rng, self.scope = rng, scope
-        self.builder = Builder()
-        self.types = self.builder.types
-        self._values = Values(rng, styles)
+        self.extra_outputs: list[str] = []  # inner values that must survive fusion
+        self._values = Values(rng, mix)
         self._bounds: dict[str, Bounds] = {}
         self._pool: list[str] = []  # values that the graph uses, oldest first
-        self._exposed: list[str] = []
         self._features: set[str] = set()
         self._dimensions = rng.choices(_DIMENSIONS, k=3)
         if rng.random() < 0.4:
-            self._dimensions[0] = rng.choice(_VECTOR_EDGES)
+            self._dimensions[0] = rng.choice(_NEAR_VECTOR_WIDTHS)
         if rng.random() < 0.03:
             self._dimensions[1] = 0
         self._dtype = self.dtype(scope.dtypes)
 
-    def operator(self) -> str:
-        return self.rng.choices(list(PROPOSALS), [p.weight for p in PROPOSALS.values()])[0]
+    def propose(self, op: str, first: str | None = None) -> Call:
+        """Draw the attributes and operands of a node. The first operand may be given."""
+        require(not first or self.types[first].rank in PROPOSALS[op].ranks, "the rank does not fit")
+        return PROPOSALS[op].propose(self, first or self._first_operand(op))
 
-    def grow(self, op: str, first: str | None = None, amend: Amend | None = None) -> bool:
-        """Try to add a node as it is proposed."""
-        try:
-            require(not first or self.types[first].rank in PROPOSALS[op].ranks, "the wrong rank")
-            call = PROPOSALS[op].propose(self, first or self.first_operand(op))
-            return self.add(op, amend(self, op, call) if amend else call)
-        except (InvalidNode, MayTrap):
-            return False
+    def try_add(self, op: str, first: str) -> str | None:
+        """Propose a node that reads `first` and add it. Return its result, or None if refused."""
+        with suppress(InvalidNode, MayTrap):
+            return self.add_call(op, self.propose(op, first))
+        return None
 
-    def tries(self, op: str, call: Call) -> bool:
-        try:
-            return self.add(op, call)
-        except (InvalidNode, MayTrap):
-            return False
+    def add(self, op: str, *inputs: str, **attrs: Any) -> str:
+        return self.add_call(op, Call(inputs, attrs))
 
-    def put(self, op: str, *inputs: str, **attrs: Any) -> str:
-        """Add a node, and return its result. Raises `InvalidNode`."""
-        return self.insist(op, Call(inputs, attrs))
+    def add_call(self, op: str, call: Call) -> str:
+        """Add a node and return its first result, or raise `InvalidNode` or `MayTrap`.
 
-    def insist(self, op: str, call: Call) -> str:
-        require(self.add(op, call), "out of scope")
-        return self.builder.nodes[-1].id
-
-    def add(self, op: str, call: Call) -> bool:
-        """A node is kept if it is valid, in scope, and mostly decided."""
-        if len(self.builder.nodes) >= self.scope.nodes[1]:
-            return False
-        draft = self.builder.draft(op, call.inputs, call.attrs, call.results)
+        The node must be valid, small and in scope, and its bounds must decide most of its result.
+        """
+        require(len(self.nodes) < self.scope.nodes[1], "the graph is full")
+        draft = self.draft(op, call.inputs, call.attrs, call.results)
         node = replace(draft, wires=call.wires) if call.wires else draft
         results, _ = node.infer(self.types)
-        if any(t.size > _MAX_ELEMENTS or t.rank > _MAX_RANK for t in results):
-            return False
+        is_small = all(t.size <= MAX_ELEMENTS and t.rank <= _MAX_RANK for t in results)
+        require(is_small, "a result is too large")
         types = self.types | dict(zip(node.outputs, results, strict=True))
-        if not self.scope.admits(node, types):
-            return False
-        held = self._features | {feature(node, types)}
-        if not self.scope.steers_clear([*self.builder.nodes, node], types, held):
-            return False
-        for name in node.operands:  # only now: many leaves are drawn for nodes that do not fit
+        require(self.scope.admits(node, types), "the node is out of scope")
+        features = self._features | {feature(node, types)}
+        avoids_known_bugs = self.scope.steers_clear([*self.nodes, node], types, features)
+        require(avoids_known_bugs, "the node completes the pattern of a known bug")
+        for name in node.operands:  # done last, since many leaves belong to refused nodes
             if name not in self._bounds:
-                leaves = (
-                    self.builder.inputs if name in self.builder.inputs else self.builder.constants
-                )
+                leaves = self.inputs if name in self.inputs else self.constants
                 self._bounds[name] = Bounds.of(leaves[name])
         bounds = evaluate_node(node, self._bounds)
         decided = bounds[node.id].decided
-        if np.count_nonzero(decided) < _LEAST_DECIDED * decided.size:
-            return False
+        is_decided = np.count_nonzero(decided) >= _MIN_DECIDED_SHARE * decided.size
+        require(is_decided, "too much of the result is undecided")
         self._bounds |= bounds
-        self._features = held
-        self.builder.append(node, results)
+        self._features = features
         self._pool += [name for name in node.operands if name not in self._pool]
         self._pool += node.outputs
-        return True
+        return self.append(node, results).id
 
-    def expose(self, name: str) -> None:
-        """An inner value that is also an output must survive fusion."""
-        self._exposed.append(name)
-
-    def case(self, origin: str) -> Case | None:
-        builder = self.builder
-        if len(builder.nodes) < self.scope.nodes[0]:
+    def finish(self, origin: str) -> Case | None:
+        """Choose the outputs and the opset. Return None if the graph is too small or invalid."""
+        if len(self.nodes) < self.scope.nodes[0]:
             return None
         if self.chance(0.15):
-            self.expose(self.rng.choice(builder.nodes).id)
-        outputs = dict.fromkeys([*builder.unused(), *self._exposed])
+            self.extra_outputs.append(self.rng.choice(self.nodes).id)
+        outputs = dict.fromkeys([*self.unused(), *self.extra_outputs])
         with suppress(InvalidNode):
-            case = builder.case(outputs, origin, self.scope.opset or draw_opset(self.rng))
-            needed = (at_opset(held, case.graph.opset) for held in self._features)
+            case = self.case(outputs, origin, self.scope.opset or draw_opset(self.rng))
+            needed = (at_opset(name, case.graph.opset) for name in self._features)
             if not self.scope.unsupported.isdisjoint(needed):
-                case = builder.case(outputs, origin)
+                case = self.case(outputs, origin)
             bounds = {name: self._bounds[name] for name in case.graph.types}
             return EvaluatedCase(case.graph, case.inputs, origin, bounds=bounds)
         return None
@@ -169,14 +158,13 @@ class Growth:
 
     def shape(self, rank: int) -> Shape:
         shape = [self.dimension() for _ in range(rank)]
-        while math.prod(shape) > _MAX_ELEMENTS / 4:
+        while math.prod(shape) > MAX_ELEMENTS / 4:
             shape[shape.index(max(shape))] = 2
         return tuple(shape)
 
     def dtype(self, among: Sequence[str]) -> str:
         among = [dtype for dtype in among if dtype in self.scope.dtypes]
-        if not among:
-            raise InvalidNode("no dtype is in scope")
+        require(among, "no dtype is in scope")
         return self.rng.choices(among, [_DTYPE_WEIGHTS.get(dtype, 1) for dtype in among])[0]
 
     def axis(self, rank: int) -> int:
@@ -184,58 +172,55 @@ class Growth:
 
     def axes(self, rank: int, count: int | None = None) -> tuple[int, ...]:
         chosen = self.rng.sample(range(rank), self.rng.randint(1, rank) if count is None else count)
-        return tuple(axis - rank * self.chance(0.3) for axis in chosen)
+        return tuple(axis - rank if self.chance(0.3) else axis for axis in chosen)
 
-    def leaf(self, type_: TensorType, style: Style | None = None, constant: float = 0.5) -> str:
-        """A new input or, with the given probability, a constant."""
-        if type_.size > 4 * _MAX_ELEMENTS:
-            raise InvalidNode("too large")
-        return self.given(self._values.draw(type_, style), constant)
+    def leaf(
+        self, type_: TensorType, distribution: Distribution | None = None, constant: float = 0.5
+    ) -> str:
+        """Add a leaf of random values: a constant with probability `constant`, else an input."""
+        require(type_.size <= 4 * MAX_ELEMENTS, "the leaf is too large")
+        return self.leaf_of(self._values.draw(type_, distribution), constant)
 
-    def given(self, value: np.ndarray, constant: float) -> str:
-        if self.chance(constant):
-            return self.constant(value)
-        return self.builder.input(value)
+    def leaf_of(self, value: np.ndarray, constant: float) -> str:
+        """Add a leaf that holds `value`: a constant with probability `constant`, else an input."""
+        return self.constant(value) if self.chance(constant) else self.input(value)
 
-    def constant(self, value: np.ndarray) -> str:
-        return self.builder.constant(value)
-
-    def special(self, type_: TensorType) -> str:
-        """A constant that algebraic simplifiers look for."""
+    def special_constant(self, type_: TensorType) -> str:
+        """Add a constant that algebraic simplifiers look for, such as 0 or 1."""
         numbers = [0, 1, 1, 2] if type_.dtype in (*UNSIGNED, "bool") else [0, 1, 1, 2, -1]
         number = self.rng.choice([*numbers, 0.5] if type_.dtype in FLOATS else numbers)
         return self.constant(np.full(type_.shape, number).astype(type_.dtype))
 
-    def existing(self, fits: Callable[[TensorType], bool]) -> str | None:
-        """A value of the graph; recent ones are likelier, so that chains form."""
+    def find_value(self, fits: Callable[[TensorType], bool]) -> str | None:
+        """Pick a value whose type fits, if any does. The newest is likeliest, so chains form."""
         found = [name for name in self._pool if fits(self.types[name])]
         if not found:
             return None
         return found[-1] if self.chance(0.6) else self.rng.choice(found)
 
     def operand(self, type_: TensorType) -> str:
-        """A value of exactly this type."""
-        reused = self.existing(lambda other: other == type_) if self.chance(0.4) else None
+        """Reuse or add a value of exactly this type."""
+        reused = self.find_value(lambda other: other == type_) if self.chance(0.4) else None
         return reused or self.leaf(type_)
 
-    def partner(self, like: TensorType) -> str:
-        """A value of this dtype that broadcasts against this shape."""
-        if self.chance(0.4) and (reused := self.existing(lambda t: _broadcasts(t, like))):
+    def broadcastable(self, like: TensorType) -> str:
+        """Reuse or add a value that has the dtype of `like` and broadcasts against its shape."""
+        if self.chance(0.4) and (reused := self.find_value(lambda t: _broadcasts(t, like))):
             return reused
         if self.chance(0.4):
-            return self.special(like.with_shape(self.rng.choice([(), (), (1,), like.shape])))
+            shape = self.rng.choice([(), (), (1,), like.shape])
+            return self.special_constant(like.with_shape(shape))
         shape = like.shape[self.rng.choice([0, self.rng.randint(0, like.rank)]) :]
         return self.leaf(like.with_shape(1 if self.chance(0.15) else n for n in shape))
 
-    def first_operand(self, op: str) -> str:
-        dtypes, ranks = first_operand_dtypes(op), PROPOSALS[op].ranks
-        if op == "Where":
-            dtypes = first_operand_dtypes("Identity")
-        reused = self.existing(lambda type_: type_.dtype in dtypes and type_.rank in ranks)
+    def _first_operand(self, op: str) -> str:
+        """Reuse or add the value that a proposal starts from. For Where, that is a branch."""
+        dtypes = first_operand_dtypes("Identity" if op == "Where" else op)
+        ranks = PROPOSALS[op].ranks
+        reused = self.find_value(lambda type_: type_.dtype in dtypes and type_.rank in ranks)
         if reused and self.chance(0.95):
             return reused
-        if self._pool and self.chance(0.6):
-            raise InvalidNode("would start an unconnected branch")
+        require(not (self._pool and self.chance(0.6)), "it would start an unconnected branch")
         dtype = self._dtype if self._dtype in dtypes else self.dtype(dtypes)
         rank = self.rng.choices(ranks, [(1, 3, 4, 3, 2, 0.5)[rank] for rank in ranks])[0]
         return self.leaf(TensorType(dtype, self.shape(rank)), constant=0.1)

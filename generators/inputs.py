@@ -6,17 +6,18 @@ from random import Random
 
 import numpy as np
 
-from generators.values import TAME, Style, Values
+from generators.values import MODERATE_MIX, Values
 from graphs.case import Case
 from graphs.errors import MayTrap
 from graphs.reference import evaluate
 from graphs.tensors import Array, TensorType
 
-GOOD_ENOUGH = 0.95
+_ENOUGH_DECIDED = 0.95
+_ATTEMPTS = (None, *MODERATE_MIX, None, None, None)  # None: each tensor gets its own distribution
 
 
 def decided_share(case: Case) -> float:
-    """The mean over the outputs of the share of decided elements; -1 if the case may trap."""
+    """Return the mean share of decided elements in an output, or -1 if the case may trap."""
     try:
         bounds = evaluate(case)
     except MayTrap:
@@ -25,39 +26,34 @@ def decided_share(case: Case) -> float:
     return float(np.mean([mask.mean() if mask.size else 1 for mask in masks]))
 
 
-def refed(case: Case, rng: Random) -> Iterator[Case]:
-    """The case with other inputs, without end. Some keep its integers, which may be indices."""
+def with_new_inputs(case: Case, rng: Random) -> Iterator[Case]:
+    """Yield the case with new inputs, endlessly. Some keep their integers, which may be indices."""
     values = Values(rng)
     while case.inputs:
-        keep = rng.random() < 0.3
+        keep_ints = rng.random() < 0.3
         inputs = {
-            name: old if keep and old.dtype.kind == "i" else values.draw(TensorType.of(old))
+            name: old if keep_ints and old.dtype.kind == "i" else values.draw(TensorType.of(old))
             for name, old in case.inputs.items()
         }
         yield replace(case, inputs=inputs)
 
 
-def best_fed(
-    make: Callable[[dict[str, Array]], Case],
-    types: Mapping[str, TensorType],
-    rng: Random,
-    attempts: int = 8,
+def with_best_inputs(
+    make: Callable[[dict[str, Array]], Case], types: Mapping[str, TensorType], rng: Random
 ) -> Case:
-    """Call `make` with several sets of values: mixed styles first, then one style throughout.
+    """Call `make` with several sets of values, and return the case whose outputs are most decided.
 
-    Nothing tells us when an extreme value overflows in an opaque node, so it gets tame ones only.
+    Overflow inside an opaque node cannot be detected, so a graph with one gets moderate values.
     """
     values = Values(rng)
-    styles: list[Style | None] = [None, *TAME, *[None] * attempts]
     best, best_share = None, -2.0
-    for style in styles[:attempts]:
-        case = make({name: values.draw(type_, style) for name, type_ in types.items()})
-        if style is None and any(node.opaque for node in case.graph.nodes):
+    for distribution in _ATTEMPTS:
+        case = make({name: values.draw(type_, distribution) for name, type_ in types.items()})
+        if distribution is None and any(node.opaque for node in case.graph.nodes):
             continue
-        share = decided_share(case)
-        if share > best_share:
+        if (share := decided_share(case)) > best_share:
             best, best_share = case, share
-        if share >= GOOD_ENOUGH:
+        if share >= _ENOUGH_DECIDED:
             break
     assert best is not None
     return best

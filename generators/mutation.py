@@ -1,7 +1,7 @@
-"""Grow a case of the corpus again, with something changed.
+"""Generate a case by rebuilding one from the corpus with one or two kinds of change.
 
-Its nodes are replayed one by one. A node that no longer fits is proposed anew, or else left out, so
-any change gives a valid graph. Of a large model only a window is replayed, with small dimensions.
+The nodes are replayed one by one. A node that no longer fits is proposed anew, or else left out, so
+any change gives a valid graph. From a large model only a window is replayed, with small dimensions.
 """
 
 from contextlib import suppress
@@ -10,72 +10,75 @@ from random import Random
 import numpy as np
 
 from generators import dense, nnsmith
-from generators.growth import PROPOSALS, Call, Growth
+from generators.growth import MAX_ELEMENTS, PROPOSALS, Call, GrowingGraph
 from graphs.case import Case
-from graphs.errors import InvalidNode, MayTrap
-from graphs.graph import OMITTED, Node
+from graphs.errors import InvalidNode, MayTrap, require
+from graphs.node import OMITTED, Node
 from graphs.scope import Scope
 from graphs.tensors import DTYPES, FLOATS, TensorType
 
-_CHANGES = ("dtype", "dimensions", "attributes", "operator", "insert", "constants", "expose")
-_LARGEST_LEAF = 2048
-_PARAMETER_ELEMENTS = 4  # a constant this small is likely to be what the graph is about
+_CHANGES = ("dtype", "dimensions", "attributes", "operator", "insert", "constants", "output")
+_PARAMETER_ELEMENTS = 4  # a constant this small is likely a parameter, so it keeps its value
 
 
 def generate(rng: Random, scope: Scope) -> Case | None:
-    """With an empty corpus, NNSmith's solver makes the parent."""
+    """Mutate a case of the corpus, or one from NNSmith's solver if the corpus is empty."""
     parent = rng.choice(scope.corpus) if scope.corpus else nnsmith.generate(rng, scope)
     return parent and mutated(parent, rng, scope, set(rng.sample(_CHANGES, rng.randint(1, 2))))
 
 
 def mutated(parent: Case, rng: Random, scope: Scope, changes: set[str]) -> Case | None:
+    """Replay `parent` with these kinds of change. With none, it is only cut to fit the scope."""
     nodes = [node for node in parent.graph.nodes if not node.opaque]
     start = rng.randint(0, max(len(nodes) - scope.nodes[1], 0))
     window = nodes[start : start + scope.nodes[1]]
-    replay = _Replay(parent, Growth(rng, scope), changes)
-    victim = rng.choice(window) if window else None
+    g = GrowingGraph(rng, scope)
+    replay = _Replay(parent, g, changes)
+    changed_node = rng.choice(window) if window else None
     for node in window:
         with suppress(InvalidNode, MayTrap):
-            replay.add(node, is_victim=node is victim)
-    growth = replay.growth
-    size = len(growth.builder.nodes) + rng.choice([0, 0, 1, 2])
-    dense.grow_to(growth, min(max(size, scope.nodes[0]), scope.nodes[1]))
-    return growth.case("mutation")
+            replay.add(node, changes if node is changed_node else set())
+    size = len(g.nodes) + rng.choice([0, 0, 1, 2])
+    dense.grow_to(g, min(max(size, scope.nodes[0]), scope.nodes[1]))
+    return g.finish("mutation")
 
 
 class _Replay:
-    def __init__(self, parent: Case, growth: Growth, changes: set[str]) -> None:
-        self.growth, self._parent, self._changes = growth, parent, changes
-        self._names = {OMITTED: OMITTED}
-        types, rng = list(parent.graph.types.values()), growth.rng
+    """Copies a parent's nodes into a new graph, substituting some dtypes and dimensions."""
+
+    def __init__(self, parent: Case, g: GrowingGraph, changes: set[str]) -> None:
+        self._g, self._parent, self._changes = g, parent, changes
+        self._names = {OMITTED: OMITTED}  # the parent's name of a value -> its new name
+        types = list(parent.graph.types.values())
         self._dtypes: dict[str, str] = {}
         if "dtype" in changes:
-            self._dtypes[rng.choice(types).dtype] = growth.dtype(DTYPES)
+            self._dtypes[g.rng.choice(types).dtype] = g.dtype(DTYPES)
         sizes = sorted({size for type_ in types for size in type_.shape} - {1})
-        large = any(type_.size > _LARGEST_LEAF for type_ in types)
+        large = any(type_.size > MAX_ELEMENTS for type_ in types)
         self._sizes = {
-            size: growth.dimension()
+            size: g.dimension()
             for size in sizes
-            if (large and size > 5) or ("dimensions" in changes and growth.chance(0.5))
+            if (large and size > 5) or ("dimensions" in changes and g.chance(0.5))
         }
 
-    def add(self, node: Node, *, is_victim: bool) -> None:
-        g, changes = self.growth, self._changes if is_victim else set()
+    def add(self, node: Node, changes: set[str]) -> None:
+        """Copy one node with these changes. If nothing fits, its first operand replaces it."""
+        g, copy = self._g, None
         inputs = [self._operand(name) for name in node.inputs]
-        if "insert" in changes and g.grow(g.operator(), inputs[0]):
-            inputs[0] = g.builder.nodes[-1].id
+        if "insert" in changes:
+            inputs[0] = g.try_add(_draw_operator(g.rng), inputs[0]) or inputs[0]
         attrs = {k: self._dtypes.get(v, v) if k == "to" else v for k, v in node.attrs.items()}
         wires = {key: self._names[name] for key, name in node.wires.items() if name in self._names}
-        op = g.operator() if "operator" in changes else node.op
-        same = op == node.op and "attributes" not in changes
-        if not (same and g.tries(op, Call(inputs, attrs, len(node.outputs), wires))) and not (
-            op in PROPOSALS and g.grow(op, inputs[0])
-        ):
+        op = _draw_operator(g.rng) if "operator" in changes else node.op
+        if op == node.op and "attributes" not in changes:
+            with suppress(InvalidNode, MayTrap):
+                copy = g.add_call(op, Call(inputs, attrs, len(node.outputs), wires))
+        if not copy and not (op in PROPOSALS and g.try_add(op, inputs[0])):
             self._names[node.id] = inputs[0]
             return
-        self._names |= zip(node.outputs, g.builder.nodes[-1].outputs, strict=False)
-        if "expose" in changes:
-            g.expose(self._names[node.id])
+        self._names |= zip(node.outputs, g.nodes[-1].outputs, strict=False)
+        if "output" in changes:
+            g.extra_outputs.append(self._names[node.id])
 
     def _operand(self, name: str) -> str:
         if name not in self._names:
@@ -83,10 +86,10 @@ class _Replay:
         return self._names[name]
 
     def _leaf(self, name: str) -> str:
-        g, graph = self.growth, self._parent.graph
+        """Add a leaf for a value of the parent that no replayed node computes."""
+        g, graph = self._g, self._parent.graph
         old = graph.types[name]
-        if old.dtype not in DTYPES:
-            raise InvalidNode("below an opaque node")
+        require(old.dtype in DTYPES, "the value comes from an opaque node and has no known type")
         shape = tuple(self._sizes.get(size, size) for size in old.shape)
         type_ = TensorType(self._dtypes.get(old.dtype, old.dtype), shape)
         constant = (name in graph.constants) != ("constants" in self._changes and g.chance(0.4))
@@ -95,5 +98,9 @@ class _Replay:
         may_index = old.dtype not in FLOATS and g.chance(0.6)
         if value is not None and shape == old.shape and (is_parameter or may_index):
             with np.errstate(all="ignore"):
-                return g.given(np.array(value).astype(type_.dtype), constant)
+                return g.leaf_of(np.array(value).astype(type_.dtype), constant)
         return g.leaf(type_, constant=constant)
+
+
+def _draw_operator(rng: Random) -> str:
+    return rng.choices(list(PROPOSALS), [proposal.weight for proposal in PROPOSALS.values()])[0]

@@ -1,6 +1,6 @@
-"""Siblings of a case: other graphs to a compiler, but with the same values and so the same bounds.
+"""Make siblings of a case: graphs that compile differently but have the same values and bounds.
 
-What a compiler folds or fuses turns on which leaves are constants and which values are outputs.
+What a compiler folds or fuses depends on which leaves are constants and which values are outputs.
 """
 
 from dataclasses import replace
@@ -10,16 +10,16 @@ from graphs.case import Case
 
 
 def sibling(case: Case, rng: Random) -> Case:
-    """Some inputs become constants and some constants inputs, and an inner value may get out."""
-    graph = case.graph
-    leaves = {**case.inputs, **graph.constants}
+    """Turn some inputs into constants and the reverse, and perhaps output an inner value too."""
+    graph, leaves = case.graph, case.leaves
     flipped = set(rng.sample(list(leaves), rng.randint(1, (len(leaves) + 1) // 2)))
     inputs = {n: value for n, value in leaves.items() if (n in case.inputs) != (n in flipped)}
-    exposed = [rng.choice(graph.nodes).id] * (rng.random() < 0.3)
+    inner = rng.choice(graph.nodes).id
+    outputs = (*graph.outputs, inner) if rng.random() < 0.3 else graph.outputs
     other = replace(
         graph,
         inputs=tuple(inputs),
         constants={name: value for name, value in leaves.items() if name not in inputs},
-        outputs=tuple(dict.fromkeys([*graph.outputs, *exposed])),
+        outputs=tuple(dict.fromkeys(outputs)),
     )
     return Case(other, inputs, "siblings")

@@ -1,4 +1,4 @@
-"""Input values."""
+"""Draw the values of inputs and constants, from distributions that range from mild to extreme."""
 
 from collections.abc import Callable, Sequence
 from random import Random
@@ -7,38 +7,39 @@ import numpy as np
 
 from graphs.tensors import FLOATS, UNSIGNED, Array, Shape, TensorType, limits, precision
 
-Style = Callable[[np.random.Generator, str, Shape], Array]
+Distribution = Callable[[np.random.Generator, str, Shape], Array]
+Mix = Sequence[Distribution]  # one is chosen for each tensor; a repeated one is likelier
 
 
 def mild(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
-    """Both signs, around 1."""
+    """Draw values of both signs whose magnitude is around 1."""
     return rng.normal(0, 1.5, shape) if dtype in FLOATS else _integers(rng, dtype, shape, -9, 9)
 
 
-def whole(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
-    """Small integers, whose sums and products are exact. Full of ties and zeros."""
+def small_integers(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
+    """Draw small whole numbers. Their sums and products are exact, and ties and zeros abound."""
     return _integers(rng, dtype, shape, -3, 3)
 
 
 def positive(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
-    """Fit to divide by, and to take roots and logarithms of."""
+    """Draw positive values, which are safe to divide by and to take roots and logarithms of."""
     return rng.uniform(0.5, 4, shape) if dtype in FLOATS else rng.integers(1, 8, shape)
 
 
 def fraction(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
-    """Between 0 and 1, and so inside almost every operator's domain."""
+    """Draw values between 0 and 1, which lie inside almost every operator's domain."""
     return rng.uniform(0.1, 0.9, shape) if dtype in FLOATS else rng.integers(0, 2, shape)
 
 
 def wide(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
-    """Floats of many magnitudes; integers from the whole type."""
+    """Draw floats of many magnitudes, or integers from the dtype's whole range."""
     if dtype in FLOATS:
         return rng.normal(0, 1, shape) * 10.0 ** rng.integers(-2, 3, shape)
     return rng.integers(*limits(dtype), shape, dtype=dtype, endpoint=True)
 
 
 def extreme(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
-    """The ends of the type, zeros and tiny values among ordinary ones."""
+    """Draw the dtype's limits, zeros and tiny values, mixed with ordinary ones."""
     if dtype in FLOATS:
         limit = precision(dtype)
         sizes = [0, 1, limit.tiny / 4, limit.tiny, limit.eps, limit.whole, limit.largest, 88, 710]
@@ -53,12 +54,12 @@ def extreme(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
 
 
 def negative(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
-    """All below the zero that padding and an empty accumulator hold."""
+    """Draw values that are all below the zero that padding and an empty accumulator hold."""
     return positive(rng, dtype, shape) * (1 if dtype in UNSIGNED else -1)
 
 
 def huge(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
-    """Whole numbers just past what a narrower type holds, with room left for arithmetic."""
+    """Draw whole numbers just past what a narrower dtype holds, with room left for arithmetic."""
     if dtype in FLOATS:
         return np.rint(rng.normal(0, precision(dtype).whole / 4, shape))
     edges = [
@@ -68,8 +69,8 @@ def huge(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
     return (rng.choice(edges[-3:]) + rng.integers(1, 9, shape)) * signs
 
 
-def tied(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
-    """One value throughout, often an end of the type."""
+def repeated(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
+    """Fill the tensor with a single value, which is often a limit of the dtype."""
     return np.full(shape, extreme(rng, dtype, ()))
 
 
@@ -77,22 +78,21 @@ def _integers(rng: np.random.Generator, dtype: str, shape: Shape, lo: int, hi: i
     return rng.integers(0 if dtype in UNSIGNED else lo, hi, shape, endpoint=True)
 
 
-# Repeats are weights.
-USUAL: Sequence[Style] = (*[mild] * 4, *[whole] * 3, *[positive] * 2, fraction, negative)
-USUAL = (*USUAL, wide, extreme, huge, tied)
-TAME: Sequence[Style] = (mild, whole, positive, fraction)
+DEFAULT_MIX: Mix = (*[mild] * 4, *[small_integers] * 3, *[positive] * 2, fraction, negative)
+DEFAULT_MIX = (*DEFAULT_MIX, wide, extreme, huge, repeated)
+MODERATE_MIX: Mix = (mild, small_integers, positive, fraction)  # unlikely to overflow
 
 
 class Values:
-    """Draws tensors from one seeded stream."""
+    """A seeded source of random tensors, each drawn from one distribution of a mix."""
 
-    def __init__(self, rng: Random, styles: Sequence[Style] = USUAL) -> None:
+    def __init__(self, rng: Random, mix: Mix = DEFAULT_MIX) -> None:
         self._choose = rng.choice
         self._rng = np.random.default_rng(rng.getrandbits(64))
-        self._styles = styles
+        self._mix = mix
 
-    def draw(self, type_: TensorType, style: Style | None = None) -> Array:
+    def draw(self, type_: TensorType, distribution: Distribution | None = None) -> Array:
         if type_.dtype == "bool":
             return np.asarray(self._rng.random(type_.shape) < 0.5)
-        style = style or self._choose(self._styles)
-        return np.asarray(style(self._rng, type_.dtype, type_.shape)).astype(type_.dtype)
+        distribution = distribution or self._choose(self._mix)
+        return np.asarray(distribution(self._rng, type_.dtype, type_.shape)).astype(type_.dtype)

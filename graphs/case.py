@@ -1,26 +1,57 @@
-"""A case: a graph, its inputs and its origin."""
+"""The graph form of a case."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from graphs.graph import Graph, Node
+from graphs.forms import AnyCase
+from graphs.graph import Graph
+from graphs.node import Node, feature
 from graphs.tensors import Array, TensorType
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class Case(AnyCase):
+    """A test case that is an ONNX graph with values for its inputs."""
+
+    form = "graph"
     graph: Graph
     inputs: Mapping[str, Array]  # in the order of the model's inputs
     origin: str = "user"
-    rules: tuple[str, ...] = ()  # the rewrite rules that made this variant
+    rules: tuple[str, ...] = ()
     source: bytes | None = None  # the user's ONNX model, for compilers that read ONNX
 
     @property
-    def maker(self) -> str:
-        """What gets the credit if it fails: a variant only runs where its original passes."""
-        return "rewriting" if self.rules else self.origin
+    def operations(self) -> Sequence[Node]:
+        return self.graph.nodes
+
+    @property
+    def outputs(self) -> Sequence[str]:
+        return self.graph.outputs
+
+    @property
+    def dtype(self) -> str:
+        read = (self.graph.types[name].dtype for node in self.operations for name in node.operands)
+        return next((dtype for dtype in read if dtype != "bool"), "bool")
+
+    @property
+    def features(self) -> frozenset[str]:
+        return self.graph.features
+
+    @property
+    def leaves(self) -> dict[str, Array]:
+        """The value of each input and constant."""
+        return {**self.inputs, **self.graph.constants}
+
+    def feature(self, operation: Node) -> str:
+        return feature(operation, self.graph.types)
+
+    def __str__(self) -> str:
+        return str(self.graph)
+
+    def type_of(self, value: str) -> str:
+        return str(self.graph.types[value])
 
     def edited(
         self,
@@ -31,7 +62,7 @@ class Case:
         constants: Mapping[str, Array] | None = None,
         opset: int | None = None,
     ) -> "Case":
-        """This case with some parts replaced, less what that leaves dead. Raises `InvalidNode`."""
+        """Return the case with parts replaced and dead values dropped. Raises `InvalidNode`."""
         inputs = self.inputs if inputs is None else inputs
         graph = Graph.assemble(
             {name: TensorType.of(value) for name, value in inputs.items()},
@@ -42,10 +73,20 @@ class Case:
         )
         return Case(graph, {name: inputs[name] for name in graph.inputs}, self.origin, self.rules)
 
+    def with_leaves(
+        self, values: Mapping[str, Array], change: Callable[[Node], Node] = lambda node: node
+    ) -> "Case":
+        """Give some inputs and constants new values, and apply `change` to each node."""
+        return self.edited(
+            inputs={name: values.get(name, old) for name, old in self.inputs.items()},
+            constants={name: values.get(name, old) for name, old in self.graph.constants.items()},
+            nodes=[change(node) for node in self.graph.nodes],
+        )
+
     def part(
         self, nodes: Sequence[Node], outputs: Iterable[str], values: Mapping[str, Array]
     ) -> "Case":
-        """Only `nodes`. What they read from the other nodes becomes an input, out of `values`."""
+        """Return a case of only `nodes`. What they read from others is fed from `values`."""
         made = {name for node in nodes for name in node.outputs}
         inputs = {
             name: self.inputs[name] if name in self.inputs else values[name]
@@ -56,8 +97,7 @@ class Case:
         return self.edited(nodes=nodes, outputs=outputs, inputs=inputs)
 
     @cached_property
-    def graph_digest(self) -> str:
-        """Equal for cases that compile to the same thing, whatever their input values."""
+    def program_digest(self) -> str:
         graph = self.graph
         digest = hashlib.blake2b(self.source or b"", digest_size=12)
         leaves = [f"{name!r}{graph.types[name]}" for name in (*graph.inputs, *graph.constants)]
@@ -72,7 +112,7 @@ class Case:
 
     @cached_property
     def digest(self) -> str:
-        digest = hashlib.blake2b(self.graph_digest.encode(), digest_size=12)
+        digest = hashlib.blake2b(self.program_digest.encode(), digest_size=12)
         for value in self.inputs.values():
             digest.update(value.tobytes())
         return digest.hexdigest()

@@ -1,5 +1,8 @@
 """The errors that every layer shares."""
 
+import difflib
+from collections.abc import Collection
+
 
 class UserError(Exception):
     """Bad input or a broken set-up. The message names the cause and the way out."""
@@ -14,5 +17,14 @@ class MayTrap(Exception):
 
 
 def require(condition: object, problem: str) -> None:
+    """Raise `InvalidNode` unless the condition holds."""
     if not condition:
         raise InvalidNode(problem)
+
+
+def suggestion(word: str, known: Collection[str]) -> str:
+    """Tell the user what to write in place of an unknown name."""
+    by_lower = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(word.lower(), by_lower, n=1)
+    choices = ", ".join(sorted(known))
+    return f"did you mean {by_lower[close[0]]}?" if close else f"choose from {choices}"

@@ -1,46 +1,43 @@
-"""Which opset a graph is written in. It means what those from 18 on say."""
+"""Choose the opset that a graph is written in. Nodes have the semantics of opset 18 and later."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from graphs.errors import InvalidNode
+from graphs.node import Node
 from graphs.operators import OPERATORS
 from graphs.operators.schemas import BASE_OPSET, NEWEST_OPSET, schema, takes
 from graphs.tensors import TensorType
-
-if TYPE_CHECKING:
-    from graphs.graph import Node
 
 OLDEST_WRITTEN = 11  # before it there are no negative axes
 
 
 def is_attribute(op: str, name: str, opset: int) -> bool:
-    """Whether a static operand, such as `axes`, still was an attribute then."""
+    """Whether a static operand, such as `axes`, is still an attribute in this opset."""
     found = schema(op, opset)
     return bool(found and name in found.attributes)
 
 
 def choose_opset(
-    wanted: int, least: int, nodes: Sequence["Node"], types: Mapping[str, TensorType]
+    wanted: int, least: int, nodes: Sequence[Node], types: Mapping[str, TensorType]
 ) -> int:
-    """The wanted one if it can say the nodes, else the first from `least` on. Raises `InvalidNode`.
+    """Return the wanted opset if it can express the nodes, else the first from `least` that can.
 
-    A later opset does not always take what an earlier one did.
+    A later opset does not always take what an earlier one did. Raises `InvalidNode` if none fits.
     """
     if wanted == least == BASE_OPSET:
         return wanted
     possible = [wanted] if wanted >= least or least == BASE_OPSET else []
     for opset in (*possible, *range(least, NEWEST_OPSET + 1)):
-        if all(_can_say(opset, node, types) for node in nodes):
+        if all(_can_express(opset, node, types) for node in nodes):
             return opset
     raise InvalidNode("no opset has all of these nodes")
 
 
-def _can_say(opset: int, node: "Node", types: Mapping[str, TensorType]) -> bool:
+def _can_express(opset: int, node: Node, types: Mapping[str, TensorType]) -> bool:
     if node.opaque:
         return True  # it is written as it was read
     found, operator = schema(node.op, opset), OPERATORS[node.op]
-    if found is None or opset < OLDEST_WRITTEN or _meant_otherwise(opset, node, types):
+    if found is None or opset < OLDEST_WRITTEN or _has_other_meaning(opset, node, types):
         return False
     positions = {static.name: position for position, static in operator.static.items()}
     for name in node.attrs:
@@ -51,7 +48,7 @@ def _can_say(opset: int, node: "Node", types: Mapping[str, TensorType]) -> bool:
     return takes(found, tuple(dtypes), tuple(types[name].dtype for name in node.outputs))
 
 
-def _meant_otherwise(opset: int, node: "Node", types: Mapping[str, TensorType]) -> bool:
+def _has_other_meaning(opset: int, node: Node, types: Mapping[str, TensorType]) -> bool:
     match node.op:
         case "Softmax" | "LogSoftmax" | "Hardmax":
             return opset < 13 and node.attrs.get("axis") not in (-1, types[node.id].rank - 1)

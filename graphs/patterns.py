@@ -1,53 +1,52 @@
-"""A pattern: a few labelled nodes and the edges between them, to be found in other graphs."""
+"""Patterns of connected operations, and the search for them in a case."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from operator import attrgetter
+from typing import TypeVar
 
-from graphs.graph import Node
+from graphs.forms import Operation
 
-Label = Callable[[Node], str]
+Op = TypeVar("Op", bound=Operation)
+_OWN_LABEL = attrgetter("label")
 
 
 @dataclass(frozen=True)
 class Pattern:
+    """A few labelled operations and the data flow between them, to be found in other cases."""
+
     labels: tuple[str, ...]  # in topological order
-    edges: frozenset[tuple[int, int]]  # from a node to one that reads it
+    edges: tuple[tuple[int, int], ...]  # sorted positions of an operation and of one that reads it
 
     @staticmethod
-    def of(nodes: Sequence[Node], label: Label) -> "Pattern":
+    def of(operations: Sequence[Op], label: Callable[[Op], str] = _OWN_LABEL) -> "Pattern":
         edges = (
             (first, second)
-            for second, reader in enumerate(nodes)
-            for first, source in enumerate(nodes[:second])
+            for second, reader in enumerate(operations)
+            for first, source in enumerate(operations[:second])
             if _feeds(source, reader)
         )
-        return Pattern(tuple(map(label, nodes)), frozenset(edges))
+        return Pattern(tuple(map(label, operations)), tuple(sorted(edges)))
 
-    def occurrences(self, nodes: Sequence[Node], label: Label) -> Iterator[tuple[Node, ...]]:
-        """Distinct nodes with these labels and at least these edges, in the pattern's order."""
-        labelled: dict[str, list[Node]] = {}
-        for node in nodes:
-            labelled.setdefault(label(node), []).append(node)
+    def occurrences(
+        self, operations: Sequence[Op], label: Callable[[Op], str] = _OWN_LABEL
+    ) -> Iterator[tuple[Op, ...]]:
+        """Yield each choice of distinct operations with these labels and at least these edges."""
+        labelled: dict[str, list[Op]] = {}
+        for operation in operations:
+            labelled.setdefault(label(operation), []).append(operation)
 
-        def extended(chosen: tuple[Node, ...]) -> Iterator[tuple[Node, ...]]:
+        def extended(chosen: tuple[Op, ...]) -> Iterator[tuple[Op, ...]]:
             if len(chosen) == len(self.labels):
                 yield chosen
                 return
             sources = [chosen[first] for first, second in self.edges if second == len(chosen)]
-            for node in labelled[self.labels[len(chosen)]]:
-                if all(node is not n for n in chosen) and all(_feeds(n, node) for n in sources):
-                    yield from extended((*chosen, node))
+            for new in labelled[self.labels[len(chosen)]]:
+                if all(new is not old for old in chosen) and all(_feeds(s, new) for s in sources):
+                    yield from extended((*chosen, new))
 
         return extended(()) if all(name in labelled for name in self.labels) else iter(())
 
-    def to_json(self) -> dict[str, Any]:
-        return {"labels": list(self.labels), "edges": sorted(self.edges)}
 
-    @staticmethod
-    def from_json(data: dict[str, Any]) -> "Pattern":
-        return Pattern(tuple(data["labels"]), frozenset((a, b) for a, b in data["edges"]))
-
-
-def _feeds(source: Node, reader: Node) -> bool:
+def _feeds(source: Operation, reader: Operation) -> bool:
     return not set(source.outputs).isdisjoint(reader.operands)

@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def load_plugins(kind: str, taken: Collection[str], accept: Callable[[Any], T]) -> dict[str, T]:
-    """Those of the group `tensorhunt.KIND`. `accept` raises if it is given the wrong thing."""
+    """Load the entry points of the group `tensorhunt.KIND`. `accept` raises on an unfit one."""
     found: dict[str, T] = {}
     for point in entry_points(group=f"tensorhunt.{kind}"):
         name = point.name.lower()
@@ -18,10 +18,10 @@ def load_plugins(kind: str, taken: Collection[str], accept: Callable[[Any], T]) 
             if name in taken or name in found:
                 raise ValueError("its name is taken")
             found[name] = accept(point.load())
-        except Exception as error:  # it is anyone's code
+        except Exception as error:  # a plug-in may raise anything
             owner = point.dist.name if point.dist else point.value
             raise UserError(
                 f"the plug-in {point.name!r} of tensorhunt.{kind} does not load "
-                f"({type(error).__name__}: {error}); mend or uninstall {owner}"
+                f"({type(error).__name__}: {error}); fix or uninstall {owner}"
             ) from error
     return found

@@ -8,7 +8,7 @@ import numpy as np
 from graphs.bounds import Bounds
 from graphs.case import Case
 from graphs.errors import MayTrap
-from graphs.graph import OMITTED, Node
+from graphs.node import OMITTED, Node
 from graphs.operators import OPERATORS
 from graphs.tensors import UNKNOWN, Array
 
@@ -25,11 +25,11 @@ class EvaluatedCase(Case):
 
 
 def evaluate(case: Case, *, strict: bool = False, outputs_only: bool = False) -> dict[str, Bounds]:
-    """The bounds of every value of the case. Raises `MayTrap`.
+    """Compute the bounds of every value of the case. Raises `MayTrap`.
 
     With `outputs_only`, other values are dropped once read, so a deep model needs little memory.
     """
-    graph, leaves = case.graph, {**case.inputs, **case.graph.constants}
+    graph, leaves = case.graph, case.leaves
     known: dict[str, Bounds] = {}
     for node in graph.nodes:
         waiting = (name for name in node.operands if name not in known)
@@ -47,7 +47,7 @@ def evaluate_node(
     for attr, name in node.wires.items():
         value = known[name].certain()
         if value is None or not np.array_equal(value.ravel(), np.ravel(node.attrs[attr])):
-            raise MayTrap(f"the {attr} of a {node.op} is no longer what its type was inferred from")
+            raise MayTrap(f"these inputs change the {attr} of a {node.op}, which must stay fixed")
     if node.opaque:
         results = tuple(Bounds.unknown(type_) for type_ in node.opaque.types)
     else:
@@ -60,5 +60,5 @@ def evaluate_node(
 
 
 def samples(bounds: Mapping[str, Bounds]) -> dict[str, Array]:
-    """A concrete tensor for every value, to feed in where a graph is cut."""
+    """Pick a concrete tensor for every value, to feed in where a graph is cut."""
     return {name: value.sample() for name, value in bounds.items() if value.type != UNKNOWN}

@@ -1,51 +1,37 @@
-"""What a campaign tells generators, as plain data."""
+"""The limits that a campaign sets for its generators."""
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 
 from graphs.case import Case
-from graphs.graph import OMITTED, Graph, Node
+from graphs.forms import AnyCase
+from graphs.node import Node, feature
 from graphs.patterns import Pattern
 from graphs.tensors import DTYPES, TensorType
 
 
-def feature(node: Node, types: Mapping[str, TensorType]) -> str:
-    """What a compiler supports or not: an operator, its dtypes and its modes."""
-    dtypes = dict.fromkeys(types[name].dtype for name in node.inputs if name != OMITTED)
-    words = (value for key, value in sorted(node.attrs.items()) if key != "equation")
-    modes = [word for word in words if isinstance(word, str)]
-    computed = [f"computed {name}" for name in node.wires]
-    return f"{node.op}({', '.join([*dtypes, *modes, *computed])})"
-
-
-def at_opset(feature: str, opset: int) -> str:
-    return f"{feature} at opset {opset}"
-
-
-@lru_cache(256)  # a worker asks several times about each of its latest graphs
-def features(graph: Graph) -> frozenset[str]:
-    return frozenset(feature(node, graph.types) for node in graph.nodes)
-
-
 @dataclass(frozen=True)
 class Scope:
-    """The graphs that a generator may make."""
+    """The sizes, dtypes, operators and patterns that a generator may use."""
 
     nodes: tuple[int, int] = (3, 12)
     dtypes: tuple[str, ...] = DTYPES
     exclude_ops: frozenset[str] = frozenset()
     unsupported: frozenset[str] = frozenset()  # features that the compiler has declined
-    avoided: frozenset[Pattern] = frozenset()  # of features: where known bugs strike
-    corpus: Sequence[Case] = ()  # cases that are worth another look
-    opset: int | None = None  # to write them in, where that can be done; None: any
+    avoided: frozenset[Pattern] = frozenset()  # patterns of features that trigger known bugs
+    corpus: Sequence[Case] = ()  # cases to mutate
+    opset: int | None = None  # the opset to write graphs in where possible; None allows any
 
     def admits(self, node: Node, types: Mapping[str, TensorType]) -> bool:
-        """`types` must hold the node's results too."""
+        """Whether a node is allowed. `types` must hold the node's results too."""
         return self._is_wanted(node, types) and feature(node, types) not in self.unsupported
 
-    def admits_graph(self, graph: Graph) -> bool:
-        held = features(graph)
+    def admits_case(self, case: AnyCase) -> bool:
+        """Whether a finished case is allowed. The limits apply to graphs only."""
+        if not isinstance(case, Case):
+            return True
+        graph, held = case.graph, case.features
         return (
             self.unsupported.isdisjoint(held)
             and all(self._is_wanted(node, graph.types) for node in graph.nodes)
@@ -55,7 +41,7 @@ class Scope:
     def steers_clear(
         self, nodes: Sequence[Node], types: Mapping[str, TensorType], held: Set[str]
     ) -> bool:
-        """`held` are the nodes' features."""
+        """Whether the nodes, whose features are `held`, contain none of the avoided patterns."""
         return not any(
             any(pattern.occurrences(nodes, partial(feature, types=types)))
             for label in held & self._avoided_by_end.keys()

@@ -1,4 +1,4 @@
-"""Element types and static tensor types."""
+"""Element types, their numeric limits, and static tensor types."""
 
 import math
 from collections.abc import Iterable
@@ -26,12 +26,14 @@ _NAMES = {np.dtype(name): name for name in DTYPES}
 
 
 def dtype_of(array: Array) -> str:
-    """`array.dtype.name`, which NumPy computes slowly."""
+    """Return `array.dtype.name` from a table, because NumPy computes it slowly."""
     return _NAMES.get(array.dtype) or str(array.dtype.name)
 
 
 @dataclass(frozen=True, slots=True)
 class TensorType:
+    """The dtype and the static shape of a tensor."""
+
     dtype: str
     shape: Shape
 
@@ -57,13 +59,13 @@ class TensorType:
         return f"{self.dtype}[{','.join(map(str, self.shape))}]"
 
 
-# The type of a value below an opaque node that is no tensor of ours, or cannot be inferred.
+# The type of an opaque node's result if it is no tensor of `DTYPES`, or cannot be inferred.
 UNKNOWN = TensorType("unknown", ())
 
 
 @dataclass(frozen=True, slots=True)
 class Precision:
-    """What a float type can represent."""
+    """The resolution and the range of a float type."""
 
     eps: float
     tiny: float  # the smallest normal number
@@ -72,7 +74,7 @@ class Precision:
 
     @property
     def whole(self) -> float:
-        """Every integer up to this one is exact."""
+        """Return the integer up to which this type holds every integer exactly."""
         return 2 / self.eps
 
 
@@ -85,7 +87,7 @@ def precision(dtype: str) -> Precision:
 
 @cache
 def limits(dtype: str) -> tuple[int, int]:
-    """The least and the greatest value of an integer type."""
+    """Return the least and the greatest value of an integer type."""
     info = np.iinfo(dtype)
     return int(info.min), int(info.max)
 
@@ -102,5 +104,5 @@ def positive_axes(axes: Iterable[int], rank: int) -> tuple[int, ...]:
 
 
 def portable(array: Array) -> Array:
-    """The array in a dtype that plain NumPy has: bfloat16 travels as float32, without loss."""
+    """Return the array in a dtype that plain NumPy has: bfloat16 becomes float32, without loss."""
     return array.astype(np.float32) if dtype_of(array) == "bfloat16" else array

@@ -1,4 +1,4 @@
-"""Where in a list of releases a bug came in, and where it went. Few of them are tried."""
+"""Bisects a list of releases to find where a bug appeared and where it was fixed."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,11 +7,14 @@ from itertools import pairwise
 
 @dataclass(frozen=True)
 class History:
-    tried: dict[int, bool | None]  # by position: whether it is bad; None where that cannot be told
+    """The results of a bisection so far. A release is named by its position, oldest first."""
+
+    tried: dict[int, bool | None]  # whether each release has the bug; None if it cannot tell
     count: int
 
     @property
     def known(self) -> list[int]:
+        """List the releases that were tried and found to be good or bad."""
         return sorted(position for position, bad in self.tried.items() if bad is not None)
 
     @property
@@ -20,11 +23,11 @@ class History:
 
     @property
     def first_fixed(self) -> int | None:
-        turns = pairwise(self.known)
-        return next((new for old, new in turns if self.tried[old] and not self.tried[new]), None)
+        pairs = pairwise(self.known)
+        return next((new for old, new in pairs if self.tried[old] and not self.tried[new]), None)
 
     def state(self, position: int) -> str:
-        """One that was not tried lies between two that agree."""
+        """Call a release good, bad, fixed or skipped. An untried one is like those around it."""
         if position in self.tried and self.tried[position] is None:
             return "skipped"
         nearest = max(known for known in self.known if known <= position)
@@ -32,14 +35,14 @@ class History:
             return "bad"
         return "fixed" if self.first_bad is not None and self.first_bad < position else "good"
 
-    def next(self) -> int | None:
-        """The ends first. Between two good ends, any release may be the bad one."""
-        left = [position for position in range(self.count) if position not in self.tried]
+    def next_to_try(self) -> int | None:
+        """Pick the ends, then bisect the widest open gap. Until one is bad, every gap is open."""
+        untried = [position for position in range(self.count) if position not in self.tried]
         known = self.known
-        if outside := [p for p in left if not known or not known[0] < p < known[-1]]:
+        if outside := [p for p in untried if not known or not known[0] < p < known[-1]]:
             return outside[0] if not known or outside[0] < known[0] else outside[-1]
         gaps: list[Sequence[int]] = [
-            [position for position in left if old < position < new]
+            [position for position in untried if old < position < new]
             for old, new in pairwise(known)
             if self.tried[old] != self.tried[new] or self.first_bad is None
         ]
@@ -49,6 +52,6 @@ class History:
 
 def trace_history(count: int, is_bad: Callable[[int], bool | None]) -> History:
     history = History({}, count)
-    while (position := history.next()) is not None:
+    while (position := history.next_to_try()) is not None:
         history.tried[position] = is_bad(position)
     return history

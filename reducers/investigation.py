@@ -1,39 +1,60 @@
-"""From a finding to a bug: reduce it, find the pass, doubt it, explain it."""
+"""The one pipeline from a finding to a bug: recognize, confirm, reduce, blame, doubt, explain."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from compilers.trial import Target, Trial
-from graphs.case import Case
+from compilers.registry import adapter_for
+from compilers.trial import AnyTrial, Target
+from graphs.forms import AnyCase
 from graphs.patterns import Pattern
-from reducers.graph import Reduction
-from reducers.lab import Lab
-from reducers.passes import Passes, find_cures, is_cured
-from triage import scrutiny
-from triage.bench import Bench
-from triage.explanation import explain, wrong_elements
+from reducers.culprit import Passes, find_cures, is_cured
+from reducers.graph import GraphReduction
+from reducers.pool import ExecutorPool
+from reducers.reduction import Reduction
+from triage.dedup.index import BugIndex, Cause
+from triage.dedup.recognition import recognize
+from triage.dedup.signatures import signatures
+from triage.diagnose.confirmation import ask_witnesses, find_doubt, is_disputed, reproduce
+from triage.diagnose.explanation import explain, wrong_elements
 from triage.findings import Bug, Finding, make_finding
-from triage.known import Cause
-from triage.signatures import digest, label, same_complaint, signatures
-from triage.traits import needed_traits
-from triage.upstream import upstream_failure
-from triage.verdicts import Kind, Verdict
+from triage.oracle.verdicts import Kind, same_complaint
+from triage.registry import form_of, judge
 
+_REDUCTIONS: Mapping[str, type[Reduction[Any]]] = {"graph": GraphReduction}  # by form
 _MISS_CHANCE = 0.05  # that a flaky candidate is taken for a passing one
-_STRAYS = 3
+_MOST_STRAYS = 3
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Says how far an investigation goes, and what it may use. Each command has its own."""
+
+    known: BugIndex = field(default_factory=BugIndex)  # it stops at a duplicate of these
+    is_confirmed: Callable[[Bug], bool] = lambda bug: False  # if so, it stops once it is signed
+    follow_upstream: bool = False  # whether an earlier failure in the case takes its place
+    reduce: bool = True
+    seconds: float = math.inf  # for the reduction
+    equivalents: Callable[[AnyCase], Sequence[AnyCase]] = lambda case: ()  # one of them may pass
+    as_pair: bool = False  # whether an equivalent must pass after every step of the reduction
+    witnesses: Callable[[], Sequence[Target]] = tuple  # the other compilers to ask
+    until_majority: bool = False  # whether to stop asking them once half have passed
+    on_progress: Callable[[int], None] = lambda operations: None
+    on_reduced: Callable[[], None] = lambda: None
 
 
 class Investigation:
-    """Each step improves `bug`, which can be stored as it stands at any moment."""
+    """Turns one finding into a bug, step by step. `bug` can be stored as it stands at any time."""
 
-    def __init__(
-        self, lab: Lab, finding: Finding, *, strict: bool, deadline: float = math.inf
-    ) -> None:
-        self._lab, self._finding = lab, finding
-        self._reduction = Reduction(lab, finding.trial, finding.verdict, deadline)
-        self._bug = unconfirmed(finding, strict=strict)
+    def __init__(self, pool: ExecutorPool, finding: Finding, plan: Plan) -> None:
+        self._pool, self._finding, self._plan = pool, finding, plan
+        self._form, self._bug = form_of(finding.trial.case), Bug.unconfirmed(finding)
+        kind = _REDUCTIONS.get(finding.trial.case.form, Reduction)
+        self._reduction = kind(pool, finding.trial, finding.verdict, plan.on_progress)
         self._cures: list[Passes] = []
+        self.duplicate_of: str | None = None  # the id of the known bug that it turned out to be
 
     @property
     def bug(self) -> Bug:
@@ -47,12 +68,41 @@ class Investigation:
         search = self._reduction.search
         search.deadline = min(search.deadline, deadline)
 
+    async def run(self) -> Bug:
+        """Take the finding through the steps that the plan asks for."""
+        plan = self._plan
+        if await self.is_duplicate():
+            return self.bug
+        self.hurry(time.monotonic() + plan.seconds)
+        if not await self.recurs():
+            return self.bug
+        if plan.follow_upstream:
+            await self.follow_upstream()
+        if not plan.reduce:
+            await self.identify()
+        elif not plan.as_pair:
+            await self.reduce()
+        elif not await self.reduce_as_pair():
+            return self.bug
+        plan.on_reduced()
+        if not plan.is_confirmed(self.bug):
+            await self.confirm()
+            await self.explain()
+            self._bug = replace(self.bug, equivalent=await self._passing_equivalent(self.bug.trial))
+        return self.bug
+
+    async def is_duplicate(self) -> bool:
+        """Whether taking the causes of known bugs out of the case cures it."""
+        found = self._finding
+        known = self._plan.known.causes_on(found.trial.target.label)
+        recognition = await self._pool.run(recognize, found.trial, found.verdict, known)
+        self.duplicate_of = None if recognition.rest else next(iter(recognition.duplicates))
+        return not recognition.rest
+
     async def recurs(self) -> bool:
-        """Whether the failure can be had again. The later steps need that."""
-        finding = self._finding
-        hits, runs = await self._lab.run(
-            scrutiny.reproduce, finding.trial, finding.verdict, fresh=False
-        )
+        """Whether the failure happens again. If only sometimes, candidates get several runs."""
+        found = self._finding
+        hits, runs = await self._pool.run(reproduce, found.trial, found.verdict, fresh=False)
         if not hits:
             self._bug = replace(self._bug, doubt=f"it did not happen again in {runs} runs")
         elif hits < runs:
@@ -60,129 +110,106 @@ class Investigation:
         return hits > 0
 
     async def follow_upstream(self) -> None:
-        """Where the failure only follows from an earlier one in the graph, turn to that."""
-        reduction = self._reduction
+        """Turn to an earlier failure in the case, if this one only follows from it."""
+        reduction, find = self._reduction, self._form.upstream_failure
         await reduction.shrink_structure()
-        if found := await self._lab.run(upstream_failure, reduction.trial, reduction.verdict):
-            self._restart(*found)
+        if earlier := await self._pool.run(find, reduction.trial, reduction.verdict):
+            reduction.restart(*earlier)
 
-    async def reduce(self, is_known: Callable[[Bug], object] = lambda _: False) -> None:
-        """The structure decides what bug it is, so a known one is not reduced any further."""
+    async def reduce(self) -> None:
+        """Shrink and sign the case. Its structure tells a known bug, which is shrunk no further."""
         reduction = self._reduction
         finished = await reduction.shrink_structure()
         await reduction.shrink_choices()
-        as_found = reduction.trial.case.graph.nodes
+        with_original_operators = Pattern.of(reduction.trial.case.operations)
         finished = finished and await reduction.shrink_operators()
         await self.identify()
-        cause = replace(self._bug.causes[0], pattern=Pattern.of(as_found, label))
+        cause = replace(self._bug.causes[0], pattern=with_original_operators)
         self._bug = replace(self._bug, causes=tuple(dict.fromkeys((*self._bug.causes, cause))))
-        if finished and not is_known(self.bug):
+        if finished and not self._plan.is_confirmed(self.bug):
             await self._reduce_details()
 
     async def _reduce_details(self) -> None:
-        """Other values and constants can lead to another bug. Then only sizes are shrunk."""
-        reduction, outline, cures = self._reduction, self.bug, self._cures
-        finished = await reduction.shrink_all()
+        """Simplify the rest. If that drifts to another bug, go back and shrink only the sizes."""
+        reduction, before, cures = self._reduction, self.bug, self._cures
+        finished = await reduction.shrink_details()
         await reduction.shrink_choices()
         await self.identify()
-        same_nodes = len(outline.ops) == len(self.bug.ops)
-        if same_nodes and set(outline.signatures).isdisjoint(self._bug.signatures):
-            drifted = reduction.trial, reduction.verdict
-            self._restart(outline.trial, outline.verdict)
-            self._reduction.strays["drifted"] = drifted
-            self._bug, self._cures = outline, cures
-            finished = await self._reduction.shrink_sizes()
+        same_length = len(before.ops) == len(self.bug.ops)
+        if same_length and set(before.signatures).isdisjoint(self._bug.signatures):
+            reduction.strays = {"drifted": (reduction.trial, reduction.verdict), **reduction.strays}
+            reduction.restart(before.trial, before.verdict)
+            self._bug, self._cures = before, cures
+            finished = await reduction.shrink_sizes()
         self._bug = replace(self._bug, minimal=finished)
 
-    def _restart(self, trial: Trial, verdict: Verdict) -> None:
-        old = self._reduction
-        self._reduction = Reduction(self._lab, trial, verdict, old.search.deadline)
-        self._reduction.search.runs, self._reduction.attempts = old.search.runs, old.attempts
-
-    async def identify(self) -> None:
-        """Find the culprit of the case as it stands, and sign it."""
-        lab, reduction, bug = self._lab, self._reduction, self._bug
-        trial, verdict, culprit = reduction.trial, reduction.verdict, bug.culprit
-        if trial.disabled and same_complaint(
-            verdict, await lab.run(Bench.judge, trial.with_all_passes())
-        ):  # another bug's culprit no longer has to be kept out of the way
-            trial = reduction.trial = trial.with_all_passes()
-        if not (culprit and is_cured(verdict, await lab.run(Bench.judge, trial.without(culprit)))):
-            self._cures = await find_cures(lab, trial, verdict, reduction.attempts)
-            culprit = self._cures[0] if self._cures else ()
-        traits = await lab.run(needed_traits, trial)
-        same = bug.is_signed and culprit == bug.culprit and set(traits) >= set(bug.causes[0].traits)
-        signed = signatures(trial, verdict, self._cures, traits) + (bug.signatures if same else ())
-        causes = (Cause.of(trial, verdict, culprit, traits), *(bug.causes if same else ()))
-        self._bug = replace(
-            bug,
-            culprit=culprit,
-            signatures=tuple(dict.fromkeys(signed)),
-            causes=tuple(dict.fromkeys(causes)),
-        )
-
-    async def scrutinize(self, others: Sequence[Target], *, until_majority: bool = False) -> None:
-        """Confirm it in a fresh process, and hear the other compilers."""
-        run, bug = self._lab.run, self.bug
-        trial, verdict = bug.trial, bug.verdict
-        flaky = self._reduction.attempts > 1
-        reproduced = await run(scrutiny.reproduce, trial, verdict, fresh=True, flaky=flaky)
-        if not reproduced[0]:
-            self._bug = replace(bug, reproduced=reproduced, doubt="it passes in a fresh process")
-            return
-        witnesses = await run(
-            scrutiny.hear_witnesses, trial.case, others, until_majority=until_majority
-        )
-        strangers = {t.label for t in others if t.name != trial.target.name}
-        independent = {label: kind for label, kind in witnesses.items() if label in strangers}
-        doubt = await run(scrutiny.find_doubt, trial, verdict, independent)
-        disputed = await run(scrutiny.is_disputed, trial, verdict)
-        self._bug = replace(
-            bug, reproduced=reproduced, witnesses=witnesses, doubt=doubt, disputed=disputed
-        )
-
-    async def explain(self) -> None:
-        """Reduction leaves few elements, so their pattern is also told of the case as found."""
-        bug, found = self.bug, self._finding
-        explanation = await self._lab.run(explain, bug.trial, bug.verdict)
-        if explanation.elements and bug.trial.case is not found.trial.case:
-            before, seen = await self._lab.run(wrong_elements, found.trial, found.verdict)
-            if before and before != explanation.elements:
-                elements = (*explanation.elements, f"before reduction: {'; '.join(before)}")
-                explanation = replace(explanation, elements=elements, contrast_as_found=seen)
-        self._bug = replace(bug, explanation=explanation)
-
-    async def pair(self, equivalents: Sequence[Case]) -> None:
-        """Keep the smallest of these equivalents of the reduced case that passes."""
-        bug = self.bug
-        self._bug = replace(bug, equivalent=await self._passing(bug.trial, equivalents))
-
-    async def reduce_as_pair(self, equivalents: Callable[[Case], Sequence[Case]]) -> bool:
-        """Take only steps after which some equivalent still passes. False if none does at first."""
+    async def reduce_as_pair(self) -> bool:
+        """Shrink the case while an equivalent passes. Returns False if none does at the start."""
         reduction = self._reduction
-        reduction.condition = lambda trial: self._passing(trial, equivalents(trial.case))
+        reduction.condition = self._passing_equivalent
         if not await reduction.condition(reduction.trial):
             return False
         finished = await reduction.shrink_structure() and await reduction.shrink_sizes()
         await self.identify()
         self._bug = replace(self._bug, minimal=finished)
-        await self.pair(equivalents(reduction.trial.case))
         return True
 
-    async def _passing(self, trial: Trial, cases: Sequence[Case]) -> Case | None:
-        for case in sorted(cases, key=lambda case: len(case.graph.nodes)):
-            if (await self._lab.run(Bench.judge, trial.on(case))).kind is Kind.OK:
-                return case
-        return None
+    async def identify(self) -> None:
+        """Find the culprit of the case as it stands, and sign it."""
+        run, reduction, bug = self._pool.run, self._reduction, self._bug
+        trial, verdict, culprit = reduction.trial, reduction.verdict, bug.culprit
+        if trial.disabled and same_complaint(verdict, await run(judge, trial.with_all_passes())):
+            # Another bug's culprit no longer has to be kept out of the way.
+            reduction.adopt_choices(trial := trial.with_all_passes())
+        if not (culprit and is_cured(verdict, await run(judge, trial.without(culprit)))):
+            self._cures = await find_cures(self._pool, trial, verdict, reduction.attempts)
+            culprit = self._cures[0] if self._cures else ()
+        traits = await run(self._form.needed_traits, trial)
+        pattern = Pattern.of(trial.case.operations)
+        cause = Cause(trial.target.label, pattern, verdict.complaint, culprit, traits)
+        same = bug.is_signed and culprit == bug.culprit and set(traits) >= set(bug.causes[0].traits)
+        signed = signatures(trial, verdict, self._cures, traits) + (bug.signatures if same else ())
+        causes = tuple(dict.fromkeys((cause, *(bug.causes if same else ()))))
+        self._bug = replace(
+            bug, culprit=culprit, signatures=tuple(dict.fromkeys(signed)), causes=causes
+        )
+
+    async def confirm(self) -> None:
+        """Run it in fresh processes and on other compilers, and note any reason to doubt it."""
+        run, bug, plan = self._pool.run, self.bug, self._plan
+        trial, verdict, flaky = bug.trial, bug.verdict, self._reduction.attempts > 1
+        reproduced = await run(reproduce, trial, verdict, fresh=True, flaky=flaky)
+        if not reproduced[0]:
+            self._bug = replace(bug, reproduced=reproduced, doubt="it passes in a fresh process")
+            return
+        others = [t for t in plan.witnesses() if trial.case.form in adapter_for(t.name).case_forms]
+        witnesses = await run(ask_witnesses, trial, others, until_majority=plan.until_majority)
+        unrelated = {target.label for target in others if target.name != trial.target.name}
+        independent = {label: kind for label, kind in witnesses.items() if label in unrelated}
+        doubt = await run(find_doubt, trial, verdict, independent)
+        disputed = await run(is_disputed, trial, verdict)
+        self._bug = replace(
+            bug, reproduced=reproduced, witnesses=witnesses, doubt=doubt, disputed=disputed
+        )
+
+    async def explain(self) -> None:
+        """Gather the evidence. The case as found may show a pattern that reduction has lost."""
+        bug, found = self.bug, self._finding
+        explanation = await self._pool.run(explain, bug.trial, bug.verdict)
+        if explanation.elements and bug.trial.case is not found.trial.case:
+            before, seen = await self._pool.run(wrong_elements, found.trial, found.verdict)
+            if before and before != explanation.elements:
+                elements = (*explanation.elements, f"before reduction: {'; '.join(before)}")
+                explanation = replace(explanation, elements=elements, contrast_as_found=seen)
+        self._bug = replace(bug, explanation=explanation)
 
     async def strays(self) -> list[Finding]:
-        """Other failures that the reduction met."""
-        met = list(self._reduction.strays.values())[:_STRAYS]
-        return [await self._lab.run(make_finding, trial, verdict) for trial, verdict in met]
+        """Return the other failures that the reduction met, as findings of their own."""
+        met = list(self._reduction.strays.values())[:_MOST_STRAYS]
+        return [await self._pool.run(make_finding, trial, verdict) for trial, verdict in met]
 
-
-def unconfirmed(finding: Finding, *, strict: bool) -> Bug:
-    """A finding as it is stored when there was no time to look into it."""
-    doubt = "time ran out before it was confirmed"
-    signatures = (digest([finding.symptom]),)
-    return Bug(signatures, finding, finding.trial, finding.verdict, strict=strict, doubt=doubt)
+    async def _passing_equivalent(self, trial: AnyTrial) -> AnyCase | None:
+        for case in self._plan.equivalents(trial.case):
+            if (await self._pool.run(judge, trial.on(case))).kind is Kind.OK:
+                return case
+        return None

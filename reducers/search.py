@@ -1,4 +1,4 @@
-"""The search engine. It knows nothing of what it shrinks.
+"""The search for a smaller failing value, which serves cases, scripts and sets of passes alike.
 
 Invariant: `best` has passed the test, and only ever moves down the order of `size`. So a search
 ends, and may be stopped at any moment.
@@ -18,22 +18,27 @@ Item = TypeVar("Item", bound=Hashable)
 # An edit is a function and not a result, so that those that succeed side by side can be merged.
 Edit = Callable[[T], T | None]
 Without = Callable[[T, frozenset[Item]], T | None]
-_STILL_NEEDED = 0.9
+_STILL_NEEDED = 0.9  # the chance that an item is needed again, if it once was
 
 
 class OutOfTime(Exception):
-    pass
+    """The search has reached its deadline."""
 
 
 @dataclass(frozen=True)
 class Problem(Generic[T]):
-    test: Callable[[T], Awaitable[bool]]  # is the candidate still interesting?
+    """What a search needs to know of the values that it shrinks: how to test and order them."""
+
+    test: Callable[[T], Awaitable[bool]]  # whether a candidate still fails in the same way
     key: Callable[[T], Hashable]  # equal for candidates that need only one test
     size: Callable[[T], Any]  # the "simpler than" order
     width: Callable[[], int] = lambda: 1  # how many tests can run at once, just now
+    on_improvement: Callable[[T], None] = lambda best: None
 
 
 class Search(Generic[T]):
+    """Holds the smallest failing value so far, and tests edits of it in parallel."""
+
     def __init__(self, problem: Problem[T], start: T, deadline: float = math.inf) -> None:
         """`deadline` is on the monotonic clock, and may be moved while the search runs."""
         self.problem, self.best, self.deadline = problem, start, deadline
@@ -42,7 +47,7 @@ class Search(Generic[T]):
         self._results: dict[Hashable, asyncio.Future[bool]] = {}
 
     async def settle(self, passes: Sequence[Callable[["Search[T]"], Awaitable[None]]]) -> bool:
-        """Run the passes until none helps. False if time ran out first."""
+        """Run the passes until none helps. Returns False if time ran out first."""
         with suppress(OutOfTime):
             while True:
                 before = self.best
@@ -53,7 +58,7 @@ class Search(Generic[T]):
         return False
 
     async def attempt(self, edits: Sequence[Edit[T]]) -> list[bool]:
-        """Test the edits side by side, and adopt as many as work together. Says which worked."""
+        """Test the edits side by side, and adopt as many as work together. Tells which worked."""
         candidates = [self._simpler(edit) for edit in edits]
         passed = await self._test(candidates)
         winners = [
@@ -63,7 +68,7 @@ class Search(Generic[T]):
         ]
         winners.sort(key=lambda winner: self.problem.size(winner[0]))
         if winners:
-            self.best = winners[0][0]
+            self._adopt(winners[0][0])
         if len(winners) > 1:
             rest = [edit for _, edit in winners[1:]]
             if not any(await self.attempt([_chain(rest)])) and len(rest) > 1:
@@ -84,16 +89,16 @@ class Search(Generic[T]):
                     if not (await self._test([candidate]))[0]:
                         break
                     if self.best is base:
-                        self.best = candidate
+                        self._adopt(candidate)
                         break
 
         lanes = (lane() for _ in range(self.problem.width()))
         for result in await asyncio.gather(*lanes, return_exceptions=True):
-            if result is not None:  # only now, so that no test is left running
+            if result is not None:  # it is raised only now, so that no test is left running
                 raise result
 
     async def truncate(self, items: Sequence[Item], without: Without[T, Item]) -> Sequence[Item]:
-        """Keep the shortest start of `items` that is interesting, by bisection, and return it."""
+        """Keep the shortest start of `items` that still fails, by bisection, and return it."""
         enough, too_few = len(items), 0
         while enough - too_few > 1:
             parts = min(self.problem.width() + 1, enough - too_few)
@@ -110,7 +115,7 @@ class Search(Generic[T]):
         without: Without[T, Item],
         chances: Callable[[T], Mapping[Item, float]] | None = None,
     ) -> None:
-        """Probabilistic delta debugging: drop the subset with the best expected gain, and learn.
+        """Remove items by probabilistic delta debugging: try the subset that promises most.
 
         Each item has a chance of being needed, which the caller may know better than we do. A
         failed removal raises the chances of its items, until one that fails alone is certain.
@@ -132,6 +137,10 @@ class Search(Generic[T]):
                 all_spare = math.prod(1 - needed[item] for item in subset)
                 for item in subset:
                     needed[item] = 1 if len(subset) == 1 else needed[item] / (1 - all_spare)
+
+    def _adopt(self, candidate: T) -> None:
+        self.best = candidate
+        self.problem.on_improvement(candidate)
 
     def _simpler(self, edit: Edit[T]) -> T | None:
         candidate, size = edit(self.best), self.problem.size
@@ -166,7 +175,7 @@ def _chain(edits: Sequence[Edit[T]]) -> Edit[T]:
 def _best_subsets(
     items: Sequence[Item], needed: dict[Item, float], count: int
 ) -> list[frozenset[Item]]:
-    """Disjoint subsets of the likeliest spares. The sort is stable, so neighbours stay together."""
+    """Choose disjoint subsets of the items least likely to be needed, neighbours together."""
     queue = sorted(items, key=needed.__getitem__)
     subsets: list[frozenset[Item]] = []
     while queue and len(subsets) < count:

@@ -1,4 +1,4 @@
-"""Equivalent graphs, by equality saturation."""
+"""Rewrite a graph into equivalent variants by equality saturation."""
 
 from rewriters.variants import variants
 

@@ -1,15 +1,15 @@
-"""Rules as data: a pattern for egglog to match, a guard, and a function that builds the result.
+"""Define rewrite rules: a pattern for egglog to match, a guard, and a builder of the result.
 
 A pattern is a Python call such as `Transpose(MatMul(a, b), perm=p)`. A capitalized callee is an
 operator, and its keywords bind attributes. A lowercase callee stands for any operator of that
-family, and binds the one found. Guards and rules take what they need of these by name, and
-`it` for the whole match. A rule only applies where its result is valid and has the type of `it`.
+family, and binds the one found. Guards and builders name the bindings that they need as parameters;
+`it` is the whole match. A rule only applies where its result is valid and has the type of `it`.
 """
 
 import ast
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -37,33 +37,22 @@ Guard = Callable[..., object]
 
 @dataclass(frozen=True)
 class Call:
-    """One operator in a pattern."""
+    """One operator or family of operators in a pattern."""
 
     callee: str
     arity: int
-    attrs: Mapping[str, str]  # attribute to variable
+    attrs: Mapping[str, str]  # attribute -> the variable that binds it
 
 
-@dataclass
 class Query:
     """A pattern as egglog facts. A match is a row of `it`, a head for each call, and each term."""
 
-    facts: list[str] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
-    heads: list[str] = field(default_factory=list)
-    terms: list[str] = field(default_factory=list)
-
-    @staticmethod
-    def parse(pattern: str) -> "Query":
-        query = Query()
-        root = query._visit(ast.parse(pattern, mode="eval").body)
-        query.facts.append(f"(= it {root})" if query.calls else f"(= it (Ref id)) (= it {root})")
-        return query
-
-    @property
-    def variables(self) -> set[str]:
-        bound = (name for call in self.calls for name in (call.callee, *call.attrs.values()))
-        return {"it", *self.terms, *bound}
+    def __init__(self, pattern: str) -> None:
+        self.calls: list[Call] = []
+        self.heads: list[str] = []  # the egglog variable for the head of each call
+        self.terms: list[str] = []  # the pattern's variables that stand for operands
+        root = self._visit(ast.parse(pattern, mode="eval").body)
+        self.facts = f"(= it {root})" if self.calls else f"(= it (Ref id)) (= it {root})"
 
     def _visit(self, tree: ast.expr) -> str:
         if isinstance(tree, ast.Name):
@@ -74,17 +63,15 @@ class Query:
             raise ValueError(f"{ast.unparse(tree)}: {_NO_LITERALS}")
         callee = ast.unparse(tree.func)
         if callee not in FAMILIES and callee not in OPERATORS:
-            raise ValueError(f"there is no operator {callee}")
+            raise ValueError(f"there is no operator {callee}; name an ONNX operator or a family")
+        ops, attrs = FAMILIES.get(callee, [callee]), {}
         for keyword in tree.keywords:
             if not isinstance(keyword.value, ast.Name):
                 raise ValueError(f"{ast.unparse(keyword)}: {_NO_LITERALS}")
-            if any(
-                keyword.arg not in OPERATORS[op].defaults for op in FAMILIES.get(callee, [callee])
-            ):
-                raise ValueError(f"{callee} has no attribute {keyword.arg}")
-        self.calls.append(
-            Call(callee, len(tree.args), {str(k.arg): ast.unparse(k.value) for k in tree.keywords})
-        )
+            if any(keyword.arg not in OPERATORS[op].defaults for op in ops):
+                raise ValueError(f"{callee} has no attribute {keyword.arg}; check its ONNX name")
+            attrs[str(keyword.arg)] = keyword.value.id
+        self.calls.append(Call(callee, len(tree.args), attrs))
         # All uses of one family name in a pattern are the same operator, with the same attributes.
         op, head = f'"{callee}"', f"head-{len(self.calls)}"
         if callee in FAMILIES:
@@ -95,6 +82,8 @@ class Query:
 
 @dataclass(frozen=True)
 class Rule:
+    """A rewrite: where the pattern matches and the guard holds, `build` makes an equal term."""
+
     name: str
     pattern: str
     query: Query
@@ -102,6 +91,7 @@ class Rule:
     guard: Guard | None
 
     def rewrite(self, it: Term, heads: Sequence[Head], terms: Sequence[Term]) -> Term | None:
+        """Return the replacement for one match, or None if the rule does not apply to it."""
         bound: dict[str, Any] = {"it": it, **dict(zip(self.query.terms, terms, strict=True))}
         for call, head in zip(self.query.calls, heads, strict=True):
             if head.op not in FAMILIES.get(call.callee, [call.callee]):
@@ -128,16 +118,31 @@ RULES: dict[str, Rule] = {}
 
 
 def rule(pattern: str, when: Guard | None = None) -> Callable[[Build], Build]:
+    """Register the decorated function as a rule that rewrites `pattern` where `when` holds.
+
+    The rule is named after the function. A plug-in's has its package as a prefix, to avoid clashes.
+    """
+
     def register(build: Build) -> Build:
-        """A plug-in's rule is named after its package too, so that ours can never clash with it."""
-        package, query = build.__module__.partition(".")[0], Query.parse(pattern)
-        prefix = "" if package == __package__ else f"{package}-"
-        name = f"{prefix}{build.__name__}".replace("_", "-")
-        if name in RULES:
-            raise ValueError(f"there is a rule named {name} already")
-        if unbound := {*_parameters(build), *(_parameters(when) if when else ())} - query.variables:
-            raise ValueError(f"the pattern of {name} does not bind {min(unbound)}")
-        RULES[name] = Rule(name, pattern, query, build, when)
+        package = build.__module__.partition(".")[0]
+        name = build.__name__ if package == __package__ else f"{package}-{build.__name__}"
+        _add_rule(name.replace("_", "-"), pattern, build, when)
         return build
 
     return register
+
+
+def no_op_rule(name: str, pattern: str, when: Guard | None = None) -> None:
+    """Register a rule that replaces a match by its operand `a`, where the two have one type."""
+    _add_rule(name, pattern, lambda a: a, when)
+
+
+def _add_rule(name: str, pattern: str, build: Build, guard: Guard | None) -> None:
+    query = Query(pattern)
+    if name in RULES:
+        raise ValueError(f"there is a rule named {name} already; rename the function")
+    by_calls = (bound for call in query.calls for bound in (call.callee, *call.attrs.values()))
+    needed = {*_parameters(build), *(_parameters(guard) if guard else ())}
+    if unbound := needed - {"it", *query.terms, *by_calls}:
+        raise ValueError(f"the pattern of {name} does not bind {min(unbound)}; add it there")
+    RULES[name] = Rule(name, pattern, query, build, guard)

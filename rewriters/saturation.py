@@ -1,4 +1,4 @@
-"""Grow an e-graph under the rules.
+"""Grow an e-graph of equivalent terms by applying the rules.
 
 egglog matches the patterns and keeps the congruence. Guards and right-hand sides need shapes and
 permutations, so they run in Python between iterations, and their equalities are sent back.
@@ -14,13 +14,14 @@ from random import Random
 
 from egglog import bindings
 
-from rewriters.patterns import RULES, Rule
+from rewriters.patterns import Rule
 from rewriters.terms import Head, Term
 
+Tables = dict[str, bindings.FrozenFunction]
 _ITERATIONS = 2
 _REWRITES_PER_ITERATION = 14
 _USUAL_ARITIES = range(4)
-_MOST_LOANS = 200  # of one engine: each leaves some 25 KB behind that `pop` does not free
+_MAX_USES = 200  # an engine is then replaced, since each use leaks about 25 KB despite `pop`
 
 
 @dataclass(frozen=True)
@@ -34,29 +35,31 @@ class Step:
 
 @dataclass(frozen=True)
 class Saturated:
-    classes: dict[Term, int]  # the e-class of every term, the original ones first
+    """The result of saturation: the e-class of every term, and the rewrites that were applied."""
+
+    classes: dict[Term, int]  # the original terms come first
     steps: Sequence[Step]
 
 
 class _Engine:
-    """One e-graph with the rules compiled in, which every case borrows: making it is the cost."""
+    """An egglog e-graph with the rules compiled in. It is costly to make, so cases share it."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.graph = bindings.EGraph()
-        self.loans = 0
+        self.uses = 0
         self._arities: set[int] = set()
         self.run("(sort Term) (constructor Ref (i64) Term)")
-        self.declare([*_USUAL_ARITIES, *(call.arity for r in rules for call in r.query.calls)])
+        self.declare_arities([*_USUAL_ARITIES, *(c.arity for r in rules for c in r.query.calls)])
         for rule in rules:
             query = rule.query
             sorts = ["Term", *["i64"] * len(query.heads), *["Term"] * len(query.terms)]
             row = ["it", *query.heads, *(f"term-{name}" for name in query.terms)]
             self.run(
                 f"(relation match-{rule.name} ({' '.join(sorts)}))"
-                f"(rule ({' '.join(query.facts)}) ((match-{rule.name} {' '.join(row)})))"
+                f"(rule ({query.facts}) ((match-{rule.name} {' '.join(row)})))"
             )
 
-    def declare(self, arities: Iterable[int]) -> None:
+    def declare_arities(self, arities: Iterable[int]) -> None:
         for arity in set(arities) - self._arities:
             self.run(f"(constructor Node{arity} (String i64 {'Term ' * arity}) Term)")
             self._arities.add(arity)
@@ -65,8 +68,8 @@ class _Engine:
         self.graph.run_program(*self.graph.parse_program(program))
 
     @contextmanager
-    def borrowed(self) -> Iterator[None]:
-        self.loans += 1
+    def scratch_scope(self) -> Iterator[None]:
+        self.uses += 1
         arities = set(self._arities)
         self.run("(push)")
         try:
@@ -77,19 +80,19 @@ class _Engine:
 
 
 class _Engines(threading.local):
-    """egglog refuses an e-graph from another thread."""
+    """The engines of the current thread, since egglog refuses an e-graph from another thread."""
 
     def __init__(self) -> None:
         self.by_rules: dict[tuple[str, ...], _Engine] = {}
 
+    def get(self, rules: Sequence[Rule]) -> _Engine:
+        names = tuple(rule.name for rule in rules)
+        if names not in self.by_rules or self.by_rules[names].uses >= _MAX_USES:
+            self.by_rules[names] = _Engine(rules)
+        return self.by_rules[names]
+
 
 _ENGINES = _Engines()
-
-
-def _engine(names: tuple[str, ...]) -> _Engine:
-    if names not in _ENGINES.by_rules or _ENGINES.by_rules[names].loans >= _MOST_LOANS:
-        _ENGINES.by_rules[names] = _Engine([RULES[name] for name in names])
-    return _ENGINES.by_rules[names]
 
 
 def saturate(
@@ -99,14 +102,14 @@ def saturate(
     admits: Callable[[Term], bool],
     effort: tuple[int, int] | None = None,
 ) -> Saturated:
-    """`terms` are a graph's, operands first. Rules only add terms that `admits` accepts.
+    """Apply the rules to a graph's `terms`, which are listed operands first.
 
-    `effort` is the number of iterations, and of rewrites in each.
+    Rules only add terms that `admits` accepts. `effort` is (iterations, rewrites in each).
     """
     iterations, limit = effort or (_ITERATIONS, max(_REWRITES_PER_ITERATION, len(terms) // 2))
-    engine = _engine(tuple(rule.name for rule in rules))
-    with engine.borrowed():
-        state = _State(engine, admits)
+    engine = _ENGINES.get(rules)
+    with engine.scratch_scope():
+        state = _Saturation(engine, admits)
         for term in terms:
             state.add(term)
         for _ in range(iterations):
@@ -114,34 +117,34 @@ def saturate(
         return Saturated(state.classes(), state.steps)
 
 
-class _State:
+class _Saturation:
+    """The saturation of one graph: its terms, their numbers in egglog, and the rewrites so far."""
+
     def __init__(self, engine: _Engine, admits: Callable[[Term], bool]) -> None:
         self._engine, self._admits = engine, admits
         self._ids: dict[Term, int] = {}
         self._heads: dict[Head, int] = {}
         self._actions: list[str] = []
         self._applied: set[tuple[str, tuple[Term, ...], tuple[Head, ...]]] = set()
-        self._batches = 0
+        self._flushes = 0
         self.steps: list[Step] = []
 
     def add(self, term: Term) -> int:
         if term not in self._ids:
             args = " ".join(f"(Ref {self.add(arg)})" for arg in term.args)
-            self._engine.declare([len(term.args)])
+            self._engine.declare_arities([len(term.args)])
             number = self._ids[term] = len(self._ids)
             head = self._heads.setdefault(term.head, len(self._heads))
-            op = term.head.op
-            self._actions.append(
-                f'(union (Ref {number}) (Node{len(term.args)} "{op}" {head} {args}))'
-            )
+            node = f'(Node{len(term.args)} "{term.head.op}" {head} {args})'
+            self._actions.append(f"(union (Ref {number}) {node})")
         return self._ids[term]
 
     def rewrite(self, rules: Sequence[Rule], rng: Random, limit: int) -> None:
         """Apply a sample of the matches. Rules take turns, so the prolific ones crowd none out."""
-        tables = self._tables("(run 1)")
+        tables = self._flush("(run 1)")
         members = self._members(tables)
-        # A guard can see a constant's value, so a constant speaks for its class.
-        speaker = {c: min(found, key=lambda t: t.value is None) for c, found in members.items()}
+        # A guard can see a constant's value, so a constant represents its class.
+        representative = {c: min(ts, key=lambda t: t.value is None) for c, ts in members.items()}
         heads, to_int = list(self._heads), self._engine.graph.value_to_i64
 
         def attempts(rule: Rule) -> Iterator[Step]:
@@ -149,7 +152,7 @@ class _State:
             for row in rng.sample(rows, len(rows)):
                 root, *rest = row.inputs
                 matched = tuple(heads[to_int(value)] for value in rest[:count])
-                it, *terms = (speaker[value] for value in (root, *rest[count:]))
+                it, *terms = (representative[value] for value in (root, *rest[count:]))
                 key = (rule.name, (it, *terms), matched)
                 if key not in self._applied:
                     self._applied.add(key)
@@ -157,16 +160,15 @@ class _State:
                     if after is not None and after is not it and self._is_admitted(after):
                         yield Step(rule.name, it, after)
 
-        # Larger patterns are rarer and say more, so they go first.
+        # Larger patterns match more rarely and are more telling, so they go first.
         order = sorted(rules, key=lambda rule: rng.random() * 2 - len(rule.query.calls))
-        for step in islice(_in_turns(map(attempts, order)), limit):
-            self._actions.append(
-                f"(union (Ref {self.add(step.before)}) (Ref {self.add(step.after)}))"
-            )
+        for step in islice(_round_robin(map(attempts, order)), limit):
+            before, after = self.add(step.before), self.add(step.after)
+            self._actions.append(f"(union (Ref {before}) (Ref {after}))")
             self.steps.append(step)
 
     def classes(self) -> dict[Term, int]:
-        members = self._members(self._tables()).values()
+        members = self._members(self._flush()).values()
         found = {term: self._ids[terms[0]] for terms in members for term in terms}
         return {term: found[term] for term in self._ids}
 
@@ -174,29 +176,25 @@ class _State:
         known = term in self._ids or not term.args
         return known or (self._admits(term) and all(map(self._is_admitted, term.args)))
 
-    def _tables(self, command: str = "") -> dict[str, bindings.FrozenFunction]:
-        # egglog compiles every top-level action apart; as one rule they are compiled once.
-        self._batches += 1
-        batch, actions, self._actions = f"batch{self._batches}", " ".join(self._actions), []
-        self._engine.run(
-            f"(ruleset {batch}) (rule () ({actions}) :ruleset {batch}) (run {batch} 1)"
-        )
+    def _flush(self, command: str = "") -> Tables:
+        """Send the pending actions to egglog, run `command`, and return egglog's tables."""
+        # egglog compiles every top-level action separately; as one rule they are compiled once.
+        self._flushes += 1
+        name, actions, self._actions = f"batch{self._flushes}", " ".join(self._actions), []
+        self._engine.run(f"(ruleset {name}) (rule () ({actions}) :ruleset {name}) (run {name} 1)")
         self._engine.run(command)
         return self._engine.graph.freeze().functions
 
-    def _members(
-        self, tables: dict[str, bindings.FrozenFunction]
-    ) -> dict[bindings.Value, list[Term]]:
+    def _members(self, tables: Tables) -> dict[bindings.Value, list[Term]]:
+        """Group the terms by e-class, oldest first."""
         terms, members = list(self._ids), defaultdict(list)
         to_int = self._engine.graph.value_to_i64
-        for number, value in sorted(
-            (to_int(row.inputs[0]), row.output) for row in tables["Ref"].rows
-        ):
-            members[value].append(terms[number])
+        for number, class_ in sorted((to_int(r.inputs[0]), r.output) for r in tables["Ref"].rows):
+            members[class_].append(terms[number])
         return members
 
 
-def _in_turns(sources: Iterable[Iterator[Step]]) -> Iterator[Step]:
+def _round_robin(sources: Iterable[Iterator[Step]]) -> Iterator[Step]:
     waiting = deque(sources)
     while waiting:
         source = waiting.popleft()

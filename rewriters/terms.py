@@ -1,12 +1,11 @@
-"""Typed terms: the language in which rules are written."""
+"""Terms are the typed expressions that rewrite rules match and build."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from graphs.graph import OMITTED, Node, Opaque
+from graphs.node import OMITTED, Node, Opaque
 from graphs.operators import OPERATORS
 from graphs.operators.attributes import conformed
 from graphs.tensors import FLOATS, UNKNOWN, Array, Shape, TensorType
@@ -14,13 +13,13 @@ from graphs.tensors import FLOATS, UNKNOWN, Array, Shape, TensorType
 
 @dataclass(frozen=True)
 class Head:
-    """A node without its operands, or a leaf. Calling it applies it to terms."""
+    """An operator with its attributes but no operands, or a leaf. Calling it builds a term."""
 
     op: str
     attrs: tuple[tuple[str, Any], ...] = ()
     result: int = 0  # which of the node's results is meant
     results: int = 1
-    opaque: tuple[str, Opaque] | None = None  # its operator is then "opaque", which no rule names
+    opaque: tuple[str, Opaque] | None = None  # if set, `op` is "opaque", which no rule matches
 
     def node(self, inputs: tuple[str, ...], outputs: tuple[str, ...]) -> Node:
         if self.opaque:
@@ -28,7 +27,7 @@ class Head:
         return Node(self.op, inputs, outputs, dict(self.attrs))
 
     def __call__(self, *args: "Term") -> "Term":
-        """Raises `InvalidNode`."""
+        """Apply the operator to these operands, or raise `InvalidNode`."""
         operands = [None if arg.type == UNKNOWN else arg.type for arg in args]
         types, _ = OPERATORS[self.op].infer(operands, dict(self.attrs), self.results)
         return Term(self, args, types[self.result])
@@ -36,7 +35,7 @@ class Head:
     def __getitem__(self, attr: str) -> Any:
         return OPERATORS[self.op].complete(dict(self.attrs))[attr]
 
-    def changed(self, **attrs: Any) -> "Head":
+    def with_attrs(self, **attrs: Any) -> "Head":
         return head(self.op, **dict(self.attrs) | attrs)
 
 
@@ -46,10 +45,12 @@ def head(op: str, **attrs: Any) -> Head:
 
 @dataclass(frozen=True, eq=False)
 class Term:
+    """A typed expression: a head applied to operands. Arithmetic operators build larger terms."""
+
     head: Head
     args: tuple["Term", ...]
     type: TensorType
-    value: Array | None = field(default=None, repr=False)  # of a constant
+    value: Array | None = field(default=None, repr=False)  # set for constants only
 
     @property
     def dtype(self) -> str:
@@ -71,33 +72,33 @@ class Term:
         return self.value is not None and bool(np.all(self.value == number))
 
     def like(self, number: float) -> "Term":
-        """A scalar constant of this term's dtype."""
+        """Return a scalar constant of this term's dtype."""
         value = np.array(number).astype(self.dtype)
         return Term(head("number", dtype=self.dtype, value=number), (), TensorType.of(value), value)
 
     def __add__(self, other: "Term | float") -> "Term":
-        return apply("Add", self, self._beside(other))
+        return apply("Add", self, self._as_term(other))
 
     def __sub__(self, other: "Term | float") -> "Term":
-        return apply("Sub", self, self._beside(other))
+        return apply("Sub", self, self._as_term(other))
 
     def __mul__(self, other: "Term | float") -> "Term":
-        return apply("Mul", self, self._beside(other))
+        return apply("Mul", self, self._as_term(other))
 
     def __truediv__(self, other: "Term | float") -> "Term":
-        return apply("Div", self, self._beside(other))
+        return apply("Div", self, self._as_term(other))
 
     def __matmul__(self, other: "Term") -> "Term":
         return apply("MatMul", self, other)
 
     def __neg__(self) -> "Term":
-        """ONNX has no Neg for unsigned types."""
+        """Negate the term. ONNX has no Neg for unsigned dtypes, so those are subtracted from 0."""
         return self.like(0) - self if self.dtype.startswith("u") else apply("Neg", self)
 
     def __invert__(self) -> "Term":
         return apply("Not", self)
 
-    def _beside(self, other: "Term | float") -> "Term":
+    def _as_term(self, other: "Term | float") -> "Term":
         return other if isinstance(other, Term) else self.like(other)
 
 
@@ -105,10 +106,11 @@ def leaf(name: str, type_: TensorType, value: Array | None = None) -> Term:
     return Term(head("leaf", name=name), (), type_, value)
 
 
-NOTHING = leaf(OMITTED, UNKNOWN)
+ABSENT = leaf(OMITTED, UNKNOWN)  # stands for an optional operand that is left out
 
 
 def apply(op: str, *args: Term, **attrs: Any) -> Term:
+    """Build the term for an ONNX operator on these operands, or raise `InvalidNode`."""
     return head(op, **conformed(op, attrs))(*args)
 
 
@@ -117,18 +119,21 @@ def transpose(x: Term, perm: Shape) -> Term:
 
 
 def reshape(x: Term, shape: Shape) -> Term:
-    attrs: Mapping[str, Any] = {"allowzero": 1} if 0 in shape else {}
-    return apply("Reshape", x, shape=tuple(shape), **attrs)
+    return apply("Reshape", x, shape=shape, allowzero=1 if 0 in shape else None)
 
 
 def concat(axis: int, *parts: Term) -> Term:
     return apply("Concat", *parts, axis=axis)
 
 
+def pad_image(x: Term, pads: Shape) -> Term:
+    return apply("Pad", x, pads=(0, 0, *pads[: x.rank - 2], 0, 0, *pads[x.rank - 2 :]))
+
+
+def slice_(x: Term, axis: int, start: int, end: int) -> Term:
+    return apply("Slice", x, starts=(start,), ends=(end,), axes=(axis,))
+
+
 def halves(x: Term, axis: int) -> tuple[Term, Term]:
     size = x.shape[axis]
-    first, second = (
-        apply("Slice", x, starts=(start,), ends=(end,), axes=(axis,))
-        for start, end in ((0, size // 2), (size // 2, size))
-    )
-    return first, second
+    return slice_(x, axis, 0, size // 2), slice_(x, axis, size // 2, size)

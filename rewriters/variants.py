@@ -1,4 +1,4 @@
-"""From a case to its equivalent variants."""
+"""Make the equivalent variants of a case: convert it to terms, saturate, and convert back."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,7 +7,8 @@ from random import Random
 
 from graphs.case import Case
 from graphs.errors import InvalidNode
-from graphs.graph import OMITTED, Graph, Node
+from graphs.graph import Graph
+from graphs.node import OMITTED, Node
 from graphs.onnx_io.opaque import has_subgraphs, keeps_opaque_nodes
 from graphs.scope import Scope
 from graphs.tensors import UNKNOWN, Array
@@ -15,55 +16,47 @@ from rewriters.extraction import Extracted, Extractor
 from rewriters.patterns import Rule
 from rewriters.rules import all_rules
 from rewriters.saturation import saturate
-from rewriters.terms import NOTHING, Head, Term, leaf
+from rewriters.terms import ABSENT, Head, Term, leaf
 
-_LEAST_BUDGET = 6
-_ANYTHING = Scope()
+_MIN_BUDGET = 6
+_ANY_SCOPE = Scope()
 
 
 def variants(
     case: Case,
     rng: Random,
-    scope: Scope = _ANYTHING,
+    scope: Scope = _ANY_SCOPE,
     rules: Sequence[Rule] | None = None,
     random: int = 1,
 ) -> list[Case]:
-    """The simplest, the most complex and so many random equivalents, where they differ."""
+    """Return the distinct variants among the simplest, the most complex and `random` others."""
     made = equivalents(case, rng, scope, rules, random)
-    return list({variant.graph_digest: variant for variant in made if variant.rules}.values())
+    return list({variant.program_digest: variant for variant in made if variant.rules}.values())
 
 
 def equivalents(
-    case: Case,
-    rng: Random,
-    scope: Scope = _ANYTHING,
-    rules: Sequence[Rule] | None = None,
-    random: int = 1,
+    case: Case, rng: Random, scope: Scope, rules: Sequence[Rule] | None, random: int
 ) -> list[Case]:
-    """All of them, in that order. One that no rule had a part in is the case itself."""
+    """Return the simplest, most complex and random equivalents. Some may be the case itself."""
     graph = case.graph
     if any(node.opaque and (has_subgraphs(node) or not node.inputs) for node in graph.nodes):
-        return []  # subgraphs read values by name, and a source of its own may be random
-    terms = _terms(graph)
-    saturated = saturate(
-        list(terms.values()), rules or all_rules(), rng, lambda t: _in_scope(t, scope)
-    )
-    extractor = Extractor(saturated, list(terms.values()))
-    roots = [terms[name] for name in _computed_outputs(graph)]
-    budget = max(_LEAST_BUDGET, 2 * len(graph.nodes))
-    picks = (
-        extractor.simplest(roots),
-        extractor.most_complex(roots, budget, rng),
-        *(extractor.random(roots, budget, rng) for _ in range(random)),
-    )
-    return [(pick.rules and _case(pick, case)) or replace(case, rules=()) for pick in picks]
+        return []  # subgraphs read values by name, and a node without inputs may be random
+    terms = to_terms(graph)
+    originals, roots = list(terms.values()), [terms[name] for name in _computed_outputs(graph)]
+    saturated = saturate(originals, rules or all_rules(), rng, lambda term: _in_scope(term, scope))
+    extractor = Extractor(saturated, originals, roots)
+    budget = max(_MIN_BUDGET, 2 * len(graph.nodes))
+    picks = [extractor.simplest(), extractor.most_complex(budget, rng)]
+    picks += [extractor.random(budget, rng) for _ in range(random)]
+    cases = (to_case(pick, case) if pick.rules else None for pick in picks)
+    return [variant or replace(case, rules=()) for variant in cases]
 
 
-def _terms(graph: Graph) -> dict[str, Term]:
+def to_terms(graph: Graph) -> dict[str, Term]:
     leaves = (*graph.inputs, *graph.constants)
     terms = {name: leaf(name, graph.types[name], graph.constants.get(name)) for name in leaves}
     for node in graph.nodes:
-        args = tuple(terms[name] if name != OMITTED else NOTHING for name in node.inputs)
+        args = tuple(terms[name] if name != OMITTED else ABSENT for name in node.inputs)
         for index, name in enumerate(node.outputs):
             head = Head(node.op, tuple(sorted(node.attrs.items())), index, len(node.outputs))
             if node.opaque:
@@ -77,8 +70,8 @@ def _in_scope(term: Term, scope: Scope) -> bool:
     return scope.admits(term.head.node(tuple(types), ("result",)), types | {"result": term.type})
 
 
-def _case(extracted: Extracted, original: Case) -> Case | None:
-    """The outputs keep their names and order, so that variants can be compared."""
+def to_case(extracted: Extracted, original: Case) -> Case | None:
+    """Build the variant, if ONNX can express it. Its outputs keep their names and order."""
     graph = original.graph
     fresh = (name for n in count() if (name := f"v{n}") not in graph.types)
     constants: dict[str, Array] = dict(graph.constants)
@@ -103,24 +96,21 @@ def _case(extracted: Extracted, original: Case) -> Case | None:
             constants[names[term]] = term.value
         else:
             names[term] = dict(term.head.attrs)["name"]
-    results = [names[root] for root in extracted.roots]
-    named = _with_outputs(
-        list(nodes.values()), dict(zip(_computed_outputs(graph), results, strict=True))
-    )
+    results = dict(zip(_computed_outputs(graph), (names[r] for r in extracted.roots), strict=True))
     try:
-        case = original.edited(nodes=named, constants=constants)
-    except InvalidNode:  # no opset has them all
+        case = original.edited(nodes=_with_outputs([*nodes.values()], results), constants=constants)
+    except InvalidNode:  # no single opset has all of these nodes
         return None
     return replace(case, rules=extracted.rules) if keeps_opaque_nodes(case.graph) else None
 
 
 def _computed_outputs(graph: Graph) -> list[str]:
-    """An input or a constant that is also an output stays as it is."""
+    """List the outputs that nodes compute. A leaf that is also an output is not rewritten."""
     return [name for name in graph.outputs if name in graph.producers]
 
 
 def _with_outputs(nodes: list[Node], results: dict[str, str]) -> list[Node]:
-    """Rename results to the outputs that they are. A leaf or a repeat takes an Identity."""
+    """Give each result its output's name. A leaf or a repeated result gets an Identity node."""
     made = {name for node in nodes for name in node.outputs}
     renamed = {result: output for output, result in results.items() if result in made}
     copies = [
@@ -128,7 +118,4 @@ def _with_outputs(nodes: list[Node], results: dict[str, str]) -> list[Node]:
         for output, result in results.items()
         if renamed.get(result, result) != output
     ]
-    return [
-        replace(node.reading(renamed), outputs=tuple(renamed.get(n, n) for n in node.outputs))
-        for node in nodes + copies
-    ]
+    return [node.renamed(renamed) for node in nodes + copies]

@@ -6,35 +6,36 @@ from itertools import count
 from random import Random
 
 from generators import dense
-from generators.values import TAME
+from generators.values import MODERATE_MIX
 from graphs.errors import InvalidNode, MayTrap
-from graphs.graph import Node
+from graphs.node import Node
 from graphs.reference import evaluate
 from graphs.scope import Scope
 from graphs.tensors import FLOATS
-from triage.signatures import same_complaint
-from triage.verdicts import Kind
+from triage.oracle.verdicts import Kind, same_complaint
+from triage.registry import judge
 
 
-def buried(bench, trial, nodes, seed=0):
+def buried(executor, trial, nodes, seed=0):
     """A trial of so many nodes that fails as this one does, and in no other way.
 
     The case's inputs come through nodes that keep their values, its results go on through others,
     and random graphs that the compiler gets right hang off its values. All is then shuffled.
     """
-    verdict = bench.judge(trial)
+    verdict = judge(executor, trial)
     for attempt in range(20):
         rng, names = Random(f"{seed}/{attempt}"), (f"b{number}" for number in count())
         case = trial.case
         for wrap in (_preceded, _followed):  # some bugs need to touch an input or an output
             wrapped = wrap(case, rng, names)
-            case = wrapped if same_complaint(verdict, bench.judge(trial.on(wrapped))) else case
+            case = wrapped if same_complaint(verdict, judge(executor, trial.on(wrapped))) else case
         while (room := nodes - len(case.graph.nodes)) > 0:
-            extra = dense.generate(rng, Scope((1, min(room, 8)), ("float32", "int32")), TAME)
-            if extra and bench.judge(trial.on(extra)).kind is Kind.OK:
+            scope = Scope((1, min(room, 8)), ("float32", "int32"))
+            extra = dense.generate(rng, scope, MODERATE_MIX)
+            if extra and judge(executor, trial.on(extra)).kind is Kind.OK:
                 case = _joined(case, extra, rng, names, room - len(extra.graph.nodes))
         result = trial.on(_shuffled(case, rng))
-        if len(case.graph.nodes) == nodes and same_complaint(verdict, bench.judge(result)):
+        if len(case.graph.nodes) == nodes and same_complaint(verdict, judge(executor, result)):
             return result
     raise RuntimeError("the bug does not survive its burial")
 
@@ -54,7 +55,9 @@ def _followed(case, rng, names):
     for name in case.graph.outputs:
         signed = case.graph.types[name].dtype in (*FLOATS, "int32", "int64")
         for _ in range(3):
-            op, operands = rng.choice([("Identity", 1), ("Max", 2), *[("Neg", 1)] * signed])
+            op, operands = rng.choice(
+                [("Identity", 1), ("Max", 2), *([("Neg", 1)] if signed else [])]
+            )
             nodes.append(Node(op, (name,) * operands, (name := next(names),)))
         outputs.append(name)
     return case.edited(nodes=nodes, outputs=outputs)

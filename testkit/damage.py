@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from graphs.graph import Node
+from graphs.node import Node
 
 
 def followed_by(case, node, steps, **constants):

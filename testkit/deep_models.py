@@ -10,14 +10,14 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from campaign.checking import check
-from campaign.models import Subject
+from campaign.commands.check import check
+from campaign.commands.inputs import GivenCase
+from compilers.executor import Executor
 from graphs.builder import Builder
+from graphs.editing.pieces import ANCHORS
 from graphs.onnx_io import to_model
 from graphs.onnx_io.feeds import input_types, user_case
-from graphs.pieces import ANCHORS
 from testkit.damage import scaled
-from triage.bench import Bench
 
 LIGHT = Path(onnx.__file__).parent / "backend/test/data/light"
 
@@ -77,7 +77,7 @@ def perceptron(nodes, width=256):
     return user_case(to_model(case.graph), case.inputs)
 
 
-class Faulty(Bench):
+class Faulty(Executor):
     """Scales the first column of the middle anchor's result, wherever it occurs."""
 
     def __init__(self, graph):
@@ -94,8 +94,8 @@ class Faulty(Bench):
         return super().run(trial)
 
 
-def checked(bench, case):
-    (trial,) = Subject(case).trials(["onnxruntime"], None, None)
-    with bench:
-        verdict = check(bench, trial, rewrite=False)[1]
-        return verdict, bench.sandbox(trial.target).cpu_seconds
+def checked(executor, case):
+    (trial,) = GivenCase(case).trials(["onnxruntime"], None, None)
+    with executor:
+        verdict = check(executor, trial, rewrite=False)[1]
+        return verdict, executor.sandbox(trial.target).cpu_seconds

@@ -1,27 +1,36 @@
-"""Take a failing case through an investigation."""
+"""Take a failing case through the steps of an investigation that reduce and sign it."""
 
 import asyncio
 
+from compilers.executor import Executor
 from compilers.trial import Trial
-from reducers.investigation import Investigation
-from reducers.lab import LocalLab
-from triage.bench import Bench
+from reducers.investigation import Investigation, Plan
+from reducers.pool import ExecutorPool, local_pool
 from triage.findings import make_finding
+from triage.registry import judge
 
 
 def investigate(case, target, jobs=1, strict=False):
-    """The reduced bug, and the other failures that were met."""
+    """Return the reduced bug, and the other failures that were met."""
 
-    async def run(lab):
-        trial = Trial(case, target)
+    async def run(pool):
+        trial = Trial(case, target, strict=strict)
         for _ in range(20):
-            if (verdict := await lab.run(Bench.judge, trial)).kind.is_bug:
+            if (verdict := await pool.run(judge, trial)).kind.is_bug:
                 break
-        finding = await lab.run(make_finding, trial, verdict)
-        investigation = Investigation(lab, finding, strict=strict)
+        investigation = Investigation(pool, await pool.run(make_finding, trial, verdict), Plan())
         assert await investigation.recurs()
         await investigation.reduce()
         return investigation.bug, await investigation.strays()
 
-    with LocalLab(jobs, strict=strict) as lab:
-        return asyncio.run(run(lab))
+    with local_pool(Executor, jobs) as pool:
+        return asyncio.run(run(pool))
+
+
+def pool_of(executor):
+    """Make a pool of an executor that is warm already."""
+
+    async def lane(task, *args, **kwargs):
+        return task(executor, *args, **kwargs)
+
+    return ExecutorPool([lane])

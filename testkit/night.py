@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
 
-from dashboards.location import MLFLOW_SETTINGS
+from dashboards.store.location import MLFLOW_SETTINGS
 from testkit.cluster import local_cluster
 from testkit.commands import (
     BIN,
@@ -80,7 +80,8 @@ class Night:
         for process in psutil.process_iter():
             with suppress(psutil.Error):
                 is_ours = process in own or process.environ().get("NIGHT") == str(self.folder)
-                found += [process] * (is_ours and word in " ".join(process.cmdline()))
+                if is_ours and word in " ".join(process.cmdline()):
+                    found.append(process)
         return found
 
     @property

@@ -13,7 +13,8 @@ from graphs.onnx_io import from_model
 from graphs.operators import OPERATORS
 from graphs.reference import evaluate
 from graphs.tensors import DTYPES, portable
-from triage.verdicts import judge_outputs
+from triage.oracle.verdicts import judge_outputs
+from triage.registry import judge
 
 
 def array(value):
@@ -47,7 +48,7 @@ def judge_published(case, outputs):
     return str(verdict.kind), verdict.detail
 
 
-def judge_spelling(bench, compiler, case):
+def judge_spelling(executor, compiler, case):
     trial = Trial(replace(case, source=None), Target.named(compiler), {"optimize": False})
-    verdict = bench.judge(trial)
+    verdict = judge(executor, trial)
     return str(verdict.kind), verdict.detail

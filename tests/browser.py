@@ -1,9 +1,11 @@
-"""Headless Chromium that can reach this machine only."""
+"""Opens pages in a headless Chromium that can reach this machine only."""
 
 import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
+
+from testkit.commands import BIN
 
 _FLAGS = [
     "--disable-background-networking",
@@ -17,7 +19,8 @@ _FLAGS = [
 @contextmanager
 def browser_page(**settings):
     path = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert path, "these tests need Chromium; on Debian: apt-get install chromium"
+    path = path or shutil.which("chromium", path=BIN)  # where `make test` puts it without root
+    assert path, "this test needs Chromium; run it with `make test`, which gets one"
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=_FLAGS)
         page = browser.new_page(viewport={"width": 1500, "height": 900}, **settings)

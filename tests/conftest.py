@@ -10,16 +10,22 @@ sys.path.append(PLANTED)
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), PLANTED]))
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112 (or the other test process starves them)
 
+STARTS_RAY = {
+    *("test_cluster", "test_formats", "test_plugins"),
+    *("test_ray_job", "test_run", "test_second_form"),
+}
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One process takes all the campaigns, so that only one Ray runs. The rest go file by file."""
+    """One process takes the files that start Ray, so that only one runs. The rest go one by one."""
+    items.sort(key=lambda item: item.path.stem not in STARTS_RAY)
     for item in items:
-        is_campaign = item.path.parent.name == "campaign"
-        item.add_marker(pytest.mark.xdist_group("campaign" if is_campaign else item.path.stem))
+        name = item.path.stem
+        item.add_marker(pytest.mark.xdist_group("ray" if name in STARTS_RAY else name))
 
 
 @pytest.fixture(autouse=True)
@@ -32,9 +38,9 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def bench():
+def executor():
     """Shared, so that each compiler starts once."""
-    from triage.bench import Bench
+    from compilers.executor import Executor
 
-    with Bench() as shared:
+    with Executor() as shared:
         yield shared

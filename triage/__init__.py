@@ -1,1 +1,1 @@
-"""From outcomes to bugs: verdicts, signatures, known bugs and the first divergence."""
+"""From outcomes to bugs: is a result wrong, is its bug known, and why does it happen?"""

@@ -6,8 +6,9 @@ import traceback
 
 import typer
 
-from campaign.cli import bisect, hunt, investigate, model, recheck, setup, stored
-from dashboards.location import redacted
+from campaign.cli import bisect, check, investigate, recheck, run, setup, stored
+from campaign.cli.options import with_option_groups
+from dashboards.store.location import redacted
 from graphs.errors import UserError
 
 app = typer.Typer(
@@ -20,8 +21,8 @@ app = typer.Typer(
 )
 
 for _command in (
-    hunt.run,
-    model.check,
+    run.run,
+    check.check,
     investigate.reduce,
     investigate.explain,
     bisect.bisect,
@@ -36,7 +37,8 @@ for _command in (
     setup.init,
 ):
     # An option takes one value, so the further paths of `bisect --python A B C` come as extras.
-    app.command(context_settings={"allow_extra_args": _command is bisect.bisect})(_command)
+    _settings = {"allow_extra_args": _command is bisect.bisect}
+    app.command(context_settings=_settings)(with_option_groups(_command))
 
 
 def main() -> None:

@@ -1,36 +1,34 @@
-"""The options and the output that commands share."""
+"""The options that commands share. A command takes a group of them as one dataclass."""
 
+import inspect
 import json
-import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields, is_dataclass
 from enum import StrEnum
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from campaign.home import home, make_folder
-from dashboards.location import Location
-from graphs.errors import UserError
+from campaign.home import home
+from campaign.logs import console, log_to_terminal
+from dashboards.store.location import Location
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from rich.text import Text
 
-    from rich.console import Console
-
-    from dashboards.rows import Row
+    from campaign.commands.inputs import GivenCase
+    from dashboards.table.rows import Row
 
 
 class Device(StrEnum):
+    """The values of `--device`."""
+
     CPU = "cpu"
     CUDA = "cuda"
 
 
-Json = Annotated[bool, Option("--json", help="Print one JSON object; progress goes to stderr.")]
-TrackingUri = Annotated[
-    str | None,
-    Option(metavar="URI", help="Default: $MLFLOW_TRACKING_URI, else SQLite in tensorhunt's home."),
-]
-ExperimentName = Annotated[str | None, Option(metavar="NAME", help="Default: tensorhunt.")]
 Output = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 BugId = Annotated[str, Argument(metavar="ID", help="A bug's id, or its start.")]
 Model = Annotated[str, Argument(help="A .onnx or .onnxtxt file, a bundle, or a bug's id.")]
@@ -38,62 +36,102 @@ Compilers = Annotated[
     list[str] | None,
     Option("--compiler", "-c", metavar="NAME", help="`tensorhunt doctor` lists them."),
 ]
-Inputs = Annotated[
-    Path | None, Option(metavar="NPZ", help="A .npz file, or a folder of input_N.pb files.")
-]
-Dims = Annotated[
-    list[str] | None, Option("--dim", metavar="NAME=N", help="Size a dynamic dimension.")
-]
 Python = Annotated[
     str | None, Option(metavar="PATH", help="The interpreter that has the compiler.")
 ]
 OnDevice = Annotated[Device | None, Option(help="Default: cpu, or the bug's device.")]
 Rewrite = Annotated[bool, Option("--rewrite", help="Also try equivalent graphs.")]
-Strict = Annotated[bool, Option("--strict", help="Also pin NaN propagation and signed wraparound.")]
+_Verbose = Annotated[bool, Option("--verbose", "-v", help="Log every step on stderr.")]
 
 
-def location(uri: str | None, experiment: str | None) -> Location:
-    return Location.resolve(uri, experiment, home())
+@dataclass(frozen=True)
+class StoreOptions:
+    """The options that say which MLflow store and experiment a command uses."""
+
+    tracking_uri: Annotated[
+        str | None,
+        Option(
+            metavar="URI", help="Default: $MLFLOW_TRACKING_URI, else SQLite in our home folder."
+        ),
+    ] = None
+    experiment: Annotated[str | None, Option(metavar="NAME", help="Default: tensorhunt.")] = None
+
+    def location(self) -> Location:
+        return Location.resolve(self.tracking_uri, self.experiment, home())
 
 
-def console(*, stderr: bool = False) -> "Console":
-    from rich.console import Console
+@dataclass(frozen=True)
+class ModelOptions:
+    """The options that say what a model is fed, where it runs, and how strictly it is judged."""
 
-    stream = sys.stderr if stderr else sys.stdout
-    return Console(
-        stderr=stderr,
-        highlight=False,
-        markup=False,
-        emoji=False,
-        width=None if stream.isatty() else 160,
-    )
+    compiler: Compilers = None
+    inputs: Annotated[
+        Path | None, Option(metavar="NPZ", help="A .npz file, or a folder of input_N.pb files.")
+    ] = None
+    dim: Annotated[
+        list[str] | None, Option(metavar="NAME=N", help="The size of a dynamic dimension.")
+    ] = None
+    device: OnDevice = None
+    strict: Annotated[
+        bool, Option("--strict", help="Also judge NaN propagation and signed wraparound.")
+    ] = False
 
+    def open(self, model: str, store: StoreOptions) -> "GivenCase":
+        from campaign.commands.inputs import open_model
 
-def print_json(data: Any) -> None:
-    print(json.dumps(data, indent=2))
-
-
-def print_rows(rows: "Iterable[Row]") -> None:
-    from rich.text import Text
-
-    from dashboards.tables import bug_tables
-
-    out = console()
-    lines = bug_tables(rows, out.width if out.is_terminal else None)
-    if out.is_terminal:
-        out.print(Text("\n").join(lines), soft_wrap=True)
-    else:
-        print("\n".join(line.plain for line in lines))
+        return open_model(model, self.inputs, self.dim or [], store.location, strict=self.strict)
 
 
-def say(json: bool, text: str, style: str = "") -> None:
-    """With --json, stdout is kept for the one object."""
-    from dashboards.tables import printable
+@dataclass(frozen=True)
+class Printer:
+    """Prints a command's result. With `--json`, stdout is kept for the one JSON object."""
 
-    console(stderr=json).print(printable(text, style), soft_wrap=True)
+    json: Annotated[
+        bool, Option("--json", help="Print one JSON object; the text goes to stderr.")
+    ] = False
+
+    def say(self, *parts: "str | Text", style: str = "") -> None:
+        from dashboards.table.terminal import printable
+
+        texts = (printable(part, style) if isinstance(part, str) else part for part in parts)
+        console(stderr=self.json).print(*texts, soft_wrap=True)
+
+    def result(self, data: Any) -> None:
+        if self.json:
+            print(json.dumps(data, indent=2))
+
+    def table(self, rows: "Iterable[Row]") -> None:
+        from rich.text import Text
+
+        from dashboards.table.terminal import bug_tables
+
+        out = console(stderr=False)
+        lines = bug_tables(rows, out.width if out.is_terminal else None)
+        if out.is_terminal:
+            out.print(Text("\n").join(lines), soft_wrap=True)
+        else:
+            print("\n".join(line.plain for line in lines))
 
 
-def empty_folder(folder: Path) -> None:
-    """Refuse to mix a bundle with other files, or to overwrite any."""
-    if any(make_folder(folder, "choose another with -o").iterdir()):
-        raise UserError(f"{folder} is not empty; choose another folder with -o, or empty it")
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of a command's dataclass parameters as options, and add `-v`."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {n: p.annotation for n, p in own.items() if is_dataclass(p.annotation)}
+
+    @wraps(command)
+    def run(verbose: _Verbose = False, **values: Any) -> None:
+        log_to_terminal(verbose=verbose)
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        command(**values)
+
+    flat: list[inspect.Parameter] = []
+    for name, parameter in own.items():
+        flat += (
+            inspect.signature(groups[name]).parameters.values() if name in groups else [parameter]
+        )
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    flat.append(inspect.Parameter("verbose", keyword, default=False, annotation=_Verbose))
+    vars(run)["__signature__"] = inspect.Signature([p.replace(kind=keyword) for p in flat])
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return run

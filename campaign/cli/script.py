@@ -6,94 +6,105 @@ import shlex
 import shutil
 import signal
 import time
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from campaign.cli.options import print_json, say
+from campaign.cli.options import Printer
 from graphs.errors import UserError
 
 if TYPE_CHECKING:
-    from campaign.scripts import Request
-    from reducers.script.failure import Wanted
-
-_PROGRESS_SECONDS = 5
+    from campaign.commands.script import ScriptRequest
 
 
 class Backend(StrEnum):
+    """The values of `--backend`: run a script's candidates in forks, or in new interpreters."""
+
     RUNNER = "runner"
     SUBPROC = "subproc"
 
 
-ErrMsg = Annotated[
-    str | None, Option(metavar="TEXT", help="Script: text that the failure must still give.")
-]
-Regex = Annotated[
-    str | None, Option(metavar="PATTERN", help="Script: the same, as a regular expression.")
-]
-Signal = Annotated[
-    str | None, Option("--signal", metavar="NAME", help="Script: it must die of this, as SEGV.")
-]
-Test = Annotated[
-    str | None,
-    Option(metavar="COMMAND", help="Script: it gets the path, and exits 0 for the failure."),
-]
-Timeout = Annotated[str | None, Option(metavar="SECONDS", help="Script: for one run. Default: 60.")]
-OnBackend = Annotated[
-    Backend | None,
-    Option(help="Script: fork from a warm process (the default), or start a fresh one."),
-]
-Address = Annotated[
-    str | None, Option(metavar="RAY", help="Script: run the candidates on this cluster.")
-]
+@dataclass(frozen=True)
+class ScriptOptions:
+    """The options of `reduce` that apply to scripts only."""
+
+    err_msg: Annotated[
+        str | None, Option(metavar="TEXT", help="Script: text that the failure must still give.")
+    ] = None
+    regex: Annotated[
+        str | None, Option(metavar="PATTERN", help="Script: the same, as a regular expression.")
+    ] = None
+    signal: Annotated[
+        str | None, Option("--signal", metavar="NAME", help="Script: a signal that must kill it.")
+    ] = None
+    test: Annotated[
+        str | None,
+        Option(metavar="COMMAND", help="Script: it gets the path, and exits 0 for the failure."),
+    ] = None
+    timeout: Annotated[
+        str | None, Option(metavar="SECONDS", help="Script: for one run. Default: 60.")
+    ] = None
+    backend: Annotated[
+        Backend | None,
+        Option(help="Script: fork from a warm process (the default), or start a fresh one."),
+    ] = None
+    address: Annotated[
+        str | None, Option(metavar="RAY", help="Script: run the candidates on this cluster.")
+    ] = None
+
+    def request(
+        self, script: Path, output: Path, python: str | None, jobs: int | None, seconds: float
+    ) -> "ScriptRequest":
+        from campaign.commands.script import ScriptRequest
+        from campaign.config.values import duration, interpreter
+        from reducers.script.failure import FailureSpec
+
+        if "" in (self.err_msg, self.regex, self.test):
+            raise UserError("--err-msg, --regex and --test must not be empty")
+        texts = filter(None, (self.err_msg and re.escape(self.err_msg), self.regex))
+        try:
+            patterns = [re.compile(text, re.MULTILINE) for text in texts]
+        except re.error as error:
+            raise UserError(
+                f"--regex {self.regex!r} is not a regular expression: {error}"
+            ) from None
+        if self.test and self.signal:
+            raise UserError("--test runs in the script's place, so it does not go with --signal")
+        number = _signal(self.signal) if self.signal else None
+        return ScriptRequest(
+            script,
+            output,
+            FailureSpec(patterns, number, _command(self.test, script) if self.test else ()),
+            python=python and interpreter(python),
+            timeout=duration(self.timeout or "60", "--timeout"),
+            fresh=self.backend is Backend.SUBPROC,
+            jobs=jobs,
+            address=self.address,
+            deadline=time.monotonic() + seconds,
+        )
 
 
-def wanted(
-    script: Path, text: str | None, regex: str | None, name: str | None, test: str | None
-) -> "Wanted":
-    from reducers.script.failure import Wanted
-
-    if "" in (text, regex, test):
-        raise UserError("--err-msg, --regex and --test must not be empty")
-    try:
-        patterns = [re.compile(p, re.MULTILINE) for p in (text and re.escape(text), regex) if p]
-    except re.error as error:
-        raise UserError(f"--regex {regex!r} is no regular expression: {error}") from error
-    if test and name:
-        raise UserError("--test runs in the script's place, so it does not go with --signal")
-    return Wanted(patterns, _signal(name) if name else None, _command(test, script) if test else ())
-
-
-def run(request: "Request", json: bool) -> None:
-    from campaign.scripts import read_script, reduce_script
-    from dashboards.tables import counted
+def reduce_script(request: "ScriptRequest", out: Printer) -> None:
+    from campaign.commands.script import read_script, reduce_script
+    from dashboards.table.terminal import counted
     from reducers.script import DoesNotFail
 
-    text, shown = read_script(request.source), time.monotonic()
-    before = len(text.splitlines())
-
-    def progress(best: str) -> None:
-        nonlocal shown
-        if time.monotonic() - shown > _PROGRESS_SECONDS:
-            shown = time.monotonic()
-            say(True, f"Down to {counted(len(best.splitlines()), 'line')}", "dim")
-
+    before = len((text := read_script(request.source)).splitlines())
     try:
-        result = reduce_script(request, text, progress, lambda news: say(True, news, "dim"))
-    except DoesNotFail as ending:
-        subject = "the test command" if request.wanted.command else request.source
-        say(json, f"Nothing to reduce, since it does not fail that way: {subject} {ending}")
-        if json:
-            print_json({"lines_before": before, "lines_after": before, "runs": ending.runs})
+        text, reduction = reduce_script(request, text)
+    except DoesNotFail as outcome:
+        subject = "the test command" if request.failure.command else request.source
+        out.say(f"Nothing to reduce, since it does not fail that way: {subject} {outcome}")
+        out.result({"lines_before": before, "lines_after": before, "runs": outcome.runs})
         raise Exit(1) from None
-    after = len(result.text.splitlines())
-    effort = f"From {counted(before, 'line')} to {after} in {counted(result.runs, 'run')}"
-    say(json, f"{result.text}\n{effort}{' (not finished)' * (not result.finished)}.")
-    say(json, f"Reproduce it with: python {request.output}")
-    if json:
-        print_json({"lines_before": before, "lines_after": after, "runs": result.runs})
+    after = len(text.splitlines())
+    effort = f"From {counted(before, 'line')} to {after} in {counted(reduction.runs, 'run')}"
+    out.say(f"{text}\n{effort}{'' if reduction.finished else ' (not finished)'}.")
+    out.say(f"Reproduce it with: python {request.output}")
+    out.result({"lines_before": before, "lines_after": after, "runs": reduction.runs})
 
 
 def _signal(name: str) -> int:
@@ -102,11 +113,11 @@ def _signal(name: str) -> int:
             return signal.Signals(int(name))
         return signal.Signals[f"SIG{name.upper().removeprefix('SIG')}"]
     except (KeyError, ValueError):
-        raise UserError(f"--signal {name!r} is no signal; write it like SEGV or 11") from None
+        raise UserError(f"--signal {name!r} is not a signal; write it like SEGV or 11") from None
 
 
 def _command(text: str, script: Path) -> list[str]:
-    """It runs in a scratch folder, so the files that it names are made absolute.
+    """Split a test command. It runs in a scratch folder, so its files are made absolute.
 
     The script's own name stands for the candidate, as `{}` does.
     """
@@ -119,4 +130,4 @@ def _command(text: str, script: Path) -> list[str]:
     absolute = os.path.abspath  # links stay unresolved: a virtual environment's Python is one
     rest = [absolute(word) if os.path.isfile(word) else word for word in words[1:]]  # noqa: PTH113
     rest = ["{}" if word == absolute(script) else word for word in rest]
-    return [absolute(program), *rest, *["{}"] * all("{}" not in word for word in rest)]
+    return [absolute(program), *rest, *([] if any("{}" in word for word in rest) else ["{}"])]

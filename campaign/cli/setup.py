@@ -8,72 +8,64 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from campaign.cli.options import (
-    Compilers,
-    Device,
-    Json,
-    Python,
-    console,
-    location,
-    print_json,
-    say,
-)
+from campaign.cli.options import Compilers, Device, Printer, Python, StoreOptions
 from campaign.home import home, make_folder
-from dashboards.location import redacted
+from dashboards.store.location import redacted
 from graphs.errors import UserError
 
 if TYPE_CHECKING:
-    from campaign.health import Report
+    from campaign.commands.doctor import HealthReport
 
 _SHIPPED = Path(__file__).parents[2]
 
 
 def doctor(
+    out: Printer,
     compiler: Compilers = None,
     python: Python = None,
     device: Annotated[
         Device | None, Option(help="Default: the CPU, and a GPU if there is one.")
     ] = None,
     cases: Annotated[int, Option(min=0, metavar="N", help="Also run generated cases.")] = 0,
-    json: Json = False,
 ) -> None:
     """Try the compilers. Exits 1 if a case fails, 2 if one is broken, or is named but missing."""
-    from campaign.health import examine, gpus
-    from campaign.values import interpreter
+    from campaign.commands.doctor import examine, gpus
+    from campaign.config.values import interpreter
     from compilers.registry import adapter_for, adapters, check_options
     from compilers.trial import Target
 
     cards, python = gpus(), python and interpreter(python)
-    places = {"home": str(home()), "tracking": redacted(location(None, None).uri)}
+    places = {"home": str(home()), "tracking": redacted(StoreOptions().location().uri)}
     for name, place in (places | {"GPUs": ", ".join(cards) or "none"}).items():
-        say(json, f"{name:<12} {place}")
-    reports, wanted = [], [str(device)] if device else ["cpu", *["cuda"] * bool(cards)]
+        out.say(f"{name:<12} {place}")
+    at_hand = ["cpu", "cuda"] if cards else ["cpu"]
+    reports, wanted = [], [str(device)] if device else at_hand
     for name in [name.lower() for name in compiler or adapters()]:
         offered = adapter_for(name).devices
         devices = [place for place in offered if place in wanted]
-        for place in devices or (wanted * bool(compiler) if device else offered):
+        if device and not (devices or compiler):
+            continue
+        for place in devices or (wanted if device else offered):
             check_options(target := Target.named(name, python=python, device=place))
             reports.append(examine(target, cases))
-            _print_report(reports[-1], offered, json)
-    if json:
-        print_json(places | {"gpus": cards, "compilers": [vars(report) for report in reports]})
+            _print_report(reports[-1], offered, out)
+    out.result(places | {"gpus": cards, "compilers": [vars(report) for report in reports]})
     statuses = {report.status for report in reports}
     if "ok" not in statuses or "broken" in statuses or (compiler and len(statuses) > 1):
         raise Exit(2)
     raise Exit(any(report.failures for report in reports))
 
 
-def _print_report(report: "Report", offered: Sequence[str], json: bool) -> None:
-    from dashboards.tables import printable, verdict_text
+def _print_report(report: "HealthReport", offered: Sequence[str], out: Printer) -> None:
+    from dashboards.table.terminal import verdict_text
 
     others = "".join(f" (also for {place})" for place in offered if place != report.device)
     counts = ", ".join(f"{count} {verdict}" for verdict, count in report.verdicts.items())
     said = " ".join(filter(None, (report.version, report.detail, counts))) + others
-    head = printable(f"{report.compiler:<12} {report.device:<4}")
-    console(stderr=json).print(head, verdict_text(report.status), printable(said), soft_wrap=True)
+    out.say(f"{report.compiler:<12} {report.device:<4}", verdict_text(report.status), said)
     for failure in report.failures:
-        say(json, f"  {failure['verdict']}: {failure['detail']}")
-        say(json, textwrap.indent(failure["graph"], "      "), "dim")
+        out.say(f"  {failure['verdict']}: {failure['detail']}")
+        out.say(textwrap.indent(failure["graph"], "      "), style="dim")
 
 
 def install(name: Annotated[str, Argument(metavar="COMPILER", help="So far: tilelang.")]) -> None:
@@ -93,16 +85,13 @@ def install(name: Annotated[str, Argument(metavar="COMPILER", help="So far: tile
 
 
 def init(
-    folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to write them.")] = Path(
-        "configs"
-    ),
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="The folder.")] = Path("configs"),
 ) -> None:
     """Write the example configs. Files that exist are kept."""
     installed = _SHIPPED / "tensorhunt" / "configs"
     make_folder(folder, "name another")
-    for example in sorted(
-        (installed if installed.is_dir() else _SHIPPED / "configs").glob("*.yaml")
-    ):
+    examples = installed if installed.is_dir() else _SHIPPED / "configs"
+    for example in sorted(examples.glob("*.yaml")):
         copy = folder / example.name
         if copy.exists():
             print(f"kept   {copy}")

@@ -9,26 +9,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from campaign.cli.options import (
-    BugId,
-    Compilers,
-    ExperimentName,
-    Json,
-    Output,
-    TrackingUri,
-    empty_folder,
-    location,
-    print_json,
-    print_rows,
-    say,
-)
+from campaign.cli.options import BugId, Compilers, Output, Printer, StoreOptions
+from campaign.home import empty_folder
 from graphs.errors import UserError
 
 if TYPE_CHECKING:
-    from dashboards.records import Record
+    from dashboards.store.records import Record
 
 
 class Format(StrEnum):
+    """The values of `bugs --format`."""
+
     TABLE = "table"
     JSON = "json"
     CSV = "csv"
@@ -36,6 +27,7 @@ class Format(StrEnum):
 
 
 def bugs(
+    *,
     compiler: Compilers = None,
     verdict: Annotated[list[str] | None, Option(metavar="NAME", help="Such as wrong.")] = None,
     status: Annotated[list[str] | None, Option(metavar="NAME", help="Such as new.")] = None,
@@ -43,65 +35,50 @@ def bugs(
         list[str] | None, Option(metavar="NAME", help="An operator in its graph.")
     ] = None,
     search: Annotated[str, Option(metavar="TEXT", help="In the title or the culprit.")] = "",
-    campaign: Annotated[str | None, Option(metavar="ID", help="Those that it hit.")] = None,
+    campaign: Annotated[str | None, Option(metavar="ID", help="A campaign that hit it.")] = None,
     format_: Annotated[Format, Option("--format", case_sensitive=False)] = Format.TABLE,
-    json: Json = False,
-    tracking_uri: TrackingUri = None,
-    experiment: ExperimentName = None,
+    out: Printer,
+    store: StoreOptions,
 ) -> None:
     """List the stored bugs. A filter that is repeated takes any of its values."""
-    from dashboards import exports
-    from dashboards.listing import stored_rows
-    from dashboards.rows import Filter
+    from dashboards.store.listing import stored_rows
+    from dashboards.table import exports
+    from dashboards.table.rows import BugFilter
 
-    wanted = Filter(compiler or (), verdict or (), status or (), op or (), search)
-    rows = stored_rows(location(tracking_uri, experiment), wanted, campaign)
-    if json or format_ is Format.JSON:
-        print_json(exports.to_json(rows))
+    wanted = BugFilter(compiler or (), verdict or (), status or (), op or (), search)
+    rows = stored_rows(store.location(), wanted, campaign)
+    if out.json or format_ is Format.JSON:
+        Printer(json=True).result(exports.to_json(rows))
     elif format_ is Format.TABLE:
-        print_rows(rows)
+        out.table(rows)
     else:
         print((exports.to_csv if format_ is Format.CSV else exports.to_markdown)(rows), end="")
 
 
-def show(
-    bug_id: BugId,
-    json: Json = False,
-    tracking_uri: TrackingUri = None,
-    experiment: ExperimentName = None,
-) -> None:
+def show(bug_id: BugId, out: Printer, store: StoreOptions) -> None:
     """Print one bug."""
-    from dashboards.listing import open_store, stored_bugs
-    from dashboards.records import pick
-    from dashboards.unpacking import read_summary, unzip
+    from dashboards.bundle.reading import read_summary, unzip
+    from dashboards.store.listing import open_bug
 
-    place = location(tracking_uri, experiment)
-    record = pick(stored_bugs(place), bug_id)
+    opened, record = open_bug(store.location(), bug_id)
     with tempfile.TemporaryDirectory() as scratch:
-        unzip(open_store(place).download(record, Path(scratch)), Path(scratch))
+        unzip(opened.download(record, Path(scratch)), Path(scratch))
         summary = read_summary(Path(scratch))
-    if json:
+    if out.json:
         stored = {"signatures": record.signatures, "campaigns": record.hits}
-        print_json(summary | record.row().to_json() | stored)
+        out.result(summary | record.row().to_json() | stored)
     else:
-        _print_bug(record, summary)
+        _print_bug(record, summary, out)
 
 
-def download(
-    bug_id: BugId,
-    output: Output,
-    tracking_uri: TrackingUri = None,
-    experiment: ExperimentName = None,
-) -> None:
+def download(bug_id: BugId, output: Output, store: StoreOptions) -> None:
     """Fetch a bug's bundle."""
-    from dashboards.listing import open_store, stored_bugs
-    from dashboards.records import pick
-    from dashboards.unpacking import unzip
+    from dashboards.bundle.reading import unzip
+    from dashboards.store.listing import open_bug
 
-    place = location(tracking_uri, experiment)
-    record = pick(stored_bugs(place), bug_id)
+    opened, record = open_bug(store.location(), bug_id)
     empty_folder(output)
-    unzip(open_store(place).download(record, output), output)
+    unzip(opened.download(record, output), output)
     print(f"Reproduce it with: python {output / 'repro.py'}")
 
 
@@ -110,30 +87,28 @@ def mark(
     status: Annotated[
         str, Argument(help="new, confirmed, reported, duplicate, ignored, fixed or regressed.")
     ],
-    tracking_uri: TrackingUri = None,
-    experiment: ExperimentName = None,
+    store: StoreOptions,
 ) -> None:
     """Set a bug's status. No campaign will change it."""
-    from dashboards.listing import open_store, stored_bugs
-    from dashboards.records import pick
     from dashboards.statuses import checked_status
+    from dashboards.store.listing import open_bug
 
-    place, status = location(tracking_uri, experiment), checked_status(status)
-    record = pick(stored_bugs(place), bug_id)
-    open_store(place).mark(record, status)
-    say(False, f"{record.id} is {status} (it was {record.status}): {record.summary['title']}")
+    status = checked_status(status)
+    opened, record = open_bug(store.location(), bug_id)
+    opened.mark(record, status)
+    Printer().say(f"{record.id} is {status} (it was {record.status}): {record.summary['title']}")
 
 
 def ui(
+    *,
     port: Annotated[int, Option(min=1, max=65535, metavar="N", help="On 127.0.0.1.")] = 5000,
-    tracking_uri: TrackingUri = None,
-    experiment: ExperimentName = None,
+    store: StoreOptions,
 ) -> None:
     """Serve the local store in MLflow, and print the link to the table of bugs."""
-    from dashboards.server import HOST, serving
-    from dashboards.tracking import Experiment
+    from dashboards.store.server import HOST, serving
+    from dashboards.store.tracking import Experiment
 
-    place = location(tracking_uri, experiment)
+    place = store.location()
     found = None if place.is_absent else Experiment(place, create=False)
     if not (found and found.id):
         raise UserError(
@@ -152,16 +127,16 @@ def ui(
         process.wait()
 
 
-def _print_bug(record: "Record", summary: dict[str, Any]) -> None:
-    from dashboards.tables import counted
+def _print_bug(record: "Record", summary: dict[str, Any], out: Printer) -> None:
+    from dashboards.table.terminal import counted
 
     text, hits = summary["text"], record.hits
-    say(False, f"{record.id}  {text['sentence']}\n", "bold")
-    say(False, f"{text['graph']}\n")
+    out.say(f"{record.id}  {text['sentence']}\n", style="bold")
+    out.say(f"{text['graph']}\n")
     for what, expected, actual in text["contrasts"]:
-        say(False, f"{what}: expected {expected}, actual {actual}")
+        out.say(f"{what}: expected {expected}, actual {actual}")
     facts = {"Status": record.status, "Suspect": summary["doubt"], **text["facts"]}
     facts |= {f"{s.title()} in": record.tags.get(f"{s}_in") for s in ("fixed", "regressed")}
     facts["Hits"] = f"{sum(hits.values()):,} in {counted(len(hits), 'campaign')}"
     facts["Signatures"] = ", ".join(record.signatures)
-    say(False, "".join(f"\n{name + ':':<18}{value}" for name, value in facts.items() if value))
+    out.say("".join(f"\n{name + ':':<18}{value}" for name, value in facts.items() if value))

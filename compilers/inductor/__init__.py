@@ -1,22 +1,20 @@
-"""PyTorch Inductor, through `torch.compile`."""
+"""The adapter for PyTorch Inductor. Importing the modules of spellings registers them."""
 
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from random import Random
-from typing import Any, ClassVar
+from typing import Any
 
 from packaging.version import Version
 
 from compilers.adapter import Adapter, Unsupported
-from compilers.inductor import alternatives, indexing, norms, tensors, windows  # noqa: F401 (fill the table)
-from compilers.inductor.elementwise import TORCH
-from compilers.inductor.gathering import GATHERING
-from compilers.tracing import probed
+from compilers.inductor import alternatives, norms, tensors, windows  # noqa: F401
+from compilers.inductor.emitter import TORCH
 from compilers.trial import Program, Target, Trial
 from graphs.case import Case
+from graphs.editing.retyping import in_float64
 from graphs.errors import InvalidNode
-from graphs.retyping import in_float64
 
 _STORAGE_ONLY = {"uint16", "uint32", "uint64"}
 
@@ -30,7 +28,7 @@ _OPTIONS = """\
     options = {{key: value for key, value in {options}.items() if key in known}}
     compiled = torch._inductor.config.patch(options)(compiled)
 """
-# Inductor's optimizations go by the settings that turn them off.
+# Each of Inductor's optimizations is named after the setting that turns it off.
 _OFF = {
     "pattern_matcher": False,
     "use_pre_grad_passes": False,
@@ -48,7 +46,7 @@ _OFF = {
     "cpp.enable_loop_tail_vec": False,
 }
 
-# The same values, but not contiguous.
+# These give a tensor the same values in memory that is not contiguous.
 _LAYOUTS = {
     "transposed": ".mT.contiguous().mT",
     "strided": ".repeat_interleave(2, -1)[..., 1::2]",
@@ -59,6 +57,7 @@ if not torch.cuda.is_available():
 torch.set_default_device("cuda")
 torch.backends.cudnn.allow_tf32 = False
 """
+_FETCH_BFLOAT16 = "(result.float() if result.dtype == torch.bfloat16 else result)"
 
 _PROGRAM = """\
 {numpy}import torch
@@ -78,6 +77,30 @@ def build():
     return run
 """
 
+# This makes Inductor run g++ less often for a batch, where each stretch of loops between two
+# library calls costs one run. The graphs are independent, so their calls can be moved together:
+# loops take the even rounds and calls the odd ones, each round in Inductor's own order. No bug is
+# reported from such a program.
+_GROUP_LIBRARY_CALLS = """
+
+def build(build=build):
+    from unittest import mock
+
+    try:
+        from torch._inductor.memory import reorder_for_peak_memory
+    except ImportError:
+        return build()
+
+    def gathered(*arguments, **options):
+        nodes, rounds = reorder_for_peak_memory(*arguments, **options), {}
+        for node in nodes:
+            earliest = max((rounds.get(name, 0) for name in node.ancestors), default=0)
+            own = earliest + (earliest % 2 != node.is_extern())
+            rounds.update(dict.fromkeys(node.get_operation_names(), own))
+        return sorted(nodes, key=lambda node: rounds[node.get_first_name()])
+
+    return mock.patch("torch._inductor.memory.reorder_for_peak_memory", gathered)(build())
+"""
 _CHECK = """\
 {head}{precise}
 
@@ -101,16 +124,14 @@ def build():
 
 
 class Inductor(Adapter):
+    """Writes a graph as a torch function, and compiles it with `torch.compile`."""
+
     module = "torch"
     requirement = "torch"
     timeout = 180  # the first program on a machine also builds a precompiled header
-    options: ClassVar[Mapping[str, tuple[Any, ...]]] = {
-        "dynamic": (False, True),
-        "vector_bits": (None, 256),
-    }
+    options = {"dynamic": (False, True), "vector_bits": (None, 256)}
     varied = ("dynamic", "vector_bits")
-    listener = "inductor_listener"
-    settings: ClassVar[Mapping[str, str]] = {
+    settings = {
         "TORCHINDUCTOR_COMPILE_THREADS": "1",
         "TORCHINDUCTOR_FX_GRAPH_CACHE": "0",
         "TORCHINDUCTOR_AUTOGRAD_CACHE": "0",
@@ -124,19 +145,22 @@ class Inductor(Adapter):
     reads_onnx = False
     batch_size = 16
     passes = tuple(_OFF)
-    stages: ClassVar[Mapping[str, str]] = {
+    stages = {
         "code generation": r"CppCompileError|_inductor/codegen",
         "lowering": r"LoweringException|InductorError|BackendCompilerFailed",
         "import": r"_dynamo/symbolic_convert|TorchRuntimeError",
     }
+    listener = Path(__file__).parent / "probes/listener.py"
+    pass_probe = Path(__file__).parent / "probes/passes.py"
+    issue_template = Path(__file__).parent / "issue.md.jinja"
 
     def program(self, trial: Trial) -> Program:
         graph, target = trial.case.graph, trial.target
         for node in graph.nodes:
-            if barely := {graph.types[n].dtype for n in (*node.operands, node.id)} & _STORAGE_ONLY:
-                raise Unsupported(node.id, f"{node.op}: torch has few kernels for {barely.pop()}")
-        model, files = TORCH.function(graph, trial.choices.get("spellings", {}))
-        halves = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
+            if rare := {graph.types[n].dtype for n in (*node.operands, node.id)} & _STORAGE_ONLY:
+                raise Unsupported(node.id, f"{node.op}: torch has few kernels for {rare.pop()}")
+        model, files = TORCH.emit(graph, trial.choices.get("spellings", {}))
+        has_bfloat16 = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
         source = _PROGRAM.format(
             numpy="import numpy as np\n" if files else "",
             functional="import torch.nn.functional as F\n" if "F." in model else "",
@@ -144,13 +168,11 @@ class Inductor(Adapter):
             model=model,
             compile=self._compiling(trial) if trial.optimized else "",
             function="compiled" if trial.optimized else "model",
-            arguments=", ".join(self._arguments(trial)),
-            fetch="(result.float() if result.dtype == torch.bfloat16 else result)"
-            if halves
-            else "result",
+            arguments=_arguments(trial),
+            fetch=_FETCH_BFLOAT16 if has_bfloat16 else "result",
         )
-        gathers = trial.choices.get("packed") and target.device == "cpu"
-        return Program(source + GATHERING if gathers else source, files)
+        is_batch = trial.choices.get("packed") and target.device == "cpu"
+        return Program(source + _GROUP_LIBRARY_CALLS if is_batch else source, files)
 
     def choose(self, case: Case, target: Target, rng: Random) -> dict[str, Any]:
         graph = case.graph
@@ -159,48 +181,44 @@ class Inductor(Adapter):
         chosen = {"spellings": TORCH.choose(graph, rng), "layouts": layouts}
         return super().choose(case, target, rng) | {k: v for k, v in chosen.items() if v}
 
-    def tracer(self, trial: Trial) -> Program:
-        return probed(self.program(trial), "inductor_passes")
-
     def own_check(self, trial: Trial) -> Program | None:
-        """PyTorch takes a fuzzer's report only with a float64 baseline and default tolerances."""
+        """Compare with a float64 run at default tolerances, as PyTorch asks of fuzzers."""
         program, graph = self.program(trial), trial.case.graph
         if program.files:
             return None
         try:
-            precise = TORCH.function(in_float64(trial.case).graph, {})[0]
+            precise = TORCH.emit(in_float64(trial.case).graph, {})[0]
         except (InvalidNode, Unsupported):
             return None
-        arguments = ", ".join(self._arguments(trial))
         return Program(
             _CHECK.format(
                 head=program.source.partition("def build():")[0],
                 precise=precise.replace("def model(", "def model_in_float64("),
                 compile=self._compiling(trial),
-                arguments=f"{arguments}," if graph.inputs else "",
+                arguments=f"{_arguments(trial)}," if graph.inputs else "",
             )
         )
 
     def release(self, version: str) -> list[str]:
-        old = ["numpy<2", "setuptools<70"] * (Version(version) < Version("2.3"))
+        old = ["numpy<2", "setuptools<70"] if Version(version) < Version("2.3") else []
         return super().release(version) + old
-
-    def _arguments(self, trial: Trial) -> list[str]:
-        types, layouts = trial.case.graph.types, trial.choices.get("layouts", {})
-        return [
-            f"torch.tensor(inputs[{name!r}])"
-            + ".bfloat16()" * (types[name].dtype == "bfloat16")
-            + _LAYOUTS.get(layouts.get(name), "") * (types[name].rank >= 2)
-            for name in trial.case.graph.inputs
-        ]
 
     def _compiling(self, trial: Trial) -> str:
         bits = self.option(trial, "vector_bits")
         options = {"cpp.simdlen": bits} if bits else {}
         options |= {name: _OFF[name] for name in trial.disabled if name in _OFF}
         compiled = _COMPILED.format(dynamic=self.option(trial, "dynamic"))
-        return compiled + _OPTIONS.format(options=options) * bool(options)
+        return compiled + _OPTIONS.format(options=options) if options else compiled
 
-    def caching(self, folder: Path) -> Mapping[str, str]:
-        """Its precompiled headers go to the temporary folder, wherever its cache is."""
+    def cache_variables(self, folder: Path) -> Mapping[str, str]:
+        """Set TMPDIR too, because Inductor keeps its precompiled headers there."""
         return {"TMPDIR": str(folder), "TORCHINDUCTOR_CACHE_DIR": str(folder / "inductor")}
+
+
+def _arguments(trial: Trial) -> str:
+    graph, layouts, arguments = trial.case.graph, trial.choices.get("layouts", {}), []
+    for name in graph.inputs:
+        cast = ".bfloat16()" if graph.types[name].dtype == "bfloat16" else ""
+        layout = _LAYOUTS.get(layouts.get(name), "") if graph.types[name].rank >= 2 else ""
+        arguments.append(f"torch.tensor(inputs[{name!r}]){cast}{layout}")
+    return ", ".join(arguments)

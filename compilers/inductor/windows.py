@@ -1,22 +1,21 @@
-"""Torch spellings of the operators on images."""
+"""Torch spellings of the convolutions, the pools and Resize."""
 
-import math
-
-from compilers.inductor.elementwise import TORCH
-from compilers.inductor.tensors import padded, picked
+from compilers.inductor.emitter import TORCH
+from compilers.inductor.tensors import index_select, padded
 from compilers.spelling import Site, call
-from graphs.operators.resize import Stretch, stretches
+from graphs.operators.resize import stretches
 from graphs.operators.windows import Window
 from graphs.tensors import FLOATS, Shape, limits
 
 
 def _window(site: Site, kernel: Shape) -> Window:
     if len(kernel) > 3:
-        site.decline("torch stops at three spatial axes")
-    return Window.over(site.type.shape[2:], kernel, **site.attrs)
+        site.decline("torch supports at most three spatial axes")
+    make = Window.transposed if site.node.op == "ConvTranspose" else Window.over
+    return make(site.type.shape[2:], kernel, **site.attrs)
 
 
-def _unless(values: Shape, default: int) -> Shape | None:
+def _unless_all(values: Shape, default: int) -> Shape | None:
     return None if set(values) == {default} else values
 
 
@@ -25,7 +24,7 @@ def _pads_natively(window: Window) -> bool:
     return halves and window.before == window.after
 
 
-@TORCH.of("Conv")
+@TORCH.spells("Conv")
 def conv(site: Site) -> str:
     window = _window(site, site.type_of(1).shape[2:])
     even = window.before == window.after
@@ -33,17 +32,17 @@ def conv(site: Site) -> str:
         f"F.conv{len(window.kernel)}d",
         site.x if even else padded(site.x, window.padding),
         *site.args[1:],
-        stride=_unless(window.strides, 1),
-        padding=_unless(window.before, 0) if even else None,
-        dilation=_unless(window.dilations, 1),
+        stride=_unless_all(window.strides, 1),
+        padding=_unless_all(window.before, 0) if even else None,
+        dilation=_unless_all(window.dilations, 1),
         groups=site["group"] if site["group"] > 1 else None,
     )
 
 
-@TORCH.of("MaxPool")
+@TORCH.spells("MaxPool")
 def max_pool(site: Site) -> str:
     window, dtype = _window(site, site["kernel_shape"]), site.type.dtype
-    function, dilation = f"F.max_pool{len(window.kernel)}d", _unless(window.dilations, 1)
+    function, dilation = f"F.max_pool{len(window.kernel)}d", _unless_all(window.dilations, 1)
     if dtype not in FLOATS:
         x = padded(site.x, window.reach, value=str(limits(dtype)[0]))
         return f"{_unfolded(x, window)}.amax({window.kernel_axes})"
@@ -55,7 +54,7 @@ def max_pool(site: Site) -> str:
     return call(function, x, window.kernel, window.strides, dilation=dilation)
 
 
-@TORCH.of("AveragePool")
+@TORCH.spells("AveragePool")
 def average_pool(site: Site) -> str:
     window = _window(site, site["kernel_shape"])
     fits = all(k <= n for k, n in zip(window.kernel, site.type.shape[2:], strict=True))
@@ -73,74 +72,58 @@ def average_pool(site: Site) -> str:
 
 
 def _unfolded(x: str, window: Window) -> str:
+    """Write a view of `x` that has the elements of each window on new trailing axes."""
     geometry = zip(window.kernel, window.strides, window.dilations, strict=True)
     for axis, (size, stride, dilation) in enumerate(geometry, 2):
         x += f".unfold({axis}, {(size - 1) * dilation + 1}, {stride})"
-        x += f"[..., ::{dilation}]" * (dilation > 1)
+        x += f"[..., ::{dilation}]" if dilation > 1 else ""
     return x
 
 
-@TORCH.of("Resize")
+@TORCH.spells("Resize")
 def resize(site: Site) -> str:
     found = stretches(site.type.shape, **site.attrs)
     if not found:
         return f"{site.x}.clone()"
     transform, rank = site["coordinate_transformation_mode"], site.type.rank
     interpolate = f"F.interpolate({site.x}, size={site.result.shape[2:]}, mode="
-    native = rank <= 5 and site.type.dtype in FLOATS and all(map(_is_spatial_and_whole, found))
+    spatial_and_whole = all(stretch.axis >= 2 and stretch.is_whole for stretch in found)
+    native = rank <= 5 and site.type.dtype in FLOATS and spatial_and_whole
     if site["mode"] == "nearest":
         if native and (transform, site["nearest_mode"]) == ("asymmetric", "floor"):
             return f'{interpolate}"nearest")'
         text = site.x
         for stretch in found:
             indices = stretch.nearest(stretch.coordinates(transform), site["nearest_mode"])
-            text = picked(text, stretch.axis, indices)
+            text = index_select(text, stretch.axis, indices)
         return text
     single = transform == "pytorch_half_pixel" and any(stretch.after == 1 for stretch in found)
     if not native or transform == "asymmetric" or single or site["antialias"]:
-        site.decline("torch places its samples differently")
-    if site["mode"] == "cubic" and (rank, site["cubic_coeff_a"], site["exclude_outside"]) != (
-        4,
-        -0.75,
-        0,
-    ):
-        site.decline("torch has one cubic kernel, in two dimensions")
+        site.decline("F.interpolate samples at other coordinates")
+    cubic = (rank, site["cubic_coeff_a"], site["exclude_outside"])
+    if site["mode"] == "cubic" and cubic != (4, -0.75, 0):
+        site.decline("F.interpolate has only one cubic kernel, and only in two dimensions")
     mode = ("", "bi", "tri")[rank - 3] + site["mode"]
     return f'{interpolate}"{mode}", align_corners={transform == "align_corners"})'
 
 
-def _is_spatial_and_whole(stretch: Stretch) -> bool:
-    return stretch.axis >= 2 and math.isclose(stretch.before * stretch.scale, stretch.after)
-
-
-@TORCH.of("ConvTranspose")
+@TORCH.spells("ConvTranspose")
 def conv_transpose(site: Site) -> str:
     kernel = site.type_of(1).shape[2:]
-    if len(kernel) > 3:
-        site.decline("torch stops at three spatial axes")
-    window = Window.transposed(site.type.shape[2:], kernel, **site.attrs)
+    window = _window(site, kernel)
     extras = tuple(before - after for before, after in window.padding)
     native = all(0 <= extra < stride for extra, stride in zip(extras, window.strides, strict=True))
     text = call(
         f"F.conv_transpose{len(kernel)}d",
         *(site.args if native else site.args[:2]),
-        stride=_unless(window.strides, 1),
-        padding=_unless(window.before, 0) if native else None,
-        output_padding=_unless(extras, 0) if native else None,
-        dilation=_unless(window.dilations, 1),
+        stride=_unless_all(window.strides, 1),
+        padding=_unless_all(window.before, 0) if native else None,
+        output_padding=_unless_all(extras, 0) if native else None,
+        dilation=_unless_all(window.dilations, 1),
         groups=site["group"] if site["group"] > 1 else None,
     )
     if native:
         return text
     cropped = padded(text, [(-before, -after) for before, after in window.padding])
-    return (
-        f"{cropped} + {site.arg(2)}.reshape({(-1, *(1,) * len(kernel))})"
-        if site.arg(2)
-        else cropped
-    )
-
-
-@TORCH.of("GlobalAveragePool", "GlobalMaxPool")
-def global_pool(site: Site) -> str:
-    method = "mean" if site.node.op == "GlobalAveragePool" else "amax"
-    return f"{site.x}.{method}({tuple(range(2, site.type.rank))}, keepdim=True)"
+    bias = f"{site.arg(2)}.reshape({(-1, *(1,) * len(kernel))})"
+    return f"{cropped} + {bias}" if site.arg(2) else cropped

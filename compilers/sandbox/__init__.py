@@ -1,5 +1,106 @@
 """A warm child process that runs programs. It isolates faults; it is not a security boundary."""
 
-from compilers.sandbox.process import BrokenTarget, GpuIsFull, Sandbox, Setback
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from threading import Event
 
-__all__ = ["BrokenTarget", "GpuIsFull", "Sandbox", "Setback"]
+from compilers.adapter import Adapter
+from compilers.sandbox.environment import full_folder
+from compilers.sandbox.errors import BrokenTarget, GpuIsFull, Setback
+from compilers.sandbox.process import ChildProcess
+from compilers.sandbox.signs import BROKEN_SETUP, GPU_IS_FULL, POISONED
+from compilers.trial import Failure, Outcome, Program, Target
+from graphs.tensors import Array
+
+__all__ = ["BrokenTarget", "GpuIsFull", "Sandbox", "Setback", "native_stack_probe"]
+
+
+def native_stack_probe() -> str:
+    """Return the text of the probe that runs `crashing.py` under gdb and notes its stack."""
+    return (Path(__file__).parent / "probes/native_stack.py").read_text()
+
+
+class Sandbox:
+    """Runs one target's programs in turn, and starts a new process whenever it has to."""
+
+    def __init__(self, adapter: Adapter, target: Target, abandoned: Event | None = None) -> None:
+        self._adapter, self._target, self._abandoned = adapter, target, abandoned or Event()
+        self._child: ChildProcess | None = None
+        self._version: str | None = None
+        self._spent = 0.0
+        self.seconds = 0.0  # the time spent waiting for the compiler
+
+    @property
+    def version(self) -> str:
+        return self._version or self._started().version
+
+    @property
+    def machine(self) -> Mapping[str, str]:
+        """The facts about the machine and the interpreter that a bug report lists."""
+        return self._started().machine
+
+    @property
+    def cpu_seconds(self) -> float:
+        return self._spent + (self._child.cpu_seconds if self._child else 0)
+
+    def run(self, program: Program, inputs: Mapping[str, Array]) -> Outcome:
+        """Compile and run a program. Raise `BrokenTarget` if the machine is at fault."""
+        if self._child and self._child.memory.needs_restart():
+            self.close()
+        return self._run(program, inputs)
+
+    def rerun(self, inputs: Mapping[str, Array]) -> Outcome:
+        """Run the latest program, which must have succeeded, without compiling it again."""
+        return self._run(Program(""), inputs)
+
+    def _run(self, program: Program, inputs: Mapping[str, Array]) -> Outcome:
+        child, start = self._started(), time.monotonic()
+        outcome = child.run(program, inputs, self._target.timeout or self._adapter.timeout)
+        self.seconds += time.monotonic() - start
+        if program.report:
+            outcome = replace(outcome, report=child.take_file(program.report))
+        if outcome.failure:
+            self._recover(outcome.failure)
+        return outcome
+
+    def _recover(self, failure: Failure) -> None:
+        """End a process that the failure spoiled, and raise if the machine is at fault."""
+        target, output = self._target, f"{failure.message}\n{failure.log}"
+        on_gpu = target.device == "cuda"
+        if failure.kind != "error" or (on_gpu and POISONED.search(output)):
+            self.close()
+        if on_gpu and GPU_IS_FULL.search(output):
+            self.close()
+            raise GpuIsFull(
+                f"{target.label} ran out of GPU memory; give it a larger share of `gpus`"
+            )
+        self._require_disk(output)
+        if any(sign in failure.message[:400] for sign in BROKEN_SETUP):
+            raise BrokenTarget(f"{target.label} cannot run here: {failure.message[:400]}")
+
+    def _require_disk(self, output: str) -> None:
+        if folder := full_folder(self._target, output):
+            raise Setback(f"{self._target.label} cannot run: the disk of {folder} is full")
+
+    def close(self) -> None:
+        """End the process. The next program gets a fresh one."""
+        child, self._child = self._child, None
+        if child:
+            self._spent += child.cpu_seconds
+            child.end()
+
+    def _started(self) -> ChildProcess:
+        if self._child and not self._child.is_alive():  # it died idle, so no program is to blame
+            self.close()
+        if self._child is None:
+            start = time.monotonic()
+            try:
+                self._child = ChildProcess(self._adapter, self._target, self._abandoned)
+            except (OSError, BrokenTarget) as error:
+                self._require_disk(str(error))
+                raise
+            self.seconds += time.monotonic() - start
+            self._version = self._child.version
+        return self._child

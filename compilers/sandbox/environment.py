@@ -30,9 +30,9 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM
 
 
 def inherited_environment() -> dict[str, str]:
-    """Ours, less credentials, which a compiler might echo into a log that ends up in a bundle.
+    """Return our environment without credentials, which a compiler might echo into a bundle.
 
-    Also less what Ray put on the path: a job's `torch.py` must not shadow the compiler.
+    Ray's entries in PYTHONPATH go too, because a job's `torch.py` must not shadow the compiler.
     """
     environment = {
         name: value
@@ -46,7 +46,7 @@ def inherited_environment() -> dict[str, str]:
 
 
 def python_for(adapter: Adapter, target: Target) -> str:
-    """Each node has its own, so this is asked where the target runs."""
+    """Return the target's interpreter on this node. Other nodes may have another."""
     own = adapter.needs_own_environment and interpreter_in(environment_folder(adapter.module))
     return target.python or own or sys.executable
 
@@ -58,7 +58,7 @@ def sandbox_environment(adapter: Adapter, target: Target) -> dict[str, str]:
         **inherited_environment(),
         **_ONE_THREAD,
         **adapter.settings,
-        **adapter.caching(cache),
+        **adapter.cache_variables(cache),
     }
     if target.device == "cpu":
         environment["CUDA_VISIBLE_DEVICES"] = ""
@@ -72,13 +72,13 @@ def cache_folder(target: Target) -> Path:
     return folder
 
 
-def full_folder(target: Target, said: str) -> Path | None:
-    """One that the sandbox writes to. A full disk breaks compilers in ways that do not name it."""
+def full_folder(target: Target, output: str) -> Path | None:
+    """Find a sandbox folder whose disk is full. A compiler's error does not always say so."""
     folders = [Path(tempfile.gettempdir())]
     with suppress(OSError):
         folders.append(cache_folder(target))
     fullest = min(folders, key=lambda folder: shutil.disk_usage(folder).free)
-    is_named = "No space left on device" in said or "Disk quota exceeded" in said
+    is_named = "No space left on device" in output or "Disk quota exceeded" in output
     return fullest if is_named or shutil.disk_usage(fullest).free < _LEAST_FREE_BYTES else None
 
 

@@ -1,4 +1,4 @@
-"""The parent's side of the sandbox."""
+"""Starts a sandbox's process, and exchanges messages with `runner` inside it."""
 
 import os
 import re
@@ -10,7 +10,6 @@ import tempfile
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from threading import Event
 from typing import Any, Literal
@@ -19,131 +18,30 @@ import psutil
 
 from compilers.adapter import Adapter
 from compilers.sandbox import runner
-from compilers.sandbox.environment import full_folder, python_for, sandbox_environment
-from compilers.sandbox.signs import BROKEN_SETUP, GPU_IS_FULL, POISONED
-from compilers.tracing import probe_path
+from compilers.sandbox.environment import python_for, sandbox_environment
+from compilers.sandbox.errors import Abandoned, BrokenTarget, Setback
+from compilers.sandbox.memory import MemoryWatch
 from compilers.trial import Failure, Outcome, Program, Target
-from graphs.errors import UserError
 from graphs.tensors import Array, portable
 
 _START_SECONDS = 300
 _POLL_SECONDS = 0.1
-_LISTING_SECONDS = 1
 _LOG_BYTES = 8000
 _CXX_ERROR = re.compile(r"(?<=\d: )error: .+")
-_RECYCLE_SECONDS = 1800
-_RECYCLE_GROWTH = 2**29
-
-
-class BrokenTarget(UserError):
-    """The compiler cannot run here at all."""
-
-
-class Setback(BrokenTarget):
-    """It cannot run just now, as for want of disk or memory. That is no bug, and may pass."""
-
-
-class GpuIsFull(Setback):
-    """Its neighbours on the card may be why, or the program itself."""
-
-
-class Abandoned(Exception):
-    """The caller no longer wants the result."""
 
 
 class _Stopped(Exception):
+    """The process died or passed a limit before it answered."""
+
     def __init__(self, kind: Literal["crash", "timeout"], reason: str = "") -> None:
         self.kind, self.reason = kind, reason
 
 
-class Sandbox:
-    """Runs one target's programs in turn, and starts a new process whenever it has to."""
+class ChildProcess:
+    """One process of the compiler's own interpreter, with its pipes, its log and its folder."""
 
-    def __init__(self, adapter: Adapter, target: Target, abandoned: Event | None = None) -> None:
-        self._adapter, self._target, self._abandoned = adapter, target, abandoned or Event()
-        self._child: _Child | None = None
-        self._version: str | None = None
-        self._spent = 0.0
-        self.seconds = 0.0  # that the compiler has been waited for
-
-    @property
-    def version(self) -> str:
-        return self._version or self._started().version
-
-    @property
-    def machine(self) -> Mapping[str, str]:
-        """What a bug report says of the machine and the interpreter."""
-        return self._started().machine
-
-    @property
-    def cpu_seconds(self) -> float:
-        return self._spent + (self._child.cpu_seconds if self._child else 0)
-
-    def run(self, program: Program, inputs: Mapping[str, Array]) -> Outcome:
-        """Raises `BrokenTarget`."""
-        if self._child and self._child.is_worn():
-            self.close()
-        return self._run(self._started(), program, inputs)
-
-    def rerun(self, inputs: Mapping[str, Array]) -> Outcome:
-        """The latest program, which must have succeeded, without compiling it again."""
-        return self._run(self._started(), Program(""), inputs)
-
-    def _run(self, child: "_Child", program: Program, inputs: Mapping[str, Array]) -> Outcome:
-        start = time.monotonic()
-        outcome = child.run(program, inputs, self._target.timeout or self._adapter.timeout)
-        self.seconds += time.monotonic() - start
-        if program.report:
-            outcome = replace(outcome, report=child.take(program.report))
-        failure = outcome.failure
-        if failure:
-            self._recover(failure)
-        return outcome
-
-    def _recover(self, failure: Failure) -> None:
-        """Raises if the machine is at fault, and not the compiler."""
-        target, said = self._target, f"{failure.message}\n{failure.log}"
-        on_gpu = target.device == "cuda"
-        if failure.kind != "error" or (on_gpu and POISONED.search(said)):
-            self.close()
-        if on_gpu and GPU_IS_FULL.search(said):
-            self.close()
-            raise GpuIsFull(
-                f"{target.label} ran out of GPU memory; give it a larger share of `gpus`"
-            )
-        self._require_disk(said)
-        if any(sign in failure.message[:400] for sign in BROKEN_SETUP):
-            raise BrokenTarget(f"{target.label} cannot run here: {failure.message[:400]}")
-
-    def _require_disk(self, said: str) -> None:
-        if folder := full_folder(self._target, said):
-            raise Setback(f"{self._target.label} cannot run: the disk of {folder} is full")
-
-    def close(self) -> None:
-        """End the process. The next program gets a fresh one."""
-        child, self._child = self._child, None
-        if child:
-            self._spent += child.cpu_seconds
-            child.end()
-
-    def _started(self) -> "_Child":
-        if self._child and not self._child.is_alive():  # killed while idle: no program's fault
-            self.close()
-        if self._child is None:
-            start = time.monotonic()
-            try:
-                self._child = _Child(self._adapter, self._target, self._abandoned)
-            except (OSError, BrokenTarget) as error:
-                self._require_disk(str(error))
-                raise
-            self.seconds += time.monotonic() - start
-            self._version = self._child.version
-        return self._child
-
-
-class _Child:
     def __init__(self, adapter: Adapter, target: Target, abandoned: Event) -> None:
-        self._memory, self._abandoned = target.memory_limit, abandoned
+        self._abandoned = abandoned
         self._folder = Path(tempfile.mkdtemp(prefix="tensorhunt-"))
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 (closed by `end`)
         requests, self._requests = os.pipe()
@@ -151,10 +49,8 @@ class _Child:
         lifeline, self._lifeline = os.pipe()
         self._buffer = bytearray()
         self.cpu_seconds = 0.0
-        self._offspring: list[psutil.Process] = []
-        self._listed = time.monotonic()
         ends = (requests, replies, lifeline)
-        compiler = (adapter.module, adapter.listener and str(probe_path(adapter.listener)))
+        compiler = (adapter.module, str(adapter.listener or ""))
         try:
             self._process = psutil.Popen(
                 [python_for(adapter, target), runner.__file__, *map(str, ends), *compiler],
@@ -172,10 +68,11 @@ class _Child:
         finally:
             for descriptor in ends:
                 os.close(descriptor)
+        self.memory = MemoryWatch(self._process, target.memory_limit)
         try:
             greeting = self._receive(time.monotonic() + _START_SECONDS)[0]
         except _Stopped as stopped:
-            last_words = self._excerpt().strip().splitlines()[-1:] or [stopped.reason]
+            last_words = self._log_excerpt().strip().splitlines()[-1:] or [stopped.reason]
             self.end()
             if stopped.reason == "killed by SIGKILL":  # by an operator, or for want of memory
                 raise Setback(f"{target.label} was killed while it started") from None
@@ -183,8 +80,6 @@ class _Child:
             raise BrokenTarget(problem) from None
         self.version: str = greeting["version"]
         self.machine: Mapping[str, str] = greeting["machine"]
-        self._born = self._weighed = time.monotonic()
-        self._weight = 0  # once its first program has loaded what a compiler loads lazily
 
     def run(self, program: Program, inputs: Mapping[str, Array], timeout: float) -> Outcome:
         arrays = {name: portable(value) for name, value in inputs.items()}
@@ -194,7 +89,7 @@ class _Child:
             [*program.files.values(), *(value.tobytes() for value in arrays.values())],
         )
         self._log.truncate(0)
-        self._log.seek(0)  # for the child too
+        self._log.seek(0)  # this moves the child's position too
         deadline, stage = time.monotonic() + timeout, "build"
         try:
             self._send(request)
@@ -202,23 +97,22 @@ class _Child:
                 stage = reply[0]["stage"]
         except _Stopped as stopped:
             reason = stopped.reason or f"no result after {timeout:g} s"
-            return Outcome(failure=Failure(stopped.kind, stage, reason, self._excerpt()))
+            return Outcome(failure=Failure(stopped.kind, stage, reason, self._log_excerpt()))
         header, blobs = reply
-        self._weight = self._weight or self._resident()
+        self.memory.note_baseline()
         if "error" in header:
             message, trace = (_printable(header[key]) for key in ("error", "trace"))
-            said = _CXX_ERROR.search(self._excerpt(from_start=True))
-            if said and said[0] not in message:
-                message = message.replace("\n", f"\n{said[0]}\n", 1)  # its C++ compiler's stderr
-            return Outcome(
-                failure=Failure("error", stage, message[:_LOG_BYTES], trace[-_LOG_BYTES:])
-            )
+            cxx_error = _CXX_ERROR.search(self._log_excerpt(from_start=True))
+            if cxx_error and cxx_error[0] not in message:
+                message = message.replace("\n", f"\n{cxx_error[0]}\n", 1)
+            failure = Failure("error", stage, message[:_LOG_BYTES], trace[-_LOG_BYTES:])
+            return Outcome(failure=failure)
         results = zip(header["outputs"], blobs, strict=True)
         outputs = [shown and runner.restore(shown, blob) for shown, blob in results]
         return Outcome(outputs, fired=header["fired"])
 
-    def take(self, name: str) -> bytes:
-        """A file that the program wrote."""
+    def take_file(self, name: str) -> bytes:
+        """Read and delete a file that the program wrote."""
         path = self._folder / name
         data = path.read_bytes() if path.exists() else b""
         path.unlink(missing_ok=True)
@@ -226,15 +120,6 @@ class _Child:
 
     def is_alive(self) -> bool:
         return self._process.poll() is None
-
-    def is_worn(self) -> bool:
-        """Whether it is time for a new process, before a leak turns into a finding."""
-        now = time.monotonic()
-        if not self._weight or now - self._weighed < 1:
-            return False
-        self._weighed = now
-        allowed = min(_RECYCLE_GROWTH, (self._memory - self._weight) / 2)
-        return now - self._born > _RECYCLE_SECONDS or self._resident() - self._weight > allowed
 
     def end(self) -> None:
         with suppress(ProcessLookupError):
@@ -272,7 +157,7 @@ class _Child:
         return header, blobs
 
     def _wait(self, deadline: float) -> None:
-        """Resident memory is watched, because compilers reserve far more than they touch."""
+        """Wait for a reply, and raise if the process dies or passes a limit meanwhile."""
         poller = select.poll()
         poller.register(self._replies, select.POLLIN)
         while not poller.poll(1000 * _POLL_SECONDS):
@@ -282,31 +167,18 @@ class _Child:
                 raise Abandoned
             if not self.is_alive():
                 raise self._death()
-            if self._resident() > self._memory:
-                raise _Stopped(
-                    "crash", f"out of memory: it took more than {self._memory / 2**30:g} GiB"
-                )
+            if self.memory.resident() > self.memory.limit:
+                gibibytes = self.memory.limit / 2**30
+                raise _Stopped("crash", f"out of memory: it took more than {gibibytes:g} GiB")
             if time.monotonic() > deadline:
                 raise _Stopped("timeout")
-
-    def _resident(self) -> int:
-        """Finding its children takes a look at every process on the machine, so that is rarer."""
-        if time.monotonic() - self._listed > _LISTING_SECONDS:
-            self._listed = time.monotonic()
-            with suppress(psutil.Error):
-                self._offspring = self._process.children(recursive=True)
-        total = 0
-        for process in (self._process, *self._offspring):
-            with suppress(psutil.Error):
-                total += process.memory_info().rss
-        return total
 
     def _death(self) -> _Stopped:
         status = int(self._process.wait() or 0)
         how = f"killed by {signal.Signals(-status).name}" if status < 0 else f"exit status {status}"
         return _Stopped("crash", how)
 
-    def _excerpt(self, *, from_start: bool = False) -> str:
+    def _log_excerpt(self, *, from_start: bool = False) -> str:
         size = os.fstat(self._log.fileno()).st_size
         start = 0 if from_start else max(size - _LOG_BYTES, 0)
         return os.pread(self._log.fileno(), _LOG_BYTES, start).decode(errors="replace")

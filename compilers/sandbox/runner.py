@@ -1,6 +1,6 @@
 """The child's side of the sandbox. It needs only Python 3.9 and NumPy, and imports nothing of ours.
 
-A message is an 8-byte length, a JSON header of that length, and the blobs that the header sizes.
+A message is an 8-byte length, a JSON header of that length, and blobs whose sizes it lists.
 """
 
 from __future__ import annotations
@@ -64,7 +64,7 @@ def _guard(lifeline: int, others: Sequence[int]) -> None:
 
 
 def _listen(path: str) -> Callable[[], list[str]]:
-    """The listener's `fired`. Without it a release is hunted all the same, only less cleverly."""
+    """Load the listener's `fired`. If it fails on this release, no passes are reported."""
     script: dict[str, Any] = {"fired": list}
     if path:
         with contextlib.suppress(Exception):
@@ -89,16 +89,14 @@ def _machine() -> dict[str, str]:
         lines = Path("/proc/cpuinfo").read_text().splitlines()
         name = next(line.partition(":")[2].strip() for line in lines if "model name" in line)
         flags = next(line.split() for line in lines if line.startswith("flags"))
-        found["CPU"] = ", ".join(
-            [name, *(f for f in ("avx2", "avx512f", "amx_tile") if f in flags)]
-        )
+        features = [flag for flag in ("avx2", "avx512f", "amx_tile") if flag in flags]
+        found["CPU"] = ", ".join([name, *features])
     return found
 
 
 def _build(header: dict[str, Any], blobs: list[bytes]) -> Any:
     for name, blob in zip(header["files"], blobs):
-        if "/" in name:
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(blob)
     source, path = header["source"], "program.py"
     linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
@@ -124,12 +122,11 @@ def _run(run: Any, header: dict[str, Any], blobs: list[bytes]) -> list[Any]:
     for x in returned:
         if not isinstance(x, plain) and (hasattr(x, "__array__") or hasattr(x, "numpy")):
             raise BadProgram(f"its program must return NumPy arrays, not a {type(x).__name__}")
-    results = [x if isinstance(x, plain) else None for x in returned]
-    return [x if x is not None and x.dtype.kind in "biuf" else None for x in results]
+    return [x if isinstance(x, plain) and x.dtype.kind in "biuf" else None for x in returned]
 
 
 def _trace(error: Exception) -> str:
-    """Apart from `main`, whose variables would keep the failed program's objects alive."""
+    """Format the traceback. Done in `main`, its frames would keep the failed program alive."""
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename == __file__:
         frames = frames.tb_next
@@ -137,7 +134,7 @@ def _trace(error: Exception) -> str:
 
 
 def main() -> None:
-    del sys.path[0]  # this folder
+    del sys.path[0]  # programs must not import from this file's folder
     requests, replies, lifeline = (int(argument) for argument in sys.argv[1:4])
     _guard(lifeline, [requests, replies])
     for descriptor in (requests, replies):
@@ -156,19 +153,15 @@ def main() -> None:
     while incoming.peek(1):
         header, blobs = unpack(incoming.read)
         try:
-            if header["source"]:  # else the latest program gets other inputs
+            if header["source"]:  # without one, the previous program runs on new inputs
                 run = None
                 fired()
                 run = _build(header, blobs)
             send({"stage": "run"})
             results = _run(run, header, blobs)
-            send(
-                {
-                    "outputs": [None if x is None else describe(x) for x in results],
-                    "fired": fired(),
-                },
-                [b"" if x is None else x.tobytes() for x in results],
-            )
+            outputs = [None if x is None else describe(x) for x in results]
+            blobs = [b"" if x is None else x.tobytes() for x in results]
+            send({"outputs": outputs, "fired": fired()}, blobs)
         except Exception as error:
             send({"error": f"{type(error).__name__}: {error}", "trace": _trace(error)})
 

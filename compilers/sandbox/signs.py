@@ -1,4 +1,4 @@
-"""Ways in which a program says that the machine is at fault, not the compiler."""
+"""The error texts which show that the machine is at fault, not the compiler."""
 
 import re
 

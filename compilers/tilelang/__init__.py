@@ -1,24 +1,22 @@
-"""TileLang: a graph is lowered to tile kernels, under a schedule that the trial chooses."""
+"""The adapter for TileLang."""
 
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
-from compilers.adapter import Adapter
-from compilers.tilelang.elements import DTYPES, OPS, REDUCTIONS, Reader, require_support
-from compilers.tilelang.kernels import Kernel, as_matrix
+from compilers.adapter import Adapter, MessageRule
+from compilers.tilelang.expressions import DTYPES, OPS, REDUCTIONS, require_support
+from compilers.tilelang.kernels import Kernel, Shown
 from compilers.tilelang.schedule import OPTIONS, SWITCHES, Schedule
 from compilers.tracing import probed
 from compilers.trial import Program, Trial
-from graphs.graph import Graph, Node
+from graphs.graph import Graph
 from graphs.onnx_io.arrays import to_npz
 from graphs.operators import OPERATORS
 from graphs.scope import Scope
-
-Shown = tuple[str, Sequence[int]]  # an output, and the index of an element
 
 _MOST_NODES = 4  # each kernel takes seconds
 _MOST_PLOTTED = 1024  # elements of a fragment; each becomes a labelled cell
@@ -73,31 +71,70 @@ void* debug_print_buffer_value(const char* message, const char* name, int index,
 
 
 class TileLang(Adapter):
+    """Writes a graph as tile kernels, under a schedule that the trial chooses."""
+
     module = "tilelang"
     requirement = "tilelang[vis]==0.1.16 torch==2.13.0"
     needs_own_environment = True  # its pins conflict with apache-tvm's
     timeout = 180
-    options: ClassVar[Mapping[str, tuple[Any, ...]]] = OPTIONS
+    options = OPTIONS
     varied, varied_chance = tuple(OPTIONS), 0.45
     schedules = 2
-    settings: ClassVar[Mapping[str, str]] = {"TILELANG_PRINT_ON_COMPILATION": "0"}
+    settings = {"TILELANG_PRINT_ON_COMPILATION": "0"}
     declining = re.compile(f"Unresolved call|{Adapter.declining.pattern}", re.IGNORECASE)
     reads_onnx = False
     passes = (*SWITCHES, *OPTIONS)
-    stages: ClassVar[Mapping[str, str]] = {"code generation": r"codegen|Compilation Failed"}
+    stages = {"code generation": r"codegen|Compilation Failed"}
+    pass_probe = Path(__file__).parent / "probes/passes.py"
+    message_rules = (MessageRule("headline", 40, r"(?<=Compilation Failed)! \[[^\]]*\]"),)
 
-    def program(self, trial: Trial) -> Program:
-        return self._program(trial)
+    def program(self, trial: Trial, shown: Shown | None = None) -> Program:
+        graph, device = trial.case.graph, trial.target.device
+        require_support(graph)
+        switches = tuple(s for s in SWITCHES if s in trial.disabled or not trial.optimized)
+        options = {name: self.option(trial, name) for name in OPTIONS}
+        schedule = Schedule(options, switches, on_gpu=device == "cuda")
+        names, configs = _variables(graph), schedule.pass_configs
+        texts, build, run = [], [], list(_loads(graph, names, device))
+        stored = [node for node in graph.nodes if node.id in names]
+        for node in stored:
+            name, type_ = names[node.id], graph.types[node.id]
+            if not type_.size:
+                run.append(f"{name} = torch.empty({type_.shape}, dtype=torch.{type_.dtype})")
+                continue
+            kernel = Kernel(node, graph, names, schedule, shown)
+            texts.append(kernel.definition(f"make_{name}"))
+            build.append(f"    run_{name} = compiled(make_{name})\n")
+            run.append(f"{name} = run_{name}({kernel.arguments}).reshape({type_.shape})")
+        if schedule["lower_for_cuda"] and device == "cpu":
+            for_gpu = replace(schedule, on_gpu=True)
+            nodes = {f"make_{names[n.id]}_on_gpu": n for n in stored if graph.types[n.id].size}
+            for title, node in nodes.items():
+                texts.append(Kernel(node, graph, names, for_gpu).definition(title))
+            build.insert(0, _LOWERING.format(configs=configs, kernels=", ".join(nodes)))
+        prints_in_c = shown is not None and device == "cpu"
+        source = _PROGRAM.format(
+            prelude=_NEEDS_GPU if device == "cuda" else "",
+            kernels="".join(f"\n{text}\n\n" for text in texts)[:-1],
+            target=_TARGETS[device] + (_PRINTER_FLAGS if prints_in_c else ""),
+            configs=f", pass_configs={configs}" if configs else "",
+            build="".join(build),
+            run="\n".join(f"        {line}" for line in run),
+            results=", ".join(names[name] for name in graph.outputs),
+        )
+        constants = {names[name]: value for name, value in graph.constants.items()}
+        files = {"constants.npz": to_npz(constants)} if constants else {}
+        return Program(source, files | ({"printer.h": _PRINTER} if prints_in_c else {}))
 
     def printing(self, trial: Trial, output: str, index: Sequence[int]) -> Program:
-        return self._program(trial, (output, index))
+        return self.program(trial, (output, index))
 
     def tracer(self, trial: Trial) -> Program:
         program = self.program(trial)
         shapes = re.findall(r"alloc_fragment\(\(([\d, ]+)\)", program.source)
         sizes = [math.prod(map(int, re.findall(r"\d+", shape))) for shape in shapes]
         formats = "svg" if max(sizes, default=0) <= _MOST_PLOTTED else "txt"
-        return probed(program, "tilelang_passes", layouts=formats * bool(sizes))
+        return probed(program, self.pass_probe.read_text(), layouts=formats if sizes else "")
 
     def narrowed(self, scope: Scope) -> Scope:
         return replace(
@@ -108,68 +145,30 @@ class TileLang(Adapter):
         )
 
     def option(self, trial: Trial, name: str) -> Any:
-        """To disable an option is to take its plainest value."""
+        """Give a disabled option its plainest value."""
         is_plain = name in trial.disabled or (not trial.optimized and name != "lower_for_cuda")
         return OPTIONS[name][0] if is_plain else super().option(trial, name)
 
     def culprit(self, cures: Sequence[Sequence[str]]) -> Sequence[str]:
-        """A fault that takes several options together is cured by each, and all are to blame."""
+        """Blame every option whose reset cures the failure, since it needs them all together."""
         needed = {name for cure in cures if set(cure) <= set(OPTIONS) for name in cure}
         return sorted(needed | set(cures[0]))
 
-    def caching(self, folder: Path) -> Mapping[str, str]:
-        """No kernel comes twice. Each leaves its source and library in the temporary folder."""
+    def cache_variables(self, folder: Path) -> Mapping[str, str]:
+        """Turn the cache off, as no kernel is compiled twice. Files still land in TMPDIR."""
         return {
             "TMPDIR": str(folder),
             "TILELANG_CACHE_DIR": str(folder),
             "TILELANG_DISABLE_CACHE": "1",
         }
 
-    def _program(self, trial: Trial, shown: Shown | None = None) -> Program:
-        graph, device = trial.case.graph, trial.target.device
-        require_support(graph)
-        switches = tuple(s for s in SWITCHES if s in trial.disabled or not trial.optimized)
-        options = {name: self.option(trial, name) for name in OPTIONS}
-        schedule = Schedule(options, switches, on_gpu=device == "cuda")
-        names, configs = _variables(graph), schedule.pass_configs
-        texts, build, run = [], [], list(_fetching(graph, names, device))
-        for node in (node for node in graph.nodes if node.id in names):
-            name, type_ = names[node.id], graph.types[node.id]
-            if not type_.size:
-                run.append(f"{name} = torch.empty({type_.shape}, dtype=torch.{type_.dtype})")
-                continue
-            text, arguments = _kernel(f"make_{name}", node, graph, names, schedule, shown)
-            texts.append(text)
-            build.append(f"    run_{name} = compiled(make_{name})\n")
-            run.append(f"{name} = run_{name}({arguments}).reshape({type_.shape})")
-        if schedule["lower_for_cuda"] and device == "cpu":
-            for_gpu = replace(schedule, on_gpu=True)
-            nodes = {
-                f"make_{names[n.id]}_on_gpu": n for n in graph.nodes if _has_kernel(n, graph, names)
-            }
-            texts += (_kernel(name, n, graph, names, for_gpu)[0] for name, n in nodes.items())
-            build.insert(0, _LOWERING.format(configs=configs, kernels=", ".join(nodes)))
-        prints_in_c = shown is not None and device == "cpu"
-        source = _PROGRAM.format(
-            prelude=_NEEDS_GPU * (device == "cuda"),
-            kernels="".join(f"\n{text}\n\n" for text in texts)[:-1],
-            target=_TARGETS[device] + _PRINTER_FLAGS * prints_in_c,
-            configs=f", pass_configs={configs}" * bool(configs),
-            build="".join(build),
-            run="\n".join(f"        {line}" for line in run),
-            results=", ".join(names[name] for name in graph.outputs),
-        )
-        constants = {names[name]: value for name, value in graph.constants.items()}
-        files = {"constants.npz": to_npz(constants)} if constants else {}
-        return Program(source, files | ({"printer.h": _PRINTER} if prints_in_c else {}))
-
 
 def _variables(graph: Graph) -> dict[str, str]:
-    """For the values that go to memory. One that is read twice does, or text would double."""
+    """Name the values that are stored in memory. The others are inlined into their one reader."""
     names = {name: f"x{number}" for number, name in enumerate(graph.inputs)}
     names |= {name: f"c{number}" for number, name in enumerate(graph.constants)}
     reads = [name for node in graph.nodes for name in node.inputs]
-    fused: dict[str, int] = {}  # nodes in the expression of a value
+    fused: dict[str, int] = {}  # how many nodes each value's expression inlines
     for number, node in enumerate(graph.nodes):
         fused[node.id] = 1 + sum(fused[name] for name in node.inputs if name not in names)
         is_long = fused[node.id] >= _MOST_NODES
@@ -180,41 +179,9 @@ def _variables(graph: Graph) -> dict[str, str]:
     return names
 
 
-def _has_kernel(node: Node, graph: Graph, names: Mapping[str, str]) -> bool:
-    return node.id in names and graph.types[node.id].size > 0
-
-
-def _fetching(graph: Graph, names: Mapping[str, str], device: str) -> Iterator[str]:
-    place = ', device="cuda"' * (device == "cuda")
+def _loads(graph: Graph, names: Mapping[str, str], device: str) -> Iterator[str]:
+    place = ', device="cuda"' if device == "cuda" else ""
     for name in graph.inputs:
         yield f"{names[name]} = torch.tensor(inputs[{name!r}]{place})"
     for name in graph.constants:
         yield f'{names[name]} = torch.tensor(np.load("constants.npz")["{names[name]}"]{place})'
-
-
-def _kernel(
-    title: str,
-    node: Node,
-    graph: Graph,
-    names: Mapping[str, str],
-    schedule: Schedule,
-    shown: Shown | None = None,
-) -> tuple[str, str]:
-    """Its definition, and the arguments to call it with."""
-    reader = Reader(graph, names)
-    kernel = Kernel(node, reader, schedule, shown[1] if shown and shown[0] == node.id else None)
-    operands = {names[name]: (name, as_matrix(graph.types[name].shape)) for name in reader.read}
-    operands |= {
-        p: (name, kernel.views[p]) for p, name in zip(kernel.views, node.inputs, strict=False)
-    }
-    parameters = [
-        f'    {parameter}: T.Tensor({shape}, "{graph.types[name].dtype}"),'
-        for parameter, (name, shape) in (operands | {"out": (node.id, kernel.shape)}).items()
-    ]
-    arguments = (
-        names[name] + f".reshape({shape})" * (shape != graph.types[name].shape)
-        for name, shape in operands.values()
-    )
-    body = (f"    {line}" for line in kernel.lines)
-    lines = ["@T.prim_func", f"def {title}(", *parameters, "):", *body]
-    return "\n".join(lines), ", ".join(arguments)

@@ -1,4 +1,4 @@
-"""How a graph is cut into tiles. Every schedule of a graph computes the same."""
+"""How a graph is cut into tiles. All schedules of a graph give the same results."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ OPTIONS: Mapping[str, tuple[Any, ...]] = {
     "block_m": (None, 1, 2, 4, 8, 16, 32),
     "block_n": (None, 1, 2, 4, 8, 16, 32),
     "block_k": (None, 1, 2, 4, 8, 16, 32),
-    "edges": ("guarded", "legalized"),  # by an `if` of ours, or by the compiler
+    "edges": ("guarded", "legalized"),  # who checks a partial tile: our `if`, or the compiler
     "loop": ("grid", "serial", "unroll"),
     "vector": (1, 2, 4, 8),
     "threads": (128, 32, 64),
@@ -23,7 +23,7 @@ OPTIONS: Mapping[str, tuple[Any, ...]] = {
     "lower_for_cuda": (False, True),  # on the CPU: generate the GPU's source as well
 }
 
-# Optimizations go by the settings that turn them off.
+# Each optimization is named after the setting that turns it off.
 SWITCHES = (
     *("tirx.disable_vectorize", "tirx.disable_storage_rewrite", "tl.disable_loop_unswitching"),
     *("tl.disable_warp_specialized", "tl.disable_wgmma", "tl.disable_shared_memory_reuse"),
@@ -32,6 +32,8 @@ SWITCHES = (
 
 @dataclass(frozen=True)
 class Schedule:
+    """The tile sizes, loop kinds and compiler switches with which kernels are written."""
+
     options: Mapping[str, Any]
     switches: tuple[str, ...] = ()
     on_gpu: bool = False
@@ -40,7 +42,7 @@ class Schedule:
         return self.options[name]
 
     def tile(self, axis: str, size: int, least: int = 1) -> int:
-        """On a GPU it is a power of two, so that threads can share it evenly."""
+        """Return a tile's length. On a GPU it is a power of two, which threads share evenly."""
         length = self[f"block_{axis}"] or min(size, _LARGEST_TILE)
         return max(least, 1 << (length - 1).bit_length() if self.on_gpu else length)
 

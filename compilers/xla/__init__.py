@@ -1,21 +1,22 @@
-"""XLA, through `jax.jit`."""
+"""The adapter for XLA. Importing the modules of spellings registers them."""
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from random import Random
-from typing import Any, ClassVar
+from typing import Any
 
 from compilers.adapter import Adapter
-from compilers.tracing import probed
 from compilers.trial import Program, Target, Trial
-from compilers.xla import alternatives, indexing, norms, tensors, windows  # noqa: F401 (fill the table)
-from compilers.xla.elementwise import JAX
+from compilers.xla import alternatives, norms, tensors, windows  # noqa: F401
+from compilers.xla.emitter import JAX
 from graphs.case import Case
 
 _COMPILED = """\
     types = [{types}]
     compiled = jax.jit(model).lower(*types).compile({options})
 """
+_FETCH_BFLOAT16 = 'result, "float32" if result.dtype == "bfloat16" else None'
 
 _PROGRAM = """\
 import jax
@@ -52,14 +53,13 @@ if jax.default_backend() != "gpu":
 
 
 class Xla(Adapter):
+    """Writes a graph as a jax function, and compiles it with `jax.jit`."""
+
     module = "jax"
     requirement = "jax"
-    options: ClassVar[Mapping[str, tuple[Any, ...]]] = {"vector_bits": (None, 128, 512)}
+    options = {"vector_bits": (None, 128, 512)}
     varied = ("vector_bits",)
-    settings: ClassVar[Mapping[str, str]] = {
-        "PJRT_NPROC": "1",
-        "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
-    }
+    settings = {"PJRT_NPROC": "1", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
     declining = re.compile(
         r"UNIMPLEMENTED|NotImplemented|not (supported|implemented)|unsupported|"
         r"does not (accept|support) dtype",
@@ -73,17 +73,16 @@ class Xla(Adapter):
         *("simplify-sorts", "tree_reduction_rewriter", "tuple-simplifier", "simplify-while-loops"),
         *("simplify-conditional", "batch-dot-simplification", "dot_merger", *_SETTINGS),
     )
-    stages: ClassVar[Mapping[str, str]] = {
-        "code generation": r"LLVM|emitter|codegen",
-        "import": r"in model\b",
-    }
+    stages = {"code generation": r"LLVM|emitter|codegen", "import": r"in model\b"}
+    pass_probe = Path(__file__).parent / "probes/passes.py"
+    issue_template = Path(__file__).parent / "issue.md.jinja"
 
     def program(self, trial: Trial) -> Program:
         graph, device = trial.case.graph, trial.target.device
-        model, files = JAX.function(graph, trial.choices.get("spellings", {}))
+        model, files = JAX.emit(graph, trial.choices.get("spellings", {}))
         fed = {name: graph.types[name] for name in graph.inputs}
         types = ", ".join(f'jax.ShapeDtypeStruct({t.shape}, "{t.dtype}")' for t in fed.values())
-        halves = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
+        has_bfloat16 = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
         options = _disabling(trial.disabled)
         if bits := self.option(trial, "vector_bits"):
             options["xla_cpu_prefer_vector_width"] = bits
@@ -95,18 +94,13 @@ class Xla(Adapter):
             compile=compiling if trial.optimized else "",
             function="compiled" if trial.optimized else "model",
             arguments=", ".join(f'jnp.array(inputs[{n!r}], "{t.dtype}")' for n, t in fed.items()),
-            fetch='result, "float32" if result.dtype == "bfloat16" else None'
-            if halves
-            else "result",
+            fetch=_FETCH_BFLOAT16 if has_bfloat16 else "result",
         )
         return Program(source, files)
 
     def choose(self, case: Case, target: Target, rng: Random) -> dict[str, Any]:
         spellings = JAX.choose(case.graph, rng)
         return super().choose(case, target, rng) | ({"spellings": spellings} if spellings else {})
-
-    def tracer(self, trial: Trial) -> Program:
-        return probed(self.program(trial), "xla_passes")
 
 
 def _disabling(disabled: list[str]) -> dict[str, Any]:

@@ -1,25 +1,25 @@
-"""Other ways to write a node in jax. They give XLA other instructions to match."""
+"""Alternative jax spellings, which give XLA's passes other instructions to match."""
 
 from compilers.spelling import Site, call, literal
-from compilers.xla.elementwise import JAX
+from compilers.xla.emitter import JAX
 from graphs.operators.layout import pad_widths, slice_ranges
 from graphs.tensors import FLOATS
 
 
-@JAX.also("Sub")
+@JAX.alternative("Sub")
 def negation(site: Site) -> str | None:
-    """ONNX has no Neg for unsigned types."""
-    fits = site.number(0) == 0 and site.type_of(1) == site.result
+    """Write `0 - x` as a negation. ONNX has no Neg for unsigned types."""
+    fits = site.scalar(0) == 0 and site.type_of(1) == site.result
     return f"lax.neg({site.arg(1)})" if fits else None
 
 
-@JAX.also("Pow")
+@JAX.alternative("Pow")
 def integer_pow(site: Site) -> str | None:
-    fits = site.number(1) in (0, 1, 2, 3) and site.type == site.result
-    return f"lax.integer_pow({site.x}, {int(site.number(1) or 0)})" if fits else None
+    fits = site.scalar(1) in (0, 1, 2, 3) and site.type == site.result
+    return f"lax.integer_pow({site.x}, {int(site.scalar(1) or 0)})" if fits else None
 
 
-@JAX.also("Slice")
+@JAX.alternative("Slice")
 def dynamic_slice(site: Site) -> str | None:
     ranges = slice_ranges(site.type.shape, **site.attrs)
     if any(indices.step != 1 or not indices for indices in ranges):
@@ -27,7 +27,7 @@ def dynamic_slice(site: Site) -> str | None:
     return call("lax.dynamic_slice", site.x, [r.start for r in ranges], site.result.shape)
 
 
-@JAX.also("Slice")
+@JAX.alternative("Slice")
 def reverse(site: Site) -> str | None:
     ranges = slice_ranges(site.type.shape, **site.attrs)
     if not all(ranges):
@@ -37,7 +37,7 @@ def reverse(site: Site) -> str | None:
     return call("lax.rev", call("lax.slice", site.x, *zip(*ends, strict=True)), backwards)
 
 
-@JAX.also("Pad")
+@JAX.alternative("Pad")
 def update_slice(site: Site) -> str | None:
     widths = pad_widths(site.type.rank, site["pads"], site["axes"])
     if site["mode"] != "constant" or min(map(min, widths)) < 0:
@@ -46,7 +46,7 @@ def update_slice(site: Site) -> str | None:
     return call("lax.dynamic_update_slice", canvas, site.x, [before for before, _ in widths])
 
 
-@JAX.also("Concat")
+@JAX.alternative("Concat")
 def padded_sum(site: Site) -> str | None:
     if site.type.dtype == "bool":
         return None
@@ -60,28 +60,28 @@ def padded_sum(site: Site) -> str | None:
     return " + ".join(parts)
 
 
-@JAX.also("MatMul")
+@JAX.alternative("MatMul")
 def einsum(site: Site) -> str | None:
     fits = min(site.type.rank, site.type_of(1).rank) >= 2
     return call("jnp.einsum", '"...ik,...kj->...ij"', *site.args) if fits else None
 
 
-@JAX.also("Clip")
+@JAX.alternative("Clip")
 def clamp(site: Site) -> str | None:
     fits = site.arg(1) and site.arg(2) and site.type_of(1).rank == site.type_of(2).rank == 0
     return call("lax.clamp", site.arg(1), site.x, site.arg(2)) if fits else None
 
 
-@JAX.also("Where")
+@JAX.alternative("Where")
 def select_n(site: Site) -> str:
     return f"lax.select_n(*jnp.broadcast_arrays({site.x}, {site.arg(2)}, {site.arg(1)}))"
 
 
-@JAX.also("Reciprocal")
+@JAX.alternative("Reciprocal")
 def division(site: Site) -> str | None:
     return f"1 / {site.x}" if site.type.dtype in FLOATS else None
 
 
-@JAX.also("Add")
+@JAX.alternative("Add")
 def indexed_update(site: Site) -> str | None:
     return f"{site.x}.at[...].add({site.arg(1)})" if site.type == site.result else None

@@ -1,20 +1,22 @@
-"""Jax spellings of the operators on images."""
+"""Jax spellings of the convolutions, the pools and Resize."""
 
 import math
 
 from compilers.spelling import Site, call
-from compilers.xla.elementwise import JAX
+from compilers.xla.emitter import JAX
 from graphs.operators.resize import stretches
 from graphs.operators.windows import Window
 from graphs.tensors import FLOATS, limits
 
 
 def per_channel(site: Site, position: int) -> str:
-    converted = f'.astype("{site.type.dtype}")' * (site.type_of(position).dtype != site.type.dtype)
-    return f"{site.arg(position)}{converted}.reshape({(-1, *(1,) * (site.type.rank - 2))})"
+    """Write an operand in the input's dtype, reshaped to broadcast along the channel axis."""
+    name, dtype = site.arg(position), site.type.dtype
+    converted = name if site.type_of(position).dtype == dtype else f'{name}.astype("{dtype}")'
+    return f"{converted}.reshape({(-1, *(1,) * (site.type.rank - 2))})"
 
 
-@JAX.of("Conv")
+@JAX.spells("Conv")
 def conv(site: Site) -> str:
     window = Window.over(site.type.shape[2:], site.type_of(1).shape[2:], **site.attrs)
     text = call(
@@ -26,18 +28,16 @@ def conv(site: Site) -> str:
     return f"{text} + {per_channel(site, 2)}" if site.arg(2) else text
 
 
-def _pooled(
-    x: str, start: str, combine: str, window: Window, padding: list[tuple[int, int]]
-) -> str:
+def _pooled(x: str, start: str, combine: str, window: Window, pads: list[tuple[int, int]]) -> str:
     return call(
         "lax.reduce_window",
         *(x, start, combine, (1, 1, *window.kernel), (1, 1, *window.strides)),
-        [(0, 0), (0, 0), *padding],
+        [(0, 0), (0, 0), *pads],
         window_dilation=(1, 1, *window.dilations) if max(window.dilations) > 1 else None,
     )
 
 
-@JAX.of("MaxPool")
+@JAX.spells("MaxPool")
 def max_pool(site: Site) -> str:
     window = Window.over(site.type.shape[2:], site["kernel_shape"], **site.attrs)
     dtype = site.type.dtype
@@ -45,7 +45,7 @@ def max_pool(site: Site) -> str:
     return _pooled(site.x, lowest, "lax.max", window, window.reach)
 
 
-@JAX.of("AveragePool")
+@JAX.spells("AveragePool")
 def average_pool(site: Site) -> str:
     window = Window.over(site.type.shape[2:], site["kernel_shape"], **site.attrs)
     total = _pooled(site.x, "0.0", "lax.add", window, window.reach)
@@ -58,7 +58,7 @@ def average_pool(site: Site) -> str:
     return f"{total} / {_pooled(ones, '0.0', 'lax.add', window, padding)}"
 
 
-@JAX.of("Resize")
+@JAX.spells("Resize")
 def resize(site: Site) -> str:
     found, mode = stretches(site.type.shape, **site.attrs), site["mode"]
     transform = site["coordinate_transformation_mode"]
@@ -71,27 +71,24 @@ def resize(site: Site) -> str:
     centred = transform.startswith("half_pixel") or (
         transform == "pytorch_half_pixel" and all(stretch.after > 1 for stretch in found)
     )
-    whole = all(math.isclose(s.before * s.scale, s.after) for s in found)
-    if not centred or not whole:
-        site.decline("jax places its samples differently")
-    # It drops the taps outside the image, which differs from repeating the edge for wide kernels.
+    if not centred or not all(stretch.is_whole for stretch in found):
+        site.decline("jax.image.resize samples at other coordinates")
+    # Jax drops the taps outside the image. For wide kernels that differs from repeating the edge.
     if (mode == "cubic" or site["antialias"]) and not site["exclude_outside"]:
-        site.decline("jax treats the edges differently")
+        site.decline("jax.image.resize treats the image's edges differently")
     if mode == "cubic" and site["cubic_coeff_a"] != -0.5:
-        site.decline("jax has one cubic kernel")
+        site.decline("jax.image.resize has only the cubic coefficient -0.5")
     antialias = bool(site["antialias"])
     return call("jax.image.resize", site.x, site.result.shape, f'"{mode}"', antialias=antialias)
 
 
-@JAX.of("ConvTranspose")
+@JAX.spells("ConvTranspose")
 def conv_transpose(site: Site) -> str:
-    """A convolution of the dilated image, with the kernel mirrored and its channels swapped."""
+    """Convolve the dilated image with the kernel mirrored and its channels swapped."""
     (channels, filters, *kernel), group = site.type_of(1).shape, site["group"]
     window = Window.transposed(site.type.shape[2:], tuple(kernel), **site.attrs)
-    grouped = (
-        f"{site.arg(1)}.reshape({(group, channels // group, filters, *kernel)}).swapaxes(1, 2)"
-    )
-    weights = f"{grouped}.reshape({(group * filters, channels // group, *kernel)})"
+    grouped = f"{site.arg(1)}.reshape({(group, channels // group, filters, *kernel)})"
+    weights = f"{grouped}.swapaxes(1, 2).reshape({(group * filters, channels // group, *kernel)})"
     spans = ((size - 1) * dilation for size, dilation in zip(kernel, window.dilations, strict=True))
     text = call(
         "lax.conv_general_dilated",
@@ -102,9 +99,3 @@ def conv_transpose(site: Site) -> str:
         feature_group_count=group,
     )
     return f"{text} + {per_channel(site, 2)}" if site.arg(2) else text
-
-
-@JAX.of("GlobalAveragePool", "GlobalMaxPool")
-def global_pool(site: Site) -> str:
-    method = "mean" if site.node.op == "GlobalAveragePool" else "max"
-    return f"{site.x}.{method}({tuple(range(2, site.type.rank))}, keepdims=True)"

@@ -1,39 +1,42 @@
-"""A solver-free generator of small, densely connected graphs.
+"""Generate small, densely connected graphs without a solver.
 
 Dimensions come from a pool of three numbers, so values fit together by chance; operands are
 reused, and constants are often 0, 1, 2 or -1. That is where optimizers' patterns nearly match.
 """
 
-from collections.abc import Sequence
+from contextlib import suppress
 from random import Random
 
 from generators.dense import elementwise, indexing, norms, shapes, windows  # noqa: F401 (proposals)
-from generators.dense.computed import with_computed_attribute
-from generators.growth import PROPOSALS, Growth
-from generators.values import USUAL, Style
+from generators.dense.computed_attributes import with_computed_attribute
+from generators.growth import PROPOSALS, GrowingGraph
+from generators.values import DEFAULT_MIX, Mix
 from graphs.case import Case
+from graphs.errors import InvalidNode, MayTrap
 from graphs.scope import Scope
 
 _ATTEMPTS_PER_NODE = 8
-_THEME_SIZE = 8
+_OPS_PER_GRAPH = 8
 
 
-def generate(rng: Random, scope: Scope, styles: Sequence[Style] = USUAL) -> Case | None:
-    growth = Growth(rng, scope, styles)
-    grow_to(growth, rng.randint(*scope.nodes))
-    return growth.case("dense")
+def generate(rng: Random, scope: Scope, mix: Mix = DEFAULT_MIX) -> Case | None:
+    g = GrowingGraph(rng, scope, mix)
+    grow_to(g, rng.randint(*scope.nodes))
+    return g.finish("dense")
 
 
-def grow_to(growth: Growth, size: int) -> None:
-    """Add random nodes until there are so many, or nothing fits."""
-    rng, nodes = growth.rng, growth.builder.nodes
-    ops = [op for op in PROPOSALS if op not in growth.scope.exclude_ops]
-    if not ops or len(nodes) >= size:
+def grow_to(g: GrowingGraph, size: int) -> None:
+    """Add random nodes until the graph has `size` of them or the attempts run out."""
+    ops = [op for op in PROPOSALS if op not in g.scope.exclude_ops]
+    if not ops or len(g.nodes) >= size:
         return
     weights = [PROPOSALS[op].weight for op in ops]
-    if rng.random() < 0.7:  # few operators to a graph, so that they meet each other often
-        ops, weights = rng.choices(ops, weights, k=_THEME_SIZE), [1] * _THEME_SIZE
-    for op in rng.choices(ops, weights, k=(size - len(nodes)) * _ATTEMPTS_PER_NODE):
-        growth.grow(op, amend=with_computed_attribute if growth.chance(0.02) else None)
-        if len(nodes) >= size:
+    if g.chance(0.7):  # a graph of few operators has many of their combinations
+        ops, weights = g.rng.choices(ops, weights, k=_OPS_PER_GRAPH), [1] * _OPS_PER_GRAPH
+    for op in g.rng.choices(ops, weights, k=(size - len(g.nodes)) * _ATTEMPTS_PER_NODE):
+        computes_attribute = g.chance(0.02)
+        with suppress(InvalidNode, MayTrap):
+            call = g.propose(op)
+            g.add_call(op, with_computed_attribute(g, op, call) if computes_attribute else call)
+        if len(g.nodes) >= size:
             return

@@ -1,18 +1,16 @@
-"""Proposals for operators on images: a batch, channels, and up to three spatial axes."""
+"""Propose nodes that read images, which have a batch, channels and up to three spatial axes."""
 
 from typing import Any
 
-from generators.growth import Call, Growth, proposes
+from generators.growth import IMAGES, Call, GrowingGraph, proposes
 from graphs.tensors import Shape
 
-_IMAGES = range(3, 6)
 
-
-def _kernel(g: Growth, x: str) -> Shape:
+def _kernel(g: GrowingGraph, x: str) -> Shape:
     return tuple(g.rng.randint(1, min(size + 1, 3)) for size in g.types[x].shape[2:])
 
 
-def _window(g: Growth, kernel: Shape) -> dict[str, Any]:
+def _window_attrs(g: GrowingGraph, kernel: Shape) -> dict[str, Any]:
     attrs: dict[str, Any] = {}
     if g.chance(0.5):
         attrs["strides"] = tuple(g.rng.randint(1, 3) for _ in kernel)
@@ -27,8 +25,8 @@ def _window(g: Growth, kernel: Shape) -> dict[str, Any]:
     return attrs
 
 
-@proposes("Conv", weight=3, ranks=_IMAGES)
-def conv(g: Growth, x: str) -> Call:
+@proposes("Conv", weight=3, ranks=IMAGES)
+def conv(g: GrowingGraph, x: str) -> Call:
     type_, kernel = g.types[x], _kernel(g, x)
     channels = type_.shape[1]
     group = g.rng.choice([1, 1, *(n for n in (2, channels) if n and channels % n == 0)])
@@ -36,25 +34,25 @@ def conv(g: Growth, x: str) -> Call:
     inputs = [x, g.leaf(type_.with_shape((filters, channels // group, *kernel)), constant=0.8)]
     if g.chance(0.5):
         inputs.append(g.leaf(type_.with_shape((filters,)), constant=0.8))
-    return Call(inputs, _window(g, kernel) | ({"group": group} if group > 1 else {}))
+    return Call(inputs, _window_attrs(g, kernel) | ({"group": group} if group > 1 else {}))
 
 
-@proposes("MaxPool", ranks=_IMAGES)
-def pool(g: Growth, x: str) -> Call:
+@proposes("MaxPool", ranks=IMAGES)
+def pool(g: GrowingGraph, x: str) -> Call:
     kernel = _kernel(g, x)
-    attrs = {"kernel_shape": kernel, **_window(g, kernel)}
+    attrs = {"kernel_shape": kernel, **_window_attrs(g, kernel)}
     if "auto_pad" not in attrs and g.chance(0.3):
         attrs["ceil_mode"] = 1
     return Call([x], attrs)
 
 
-@proposes("AveragePool", ranks=_IMAGES)
-def average_pool(g: Growth, x: str) -> Call:
+@proposes("AveragePool", ranks=IMAGES)
+def average_pool(g: GrowingGraph, x: str) -> Call:
     return Call([x], pool(g, x).attrs | {"count_include_pad": g.rng.randint(0, 1)})
 
 
-@proposes("Resize", ranks=_IMAGES)
-def resize(g: Growth, x: str) -> Call:
+@proposes("Resize", ranks=IMAGES)
+def resize(g: GrowingGraph, x: str) -> Call:
     shape = g.types[x].shape
     mode = g.rng.choice(["nearest", "linear", "cubic"][: 3 if len(shape) == 4 else 2])
     attrs: dict[str, Any] = {"mode": mode}
@@ -70,14 +68,14 @@ def resize(g: Growth, x: str) -> Call:
     return Call([x], attrs)
 
 
-@proposes("ConvTranspose", ranks=_IMAGES)
-def conv_transpose(g: Growth, x: str) -> Call:
+@proposes("ConvTranspose", ranks=IMAGES)
+def conv_transpose(g: GrowingGraph, x: str) -> Call:
     type_, kernel = g.types[x], _kernel(g, x)
     group, filters = g.rng.choice([1, 1, 1, type_.shape[1]]), g.rng.randint(1, 3)
     inputs = [x, g.leaf(type_.with_shape((type_.shape[1], filters, *kernel)), constant=0.8)]
     if g.chance(0.5):
         inputs.append(g.leaf(type_.with_shape((filters * group,)), constant=0.8))
-    attrs = _window(g, kernel)
+    attrs = _window_attrs(g, kernel)
     if group != 1:
         attrs["group"] = group
     if "strides" in attrs and "auto_pad" not in attrs and g.chance(0.4):
@@ -85,13 +83,12 @@ def conv_transpose(g: Growth, x: str) -> Call:
     return Call(inputs, attrs)
 
 
-@proposes("GlobalAveragePool GlobalMaxPool", weight=0.4, ranks=_IMAGES)
-def global_pool(g: Growth, x: str) -> Call:
+@proposes("GlobalAveragePool GlobalMaxPool", weight=0.4, ranks=IMAGES)
+def global_pool(g: GrowingGraph, x: str) -> Call:
     return Call([x])
 
 
 @proposes("DepthToSpace SpaceToDepth", weight=0.5, ranks=range(4, 5))
-def blocks(g: Growth, x: str) -> Call:
-    return Call(
-        [x], {"blocksize": g.rng.choice([1, 2, 2, 2]), **g.rng.choice([{}, {}, {"mode": "CRD"}])}
-    )
+def depth_and_space(g: GrowingGraph, x: str) -> Call:
+    size = g.rng.choice([1, 2, 2, 2])
+    return Call([x], {"blocksize": size, **g.rng.choice([{}, {}, {"mode": "CRD"}])})

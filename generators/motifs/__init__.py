@@ -1,30 +1,31 @@
-"""The idioms that compilers fuse, inside random graphs, and mostly bent by one near miss.
+"""Generate random graphs that contain motifs, the idioms that compilers fuse.
 
-A fusion is a pattern and a list of conditions, and its bugs are the conditions that it forgot.
+A fusion is a pattern and a list of conditions, and its bugs are the conditions that it forgot. So
+most motifs are near misses: they deviate from the idiom in one respect.
 """
 
 from contextlib import suppress
 from random import Random
 
 from generators import dense
-from generators.growth import Growth
-from generators.motifs import formulas, layers, plumbing  # noqa: F401 (importing registers them)
-from generators.motifs.sketch import MOTIFS, Sketch
-from generators.values import TAME, USUAL
+from generators.growth import GrowingGraph
+from generators.motifs import formulas, layers, types_and_shapes  # noqa: F401 (registers motifs)
+from generators.motifs.builder import MOTIFS, MotifBuilder
+from generators.values import DEFAULT_MIX, MODERATE_MIX
 from graphs.case import Case
 from graphs.errors import InvalidNode, MayTrap
 from graphs.scope import Scope
 
 
 def generate(rng: Random, scope: Scope) -> Case | None:
-    growth = Growth(rng, scope, TAME if rng.random() < 0.6 else USUAL)
+    g = GrowingGraph(rng, scope, MODERATE_MIX if rng.random() < 0.6 else DEFAULT_MIX)
     size = rng.randint(*scope.nodes)
-    if growth.chance(0.3):
-        dense.grow_to(growth, rng.randint(1, max(size // 3, 1)))
+    if g.chance(0.3):
+        dense.grow_to(g, rng.randint(1, max(size // 3, 1)))
     for _ in range(2 * size):
         with suppress(InvalidNode, MayTrap):
-            Sketch(growth).draw(rng.choice(list(MOTIFS.values())))
-        if len(growth.builder.nodes) >= max(size * 2 // 3, 1):
+            MotifBuilder(g).add_motif(rng.choice(list(MOTIFS.values())))
+        if len(g.nodes) >= max(size * 2 // 3, 1):
             break
-    dense.grow_to(growth, max(scope.nodes[0], min(size, len(growth.builder.nodes) + 2)))
-    return growth.case("motifs")
+    dense.grow_to(g, max(scope.nodes[0], min(size, len(g.nodes) + 2)))
+    return g.finish("motifs")

@@ -1,5 +1,5 @@
-"""Element-wise ranges of permitted results, and arithmetic on them."""
+"""Bounds are the element-wise ranges of correct results. This package does arithmetic on them."""
 
-from graphs.bounds.ranges import Bounds, Chain
+from graphs.bounds.ranges import Bounds
 
-__all__ = ["Bounds", "Chain"]
+__all__ = ["Bounds"]

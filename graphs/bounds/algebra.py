@@ -1,4 +1,4 @@
-"""Arithmetic on bounds of any numeric type."""
+"""Arithmetic on bounds of any numeric type, which picks the float or the integer rule."""
 
 import numpy as np
 
@@ -25,10 +25,12 @@ def divide(a: Bounds, b: Bounds) -> Bounds:
 
 
 def scale(x: Bounds, factor: float) -> Bounds:
+    """Multiply by a number."""
     return x if factor == 1 else multiply(x, Bounds.scalar(factor, x.dtype))
 
 
 def shift(x: Bounds, offset: float) -> Bounds:
+    """Add a number."""
     return add(x, Bounds.scalar(offset, x.dtype))
 
 
@@ -56,8 +58,8 @@ def minimum(a: Bounds, b: Bounds) -> Bounds:
     return monotone(np.minimum, a, b)
 
 
-def total(x: Bounds, sum_up: Linear, terms: int) -> Bounds:
-    return floats.total(x, sum_up, terms) if x.is_float else integers.total(x, sum_up)
+def summation(x: Bounds, add_up: Linear, terms: int) -> Bounds:
+    return floats.summation(x, add_up, terms) if x.is_float else integers.summation(x, add_up)
 
 
 def contract(a: Bounds, b: Bounds, product: Bilinear, terms: int) -> Bounds:

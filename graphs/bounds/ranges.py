@@ -1,32 +1,32 @@
-"""The `Bounds` type, and the operations on it that round nothing."""
+"""The `Bounds` type, and the operations on it that add no rounding error."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 
 from graphs.tensors import FLOATS, INTEGERS, Array, Shape, TensorType, dtype_of, precision
 
-DECIDED_WIDTH = 1 / 16  # of the element's magnitude, or of the tensor's typical one
+DECIDED_WIDTH = 1 / 16  # the widest decided range, relative to the element or the tensor's median
 
 
 @dataclass(frozen=True)
 class Chain:
-    """What is known of the sums and products behind a float, which a compiler may regroup."""
+    """Facts about the chain of sums and products behind a float, which a compiler may regroup."""
 
-    gain: Array  # no partial sum or product, in any order, is larger
-    waived: Array  # rounding error left out because the result is exact; due once it is scaled
-    terms: int = 0  # length of the reduction that a later addend may be folded into
+    peak: Array  # the largest that a partial sum or product can be, in any order
+    deferred: Array  # error that an exact result avoids, but may gain if a scale is folded in
+    terms: int = 0  # the length of the reduction that a later addend may be folded into
 
 
 @dataclass(frozen=True, eq=False)
 class Bounds:
-    """A correct result lies in `[lo, hi]`, except where it is `free` to be anything.
+    """A tensor's correct values: each element lies in `[lo, hi]`, or is `free` to be anything.
 
-    Floats are bounded in float64, other types in their own dtype. Free elements hold zeros, so
-    they poison no arithmetic. A NaN in `lo` and `hi` demands a NaN, and needs `strict`.
+    Floats are bounded in float64, other types in their own dtype. Free elements hold zeros, so they
+    do not disturb arithmetic. A NaN in `lo` and `hi` demands a NaN, and needs `strict`.
     """
 
     dtype: str
@@ -38,6 +38,7 @@ class Bounds:
 
     @staticmethod
     def of(value: Array, *, strict: bool = False) -> "Bounds":
+        """Bound a concrete tensor. A subnormal may be read as zero, and an infinity is free."""
         dtype = dtype_of(value)
         if dtype not in FLOATS:
             return Bounds(dtype, value, value, np.zeros(value.shape, bool), strict=strict)
@@ -56,7 +57,7 @@ class Bounds:
     def between(
         dtype: str, lo: Array, hi: Array, free: Array, chain: Chain | None = None
     ) -> "Bounds":
-        """Bounds from a rule's raw results. A float that may overflow becomes free."""
+        """Make bounds from a rule's raw results. A float that may overflow becomes free."""
         if dtype in FLOATS:
             largest = precision(dtype).largest
             free = free | (lo < -largest) | (hi > largest) | (np.isnan(lo) != np.isnan(hi))
@@ -66,8 +67,8 @@ class Bounds:
             zero = np.zeros((), lo.dtype)
             lo, hi = np.where(free, zero, lo), np.where(free, zero, hi)
             if chain:
-                gain, waived = np.where(free, 0.0, chain.gain), np.where(free, 0.0, chain.waived)
-                chain = Chain(gain, waived, chain.terms)
+                peak = np.where(free, 0.0, chain.peak)
+                chain = Chain(peak, np.where(free, 0.0, chain.deferred), chain.terms)
         return Bounds(dtype, lo, hi, free, chain)
 
     @staticmethod
@@ -78,13 +79,13 @@ class Bounds:
     @staticmethod
     @lru_cache(1024)
     def scalar(value: float, dtype: str) -> "Bounds":
-        """A number from an attribute or a formula. It may be rounded to `dtype`, or to float32."""
+        """Bound a number from an attribute or formula, which may round to `dtype` or float32."""
         rounded = Bounds.of(np.asarray(value).astype(dtype))
         if dtype not in FLOATS:
             return rounded
-        short = float(value).is_integer() or (math.frexp(value)[0] * 2**16).is_integer()
-        doubt = 0 if short else abs(value) * precision("float32").eps / 2
-        lo, hi = np.minimum(rounded.lo, value - doubt), np.maximum(rounded.hi, value + doubt)
+        is_exact = float(value).is_integer() or (math.frexp(value)[0] * 2**16).is_integer()
+        slack = 0 if is_exact else abs(value) * precision("float32").eps / 2
+        lo, hi = np.minimum(rounded.lo, value - slack), np.maximum(rounded.hi, value + slack)
         return Bounds.between(dtype, lo, hi, rounded.free)
 
     @property
@@ -101,7 +102,7 @@ class Bounds:
 
     @cached_property
     def magnitude(self) -> Array:
-        """The largest absolute value, in float64."""
+        """Return the largest absolute value of each element, in float64."""
         if self.lo is self.hi:
             return np.abs(self.lo, dtype=np.float64)
         return np.maximum(np.abs(self.lo, dtype=np.float64), np.abs(self.hi, dtype=np.float64))
@@ -123,19 +124,20 @@ class Bounds:
         return (self.lo <= 0) & (self.hi >= 0)
 
     @cached_property
-    def whole(self) -> Array:
-        """Where a float is known to be one particular integer."""
+    def integral(self) -> Array:
+        """Return where a float is known to be one particular integer."""
         return (self.lo == self.hi) & (self.lo == np.rint(self.lo))
 
     @cached_property
-    def gain(self) -> Array:
+    def peak(self) -> Array:
+        """Return `Chain.peak`. Without a chain it is the magnitude, and at least 1 unless 0."""
         if self.chain:
-            return self.chain.gain
+            return self.chain.peak
         return np.maximum(self.magnitude, self.magnitude > 0)
 
     @property
-    def waived(self) -> Array:
-        return self.chain.waived if self.chain else 0.0
+    def deferred(self) -> Array:
+        return self.chain.deferred if self.chain else 0.0
 
     @property
     def terms(self) -> int:
@@ -143,39 +145,40 @@ class Bounds:
 
     @cached_property
     def decided(self) -> Array:
-        """Where the range is narrow enough that a fault would show."""
+        """Return where the range is narrow enough that a fault would show."""
         if not self.is_float or self.free.all():
             return ~self.free & (self.lo == self.hi)
         size = np.asarray(np.fmax(self.least_magnitude, 0))
         bounded = size[~self.free]
-        typical = np.partition(bounded, bounded.size // 2)[bounded.size // 2]  # the median
-        narrow = np.maximum(size, typical) * DECIDED_WIDTH + 2 * precision(self.dtype).tiny
+        median = np.partition(bounded, bounded.size // 2)[bounded.size // 2]
+        narrow = np.maximum(size, median) * DECIDED_WIDTH + 2 * precision(self.dtype).tiny
         return ~self.free & ~(self.radius > narrow / 2)
 
     def sample(self) -> Array:
-        """One permitted tensor. Free elements become 1, which is in most operators' domain."""
+        """Return one permitted tensor. Free elements become 1, which most operators accept."""
         value = self.middle if self.is_float else self.lo
         return np.where(self.free, np.ones((), value.dtype), value).astype(self.dtype)
 
     def certain(self) -> Array | None:
-        """The only permitted tensor, if there is just one."""
+        """Return the only permitted tensor, or None if there are several."""
         return None if np.any(self.free | (self.lo != self.hi)) else self.sample()
 
     def overlaps(self, other: "Bounds") -> bool:
-        """Whether some tensor satisfies both, as it must for equivalent graphs."""
+        """Return whether some tensor satisfies both bounds, as it must for equivalent graphs."""
         if self.type != other.type:
             return False
         apart = (self.lo > other.hi) | (other.lo > self.hi)
         return not (apart & ~self.free & ~other.free).any()
 
     def moved(self, move: Callable[[Array], Array]) -> "Bounds":
-        """Rearrange the elements."""
+        """Rearrange the elements with `move`, such as a reshape or a gather."""
         lo = move(self.lo)
         hi = lo if self.lo is self.hi else move(self.hi)
-        chain = self.chain and Chain(move(self.gain), move(self.waived), self.terms)
+        chain = Chain(move(self.peak), move(self.deferred), self.terms) if self.chain else None
         return Bounds(self.dtype, lo, hi, move(self.free), chain, self.strict)
 
     def freed(self, where: Array) -> "Bounds":
+        """Return these bounds with the elements at `where` made free as well."""
         return Bounds.between(self.dtype, self.lo, self.hi, self.free | where, self.chain)
 
 
@@ -183,15 +186,15 @@ def merged(parts: Sequence[Bounds], merge: Callable[[list[Array]], Array]) -> Bo
     """Rearrange the elements of several tensors into one."""
     chain = None
     if any(part.chain for part in parts):
-        gain = merge([part.gain for part in parts])
-        waived = merge([np.broadcast_to(part.waived, part.shape) for part in parts])
-        chain = Chain(gain, waived, max(part.terms for part in parts))
+        peak = merge([part.peak for part in parts])
+        deferred = merge([np.broadcast_to(part.deferred, part.shape) for part in parts])
+        chain = Chain(peak, deferred, max(part.terms for part in parts))
     lo, hi = merge([part.lo for part in parts]), merge([part.hi for part in parts])
     return Bounds(parts[0].dtype, lo, hi, merge([part.free for part in parts]), chain)
 
 
 def hull(a: Bounds, b: Bounds) -> Bounds:
-    """Either one or the other."""
+    """Return the narrowest bounds that admit both `a` and `b`."""
     free = a.free | b.free
     if a.is_float:
         free = free | (np.isnan(a.lo) != np.isnan(b.lo))
@@ -199,7 +202,7 @@ def hull(a: Bounds, b: Bounds) -> Bounds:
 
 
 def select(surely: Array, possibly: Array, a: Bounds, b: Bounds) -> Bounds:
-    """`a` where a condition surely holds, `b` where it cannot, and either one in between."""
+    """Take `a` where a condition surely holds, `b` where it cannot, and their hull elsewhere."""
     if np.array_equal(surely, possibly):
         return merged([a, b], lambda parts: np.where(surely, *parts))
     return merged(
@@ -210,22 +213,22 @@ def select(surely: Array, possibly: Array, a: Bounds, b: Bounds) -> Bounds:
 
 def monotone(function: Callable[..., Array], *operands: Bounds) -> Bounds:
     """Apply an exact function that never falls when an operand rises."""
-    free = operands[0].free
-    for operand in operands[1:]:
-        free = free | operand.free
+    free = reduce(np.logical_or, (x.free for x in operands))
     lo, hi = function(*(x.lo for x in operands)), function(*(x.hi for x in operands))
     return Bounds.between(operands[0].dtype, lo, hi, free)
 
 
+def largest_magnitude(lo: Array, hi: Array) -> Array:
+    return np.maximum(np.abs(lo), np.abs(hi))
+
+
 def extremes(*candidates: Array) -> tuple[Array, Array]:
-    lo = hi = candidates[0]
-    for candidate in candidates[1:]:
-        lo, hi = np.minimum(lo, candidate), np.maximum(hi, candidate)
-    return lo, hi
+    """Return the element-wise minimum and maximum of the candidates."""
+    return reduce(np.minimum, candidates), reduce(np.maximum, candidates)
 
 
 def corners(function: Callable[[Array, Array], Array], a: Bounds, b: Bounds) -> tuple[Array, Array]:
-    """The range of a function that is monotone in each operand while the other is fixed."""
+    """Return the range of a function that is monotone in each operand while the other is fixed."""
     lefts = (a.lo,) if a.lo is a.hi else (a.lo, a.hi)
     rights = (b.lo,) if b.lo is b.hi else (b.lo, b.hi)
     return extremes(*(function(left, right) for left in lefts for right in rights))

@@ -1,4 +1,4 @@
-"""ONNX in and out: the stored form of every case."""
+"""Read and write ONNX, which is the stored form of every graph case."""
 
 from graphs.onnx_io.reader import from_model
 from graphs.onnx_io.writer import model_bytes, to_model

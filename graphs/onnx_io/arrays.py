@@ -1,4 +1,4 @@
-"""Named arrays as `.npz` bytes, under any name and never pickled."""
+"""Read and write named arrays as `.npz` bytes. Any name works, and nothing is ever pickled."""
 
 import io
 import zipfile
@@ -20,7 +20,7 @@ def to_npz(arrays: Mapping[str, Array]) -> bytes:
 
 
 def from_npz(data: bytes) -> dict[str, Array]:
-    """Raises `ValueError` or `zipfile.BadZipFile` on anything but plain arrays."""
+    """Read the arrays. Raise `ValueError` or `zipfile.BadZipFile` on anything but plain ones."""
     arrays = {}
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for entry in archive.namelist():

@@ -16,7 +16,7 @@ from graphs.case import Case
 from graphs.errors import UserError
 from graphs.onnx_io import limits
 from graphs.onnx_io.arrays import from_npz
-from graphs.onnx_io.model_files import brief
+from graphs.onnx_io.model_files import summarize
 from graphs.onnx_io.reader import from_model
 from graphs.onnx_io.writer import value_info
 from graphs.operators.schemas import dtype_name
@@ -24,21 +24,21 @@ from graphs.tensors import DTYPES, Array, TensorType, dtype_of
 
 
 def required_inputs(model: onnx.ModelProto) -> list[onnx.ValueInfoProto]:
-    """An input that is also an initializer has a default."""
+    """Return the inputs that need a value. One that is also an initializer has a default."""
     defaults = {tensor.name for tensor in model.graph.initializer}
     return [value for value in model.graph.input if value.name not in defaults]
 
 
 def read_inputs(path: Path, model: onnx.ModelProto) -> dict[str, Array]:
-    """The arrays in a `.npz` file, or in a folder of `input_N.pb` files."""
+    """Read the arrays in a `.npz` file, or in a folder of `input_N.pb` files."""
     try:
         return _read_folder(path, model) if path.is_dir() else from_npz(path.read_bytes())
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, TypeError, EOFError, DecodeError, zipfile.BadZipFile, zlib.error) as error:
         raise UserError(
-            f"cannot use the inputs in {path}: {brief(error)}. Give a file made by numpy.savez, "
-            "or a folder of input_N.pb files"
+            f"cannot use the inputs in {path}: {summarize(error)}. Give a file made by "
+            "numpy.savez, or a folder of input_N.pb files"
         ) from error
 
 
@@ -61,19 +61,18 @@ def _read_folder(folder: Path, model: onnx.ModelProto) -> dict[str, Array]:
 
 
 def named_dimensions(model: onnx.ModelProto) -> set[str]:
-    return {
-        d for value in required_inputs(model) for d in _declared(value)[1] if isinstance(d, str)
-    }
+    shapes = (_declared_type(value)[1] for value in required_inputs(model))
+    return {size for shape in shapes for size in shape if isinstance(size, str)}
 
 
 def input_types(
     model: onnx.ModelProto, dims: Mapping[str, int], unnamed: int | None = None
 ) -> dict[str, TensorType]:
-    """The type of each required input, with `dims` for its dynamic dimensions."""
+    """Return the type of each required input. `dims` and `unnamed` size its dynamic dimensions."""
     _check_dims(model, dims)
     types = {}
     for value in required_inputs(model):
-        dtype, declared = _declared(value)
+        dtype, declared = _declared_type(value)
         declared = [unnamed if size is None else size for size in declared]
         if None in declared:
             raise UserError(f"input {value.name!r} has a dimension without a name; give --inputs")
@@ -91,8 +90,8 @@ def input_types(
 def user_case(
     model: onnx.ModelProto, given: Mapping[str, Array], dims: Mapping[str, int] | None = None
 ) -> Case:
-    """The case of a model that came from outside, which is kept as it is for compilers."""
-    inputs = _matched(model, given, dict(dims or {}))
+    """Make a case of a user's model, and keep the model itself to give to compilers."""
+    inputs = _checked_inputs(model, given, dict(dims or {}))
     defaults = model.graph.initializer
     for position in reversed([i for i, tensor in enumerate(defaults) if tensor.name in inputs]):
         del defaults[position]  # some compilers would ignore the value that overrides it
@@ -100,16 +99,17 @@ def user_case(
     try:
         case = from_model(model, inputs)
     except ValueError as error:  # a weight whose data does not fill its shape
-        raise UserError(f"the model is not valid: {brief(error)}") from error
+        raise UserError(f"the model is not valid: {summarize(error)}") from error
     return replace(case, inputs=inputs, source=model.SerializeToString())
 
 
-def _declared(value: onnx.ValueInfoProto) -> tuple[str, list[int | str | None]]:
+def _declared_type(value: onnx.ValueInfoProto) -> tuple[str, list[int | str | None]]:
+    """Return an input's dtype and dimensions, each a size, a name, or None if it has neither."""
     tensor = value.type.tensor_type
     known = tensor.elem_type in onnx.helper.get_all_tensor_dtypes()
     dtype = dtype_name(tensor.elem_type) if known else value.type.WhichOneof("value")
     if dtype not in DTYPES:
-        raise UserError(f"input {value.name!r} is of type {dtype}; we take {', '.join(DTYPES)}")
+        raise UserError(f"input {value.name!r} is of type {dtype}; use one of {', '.join(DTYPES)}")
     return dtype, [
         dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else dim.dim_param or None
         for dim in tensor.shape.dim
@@ -123,9 +123,10 @@ def _check_dims(model: onnx.ModelProto, dims: Mapping[str, int]) -> None:
         raise UserError(f"the model has no dimension {unknown[0]!r}; its dynamic ones are: {there}")
 
 
-def _matched(
+def _checked_inputs(
     model: onnx.ModelProto, given: Mapping[str, Array], dims: dict[str, int]
 ) -> dict[str, Array]:
+    """Return the given arrays in the model's order, or raise `UserError` if they do not fit it."""
     _check_dims(model, dims)
     wanted = [value.name for value in required_inputs(model)]
     advice = f"the model's inputs are {', '.join(map(repr, wanted)) or 'none'}"
@@ -135,7 +136,7 @@ def _matched(
         raise UserError(f"no value is given for input {missing[0]!r}; {advice}")
     inputs = {}
     for value in (value for value in model.graph.input if value.name in given):
-        array, (dtype, declared) = given[value.name], _declared(value)
+        array, (dtype, declared) = given[value.name], _declared_type(value)
         if dtype == "bfloat16" and dtype_of(array) == "float32":
             array = array.astype(dtype)  # a .npz file cannot hold bfloat16
         named = zip(declared, array.shape, strict=False)
@@ -155,7 +156,7 @@ def _matched(
 
 
 def _check_shapes(model: onnx.ModelProto, inputs: Mapping[str, Array]) -> None:
-    """A compiler's error on a model that cannot work with these inputs would be no bug."""
+    """Refuse a model that cannot work with these inputs: a compiler's error on it is no bug."""
     fixed = onnx.ModelProto()
     fixed.CopyFrom(model)
     del fixed.graph.value_info[:]  # exporters leave stale ones, which runtimes tolerate
@@ -165,4 +166,4 @@ def _check_shapes(model: onnx.ModelProto, inputs: Mapping[str, Array]) -> None:
     try:
         onnx.shape_inference.infer_shapes(fixed, check_type=True, strict_mode=True)
     except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError) as error:
-        raise UserError(f"the model is not valid for these inputs: {brief(error)}") from error
+        raise UserError(f"the model is not valid for these inputs: {summarize(error)}") from error

@@ -1,11 +1,11 @@
-"""The largest models that we take. All lie well above real models that one machine can check."""
+"""Size limits for models. All lie well above the real models that one machine can check."""
 
 from graphs.errors import UserError
 from graphs.tensors import TensorType
 
-MODEL_BYTES = 2**31 - 1  # with its weights; the most that one ONNX message can hold
+MODEL_BYTES = 2**31 - 1  # weights included; one ONNX message can hold no more
 NODES = 100_000
-NESTING = 16  # subgraphs within subgraphs
+NESTING = 16  # levels of subgraphs within subgraphs
 RANK = 32
 TENSOR_ELEMENTS = 2**28
 

@@ -1,4 +1,4 @@
-"""Open a model as users have it, and refuse one that is broken or past our limits."""
+"""Read a user's model file, and refuse one that is broken or past the size limits."""
 
 import re
 from itertools import accumulate
@@ -11,7 +11,7 @@ from onnx import external_data_helper
 
 from graphs.errors import UserError
 from graphs.onnx_io import limits
-from graphs.onnx_io.opaque import subgraphs
+from graphs.onnx_io.opaque import STANDARD_DOMAINS, subgraphs
 from graphs.operators.schemas import NEWEST_OPSET
 from graphs.tensors import TensorType
 
@@ -19,7 +19,7 @@ OLDEST_OPSET = 7  # before it, broadcasting meant something else
 
 
 def read_model(path: Path) -> onnx.ModelProto:
-    """The model in a `.onnx` or `.onnxtxt` file, with its external weights loaded."""
+    """Read the model in a `.onnx` or `.onnxtxt` file, and load its external weights."""
     try:
         if path.stat().st_size > limits.MODEL_BYTES:
             raise UserError(f"{path} is larger than 2 GiB; check a part of the model")
@@ -29,20 +29,23 @@ def read_model(path: Path) -> onnx.ModelProto:
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from error
     except (DecodeError, UnicodeError, onnx.parser.ParseError) as error:
-        raise UserError(f"{path} is truncated or is not an ONNX model: {brief(error)}") from error
+        raise UserError(
+            f"{path} is truncated or is not an ONNX model: {summarize(error)}"
+        ) from error
     if not model.graph.output:
         raise UserError(f"{path} holds no ONNX graph with outputs; export the model again")
     _check_opset(model, path)
-    tensors = _tensors(model, path)
+    tensors = _checked_tensors(model, path)
     _load_weights([t for t in tensors if external_data_helper.uses_external_data(t)], path)
     try:
         onnx.checker.check_model(model)
     except (onnx.checker.ValidationError, ValueError) as error:
-        raise UserError(f"{path} is not a valid ONNX model: {brief(error)}") from error
+        raise UserError(f"{path} is not a valid ONNX model: {summarize(error)}") from error
     return model
 
 
-def brief(error: Exception) -> str:
+def summarize(error: Exception) -> str:
+    """Return an error's message on one line, with its middle cut out if it is long."""
     text = error.args[0] if error.args else error
     text = text.decode(errors="replace") if isinstance(text, bytes) else str(error)
     words = " ".join(text.split())
@@ -62,15 +65,15 @@ def _parse_text(data: bytes, path: Path) -> onnx.ModelProto:
 
 def _check_opset(model: onnx.ModelProto, path: Path) -> None:
     for entry in model.opset_import:
-        if entry.domain in ("", "ai.onnx") and not OLDEST_OPSET <= entry.version <= NEWEST_OPSET:
+        if entry.domain in STANDARD_DOMAINS and not OLDEST_OPSET <= entry.version <= NEWEST_OPSET:
             raise UserError(
                 f"{path} uses opset {entry.version}; convert it to one from {OLDEST_OPSET} to "
                 f"{NEWEST_OPSET} with onnx.version_converter"
             )
 
 
-def _tensors(model: onnx.ModelProto, path: Path) -> list[onnx.TensorProto]:
-    """Every tensor stored in the model, which is held against the limits on the way."""
+def _checked_tensors(model: onnx.ModelProto, path: Path) -> list[onnx.TensorProto]:
+    """Return every tensor stored in the model. Raise `UserError` if it is past a size limit."""
     tensors = list(model.graph.initializer)
     level = [*model.graph.node, *(node for function in model.functions for node in function.node)]
     nodes = 0

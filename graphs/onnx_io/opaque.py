@@ -1,35 +1,17 @@
-"""Keep a node that we have no rule for, and find out what we can of its types."""
+"""Inspect opaque nodes, which have no bounds rule and are kept as they were read."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 
 import onnx
-from onnx import numpy_helper
 
-from graphs.bounds import Bounds
 from graphs.case import Case
-from graphs.graph import OMITTED, Graph, Node, Opaque
-from graphs.onnx_io.folding import FOLDED
-from graphs.onnx_io.writer import value_info
+from graphs.graph import Graph
+from graphs.node import Node
+from graphs.onnx_io.folding import FOLDED_OPS
 from graphs.operators.schemas import dtype_name, schema
-from graphs.tensors import DTYPES, INTEGERS, UNKNOWN, TensorType
+from graphs.tensors import DTYPES, UNKNOWN, TensorType
 
-_SHAPE_LIKE = 64  # integer operands up to this size may decide a shape
-
-
-def opaque_node(
-    proto: onnx.NodeProto,
-    opsets: Mapping[str, int],
-    types: Mapping[str, TensorType],
-    declared: Mapping[str, TensorType],
-    bounds: Callable[[str], Bounds],
-) -> Node:
-    opset = opsets.get(proto.domain, opsets.get("", 1))
-    inferred = _infer(proto, opset, types, bounds) if proto.domain in ("", "ai.onnx") else {}
-    outputs = tuple(name for name in proto.output if name != OMITTED)
-    results = tuple(inferred.get(name) or declared.get(name, UNKNOWN) for name in outputs)
-    captured = dict.fromkeys(name for name in _read_inside(proto) if name in types)
-    opaque = Opaque(proto.SerializeToString(), results, opset)
-    return Node(proto.op_type, (*proto.input, *captured), outputs, opaque=opaque)
+STANDARD_DOMAINS = ("", "ai.onnx")
 
 
 def declared_type(proto: onnx.TypeProto) -> TensorType:
@@ -60,19 +42,20 @@ def operators_in(proto: onnx.NodeProto) -> Iterator[str]:
 
 
 def keeps_opaque_nodes(graph: Graph) -> bool:
-    """Whether they mean in the graph's opset what they did in their model's."""
+    """Return whether every opaque node means in the graph's opset what it did in its model's."""
 
-    def edition(op: str, opset: int) -> int | None:
+    def version(op: str, opset: int) -> int | None:
         return found.since_version if (found := schema(op, opset)) else None
 
     return all(
-        edition(node.op, max(graph.opset, node.opaque.opset)) == edition(node.op, node.opaque.opset)
+        version(node.op, max(graph.opset, node.opaque.opset)) == version(node.op, node.opaque.opset)
         for node in graph.nodes
         if node.opaque
     )
 
 
 def below_opaque_nodes(graph: Graph) -> set[str]:
+    """Return the values that an opaque node makes, or that depend on one."""
     below: set[str] = set()
     for node in graph.nodes:
         if node.opaque or not below.isdisjoint(node.operands):
@@ -81,44 +64,16 @@ def below_opaque_nodes(graph: Graph) -> set[str]:
 
 
 def unused_operators(case: Case) -> list[str]:
-    """Those in a user's file that no output needs. A compiler may run them, and we have not."""
+    """Return the operators in a user's file that no output needs. A compiler may still run them."""
     protos = onnx.load_model_from_string(case.source).graph.node if case.source else ()
     unused = (proto.op_type for proto in protos if case.graph.types.keys().isdisjoint(proto.output))
-    return [op for op in unused if op not in FOLDED]
+    return [op for op in unused if op not in FOLDED_OPS]
 
 
-def read_by(body: onnx.GraphProto) -> Iterator[str]:
+def names_read(body: onnx.GraphProto) -> Iterator[str]:
+    """Yield the values that a graph returns or that its nodes read, in subgraphs too."""
+    yield from (output.name for output in body.output)
     for proto in body.node:
         yield from proto.input
-        yield from _read_inside(proto)
-
-
-def _read_inside(proto: onnx.NodeProto) -> Iterator[str]:
-    for body in subgraphs(proto):
-        yield from (output.name for output in body.output)
-        yield from read_by(body)
-
-
-def _infer(
-    proto: onnx.NodeProto,
-    opset: int,
-    types: Mapping[str, TensorType],
-    bounds: Callable[[str], Bounds],
-) -> dict[str, TensorType]:
-    found = schema(proto.op_type, opset)
-    operands = {name: types[name] for name in proto.input if name != OMITTED}
-    if found is None or UNKNOWN in operands.values() or any(subgraphs(proto)):
-        return {}
-    small = [n for n, t in operands.items() if t.dtype in INTEGERS and t.size <= _SHAPE_LIKE]
-    values = {name: bounds(name).certain() for name in small}
-    try:
-        results = onnx.shape_inference.infer_node_outputs(
-            found,
-            proto,
-            {name: value_info(name, type_).type for name, type_ in operands.items()},
-            {n: numpy_helper.from_array(v, n) for n, v in values.items() if v is not None},
-        )
-    except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError):
-        return {}
-    inferred = {name: declared_type(result) for name, result in results.items()}
-    return {name: type_ for name, type_ in inferred.items() if type_ != UNKNOWN}
+        for inner in subgraphs(proto):
+            yield from names_read(inner)

@@ -11,21 +11,23 @@ from onnx import helper, numpy_helper
 from graphs.bounds import Bounds
 from graphs.case import Case
 from graphs.errors import InvalidNode, MayTrap, UserError, require
-from graphs.graph import OMITTED, Graph, Node
+from graphs.graph import Graph
+from graphs.node import OMITTED, Node, Opaque
 from graphs.onnx_io import limits
-from graphs.onnx_io.folding import FOLDED, fold
+from graphs.onnx_io.folding import FOLDED_OPS, fold
 from graphs.onnx_io.legacy import upgrade
-from graphs.onnx_io.opaque import declared_type, opaque_node, read_by
+from graphs.onnx_io.opaque import STANDARD_DOMAINS, declared_type, names_read, subgraphs
+from graphs.onnx_io.writer import value_info
 from graphs.operators import OPERATORS
-from graphs.operators.schemas import BASE_OPSET, DTYPE_ATTRIBUTES, dtype_name
+from graphs.operators.schemas import BASE_OPSET, DTYPE_ATTRIBUTES, dtype_name, schema
 from graphs.reference import evaluate_node
-from graphs.tensors import DTYPES, UNKNOWN, Array, TensorType
+from graphs.tensors import DTYPES, INTEGERS, UNKNOWN, Array, TensorType
 
-_STANDARD = ("", "ai.onnx")
+_SHAPE_SIZE = 64  # an integer operand of up to this many elements may decide a shape
 
 
 def from_model(model: onnx.ModelProto, inputs: Mapping[str, Array], origin: str = "user") -> Case:
-    """The inputs fix every shape. A node that we have no rule for becomes opaque."""
+    """Make a case whose shapes the inputs fix. A node without a rule becomes opaque."""
     if model.functions:
         model = onnx.inliner.inline_local_functions(model)
     reader = _Reader(model, inputs)
@@ -34,16 +36,18 @@ def from_model(model: onnx.ModelProto, inputs: Mapping[str, Array], origin: str 
     fed = {name: reader.types[name] for name in inputs}
     outputs: list[str] = []
     for output in model.graph.output:
-        outputs.append(reader.repeated(output.name) if output.name in outputs else output.name)
+        outputs.append(reader.alias(output.name) if output.name in outputs else output.name)
     for name in reader.constants.keys() & outputs:
         if (dtype := reader.types[name].dtype) not in DTYPES:
-            raise UserError(f"output {name!r} is of type {dtype}; we take {', '.join(DTYPES)}")
+            raise UserError(f"output {name!r} is of type {dtype}; use one of {', '.join(DTYPES)}")
     opset = reader.opsets.get("", BASE_OPSET)
     graph = Graph.assemble(fed, reader.constants, reader.nodes, outputs, opset)
     return Case(graph, {name: inputs[name] for name in graph.inputs}, origin)
 
 
 class _Reader:
+    """Converts the nodes of an ONNX model one by one, and tracks the values that they define."""
+
     def __init__(self, model: onnx.ModelProto, inputs: Mapping[str, Array]) -> None:
         body = model.graph
         self.opsets = {_domain(entry.domain): entry.version for entry in model.opset_import}
@@ -51,7 +55,7 @@ class _Reader:
         self.declared = {v.name: declared_type(v.type) for v in (*body.value_info, *body.output)}
         self.taken = {name for proto in body.node for name in proto.output}
         self.inputs = inputs
-        self.needed = {*read_by(body), *(output.name for output in body.output)}
+        self.needed = set(names_read(body))
         self.types = {name: TensorType.of(value) for name, value in inputs.items()}
         self.constants: dict[str, Array] = {}
         self.nodes: list[Node] = []
@@ -65,38 +69,38 @@ class _Reader:
 
     def read(self, proto: onnx.NodeProto) -> None:
         try:
-            require(proto.domain in _STANDARD, "not a standard operator")
-            if proto.op_type in FOLDED:
-                self.constant(proto.output[0], fold(proto, [self.static(n) for n in proto.input]))
+            require(proto.domain in STANDARD_DOMAINS, "the operator is not a standard one")
+            if proto.op_type in FOLDED_OPS:
+                self.constant(proto.output[0], fold(proto, [*map(self.static_value, proto.input)]))
                 return
             attrs = {a.name: _attribute_value(a) for a in proto.attribute if _is_set(a)}
             outputs = tuple(name for name in proto.output if name != OMITTED)
             require(outputs == tuple(proto.output[: len(outputs)]), "a result is skipped")
-            require(all(self.types[n] != UNKNOWN for n in proto.input if n), "unknown operands")
+            require(all(self.types[n] != UNKNOWN for n in proto.input if n), "a type is unknown")
             node = Node(proto.op_type, tuple(proto.input), outputs, attrs)
             for step in upgrade(node, self.opsets[""], self):
-                self._append(self._with_statics(step))
+                self._append(self._with_static_attributes(step))
         except InvalidNode:
-            self._append(opaque_node(proto, self.opsets, self.types, self.declared, self.bounds))
+            self._append(self._opaque_node(proto))
 
     def constant(self, name: str, value: Array) -> str:
         self.constants[name] = value
         self.types[name] = TensorType.of(value)
         return name
 
-    def repeated(self, name: str) -> str:
-        """Another name for a value: outputs are told apart by theirs."""
-        self.read(helper.make_node("Identity", [name], [other := self.fresh(name)]))
+    def alias(self, name: str) -> str:
+        """Return a second name for a value that is returned twice, as outputs need their own."""
+        self.read(helper.make_node("Identity", [name], [other := self.fresh_name(name)]))
         return other
 
-    def fresh(self, stem: str) -> str:
+    def fresh_name(self, stem: str) -> str:
         while stem in self.taken or stem in self.types:
             stem += "_"
         self.taken.add(stem)
         return stem
 
     def bounds(self, name: str) -> Bounds:
-        """Evaluate just what this value needs, which for a shape is next to nothing."""
+        """Bound a value by evaluating only what it depends on, which for a shape is very little."""
         pending = [name]
         while pending:
             current = pending.pop()
@@ -118,12 +122,14 @@ class _Reader:
                     self.known |= {x: Bounds.unknown(self.types[x]) for x in node.outputs}
         return self.known[name]
 
-    def static(self, name: str) -> Array:
+    def static_value(self, name: str) -> Array:
+        """Return a value that must be known at compile time, or raise `InvalidNode`."""
         value = self.constants[name] if name in self.constants else self.bounds(name).certain()
         require(value is not None, "an operand is not known ahead of time")
         return value
 
-    def _with_statics(self, node: Node) -> Node:
+    def _with_static_attributes(self, node: Node) -> Node:
+        """Turn the node's static inputs, such as a shape, into attributes."""
         require(node.op in OPERATORS, "no rule for this operator")
         statics = OPERATORS[node.op].static
         inputs, attrs, wires = [], dict(node.attrs), {}
@@ -131,16 +137,44 @@ class _Reader:
             if position not in statics:
                 inputs.append(name)
             elif name != OMITTED:
-                static, value = statics[position], self.static(name)
-                require(value.size == 1 if static.scalar else value.ndim == 1, "the wrong rank")
+                static, value = statics[position], self.static_value(name)
+                require(value.size == 1 if static.scalar else value.ndim == 1, "a rank is wrong")
                 attrs[static.name] = value.item() if static.scalar else tuple(value.tolist())
                 if name not in self.constants:
                     wires[static.name] = name
         return replace(node, inputs=tuple(inputs), attrs=attrs, wires=wires)
 
+    def _opaque_node(self, proto: onnx.NodeProto) -> Node:
+        """Wrap a node that has no rule. Values that its subgraphs read become further inputs."""
+        opset = self.opsets.get(proto.domain, self.opsets.get("", 1))
+        inferred = self._infer_types(proto, opset) if proto.domain in STANDARD_DOMAINS else {}
+        outputs = tuple(name for name in proto.output if name != OMITTED)
+        results = tuple(inferred.get(name) or self.declared.get(name, UNKNOWN) for name in outputs)
+        read = (name for body in subgraphs(proto) for name in names_read(body))
+        captured = dict.fromkeys(name for name in read if name in self.types)
+        opaque = Opaque(proto.SerializeToString(), results, opset)
+        return Node(proto.op_type, (*proto.input, *captured), outputs, opaque=opaque)
+
+    def _infer_types(self, proto: onnx.NodeProto, opset: int) -> dict[str, TensorType]:
+        """Return the result types that ONNX's own shape inference can tell."""
+        found = schema(proto.op_type, opset)
+        operands = {name: self.types[name] for name in proto.input if name != OMITTED}
+        if found is None or UNKNOWN in operands.values() or any(subgraphs(proto)):
+            return {}
+        types = {name: value_info(name, type_).type for name, type_ in operands.items()}
+        small = [n for n, t in operands.items() if t.dtype in INTEGERS and t.size <= _SHAPE_SIZE]
+        values = {name: self.bounds(name).certain() for name in small}
+        data = {n: numpy_helper.from_array(v, n) for n, v in values.items() if v is not None}
+        try:
+            results = onnx.shape_inference.infer_node_outputs(found, proto, types, data)
+        except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError):
+            return {}
+        inferred = {name: declared_type(result) for name, result in results.items()}
+        return {name: type_ for name, type_ in inferred.items() if type_ != UNKNOWN}
+
     def _append(self, node: Node) -> None:
         results, needed = node.infer(self.types)
-        require(needed <= self.opset, "the model's opset leaves its meaning open")
+        require(needed <= self.opset, "the model's opset does not define this behaviour")
         for name, type_ in zip(node.outputs, results, strict=True):
             limits.check_tensor(name, type_)
             self.types[name] = type_
@@ -149,7 +183,7 @@ class _Reader:
 
 
 def _domain(name: str) -> str:
-    return "" if name in _STANDARD else name
+    return "" if name in STANDARD_DOMAINS else name
 
 
 def _is_set(attribute: onnx.AttributeProto) -> bool:
@@ -159,10 +193,11 @@ def _is_set(attribute: onnx.AttributeProto) -> bool:
 def _attribute_value(attribute: onnx.AttributeProto) -> Any:
     value = helper.get_attribute_value(attribute)
     if attribute.name in DTYPE_ATTRIBUTES:
-        require(value in helper.get_all_tensor_dtypes() and dtype_name(value) in DTYPES, "no rule")
+        is_known = value in helper.get_all_tensor_dtypes() and dtype_name(value) in DTYPES
+        require(is_known, "no rule for this dtype")
         return dtype_name(value)
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     numbers = value if isinstance(value, list) else [value]
-    require(all(isinstance(number, int | float) for number in numbers), "not a plain attribute")
+    require(all(isinstance(n, int | float) for n in numbers), "the attribute is not numeric")
     return tuple(value) if isinstance(value, list) else value

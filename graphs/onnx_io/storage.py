@@ -1,14 +1,17 @@
-"""A case as JSON, for the journal."""
+"""Store a graph case: as JSON in the journal, and as files in a bundle."""
 
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import onnx
 
 from graphs.case import Case
 from graphs.onnx_io.arrays import from_npz, to_npz
+from graphs.onnx_io.feeds import read_inputs, user_case
+from graphs.onnx_io.model_files import read_model
 from graphs.onnx_io.reader import from_model
 from graphs.onnx_io.writer import model_bytes
 from graphs.operators.schemas import dtype_name
@@ -32,3 +35,12 @@ def case_from_json(data: Mapping[str, Any]) -> Case:
     inputs = {name: array.astype(dtype_name(dtypes[name])) for name, array in stored.items()}
     case = replace(from_model(model, inputs, data["origin"]), rules=tuple(data["rules"]))
     return replace(case, inputs=inputs, source=source) if data["verbatim"] else case
+
+
+def case_files(case: Case) -> dict[str, bytes]:
+    return {"model.onnx": model_bytes(case)}
+
+
+def read_case(folder: Path) -> Case:
+    model = read_model(folder / "model.onnx")
+    return user_case(model, read_inputs(folder / "inputs.npz", model))

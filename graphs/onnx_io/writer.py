@@ -10,7 +10,8 @@ import onnx
 from onnx import helper
 
 from graphs.case import Case
-from graphs.graph import OMITTED, Graph, Node
+from graphs.graph import Graph
+from graphs.node import OMITTED, Node
 from graphs.operators import OPERATORS
 from graphs.operators.schemas import DTYPE_ATTRIBUTES, dtype_code
 from graphs.opsets import is_attribute
@@ -18,7 +19,7 @@ from graphs.tensors import UNKNOWN, Array, TensorType, dtype_of
 
 
 def model_bytes(case: Case, *, dynamic: bool = False) -> bytes:
-    """What a compiler that reads ONNX is given. Normalizing a user's model could hide the bug."""
+    """Serialize the case as ONNX. A user's model stays as it is: normalizing could hide a bug."""
     if case.source:
         return case.source
     model = to_model(case.graph)
@@ -28,7 +29,7 @@ def model_bytes(case: Case, *, dynamic: bool = False) -> bytes:
 
 
 def _name_dimensions(body: onnx.GraphProto) -> None:
-    """Inputs' dimensions of one size share a name; the outputs' are left to be inferred."""
+    """Make shapes dynamic: input dimensions of one size share a name; outputs' are inferred."""
     for dim in (dim for value in body.input for dim in value.type.tensor_type.shape.dim):
         if dim.dim_value > 1:
             dim.dim_param = f"n{dim.dim_value}"
@@ -54,7 +55,7 @@ def to_model(graph: Graph) -> onnx.ModelProto:
         proto.ParseFromString(node.opaque.proto)
         proto.input[:] = node.inputs[: len(proto.input)]  # the rest are read by its subgraphs
         results = iter(node.outputs)
-        proto.output[:] = [name and next(results) for name in proto.output]
+        proto.output[:] = [next(results) if name else OMITTED for name in proto.output]
         opsets[proto.domain] = max(opsets.get(proto.domain, 0), node.opaque.opset)
         inner = (name for name in node.outputs if name not in graph.outputs)
         body.value_info.extend(value_info(name, graph.types[name]) for name in inner)
@@ -104,7 +105,7 @@ def _write_node(node: Node, graph: Graph, body: onnx.GraphProto, fresh: Iterator
 def _attribute(key: str, value: Any) -> onnx.AttributeProto:
     if key in DTYPE_ATTRIBUTES:
         return helper.make_attribute(key, dtype_code(value))
-    if type(value) is int:  # the helper takes ten times as long over the usual kinds
+    if type(value) is int:  # `make_attribute` takes ten times as long for these common kinds
         return onnx.AttributeProto(name=key, i=value, type=onnx.AttributeProto.INT)
     if type(value) is tuple and all(type(number) is int for number in value):
         return onnx.AttributeProto(name=key, ints=value, type=onnx.AttributeProto.INTS)

@@ -1,4 +1,4 @@
-"""The operator table. Each module is a family that keeps its type and bounds rules together."""
+"""The supported ONNX operators. Each module holds the type and bounds rules of one family."""
 
 from graphs.operators import (  # noqa: F401 (importing a family registers it)
     activations,
@@ -6,7 +6,7 @@ from graphs.operators import (  # noqa: F401 (importing a family registers it)
     bits,
     casts,
     einsum,
-    functions,
+    elementary,
     indexing,
     layout,
     linear,
@@ -19,6 +19,6 @@ from graphs.operators import (  # noqa: F401 (importing a family registers it)
     resize,
     shapes,
 )
-from graphs.operators.table import OPERATORS, Operator
+from graphs.operators.registry import OPERATORS, Operator
 
 __all__ = ["OPERATORS", "Operator"]

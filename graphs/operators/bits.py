@@ -1,42 +1,27 @@
-"""Bit operators, and remainders."""
+"""Bitwise operators, shifts and remainders."""
 
 import numpy as np
 
 from graphs.bounds import Bounds, algebra, integers
 from graphs.bounds.ranges import monotone, select
 from graphs.errors import require
-from graphs.operators.table import broadcast, operator, same
+from graphs.operators.registry import broadcast, operator, same_type
 from graphs.tensors import FLOATS, UNSIGNED, TensorType, precision
 
-
-@operator("BitwiseAnd", broadcast)
-def bitwise_and(a: Bounds, b: Bounds) -> Bounds:
-    return integers.pointwise(np.bitwise_and, a, b)
-
-
-@operator("BitwiseOr", broadcast)
-def bitwise_or(a: Bounds, b: Bounds) -> Bounds:
-    return integers.pointwise(np.bitwise_or, a, b)
-
-
-@operator("BitwiseXor", broadcast)
-def bitwise_xor(a: Bounds, b: Bounds) -> Bounds:
-    return integers.pointwise(np.bitwise_xor, a, b)
-
-
-@operator("BitwiseNot", same)
-def bitwise_not(x: Bounds) -> Bounds:
-    return Bounds.between(x.dtype, ~x.hi, ~x.lo, x.free)
+operator("BitwiseAnd", broadcast)(lambda a, b: integers.pointwise(np.bitwise_and, a, b))
+operator("BitwiseOr", broadcast)(lambda a, b: integers.pointwise(np.bitwise_or, a, b))
+operator("BitwiseXor", broadcast)(lambda a, b: integers.pointwise(np.bitwise_xor, a, b))
+operator("BitwiseNot", same_type)(lambda x: Bounds.between(x.dtype, ~x.hi, ~x.lo, x.free))
 
 
 def shift_type(x: TensorType, count: TensorType, *, direction: str) -> TensorType:
-    require(direction in ("LEFT", "RIGHT"), "unknown direction")
+    require(direction in ("LEFT", "RIGHT"), "`direction` must be LEFT or RIGHT")
     return broadcast(x, count)
 
 
 @operator("BitShift", shift_type)
 def bit_shift(x: Bounds, count: Bounds, *, direction: str) -> Bounds:
-    """A count past the width is undefined in the languages that compilers generate."""
+    """Bound a shift. A count past the width is free, as generated code leaves it undefined."""
     undefined = (count.lo < 0) | (count.hi >= 8 * np.dtype(x.dtype).itemsize)
     if direction == "RIGHT":
         return integers.pointwise(np.right_shift, x, count).freed(undefined)
@@ -59,6 +44,6 @@ def mod(a: Bounds, b: Bounds, *, fmod: int = 0) -> Bounds:
     quotient = monotone(np.trunc if fmod else np.floor, algebra.divide(a, b))
     general = algebra.subtract(a, algebra.multiply(b, quotient)).freed(quotient.lo < quotient.hi)
     small = a.magnitude + b.magnitude <= precision(a.dtype).whole / 4
-    exact = a.whole & b.whole & small & ~quotient.free
+    exact = a.integral & b.integral & small & ~quotient.free
     value = remainder(a.lo, b.lo)
     return select(exact, exact, Bounds.between(a.dtype, value, value, ~exact), general)

@@ -1,21 +1,15 @@
 """Conversions between element types."""
 
-from typing import Any
-
 import numpy as np
 
 from graphs.bounds import Bounds, integers
-from graphs.operators.table import operator
-from graphs.tensors import FLOATS, Array, TensorType, limits, precision
+from graphs.operators.registry import operator
+from graphs.tensors import FLOATS, Array, limits, precision
 
 
-def cast_type(x: TensorType, *, to: str, **_: Any) -> TensorType:
-    return x.with_dtype(to)
-
-
-@operator("Cast", cast_type)
+@operator("Cast", lambda x, to, **_: x.with_dtype(to))
 def cast(x: Bounds, *, to: str, saturate: int = 1, round_mode: str = "up") -> Bounds:
-    """`saturate` and `round_mode` concern 8-bit floats only."""
+    """Bound a conversion. `saturate` and `round_mode` are ignored: they concern 8-bit floats."""
     if to == x.dtype:
         return x
     if to == "bool":
@@ -24,12 +18,13 @@ def cast(x: Bounds, *, to: str, saturate: int = 1, round_mode: str = "up") -> Bo
         return _to_float(x, to)
     if x.is_float:
         return _truncate(x, to)
-    overflow = integers.overflows(to, x.lo * 1.0) | integers.overflows(to, x.hi * 1.0)
+    lo, hi = x.lo.astype(np.float64), x.hi.astype(np.float64)
+    overflow = integers.overflows(to, lo) | integers.overflows(to, hi)
     return Bounds.between(to, x.lo.astype(to), x.hi.astype(to), x.free | overflow & (x.lo != x.hi))
 
 
 def _to_float(x: Bounds, to: str) -> Bounds:
-    """Both neighbours and all between: compilers skip the rounding, or round twice."""
+    """Round outwards to values of `to`, because compilers may round twice or not at all."""
     lo, hi = x.lo.astype(np.float64), x.hi.astype(np.float64)
     if not x.is_float:  # float64 has itself rounded the integers beyond its mantissa
         inexact = x.magnitude >= precision("float64").whole
@@ -53,10 +48,6 @@ def _truncate(x: Bounds, to: str) -> Bounds:
     return Bounds.between(to, lo, hi, x.free | ~fits)
 
 
-def cast_like_type(x: TensorType, like: TensorType, **_: Any) -> TensorType:
-    return x.with_dtype(like.dtype)
-
-
-@operator("CastLike", cast_like_type)
+@operator("CastLike", lambda x, like, **_: x.with_dtype(like.dtype))
 def cast_like(x: Bounds, like: Bounds, *, saturate: int = 1, round_mode: str = "up") -> Bounds:
     return cast(x, to=like.dtype)

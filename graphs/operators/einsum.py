@@ -1,4 +1,4 @@
-"""Einsum, as a chain of contractions of two operands."""
+"""Einsum, which is bounded as a chain of contractions of two operands."""
 
 import math
 import re
@@ -10,16 +10,16 @@ import numpy as np
 
 from graphs.bounds import Bounds, algebra
 from graphs.errors import require
-from graphs.operators.table import operator
+from graphs.operators.registry import operator
 from graphs.tensors import Shape, TensorType, precision
 
 _TERM = r"[A-Za-z]*(?:\.\.\.)?[A-Za-z]*"
 
 
-def explicit(equation: str, shapes: Sequence[Shape]) -> tuple[list[str], str, dict[str, int]]:
-    """The labels of the operands and the result, with no ellipsis, and the size of each label."""
+def parse_equation(equation: str, shapes: Sequence[Shape]) -> tuple[list[str], str, dict[str, int]]:
+    """Return the operands' labels, the result's, and each label's size. Ellipses become labels."""
     equation = equation.replace(" ", "")
-    require(re.fullmatch(f"{_TERM}(,{_TERM})*(->{_TERM})?", equation), "not an equation")
+    require(re.fullmatch(f"{_TERM}(,{_TERM})*(->{_TERM})?", equation), "the equation is malformed")
     left, arrow, result = equation.partition("->")
     spare = "".join(letter for letter in string.ascii_letters if letter not in equation)
     pairs = list(zip(left.split(","), shapes, strict=True))
@@ -33,26 +33,26 @@ def explicit(equation: str, shapes: Sequence[Shape]) -> tuple[list[str], str, di
     for term, shape in zip(terms, shapes, strict=True):
         for label, size in zip(term, shape, strict=True):
             known = sizes.setdefault(label, size)
-            require(known == size or (label in batch and 1 in (known, size)), "the sizes differ")
+            broadcasts = label in batch and 1 in (known, size)
+            require(known == size or broadcasts, "a label has two different sizes")
             sizes[label] = size if known == 1 else known
-    require(
-        len(set(result)) == len(result) and set(batch) <= set(result) <= set(sizes), "bad result"
-    )
+    require(len(set(result)) == len(result), "the result repeats a label")
+    require(set(batch) <= set(result) <= set(sizes), "the result's labels do not fit the operands")
     return terms, result, sizes
 
 
 def einsum_type(*operands: TensorType, equation: str) -> TensorType:
-    _, result, sizes = explicit(equation, [operand.shape for operand in operands])
+    _, result, sizes = parse_equation(equation, [operand.shape for operand in operands])
     return operands[0].with_shape(sizes[label] for label in result)
 
 
 @operator("Einsum", einsum_type)
 def einsum(*operands: Bounds, equation: str) -> Bounds:
-    terms, result, sizes = explicit(equation, [operand.shape for operand in operands])
+    terms, result, sizes = parse_equation(equation, [operand.shape for operand in operands])
     count = math.prod(size for label, size in sizes.items() if label not in result)
     x, labels = operands[0], terms[0]
     if len(operands) == 1:
-        return algebra.total(x, partial(np.einsum, f"{labels}->{result}"), count)
+        return algebra.summation(x, partial(np.einsum, f"{labels}->{result}"), count)
     for position, (operand, term) in enumerate(zip(operands[1:], terms[1:], strict=True), 2):
         later = "".join(terms[position:])
         needed = (label for label in dict.fromkeys(labels + term) if label in later + result)
@@ -60,7 +60,7 @@ def einsum(*operands: Bounds, equation: str) -> Bounds:
         product = partial(np.einsum, f"{labels},{term}->{kept}", optimize=x.is_float)
         contracted = algebra.contract(x, operand, product, count)
         if x.is_float:  # one operand may be summed first, and overflow before it meets a zero
-            largest = product(np.maximum(x.gain, 1), np.maximum(operand.gain, 1))
+            largest = product(np.maximum(x.peak, 1), np.maximum(operand.peak, 1))
             contracted = contracted.freed(largest > precision(x.dtype).largest)
         x, labels = contracted, kept
     return x

@@ -1,4 +1,4 @@
-"""Operators that read or write at positions which the graph computes."""
+"""Gather and scatter operators, which read or write at indices that the graph computes."""
 
 import math
 from collections.abc import Callable
@@ -9,7 +9,7 @@ import numpy as np
 from graphs.bounds import Bounds, algebra
 from graphs.bounds.ranges import select
 from graphs.errors import MayTrap, require
-from graphs.operators.table import operator
+from graphs.operators.registry import operator
 from graphs.tensors import Array, Shape, TensorType, positive_axis
 
 _REDUCTIONS: dict[str, Callable[[Bounds, Bounds], Bounds]] = {
@@ -21,35 +21,35 @@ _REDUCTIONS: dict[str, Callable[[Bounds, Bounds], Bounds]] = {
 }
 
 
-def _positions(indices: Bounds, sizes: Any) -> Array:
-    """The least that each index can be, counted from the start."""
+def _checked_indices(indices: Bounds, sizes: Any) -> Array:
+    """Return each index's lower bound, counted from the start. Raise `MayTrap` if out of range."""
     sizes = np.asarray(sizes, np.int64)
     if np.any(indices.free | (indices.lo < -sizes) | (indices.hi >= sizes)):
         raise MayTrap("an index may be out of range")
     return np.where(indices.lo < 0, indices.lo + sizes, indices.lo)
 
 
-def _unsure(indices: Bounds) -> Array:
+def _is_uncertain(indices: Bounds) -> Array:
     return np.asarray(indices.lo != indices.hi)
 
 
 def gather_type(x: TensorType, indices: TensorType, *, axis: int) -> TensorType:
     axis = positive_axis(axis, x.rank)
-    require(x.shape[axis] > 0, "gathers from an empty axis")
+    require(x.shape[axis] > 0, "cannot gather from an empty axis")
     return x.with_shape((*x.shape[:axis], *indices.shape, *x.shape[axis + 1 :]))
 
 
 @operator("Gather", gather_type)
 def gather(x: Bounds, indices: Bounds, *, axis: int = 0) -> Bounds:
-    at, trailing = _positions(indices, x.shape[axis]), len(x.shape) - axis % len(x.shape) - 1
-    unsure = _unsure(indices).reshape((*indices.shape, *(1,) * trailing))
-    return x.moved(lambda array: np.take(array, at, axis)).freed(unsure)
+    at, trailing = _checked_indices(indices, x.shape[axis]), len(x.shape) - axis % len(x.shape) - 1
+    uncertain = _is_uncertain(indices).reshape((*indices.shape, *(1,) * trailing))
+    return x.moved(lambda array: np.take(array, at, axis)).freed(uncertain)
 
 
-def _elements(shape: Shape, indices: Bounds, axis: int) -> tuple[Array, ...]:
-    """The full coordinates that element-wise indices stand for."""
+def _element_coordinates(shape: Shape, indices: Bounds, axis: int) -> tuple[Array, ...]:
+    """Return the full coordinates that the indices of GatherElements or ScatterElements select."""
     coordinates = list(np.indices(indices.shape, sparse=True))
-    coordinates[axis] = _positions(indices, shape[axis])
+    coordinates[axis] = _checked_indices(indices, shape[axis])
     return tuple(coordinates)
 
 
@@ -62,33 +62,34 @@ def gather_elements_type(x: TensorType, indices: TensorType, *, axis: int) -> Te
 
 @operator("GatherElements", gather_elements_type)
 def gather_elements(x: Bounds, indices: Bounds, *, axis: int = 0) -> Bounds:
-    at = _elements(x.shape, indices, axis)
-    return x.moved(lambda array: array[at]).freed(_unsure(indices))
+    at = _element_coordinates(x.shape, indices, axis)
+    return x.moved(lambda array: array[at]).freed(_is_uncertain(indices))
 
 
-def _slices(shape: Shape, indices: Bounds, batch_dims: int = 0) -> tuple[Array, ...]:
-    """The leading coordinates that tuples of indices stand for."""
-    at = _positions(indices, shape[batch_dims : batch_dims + indices.shape[-1]])
+def _slice_coordinates(shape: Shape, indices: Bounds, batch_dims: int = 0) -> tuple[Array, ...]:
+    """Return the leading coordinates that the index tuples of GatherND or ScatterND select."""
+    at = _checked_indices(indices, shape[batch_dims : batch_dims + indices.shape[-1]])
     return (*np.indices(indices.shape[:-1], sparse=True)[:batch_dims], *np.moveaxis(at, -1, 0))
 
 
 def gather_nd_type(x: TensorType, indices: TensorType, *, batch_dims: int) -> TensorType:
-    require(x.size and 0 <= batch_dims < indices.rank, "too many batch axes")
+    require(x.size, "the data is empty")
+    require(0 <= batch_dims < indices.rank, "`batch_dims` must be below the rank of the indices")
     require(1 <= indices.shape[-1] <= x.rank - batch_dims, "the index tuples do not fit")
-    require(x.shape[:batch_dims] == indices.shape[:batch_dims], "the batches differ")
+    require(x.shape[:batch_dims] == indices.shape[:batch_dims], "the batch dimensions differ")
     return x.with_shape((*indices.shape[:-1], *x.shape[batch_dims + indices.shape[-1] :]))
 
 
 @operator("GatherND", gather_nd_type)
 def gather_nd(x: Bounds, indices: Bounds, *, batch_dims: int = 0) -> Bounds:
-    at, unsure = _slices(x.shape, indices, batch_dims), _unsure(indices).any(-1)
-    unsure = unsure.reshape((*unsure.shape, *(1,) * (len(x.shape) - len(at))))
-    return x.moved(lambda array: array[at]).freed(unsure)
+    at, uncertain = _slice_coordinates(x.shape, indices, batch_dims), _is_uncertain(indices).any(-1)
+    uncertain = uncertain.reshape((*uncertain.shape, *(1,) * (len(x.shape) - len(at))))
+    return x.moved(lambda array: array[at]).freed(uncertain)
 
 
 def _check_reduction(x: TensorType, reduction: str) -> None:
-    require(reduction in _REDUCTIONS, "unknown reduction")
-    require(reduction == "none" or x.dtype != "bool", "no rule for arithmetic on bool")
+    require(reduction in _REDUCTIONS, "`reduction` must be none, add, mul, max or min")
+    require(reduction == "none" or x.dtype != "bool", "`reduction` must be none for bool")
 
 
 def scatter_elements_type(
@@ -103,8 +104,8 @@ def scatter_elements_type(
 def scatter_elements(
     x: Bounds, indices: Bounds, updates: Bounds, *, axis: int = 0, reduction: str = "none"
 ) -> Bounds:
-    at = _elements(x.shape, indices, axis)
-    return _scatter(x, at, updates, reduction).freed(_unsure(indices).any())
+    at = _element_coordinates(x.shape, indices, axis)
+    return _scatter(x, at, updates, reduction).freed(_is_uncertain(indices).any())
 
 
 def scatter_nd_type(
@@ -117,24 +118,26 @@ def scatter_nd_type(
 
 @operator("ScatterND", scatter_nd_type)
 def scatter_nd(x: Bounds, indices: Bounds, updates: Bounds, *, reduction: str = "none") -> Bounds:
-    return _scatter(x, _slices(x.shape, indices), updates, reduction).freed(_unsure(indices).any())
+    at = _slice_coordinates(x.shape, indices)
+    return _scatter(x, at, updates, reduction).freed(_is_uncertain(indices).any())
 
 
 def _scatter(x: Bounds, at: tuple[Array, ...], updates: Bounds, reduction: str) -> Bounds:
-    """In rounds, each of which writes an element at most once."""
+    """Apply the updates in rounds, each of which writes an element at most once."""
     size = math.prod(x.shape)
     targets = np.arange(size).reshape(x.shape)[at].ravel()
-    contested = np.bincount(targets, minlength=size).reshape(x.shape) > 1
+    duplicated = np.bincount(targets, minlength=size).reshape(x.shape) > 1
     waiting = np.arange(targets.size)
     while waiting.size:
         cells, first = np.unique(targets[waiting], return_index=True)
         source = np.full(size, -1)
         source[cells] = waiting[first]
-        x = _write(x, updates, source.reshape(x.shape), reduction)
+        x = _scatter_once(x, updates, source.reshape(x.shape), reduction)
         waiting = waiting[:0] if reduction == "none" else np.delete(waiting, first)
-    return x.freed(contested) if reduction == "none" else x  # the last to write is not specified
+    return x.freed(duplicated) if reduction == "none" else x  # ONNX leaves the write order open
 
 
-def _write(x: Bounds, updates: Bounds, source: Array, reduction: str) -> Bounds:
+def _scatter_once(x: Bounds, updates: Bounds, source: Array, reduction: str) -> Bounds:
+    """Apply to each element the update whose flat index `source` holds, or none where it is -1."""
     new = _REDUCTIONS[reduction](x, updates.moved(lambda array: np.ravel(array)[source]))
     return select(source >= 0, source >= 0, new, x)

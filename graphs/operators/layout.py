@@ -1,4 +1,4 @@
-"""Operators that only move elements."""
+"""Operators that move, copy or drop elements without changing their values."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -10,15 +10,15 @@ import numpy as np
 from graphs.bounds import Bounds
 from graphs.bounds.ranges import merged, select
 from graphs.errors import require
-from graphs.operators.table import Static, mode_since, operator
+from graphs.operators.registry import Static, mode_since, operator
 from graphs.tensors import INTEGERS, Array, Shape, TensorType, limits, positive_axes, positive_axis
 
 Move = Callable[..., Array]
 Axes = tuple[int, ...]
 
 
-def movement(name: str, static: Mapping[int, Static] | None = None) -> Callable[[Move], Move]:
-    """Register a function that returns a view of one array, as both of an operator's rules."""
+def data_movement(name: str, static: Mapping[int, Static] | None = None) -> Callable[[Move], Move]:
+    """Register a function that rearranges one array as an operator's type rule and bounds rule."""
 
     def register(move: Move) -> Move:
         def type_rule(x: TensorType, **attrs: Any) -> TensorType:
@@ -34,40 +34,38 @@ def movement(name: str, static: Mapping[int, Static] | None = None) -> Callable[
     return register
 
 
-@movement("Identity")
-def identity(x: Array) -> Array:
-    return x
+data_movement("Identity")(lambda x: x)
 
 
-@movement("Reshape", {1: Static("shape")})
+@data_movement("Reshape", {1: Static("shape")})
 def reshape(x: Array, *, shape: Shape, allowzero: int = 0) -> Array:
-    require(min(shape, default=0) >= -1, "only -1 stands for the rest")
+    require(min(shape, default=0) >= -1, "no size may be below -1")
     return x.reshape([x.shape[i] if n == 0 and not allowzero else n for i, n in enumerate(shape)])
 
 
-@movement("Flatten")
+@data_movement("Flatten")
 def flatten(x: Array, *, axis: int = 1) -> Array:
     require(-x.ndim <= axis <= x.ndim, "the axis is outside the rank")
     return x.reshape(math.prod(x.shape[:axis]), math.prod(x.shape[axis:]))
 
 
-@movement("Squeeze", {1: Static("axes")})
+@data_movement("Squeeze", {1: Static("axes")})
 def squeeze(x: Array, *, axes: Axes | None = None) -> Array:
     require(axes != (), "compilers disagree on an empty list of axes")
     return x.squeeze(None if axes is None else positive_axes(axes, x.ndim))
 
 
-@movement("Unsqueeze", {1: Static("axes")})
+@data_movement("Unsqueeze", {1: Static("axes")})
 def unsqueeze(x: Array, *, axes: Axes) -> Array:
     return np.expand_dims(x, axes)
 
 
-@movement("Transpose")
+@data_movement("Transpose")
 def transpose(x: Array, *, perm: Axes | None = None) -> Array:
     return x.transpose(perm)
 
 
-@movement("Expand", {1: Static("shape")})
+@data_movement("Expand", {1: Static("shape")})
 def expand(x: Array, *, shape: Shape) -> Array:
     return np.broadcast_to(x, np.broadcast_shapes(x.shape, shape))
 
@@ -75,7 +73,7 @@ def expand(x: Array, *, shape: Shape) -> Array:
 def slice_ranges(
     shape: Shape, starts: Axes, ends: Axes, axes: Axes | None, steps: Axes | None
 ) -> list[range]:
-    """The indices that Slice keeps on each axis. ONNX clamps a little differently from Python."""
+    """Return the indices that Slice keeps on each axis. ONNX clamps differently from Python."""
     ranges = [range(size) for size in shape]
     axes = positive_axes(range(len(starts)) if axes is None else axes, len(shape))
     for axis, start, end, step in zip(axes, starts, ends, steps or (1,) * len(axes), strict=True):
@@ -94,18 +92,20 @@ def as_slice(indices: range) -> slice:
     return slice(indices.start, indices.stop if indices.stop >= 0 else None, indices.step)
 
 
-@movement("Slice", {1: Static("starts"), 2: Static("ends"), 3: Static("axes"), 4: Static("steps")})
+@data_movement(
+    "Slice", {1: Static("starts"), 2: Static("ends"), 3: Static("axes"), 4: Static("steps")}
+)
 def slice_(
     x: Array, *, starts: Axes, ends: Axes, axes: Axes | None = None, steps: Axes | None = None
 ) -> Array:
-    require(starts, "nothing is sliced")
+    require(starts, "`starts` is empty")
     return x[tuple(map(as_slice, slice_ranges(x.shape, starts, ends, axes, steps)))]
 
 
 def concat_type(*parts: TensorType, axis: int) -> TensorType:
     axis = positive_axis(axis, parts[0].rank)
     rests = {(part.rank, part.shape[:axis], part.shape[axis + 1 :]) for part in parts}
-    require(len(rests) == 1, "the parts differ off the axis")
+    require(len(rests) == 1, "the operands may differ in shape only along `axis`")
     _, before, after = rests.pop()
     return parts[0].with_shape((*before, sum(part.shape[axis] for part in parts), *after))
 
@@ -147,7 +147,7 @@ def take(x: Bounds, indices: Array, axis: int) -> Bounds:
 
 
 def pad_widths(rank: int, pads: Axes, axes: Axes | None) -> list[tuple[int, int]]:
-    """How much Pad adds before and after each axis. A negative width crops."""
+    """Return how much Pad adds before and after each axis. A negative width crops."""
     axes = positive_axes(range(rank) if axes is None else axes, rank)
     require(len(pads) == 2 * len(axes), "needs two pads for each axis")
     widths = dict(zip(axes, zip(pads, pads[len(axes) :], strict=False), strict=True))
@@ -158,15 +158,17 @@ def pad_type(
     x: TensorType, *, pads: Axes, axes: Axes | None, mode: str, value: float
 ) -> TensorType:
     if x.dtype in INTEGERS:
-        require(limits(x.dtype)[0] <= value <= limits(x.dtype)[1] and value % 1 == 0, "a bad value")
-    require(x.rank > 0 and mode in ("constant", "edge", "reflect", "wrap"), "unknown padding")
+        least, greatest = limits(x.dtype)
+        require(least <= value <= greatest and value % 1 == 0, "`value` does not fit the dtype")
+    require(x.rank > 0, "cannot pad a scalar")
+    require(mode in ("constant", "edge", "reflect", "wrap"), f"there is no mode {mode!r}")
     shape = []
     for size, (before, after) in zip(x.shape, pad_widths(x.rank, pads, axes), strict=True):
-        kept, widest = size + min(before, 0) + min(after, 0), max(before, after)
-        needed = {"reflect": widest + 1, "wrap": widest}.get(mode, 0)
-        require(kept >= max(needed, mode != "constant"), "too few elements to pad from")
+        kept, widest = size + min(before, 0) + min(after, 0), max(before, after, 0)
+        needed = {"constant": 0, "edge": 1, "reflect": widest + 1, "wrap": max(widest, 1)}[mode]
+        require(kept >= needed, "too few elements to pad from")
         # Whether a crop comes before or after the padding is unspecified, and matters to wrap.
-        require(mode != "wrap" or before * after >= 0, "wraps around a cropped axis")
+        require(mode != "wrap" or before * after >= 0, "cannot both wrap and crop one axis")
         shape.append(size + before + after)
     return x.with_shape(shape)
 
@@ -195,7 +197,7 @@ def pad(
 
 
 def trilu_type(x: TensorType, **_: Any) -> TensorType:
-    require(x.rank >= 2, "needs a matrix")
+    require(x.rank >= 2, "the input must have at least two dimensions")
     return x
 
 

@@ -7,13 +7,16 @@ import numpy as np
 
 from graphs.bounds import Bounds, algebra
 from graphs.errors import require
-from graphs.operators.table import broadcast_to_first, operator
-from graphs.operators.windows import Window
-from graphs.tensors import FLOATS, Array, Shape, TensorType
+from graphs.operators.registry import TypeRule, broadcast_to_first, operator
+from graphs.operators.windows import WINDOW_ATTRIBUTES, Window
+from graphs.tensors import FLOATS, Array, TensorType
+
+_CONV_ATTRIBUTES = {**WINDOW_ATTRIBUTES, "kernel_shape": None}
+_TRANSPOSED_ATTRIBUTES = {**_CONV_ATTRIBUTES, "output_padding": None, "output_shape": None}
 
 
 def matmul_type(a: TensorType, b: TensorType) -> TensorType:
-    require(a.rank and b.rank, "a scalar is no matrix")
+    require(a.rank and b.rank, "an operand is a scalar")
     require(a.shape[-1] == b.shape[-min(b.rank, 2)], "the inner dimensions differ")
     batch = np.broadcast_shapes(a.shape[:-2], b.shape[:-2])
     return a.with_shape((*batch, *a.shape[-2:-1], *(b.shape[-1:] if b.rank > 1 else ())))
@@ -25,39 +28,35 @@ def matmul(a: Bounds, b: Bounds) -> Bounds:
 
 
 def per_channel(x: Bounds, rank: int) -> Bounds:
-    """Line a vector up with axis 1 of a tensor."""
+    """Reshape a vector so that it broadcasts along axis 1 of a tensor of this rank."""
     return x.moved(lambda array: array.reshape(-1, *(1,) * (rank - 2)))
 
 
-def conv_type(
-    x: TensorType, weight: TensorType, bias: TensorType | None = None, **attrs: Any
-) -> TensorType:
-    require(x.rank == weight.rank >= 3 and weight.size, "needs a kernel for each spatial axis")
-    filters, group = weight.shape[0], attrs["group"]
-    require(x.shape[1] == weight.shape[1] * group > 0 == filters % group, "the channels differ")
-    require(bias is None or bias.shape == (filters,), "needs one bias for each filter")
-    require(attrs["kernel_shape"] in (None, weight.shape[2:]), "the kernel has another shape")
-    window = Window.over(x.shape[2:], weight.shape[2:], **attrs)
-    return x.with_shape((x.shape[0], filters, *window.output))
+def convolution_type(*, transposed: bool) -> TypeRule:
+    """Return the type rule of Conv or ConvTranspose. Their weights differ in the order of axes."""
+    lay_out = Window.transposed if transposed else Window.over
+
+    def type_rule(
+        x: TensorType, weight: TensorType, bias: TensorType | None = None, **attrs: Any
+    ) -> TensorType:
+        require(x.rank == weight.rank >= 3 and weight.size, "needs a kernel for each spatial axis")
+        group, (first, second), kernel = attrs["group"], weight.shape[:2], weight.shape[2:]
+        require(group > 0 and first % group == 0, "`group` must divide the weight's first axis")
+        channels, filters = (first, second * group) if transposed else (second * group, first)
+        require(x.shape[1] == channels, "the input and the weight differ in their channels")
+        require(bias is None or bias.shape == (filters,), "needs one bias for each filter")
+        require(attrs["kernel_shape"] in (None, kernel), "`kernel_shape` differs from the weight's")
+        return x.with_shape((x.shape[0], filters, *lay_out(x.shape[2:], kernel, **attrs).output))
+
+    return type_rule
 
 
-@operator("Conv", conv_type)
+@operator("Conv", convolution_type(transposed=False), shared=_CONV_ATTRIBUTES)
 def conv(
-    x: Bounds,
-    weight: Bounds,
-    bias: Bounds | None = None,
-    *,
-    auto_pad: str = "NOTSET",
-    dilations: Shape | None = None,
-    group: int = 1,
-    kernel_shape: Shape | None = None,
-    pads: Shape | None = None,
-    strides: Shape | None = None,
+    x: Bounds, weight: Bounds, bias: Bounds | None = None, *, group: int = 1, **attrs: Any
 ) -> Bounds:
     kernel = weight.shape[2:]
-    window = Window.over(
-        x.shape[2:], kernel, strides=strides, dilations=dilations, pads=pads, auto_pad=auto_pad
-    )
+    window = Window.over(x.shape[2:], kernel, **attrs)
     batch, filters, terms = x.shape[0], weight.shape[0], math.prod(weight.shape[1:])
 
     def product(image: Array, weights: Array) -> Array:
@@ -66,19 +65,18 @@ def conv(
         return (weights.reshape(group, -1, terms) @ columns).reshape(batch, filters, *window.output)
 
     result = algebra.contract(x, weight, product, terms)
-    # An infinite weight times the padding is NaN, or is skipped.
-    spoiled = (weight.free | np.isnan(weight.lo)).reshape(filters, -1).any(1)
-    result = result.freed(spoiled.reshape(-1, *(1,) * len(kernel)))
+    # An infinite weight times the padding is NaN, unless the compiler skips the padding.
+    non_finite = (weight.free | np.isnan(weight.lo)).reshape(filters, -1).any(1)
+    result = result.freed(non_finite.reshape(-1, *(1,) * len(kernel)))
     return algebra.add(result, per_channel(bias, len(x.shape))) if bias else result
 
 
 def gemm_type(
     a: TensorType, b: TensorType, c: TensorType | None = None, **attrs: Any
 ) -> TensorType:
-    require(b.rank == 2, "needs a matrix")
-    require(
-        a.dtype in FLOATS or attrs["alpha"] == attrs["beta"] == 1, "no rule for scaled integers"
-    )
+    require(b.rank == 2, "the second operand must be a matrix")
+    unscaled = attrs["alpha"] == attrs["beta"] == 1
+    require(a.dtype in FLOATS or unscaled, "`alpha` and `beta` must be 1 for integers")
     a = a.with_shape(a.shape[:-2] + a.shape[-2:][:: -1 if attrs["transA"] else 1])
     b = b.with_shape(b.shape[:: -1 if attrs["transB"] else 1])
     return broadcast_to_first(matmul_type(a, b), c)
@@ -101,49 +99,16 @@ def gemm(
     return algebra.add(scaled, algebra.scale(c, beta)) if c else scaled
 
 
-def conv_transpose_type(
-    x: TensorType, weight: TensorType, bias: TensorType | None = None, **attrs: Any
-) -> TensorType:
-    require(x.rank == weight.rank >= 3 and weight.size, "needs a kernel for each spatial axis")
-    group = attrs["group"]
-    require(group > 0 and x.shape[1] == weight.shape[0] and not x.shape[1] % group, "bad channels")
-    filters = weight.shape[1] * group
-    require(bias is None or bias.shape == (filters,), "needs one bias for each filter")
-    require(attrs["kernel_shape"] in (None, weight.shape[2:]), "the kernel has another shape")
-    window = Window.transposed(x.shape[2:], weight.shape[2:], **attrs)
-    return x.with_shape((x.shape[0], filters, *window.output))
-
-
-@operator("ConvTranspose", conv_transpose_type)
+@operator("ConvTranspose", convolution_type(transposed=True), shared=_TRANSPOSED_ATTRIBUTES)
 def conv_transpose(
-    x: Bounds,
-    weight: Bounds,
-    bias: Bounds | None = None,
-    *,
-    auto_pad: str = "NOTSET",
-    dilations: Shape | None = None,
-    group: int = 1,
-    kernel_shape: Shape | None = None,
-    output_padding: Shape | None = None,
-    output_shape: Shape | None = None,
-    pads: Shape | None = None,
-    strides: Shape | None = None,
+    x: Bounds, weight: Bounds, bias: Bounds | None = None, *, group: int = 1, **attrs: Any
 ) -> Bounds:
     (batch, channels, *sizes), kernel = x.shape, weight.shape[2:]
-    window = Window.transposed(
-        tuple(sizes),
-        kernel,
-        strides=strides,
-        dilations=dilations,
-        pads=pads,
-        auto_pad=auto_pad,
-        output_padding=output_padding,
-        output_shape=output_shape,
-    )
+    window = Window.transposed(tuple(sizes), kernel, **attrs)
     filters, depth = weight.shape[1] * group, channels // group
 
     def product(image: Array, weights: Array) -> Array:
-        """Each tap of the kernel adds a strided copy of the image, and the padding is cropped."""
+        """Add a strided copy of the image for each tap of the kernel, then crop the padding."""
         columns = image.reshape(batch, group, depth, math.prod(sizes))
         extents = zip(window.before, window.output, window.after, strict=True)
         full: Array = np.zeros((batch, filters, *(b + n + max(a, 0) for b, n, a in extents)))
@@ -156,6 +121,6 @@ def conv_transpose(
         return full[(..., *kept)]
 
     result = algebra.contract(x, weight, product, depth * math.prod(kernel))
-    # The zeros between the strides may be multiplied too.
+    # An infinite weight may also multiply the zeros between the strides, which gives NaN.
     result = result.freed(np.any(weight.free | np.isnan(weight.lo)))
     return algebra.add(result, per_channel(bias, len(x.shape))) if bias else result

@@ -6,83 +6,54 @@ import numpy as np
 
 from graphs.bounds import Bounds
 from graphs.bounds.ranges import corners, monotone, select
-from graphs.operators.table import broadcast, operator, same
+from graphs.operators.registry import broadcast, operator, same_type
 from graphs.tensors import Array, TensorType
 
 
-def comparison(a: TensorType, b: TensorType) -> TensorType:
-    return broadcast(a, b).with_dtype("bool")
+def predicate_type(*operands: TensorType, **_: Any) -> TensorType:
+    return broadcast(*operands).with_dtype("bool")
 
 
-def truth(surely: Array, possibly: Array, a: Bounds, b: Bounds) -> Bounds:
+def _boolean(surely: Array, possibly: Array, a: Bounds, b: Bounds) -> Bounds:
+    """Bound a condition on `a` and `b`, given where it surely holds and where it possibly does."""
     return Bounds.between("bool", surely, possibly, a.free | b.free)
 
 
-@operator("Greater", comparison)
+@operator("Greater", predicate_type)
 def greater(a: Bounds, b: Bounds) -> Bounds:
-    return truth(a.lo > b.hi, a.hi > b.lo, a, b)
+    return _boolean(a.lo > b.hi, a.hi > b.lo, a, b)
 
 
-@operator("GreaterOrEqual", comparison)
+@operator("GreaterOrEqual", predicate_type)
 def greater_or_equal(a: Bounds, b: Bounds) -> Bounds:
-    return truth(a.lo >= b.hi, a.hi >= b.lo, a, b)
+    return _boolean(a.lo >= b.hi, a.hi >= b.lo, a, b)
 
 
-@operator("Less", comparison)
-def less(a: Bounds, b: Bounds) -> Bounds:
-    return greater(b, a)
-
-
-@operator("LessOrEqual", comparison)
-def less_or_equal(a: Bounds, b: Bounds) -> Bounds:
-    return greater_or_equal(b, a)
-
-
-@operator("Equal", comparison)
+@operator("Equal", predicate_type)
 def equal(a: Bounds, b: Bounds) -> Bounds:
-    return truth((a.lo == b.hi) & (a.hi == b.lo), (a.lo <= b.hi) & (b.lo <= a.hi), a, b)
+    return _boolean((a.lo == b.hi) & (a.hi == b.lo), (a.lo <= b.hi) & (b.lo <= a.hi), a, b)
 
 
-@operator("Not", same)
-def logical_not(x: Bounds) -> Bounds:
-    return Bounds.between("bool", ~x.hi, ~x.lo, x.free)
+operator("Less", predicate_type)(lambda a, b: greater(b, a))
+operator("LessOrEqual", predicate_type)(lambda a, b: greater_or_equal(b, a))
+operator("Not", same_type)(lambda x: Bounds.between("bool", ~x.hi, ~x.lo, x.free))
+operator("And", broadcast)(lambda a, b: monotone(np.logical_and, a, b))
+operator("Or", broadcast)(lambda a, b: monotone(np.logical_or, a, b))
+operator("Xor", broadcast)(lambda a, b: _boolean(*corners(np.logical_xor, a, b), a, b))
 
 
-@operator("And", broadcast)
-def logical_and(a: Bounds, b: Bounds) -> Bounds:
-    return monotone(np.logical_and, a, b)
-
-
-@operator("Or", broadcast)
-def logical_or(a: Bounds, b: Bounds) -> Bounds:
-    return monotone(np.logical_or, a, b)
-
-
-@operator("Xor", broadcast)
-def logical_xor(a: Bounds, b: Bounds) -> Bounds:
-    return truth(*corners(np.logical_xor, a, b), a, b)
-
-
-def where_type(condition: TensorType, a: TensorType, b: TensorType) -> TensorType:
-    return broadcast(a, b, condition)
-
-
-@operator("Where", where_type)
+@operator("Where", lambda condition, a, b: broadcast(a, b, condition))
 def where(condition: Bounds, a: Bounds, b: Bounds) -> Bounds:
     return select(condition.lo, condition.hi, a, b).freed(condition.free)
 
 
-def predicate(x: TensorType, **_: Any) -> TensorType:
-    return x.with_dtype("bool")
-
-
-@operator("IsNaN", predicate)
+@operator("IsNaN", predicate_type)
 def is_nan(x: Bounds) -> Bounds:
     return Bounds.between("bool", np.isnan(x.lo), np.isnan(x.lo), x.free)
 
 
-@operator("IsInf", predicate)
+@operator("IsInf", predicate_type)
 def is_inf(x: Bounds, *, detect_negative: int = 1, detect_positive: int = 1) -> Bounds:
-    """An infinity is always free, so all that can be said is where there is none."""
+    """Bound IsInf as false wherever `x` is not free, because an infinity is always free."""
     never = np.zeros(x.shape, bool)
     return Bounds.between("bool", never, never, x.free)

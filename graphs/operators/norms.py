@@ -1,4 +1,4 @@
-"""Normalizations, composed from the rules of their formulas."""
+"""Normalization operators, whose bounds are composed from the steps of their formulas."""
 
 import math
 from typing import Any
@@ -9,14 +9,14 @@ from graphs.bounds import Bounds, algebra, floats
 from graphs.errors import require
 from graphs.operators.arithmetic import power, reciprocal
 from graphs.operators.casts import cast
-from graphs.operators.functions import along_axis, sqrt
+from graphs.operators.elementary import along_axis, sqrt
 from graphs.operators.linear import per_channel
-from graphs.operators.reductions import count, reduce_l1, reduce_l2, reduce_mean, reduce_sum
-from graphs.operators.table import broadcast_to_first, operator
+from graphs.operators.reductions import reduce_l1, reduce_l2, reduce_mean, reduce_sum, term_count
+from graphs.operators.registry import broadcast_to_first, operator
 from graphs.tensors import TensorType, positive_axis
 
 EPSILON = float(np.float32(1e-5))
-_FLOAT32 = 1  # as `stash_type` names it
+_FLOAT = 1  # ONNX's code for float32, in `stash_type`
 
 
 def standardized(x: Bounds, mean: Bounds, variance: Bounds, epsilon: float) -> Bounds:
@@ -26,7 +26,8 @@ def standardized(x: Bounds, mean: Bounds, variance: Bounds, epsilon: float) -> B
 def batch_norm_type(
     x: TensorType, *vectors: TensorType, training_mode: int, **_: Any
 ) -> TensorType:
-    require(x.rank >= 2 and not training_mode, "no rule for training, or for a vector")
+    require(x.rank >= 2, "the input must have at least two dimensions")
+    require(not training_mode, "training mode is not supported")
     require(all(v.shape == x.shape[1:2] for v in vectors), "needs one value for each channel")
     return x
 
@@ -44,16 +45,15 @@ def batch_norm(
 
 
 def _moments(x: Bounds, axes: tuple[int, ...]) -> tuple[Bounds, Bounds]:
-    """The mean and the variance, which ONNX itself defines as E[x²] − E[x]²."""
+    """Bound the mean and the variance. The latter may be E[x²] − E[x]², as ONNX defines it."""
     mean = reduce_mean(x, axes)
     centred = algebra.subtract(x, mean)
     variance = reduce_mean(algebra.multiply(centred, centred), axes)
     squares = reduce_mean(algebra.multiply(x, x), axes)
     terms = squares.hi + 2 * mean.magnitude * np.sqrt(squares.hi)
-    error = floats.summation_error(x.dtype, count(x, axes) + 2) * terms
-    return mean, floats.rounded(
-        x.dtype, variance.lo, variance.hi, variance.free | squares.free, error
-    )
+    error = floats.summation_error(x.dtype, term_count(x, axes) + 2) * terms
+    free = variance.free | squares.free
+    return mean, floats.rounded(x.dtype, variance.lo, variance.hi, free, error)
 
 
 def _affine(x: Bounds, scale: Bounds, bias: Bounds | None) -> Bounds:
@@ -61,21 +61,22 @@ def _affine(x: Bounds, scale: Bounds, bias: Bounds | None) -> Bounds:
     return algebra.add(scaled, bias) if bias else scaled
 
 
-def _trailing(x: Bounds, axis: int) -> tuple[int, ...]:
+def _trailing_axes(x: Bounds, axis: int) -> tuple[int, ...]:
     return tuple(range(axis % len(x.shape), len(x.shape)))
 
 
-def _check_stashed(x: TensorType, axis: int, stash_type: int) -> int:
-    require(stash_type == _FLOAT32, "no rule unless the statistics are in float32")
+def _check_statistics(x: TensorType, axis: int, stash_type: int) -> int:
+    """Require float32 statistics over non-empty axes, and return `axis` counted from the start."""
+    require(stash_type == _FLOAT, "only a `stash_type` of float32 is supported")
     axis = positive_axis(axis, x.rank)
-    require(min(x.shape[axis:]) > 0, "normalizes nothing")
+    require(min(x.shape[axis:]) > 0, "the normalized axes are empty")
     return axis
 
 
 def layer_norm_type(
     x: TensorType, *affine: TensorType | None, axis: int, stash_type: int, **_: Any
 ) -> tuple[TensorType, ...]:
-    axis = _check_stashed(x, axis, stash_type)
+    axis = _check_statistics(x, axis, stash_type)
     statistic = TensorType("float32", (*x.shape[:axis], *(1,) * (x.rank - axis)))
     return broadcast_to_first(x, *affine), statistic, statistic
 
@@ -88,10 +89,10 @@ def layer_norm(
     *,
     axis: int = -1,
     epsilon: float = EPSILON,
-    stash_type: int = _FLOAT32,
+    stash_type: int = _FLOAT,
 ) -> tuple[Bounds, ...]:
     x = cast(x, to="float32")
-    mean, variance = _moments(x, _trailing(x, axis))
+    mean, variance = _moments(x, _trailing_axes(x, axis))
     inverse = reciprocal(sqrt(algebra.shift(variance, epsilon)))
     return _affine(standardized(x, mean, variance, epsilon), scale, bias), mean, inverse
 
@@ -99,34 +100,31 @@ def layer_norm(
 def rms_norm_type(
     x: TensorType, scale: TensorType, *, axis: int, stash_type: int, **_: Any
 ) -> TensorType:
-    _check_stashed(x, axis, stash_type)
-    require(x.dtype == scale.dtype, "no rule for mixed dtypes")
+    _check_statistics(x, axis, stash_type)
+    require(x.dtype == scale.dtype, "the input and the scale must have the same dtype")
     return broadcast_to_first(x, scale)
 
 
 @operator("RMSNormalization", rms_norm_type)
 def rms_norm(
-    x: Bounds,
-    scale: Bounds,
-    *,
-    axis: int = -1,
-    epsilon: float = EPSILON,
-    stash_type: int = _FLOAT32,
+    x: Bounds, scale: Bounds, *, axis: int = -1, epsilon: float = EPSILON, stash_type: int = _FLOAT
 ) -> Bounds:
     x = cast(x, to="float32")
-    squares = reduce_mean(algebra.multiply(x, x), _trailing(x, axis))
+    squares = reduce_mean(algebra.multiply(x, x), _trailing_axes(x, axis))
     return _affine(algebra.divide(x, sqrt(algebra.shift(squares, epsilon))), scale, None)
 
 
 def channel_norm_type(x: TensorType, *vectors: TensorType, **attrs: Any) -> TensorType:
-    _check_stashed(x, 1, attrs.get("stash_type", _FLOAT32))
+    _check_statistics(x, 1, attrs.get("stash_type", _FLOAT))
     groups = attrs.get("num_groups", x.shape[1])
-    require(x.rank >= 3 and groups > 0 and not x.shape[1] % groups, "the groups do not fit")
+    require(x.rank >= 3 and groups > 0 and not x.shape[1] % groups, "cannot group the channels")
     require(all(v.shape == x.shape[1:2] for v in vectors), "needs one value for each channel")
     return x
 
 
-def _by_group(x: Bounds, groups: int, scale: Bounds, bias: Bounds, epsilon: float) -> Bounds:
+def _normalize_groups(
+    x: Bounds, groups: int, scale: Bounds, bias: Bounds, epsilon: float
+) -> Bounds:
     shape, rank = x.shape, len(x.shape)
     x = x.moved(lambda array: array.reshape(shape[0], groups, math.prod(shape[1:]) // groups))
     normal = standardized(x, *_moments(x, (2,)), epsilon).moved(lambda array: array.reshape(shape))
@@ -135,7 +133,7 @@ def _by_group(x: Bounds, groups: int, scale: Bounds, bias: Bounds, epsilon: floa
 
 @operator("InstanceNormalization", channel_norm_type)
 def instance_norm(x: Bounds, scale: Bounds, bias: Bounds, *, epsilon: float = EPSILON) -> Bounds:
-    return _by_group(x, x.shape[1], scale, bias, epsilon)
+    return _normalize_groups(x, x.shape[1], scale, bias, epsilon)
 
 
 @operator("GroupNormalization", channel_norm_type)
@@ -146,9 +144,9 @@ def group_norm(
     *,
     num_groups: int,
     epsilon: float = EPSILON,
-    stash_type: int = _FLOAT32,
+    stash_type: int = _FLOAT,
 ) -> Bounds:
-    return _by_group(cast(x, to="float32"), num_groups, scale, bias, epsilon)
+    return _normalize_groups(cast(x, to="float32"), num_groups, scale, bias, epsilon)
 
 
 def lp_norm_type(x: TensorType, *, axis: int, p: int) -> TensorType:
@@ -162,7 +160,7 @@ def lp_norm(x: Bounds, *, axis: int = -1, p: int = 2) -> Bounds:
 
 
 def lrn_type(x: TensorType, *, size: int, **_: Any) -> TensorType:
-    require(x.rank >= 3 and size > 0 and x.size, "needs an image and a window")
+    require(x.rank >= 3 and size > 0 and x.size, "needs a non-empty image and a positive `size`")
     return x
 
 
@@ -175,16 +173,16 @@ def local_response_norm(
     beta: float = 0.75,
     bias: float = 1.0,
 ) -> Bounds:
-    """Kernels slide the sum along the channels, so it carries the rounding of all of them."""
+    """Bound LRN. Kernels keep a running sum, which gathers rounding error from all channels."""
     channels = np.arange(x.shape[1])
     offsets = channels - channels[:, None]
-    band = 1.0 * ((offsets >= -((size - 1) // 2)) & (offsets <= size // 2))
+    band = ((offsets >= -((size - 1) // 2)) & (offsets <= size // 2)).astype(float)
     squares = algebra.multiply(x, x)
-    near = floats.total(
+    local = floats.summation(
         squares, lambda array: np.einsum("dc,nc...->nd...", band, array, optimize=True), size
     )
-    every = reduce_sum(squares, (1,))
-    drift = 2 * floats.summation_error(x.dtype, x.shape[1]) * every.hi
-    near = floats.rounded(x.dtype, near.lo, near.hi, near.free | every.free, drift)
-    base = algebra.shift(algebra.scale(near, alpha / size), bias)
+    all_channels = reduce_sum(squares, (1,))
+    drift = 2 * floats.summation_error(x.dtype, x.shape[1]) * all_channels.hi
+    local = floats.rounded(x.dtype, local.lo, local.hi, local.free | all_channels.free, drift)
+    base = algebra.shift(algebra.scale(local, alpha / size), bias)
     return algebra.divide(x, power(base, Bounds.scalar(beta, x.dtype)))

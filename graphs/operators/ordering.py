@@ -6,21 +6,21 @@ import numpy as np
 
 from graphs.bounds import Bounds, floats
 from graphs.errors import require
-from graphs.operators.functions import along_axis
+from graphs.operators.elementary import along_axis
 from graphs.operators.reductions import collapsed
-from graphs.operators.table import Static, operator
+from graphs.operators.registry import Static, operator
 from graphs.tensors import Array, TensorType, positive_axis
 
 
-def position_type(x: TensorType, *, axis: int, keepdims: int, **_: Any) -> TensorType:
+def arg_extreme_type(x: TensorType, *, axis: int, keepdims: int, **_: Any) -> TensorType:
     axis = positive_axis(axis, x.rank)
     require(x.shape[axis] > 0, "an empty axis has no extreme")
     return collapsed(x, (axis,), keepdims).with_dtype("int64")
 
 
-@operator("ArgMax", position_type)
+@operator("ArgMax", arg_extreme_type)
 def argmax(x: Bounds, *, axis: int = 0, keepdims: int = 1, select_last_index: int = 0) -> Bounds:
-    """Any position that can win: from the first that can reach the top to the first sure to."""
+    """Bound the index by the first and the last position that can hold the maximum."""
     if select_last_index:
         first = argmax(x.moved(lambda array: np.flip(array, axis)), axis=axis, keepdims=keepdims)
         last = x.shape[axis] - 1
@@ -37,15 +37,14 @@ def argmax(x: Bounds, *, axis: int = 0, keepdims: int = 1, select_last_index: in
 
 
 def reversed_order(x: Bounds) -> Bounds:
-    """Bounds that sort the other way round. Inverting an integer's bits cannot overflow."""
+    """Return bounds that sort the other way round. Integers are inverted, which cannot overflow."""
     return floats.negate(x) if x.is_float else Bounds(x.dtype, ~x.hi, ~x.lo, x.free)
 
 
-@operator("ArgMin", position_type)
+@operator("ArgMin", arg_extreme_type)
 def argmin(x: Bounds, *, axis: int = 0, keepdims: int = 1, select_last_index: int = 0) -> Bounds:
-    return argmax(
-        reversed_order(x), axis=axis, keepdims=keepdims, select_last_index=select_last_index
-    )
+    x = reversed_order(x)
+    return argmax(x, axis=axis, keepdims=keepdims, select_last_index=select_last_index)
 
 
 @operator("Hardmax", along_axis)
@@ -54,14 +53,13 @@ def hardmax(x: Bounds, *, axis: int = -1) -> Bounds:
         return x
     winner, place = argmax(x, axis=axis), np.indices(x.shape, sparse=True)[axis]
     possibly = (winner.lo <= place) & (place <= winner.hi)
-    return Bounds.between(
-        x.dtype, 1.0 * (possibly & (winner.lo == winner.hi)), 1.0 * possibly, winner.free
-    )
+    surely = possibly & (winner.lo == winner.hi)
+    return Bounds.between(x.dtype, surely.astype(float), possibly.astype(float), winner.free)
 
 
 def top_k_type(x: TensorType, *, k: tuple[int], axis: int, **_: Any) -> tuple[TensorType, ...]:
     axis = positive_axis(axis, x.rank)
-    require(len(k) == 1 and 0 < k[0] <= x.shape[axis], "k is outside the axis")
+    require(len(k) == 1 and 0 < k[0] <= x.shape[axis], "k must be from 1 to the size of the axis")
     values = x.with_shape((*x.shape[:axis], *k, *x.shape[axis + 1 :]))
     return values, values.with_dtype("int64")
 
@@ -73,7 +71,7 @@ def top_k(
     rising = (reversed_order(x) if largest else x).moved(lambda array: np.moveaxis(array, axis, -1))
     unordered = not sorted and k[0] > 1
     free = np.any(rising.free | (rising.lo != rising.lo), -1, keepdims=True) | unordered
-    order, known = _places(rising)
+    order, known = _sort_order(rising)
     values = Bounds.between(x.dtype, np.sort(rising.lo, -1), np.sort(rising.hi, -1), free)
     positions = Bounds.between("int64", order, order, free | ~known)
 
@@ -83,11 +81,11 @@ def top_k(
     return (reversed_order(values) if largest else values).moved(first), positions.moved(first)
 
 
-def _places(x: Bounds) -> tuple[Array, Array]:
-    """The rising order along the last axis, and the places in it that no other element can take.
+def _sort_order(x: Bounds) -> tuple[Array, Array]:
+    """Return the ascending order along the last axis, and which places in it are certain.
 
     Both ends of all ranges are sorted together, with ties going to the lower index. A place is
-    sure if its element's two ends are neighbours, and no earlier range is still open.
+    certain if its element's two ends are neighbours, and no earlier range is still open.
     """
     ends = np.stack([x.lo, x.hi], -1).reshape(*x.shape[:-1], 2 * x.shape[-1])
     ranks = np.argsort(np.argsort(ends, -1, kind="stable"), -1)

@@ -1,4 +1,4 @@
-"""Maxima and means over sliding windows."""
+"""Pooling operators, which take maxima and means over sliding windows."""
 
 import math
 from typing import Any
@@ -8,79 +8,47 @@ import numpy as np
 from graphs.bounds import Bounds, floats
 from graphs.errors import require
 from graphs.operators.reductions import reduce_max, reduce_mean
-from graphs.operators.table import operator
-from graphs.operators.windows import Window
+from graphs.operators.registry import operator
+from graphs.operators.windows import WINDOW_ATTRIBUTES, Window
 from graphs.tensors import Shape, TensorType, limits
+
+_POOL_ATTRIBUTES = {**WINDOW_ATTRIBUTES, "ceil_mode": 0}
 
 
 def pool_type(x: TensorType, *, kernel_shape: Shape, **attrs: Any) -> TensorType:
     window = Window.over(x.shape[2:], kernel_shape, **attrs)
-    require(x.shape[1] > 0, "has no channels")
+    require(x.shape[1] > 0, "the input has no channels")
     for kernel, *pads in zip(kernel_shape, window.before, window.after, strict=True):
         require(max(pads) < kernel, "a window may lie wholly in the padding")
     return x.with_shape((*x.shape[:2], *window.output))
 
 
 def pool_opset(x: TensorType, *, kernel_shape: Shape, **attrs: Any) -> int:
-    """Only opset 22 says that `ceil_mode` drops a window that would start in the padding."""
+    """Ask for opset 22 where `ceil_mode` drops a window, which earlier opsets do not specify."""
     return 22 if Window.over(x.shape[2:], kernel_shape, **attrs).drops_last else 0
 
 
-@operator("MaxPool", pool_type, since=pool_opset)
-def max_pool(
-    x: Bounds,
-    *,
-    kernel_shape: Shape,
-    auto_pad: str = "NOTSET",
-    ceil_mode: int = 0,
-    dilations: Shape | None = None,
-    pads: Shape | None = None,
-    storage_order: int = 0,
-    strides: Shape | None = None,
-) -> Bounds:
-    window = Window.over(
-        x.shape[2:],
-        kernel_shape,
-        strides=strides,
-        dilations=dilations,
-        pads=pads,
-        auto_pad=auto_pad,
-        ceil_mode=ceil_mode,
-    )
+@operator("MaxPool", pool_type, since=pool_opset, shared=_POOL_ATTRIBUTES)
+def max_pool(x: Bounds, *, kernel_shape: Shape, storage_order: int = 0, **attrs: Any) -> Bounds:
+    window = Window.over(x.shape[2:], kernel_shape, **attrs)
     lowest = -np.inf if x.is_float else limits(x.dtype)[0]
     lo, hi = (window.slide(end, lowest).max(window.kernel_axes) for end in (x.lo, x.hi))
     return Bounds.between(x.dtype, lo, hi, window.slide(x.free).any(window.kernel_axes))
 
 
-@operator("AveragePool", pool_type, since=pool_opset)
+@operator("AveragePool", pool_type, since=pool_opset, shared=_POOL_ATTRIBUTES)
 def average_pool(
-    x: Bounds,
-    *,
-    kernel_shape: Shape,
-    auto_pad: str = "NOTSET",
-    ceil_mode: int = 0,
-    count_include_pad: int = 0,
-    dilations: Shape | None = None,
-    pads: Shape | None = None,
-    strides: Shape | None = None,
+    x: Bounds, *, kernel_shape: Shape, count_include_pad: int = 0, **attrs: Any
 ) -> Bounds:
-    window = Window.over(
-        x.shape[2:],
-        kernel_shape,
-        strides=strides,
-        dilations=dilations,
-        pads=pads,
-        auto_pad=auto_pad,
-        ceil_mode=ceil_mode,
-    )
+    window = Window.over(x.shape[2:], kernel_shape, **attrs)
     axes = window.kernel_axes
-    total = floats.total(x, lambda array: window.slide(array).sum(axes), math.prod(kernel_shape))
+    sums = floats.summation(x, lambda array: window.slide(array).sum(axes), math.prod(kernel_shape))
     counts = window.slide(np.ones((1, 1, *x.shape[2:])), count_include_pad, 0).sum(axes)
-    return floats.divide(total, Bounds.between(x.dtype, counts, counts, np.False_))
+    return floats.divide(sums, Bounds.between(x.dtype, counts, counts, np.False_))
 
 
 def global_pool_type(x: TensorType) -> TensorType:
-    require(x.rank >= 3 and min(x.shape[1:]) > 0, "needs an image")
+    require(x.rank >= 3 and min(x.shape[1:]) > 0, "the input must be a non-empty image")
     return x.with_shape((*x.shape[:2], *(1,) * (x.rank - 2)))
 
 

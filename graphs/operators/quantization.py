@@ -1,4 +1,4 @@
-"""Linear quantization, for a whole tensor, along an axis, or in blocks."""
+"""Linear quantization, with one scale for a whole tensor, for each slice, or for each block."""
 
 from typing import Any
 
@@ -8,12 +8,15 @@ from graphs.bounds import Bounds, algebra
 from graphs.bounds.ranges import monotone
 from graphs.errors import require
 from graphs.operators.casts import cast
-from graphs.operators.table import operator
+from graphs.operators.registry import operator
 from graphs.tensors import FLOATS, Array, Shape, TensorType, limits, positive_axis, precision
+
+_SHARED_ATTRIBUTES = {"axis": 1, "block_size": 0, "output_dtype": None}
+_QUANTIZE_ATTRIBUTES = {**_SHARED_ATTRIBUTES, "precision": 0, "saturate": 1}
 
 
 def parameter_shape(x: Shape, parameter: Shape, axis: int, block_size: int) -> Shape:
-    """The shape in which a scale or zero point lines up with `x`, before blocks are repeated."""
+    """Return the shape that lines a scale or zero point up with `x`, before blocks are repeated."""
     if block_size:
         axis = positive_axis(axis, len(x))
         blocks = (*x[:axis], -(-x[axis] // block_size), *x[axis + 1 :])
@@ -26,7 +29,8 @@ def parameter_shape(x: Shape, parameter: Shape, axis: int, block_size: int) -> S
     return (*parameter, *(1,) * (len(x) - axis - 1))
 
 
-def _spread(parameter: Bounds, x: Bounds, axis: int, block_size: int) -> Bounds:
+def _aligned(parameter: Bounds, x: Bounds, *, axis: int, block_size: int, **_: Any) -> Bounds:
+    """Reshape or repeat a scale or zero point so that it broadcasts against `x`."""
     if block_size:
         blocks = np.arange(x.shape[axis]) // block_size
         return parameter.moved(lambda array: np.take(array, blocks, axis))
@@ -34,37 +38,27 @@ def _spread(parameter: Bounds, x: Bounds, axis: int, block_size: int) -> Bounds:
     return parameter.moved(lambda array: np.reshape(array, shape))
 
 
-def _check(
+def _check_parameters(
     x: TensorType, scale: TensorType, zero: TensorType | None, attrs: dict[str, Any]
 ) -> None:
-    require(scale.dtype in FLOATS, "no rule for an integer scale")
-    require(zero is None or zero.shape == scale.shape, "the zero point and the scale differ")
+    require(scale.dtype in FLOATS, "an integer scale is not supported")
+    require(zero is None or zero.shape == scale.shape, "the zero point and scale differ in shape")
     parameter_shape(x.shape, scale.shape, attrs["axis"], attrs["block_size"])
 
 
 def quantize_type(
     x: TensorType, scale: TensorType, zero: TensorType | None = None, **attrs: Any
 ) -> TensorType:
-    _check(x, scale, zero, attrs)
-    require(not attrs["precision"], "no rule for another precision")
+    _check_parameters(x, scale, zero, attrs)
+    require(not attrs["precision"], "the `precision` attribute is not supported")
     return x.with_dtype(zero.dtype if zero else attrs["output_dtype"] or "uint8")
 
 
-@operator("QuantizeLinear", quantize_type)
-def quantize(
-    x: Bounds,
-    scale: Bounds,
-    zero: Bounds | None = None,
-    *,
-    axis: int = 1,
-    block_size: int = 0,
-    output_dtype: str | None = None,
-    precision: int = 0,
-    saturate: int = 1,
-) -> Bounds:
-    dtype = zero.dtype if zero else output_dtype or "uint8"
-    ratio = algebra.divide(cast(x, to=scale.dtype), _spread(scale, x, axis, block_size))
-    offset = _spread(zero, x, axis, block_size) if zero else Bounds.scalar(0, dtype)
+@operator("QuantizeLinear", quantize_type, shared=_QUANTIZE_ATTRIBUTES)
+def quantize(x: Bounds, scale: Bounds, zero: Bounds | None = None, **attrs: Any) -> Bounds:
+    dtype = zero.dtype if zero else attrs["output_dtype"] or "uint8"
+    ratio = algebra.divide(cast(x, to=scale.dtype), _aligned(scale, x, **attrs))
+    offset = _aligned(zero, x, **attrs) if zero else Bounds.scalar(0, dtype)
     levels = monotone(
         lambda r, z: np.clip(np.rint(r) + z, *limits(dtype)), cast(ratio, to="float64"), offset
     )
@@ -74,33 +68,25 @@ def quantize(
 def dequantize_type(
     x: TensorType, scale: TensorType, zero: TensorType | None = None, **attrs: Any
 ) -> TensorType:
-    _check(x, scale, zero, attrs)
-    require(zero is None or x.dtype != "int32", "an int32 has no zero point")
+    _check_parameters(x, scale, zero, attrs)
+    require(zero is None or x.dtype != "int32", "an int32 input takes no zero point")
     return x.with_dtype(attrs["output_dtype"] or scale.dtype)
 
 
-@operator("DequantizeLinear", dequantize_type)
-def dequantize(
-    x: Bounds,
-    scale: Bounds,
-    zero: Bounds | None = None,
-    *,
-    axis: int = 1,
-    block_size: int = 0,
-    output_dtype: str | None = None,
-) -> Bounds:
-    dtype = output_dtype or scale.dtype
+@operator("DequantizeLinear", dequantize_type, shared=_SHARED_ATTRIBUTES)
+def dequantize(x: Bounds, scale: Bounds, zero: Bounds | None = None, **attrs: Any) -> Bounds:
+    dtype = attrs["output_dtype"] or scale.dtype
     levels = cast(x, to=dtype)
     if zero:
-        levels = algebra.subtract(levels, cast(_spread(zero, x, axis, block_size), to=dtype))
-    step = cast(_spread(scale, x, axis, block_size), to=dtype)
+        levels = algebra.subtract(levels, cast(_aligned(zero, x, **attrs), to=dtype))
+    step = cast(_aligned(scale, x, **attrs), to=dtype)
     y = algebra.multiply(levels, step)
-    error = 0.0 if x.dtype == "int32" else _counting_error(step, x.dtype)
+    error = 0.0 if x.dtype == "int32" else _offset_error(step, x.dtype)
     return Bounds.between(dtype, y.lo - error, y.hi + error, y.free, y.chain)
 
 
-def _counting_error(step: Bounds, levels: str) -> Array:
-    """Steps may be counted from the lowest level, which rounds at the size of the whole range."""
+def _offset_error(step: Bounds, levels: str) -> Array:
+    """Return the error of a kernel that counts from the lowest level, not from the zero point."""
     lowest, highest = limits(levels)
     span = step.magnitude * (highest - lowest)
     is_exact = (step.lo == step.hi) & (np.frexp(span)[0] * 2**24 % 1 == 0)

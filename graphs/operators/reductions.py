@@ -1,19 +1,20 @@
-"""Operators that collapse axes."""
+"""Reductions over axes, and the cumulative sum."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from graphs.bounds import Bounds, algebra, floats, integers
 from graphs.errors import require
-from graphs.operators.functions import along_axis, log, log_sum_exp, sqrt
-from graphs.operators.table import Static, operator
+from graphs.operators.elementary import along_axis, log, log_sum_exp, sqrt
+from graphs.operators.registry import Static, operator
 from graphs.tensors import FLOATS, Array, TensorType, positive_axes, precision
 
 Axes = tuple[int, ...]
-Reducer = Callable[[Bounds, Axes], Bounds]  # keeps the reduced axes, with size 1
+Reducer = Callable[[Bounds, Axes], Bounds]  # its result keeps the reduced axes, with size 1
 
 
 def reduced_axes(rank: int, axes: Axes | None, noop_with_empty_axes: int = 0) -> Axes:
@@ -23,11 +24,12 @@ def reduced_axes(rank: int, axes: Axes | None, noop_with_empty_axes: int = 0) ->
 
 
 def collapsed(x: TensorType, axes: Axes, keepdims: int) -> TensorType:
+    """Return the type of `x` with `axes` dropped, or of size 1 under `keepdims`."""
     sizes = enumerate(x.shape)
     return x.with_shape(1 if i in axes else n for i, n in sizes if keepdims or i not in axes)
 
 
-def count(x: Bounds, axes: Axes) -> int:
+def term_count(x: Bounds, axes: Axes) -> int:
     return math.prod(x.shape[axis] for axis in axes)
 
 
@@ -37,7 +39,7 @@ def reduction(name: str, *, floats_only: bool = False) -> Callable[[Reducer], Re
     def type_rule(
         x: TensorType, *, axes: Axes | None, keepdims: int, noop_with_empty_axes: int
     ) -> TensorType:
-        require(x.dtype in FLOATS or not floats_only, "no rule for integers")
+        require(x.dtype in FLOATS or not floats_only, "only floats are supported")
         return collapsed(x, reduced_axes(x.rank, axes, noop_with_empty_axes), keepdims)
 
     def register(reducer: Reducer) -> Reducer:
@@ -56,12 +58,13 @@ def reduction(name: str, *, floats_only: bool = False) -> Callable[[Reducer], Re
 
 @reduction("ReduceSum")
 def reduce_sum(x: Bounds, axes: Axes) -> Bounds:
-    return algebra.total(x, lambda array: np.sum(array, axes, keepdims=True), count(x, axes))
+    terms = term_count(x, axes)
+    return algebra.summation(x, lambda array: np.sum(array, axes, keepdims=True), terms)
 
 
 @reduction("ReduceMean")
 def reduce_mean(x: Bounds, axes: Axes) -> Bounds:
-    total, terms = reduce_sum(x, axes), count(x, axes)
+    total, terms = reduce_sum(x, axes), term_count(x, axes)
     if terms == 0:
         return Bounds.unknown(total.type)
     if x.is_float:
@@ -73,20 +76,14 @@ def reduce_mean(x: Bounds, axes: Axes) -> Bounds:
 
 
 def _extreme(function: Callable[..., Array], x: Bounds, axes: Axes) -> Bounds:
-    if count(x, axes) == 0:
+    if term_count(x, axes) == 0:
         return Bounds.unknown(collapsed(x.type, axes, keepdims=1))
     lo, hi = function(x.lo, axes, keepdims=True), function(x.hi, axes, keepdims=True)
     return Bounds.between(x.dtype, lo, hi, np.any(x.free, axes, keepdims=True))
 
 
-@reduction("ReduceMax")
-def reduce_max(x: Bounds, axes: Axes) -> Bounds:
-    return _extreme(np.max, x, axes)
-
-
-@reduction("ReduceMin")
-def reduce_min(x: Bounds, axes: Axes) -> Bounds:
-    return _extreme(np.min, x, axes)
+reduce_max = reduction("ReduceMax")(partial(_extreme, np.max))
+reduction("ReduceMin")(partial(_extreme, np.min))
 
 
 @reduction("ReduceProd")
@@ -95,21 +92,21 @@ def reduce_prod(x: Bounds, axes: Axes) -> Bounds:
         return np.prod(array, axes, keepdims=True)
 
     free = np.any(x.free, axes, keepdims=True)
-    gain = product(np.maximum(x.gain, 1))
+    peak = product(np.maximum(x.peak, 1))
     if not x.is_float:
         value = product(x.lo).astype(x.dtype)
         free = free | np.any(x.lo != x.hi, axes, keepdims=True)
-        return integers.wrapped(x, value, value, free, integers.overflows(x.dtype, gain), np.True_)
+        overflow = integers.overflows(x.dtype, peak)
+        return integers.with_overflow(x, value, value, free, overflow, exact=np.True_)
     limit = precision(x.dtype)
     middle, size = product(x.middle), product(x.magnitude)
-    error = size - np.abs(middle) + size * np.expm1(limit.eps * (count(x, axes) + 1))
-    error = error + np.where(
-        product(x.least_magnitude) < 2 * limit.tiny * gain, limit.tiny * gain, 0
-    )
-    exact = np.all(x.whole, axes, keepdims=True) & (gain <= limit.whole)
+    error = size - np.abs(middle) + size * np.expm1(limit.eps * (term_count(x, axes) + 1))
+    may_underflow = product(x.least_magnitude) < 2 * limit.tiny * peak
+    error = error + np.where(may_underflow, limit.tiny * peak, 0)
+    exact = np.all(x.integral, axes, keepdims=True) & (peak <= limit.whole)
     lo, hi = floats.widen(x.dtype, middle, middle, error)
     lo, hi = np.where(exact, middle, lo), np.where(exact, middle, hi)
-    return Bounds.between(x.dtype, lo, hi, free | (gain * limit.tiny > 1))
+    return Bounds.between(x.dtype, lo, hi, free | (peak * limit.tiny > 1))
 
 
 @reduction("ReduceL1")
@@ -135,7 +132,7 @@ def reduce_log_sum(x: Bounds, axes: Axes) -> Bounds:
 
 @reduction("ReduceLogSumExp", floats_only=True)
 def reduce_log_sum_exp(x: Bounds, axes: Axes) -> Bounds:
-    """ONNX defines it without the usual shift, so its sum may overflow or vanish."""
+    """Bound ReduceLogSumExp. ONNX does not subtract the maximum, so the sum may leave the range."""
     result = log_sum_exp(x, axes)
     return result.freed(result.magnitude > -math.log(precision(x.dtype).tiny) - 1)
 
@@ -148,4 +145,4 @@ def cumsum(x: Bounds, *, axis: int, exclusive: int = 0, reverse: int = 0) -> Bou
             array = np.concatenate([np.zeros_like(array[:1]), array[:-1]])
         return np.moveaxis(np.cumsum(array, 0)[:: -1 if reverse else 1], 0, axis)
 
-    return algebra.total(x, running, x.shape[axis])
+    return algebra.summation(x, running, x.shape[axis])

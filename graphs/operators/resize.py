@@ -1,4 +1,4 @@
-"""Resize, one axis at a time. Compilers compute the coordinates in float32, whatever the dtype."""
+"""Resize, bounded one axis at a time. Compilers compute coordinates in float32 for every dtype."""
 
 import math
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from graphs.bounds import Bounds, floats
 from graphs.bounds.ranges import extremes, hull
 from graphs.errors import require
 from graphs.operators.layout import take
-from graphs.operators.table import Static, mode_since, operator
+from graphs.operators.registry import Static, mode_since, operator
 from graphs.tensors import FLOATS, Array, Shape, TensorType, positive_axes, precision
 
 _ROUNDINGS: dict[str, Callable[[Array], Array]] = {
@@ -27,19 +27,26 @@ _TRANSFORMS = (
     "align_corners",
     "asymmetric",
 )
+# These attributes give the output's size. `stretches` reads them.
+_SIZING = {"scales": None, "sizes": None, "axes": None, "keep_aspect_ratio_policy": "stretch"}
 
 
 @dataclass(frozen=True)
 class Stretch:
-    """How one axis is resized."""
+    """The change of size that Resize makes along one axis."""
 
     axis: int
-    before: int
-    after: int
+    before: int  # the size of the axis in the input
+    after: int  # its size in the output
     scale: float
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether scaling the input's size gives the output's without rounding."""
+        return math.isclose(self.before * self.scale, self.after)
+
     def coordinates(self, transform: str) -> Array:
-        """Where each output element lies in the input."""
+        """Return where each output element lies in the input."""
         index = np.arange(self.after, dtype=np.float64)
         if transform == "asymmetric":
             return index / self.scale
@@ -52,8 +59,8 @@ class Stretch:
             return centred + (self.before - self.after / self.scale) / 2
         return centred
 
-    def doubt(self, transform: str) -> Array:
-        """How far rounding can move each coordinate: not at all on a grid of powers of two."""
+    def slack(self, transform: str) -> Array:
+        """Return how far rounding can move each coordinate: not at all if steps are powers of 2."""
         coordinates = self.coordinates(transform)
         corners = transform == "align_corners"
         step = (self.before - 1) / max(self.after - 1, 1) if corners else self.scale
@@ -75,11 +82,11 @@ def stretches(
     keep_aspect_ratio_policy: str,
     **_: Any,
 ) -> list[Stretch]:
-    """The axes that change."""
+    """Return a `Stretch` for each axis that Resize changes."""
     require(bool(scales) != bool(sizes), "needs either `scales` or `sizes`")
     axes = positive_axes(range(len(shape)) if axes is None else axes, len(shape))
     before = [shape[axis] for axis in axes]
-    require(min(before) > 0 and min(scales or sizes or ()) > 0, "resizes an empty axis")
+    require(min(before) > 0 and min(scales or sizes or ()) > 0, "a size or scale is not positive")
     if sizes:
         scales = tuple(new / old for new, old in zip(sizes, before, strict=True))
         if keep_aspect_ratio_policy != "stretch":
@@ -95,19 +102,17 @@ def stretches(
 
 def resize_type(x: TensorType, **attrs: Any) -> TensorType:
     transform = attrs["coordinate_transformation_mode"]
-    require(
-        transform in _TRANSFORMS and attrs["nearest_mode"] in _ROUNDINGS, "no rule for the mode"
-    )
+    require(transform in _TRANSFORMS, "this `coordinate_transformation_mode` is not supported")
+    require(attrs["nearest_mode"] in _ROUNDINGS, "this `nearest_mode` is not supported")
     interpolates = attrs["mode"] in ("linear", "cubic") and x.dtype in FLOATS
-    require(interpolates or attrs["mode"] == "nearest", "no rule for interpolated integers")
+    require(interpolates or attrs["mode"] == "nearest", "`mode` is not supported for this dtype")
     shape = list(x.shape)
     for stretch in stretches(x.shape, **attrs):
         shape[stretch.axis] = stretch.after
         # With a fractional output length, the specification and its reference disagree here.
-        whole = math.isclose(stretch.before * stretch.scale, stretch.after)
         single = stretch.after == 1 and transform == "pytorch_half_pixel"
         ambiguous = transform == "align_corners" or single or stretch.after == stretch.before
-        require(whole or not ambiguous, "the coordinates are ambiguous")
+        require(stretch.is_whole or not ambiguous, "the coordinates are ambiguous")
     return x.with_shape(shape)
 
 
@@ -116,60 +121,55 @@ def resize_type(x: TensorType, **attrs: Any) -> TensorType:
     resize_type,
     {1: Static("roi", "float32"), 2: Static("scales", "float32"), 3: Static("sizes")},
     since=mode_since("half_pixel_symmetric", 19),
+    shared=_SIZING,
 )
 def resize(
     x: Bounds,
     *,
     roi: tuple[float, ...] | None = None,
-    scales: tuple[float, ...] | None = None,
-    sizes: Shape | None = None,
     antialias: int = 0,
-    axes: Shape | None = None,
     coordinate_transformation_mode: str = "half_pixel",
     cubic_coeff_a: float = -0.75,
     exclude_outside: int = 0,
     extrapolation_value: float = 0.0,
-    keep_aspect_ratio_policy: str = "stretch",
     mode: str = "nearest",
     nearest_mode: str = "round_prefer_floor",
+    **sizing: Any,
 ) -> Bounds:
-    transform, policy = coordinate_transformation_mode, keep_aspect_ratio_policy
-    found = stretches(
-        x.shape, scales=scales, sizes=sizes, axes=axes, keep_aspect_ratio_policy=policy
-    )
+    transform = coordinate_transformation_mode
     if mode != "nearest" and np.any(x.free | ~(x.magnitude < precision(x.dtype).largest / 64)):
         # Even an axis that keeps its size is interpolated, where a zero weight times NaN is NaN;
         # and the axes go in any order, with differences and overshoots that may overflow.
         x = x.freed(np.True_)
-    for stretch in found:
-        at, doubt = stretch.coordinates(transform), stretch.doubt(transform)
+    for stretch in stretches(x.shape, **sizing):
+        at, slack = stretch.coordinates(transform), stretch.slack(transform)
         if mode == "nearest":
-            early, late = (stretch.nearest(at + d, nearest_mode) for d in (-doubt, doubt))
+            early, late = (stretch.nearest(at + d, nearest_mode) for d in (-slack, slack))
             x = hull(take(x, early, stretch.axis), take(x, late, stretch.axis))
         else:
             kernel = _Kernel(mode, cubic_coeff_a, min(stretch.scale, 1) if antialias else 1)
-            spread = [
-                kernel.weights(c, stretch.before, exclude_outside)
-                for c in (at - doubt, at, at + doubt)
-            ]
-            x = _interpolate(x, stretch.axis, spread, kernel)
+            nearby = (at - slack, at, at + slack)
+            matrices = [kernel.weights(c, stretch.before, exclude_outside) for c in nearby]
+            x = _interpolate(x, stretch.axis, matrices, kernel)
     return x
 
 
 @dataclass(frozen=True)
 class _Kernel:
+    """A linear or cubic interpolation kernel."""
+
     mode: str
-    a: float
-    squeeze: float  # below 1 when antialiasing widens the kernel
+    a: float  # the coefficient of the cubic polynomial
+    scale: float  # below 1 when antialiasing widens the kernel
 
     @property
-    def reach(self) -> int:
-        return math.ceil((1 if self.mode == "linear" else 2) / self.squeeze)
+    def radius(self) -> int:
+        return math.ceil((1 if self.mode == "linear" else 2) / self.scale)
 
     def weights(self, coordinates: Array, size: int, exclude_outside: int) -> tuple[Array, Array]:
-        """The [output, input] matrix of weights, and how many taps fall on each of its entries."""
-        taps = np.floor(coordinates)[:, None] + np.arange(1 - self.reach, self.reach + 1)
-        d = np.abs(taps - coordinates[:, None]) * self.squeeze
+        """Return the [output, input] matrix of weights, and the number of taps on each entry."""
+        taps = np.floor(coordinates)[:, None] + np.arange(1 - self.radius, self.radius + 1)
+        d = np.abs(taps - coordinates[:, None]) * self.scale
         if self.mode == "linear":
             weights = np.maximum(1 - d, 0)
         else:
@@ -177,7 +177,7 @@ class _Kernel:
             far = self.a * (((d - 5) * d + 8) * d - 4)
             weights = np.where(d <= 1, near, np.where(d < 2, far, 0))
         if exclude_outside:
-            weights = weights * ((taps >= 0) & (taps < size))
+            weights = np.where((taps >= 0) & (taps < size), weights, 0.0)
         cells = np.arange(len(taps))[:, None], np.clip(taps, 0, size - 1).astype(np.int64)
         matrix, hits = np.zeros((2, len(taps), size))
         np.add.at(matrix, cells, weights / weights.sum(1, keepdims=True))
@@ -186,15 +186,16 @@ class _Kernel:
 
 
 def _interpolate(
-    x: Bounds, axis: int, spread: list[tuple[Array, Array]], kernel: _Kernel
+    x: Bounds, axis: int, matrices: list[tuple[Array, Array]], kernel: _Kernel
 ) -> Bounds:
-    lo, hi = extremes(*(matrix for matrix, _ in spread))
+    """Interpolate along `axis`, with any weights between those of the given matrices."""
+    lo, hi = extremes(*(matrix for matrix, _ in matrices))
     # The polynomials cancel, so each weight is off by an absolute amount.
-    each = max(8 * precision("float32").eps, precision(x.dtype).eps) * kernel.reach
-    error = each * extremes(*(hits for _, hits in spread))[1]
+    each = max(8 * precision("float32").eps, precision(x.dtype).eps) * kernel.radius
+    error = each * extremes(*(hits for _, hits in matrices))[1]
     weights = Bounds.between(x.dtype, lo - error, hi + error, np.False_)
 
     def product(image: Array, matrix: Array) -> Array:
         return np.moveaxis(np.tensordot(image, matrix, (axis, 1)), -1, axis)
 
-    return replace(floats.contract(x, weights, product, 2 * kernel.reach), chain=None)
+    return replace(floats.contract(x, weights, product, 2 * kernel.radius), chain=None)

@@ -1,4 +1,4 @@
-"""What the ONNX specification admits, asked of the `onnx` package itself."""
+"""Look up what the ONNX specification admits, in the schemas of the `onnx` package."""
 
 from functools import cache
 
@@ -7,14 +7,12 @@ import onnx
 
 from graphs.tensors import DTYPES
 
-BASE_OPSET = (
-    18  # graphs are written in the lowest opset from this one on, unless they ask for another
-)
+BASE_OPSET = 18  # by default, a graph is written in the first opset from here on that has its nodes
 NEWEST_OPSET = onnx.defs.onnx_opset_version()
 
 DTYPE_ATTRIBUTES = ("to", "output_dtype")  # they hold a dtype's name here, and its code in ONNX
 
-_SPELLED = {"float32": "float", "float64": "double"}
+_ONNX_NAMES = {"float32": "float", "float64": "double"}
 _VARIADIC = onnx.defs.OpSchema.FormalParameterOption.Variadic
 
 
@@ -40,7 +38,7 @@ def schema(op: str, opset: int) -> onnx.defs.OpSchema | None:
 def lowest_opset(
     op: str, operands: tuple[str | None, ...], results: tuple[str, ...], attrs: frozenset[str]
 ) -> int | None:
-    """The first opset in which `op` takes these dtypes, by position, and these attributes."""
+    """Return the first opset in which `op` takes these dtypes and attributes, if there is one."""
     for opset in range(BASE_OPSET, NEWEST_OPSET + 1):
         found = schema(op, opset)
         if found and attrs <= set(found.attributes) and takes(found, operands, results):
@@ -51,6 +49,7 @@ def lowest_opset(
 def takes(
     found: onnx.defs.OpSchema, operands: tuple[str | None, ...], results: tuple[str, ...]
 ) -> bool:
+    """Return whether a schema admits these dtypes, by position. None skips a position."""
     bound: dict[str, str] = {}
     for formals, dtypes in ((found.inputs, operands), (found.outputs, results)):
         if len(dtypes) > len(formals) and formals[-1].option != _VARIADIC:
@@ -59,7 +58,7 @@ def takes(
             formal = formals[min(position, len(formals) - 1)]
             if dtype is None:
                 continue
-            if f"tensor({_SPELLED.get(dtype, dtype)})" not in formal.types:
+            if f"tensor({_ONNX_NAMES.get(dtype, dtype)})" not in formal.types:
                 return False
             if bound.setdefault(formal.type_str, dtype) != dtype:
                 return False
@@ -68,6 +67,6 @@ def takes(
 
 @cache
 def first_operand_dtypes(op: str) -> tuple[str, ...]:
-    """The dtypes that `op` takes first, in the newest opset."""
+    """Return the dtypes that the first operand of `op` may have in the newest opset."""
     types = onnx.defs.get_schema(op).inputs[0].types
-    return tuple(d for d in DTYPES if f"tensor({_SPELLED.get(d, d)})" in types)
+    return tuple(d for d in DTYPES if f"tensor({_ONNX_NAMES.get(d, d)})" in types)

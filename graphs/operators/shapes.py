@@ -1,22 +1,19 @@
 """Operators that read a tensor's shape, repeat it, or trade space for channels."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from graphs.bounds import Bounds
 from graphs.errors import require
-from graphs.operators.layout import movement
-from graphs.operators.table import Static, operator
+from graphs.operators.layout import data_movement
+from graphs.operators.registry import Static, operator
 from graphs.tensors import Array, Shape, TensorType
 
 
-def shape_type(x: TensorType, *, start: int, end: int | None) -> TensorType:
-    return TensorType("int64", (len(x.shape[start:end]),))
-
-
-@operator("Shape", shape_type)
+@operator("Shape", lambda x, start, end: TensorType("int64", (len(x.shape[start:end]),)))
 def shape(x: Bounds, *, start: int = 0, end: int | None = None) -> Bounds:
     return Bounds.of(np.array(x.shape[start:end], np.int64))
 
@@ -27,7 +24,7 @@ def size(x: Bounds) -> Bounds:
 
 
 def tile_type(x: TensorType, *, repeats: Shape) -> TensorType:
-    require(min(repeats, default=0) >= 0, "a negative count")
+    require(min(repeats, default=0) >= 0, "`repeats` must not be negative")
     return x.with_shape(size * count for size, count in zip(x.shape, repeats, strict=True))
 
 
@@ -36,45 +33,36 @@ def tile(x: Bounds, *, repeats: Shape) -> Bounds:
     return x.moved(lambda array: np.tile(array, repeats))
 
 
-def depth_to_space_plan(shape: Shape, blocksize: int, mode: str) -> tuple[Shape, Shape]:
-    """The shape to split the channels into, and the order that puts the blocks in place."""
-    require(blocksize > 0 and mode in ("DCR", "CRD"), "unknown blocks")
-    batch, channels, *image = shape
-    depth, rest = divmod(channels, blocksize**2)
-    require(not rest, "the channels do not fill whole blocks")
-    if mode == "DCR":
-        return (batch, blocksize, blocksize, depth, *image), (0, 3, 4, 1, 5, 2)
-    return (batch, depth, blocksize, blocksize, *image), (0, 1, 4, 2, 5, 3)
-
-
-def space_to_depth_plan(shape: Shape, blocksize: int, mode: str) -> tuple[Shape, Shape]:
-    require(blocksize > 0 and mode in ("DCR", "CRD"), "unknown blocks")
+def block_plan(op: str, shape: Shape, size: int, mode: str) -> tuple[Shape, Shape, Shape]:
+    """Return the reshape, permutation and last reshape that do DepthToSpace or SpaceToDepth."""
+    require(size > 0 and mode in ("DCR", "CRD"), "needs a positive block size and DCR or CRD")
     batch, channels, height, width = shape
-    require(height % blocksize == width % blocksize == 0, "the image is not made of whole blocks")
-    split = (batch, channels, height // blocksize, blocksize, width // blocksize, blocksize)
-    return split, (0, 3, 5, 1, 2, 4) if mode == "DCR" else (0, 1, 3, 5, 2, 4)
+    if op == "SpaceToDepth":
+        require(height % size == width % size == 0, "the image is not made of whole blocks")
+        split = (batch, channels, height // size, size, width // size, size)
+        perm = (0, 3, 5, 1, 2, 4) if mode == "DCR" else (0, 1, 3, 5, 2, 4)
+        return split, perm, (batch, channels * size**2, height // size, width // size)
+    depth, rest = divmod(channels, size**2)
+    require(not rest, "the channels do not fill whole blocks")
+    result = (batch, depth, height * size, width * size)
+    if mode == "DCR":
+        return (batch, size, size, depth, height, width), (0, 3, 4, 1, 5, 2), result
+    return (batch, depth, size, size, height, width), (0, 1, 4, 2, 5, 3), result
 
 
-@movement("DepthToSpace")
-def depth_to_space(x: Array, *, blocksize: int, mode: str = "DCR") -> Array:
-    split, perm = depth_to_space_plan(x.shape, blocksize, mode)
-    batch, channels, height, width = x.shape
-    result = (batch, channels // blocksize**2, height * blocksize, width * blocksize)
+def _move_blocks(op: str, x: Array, *, blocksize: int, mode: str = "DCR") -> Array:
+    split, perm, result = block_plan(op, x.shape, blocksize, mode)
     return x.reshape(split).transpose(perm).reshape(result)
 
 
-@movement("SpaceToDepth")
-def space_to_depth(x: Array, *, blocksize: int, mode: str = "DCR") -> Array:
-    split, perm = space_to_depth_plan(x.shape, blocksize, mode)
-    batch, channels, height, width = x.shape
-    result = (batch, channels * blocksize**2, height // blocksize, width // blocksize)
-    return x.reshape(split).transpose(perm).reshape(result)
+data_movement("DepthToSpace")(partial(_move_blocks, "DepthToSpace"))
+data_movement("SpaceToDepth")(partial(_move_blocks, "SpaceToDepth"))
 
 
 def dropout_type(
     x: TensorType, *, training_mode: bool, ratio: float, **_: Any
 ) -> tuple[TensorType, ...]:
-    require(not training_mode or ratio == 0, "it is random in training")
+    require(not training_mode or ratio == 0, "its result is random in training mode")
     return x, x.with_dtype("bool")
 
 

@@ -1,5 +1,6 @@
 """The geometry of a sliding window, which convolution and pooling share."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,38 +9,39 @@ import numpy as np
 from graphs.errors import require
 from graphs.tensors import Array, Shape
 
+# The attributes that every convolution and pooling operator has, with their defaults.
+WINDOW_ATTRIBUTES = {"auto_pad": "NOTSET", "dilations": None, "pads": None, "strides": None}
+
+
+def _geometry(rank: int, attrs: Mapping[str, Any]) -> tuple[Shape, Shape, Shape, str]:
+    """Return the strides, the dilations, the pads and `auto_pad`, with defaults filled in."""
+    pads, auto_pad = attrs.get("pads") or (0,) * (2 * rank), attrs.get("auto_pad", "NOTSET")
+    require(auto_pad == "NOTSET" or not any(pads), "`pads` and `auto_pad` exclude each other")
+    ones = (1,) * rank
+    return attrs.get("strides") or ones, attrs.get("dilations") or ones, pads, auto_pad
+
 
 @dataclass(frozen=True)
 class Window:
-    """Each tuple has one entry for each spatial axis."""
+    """The geometry of one convolution or pooling. Each tuple has an entry per spatial axis."""
 
     kernel: Shape
     strides: Shape
     dilations: Shape
-    before: Shape
-    after: Shape
+    before: Shape  # the padding at the start of the axis
+    after: Shape  # the padding at its end
     overhang: Shape  # how far `ceil_mode` lets the last window reach past the padding
     output: Shape
     drops_last: bool  # on some axis, `ceil_mode` asks for a window that starts in the padding
 
     @staticmethod
-    def over(
-        sizes: Shape,
-        kernel: Shape,
-        *,
-        strides: Shape | None = None,
-        dilations: Shape | None = None,
-        pads: Shape | None = None,
-        auto_pad: str = "NOTSET",
-        ceil_mode: int = 0,
-        **_: Any,
-    ) -> "Window":
+    def over(sizes: Shape, kernel: Shape, *, ceil_mode: int = 0, **attrs: Any) -> "Window":
+        """Lay out the window of Conv or a pooling operator over an image of these `sizes`."""
         rank = len(sizes)
-        strides, dilations = strides or (1,) * rank, dilations or (1,) * rank
-        require(auto_pad == "NOTSET" or not any(pads or ()), "has both `pads` and `auto_pad`")
-        pads = pads or (0,) * (2 * rank)
+        strides, dilations, pads, auto_pad = _geometry(rank, attrs)
         require(rank > 0 and len(pads) == 2 * rank, "needs two pads for each spatial axis")
-        require(min(*sizes, *kernel, *strides, *dilations) > 0 <= min(pads), "an empty window")
+        require(min(*sizes, *kernel, *strides, *dilations) > 0, "a size or a step is not positive")
+        require(min(pads) >= 0, "a pad is negative")
         axes, drops_last = [], False
         for size, length, stride, dilation, before, after in zip(
             sizes, kernel, strides, dilations, pads[:rank], pads[rank:], strict=True
@@ -63,24 +65,13 @@ class Window:
         return Window(kernel, strides, dilations, befores, afters, overhang, output, drops_last)
 
     @staticmethod
-    def transposed(
-        sizes: Shape,
-        kernel: Shape,
-        *,
-        strides: Shape | None = None,
-        dilations: Shape | None = None,
-        pads: Shape | None = None,
-        auto_pad: str = "NOTSET",
-        output_padding: Shape | None = None,
-        output_shape: Shape | None = None,
-        **_: Any,
-    ) -> "Window":
-        """Of ConvTranspose, whose padding crops. A negative `after` extends the output."""
+    def transposed(sizes: Shape, kernel: Shape, **attrs: Any) -> "Window":
+        """Lay out ConvTranspose, whose padding crops. A negative `after` extends the output."""
         rank = len(sizes)
-        strides, dilations = strides or (1,) * rank, dilations or (1,) * rank
-        require(auto_pad == "NOTSET" or not any(pads or ()), "has both `pads` and `auto_pad`")
-        pads, extras = pads or (0,) * (2 * rank), output_padding or (0,) * rank
-        require(min(*sizes, *strides, *dilations) > 0 <= min(pads + extras), "an empty window")
+        strides, dilations, pads, auto_pad = _geometry(rank, attrs)
+        extras, output_shape = attrs.get("output_padding") or (0,) * rank, attrs.get("output_shape")
+        require(min(*sizes, *strides, *dilations) > 0, "a size or a step is not positive")
+        require(min(pads + extras) >= 0, "a pad is negative")
         if auto_pad.startswith("SAME") and not output_shape:
             output_shape = tuple(size * stride for size, stride in zip(sizes, strides, strict=True))
         axes = []
@@ -92,9 +83,7 @@ class Window:
             full = (size - 1) * stride + (length - 1) * dilation + 1 + extra
             if wanted:
                 crop = full - wanted
-                require(
-                    crop >= (-1 if auto_pad == "NOTSET" else 0), "the output cannot be that large"
-                )
+                require(crop >= (-1 if auto_pad == "NOTSET" else 0), "the output is too large")
                 before = crop // 2 if auto_pad == "SAME_UPPER" else crop - crop // 2
                 after = crop - before
             require(full > before + after, "the padding crops everything")
@@ -103,11 +92,10 @@ class Window:
         return Window(kernel, strides, dilations, befores, afters, (0,) * rank, output, False)
 
     def slide(self, x: Array, fill: Any = 0, overhang_fill: Any = None) -> Array:
-        """A view of `x`, padded with `fill`, shaped [batch, channel, *output, *kernel]."""
+        """Return a view of `x`, padded with `fill`, shaped [batch, channel, *output, *kernel]."""
         leading = [(0, 0), (0, 0)]
         if any(self.before + self.after):
-            widths = [*leading, *zip(self.before, self.after, strict=True)]
-            x = np.pad(x, widths, constant_values=fill)
+            x = np.pad(x, [*leading, *self.padding], constant_values=fill)
         if any(self.overhang):
             widths = [*leading, *((0, extra) for extra in self.overhang)]
             x = np.pad(x, widths, constant_values=fill if overhang_fill is None else overhang_fill)
@@ -118,7 +106,7 @@ class Window:
 
     @property
     def kernel_axes(self) -> tuple[int, ...]:
-        """Where the kernel lies in the result of `slide`."""
+        """Return the axes that hold the kernel in the result of `slide`."""
         return tuple(range(-len(self.kernel), 0))
 
     @property
@@ -127,6 +115,6 @@ class Window:
 
     @property
     def reach(self) -> list[tuple[int, int]]:
-        """The padding that makes `ceil_mode` unnecessary."""
+        """Return the padding with the overhang added, which makes `ceil_mode` unnecessary."""
         extended = zip(self.before, self.after, self.overhang, strict=True)
         return [(before, after + extra) for before, after, extra in extended]

@@ -1,19 +1,20 @@
-"""Passes that simplify attributes, dtypes and values."""
+"""Passes that simplify a graph's attributes, opset, dtypes and values."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from graphs.case import Case
+from graphs.editing.retyping import retyped
 from graphs.operators.schemas import BASE_OPSET
-from graphs.retyping import retyped
 from graphs.tensors import Array, dtype_of
-from reducers.graph.edits import edit, editable_leaves, leaves, with_leaves, with_node
-from reducers.graph.order import PLAIN_DTYPES, ramp
+from reducers.graph.edits import edit, editable_leaves, with_node
+from reducers.graph.order import PLAIN_DTYPES, ramp, small_integers
 from reducers.search import Edit
 
-_ELEMENTS_ONE_BY_ONE = 4
+_CHUNKS = 4  # how many parts of a tensor are set to ones separately
 
 
 def drop_attributes(case: Case) -> Iterator[Edit[Case]]:
@@ -45,16 +46,16 @@ def simplify_dtypes(case: Case) -> Iterator[Edit[Case]]:
 def _retype(case: Case, old: str, new: str) -> Case:
     with np.errstate(all="ignore"):
         values = {n: v.astype(new) for n, v in editable_leaves(case).items() if dtype_of(v) == old}
-    return with_leaves(case, values, lambda node: retyped(node, {old: new}))
+    return case.with_leaves(values, lambda node: retyped(node, {old: new}))
 
 
-def free_constants(case: Case) -> Iterator[Edit[Case]]:
-    """Make a constant an input, so that those that remain are known to matter."""
-    yield from (_free(name) for name in editable_leaves(case) if name in case.graph.constants)
+def constants_to_inputs(case: Case) -> Iterator[Edit[Case]]:
+    """Turn each constant into an input, so that the constants that remain are known to matter."""
+    return (_constant_to_input(n) for n in editable_leaves(case) if n in case.graph.constants)
 
 
 @edit
-def _free(case: Case, name: str) -> Case | None:
+def _constant_to_input(case: Case, name: str) -> Case | None:
     constants = dict(case.graph.constants)
     if name not in constants:
         return None
@@ -62,31 +63,24 @@ def _free(case: Case, name: str) -> Case | None:
 
 
 def simplify_values(case: Case) -> Iterator[Edit[Case]]:
-    """All ones, then a ramp, then a few small numbers."""
+    """Try ones, a ramp and small integers, in all leaves and then in each; then ones in chunks."""
     values = editable_leaves(case)
-    for simpler in (np.ones_like, ramp, _small):
-        yield _revalue(tuple(values), simpler)
+    fills = (np.ones_like, ramp, small_integers)
+    yield from (_map_values(tuple(values), fill) for fill in fills)
     for name, value in values.items():
-        yield from (_revalue((name,), simpler) for simpler in (np.ones_like, ramp, _small))
-        step = max(value.size // _ELEMENTS_ONE_BY_ONE, 1)
-        yield from (_revalue((name,), _ones_at(i, i + step)) for i in range(0, value.size, step))
+        yield from (_map_values((name,), fill) for fill in fills)
+        step = max(value.size // _CHUNKS, 1)
+        for start in range(0, value.size, step):
+            yield _map_values((name,), partial(_with_ones, start, start + step))
 
 
 @edit
-def _revalue(case: Case, names: tuple[str, ...], simpler: Callable[[Array], Array]) -> Case:
-    values = {name: np.asarray(simpler(old)) for name, old in leaves(case).items() if name in names}
-    return with_leaves(case, values)
+def _map_values(case: Case, names: tuple[str, ...], simpler: Callable[[Array], Array]) -> Case:
+    values = {name: np.asarray(simpler(old)) for name, old in case.leaves.items() if name in names}
+    return case.with_leaves(values)
 
 
-def _small(value: Array) -> Array:
-    with np.errstate(all="ignore"):
-        return np.clip(np.rint(np.nan_to_num(value.astype(np.float64))), -9, 9).astype(value.dtype)
-
-
-def _ones_at(start: int, stop: int) -> Callable[[Array], Array]:
-    def simpler(value: Array) -> Array:
-        result = value.copy()
-        result.flat[start:stop] = 1
-        return result
-
-    return simpler
+def _with_ones(start: int, stop: int, value: Array) -> Array:
+    result = value.copy()
+    result.flat[start:stop] = 1
+    return result

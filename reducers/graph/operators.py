@@ -1,43 +1,48 @@
-"""Replace an operator by a plainer one, so that the showings of one cause come to one graph."""
+"""A pass that replaces operators by simpler ones, so that findings of one bug reduce alike."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from graphs.case import Case
-from graphs.graph import Node
+from graphs.node import Node
 from graphs.operators import OPERATORS
 from reducers.graph.edits import edit, with_node
 from reducers.search import Edit
 
-# Each of these contains the other, so a failure of both on one input is most likely one fault.
+# Each key is built on its core operator, so if both fail on one input, it is most likely one bug.
 _CORES = dict.fromkeys(("ReduceMean", "ReduceL1", "ReduceL2", "ReduceSumSquare"), "ReduceSum")
 _CORES |= {"AveragePool": "MaxPool", "LogSoftmax": "Softmax", "Sum": "Add", "Gemm": "MatMul"}
 _CORES |= {"Hardmax": "ArgMax"}
-# A node that only has to be there becomes one of these.
-_BYSTANDERS = ("Neg", "Abs", "Not", "Add", "Reshape")
+# A node that the failure needs, but whose operator does not matter, becomes one of these.
+_PLACEHOLDERS = ("Neg", "Abs", "Not", "Add", "Reshape")
 _RESHAPES = ("Flatten", "Squeeze", "Unsqueeze")
 
 
-def strangeness(node: Node) -> int:
-    if node.op in _BYSTANDERS:
-        return _BYSTANDERS.index(node.op)
-    return len(_BYSTANDERS) + (node.op in _CORES)
+def operator_complexity(node: Node) -> int:
+    """Rank an operator: placeholders are simplest, and those that have a core the least simple."""
+    if node.op in _PLACEHOLDERS:
+        return _PLACEHOLDERS.index(node.op)
+    return len(_PLACEHOLDERS) + (1 if node.op in _CORES else 0)
 
 
 def simplify_operators(case: Case, *, has_message: bool = False) -> Iterator[Edit[Case]]:
-    """A lone node is the bug itself, unless an error message can vouch for its replacement."""
+    """Replace each operator by its core or by a placeholder.
+
+    A lone node is the bug itself, so it becomes a placeholder only if it merely reshapes or an
+    error message can confirm that the failure is the same.
+    """
     graph = case.graph
     for node in graph.nodes:
         if node.opaque or node.wires or len(node.outputs) > 1:
             continue
         if node.op in _CORES:
-            yield _replace(node.id, _CORES[node.op])
+            yield _replace_operator(node.id, _CORES[node.op])
         if len(graph.nodes) > 1 or has_message or node.op in _RESHAPES:
-            yield from (_replace(node.id, op) for op in _BYSTANDERS)
+            yield from (_replace_operator(node.id, op) for op in _PLACEHOLDERS)
 
 
 @edit
-def _replace(case: Case, name: str, op: str) -> Case | None:
+def _replace_operator(case: Case, name: str, op: str) -> Case | None:
     node, types = case.graph.producers.get(name), case.graph.types
     if node is None or (op == "Reshape" and node.op not in _RESHAPES):
         return None

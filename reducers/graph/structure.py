@@ -1,35 +1,35 @@
-"""Passes that remove outputs, nodes and operands."""
+"""Passes that remove a graph's outputs, nodes and operands."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from graphs.case import Case
-from graphs.graph import OMITTED
+from graphs.node import OMITTED
 from graphs.operators import OPERATORS
 from reducers.graph.edits import edit, with_node
 from reducers.search import Edit
 
 
 def keep_one_output(case: Case, mismatched: Sequence[str]) -> Iterator[Edit[Case]]:
-    """Keep only an output that is wrong; dead nodes go with the rest."""
+    """Keep only one of the wrong outputs, which also removes the nodes that it does not need."""
     for name in mismatched[:3]:
-        yield _keep(frozenset([name]))
+        yield _keep_outputs(frozenset([name]))
 
 
 def drop_outputs(case: Case) -> Iterator[Edit[Case]]:
     for name in case.graph.outputs:
-        yield _keep(frozenset(case.graph.outputs) - {name})
+        yield _keep_outputs(frozenset(case.graph.outputs) - {name})
 
 
 @edit
-def _keep(case: Case, outputs: frozenset[str]) -> Case | None:
+def _keep_outputs(case: Case, outputs: frozenset[str]) -> Case | None:
     kept = [name for name in case.graph.outputs if name in outputs]
     return case.edited(outputs=kept) if kept else None
 
 
 def node_ids(case: Case) -> list[str]:
-    """Each node right after those that it needs, so that a start of the list is a whole graph."""
+    """List each node right after those that it needs, so that every prefix is a whole graph."""
     graph = case.graph
     order: dict[str, None] = {}
     stack = [(name, False) for name in reversed(graph.outputs)]
@@ -44,7 +44,7 @@ def node_ids(case: Case) -> list[str]:
 
 
 def chances(case: Case, last: Iterable[str]) -> dict[str, float]:
-    """A failure ends at its last node, and takes the nodes just before it sooner than far ones."""
+    """Estimate how likely the failure is to need each node: the nearer to `last`, the likelier."""
     steps: dict[str, float] = dict.fromkeys(last, 0)
     for node in reversed(case.graph.nodes):
         for name in node.operands if node.id in steps else ():
@@ -58,7 +58,7 @@ def chances(case: Case, last: Iterable[str]) -> dict[str, float]:
 
 
 def bypass_nodes(case: Case) -> Iterator[Edit[Case]]:
-    """Connect a node's readers to one of its operands."""
+    """Remove a node by connecting its consumers to one of its operands."""
     for node in case.graph.nodes:
         for position in range(min(len(node.operands), 3)):
             yield _bypass(node.id, position)
@@ -77,13 +77,12 @@ def _bypass(case: Case, name: str, position: int) -> Case | None:
     if name in graph.outputs and source not in graph.producers:
         return None
     outputs = dict.fromkeys(source if output == name else output for output in graph.outputs)
-    return case.edited(
-        nodes=[other.reading({name: source}) for other in graph.nodes], outputs=outputs
-    )
+    nodes = [other.reading({name: source}) for other in graph.nodes]
+    return case.edited(nodes=nodes, outputs=outputs)
 
 
 def drop_operands(case: Case) -> Iterator[Edit[Case]]:
-    """Leave out an optional operand, or one of any number; make a computed attribute a constant."""
+    """Leave out an optional or variadic operand, or make a computed attribute a constant."""
     for node in case.graph.nodes:
         if not node.opaque:
             yield from (_drop_operand(node.id, name) for name in node.operands)

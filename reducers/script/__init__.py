@@ -1,63 +1,60 @@
 """Shrink a failing Python script, so that it still fails as it did."""
 
 import ast
+import logging
 import math
 import time
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Iterator
 from functools import partial
 from itertools import count, takewhile
-from typing import Protocol
 
 from graphs.errors import UserError
+from reducers.pool import ExecutorPool
 from reducers.script import blocks, expressions, inlining
 from reducers.script.blocks import Changes
-from reducers.script.failure import Ending, Failure, Wanted
+from reducers.script.failure import FailureSpec, OriginalFailure, ScriptOutcome
 from reducers.script.names import Names
-from reducers.script.running import Process
+from reducers.script.running import Process, ScriptExecutor
 from reducers.script.source import Script
 from reducers.script.tree import key
 from reducers.search import Edit, Problem, Search
 
 Propose = Callable[[Script], Iterable[Changes]]
 
+log = logging.getLogger("tensorhunt")
 _LEAST_TRIES, _MOST_TRIES = 3, 10  # of the original, to see whether it is flaky
-_PATIENCE_SECONDS = 0.5  # for more than the least
-_QUICK_SECONDS = 0.2
-_LOST = ("FileNotFoundError", "ModuleNotFoundError")
+_PATIENCE_SECONDS = 0.5  # for tries beyond the least
+_QUICK_SECONDS = 0.2  # a script that forks this quickly gains nothing from a shared process
+_NOT_FOUND = ("FileNotFoundError", "ModuleNotFoundError")
 _SLACK = 4  # a candidate that takes this many times as long as the original has begun to loop
 
 
-class Runners(Protocol):
-    @property
-    def width(self) -> int: ...
-
-    async def run(self, text: str, timeout: float, process: Process) -> Ending: ...
-
-
 class DoesNotFail(Exception):
-    def __init__(self, ending: Ending, runs: int) -> None:
-        super().__init__(str(ending))
+    """The script that was to be reduced does not fail in the way that was asked for."""
+
+    def __init__(self, outcome: ScriptOutcome, runs: int) -> None:
+        super().__init__(str(outcome))
         self.runs = runs
 
 
 class ScriptReduction:
+    """Shrinks one failing script, and checks in a fresh process that the result still fails."""
+
     def __init__(
         self,
-        runners: Runners,
+        pool: ExecutorPool[ScriptExecutor],
         text: str,
-        *,
         timeout: float,
-        fresh: bool,
         save: Callable[[str], None],
-        tell: Callable[[str], None],
-        deadline: float = math.inf,
+        progress: Callable[[int], None],
+        *,
+        fresh: bool,
     ) -> None:
         """`save` is given every improvement. Raises `UserError` if the text does not parse."""
-        self._runners, self._text, self._save = runners, text, save
-        self._timeout, self._deadline = timeout, deadline
+        self._pool, self._text, self._save, self._progress = pool, text, save, progress
+        self._timeout, self._deadline = timeout, math.inf
         self._process: Process = "fresh" if fresh else "forked"
         self._history = [Script.parse(text)]  # each simpler than the last
-        self._tell = tell
         if "__freeze__" in Names(ast.parse(text)).undefined:  # it needs no import here
             self._text = self._history[0].text
         self._search: Search[Script] | None = None
@@ -65,20 +62,21 @@ class ScriptReduction:
         self._rejected: set[int] = set()
         self.runs, self.finished = 0, False
 
-    def hurry(self) -> None:
-        self._deadline = time.monotonic()
+    def hurry(self, deadline: float) -> None:
+        """Stop shrinking at this time on the monotonic clock."""
+        self._deadline = deadline
         if self._search:
             self._search.deadline = self._deadline
 
-    async def reduce(self, wanted: Wanted) -> str:
-        """The result has failed in a fresh process. Raises `DoesNotFail` and `UserError`."""
-        self._failure = await self._establish(wanted)
+    async def reduce(self, spec: FailureSpec) -> str:
+        """Return the smallest script that still fails. Raises `DoesNotFail` and `UserError`."""
+        self._failure = await self._original_failure(spec)
         self._save(self._text)
-        self._history = [self._history[0].guarding(self._failure.is_said_by)]
-        ending = await self._run(self._history[0].text, self._process)
-        if not self._failure.recurs_in(ending):
+        self._history = [self._history[0].guarding(self._failure.is_message_in)]
+        outcome = await self._run(self._history[0].text, self._process)
+        if not self._failure.recurs_in(outcome):
             raise UserError("it no longer fails without its comments and layout, or it is flaky")
-        if self._process == "forked" and await self._gains_by_sharing(ending.seconds):
+        if self._process == "forked" and await self._gains_by_sharing(outcome.seconds):
             self._process = "shared"
         while True:
             await self._shrink()
@@ -92,20 +90,21 @@ class ScriptReduction:
                     return text
             await self._fall_back()
 
-    async def _establish(self, wanted: Wanted) -> Failure:
+    async def _original_failure(self, spec: FailureSpec) -> OriginalFailure:
+        """Run the script as it is, to learn how it fails and whether it always does."""
         first = await self._run(self._text, "fresh")
         if first.status is None:
             raise UserError(f"it does not end within {self._timeout:g} s; raise --timeout")
         self._usual_seconds = first.seconds
-        failure = wanted.failure_in(first)
-        if wanted.is_anything and any(line.startswith(_LOST) for line in first.last_words):
+        failure = spec.failure_in(first)
+        if spec.is_anything and any(line.startswith(_NOT_FOUND) for line in first.last_error):
             raise UserError(
                 f"in a scratch folder it {first}. Name its files in plain strings or by absolute "
                 "paths; if this is the failure that you are after, say so with --err-msg"
             )
-        if failure and not wanted.command:
-            self._tell(f"Keeping this failure: it {first}")
-        is_same = failure.recurs_in if failure else lambda ending: not wanted.failure_in(ending)
+        if failure and not spec.command:
+            log.info("Keeping this failure: it %s", first)
+        is_same = failure.recurs_in if failure else lambda outcome: not spec.failure_in(outcome)
         if failure and self._process == "forked" and not all(await self._repeat(is_same, "forked")):
             self._process = "fresh"
         is_unsure = self._process == "fresh" or not failure
@@ -118,7 +117,9 @@ class ScriptReduction:
             raise DoesNotFail(first, self.runs)
         return failure
 
-    async def _repeat(self, is_same: Callable[[Ending], bool], process: Process) -> list[bool]:
+    async def _repeat(
+        self, is_same: Callable[[ScriptOutcome], bool], process: Process
+    ) -> list[bool]:
         results: list[bool] = []
         patience = time.monotonic() + _PATIENCE_SECONDS
         while len(results) < (_MOST_TRIES if time.monotonic() < patience else _LEAST_TRIES) - 1:
@@ -128,7 +129,7 @@ class ScriptReduction:
         return results
 
     async def _gains_by_sharing(self, forked_seconds: float) -> bool:
-        """A JIT keeps its caches there."""
+        """Whether the script is much faster in a shared process, where a JIT keeps its caches."""
         if forked_seconds < _QUICK_SECONDS or time.monotonic() > self._deadline:
             return False
         await self._run(self._text, "shared")
@@ -136,7 +137,7 @@ class ScriptReduction:
         return self._failure.recurs_in(again) and again.seconds < forked_seconds / 3
 
     async def _fall_back(self) -> None:
-        """To the last that fails by itself: a warm run may have had what a fresh one lacks."""
+        """Go back to the last script that also fails in a fresh process, and share less."""
         good, bad = 0, len(self._history) - 1
         while bad - good > 1:
             middle = (good + bad) // 2
@@ -149,26 +150,32 @@ class ScriptReduction:
         self._process = "forked" if self._process == "shared" else "fresh"
 
     async def _shrink(self) -> None:
-        """Whole statements first, since each that goes takes many expressions with it."""
-        problem = Problem(self._accepts, lambda s: s.text, lambda s: s.size, self._width)
+        """Run the passes. Whole statements go first, since they take many expressions along."""
+        problem: Problem[Script] = Problem(
+            test=self._accepts,
+            key=lambda script: script.text,
+            size=lambda script: script.size,
+            width=lambda: self._pool.width,
+            on_improvement=lambda script: self._progress(len(script.text.splitlines())),
+        )
         search = self._search = Search(problem, self._history[-1], self._deadline)
         coarse = [_remove_unused, _remove_statements, self._sweeping(blocks.unwrap)]
         coarse.append(self._sweeping(inlining.inline_functions))
         fine = (
             inlining.drop_parameters,
             inlining.inline_variables,
-            expressions.shrink_together,
-            blocks.drop_trimmings,
+            expressions.shrink_related_integers,
+            blocks.drop_decorations,
             expressions.simplify_expressions,
         )
         passes = [step for propose in fine for step in (self._sweeping(propose), _remove_unused)]
-        last = self._sweeping(expressions.shrink_apart)
+        last = self._sweeping(expressions.shrink_each_integer)
         self.finished = await search.settle(coarse) and await search.settle(
             [*passes, *coarse, last]
         )
 
     def _sweeping(self, propose: Propose) -> Callable[[Search[Script]], Awaitable[None]]:
-        """An edit that failed is tried again only once the nodes that it touches differ."""
+        """Make a pass that tries a failed edit again only once the nodes it touches differ."""
 
         def edit(changes: Changes, number: int, script: Script) -> Script | None:
             touched = (n for n in script.nodes if key(n) in changes)
@@ -186,11 +193,8 @@ class ScriptReduction:
 
         return lambda search: search.sweep(edits)
 
-    def _width(self) -> int:
-        return self._runners.width
-
     async def _accepts(self, script: Script) -> bool:
-        limit = 1 + (_SLACK + self._width()) * self._usual_seconds  # lanes may share a core
+        limit = 1 + (_SLACK + self._pool.width) * self._usual_seconds  # lanes may share a core
         fails = self._failure.recurs_in(await self._run(script.text, self._process, limit))
         if not fails:
             self._rejected.add(hash(script.text))
@@ -200,7 +204,7 @@ class ScriptReduction:
         return fails
 
     async def _always_fails(self, text: str) -> bool:
-        """In a fresh process; a quick script again and again, since a cut may have unseeded it."""
+        """Run it in fresh processes, a quick script repeatedly: a cut may have removed its seed."""
         patience = time.monotonic() + _PATIENCE_SECONDS
         for _ in range(_MOST_TRIES):
             if not await self._fails(text, "fresh"):
@@ -212,13 +216,13 @@ class ScriptReduction:
     async def _fails(self, text: str, process: Process) -> bool:
         return self._failure.recurs_in(await self._run(text, process))
 
-    async def _run(self, text: str, process: Process, limit: float = math.inf) -> Ending:
+    async def _run(self, text: str, process: Process, limit: float = math.inf) -> ScriptOutcome:
         self.runs += 1
-        return await self._runners.run(text, min(self._timeout, limit), process)
+        return await self._pool.run(ScriptExecutor.run, text, min(self._timeout, limit), process)
 
 
 async def _remove_unused(search: Search[Script]) -> None:
-    """All at once. If one of them is needed, removing statements will find out which."""
+    """Try to remove all unused definitions at once. Later passes try them one by one."""
     await search.attempt([lambda script: blocks.without(script, frozenset(blocks.unused(script)))])
 
 

@@ -1,4 +1,4 @@
-"""Passes over statements: remove them, and unwrap the blocks around them."""
+"""Passes that remove a script's statements and unwrap the blocks around them."""
 
 import ast
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 
 from reducers.script.names import Function
 from reducers.script.source import Script
-from reducers.script.tree import Change, Key, changed, key, own_nodes, placed, statements
+from reducers.script.tree import Change, Key, key, located_at, own_nodes, statements, with_fields
 
 Changes = Mapping[Key, Change]
 _With = ast.With | ast.AsyncWith
@@ -15,6 +15,7 @@ _For = ast.For | ast.AsyncFor
 
 
 def at_depth(script: Script, depth: int) -> list[ast.stmt]:
+    """List the statements that are nested `depth` levels deep; 0 is the module's own."""
     level = list(statements(script.tree))
     for _ in range(depth):
         level = [inner for statement in level for inner in statements(statement)]
@@ -22,49 +23,49 @@ def at_depth(script: Script, depth: int) -> list[ast.stmt]:
 
 
 def removable(script: Script, depth: int) -> list[Key]:
-    """The last first: what comes after the failure is likeliest to be spare."""
+    """List the unfrozen statements at a depth, last first, as those after the failure never run."""
     frozen, level = set(script.frozen), reversed(at_depth(script, depth))
     return list(dict.fromkeys(key(s) for s in level if frozen.isdisjoint(ast.walk(s))))
 
 
 def without(script: Script, gone: frozenset[Key]) -> Script | None:
-    """Whatever would be left with an undefined name goes too."""
+    """Remove the statements, and every statement that would then read an undefined name."""
     chosen = (node for node in script.nodes if key(node) in gone)
     return script.edited({key(s): lambda _: [] for s in script.names.dependents(chosen)})
 
 
 def unused(script: Script) -> list[Key]:
-    """Definitions, imports and plain assignments that the rest never comes to read."""
-    names, frozen = script.names, set(script.frozen)
+    """List the definitions, imports and plain assignments that the rest never reads."""
+    variable_of, frozen = script.names.variable_of, set(script.frozen)
     reached: set[ast.AST] = set()
-    queue = [s for s in statements(script.tree) if not _only_binds(s)]
-    queue += (s for s in statements(script.tree) if not frozen.isdisjoint(ast.walk(s)))
+    queue = [s for s in script.tree.body if not _only_binds(s) or frozen.intersection(ast.walk(s))]
     while queue:
         if (statement := queue.pop()) not in reached:
             reached.add(statement)
             is_class = isinstance(statement, ast.ClassDef)
             queue += (s for s in statements(statement) if is_class or not _only_binds(s))
-            read = (n for n in own_nodes(statement) if isinstance(n, ast.Name) and n in names.of)
-            queue += (s for n in read for s, _ in names.of[n].binders if isinstance(s, ast.stmt))
+            read = (n for n in own_nodes(statement) if isinstance(n, ast.Name) and n in variable_of)
+            queue += (s for n in read for s, _ in variable_of[n].binders if isinstance(s, ast.stmt))
     parents = (script.tree, *(node for node in script.nodes if node in reached))
     return [key(s) for parent in parents for s in statements(parent) if s not in reached]
 
 
 def unwrap(script: Script) -> Iterator[Changes]:
+    """Replace a block by its body or an assignment by its value; drop a handler, case or import."""
     for node in script.nodes:
-        for change in _unwrappings(node):
-            yield {key(node): change}
+        yield from ({key(node): change} for change in _unwrappings(node))
 
 
 def _unwrappings(node: ast.AST) -> Iterator[Change]:
-    if isinstance(node, ast.If | ast.While | _With | _For):
+    is_plain_function = isinstance(node, Function) and not node.decorator_list
+    if is_plain_function or isinstance(node, ast.If | ast.While | _With | _For):
         yield lambda n: n.body
     if isinstance(node, _For):
-        yield _first_turn
+        yield _first_iteration
     if isinstance(node, ast.If) and node.orelse:
         yield lambda n: n.orelse
     if isinstance(node, _With):
-        yield lambda n: [*map(_entered, n.items), *n.body]
+        yield lambda n: [*map(_item_as_statement, n.items), *n.body]
     if isinstance(node, ast.Try | ast.TryStar):
         yield lambda n: [*n.body, *n.orelse, *n.finalbody]
     if isinstance(node, ast.Match):
@@ -72,41 +73,40 @@ def _unwrappings(node: ast.AST) -> Iterator[Change]:
     if isinstance(node, ast.ExceptHandler | ast.match_case | ast.alias):
         yield lambda _: []
     if isinstance(node, ast.Assign | ast.AugAssign | ast.Return | ast.AnnAssign) and node.value:
-        yield lambda n: placed(ast.Expr(n.value), n)
-    if isinstance(node, Function) and not node.decorator_list:
-        yield lambda n: n.body
+        yield lambda n: located_at(ast.Expr(n.value), n)
 
 
-def _first_turn(loop: Any) -> Sequence[ast.stmt]:
+def _first_iteration(loop: Any) -> Sequence[ast.stmt]:
     first = loop.iter.elts[0] if getattr(loop.iter, "elts", ()) else ast.Constant(0)
-    return [placed(ast.Assign([loop.target], placed(first, loop.iter)), loop.target), *loop.body]
+    assignment = ast.Assign([loop.target], located_at(first, loop.iter))
+    return [located_at(assignment, loop.target), *loop.body]
 
 
-def _entered(item: ast.withitem) -> ast.stmt:
+def _item_as_statement(item: ast.withitem) -> ast.stmt:
     value, target = item.context_expr, item.optional_vars
-    return placed(ast.Assign([target], value) if target else ast.Expr(value), value)
+    return located_at(ast.Assign([target], value) if target else ast.Expr(value), value)
 
 
 def _only_binds(statement: ast.stmt) -> bool:
+    """Tell whether a statement has no effect but to bind names, so that it may be unused."""
     if isinstance(statement, ast.Assign):
-        acts = ast.Call | ast.Subscript | ast.Attribute | ast.BinOp
-        return not any(isinstance(node, acts) for node in ast.walk(statement))
+        may_have_effects = ast.Call | ast.Subscript | ast.Attribute | ast.BinOp
+        return not any(isinstance(node, may_have_effects) for node in ast.walk(statement))
     is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
     kinds = Function | ast.ClassDef | ast.Import | ast.ImportFrom | ast.Pass
     return is_docstring or isinstance(statement, kinds)
 
 
-def drop_trimmings(script: Script) -> Iterator[Changes]:
-    """Decorators, bases, annotations, and the names after `as`."""
+def drop_decorations(script: Script) -> Iterator[Changes]:
+    """Drop decorators, base classes, annotations, and the `as` names of a `with`."""
     for node in script.nodes:
         for field in ("decorator_list", "bases", "returns", "annotation"):
             if (value := getattr(node, field, None)) and not isinstance(node, ast.AnnAssign):
-                yield {
-                    key(node): partial(changed, **{field: [] if isinstance(value, list) else None})
-                }
+                empty: Any = [] if isinstance(value, list) else None
+                yield {key(node): partial(with_fields, **{field: empty})}
         if isinstance(node, ast.With) and any(item.optional_vars for item in node.items):
-            yield {key(node): _unnamed}
+            yield {key(node): _without_as_names}
 
 
-def _unnamed(node: ast.With) -> ast.With:
-    return changed(node, items=[changed(item, optional_vars=None) for item in node.items])
+def _without_as_names(node: ast.With) -> ast.With:
+    return with_fields(node, items=[with_fields(item, optional_vars=None) for item in node.items])

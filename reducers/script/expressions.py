@@ -1,70 +1,70 @@
-"""Passes over expressions: take a part for the whole, drop arguments, and shrink numbers."""
+"""Passes that replace a script's expressions by their parts, drop arguments and shrink numbers."""
 
 import ast
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from reducers.script.blocks import Changes
-from reducers.script.names import Function
+from reducers.script.names import Comprehension, Function
 from reducers.script.source import Script
-from reducers.script.tree import Change, Place, changed, key, place, placed
+from reducers.script.tree import Change, Location, key, located_at, location, with_fields
 
-_Sequence = ast.Tuple | ast.List | ast.Set | ast.JoinedStr
+_LIST_FIELDS: dict[type, list[str]] = {ast.Call: ["keywords", "args"], ast.JoinedStr: ["values"]}
+_LIST_FIELDS |= {ast.Tuple: ["elts"], ast.List: ["elts"], ast.Set: ["elts"]}
+_NeedsObject = ast.Attribute | ast.Subscript | ast.Expr  # a constant is useless as their `value`
 
 
 def simplify_expressions(script: Script) -> Iterator[Changes]:
-    """Outermost first. What is called, and what has an attribute taken, is no constant."""
-    holders = {n.func for n in script.nodes if isinstance(n, ast.Call)}
-    holders |= {n.value for n in script.nodes if isinstance(n, ast.Attribute | ast.Subscript)}
-    holders |= {n.value for n in script.nodes if isinstance(n, ast.Expr)}
-    holders |= {d for n in script.nodes if isinstance(n, Function) for d in n.decorator_list}
+    """Replace each expression by a constant, a part of it or a shorter form, outermost first."""
+    never_constant = {n.func for n in script.nodes if isinstance(n, ast.Call)}
+    never_constant |= {n.value for n in script.nodes if isinstance(n, _NeedsObject)}
+    never_constant |= {d for n in script.nodes if isinstance(n, Function) for d in n.decorator_list}
     for node in script.nodes:
         is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
         if isinstance(node, ast.expr) and is_read and not isinstance(node, ast.Constant):
-            if node not in holders:
-                yield {key(node): partial(_constant, 1)}
-            if isinstance(node, ast.Name | ast.Attribute | ast.Call) and node not in holders:
-                yield {key(node): partial(_constant, 2)}  # for what has to differ from a 1
-            yield from ({key(node): partial(_part, place(part))} for part in _parts(node))
+            if node not in never_constant:
+                yield _to_constant(1, node)
+                if isinstance(node, ast.Name | ast.Attribute | ast.Call):
+                    yield _to_constant(2, node)  # the failure may need two different values
+            yield from ({key(node): partial(_part_at, location(part))} for part in _parts(node))
         yield from ({key(node): change} for change in _shortenings(node))
 
 
-def shrink_together(script: Script) -> Iterator[Changes]:
-    """All sizes by one factor, then equal numbers alike: shapes stay consistent that way."""
+def shrink_related_integers(script: Script) -> Iterator[Changes]:
+    """Divide all integers by one factor, then shrink equal ones together, so that shapes agree."""
     by_value = _integers(script)
     for factor in (256, 16, 4, 2):
         if multiples := [n for v, nodes in by_value.items() if v % factor == 0 for n in nodes]:
-            yield {key(node): partial(_constant, node.value // factor) for node in multiples}
+            yield {key(n): partial(located_at, ast.Constant(n.value // factor)) for n in multiples}
     for value, nodes in sorted(by_value.items(), reverse=True):
-        for smaller in _below(value):
-            yield {key(node): partial(_constant, smaller) for node in nodes}
+        yield from (_to_constant(smaller, *nodes) for smaller in _smaller(value))
 
 
-def shrink_apart(script: Script) -> Iterator[Changes]:
+def shrink_each_integer(script: Script) -> Iterator[Changes]:
+    """Shrink each integer on its own."""
     for value, nodes in _integers(script).items():
-        for node in nodes:
-            yield from ({key(node): partial(_constant, small)} for small in _below(value))
+        yield from (_to_constant(smaller, node) for node in nodes for smaller in _smaller(value))
 
 
 def _integers(script: Script) -> dict[int, list[Any]]:
-    found: dict[int, list[Any]] = defaultdict(list)
-    frozen = {node for root in script.frozen for node in ast.walk(root)}
-    frozen |= {node for _, guard in script.guards for node in ast.walk(guard)}
+    """Group the integer literals above 1 by value, leaving out frozen and guarded ones."""
+    found: dict[int, list[Any]] = {}
+    roots = (*script.frozen, *(guard for _, guard in script.guards))
+    protected = {node for root in roots for node in ast.walk(root)}
     for node in script.nodes:
         if isinstance(node, ast.Constant) and type(node.value) is int and node.value > 1:
-            found[node.value] += [node] * (node not in frozen)
-    return found
+            found.setdefault(node.value, []).append(node)
+    return {value: [n for n in nodes if n not in protected] for value, nodes in found.items()}
 
 
-def _below(value: int) -> list[int]:
-    near = (value - 1,) if value <= 16 else (value * 3 // 4,)
-    return sorted(n for n in {1, 2, value // 16, value // 2, *near} if 0 < n < value)
+def _smaller(value: int) -> list[int]:
+    near = value - 1 if value <= 16 else value * 3 // 4
+    return sorted(n for n in {1, 2, value // 16, value // 2, near} if 0 < n < value)
 
 
 def _parts(node: ast.expr) -> list[ast.expr]:
-    """Those that may well do in its place."""
+    """List the subexpressions that are likely to work in place of the whole expression."""
     match node:
         case ast.Call(ast.Attribute(ast.Call() | ast.Subscript() | ast.BinOp() as receiver), args):
             return [receiver, *args[:1]]
@@ -84,44 +84,43 @@ def _parts(node: ast.expr) -> list[ast.expr]:
 
 
 def _shortenings(node: ast.AST) -> Iterator[Change]:
-    fields = ["keywords", "args"] if isinstance(node, ast.Call) else []
-    if isinstance(node, _Sequence):
-        fields = ["values" if isinstance(node, ast.JoinedStr) else "elts"]
-    for field in fields:
-        members = [place(member) for member in getattr(node, field)]
+    """Yield changes that drop arguments or elements, a comprehension's loop, or a long string."""
+    for field in _LIST_FIELDS.get(type(node), ()):
+        members = [location(member) for member in getattr(node, field)]
         size = len(members)
-        while size > 2:  # halves of a long one first
+        while size > 2:  # drop large chunks of a long list first
             size = (size + 1) // 2
             starts = range(0, len(members), size)
-            yield from (partial(_less, field, members[at : at + size]) for at in starts)
-        yield from (partial(_less, field, [member]) for member in reversed(members))
-    if isinstance(node, ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp):
-        yield _one_turn
+            yield from (partial(_without, field, members[at : at + size]) for at in starts)
+        yield from (partial(_without, field, [member]) for member in reversed(members))
+    if isinstance(node, Comprehension):
+        yield _single_element
     if isinstance(node, ast.Dict):
-        yield from (partial(_without_item, place(value)) for value in node.values)
+        yield from (partial(_without_item, location(value)) for value in node.values)
     if isinstance(node, ast.Constant) and isinstance(node.value, str) and len(node.value) > 12:
-        yield partial(_constant, "")
+        yield partial(located_at, ast.Constant(""))
 
 
-def _constant(value: Any, node: ast.AST) -> ast.AST:
-    return placed(ast.Constant(value), node)
+def _to_constant(value: int, *nodes: ast.AST) -> Changes:
+    return {key(node): partial(located_at, ast.Constant(value)) for node in nodes}
 
 
-def _one_turn(node: Any) -> ast.AST:
+def _single_element(node: Any) -> ast.AST:
     if isinstance(node, ast.DictComp):
-        return placed(ast.Dict([node.key], [node.value]), node)
+        return located_at(ast.Dict([node.key], [node.value]), node)
     is_set = isinstance(node, ast.SetComp)
-    return placed(ast.Set([node.elt]) if is_set else ast.List([node.elt], ast.Load()), node)
+    return located_at(ast.Set([node.elt]) if is_set else ast.List([node.elt], ast.Load()), node)
 
 
-def _part(wanted: Place, node: ast.expr) -> ast.AST:
-    return next((part for part in _parts(node) if place(part) == wanted), node)
+def _part_at(wanted: Location, node: ast.expr) -> ast.AST:
+    return next((part for part in _parts(node) if location(part) == wanted), node)
 
 
-def _less(field: str, gone: list[Place], node: ast.AST) -> ast.AST:
-    return changed(node, **{field: [m for m in getattr(node, field) if place(m) not in gone]})
+def _without(field: str, gone: list[Location], node: ast.AST) -> ast.AST:
+    kept = [member for member in getattr(node, field) if location(member) not in gone]
+    return with_fields(node, **{field: kept})
 
 
-def _without_item(gone: Place, node: ast.Dict) -> ast.Dict:
-    items = [(k, v) for k, v in zip(node.keys, node.values, strict=True) if place(v) != gone]
-    return changed(node, keys=[k for k, _ in items], values=[v for _, v in items])
+def _without_item(gone: Location, node: ast.Dict) -> ast.Dict:
+    items = [(k, v) for k, v in zip(node.keys, node.values, strict=True) if location(v) != gone]
+    return with_fields(node, keys=[k for k, _ in items], values=[v for _, v in items])

@@ -1,4 +1,4 @@
-"""AutoDD's freeze marks, and the code that they cover."""
+"""Reads the freeze marks of TileLang's AutoDD, which protect code from reduction."""
 
 import ast
 import io
@@ -8,58 +8,56 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from graphs.errors import UserError
-from reducers.script.tree import Key, Replacement, key, placed, rewritten, statements
+from reducers.script.tree import Key, Replacement, key, last_name, located_at, statements, transform
 
 _START, _END, _LINE = "# autodd: freeze-start", "# autodd: end-freeze", "# autodd: freeze"
 _MARK = re.compile(r"#\s*autodd:\s*(freeze-start|end-freeze|freeze)\b", re.IGNORECASE)
 _FREEZE = "__freeze__"
 
 
-def freeze(tree: ast.Module, text: str) -> tuple[ast.Module, list[ast.AST]]:
-    """The tree with its marks as comments, which run anywhere, and the nodes that they cover."""
+def find_frozen(tree: ast.Module, text: str) -> tuple[ast.Module, list[ast.AST]]:
+    """Rewrite all marks as comments, which need no import; return the tree and its frozen nodes."""
     lines, spans = _marked_lines(text)
     frozen: set[Key] = set()
 
-    def fenced(block: Sequence[ast.stmt], *comments: str | None) -> list[ast.stmt]:
-        before, after = ([_comment(c, block[0])] if c else [] for c in comments)
-        frozen.update(map(key, (*before, *block, *after)))
-        return [*before, *block, *after]
+    def freeze(*block: ast.stmt) -> Sequence[ast.stmt]:
+        frozen.update(map(key, block))
+        return block
 
     def mark(node: Any) -> Replacement:
         match node:
-            case ast.Call(func, [value]) if _is_freeze(func):
+            case ast.Call(func, [value]) if last_name(func) == _FREEZE:
                 frozen.add(key(value))
                 return value
-            case ast.With([ast.withitem(manager)], body) if _is_freeze(manager):
-                return fenced(body, _START, _END)
+            case ast.With([ast.withitem(manager)], body) if last_name(manager) == _FREEZE:
+                return freeze(_comment(_START, body[0]), *body, _comment(_END, body[0]))
             case ast.ImportFrom(names=[ast.alias(name)]) if name == _FREEZE:
                 return []
-            case ast.stmt() if key(node) in spanned:
-                return fenced([node], _START, _END)
-            case ast.stmt() if lines and _own_lines(node) & lines:
-                is_compound = any(statements(node))
-                return fenced([node], *((_START, _END) if is_compound else (None, _LINE)))
+            case ast.stmt() if key(node) in spanned or (lines and _own_lines(node) & lines):
+                if key(node) in spanned or any(statements(node)):
+                    return freeze(_comment(_START, node), node, _comment(_END, node))
+                return freeze(node, _comment(_LINE, node))
         return node  # type: ignore[no-any-return]
 
     spanned = {key(statement) for span in spans for statement in _within(tree, span)}
-    tree = rewritten(tree, mark)
+    tree = transform(tree, mark)
     return tree, [node for node in ast.walk(tree) if key(node) in frozen]
 
 
-def with_marks_joined(text: str) -> str:
-    """A line's mark goes to its end, and neighbouring blocks become one."""
+def join_marks(text: str) -> str:
+    """Move each one-line mark to the end of its line, and merge adjacent frozen blocks."""
     text = re.sub(rf"\n *{_LINE}(?=\n)", f"  {_LINE}", text)
     return re.sub(rf" *{_END}\n *{_START}\n", "", text)
 
 
 def _marked_lines(text: str) -> tuple[set[int], list[range]]:
-    """A line's mark that stands alone is for the code that follows it."""
+    """Find the frozen lines and line ranges. A mark alone on a line covers the next code."""
     lines, spans, starts = set(), [], []
     tokens = list(tokenize.generate_tokens(io.StringIO(text).readline))
     code = [token for token in tokens if token.type != tokenize.COMMENT and token.string.strip()]
     for token in tokens:
         mark = _MARK.search(token.string) if token.type == tokenize.COMMENT else None
-        word, line = mark and mark[1].lower(), token.start[0]
+        word, line = mark[1].lower() if mark else None, token.start[0]
         if word == "freeze":
             lines.add(next((max(t.start[0], line) for t in code if t.end[0] >= line), line))
         elif word == "freeze-start":
@@ -74,13 +72,13 @@ def _marked_lines(text: str) -> tuple[set[int], list[range]]:
 
 
 def _within(node: ast.AST, span: range) -> Iterator[ast.stmt]:
-    """The outermost statements that start there."""
+    """Yield the outermost statements that start within the range of lines."""
     for statement in statements(node):
         yield from [statement] if statement.lineno in span else _within(statement, span)
 
 
 def _own_lines(statement: ast.stmt) -> set[int]:
-    """Its first, and those that no statement inside it has, such as that of an `else`."""
+    """Return a statement's first line, and those outside its nested statements, such as `else:`."""
     inner = (_lines(below) for below in statements(statement))
     return _lines(statement).difference(*inner) | {statement.lineno}
 
@@ -90,12 +88,8 @@ def _lines(statement: ast.stmt) -> set[int]:
     return set(range(first, (statement.end_lineno or first) + 1))
 
 
-def _is_freeze(node: ast.AST) -> bool:
-    return getattr(node, "id", None) == _FREEZE or getattr(node, "attr", None) == _FREEZE
-
-
 def _comment(text: str, beside: ast.AST) -> ast.stmt:
-    """Trees have no comments, but a name is written out as it is."""
-    comment = placed(ast.Expr(ast.Name(text, ast.Load())), beside)
-    comment.col_offset = -len(text)
+    """Fake a comment, which syntax trees lack, as a name that `ast.unparse` writes verbatim."""
+    comment = located_at(ast.Expr(ast.Name(text, ast.Load())), beside)
+    comment.col_offset = -len(text)  # no real node has this key
     return comment

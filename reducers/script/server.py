@@ -1,7 +1,7 @@
-"""Runs candidates under the user's interpreter. It needs only Python 3.9, and nothing of ours.
+"""Runs candidate scripts under the user's interpreter. It needs only Python 3.9's own library.
 
-Each candidate gets a forked process, so none sees what another did; only those that ask for it
-share one. What a forked one imported is then imported here, and the next starts with it.
+Each candidate runs in its own fork, unless it asks for the shared one. The server then imports
+the modules that the fork imported, so that the next fork starts with them loaded.
 """
 
 from __future__ import annotations
@@ -22,8 +22,8 @@ from pathlib import Path
 from typing import Any
 
 
-class _Witness:
-    """An import finder that finds nothing, and notes what was asked for."""
+class _ImportLogger:
+    """An import finder that logs the name of each requested module and never finds one."""
 
     def __init__(self, log: int) -> None:
         self._log = log
@@ -33,36 +33,35 @@ class _Witness:
             os.write(self._log, f"{name}\n".encode())
 
 
-def _as_main(script: Path) -> int:
-    """What `python script` does, up to its last statement. Returns the exit status."""
+def _run_as_main(script: Path) -> int:
+    """Run a script as `python script` does, without the shutdown, and return its exit status."""
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     module.__file__, sys.argv[:] = str(script), [str(script)]
     sys.path.insert(0, str(script.parent))
     try:
         exec(compile(script.read_bytes(), script, "exec", dont_inherit=True), vars(module))
-    except SystemExit as leaving:
-        if isinstance(leaving.code, int) or leaving.code is None:
-            return (leaving.code or 0) % 256
-        print(leaving.code, file=sys.stderr)
-    except BaseException:  # the failure that we are after: print it as the interpreter would
-        sys.excepthook(*sys.exc_info())
-    else:
         return 0
+    except SystemExit as stop:
+        if isinstance(stop.code, int) or stop.code is None:
+            return (stop.code or 0) % 256
+        print(stop.code, file=sys.stderr)
+    except BaseException:  # this may be the wanted failure, so print it as the interpreter would
+        sys.excepthook(*sys.exc_info())
     return 1
 
 
-def _wind_down() -> None:
-    """What the interpreter does at its end, short of tearing down the modules, which is slow."""
+def _shut_down() -> None:
+    """Join threads and run exit handlers as the interpreter does, but skip its slow teardown."""
     for thread in threading.enumerate():
         if not thread.daemon and thread is not threading.current_thread():
             thread.join()
     atexit._run_exitfuncs()
 
 
-def _be_child(orders: int, results: int) -> None:
+def _serve_in_child(jobs: int, results: int) -> None:
     os.setsid()
     flags, path = os.O_WRONLY | os.O_CREAT | os.O_APPEND, list(sys.path)
-    for line in os.fdopen(orders, "rb"):
+    for line in os.fdopen(jobs, "rb"):
         request = json.loads(line)
         script, folder = Path(request["script"]), Path(request["folder"])
         os.chdir(script.parent)
@@ -72,10 +71,10 @@ def _be_child(orders: int, results: int) -> None:
         if command := request["command"]:
             os.execvpe(command[0], command, request["environment"])
         if not request["shared"]:
-            sys.meta_path.insert(0, _Witness(os.open(folder / "imports", flags)))
-        status, sys.path[:] = _as_main(script), path
+            sys.meta_path.insert(0, _ImportLogger(os.open(folder / "imports", flags)))
+        status, sys.path[:] = _run_as_main(script), path
         if not request["shared"]:
-            _wind_down()
+            _shut_down()
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(ValueError):  # the script has closed it
                 stream.flush()
@@ -85,25 +84,27 @@ def _be_child(orders: int, results: int) -> None:
 
 
 class _Child:
+    """A forked process that runs one candidate, or one after another if it is the shared one."""
+
     def __init__(self, requests: Any, replies: Any) -> None:
-        (orders, self._orders), (self._results, results) = os.pipe(), os.pipe()
+        (jobs, self._jobs), (self._results, results) = os.pipe(), os.pipe()
         self._requests, self._pid = requests, os.fork()
         if not self._pid:
             try:
                 requests.close()
                 replies.close()
-                os.close(self._orders)
-                _be_child(orders, results)
+                os.close(self._jobs)
+                _serve_in_child(jobs, results)
             finally:
                 os._exit(127)
-        os.close(orders)
-        self._descriptors = (self._orders, self._results, results)
+        os.close(jobs)
+        self._descriptors = (self._jobs, self._results, results)
         self.is_alive = True
 
     def run(self, request: dict[str, Any]) -> int | None:
-        """None if time ran out, or if the pipe of requests has ended: the reducer is gone."""
-        with contextlib.suppress(BrokenPipeError), open(self._orders, "w", closefd=False) as orders:
-            print(json.dumps(request), file=orders)
+        """Return the exit status, or None if time ran out or the reducer closed its pipe."""
+        with contextlib.suppress(BrokenPipeError), open(self._jobs, "w", closefd=False) as jobs:
+            print(json.dumps(request), file=jobs)
         start, status = time.monotonic(), None
         while status is None and (waited := time.monotonic() - start) < request["timeout"]:
             pause = min(0.001 + waited / 20, 0.1)
@@ -129,7 +130,7 @@ class _Child:
 
 
 def _preload(names: list[str], neighbours: Path) -> None:
-    """The script's neighbours are run anew each time, as the script is."""
+    """Import the modules, except the script's neighbours, which must run anew each time."""
     for name in names:
         top = neighbours / name.partition(".")[0]
         if not top.exists() and not top.with_suffix(".py").exists():
@@ -141,7 +142,7 @@ def _preload(names: list[str], neighbours: Path) -> None:
 
 
 def main() -> None:
-    del sys.path[0]  # this folder
+    del sys.path[0]  # candidates must not import from this file's folder
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -159,7 +160,7 @@ def main() -> None:
         child = shared if shared and request["shared"] else _Child(requests, replies)
         status = child.run(request)
         with contextlib.suppress(FileNotFoundError):
-            if status is not None:  # else an import may be what it hung in
+            if status is not None:  # after a timeout, one of the imports may be what hangs
                 imports = Path(request["folder"], "imports").read_text().split()
         print(json.dumps([status, time.monotonic() - start]), file=replies, flush=True)
     if shared and shared.is_alive:

@@ -1,8 +1,9 @@
-"""A candidate script, and the one order in which it is simpler than another."""
+"""Holds a candidate script, and defines the order in which one is simpler than another."""
 
 import ast
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,15 +11,17 @@ from graphs.errors import UserError
 from reducers.script import marks
 from reducers.script.guards import Guard, conditions, seeds
 from reducers.script.names import Function, Names
-from reducers.script.tree import Change, Key, key, replaced
+from reducers.script.tree import Change, Key, key, transform
 
-_WIDTH = 100
+_LINE_LENGTH = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Script:
+    """An immutable Python script under reduction, with the code that no edit may remove."""
+
     tree: ast.Module
-    frozen: Sequence[ast.AST] = ()  # these very nodes stay in the tree
+    frozen: Sequence[ast.AST] = ()  # nodes under a freeze mark, which must stay unchanged
     guards: Sequence[Guard] = ()
 
     @staticmethod
@@ -26,26 +29,32 @@ class Script:
         try:
             with warnings.catch_warnings(action="ignore"):
                 compile(text, "script", "exec", dont_inherit=True)
-                script = Script(*marks.freeze(ast.parse(text), text))
-            script.size  # noqa: B018 (too deep a tree shows here)
+                script = Script(*marks.find_frozen(ast.parse(text), text))
+            script.size  # noqa: B018 (raises RecursionError if the tree is too deep)
         except SyntaxError as error:
             raise UserError(f"line {error.lineno or 1} does not parse: {error.msg}") from error
         except (ValueError, RecursionError, MemoryError) as error:
-            raise UserError(f"it does not parse: {error}") from error
+            raise UserError(f"the script does not parse: {error}") from error
         return script
 
-    def guarding(self, says: Callable[[str], bool]) -> "Script":
-        return replace(self, guards=[*conditions(self.tree, says), *seeds(self.tree)])
+    def guarding(self, is_message: Callable[[str], bool]) -> "Script":
+        """Protect the script's seeds, and the conditions that lead to its failure message."""
+        return replace(self, guards=[*conditions(self.tree, is_message), *seeds(self.tree)])
 
     def edited(self, changes: Mapping[Key, Change]) -> "Script | None":
-        """None if nothing changes, or if the result cannot work and so need not be run."""
+        """Apply the changes. Return None if nothing changes or the result is not worth running."""
         if self.keys.isdisjoint(changes):
             return None
-        other = replace(self, tree=replaced(self.tree, changes))
-        guards = (guard for speaker, guard in self.guards if speaker in other.keys)
+        tree = transform(self.tree, lambda n: change(n) if (change := changes.get(key(n))) else n)
+        other = replace(self, tree=tree)
+        guards = (guard for owner, guard in self.guards if owner in other.keys)
         if other.tree is self.tree or not set(other.nodes).issuperset((*self.frozen, *guards)):
             return None
-        return other if other.names.undefined <= self.names.undefined and other._compiles else None
+        if other.names.undefined <= self.names.undefined:
+            with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+                compile(other.text, "script", "exec", dont_inherit=True)
+                return other
+        return None
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
@@ -61,12 +70,12 @@ class Script:
 
     @cached_property
     def text(self) -> str:
-        return marks.with_marks_joined(ast.unparse(self.tree) + "\n")
+        return marks.join_marks(ast.unparse(self.tree) + "\n")
 
     @cached_property
     def size(self) -> tuple[int, float, int]:
-        """About as long as it reads; then by its numbers; then by its letters."""
-        wrapped = sum(len(line) // _WIDTH for line in self.text.splitlines())
+        """Return the sort key: a weighted node count, then the sum of integers, then the length."""
+        wrapped = sum(len(line) // _LINE_LENGTH for line in self.text.splitlines())
         values = (node.value for node in self.nodes if isinstance(node, ast.Constant))
         numbers = sum(min(abs(value), 2**64) for value in values if isinstance(value, int))
         return sum(map(_weight, self.nodes)) + 12 * wrapped, numbers, len(self.text)
@@ -75,22 +84,12 @@ class Script:
     def formatted(self) -> str:
         import black
 
-        try:
-            return black.format_str(self.text, mode=black.Mode(line_length=_WIDTH))
-        except black.InvalidInput:  # type: ignore[attr-defined]
-            return self.text
-
-    @property
-    def _compiles(self) -> bool:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                compile(self.text, "script", "exec", dont_inherit=True)
-        except (SyntaxError, ValueError):
-            return False
-        return True
+        with suppress(black.InvalidInput):  # type: ignore[attr-defined]
+            return black.format_str(self.text, mode=black.Mode(line_length=_LINE_LENGTH))
+        return self.text
 
 
 def _weight(node: ast.AST) -> int:
     if isinstance(node, Function | ast.ClassDef):
-        return 30  # with the blank lines around it
+        return 30  # a definition also brings blank lines
     return {ast.Pass: 2, ast.arg: 8}.get(type(node), 4 if isinstance(node, ast.stmt) else 1)

@@ -1,66 +1,58 @@
-"""Syntax trees that are never changed in place: an edit copies its path, and shares the rest."""
+"""Edits syntax trees without mutating them: an edit copies its path and shares the rest."""
 
 import ast
 import copy
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 N = TypeVar("N", bound=ast.AST)
 
-# A node is known by its kind and its place in the original, so edits outlive each other.
-Place = tuple[int, ...]
-Key = tuple[type, Place]
-Replacement = ast.AST | Sequence[ast.AST]  # several, or none, only for a member of a list
+# A node is identified by its type and original location, so one edit still applies after another.
+Location = tuple[int, ...]
+Key = tuple[type, Location]
+Replacement = ast.AST | Sequence[ast.AST]  # a sequence can only replace a member of a list
 Change = Callable[[Any], Replacement]
 
-_PLACE = ("lineno", "col_offset", "end_lineno", "end_col_offset")
-_NOWHERE = dict.fromkeys(_PLACE, 0)
+_LOCATION = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 
 
-def place(node: ast.AST) -> Place:
-    return tuple(getattr(node, name, 0) for name in _PLACE)
+def location(node: ast.AST) -> Location:
+    return tuple(getattr(node, name, 0) for name in _LOCATION)
 
 
 def key(node: ast.AST) -> Key:
-    return type(node), place(node)
+    return type(node), location(node)
 
 
-def changed(node: N, **fields: Any) -> N:
+def with_fields(node: N, **fields: Any) -> N:
     other = copy.copy(node)
     vars(other).update(fields)
     return other
 
 
-def placed(node: N, like: ast.AST) -> N:
-    """A new node, in the place of an old one."""
-    return changed(node, **{name: getattr(like, name, 0) for name in _PLACE})
+def located_at(node: N, like: ast.AST) -> N:
+    """Copy a node, and give the copy the source location of `like`."""
+    return with_fields(node, **{name: getattr(like, name, 0) for name in _LOCATION})
 
 
-def rewritten(node: N, change: Change) -> N:
+def transform(node: N, change: Change) -> N:
     """Apply `change` to every node below this one, the innermost first."""
     fields: dict[str, Any] = {}
     for name, old in ast.iter_fields(node):
+        new = old
         if isinstance(old, ast.AST):
-            new: Any = change(rewritten(old, change))
+            new = change(transform(old, change))
         elif isinstance(old, list) and old:
-            new = [item for member in old for item in _members(member, change)]
+            new = [item for member in old for item in _transform_member(member, change)]
             if not new and _needs_a_statement(node, name):
-                new = [ast.Pass(**_NOWHERE)]
-            if new == old:
-                continue
-        else:
-            continue
-        if new is not old:
+                new = [ast.Pass(**dict.fromkeys(_LOCATION, 0))]
+        if new != old:
             fields[name] = new
-    return changed(node, **fields) if fields else node
-
-
-def replaced(node: N, changes: Mapping[Key, Change]) -> N:
-    return rewritten(node, lambda n: change(n) if (change := changes.get(key(n))) else n)
+    return with_fields(node, **fields) if fields else node
 
 
 def statements(node: ast.AST) -> Iterator[ast.stmt]:
-    """Those directly below it, handlers and cases looked through."""
+    """Yield the statements directly inside a node, including those of its handlers and cases."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.stmt):
             yield child
@@ -69,15 +61,24 @@ def statements(node: ast.AST) -> Iterator[ast.stmt]:
 
 
 def own_nodes(statement: ast.AST) -> Iterator[ast.AST]:
-    """It and what is below it, outermost first, short of other statements."""
+    """Yield a statement and its descendants, outermost first, but no nested statements."""
     yield statement
     for child in ast.iter_child_nodes(statement):
         if not isinstance(child, ast.stmt):
             yield from own_nodes(child)
 
 
-def _members(member: Any, change: Change) -> Sequence[Any]:
-    new = change(rewritten(member, change)) if isinstance(member, ast.AST) else member
+def string_literals(nodes: Iterable[ast.AST]) -> Iterator[Any]:
+    return (n for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str))
+
+
+def last_name(node: ast.AST) -> str:
+    """Return "b" for the expression `b` or `a.b`, and "" for any other."""
+    return getattr(node, "attr", None) or getattr(node, "id", "")
+
+
+def _transform_member(member: Any, change: Change) -> Sequence[Any]:
+    new = change(transform(member, change)) if isinstance(member, ast.AST) else member
     return new if isinstance(new, list | tuple) else [new]
 
 

@@ -1,4 +1,4 @@
-"""The rewrite rules. One property test checks every one of them against the bounds reference."""
+"""These are the rewrite rules. One property test checks each against the bounds reference."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -12,6 +12,6 @@ __all__ = ["RULES", "all_rules"]
 
 @cache
 def all_rules() -> Sequence[Rule]:
-    """A plug-in is a module, which registers its rules as ours do."""
+    """Return the built-in rules and those of plug-ins, which register theirs when imported."""
     load_plugins("rules", (), id)
     return list(RULES.values())

@@ -1,15 +1,15 @@
-"""Rules of arithmetic. They hold for real numbers, and for integers that wrap."""
+"""These rules of arithmetic hold for real numbers and for integers that wrap."""
 
 from graphs.tensors import UNSIGNED
-from rewriters.patterns import rule
+from rewriters.patterns import no_op_rule, rule
 from rewriters.terms import Head, Term, apply
 
 
-def floats(it: Term) -> bool:
+def is_float(it: Term) -> bool:
     return it.is_float
 
 
-def signed(a: Term) -> bool:
+def is_signed(a: Term) -> bool:
     return a.dtype not in (*UNSIGNED, "bool")
 
 
@@ -61,10 +61,7 @@ def subtract_sum(a: Term, b: Term, c: Term) -> Term:
     return a - (b + c)
 
 
-@rule("Neg(Neg(a))")
-def cancel_negations(a: Term) -> Term:
-    """−(−a) = a"""
-    return a
+no_op_rule("cancel-negations", "Neg(Neg(a))")  # −(−a) = a
 
 
 @rule("Neg(a)")
@@ -79,16 +76,8 @@ def lift_negation(a: Term, b: Term) -> Term:
     return -(a * b)
 
 
-@rule("Add(a, b)", when=lambda b: b.is_all(0))
-def drop_zero(a: Term) -> Term:
-    """a + 0 = a"""
-    return a
-
-
-@rule("Mul(a, b)", when=lambda b: b.is_all(1))
-def drop_one(a: Term) -> Term:
-    """a · 1 = a"""
-    return a
+no_op_rule("drop-zero", "Add(a, b)", when=lambda b: b.is_all(0))  # a + 0 = a
+no_op_rule("drop-one", "Mul(a, b)", when=lambda b: b.is_all(1))  # a · 1 = a
 
 
 @rule("Add(a, a)")
@@ -97,7 +86,7 @@ def double(a: Term) -> Term:
     return a.like(2) * a
 
 
-@rule("Mul(a, a)", when=floats)
+@rule("Mul(a, a)", when=is_float)
 def square(a: Term) -> Term:
     """a · a = a²"""
     return apply("Pow", a, a.like(2))
@@ -109,13 +98,13 @@ def unsquare(a: Term) -> Term:
     return a * a
 
 
-@rule("Div(a, b)", when=floats)
+@rule("Div(a, b)", when=is_float)
 def divide_as_multiply(a: Term, b: Term) -> Term:
     """a / b = (1 / b) · a"""
     return (b.like(1) / b) * a
 
 
-@rule("Div(Div(a, b), c)", when=floats)
+@rule("Div(Div(a, b), c)", when=is_float)
 def divide_by_product(a: Term, b: Term, c: Term) -> Term:
     """(a / b) / c = a / (bc)"""
     return a / (b * c)
@@ -158,13 +147,13 @@ def clip_as_min_max(a: Term, least: Term, greatest: Term) -> Term:
     return apply("Min", apply("Max", a, least), greatest)
 
 
-@rule("Abs(a)", when=signed)
+@rule("Abs(a)", when=is_signed)
 def abs_as_max(a: Term) -> Term:
     """|a| = max(a, −a)"""
     return apply("Max", a, -a)
 
 
-@rule("Min(a, b)", when=signed)
+@rule("Min(a, b)", when=is_signed)
 def min_as_max(a: Term, b: Term) -> Term:
     """min(a, b) = −max(−a, −b)"""
     return -apply("Max", -a, -b)
@@ -176,13 +165,13 @@ def ceil_as_floor(a: Term) -> Term:
     return -apply("Floor", -a)
 
 
-@rule("ReduceMin(a)", when=signed)
+@rule("ReduceMin(a)", when=is_signed)
 def reduce_min_as_max(ReduceMin: Head, a: Term) -> Term:
     """min a = −max(−a)"""
     return -Head("ReduceMax", ReduceMin.attrs)(-a)
 
 
-@rule("ArgMin(a)", when=signed)
+@rule("ArgMin(a)", when=is_signed)
 def argmin_as_argmax(ArgMin: Head, a: Term) -> Term:
     """argmin a = argmax(−a)"""
     return Head("ArgMax", ArgMin.attrs)(-a)

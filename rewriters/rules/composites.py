@@ -1,45 +1,44 @@
-"""Rules that take an operator apart, or fuse its parts, as compilers do themselves."""
+"""These rules take an operator apart, or fuse its parts, as compilers do themselves."""
 
 import math
 
 from graphs.operators.layout import split_sizes
 from graphs.tensors import Shape
 from rewriters.patterns import rule
-from rewriters.terms import NOTHING, Head, Term, apply, concat, halves, transpose
+from rewriters.terms import ABSENT, Head, Term, apply, concat, halves, pad_image, slice_, transpose
 
 
-def is_matrix(a: Term, b: Term) -> bool:
+def both_2d(a: Term, b: Term) -> bool:
     return a.rank == b.rank == 2
 
 
-@rule("Add(MatMul(a, b), c)", when=is_matrix)
+@rule("Add(MatMul(a, b), c)", when=both_2d)
 def fuse_gemm(a: Term, b: Term, c: Term) -> Term:
     """ab + c = gemm(a, b, c)"""
     return apply("Gemm", a, b, c)
 
 
-@rule("Gemm(a, b, c)", when=lambda it, a, b: it.is_float and is_matrix(a, b))
+@rule("Gemm(a, b, c)", when=lambda it, a, b: it.is_float and both_2d(a, b))
 def unfuse_gemm(Gemm: Head, a: Term, b: Term, c: Term) -> Term:
     """gemm(a, b, c) = α ab + β c"""
-    left, right = (
-        transpose(x, (1, 0)) if Gemm[key] else x for x, key in ((a, "transA"), (b, "transB"))
-    )
+    left = transpose(a, (1, 0)) if Gemm["transA"] else a
+    right = transpose(b, (1, 0)) if Gemm["transB"] else b
     return (left @ right) * a.like(Gemm["alpha"]) + c * a.like(Gemm["beta"])
 
 
-@rule("MatMul(a, b)", when=is_matrix)
+@rule("MatMul(a, b)", when=both_2d)
 def matmul_as_gemm(a: Term, b: Term) -> Term:
     """ab = gemm(a, bᵀ, transB)"""
     return apply("Gemm", a, transpose(b, (1, 0)), transB=1)
 
 
-@rule("MatMul(a, b)", when=is_matrix)
+@rule("MatMul(a, b)", when=both_2d)
 def matmul_as_einsum(a: Term, b: Term) -> Term:
     """ab = Σₖ aᵢₖ bₖⱼ"""
     return apply("Einsum", a, b, equation="ik,kj->ij")
 
 
-@rule("MatMul(a, b)", when=lambda it, a, b: is_matrix(a, b) and a.type.size * b.shape[1] <= 4096)
+@rule("MatMul(a, b)", when=lambda it, a, b: both_2d(a, b) and a.type.size * b.shape[1] <= 4096)
 def matmul_as_sum(a: Term, b: Term) -> Term:
     """ab = Σₖ a[:, k, None] b[k]"""
     return apply("ReduceSum", apply("Unsqueeze", a, axes=(2,)) * b, axes=(1,), keepdims=0)
@@ -113,7 +112,7 @@ def global_pool_as_mean(a: Term) -> Term:
 
 @rule("GlobalMaxPool(a)")
 def global_pool_as_window(a: Term) -> Term:
-    """A global pool is one window."""
+    """A global pool is a pool whose window covers the whole image."""
     return apply("MaxPool", a, kernel_shape=a.shape[2:])
 
 
@@ -122,10 +121,8 @@ def global_pool_as_window(a: Term) -> Term:
     when=lambda pads, counted, ceil: any(pads or ()) and counted and not ceil,
 )
 def pad_then_pool(AveragePool: Head, a: Term, pads: Shape) -> Term:
-    """Padding that counts is a Pad."""
-    half = len(pads) // 2
-    padded = apply("Pad", a, pads=(0, 0, *pads[:half], 0, 0, *pads[half:]))
-    return AveragePool.changed(pads=(0,) * len(pads))(padded)
+    """Padding that counts towards the average can be a separate Pad."""
+    return AveragePool.with_attrs(pads=(0,) * len(pads))(pad_image(a, pads))
 
 
 @rule("Conv(a, w, group=group)", when=lambda w, group: group == 1 and w.shape[0] >= 2)
@@ -153,7 +150,7 @@ def tile_as_concat(Tile: Head, a: Term, repeats: Shape) -> Term:
     """Repeating along an axis is a concatenation."""
     axis = repeats.index(max(repeats))
     rest = tuple(1 if i == axis else count for i, count in enumerate(repeats))
-    return concat(axis, *[Tile.changed(repeats=rest)(a)] * repeats[axis])
+    return concat(axis, *[Tile.with_attrs(repeats=rest)(a)] * repeats[axis])
 
 
 @rule("Split(a, axis=axis)")
@@ -161,7 +158,7 @@ def split_as_slice(Split: Head, a: Term, axis: int) -> Term:
     """Each part of a split is a slice."""
     sizes = split_sizes(a.shape[axis], Split["split"], Split["num_outputs"])
     start = sum(sizes[: Split.result])
-    return apply("Slice", a, starts=(start,), ends=(start + sizes[Split.result],), axes=(axis,))
+    return slice_(a, axis, start, start + sizes[Split.result])
 
 
 @rule("Sum(a, b)")
@@ -179,4 +176,4 @@ def fuse_clip(a: Term, least: Term, greatest: Term) -> Term:
 @rule("Min(a, greatest)", when=lambda greatest: greatest.rank == 0)
 def min_as_clip(a: Term, greatest: Term) -> Term:
     """min(a, g) = clip(a, −∞, g)"""
-    return apply("Clip", a, NOTHING, greatest)
+    return apply("Clip", a, ABSENT, greatest)

@@ -1,9 +1,9 @@
-"""Rules that move transposes, reshapes, slices and concatenations through a graph."""
+"""These rules move transposes, reshapes, slices and concatenations through a graph."""
 
 from graphs.operators.reductions import reduced_axes
 from graphs.tensors import Shape
-from rewriters.patterns import rule
-from rewriters.terms import Head, Term, apply, concat, halves, reshape, transpose
+from rewriters.patterns import no_op_rule, rule
+from rewriters.terms import Head, Term, apply, concat, halves, pad_image, reshape, transpose
 
 
 def permutation(perm: Shape | None, x: Term) -> Shape:
@@ -18,16 +18,20 @@ def rotation(x: Term) -> Shape:
     return (*range(1, x.rank), 0)
 
 
-def flipped(x: Term) -> Term:
+def matrix_transpose(x: Term) -> Term:
     """Swap the last two axes."""
     return transpose(x, (*range(x.rank - 2), x.rank - 1, x.rank - 2))
+
+
+def keeps_order(a: Term, p: Shape | None) -> bool:
+    return permutation(p, a) == tuple(range(a.rank))
 
 
 def longest_axis(x: Term) -> int:
     return x.shape.index(max(x.shape))
 
 
-def divisible(a: Term) -> bool:
+def can_split(a: Term) -> bool:
     return max(a.shape, default=0) >= 2
 
 
@@ -35,11 +39,7 @@ def same_rank(a: Term, b: Term) -> bool:
     return a.rank == b.rank >= 2
 
 
-def same_shape(a: Term, b: Term) -> bool:
-    return a.shape == b.shape
-
-
-def matrices(a: Term, b: Term) -> bool:
+def at_least_2d(a: Term, b: Term) -> bool:
     return min(a.rank, b.rank) >= 2
 
 
@@ -61,46 +61,18 @@ def unsqueeze_and_back(a: Term) -> Term:
     return apply("Squeeze", apply("Unsqueeze", a, axes=(0,)), axes=(0,))
 
 
-@rule("a", when=divisible)
+@rule("a", when=can_split)
 def split_and_join(a: Term) -> Term:
     """a = [a₁ a₂]"""
     return concat(longest_axis(a), *halves(a, longest_axis(a)))
 
 
-@rule("Identity(a)")
-def drop_identity(a: Term) -> Term:
-    """identity a = a"""
-    return a
-
-
-@rule("Cast(a)")
-def drop_cast(a: Term) -> Term:
-    """A cast to the same type does nothing."""
-    return a
-
-
-@rule("Expand(a)")
-def drop_expand(a: Term) -> Term:
-    """A broadcast to the same shape does nothing."""
-    return a
-
-
-@rule("reshaping(a)")
-def drop_reshape(a: Term) -> Term:
-    """A reshape to the same shape does nothing."""
-    return a
-
-
-@rule("Concat(a)")
-def drop_concat(a: Term) -> Term:
-    """[a] = a"""
-    return a
-
-
-@rule("Transpose(a, perm=p)", when=lambda a, p: permutation(p, a) == tuple(range(a.rank)))
-def drop_transpose(a: Term) -> Term:
-    """The identity permutation does nothing."""
-    return a
+no_op_rule("drop-identity", "Identity(a)")  # identity a = a
+no_op_rule("drop-cast", "Cast(a)")  # a cast to the same dtype
+no_op_rule("drop-expand", "Expand(a)")  # a broadcast to the same shape
+no_op_rule("drop-reshape", "reshaping(a)")  # a reshape to the same shape
+no_op_rule("drop-concat", "Concat(a)")  # [a] = a
+no_op_rule("drop-transpose", "Transpose(a, perm=p)", when=keeps_order)
 
 
 @rule("Transpose(Transpose(a, perm=p), perm=q)")
@@ -111,7 +83,7 @@ def merge_transposes(a: Term, p: Shape | None, q: Shape | None) -> Term:
 
 @rule("Reshape(reshaping(a))")
 def merge_reshapes(it: Term, a: Term) -> Term:
-    """Only the last shape counts."""
+    """Of two reshapes in a row, only the last one counts."""
     return reshape(a, it.shape)
 
 
@@ -146,32 +118,30 @@ def transpose_before_binary(binary: Head, Transpose: Head, a: Term, b: Term) -> 
     return binary(Transpose(a), Transpose(b))
 
 
-@rule("MatMul(a, b)", when=matrices)
+@rule("MatMul(a, b)", when=at_least_2d)
 def transpose_matmul(a: Term, b: Term) -> Term:
     """ab = (bᵀaᵀ)ᵀ"""
-    return flipped(flipped(b) @ flipped(a))
+    return matrix_transpose(matrix_transpose(b) @ matrix_transpose(a))
 
 
 @rule("reduce(Transpose(a, perm=p))", when=lambda reduce: reduce["keepdims"] and reduce["axes"])
 def transpose_after_reduce(reduce: Head, a: Term, p: Shape | None) -> Term:
     """Σᵢ(aᵖ) = (Σₚ₍ᵢ₎ a)ᵖ"""
     perm = permutation(p, a)
-    return transpose(reduce.changed(axes=tuple(perm[axis] for axis in reduce["axes"]))(a), perm)
+    return transpose(reduce.with_attrs(axes=tuple(perm[i] for i in reduce["axes"]))(a), perm)
 
 
 @rule("reduce(a)", when=lambda reduce: not reduce["keepdims"] and reduce["axes"])
 def reduce_then_squeeze(reduce: Head, a: Term) -> Term:
     """Dropping the reduced axes is a squeeze."""
-    return apply("Squeeze", reduce.changed(keepdims=1)(a), axes=reduce["axes"])
+    return apply("Squeeze", reduce.with_attrs(keepdims=1)(a), axes=reduce["axes"])
 
 
-@rule(
-    "reduce(a)", when=lambda reduce, a: len(reduce["axes"] or ()) > 1 and reduce.op != "ReduceMean"
-)
+@rule("reduce(a)", when=lambda reduce: len(reduce["axes"] or ()) > 1 and reduce.op != "ReduceMean")
 def reduce_in_steps(reduce: Head, a: Term) -> Term:
     """Σᵢⱼ a = Σᵢ Σⱼ a"""
     *earlier, last = sorted(reduced_axes(a.rank, reduce["axes"]))
-    return reduce.changed(axes=tuple(earlier))(reduce.changed(axes=(last,))(a))
+    return reduce.with_attrs(axes=tuple(earlier))(reduce.with_attrs(axes=(last,))(a))
 
 
 @rule("unary(reshaping(a))")
@@ -180,7 +150,7 @@ def reshape_after_unary(unary: Head, reshaping: Head, a: Term) -> Term:
     return reshaping(unary(a))
 
 
-@rule("binary(a, b)", when=lambda a, b: same_shape(a, b) and a.rank >= 2)
+@rule("binary(a, b)", when=lambda a, b: a.shape == b.shape and a.rank >= 2)
 def flatten_around_binary(binary: Head, a: Term, b: Term) -> Term:
     """a ∘ b = reshape(flatten a ∘ flatten b)"""
     return reshape(binary(reshape(a, (a.type.size,)), reshape(b, (b.type.size,))), a.shape)
@@ -210,14 +180,14 @@ def nest_concat(a: Term, b: Term, c: Term, axis: int) -> Term:
     return concat(axis, a, concat(axis, b, c))
 
 
-@rule("binary(a, b)", when=lambda a, b: same_shape(a, b) and divisible(a))
+@rule("binary(a, b)", when=lambda a, b: a.shape == b.shape and can_split(a))
 def split_binary(binary: Head, a: Term, b: Term) -> Term:
     """[a₁ a₂] ∘ [b₁ b₂] = [a₁ ∘ b₁  a₂ ∘ b₂]"""
     axis = longest_axis(a)
     return concat(axis, *map(binary, halves(a, axis), halves(b, axis)))
 
 
-@rule("MatMul(a, b)", when=lambda a, b: matrices(a, b) and a.shape[-1] >= 2)
+@rule("MatMul(a, b)", when=lambda a, b: at_least_2d(a, b) and a.shape[-1] >= 2)
 def split_matmul(a: Term, b: Term) -> Term:
     """[a₁ a₂][b₁; b₂] = a₁b₁ + a₂b₂"""
     (a1, a2), (b1, b2) = halves(a, -1), halves(b, -2)
@@ -238,7 +208,5 @@ def conv_then_bias(Conv: Head, a: Term, w: Term, bias: Term) -> Term:
 
 @rule("Conv(a, w, pads=pads)", when=lambda pads: any(pads or ()))
 def pad_then_conv(Conv: Head, a: Term, w: Term, pads: Shape) -> Term:
-    """A convolution's padding is a Pad."""
-    half = len(pads) // 2
-    padded = apply("Pad", a, pads=(0, 0, *pads[:half], 0, 0, *pads[half:]))
-    return Conv.changed(pads=(0,) * len(pads))(padded, w)
+    """A convolution's padding can be a separate Pad."""
+    return Conv.with_attrs(pads=(0,) * len(pads))(pad_image(a, pads), w)

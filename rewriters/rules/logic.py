@@ -1,13 +1,9 @@
-"""Rules of logic and selection."""
+"""These rules rewrite logic, comparisons and selections."""
 
-from rewriters.patterns import rule
+from rewriters.patterns import no_op_rule, rule
 from rewriters.terms import Term, apply
 
-
-@rule("Not(Not(a))")
-def cancel_nots(a: Term) -> Term:
-    """¬¬a = a"""
-    return a
+no_op_rule("cancel-nots", "Not(Not(a))")  # ¬¬a = a
 
 
 @rule("And(a, b)")

@@ -10,11 +10,12 @@ import pytest
 from compilers.registry import _instance, why_missing
 from compilers.sandbox import BrokenTarget
 from compilers.trial import Target, Trial
-from generators import _credited
+from generators import _checked
 from rewriters import patterns, variants
 from tensorhunt import Adapter, Builder, Program, Scope, UserError, apply, model_bytes, rule
 from testkit.examples import case_from
-from triage.verdicts import Kind
+from triage.oracle.verdicts import Kind
+from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 
@@ -41,13 +42,13 @@ def rules():
         ("TopK", {"k": 2}),
     ],
 )
-def test_attributes_and_arrays_may_be_written_as_people_do(bench, op, attrs):
+def test_attributes_and_arrays_may_be_written_as_people_do(executor, op, attrs):
     graph = Builder()
     graph.add(op, graph.input(np.arange(12, dtype=">f4").reshape(3, 4).T), **attrs)
     case = graph.case()
     onnx.checker.check_model(model_bytes(case), full_check=True)
     for other in (case, *variants(case, Random(0))):
-        assert bench.judge(Trial(other, ORT)).kind is Kind.OK
+        assert judge(executor, Trial(other, ORT)).kind is Kind.OK
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,7 @@ def test_attributes_and_arrays_may_be_written_as_people_do(bench, op, attrs):
 )
 def test_a_generator_that_fails_is_named(generate, complaint):
     with pytest.raises(UserError, match=f"generator mine failed.*{complaint}"):
-        _credited("mine", generate, Random(0), Scope())
+        _checked("mine", generate, Random(0), Scope())
 
 
 @pytest.mark.parametrize(
@@ -72,9 +73,9 @@ def test_a_generator_that_fails_is_named(generate, complaint):
         ("class T: numpy = None\nbuild = lambda: lambda inputs: [T()]", "NumPy arrays, not a T"),
     ],
 )
-def test_a_mistake_in_a_program_is_no_bug(bench, source, complaint):
+def test_a_mistake_in_a_program_is_no_bug(executor, source, complaint):
     with pytest.raises(BrokenTarget, match=complaint):
-        bench.sandbox(ORT).run(Program(source, {"a/b": b""}), {})
+        executor.sandbox(ORT).run(Program(source, {"a/b": b""}), {})
 
 
 @pytest.mark.parametrize(

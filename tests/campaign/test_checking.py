@@ -4,27 +4,28 @@ import numpy as np
 import onnx
 import pytest
 
-from campaign.checking import check
-from campaign.models import open_model
-from campaign.seeds import model_seeds
+from campaign.commands.check import check
+from campaign.commands.inputs import open_model
+from campaign.worker.seeds import model_seeds
+from compilers.executor import Executor
 from compilers.trial import Target, Trial
+from graphs.editing.pieces import ANCHORS, partition, pieces
 from graphs.errors import UserError
-from graphs.pieces import ANCHORS, partition, pieces
 from graphs.reference import evaluate
 from graphs.scope import Scope
 from testkit.deep_models import Faulty, architecture, checked, perceptron
 from testkit.examples import LAYER, case_from, generated, model_from
-from triage.bench import Bench
-from triage.verdicts import Kind
+from triage.oracle.verdicts import Kind
+from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 OPAQUE = "(float[2,2] x) => (float y) { d = Det(x) y = Neg(d) }"
 
 
-def test_a_deep_model_is_decided_in_pieces_where_the_whole_is_not(bench):
+def test_a_deep_model_is_decided_in_pieces_where_the_whole_is_not(executor):
     case = perceptron(40)
-    assert bench.judge(Trial(case, ORT)).kind is Kind.UNDECIDED
-    verdict = check(bench, Trial(case, ORT), rewrite=False)[1]
+    assert judge(executor, Trial(case, ORT)).kind is Kind.UNDECIDED
+    verdict = check(executor, Trial(case, ORT), rewrite=False)[1]
     assert verdict.kind is Kind.OK
     assert "in pieces: 10 of 10 judged" in verdict.detail
 
@@ -32,7 +33,7 @@ def test_a_deep_model_is_decided_in_pieces_where_the_whole_is_not(bench):
 @pytest.mark.parametrize("name", ["squeezenet", "transformer"])
 def test_a_real_architecture_passes_and_a_fault_in_its_middle_is_caught(name):
     case = architecture(name)
-    assert checked(Bench(), case)[0].kind is Kind.OK
+    assert checked(Executor(), case)[0].kind is Kind.OK
     faulty = Faulty(case.graph)
     verdict = checked(faulty, case)[0]
     assert verdict.kind.is_mismatch
@@ -56,26 +57,28 @@ def test_a_fusion_above_an_anchor_stays_in_its_piece():
     assert [node.op for node in last.graph.nodes] == ["Transpose", "MatMul"]
 
 
-def test_below_an_opaque_node_the_unoptimized_run_stands_in_and_the_verdict_says_so(bench):
+def test_below_an_opaque_node_the_unoptimized_run_stands_in_and_the_verdict_says_so(executor):
     case = case_from(OPAQUE, x=[[1, 2], [3, 4]])
     assert evaluate(case)["y"].free.all()
-    verdict = bench.judge(Trial(case, ORT))
+    verdict = judge(executor, Trial(case, ORT))
     assert verdict.kind is Kind.OK
     assert "no bounds below Det: compared with the unoptimized run, within 1%" in verdict.detail
 
 
 def test_a_fault_of_the_optimizer_shows_below_an_opaque_node():
     target = Target.named("planted", options={"wrong": "Neg", "needs": "optimizer"})
-    with Bench() as bench:
-        assert bench.judge(Trial(case_from(OPAQUE, x=[[1, 2], [3, 4]]), target)).kind is Kind.WRONG
+    with Executor() as executor:
+        assert (
+            judge(executor, Trial(case_from(OPAQUE, x=[[1, 2], [3, 4]]), target)).kind is Kind.WRONG
+        )
 
 
 @pytest.mark.parametrize(
     "body", ["d = Det(x) y = Floor(d)", "r = RandomUniformLike(x) y = ReduceSum<keepdims=0>(r)"]
 )
-def test_what_one_run_cannot_say_of_another_is_not_compared(bench, body):
+def test_what_one_run_cannot_say_of_another_is_not_compared(executor, body):
     case = case_from(f"(float[2,2] x) => (float y) {{ {body} }}", x=[[1, 2], [3, 4]])
-    assert bench.judge(Trial(case, ORT)).kind is Kind.UNDECIDED
+    assert judge(executor, Trial(case, ORT)).kind is Kind.UNDECIDED
 
 
 QDQ = "q = QuantizeLinear(x, s) a = DequantizeLinear(q, s) w = DequantizeLinear(k, s)"
@@ -115,31 +118,31 @@ ODD_MODELS = {
 
 
 @pytest.mark.parametrize("name", ODD_MODELS)
-def test_an_odd_model_that_runs_rightly_raises_no_alarm(bench, tmp_path, name):
+def test_an_odd_model_that_runs_rightly_raises_no_alarm(executor, tmp_path, name):
     opset, text = ODD_MODELS[name]
     onnx.save(model_from(text, opset), tmp_path / "odd.onnx")
     case = open_model(str(tmp_path / "odd.onnx"), None, [], None).case
-    verdict = check(bench, Trial(case, ORT), rewrite=True)[1]
+    verdict = check(executor, Trial(case, ORT), rewrite=True)[1]
     assert verdict.kind in (Kind.OK, Kind.UNDECIDED), verdict.detail
 
 
 def test_an_opaque_node_gets_mild_inputs_whatever_its_name_and_is_named_if_not_judged(
-    bench, tmp_path
+    executor, tmp_path
 ):
     model = model_from("(float[9,2,2] x) => (float[9] y) { d = Det(x) y = Neg(d) }")
     model.graph.node[0].name = "/RandomCropNet/Det"
     onnx.save(model, tmp_path / "named.onnx")
     case = open_model(str(tmp_path / "named.onnx"), None, [], None).case
     assert np.abs(case.inputs["x"]).max() < 10
-    assert bench.judge(Trial(case, ORT)).decided
+    assert judge(executor, Trial(case, ORT)).decided
     stepped = case_from("(float[2,2] x) => (float y) { d = Det(x) y = Floor(d) }", x=np.eye(2))
-    assert "not judged: Det" in check(bench, Trial(stepped, ORT), rewrite=False)[1].detail
+    assert "not judged: Det" in check(executor, Trial(stepped, ORT), rewrite=False)[1].detail
 
 
 @pytest.mark.parametrize("name", ["inductor", "xla"])
-def test_a_framework_without_a_spelling_is_unsupported(bench, name):
+def test_a_framework_without_a_spelling_is_unsupported(executor, name):
     trial = Trial(case_from(OPAQUE, x=np.eye(2)), Target.named(name))
-    assert check(bench, trial, rewrite=False)[1].kind is Kind.UNSUPPORTED
+    assert check(executor, trial, rewrite=False)[1].kind is Kind.UNSUPPORTED
 
 
 def test_a_corpus_gives_seeds_or_names_every_file_that_it_cannot_use(tmp_path):
@@ -158,6 +161,6 @@ def test_a_corpus_gives_seeds_or_names_every_file_that_it_cannot_use(tmp_path):
         ("(float[2,2] x) => (float[2,2] y, float d) { y = Neg(x) d = Det(x) }", "wrong"),
     ],
 )
-def test_an_unused_or_opaque_node_excuses_no_fault_beside_it(bench, text, effect):
+def test_an_unused_or_opaque_node_excuses_no_fault_beside_it(executor, text, effect):
     trial = Trial(case_from(text, x=np.eye(2)), Target.named("planted", options={effect: "Neg"}))
-    assert bench.judge(trial).kind == effect
+    assert judge(executor, trial).kind == effect

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from campaign.config_file import load_config
-from campaign.pools import plan_pools
+from campaign.config.loading import load_config
+from campaign.driver.workers import plan_groups
 from compilers.trial import Target
 from graphs.errors import UserError
 
@@ -96,8 +96,8 @@ def test_a_config_reads_the_same_however_it_was_saved(load, encoding):
         ("seed:\xa01\nname: a", "no-break space"),
         ("", "is empty"),
         ("- a", "must hold keys"),
-        ("suppress: {messages: ['(']}", "line 1: .*no regular expression"),
-        ("suppress: {signatures: xyz}", "no signature or id"),
+        ("suppress: {messages: ['(']}", "line 1: .*not a regular expression"),
+        ("suppress: {signatures: xyz}", "not a signature or id"),
         ("compilers: {name: openvino, device: CUDA}", "openvino runs on cpu only"),
         pytest.param("name: " + "x" * 2**20, "larger than 1 MiB", id="oversized"),
         pytest.param(LAUGHS, "nested or aliased", id="laughs"),
@@ -131,9 +131,9 @@ def test_any_override_gives_a_config_or_a_message(pairs):
 def test_pools_take_gpu_shares_first_and_leave_the_other_cores():
     quarter = Target.named("inductor", device="cuda", gpus=0.25)
     targets = [Target.named("tvm"), quarter]
-    assert [(p.gpus, p.size) for p in plan_pools(targets, "auto", 16, 2)] == [(0.25, 8), (0, 8)]
-    assert [(p.gpus, p.size) for p in plan_pools(targets, "auto", 3, 2)] == [(0.25, 2), (0, 1)]
-    assert plan_pools([replace(quarter, gpus=0.4)], "auto", 16, 2)[0].size == 4
-    assert [p.size for p in plan_pools(targets[:1], "auto", 0, 0)] == [1]
+    assert [(p.gpus, p.size) for p in plan_groups(targets, "auto", 16, 2)] == [(0.25, 8), (0, 8)]
+    assert [(p.gpus, p.size) for p in plan_groups(targets, "auto", 3, 2)] == [(0.25, 2), (0, 1)]
+    assert plan_groups([replace(quarter, gpus=0.4)], "auto", 16, 2)[0].size == 4
+    assert [p.size for p in plan_groups(targets[:1], "auto", 0, 0)] == [1]
     with pytest.raises(UserError, match="Ray has 0 free"):
-        plan_pools(targets, "auto", 16, 0)
+        plan_groups(targets, "auto", 16, 0)

@@ -7,19 +7,18 @@ from importlib.metadata import version
 
 import pytest
 
-from campaign import casework, staff
-from campaign.config_file import load_config
-from campaign.driver import Driver
-from campaign.journal import Journal
-from campaign.ledger import Ledger
-from campaign.pools import Pool
-from campaign.slices import Harvest, Slice
-from campaign.staff import Machines, Seat, Staff
+from campaign.config.loading import load_config
+from campaign.driver import Driver, triage_queue, workers
+from campaign.driver.journal import Journal
+from campaign.driver.state import CampaignState
+from campaign.driver.workers import Machines, WorkerGroup, WorkerHandle, WorkerPool
 from campaign.worker import Worker
+from campaign.worker.tasks import FuzzResult, FuzzTask
 from compilers.sandbox import GpuIsFull
 from compilers.trial import Target, Trial
 from testkit.examples import known_case
 from triage.findings import make_finding
+from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 
@@ -42,51 +41,51 @@ class Scripted:
 
 
 @pytest.fixture
-def ledger(home):
-    return Ledger(Journal.create(home))
+def state(home):
+    return CampaignState(Journal.create(home))
 
 
 @pytest.fixture
-def finding(bench):
+def finding(executor):
     trial = Trial(known_case("ort_divmul_int"), ORT)
-    return make_finding(bench, trial, bench.judge(trial))
+    return make_finding(executor, trial, judge(executor, trial))
 
 
-def drive(ledger, remotes, spare=()):
+def drive(state, remotes, spare=()):
     waiting = iter([*remotes, *spare])
     machines = Machines(lambda: (len(remotes), 0), lambda gpus: next(waiting))
     config = load_config(None, ["budget.cases=200"])
-    driver = Driver(config, ledger, Staff(machines, [ORT], len(remotes)))
+    driver = Driver(config, state, WorkerPool(machines, [ORT], len(remotes)))
     asyncio.run(asyncio.wait_for(driver.run(), 120))
     return driver
 
 
-def test_a_slow_start_takes_nothing_from_a_slice(tmp_path):
+def test_a_slow_start_takes_nothing_from_a_task(tmp_path):
     python = tmp_path / "python"
     python.write_text(f'#!/bin/sh\nsleep 2\nexec "{sys.executable}" "$@"\n')
     python.chmod(0o755)
     worker = Worker(load_config(None, ["generators={dense: 1}"]))
-    harvest = worker.hunt(Slice(replace(ORT, python=str(python)), [], "0", 2, 1))
+    result = worker.fuzz(FuzzTask(replace(ORT, python=str(python)), [], "0", 2, 1))
     worker.close()
-    assert harvest.cases == 1
+    assert result.cases == 1
 
 
-def test_one_barren_slice_on_each_of_many_workers_retires_none(ledger):
-    driver = drive(ledger, [Scripted({}, Harvest(), Harvest(cases=1)) for _ in range(16)])
+def test_one_empty_task_on_each_of_many_workers_retires_none(state):
+    driver = drive(state, [Scripted({}, FuzzResult(), FuzzResult(cases=1)) for _ in range(16)])
     assert driver.problems == {}
 
 
-def test_a_worker_that_raises_is_retired_and_the_others_go_on(ledger):
-    driver = drive(ledger, [Scripted(KeyError("odd node")), Scripted({}, Harvest(cases=50))])
-    assert ledger.progress.cases == 200
-    assert "odd node" in ledger.faults[0] and "odd node" in driver.problems[ORT.label]
+def test_a_worker_that_raises_is_retired_and_the_others_go_on(state):
+    driver = drive(state, [Scripted(KeyError("odd node")), Scripted({}, FuzzResult(cases=50))])
+    assert state.progress.cases == 200
+    assert "odd node" in state.faults[0] and "odd node" in driver.problems[ORT.label]
 
 
-def test_a_worker_that_raises_at_work_is_replaced_but_not_for_ever(ledger, monkeypatch):
+def test_a_worker_that_raises_at_work_is_replaced_but_not_for_ever(state, monkeypatch):
     monkeypatch.setattr("campaign.driver._ROUND_SECONDS", 0)
-    first, *spare = (Scripted({}, Harvest(cases=1), KeyError("again")) for _ in range(11))
-    assert drive(ledger, [first], spare).has_given_up
-    assert ledger.progress.cases == 11
+    first, *spare = (Scripted({}, FuzzResult(cases=1), KeyError("again")) for _ in range(11))
+    assert drive(state, [first], spare).has_given_up
+    assert state.progress.cases == 11
 
 
 def test_a_node_names_the_plug_in_that_it_lacks():
@@ -97,44 +96,44 @@ def test_a_node_names_the_plug_in_that_it_lacks():
     assert "generator pools" in Worker(other).missing([ORT], release)[ORT.label]
 
 
-def test_a_worker_without_room_is_not_awaited_where_no_other_could_test(ledger, monkeypatch):
-    monkeypatch.setattr(staff, "NO_ROOM_SECONDS", 0)
-    driver = drive(ledger, [Scripted({ORT.label: "not installed"}), Scripted()])
+def test_a_worker_without_room_is_not_awaited_where_no_other_could_test(state, monkeypatch):
+    monkeypatch.setattr(workers, "NO_ROOM_SECONDS", 0)
+    driver = drive(state, [Scripted({ORT.label: "not installed"}), Scripted()])
     assert driver.why_idle(ORT.label) == "not installed"
 
 
 def test_a_worker_without_room_does_not_keep_a_new_node_empty(monkeypatch):
     free = [2, 0]
-    hiring = Staff(Machines(lambda: free, lambda gpus: Scripted()), [ORT], "auto")
-    hiring.hire()[0].state, free[0] = "working", 8
-    assert hiring.hire() == []
-    monkeypatch.setattr(staff, "NO_ROOM_SECONDS", 0)
-    assert len(hiring.hire()) == 7
+    pool = WorkerPool(Machines(lambda: free, lambda gpus: Scripted()), [ORT], "auto")
+    pool.fill()[0].state, free[0] = "working", 8
+    assert pool.fill() == []
+    monkeypatch.setattr(workers, "NO_ROOM_SECONDS", 0)
+    assert len(pool.fill()) == 7
 
 
-def test_a_finding_from_a_release_that_is_gone_holds_up_no_other(ledger, finding):
-    ledger.take_up(replace(finding, version="0.1"))
-    work = casework.Casework(load_config(None), ledger, [ORT])
+def test_a_finding_from_a_release_that_is_gone_holds_up_no_other(state, finding):
+    state.open_finding(replace(finding, version="0.1"))
+    queue = triage_queue.TriageQueue(load_config(None), state, [ORT])
     for _ in range(3):
-        work.consider(finding, {"dense": 2})
-    assert [found.version for found in ledger.open.values()] == ["0.1", finding.version]
+        queue.consider(finding, {"dense": 2})
+    assert [found.version for found in state.open.values()] == ["0.1", finding.version]
 
 
-def test_an_open_finding_follows_the_overrides_of_a_resumed_campaign(ledger, finding):
-    ledger.take_up(finding)
-    work = casework.Casework(load_config(None), ledger, [replace(ORT, python="/new/python")])
-    work.close()
-    assert [bug.trial.target.python for bug in work.new] == ["/new/python"]
+def test_an_open_finding_follows_the_overrides_of_a_resumed_campaign(state, finding):
+    state.open_finding(finding)
+    queue = triage_queue.TriageQueue(load_config(None), state, [replace(ORT, python="/new/python")])
+    queue.close()
+    assert [state.bugs[key].trial.target.python for key in queue.unannounced] == ["/new/python"]
 
 
-def test_a_finding_that_fills_the_card_is_not_tried_for_ever(ledger, finding, monkeypatch):
-    monkeypatch.setattr(casework, "_SETBACK_SECONDS", 0)
-    ledger.take_up(finding)
-    work = casework.Casework(load_config(None), ledger, [ORT])
-    seat = Seat(Scripted(GpuIsFull()), Pool(0, 1, [ORT]), "working", [ORT])
+def test_a_finding_that_fills_the_card_is_not_tried_for_ever(state, finding, monkeypatch):
+    monkeypatch.setattr(triage_queue, "_SETBACK_SECONDS", 0)
+    state.open_finding(finding)
+    queue = triage_queue.TriageQueue(load_config(None), state, [ORT])
+    worker = WorkerHandle(Scripted(GpuIsFull()), WorkerGroup(0, 1, [ORT]), "working", [ORT])
 
     async def attempts():
-        return [await work.employ(seat, lambda _: 1, as_helper=False) for _ in range(4)]
+        return [await queue.employ(worker, lambda _: 1, as_helper=False) for _ in range(4)]
 
     assert asyncio.run(attempts()) == [True, True, True, False]
-    assert "ran out of memory" in work.new[0].doubt
+    assert "ran out of memory" in state.bugs[queue.unannounced[0]].doubt

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from campaign.journal import Journal
-from campaign.ledger import Ledger
+from campaign.driver.journal import Journal
+from campaign.driver.state import CampaignState
 from testkit.commands import reproduce, tensorhunt, tensorhunt_json
 from testkit.investigations import investigate
 
@@ -24,11 +24,11 @@ def campaign(request, home):
 
 
 def test_its_journal_replays_and_its_bugs_are_signed_as_they_were(campaign):
-    ledger = Ledger(Journal(campaign))
-    assert ledger.progress.cases > 0 and not ledger.unsaved
-    assert len(ledger.bugs) == len(list(campaign.glob("bugs/*"))) > 1
-    for bug in ledger.bugs.values():
-        assert ledger.known(investigate(bug.trial.case, bug.trial.target)[0]) == bug.id
+    state = CampaignState(Journal(campaign))
+    assert state.progress.cases > 0 and not state.bundles.unsaved
+    assert len(state.bugs) == len(list(campaign.glob("bugs/*"))) > 1
+    for bug in state.bugs.values():
+        assert state.identify(investigate(bug.trial.case, bug.trial.target)[0]) == bug.id
 
 
 def test_its_store_and_bundles_open_and_its_campaign_goes_on(campaign, tmp_path):

@@ -33,9 +33,12 @@ def test_a_campaign_outlives_crashes_hangs_and_hogs_and_tracks_them(home, tmp_pa
     found = {(bug["verdict"], *bug["ops"]) for bug in result["bugs"]}
     assert found == {("wrong", "Neg"), ("crash", "Relu"), ("timeout", "Floor"), ("crash", "Abs")}
     assert all(bug["new"] for bug in result["bugs"])
-    tally = result["compilers"]["planted"]
-    assert tally["programs"] == sum(tally["verdicts"].values()) > tally["verdicts"]["ok"] > 0
+    stats = result["compilers"]["planted"]
+    assert stats["programs"] == sum(stats["verdicts"].values()) > stats["verdicts"]["ok"] > 0
     assert "fault" not in {record["kind"] for record in journal_records(home)}
+
+    log = (home / "campaigns" / result["campaign"] / "campaign.log").read_text()
+    assert all(f"is bug {bug['id']}." in log and bug["title"] in log for bug in result["bugs"])
 
     stored = tensorhunt_json("bugs")["bugs"]
     assert stored == [{k: v for k, v in bug.items() if k != "new"} for bug in result["bugs"]]
@@ -59,7 +62,10 @@ def test_ctrl_c_keeps_what_was_found_even_with_the_server_down(home, tmp_path):
     result = json.loads(stdout)
     assert [bug["ops"] for bug in result["bugs"]] == [["Neg"]]
     assert f"run --resume {result['campaign']}" in stderr
-    assert "secret" not in stderr + json.dumps(journal_records(home))
+    log = next(home.glob("campaigns/*/campaign.log")).read_text()
+    assert "secret" not in stderr + log + json.dumps(journal_records(home))
+    assert stderr.count("warning: cannot use MLflow") == log.count("cannot use MLflow") <= 1
+    assert "is queued" in log and "is queued" not in stderr
 
     overrides = ("tracking.uri=null", "budget.time=1s", "fail_on_new=true")
     resumed = tensorhunt_json("run", "--resume", result["campaign"], *overrides, status=1)
@@ -80,4 +86,6 @@ def assert_only_loopback(processes):
 
 def test_a_compiler_that_can_test_nothing_exits_2():
     overrides = ("compilers=onnxruntime", "graph.dtypes=[bool]", "generators={nnsmith: 1}")
-    assert "supports no graph" in tensorhunt("run", *overrides, status=2).stderr
+    said = tensorhunt("run", *overrides, "-v", status=2).stderr
+    assert "supports no case" in said
+    assert "A worker has started for onnxruntime." in said

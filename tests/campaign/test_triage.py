@@ -97,7 +97,7 @@ def test_from_the_printed_link_to_the_reproducer_and_on_to_the_fix(tmp_path, rel
 
 
 def test_bisect_finds_both_ends_among_interpreters(release):
-    pythons = [release(f"{n}.0", ["DivMulFusion"] * (n not in (2, 3))) for n in range(1, 5)]
+    pythons = [release(f"{n}.0", [] if n in (2, 3) else ["DivMulFusion"]) for n in range(1, 5)]
     model = (*known_model("ort_divmul_int"), "-c", "onnxruntime")
     result = tensorhunt_json("bisect", *model, "--python", *pythons)
     assert [found["state"] for found in result["releases"]] == ["good", "bad", "bad", "fixed"]

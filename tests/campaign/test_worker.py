@@ -1,18 +1,21 @@
 """What a worker reaches, and what it learns."""
 
+from dataclasses import replace
 from random import Random
 
-from campaign.config_file import load_config
-from campaign.feedback import NEW_SYMPTOM, Allotment, Corpus
-from campaign.slices import Slice
+from campaign.config.loading import load_config
 from campaign.worker import Worker
+from campaign.worker.corpus import Corpus
+from campaign.worker.scheduler import NEW_SYMPTOM, GeneratorScheduler, TimeSpent
+from campaign.worker.source import BoundedCase, GraphSource
+from campaign.worker.tasks import FuzzResult, FuzzTask
 from compilers.trial import Target
 from generators.growth import PROPOSALS
 from generators.siblings import sibling
 from graphs.onnx_io.storage import case_from_json, case_to_json
 from graphs.operators import OPERATORS
 from graphs.reference import evaluate
-from testkit.examples import generated
+from testkit.examples import generated, known_case
 
 
 def hunt(target, ops, cases=100, **settings):
@@ -20,10 +23,10 @@ def hunt(target, ops, cases=100, **settings):
     worker = Worker(
         load_config(None, base={"graph": graph, "generators": {"dense": 1}, **settings})
     )
-    harvest = worker.hunt(Slice(target, [], "0", 600, cases))
+    result = worker.fuzz(FuzzTask(target, [], "0", 600, cases))
     worker.close()
-    assert harvest.fault == ""
-    return harvest
+    assert result.fault == ""
+    return result
 
 
 def test_a_fault_that_only_a_variant_reaches_is_found(monkeypatch):
@@ -31,23 +34,23 @@ def test_a_fault_that_only_a_variant_reaches_is_found(monkeypatch):
     monkeypatch.delitem(PROPOSALS, "Transpose")
     target, ops = Target.named("planted", options={"wrong": "Transpose"}), ["Add", "Transpose"]
     assert not hunt(target, ops, rewrite={"enabled": False}).findings
-    harvest = hunt(target, ops)
-    assert {maker for makers in harvest.hits.values() for maker in makers} == {"rewriting"}
-    assert all(finding.trial.case.rules for finding in harvest.findings.values())
+    result = hunt(target, ops)
+    assert {maker for makers in result.hits.values() for maker in makers} == {"rewriting"}
+    assert all(finding.trial.case.rules for finding in result.findings.values())
 
 
-def test_a_fault_on_every_case_shrinks_the_packs_and_is_one_finding():
-    harvest = hunt(Target.named("planted", options={"error": "Neg"}), ["Neg"])
-    tally = harvest.tallies["planted"]
-    assert tally.verdicts == {"error": tally.programs}
-    assert len(harvest.findings) == 1
+def test_a_fault_on_every_case_shrinks_the_batches_and_is_one_finding():
+    result = hunt(Target.named("planted", options={"error": "Neg"}), ["Neg"])
+    stats = result.stats["planted"]
+    assert stats.verdicts == {"error": stats.programs}
+    assert len(result.findings) == 1
 
 
 def test_siblings_are_other_graphs_within_the_same_bounds():
     for seed in range(50):
         case = generated(seed)
         other, bounds = sibling(case, Random(seed)), evaluate(case)
-        assert other.graph_digest != case.graph_digest
+        assert other.program_digest != case.program_digest
         again = evaluate(case_from_json(case_to_json(other)))
         assert all(again[name].overlaps(bounds[name]) for name in other.graph.outputs)
 
@@ -65,11 +68,25 @@ def test_a_case_that_makes_a_new_pass_fire_joins_the_corpus():
     assert corpus.parents([])[0] is case
 
 
+def test_what_a_sibling_finds_rewards_the_generator_of_its_original():
+    worker, target = (
+        Worker(load_config(None, ["generators={dense: 1}"])),
+        Target.named("onnxruntime"),
+    )
+    fuzzer = worker.fuzzer(target)
+    source = GraphSource("dense", Random(0), fuzzer.scope(filtered=False), False, amortize=True)
+    other = replace(known_case("ort_divmul_int"), origin="siblings")
+    fuzzer.run([BoundedCase(other, evaluate(other))], source, result := FuzzResult(), False)
+    worker.close()
+    assert list(result.hits.values()) == [{"siblings": 1}]
+    assert fuzzer.generators.rewards == {"dense": NEW_SYMPTOM}
+
+
 def test_time_moves_towards_what_pays_but_starves_nothing():
-    allotment = Allotment({"rich": 1, "poor": 1, "off": 0})
+    scheduler, spent = GeneratorScheduler({"rich": 1, "poor": 1, "off": 0}), TimeSpent()
     for _ in range(1000):
-        name = allotment.next()
-        allotment.seconds[name] += 1
-        allotment.rewards[name] += NEW_SYMPTOM * (name == "rich")
-    assert 2 < allotment.seconds["rich"] / allotment.seconds["poor"] <= 4
-    assert not allotment.seconds["off"]
+        name = scheduler.next(spent)
+        spent.seconds[name] += 1
+        scheduler.rewards[name] += NEW_SYMPTOM if name == "rich" else 0
+    assert 2 < spent.seconds["rich"] / spent.seconds["poor"] <= 4
+    assert not spent.seconds["off"]

@@ -6,30 +6,31 @@ import numpy as np
 import onnx
 import pytest
 
-from compilers.inductor.elementwise import TORCH
-from compilers.registry import adapter_for
+from compilers.inductor.emitter import TORCH
+from compilers.registry import BUILT_IN, adapter_for
 from compilers.trial import Target, Trial
-from compilers.xla.elementwise import JAX
+from compilers.xla.emitter import JAX
 from generators import GENERATORS
 from graphs.onnx_io.feeds import user_case
 from graphs.scope import Scope
 from testkit.examples import COMPILERS, LAYER, case_from, generated, model_from
-from triage.verdicts import Kind
+from triage.oracle.verdicts import Kind
+from triage.registry import judge
 
 
 @pytest.mark.parametrize(("name", "count"), [("inductor", 1000), ("xla", 40)])
-def test_spellings_mean_what_onnx_means(bench, name, count):
+def test_spellings_mean_what_onnx_means(executor, name, count):
     trials = (
         Trial(generated(seed), Target.named(name), {"optimize": False}) for seed in range(count)
     )
-    verdicts = [bench.judge(trial) for trial in trials]
+    verdicts = [judge(executor, trial) for trial in trials]
     assert [verdict.detail for verdict in verdicts if verdict.kind.is_bug] == []
     assert Counter(verdict.kind for verdict in verdicts)[Kind.OK] > 0.7 * count
 
 
-@pytest.mark.parametrize(("name", "table"), [("inductor", TORCH), ("xla", JAX)])
-def test_every_other_spelling_means_the_same(bench, name, table):
-    wanted = {(op, other) for op, others in table._alternatives.items() for other in others}
+@pytest.mark.parametrize(("name", "emitter"), [("inductor", TORCH), ("xla", JAX)])
+def test_every_other_spelling_means_the_same(executor, name, emitter):
+    wanted = {(op, other) for op, others in emitter._alternatives.items() for other in others}
     tried, target, limit = Counter(), Target.named(name), 6 if name == "inductor" else 3
     for seed in range(6000):
         generate = GENERATORS["motifs" if seed % 2 else "dense"]
@@ -37,28 +38,34 @@ def test_every_other_spelling_means_the_same(bench, name, table):
         choices = adapter_for(name).choose(case, target, rng) if case else {}
         used = {(case.graph.producers[n].op, s) for n, s in choices.get("spellings", {}).items()}
         if any(tried[pair] < limit for pair in used):
-            verdict = bench.judge(Trial(case, target, {**choices, "optimize": False}))
+            verdict = judge(executor, Trial(case, target, {**choices, "optimize": False}))
             assert not verdict.kind.is_bug, f"{used}: {verdict.detail}\n{case.graph}"
             tried.update(used if verdict.kind is Kind.OK else ())
     assert set(tried) == wanted
 
 
-def test_a_result_that_tvm_takes_for_a_shape_is_still_read(bench):
+@pytest.mark.parametrize("adapter", BUILT_IN.values(), ids=BUILT_IN)
+def test_the_files_that_an_adapter_names_exist(adapter):
+    paths = (adapter.listener, adapter.pass_probe, adapter.issue_template)
+    assert all(path.is_file() for path in paths if path)
+
+
+def test_a_result_that_tvm_takes_for_a_shape_is_still_read(executor):
     case = case_from("() => (int64[1] y) <int64[1] c = {1}> { y = Concat<axis=0>(c) }")
-    assert bench.judge(Trial(case, Target.named("tvm"))).kind is Kind.OK
+    assert judge(executor, Trial(case, Target.named("tvm"))).kind is Kind.OK
 
 
-def test_onnx_runtime_can_be_given_dynamic_shapes(bench):
+def test_onnx_runtime_can_be_given_dynamic_shapes(executor):
     case = case_from(LAYER, x=np.ones((2, 3))).edited()
     trial = Trial(case, Target.named("onnxruntime"), {"options": {"dynamic": True}})
     model = onnx.load_from_string(adapter_for("onnxruntime").program(trial).files["model.onnx"])
     assert [d.dim_param for d in model.graph.input[0].type.tensor_type.shape.dim] == ["n2", "n3"]
-    assert bench.judge(trial).kind is Kind.OK
+    assert judge(executor, trial).kind is Kind.OK
 
 
 @pytest.mark.parametrize("name", ["onnxruntime", "tvm"])
-def test_the_passes_that_fired_come_with_the_outcome(bench, name):
-    fired = bench.judge(Trial(case_from(LAYER, x=np.ones((2, 3))), Target.named(name))).fired
+def test_the_passes_that_fired_come_with_the_outcome(executor, name):
+    fired = judge(executor, Trial(case_from(LAYER, x=np.ones((2, 3))), Target.named(name))).fired
     assert {"MatMulAddFusion", "FuseOps"} & set(fired)
 
 
@@ -69,7 +76,7 @@ def test_the_passes_that_fired_come_with_the_outcome(bench, name):
         ("tvm", "any(name.startswith('fused_') for name in seen)"),
     ],
 )
-def test_the_compiler_really_compiles(bench, name, evidence):
+def test_the_compiler_really_compiles(executor, name, evidence):
     probes = {
         "inductor": "import torch._inductor.metrics as m; before = m.generated_kernel_count",
         "tvm": "seen = []\nreal = tvm.compile\n"
@@ -84,25 +91,25 @@ def test_the_compiler_really_compiles(bench, name, evidence):
     wrapper = f"\n{probes[name]}\nimport numpy\nplain = build\n"
     wrapper += f"def build():\n    return lambda x: plain()(x) and [numpy.array({evidence})]"
     watched = type(program)(program.source + wrapper, program.files)
-    assert bench.sandbox(trial.target).run(watched, trial.case.inputs).outputs == [True]
+    assert executor.sandbox(trial.target).run(watched, trial.case.inputs).outputs == [True]
 
 
 @pytest.mark.parametrize("name", COMPILERS)
-def test_names_from_a_model_stay_text(bench, name):
+def test_names_from_a_model_stay_text(executor, name):
     model = model_from("(float[2] x) => (float[2] y) { t = Neg(x) y = Abs(t) }")
     hostile = "/layer/0:0\"']); raise SystemExit #\n{0}"
     model.graph.input[0].name = model.graph.node[0].input[0] = hostile
     model.graph.node[0].output[0] = model.graph.node[1].input[0] = "input.1"
     onnx.checker.check_model(model)
     case = user_case(model, {hostile: np.float32([1, -2])})
-    assert bench.judge(Trial(case, Target.named(name))).kind is Kind.OK
+    assert judge(executor, Trial(case, Target.named(name))).kind is Kind.OK
 
 
 @pytest.mark.parametrize("name", COMPILERS)
-def test_bfloat16_goes_in_and_comes_out(bench, name):
+def test_bfloat16_goes_in_and_comes_out(executor, name):
     text = "(bfloat16[2,2] x) => (bfloat16[2,2] y) { y = Transpose(x) }"
     case = case_from(text, x=[[1.5, 2], [3, 1e30]])
-    assert bench.judge(Trial(case, Target.named(name))).kind is Kind.OK
+    assert judge(executor, Trial(case, Target.named(name))).kind is Kind.OK
 
 
 def test_tile_kernels_stay_short_and_their_tiles_fit_any_gpu():

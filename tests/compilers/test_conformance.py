@@ -8,26 +8,28 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from campaign.health import gpus
+from campaign.commands.doctor import gpus
 from compilers.registry import BUILT_IN, adapter_for, why_missing
 from compilers.sandbox import BrokenTarget
 from compilers.sandbox.environment import cache_folder, python_for
 from compilers.trial import Target, Trial
-from dashboards.bundle import write_bundle
+from dashboards.bundle.writing import write_bundle
 from graphs.reference import evaluate
-from reducers.investigation import unconfirmed
 from testkit.commands import reproduce
 from testkit.examples import case_from
 from tests import releases
-from triage.findings import make_finding
-from triage.verdicts import Kind
+from triage.findings import Bug, make_finding
+from triage.oracle.verdicts import Kind
+from triage.registry import judge
 
 X = {"x": [[0.5, -2, 3], [4, 5.5, -6]]}
 OPERATORS = """(float[2,3] x) => (float[2,2] y, float[3,2] z)
 <float[3,2] w = {1, 2, 3, 4, 5, -6}, float[2] b = {0.5, -1}>
 { m = MatMul(x, w) s = Relu(m) y = Add(s, b) t = Transpose<perm=[1,0]>(x) z = Mul(t, w) }"""
 PLACES = [
-    pytest.param((name, device), id=f"{name}-{device}", marks=[pytest.mark.slow] * is_apart)
+    pytest.param(
+        (name, device), id=f"{name}-{device}", marks=[pytest.mark.slow] if is_apart else []
+    )
     for name, adapter in BUILT_IN.items()
     for is_apart in [adapter.needs_own_environment]
     for device in adapter.devices
@@ -49,40 +51,40 @@ def target(request):
 
 
 @pytest.mark.parametrize("optimize", [True, False])
-def test_common_operators_are_right(bench, target, optimize):
-    verdict = bench.judge(Trial(case_from(OPERATORS, **X), target, {"optimize": optimize}))
+def test_common_operators_are_right(executor, target, optimize):
+    verdict = judge(executor, Trial(case_from(OPERATORS, **X), target, {"optimize": optimize}))
     assert (verdict.kind, verdict.decided) == (Kind.OK, 10), verdict.detail
 
 
-def test_all_its_passes_can_be_disabled_and_its_trace_shows_steps(bench, target):
+def test_all_its_passes_can_be_disabled_and_its_trace_shows_steps(executor, target):
     fusible = OPERATORS.replace("s = Relu(m) y = Add(s, b)", "s = Add(m, b) y = Relu(s)")
     trial, adapter = Trial(case_from(fusible, **X), target), adapter_for(target.name)
-    assert bench.judge(trial.without(adapter.passes)).kind is Kind.OK
-    assert (len(bench.trace(trial).steps) > 1) == bool(adapter.tracer(trial))
+    assert judge(executor, trial.without(adapter.passes)).kind is Kind.OK
+    assert (len(executor.trace(trial).steps) > 1) == bool(adapter.tracer(trial))
 
 
-def test_what_it_lacks_is_no_bug(bench, target):
+def test_what_it_lacks_is_no_bug(executor, target):
     text = "(float[2,2] x) => (float y) { y = Det(x) }"
-    verdict = bench.judge(Trial(case_from(text, x=np.eye(2)), target))
+    verdict = judge(executor, Trial(case_from(text, x=np.eye(2)), target))
     assert not verdict.kind.is_bug, verdict.detail
 
 
 @pytest.mark.parametrize("name", ["hidet", "openvino"])
-def test_a_form_from_a_later_opset_is_unsupported(bench, name):
+def test_a_form_from_a_later_opset_is_unsupported(executor, name):
     text = "(float[2] a, float[2,2] b) => (float[2] y) { y = Gemm(a, b) }"
     case = case_from(text, opset=29, a=[1, 2], b=np.eye(2))
-    verdict = bench.judge(Trial(case, installed(name, "cpu")))
+    verdict = judge(executor, Trial(case, installed(name, "cpu")))
     assert verdict.kind is Kind.UNSUPPORTED
     assert "needs an opset above" in verdict.detail
 
 
-def test_errors_and_crashes_are_told_apart(bench, target):
+def test_errors_and_crashes_are_told_apart(executor, target):
     trial = Trial(case_from("(float[2,3] x) => (float[2,3] y) { y = Relu(x) }", **X), target)
     program = adapter_for(target.name).program(trial)
 
     def failure(line):
         faulty = replace(program, source=f"{program.source}\n\ndef build():\n    {line}\n")
-        return bench.sandbox(target).run(faulty, trial.case.inputs).failure
+        return executor.sandbox(target).run(faulty, trial.case.inputs).failure
 
     assert failure("raise ValueError('no')").kind == "error"
     assert failure("__import__('os').abort()").kind == "crash"
@@ -91,14 +93,14 @@ def test_errors_and_crashes_are_told_apart(bench, target):
 
 
 def test_a_reproducer_fails_for_as_long_as_the_result_is_wrong(
-    bench, target, tmp_path, monkeypatch
+    executor, target, tmp_path, monkeypatch
 ):
     """A correct compiler is made to look wrong by the bounds of other inputs."""
     text = "(float[2,3] x) => (float[2,3] y) { y = Relu(x) }"
     trial, other = Trial(case_from(text, **X), target), case_from(text, x=np.ones((2, 3)))
-    verdict = bench.judge(trial, evaluate(other))
-    write_bundle(unconfirmed(make_finding(bench, trial, verdict), strict=False), tmp_path / "bug")
-    for name, value in adapter_for(target.name).caching(cache_folder(target)).items():
+    verdict = judge(executor, trial, evaluate(other))
+    write_bundle(Bug.unconfirmed(make_finding(executor, trial, verdict)), tmp_path / "bug")
+    for name, value in adapter_for(target.name).cache_variables(cache_folder(target)).items():
         monkeypatch.setenv(name, value)
     python = python_for(adapter_for(target.name), target)
     assert reproduce(tmp_path / "bug/repro.zip", tmp_path / "out", python).returncode == 0
@@ -107,13 +109,13 @@ def test_a_reproducer_fails_for_as_long_as_the_result_is_wrong(
 
 
 @pytest.mark.parametrize("place", [place for place in PLACES if "cuda" in place.id])
-def test_without_a_gpu_it_says_so_and_does_not_fall_back(bench, place):
+def test_without_a_gpu_it_says_so_and_does_not_fall_back(executor, place):
     if gpus():
         pytest.skip("there is a GPU")
     target = installed(*place)
     with pytest.raises(BrokenTarget, match="cannot run here"):
-        bench.judge(Trial(case_from(OPERATORS, **X), target))
-    bench.sandbox(target).close()
+        judge(executor, Trial(case_from(OPERATORS, **X), target))
+    executor.sandbox(target).close()
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

@@ -13,6 +13,7 @@ from compilers.sandbox.environment import prune
 from compilers.trial import Program, Target, Trial
 from testkit.commands import are_gone, background, wait_for
 from testkit.examples import case_from
+from triage.registry import judge
 
 
 @pytest.fixture
@@ -66,6 +67,8 @@ def test_a_hanging_sandbox_dies_with_its_parent(tmp_path):
 from compilers.registry import adapter_for
 from compilers.sandbox import Sandbox
 from compilers.trial import *
+from triage.registry import judge
+from triage.registry import judge
 Sandbox(adapter_for("onnxruntime"), Target.named("onnxruntime")).run({program(hang)!r}, {{}})
 """
     with background(sys.executable, "-c", script) as parent:
@@ -102,14 +105,16 @@ def test_a_cache_loses_its_oldest_files_but_none_in_use(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["young"]
 
 
-def test_a_cuda_error_gets_a_new_process_and_a_full_card_is_no_bug(bench):
+def test_a_cuda_error_gets_a_new_process_and_a_full_card_is_no_bug(executor):
     case = case_from("(float x) => (float y) { y = Neg(x) }", x=1)
     poisoned = Trial(
         case, Target("planted", "poisoned", None, "cuda", options={"cuda-error": "Neg"})
     )
-    assert bench.judge(poisoned).detail != bench.judge(poisoned).detail  # each names its process
+    assert (
+        judge(executor, poisoned).detail != judge(executor, poisoned).detail
+    )  # each names its process
     with pytest.raises(Setback, match="GPU memory"):
-        bench.judge(Trial(case, replace(poisoned.target, options={"cuda-full": "Neg"})))
+        judge(executor, Trial(case, replace(poisoned.target, options={"cuda-full": "Neg"})))
 
 
 @pytest.mark.parametrize(
@@ -121,8 +126,8 @@ def test_a_cuda_error_gets_a_new_process_and_a_full_card_is_no_bug(bench):
         ("Cannot find a working triton installation.", BrokenTarget),
     ],
 )
-def test_a_fault_of_the_machine_is_no_outcome(bench, message, meaning):
-    box = bench.sandbox(Target("planted", "poisoned", None, "cuda"))
+def test_a_fault_of_the_machine_is_no_outcome(executor, message, meaning):
+    box = executor.sandbox(Target("planted", "poisoned", None, "cuda"))
     with pytest.raises(meaning):
         box.run(Program(f"raise RuntimeError({message!r})"), {})
 

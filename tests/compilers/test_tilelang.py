@@ -8,14 +8,15 @@ from random import Random
 import numpy as np
 import pytest
 
-from campaign.health import survey
+from campaign.commands.doctor import survey
 from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
 from graphs.operators import OPERATORS
 from testkit.commands import tensorhunt_json
 from testkit.examples import case_from
 from tests import releases
-from triage.verdicts import Kind
+from triage.oracle.verdicts import Kind
+from triage.registry import judge
 
 pytestmark = pytest.mark.slow
 
@@ -37,21 +38,23 @@ def ragged():
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_every_schedule_computes_the_same(bench, seed):
+def test_every_schedule_computes_the_same(executor, seed):
     choices = adapter_for("tilelang").choose(case := ragged(), TARGET, Random(seed))
     choices["options"].pop("vector", None)  # the C target has faults of its own there
-    verdict = bench.judge(Trial(case, TARGET, choices))
+    verdict = judge(executor, Trial(case, TARGET, choices))
     assert (verdict.kind, verdict.decided) == (Kind.OK, 108), verdict.detail
 
 
-def test_generated_graphs_get_no_wrong_result(bench):
-    kinds = [verdict.kind for _, verdict in islice(survey(bench, TARGET, 1000), 15)]
+def test_generated_graphs_get_no_wrong_result(executor):
+    kinds = [verdict.kind for _, verdict in islice(survey(executor, TARGET, 1000), 15)]
     assert Kind.WRONG not in kinds and kinds.count(Kind.OK) > 7
 
 
-def test_a_gpu_schedule_brings_its_source_and_its_layouts(bench):
+def test_a_gpu_schedule_brings_its_source_and_its_layouts(executor):
     case = case_from("(float[4,8] x) => (float[4,8] y) { y = Neg(x) }", x=np.ones((4, 8)))
-    trace = bench.trace(Trial(case, TARGET, {"options": {"lower_for_cuda": True, "threads": 32}}))
+    trace = executor.trace(
+        Trial(case, TARGET, {"options": {"lower_for_cuda": True, "threads": 32}})
+    )
     by_suffix = {name.rpartition(".")[2]: text for name, text in trace.sources.items()}
     assert "__global__" in by_suffix["cu"] and "make_t0" in by_suffix["cc"]
     assert "Thread:" in by_suffix["txt"] and "<svg" in by_suffix["svg"]

@@ -7,23 +7,24 @@ import zipfile
 import numpy as np
 import pytest
 
+from compilers.executor import Executor
 from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
-from dashboards.bundle import write_bundle
-from dashboards.unpacking import read_summary
+from dashboards.bundle.reading import read_summary
+from dashboards.bundle.writing import write_bundle
 from graphs.errors import UserError
 from graphs.onnx_io.feeds import user_case
 from testkit.commands import reproduce
 from testkit.examples import case_from, known_case, model_from
-from triage.bench import Bench
 from triage.findings import Bug, make_finding
+from triage.registry import judge
 
 NEG = "(float[2] x) => (float[2] y) { y = Neg(x) }"
 
 
-def bundled(bench, trial, folder):
-    verdict = bench.judge(trial)
-    finding = make_finding(bench, trial, verdict) if verdict.kind.is_bug else None
+def bundled(executor, trial, folder):
+    verdict = judge(executor, trial)
+    finding = make_finding(executor, trial, verdict) if verdict.kind.is_bug else None
     write_bundle(Bug(("0123456789abcdef",), finding, trial, verdict), folder)
     return folder / "repro.zip"
 
@@ -37,9 +38,9 @@ def bundled(bench, trial, folder):
         ("tvm_argmax_all_lowest", "tvm", "is -1, expected 0"),
     ],
 )
-def test_a_reproducer_exits_1_while_the_bug_is_there(bench, tmp_path, name, compiler, said):
+def test_a_reproducer_exits_1_while_the_bug_is_there(executor, tmp_path, name, compiler, said):
     trial = Trial(known_case(name), Target.named(compiler))
-    done = reproduce(bundled(bench, trial, tmp_path / "bundle"), tmp_path / "elsewhere")
+    done = reproduce(bundled(executor, trial, tmp_path / "bundle"), tmp_path / "elsewhere")
     assert done.returncode == 1
     assert "BUG PRESENT" in done.stdout
     assert said in done.stdout + done.stderr
@@ -49,15 +50,15 @@ def test_a_reproducer_exits_1_while_the_bug_is_there(bench, tmp_path, name, comp
 @pytest.mark.parametrize(("effect", "said"), [("hang", "it hung"), ("memory", "it took over")])
 def test_a_reproducer_keeps_the_limits(tmp_path, effect, said):
     target = Target.named("planted", options={effect: "Neg"}, timeout=4, memory=2**29)
-    with Bench() as bench:
-        archive = bundled(bench, Trial(case_from(NEG, x=[1, 2]), target), tmp_path / "bundle")
+    with Executor() as executor:
+        archive = bundled(executor, Trial(case_from(NEG, x=[1, 2]), target), tmp_path / "bundle")
     done = reproduce(archive, tmp_path / "elsewhere")
     assert (done.returncode, said in done.stdout) == (1, True)
 
 
-def test_a_reproducer_exits_0_once_fixed_and_2_without_the_compiler(bench, tmp_path):
+def test_a_reproducer_exits_0_once_fixed_and_2_without_the_compiler(executor, tmp_path):
     trial = Trial(known_case("ort_divmul_int"), Target.named("onnxruntime"))
-    bundled(bench, trial, tmp_path)
+    bundled(executor, trial, tmp_path)
     script = tmp_path / "repro.py"
     script.write_text(script.read_text().replace("ORT_ENABLE_ALL", "ORT_DISABLE_ALL"))
     venv.create(tmp_path / "bare")
@@ -71,9 +72,9 @@ def test_a_bundle_has_its_files_and_keeps_a_models_text_as_text(tmp_path):
     model, hostile = model_from(NEG), '<script>"""```\n# x'
     model.graph.output[0].name = model.graph.node[0].output[0] = hostile
     case = user_case(model, {"x": np.float32([1, 2])})
-    with Bench() as bench:
+    with Executor() as executor:
         trial = Trial(case, Target.named("planted", options={"wrong": "Neg"}))
-        archive = bundled(bench, trial, tmp_path / "bundle")
+        archive = bundled(executor, trial, tmp_path / "bundle")
     assert set(zipfile.ZipFile(archive).namelist()) == {
         *("repro.py", "model.onnx", "inputs.npz", "expected.npz", "bug.json", "report.html"),
         *("issue.md", "README.md", "unreduced/model.onnx", "unreduced/inputs.npz"),
@@ -89,10 +90,12 @@ def test_a_bundle_from_a_later_release_asks_for_an_upgrade(tmp_path):
         read_summary(tmp_path)
 
 
-def test_a_reproducer_takes_no_other_trouble_for_its_bug(bench, tmp_path):
+def test_a_reproducer_takes_no_other_trouble_for_its_bug(executor, tmp_path):
     def status(name, old="", new="", timeout=None, lost=()):
         bundled(
-            bench, Trial(known_case(name), Target.named("onnxruntime", timeout=timeout)), tmp_path
+            executor,
+            Trial(known_case(name), Target.named("onnxruntime", timeout=timeout)),
+            tmp_path,
         )
         script = tmp_path / "repro.py"
         script.write_text(script.read_text().replace(old, new))

@@ -10,32 +10,24 @@ import pytest
 
 from compilers.tracing import Step, Trace
 from compilers.trial import Target, Trial
-from dashboards.bundle import write_bundle
-from dashboards.diffs import pass_diffs
-from dashboards.drawing import draw
+from dashboards.bundle.writing import write_bundle
+from dashboards.report.diffs import pass_diffs
+from dashboards.report.drawing import draw
 from graphs.bounds import Bounds
 from graphs.onnx_io.feeds import user_case
-from reducers.investigation import Investigation
+from reducers.investigation import Investigation, Plan
 from testkit.examples import LAYER, case_from, generated, known_case, model_from
+from testkit.investigations import pool_of
 from tests.browser import browser_page
-from triage.contrast import contrast
-from triage.explanation import _own_check
+from triage.diagnose.explanation import _own_check
 from triage.findings import make_finding
+from triage.oracle.contrast import contrast
+from triage.registry import judge
 
 
-class OneBench:
-    width = 1
-
-    def __init__(self, bench):
-        self._bench = bench
-
-    async def run(self, task, *args, **kwargs):
-        return task(self._bench, *args, **kwargs)
-
-
-def explained(bench, trial, folder):
-    finding = make_finding(bench, trial, bench.judge(trial))
-    investigation = Investigation(OneBench(bench), finding, strict=False)
+def explained(executor, trial, folder):
+    finding = make_finding(executor, trial, judge(executor, trial))
+    investigation = Investigation(pool_of(executor), finding, Plan())
     asyncio.run(investigation.identify())
     asyncio.run(investigation.explain())
     write_bundle(investigation.bug, folder)
@@ -59,24 +51,26 @@ def run_script(draft, folder):
     ],
 )
 def test_a_draft_fits_its_project_and_its_script_stands_alone(
-    bench, tmp_path, name, compiler, heading, printed
+    executor, tmp_path, name, compiler, heading, printed
 ):
-    folder = explained(bench, Trial(known_case(name), Target.named(compiler)), tmp_path / "bundle")
+    folder = explained(
+        executor, Trial(known_case(name), Target.named(compiler)), tmp_path / "bundle"
+    )
     draft = (folder / "issue.md").read_text()
     assert heading in draft
     done = run_script(draft, tmp_path / "empty")
     assert printed in done.stdout + done.stderr
 
 
-def test_pytorchs_own_comparison_is_run_with_a_float64_baseline(bench):
+def test_pytorchs_own_comparison_is_run_with_a_float64_baseline(executor):
     target = Target.named("inductor")
-    assert _own_check(bench, Trial(case_from(LAYER, x=[[0.1, 2, 3]] * 2), target)) == "passes"
+    assert _own_check(executor, Trial(case_from(LAYER, x=[[0.1, 2, 3]] * 2), target)) == "passes"
     text = """(float16[1] x) => (float16[1] y)
     { s = Softmax(x) m = ReduceMax<keepdims=1>(s) y = Sub(s, m) }"""
-    assert _own_check(bench, Trial(case_from(text, x=[1]), target)) == "fails"  # it is float32
+    assert _own_check(executor, Trial(case_from(text, x=[1]), target)) == "fails"  # it is float32
 
 
-def test_a_report_opens_at_the_culprit_unfolds_copies_and_keeps_text_as_text(bench, tmp_path):
+def test_a_report_opens_at_the_culprit_unfolds_copies_and_keeps_text_as_text(executor, tmp_path):
     body = " ".join(f"n{n + 1} = Abs(n{n})" for n in range(12))
     model = model_from(
         f"(int32[3] d, int32[3] n0) => (int32[3] y) <int32 one = {{1}}>"
@@ -85,7 +79,7 @@ def test_a_report_opens_at_the_culprit_unfolds_copies_and_keeps_text_as_text(ben
     hostile = '</script><img src=x onerror="document.title=1">'
     model.graph.output[0].name = model.graph.node[-1].output[0] = hostile
     case = user_case(model, {"d": np.int32([2, 3, 1]), "n0": np.int32([4, 9, 7])})
-    folder = explained(bench, Trial(case, Target.named("onnxruntime")), tmp_path)
+    folder = explained(executor, Trial(case, Target.named("onnxruntime")), tmp_path)
     with browser_page(color_scheme="dark") as page:
         requests = []
         page.on("request", lambda request: requests.append(request.url))
@@ -121,8 +115,8 @@ def test_a_diff_holds_every_line_of_both_sides():
 
 @pytest.mark.parametrize("seed", range(20))
 def test_boxes_do_not_overlap_and_a_large_graph_is_drawn_in_part(seed):
-    graph = generated(seed, nodes=(1, 40)).graph
-    drawing = draw(graph)
+    case = generated(seed, nodes=(1, 40))
+    graph, drawing = case.graph, draw(case)
     assert sum(box.kind != "leaf" for box in drawing.boxes) + drawing.omitted == len(graph.nodes)
     for a in drawing.boxes:
         assert 0 <= a.x - a.width / 2 < a.x + a.width / 2 <= drawing.width

@@ -10,26 +10,25 @@ from dataclasses import replace
 import pytest
 
 import tensorhunt
-from campaign.config_file import load_config
-from campaign.journal import Journal
-from campaign.ledger import Ledger
-from campaign.mirror import Mirror
+from campaign.config.loading import load_config
+from campaign.driver.journal import Journal
+from campaign.driver.reporter import Reporter
+from campaign.driver.state import CampaignState
 from compilers.trial import Target, Trial
-from dashboards import exports
-from dashboards.bundle import write_bundle
-from dashboards.listing import open_store, stored_bugs
-from dashboards.location import Location, redacted
-from dashboards.records import DESCRIPTION, pick
-from dashboards.server import HOST, serving
-from dashboards.skimming import skim
-from dashboards.statuses import after_failure, after_pass
-from dashboards.tracking import BugStore, CampaignRun, Experiment, Sighting, TrackingError
+from dashboards.bundle.writing import write_bundle
+from dashboards.store.direct import read_directly
+from dashboards.store.listing import open_store, stored_bugs
+from dashboards.store.location import Location, redacted
+from dashboards.store.records import DESCRIPTION, Record, Sighting, pick
+from dashboards.store.server import HOST, serving
+from dashboards.store.tracking import BugStore, CampaignRun, Experiment, TrackingError
+from dashboards.table import exports
 from graphs.errors import UserError
-from reducers.investigation import unconfirmed
 from testkit.commands import free_port
 from testkit.examples import known_case
 from testkit.store import multiply
-from triage.findings import make_finding
+from triage.findings import Bug, make_finding
+from triage.registry import judge
 
 A, B = "a" * 16, "b" * 16
 
@@ -50,15 +49,15 @@ def store(experiment):
 
 
 @pytest.fixture
-def save(bench, store, tmp_path):
+def save(executor, store, tmp_path):
     trial = Trial(known_case("ort_divmul_int"), Target.named("onnxruntime"))
-    found = unconfirmed(make_finding(bench, trial, bench.judge(trial)), strict=False)
+    found = Bug.unconfirmed(make_finding(executor, trial, judge(executor, trial)))
 
     def saved(campaign, hits, *signatures, version="1.32.0", **changes):
         confirmed = {"signatures": signatures, "doubt": "", "reproduced": (1, 1)}
         bug = replace(found, **confirmed, **changes) if signatures else found
         write_bundle(bug, tmp_path / campaign)
-        return store.save(tmp_path / campaign, Sighting(campaign, hits, bug.signatures, [version]))
+        return store.save(Sighting(campaign, tmp_path / campaign, hits, bug.signatures, [version]))
 
     return saved
 
@@ -138,7 +137,7 @@ def test_more_than_a_page_of_bugs_is_read_alike_directly_and_by_mlflow(experimen
     assert direct == rows(store)
     with serving(experiment.location, port := free_port()):
         served = replace(experiment.location, uri=f"http://{HOST}:{port}")
-        assert [record.row() for record in skim(served)] == direct
+        assert [record.row() for record in read_directly(served)] == direct
         with pytest.raises(UserError, match="there is no experiment"):
             stored_bugs(replace(served, experiment="a typing error"))
 
@@ -242,27 +241,74 @@ def test_only_a_release_that_can_tell_changes_a_status(store, save):
 
     save("monday", 1, A)
     store.conclude(store.records()[0], "regressed", "1.40.0")
-    assert [after(after_pass, v) for v in ("1.33.0", "1.41.0")] == ["regressed", "fixed"]
+    assert [after(Record.status_after_pass, v) for v in ("1.33.0", "1.41.0")] == [
+        "regressed",
+        "fixed",
+    ]
     store.conclude(store.records()[0], "fixed", "1.20.0")
     store.mark(store.records()[0], "fixed")
-    assert [after(after_failure, [v]) for v in ("1.32.0", "1.33.0")] == ["fixed", "regressed"]
+    assert [after(Record.status_after_failure, [v]) for v in ("1.32.0", "1.33.0")] == [
+        "fixed",
+        "regressed",
+    ]
 
 
 def test_two_entries_of_a_campaign_that_the_store_knows_as_one_add_up(
-    experiment, store, save, bench, home
+    experiment, store, save, executor, home
 ):
     save("monday", 1, A, B)
     trial = Trial(known_case("ort_divmul_int"), Target.named("onnxruntime"))
-    finding, ledger = make_finding(bench, trial, bench.judge(trial)), Ledger(Journal.create(home))
-    ledger.start({"name": "tuesday"})
+    finding, state = (
+        make_finding(executor, trial, judge(executor, trial)),
+        CampaignState(Journal.create(home)),
+    )
+    state.start({"name": "tuesday"})
     for signature, hits in ((A, 499), (B, 19)):
-        bug = replace(unconfirmed(finding, strict=False), doubt="", reproduced=(1, 1))
-        ledger.settle(ledger.take_up(finding), replace(bug, signatures=(signature,)))
-        ledger.repeat(signature[:8], "1.32.0", {"dense": hits})
-    (row,) = Mirror(experiment.location, ledger, load_config(None), []).finish(
+        bug = replace(Bug.unconfirmed(finding), doubt="", reproduced=(1, 1))
+        state.settle(state.open_finding(finding), replace(bug, signatures=(signature,)))
+        state.hits.count_bug(signature[:8], "1.32.0", {"dense": hits})
+    (row,) = Reporter(experiment.location, state, load_config(None), []).finish(
         [], interrupted=False
     )
-    assert row.hits == store.records()[0].hits[ledger.journal.id] > 499 + 19
+    assert row.hits == store.records()[0].hits[state.journal.id] > 499 + 19
+
+
+@pytest.mark.parametrize(
+    "suspect",
+    [
+        {"doubt": "it did not happen again in 5 runs"},
+        {"doubt": "it passes in a fresh process", "signatures": (A,), "reproduced": (0, 5)},
+    ],
+)
+def test_a_suspect_is_upgraded_when_a_later_hit_of_its_campaign_confirms_it(
+    experiment, store, executor, home, suspect
+):
+    trial = Trial(known_case("ort_divmul_int"), Target.named("onnxruntime"))
+    finding = make_finding(executor, trial, judge(executor, trial))
+    state = CampaignState(Journal.create(home))
+    state.start({"name": "night"})
+    confirmed = {"doubt": "", "signatures": (A,), "reproduced": (1, 1)}
+    for changes in (suspect, confirmed):
+        state.settle(state.open_finding(finding), replace(Bug.unconfirmed(finding), **changes))
+        reporter = Reporter(experiment.location, state, load_config(None), [])
+        listed = reporter.finish([], interrupted=False)
+        assert [row.doubt for row in (*listed, *rows(store))] == [changes["doubt"]] * 2
+    assert [bug.doubt for bug in state.bugs.values()] == [""]
+    assert pick(store.records(), A).signatures == [A]
+
+
+def test_a_suspect_stays_stored_when_a_finding_of_another_symptom_improves_on_it(
+    experiment, store, executor, home
+):
+    trial = Trial(known_case("ort_divmul_int"), Target.named("onnxruntime"))
+    first = make_finding(executor, trial, judge(executor, trial))
+    state = CampaignState(Journal.create(home))
+    state.start({"name": "night"})
+    for finding, runs in ((first, 0), (replace(first, symptom="another"), 5)):
+        bug = replace(Bug.unconfirmed(finding), signatures=(A,), reproduced=(0, runs))
+        state.settle(state.open_finding(finding), bug)
+        Reporter(experiment.location, state, load_config(None), []).finish([], interrupted=False)
+    assert [row.id for row in rows(store)] == [A[:8]]
 
 
 def test_a_store_that_has_moved_still_gives_its_bundles(experiment, store, save, folder, tmp_path):

@@ -11,7 +11,7 @@ from generators.nnsmith.conversion import convert, onnx_ops
 from generators.values import Values
 from graphs.onnx_io import to_model
 from graphs.operators import OPERATORS
-from graphs.scope import Scope, features
+from graphs.scope import Scope
 from graphs.tensors import DTYPES
 from testkit.examples import generated
 
@@ -46,7 +46,7 @@ def test_generators_stay_in_scope(name):
         graph = case.graph
         assert {graph.types[node.id].dtype for node in graph.nodes} <= {"float32", "uint8"}
         assert {node.op for node in graph.nodes}.isdisjoint({"Tan", "Div"})
-        assert features(graph).isdisjoint(unsupported)
+        assert graph.features.isdisjoint(unsupported)
 
 
 @pytest.mark.parametrize("operator", nnsmith.core_operators(), ids=lambda op: op.__name__)
@@ -55,7 +55,7 @@ def test_every_core_operator_of_nnsmith_becomes_valid_onnx(operator):
     for seed in range(300):
         ir = nnsmith.solve([operator] * 4 + companions, 3, ["float32", "int32"], seed)
         if ir and any(isinstance(instruction.iexpr.op, operator) for instruction in ir.insts):
-            graph = convert(ir, Values(Random(seed)), Scope())[0].case().graph
+            graph = convert(ir, Values(Random(seed)), Scope()).case().graph
             if {node.op for node in graph.nodes} & set(onnx_ops(operator)):
                 onnx.checker.check_model(to_model(graph), full_check=True)
                 return

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from campaign.seeds import bug_seeds, model_seeds
+from campaign.worker.seeds import bug_seeds, model_seeds
 from compilers.trial import Target, Trial
 from generators import GENERATORS, values
-from generators.growth import Growth
-from generators.motifs.sketch import MOTIFS, Sketch
+from generators.growth import GrowingGraph
+from generators.motifs.builder import MOTIFS, MotifBuilder
 from generators.mutation import mutated
 from graphs.errors import InvalidNode, MayTrap, UserError
 from graphs.onnx_io import from_model, to_model
@@ -23,18 +23,19 @@ from graphs.scope import Scope
 from graphs.tensors import INTEGERS, TensorType
 from testkit.deep_models import architecture
 from testkit.examples import case_from, generated, known_path
-from triage.verdicts import Kind
+from triage.oracle.verdicts import Kind
+from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 
 
 def drawn(name, seed, straight=False):
-    growth = Growth(Random(seed), Scope((1, 12)), values.TAME)
-    sketch = Sketch(growth)
-    sketch.bend = None if straight else sketch.bend
+    graph = GrowingGraph(Random(seed), Scope((1, 12)), values.MODERATE_MIX)
+    builder = MotifBuilder(graph)
+    builder.near_miss = None if straight else builder.near_miss
     with suppress(InvalidNode, MayTrap):
-        sketch.draw(MOTIFS[name])
-        return growth.builder.case()
+        builder.add_motif(MOTIFS[name])
+        return graph.case()
     return None
 
 
@@ -50,9 +51,9 @@ def test_a_motif_can_be_drawn_and_is_valid_onnx(name):
     ("name", "fusion"),
     [("layer_norm", "LayerNormFusion"), ("gelu", "GeluFusion"), ("gated", "QuickGeluFusion")],
 )
-def test_a_straight_motif_makes_its_fusion_fire(bench, name, fusion):
+def test_a_straight_motif_makes_its_fusion_fire(executor, name, fusion):
     cases = filter(None, (drawn(name, seed, straight=True) for seed in range(30)))
-    fired = {name for case in cases for name in bench.judge(Trial(case, ORT)).fired}
+    fired = {name for case in cases for name in judge(executor, Trial(case, ORT)).fired}
     assert any(name.startswith(fusion) for name in fired)
 
 
@@ -84,7 +85,7 @@ def test_a_mutant_differs_from_its_parent_but_keeps_most_of_it():
     mutants = [GENERATORS["mutation"](Random(n), Scope(corpus=[parent])) for n in range(50)]
     kept = [(ops & Counter(node.op for node in m.graph.nodes)).total() for m in mutants if m]
     assert np.mean(kept) > 6
-    assert len({mutant.graph_digest for mutant in mutants if mutant}) > 40
+    assert len({mutant.program_digest for mutant in mutants if mutant}) > 40
 
 
 def test_a_real_model_gives_small_seeds():
@@ -109,11 +110,11 @@ def test_a_damaged_old_bundle_is_no_seed(home):
 
 
 @pytest.mark.parametrize("opset", [11, 13, 17])
-def test_an_old_opset_is_kept_while_it_can_say_the_graph(bench, opset):
+def test_an_old_opset_is_kept_while_it_can_say_the_graph(executor, opset):
     text = "(float[2,2] x) => (float[2,1] y) { y = ReduceMean<axes=[1]>(x) }"
     case = case_from(text, opset, x=np.eye(2)).edited()
     assert to_model(case.graph).opset_import[0].version == opset
-    assert bench.judge(Trial(case, ORT)).kind is Kind.OK
+    assert judge(executor, Trial(case, ORT)).kind is Kind.OK
     newer = case_from("(float[2] x) => (float[2] y) { y = Mish(x) }", x=[1, 2])
     assert newer.edited(opset=opset).graph.opset == 18
 

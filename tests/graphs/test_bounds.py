@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from graphs.errors import MayTrap
 from graphs.reference import evaluate
 from testkit.examples import bounds_of, generated
-from triage.comparison import outside
+from triage.oracle.comparison import outside
 
 
 def admits(bounds, values):

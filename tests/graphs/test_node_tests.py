@@ -30,8 +30,8 @@ def test_every_operator_is_checked_by_some_node_test(published):
 
 
 @pytest.mark.parametrize("compiler", ["inductor", pytest.param("xla", marks=pytest.mark.slow)])
-def test_the_spellings_do_too(bench, published, compiler):
+def test_the_spellings_do_too(executor, published, compiler):
     cases = {name: case for name, (case, result) in published.items() if result != "no rule"}
-    results = {name: judge_spelling(bench, compiler, case)[0] for name, case in cases.items()}
+    results = {name: judge_spelling(executor, compiler, case)[0] for name, case in cases.items()}
     assert {n: r for n, r in results.items() if r not in ("ok", "undecided", "unsupported")} == {}
     assert list(results.values()).count("ok") >= 1100

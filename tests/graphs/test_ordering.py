@@ -7,7 +7,7 @@ import pytest
 
 from graphs.bounds import Bounds
 from graphs.operators import ordering
-from triage.comparison import outside
+from triage.oracle.comparison import outside
 
 LO, HI = np.moveaxis(list(product(combinations_with_replacement(range(3), 2), repeat=5)), -1, 0)
 ROWS = np.array(list(product(range(3), repeat=5)))

@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from campaign.investigating import reduce_locally
+from campaign.commands.investigate import reduce_locally
 from compilers.trial import Target, Trial
-from graphs.cutting import Cutter
+from graphs.editing.cutting import Cutter
 from graphs.onnx_io import to_model
 from reducers.graph import details, dimensions, operators, structure
 from testkit.examples import case_from, generated
 from testkit.investigations import investigate
-from triage.verdicts import Kind
+from triage.oracle.verdicts import Kind
 
 CHAIN = """(double[2,3,4] x, double[4] b) => (double[4,3,2] y, double[2,3,4] z)
 { s = Add(x, b) a = Abs(s) n = Neg(a) y = Transpose(n) z = Mul(s, s) }"""
@@ -39,14 +39,14 @@ def test_a_wrong_result_does_not_drift_into_another_failure():
 
 def test_a_flaky_failure_is_retried_and_carries_its_rate():
     trial = Trial(chain(), Target.named("planted", options={"flaky": "Neg"}))
-    bug = reduce_locally(trial, 1, strict=False, rewrite=False).bugs[0]
+    bug = reduce_locally(trial)[1][0]
     assert bug.ops == ["Neg"]
     assert 0 < bug.reproduced[0] < bug.reproduced[1]
 
 
 def test_when_time_is_up_the_failing_case_is_kept():
     trial = Trial(chain(), Target.named("planted", options={"wrong": "Neg"}))
-    bug = reduce_locally(trial, 1, strict=False, rewrite=False, seconds=0).bugs[0]
+    bug = reduce_locally(trial, seconds=0)[1][0]
     assert (bug.verdict.kind, bug.minimal, len(bug.ops)) == (Kind.WRONG, False, 5)
 
 
@@ -65,7 +65,7 @@ def test_every_edit_gives_a_valid_model_or_nothing(seed):
         *(structure.drop_outputs, structure.bypass_nodes, structure.drop_operands),
         *(dimensions.shrink_dimensions, dimensions.drop_axes),
         *(details.drop_attributes, details.simplify_dtypes),
-        *(details.free_constants, details.simplify_values, operators.simplify_operators),
+        *(details.constants_to_inputs, details.simplify_values, operators.simplify_operators),
     )
     results = [edit(case) for propose in passes for edit in propose(case)]
     results += [Cutter()(case, frozenset([node.id])) for node in case.graph.nodes]

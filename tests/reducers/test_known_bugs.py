@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 
-from campaign.investigating import explain_locally
+from campaign.commands.investigate import explain_locally
+from compilers.executor import Executor
 from compilers.trial import Target, Trial
 from testkit.burying import buried
 from testkit.examples import case_from, known_case, known_facts, known_names
 from testkit.investigations import investigate
 from tests import releases
-from triage.bench import Bench
+from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 PINNED = "1.32.0"
@@ -39,12 +40,10 @@ def on_release(version):
 )
 def test_a_buried_bug_reduces_to_no_more_than_itself(name):
     facts = known_facts(name)
-    strict, trial = (
-        facts.get("strict_only", False),
-        Trial(known_case(name), Target.named(facts["compiler"])),
-    )
-    with Bench(strict=strict) as bench:
-        verdict, large = bench.judge(trial), buried(bench, trial, 60)
+    strict = facts.get("strict_only", False)
+    trial = Trial(known_case(name), Target.named(facts["compiler"]), strict=strict)
+    with Executor() as executor:
+        verdict, large = judge(executor, trial), buried(executor, trial, 60)
     bug, _ = investigate(large.case, trial.target, strict=strict)
     assert bug.verdict.kind is verdict.kind
     assert len(bug.ops) <= len(trial.case.graph.nodes)
@@ -53,20 +52,20 @@ def test_a_buried_bug_reduces_to_no_more_than_itself(name):
 @pytest.mark.parametrize(
     ("name", "version"),
     [
-        pytest.param(name, version, marks=[pytest.mark.slow] * (version != PINNED))
+        pytest.param(name, version, marks=[] if version == PINNED else [pytest.mark.slow])
         for name in known_names("bugs")
         for version in known_facts(name).get("cured_by", ())
     ],
 )
 def test_the_culprit_is_a_recorded_cure(name, version):
-    (bug,) = explain_locally(Trial(known_case(name), on_release(version)), 1, strict=False).bugs
+    _, (bug,) = explain_locally(Trial(known_case(name), on_release(version)))
     cures = [set(cure.split("+")) for cure in known_facts(name)["cured_by"][version]]
     assert set(bug.culprit) in cures
 
 
 def test_xla_blames_its_algebraic_simplifier_for_what_only_strict_disputes():
-    trial = Trial(known_case("xla_i8_square_abs"), Target.named("xla"))
-    (bug,) = explain_locally(trial, 1, strict=True).bugs
+    trial = Trial(known_case("xla_i8_square_abs"), Target.named("xla"), strict=True)
+    _, (bug,) = explain_locally(trial)
     assert (bug.culprit, bug.disputed, bug.doubt) == (("algsimp",), True, "")
 
 

@@ -16,9 +16,9 @@ from testkit.commands import BIN, are_gone, background, tensorhunt, tensorhunt_j
 
 SAMPLES = sorted((Path(__file__).parents[2] / "testkit/scripts").glob("*.py"))
 PASSES = [
-    *(blocks.unwrap, blocks.drop_trimmings, expressions.simplify_expressions),
+    *(blocks.unwrap, blocks.drop_decorations, expressions.simplify_expressions),
     *(inlining.inline_functions, inlining.inline_variables, inlining.drop_parameters),
-    *(expressions.shrink_together, expressions.shrink_apart),
+    *(expressions.shrink_related_integers, expressions.shrink_each_integer),
 ]
 NOISE = "import os\n\ndef spare(n):\n    return os.sep * n\n\nprint(spare(3))\n"
 
@@ -68,7 +68,7 @@ def test_blocks_functions_and_names_give_way_to_the_one_line_that_fails(reduced)
 
 def test_sizes_shrink_together():
     script = Script.parse("zeros(512, 64) @ zeros(64, 512)\n")
-    texts = [script.edited(changes).text for changes in expressions.shrink_together(script)]
+    texts = [script.edited(changes).text for changes in expressions.shrink_related_integers(script)]
     assert {"zeros(32, 4) @ zeros(4, 32)\n", "zeros(512, 1) @ zeros(1, 512)\n"} <= set(texts)
 
 
@@ -226,8 +226,8 @@ def test_a_candidate_that_loops_does_not_hold_it_up(reduced):
         ("# autodd: freeze-start\n1 / 0", [], 2, "no `# autodd: end-freeze`"),
         ("import time; time.sleep(9)", ["--timeout", "0.2"], 2, "raise --timeout"),
         ("f = open({!r}, 'a'); f.write('.'); 1 / (f.tell() % 2 - 1)", [], 2, "flaky"),
-        ("1 / 0", ["--regex", "("], 2, "no regular expression"),
-        ("1 / 0", ["--signal", "BOOM"], 2, "no signal"),
+        ("1 / 0", ["--regex", "("], 2, "not a regular expression"),
+        ("1 / 0", ["--signal", "BOOM"], 2, "not a signal"),
         ("1 / 0", ["--python", "/no/python"], 2, "cannot use /no/python"),
         ("1 / 0", ["--python", "/bin/false"], 2, "cannot use /bin/false"),
         ("open('weights' + '.json')", [], 2, "in a scratch folder"),

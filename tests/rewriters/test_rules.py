@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from generators.growth import PROPOSALS, Call, Growth
-from generators.values import TAME
+from generators.growth import Call, GrowingGraph
+from generators.values import MODERATE_MIX
 from graphs.errors import InvalidNode, MayTrap
 from graphs.reference import evaluate
-from graphs.scope import Scope, features
+from graphs.scope import Scope
 from rewriters import saturation, variants
 from rewriters.patterns import FAMILIES
 from rewriters.rules import RULES
@@ -21,7 +21,7 @@ from testkit.examples import case_from, generated
 
 def instance(pattern, rng):
     """A random graph that matches the pattern, in any dtypes, shapes and attributes."""
-    growth, bound = Growth(rng, Scope(), TAME), {}
+    graph, bound = GrowingGraph(rng, Scope(), MODERATE_MIX), {}
 
     def grow(tree, like=None):
         op = ast.unparse(tree.func)
@@ -31,11 +31,9 @@ def instance(pattern, rng):
         for position, arg in enumerate(tree.args):
             if isinstance(arg, ast.Call):
                 inner[position] = grow(arg, like)
-                like = growth.builder.nodes[-1].inputs[0]
-        first = next(iter(inner.values()), like and growth.leaf(growth.types[like]))
-        if first and growth.types[first].rank not in PROPOSALS[op].ranks:
-            raise InvalidNode
-        call = PROPOSALS[op].propose(growth, first or growth.first_operand(op))
+                like = graph.nodes[-1].inputs[0]
+        first = next(iter(inner.values()), like and graph.leaf(graph.types[like]))
+        call = graph.propose(op, first)
         inputs = list(call.inputs)
         if len(inputs) != len(tree.args):
             raise InvalidNode
@@ -46,15 +44,13 @@ def instance(pattern, rng):
                 inputs[position] = inner[position]
             else:
                 inputs[position] = bound.setdefault(arg.id, inputs[position])
-        if not growth.add(op, Call(inputs, call.attrs, call.results)):
-            raise InvalidNode
-        return growth.builder.nodes[-1].id
+        return graph.add_call(op, Call(inputs, call.attrs, call.results))
 
     tree = ast.parse(pattern, mode="eval").body
     if isinstance(tree, ast.Name):
         return generated(rng.random(), nodes=(1, 1))
     with suppress(InvalidNode, MayTrap):
-        return growth.builder.case([grow(tree)])
+        return graph.case([grow(tree)])
     return None
 
 
@@ -101,14 +97,14 @@ def test_variants_avoid_what_the_compiler_has_declined():
         f
         for seed in range(10)
         for v in variants(case, Random(seed), scope)
-        for f in features(v.graph)
+        for f in v.graph.features
     }
     assert "Clip(float32)" in made
     assert made.isdisjoint({"Transpose(float32)", "Max(float32)"})
 
 
 def digests():
-    return [variant.graph_digest for variant in variants(generated(0), Random(0))]
+    return [variant.program_digest for variant in variants(generated(0), Random(0))]
 
 
 def test_any_thread_may_rewrite():
@@ -119,7 +115,7 @@ def test_any_thread_may_rewrite():
 def test_a_much_used_engine_is_freed_at_once_and_its_successor_rewrites_alike(monkeypatch):
     """The cycle collector will not do: it may run in a thread that egglog refuses."""
     monkeypatch.setattr(saturation, "_ENGINES", saturation._Engines())
-    monkeypatch.setattr(saturation, "_MOST_LOANS", 3)
+    monkeypatch.setattr(saturation, "_MAX_USES", 3)
     first = digests()
     (engine,) = map(weakref.ref, saturation._ENGINES.by_rules.values())
     assert digests() == digests() == first

@@ -4,17 +4,19 @@ import sys
 
 import numpy as np
 import pytest
+from pydantic import TypeAdapter
 
-from campaign.investigating import explain_locally
+from campaign.commands.investigate import explain_locally
 from compilers.trial import Target, Trial
-from dashboards.bundle import write_bundle
-from dashboards.explaining import statements
+from dashboards.bundle.writing import write_bundle
+from dashboards.report.text import statements
 from graphs.bounds import Bounds
 from testkit.examples import LAYER, case_from, known_case
-from triage.explanation import explain
+from triage.diagnose.explanation import explain
 from triage.findings import Bug
-from triage.verdicts import Kind
-from triage.wrong_elements import describe
+from triage.oracle.verdicts import Kind
+from triage.oracle.wrong_elements import describe
+from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 RIGHT = np.arange(1, 61).reshape(3, 20)
@@ -56,24 +58,25 @@ def test_the_pattern_of_wrong_elements_is_named(actual, said):
         ("inductor", "lowering"),
     ],
 )
-def test_every_compiler_shows_its_passes_and_runs_without_them(bench, name, step):
+def test_every_compiler_shows_its_passes_and_runs_without_them(executor, name, step):
     trial = Trial(case_from(LAYER, x=np.ones((2, 3))), Target.named(name))
-    trace = bench.trace(trial)
+    trace = executor.trace(trial)
     assert trace.steps[0].name == "input"
     assert step in [step.name for step in trace.steps]
     assert all(step.ir for step in trace.steps)
     assert bool(trace.sources) == (name != "onnxruntime")
-    plain = trial.without(bench.passes(trial))
-    assert bench.judge(plain).kind is Kind.OK
-    assert bench.trace(plain).steps[-1].ir != trace.steps[-1].ir
+    plain = trial.without(executor.passes(trial))
+    assert judge(executor, plain).kind is Kind.OK
+    assert executor.trace(plain).steps[-1].ir != trace.steps[-1].ir
 
 
 def test_a_fused_fault_is_explained_in_the_users_own_names(tmp_path):
-    (bug,) = explain_locally(Trial(known_case("ort_divmul_int"), ORT), 1, strict=False).bugs
+    _, (bug,) = explain_locally(Trial(known_case("ort_divmul_int"), ORT))
     divergence = bug.explanation.divergence
     assert (divergence.node, divergence.op, divergence.fused) == ("y", "Mul", True)
     assert "is 5, expected 0" in statements(bug)["First divergence"]
-    assert Bug.from_json(bug.to_json()).explanation.divergence == divergence
+    stored = TypeAdapter(Bug)
+    assert stored.validate_json(stored.dump_json(bug)).explanation.divergence == divergence
     write_bundle(bug, tmp_path)
     assert "+++ after DivMulFusion" in (tmp_path / "passes.diff").read_text()
     assert "Mul" not in (tmp_path / "passes/01-DivMulFusion.txt").read_text().split("=")[-1]
@@ -81,13 +84,13 @@ def test_a_fused_fault_is_explained_in_the_users_own_names(tmp_path):
 
 def test_a_failure_that_no_pass_cures_names_its_stage():
     trial = Trial(known_case("tvm_slice_empty_negative_step"), Target.named("tvm"))
-    (bug,) = explain_locally(trial, 1, strict=False).bugs
+    _, (bug,) = explain_locally(trial)
     assert statements(bug)["Culprit"] == "also fails unoptimized (stage: lowering)"
 
 
-def test_a_crash_has_a_native_backtrace_where_gdb_is_installed(bench, tmp_path):
+def test_a_crash_has_a_native_backtrace_where_gdb_is_installed(executor, tmp_path):
     trial = Trial(known_case("ort_transpose_matmul_segfault"), ORT)
-    (bug,) = explain_locally(trial, 1, strict=False).bugs
+    _, (bug,) = explain_locally(trial)
     write_bundle(bug, tmp_path)
     assert (tmp_path / "debug.gdb").is_file()
     assert ("SIGSEGV" in bug.explanation.backtrace) == bool(shutil.which("gdb"))
@@ -97,7 +100,7 @@ def test_a_crash_has_a_native_backtrace_where_gdb_is_installed(bench, tmp_path):
         assert "onnxruntime_pybind11_state" in done.stdout
 
 
-def test_the_trace_ends_at_the_pass_that_fails(bench):
+def test_the_trace_ends_at_the_pass_that_fails(executor):
     trial = Trial(known_case("ort_relu_clip_f64"), ORT)
-    last = explain(bench, trial, bench.judge(trial)).trace.steps[-1]
+    last = explain(executor, trial, judge(executor, trial)).trace.steps[-1]
     assert (last.name, last.ir) == ("FuseReluClip", "")

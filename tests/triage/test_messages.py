@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from compilers.trial import Failure
-from triage.messages import headline, normalized
+from triage.oracle.messages import headline, normalized
 
 LOGS = sorted((Path(__file__).parent / "logs").glob("*.txt"))
 
@@ -40,3 +40,16 @@ def test_any_text_gives_one_short_line(text, kind):
     for line in (headline(failure), normalized(failure)):
         assert "\n" not in line
         assert len(line) <= 300
+
+
+@pytest.mark.parametrize(
+    ("message", "template"),
+    [
+        ("Exception from src/core.cpp:9:\nbad rank 3", "bad rank N"),  # OpenVINO
+        ("failed to compile file:///a/source.cc: no room", "failed to compile: no room"),  # Hidet
+        ("Compilation Failed! ['g++', 'a.cc']", "Compilation Failed"),  # TileLang
+        ("Fail: no kernel for Relu(14) node", "no kernel for OP(...) node"),  # ONNX Runtime
+    ],
+)
+def test_each_compilers_own_rules_apply(message, template):
+    assert normalized(Failure("error", "build", message)) == template

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+from pydantic import TypeAdapter
 
 from compilers.trial import Target, Trial
 from testkit.examples import bounds_of, case_from, known_case
+from triage.diagnose.confirmation import find_doubt
 from triage.findings import Finding, make_finding
-from triage.scrutiny import find_doubt
-from triage.verdicts import Kind, Verdict, judge_outputs
+from triage.oracle.verdicts import Kind, Verdict, judge_outputs
+from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 THIRD = bounds_of("(float[1] a, float[1] b) => (float[1] y) { y = Div(a, b) }", a=[1], b=[3])
@@ -28,54 +30,55 @@ def test_outputs_get_their_verdict(actual, kind, said):
     assert said in verdict.detail
 
 
-def test_a_run_that_decided_nothing_is_not_ok(bench):
+def test_a_run_that_decided_nothing_is_not_ok(executor):
     case = case_from("(float[2] x) => (float[2] y) { y = Sqrt(x) }", x=[-1, -2])
-    assert bench.judge(Trial(case, ORT)).kind is Kind.UNDECIDED
+    assert judge(executor, Trial(case, ORT)).kind is Kind.UNDECIDED
 
 
-def test_a_case_that_may_trap_is_not_run(bench):
-    verdict = bench.judge(Trial(known_case("int_div_by_zero"), ORT))
+def test_a_case_that_may_trap_is_not_run(executor):
+    verdict = judge(executor, Trial(known_case("int_div_by_zero"), ORT))
     assert (verdict.kind, verdict.detail) == (
         Kind.UNDECIDED,
         "not run: an integer divisor may be 0",
     )
 
 
-def test_a_missing_kernel_is_unsupported_and_names_the_pair(bench):
+def test_a_missing_kernel_is_unsupported_and_names_the_pair(executor):
     case = case_from("(double[2] x) => (double[2] y) { t = Neg(x) y = Acos(t) }", x=[0.1, 0.2])
-    verdict = bench.judge(Trial(case, ORT))
+    verdict = judge(executor, Trial(case, ORT))
     assert (verdict.kind, verdict.declined) == (Kind.UNSUPPORTED, ("Acos(float64)",))
 
 
-def test_a_missing_kernel_is_unsupported_behind_a_computed_attribute_too(bench):
+def test_a_missing_kernel_is_unsupported_behind_a_computed_attribute_too(executor):
     text = """(double[1,1,1] x, int64[1] n) => (double[A,B,C] y) <int64[2] rest = {1, 2}>
     { s = Concat<axis=0>(n, rest) y = Resize(x, , , s) }"""
     case = case_from(text, x=[[[1]]], n=[1]).edited()
-    assert bench.judge(Trial(case, ORT)).kind is Kind.UNSUPPORTED
+    assert judge(executor, Trial(case, ORT)).kind is Kind.UNSUPPORTED
 
 
-def test_the_symptom_names_the_first_diverging_operator(bench):
+def test_the_symptom_names_the_first_diverging_operator(executor):
     text = "(uint8[2,3] x) => (int64[2] y) { i = ArgMax<axis=1, keepdims=0>(x) y = Neg(i) }"
     trial = Trial(case_from(text, x=np.zeros((2, 3))), Target.named("tvm"))
-    finding = make_finding(bench, trial, bench.judge(trial))
+    finding = make_finding(executor, trial, judge(executor, trial))
     assert finding.symptom == "tvm: wrong value at ArgMax"
-    assert Finding.from_json(finding.to_json()).verdict == finding.verdict
+    stored = TypeAdapter(Finding)
+    assert stored.validate_json(stored.dump_json(finding)).verdict == finding.verdict
 
 
-def test_a_fusion_that_exposing_undoes_is_still_located(bench):
+def test_a_fusion_that_exposing_undoes_is_still_located(executor):
     text = """(int32[2] d, int32[2] x) => (int32[2] y) <int32 one = {1}>
     { q = Div(one, d) m = Mul(q, x) n = Neg(m) y = Abs(n) }"""
     trial = Trial(case_from(text, d=[2, 3], x=[8, 9]), ORT)
-    finding = make_finding(bench, trial, bench.judge(trial))
+    finding = make_finding(executor, trial, judge(executor, trial))
     assert finding.symptom == "onnxruntime: wrong value up to Mul"
 
 
-def test_a_witness_that_merely_runs_speaks_against_an_error(bench):
+def test_a_witness_that_merely_runs_speaks_against_an_error(executor):
     trial, witnesses = (
         Trial(known_case("ort_relu_clip_f64"), ORT),
         {"tvm": "error", "xla": "undecided"},
     )
-    assert not find_doubt(bench, trial, Verdict(Kind.ERROR), witnesses)
+    assert not find_doubt(executor, trial, Verdict(Kind.ERROR), witnesses)
 
 
 @pytest.mark.parametrize(
@@ -87,15 +90,17 @@ def test_a_witness_that_merely_runs_speaks_against_an_error(bench):
         ({"tvm": "wrong", "xla": "imprecise", "inductor": "ok"}, True),
     ],
 )
-def test_witnesses_that_side_against_the_reference_cast_doubt(bench, witnesses, doubted):
+def test_witnesses_that_side_against_the_reference_cast_doubt(executor, witnesses, doubted):
     trial = Trial(known_case("ort_divmul_int"), ORT)
-    assert bool(find_doubt(bench, trial, Verdict(Kind.WRONG), witnesses)) is doubted
+    assert bool(find_doubt(executor, trial, Verdict(Kind.WRONG), witnesses)) is doubted
 
 
-def test_a_declined_node_is_found_beside_a_value_of_unknown_type(bench):
+def test_a_declined_node_is_found_beside_a_value_of_unknown_type(executor):
     text = """(double[2] x, float[2] z) => (double[2] y, int64[1,n] w)
     { y = Atan(x) w = NonZero(z) }"""
-    verdict = bench.judge(Trial(case_from(text, x=[1, 2], z=[0, 1]), Target.named("onnxruntime")))
+    verdict = judge(
+        executor, Trial(case_from(text, x=[1, 2], z=[0, 1]), Target.named("onnxruntime"))
+    )
     assert verdict.declined == ("Atan(float64)",)
 
 
@@ -103,10 +108,10 @@ def test_a_declined_node_is_found_beside_a_value_of_unknown_type(bench):
     ("device", "effect", "is_doubted"),
     [("cuda", "rounded", True), ("cuda", "wrong", False), ("cpu", "rounded", False)],
 )
-def test_a_convolution_that_a_gpu_rounds_is_only_a_suspect(bench, device, effect, is_doubted):
+def test_a_convolution_that_a_gpu_rounds_is_only_a_suspect(executor, device, effect, is_doubted):
     text = "(float[1,1,3] x, float[1,1,3] w) => (float[1,1,1] y) { y = Conv(x, w) }"
     target = Target("planted", f"on {device}", None, device, options={effect: "Conv"})
     trial = Trial(case_from(text, x=[[[1, 2, 3]]], w=[[[1, 1, -1]]]), target)
-    verdict = bench.judge(trial)
+    verdict = judge(executor, trial)
     assert verdict.kind is Kind.WRONG
-    assert bool(find_doubt(bench, trial, verdict, {})) == is_doubted
+    assert bool(find_doubt(executor, trial, verdict, {})) == is_doubted

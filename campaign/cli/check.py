@@ -1,0 +1,32 @@
+"""`tensorhunt check`. It needs neither Ray nor MLflow."""
+
+from typer import Exit
+
+from campaign.cli.options import Model, ModelOptions, Printer, Python, Rewrite, StoreOptions
+
+
+def check(
+    model: Model,
+    options: ModelOptions,
+    out: Printer,
+    store: StoreOptions,
+    python: Python = None,
+    rewrite: Rewrite = False,
+) -> None:
+    """Judge a model's results on compilers. Exits 1 on a bug, 2 if nothing could be judged."""
+    from campaign.commands.check import check
+    from compilers.executor import Executor
+    from dashboards.table.terminal import verdict_text
+
+    results, kinds = [], []
+    for trial in options.open(model, store).trials(options.compiler or [], python, options.device):
+        with Executor() as executor:
+            _, verdict = check(executor, trial, rewrite=rewrite)
+            name, version = trial.target.name, executor.version(trial.target)
+        kinds.append(kind := verdict.kind)
+        results.append(
+            {"compiler": name, "version": version, "verdict": kind, "detail": verdict.detail}
+        )
+        out.say(f"{name} {version}:", verdict_text(kind), f"- {verdict.detail}")
+    out.result({"results": results})
+    raise Exit(1 if any(kind.is_bug for kind in kinds) else 0 if "ok" in kinds else 2)

@@ -1,0 +1,1 @@
+"""What each command does. `campaign.cli` has the flags and the printing."""

@@ -1,0 +1,96 @@
+"""Reduce or explain a user's case on this machine, without Ray."""
+
+import asyncio
+import math
+import time
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from campaign.commands.check import check
+from campaign.commands.progress import ReductionProgress, on_interrupt
+from compilers.executor import Executor
+from compilers.registry import default_targets, why_missing
+from compilers.trial import AnyTrial, Target
+from dashboards.store.location import Location
+from dashboards.store.records import Sighting
+from reducers.investigation import Investigation, Plan
+from reducers.pool import ExecutorPool, local_pool
+from rewriters.pairing import equivalents, rewritten_back
+from triage.diagnose.confirmation import MOST_WITNESSES
+from triage.findings import Bug, Finding, make_finding
+from triage.oracle.verdicts import Verdict
+
+# The verdict, and the bugs: first the case's own, then the others that its reduction met.
+Investigated = tuple[Verdict, list[Bug]]
+
+
+def explain_locally(trial: AnyTrial, jobs: int = 1) -> Investigated:
+    """Investigate a case without reducing it, so that the explanation names the user's nodes."""
+    with local_pool(Executor, jobs) as pool:
+        return asyncio.run(_investigate(pool, trial, Plan(reduce=False)))
+
+
+def reduce_locally(
+    trial: AnyTrial, jobs: int = 1, *, rewrite: bool = False, seconds: float = math.inf
+) -> Investigated:
+    """Reduce and explain a case. After `seconds` or Ctrl-C, the smallest so far is kept."""
+    plan = Plan(
+        equivalents=equivalents,
+        witnesses=partial(_installed_witnesses, trial.target),
+        until_majority=True,
+        on_progress=ReductionProgress("node"),
+    )
+    with local_pool(Executor, jobs) as pool:
+        return asyncio.run(_investigate(pool, trial, plan, rewrite, time.monotonic() + seconds))
+
+
+async def _investigate(
+    pool: ExecutorPool, given: AnyTrial, plan: Plan, rewrite: bool = False, until: float = math.inf
+) -> Investigated:
+    trial, verdict = await pool.run(check, given, rewrite=rewrite)
+    if not verdict.kind.is_bug:
+        return verdict, []
+    started: list[Investigation] = []
+
+    async def run(finding: Finding, plan: Plan) -> Bug:
+        started.append(Investigation(pool, finding, plan))
+        started[-1].hurry(until)
+        return await started[-1].run()
+
+    def wind_up() -> None:
+        nonlocal until
+        until = time.monotonic()
+        for investigation in started:
+            investigation.hurry(until)
+
+    if plan.reduce:
+        on_interrupt(wind_up)
+    bugs = [await run(finding := await pool.run(make_finding, trial, verdict), plan)]
+    if plan.reduce and trial.case.rules and not bugs[0].equivalent:
+        # It has shrunk past what rewriting showed, so shrink it again beside its original.
+        pair = await run(finding, replace(plan, as_pair=True, equivalents=rewritten_back))
+        bugs = [pair, *bugs] if pair.equivalent else bugs
+    for stray in await started[0].strays():
+        for bug in bugs:
+            plan.known.add(bug.id, bug.signatures, causes=bug.causes)
+        other = await run(stray, plan)
+        if not (started[-1].duplicate_of or plan.known.matches(other.signatures)):
+            bugs.append(other)
+    return bugs[0].verdict, bugs
+
+
+def _installed_witnesses(target: Target) -> list[Target]:
+    others = (other for other in default_targets() if other.name != target.name)
+    return list(islice((other for other in others if not why_missing(other)), MOST_WITNESSES))
+
+
+def track_bundle(bug: Bug, bundle: Path, location: Location) -> str:
+    """Store a bug in MLflow, and return the id that it has there."""
+    from dashboards.store.tracking import BugStore, Experiment
+
+    occasion = f"reduce-{time.strftime('%Y%m%d-%H%M%S')}"
+    sighting = Sighting(occasion, bundle, 1, bug.signatures, [bug.finding.version], bug.causes)
+    row = BugStore(Experiment(location, create=True)).save(sighting)
+    return row.id if row else bug.id

@@ -1,0 +1,124 @@
+"""Run a campaign from start to end: check the set-up, start Ray, drive, and sum up."""
+
+import asyncio
+import signal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from campaign.cluster import connect
+from campaign.config.loading import load_config
+from campaign.config.schema import Config
+from campaign.driver import Driver
+from campaign.driver.display import CampaignDisplay
+from campaign.driver.journal import Journal
+from campaign.driver.reporter import Reporter
+from campaign.driver.state import CampaignState
+from campaign.driver.workers import Machines, WorkerPool
+from campaign.home import home
+from campaign.logs import log, log_to_file
+from campaign.worker import Worker
+from campaign.worker.seeds import bug_seeds, model_seeds
+from campaign.worker.stats import TargetStats
+from compilers.registry import default_targets, installed_targets, require_installed
+from compilers.trial import Target
+from dashboards.store.location import Location, redacted
+from dashboards.table.rows import Row
+from dashboards.table.terminal import counted
+from rewriters.rules import all_rules
+
+_REFRESH_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class CampaignResult:
+    """What a campaign has found and counted by its end, and what went wrong."""
+
+    config: Config
+    location: Location
+    state: CampaignState
+    rows: Sequence[Row]
+    stats: Mapping[str, TargetStats]
+    problems: Sequence[str]  # a compiler could test nothing, or findings are not on disk
+    untracked: str  # why MLflow is behind the journal
+    interrupted: bool
+
+
+def run_campaign(
+    path: Path | None, overrides: Sequence[str], resume: str | None, address: str | None
+) -> CampaignResult:
+    """Run a new campaign from a config file, or go on with the one whose id is `resume`."""
+    state = CampaignState(Journal.reopen(home(), resume)) if resume else None
+    config = load_config(path, overrides, base=state and dict(state.config))
+    all_rules()  # a plug-in that does not load is reported now, and not by every worker
+    location = Location.resolve(config.tracking.uri, config.tracking.experiment, home())
+    targets = _choose_targets(config, local=not address)
+    seeds = model_seeds(Path(config.corpus), config.graph.scope()) if config.corpus else []
+    seeds += bug_seeds(home())
+    state = state or CampaignState(Journal.create(home()))
+    stored = config.model_dump(mode="json")
+    stored["tracking"]["uri"] = config.tracking.uri and redacted(config.tracking.uri)
+    state.start(stored)
+    log_to_file(state.journal.folder / "campaign.log")
+    log.info("Campaign %s: %s Ray", state.journal.id, "joining" if address else "starting")
+    with connect(address) as cluster, CampaignDisplay(state.progress, config.budget) as display:
+        spawn = partial(cluster.start, Worker, config, cluster.share(seeds))
+        pool = WorkerPool(Machines(cluster.free, spawn), targets, config.workers)
+        labels, workers = ", ".join(t.label for t in targets), sum(g.size for g in pool.groups)
+        log.info("Hunting in %s with %s", labels, counted(workers, "worker"))
+        if workers > pool.cpus:
+            log.warning("Ray has %g free CPUs; the other workers wait for more", pool.cpus)
+        reporter, driver = Reporter(location, state, config, targets), Driver(config, state, pool)
+        asyncio.run(_drive(driver, reporter, display, state, config))
+    rows = reporter.finish(driver.unfinished, interrupted=driver.interrupted)
+    stats = {target.label: state.progress.stats[target.label] for target in targets}
+    if config.compilers is None and any(s.tested for s in stats.values()):
+        stats = {label: s for label, s in stats.items() if s.seconds}  # the installed ones
+    problems = [
+        f"{label} tested nothing: {driver.why_idle(label)}"
+        for label, s in stats.items()
+        if not s.tested and (label in driver.problems or not driver.interrupted)
+    ]
+    advice = f"go on with --resume {state.journal.id}"
+    if driver.has_given_up:
+        problems.append(f"it ended early, since its workers failed; {advice}")
+    if state.problem:
+        problems.append(f"{state.problem}; make room, then {advice}")
+    log.debug("The campaign has ended. %s", "; ".join(problems))
+    ending = problems, reporter.sync.problem, driver.interrupted
+    return CampaignResult(config, location, state, rows, stats, *ending)
+
+
+def _choose_targets(config: Config, *, local: bool) -> list[Target]:
+    """List the targets. On a cluster, the workers will say which of them they have."""
+    if config.compilers is None:
+        return installed_targets() if local else default_targets()
+    targets = [compiler.target() for compiler in config.compilers]
+    for target in targets if local else ():
+        require_installed(target)
+    return targets
+
+
+async def _drive(
+    driver: Driver, reporter: Reporter, shown: CampaignDisplay, state: CampaignState, config: Config
+) -> None:
+    """Run the driver, and meanwhile keep the store and the display up to date."""
+    for number in (signal.SIGINT, signal.SIGTERM):  # only now, since `ray.init` replaces handlers
+        asyncio.get_running_loop().add_signal_handler(number, driver.interrupt)
+    driving, queue = asyncio.create_task(driver.run()), driver.queue
+    while not driving.done():
+        await asyncio.wait([driving], timeout=_REFRESH_SECONDS)
+        reporter.update()
+        for key in [key for key in queue.unannounced if key not in state.bundles.unsaved]:
+            queue.unannounced.remove(key)
+            if key in reporter.reported:
+                shown.announce(state.bugs[key])
+        shown.show(queue, len(reporter.bugs))
+        if reporter.sync.problem:
+            log.warning("%s. The campaign goes on, into its journal.", reporter.sync.problem)
+        if state.problem:
+            log.warning("%s. Findings wait in memory.", state.problem)
+        for problem in driver.problems.values() if config.compilers else ():
+            log.warning(problem)
+    driving.result()

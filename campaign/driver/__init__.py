@@ -1,0 +1,201 @@
+"""The driver, which keeps the workers busy with fuzzing tasks and investigations."""
+
+import asyncio
+import math
+import time
+import traceback
+from importlib.metadata import version
+
+from campaign.cluster import WorkerLost
+from campaign.config.schema import Config
+from campaign.driver.schedule import TaskScheduler
+from campaign.driver.state import CampaignState
+from campaign.driver.triage_queue import TriageQueue
+from campaign.driver.workers import NO_ROOM_SECONDS, WorkerHandle, WorkerPool
+from campaign.logs import log
+from campaign.worker.tasks import FuzzResult
+from triage.findings import Bug
+
+_ROUND_SECONDS = 5  # between checkpoints, and between looks for room on the cluster
+_START_SECONDS = 120  # for the first worker, where the cluster has a CPU free
+_STUCK_SECONDS = 3600  # for one task; every compile in it has a limit of its own
+_MOST_FAILURES = 10  # of workers that had started; after these, none is replaced
+_SETBACK_SECONDS = 5
+_TICK_SECONDS = 0.1
+
+
+def grace(budget: float) -> float:
+    """Return the seconds for which reductions may go on once the budget is spent."""
+    return min(max(budget / 5, 15), 120)
+
+
+class Driver:
+    """Runs a campaign to the end of its budget: it gives each worker its next piece of work."""
+
+    def __init__(self, config: Config, state: CampaignState, pool: WorkerPool) -> None:
+        self._config, self._state, self._pool = config, state, pool
+        self.queue = TriageQueue(config, state, pool.targets)
+        self._scheduler = TaskScheduler(config, state)
+        self.problems: dict[str, str] = {}  # why some worker cannot run a target, by label
+        self.unfinished: list[Bug] = []  # after an interruption
+        self.has_started = self.interrupted = False
+        self._release = version("tensorhunt")
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._fuzzed = 0.0  # seconds, since this driver started
+        self._failures = 0
+        self._time_is_up = False
+
+    def interrupt(self) -> None:
+        self.interrupted = True
+
+    @property
+    def has_given_up(self) -> bool:
+        return bool(self._failures) and not (self._time_is_up or self.interrupted)
+
+    def why_idle(self, label: str) -> str:
+        """Explain why a target has tested nothing."""
+        workers = [w for w in self._pool.workers if label in (t.label for t in w.group.targets)]
+        if label not in self.problems and all(worker.state == "starting" for worker in workers):
+            return "Ray had no room for a worker; see `ray status`"
+        faults = (trace.strip().splitlines()[-1] for trace in self._state.faults)
+        return self.problems.get(label) or next(faults, "the budget ended first; raise it")
+
+    async def run(self) -> None:
+        try:
+            await self._keep_time()
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            self._state.checkpoint()  # first, since a stopped job has only seconds left
+            if self.interrupted:
+                self.unfinished = self.queue.suspend()
+            else:
+                self.queue.close()
+                self._state.checkpoint()
+
+    async def _keep_time(self) -> None:
+        """Count the budget from the first worker's start, and allow two grace periods after it."""
+        now = next_round = time.monotonic()
+        end = now + (_START_SECONDS if self._pool.cpus >= 1 else NO_ROOM_SECONDS)
+        while not self.interrupted and now < end and not self._is_over():
+            if now >= next_round:
+                next_round = now + _ROUND_SECONDS
+                self._state.checkpoint()
+                self._start_workers()
+                self._check_room()
+            await asyncio.sleep(_TICK_SECONDS)
+            for task in [task for task in self._tasks if task.done()]:
+                self._tasks.remove(task)
+                task.result()
+            last, now = now, time.monotonic()
+            if self.has_started:
+                self._state.progress.elapsed += now - last
+                end = end if self._time_is_up else self._end(now)
+
+    def _end(self, now: float) -> float:
+        progress, budget = self._state.progress, self._config.budget
+        seconds, cases = budget.time or math.inf, budget.cases or math.inf
+        if progress.elapsed < seconds and progress.cases < cases:
+            return math.inf
+        self._time_is_up, allowed = True, grace(seconds)
+        self.queue.hurry(now + allowed)
+        return now + 2 * allowed
+
+    def _is_over(self) -> bool:
+        """Whether time is up and no worker is busy, or no worker is left that could test."""
+        is_hopeless = not any(stats.tested for stats in self._state.progress.stats.values())
+        states = {w.state for w in self._pool.workers if not (is_hopeless and w.has_no_room)}
+        return "working" not in states if self._time_is_up else states == {"retired"}
+
+    def _start_workers(self) -> None:
+        if not self._time_is_up:
+            self._tasks |= {asyncio.create_task(self._serve(w)) for w in self._pool.fill()}
+
+    def _check_room(self) -> None:
+        for group in self._pool.groups:
+            if any(w.has_no_room for w in self._pool.workers if w.group.gpus == group.gpus):
+                labels = ", ".join(target.label for target in group.targets)
+                wanted = f"1 CPU and {group.gpus:g} GPUs"
+                log.warning(f"{labels}: a worker waits for a node with {wanted} free")
+
+    async def _serve(self, worker: WorkerHandle) -> None:
+        try:
+            await self._ask_for_targets(worker)
+            await self._keep_busy(worker)
+        except WorkerLost:
+            pass
+        except Exception as error:  # one odd node must not end a night
+            self._state.record_fault(traceback.format_exc())
+            self.problems |= {t.label: f"a worker failed: {error}" for t in worker.group.targets}
+            self._failures += 1
+            if worker.state == "working" and self._failures <= _MOST_FAILURES:
+                worker.state = "lost"
+        if worker.state == "lost":
+            log.warning("a worker was lost; another takes its place where there is room")
+        else:
+            worker.state = "retired"
+
+    async def _keep_busy(self, worker: WorkerHandle) -> None:
+        while worker.targets and worker.state == "working":
+            share, reducing = self._config.reduce.share, self.queue.seconds
+            spare = share * (self._fuzzed + reducing) - reducing
+            may_help = self._time_is_up or spare > self._config.reduce.time / 2
+            if (self._time_is_up or spare >= 0) and await self.queue.employ(
+                worker, self._scheduler.cost, as_helper=may_help
+            ):
+                continue
+            if self._time_is_up:
+                return
+            await self._fuzz(worker)
+
+    async def _ask_for_targets(self, worker: WorkerHandle) -> None:
+        """Wait for a worker to start, and ask it which compilers its machine has."""
+        wanted = [target for target in self._pool.targets if target.gpus in (0, worker.group.gpus)]
+        try:
+            missing = await worker.call("missing", wanted, self._release)
+        except WorkerLost as lost:
+            why = str(lost).strip().rpartition("\n")[2]
+            self.problems |= {t.label: f"a worker died on start: {why}" for t in wanted}
+            raise
+        self.problems |= missing
+        worker.available = [target for target in wanted if target.label not in missing]
+        worker.targets = [target for target in worker.available if target in worker.group.targets]
+        worker.state, self.has_started = "working", True
+        log.debug("A worker has started for %s.", ", ".join(t.label for t in worker.targets))
+
+    async def _fuzz(self, worker: WorkerHandle) -> None:
+        task = self._scheduler.next_task(worker, len(self._pool.workers))
+        if task is None:
+            await asyncio.sleep(_TICK_SECONDS)
+            return
+        start = time.monotonic()
+        try:
+            with self._scheduler.promising(task):
+                async with asyncio.timeout(_STUCK_SECONDS):
+                    result = await worker.call("fuzz", task)
+        except TimeoutError:
+            worker.state = "lost"
+            return
+        finally:
+            self._fuzzed += time.monotonic() - start
+        useless = self._scheduler.add_result(worker, task, result)
+        self.problems |= useless
+        for targets in (worker.targets, worker.available):
+            targets[:] = [target for target in targets if target.label not in useless]
+        self._take_findings(result)
+        for label, stats in self._state.progress.stats.items():
+            if len(stats.versions) > 1:
+                log.warning(f"the nodes differ in {label}: {stats.version}. All are hunted.")
+        if result.setback:
+            log.warning(f"{result.setback}. The worker waits, and tries again.")
+            await asyncio.sleep(_SETBACK_SECONDS)
+
+    def _take_findings(self, result: FuzzResult) -> None:
+        for (bug_id, release), makers in result.known_hits.items():
+            self._state.hits.count_bug(bug_id, release, makers)
+        for symptom, finding in result.findings.items():
+            self.queue.consider(finding, result.hits[symptom])
+        for family in self._state.hits.crowded:
+            log.warning(f"{family}: too many symptoms, so new ones are dropped; see `suppress`")
+        if result.fault:
+            self._state.record_fault(result.fault)

@@ -1,0 +1,59 @@
+"""What a campaign's run in MLflow shows: figures to chart, and a summary page."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from campaign.driver.display import clock
+from campaign.driver.records import Progress
+from campaign.driver.state import CampaignState
+from dashboards.report.templating import render
+from dashboards.table.terminal import counted
+from graphs.operators import OPERATORS
+
+
+def metrics(progress: Progress, bugs: int) -> dict[str, float]:
+    """Return the totals so far. MLflow makes one section of the charts with the same prefix."""
+    found: dict[str, float] = defaultdict(float, bugs=bugs, programs=0)
+    found["seconds/reducing"] = progress.reducing
+    for label, stats in progress.stats.items():
+        found["programs"] += stats.programs
+        found[f"programs of/{label}"] = stats.programs
+        found[f"seconds/in {label}"] = stats.compiler_seconds
+        found["seconds/making and judging"] += stats.seconds - stats.compiler_seconds
+        for verdict, count in stats.verdicts.items():
+            found[f"verdicts/{verdict}"] += count
+    return dict(found)
+
+
+def summary_page(state: CampaignState, bugs: Sequence[str]) -> str:
+    stats = {label: target for label, target in state.progress.stats.items() if target.programs}
+    firsts = [state.bugs[key].finding.trial.case for key in bugs if key in state.bugs]
+    made = sum((target.makers for target in stats.values()), Counter[str]())
+    ruled = sum((target.rules for target in stats.values()), Counter[str]())
+    hit = Counter(maker for key in bugs for maker in +state.hits.bugs[key].makers)
+    first = Counter(case.maker for case in firsts)
+    first_by_rule = Counter(rule for case in firsts for rule in case.rules)
+    return render(
+        "summary.html",
+        name=state.config["name"],
+        headline=f"{counted(len(bugs), 'bug')} in {counted(made.total(), 'program')}, "
+        f"after {clock(state.progress.elapsed)}",
+        compilers={
+            label: [
+                t.version,
+                t.programs,
+                f"{t.programs / t.seconds:.3g}",
+                t.tested - t.verdicts["ok"],
+                t.programs - t.tested,
+                t.seconds,
+                f"{t.compiler_seconds / t.seconds:.0%}",
+            ]
+            for label, t in stats.items()
+        },
+        makers={maker: [count, hit[maker], first[maker]] for maker, count in made.most_common()},
+        rules={
+            rule: [ruled[rule], first_by_rule[rule]]
+            for rule in sorted(ruled, key=lambda rule: (-first_by_rule[rule], -ruled[rule]))
+        },
+        operators={op: [t.operators[op] for t in stats.values()] for op in sorted(OPERATORS)},
+    )

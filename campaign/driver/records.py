@@ -1,0 +1,81 @@
+"""What a campaign writes to disk: the records of its journal, and its latest counts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from campaign.worker.stats import TargetStats, Versions
+from triage.dedup.index import Cause
+from triage.findings import Bug, Finding
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Started:
+    """Records that the campaign has started or resumed, and with what config."""
+
+    config: Mapping[str, Any]
+    format: int = FORMAT
+    kind: Literal["start"] = "start"
+
+
+@dataclass(frozen=True)
+class Opened:
+    """Records that a finding has been queued for investigation."""
+
+    finding: Finding
+    number: int = 0  # 0 stands for one more than the last
+    kind: Literal["finding"] = "finding"
+
+
+@dataclass(frozen=True)
+class Settled:
+    """Records which bug a finding has turned out to be, and what it has added to that bug."""
+
+    finding: int  # its number
+    id: str
+    signatures: Sequence[str] = ()
+    causes: Sequence[Cause] = ()
+    bug: Annotated[Bug | None, Field(exclude_if=lambda bug: not bug)] = None  # if new or improved
+    replaces: str = ""  # the id of an unsigned suspect that has turned out to be this bug
+    kind: Literal["settled"] = "settled"
+
+
+@dataclass(frozen=True)
+class Faulted:
+    """Records an error in tensorhunt or a plug-in, or stands in for a corrupt line."""
+
+    trace: str = ""
+    kind: Literal["fault", "lost"] = "fault"
+
+
+Record = Annotated[Started | Opened | Settled | Faulted, Field(discriminator="kind")]
+
+
+@dataclass
+class Progress:
+    """How much time and how many cases a campaign has used, in all and for each target."""
+
+    elapsed: float = 0
+    cases: int = 0
+    tasks: Annotated[int, Field(alias="slices")] = 0
+    reducing: float = 0  # seconds of workers' time
+    suppressed: int = 0  # hits whose message the config suppresses
+    stats: Annotated[
+        defaultdict[str, Annotated[TargetStats, Field(default_factory=TargetStats)]],
+        Field(alias="tallies"),
+    ] = field(default_factory=lambda: defaultdict(TargetStats))
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A checkpoint of the counters, which change too often to be journaled."""
+
+    records: int  # how many the journal had at the time
+    progress: Progress
+    bugs: Mapping[str, tuple[Counter[str], Versions]]  # hits by maker, and the versions hit
+    symptoms: Mapping[str, tuple[int, Counter[str]]]  # all hits, and those of no bug yet by maker

@@ -1,0 +1,116 @@
+"""Connect a running campaign with the store: hand bugs over, and learn of earlier ones."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from campaign.config.schema import Config
+from campaign.driver import overview
+from campaign.driver.state import CampaignState
+from compilers.trial import Target
+from dashboards.bundle.writing import summary, write_bundle
+from dashboards.store.location import Location
+from dashboards.store.records import Record, Sighting
+from dashboards.store.sync import MlflowSync, Snapshot
+from dashboards.table.rows import Row
+from triage.findings import Bug
+
+_PERIOD_SECONDS = 10  # between snapshots
+_POINTS = 50  # the period grows with the campaign's age, to this fraction of it
+
+
+class Reporter:
+    """Hands snapshots of a campaign to the MLflow sync, and enters the stored bugs in its index."""
+
+    def __init__(
+        self, location: Location, state: CampaignState, config: Config, targets: Sequence[Target]
+    ) -> None:
+        self._state, self._suppress, self._targets = state, config.suppress, targets
+        self._earlier: dict[str, Row] = {}
+        self.sync = MlflowSync(location, state.journal.id, state.config, self._snapshot({}))
+        self._published = time.monotonic()
+
+    @property
+    def reported(self) -> list[str]:
+        """The ids of the bugs and suspects that the campaign has hit and does not suppress."""
+        state, hides = self._state, self._suppress.hides
+        return [
+            key
+            for key, hits in state.hits.bugs.items()
+            if hits.total and not hides([key, *state.index.signatures(key)])
+            if not (key in state.bugs and hides(state.bugs[key].signatures))
+        ]
+
+    @property
+    def bugs(self) -> list[str]:
+        """The reported ids, without the suspects."""
+        own = self._state.bugs
+        return [key for key in self.reported if not (key in own and own[key].doubt)]
+
+    def update(self) -> None:
+        """Exchange news with the sync. Call this from the thread that changes the state."""
+        while self.sync.earlier_bugs:
+            self._learn(self.sync.earlier_bugs.pop())
+        period = max(_PERIOD_SECONDS, self._state.progress.elapsed / _POINTS)
+        saved = set(self.reported).difference(self._state.bundles.unsaved)
+        if saved.difference(self.sync.snapshot.sightings) or (
+            time.monotonic() - self._published > period
+        ):
+            self.sync.publish(self._snapshot({}))
+            self._published = time.monotonic()
+
+    def finish(self, unfinished: Sequence[Bug], *, interrupted: bool) -> list[Row]:
+        """Store everything, with the unfinished investigations, and return the campaign's rows."""
+        state, bugs, sightings = self._state, dict(self._state.bugs), {}
+        for bug in unfinished:
+            if not state.identify(bug) and not self._suppress.hides(bug.signatures):
+                with suppress(OSError):  # the journal has the finding
+                    write_bundle(bug, folder := state.journal.folder / "unfinished" / bug.id)
+                    sightings[bug.id] = Sighting(state.journal.id, folder, 1, bug.signatures)
+                    bugs[bug.id] = bug
+        symptoms = [symptom for key in state.bugs for symptom in state.index.symptoms(key)]
+        symptoms += [finding.symptom for finding in state.open.values()]
+        self.sync.finish(self._snapshot(sightings), symptoms, interrupted=interrupted)
+        rows: dict[str, Row] = {}  # the store may know a bug by an older id, or two as one
+        for key, sighting in self.sync.snapshot.sightings.items():
+            own = key in bugs and Row.of(summary(bugs[key]), hits=0, status="new", new=True)
+            if row := self.sync.rows.get(key, own or self._earlier.get(key)):
+                earlier = rows[row.id].hits if row.id in rows else 0
+                rows[row.id] = replace(row, hits=earlier + sighting.hits)
+        return list(rows.values())
+
+    def _learn(self, record: Record) -> None:
+        """Enter a stored bug, unless it is worth investigating again for a better bundle."""
+        row, state = record.row(), self._state
+        self._earlier[row.id] = replace(row, new=False)
+        place = row.compiler, record.summary["device"]
+        labels = [target.label for target in self._targets if (target.name, target.device) == place]
+        is_own = not state.bugs.keys().isdisjoint(state.index.matches(record.signatures))
+        is_final = record.summary["minimal"] and not row.doubt
+        if labels and is_final and not is_own and not self._suppress.hides_text(row.title):
+            causes = [replace(cause, target=label) for cause in record.causes for label in labels]
+            state.index.add(row.id, record.signatures, causes=causes)
+
+    def _snapshot(self, unfinished: Mapping[str, Sighting]) -> Snapshot:
+        state, progress, bugs = self._state, self._state.progress, self.bugs
+        saved = {k: self._sighting(k) for k in self.reported if k not in state.bundles.unsaved}
+        return Snapshot(
+            int(progress.elapsed),
+            overview.metrics(progress, len(bugs)),
+            {f"version/{label}": s.version for label, s in progress.stats.items() if s.version},
+            overview.summary_page(state, bugs),
+            {**saved, **unfinished},
+        )
+
+    def _sighting(self, key: str) -> Sighting:
+        state, hits = self._state, self._state.hits.bugs[key]
+        return Sighting(
+            state.journal.id,
+            state.bundles.path / key if key in state.bugs else None,
+            hits.total,
+            tuple(state.index.signatures(key)),
+            frozenset(hits.versions),
+            tuple(state.causes[key]),
+            state.index.symptoms(key),
+        )

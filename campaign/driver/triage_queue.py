@@ -1,0 +1,201 @@
+"""Queue findings, and lend workers to their investigations."""
+
+import asyncio
+import math
+import time
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from campaign.cluster import WorkerLost
+from campaign.config.schema import Config
+from campaign.driver.lease import Lease
+from campaign.driver.state import CampaignState
+from campaign.driver.workers import WorkerHandle
+from compilers.executor import Executor
+from compilers.sandbox import BrokenTarget, GpuIsFull, Setback
+from compilers.trial import Target
+from reducers.investigation import Investigation, Plan
+from rewriters.pairing import equivalents
+from triage.diagnose.confirmation import MOST_WITNESSES
+from triage.findings import Bug, Finding
+
+_MOST_WORKERS = 4  # for one reduction; more would mostly test candidates that are not needed
+_SAMPLING = 4  # a symptom is investigated again whenever its hits have grown this many times
+_MOST_WAITING = 500  # a symptom that finds no room is queued at a later hit
+_MOST_LOSSES = 3  # of workers or of their GPU memory, to one finding
+_SETBACK_SECONDS = 5
+
+
+@dataclass(eq=False)
+class _QueuedFinding:
+    """A finding in the queue, with its investigation once a worker has taken it up."""
+
+    number: int
+    finding: Finding
+    is_repeat: bool = False  # whether its symptom has been investigated before
+    lease: Lease = field(default_factory=Lease)
+    investigation: Investigation | None = None
+    task: asyncio.Task[None] | None = None
+    losses: int = 0
+
+    @property
+    def bug(self) -> Bug:
+        """The bug, as far as the investigation has got."""
+        bug = self.investigation.bug if self.investigation else Bug.unconfirmed(self.finding)
+        doubt = f"{self.losses} times, a worker died or ran out of memory on it"
+        return replace(bug, doubt=doubt) if self.losses >= _MOST_LOSSES and bug.doubt else bug
+
+
+class _OtherRelease(Exception):
+    """The worker's machine has another compiler release than the one that failed."""
+
+
+class TriageQueue:
+    """The findings that wait to be investigated, and the investigations under way."""
+
+    def __init__(self, config: Config, state: CampaignState, targets: Sequence[Target]) -> None:
+        self._config, self._state = config, state
+        self._jobs = [
+            _QueuedFinding(n, _resumed(f, config, targets)) for n, f in state.open.items()
+        ]
+        self._deadline = math.inf
+        self._lent: dict[WorkerHandle, float] = {}  # since when
+        self._spent = 0.0
+        self.unannounced: list[str] = []  # the ids of new bugs
+
+    @property
+    def waiting(self) -> int:
+        return sum(job.task is None for job in self._jobs)
+
+    @property
+    def running(self) -> int:
+        return len(self._jobs) - self.waiting
+
+    @property
+    def seconds(self) -> float:
+        """The time that workers have spent on investigations."""
+        return self._spent + len(self._lent) * time.monotonic() - sum(self._lent.values())
+
+    def consider(self, finding: Finding, makers: Mapping[str, int]) -> None:
+        """Count its hits. Queue a new symptom, and now and then an old one: it may hide a bug."""
+        hits, name = self._state.hits, finding.symptom
+        if self._config.suppress.hides_verdict(finding.verdict):
+            self._state.progress.suppressed += sum(makers.values())
+        elif hits.count_symptom(name, makers) and len(self._jobs) < _MOST_WAITING:
+            samples = hits.symptoms[name].samples
+            is_due = not samples or hits.symptoms[name].total >= _SAMPLING**samples / 2
+            # One from another release is no reason to wait: no worker may have that any more.
+            queued = {(job.finding.symptom, job.finding.version) for job in self._jobs}
+            if is_due and (name, finding.version) not in queued:
+                number = self._state.open_finding(finding)
+                self._jobs.append(_QueuedFinding(number, finding, is_repeat=samples > 0))
+
+    async def employ(
+        self, worker: WorkerHandle, cost: Callable[[str], float], *, as_helper: bool
+    ) -> bool:
+        """Lend the worker to the most urgent investigation. Returns False if none can use it."""
+        labels = {target.label for target in worker.targets}
+
+        def can_use(job: _QueuedFinding) -> bool:
+            label, version = job.finding.trial.target.label, job.finding.version
+            if job.task is None:
+                return label in labels and worker.versions.get(label, version) == version
+            helps = as_helper and job.lease.takes_helpers and job.lease.width < _MOST_WORKERS
+            return helps and label in labels and worker.versions.get(label) == version
+
+        def urgency(job: _QueuedFinding) -> tuple[float, ...]:
+            """Cheap and new findings come first. A wrong result is worth several errors."""
+            worth = 3 if job.finding.verdict.kind.is_mismatch else 1
+            price = cost(job.finding.trial.target.label) * (10 if job.is_repeat else 1) / worth
+            return job.lease.width, price, job.number
+
+        job = min(filter(can_use, self._jobs), key=urgency, default=None)
+        if job is None or time.monotonic() > self._deadline:
+            return False
+        job.task = job.task or asyncio.create_task(self._settle_or_requeue(job, worker))
+        self._lent[worker] = time.monotonic()
+        try:
+            await job.lease.lend(worker)
+        finally:
+            spent = time.monotonic() - self._lent.pop(worker)
+            self._spent += spent
+            self._state.progress.reducing += spent
+        return True
+
+    def hurry(self, deadline: float) -> None:
+        """Let no reduction start or go on after this time on the monotonic clock."""
+        self._deadline = deadline
+        for job in self._jobs:
+            if job.investigation:
+                job.investigation.hurry(deadline)
+
+    def suspend(self) -> list[Bug]:
+        """Stop the investigations and leave them open for a resume. Returns how far each got."""
+        for job in self._jobs:
+            if job.task:
+                job.task.cancel()
+        return [job.bug for job in self._jobs]
+
+    def close(self) -> None:
+        """Stop the investigations, and settle each as far as it got."""
+        self.suspend()
+        for job in list(self._jobs):
+            self._settle(job)
+
+    async def _settle_or_requeue(self, job: _QueuedFinding, worker: WorkerHandle) -> None:
+        strays: list[Finding] = []
+        try:
+            strays = await self._investigate(job, worker)
+        except (_OtherRelease, Setback, WorkerLost) as error:
+            await asyncio.sleep(_SETBACK_SECONDS if isinstance(error, Setback) else 0)
+            if isinstance(error, WorkerLost | GpuIsFull):  # the finding may be the cause
+                job.losses += 1
+            if job.losses < _MOST_LOSSES:
+                self._jobs[self._jobs.index(job)] = replace(job, lease=Lease(), task=None)
+                return
+        except BrokenTarget:
+            pass  # it is settled as far as it got, and fuzzing reports the target
+        except Exception:
+            self._state.record_fault(traceback.format_exc())
+        finally:
+            job.lease.end()
+        self._settle(job)
+        for stray in strays:
+            if stray.symptom not in self._state.hits.symptoms:
+                self.consider(stray, {stray.trial.case.maker: 1})
+
+    async def _investigate(self, job: _QueuedFinding, worker: WorkerHandle) -> list[Finding]:
+        """Run the pipeline on a finding, and return the other failures that it met."""
+        target, label = job.finding.trial.target, job.finding.trial.target.label
+        worker.versions[label] = await worker.perform(Executor.version, target)
+        if worker.versions[label] != job.finding.version:
+            raise _OtherRelease
+        plan = Plan(
+            known=self._state.index,
+            is_confirmed=self._state.is_confirmed,
+            follow_upstream=True,
+            seconds=self._config.reduce.time,
+            equivalents=equivalents,
+            witnesses=lambda: [t for t in worker.available if t.label != label][:MOST_WITNESSES],
+            on_reduced=job.lease.release_helpers,
+        )
+        job.investigation = Investigation(job.lease, job.finding, plan)
+        job.investigation.hurry(self._deadline)
+        await job.investigation.run()
+        return await job.investigation.strays()
+
+    def _settle(self, job: _QueuedFinding) -> None:
+        self._jobs.remove(job)
+        if job.investigation and job.investigation.duplicate_of:
+            self._state.dismiss(job.number, job.investigation.duplicate_of)
+        elif bug_id := self._state.settle(job.number, job.bug):
+            self.unannounced.append(bug_id)
+
+
+def _resumed(finding: Finding, config: Config, targets: Sequence[Target]) -> Finding:
+    """Apply a resumed campaign's overrides, since a worker has one sandbox for each label."""
+    old = finding.trial.target
+    now = next((t for t in targets if (t.name, t.label) == (old.name, old.label)), old)
+    target, strict = replace(now, options=old.options), config.oracle.strict
+    return replace(finding, trial=replace(finding.trial, target=target, strict=strict))

@@ -1,0 +1,54 @@
+"""Keep the cases that are worth mutating."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from random import Random
+
+from graphs.forms import AnyCase
+
+_NEW_PASS, _NEW_PAIR = 5.0, 1.0  # rewards
+_MOST_LEARNED = 400
+_MOST_PAIRS = 200_000
+_RARE_FIRINGS = 30
+
+
+class Corpus:
+    """The cases that mutation starts from: the seeds, and those that made rare passes fire."""
+
+    def __init__(self, rng: Random, seeds: Sequence[AnyCase]) -> None:
+        self._rng, self._seeds = rng, list(seeds)
+        self._learned: list[AnyCase] = []
+        self._pairs: set[tuple[str, str, str, str]] = set()  # a target, a pass and two operators
+        self._firings: Counter[tuple[str, str]] = Counter()  # by target and pass
+
+    def parents(self, bugs: Sequence[AnyCase]) -> Sequence[AnyCase]:
+        """Choose the seeds, the bugs or the learned cases, so that none drowns in the others."""
+        kinds = [kind for kind in (self._seeds, bugs, *[self._learned] * 3) if kind]
+        return self._rng.choice(kinds) if kinds else ()
+
+    def add(self, case: AnyCase) -> None:
+        if len(self._learned) < _MOST_LEARNED:
+            self._learned.append(case)
+        else:
+            self._learned[self._rng.randrange(_MOST_LEARNED)] = case
+
+    def is_rare(self, label: str, fired: Iterable[str]) -> bool:
+        return any(self._firings[label, name] < _RARE_FIRINGS for name in fired)
+
+    def appraise(self, label: str, case: AnyCase, fired: Iterable[str]) -> float:
+        """Reward a new pass, or a new pair of operators in a rare one, and maybe keep the case."""
+        source = {name: op.op for op in case.operations for name in op.outputs}
+        pairs = {(source[n], op.op) for op in case.operations for n in op.operands if n in source}
+        if len(self._pairs) > _MOST_PAIRS:
+            self._pairs.clear()
+        reward = 0.0
+        for name in set(fired):
+            self._firings[label, name] += 1
+            firings, before = self._firings[label, name], len(self._pairs)
+            if firings < 100:
+                self._pairs.update((label, name, *pair) for pair in pairs)
+            novelty = _NEW_PAIR / firings if len(self._pairs) > before else 0
+            reward = max(reward, _NEW_PASS if firings == 1 else novelty)
+        if self._rng.random() < 10 * reward:
+            self.add(case)
+        return reward

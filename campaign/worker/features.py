@@ -1,0 +1,40 @@
+"""Learn what a compiler does not support, so that generators stop offering it."""
+
+from collections.abc import Iterable, Iterator
+
+from campaign.worker.tasks import FeatureNews
+from compilers.executor import Executor
+from compilers.trial import Target
+
+
+class FeatureSupport:
+    """The features that one target has run or declined, which workers tell each other."""
+
+    def __init__(self, executor: Executor, target: Target) -> None:
+        self._sandbox, self._label = executor.sandbox(target), target.label
+        self._supported = executor.supported[target.label]
+        self.declined: set[str] = set()
+        self._shared: set[tuple[str, bool]] = set()
+
+    @property
+    def unsupported(self) -> frozenset[str]:
+        return frozenset(self.declined - self._supported)
+
+    def allows(self, features: frozenset[str]) -> bool:
+        return features & self.declined <= self._supported
+
+    def learn(self, news: Iterable[FeatureNews]) -> None:
+        """Take over what others have learned of the same release. This starts the sandbox."""
+        version = self._sandbox.version
+        for item in news:
+            if item.version == version:
+                (self._supported if item.ran else self.declined).add(item.feature)
+                self._shared.add((item.feature, item.ran))
+
+    def news(self) -> Iterator[FeatureNews]:
+        """Yield what this worker has learned since it was last asked."""
+        for ran, features in ((True, self._supported), (False, self.declined)):
+            for feature in features:
+                if (feature, ran) not in self._shared:
+                    self._shared.add((feature, ran))
+                    yield FeatureNews(self._label, self._sandbox.version, feature, ran)

@@ -1,0 +1,46 @@
+"""Keep generation away from known bugs that are hit often, so that they cannot eat the budget."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from graphs.forms import AnyCase, Operation
+from graphs.patterns import Pattern
+
+_LEAST_HITS = 2
+_LEAST_RATE = 0.2
+_UNFILTERED_SHARE = 0.1  # of cases, since another bug may need the same nodes as a known one
+
+
+class KnownBugFilter:
+    """Learns which patterns often hit a known bug on one target, so that generators avoid them.
+
+    The patterns name dtypes, so a bug of int32 costs no coverage of float32.
+    """
+
+    def __init__(self) -> None:
+        self._runs: Counter[Pattern] = Counter()  # since its first hit
+        self._hits: Counter[Pattern] = Counter()
+        self._made: Counter[bool] = Counter()  # cases, by whether the filter was on
+
+    @property
+    def is_on(self) -> bool:
+        """Whether to filter the next batch. Chance would not even out on a slow compiler."""
+        return self._made[False] >= _UNFILTERED_SHARE * self._made.total()
+
+    @property
+    def avoided(self) -> frozenset[Pattern]:
+        return frozenset(
+            pattern
+            for pattern, hits in self._hits.items()
+            if hits >= max(_LEAST_HITS, _LEAST_RATE * self._runs[pattern])
+        )
+
+    def count_made(self, cases: int) -> None:
+        self._made[self.is_on] += cases
+
+    def count_run(self, case: AnyCase) -> None:
+        possible = (pattern for pattern in self._hits if case.features.issuperset(pattern.labels))
+        self._runs.update(p for p in possible if any(p.occurrences(case.operations, case.feature)))
+
+    def count_hit(self, case: AnyCase, trigger: Sequence[Operation]) -> None:
+        self._hits[Pattern.of(trigger, case.feature)] += 1

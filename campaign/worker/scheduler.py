@@ -1,0 +1,53 @@
+"""Share one target's time between the generators and the other activities of a worker."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+NEW_SYMPTOM = 20.0  # the reward for one
+_MOST_TILT = 2  # rewards move a generator's share of time by at most this factor
+
+
+class TimeSpent:
+    """The seconds that a worker has spent on each activity for one target."""
+
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = defaultdict(float)
+        self._parts: dict[str, float] = defaultdict(float)  # of those activities
+
+    @contextmanager
+    def part(self, name: str) -> Iterator[None]:
+        start = time.monotonic()
+        try:
+            yield
+        finally:
+            self._parts[name] += time.monotonic() - start
+
+    def is_within(self, share: float, *names: str) -> bool:
+        """Whether these activities, or parts of them, have had no more than this share of time."""
+        spent = sum(self.seconds.get(name, self._parts[name]) for name in names)
+        return spent <= share * sum(self.seconds.values())
+
+    def share_of(self, part: str, activity: str) -> float:
+        return self._parts[part] / (self.seconds[activity] or math.inf)
+
+
+class GeneratorScheduler:
+    """Picks the generator to run next: by the config's shares, tilted towards those that find."""
+
+    def __init__(self, shares: Mapping[str, float]) -> None:
+        self.shares = {name: share for name, share in shares.items() if share}
+        self.rewards: dict[str, float] = defaultdict(float)
+
+    def next(self, spent: TimeSpent) -> str:
+        total = sum(spent.seconds[name] for name in self.shares)
+        usual_rate = (sum(self.rewards[name] for name in self.shares) + NEW_SYMPTOM) / (total + 1)
+
+        def used(name: str) -> float:
+            seconds = spent.seconds[name]
+            tilt = (self.rewards[name] + NEW_SYMPTOM) / (usual_rate * seconds + NEW_SYMPTOM)
+            return seconds / (self.shares[name] * min(max(tilt, 1 / _MOST_TILT), _MOST_TILT))
+
+        return min(self.shares, key=used)

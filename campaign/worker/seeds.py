@@ -1,0 +1,60 @@
+"""Load the cases that mutation starts from: parts of the user's models, and earlier bugs."""
+
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+from generators.mutation import mutated
+from generators.values import Values, fraction
+from graphs.case import Case
+from graphs.errors import UserError
+from graphs.onnx_io.feeds import input_types, named_dimensions, user_case
+from graphs.onnx_io.model_files import read_model
+from graphs.onnx_io.storage import read_case
+from graphs.scope import Scope
+
+_PER_MODEL = 20
+_MOST_MODELS = 200
+_MOST_BUGS = 100
+
+
+def model_seeds(folder: Path, scope: Scope) -> list[Case]:
+    """Cut small windows out of the models, so that their weights need not reach the workers."""
+    if not folder.is_dir():
+        raise UserError(f"corpus: there is no folder {folder}")
+    paths = sorted(p for p in folder.rglob("*") if p.suffix.lower() in (".onnx", ".onnxtxt"))
+    if not 0 < len(paths) <= _MOST_MODELS:
+        raise UserError(f"corpus: {folder} has {len(paths)} models; give 1 to {_MOST_MODELS}")
+    rng = Random(0)
+    seeds: list[Case] = []
+    problems = []
+    for path in paths:
+        try:
+            case = _small_case(path, Values(rng))
+        except UserError as error:
+            problems.append(
+                f"corpus: {error}" if str(path) in str(error) else f"corpus: {path}: {error}"
+            )
+            continue
+        windows = min(_PER_MODEL, len(case.graph.nodes) // scope.nodes[1] * 2 + 1)
+        made = filter(None, (mutated(case, rng, scope, set()) for _ in range(windows)))
+        seeds += (window.edited() for window in made)  # this drops their bounds
+    if problems:
+        raise UserError("\n".join([*problems, "fix these, or take them out of the folder"]))
+    return seeds
+
+
+def _small_case(path: Path, values: Values) -> Case:
+    model = read_model(path)
+    types = input_types(model, dict.fromkeys(named_dimensions(model), 2), unnamed=2)
+    return user_case(model, {name: values.draw(t, fraction) for name, t in types.items()})
+
+
+def bug_seeds(home: Path) -> list[Case]:
+    """Read the graphs of the latest bugs in this home, one for each id."""
+    bundles = {path.name: path for path in sorted(home.glob("campaigns/*/bugs/*"))}
+    seeds = []
+    for bundle in list(bundles.values())[-_MOST_BUGS:]:
+        with suppress(UserError):  # a damaged old bundle is no reason to stop tonight
+            seeds.append(read_case(bundle).edited())
+    return seeds

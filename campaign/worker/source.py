@@ -1,0 +1,95 @@
+"""Make what a worker runs: fresh cases, their siblings and variants, and more inputs for them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from generators import all_generators
+from generators.inputs import with_new_inputs
+from generators.siblings import sibling
+from graphs.errors import MayTrap
+from graphs.forms import AnyCase
+from graphs.reference import EvaluatedCase
+from graphs.scope import Scope
+from rewriters import variants
+from triage.oracle.base import Batch, BoundedTrial, BoundsByName
+from triage.registry import form_of
+
+_SIBLINGS = 2
+_RANDOM_VARIANTS = 6
+_MOST_INPUT_SETS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class BoundedCase:
+    """A case that is safe to run, with the bounds of its values."""
+
+    case: Any  # of the generator's form
+    bounds: BoundsByName
+
+
+@dataclass(frozen=True)
+class CaseSource:
+    """Supplies one batch with cases from one generator, of any form."""
+
+    generator: str
+    rng: Random
+    scope: Scope
+    strict: bool
+    amortize: bool  # whether making cases is so costly, beside the compiler, that each is reused
+
+    def fresh(self) -> list[BoundedCase]:
+        """Run the generator once. The list is empty if the attempt comes to nothing."""
+        case = all_generators()[self.generator](self.rng, self.scope)
+        if isinstance(case, EvaluatedCase):
+            if not self.strict:
+                return [BoundedCase(case.plain(), case.bounds)]
+            case = case.plain()
+        return [bounded] if case and (bounded := self._bounded(case)) else []
+
+    def variants(self, original: BoundedCase) -> list[BoundedCase]:
+        return []
+
+    def more_inputs(self, batch: Batch[Any]) -> Iterator[Batch[Any]]:
+        return iter(())
+
+    def _bounded(self, case: AnyCase) -> BoundedCase | None:
+        with suppress(MayTrap):
+            bounds = form_of(case).oracle.bounds(case, strict=self.strict, outputs_only=False)
+            return BoundedCase(case, bounds)
+        return None
+
+
+class GraphSource(CaseSource):
+    """Supplies generated graphs, and derives siblings, variants and further inputs from them."""
+
+    def fresh(self) -> list[BoundedCase]:
+        made = super().fresh()
+        for _ in range(_SIBLINGS if made and self.amortize else 0):
+            made.append(BoundedCase(sibling(made[0].case, self.rng), made[0].bounds))
+        return made
+
+    def variants(self, original: BoundedCase) -> list[BoundedCase]:
+        """Rewrite a graph. A variant outside the original's bounds is our fault, and is not run."""
+        case, count = original.case, _RANDOM_VARIANTS if self.amortize else 1
+        made = variants(case, self.rng, self.scope, random=count)
+        found = list(filter(None, map(self._bounded, made)))
+        for other in found:
+            if not all(original.bounds[name].overlaps(other.bounds[name]) for name in case.outputs):
+                raise AssertionError(f"unsound rewrite by {other.case.rules} of\n{case}")
+        return found
+
+    def more_inputs(self, batch: Batch[Any]) -> Iterator[Batch[Any]]:
+        """Yield the batch with new inputs. A member keeps its own where the new ones might trap."""
+        streams = [with_new_inputs(member.trial.case, self.rng) for member in batch]
+        for _ in range(_MOST_INPUT_SETS):
+            fed = [self._bounded(case) if (case := next(s, None)) else None for s in streams]
+            yield [
+                BoundedTrial(member.trial.on(new.case), new.bounds) if new else member
+                for member, new in zip(batch, fed, strict=True)
+            ]
+
+
+SOURCES: Mapping[str, type[CaseSource]] = {"graph": GraphSource}  # by form

@@ -1,0 +1,64 @@
+"""Run trials, each in the sandbox of its target."""
+
+from collections import defaultdict
+from threading import Event
+from typing import Any, Self
+
+from compilers.registry import adapter_for
+from compilers.sandbox import Sandbox
+from compilers.tracing import Trace
+from compilers.trial import Outcome, Target, Trial
+
+
+class Executor:
+    """Runs one trial at a time, and keeps a warm sandbox for each target that it has used."""
+
+    def __init__(self) -> None:
+        self._sandboxes: dict[str, Sandbox] = {}
+        self._passes: dict[str, list[str]] = {}
+        self._abandoned = Event()
+        self.supported: dict[str, set[str]] = defaultdict(set)  # features that have run, by label
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for sandbox in self._sandboxes.values():
+            sandbox.close()
+
+    def abandon(self) -> None:
+        """Make the trial that another thread is running end soon, with `Abandoned`."""
+        self._abandoned.set()
+
+    def sandbox(self, target: Target) -> Sandbox:
+        if target.label not in self._sandboxes:
+            adapter = adapter_for(target.name)
+            self._sandboxes[target.label] = Sandbox(adapter, target, self._abandoned)
+        return self._sandboxes[target.label]
+
+    def version(self, target: Target) -> str:
+        return self.sandbox(target).version
+
+    def run(self, trial: Trial[Any]) -> Outcome:
+        """Write the trial's program and run it. Raises `Unsupported` and `BrokenTarget`."""
+        program = adapter_for(trial.target.name).program(trial)
+        return self.sandbox(trial.target).run(program, trial.case.inputs)
+
+    def trace(self, trial: Trial[Any]) -> Trace:
+        """Record what each pass does to the trial, as far as the compiler gets."""
+        adapter = adapter_for(trial.target.name)
+        if not (tracer := adapter.tracer(trial)):
+            return Trace()
+        outcome = self.sandbox(trial.target).run(tracer, trial.case.inputs)
+        return Trace.read(outcome.report, adapter.readable)
+
+    def passes(self, trial: Trial[Any]) -> list[str]:
+        """List the passes that can be disabled. A first trace tells which this release adds."""
+        target = trial.target
+        if target.label not in self._passes:
+            known = (*adapter_for(target.name).passes, *self.trace(trial).passes)
+            self._passes[target.label] = list(dict.fromkeys(known))
+        return self._passes[target.label]

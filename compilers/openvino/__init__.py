@@ -1,0 +1,77 @@
+"""The adapter for OpenVINO."""
+
+import re
+from pathlib import Path
+
+from compilers.adapter import Adapter, MessageRule, refuse_dtypes, refuse_opsets
+from compilers.trial import Program, Trial
+from graphs.onnx_io import model_bytes
+
+# The plug-in is documented to compute these in a narrower type; NumPy has no bfloat16.
+_NARROWED = ("float64", "int64", "uint32", "uint64", "bfloat16")
+_NEWEST_OPSET = 23
+
+_PROGRAM = """\
+import sys
+
+sys.modules["openvino_telemetry"] = None  # or importing openvino sends an event
+
+import openvino as ov
+
+
+def build():
+    core = ov.Core()
+    settings = {settings}
+    compiled = core.compile_model(core.read_model("model.onnx"), "CPU", settings)
+
+    def run(inputs):
+        results = compiled(list(inputs.values()), share_inputs=False)
+        return [results[port] for port in compiled.outputs]
+
+    return run
+"""
+_EXACT = {
+    "EXECUTION_MODE_HINT": "ACCURACY",
+    "INFERENCE_PRECISION_HINT": "f32",
+    "INFERENCE_NUM_THREADS": 1,
+    "ENABLE_CPU_PINNING": False,
+}
+# OpenVINO wraps a message in these layers, line by line.
+_WRAPPERS = (
+    r"(?:Exception from|Check '.*' failed at) src/\S+:\d+:\s*|"
+    r"(?<=\]) END: node: .*CALLBACK HAS THROWN(?=:)|"
+    r"FrontEnd API failed with \w+:\s*|Model wasn't fully converted.*\s*|"
+    r"-- (?=\w+-\d+ )|-\d+ with a message(?=:)|"
+    r"While validating (?:ONNX )?node '.*'(?: with friendly_name .*)?:\s*"
+)
+
+
+class OpenVino(Adapter):
+    """Runs ONNX models on OpenVINO's CPU plug-in, in its accuracy mode."""
+
+    module = requirement = "openvino"
+    devices = ("cpu",)
+    timeout = 30
+    batch_size = 8
+    options = {"dynamic": (False, True)}
+    varied = ("dynamic",)
+    settings = {"CI": "true"}  # this turns its telemetry off
+    unsupported_dtypes = _NARROWED
+    declining = re.compile(
+        r"No conversion rule found|not (yet |currently )?(supported|implemented)|unsupported|"
+        r"does(n't| not) support|supports only|only .*support|element type must be \w+,",
+        re.IGNORECASE,
+    )
+    passes = ("Snippets",)  # its generator of fused kernels; no other pass has a switch
+    stages = {"import": "read_model"}
+    pass_probe = Path(__file__).parent / "probes/passes.py"
+    message_rules = (MessageRule("preamble", 20, _WRAPPERS),)
+
+    def program(self, trial: Trial) -> Program:
+        graph = trial.case.graph
+        refuse_opsets(graph, _NEWEST_OPSET)
+        refuse_dtypes(graph, _NARROWED, "the CPU plug-in does not compute in")
+        plain = trial.disabled or not trial.optimized
+        source = _PROGRAM.format(settings=_EXACT | ({"SNIPPETS_MODE": "DISABLE"} if plain else {}))
+        model = model_bytes(trial.case, dynamic=self.option(trial, "dynamic"))
+        return Program(source, {"model.onnx": model})

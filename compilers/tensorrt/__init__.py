@@ -1,0 +1,113 @@
+"""The adapter for TensorRT 11."""
+
+import re
+from pathlib import Path
+
+from compilers.adapter import Adapter, refuse_dtypes
+from compilers.trial import Program, Trial
+from graphs.onnx_io import model_bytes
+
+_PROGRAM = """\
+import gc
+
+import tensorrt as trt
+import torch
+
+if not torch.cuda.is_available():
+    raise ImportError("TensorRT needs a GPU, and torch finds none")
+
+errors = []
+
+
+class Logger(trt.ILogger):
+    def __init__(self):
+        trt.ILogger.__init__(self)
+
+    def log(self, severity, message):
+        if severity in (trt.ILogger.INTERNAL_ERROR, trt.ILogger.ERROR):
+            errors.append(message)
+
+
+logger = Logger()
+DTYPES = {{
+    trt.float32: torch.float32, trt.float16: torch.float16, trt.bfloat16: torch.bfloat16,
+    trt.int8: torch.int8, trt.uint8: torch.uint8, trt.int32: torch.int32, trt.int64: torch.int64,
+    trt.bool: torch.bool,
+}}
+
+
+def checked(result):
+    if not result:
+        raise RuntimeError("\\n".join(errors) or "TensorRT failed, and logged nothing")
+    return result
+
+
+def build():
+    gc.collect()  # while an earlier builder lives, TensorRT keeps to its logger
+    builder = trt.Builder(logger)
+    network = builder.create_network()
+    parser = trt.OnnxParser(network, logger)
+    if not parser.parse_from_file("model.onnx"):
+        raise RuntimeError("\\n".join(str(parser.get_error(n)) for n in range(parser.num_errors)))
+    if any(network.get_input(n).is_shape_tensor for n in range(network.num_inputs)):
+        raise NotImplementedError("an input that is a shape needs an optimization profile")
+    config = builder.create_builder_config()
+    config.clear_flag(trt.BuilderFlag.TF32)
+    config.builder_optimization_level = {level}
+    config.profiling_verbosity = trt.ProfilingVerbosity.DETAILED
+    config.set_memory_pool_limit(trt.MemoryPoolType.WORKSPACE, 2**30)
+    plan = checked(builder.build_serialized_network(network, config))
+    runtime = trt.Runtime(logger)
+    engine = checked(runtime.deserialize_cuda_engine(plan))
+    context, stream = checked(engine.create_execution_context()), torch.cuda.Stream()
+
+    def run(inputs):
+        tensors = {{}}
+        for name in map(engine.get_tensor_name, range(engine.num_io_tensors)):
+            shape = tuple(engine.get_tensor_shape(name))
+            dtype = DTYPES[engine.get_tensor_dtype(name)]
+            if -1 in shape:
+                raise NotImplementedError("a shape that depends on data needs an allocator")
+            memory = torch.zeros(torch.Size(shape).numel() + 1, dtype=dtype, device="cuda")
+            tensors[name] = memory[:-1].view(shape)  # even an empty tensor needs an address
+            if name in inputs:
+                tensors[name].copy_(torch.tensor(inputs[name]))
+            checked(context.set_tensor_address(name, memory.data_ptr()))
+        torch.cuda.synchronize()
+        checked(context.execute_async_v3(stream.cuda_stream))
+        stream.synchronize()
+        results = [tensors[name] for name in {outputs!r}]
+        return [(x.float() if x.dtype == torch.bfloat16 else x).cpu().numpy() for x in results]
+
+    run.runtime = runtime  # the engine must not outlive its runtime
+    return run
+"""
+
+
+class TensorRt(Adapter):
+    """Runs ONNX models through TensorRT's parser and builder. Torch holds the GPU's buffers."""
+
+    module = "tensorrt"
+    requirement = "tensorrt torch"
+    devices = ("cuda",)
+    timeout = 300
+    batch_size = 8
+    options = {"level": (3, 0, 1, 2, 4, 5)}
+    varied = ("level",)
+    # TensorRT has no such tensors, or has them only for quantized and stored data.
+    unsupported_dtypes = ("float64", "int16", "uint16", "uint32", "uint64")
+    declining = re.compile(
+        r"UNSUPPORTED|NotImplemented|not (yet |currently )?(supported|implemented)|only supports?|"
+        r"does(n't| not) support|No importer registered|Plugin not found|must be an initializer",
+        re.IGNORECASE,
+    )
+    passes = ("optimization levels above 0",)
+    stages = {"import": "get_error"}
+    pass_probe = Path(__file__).parent / "probes/passes.py"
+
+    def program(self, trial: Trial) -> Program:
+        graph = trial.case.graph
+        refuse_dtypes(graph, self.unsupported_dtypes, "TensorRT does not compute in")
+        level = self.option(trial, "level") if trial.optimized and not trial.disabled else 0
+        source = _PROGRAM.format(level=level, outputs=list(graph.outputs))
+        return Program(source, {"model.onnx": model_bytes(trial.case)})

@@ -1,0 +1,28 @@
+"""An instrument on TVM's default context notes the passes that change a module."""
+
+import tvm
+import tvm_ffi
+
+hashes, changed = [], []
+
+
+@tvm.instrument.pass_instrument
+class Listener:
+    """Notes the name of each pass that changes the module's hash."""
+
+    def run_before_pass(self, module, info):
+        hashes.append(tvm_ffi.structural_hash(module))
+
+    def run_after_pass(self, module, info):
+        if hashes.pop() != tvm_ffi.structural_hash(module):
+            changed.append(info.name)
+
+
+tvm.transform.PassContext.current().override_instruments([Listener()])
+
+
+def fired():
+    names = list(changed)
+    hashes.clear()
+    changed.clear()
+    return names

@@ -1,0 +1,1 @@
+"""Bundles: the folders that reproduce one bug each, without tensorhunt."""

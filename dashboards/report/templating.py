@@ -1,0 +1,62 @@
+"""Render the Jinja templates, with filters that keep users' text from becoming markup."""
+
+import re
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+
+_HIGHLIGHTED_LENGTH = 30_000
+
+
+def fenced(text: str, language: str = "") -> str:
+    """Make a Markdown code block that no content can break out of."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def plain_markdown(text: object) -> str:
+    """Escape text as one line that Markdown shows as it is."""
+    line = "".join(c if c.isprintable() else repr(c)[1:-1] for c in " ".join(str(text).split()))
+    # MLflow's renderer does not take a backslash before all of these.
+    return re.sub(r"[\\`*_\[\]<>|~&!#$@]", lambda sign: _escaped(sign[0]), line)
+
+
+def _escaped(sign: str) -> str:
+    return f"&#{ord(sign)};" if sign in "<>~&$@" else f"\\{sign}"
+
+
+def highlighted(text: str, file_name: str) -> Markup:
+    """Return the text as escaped HTML, coloured by the language of the file name."""
+    from pygments import formatters, highlight, lexers, util
+
+    if len(text) <= _HIGHLIGHTED_LENGTH:
+        with suppress(util.ClassNotFound):
+            lexer = lexers.get_lexer_for_filename(file_name, stripnl=False)
+            return Markup(highlight(text, lexer, formatters.HtmlFormatter(nowrap=True)))
+    return escape(text)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("dashboards.report"),
+        autoescape=jinja2.select_autoescape(["html.jinja"], default_for_string=False),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"fenced": fenced, "plain": plain_markdown, "repr": repr}
+    environment.filters["highlighted"] = highlighted
+    return environment
+
+
+def render(template: str | Path, /, **values: Any) -> str:
+    """Render one of `templates/` by name, or a compiler's Markdown template by path."""
+    if isinstance(template, Path):
+        return _environment().from_string(template.read_text("utf-8")).render(values)
+    return _environment().get_template(f"{template}.jinja").render(values)

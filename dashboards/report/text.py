@@ -1,0 +1,99 @@
+"""Put what is known of a bug into words, for its pages and for the terminal."""
+
+import re
+from collections.abc import Sequence
+
+from compilers.registry import adapter_for
+from compilers.tracing import Trace
+from dashboards.report.diffs import pass_diffs
+from dashboards.report.templating import render
+from triage.findings import Bug
+from triage.oracle.verdicts import Kind
+
+_FUSED = "; making the values before it outputs cures it, so they are fused into the fault"
+_VERBS = {
+    Kind.WRONG: "returns a wrong {} for",
+    Kind.IMPRECISE: "returns an imprecise {} for",
+    Kind.ERROR: "raises an error on",
+    Kind.CRASH: "crashes on",
+    Kind.TIMEOUT: "hangs on",
+}
+
+
+def sentence(bug: Bug) -> str:
+    """Say in one sentence what is wrong."""
+    target, verdict = bug.trial.target, bug.verdict
+    verb = _VERBS[verdict.kind].format("result" if verdict.aspect == "value" else verdict.aspect)
+    said = f"{target.name} {bug.finding.version} {verb} {bug.subject}"
+    return f"{said}, unless {' + '.join(bug.culprit)} is disabled." if bug.culprit else f"{said}."
+
+
+def contrasts(bug: Bug) -> Sequence[Sequence[str]]:
+    """List a few results, each with what was expected and what came."""
+    if bug.explanation and bug.explanation.contrast:
+        return bug.explanation.contrast.samples
+    case, verdict = bug.trial.case, bug.verdict
+    types = ", ".join(map(case.type_of, case.outputs[:4]))
+    return [["result", types if verdict.failure else "within the bounds", verdict.detail]]
+
+
+def statements(bug: Bug) -> dict[str, str]:
+    """Describe the culprit, the first wrong value and the wrong elements, by heading."""
+    explanation, found = bug.explanation, {}
+    if bug.culprit:
+        those = "it" if len(bug.culprit) == 1 else "them together"
+        found["Culprit"] = f"{' + '.join(bug.culprit)} (disabling {those} cures it)"
+    if explanation is None:
+        return found
+    if not bug.culprit and explanation.needs_optimizer:
+        found["Culprit"] = "an optimization that cannot be disabled by itself"
+    elif not bug.culprit:
+        is_framework = adapter_for(bug.trial.target.name).baseline_defines_meaning
+        when = "with every optional pass disabled" if is_framework else "unoptimized"
+        found["Culprit"] = f"also fails {when} (stage: {explanation.stage})"
+    if where := explanation.divergence:
+        found["First divergence"] = f"{where.op}: {where.detail}{_FUSED if where.fused else ''}"
+    if explanation.elements:
+        found["Wrong elements"] = "; ".join(explanation.elements)
+    return found
+
+
+def facts(bug: Bug) -> dict[str, str]:
+    """Describe how the bug was found, reduced and confirmed, by heading."""
+    target, found = bug.trial.target, bug.finding.trial.case
+    hits, runs = bug.reproduced
+    options = {**bug.trial.choices.get("options", {}), **target.options}
+    effort = f"from {len(found.operations)} to {len(bug.ops)} nodes in {bug.runs} runs"
+    effort += "" if bug.minimal else " (not finished)"
+    said = {
+        "Compiler": f"{target.name} {bug.finding.version} on {target.device}",
+        "Options": ", ".join(f"{key}={value}" for key, value in options.items()),
+        "Disabled passes": ", ".join(bug.trial.disabled),
+        "Reproduced": f"{hits} of {runs} fresh processes" if runs else "",
+        "Other compilers": ", ".join(f"{label}: {kind}" for label, kind in bug.witnesses.items()),
+        "Reduced": effort if bug.runs else "",
+        "Found by": " > ".join([found.origin, *found.rules]),
+    }
+    return {name: value for name, value in said.items() if value}
+
+
+def explanation_files(bug: Bug) -> dict[str, str]:
+    trace, files = trace_of(bug), {}
+    for number, step in enumerate(trace.steps):
+        files[f"passes/{number:02}-{_file_name(step.name)}.txt"] = step.ir or "The pass failed.\n"
+    if diffs := [diff.unified for diff in pass_diffs(trace, bug.culprit) if diff.unified]:
+        files["passes.diff"] = "\n".join(diffs) + "\n"
+    files |= {f"generated/{_file_name(name)}": text for name, text in trace.sources.items()}
+    if bug.explanation and bug.explanation.backtrace:
+        files["backtrace.txt"] = bug.explanation.backtrace + "\n"
+    if bug.verdict.failure and bug.verdict.failure.kind != "error":
+        files["debug.gdb"] = render("debug.gdb", bug=bug)
+    return files
+
+
+def trace_of(bug: Bug) -> Trace:
+    return bug.explanation.trace if bug.explanation else Trace()
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"[^\w.-]", "_", name)[:100]

@@ -1,0 +1,1 @@
+"""The MLflow store of campaigns and bugs. Only `tracking` imports MLflow, which takes seconds."""

@@ -1,0 +1,59 @@
+"""List and find the stored bugs, without importing MLflow where that can be avoided."""
+
+from typing import TYPE_CHECKING
+
+from dashboards.statuses import checked_status
+from dashboards.store.direct import read_directly
+from dashboards.store.location import EXPERIMENT, Location
+from dashboards.store.records import CAMPAIGN_ID, Record, pick
+from dashboards.table.rows import VERDICTS, BugFilter, Row
+from graphs.errors import UserError
+
+if TYPE_CHECKING:
+    from dashboards.store.tracking import BugStore
+
+
+def stored_bugs(location: Location) -> list[Record]:
+    """List them, the oldest first. A missing store is an error, unless it is the default one."""
+    if location.is_absent:
+        if location.flags:
+            raise UserError(f"nothing is stored in {location.sqlite_file}; check --tracking-uri")
+        return []
+    if (records := read_directly(location)) is not None:
+        return records
+    from dashboards.store.tracking import BugStore, Experiment
+
+    experiment = Experiment(location, create=False)
+    if experiment.id is None and location.experiment != EXPERIMENT:
+        raise UserError(f"there is no experiment {location.experiment!r}; check --experiment")
+    return BugStore(experiment).records()
+
+
+def stored_rows(location: Location, wanted: BugFilter, campaign: str | None = None) -> list[Row]:
+    records = stored_bugs(location)
+    for status in wanted.status:
+        if all(record.status != status.lower() for record in records):  # people invent statuses
+            checked_status(status)
+    if unknown := [verdict for verdict in wanted.verdict if verdict.lower() not in VERDICTS]:
+        raise UserError(f"unknown verdict {unknown[0]!r}; choose from {', '.join(VERDICTS)}")
+    stored = {record.summary["compiler"] for record in records}
+    for name in {name.lower() for name in wanted.compiler} - stored:
+        from compilers.registry import adapter_for  # it is slow to import
+
+        adapter_for(name)
+    rows = [record.row() for record in records if not campaign or campaign in record.hits]
+    if campaign and not rows and not CAMPAIGN_ID.fullmatch(campaign):
+        raise UserError(f"{campaign!r} is not the id of a campaign; `run` prints that first")
+    return list(filter(wanted.admits, rows))
+
+
+def open_bug(location: Location, bug_id: str) -> "tuple[BugStore, Record]":
+    record = pick(stored_bugs(location), bug_id)
+    return open_store(location), record
+
+
+def open_store(location: Location) -> "BugStore":
+    """Open the store through MLflow itself, which downloads and changes need."""
+    from dashboards.store.tracking import BugStore, Experiment
+
+    return BugStore(Experiment(location, create=False))

@@ -1,0 +1,100 @@
+"""Say where the store is, and keep the credentials in its address out of messages."""
+
+import os
+import re
+import sqlite3
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from graphs.errors import UserError
+
+EXPERIMENT = "tensorhunt"
+
+# Set before MLflow is imported or started: it must contact only the store, and give up in time.
+MLFLOW_SETTINGS = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "DO_NOT_TRACK": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "15",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_LOGGING_LEVEL": "ERROR",
+}
+
+_SCHEME = re.compile(r"(https?|sqlite|postgresql|mysql|mssql)(\+\w+)?://.|databricks")
+
+
+@dataclass(frozen=True)
+class Location:
+    """The MLflow server or database, and the experiment in it, that hold the bugs."""
+
+    uri: str
+    experiment: str
+    home: Path
+
+    @staticmethod
+    def resolve(uri: str | None, experiment: str | None, home: Path) -> "Location":
+        uri = uri or os.environ.get("MLFLOW_TRACKING_URI") or default_uri(home)
+        if not _SCHEME.match(uri):
+            raise UserError(
+                f"cannot track to {redacted(uri)!r}; give a server as http://HOST:PORT or a "
+                "database as sqlite:///PATH"
+            )
+        try:
+            _ = uri.startswith("databricks") or urlsplit(redacted(uri)).port
+        except ValueError:  # what stands there may well be a password
+            raise UserError("the tracking URI has no valid host and port; check it") from None
+        return Location(uri, experiment or EXPERIMENT, home)
+
+    @property
+    def is_server(self) -> bool:
+        return self.uri.startswith(("http", "databricks"))
+
+    @property
+    def sqlite_file(self) -> Path | None:
+        found = re.match(r"sqlite(?:\+\w+)?:///([^?]*)", self.uri)
+        return Path(unquote(found[1])).absolute() if found else None
+
+    @property
+    def is_absent(self) -> bool:
+        """Whether this is a file that holds no store yet. Reading should not lay one out."""
+        if not (file := self.sqlite_file) or not file.exists():
+            return bool(file)
+        with suppress(sqlite3.Error), closing(read_only(file)) as database:
+            return not database.execute("PRAGMA table_info(experiments)").fetchall()
+        return False  # MLflow says what is wrong with it
+
+    @property
+    def artifacts(self) -> str | None:
+        """The folder for bundles, beside the database. MLflow would pick the current folder."""
+        if self.is_server:
+            return None
+        return ((self.sqlite_file.parent if self.sqlite_file else self.home) / "artifacts").as_uri()
+
+    @property
+    def flags(self) -> list[str]:
+        """The options that make a command use this location."""
+        flags = [] if self.uri == default_uri(self.home) else ["--tracking-uri", redacted(self.uri)]
+        return flags if self.experiment == EXPERIMENT else [*flags, "--experiment", self.experiment]
+
+
+def read_only(file: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=30)
+
+
+def default_uri(home: Path) -> str:
+    escaped = str(home / "mlflow.db").replace("%", "%25").replace("?", "%3F")
+    return f"sqlite:///{escaped}"
+
+
+def redacted(text: str) -> str:
+    """Remove the user names, passwords and tokens from every address in a text."""
+    text = re.sub(r"(?<=://)(?!/)(?:[^\s/:@]*:(?!\d+\s)[^/@\n]*@)?(?:\S*@)?", "", text)
+    return re.sub(
+        r"(?i)([?&;][\w.-]*(?:pass|pwd|token|secret|key|sig|odbc_connect)[\w.-]*=)[^&;\s]*",
+        r"\1",
+        text,
+    )

@@ -1,0 +1,125 @@
+"""What goes into the store about a bug, and what the tags of its MLflow run say of it."""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from packaging.version import InvalidVersion, Version
+
+from dashboards.statuses import OPEN
+from dashboards.table.rows import Row
+from graphs.errors import UserError
+from triage.dedup.index import BugIndex, Cause
+
+# MLflow's pages leave out the tags that start like this, and so show only those meant for people.
+OWN = "mlflow.tensorhunt."
+SUMMARY, SYMPTOM, CAUSES = f"{OWN}summary", f"{OWN}symptom", f"{OWN}causes"
+SIGNATURE, HITS = f"{OWN}signature.", f"{OWN}hits."  # followed by a signature, or by a campaign
+WROTE = f"{OWN}wrote."  # followed by a tag that people may edit: a digest of what we put there
+IS_BUG = f"tags.`{OWN}bug` = '1'"  # a filter
+CAMPAIGN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
+DESCRIPTION, NAME = "mlflow.note.content", "mlflow.runName"
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """What one campaign has seen of one bug, to be added to the store."""
+
+    campaign: str
+    bundle: Path | None  # None for a bug that the store knew before
+    hits: int
+    signatures: Sequence[str]
+    versions: Collection[str] = ()  # that it was hit in
+    causes: Sequence[Cause] = ()
+    symptoms: Collection[str] = ()  # besides the one in the bundle
+
+
+@dataclass(frozen=True)
+class Record:
+    """A stored bug, as the tags of its MLflow run describe it."""
+
+    run: str
+    created: int  # in milliseconds
+    tags: Mapping[str, str]
+
+    @property
+    def age(self) -> tuple[int, str]:
+        """A key that sorts the oldest first."""
+        return self.created, self.run
+
+    @cached_property
+    def summary(self) -> Mapping[str, Any]:
+        """The main fields of `bug.json`. It is empty until the bundle is stored."""
+        return dict(json.loads(self.tags.get(SUMMARY, "{}")))
+
+    @property
+    def id(self) -> str:
+        return str(self.summary.get("id") or self.tags.get("id", ""))
+
+    @property
+    def status(self) -> str:
+        """The status in lower case. People type it in MLflow, so it may be anything."""
+        return self.tags.get("status", "").strip().lower() or "new"
+
+    @property
+    def signatures(self) -> list[str]:
+        return list(self._under(SIGNATURE))
+
+    @property
+    def hits(self) -> dict[str, int]:
+        return {campaign: int(count) for campaign, count in self._under(HITS).items()}
+
+    @property
+    def causes(self) -> list[Cause]:
+        from pydantic import TypeAdapter  # listing bugs has no use for it, and must start quickly
+
+        return TypeAdapter(list[Cause]).validate_python(json.loads(self.tags.get(CAUSES, "[]")))
+
+    def row(self, **known: Any) -> Row:
+        stored = {"hits": sum(self.hits.values()), "status": self.status}
+        return Row.of(self.summary, **stored | known)
+
+    def status_after_pass(self, version: str) -> str:
+        """An open bug is fixed if it passes on a release no older than those where it failed."""
+        bad = (self.summary["version"], *self.tags.get("regressed_in", "").split(", "))
+        is_fix = self.status in OPEN and not any(_is_older(version, other) for other in bad)
+        return "fixed" if is_fix else self.status
+
+    def status_after_failure(self, versions: Iterable[str]) -> str:
+        """A fixed bug has regressed if it fails on a release that should have the fix.
+
+        Where a person has set `fixed`, all that is known of the fix is that it came after the bug.
+        """
+        if fixed_in := self.tags.get("fixed_in"):
+            is_back = not all(_is_older(version, fixed_in) for version in versions)
+        else:
+            is_back = any(_is_older(self.summary.get("version", ""), other) for other in versions)
+        return "regressed" if is_back and self.status == "fixed" else self.status
+
+    def _under(self, prefix: str) -> dict[str, str]:
+        return {k.removeprefix(prefix): v for k, v in self.tags.items() if k.startswith(prefix)}
+
+
+def pick(records: Sequence[Record], bug_id: str) -> Record:
+    """Find a bug by the start of its id, or of a signature that a campaign has shown as an id."""
+    index, start = BugIndex(), bug_id.strip().lower()
+    for record in records:
+        index.add(record.id, record.signatures)
+    ids = sorted(index.named(start)) if len(start) >= 4 else []
+    if not ids:
+        raise UserError(f"no bug has the id {bug_id!r}; `tensorhunt bugs` lists them")
+    if len(ids) > 1:
+        raise UserError(f"{bug_id!r} could be {' or '.join(ids[:5])}; give more of it")
+    return next(record for record in records if record.id == ids[0])
+
+
+def _is_older(version: str, other: str) -> bool:
+    """Compare releases, and ignore builds. Of versions that cannot be read, neither is older."""
+    try:
+        return Version(version).release < Version(other).release
+    except InvalidVersion:
+        return False

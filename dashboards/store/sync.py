@@ -1,0 +1,128 @@
+"""Bring MLflow up to date in the background, so that a dead server stalls and loses nothing."""
+
+import logging
+import threading
+import traceback
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from dashboards.store.location import Location, redacted
+from dashboards.store.records import Record, Sighting
+from dashboards.table.rows import Row
+from graphs.errors import UserError
+
+if TYPE_CHECKING:
+    from dashboards.store.tracking import BugStore, CampaignRun
+
+log = logging.getLogger("tensorhunt")
+_RETRY_SECONDS = 10
+_HITS_GROWTH = 1.25  # a write takes several queries, which fewer new hits are not worth
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What MLflow should show of a campaign at one moment: its figures, its page and its bugs."""
+
+    second: int  # of the campaign's running time
+    metrics: Mapping[str, float]
+    tags: Mapping[str, str]
+    page: str
+    sightings: Mapping[str, Sighting]  # by the campaign's id for each bug
+
+
+class MlflowSync:
+    """A thread that writes to MLflow whatever is new in the latest snapshot of a campaign."""
+
+    def __init__(
+        self, location: Location, campaign: str, config: Mapping[str, Any], snapshot: Snapshot
+    ) -> None:
+        self._location, self._campaign, self._config = location, campaign, config
+        self.snapshot = self._logged = snapshot
+        self.problem = ""  # why the latest attempt failed
+        self.earlier_bugs: list[Record] = []  # filled once the store answers; the driver takes them
+        self.rows: dict[str, Row | None] = {}  # as the store has them; None if a person deleted it
+        self._written: dict[str, Sighting] = {}
+        self._connection: tuple[CampaignRun, BugStore] | None = None
+        self._wake, self._stop = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._follow, daemon=True)
+        self._thread.start()
+
+    def publish(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._wake.set()
+
+    def finish(self, snapshot: Snapshot, symptoms: Collection[str], *, interrupted: bool) -> None:
+        """End the run. All is written again, since another campaign may have stored a twin.
+
+        The campaign's unconfirmed findings are withdrawn unless they have one of `symptoms`.
+        """
+        self._stop.set()
+        self._wake.set()
+        self._thread.join()
+        self.snapshot, self._written = snapshot, {}
+        self._attempt((symptoms, interrupted))
+
+    def _follow(self) -> None:
+        while not self._stop.is_set():
+            self._wake.clear()
+            self._attempt()
+            if not self._stop.is_set():
+                self._wake.wait(_RETRY_SECONDS if self.problem else None)
+
+    def _attempt(self, ending: tuple[Collection[str], bool] | None = None) -> None:
+        snapshot = self.snapshot
+        try:
+            run, store = self._connection = self._connection or self._connect()
+            for key, sighting in snapshot.sightings.items():
+                if key not in self._written or _outdates(sighting, self._written[key]):
+                    self._write(store, key, snapshot)
+            metrics = {**snapshot.metrics, **_rates(self._logged, snapshot)}
+            run.log(snapshot.second, metrics, snapshot.tags, snapshot.page)
+            self._logged = snapshot
+            if ending:
+                store.withdraw(self._campaign, ending[0])
+                run.end(interrupted=ending[1])
+            self.problem = ""
+        except UserError as error:
+            self.problem = str(error)
+        except Exception as error:  # MLflow and the database drivers raise all sorts
+            log.debug("Tracking has failed:\n%s", traceback.format_exc())
+            self.problem = redacted(f"tracking failed: {error!r}")[:300]
+
+    def _connect(self) -> "tuple[CampaignRun, BugStore]":
+        from dashboards.store.tracking import BugStore, CampaignRun, Experiment
+
+        store = BugStore(experiment := Experiment(self._location, create=True))
+        self.earlier_bugs = store.records()
+        return CampaignRun(experiment, self._campaign, self._config), store
+
+    def _write(self, store: "BugStore", key: str, snapshot: Snapshot) -> None:
+        sighting = replace(snapshot.sightings[key], hits=self._hits_of_its_run(key, snapshot))
+        try:
+            self.rows[key] = store.save(sighting)
+        except UserError:  # its run may just have been deleted or merged
+            self.rows[key] = store.save(sighting)
+        if (total := self._hits_of_its_run(key, snapshot)) != sighting.hits:
+            store.save(replace(sighting, hits=total))
+        self._written[key] = snapshot.sightings[key]
+        log.debug("Bug %s is in MLflow with %d hits.", key, total)
+
+    def _hits_of_its_run(self, key: str, snapshot: Snapshot) -> int:
+        """Add up the hits of all the campaign's bugs that the store knows as this one."""
+        stored = {own: row.id for own, row in self.rows.items() if row}
+        same = (k for k in snapshot.sightings if stored.get(k, k) == stored.get(key, key))
+        return sum(snapshot.sightings[k].hits for k in same)
+
+
+def _outdates(new: Sighting, written: Sighting) -> bool:
+    return new.hits > _HITS_GROWTH * written.hits or replace(new, hits=written.hits) != written
+
+
+def _rates(before: Snapshot, after: Snapshot) -> dict[str, float]:
+    seconds = after.second - before.second
+    return {
+        key.replace("of/", "per second/", 1): (count - before.metrics.get(key, 0)) / seconds
+        for key, count in after.metrics.items()
+        if key.startswith("programs of/") and seconds > 0
+    }

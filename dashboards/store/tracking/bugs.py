@@ -1,0 +1,225 @@
+"""Keep each bug as one MLflow run, across campaigns.
+
+MLflow has no unique keys, so a run is created and then reconciled: the oldest one wins. Hits are
+kept for each campaign apart, so that writing them again counts nothing twice.
+"""
+
+import json
+import shutil
+import time
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from mlflow.entities import Metric, RunTag
+from pydantic import TypeAdapter
+
+from dashboards.bundle.reading import ARCHIVE, read_summary
+from dashboards.store.records import (
+    CAUSES,
+    DESCRIPTION,
+    HITS,
+    IS_BUG,
+    NAME,
+    OWN,
+    SIGNATURE,
+    SUMMARY,
+    SYMPTOM,
+    WROTE,
+    Record,
+    Sighting,
+)
+from dashboards.store.tracking.experiment import Experiment
+from dashboards.table.rows import Row
+from triage.dedup.index import BugIndex, Cause, digest
+
+_TAG_LENGTH = 7500  # MLflow cuts at 8,000
+_TWIN_MILLISECONDS = 600_000
+_CAUSE = TypeAdapter(Cause)
+
+
+class BugStore:
+    """Saves, updates and downloads the bugs in an MLflow experiment, and keeps people's edits."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment, self._client = experiment, experiment.client
+
+    def records(self) -> list[Record]:
+        with self._experiment.guarded():
+            return [record for record in self._experiment.runs(IS_BUG) if record.summary]
+
+    def download(self, record: Record, folder: Path) -> Path:
+        """Fetch `repro.zip`. A local store may have moved, so look beside its database first."""
+        database = self._experiment.location.sqlite_file
+        with self._experiment.guarded():
+            own = database and database.parent / "artifacts" / record.run / "artifacts" / ARCHIVE
+            if own and own.is_file():
+                return Path(shutil.copy(own, folder / ARCHIVE))
+            return Path(self._client.download_artifacts(record.run, ARCHIVE, str(folder)))
+
+    def mark(self, record: Record, status: str) -> None:
+        """Set a status on behalf of a person, so that no campaign will change it."""
+        with self._experiment.guarded():
+            self._tag(record, {"status": status, f"{WROTE}status": "", "fixed_in": ""})
+
+    def conclude(self, record: Record, status: str, version: str) -> bool:
+        """Set the status that a run on this version calls for, unless a person was quicker."""
+        tags = {"status": status, f"{WROTE}status": digest([status]), f"{status}_in": version}
+        with self._experiment.guarded():
+            if is_unchanged := self._experiment.run(record.run).status == record.status:
+                self._tag(record, tags)
+        return is_unchanged
+
+    def save(self, seen: Sighting) -> Row | None:
+        """Store a bug, or add to the run that has it. Saving twice changes nothing.
+
+        Returns None if a person has deleted the bug.
+        """
+        summary = read_summary(bundle) if (bundle := seen.bundle) else None
+        confirmed = summary is None or _is_confirmed(summary)
+        seen = replace(seen, symptoms={summary["symptom"], *seen.symptoms} if summary else ())
+        with self._experiment.guarded():
+            record = self._find(seen, confirmed=confirmed)
+            if record is None and summary and not self._was_deleted(seen, confirmed=confirmed):
+                self._create(summary, seen)
+                record = self._find(seen, confirmed=confirmed)
+            if record is None:
+                return None
+            tags = _sighting_tags(record, seen, confirmed=confirmed)
+            if bundle and summary and _merit(summary) > _merit(record.summary):
+                self._client.log_artifacts(record.run, str(bundle))
+                self._measure(record, "nodes", summary["nodes"])
+                tags |= _summary_tags(record, summary, bundle)
+                if confirmed and not record.signatures:  # a suspect has become a new bug
+                    tags["campaign"] = seen.campaign
+            self._tag(record, tags)
+            record = self._experiment.run(record.run)  # with what others wrote meanwhile
+            self._measure(record, "hits", sum(record.hits.values()))
+        is_new = record.tags.get("campaign") == seen.campaign
+        return record.row(hits=seen.hits, new=is_new) if record.summary else None
+
+    def withdraw(self, campaign: str, kept: Collection[str]) -> None:
+        """Delete the unconfirmed findings of an interrupted campaign that came to nothing.
+
+        `kept` are the symptoms that it still has a bug or an open finding for.
+        """
+        digests = {digest([symptom]) for symptom in kept}
+        with self._experiment.guarded():
+            for record in self._experiment.runs(f"{IS_BUG} and tags.campaign = '{campaign}'"):
+                is_spare = _is_untouched(record) and record.hits.keys() <= {campaign}
+                if is_spare and not record.signatures and record.tags[SYMPTOM] not in digests:
+                    self._client.delete_run(record.run)
+
+    def _find(self, seen: Sighting, *, confirmed: bool) -> Record | None:
+        """Find the oldest run of a bug, and merge twins into it."""
+        signed = self._with_signatures(seen.signatures)
+        runs = {record.run: record for record in signed or self._with_symptoms(seen.symptoms)}
+        index, symptoms = BugIndex(), [digest([symptom]) for symptom in seen.symptoms]
+        for run, record in runs.items():
+            # What a person has made of a suspect may not fit a confirmed bug.
+            if record.signatures or record.status == "new" or not confirmed:
+                index.add(run, record.signatures, [record.tags[SYMPTOM]])
+        found = [runs[run] for run in index.matches(seen.signatures, symptoms, signed=confirmed)]
+        same = signed or [record for record in found if not record.signatures]
+        for other in same[1:]:
+            if _is_twin(same[0], other):
+                self._absorb(same[0], other)
+        return found[0] if found else None
+
+    def _with_signatures(self, signatures: Iterable[str], *, deleted: bool = False) -> list[Record]:
+        return self._any_of((f"tags.`{SIGNATURE}{s}` = '1'" for s in signatures), deleted)
+
+    def _with_symptoms(self, symptoms: Iterable[str], *, deleted: bool = False) -> list[Record]:
+        return self._any_of((f"tags.`{SYMPTOM}` = '{digest([s])}'" for s in symptoms), deleted)
+
+    def _any_of(self, filters: Iterable[str], deleted: bool) -> list[Record]:
+        """Ask for each filter in turn, since MLflow has no `OR`. The oldest run comes first."""
+        found = {r.run: r for text in filters for r in self._experiment.runs(text, deleted=deleted)}
+        return sorted(found.values(), key=lambda record: record.age)
+
+    def _was_deleted(self, seen: Sighting, *, confirmed: bool) -> bool:
+        """Whether its run was deleted during this campaign. A later one may find the bug anew."""
+        gone = self._with_signatures(seen.signatures, deleted=True)
+        gone += [] if confirmed else self._with_symptoms(seen.symptoms, deleted=True)
+        return any(seen.campaign in record.hits for record in gone)
+
+    def _create(self, summary: Mapping[str, Any], seen: Sighting) -> None:
+        tags = {f"{OWN}bug": "1", "id": summary["id"], "status": "new", "campaign": seen.campaign}
+        tags[SYMPTOM] = digest([summary["symptom"]])
+        tags |= {f"{SIGNATURE}{s}": "1" for s in seen.signatures if _is_confirmed(summary)}
+        run = self._client.create_run(str(self._experiment.id), tags=tags)
+        self._client.set_terminated(run.info.run_id)
+
+    def _absorb(self, oldest: Record, twin: Record) -> None:
+        counted = (key for key in twin.tags if key.startswith((HITS, SIGNATURE)))
+        self._tag(oldest, {key: twin.tags[key] for key in counted if key not in oldest.tags})
+        with self._experiment.unless_deleted(twin.run):  # the other campaign may do the same
+            self._client.delete_run(twin.run)
+
+    def _tag(self, record: Record, tags: Mapping[str, str]) -> None:
+        self._client.log_batch(record.run, tags=[RunTag(*tag) for tag in tags.items()])
+
+    def _measure(self, record: Record, name: str, value: int) -> None:
+        self._client.log_batch(record.run, [Metric(name, value, int(time.time() * 1000), 0)])
+
+
+def _is_confirmed(summary: Mapping[str, Any]) -> bool:
+    return bool(summary["reproduced"][0])
+
+
+def _merit(summary: Mapping[str, Any]) -> tuple[bool, ...]:
+    """Rank the bundles of one bug. The store keeps the best."""
+    return (_is_confirmed(summary), not summary["doubt"], summary["minimal"]) if summary else ()
+
+
+def _is_twin(oldest: Record, other: Record) -> bool:
+    """Whether two campaigns stored one bug at once, and nobody has edited the second run."""
+    return (
+        other.created - oldest.created < _TWIN_MILLISECONDS
+        and other.tags.get("campaign") != oldest.tags.get("campaign")
+        and _is_untouched(other)
+    )
+
+
+def _is_untouched(record: Record) -> bool:
+    return record.status == "new" and _is_ours(record, DESCRIPTION) and _is_ours(record, NAME)
+
+
+def _is_ours(record: Record, key: str) -> bool:
+    """Whether no person has changed the tag."""
+    wrote = record.tags.get(f"{WROTE}{key}")
+    return not record.summary or wrote == digest([record.tags.get(key, "")])
+
+
+def _sighting_tags(record: Record, seen: Sighting, *, confirmed: bool) -> dict[str, str]:
+    tags = {f"{SIGNATURE}{signature}": "1" for signature in seen.signatures if confirmed}
+    tags[f"{HITS}{seen.campaign}"] = str(seen.hits)
+    causes = json.loads(record.tags.get(CAUSES, "[]"))
+    for cause in (_CAUSE.dump_python(cause, mode="json") for cause in seen.causes if confirmed):
+        if cause not in causes and len(json.dumps([*causes, cause])) <= _TAG_LENGTH:
+            causes.append(cause)
+            tags[CAUSES] = json.dumps(causes)
+    is_fresh = seen.hits > record.hits.get(seen.campaign, 0)  # and not only written again
+    status = record.status_after_failure(seen.versions)
+    if is_fresh and confirmed and status != record.status and _is_ours(record, "status"):
+        tags |= {"status": status, "regressed_in": ", ".join(sorted(seen.versions))}
+    return tags
+
+
+def _summary_tags(record: Record, summary: Mapping[str, Any], bundle: Path) -> dict[str, str]:
+    """Make the tags that list a bug. They are written last, so a listed bug has its files."""
+    kept = ("compiler", "version", "device", "verdict", "title", "nodes", "culprit", "disputed")
+    brief = {key: summary[key] for key in (*kept, "reproduced", "minimal")}
+    brief |= {"id": record.id, "ops": summary["ops"][:100], "doubt": summary["doubt"][:300]}
+    shown = {key: summary[key] for key in ("compiler", "version", "verdict")}
+    shown |= {"kind": "suspect" if summary["doubt"] else "bug"}
+    shown |= {"culprit": " + ".join(summary["culprit"]) or "none"}
+    shown |= {"disputed": "true"} if summary["disputed"] else {}
+    shown[NAME] = summary["title"][:200]
+    shown[DESCRIPTION] = (bundle / "README.md").read_text(encoding="utf-8")[:_TAG_LENGTH]
+    tags = {SUMMARY: json.dumps(brief)}
+    for key, value in shown.items():
+        if key not in record.tags or _is_ours(record, key):
+            tags |= {key: value, f"{WROTE}{key}": digest([value])}
+    return tags

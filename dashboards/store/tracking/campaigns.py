@@ -1,0 +1,65 @@
+"""Keep a campaign as an MLflow run."""
+
+import json
+import re
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from mlflow.entities import Metric, Param, RunTag
+
+from dashboards.store.tracking.experiment import Experiment
+
+_MOST_PARAMS, _PARAM_LENGTH = 100, 500
+
+
+class CampaignRun:
+    """The MLflow run that shows one campaign's config, charts and summary page."""
+
+    def __init__(self, experiment: Experiment, campaign: str, config: Mapping[str, Any]) -> None:
+        """Create the run, or find it for a resumed campaign. `config` must hold no credentials."""
+        self._experiment, client = experiment, experiment.client
+        with experiment.guarded():
+            found = experiment.runs(f"tags.kind = 'campaign' and tags.campaign = '{campaign}'")
+            if found:
+                self._id = found[0].run
+            else:  # params cannot change, so later overrides show in config.yaml only
+                tags = {"kind": "campaign", "campaign": campaign}
+                run = client.create_run(str(experiment.id), tags=tags, run_name=config["name"])
+                self._id = run.info.run_id
+                client.log_batch(self._id, params=list(_params(config))[:_MOST_PARAMS])
+            with experiment.unless_deleted(self._id):
+                client.update_run(self._id, "RUNNING")
+                client.log_dict(self._id, dict(config), "config.yaml")
+
+    def log(
+        self, second: int, metrics: Mapping[str, float], tags: Mapping[str, str], page: str
+    ) -> None:
+        now, client = int(time.time() * 1000), self._experiment.client
+        with self._experiment.guarded(), self._experiment.unless_deleted(self._id):
+            client.log_batch(
+                self._id,
+                metrics=[Metric(_key(key), value, now, second) for key, value in metrics.items()],
+                tags=[RunTag(_key(key), value) for key, value in tags.items()],
+            )
+            client.log_text(self._id, page, "summary.html")
+
+    def end(self, *, interrupted: bool) -> None:
+        with self._experiment.guarded(), self._experiment.unless_deleted(self._id):
+            status = "KILLED" if interrupted else "FINISHED"
+            self._experiment.client.set_terminated(self._id, status)
+
+
+def _params(section: Mapping[str, Any], prefix: str = "") -> Iterator[Param]:
+    for key, value in section.items():
+        if isinstance(value, dict):
+            yield from _params(value, f"{prefix}{key}.")
+        elif value not in (None, []):
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            yield Param(_key(prefix + key), text[:_PARAM_LENGTH])
+
+
+def _key(text: str) -> str:
+    """Make a valid key. MLflow groups charts by the part before the first slash."""
+    group, slash, name = text.partition("/")
+    return re.sub(r"[^\w .-]", "_", group) + slash + re.sub(r"[^\w -]", "_", name)

@@ -1,0 +1,138 @@
+"""Open the MLflow experiment that holds all campaigns and bugs."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from mlflow import MlflowClient
+from mlflow.entities import Run, ViewType
+from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import SQLAlchemyError
+
+from dashboards.store.location import Location, redacted
+from dashboards.store.records import Record
+from graphs.errors import UserError
+
+_WIDTHS = {"tags.`culprit`": 175, "tags.`campaign`": 190, "tags.`compiler`": 110}
+
+
+def _view(kind: str, order: str, tags: Sequence[str], metrics: Sequence[str]) -> str:
+    columns = [*(f"tags.`{tag}`" for tag in tags), *(f"metrics.`{name}`" for name in metrics)]
+    widths = {"attributes.`Run Name`": 370} | {name: _WIDTHS.get(name, 85) for name in columns}
+    return json.dumps(
+        {
+            "searchFilter": f"tags.kind = '{kind}'",
+            "orderByKey": order,
+            "orderByAsc": False,
+            "selectedColumns": columns,
+            "columnOrder": list(widths),
+            "columnWidths": widths,
+        }
+    )
+
+
+# Saved views, so that one link opens a ready table.
+_SHOWN = ("compiler", "verdict", "culprit", "status", "id"), ("hits", "nodes")
+_VIEWS = {
+    "triage": _view("bug", "metrics.`hits`", *_SHOWN),
+    "suspects": _view("suspect", "metrics.`hits`", *_SHOWN),
+    "campaigns": _view("campaign", "attributes.start_time", ["campaign"], ["bugs", "programs"]),
+}
+
+
+class TrackingError(UserError):
+    """MLflow cannot be reached, or has refused a request."""
+
+
+class Experiment:
+    """A connection to one MLflow experiment, which finds its runs and explains its errors."""
+
+    def __init__(self, location: Location, *, create: bool) -> None:
+        """`id` is None if it does not exist and was not to be created."""
+        self.location, self._may_write = location, create
+        with self.guarded():
+            with (
+                _locked(location.sqlite_file) if create and location.sqlite_file else nullcontext()
+            ):
+                self.client = MlflowClient(location.uri)
+                found = self._find() or (self._create() if create else None)
+            self.id = found
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except (MlflowException, SQLAlchemyError, OSError, ImportError, ValueError) as error:
+            text = " ".join(redacted(str(error)).split())
+            down = "Max retries exceeded" in text or "timeout" in text
+            cause = "no answer; check the address, and that the server runs" if down else text[:300]
+            raise TrackingError(
+                f"cannot use MLflow at {redacted(self.location.uri)}: {cause}"
+            ) from error
+
+    @contextmanager
+    def unless_deleted(self, run: str) -> Iterator[None]:
+        """Ignore a failed write if the run has been deleted."""
+        try:
+            yield
+        except MlflowException:
+            if self.client.get_run(run).info.lifecycle_stage == "active":
+                raise
+
+    def run(self, run: str) -> Record:
+        return _record(self.client.get_run(run))
+
+    def runs(self, condition: str, *, deleted: bool = False) -> list[Record]:
+        """List runs, the oldest first. MLflow cannot escape a user's text in `condition`."""
+        found: list[Record] = []
+        view, token = ViewType.DELETED_ONLY if deleted else ViewType.ACTIVE_ONLY, None
+        while self.id is not None:
+            page = self.client.search_runs([self.id], condition, view, 1000, page_token=token)
+            found += map(_record, page)
+            if not (token := page.token):
+                break
+        return sorted(found, key=lambda record: record.age)
+
+    def link(self, server: str, view: str = "triage") -> str:
+        query = f"workflowType=machine_learning&viewStateShareKey={view}"
+        return f"{redacted(server).rstrip('/')}/#/experiments/{self.id}/runs?{query}"
+
+    def _find(self) -> str | None:
+        found = self.client.get_experiment_by_name(self.location.experiment)
+        if found and found.lifecycle_stage != "active":
+            raise MlflowException(
+                f"the experiment {found.name!r} is deleted; restore it or name another"
+            )
+        if found is None:
+            return None
+        for view in _VIEWS if self._may_write else ():  # someone else may have made the experiment
+            if (key := f"mlflow.sharedViewState.{view}") not in found.tags:
+                self.client.set_experiment_tag(found.experiment_id, key, _VIEWS[view])
+        return str(found.experiment_id)
+
+    def _create(self) -> str | None:
+        try:
+            self.client.create_experiment(self.location.experiment, self.location.artifacts)
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another campaign was quicker
+                raise
+        return self._find()
+
+
+def _record(run: Run) -> Record:
+    return Record(run.info.run_id, run.info.start_time, run.data.tags)
+
+
+@contextmanager
+def _locked(database: Path) -> Iterator[None]:
+    """Lock the folder, since two processes that lay out a new database at once break it."""
+    database.parent.mkdir(parents=True, exist_ok=True)
+    folder = os.open(database.parent, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(folder)

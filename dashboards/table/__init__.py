@@ -1,0 +1,1 @@
+"""Lists of bugs, for a terminal and for other programs."""

@@ -1,0 +1,74 @@
+"""Tables and text for a terminal."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.table import Column, Table
+from rich.text import Text
+
+from dashboards.table.rows import VERDICTS, Row, ordered
+
+_COLOURS = dict(zip(VERDICTS, ("red", "magenta", "magenta", "yellow", "cyan"), strict=True))
+_HEADS = ("id", "compiler", "verdict", "status", "hits")
+_LEAST_TITLE_WIDTH = 30
+
+
+def bug_tables(rows: Iterable[Row], width: int | None) -> list[Text]:
+    """Lay out the bugs line by line, since Rich's `Table` takes seconds for thousands of rows."""
+    bugs, suspects = ordered(rows)
+    lines = _table(counted(len(bugs), "bug"), bugs, width) if bugs else [Text("No bugs.")]
+    if suspects:
+        lines += _table(
+            f"{counted(len(suspects), 'suspect')}, not counted as bugs", suspects, width
+        )
+    return lines
+
+
+def plain_table(title: str, *columns: str | Column) -> Table:
+    return Table(
+        *columns, title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD
+    )
+
+
+def verdict_text(verdict: str) -> Text:
+    return Text(verdict, _COLOURS.get(verdict, "green" if verdict == "ok" else "dim"))
+
+
+def printable(text: str, style: str = "") -> Text:
+    """Make text from a compiler or a model safe to print: no markup, and no control codes."""
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+    return Text(text, style)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _table(title: str, rows: Sequence[Row], width: int | None) -> list[Text]:
+    cells = [(r.id, r.compiler, r.verdict, _status(r), f"{r.hits:,}") for r in rows]
+    widths = [max(map(len, column)) for column in zip(_HEADS, *cells, strict=True)]
+
+    def aligned(texts: Sequence[str]) -> str:
+        padded = [text.ljust(size) for text, size in zip(texts[:-1], widths, strict=False)]
+        return f"  {'  '.join(padded)}  {texts[-1].rjust(widths[-1])}  "
+
+    head = aligned(_HEADS)
+    lines = [Text(title, "bold"), Text(f"{head}title", "dim")]
+    for row, texts in zip(rows, cells, strict=True):
+        culprit = f"culprit: {' + '.join(row.culprit)}" if row.culprit else ""
+        notes = "; ".join(filter(None, [culprit, "disputed" if row.disputed else "", row.doubt]))
+        said = " ".join((f"{row.title} ({notes})" if notes else row.title).split())
+        if width:
+            folded = textwrap.wrap(said, max(width - len(head), _LEAST_TITLE_WIDTH))
+            said = f"\n{' ' * len(head)}".join(folded)
+        lines.append(line := printable(aligned(texts) + said))
+        start = 6 + widths[0] + widths[1]
+        line.stylize(_COLOURS[row.verdict], start, start + widths[2])
+    return [*lines, Text()]
+
+
+def _status(row: Row) -> str:
+    status = "known" if row.new is False and row.status == "new" else row.status
+    return " ".join(status.split())[:24]

@@ -1,0 +1,1 @@
+"""Make cases from cases: cut nodes out, split into pieces, merge into batches, change dtypes."""

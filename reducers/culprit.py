@@ -1,0 +1,72 @@
+"""Find the culprit: the smallest set of passes whose removal cures a failure."""
+
+import asyncio
+from collections.abc import Sequence
+from itertools import combinations
+
+from compilers.executor import Executor
+from compilers.registry import adapter_for
+from compilers.trial import AnyTrial
+from reducers.pool import ExecutorPool
+from reducers.search import Problem, Search
+from triage.oracle.verdicts import Kind, Verdict, same_complaint
+from triage.registry import judge
+
+Passes = tuple[str, ...]
+
+
+async def find_cures(
+    pool: ExecutorPool, trial: AnyTrial, verdict: Verdict, attempts: int = 1
+) -> list[Passes]:
+    """List the minimal sets of passes whose removal cures a failure; there may be none.
+
+    The first is the culprit: of equally small sets the one that acts last, since the others only
+    lead up to it. A flaky failure has to pass `attempts` times to count as cured.
+    """
+    everything = tuple(p for p in await pool.run(Executor.passes, trial) if p not in trial.disabled)
+    results: dict[Passes, Verdict] = {(): verdict}
+
+    async def without(passes: Passes) -> Verdict:
+        if passes not in results:
+            for _ in range(attempts):
+                results[passes] = await pool.run(judge, trial.without(passes))
+                if results[passes].kind.is_bug:
+                    break
+        return results[passes]
+
+    async def cures(passes: Passes) -> bool:
+        return is_cured(verdict, await without(passes))
+
+    cures_found: list[Passes] = []
+    while await cures(everything):
+        problem: Problem[Passes] = Problem(cures, lambda passes: passes, len, lambda: pool.width)
+        search = Search(problem, everything)
+        await search.settle([lambda s: s.remove(list, _except)])
+        cures_found.append(tuple(sorted(search.best)))
+        everything = _except(everything, frozenset(search.best))
+    if not cures_found and same_complaint(verdict, await without(everything)):
+        return []
+    if len(cures_found) == 1:
+        return cures_found
+    acted = [step.name for step in (await pool.run(Executor.trace, trial)).steps]
+    suspects = [name for name in dict.fromkeys(acted) if name in everything]
+    for size in (1, 2):  # disabling them all broke something else, so try those that acted
+        sets = [] if cures_found else list(combinations(suspects, size))
+        cured = await asyncio.gather(*map(cures, sets))
+        cures_found += [passes for passes, yes in zip(sets, cured, strict=True) if yes]
+    cures_found.sort(key=lambda passes: (len(passes), -_last_turn(passes, acted)))
+    culprit = [tuple(adapter_for(trial.target.name).culprit(cures_found))] if cures_found else []
+    return list(dict.fromkeys([*culprit, *cures_found]))
+
+
+def is_cured(original: Verdict, other: Verdict) -> bool:
+    """Whether a wrong result has come right, or an error has given way to any harmless verdict."""
+    return not other.kind.is_bug if original.failure else other.kind is Kind.OK
+
+
+def _except(passes: Passes, gone: frozenset[str]) -> Passes:
+    return tuple(name for name in passes if name not in gone)
+
+
+def _last_turn(passes: Passes, acted: Sequence[str]) -> int:
+    return max((turn for turn, name in enumerate(acted) if name in passes), default=-1)

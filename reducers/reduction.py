@@ -1,0 +1,112 @@
+"""The part of shrinking a failing trial that all forms of case share."""
+
+import math
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any, Generic, cast
+
+from compilers.trial import C, Trial
+from reducers.pool import ExecutorPool
+from reducers.search import Problem, Search
+from triage.form import Form
+from triage.oracle.base import Judged
+from triage.oracle.verdicts import Verdict, same_complaint
+from triage.registry import form_of, judge
+
+
+class Reduction(Generic[C]):
+    """Shrinks a failing trial of any form, for as long as it fails with the same complaint.
+
+    It removes operations and choices. A form's subclass adds the passes that know its cases.
+    Each `shrink_` method that returns a bool returns False if time ran out.
+    """
+
+    def __init__(
+        self,
+        pool: ExecutorPool,
+        trial: Trial[C],
+        verdict: Verdict,
+        progress: Callable[[int], None] = lambda operations: None,
+    ) -> None:
+        self._pool, self._form = pool, cast("Form[C]", form_of(trial.case))
+        self.attempts = 1  # how often a candidate must pass before it counts as passing
+        self.condition: Callable[[Trial[C]], Awaitable[object]] | None = None  # besides failing
+        self.strays: dict[str, Judged[C]] = {}  # other failures that were met, by complaint
+        self._problem: Problem[C] = Problem(
+            test=self._fails,
+            key=lambda case: case.digest,
+            size=self._size,
+            width=lambda: pool.width,
+            on_improvement=lambda case: progress(len(case.operations)),
+        )
+        self.search = Search(self._problem, trial.case, math.inf)
+        self.restart(trial, verdict)
+
+    def restart(self, trial: Trial[C], verdict: Verdict) -> None:
+        """Go on from another failure. The deadline, the count of runs and the strays stay."""
+        runs = self.search.runs
+        self.search = Search(self._problem, trial.case, self.search.deadline)
+        self.search.runs = runs
+        self._template, self._original, self._remove = trial, verdict, self._form.remover()
+        self._verdicts = {trial.case.digest: verdict}
+        self.strays.pop(verdict.complaint, None)
+
+    @property
+    def trial(self) -> Trial[C]:
+        """The smallest failing trial so far."""
+        return self._template.on(self.search.best)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._verdicts[self.search.best.digest]
+
+    def adopt_choices(self, trial: Trial[C]) -> None:
+        self._template = trial
+
+    async def shrink_structure(self) -> bool:
+        """Remove operations. This is quick, and decides which bug it is."""
+        return await self.search.settle([self._remove_operations])
+
+    async def shrink_choices(self) -> None:
+        """Drop the spellings, layouts and options that the failure does not need."""
+        while time.monotonic() < self.search.deadline:
+            for simpler in self.trial.simpler():
+                self.search.runs += 1
+                if same_complaint(self._original, await self._pool.run(judge, simpler)):
+                    self.adopt_choices(simpler)
+                    break
+            else:
+                return
+
+    async def shrink_operators(self) -> bool:
+        """Replace operators by plainer ones."""
+        return True
+
+    async def shrink_sizes(self) -> bool:
+        return True
+
+    async def shrink_details(self) -> bool:
+        """Simplify all that is left: sizes, attributes, dtypes and values."""
+        return True
+
+    def _size(self, case: C) -> Any:
+        """Return the sort key of a case: the smaller key belongs to the simpler case."""
+        return len(case.operations)
+
+    def _is_surely_valid(self, case: C) -> bool:
+        return True
+
+    async def _remove_operations(self, search: Search[C]) -> None:
+        await search.remove(lambda case: [op.id for op in case.operations], self._remove)
+
+    async def _fails(self, case: C) -> bool:
+        trial = self._template.on(case)
+        for _ in range(self.attempts):
+            verdict = await self._pool.run(judge, trial)
+            if same_complaint(self._original, verdict):
+                self._verdicts[case.digest] = verdict
+                return not self.condition or bool(await self.condition(trial))
+        has_faded = verdict.kind.is_mismatch and verdict.aspect == self._original.aspect
+        if verdict.kind.is_bug and not has_faded and self._is_surely_valid(case):
+            self.strays.setdefault(verdict.complaint, (trial, verdict))
+        return False

@@ -1,0 +1,81 @@
+"""The index that answers "which bug is this?". It is quick to import, for commands that list."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from graphs.patterns import Pattern
+
+ID_LENGTH = 8  # a bug's id is the start of its first signature
+
+
+def digest(parts: Iterable[str]) -> str:
+    """Hash texts to 16 hexadecimal digits, which are safe in any query, path or tag."""
+    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Cause:
+    """One known way to trigger a bug, by which it is recognized inside a larger failing case."""
+
+    target: str  # its label
+    pattern: Pattern
+    complaint: str
+    culprit: tuple[str, ...]
+    traits: tuple[str, ...]
+
+
+class BugIndex:
+    """The known bugs, each with the signatures, symptoms and causes that identify it."""
+
+    def __init__(self) -> None:
+        self._signatures: dict[str, list[str]] = {}  # by bug, the oldest first
+        self._symptoms: dict[str, set[str]] = defaultdict(set)
+        self.causes: dict[Cause, str] = {}  # each with its bug; the dict only grows
+
+    def add(
+        self,
+        bug: str,
+        signatures: Iterable[str] = (),
+        symptoms: Iterable[str] = (),
+        causes: Iterable[Cause] = (),
+    ) -> None:
+        """Enter a bug under its id, or add to what is known of it."""
+        self._signatures[bug] = list(dict.fromkeys([*self.signatures(bug), *signatures]))
+        self._symptoms[bug].update(symptoms)
+        for cause in causes:
+            self.causes.setdefault(cause, bug)
+
+    def signatures(self, bug: str) -> list[str]:
+        return self._signatures.get(bug, [])
+
+    def symptoms(self, bug: str) -> frozenset[str]:
+        return frozenset(self._symptoms[bug])
+
+    def matches(
+        self, signatures: Collection[str], symptoms: Collection[str] = (), *, signed: bool = True
+    ) -> list[str]:
+        """List the bugs that a failure may be, the oldest first.
+
+        A shared signature decides. Where one side is not signed yet, a shared symptom has to do.
+        """
+        known = self._signatures.items()
+        return [bug for bug, own in known if any(s in signatures for s in own)] or [
+            bug
+            for bug, own in known
+            if not (signed and own) and not self._symptoms[bug].isdisjoint(symptoms)
+        ]
+
+    def named(self, start: str) -> list[str]:
+        """List the bugs whose id starts like this, or else those with such a signature."""
+        known = self._signatures.items()
+        return [bug for bug, _ in known if bug.startswith(start)] or [
+            bug for bug, own in known if any(signature.startswith(start) for signature in own)
+        ]
+
+    def causes_on(self, target: str) -> "BugIndex":
+        """Copy the causes of one target, which is all that a worker needs to recognize bugs."""
+        copy = BugIndex()
+        copy.causes = {cause: bug for cause, bug in self.causes.items() if cause.target == target}
+        return copy

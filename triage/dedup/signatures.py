@@ -1,0 +1,53 @@
+"""Two stages of telling failures apart: a cheap symptom on the worker, a signature when reduced."""
+
+from collections.abc import Sequence
+
+from compilers.registry import adapter_for
+from compilers.trial import AnyTrial
+from graphs.forms import AnyCase
+from triage.dedup.index import digest
+from triage.oracle.contrast import Divergence
+from triage.oracle.verdicts import Kind, Verdict
+from triage.registry import form_of
+
+# A fusion of so few operations has so few conditions that wrong values and shapes are one fault.
+_SIMPLE_FUSION = 3
+
+
+def symptom(trial: AnyTrial, verdict: Verdict, divergence: Divergence | None) -> str:
+    """Name the compiler, the verdict, and the normalized error or the first diverging operator."""
+    text = f"{trial.target.name}: {verdict.complaint}"
+    if divergence is None:
+        return text
+    label = trial.case.producer(divergence.node).label
+    return f"{text} {'up to' if divergence.fused else 'at'} {label}"
+
+
+def signatures(
+    trial: AnyTrial, verdict: Verdict, cures: Sequence[Sequence[str]], traits: Sequence[str]
+) -> tuple[str, ...]:
+    """Hash the compiler, the verdict, the culprit passes, the reduced case and its traits.
+
+    Some causes are plain from less, such as a pass that does only one thing. They get a second,
+    broader signature, which their other reduced cases share.
+    """
+    case, name = trial.case, trial.target.name
+    culprit = sorted(cures[0]) if cures else []
+    complaint = verdict.complaint.replace(Kind.IMPRECISE, Kind.WRONG, 1)
+    full = digest([name, complaint, *culprit, _outline(case), *traits])
+    if narrow := next((c for c in cures if all(map(adapter_for(name).is_narrow, c))), None):
+        is_simple = verdict.kind.is_mismatch and len(case.operations) <= _SIMPLE_FUSION
+        broader = [*(traits or [Kind.WRONG if is_simple else complaint]), *culprit, *narrow]
+    else:
+        broader = form_of(case).broader_cause(case, traits, culprit)
+    return (full, digest([name, *broader])) if broader else (full,)
+
+
+def _outline(case: AnyCase) -> str:
+    """Write a case as nested calls, without names, shapes, dtypes or the order of operands."""
+    texts: dict[str, str] = {}
+    for operation in case.operations:
+        inner = sorted({texts[name] for name in operation.operands if name in texts})
+        text = f"{operation.label}({', '.join(inner)})" if inner else operation.label
+        texts |= dict.fromkeys(operation.outputs, text if len(text) < 200 else digest([text]))
+    return "; ".join(sorted({texts.get(name, "input") for name in case.outputs}))

@@ -1,0 +1,1 @@
+"""Is it real, and why does it happen? Confirming a failure and explaining it."""

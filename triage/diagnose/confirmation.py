@@ -1,0 +1,72 @@
+"""Doubt a finding before it is called a bug. Each check takes an executor, so it runs anywhere."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from compilers.executor import Executor
+from compilers.registry import adapter_for
+from compilers.sandbox import BrokenTarget
+from compilers.trial import AnyTrial, Target, Trial
+from triage.oracle.verdicts import Kind, Verdict, same_complaint
+from triage.registry import form_of, judge
+
+MOST_WITNESSES = 3  # each further one is a cold start, and changes few majorities
+_MOST_RUNS, _FLAKY_RUNS = 12, 5
+_PATIENCE_SECONDS = 0.5  # for further runs of a failure that has recurred every time
+
+
+def reproduce(
+    executor: Executor, trial: AnyTrial, verdict: Verdict, *, fresh: bool, flaky: bool = False
+) -> tuple[int, int]:
+    """Run a failing trial again. Returns how often it failed the same way, and in how many runs."""
+    results: list[bool] = []
+    patience = time.monotonic() + _PATIENCE_SECONDS
+    while len(results) < _MOST_RUNS:
+        if fresh:
+            executor.sandbox(trial.target).close()
+        results.append(same_complaint(verdict, judge(executor, trial)))
+        steady = all(results) and not flaky
+        if time.monotonic() >= patience and (steady or len(results) >= _FLAKY_RUNS):
+            break
+    return sum(results), len(results)
+
+
+def ask_witnesses(
+    executor: Executor, trial: AnyTrial, targets: Sequence[Target], *, until_majority: bool = False
+) -> dict[str, str]:
+    """Get other compilers' verdicts on the same case. A cold one can take half a minute."""
+    verdicts: dict[str, str] = {}
+    for target in targets:
+        if until_majority and 2 * list(verdicts.values()).count(Kind.OK) >= len(targets):
+            break
+        with suppress(BrokenTarget):  # fuzzing that target reports it
+            verdict = judge(executor, Trial(trial.case, target, strict=trial.strict))
+            verdicts[target.label] = str(verdict.kind)
+    return verdicts
+
+
+def find_doubt(
+    executor: Executor, trial: AnyTrial, verdict: Verdict, witnesses: Mapping[str, str]
+) -> str:
+    """Say why the fault may be tensorhunt's, if it may. `witnesses` must be other compilers."""
+    if adapter_for(trial.target.name).baseline_defines_meaning:
+        baseline = judge(executor, trial.choosing(optimize=False))
+        if baseline.kind.is_bug or baseline.kind is Kind.UNSUPPORTED:
+            return f"it fails uncompiled too: {baseline.detail}"
+    if verdict.kind.is_mismatch and (doubt := form_of(trial.case).oracle.doubt(executor, trial)):
+        return doubt
+    alike = (Kind.WRONG, Kind.IMPRECISE) if verdict.kind.is_mismatch else (verdict.kind,)
+    against = [label for label, kind in witnesses.items() if kind in alike]
+    passing = (Kind.OK,) if verdict.kind.is_mismatch else (Kind.OK, Kind.UNDECIDED)
+    if len(against) > sum(kind in passing for kind in witnesses.values()):
+        return f"{' and '.join(against)} cannot satisfy the reference either"
+    return ""
+
+
+def is_disputed(executor: Executor, trial: AnyTrial, verdict: Verdict) -> bool:
+    """Whether only the strict oracle objects: ONNX leaves NaN and signed overflow open."""
+    if not trial.strict or not verdict.kind.is_mismatch:
+        return False
+    return not judge(executor, replace(trial, strict=False)).kind.is_bug

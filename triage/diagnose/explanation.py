@@ -1,0 +1,82 @@
+"""Find out what an expert would about a failing trial, besides the pass to blame."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Annotated
+
+from compilers.executor import Executor
+from compilers.registry import adapter_for
+from compilers.sandbox import native_stack_probe
+from compilers.tracing import Trace, notes, probed
+from compilers.trial import NOT_STORED, AnyTrial
+from graphs.onnx_io.arrays import to_npz
+from triage.oracle.contrast import Contrast, Divergence, contrast
+from triage.oracle.verdicts import Verdict
+from triage.oracle.wrong_elements import describe
+from triage.registry import form_of, judge
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The evidence on where and how a failure happens, as its report presents it."""
+
+    stage: str  # import, lowering, code generation or run
+    needs_optimizer: bool  # whether it passes at the compiler's lowest level
+    divergence: Divergence | None = None
+    elements: tuple[str, ...] = ()  # statements about which elements are wrong
+    contrast: Contrast | None = None
+    contrast_as_found: Contrast | None = None  # reduction leaves too few elements for a pattern
+    backtrace: str = ""
+    machine: Mapping[str, str] = field(default_factory=dict)
+    own_check: str = ""  # "passes" or "fails", by the compiler's own way of comparing results
+    trace: Annotated[Trace, NOT_STORED] = field(default_factory=Trace)  # the bundle has its files
+
+
+def explain(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Explanation:
+    adapter, failure = adapter_for(trial.target.name), verdict.failure
+    needs_optimizer = not (
+        adapter.baseline_defines_meaning
+        or judge(executor, trial.choosing(optimize=False)).kind.is_bug
+    )
+    machine = executor.sandbox(trial.target).machine
+    found = Explanation("run", needs_optimizer, machine=machine, trace=executor.trace(trial))
+    if failure is None:
+        divergence = form_of(trial.case).first_divergence(executor, trial, verdict)
+        elements, seen = wrong_elements(executor, trial, verdict)
+        found = replace(found, divergence=divergence, elements=elements, contrast=seen)
+        return replace(found, own_check=_own_check(executor, trial))
+    signs = adapter.stages.items()
+    shown = (stage for stage, sign in signs if re.search(sign, failure.message + failure.log))
+    stage = next(shown, "lowering" if failure.stage == "build" else "run")
+    backtrace = _backtrace(executor, trial) if failure.message.startswith("killed by") else ""
+    return replace(found, stage=stage, backtrace=backtrace)
+
+
+def wrong_elements(
+    executor: Executor, trial: AnyTrial, verdict: Verdict
+) -> tuple[tuple[str, ...], Contrast | None]:
+    """Describe which elements of the first wrong output are wrong, and contrast some of them."""
+    bounds = form_of(trial.case).oracle.expected(trial, verdict)
+    for name, actual in zip(trial.case.outputs, executor.run(trial).outputs, strict=False):
+        if name in verdict.mismatched:
+            seen = contrast(name, actual, bounds[name])
+            return tuple(describe(actual, bounds[name]) if seen.cells else ()), seen
+    return (), None
+
+
+def _own_check(executor: Executor, trial: AnyTrial) -> str:
+    if not (program := adapter_for(trial.target.name).own_check(trial)):
+        return ""
+    outcome = executor.sandbox(trial.target).run(program, trial.case.inputs)
+    return "" if outcome.failure else "passes" if all(outcome.outputs) else "fails"
+
+
+def _backtrace(executor: Executor, trial: AnyTrial) -> str:
+    """Run a crashing trial under gdb. The stack is empty without gdb, or if it may not attach."""
+    program = adapter_for(trial.target.name).program(trial)
+    script = program.source + '\n\nimport numpy\n\nbuild()(dict(numpy.load("crashing.npz")))\n'
+    files = {"crashing.py": script.encode(), "crashing.npz": to_npz(trial.case.inputs)}
+    outcome = executor.sandbox(trial.target).run(probed(program, native_stack_probe(), files), {})
+    lines = [line for _, _, text in notes(outcome.report) for line in text.splitlines()]
+    return "\n".join(line for line in lines if line.startswith("#") or "received signal" in line)

@@ -1,0 +1,1 @@
+"""The parts of triage that are particular to graph cases."""

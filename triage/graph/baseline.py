@@ -1,0 +1,67 @@
+"""Below an opaque node there are no bounds. The compiler's unoptimized run stands in for them.
+
+That takes a tolerance, so it is a loose one, and only for outputs where a tolerance is safe.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import onnx
+
+from graphs.bounds import Bounds
+from graphs.graph import Graph
+from graphs.node import Node
+from graphs.onnx_io.opaque import below_opaque_nodes, operators_in
+from graphs.tensors import FLOATS, HALVES, UNKNOWN, Array, TensorType
+
+TOLERANCE = 0.01  # of the output's largest magnitude, or of 1
+HALF_TOLERANCE = 0.1  # where the graph has 16-bit floats
+
+# After these operators, one run says nothing about another.
+_RANDOM = ("Bernoulli", "Dropout", "Multinomial", "Random")
+_STEPS = ("Ceil", "Floor", "Hardmax", "Mod", "Round", "Shrink", "Sign", "ThresholdedRelu")
+
+
+def comparable_outputs(graph: Graph) -> list[str]:
+    """List the outputs below an opaque node that no random or discontinuous operator affects."""
+    unstable: set[str] = set()
+    computed: set[str] = set()
+    for node in graph.nodes:
+        inside = operators_in(onnx.NodeProto.FromString(node.opaque.proto)) if node.opaque else ()
+        random = any(word in op for op in inside for word in _RANDOM)
+        if random or not unstable.isdisjoint(node.operands) or _is_a_step(node, graph, computed):
+            unstable.update(node.outputs)
+        computed.update(node.outputs)
+    comparable = below_opaque_nodes(graph) - unstable
+    return [name for name in graph.outputs if name in comparable]
+
+
+def _is_a_step(node: Node, graph: Graph, computed: set[str]) -> bool:
+    inexact = (*FLOATS, UNKNOWN.dtype)
+    rounded = any(name in computed and graph.types[name].dtype in inexact for name in node.operands)
+    discrete = any(graph.types[name].dtype not in inexact for name in node.outputs)
+    return rounded and node.op not in ("Shape", "Size") and (discrete or node.op in _STEPS)
+
+
+def tolerance(graph: Graph) -> float:
+    halves = any(type_.dtype in HALVES for type_ in graph.types.values())
+    return HALF_TOLERANCE if halves else TOLERANCE
+
+
+def baseline_bounds(graph: Graph, baseline: Sequence[Array | None]) -> Mapping[str, Bounds]:
+    """Make loose bounds around the comparable outputs of the unoptimized run."""
+    outputs, found = dict(zip(graph.outputs, baseline, strict=False)), {}
+    for name in comparable_outputs(graph):
+        value, declared = outputs.get(name), graph.types[name]
+        if value is None or (declared == UNKNOWN and TensorType.of(value).dtype not in FLOATS):
+            continue
+        exact = Bounds.of(value if declared == UNKNOWN else value.astype(declared.dtype))
+        found[name] = loosened(exact, tolerance(graph))
+    return found
+
+
+def loosened(bounds: Bounds, share: float) -> Bounds:
+    if not bounds.is_float:
+        return bounds
+    allowed = share * np.max(bounds.magnitude, initial=1)
+    return Bounds.between(bounds.dtype, bounds.lo - allowed, bounds.hi + allowed, bounds.free)

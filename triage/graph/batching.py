@@ -1,0 +1,128 @@
+"""Judge several graphs by one compile. What fails there is run again alone, and blamed alone."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from compilers.adapter import Unsupported
+from compilers.executor import Executor
+from compilers.registry import adapter_for
+from compilers.trial import Outcome, Trial
+from graphs.case import Case
+from graphs.editing.batching import batched, merged
+from graphs.errors import InvalidNode
+from triage.form import MoreInputs
+from triage.graph.oracle import judge_graph
+from triage.oracle.base import Batch, BoundedTrial, Judged
+from triage.oracle.verdicts import Kind, Verdict, judge_outputs
+
+
+def group_into_batches(
+    executor: Executor, trials: Iterable[BoundedTrial[Case]], size: int
+) -> Iterator[Batch[Case]]:
+    """Batch graphs by opset. One that may well be refused stays alone, or its batch would fail."""
+    groups: dict[int | None, list[BoundedTrial[Case]]] = defaultdict(list)
+    for member in trials:
+        trial = member.trial
+        if size > 1 and _is_likely_to_compile(executor, trial):
+            minds_opset = adapter_for(trial.target.name).reads_onnx
+            groups[trial.case.graph.opset if minds_opset else None].append(member)
+        else:
+            yield [member]
+    for group in groups.values():
+        count = -(-len(group) // size)
+        yield from (group[start::count] for start in range(count))
+
+
+def judge_batch(
+    executor: Executor, batch: Batch[Case], more_inputs: MoreInputs[Case]
+) -> list[Judged[Case]]:
+    """Give each member a verdict. If only the whole batch fails, it takes one member's place."""
+    verdicts = _first_verdicts(executor, batch)
+    if verdicts is None:
+        halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
+        results = [result for half in halves for result in judge_batch(executor, half, more_inputs)]
+        explained = any(verdict.failure or verdict.declined for _, verdict in results)
+        return results if explained else _with_whole(executor, batch, results)
+    results = [(member.trial, verdict) for member, verdict in zip(batch, verdicts, strict=True)]
+    failing = _failing(verdicts)
+    if len(batch) == 1 and (failing or not verdicts[0].elements):
+        return results
+    if not failing:
+        batch, failing = _feed_until_wrong(executor, batch, more_inputs)
+    for position in failing:
+        member = batch[position]
+        results[position] = member.trial, judge_graph(executor, member.trial, member.bounds)
+    explained = not failing or any(verdict.kind.is_bug for _, verdict in results)
+    return results if explained or len(batch) == 1 else _with_whole(executor, batch, results)
+
+
+def _is_likely_to_compile(executor: Executor, trial: Trial) -> bool:
+    if not adapter_for(trial.target.name).runs_eagerly:
+        return trial.case.features <= executor.supported[trial.target.label]
+    with suppress(Unsupported):
+        return not executor.run(trial.choosing(optimize=False)).failure
+    return False
+
+
+def _first_verdicts(executor: Executor, batch: Batch[Case]) -> list[Verdict] | None:
+    """Compile and run the batch once. Returns None if it does not run."""
+    if len(batch) == 1:
+        return [judge_graph(executor, batch[0].trial, batch[0].bounds)]
+    with suppress(Unsupported):
+        if not (outcome := executor.run(_as_one_trial(batch).choosing(packed=True))).failure:
+            supported = executor.supported[batch[0].trial.target.label]
+            supported.update(*(member.trial.case.features for member in batch))
+            return _verdicts(outcome, batch)
+    return None
+
+
+def _feed_until_wrong(
+    executor: Executor, batch: Batch[Case], more_inputs: MoreInputs[Case]
+) -> tuple[Batch[Case], list[int]]:
+    """Call the program that has just been compiled with further inputs, until some member fails."""
+    for fed in more_inputs(batch):
+        inputs = [member.trial.case.inputs for member in fed]
+        sandbox = executor.sandbox(batch[0].trial.target)
+        outcome = sandbox.rerun(merged(inputs) if len(fed) > 1 else inputs[0])
+        failing = list(range(len(fed))) if outcome.failure else _failing(_verdicts(outcome, fed))
+        if failing:
+            return fed, failing
+    return batch, []
+
+
+def _verdicts(outcome: Outcome, batch: Batch[Case]) -> list[Verdict]:
+    outputs, verdicts = iter(outcome.outputs), []
+    for member in batch:
+        expected = {name: member.bounds[name] for name in member.trial.case.outputs}
+        verdict = judge_outputs(list(islice(outputs, len(expected))), expected)
+        verdicts.append(replace(verdict, fired=outcome.fired))
+    return verdicts
+
+
+def _failing(verdicts: Sequence[Verdict]) -> list[int]:
+    return [position for position, verdict in enumerate(verdicts) if verdict.kind.is_bug]
+
+
+def _with_whole(
+    executor: Executor, batch: Batch[Case], results: list[Judged[Case]]
+) -> list[Judged[Case]]:
+    """Judge the batch as an ordinary graph, except that the limits were not set for its size."""
+    with suppress(InvalidNode):
+        trial = _as_one_trial(batch)
+        verdict = judge_graph(executor, trial := trial.on(trial.case.edited()))
+        too_large = verdict.kind is Kind.TIMEOUT or verdict.detail.startswith("out of memory")
+        if verdict.kind.is_bug and not too_large:
+            spare = next((n for n, (_, own) in enumerate(results) if not own.kind.is_bug), None)
+            return [(trial, verdict) if n == spare else own for n, own in enumerate(results)]
+    return results
+
+
+def _as_one_trial(batch: Batch[Case]) -> Trial:
+    """Merge the members. Every kind of choice but the options is keyed by the names of values."""
+    trials = [member.trial for member in batch]
+    kinds = {kind for trial in trials for kind in trial.choices} - {"options"}
+    choices = {kind: merged([trial.choices.get(kind, {}) for trial in trials]) for kind in kinds}
+    return trials[0].on(batched([trial.case for trial in trials])).choosing(**choices)

@@ -1,0 +1,26 @@
+"""The graph form, put together from the modules beside this one."""
+
+from graphs.case import Case
+from graphs.editing.cutting import Cutter
+from graphs.onnx_io import storage
+from triage.form import Form
+from triage.graph import batching, divergence, pieces, traits
+from triage.graph.oracle import GraphOracle
+
+
+class GraphForm(Form[Case]):
+    """Stores, cuts down and judges the cases that are ONNX graphs."""
+
+    oracle = GraphOracle()
+    to_json = staticmethod(storage.case_to_json)
+    from_json = staticmethod(storage.case_from_json)
+    files = staticmethod(storage.case_files)
+    read = staticmethod(storage.read_case)
+    remover = staticmethod(Cutter)
+    check = staticmethod(pieces.check_in_pieces)
+    batches = staticmethod(batching.group_into_batches)
+    judge_batch = staticmethod(batching.judge_batch)
+    first_divergence = staticmethod(divergence.first_divergence)
+    upstream_failure = staticmethod(divergence.upstream_failure)
+    needed_traits = staticmethod(traits.needed_traits)
+    broader_cause = staticmethod(traits.broader_cause)

@@ -1,0 +1,124 @@
+"""The oracle for graph cases."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from compilers.executor import Executor
+from compilers.registry import adapter_for
+from compilers.trial import Failure, Outcome, Trial
+from graphs.case import Case
+from graphs.node import Node, at_opset
+from graphs.onnx_io.opaque import below_opaque_nodes, unused_operators
+from graphs.reference import evaluate, samples
+from graphs.tensors import Array
+from triage.graph.baseline import baseline_bounds, comparable_outputs, loosened, tolerance
+from triage.oracle.base import BoundsByName, Oracle
+from triage.oracle.verdicts import Kind, Verdict, judge_failure
+
+
+class GraphOracle(Oracle[Case]):
+    """Judges a graph by interval bounds, and below opaque nodes by the unoptimized run."""
+
+    def __init__(self, baseline: Sequence[Array | None] = ()) -> None:
+        """`baseline` holds an equivalent graph's unoptimized outputs, to judge variants by."""
+        self._baseline = baseline
+
+    def bounds(self, case: Case, *, strict: bool, outputs_only: bool = True) -> BoundsByName:
+        return evaluate(case, strict=strict, outputs_only=outputs_only)
+
+    def expected(self, trial: Trial, verdict: Verdict) -> BoundsByName:
+        loose = baseline_bounds(trial.case.graph, verdict.baseline)
+        return {**super().expected(trial, verdict), **loose}
+
+    def judge_results(
+        self, executor: Executor, trial: Trial, outcome: Outcome, bounds: BoundsByName
+    ) -> Verdict:
+        graph, baseline = trial.case.graph, self._baseline
+        if not baseline and trial.optimized and comparable_outputs(graph):
+            baseline = executor.run(trial.choosing(optimize=False)).outputs
+        loose = baseline_bounds(graph, baseline) if baseline else {}
+        verdict = super().judge_results(executor, trial, outcome, {**bounds, **loose})
+        opaque = ", ".join(dict.fromkeys(node.op for node in graph.nodes if node.opaque))
+        if opaque and _may_be_stale(executor, trial, verdict, bounds):
+            doubt = f"the shape that the model declares for {opaque} may be stale"
+            return Verdict(Kind.UNDECIDED, f"{verdict.detail}; also unoptimized, and {doubt}")
+        if not loose:
+            return verdict
+        note = f"no bounds below {opaque}: compared with the unoptimized run"
+        note += f", within {tolerance(graph):.0%}"
+        return replace(verdict, detail=f"{verdict.detail}; {note}", baseline=baseline)
+
+    def judge_failure(self, executor: Executor, trial: Trial, failure: Failure) -> Verdict:
+        verdict = judge_failure(failure)
+        if _is_refusal(trial, failure) and (declined := _declined(executor, trial, failure)):
+            detail = f"{declined}: {verdict.detail}"
+            return replace(verdict, kind=Kind.UNSUPPORTED, detail=detail, declined=(declined,))
+        return _unless_invalid(executor, trial, verdict)
+
+    def doubt(self, executor: Executor, trial: Trial) -> str:
+        """Fast convolutions round where a direct sum is exact, and spread the error over a tile."""
+        graph = trial.case.graph
+        if trial.target.device != "cuda" or not any("Conv" in node.op for node in graph.nodes):
+            return ""
+        bounds = self.bounds(trial.case, strict=False)
+        loose = {name: loosened(bounds[name], tolerance(graph)) for name in graph.outputs}
+        if self.judge(executor, trial, loose).kind.is_bug:
+            return ""
+        return "it is only just off, and a GPU may convolve by Winograd's method or by FFT"
+
+
+judge_graph = GraphOracle().judge
+
+
+def _may_be_stale(executor: Executor, trial: Trial, verdict: Verdict, bounds: BoundsByName) -> bool:
+    """Whether a mismatch may come from a wrong shape that a model declares for an opaque node."""
+    is_below = below_opaque_nodes(trial.case.graph).issuperset(verdict.mismatched)
+    if not (verdict.kind.is_mismatch and is_below and trial.optimized):
+        return False
+    return judge_graph(executor, trial.choosing(optimize=False), bounds).kind.is_mismatch
+
+
+def _declined(executor: Executor, trial: Trial, failure: Failure) -> str | None:
+    """Find the feature of a node that the compiler also refuses alone.
+
+    If there is none, one of its own passes has made the refused node, and that is a bug.
+    """
+    case, graph = trial.case, trial.case.graph
+    values, supported = samples(evaluate(case)), executor.supported[trial.target.label]
+
+    def is_unnamed(node: Node) -> bool:
+        return node.op.lower() not in failure.message.lower()
+
+    def is_refused_alone(node: Node) -> bool:
+        alone = trial.on(case.part([node], node.outputs, values))
+        return _is_refusal(trial, executor.run(alone).failure)
+
+    def is_refused(node: Node) -> bool:
+        if node.opaque:  # it cannot be fed alone, so the message has to name it
+            return not is_unnamed(node)
+        plain = replace(node, wires={})
+        return is_refused_alone(plain) or (bool(node.wires) and is_refused_alone(node))
+
+    alike = {(case.feature(n), repr(n.attrs), graph.types[n.id].rank): n for n in graph.nodes}
+    for node in sorted(alike.values(), key=lambda n: (case.feature(n) in supported, is_unnamed(n))):
+        if len(graph.nodes) == 1 or is_refused(node):
+            is_usual = graph.opset == graph.usual_opset  # else it may have the node in that one
+            return case.feature(node) if is_usual else at_opset(case.feature(node), graph.opset)
+    return None
+
+
+def _unless_invalid(executor: Executor, trial: Trial, verdict: Verdict) -> Verdict:
+    """Make a failure undecided if the unoptimized run fails too on a node that we cannot check."""
+    case = trial.case
+    doubted = [node.op for node in case.graph.nodes if node.opaque]
+    if not doubted and (unused := unused_operators(case)):
+        doubted = [] if executor.run(trial.on(case.edited())).failure else unused
+    if doubted and executor.run(trial.choosing(optimize=False)).failure:
+        doubt = f"it also fails unoptimized, and we cannot tell if its {doubted[0]} is valid"
+        return Verdict(Kind.UNDECIDED, f"{doubt}: {verdict.detail}")
+    return verdict
+
+
+def _is_refusal(trial: Trial, failure: Failure | None) -> bool:
+    declining = adapter_for(trial.target.name).declining
+    return bool(failure and failure.kind == "error" and declining.search(failure.message))

@@ -1,0 +1,1 @@
+"""Is it wrong? Verdicts on outcomes, for cases of any form."""

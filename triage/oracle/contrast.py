@@ -1,0 +1,56 @@
+"""Show where a result goes wrong: at which operation, and in which elements."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphs.bounds import Bounds
+from graphs.tensors import Array, TensorType
+from triage.oracle.comparison import outside
+from triage.oracle.verdicts import expectation
+
+RIGHT, WRONG, FREE = ".", "x", "?"
+_SAMPLES = 6
+_MOST_ROWS, _MOST_COLUMNS = 32, 64
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """The first operation of a case whose result the compiler gets wrong."""
+
+    node: str  # the name of its first result
+    op: str
+    detail: str
+    fused: bool  # whether making the values before it outputs cures it, as by undoing a fusion
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Expected against actual for one wrong output: a few sample elements, and a map of all."""
+
+    samples: Sequence[Sequence[str]]  # what, expected, actual
+    shape: Sequence[int] = ()
+    # Rows run over all axes but the last. In a large tensor a cell is a block, wrong if a part is.
+    cells: Sequence[str] = ()
+    output: str = ""
+    first: Sequence[int] = ()  # the index of its first wrong element
+
+
+def contrast(name: str, actual: Array | None, bounds: Bounds) -> Contrast:
+    is_alike = actual is not None and actual.shape == bounds.shape
+    bad = np.asarray(is_alike and outside(actual, bounds.lo, bounds.hi, bounds.free))
+    if actual is None or not bad.any():
+        returned = "no tensor" if actual is None else str(TensorType.of(actual))
+        return Contrast([[name, str(bounds.type), returned]])
+    samples = [
+        [f"{name}{list(index) if index else ''}", expectation(bounds, index), str(actual[index])]
+        for index in map(tuple, np.argwhere(bad)[:_SAMPLES].tolist())
+    ]
+    grades = np.where(bad, 2, ~np.asarray(bounds.free)).reshape(-1, (bad.shape or (1,))[-1])
+    for axis, most in enumerate((_MOST_ROWS, _MOST_COLUMNS)):
+        size = grades.shape[axis]
+        grades = np.maximum.reduceat(grades, np.arange(0, size, math.ceil(size / most)), axis)
+    cells = ["".join((FREE, RIGHT, WRONG)[grade] for grade in row) for row in grades]
+    return Contrast(samples, list(bounds.shape), cells, name, np.argwhere(bad)[0].tolist())

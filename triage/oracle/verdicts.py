@@ -1,0 +1,143 @@
+"""Judge an outcome against the bounds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Annotated
+
+import numpy as np
+
+from compilers.trial import NOT_STORED, Failure
+from graphs.bounds import Bounds
+from graphs.tensors import UNKNOWN, Array, TensorType, precision
+from triage.oracle.comparison import outside
+from triage.oracle.messages import headline, normalized
+
+IMPRECISE_FACTOR = 16  # a float at most this many allowances from the middle is only imprecise
+
+
+class Kind(StrEnum):
+    """The kinds of verdict, from the most to the least serious."""
+
+    WRONG = "wrong"
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+    ERROR = "error"
+    IMPRECISE = "imprecise"
+    OK = "ok"
+    UNSUPPORTED = "unsupported"
+    UNDECIDED = "undecided"
+
+    @property
+    def rank(self) -> int:
+        return list(Kind).index(self)
+
+    @property
+    def is_bug(self) -> bool:
+        return self in (Kind.WRONG, Kind.CRASH, Kind.TIMEOUT, Kind.ERROR, Kind.IMPRECISE)
+
+    @property
+    def is_mismatch(self) -> bool:
+        return self in (Kind.WRONG, Kind.IMPRECISE)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The oracle's judgement of one outcome: its kind, and the details that back it."""
+
+    kind: Kind
+    detail: str = ""
+    failure: Failure | None = None
+    mismatched: tuple[str, ...] = ()  # the outputs that break their bounds
+    details: tuple[str, ...] = ()  # one for each mismatched output
+    aspect: str = ""  # what is wrong in the worst one: "shape", "dtype" or "value"
+    decided: int = 0  # output elements whose bounds are narrow enough to show a fault
+    elements: int = 0
+    declined: tuple[str, ...] = ()  # the features that the compiler does not support
+    fired: Annotated[Sequence[str], NOT_STORED] = field(default=(), compare=False)  # passes
+    # The unoptimized run's outputs, where they stood in for bounds.
+    baseline: Annotated[Sequence[Array | None], NOT_STORED] = field(default=(), compare=False)
+
+    @property
+    def complaint(self) -> str:
+        """What must stay the same while a case is reduced: the kind, and the aspect or error."""
+        if self.failure:
+            return f"{self.kind}: {normalized(self.failure)}"
+        return f"{self.kind} {self.aspect}"
+
+
+def same_complaint(original: Verdict, other: Verdict) -> bool:
+    """Whether a failure is still the same. An imprecise result may turn wrong, but not back."""
+    sharpened = (original.kind, other.kind) == (Kind.IMPRECISE, Kind.WRONG)
+    return sharpened or (other.kind.is_bug and original.complaint == other.complaint)
+
+
+def judge_failure(failure: Failure) -> Verdict:
+    return Verdict(Kind(failure.kind), headline(failure), failure)
+
+
+def judge_outputs(outputs: Sequence[Array | None], expected: Mapping[str, Bounds]) -> Verdict:
+    """Hold each output against its bounds. `expected` has the case's outputs, in order."""
+    if len(outputs) != len(expected):
+        detail = f"{len(outputs)} outputs instead of {len(expected)}"
+        return Verdict(
+            Kind.WRONG, detail, mismatched=tuple(expected)[:1], details=(detail,), aspect="shape"
+        )
+    pairs = zip(expected.items(), outputs, strict=True)
+    found = [_mismatch(name, actual, bounds) for (name, bounds), actual in pairs]
+    decided = sum(int(np.count_nonzero(bounds.decided)) for bounds in expected.values())
+    elements = sum(bounds.type.size for bounds in expected.values())
+    if mismatches := [verdict for verdict in found if verdict]:
+        worst = min(mismatches, key=lambda verdict: verdict.kind.rank)
+        names = tuple(verdict.mismatched[0] for verdict in mismatches)
+        details = tuple(verdict.detail for verdict in mismatches)
+        return replace(worst, mismatched=names, details=details, decided=decided, elements=elements)
+    kind = Kind.OK if decided or not elements else Kind.UNDECIDED  # an empty result is all shape
+    detail = f"{decided:,} of {elements:,} output elements decided"
+    return Verdict(kind, detail, decided=decided, elements=elements)
+
+
+def _mismatch(name: str, actual: Array | None, bounds: Bounds) -> Verdict | None:
+    if bounds.type == UNKNOWN:
+        return None
+    returned = TensorType.of(actual) if actual is not None else None
+    carrier = "float32" if bounds.dtype == "bfloat16" else bounds.dtype
+    if returned != bounds.type.with_dtype(carrier):
+        aspect = "dtype" if returned and returned.shape == bounds.shape else "shape"
+        detail = f"output {name!r} is {returned or 'no tensor'}, expected {bounds.type}"
+        return Verdict(Kind.WRONG, detail, mismatched=(name,), aspect=aspect)
+    assert actual is not None
+    bad = outside(actual, bounds.lo, bounds.hi, bounds.free)
+    if not bad.any():
+        return None
+    factors = np.where(bad, _factors(actual, bounds), -1)
+    index = np.unravel_index(np.argmax(factors), bounds.shape)
+    factor = float(factors[index])
+    where = f"{name!r}{[int(i) for i in index] if index else ''}"
+    detail = (
+        f"output {where} is {actual[index]!s}, expected {expectation(bounds, index)} "
+        f"({np.count_nonzero(bad):,} of {bad.size:,} elements are off)"
+    )
+    if factor > IMPRECISE_FACTOR:
+        return Verdict(Kind.WRONG, detail, mismatched=(name,), aspect="value")
+    detail += f"; {factor:.1f} times the allowed error" if factor > 1 else "; it should be exact"
+    return Verdict(Kind.IMPRECISE, detail, mismatched=(name,), aspect="value")
+
+
+def _factors(actual: Array, bounds: Bounds) -> Array:
+    """Measure the error in half-widths of the range. For exact types it is infinite."""
+    if not bounds.is_float:
+        return np.full(bounds.shape, np.inf)
+    limit = precision(bounds.dtype)
+    with np.errstate(all="ignore"):
+        allowance = np.maximum(bounds.radius, limit.eps * bounds.magnitude / 2 + limit.tiny)
+        factors = np.abs(actual - bounds.middle) / allowance
+    return np.where(np.isnan(factors), np.inf, factors)
+
+
+def expectation(bounds: Bounds, index: tuple[int | np.intp, ...]) -> str:
+    lo, hi = (np.asarray(end)[index] for end in (bounds.lo, bounds.hi))
+    if not bounds.is_float:
+        return str(lo) if lo == hi else f"{lo} to {hi}"
+    middle = np.array(lo / 2 + hi / 2, bounds.dtype)
+    return f"{middle!s} ± {hi / 2 - lo / 2:.1g}" if lo < hi else str(middle)
