@@ -1,6 +1,7 @@
 PYTHON ?= $(shell command -v python3.11 || echo python3)
 BIN := .venv/bin
 INSTALLED := .venv/installed
+PACKAGES := campaign compilers dashboards generators graphs reducers rewriters tensorhunt triage
 
 .PHONY: hunt install test test-slow soak lint
 
@@ -11,6 +12,7 @@ install: $(INSTALLED)
 
 test: $(INSTALLED)
 	tests/install_chromium.sh .venv
+	$(BIN)/python -m compileall -q $(PACKAGES) # the tests start the command hundreds of times
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 test-slow: $(INSTALLED) ## The tests that install packages or take minutes

@@ -8,6 +8,7 @@ from hypothesis import settings
 PLANTED = str(Path(__file__).parent / "planted")
 sys.path.append(PLANTED)
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), PLANTED]))
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and the cores are busy
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112 (or the other test process starves them)
 
 STARTS_RAY = {

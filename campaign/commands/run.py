@@ -85,7 +85,7 @@ def run_campaign(
         problems.append(f"it ended early, since its workers failed; {advice}")
     if state.problem:
         problems.append(f"{state.problem}; make room, then {advice}")
-    log.debug("The campaign has ended. %s", "; ".join(problems))
+    log.debug("The campaign has ended: %s", "; ".join(problems) or "no problems")
     ending = problems, reporter.sync.problem, driver.interrupted
     return CampaignResult(config, location, state, rows, stats, *ending)
 

@@ -106,7 +106,7 @@ class MlflowSync:
         if (total := self._hits_of_its_run(key, snapshot)) != sighting.hits:
             store.save(replace(sighting, hits=total))
         self._written[key] = snapshot.sightings[key]
-        log.debug("Bug %s is in MLflow with %d hits.", key, total)
+        log.debug("Bug %s is up to date in MLflow; hits: %d", key, total)
 
     def _hits_of_its_run(self, key: str, snapshot: Snapshot) -> int:
         """Add up the hits of all the campaign's bugs that the store knows as this one."""
