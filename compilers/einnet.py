@@ -34,7 +34,7 @@ frontend.simplify = {}
 
 
 class EinNet(Adapter):
-    """Runs ONNX models through InfiniTensor's simplifier and graph optimizer."""
+    """The adapter for InfiniTensor, the engine that hosts EinNet, which runs ONNX models."""
 
     module = "pyinfinitensor"
     settings = {

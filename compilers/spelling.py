@@ -39,7 +39,7 @@ class Library(ABC):
 
 @dataclass(frozen=True)
 class Site:
-    """A node to be spelled, with its operands' variables and types. Indexing gives an attribute."""
+    """The node that a spelling writes as code, with its operands' variables and its attributes."""
 
     library: Library
     node: Node

@@ -29,7 +29,7 @@ def build(build=build):
 
 @dataclass(frozen=True)
 class Step:
-    """The name of a pass and the IR after it. The IR is empty if the pass failed."""
+    """One compiler pass in a trace: its name and the IR after it, which is empty if it failed."""
 
     name: str
     ir: str

@@ -33,7 +33,7 @@ _DTYPE_WEIGHTS = {"float32": 6, "float16": 2, "float64": 2, "int32": 2, "int64":
 
 @dataclass(frozen=True)
 class Call:
-    """The operands and attributes proposed for a node."""
+    """The operands and attributes that a generator proposes for a new node."""
 
     inputs: Sequence[str]
     attrs: dict[str, Any] = field(default_factory=dict)
@@ -46,7 +46,7 @@ Propose = Callable[["GrowingGraph", str], Call]
 
 @dataclass(frozen=True)
 class Proposal:
-    """A function that draws random nodes of one operator, and when it is to be called."""
+    """How the dense generator draws random nodes of one operator, and when it may do so."""
 
     propose: Propose  # takes the first operand; the node that it proposes may be invalid
     weight: float  # how often the operator is chosen
@@ -73,7 +73,7 @@ def draw_opset(rng: Random) -> int:
 
 
 class GrowingGraph(Builder):
-    """A builder that draws random operands, and accepts only nodes that are worth testing."""
+    """A generator's random graph as it grows. It accepts only nodes that are worth testing."""
 
     def __init__(self, rng: Random, scope: Scope, mix: Mix = DEFAULT_MIX) -> None:
         super().__init__()

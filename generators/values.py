@@ -84,7 +84,7 @@ MODERATE_MIX: Mix = (mild, small_integers, positive, fraction)  # unlikely to ov
 
 
 class Values:
-    """A seeded source of random tensors, each drawn from one distribution of a mix."""
+    """A seeded source of random input tensors for generated cases, from a mix of distributions."""
 
     def __init__(self, rng: Random, mix: Mix = DEFAULT_MIX) -> None:
         self._choose = rng.choice

@@ -9,11 +9,11 @@ class UserError(Exception):
 
 
 class InvalidNode(ValueError):
-    """The operands or attributes do not fit the operator, or we have no rule for them."""
+    """Raised when a node's operands or attributes do not fit its operator's type rule."""
 
 
 class MayTrap(Exception):
-    """A correct compiler is allowed to trap on this case, so it must not be run."""
+    """Raised for a case that may crash a correct compiler, as by dividing by 0. It is not run."""
 
 
 def require(condition: object, problem: str) -> None:

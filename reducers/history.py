@@ -7,7 +7,7 @@ from itertools import pairwise
 
 @dataclass(frozen=True)
 class History:
-    """The results of a bisection so far. A release is named by its position, oldest first."""
+    """Which compiler releases `bisect` has found bad or good so far, by position, oldest first."""
 
     tried: dict[int, bool | None]  # whether each release has the bug; None if it cannot tell
     count: int

@@ -14,7 +14,7 @@ if TYPE_CHECKING:  # reducing a script must not wait for the compilers' imports
 
 
 class Stoppable(Protocol):
-    """An executor of trials or of scripts, as far as a pool has to know it."""
+    """What an `ExecutorPool` needs of its executors: a way to interrupt and to close them."""
 
     def abandon(self) -> None: ...
     def close(self) -> None: ...

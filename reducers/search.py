@@ -22,12 +22,12 @@ _STILL_NEEDED = 0.9  # the chance that an item is needed again, if it once was
 
 
 class OutOfTime(Exception):
-    """The search has reached its deadline."""
+    """Raised inside a reduction's search when it reaches its deadline."""
 
 
 @dataclass(frozen=True)
 class Problem(Generic[T]):
-    """What a search needs to know of the values that it shrinks: how to test and order them."""
+    """What a reduction's search must know of its candidates: how to test and to order them."""
 
     test: Callable[[T], Awaitable[bool]]  # whether a candidate still fails in the same way
     key: Callable[[T], Hashable]  # equal for candidates that need only one test
@@ -37,7 +37,7 @@ class Problem(Generic[T]):
 
 
 class Search(Generic[T]):
-    """Holds the smallest failing value so far, and tests edits of it in parallel."""
+    """The engine of every reduction: it keeps the smallest failing candidate, and tests edits."""
 
     def __init__(self, problem: Problem[T], start: T, deadline: float = math.inf) -> None:
         """`deadline` is on the monotonic clock, and may be moved while the search runs."""

@@ -37,7 +37,7 @@ Guard = Callable[..., object]
 
 @dataclass(frozen=True)
 class Call:
-    """One operator or family of operators in a pattern."""
+    """One operator, or family of operators, in the pattern of a rewrite rule."""
 
     callee: str
     arity: int
@@ -45,7 +45,7 @@ class Call:
 
 
 class Query:
-    """A pattern as egglog facts. A match is a row of `it`, a head for each call, and each term."""
+    """A rewrite rule's pattern, translated into the egglog facts that find its matches."""
 
     def __init__(self, pattern: str) -> None:
         self.calls: list[Call] = []

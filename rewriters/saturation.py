@@ -26,7 +26,7 @@ _MAX_USES = 200  # an engine is then replaced, since each use leaks about 25 KB 
 
 @dataclass(frozen=True)
 class Step:
-    """One application of a rule."""
+    """One application of a rewrite rule during equality saturation."""
 
     rule: str
     before: Term

@@ -13,7 +13,7 @@ from graphs.tensors import FLOATS, UNKNOWN, Array, Shape, TensorType
 
 @dataclass(frozen=True)
 class Head:
-    """An operator with its attributes but no operands, or a leaf. Calling it builds a term."""
+    """The root of a term: an operator with its attributes, or a leaf. Calling it builds a term."""
 
     op: str
     attrs: tuple[tuple[str, Any], ...] = ()
@@ -45,7 +45,7 @@ def head(op: str, **attrs: Any) -> Head:
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """A typed expression: a head applied to operands. Arithmetic operators build larger terms."""
+    """A typed tensor expression, as rewrite rules match and build it: a head with its operands."""
 
     head: Head
     args: tuple["Term", ...]

@@ -21,7 +21,7 @@ Key = tuple[str | int, ...]
 
 
 class _Loader(yaml.SafeLoader):
-    """Reads YAML and JSON. Unlike YAML 1.1, it keeps `1:30`, `010` and dates as text."""
+    """Parses a campaign's config. Unlike YAML 1.1, it keeps `1:30`, `010` and dates as text."""
 
     def __init__(self, stream: bytes | str) -> None:
         super().__init__(stream)  # PyYAML decodes the bytes

@@ -12,7 +12,7 @@ _MOST_SYMPTOMS = 1000
 
 @dataclass
 class BugHits:
-    """How often one bug was hit, by what made the case, and in which compiler versions."""
+    """The driver's count of one bug's hits, by generator, and the compiler versions that had it."""
 
     makers: Counter[str] = field(default_factory=Counter)
     versions: set[str] = field(default_factory=set)
@@ -24,7 +24,7 @@ class BugHits:
 
 @dataclass
 class SymptomHits:
-    """How often one symptom was hit and investigated, and which bug it last turned out to be."""
+    """The driver's count of one symptom's hits, which decides when it is investigated again."""
 
     total: int = 0
     unassigned: Counter[str] = field(default_factory=Counter)  # by maker, until it has a bug

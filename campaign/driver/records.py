@@ -16,7 +16,7 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Started:
-    """Records that the campaign has started or resumed, and with what config."""
+    """The journal record of a campaign's start or resume, with its config."""
 
     config: Mapping[str, Any]
     format: int = FORMAT
@@ -25,7 +25,7 @@ class Started:
 
 @dataclass(frozen=True)
 class Opened:
-    """Records that a finding has been queued for investigation."""
+    """The journal record of a finding that has been queued for investigation."""
 
     finding: Finding
     number: int = 0  # 0 stands for one more than the last
@@ -34,7 +34,7 @@ class Opened:
 
 @dataclass(frozen=True)
 class Settled:
-    """Records which bug a finding has turned out to be, and what it has added to that bug."""
+    """The journal record of which bug a finding has turned out to be, and what it has added."""
 
     finding: int  # its number
     id: str
@@ -47,7 +47,7 @@ class Settled:
 
 @dataclass(frozen=True)
 class Faulted:
-    """Records an error in tensorhunt or a plug-in, or stands in for a corrupt line."""
+    """The journal record of an error in tensorhunt or a plug-in, or a corrupt line's stand-in."""
 
     trace: str = ""
     kind: Literal["fault", "lost"] = "fault"
@@ -73,7 +73,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Counts:
-    """A checkpoint of the counters, which change too often to be journaled."""
+    """A checkpoint of a campaign's counters, which change too often to go into the journal."""
 
     records: int  # how many the journal had at the time
     progress: Progress

@@ -12,7 +12,7 @@ _UNFILTERED_SHARE = 0.1  # of cases, since another bug may need the same nodes a
 
 
 class KnownBugFilter:
-    """Learns which patterns often hit a known bug on one target, so that generators avoid them.
+    """Learns, on a worker, which patterns often hit a known bug, so that generators avoid them.
 
     The patterns name dtypes, so a bug of int32 costs no coverage of float32.
     """

@@ -11,7 +11,7 @@ _MOST_TILT = 2  # rewards move a generator's share of time by at most this facto
 
 
 class TimeSpent:
-    """The seconds that a worker has spent on each activity for one target."""
+    """A worker's seconds on each generator and side activity for a target, to keep their shares."""
 
     def __init__(self) -> None:
         self.seconds: dict[str, float] = defaultdict(float)

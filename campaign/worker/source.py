@@ -24,7 +24,7 @@ _MOST_INPUT_SETS = 16
 
 @dataclass(frozen=True, eq=False)
 class BoundedCase:
-    """A case that is safe to run, with the bounds of its values."""
+    """A generated case with the bounds of its values, ready for a worker to make trials of."""
 
     case: Any  # of the generator's form
     bounds: BoundsByName
@@ -32,7 +32,7 @@ class BoundedCase:
 
 @dataclass(frozen=True)
 class CaseSource:
-    """Supplies one batch with cases from one generator, of any form."""
+    """Calls one generator, of any form, for the cases of a worker's next batch."""
 
     generator: str
     rng: Random
@@ -63,7 +63,7 @@ class CaseSource:
 
 
 class GraphSource(CaseSource):
-    """Supplies generated graphs, and derives siblings, variants and further inputs from them."""
+    """A `CaseSource` for graphs, which also derives siblings, variants and further inputs."""
 
     def fresh(self) -> list[BoundedCase]:
         made = super().fresh()

@@ -13,7 +13,7 @@ from triage.findings import Finding
 
 
 class FeatureNews(NamedTuple):
-    """Tells other workers that a compiler release has run a feature, or has declined it."""
+    """A worker's note, passed on by the driver, that a compiler has run or declined a feature."""
 
     label: str
     version: str
@@ -22,7 +22,7 @@ class FeatureNews(NamedTuple):
 
 
 class CauseNews(NamedTuple):
-    """Tells workers of a cause by which they can recognize a known bug."""
+    """The driver's note to a worker of a cause by which it can recognize a known bug."""
 
     cause: Cause
     bug: str  # its id

@@ -16,4 +16,4 @@ class GpuIsFull(Setback):
 
 
 class Abandoned(Exception):
-    """The caller no longer wants the result."""
+    """Raised in a sandbox's caller when its running program is no longer wanted, as on Ctrl-C."""

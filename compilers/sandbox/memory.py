@@ -11,7 +11,7 @@ _RESTART_GROWTH = 2**29
 
 
 class MemoryWatch:
-    """Measures the memory of a process and its children against a limit."""
+    """Measures the memory of a sandbox's process and its children against the target's limit."""
 
     def __init__(self, process: psutil.Process, limit: int) -> None:
         self._process, self.limit = process, limit

@@ -31,14 +31,14 @@ _CXX_ERROR = re.compile(r"(?<=\d: )error: .+")
 
 
 class _Stopped(Exception):
-    """The process died or passed a limit before it answered."""
+    """Raised when a sandbox's process dies, or passes its time or memory limit, with no answer."""
 
     def __init__(self, kind: Literal["crash", "timeout"], reason: str = "") -> None:
         self.kind, self.reason = kind, reason
 
 
 class ChildProcess:
-    """One process of the compiler's own interpreter, with its pipes, its log and its folder."""
+    """The operating-system process behind a sandbox, with its pipes, its log and its folder."""
 
     def __init__(self, adapter: Adapter, target: Target, abandoned: Event) -> None:
         self._abandoned = abandoned

@@ -26,7 +26,7 @@ _LENGTH = struct.Struct("<Q")
 
 
 class BadProgram(Exception):
-    """The adapter is at fault, and not its compiler."""
+    """Raised in the sandbox for a malformed program, which is the adapter's fault and no bug."""
 
 
 def pack(header: dict[str, Any], blobs: Sequence[bytes] = ()) -> bytes:

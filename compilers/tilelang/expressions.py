@@ -65,7 +65,7 @@ def broadcast(index: Index, shape: Sequence[int]) -> list[str]:
 
 @dataclass
 class ExpressionWriter:
-    """Writes expressions for one kernel, and notes the tensors that they read."""
+    """Writes the scalar expressions of one TileLang kernel, and notes the tensors they read."""
 
     graph: Graph
     stored: Mapping[str, str]  # the variables of the values that are in memory

@@ -32,7 +32,7 @@ SWITCHES = (
 
 @dataclass(frozen=True)
 class Schedule:
-    """The tile sizes, loop kinds and compiler switches with which kernels are written."""
+    """The tile sizes, loop kinds and switches that one trial uses for its TileLang kernels."""
 
     options: Mapping[str, Any]
     switches: tuple[str, ...] = ()

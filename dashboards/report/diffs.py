@@ -16,7 +16,7 @@ Line = tuple[int, str] | None  # its number and text
 
 @dataclass(frozen=True)
 class Block:
-    """A run of lines in a side-by-side diff, each as it was before and after a pass."""
+    """A run of lines in a report's side-by-side diff of the IR before and after a pass."""
 
     kind: str  # "changed", "same", or "folded" for context that is far from any change
     pairs: Sequence[tuple[Line, Line]]

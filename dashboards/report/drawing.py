@@ -16,7 +16,7 @@ _LONGEST_LABEL = 34
 
 @dataclass(frozen=True)
 class Box:
-    """A node, input or constant in the drawing of a graph."""
+    """A node, input or constant in the drawing of a graph on a bug's report."""
 
     name: str
     title: str

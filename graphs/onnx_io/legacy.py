@@ -15,7 +15,7 @@ from graphs.tensors import Array, TensorType, positive_axis
 
 
 class ModelValues(Protocol):
-    """The part of the model reader that an upgrade uses to look up values and to add some."""
+    """What the code that upgrades nodes of old opsets needs of the ONNX reader: its values."""
 
     types: dict[str, TensorType]
     needed: set[str]  # the values that a node reads or that the model returns

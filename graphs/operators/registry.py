@@ -41,7 +41,7 @@ class Operator:
     """An ONNX operator, with the rules that give the types and the bounds of its results.
 
     Both rules take operands by position and attributes by keyword. The attributes and their
-    defaults are the bounds rule's keyword-only parameters, and `shared`, which it takes by `**`.
+    defaults are the bounds rule's keyword-only parameters, plus those of its family in `shared`.
     """
 
     name: str

@@ -156,7 +156,7 @@ def resize(
 
 @dataclass(frozen=True)
 class _Kernel:
-    """A linear or cubic interpolation kernel."""
+    """A linear or cubic interpolation kernel, for the bounds of ONNX's Resize."""
 
     mode: str
     a: float  # the coefficient of the cubic polynomial

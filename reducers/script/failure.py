@@ -13,7 +13,7 @@ _GROUP_BOX = re.compile(r"(?m)^ +(?:\+(?:-\+)?-{8}.*\n|[+|] )")  # drawn around 
 
 @dataclass(frozen=True)
 class MessageMatch:
-    """A message pattern, with the place and the text that it matched in a run."""
+    """Where a failure's message pattern matched in a script's output, and the text it matched."""
 
     pattern: re.Pattern[str]
     place: str  # a stream or an exception class
@@ -22,7 +22,7 @@ class MessageMatch:
 
 @dataclass(frozen=True)
 class ScriptOutcome:
-    """The exit status, output and duration of one run of a script."""
+    """The exit status, output and duration of one run of a user's script under reduction."""
 
     status: int | None  # negative for a signal; None if the run timed out
     stdout: str = ""
@@ -66,7 +66,7 @@ class ScriptOutcome:
 
 @dataclass(frozen=True)
 class FailureSpec:
-    """The user's conditions on the failure, which must all hold. With none, any failure counts."""
+    """The failure that `reduce` must keep in a script: messages, a signal or a test command."""
 
     patterns: Sequence[re.Pattern[str]] = ()
     signal: int | None = None
@@ -94,7 +94,7 @@ class FailureSpec:
 
 @dataclass(frozen=True)
 class OriginalFailure:
-    """The exit status and messages of the original run, which a candidate must reproduce."""
+    """How a user's script fails before reduction, which each smaller candidate must repeat."""
 
     status: int
     messages: Sequence[MessageMatch]

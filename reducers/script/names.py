@@ -15,7 +15,7 @@ _Named = Function | ast.ClassDef | ast.ExceptHandler | ast.MatchAs | ast.MatchSt
 
 @dataclass(eq=False)
 class Variable:
-    """The bindings and reads of one name in one scope, each as a statement and a node in it."""
+    """Where one name of a script under reduction is bound and read, in one Python scope."""
 
     binders: list[tuple[ast.AST, ast.AST]] = field(default_factory=list)
     readers: list[tuple[ast.AST, ast.Name]] = field(default_factory=list)
@@ -23,7 +23,7 @@ class Variable:
 
 @dataclass
 class _Scope:
-    """The variables of one module, class, function or comprehension."""
+    """The variables of one module, class, function or comprehension in a script under reduction."""
 
     outer: "_Scope | None" = None
     is_class: bool = False
@@ -38,7 +38,7 @@ class _Scope:
 
 
 class Names:
-    """The variables of a script, and the names that it reads but never binds.
+    """The variables of a script under reduction, and the names that it reads but never binds.
 
     It ignores the order of statements, so it misses some undefined names but invents none.
     """

@@ -25,7 +25,7 @@ _SERVER_DIED_STATUS = 127
 
 @dataclass(frozen=True)
 class ScriptEnvironment:
-    """What every candidate runs with: its file name, neighbouring files and interpreter."""
+    """The file name, neighbouring files and interpreter of a script under reduction."""
 
     name: str  # the script's file name
     neighbours: Neighbours

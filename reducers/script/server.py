@@ -23,7 +23,7 @@ from typing import Any
 
 
 class _ImportLogger:
-    """An import finder that logs the name of each requested module and never finds one."""
+    """Notes which modules a script under reduction imports, for the fork server to preload."""
 
     def __init__(self, log: int) -> None:
         self._log = log
@@ -84,7 +84,7 @@ def _serve_in_child(jobs: int, results: int) -> None:
 
 
 class _Child:
-    """A forked process that runs one candidate, or one after another if it is the shared one."""
+    """A fork of the script reducer's warm server, which runs one candidate script or several."""
 
     def __init__(self, requests: Any, replies: Any) -> None:
         (jobs, self._jobs), (self._results, results) = os.pipe(), os.pipe()

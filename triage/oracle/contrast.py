@@ -28,7 +28,7 @@ class Divergence:
 
 @dataclass(frozen=True)
 class Contrast:
-    """Expected against actual for one wrong output: a few sample elements, and a map of all."""
+    """Expected against actual for one wrong output, for a report: sample elements and a map."""
 
     samples: Sequence[Sequence[str]]  # what, expected, actual
     shape: Sequence[int] = ()

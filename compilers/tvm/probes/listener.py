@@ -8,7 +8,7 @@ hashes, changed = [], []
 
 @tvm.instrument.pass_instrument
 class Listener:
-    """Notes the name of each pass that changes the module's hash."""
+    """A TVM pass instrument that notes which passes change the module, as feedback for fuzzing."""
 
     def run_before_pass(self, module, info):
         hashes.append(tvm_ffi.structural_hash(module))

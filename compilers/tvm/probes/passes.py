@@ -10,7 +10,7 @@ def probe(run, note, disabled):
 
     @tvm.instrument.pass_instrument
     class Watcher:
-        """Notes the module's text before and after each pass."""
+        """A TVM pass instrument that notes the IR around each pass, for a report's pass diffs."""
 
         def run_before_pass(self, module, info):
             note("ir", "between passes", module.script())
