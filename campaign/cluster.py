@@ -25,7 +25,7 @@ _SOCKET_FOLDER_LENGTH = 20  # Ray adds about 80 characters, and a socket's path 
 
 
 class WorkerLost(Exception):
-    """The worker died, or its node did. It does not come back."""
+    """Raised for a call to a worker that has died, or whose machine has. It does not come back."""
 
 
 class Actor:

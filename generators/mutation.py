@@ -44,7 +44,7 @@ def mutated(parent: Case, rng: Random, scope: Scope, changes: set[str]) -> Case 
 
 
 class _Replay:
-    """Mutates a case by copying its nodes into a new graph, with some dtypes and sizes changed."""
+    """Copies a case's nodes for the mutation generator, with some dtypes and sizes changed."""
 
     def __init__(self, parent: Case, g: GrowingGraph, changes: set[str]) -> None:
         self._g, self._parent, self._changes = g, parent, changes

@@ -65,7 +65,7 @@ UNKNOWN = TensorType("unknown", ())
 
 @dataclass(frozen=True, slots=True)
 class Precision:
-    """The resolution and the range of a float type."""
+    """The resolution and the range of a float type, from which bounds take its rounding error."""
 
     eps: float
     tiny: float  # the smallest normal number

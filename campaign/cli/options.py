@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Device(StrEnum):
-    """The values of `--device`."""
+    """The values of `--device`: whether a compiler is to generate code for the CPU or a GPU."""
 
     CPU = "cpu"
     CUDA = "cuda"

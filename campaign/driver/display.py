@@ -37,7 +37,7 @@ def stats_table(stats: Mapping[str, TargetStats]) -> Table:
 
 
 class CampaignDisplay(Live):
-    """Shows a running campaign's counts and new bugs, for as long as it is entered."""
+    """Shows a running campaign's counts and new bugs on the terminal, inside a `with` block."""
 
     def __init__(self, progress: Progress, budget: BudgetConfig) -> None:
         super().__init__(console=console(stderr=True), auto_refresh=False, transient=True)

@@ -34,7 +34,7 @@ class Opened:
 
 @dataclass(frozen=True)
 class Settled:
-    """The journal record of which bug a finding has turned out to be, and what it has added."""
+    """The journal record of which bug a finding has turned out to be, with any new signatures."""
 
     finding: int  # its number
     id: str

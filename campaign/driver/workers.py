@@ -33,7 +33,7 @@ class Machines:
 
 @dataclass(frozen=True)
 class WorkerGroup:
-    """So many workers with the same share of a GPU, and the targets that they fuzz."""
+    """The driver's plan for so many workers with one share of a GPU, and the targets they fuzz."""
 
     gpus: float
     size: int
