@@ -89,8 +89,8 @@ class PlantedTiles(TileLang):
     varied = tuple(name for name in TileLang.varied if name != "b_layout")
     varied_chance = 0.9
 
-    def _program(self, trial, shown=None):
-        program = super()._program(trial, shown)
+    def program(self, trial, shown=None):
+        program = super().program(trial, shown)
         if self.option(trial, "a_layout") == "rows" or self.option(trial, "edges") == "guarded":
             return program
         misread = r"\1for i, j in T.grid(*b_tile.shape):\n\1    b_tile[i, j] = b[\2\4 + j, \3 + i]"
