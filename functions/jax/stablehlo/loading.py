@@ -11,7 +11,7 @@ import numpy as np
 from jax.extend.core import Primitive
 from jax.interpreters import mlir
 from jaxlib.mlir import ir
-from jaxlib.mlir.dialects import func
+from jaxlib.mlir.dialects import func, stablehlo
 
 NAMES = {"i1": "bool", "complex<f32>": "complex64", "complex<f64>": "complex128"}
 PREFIXES = {"bf": "bfloat", "f": "float", "i": "int", "ui": "uint"}
@@ -62,27 +62,28 @@ def _result_types(*arguments: Any, text: str) -> list[Any]:
     given = [jax.core.ShapedArray(array.shape, array.dtype) for array in arguments]
     if given != [array_type(tensor) for tensor in signature.inputs]:
         raise ValueError(f"the module has type {signature}, but was called with {given}")
-    return [array_type(tensor) for tensor in signature.results]
+    return [array_type(tensor) for result in signature.results for tensor in _leaves(result)]
 
 
-def _run(*arguments: Any, text: str) -> Any:
-    with jax.disable_jit(False):
-        return jax.jit(lambda *traced: module_p.bind(*traced, text=text))(*arguments)
+def _leaves(item: Any) -> list[Any]:  # of an MLIR type or value, which may be a tuple
+    if not isinstance(kind := getattr(item, "type", item), ir.TupleType):
+        return [item]
+    part = kind.get_type if kind is item else lambda i: stablehlo.get_tuple_element(item, i)
+    return [leaf for i in range(kind.num_types) for leaf in _leaves(part(i))]
 
 
 def _lower(rule: Any, *arguments: Any, text: str) -> Any:
     if "lapack_" in text:  # JAX loads LAPACK only when it lowers a call of its own.
         jax.jit(jax.numpy.linalg.cholesky).lower(np.eye(2, dtype=np.float32))
-    outer = rule.module_context
-    module, entry = parse(text, outer.context)
-    results = entry.type.results
+    module, entry = parse(text, (outer := rule.module_context).context)
     ir.SymbolTable.set_symbol_name(entry, "main")
     name = mlir.merge_mlir_modules(outer.module, "entry", module, dst_symtab=outer.symbol_table)
-    return func.CallOp(results, name, list(arguments)).results
+    call = func.CallOp(entry.type.results, name, list(arguments))
+    return [leaf for result in call.results for leaf in _leaves(result)]
 
 
 module_p = Primitive("stablehlo_module")
 module_p.multiple_results = True
 module_p.def_abstract_eval(_result_types)
-module_p.def_impl(_run)
+module_p.def_impl(jax.disable_jit(False)(jax.jit(module_p.bind, static_argnames="text")))
 mlir.register_lowering(module_p, _lower)
