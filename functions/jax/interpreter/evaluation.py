@@ -1,0 +1,121 @@
+"""Walk a jaxpr, and give each equation to its rule or to the fallback."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...reference.notes import Notes
+from ...reference.ranges import Sampled
+from .fallback import borrow
+from .primitives import CALLS, CONTROL_FLOW, ELEMENTWISE, KEEP_SIGNED_ZEROS, MOVEMENT, RULES
+from .step import Context, Step
+from .tensors import Tensor, held, held_dtype, is_key
+
+_log = logging.getLogger(__name__)
+
+
+def evaluate(
+    closed_jaxpr: Any, arguments: Sequence[Any], notes: Notes, *, samples: int, strict: bool
+) -> list[Sampled]:
+    """Compute each output of a jaxpr in float64 and in nudged samples, and find undefined elements.
+
+    The arguments are flat and in their real dtypes. PRNG keys are returned as their key data.
+    With `strict`, signed integers must wrap around, and invalid operations must give NaN.
+    """
+    context = Context(notes, samples, strict, _interpret)
+    with np.errstate(all="ignore"):
+        inputs = zip(arguments, closed_jaxpr.jaxpr.invars)
+        operands = [_given(context, value, var.aval) for value, var in inputs]
+        results = _interpret(context, closed_jaxpr, operands)
+    return [
+        Sampled(result.true, [result.run(n) for n in range(1, len(result.runs))], result.undefined)
+        for result in results
+    ]
+
+
+def _given(context: Context, value: Any, aval: Any) -> Tensor:
+    return Tensor(context.admit(held(value, aval)[None], aval.dtype), signed_zeros=True)
+
+
+def _interpret(context: Context, closed: Any, operands: Sequence[Tensor]) -> list[Tensor]:
+    """Run an open or closed jaxpr. A value is dropped after its last use, as samples are large."""
+    jaxpr = getattr(closed, "jaxpr", closed)
+    values = dict(zip(jaxpr.invars, operands))
+    for var, constant in zip(jaxpr.constvars, getattr(closed, "consts", ())):
+        values[var] = _given(context, constant, var.aval)
+
+    def read(atom: Any) -> Tensor:
+        return _given(context, atom.val, atom.aval) if hasattr(atom, "val") else values[atom]
+
+    last_use = {id(atom): eqn for eqn in jaxpr.eqns for atom in eqn.invars}
+    last_use.update((id(atom), None) for atom in jaxpr.outvars)
+    for eqn in jaxpr.eqns:
+        results = _execute(Step(context, eqn), [read(atom) for atom in eqn.invars])
+        values.update(zip(eqn.outvars, results))
+        for atom in eqn.invars:
+            if last_use[id(atom)] is eqn and not hasattr(atom, "val"):
+                values.pop(atom, None)
+    return [read(atom) for atom in jaxpr.outvars]
+
+
+def _execute(step: Step, operands: list[Tensor]) -> list[Tensor]:
+    if step.context.is_mapped:  # a failure here sends the enclosing primitive to the fallback
+        if step.name not in ELEMENTWISE and step.name not in CALLS:
+            raise NotImplementedError(f"{step.name} is not elementwise")
+        return _apply(step, operands)
+    results = None
+    if _has_rule(step):
+        try:
+            results = _checked(step, _apply(step, operands))
+        except MemoryError:
+            raise
+        except Exception:
+            _log.debug("The rule for %s failed", step.name, exc_info=True)
+    if results is None:
+        results = borrow(step, operands)
+    elif step.name in CONTROL_FLOW:
+        return results
+    notes = step.context.notes
+    notes.operators[step.name] += 1
+    if results and all(x.undefined is not None and x.undefined.all() for x in results):
+        notes.unjudged[step.name] += 1
+    return results
+
+
+def _has_rule(step: Step) -> bool:
+    """Whether a rule covers the primitive in these dtypes. None computes on keys or on int4."""
+    if step.name in CONTROL_FLOW or step.name not in RULES:
+        return step.name in CONTROL_FLOW
+    for atom in (*step.eqn.invars, *step.eqn.outvars):
+        dtype = getattr(atom.aval, "dtype", None)
+        if dtype is None or is_key(dtype):
+            return False
+        if held_dtype(dtype).kind not in "biufc" and step.name not in MOVEMENT:
+            return False
+    return True
+
+
+def _apply(step: Step, operands: list[Tensor]) -> list[Tensor]:
+    outcome = RULES[step.name](step, *operands)
+    results = [outcome] if isinstance(outcome, Tensor) else list(outcome)
+    if step.name in KEEP_SIGNED_ZEROS and all(x.signed_zeros or not x.is_float for x in operands):
+        return [replace(result, signed_zeros=True) for result in results]
+    return results
+
+
+def _checked(step: Step, results: list[Tensor]) -> list[Tensor]:
+    """Return the results if they have the types that the equation declares."""
+    if len(results) != len(step.eqn.outvars):
+        raise TypeError(f"{step.name} gave {len(results)} results")
+    for result, var in zip(results, step.eqn.outvars):
+        aval = var.aval
+        if not hasattr(aval, "dtype") or is_key(aval.dtype):
+            continue
+        if result.shape != aval.shape or result.runs.dtype != held_dtype(aval.dtype):
+            raise TypeError(f"{step.name} gave {result.runs.dtype}{result.shape} for {aval}")
+    return results

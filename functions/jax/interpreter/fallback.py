@@ -1,0 +1,67 @@
+"""Borrow from JAX a primitive that has no rule, by running it eagerly in its real dtypes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+import numpy as np
+
+from ...reference.rounding import stored_error
+from .step import Step
+from .tensors import Array, Tensor, finfo_of, held, is_key, tensor, undefined_like
+
+
+def borrow(step: Step, operands: Sequence[Tensor]) -> list[Tensor]:
+    """Run the primitive on each sample. One undefined operand element makes all results undefined.
+
+    If JAX cannot run the primitive on its own, the results are undefined too.
+    """
+    if step.name not in step.context.notes.borrowed:
+        step.context.notes.borrowed.append(step.name)
+    avals = [var.aval for var in step.eqn.outvars]
+    if any(operand.undefined is not None for operand in operands):
+        return [undefined_like(aval) for aval in avals]
+    nudged = [_nudged(step, x, var.aval) for x, var in zip(operands, step.eqn.invars)]
+    count = max((len(operand.runs) for operand in nudged), default=1)
+    try:
+        runs = [_bind(step, [operand.run(n) for operand in nudged]) for n in range(count)]
+    except Exception as error:
+        step.note(f"the reference cannot run it ({type(error).__name__})")
+        return [undefined_like(aval) for aval in avals]
+    return [_result(step, np.array(column), aval) for column, aval in zip(zip(*runs), avals)]
+
+
+def _nudged(step: Step, operand: Tensor, aval: Any) -> Tensor:
+    if not operand.is_float:
+        return operand
+    return Tensor(step.nudge(operand.runs, stored_error(finfo_of(aval.dtype))))
+
+
+def _bind(step: Step, arrays: Sequence[Array]) -> list[Array]:
+    primitive = step.eqn.primitive
+    arguments = [_real(array, var.aval.dtype) for array, var in zip(arrays, step.eqn.invars)]
+    params = primitive.get_bind_params(step.params)
+    functions, params = params if isinstance(params, tuple) else ((), params)  # older releases
+    results = primitive.bind(*functions, *arguments, **params)
+    results = results if primitive.multiple_results else [results]
+    return [held(result, var.aval) for result, var in zip(results, step.eqn.outvars)]
+
+
+def _real(array: Array, dtype: Any) -> Any:
+    if is_key(dtype):
+        return jax.random.wrap_key_data(array, impl=dtype._impl)
+    return jax.numpy.asarray(array.astype(dtype))
+
+
+def _result(step: Step, runs: Array, aval: Any) -> Tensor:
+    """Nudge a float result in proportion to its largest element, as linear algebra errs."""
+    if runs.dtype.kind not in "fc":
+        return Tensor(runs)
+    size = np.abs(runs[0, ...])
+    largest = np.max(size, initial=0, where=np.isfinite(size))
+    error = stored_error(finfo_of(aval.dtype), max(aval.shape, default=1))
+    failed = None if step.context.strict else np.isnan(size)
+    undefined = step.undefine(None, failed, "{} is NaN")
+    return tensor(step.round(runs, 0.0, error * largest, dtype=aval.dtype), undefined)

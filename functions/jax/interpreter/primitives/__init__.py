@@ -1,0 +1,33 @@
+"""The rule for each primitive, by the primitive's name."""
+
+from . import (
+    arithmetic,
+    contractions,
+    control,
+    conversions,
+    indexing,
+    logic,
+    movement,
+    reductions,
+    sorting,
+    transcendental,
+    windows,
+)
+
+CALLS = control.CALLS
+CONTROL_FLOW = control.RULES
+MOVEMENT = movement.RULES
+ELEMENTWISE = {**arithmetic.RULES, **conversions.RULES, **logic.RULES, **transcendental.RULES}
+RULES = {
+    **CONTROL_FLOW,
+    **ELEMENTWISE,
+    **MOVEMENT,
+    **contractions.RULES,
+    **indexing.RULES,
+    **reductions.RULES,
+    **sorting.RULES,
+    **windows.RULES,
+}
+
+# Other primitives may give a zero either sign. For example, XLA simplifies `-0.0 + 0` to `-0.0`.
+KEEP_SIGNED_ZEROS = {*MOVEMENT, "abs", "convert_element_type", "gather", "neg", "select_n"}

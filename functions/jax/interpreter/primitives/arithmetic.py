@@ -1,0 +1,157 @@
+"""Elementwise arithmetic, and the elementwise functions that do not round."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ....reference.rounding import stored_error, working_error
+from ..step import Rule, Step, inherited, whole_limit
+from ..tensors import Array, Tensor, aligned, held_dtype, tensor
+from .conversions import converted
+
+_ROUND_AWAY_FROM_ZERO = 0
+
+
+def exact(function: Callable[..., Array]) -> Rule:
+    """Make the rule for an elementwise function that does not round."""
+    return lambda step, *operands: tensor(function(*aligned(operands)), inherited(operands))
+
+
+def _additive(function: Callable[..., Array]) -> Rule:
+    def rule(step: Step, left: Tensor, right: Tensor) -> Tensor:
+        operands = (left, right)
+        runs = function(*aligned(operands))
+        if step.finfo is None:
+            return step.integer_result(function, runs, operands)
+        largest = np.maximum(np.abs(left.true), np.abs(right.true))
+        spread = working_error(step.finfo) * largest
+        for operand in operands:  # `(x + a) + b` may become `x + (a + b)`
+            if operand.largest_term is not None:
+                largest = np.maximum(largest, operand.largest_term)
+                spread = np.maximum(spread, stored_error(step.finfo) * operand.largest_term)
+        fits = np.maximum(largest, np.abs(runs[0])) <= whole_limit(step.finfo)
+        is_exact = fits & left.whole() & right.whole()
+        runs = step.round(runs, stored_error(step.finfo), spread, is_exact)
+        return replace(step.float_result(runs, operands), largest_term=largest)
+
+    return rule
+
+
+def _product(step: Step, function: Callable[..., Array], *operands: Tensor, steps: int) -> Tensor:
+    runs = function(*aligned(operands))
+    if step.finfo is None:
+        return step.integer_result(function, runs, operands)
+    is_exact = np.abs(runs[0]) <= whole_limit(step.finfo)
+    for operand in operands:
+        is_exact = is_exact & operand.whole()
+    runs = step.round(runs, steps * stored_error(step.finfo), exact=is_exact)
+    return step.float_result(runs, operands)
+
+
+def _mul(step: Step, left: Tensor, right: Tensor) -> Tensor:
+    if step.params.get("out_dtype") is not None:
+        left, right = (
+            converted(step, x, step.operand_dtype(n)) for n, x in enumerate((left, right))
+        )
+    return _product(step, np.multiply, left, right, steps=1)
+
+
+def _integer_pow(step: Step, base: Tensor) -> Tensor:
+    """Raise to a fixed power. JAX multiplies step by step, and divides last."""
+    power = step.params["y"]
+    steps = max(1, abs(power) // 2 + (power < 0))
+    if power >= 0:
+        return _product(step, lambda x: x**power, base, steps=steps)
+    divisor = _product(step, lambda x: x**-power, step.either_zero(base), steps=steps)
+    return step.float_result(step.round(1 / divisor.runs, stored_error(step.finfo)), [divisor])
+
+
+def _div(step: Step, left: Tensor, right: Tensor) -> Tensor:
+    if step.finfo is None:
+        return _integer_division(step, lambda x, y: (x - np.fmod(x, y)) // y, left, right)
+    runs = np.divide(*aligned((left, step.either_zero(right))))
+    error = stored_error(step.finfo) * 1.5  # XLA may multiply by a rounded reciprocal
+    return step.float_result(step.round(runs, error), (left, right))
+
+
+def _rem(step: Step, left: Tensor, right: Tensor) -> Tensor:
+    if step.finfo is None:
+        return _integer_division(step, np.fmod, left, right)
+    runs = step.context.admit(np.fmod(*aligned((left, right))), step.dtype)
+    return step.float_result(runs, (left, right))
+
+
+def _integer_division(
+    step: Step, function: Callable[..., Array], left: Tensor, right: Tensor
+) -> Tensor:
+    x, y = np.broadcast_arrays(*aligned((left, right)))
+    by_zero = y == 0
+    overflows = (x == np.iinfo(x.dtype).min) & (y == -1)
+    undefined = step.undefine(inherited((left, right)), by_zero.any(0), "{} is divided by zero")
+    undefined = step.undefine(undefined, overflows.any(0), f"{{}} overflows {step.dtype}")
+    return tensor(function(x, np.where(by_zero | overflows, np.ones_like(y), y)), undefined)
+
+
+def _sign_change(function: Callable[..., Array]) -> Rule:
+    def rule(step: Step, operand: Tensor) -> Tensor:
+        runs = function(operand.runs)
+        if step.finfo is None:
+            return step.integer_result(function, runs, [operand])
+        if operand.runs.dtype.kind == "c" and function is not np.negative:
+            return step.float_result(step.round(runs, stored_error(step.finfo)), [operand])
+        return Tensor(runs, operand.undefined, largest_term=operand.largest_term)
+
+    return rule
+
+
+def _sign(x: Array) -> Array:
+    return np.where(x == 0, x, np.sign(x))
+
+
+def _round(step: Step, operand: Tensor) -> Tensor:
+    x = operand.runs
+    runs = np.rint(x)
+    if int(step.params["rounding_method"]) == _ROUND_AWAY_FROM_ZERO:
+        runs = np.where(np.abs(x - runs) == 0.5, x + np.copysign(0.5, x), runs)
+    return Tensor(runs, operand.undefined)
+
+
+def _nextafter(step: Step, start: Tensor, towards: Tensor) -> Tensor:
+    real = [runs.astype(step.dtype) for runs in aligned((start, towards))]
+    runs = np.nextafter(*real).astype(held_dtype(step.dtype))
+    return tensor(step.context.admit(runs, step.dtype), inherited((start, towards)))
+
+
+def _complex(real: Array, imaginary: Array) -> Array:
+    result = np.empty(np.broadcast_shapes(real.shape, imaginary.shape), np.complex128)
+    result.real, result.imag = real, imaginary
+    return result
+
+
+RULES: dict[str, Rule] = {
+    "abs": _sign_change(np.abs),
+    "add": _additive(np.add),
+    "add_any": _additive(np.add),
+    "ceil": exact(np.ceil),
+    "clamp": exact(lambda low, x, high: np.minimum(np.maximum(x, low), high)),
+    "complex": exact(_complex),
+    "conj": exact(lambda x: np.conj(x).astype(np.complex128)),
+    "div": _div,
+    "floor": exact(np.floor),
+    "imag": exact(np.imag),
+    "integer_pow": _integer_pow,
+    "max": exact(np.maximum),
+    "min": exact(np.minimum),
+    "mul": _mul,
+    "neg": _sign_change(np.negative),
+    "nextafter": _nextafter,
+    "real": exact(np.real),
+    "rem": _rem,
+    "round": _round,
+    "sign": _sign_change(_sign),
+    "square": lambda step, x: _product(step, np.square, x, steps=1),
+    "sub": _additive(np.subtract),
+}

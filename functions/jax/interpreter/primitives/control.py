@@ -1,0 +1,149 @@
+"""Calls, branches and loops, and the primitives that hand on their operands unchanged."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+import numpy as np
+
+from ..step import Rule, Step
+from ..tensors import Array, Tensor, moved, tensor, undefined_like, union
+
+_MOST_ITERATIONS = 100_000  # a loop that ends in float32 need not end in float64
+_LEAST_GRACE = 16  # iterations that other runs get once one has left a loop
+_IDENTITIES = (
+    *("copy", "device_put", "layout_constraint", "name", "optimization_barrier", "random_clone"),
+    *("random_unwrap", "random_wrap", "reshard", "sharding_constraint", "stage", "stop_gradient"),
+)
+_CALLS = (
+    *("call", "checkpoint", "closed_call", "composite", "core_call", "custom_jvp_call"),
+    *("custom_vjp_call", "custom_vjp_call_jaxpr", "custom_vmap_call", "eval_jaxpr", "jit", "pjit"),
+    "remat2",
+)
+
+
+def _call(step: Step, *operands: Tensor) -> list[Tensor]:
+    names = ("jaxpr", "call_jaxpr", "fun_jaxpr", "call")
+    return step.call(next(step.params[name] for name in names if name in step.params), operands)
+
+
+def _linear_solve(step: Step, *operands: Tensor) -> list[Tensor]:
+    lengths = step.params["const_lengths"]
+    start = lengths.matvec + lengths.vecmat
+    constants = operands[start : start + lengths.solve]
+    return step.call(step.params["jaxprs"].solve, [*constants, *operands[sum(lengths) :]])
+
+
+def _platform_index(step: Step) -> Tensor:
+    backend = jax.default_backend()
+    names = {"cuda", "rocm"} if backend == "gpu" else {backend}
+    platforms = enumerate(step.params["platforms"])
+    index = next(n for n, listed in platforms if listed is None or names & set(listed))
+    return Tensor(np.array([index], step.dtype))
+
+
+def _all_undefined(step: Step) -> list[Tensor]:
+    return [undefined_like(var.aval) for var in step.eqn.outvars]
+
+
+def _merged(where: Array, chosen: Sequence[Tensor], others: Sequence[Tensor]) -> list[Tensor]:
+    """Choose between two lists of tensors, run by run. `where` covers the leading axes."""
+    results = []
+    for first, second in zip(chosen, others):
+        mask = where.reshape(where.shape + (1,) * (first.runs.ndim - where.ndim))
+        undefined = union(mask.any(axis=0) & first.mask(), ~mask.all(axis=0) & second.mask())
+        results.append(tensor(np.where(mask, first.runs, second.runs), undefined))
+    return results
+
+
+def _following(where: Array, operands: Sequence[Tensor]) -> list[Tensor]:
+    """Replace the runs that do not take a path by one that does, so that all stay valid on it."""
+    numbers = np.where(where, np.arange(len(where)), np.argmax(where))
+    return [x if len(x.runs) == 1 else Tensor(x.runs[numbers], x.undefined) for x in operands]
+
+
+def _cond(step: Step, index: Tensor, *operands: Tensor) -> list[Tensor]:
+    """Let each run take its own branch."""
+    if index.undefined is not None:
+        return _all_undefined(step)
+    branches = step.params["branches"]
+    taken = np.clip(index.runs.astype(np.int64), 0, len(branches) - 1)
+    first, *others = sorted(set(taken.tolist()))
+    if not others:
+        return step.call(branches[first], operands)
+    results = step.call(branches[first], _following(taken == first, operands))
+    for number in others:
+        where = taken == number
+        results = _merged(where, step.call(branches[number], _following(where, operands)), results)
+    return results
+
+
+def _while(step: Step, *operands: Tensor) -> list[Tensor]:
+    """Let each run loop until its own condition fails. Under `vmap` the condition is an array."""
+    tests, bodies = step.params["cond_nconsts"], step.params["body_nconsts"]
+    test_constants, body_constants = operands[:tests], operands[tests : tests + bodies]
+    state = list(operands[tests + bodies :])
+    limit, iteration, active = _MOST_ITERATIONS, 0, np.True_
+    while iteration <= limit:
+        (condition,) = step.call(step.params["cond_jaxpr"], [*test_constants, *state])
+        if condition.undefined is not None:
+            return _all_undefined(step)
+        active = active & condition.runs
+        if not active.any():
+            return state
+        arguments = [*body_constants, *state]
+        if active.all():
+            state = step.call(step.params["body_jaxpr"], arguments)
+        else:
+            is_running = active.reshape(len(active), -1).any(axis=1)
+            if not is_running.all():
+                limit = min(limit, 2 * iteration + _LEAST_GRACE)
+                arguments = _following(is_running, arguments)
+            state = _merged(active, step.call(step.params["body_jaxpr"], arguments), state)
+        iteration += 1
+    step.note("the loop does not end for every rounding")
+    return _all_undefined(step)
+
+
+def _scan(step: Step, *operands: Tensor) -> list[Tensor]:
+    params = step.params
+    constants, carried = params["num_consts"], params["num_carry"]
+    state = list(operands[constants : constants + carried])
+    order = slice(None, None, -1 if params["reverse"] else 1)
+    rows = []
+    for index in range(params["length"])[order]:
+        items = [_item(operand, index) for operand in operands[constants + carried :]]
+        results = step.call(params["jaxpr"], [*operands[:constants], *state, *items])
+        state = results[:carried]
+        rows.append(results[carried:])
+    if not rows:
+        return [*state, *(Tensor(x.runs) for x in _all_undefined(step)[carried:])]
+    return [*state, *(moved(lambda *xs: np.array(xs), *column) for column in zip(*rows[order]))]
+
+
+def _item(operand: Tensor, index: int) -> Tensor:
+    undefined = None if operand.undefined is None else operand.undefined[index]
+    return tensor(operand.runs[:, index], undefined)
+
+
+def _mutable(step: Step, *operands: Any) -> list[Tensor]:
+    step.note("the reference does not follow mutable arrays")
+    return _all_undefined(step)
+
+
+CALLS: dict[str, Rule] = {
+    **dict.fromkeys(_CALLS, _call),
+    **dict.fromkeys(_IDENTITIES, lambda step, *operands: operands),
+}
+RULES: dict[str, Rule] = {
+    **CALLS,
+    **dict.fromkeys(("debug_callback", "debug_print"), lambda step, *operands: []),
+    **dict.fromkeys(("empty_ref", "new_ref"), _mutable),
+    "cond": _cond,
+    "custom_linear_solve": _linear_solve,
+    "platform_index": _platform_index,
+    "scan": _scan,
+    "while": _while,
+}

@@ -1,0 +1,130 @@
+"""Elementwise functions that libraries approximate, each with the accuracy that is asked of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+
+import numpy as np
+
+from ....reference.rounding import stored_error, working_error
+from ..step import Rule, Step, inherited
+from ..tensors import Array, Tensor, aligned, finfo_of, tensor
+
+
+@dataclass(frozen=True)
+class _Approximated:
+    """The rule for a function whose operands and result are both nudged."""
+
+    function: Callable[..., Array]
+    loss: float = 1  # the error in float32 or float64 arithmetic, in units of the usual nudge
+    floor: float = 0  # results smaller than this err as much as one of this size does
+    roundings: float = 1  # more than 1 if JAX computes it in steps, each rounded to the dtype
+    keeps_whole: tuple[int, ...] = ()  # the operands whose whole values are poles or domain ends
+    reads_zero_sign: bool = False
+
+    def __call__(self, step: Step, *operands: Tensor) -> Tensor:
+        nudged = [self._nudged(step, n, operand) for n, operand in enumerate(operands)]
+        working = self.loss * working_error(step.finfo)
+        error = max(working, self.roundings * stored_error(step.finfo))
+        runs = step.round(self.function(*aligned(nudged)), error, self.floor * working)
+        return step.float_result(runs, operands)
+
+    def _nudged(self, step: Step, number: int, operand: Tensor) -> Tensor:
+        if not operand.is_float:
+            return operand
+        finfo = finfo_of(step.operand_dtype(number))
+        error = stored_error(finfo) if self.roundings > 1 else working_error(finfo)
+        operand = step.either_zero(operand) if self.reads_zero_sign else operand
+        is_kept = number in self.keeps_whole and operand.runs.dtype.kind == "f"
+        return Tensor(step.nudge(operand.runs, error, exact=operand.whole() if is_kept else None))
+
+
+def _special(name: str) -> Callable[..., Array]:
+    """Return a function of SciPy's, which is slow to import and so is imported on first use."""
+    return lambda *arrays: getattr(import_module("scipy.special"), name)(*arrays)
+
+
+def _digamma(x: Array) -> Array:
+    return np.where((x <= 0) & (x == np.rint(x)), np.nan, _special("psi")(x))
+
+
+def _polygamma(order: Array, x: Array) -> Array:
+    return np.where(order == np.rint(order), _special("polygamma")(order, x), np.nan)
+
+
+_float_pow = _Approximated(np.power, keeps_whole=(1,), reads_zero_sign=True)
+
+
+def _pow(step: Step, base: Tensor, exponent: Tensor) -> Tensor:
+    result = _float_pow(step, base, exponent)
+    if base.runs.dtype.kind == "c":
+        unclear, reason = base.true == 0, "{} is a power of a complex zero"
+    else:  # XLA may take a square root instead, which differs here
+        unclear, reason = np.isneginf(base.true), "{} is a power of minus infinity"
+        unclear = unclear & (exponent.true != np.rint(exponent.true))
+    return tensor(result.runs, step.undefine(result.undefined, unclear, reason))
+
+
+def _inside(rule: Rule, domain: Callable[..., Array]) -> Rule:
+    """Limit a rule to the domain in which libraries agree on the function."""
+
+    def limited(step: Step, *operands: Tensor) -> Tensor:
+        outside = ~domain(*(operand.true for operand in operands))
+        undefined = step.undefine(inherited(operands), outside, "{} is outside the domain")
+        result = rule(step, *operands)
+        return tensor(result.runs, result.undefined, undefined)
+
+    return limited
+
+
+def _positive(*arrays: Array) -> Array:
+    return np.all(np.broadcast_arrays(*((x > 0) & np.isfinite(x) for x in arrays)), axis=0)
+
+
+_FIRST = (0,)
+
+RULES: dict[str, Rule] = {
+    "acos": _Approximated(np.arccos, keeps_whole=_FIRST),
+    "acosh": _Approximated(np.arccosh, keeps_whole=_FIRST),
+    "asin": _Approximated(np.arcsin, keeps_whole=_FIRST),
+    "asinh": _Approximated(np.arcsinh),
+    "atan": _Approximated(np.arctan),
+    "atan2": _Approximated(np.arctan2, reads_zero_sign=True),
+    "atanh": _Approximated(np.arctanh, keeps_whole=_FIRST),
+    "bessel_i0e": _Approximated(_special("i0e")),
+    "bessel_i1e": _Approximated(_special("i1e")),
+    "cbrt": _Approximated(np.cbrt),
+    "cos": _Approximated(np.cos),
+    "cosh": _Approximated(np.cosh),
+    "digamma": _Approximated(_digamma, loss=2, floor=1, keeps_whole=_FIRST),
+    "erf": _Approximated(_special("erf")),
+    "erf_inv": _Approximated(_special("erfinv"), keeps_whole=_FIRST),
+    "erfc": _Approximated(_special("erfc")),
+    "exp": _Approximated(np.exp),
+    "exp2": _Approximated(np.exp2, roundings=1.5),
+    "expm1": _Approximated(np.expm1),
+    "igamma": _inside(_Approximated(_special("gammainc"), loss=16, floor=0.1), _positive),
+    "igammac": _inside(_Approximated(_special("gammaincc"), loss=16, floor=0.1), _positive),
+    "lgamma": _Approximated(_special("gammaln"), loss=4, floor=1, keeps_whole=_FIRST),
+    "log": _Approximated(np.log),
+    "log1p": _Approximated(np.log1p, keeps_whole=_FIRST),
+    "logistic": _Approximated(lambda x: 1 / (1 + np.exp(-x)), roundings=1.5),
+    "polygamma": _inside(
+        _Approximated(_polygamma, loss=16, floor=0.1, keeps_whole=_FIRST),
+        lambda order, x: _positive(order + 1, x),
+    ),
+    "pow": _pow,
+    "regularized_incomplete_beta": _inside(
+        _Approximated(_special("betainc"), loss=64, floor=0.1),
+        lambda a, b, x: _positive(a, b, x, 1 - x),
+    ),
+    "rsqrt": _Approximated(lambda x: 1 / np.sqrt(x), reads_zero_sign=True),
+    "sin": _Approximated(np.sin),
+    "sinh": _Approximated(np.sinh),
+    "sqrt": _Approximated(np.sqrt),
+    "tan": _Approximated(np.tan),
+    "tanh": _Approximated(np.tanh),
+    "zeta": _inside(_Approximated(_special("zeta"), loss=16), lambda x, q: _positive(x - 1, q)),
+}
