@@ -105,7 +105,10 @@ class _Reader:
 
     def note_constant(self, op: Any, operation: Operation) -> None:
         if operation.name == "constant":
-            printed = op.get_asm(use_local_scope=True)
+            try:
+                printed = str(op.attributes["value"])
+            except TypeError:  # It is complex. To print the whole operation is much slower.
+                printed = op.get_asm(use_local_scope=True, assume_verified=True)
             operation.result.constant = read_elements(printed, operation.result, self.text)
             if operation.result.constant is None:
                 raise operation.refusal("its elements are neither dense nor in the text")
