@@ -1,7 +1,7 @@
 PYTHON ?= $(shell command -v python3.11 || echo python3)
 BIN := .venv/bin
 INSTALLED := .venv/installed
-PACKAGES := campaign compilers dashboards generators graphs reducers rewriters tensorhunt triage
+PACKAGES := campaign compilers dashboards functions generators graphs reducers rewriters tensorhunt triage
 
 .PHONY: hunt install test test-slow soak lint
 

@@ -8,9 +8,12 @@ from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, Literal
 
+from compilers.functions import FunctionCompiler
 from compilers.tracing import probed
 from compilers.trial import Program, Target, Trial
+from functions.case import FunctionCase
 from graphs.errors import UserError
+from graphs.forms import AnyCase
 from graphs.graph import Graph
 from graphs.scope import Scope
 
@@ -46,6 +49,7 @@ class Adapter(ABC):
     needs_own_environment: ClassVar[bool] = False  # `tensorhunt install` then makes one for it
     devices: ClassVar[tuple[str, ...]] = ("cpu", "cuda")  # the first is the default
     case_forms: ClassVar[tuple[str, ...]] = ("graph",)  # the forms of case that it can compile
+    functions: ClassVar[FunctionCompiler | None] = None  # its part that takes function cases
     timeout: ClassVar[float] = 60  # seconds for one program
     options: ClassVar[Mapping[str, tuple[Any, ...]]] = {}  # the permitted values, default first
     varied: ClassVar[tuple[str, ...]] = ()  # the options that a campaign varies by itself
@@ -74,8 +78,22 @@ class Adapter(ABC):
     def program(self, trial: Trial[Any]) -> Program:
         """Write the program that runs the trial, or raise `Unsupported`."""
 
+    def takes(self, case: AnyCase) -> bool:
+        """Whether the case has a form, and if it is a function a framework, that it can compile."""
+        if isinstance(case, FunctionCase):
+            return self.functions is not None and self.functions.framework == case.framework
+        return case.form in self.case_forms
+
+    def program_of(self, trial: Trial[Any]) -> Program:
+        """Write the program of a trial whose case it takes, be that a function or not."""
+        if self.functions and isinstance(trial.case, FunctionCase):
+            return self.functions.program(trial)
+        return self.program(trial)
+
     def tracer(self, trial: Trial[Any]) -> Program | None:
         """Write the trial's program wrapped in `pass_probe`, if the adapter has one."""
+        if self.functions and isinstance(trial.case, FunctionCase):
+            return self.functions.tracer(trial)
         return probed(self.program(trial), self.pass_probe.read_text()) if self.pass_probe else None
 
     def own_check(self, trial: Trial[Any]) -> Program | None:

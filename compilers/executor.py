@@ -7,7 +7,9 @@ from typing import Any, Self
 from compilers.registry import adapter_for
 from compilers.sandbox import Sandbox
 from compilers.tracing import Trace
-from compilers.trial import Outcome, Target, Trial
+from compilers.trial import Outcome, Program, Target, Trial
+
+_REMEMBERED = 4
 
 
 class Executor:
@@ -16,6 +18,7 @@ class Executor:
     def __init__(self) -> None:
         self._sandboxes: dict[str, Sandbox] = {}
         self._passes: dict[str, list[str]] = {}
+        self._recent: dict[tuple[Any, ...], Outcome] = {}
         self._abandoned = Event()
         self.supported: dict[str, set[str]] = defaultdict(set)  # features that have run, by label
 
@@ -44,8 +47,17 @@ class Executor:
 
     def run(self, trial: Trial[Any]) -> Outcome:
         """Write the trial's program and run it. Raises `Unsupported` and `BrokenTarget`."""
-        program = adapter_for(trial.target.name).program(trial)
+        program = adapter_for(trial.target.name).program_of(trial)
         return self.sandbox(trial.target).run(program, trial.case.inputs)
+
+    def run_repeatable(self, target: Target, program: Program) -> Outcome:
+        """Run a program that always ends alike, such as a reference, unless it has just run."""
+        key = (target.label, program.source, *program.files.items())
+        if key not in self._recent:
+            self._recent[key] = self.sandbox(target).run(program, {})
+            if len(self._recent) > _REMEMBERED:
+                del self._recent[next(iter(self._recent))]
+        return self._recent[key]
 
     def trace(self, trial: Trial[Any]) -> Trace:
         """Record what each pass does to the trial, as far as the compiler gets."""

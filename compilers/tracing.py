@@ -5,7 +5,7 @@ A probe is a script in a `probes/` folder. It runs in the sandbox around a progr
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from compilers.trial import Program
@@ -64,7 +64,8 @@ def probed(
 ) -> Program:
     """Wrap the program in a probe, given as text that defines `probe(run, note, **settings)`."""
     source = program.source + _GLUE.format(notes=_NOTES, settings=settings)
-    return Program(source, {**program.files, **(files or {}), "probe.py": probe.encode()}, _NOTES)
+    files = {**program.files, **(files or {}), "probe.py": probe.encode()}
+    return replace(program, source=source, files=files, report=_NOTES)
 
 
 def notes(report: bytes) -> Iterator[tuple[str, str, str]]:

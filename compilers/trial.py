@@ -44,7 +44,7 @@ class Trial(Generic[C_co]):
     """One case on one target, with the choices that determine its program.
 
     `choices` is JSON. Every adapter knows `optimize`, `disabled` and `options`; some also know
-    `spellings`, by node id, and `layouts`, by input. `packed` marks a batch and allows a cheaper
+    `spellings`, by node id, and `layouts`, by input. `stage` cuts the compiler of a function short. `packed` marks a batch and allows a cheaper
     program, which only tells what to run again alone.
     """
 
@@ -99,6 +99,9 @@ class Program:
     source: str
     files: Mapping[str, bytes] = field(default_factory=dict)
     report: str | None = None  # a file that the program writes, which is read however it ends
+    # Internal: variables that its process must start with ("" unsets one), and its own time limit.
+    environment: Mapping[str, str] = field(default_factory=dict)
+    seconds: float | None = None
 
 
 @dataclass(frozen=True)

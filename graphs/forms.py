@@ -27,6 +27,7 @@ class AnyCase(ABC):
     """
 
     form: ClassVar[str]  # the name of its `Form`
+    unit: ClassVar[str] = "node"  # what people call one of its operations
     inputs: Mapping[str, Any]  # NumPy arrays by name, which the compiled program is called with
     origin: str  # the generator that made it, or "user"
     rules: tuple[str, ...] = ()  # the rewrite rules that made it, if it is a variant

@@ -1,7 +1,7 @@
 """Find the culprit: the smallest set of passes whose removal cures a failure."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from itertools import combinations
 
 from compilers.executor import Executor
@@ -39,11 +39,8 @@ async def find_cures(
 
     cures_found: list[Passes] = []
     while await cures(everything):
-        problem: Problem[Passes] = Problem(cures, lambda passes: passes, len, lambda: pool.width)
-        search = Search(problem, everything)
-        await search.settle([lambda s: s.remove(list, _except)])
-        cures_found.append(tuple(sorted(search.best)))
-        everything = _except(everything, frozenset(search.best))
+        cures_found.append(await smallest_cure(pool, cures, everything))
+        everything = _except(everything, frozenset(cures_found[-1]))
     if not cures_found and same_complaint(verdict, await without(everything)):
         return []
     if len(cures_found) == 1:
@@ -57,6 +54,15 @@ async def find_cures(
     cures_found.sort(key=lambda passes: (len(passes), -_last_turn(passes, acted)))
     culprit = [tuple(adapter_for(trial.target.name).culprit(cures_found))] if cures_found else []
     return list(dict.fromkeys([*culprit, *cures_found]))
+
+
+async def smallest_cure(
+    pool: ExecutorPool, cures: Callable[[Passes], Awaitable[bool]], passes: Passes
+) -> Passes:
+    """Shrink a set of passes whose removal cures a failure, until each of them is needed."""
+    search = Search(Problem(cures, lambda passes: passes, len, lambda: pool.width), passes)
+    await search.settle([lambda s: s.remove(list, _except)])
+    return tuple(sorted(search.best))
 
 
 def is_cured(original: Verdict, other: Verdict) -> bool:

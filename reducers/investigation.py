@@ -10,7 +10,8 @@ from compilers.registry import adapter_for
 from compilers.trial import AnyTrial, Target
 from graphs.forms import AnyCase
 from graphs.patterns import Pattern
-from reducers.culprit import Passes, find_cures, is_cured
+from reducers.culprit import Passes, is_cured
+from reducers.function import FunctionReduction
 from reducers.graph import GraphReduction
 from reducers.pool import ExecutorPool
 from reducers.reduction import Reduction
@@ -23,7 +24,10 @@ from triage.findings import Bug, Finding, make_finding
 from triage.oracle.verdicts import Kind, same_complaint
 from triage.registry import form_of, judge
 
-_REDUCTIONS: Mapping[str, type[Reduction[Any]]] = {"graph": GraphReduction}  # by form
+_REDUCTIONS: Mapping[str, type[Reduction[Any]]] = {  # by form
+    "graph": GraphReduction,
+    "function": FunctionReduction,
+}
 _MISS_CHANCE = 0.05  # that a flaky candidate is taken for a passing one
 _MOST_STRAYS = 3
 
@@ -162,7 +166,7 @@ class Investigation:
             # Another bug's culprit no longer has to be kept out of the way.
             reduction.adopt_choices(trial := trial.with_all_passes())
         if not (culprit and is_cured(verdict, await run(judge, trial.without(culprit)))):
-            self._cures = await find_cures(self._pool, trial, verdict, reduction.attempts)
+            self._cures = await reduction.find_cures()
             culprit = self._cures[0] if self._cures else ()
         traits = await run(self._form.needed_traits, trial)
         pattern = Pattern.of(trial.case.operations)
@@ -182,7 +186,7 @@ class Investigation:
         if not reproduced[0]:
             self._bug = replace(bug, reproduced=reproduced, doubt="it passes in a fresh process")
             return
-        others = [t for t in plan.witnesses() if trial.case.form in adapter_for(t.name).case_forms]
+        others = [t for t in plan.witnesses() if adapter_for(t.name).takes(trial.case)]
         witnesses = await run(ask_witnesses, trial, others, until_majority=plan.until_majority)
         unrelated = {target.label for target in others if target.name != trial.target.name}
         independent = {label: kind for label, kind in witnesses.items() if label in unrelated}

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, Generic, cast
 
 from compilers.trial import C, Trial
+from reducers.culprit import Passes, find_cures
 from reducers.pool import ExecutorPool
 from reducers.search import Problem, Search
 from triage.form import Form
@@ -32,20 +33,20 @@ class Reduction(Generic[C]):
         self.attempts = 1  # how often a candidate must pass before it counts as passing
         self.condition: Callable[[Trial[C]], Awaitable[object]] | None = None  # besides failing
         self.strays: dict[str, Judged[C]] = {}  # other failures that were met, by complaint
-        self._problem: Problem[C] = Problem(
+        self._problem: Problem[Any] = Problem(
             test=self._fails,
-            key=lambda case: case.digest,
+            key=lambda candidate: self._case(candidate).digest,
             size=self._size,
             width=lambda: pool.width,
-            on_improvement=lambda case: progress(len(case.operations)),
+            on_improvement=lambda best: progress(len(self._case(best).operations)),
         )
-        self.search = Search(self._problem, trial.case, math.inf)
+        self.search: Search[Any] = Search(self._problem, None, math.inf)
         self.restart(trial, verdict)
 
     def restart(self, trial: Trial[C], verdict: Verdict) -> None:
         """Go on from another failure. The deadline, the count of runs and the strays stay."""
         runs = self.search.runs
-        self.search = Search(self._problem, trial.case, self.search.deadline)
+        self.search = Search(self._problem, self._start(trial.case), self.search.deadline)
         self.search.runs = runs
         self._template, self._original, self._remove = trial, verdict, self._form.remover()
         self._verdicts = {trial.case.digest: verdict}
@@ -54,11 +55,11 @@ class Reduction(Generic[C]):
     @property
     def trial(self) -> Trial[C]:
         """The smallest failing trial so far."""
-        return self._template.on(self.search.best)
+        return self._template.on(self._case(self.search.best))
 
     @property
     def verdict(self) -> Verdict:
-        return self._verdicts[self.search.best.digest]
+        return self._verdicts[self._case(self.search.best).digest]
 
     def adopt_choices(self, trial: Trial[C]) -> None:
         self._template = trial
@@ -89,24 +90,35 @@ class Reduction(Generic[C]):
         """Simplify all that is left: sizes, attributes, dtypes and values."""
         return True
 
-    def _size(self, case: C) -> Any:
-        """Return the sort key of a case: the smaller key belongs to the simpler case."""
-        return len(case.operations)
+    async def find_cures(self) -> list[Passes]:
+        """List the sets of passes whose removal cures the failure as it stands, the best first."""
+        return await find_cures(self._pool, self.trial, self.verdict, self.attempts)
 
-    def _is_surely_valid(self, case: C) -> bool:
-        return True
+    def _start(self, case: C) -> Any:
+        """Return the first candidate of the search. A form may search over more than its cases."""
+        return case
+
+    def _case(self, candidate: Any) -> C:
+        return cast("C", candidate)
+
+    def _size(self, candidate: Any) -> Any:
+        """Return the sort key of a candidate: the smaller key belongs to the simpler one."""
+        return len(candidate.operations)
+
+    def _is_stray(self, candidate: Any, verdict: Verdict) -> bool:
+        """Whether a candidate's other failure is worth a look, and not the same one, but fainter."""
+        return not (verdict.kind.is_mismatch and verdict.aspect == self._original.aspect)
 
     async def _remove_operations(self, search: Search[C]) -> None:
         await search.remove(lambda case: [op.id for op in case.operations], self._remove)
 
-    async def _fails(self, case: C) -> bool:
-        trial = self._template.on(case)
+    async def _fails(self, candidate: Any) -> bool:
+        trial = self._template.on(case := self._case(candidate))
         for _ in range(self.attempts):
             verdict = await self._pool.run(judge, trial)
             if same_complaint(self._original, verdict):
                 self._verdicts[case.digest] = verdict
                 return not self.condition or bool(await self.condition(trial))
-        has_faded = verdict.kind.is_mismatch and verdict.aspect == self._original.aspect
-        if verdict.kind.is_bug and not has_faded and self._is_surely_valid(case):
+        if verdict.kind.is_bug and self._is_stray(candidate, verdict):
             self.strays.setdefault(verdict.complaint, (trial, verdict))
         return False

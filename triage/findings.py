@@ -41,9 +41,9 @@ class Finding:
 
 
 def make_finding(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Finding:
-    divergence = None
-    if verdict.kind.is_mismatch:
-        divergence = form_of(trial.case).first_divergence(executor, trial, verdict)
+    form, divergence = form_of(trial.case), None
+    if verdict.kind.is_mismatch and form.has_quick_divergence:
+        divergence = form.first_divergence(executor, trial, verdict)
     version = executor.version(trial.target)
     return Finding(trial, verdict, symptom(trial, verdict, divergence), version)
 

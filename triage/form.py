@@ -22,6 +22,7 @@ class Form(ABC, Generic[C]):
     """
 
     oracle: Oracle[C]
+    has_quick_divergence = True  # whether every finding can afford `first_divergence`
 
     @abstractmethod
     def to_json(self, case: C) -> dict[str, Any]:
@@ -57,6 +58,10 @@ class Form(ABC, Generic[C]):
     ) -> list[Judged[C]]:
         """Give each trial of a batch a verdict, in order."""
         return [(b.trial, self.oracle.judge(executor, b.trial, b.bounds)) for b in batch]
+
+    def stage(self, executor: Executor, trial: Trial[C], verdict: Verdict) -> str | None:
+        """Name the first stage of the compiler that fails, if it can be run stage by stage."""
+        return None
 
     def first_divergence(
         self, executor: Executor, trial: Trial[C], verdict: Verdict

@@ -10,11 +10,12 @@ from graphs.errors import UserError
 from graphs.forms import AnyCase
 from graphs.plugins import load_plugins
 from triage.form import Form
+from triage.function.form import FunctionForm
 from triage.graph.form import GraphForm
 from triage.oracle.base import BoundsByName
 from triage.oracle.verdicts import Verdict
 
-_BUILT_IN: Mapping[str, Form[Any]] = {"graph": GraphForm()}
+_BUILT_IN: Mapping[str, Form[Any]] = {"graph": GraphForm(), "function": FunctionForm()}
 
 
 @cache

@@ -1,5 +1,8 @@
 """`tensorhunt check`. It needs neither Ray nor MLflow."""
 
+from dataclasses import asdict
+from typing import Any
+
 from typer import Exit
 
 from campaign.cli.options import Model, ModelOptions, Printer, Python, Rewrite, StoreOptions
@@ -13,12 +16,13 @@ def check(
     python: Python = None,
     rewrite: Rewrite = False,
 ) -> None:
-    """Judge a model's results on compilers. Exits 1 on a bug, 2 if nothing could be judged."""
+    """Judge a model or function on compilers. Exits 1 on a bug, 2 if nothing could be judged."""
     from campaign.commands.check import check
     from compilers.executor import Executor
     from dashboards.table.terminal import verdict_text
 
-    results, kinds = [], []
+    results: list[dict[str, Any]] = []
+    kinds = []
     for trial in options.open(model, store).trials(options.compiler or [], python, options.device):
         with Executor() as executor:
             _, verdict = check(executor, trial, rewrite=rewrite)
@@ -27,6 +31,8 @@ def check(
         results.append(
             {"compiler": name, "version": version, "verdict": kind, "detail": verdict.detail}
         )
+        if verdict.coverage:
+            results[-1]["coverage"] = asdict(verdict.coverage)
         out.say(f"{name} {version}:", verdict_text(kind), f"- {verdict.detail}")
     out.result({"results": results})
     raise Exit(1 if any(kind.is_bug for kind in kinds) else 0 if "ok" in kinds else 2)

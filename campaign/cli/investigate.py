@@ -13,6 +13,7 @@ from campaign.home import empty_folder
 from graphs.errors import UserError
 
 if TYPE_CHECKING:
+    from graphs.forms import AnyCase
     from triage.findings import Bug
 
 _MOST_DIFF_LINES = 60
@@ -24,7 +25,10 @@ Jobs = Annotated[
 
 
 def reduce(
-    model: Annotated[str, Argument(help="A model, a bundle or a bug's id; or a Python script.")],
+    model: Annotated[
+        str,
+        Argument(help="A model, a function (with -c), a bundle or a bug's id; or a Python script."),
+    ],
     output: Annotated[
         Path, Option("--output", "-o", metavar="PATH", help="A folder; for a script, a file.")
     ],
@@ -41,32 +45,33 @@ def reduce(
     out: Printer,
     store: StoreOptions,
 ) -> None:
-    """Shrink a failing model into a bundle, or a failing script. Exits 1 if it does not fail."""
+    """Shrink a failing model or function into a bundle, or a script. Exits 1 if it does not fail."""
     from campaign.config.values import duration
 
     seconds = math.inf if time is None else duration(time, "--time")
-    if Path(model).suffix.lower() == ".py":
+    if Path(model).suffix.lower() == ".py" and not options.compiler:
         _refuse("a script", **vars(options), rewrite=rewrite, track=track)
         return reduce_script(script.request(Path(model), output, python, jobs, seconds), out)
     from campaign.commands.investigate import reduce_locally, track_bundle
     from dashboards.bundle.writing import write_bundle
     from dashboards.table.terminal import counted
 
-    _refuse("a model", **vars(script))
+    _refuse("a model or function", **vars(script))
     trial = options.open(model, store).one_trial(options.compiler or [], python, options.device)
-    place, before = store.location() if track else None, len(trial.case.operations)
+    place, (unit, before) = store.location() if track else None, _size(trial.case)
     empty_folder(output)
     verdict, bugs = reduce_locally(trial, jobs or 1, rewrite=rewrite, seconds=seconds)
     result: dict[str, Any] = {"verdict": verdict.kind, "signature": None}
-    result |= {"nodes_before": before, "nodes_after": before, "runs": 1, "others": []}
+    result |= {f"{unit}s_before": before, f"{unit}s_after": before, "runs": 1, "others": []}
     if not bugs:
         out.say(f"Nothing to reduce: {verdict.kind} ({verdict.detail})")
         out.result(result)
         raise Exit(1)
     bug, *others = bugs
     write_bundle(bug, output)
-    result |= {"signature": bug.signatures[0], "nodes_after": len(bug.ops), "runs": bug.runs}
-    effort = f"From {counted(before, 'node')} to {len(bug.ops)} in {counted(bug.runs, 'run')}"
+    _, after = _size(bug.trial.case)
+    result |= {"signature": bug.signatures[0], f"{unit}s_after": after, "runs": bug.runs}
+    effort = f"From {counted(before, unit)} to {after} in {counted(bug.runs, 'run')}"
     out.say(f"{bug.title}\n\n{bug.trial.case}\n\n{_explained(bug)}\n")
     out.say(f"{effort}{'' if bug.minimal else ' (not finished)'}.")
     out.say(f"Reproduce it with: python {output / 'repro.py'}")
@@ -112,6 +117,15 @@ def explain(
     _print_passes(bug, out)
     out.say(f"\nReport: {result['report']}")
     out.result(result)
+
+
+def _size(case: "AnyCase") -> tuple[str, int]:
+    """Return the unit in which people count the size of a case, and that size."""
+    from functions.case import FunctionCase
+
+    return (
+        ("line", case.lines) if isinstance(case, FunctionCase) else ("node", len(case.operations))
+    )
 
 
 def _refuse(subject: str, **options: object) -> None:

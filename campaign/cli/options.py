@@ -3,7 +3,7 @@
 import inspect
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from enum import StrEnum
 from functools import wraps
 from pathlib import Path
@@ -31,7 +31,12 @@ class Device(StrEnum):
 
 Output = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 BugId = Annotated[str, Argument(metavar="ID", help="A bug's id, or its start.")]
-Model = Annotated[str, Argument(help="A .onnx or .onnxtxt file, a bundle, or a bug's id.")]
+Model = Annotated[
+    str,
+    Argument(
+        help="A model (.onnx, .onnxtxt), a function (.py, .pt2, .mlir), a bundle or a bug's id."
+    ),
+]
 Compilers = Annotated[
     list[str] | None,
     Option("--compiler", "-c", metavar="NAME", help="`tensorhunt doctor` lists them."),
@@ -71,15 +76,21 @@ class ModelOptions:
     dim: Annotated[
         list[str] | None, Option(metavar="NAME=N", help="The size of a dynamic dimension.")
     ] = None
+    option: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="An option of the compiler, such as dynamic=true."),
+    ] = None
     device: OnDevice = None
     strict: Annotated[
         bool, Option("--strict", help="Also judge NaN propagation and signed wraparound.")
     ] = False
 
     def open(self, model: str, store: StoreOptions) -> "GivenCase":
-        from campaign.commands.inputs import open_model
+        from campaign.commands.inputs import open_model, parse_options
 
-        return open_model(model, self.inputs, self.dim or [], store.location, strict=self.strict)
+        options = parse_options(self.option or [])
+        given = open_model(model, self.inputs, self.dim or [], store.location, self.compiler or [])
+        return replace(given, strict=self.strict, options=options)
 
 
 @dataclass(frozen=True)

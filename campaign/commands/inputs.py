@@ -1,25 +1,37 @@
-"""Open what a user calls MODEL: an ONNX file, a bundle, or a stored bug's id."""
+"""Open what a user calls MODEL: an ONNX file, a function, a bundle, or a stored bug's id."""
 
+import json
 import re
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 from typing import Any
 
+import yaml
+from psutil import virtual_memory
+
+from campaign.commands.functions import SUFFIXES, open_function
 from campaign.config.values import interpreter
-from compilers.registry import adapter_for, check_options, installed_targets, require_installed
+from compilers.registry import (
+    BUILT_IN,
+    adapter_for,
+    check_options,
+    installed_targets,
+    require_installed,
+)
 from compilers.trial import AnyTrial, Target, Trial
 from dashboards.bundle.reading import read_summary, unzip
 from dashboards.store.listing import open_bug
 from dashboards.store.location import Location
+from functions.case import FunctionCase
 from generators.inputs import with_best_inputs
 from graphs.case import Case
 from graphs.errors import UserError
 from graphs.forms import AnyCase
 from graphs.onnx_io.feeds import input_types, read_inputs, user_case
-from graphs.onnx_io.model_files import read_model
+from graphs.onnx_io.model_files import NotAModel, read_model
 from triage.registry import form_named
 
 
@@ -30,13 +42,21 @@ class GivenCase:
     case: AnyCase
     bug: Mapping[str, Any] | None = None  # the content of `bug.json`
     strict: bool = False  # whether the user has asked for the strict oracle
+    options: Mapping[str, Any] = field(default_factory=dict)  # the user's, for the compiler
 
     def one_compiler(self, compilers: Sequence[str]) -> str:
-        if len(compilers) > 1 or not (compilers or self.bug):
+        names = self._named(compilers)
+        if len(compilers) > 1 or not names:
             raise UserError("name one compiler with -c; `tensorhunt check` tells which ones fail")
-        name = compilers[0].lower() if compilers else str((self.bug or {})["compiler"])
-        adapter_for(name)
-        return name
+        adapter_for(names[0])
+        return names[0]
+
+    def _named(self, compilers: Sequence[str]) -> list[str]:
+        """List the compilers that the user has named, or else the bug's or the framework's."""
+        if compilers or self.bug:
+            return [name.lower() for name in compilers or [(self.bug or {})["compiler"]]]
+        is_function = isinstance(self.case, FunctionCase)
+        return [n for n, adapter in BUILT_IN.items() if is_function and adapter.takes(self.case)]
 
     def one_trial(
         self, compilers: Sequence[str], python: str | None, device: str | None
@@ -48,14 +68,21 @@ class GivenCase:
     ) -> list[AnyTrial]:
         """Make a trial for each compiler named, or else the bug's, or else all that are here."""
         bug, python = self.bug or {}, python and interpreter(python)
-        names = [name.lower() for name in compilers] or ([bug["compiler"]] if bug else [])
+        names = self._named(compilers)
         trials, strict = [], self.strict or bool(bug.get("strict"))
         for name in dict.fromkeys(names or [target.name for target in installed_targets(python)]):
-            if (form := self.case.form) not in adapter_for(name).case_forms:
-                raise UserError(f"{name} cannot compile a case of the form {form!r}")
+            if not adapter_for(name).takes(self.case):
+                raise UserError(f"{name} cannot compile {_kind_of(self.case)}")
             stored = bug if bug.get("compiler") == name else {}
             place = str(device or stored.get("device") or adapter_for(name).devices[0])
             target = Target(name, name, python, place, options=stored.get("options", {}))
+            choices = stored.get("choices", {})
+            if isinstance(self.case, FunctionCase):  # as choices, its options can be reduced
+                options = {**choices.get("options", {}), **self.options}
+                choices = {**choices, "options": options} if options else choices
+                target = replace(target, memory=max(target.memory, virtual_memory().total // 2))
+            else:
+                target = replace(target, options={**target.options, **self.options})
             if isinstance(self.case, Case):
                 target = _with_room_for(self.case, target)
             if stored.get("verdict") in ("timeout", "crash"):  # more room might pass for a fix
@@ -63,8 +90,15 @@ class GivenCase:
                 target = replace(target, **limits)
             check_options(target)
             require_installed(target)
-            trials.append(Trial(self.case, target, stored.get("choices", {}), strict))
+            trials.append(Trial(self.case, target, choices, strict))
         return trials
+
+
+def _kind_of(case: AnyCase) -> str:
+    if not isinstance(case, FunctionCase):
+        return f"a case of the form {case.form!r}"
+    (compiler,) = (name for name, adapter in BUILT_IN.items() if adapter.takes(case))
+    return f"a {case.framework} function; use -c {compiler}"
 
 
 def _with_room_for(case: Case, target: Target) -> Target:
@@ -80,20 +114,24 @@ def open_model(
     inputs: Path | None,
     dims: Sequence[str],
     location: Callable[[], Location],
-    strict: bool = False,
+    compilers: Sequence[str] = (),
 ) -> GivenCase:
     """Open a model. The store's location is only resolved for a bug's id."""
     path, sizes = Path(model), _parse_dims(dims)
     if path.is_dir():
-        return replace(_open_bundle(path, inputs, sizes), strict=strict)
+        return _open_bundle(path, inputs, sizes)
     is_id = not path.exists() and re.fullmatch("[0-9a-fA-F]{4,16}", model)
+    if path.suffix.lower() in SUFFIXES:
+        _refuse_inputs(inputs, sizes)
+        parts = (adapter_for(name.lower()).functions for name in compilers)
+        return GivenCase(open_function(path, {part.framework for part in parts if part}))
     if not is_id and path.suffix.lower() != ".zip":
-        return GivenCase(_open_case(path, inputs, sizes), strict=strict)
+        return GivenCase(_open_case(path, inputs, sizes))
     with tempfile.TemporaryDirectory() as scratch:
         if is_id:
             store, record = open_bug(location(), model)
             path = store.download(record, Path(scratch))
-        return replace(open_archive(path, inputs, sizes), strict=strict)
+        return open_archive(path, inputs, sizes)
 
 
 def open_archive(
@@ -106,18 +144,45 @@ def open_archive(
 
 def _open_bundle(folder: Path, inputs: Path | None, dims: Mapping[str, int]) -> GivenCase:
     bug = read_summary(folder)
+    if bug.get("form") == FunctionCase.form:
+        _refuse_inputs(inputs, dims)
     if not (inputs or dims):
         return GivenCase(form_named(bug.get("form", Case.form)).read(folder), bug)
     return GivenCase(_open_case(folder / "model.onnx", inputs or folder / "inputs.npz", dims), bug)
 
 
+def _refuse_inputs(inputs: Path | None, dims: Mapping[str, int]) -> None:
+    if inputs or dims:
+        raise UserError("--inputs and --dim are for ONNX models; a function makes its own inputs")
+
+
 def _open_case(path: Path, inputs: Path | None, dims: Mapping[str, int]) -> Case:
-    model = read_model(path)
+    try:
+        model = read_model(path)
+    except NotAModel:
+        if path.suffix.lower() in (".onnx", ".onnxtxt"):
+            raise
+        kinds = "an ONNX model (.onnx, .onnxtxt), a function (.py, .pt2, .mlir) or a bundle (.zip)"
+        raise UserError(f"{path} is a file of an unknown kind; give {kinds}") from None
     if inputs:
         return user_case(model, read_inputs(inputs, model), dims)
     return with_best_inputs(
         lambda values: user_case(model, values), input_types(model, dims), Random(0)
     )
+
+
+def parse_options(options: Sequence[str]) -> dict[str, Any]:
+    """Read each KEY=VALUE. A value is written as in a config, so `true` and `256` are no text."""
+    parsed = {}
+    for text in options:
+        key, equals, value = text.partition("=")
+        try:
+            if not (equals and re.fullmatch(r"[\w.]+", key.strip(), re.ASCII)):
+                raise ValueError
+            parsed[key.strip()] = json.loads(json.dumps(yaml.safe_load(value) if value else ""))
+        except (ValueError, TypeError, yaml.YAMLError):
+            raise UserError(f"--option {text!r}: write KEY=VALUE, such as dynamic=true") from None
+    return parsed
 
 
 def _parse_dims(dims: Sequence[str]) -> dict[str, int]:

@@ -40,7 +40,7 @@ def reduce_locally(
         equivalents=equivalents,
         witnesses=partial(_installed_witnesses, trial.target),
         until_majority=True,
-        on_progress=ReductionProgress("node"),
+        on_progress=ReductionProgress(trial.case.unit),
     )
     with local_pool(Executor, jobs) as pool:
         return asyncio.run(_investigate(pool, trial, plan, rewrite, time.monotonic() + seconds))

@@ -11,6 +11,8 @@ from packaging.version import Version
 from compilers.adapter import Adapter, Unsupported
 from compilers.inductor import alternatives, norms, tensors, windows  # noqa: F401
 from compilers.inductor.emitter import TORCH
+from compilers.inductor.functions import TorchCompile
+from compilers.inductor.switches import OFF
 from compilers.trial import Program, Target, Trial
 from graphs.case import Case
 from graphs.editing.retyping import in_float64
@@ -28,23 +30,6 @@ _OPTIONS = """\
     options = {{key: value for key, value in {options}.items() if key in known}}
     compiled = torch._inductor.config.patch(options)(compiled)
 """
-# Each of Inductor's optimizations is named after the setting that turns it off.
-_OFF = {
-    "pattern_matcher": False,
-    "use_pre_grad_passes": False,
-    "use_joint_graph_passes": False,
-    "use_post_grad_passes": False,
-    "joint_graph_constant_folding": False,
-    "constant_and_index_propagation": False,
-    "layout_optimization": False,
-    "unroll_reductions_threshold": 1,
-    "split_reductions": False,
-    "max_fusion_size": 1,
-    "inplace_buffers": False,
-    "allow_buffer_reuse": False,
-    "cpp.simdlen": 1,
-    "cpp.enable_loop_tail_vec": False,
-}
 
 # These give a tensor the same values in memory that is not contiguous.
 _LAYOUTS = {
@@ -128,6 +113,7 @@ class Inductor(Adapter):
 
     module = "torch"
     requirement = "torch"
+    functions = TorchCompile()
     timeout = 180  # the first program on a machine also builds a precompiled header
     options = {"dynamic": (False, True), "vector_bits": (None, 256)}
     varied = ("dynamic", "vector_bits")
@@ -144,7 +130,7 @@ class Inductor(Adapter):
     runs_eagerly = True
     reads_onnx = False
     batch_size = 16
-    passes = tuple(_OFF)
+    passes = tuple(OFF)
     stages = {
         "code generation": r"CppCompileError|_inductor/codegen",
         "lowering": r"LoweringException|InductorError|BackendCompilerFailed",
@@ -181,8 +167,10 @@ class Inductor(Adapter):
         chosen = {"spellings": TORCH.choose(graph, rng), "layouts": layouts}
         return super().choose(case, target, rng) | {k: v for k, v in chosen.items() if v}
 
-    def own_check(self, trial: Trial) -> Program | None:
+    def own_check(self, trial: Trial[Any]) -> Program | None:
         """Compare with a float64 run at default tolerances, as PyTorch asks of fuzzers."""
+        if not isinstance(trial.case, Case):
+            return None
         program, graph = self.program(trial), trial.case.graph
         if program.files:
             return None
@@ -199,6 +187,9 @@ class Inductor(Adapter):
             )
         )
 
+    def is_narrow(self, name: str) -> bool:
+        return name.startswith(("pattern ", "decomposition of ", "lowering of "))
+
     def release(self, version: str) -> list[str]:
         old = ["numpy<2", "setuptools<70"] if Version(version) < Version("2.3") else []
         return super().release(version) + old
@@ -206,7 +197,7 @@ class Inductor(Adapter):
     def _compiling(self, trial: Trial) -> str:
         bits = self.option(trial, "vector_bits")
         options = {"cpp.simdlen": bits} if bits else {}
-        options |= {name: _OFF[name] for name in trial.disabled if name in _OFF}
+        options |= {name: OFF[name] for name in trial.disabled if name in OFF}
         compiled = _COMPILED.format(dynamic=self.option(trial, "dynamic"))
         return compiled + _OPTIONS.format(options=options) if options else compiled
 

@@ -10,7 +10,7 @@ from compilers.adapter import Adapter
 from compilers.sandbox.environment import full_folder
 from compilers.sandbox.errors import BrokenTarget, GpuIsFull, Setback
 from compilers.sandbox.process import ChildProcess
-from compilers.sandbox.signs import BROKEN_SETUP, GPU_IS_FULL, POISONED
+from compilers.sandbox.signs import BROKEN_SETUP, GPU_IS_FULL, POISONED, USERS_FAULT
 from compilers.trial import Failure, Outcome, Program, Target
 from graphs.tensors import Array
 
@@ -29,6 +29,7 @@ class Sandbox:
         self._adapter, self._target, self._abandoned = adapter, target, abandoned or Event()
         self._child: ChildProcess | None = None
         self._version: str | None = None
+        self._environment: Mapping[str, str] = {}  # that of the latest program
         self._spent = 0.0
         self.seconds = 0.0  # the time spent waiting for the compiler
 
@@ -47,8 +48,10 @@ class Sandbox:
 
     def run(self, program: Program, inputs: Mapping[str, Array]) -> Outcome:
         """Compile and run a program. Raise `BrokenTarget` if the machine is at fault."""
-        if self._child and self._child.memory.needs_restart():
+        is_unfit = program.environment != self._environment
+        if self._child and (is_unfit or self._child.memory.needs_restart()):
             self.close()
+        self._environment = program.environment
         return self._run(program, inputs)
 
     def rerun(self, inputs: Mapping[str, Array]) -> Outcome:
@@ -57,7 +60,8 @@ class Sandbox:
 
     def _run(self, program: Program, inputs: Mapping[str, Array]) -> Outcome:
         child, start = self._started(), time.monotonic()
-        outcome = child.run(program, inputs, self._target.timeout or self._adapter.timeout)
+        seconds = program.seconds or self._target.timeout or self._adapter.timeout
+        outcome = child.run(program, inputs, seconds)
         self.seconds += time.monotonic() - start
         if program.report:
             outcome = replace(outcome, report=child.take_file(program.report))
@@ -77,6 +81,8 @@ class Sandbox:
                 f"{target.label} ran out of GPU memory; give it a larger share of `gpus`"
             )
         self._require_disk(output)
+        if failure.message.startswith(USERS_FAULT):
+            return
         if any(sign in failure.message[:400] for sign in BROKEN_SETUP):
             raise BrokenTarget(f"{target.label} cannot run here: {failure.message[:400]}")
 
@@ -97,7 +103,9 @@ class Sandbox:
         if self._child is None:
             start = time.monotonic()
             try:
-                self._child = ChildProcess(self._adapter, self._target, self._abandoned)
+                self._child = ChildProcess(
+                    self._adapter, self._target, self._environment, self._abandoned
+                )
             except (OSError, BrokenTarget) as error:
                 self._require_disk(str(error))
                 raise

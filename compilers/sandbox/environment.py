@@ -7,6 +7,7 @@ import shutil
 import sys
 import tempfile
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,7 +52,10 @@ def python_for(adapter: Adapter, target: Target) -> str:
     return target.python or own or sys.executable
 
 
-def sandbox_environment(adapter: Adapter, target: Target) -> dict[str, str]:
+def sandbox_environment(
+    adapter: Adapter, target: Target, overrides: Mapping[str, str]
+) -> dict[str, str]:
+    """Return the variables of a new sandbox. An empty override removes its variable."""
     cache = cache_folder(target)
     prune(cache, CACHE_BYTES)
     environment = {
@@ -59,7 +63,9 @@ def sandbox_environment(adapter: Adapter, target: Target) -> dict[str, str]:
         **_ONE_THREAD,
         **adapter.settings,
         **adapter.cache_variables(cache),
+        **overrides,
     }
+    environment = {n: value for n, value in environment.items() if value or n not in overrides}
     if target.device == "cpu":
         environment["CUDA_VISIBLE_DEVICES"] = ""
     return environment

@@ -40,7 +40,9 @@ class _Stopped(Exception):
 class ChildProcess:
     """The operating-system process behind a sandbox, with its pipes, its log and its folder."""
 
-    def __init__(self, adapter: Adapter, target: Target, abandoned: Event) -> None:
+    def __init__(
+        self, adapter: Adapter, target: Target, environment: Mapping[str, str], abandoned: Event
+    ) -> None:
         self._abandoned = abandoned
         self._folder = Path(tempfile.mkdtemp(prefix="tensorhunt-"))
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 (closed by `end`)
@@ -55,7 +57,7 @@ class ChildProcess:
             self._process = psutil.Popen(
                 [python_for(adapter, target), runner.__file__, *map(str, ends), *compiler],
                 cwd=self._folder,
-                env=sandbox_environment(adapter, target),
+                env=sandbox_environment(adapter, target, environment),
                 stdin=subprocess.DEVNULL,
                 stdout=self._log,
                 stderr=self._log,

@@ -149,6 +149,7 @@ def main() -> None:
 
     version = _version(sys.argv[4])
     fired, run = _listen(sys.argv[5]), None
+    files: list[str] = []  # those of the previous program, which the next must not find
     send({"version": version, "machine": _machine()})
     while incoming.peek(1):
         header, blobs = unpack(incoming.read)
@@ -156,6 +157,9 @@ def main() -> None:
             if header["source"]:  # without one, the previous program runs on new inputs
                 run = None
                 fired()
+                for name in files:
+                    Path(name).unlink(missing_ok=True)
+                files = header["files"]
                 run = _build(header, blobs)
             send({"stage": "run"})
             results = _run(run, header, blobs)

@@ -1,6 +1,8 @@
-"""The error texts which show that the machine is at fault, not the compiler."""
+"""The error texts which show that the machine or the user's file is at fault, not the compiler."""
 
 import re
+
+USERS_FAULT = "BadFunction: "  # how the failure starts if a function file is at fault
 
 BROKEN_SETUP = (
     "BadProgram",

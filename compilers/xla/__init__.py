@@ -1,7 +1,6 @@
 """The adapter for XLA. Importing the modules of spellings registers them."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -10,6 +9,8 @@ from compilers.adapter import Adapter
 from compilers.trial import Program, Target, Trial
 from compilers.xla import alternatives, norms, tensors, windows  # noqa: F401
 from compilers.xla.emitter import JAX
+from compilers.xla.functions import JaxJit
+from compilers.xla.switches import HLO_PASSES, SETTINGS, disabling
 from graphs.case import Case
 
 _COMPILED = """\
@@ -38,10 +39,6 @@ def build():
     return run
 """
 
-_SETTINGS: Mapping[str, Mapping[str, Any]] = {
-    "LLVM optimizations": {"xla_backend_optimization_level": 0},
-    "fusion emitters": {"xla_cpu_use_fusion_emitters": False},
-}
 _DEVICES = {
     "cpu": 'jax.config.update("jax_platforms", "cpu")\n',
     "cuda": """\
@@ -57,6 +54,7 @@ class Xla(Adapter):
 
     module = "jax"
     requirement = "jax"
+    functions = JaxJit()
     options = {"vector_bits": (None, 128, 512)}
     varied = ("vector_bits",)
     settings = {"PJRT_NPROC": "1", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
@@ -68,11 +66,7 @@ class Xla(Adapter):
     baseline_defines_meaning = True
     reads_onnx = False
     batch_size = 8
-    passes = (
-        *("algsimp", "constant_folding", "cse", "reshape-mover", "transpose-folding", "fusion"),
-        *("simplify-sorts", "tree_reduction_rewriter", "tuple-simplifier", "simplify-while-loops"),
-        *("simplify-conditional", "batch-dot-simplification", "dot_merger", *_SETTINGS),
-    )
+    passes = (*HLO_PASSES, *SETTINGS)
     stages = {"code generation": r"LLVM|emitter|codegen", "import": r"in model\b"}
     pass_probe = Path(__file__).parent / "probes/passes.py"
     issue_template = Path(__file__).parent / "issue.md.jinja"
@@ -83,7 +77,7 @@ class Xla(Adapter):
         fed = {name: graph.types[name] for name in graph.inputs}
         types = ", ".join(f'jax.ShapeDtypeStruct({t.shape}, "{t.dtype}")' for t in fed.values())
         has_bfloat16 = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
-        options = _disabling(trial.disabled)
+        options = disabling(trial.disabled)
         if bits := self.option(trial, "vector_bits"):
             options["xla_cpu_prefer_vector_width"] = bits
         compiling = _COMPILED.format(types=types, options=options or "")
@@ -101,11 +95,3 @@ class Xla(Adapter):
     def choose(self, case: Case, target: Target, rng: Random) -> dict[str, Any]:
         spellings = JAX.choose(case.graph, rng)
         return super().choose(case, target, rng) | ({"spellings": spellings} if spellings else {})
-
-
-def _disabling(disabled: list[str]) -> dict[str, Any]:
-    passes = ",".join(name for name in disabled if name not in _SETTINGS)
-    options: dict[str, Any] = {"xla_disable_hlo_passes": passes} if passes else {}
-    for name in disabled:
-        options |= _SETTINGS.get(name, {})
-    return options

@@ -1,39 +1,28 @@
 """Write the bundle of a bug: its case, its reproducer, its pages and `bug.json`."""
 
-import inspect
 import io
 import json
-import math
 import zipfile
-from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import TypeAdapter
 
 from compilers.registry import adapter_for
-from compilers.sandbox.signs import BROKEN_SETUP
-from compilers.trial import Program
 from dashboards.bundle.reading import ARCHIVE, FORMAT
+from dashboards.bundle.reproducer import reproducer, result_check
 from dashboards.report.pages import pages
-from dashboards.report.templating import render
 from dashboards.report.text import contrasts, explanation_files, facts, sentence, statements
-from graphs.bounds import Bounds
+from functions.case import FunctionCase
 from graphs.forms import AnyCase
 from graphs.onnx_io.arrays import to_npz
-from graphs.tensors import UNKNOWN, Array, portable
 from triage.diagnose.explanation import Explanation
 from triage.findings import Bug
-from triage.oracle.comparison import outside
-from triage.oracle.verdicts import Kind
 from triage.registry import form_of
 
 _DRAFT = f"{ARCHIVE}.part"
 _MOST_CASE_CHARACTERS = 20_000
 _EXPLANATION = TypeAdapter(Explanation)
-_START_SECONDS = 120  # for repro.py's imports, and for cold caches
 
 
 def write_bundle(bug: Bug, folder: Path) -> None:
@@ -52,11 +41,10 @@ def write_bundle(bug: Bug, folder: Path) -> None:
 def bundle_files(bug: Bug) -> dict[str, bytes]:
     case = bug.trial.case
     adapter = adapter_for(bug.trial.target.name)
-    program = adapter.program(bug.trial)
-    trial = replace(bug.trial, strict=bug.strict)  # the journal keeps `strict` with the bug
-    expected = list(form_of(case).oracle.expected(trial, bug.verdict).values())
+    program = adapter.program_of(bug.trial)
+    check = result_check(bug)
     texts = {
-        "repro.py": _repro(bug, program, expected),
+        "repro.py": reproducer(bug, program, check),
         "bug.json": json.dumps(summary(bug), indent=2) + "\n",
         **pages(bug, program),
         **explanation_files(bug),
@@ -64,9 +52,9 @@ def bundle_files(bug: Bug) -> dict[str, bytes]:
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
     seen = bug.explanation and bug.explanation.contrast
     if seen and seen.output and (printing := adapter.printing(bug.trial, seen.output, seen.first)):
-        files["repro_printing.py"] = _repro(bug, printing, expected).encode(errors="replace")
+        files["repro_printing.py"] = reproducer(bug, printing, check).encode(errors="replace")
         files |= printing.files
-    files |= {**_case_files("", case), **program.files, "expected.npz": _bounds_file(expected)}
+    files = {**_case_files("", case), **program.files, **check.files, **files}
     files |= _case_files("unreduced/", bug.finding.trial.case)
     return files | (_case_files("equivalent/", bug.equivalent) if bug.equivalent else {})
 
@@ -115,36 +103,7 @@ def summary(bug: Bug) -> dict[str, Any]:
 
 
 def _case_files(prefix: str, case: AnyCase) -> dict[str, bytes]:
-    files = {**form_of(case).files(case), "inputs.npz": to_npz(case.inputs)}
+    files = form_of(case).files(case)
+    if not isinstance(case, FunctionCase):  # which makes its own inputs
+        files["inputs.npz"] = to_npz(case.inputs)
     return {prefix + name: data for name, data in files.items()}
-
-
-def _bounds_file(expected: Sequence[Bounds]) -> bytes:
-    arrays: dict[str, Array] = {}
-    for number, value in enumerate(expected):
-        arrays |= {f"lo{number}": value.lo, f"hi{number}": value.hi, f"free{number}": value.free}
-    return to_npz(arrays)
-
-
-def _repro(bug: Bug, program: Program, expected: Sequence[Bounds]) -> str:
-    target = bug.trial.target
-    adapter = adapter_for(target.name)
-    types = [bounds.type for bounds in expected]
-    hits, runs = bug.reproduced
-    allowance = 0 if bug.verdict.kind is Kind.TIMEOUT else _START_SECONDS
-    return render(
-        "repro.py",
-        bug=bug,
-        found_in=f"{target.name} {bug.finding.version}",
-        timeout=math.ceil(target.timeout or adapter.timeout) + allowance,
-        start=_START_SECONDS,
-        attempts=1 if hits == runs else 5 * runs,
-        broken_setup=BROKEN_SETUP,
-        environment=adapter.settings,
-        program=program.source,
-        files=["inputs.npz", "expected.npz", *program.files],
-        outside=inspect.getsource(outside),
-        outputs=[
-            None if t == UNKNOWN else portable(np.empty(0, t.dtype)).dtype.name for t in types
-        ],
-    )

@@ -1,5 +1,7 @@
 """Turn a program into one script to paste into a report, with its model and inputs inline."""
 
+import json
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -8,9 +10,13 @@ import onnx.parser
 import onnx.printer
 from onnx import numpy_helper
 
+from compilers.registry import adapter_for
 from compilers.spelling import literal
 from compilers.trial import Program
+from functions.case import FunctionCase
+from functions.editing import is_main_part
 from graphs.tensors import Array, portable
+from triage.findings import Bug
 
 _MOST_ELEMENTS = 256
 _MOST_CHARACTERS = 4000
@@ -30,6 +36,23 @@ def snippet(program: Program, inputs: Mapping[str, Array]) -> tuple[str, bool]:
         lines, alone = [*lines, 'inputs = dict(np.load("inputs.npz"))'], False
     numpy = "" if "import numpy as np" in program.source else "import numpy as np\n"
     return "\n".join([numpy + program.source, "", *lines, "print(build()(inputs))"]), alone
+
+
+def function_snippet(bug: Bug) -> tuple[str, bool]:
+    """Return a function's file, followed by a plain comparison, and whether that stands alone."""
+    trial, compiler = bug.trial, adapter_for(bug.trial.target.name).functions
+    assert compiler and isinstance(case := trial.case, FunctionCase)
+    lines = case.source.splitlines()
+    for part in reversed([statement for statement in case.tree.body if is_main_part(statement)]):
+        del lines[part.lineno - 1 : part.end_lineno]
+    source = "\n".join(lines).rstrip()
+    if not re.search(r"(?m)^(def )?f\b", source) and "get_inputs" in source:
+        source += "\n\n\nf, inputs = Model(*get_init_inputs()), get_inputs"
+    if not re.search(rf"(?m)^import {case.framework}$", source):
+        source += f"\n\n\nimport {case.framework}"
+    stage = bug.explanation.stage if bug.explanation else ""
+    ending = compiler.script(trial.on(case), json.loads(bug.verdict.demands or "{}"), stage)
+    return f"{source}\n\n\n{ending}", not case.neighbours
 
 
 def _array(value: Array) -> str:

@@ -1,5 +1,6 @@
 """Put what is known of a bug into words, for its pages and for the terminal."""
 
+import json
 import re
 from collections.abc import Sequence
 
@@ -7,6 +8,7 @@ from compilers.registry import adapter_for
 from compilers.tracing import Trace
 from dashboards.report.diffs import pass_diffs
 from dashboards.report.templating import render
+from functions.case import FunctionCase
 from triage.findings import Bug
 from triage.oracle.verdicts import Kind
 
@@ -33,6 +35,10 @@ def contrasts(bug: Bug) -> Sequence[Sequence[str]]:
     if bug.explanation and bug.explanation.contrast:
         return bug.explanation.contrast.samples
     case, verdict = bug.trial.case, bug.verdict
+    if isinstance(case, FunctionCase):
+        demands = json.loads(verdict.demands or "{}") if verdict.kind.is_mismatch else {}
+        rows = [[name, wanted["text"], wanted["seen"]] for name, wanted in demands.items()]
+        return rows or [["result", "what it returns uncompiled", verdict.detail]]
     types = ", ".join(map(case.type_of, case.outputs[:4]))
     return [["result", types if verdict.failure else "within the bounds", verdict.detail]]
 
@@ -40,19 +46,27 @@ def contrasts(bug: Bug) -> Sequence[Sequence[str]]:
 def statements(bug: Bug) -> dict[str, str]:
     """Describe the culprit, the first wrong value and the wrong elements, by heading."""
     explanation, found = bug.explanation, {}
+    is_function = isinstance(bug.trial.case, FunctionCase)
+    if explanation and is_function:
+        found["Stage"] = f"{explanation.stage} is the first that fails"
     if bug.culprit:
         those = "it" if len(bug.culprit) == 1 else "them together"
         found["Culprit"] = f"{' + '.join(bug.culprit)} (disabling {those} cures it)"
     if explanation is None:
         return found
-    if not bug.culprit and explanation.needs_optimizer:
+    if not bug.culprit and is_function:
+        found["Culprit"] = "no pass, lowering or switch that was tried cures it"
+    elif not bug.culprit and explanation.needs_optimizer:
         found["Culprit"] = "an optimization that cannot be disabled by itself"
     elif not bug.culprit:
         is_framework = adapter_for(bug.trial.target.name).baseline_defines_meaning
         when = "with every optional pass disabled" if is_framework else "unoptimized"
         found["Culprit"] = f"also fails {when} (stage: {explanation.stage})"
     if where := explanation.divergence:
-        found["First divergence"] = f"{where.op}: {where.detail}{_FUSED if where.fused else ''}"
+        place = f"{where.op} in line {where.line}" if where.line else where.op
+        found["First divergence"] = f"{place}: {where.detail}{_FUSED if where.fused else ''}"
+    if bug.verdict.undefined:
+        found["Not judged"] = "; ".join(bug.verdict.undefined)
     if explanation.elements:
         found["Wrong elements"] = "; ".join(explanation.elements)
     return found
@@ -63,7 +77,7 @@ def facts(bug: Bug) -> dict[str, str]:
     target, found = bug.trial.target, bug.finding.trial.case
     hits, runs = bug.reproduced
     options = {**bug.trial.choices.get("options", {}), **target.options}
-    effort = f"from {len(found.operations)} to {len(bug.ops)} nodes in {bug.runs} runs"
+    effort = f"from {len(found.operations)} to {len(bug.ops)} {found.unit}s in {bug.runs} runs"
     effort += "" if bug.minimal else " (not finished)"
     said = {
         "Compiler": f"{target.name} {bug.finding.version} on {target.device}",

@@ -18,6 +18,10 @@ from graphs.tensors import TensorType
 OLDEST_OPSET = 7  # before it, broadcasting meant something else
 
 
+class NotAModel(UserError):
+    """Raised for a file that holds no ONNX model at all."""
+
+
 def read_model(path: Path) -> onnx.ModelProto:
     """Read the model in a `.onnx` or `.onnxtxt` file, and load its external weights."""
     try:
@@ -29,11 +33,11 @@ def read_model(path: Path) -> onnx.ModelProto:
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from error
     except (DecodeError, UnicodeError, onnx.parser.ParseError) as error:
-        raise UserError(
+        raise NotAModel(
             f"{path} is truncated or is not an ONNX model: {summarize(error)}"
         ) from error
     if not model.graph.output:
-        raise UserError(f"{path} holds no ONNX graph with outputs; export the model again")
+        raise NotAModel(f"{path} holds no ONNX graph with outputs; export the model again")
     _check_opset(model, path)
     tensors = _checked_tensors(model, path)
     _load_weights([t for t in tensors if external_data_helper.uses_external_data(t)], path)

@@ -8,7 +8,7 @@ from reducers.graph import details, dimensions, operators, structure
 from reducers.graph.order import size
 from reducers.reduction import Reduction
 from reducers.search import Edit, OutOfTime, Search
-from triage.oracle.verdicts import Kind
+from triage.oracle.verdicts import Kind, Verdict
 
 Propose = Callable[[Case], Iterable[Edit[Case]]]
 
@@ -66,9 +66,10 @@ class GraphReduction(Reduction[Case]):
     def _plainer_operators(self, case: Case) -> Iterable[Edit[Case]]:
         return operators.simplify_operators(case, has_message=self._original.kind is Kind.ERROR)
 
-    def _is_surely_valid(self, case: Case) -> bool:
+    def _is_stray(self, case: Case, verdict: Verdict) -> bool:
         """An edit next to an opaque node can make a model invalid without our knowing."""
-        return not any(node.opaque for node in case.graph.nodes)
+        is_surely_valid = not any(node.opaque for node in case.graph.nodes)
+        return is_surely_valid and super()._is_stray(case, verdict)
 
 
 def _sweeping(*proposers: Propose) -> Callable[[Search[Case]], Awaitable[None]]:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from compilers.executor import Executor
-from compilers.registry import adapter_for
 from compilers.sandbox import BrokenTarget
 from compilers.trial import AnyTrial, Target, Trial
 from triage.oracle.verdicts import Kind, Verdict, same_complaint
@@ -51,11 +50,10 @@ def find_doubt(
     executor: Executor, trial: AnyTrial, verdict: Verdict, witnesses: Mapping[str, str]
 ) -> str:
     """Say why the fault may be tensorhunt's, if it may. `witnesses` must be other compilers."""
-    if adapter_for(trial.target.name).baseline_defines_meaning:
-        baseline = judge(executor, trial.choosing(optimize=False))
-        if baseline.kind.is_bug or baseline.kind is Kind.UNSUPPORTED:
-            return f"it fails uncompiled too: {baseline.detail}"
-    if verdict.kind.is_mismatch and (doubt := form_of(trial.case).oracle.doubt(executor, trial)):
+    oracle = form_of(trial.case).oracle
+    if failure := oracle.fails_uncompiled(executor, trial):
+        return f"it fails uncompiled too: {failure}"
+    if verdict.kind.is_mismatch and (doubt := oracle.doubt(executor, trial)):
         return doubt
     alike = (Kind.WRONG, Kind.IMPRECISE) if verdict.kind.is_mismatch else (verdict.kind,)
     against = [label for label, kind in witnesses.items() if kind in alike]

@@ -21,7 +21,7 @@ from triage.registry import form_of, judge
 class Explanation:
     """The evidence on where and how a failure happens, as its report presents it."""
 
-    stage: str  # import, lowering, code generation or run
+    stage: str  # import, lowering, code generation or run; for a function, a rung of the ladder
     needs_optimizer: bool  # whether it passes at the compiler's lowest level
     divergence: Divergence | None = None
     elements: tuple[str, ...] = ()  # statements about which elements are wrong
@@ -40,7 +40,10 @@ def explain(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Explanatio
         or judge(executor, trial.choosing(optimize=False)).kind.is_bug
     )
     machine = executor.sandbox(trial.target).machine
-    found = Explanation("run", needs_optimizer, machine=machine, trace=executor.trace(trial))
+    rung = form_of(trial.case).stage(executor, trial, verdict)
+    found = Explanation(
+        rung or "run", needs_optimizer, machine=machine, trace=executor.trace(trial)
+    )
     if failure is None:
         divergence = form_of(trial.case).first_divergence(executor, trial, verdict)
         elements, seen = wrong_elements(executor, trial, verdict)
@@ -48,7 +51,7 @@ def explain(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Explanatio
         return replace(found, own_check=_own_check(executor, trial))
     signs = adapter.stages.items()
     shown = (stage for stage, sign in signs if re.search(sign, failure.message + failure.log))
-    stage = next(shown, "lowering" if failure.stage == "build" else "run")
+    stage = rung or next(shown, "lowering" if failure.stage == "build" else "run")
     backtrace = _backtrace(executor, trial) if failure.message.startswith("killed by") else ""
     return replace(found, stage=stage, backtrace=backtrace)
 
@@ -57,12 +60,11 @@ def wrong_elements(
     executor: Executor, trial: AnyTrial, verdict: Verdict
 ) -> tuple[tuple[str, ...], Contrast | None]:
     """Describe which elements of the first wrong output are wrong, and contrast some of them."""
-    bounds = form_of(trial.case).oracle.expected(trial, verdict)
-    for name, actual in zip(trial.case.outputs, executor.run(trial).outputs, strict=False):
-        if name in verdict.mismatched:
-            seen = contrast(name, actual, bounds[name])
-            return tuple(describe(actual, bounds[name]) if seen.cells else ()), seen
-    return (), None
+    if not (wrong := form_of(trial.case).oracle.wrong_output(executor, trial, verdict)):
+        return (), None
+    _, actual, bounds = wrong
+    seen = contrast(*wrong)
+    return tuple(describe(actual, bounds) if seen.cells else ()), seen
 
 
 def _own_check(executor: Executor, trial: AnyTrial) -> str:
@@ -74,7 +76,7 @@ def _own_check(executor: Executor, trial: AnyTrial) -> str:
 
 def _backtrace(executor: Executor, trial: AnyTrial) -> str:
     """Run a crashing trial under gdb. The stack is empty without gdb, or if it may not attach."""
-    program = adapter_for(trial.target.name).program(trial)
+    program = adapter_for(trial.target.name).program_of(trial)
     script = program.source + '\n\nimport numpy\n\nbuild()(dict(numpy.load("crashing.npz")))\n'
     files = {"crashing.py": script.encode(), "crashing.npz": to_npz(trial.case.inputs)}
     outcome = executor.sandbox(trial.target).run(probed(program, native_stack_probe(), files), {})

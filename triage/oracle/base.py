@@ -7,9 +7,11 @@ from typing import Generic
 
 from compilers.adapter import Unsupported
 from compilers.executor import Executor
+from compilers.registry import adapter_for
 from compilers.trial import C, Failure, Outcome, Trial
 from graphs.bounds import Bounds
 from graphs.errors import MayTrap
+from graphs.tensors import Array
 from triage.oracle.verdicts import Kind, Verdict, judge_failure, judge_outputs
 
 BoundsByName = Mapping[str, Bounds]
@@ -25,6 +27,7 @@ class BoundedTrial(Generic[C]):
 
 Batch = Sequence[BoundedTrial[C]]  # trials of one target with the same options
 Judged = tuple[Trial[C], Verdict]
+WrongOutput = tuple[str, Array | None, Bounds]  # its name, what came, and what should have
 
 
 class Oracle(ABC, Generic[C]):
@@ -65,6 +68,21 @@ class Oracle(ABC, Generic[C]):
     ) -> Verdict:
         expected = {name: bounds[name] for name in trial.case.outputs}
         return replace(judge_outputs(outcome.outputs, expected), fired=outcome.fired)
+
+    def wrong_output(
+        self, executor: Executor, trial: Trial[C], verdict: Verdict
+    ) -> WrongOutput | None:
+        """Run a mismatching trial again, to get its first wrong output whole."""
+        bounds = self.expected(trial, verdict)
+        outputs = zip(trial.case.outputs, executor.run(trial).outputs, strict=False)
+        return next(((n, x, bounds[n]) for n, x in outputs if n in verdict.mismatched), None)
+
+    def fails_uncompiled(self, executor: Executor, trial: Trial[C]) -> str:
+        """Say how the framework fails on the case by itself, which casts doubt on our program."""
+        if not adapter_for(trial.target.name).baseline_defines_meaning:
+            return ""
+        baseline = self.judge(executor, trial.choosing(optimize=False))
+        return baseline.detail if baseline.kind.is_bug or baseline.kind is Kind.UNSUPPORTED else ""
 
     def doubt(self, executor: Executor, trial: Trial[C]) -> str:
         """Say why a mismatch may be no fault of the compiler, if this oracle knows a reason."""

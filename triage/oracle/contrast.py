@@ -24,6 +24,7 @@ class Divergence:
     op: str
     detail: str
     fused: bool  # whether making the values before it outputs cures it, as by undoing a fusion
+    line: int | None = None  # in a function's file
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,15 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """How many of the operators that a function ran were judged, and which were not."""
+
+    nodes: int
+    judged: int
+    unjudged: Mapping[str, int]
+
+
+@dataclass(frozen=True)
 class Verdict:
     """The oracle's judgement of one outcome: its kind, and the details that back it."""
 
@@ -50,10 +59,13 @@ class Verdict:
     failure: Failure | None = None
     mismatched: tuple[str, ...] = ()  # the outputs that break their bounds
     details: tuple[str, ...] = ()  # one for each mismatched output
-    aspect: str = ""  # what is wrong in the worst one: "shape", "dtype" or "value"
+    aspect: str = ""  # what is wrong in the worst one: such as "shape", "dtype" or "value"
     decided: int = 0  # output elements whose bounds are narrow enough to show a fault
     elements: int = 0
     declined: tuple[str, ...] = ()  # the features that the compiler does not support
+    demands: str = ""  # of a function: what its reproducer must observe, as JSON
+    undefined: tuple[str, ...] = ()  # of a function: why some elements have no defined value
+    coverage: Annotated[Coverage | None, NOT_STORED] = field(default=None, compare=False)
     fired: Annotated[Sequence[str], NOT_STORED] = field(default=(), compare=False)  # passes
     # The unoptimized run's outputs, where they stood in for bounds.
     baseline: Annotated[Sequence[Array | None], NOT_STORED] = field(default=(), compare=False)
@@ -106,22 +118,27 @@ def _mismatch(name: str, actual: Array | None, bounds: Bounds) -> Verdict | None
         aspect = "dtype" if returned and returned.shape == bounds.shape else "shape"
         detail = f"output {name!r} is {returned or 'no tensor'}, expected {bounds.type}"
         return Verdict(Kind.WRONG, detail, mismatched=(name,), aspect=aspect)
-    assert actual is not None
+    verdict = wrong_values(f"output {name!r}", actual, bounds)
+    return verdict and replace(verdict, mismatched=(name,))
+
+
+def wrong_values(subject: str, actual: Array, bounds: Bounds) -> Verdict | None:
+    """Judge the values of a tensor that has the right shape, and name the worst if any is off."""
     bad = outside(actual, bounds.lo, bounds.hi, bounds.free)
     if not bad.any():
         return None
     factors = np.where(bad, _factors(actual, bounds), -1)
     index = np.unravel_index(np.argmax(factors), bounds.shape)
     factor = float(factors[index])
-    where = f"{name!r}{[int(i) for i in index] if index else ''}"
+    where = f"{subject}{[int(i) for i in index] if index else ''}"
     detail = (
-        f"output {where} is {actual[index]!s}, expected {expectation(bounds, index)} "
+        f"{where} is {actual[index]!s}, expected {expectation(bounds, index)} "
         f"({np.count_nonzero(bad):,} of {bad.size:,} elements are off)"
     )
     if factor > IMPRECISE_FACTOR:
-        return Verdict(Kind.WRONG, detail, mismatched=(name,), aspect="value")
+        return Verdict(Kind.WRONG, detail, aspect="value")
     detail += f"; {factor:.1f} times the allowed error" if factor > 1 else "; it should be exact"
-    return Verdict(Kind.IMPRECISE, detail, mismatched=(name,), aspect="value")
+    return Verdict(Kind.IMPRECISE, detail, aspect="value")
 
 
 def _factors(actual: Array, bounds: Bounds) -> Array:

@@ -11,18 +11,25 @@ _DEBUG_INFO = re.compile(r"(?m), metadata=\{[^{}]*\}|^(File|Function|Stack)\w+\n
 
 
 def probe(run, note):
-    compile_ = jax.stages.Lowered.compile
+    """A graph's program passes its options to `compile`, and a function's to `jit`."""
+    compile_, jit = jax.stages.Lowered.compile, jax.jit
+    with tempfile.TemporaryDirectory(dir=".") as folder:
+        dump = {"xla_dump_to": folder, "xla_dump_hlo_pass_re": ".*"}
 
-    def dumping(lowered, compiler_options=None):
-        with tempfile.TemporaryDirectory(dir=".") as folder:
-            dump = {"xla_dump_to": folder, "xla_dump_hlo_pass_re": ".*"}
+        def dumping_compile(lowered, compiler_options=None):
+            return compile_(lowered, {**(compiler_options or {}), **dump})
+
+        def dumping_jit(*args, **options):
+            if "compiler_options" in options:
+                options["compiler_options"] = {**options["compiler_options"], **dump}
+            return jit(*args, **options)
+
+        patch = mock.patch.object
+        with patch(jax.stages.Lowered, "compile", dumping_compile), patch(jax, "jit", dumping_jit):
             try:
-                return compile_(lowered, {**(compiler_options or {}), **dump})
+                run()
             finally:
                 take_notes(Path(folder), note)
-
-    with mock.patch.object(jax.stages.Lowered, "compile", dumping):
-        run()
 
 
 def take_notes(folder, note):

@@ -1,0 +1,117 @@
+"""Write the programs of a function case: the one that compiles it, and those that study it."""
+
+import ast
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, ClassVar
+
+import functions
+from compilers.tracing import Trace
+from compilers.trial import Program, Trial
+from functions.case import FunctionCase
+
+FunctionTrial = Trial[FunctionCase]
+
+FUTURE_IMPORT = "from __future__ import annotations\n"
+_PACKAGE = Path(functions.__file__).parent
+_BUILD = "\n\ndef build():\n    return lambda inputs: {call}\n"
+
+# The user's files may have any name, so our package is loaded by its path, under a name of its own.
+_STUDY = """\
+import importlib.util, sys
+
+if "tensorhunt_functions" not in sys.modules:
+    spec = importlib.util.spec_from_file_location("tensorhunt_functions", {package!r})
+    sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+from tensorhunt_functions.{framework}.calling import {caller}
+from tensorhunt_functions.{module} import {function}
+"""
+
+
+class FunctionCompiler(ABC):
+    """The part of an adapter that takes function cases, and knows the ways to blame its compiler."""
+
+    framework: ClassVar[str]  # the folder in `functions/`, whose caller class has the same name
+    ladder: ClassVar[tuple[str, ...]]  # the stages; each runs more of the compiler than the last
+    environment: ClassVar[Mapping[str, str]]  # what a user would have, where graphs run otherwise
+    refusal: ClassVar[re.Pattern[str]]  # matches the errors by which it declines on purpose
+
+    @abstractmethod
+    def program(self, trial: FunctionTrial) -> Program:
+        """Write the program that compiles and observes it, up to the choice `stage` if there is one."""
+
+    @abstractmethod
+    def tracer(self, trial: FunctionTrial) -> Program:
+        """Wrap the program in a probe, which also notes what could be disabled."""
+
+    @abstractmethod
+    def suspects(self, trace: Trace, stage: str) -> list[list[str]]:
+        """List what may be disabled to cure a failure, in groups, the most telling group first."""
+
+    @abstractmethod
+    def script(self, trial: FunctionTrial, demands: Mapping[str, Any], stage: str) -> str:
+        """Write the few lines that show a failure in a bug report, to follow the case's source.
+
+        `demands` has the observations that are wrong, the worst first, as `expected.json` does.
+        """
+
+    def caller(self, trial: FunctionTrial) -> str:
+        """Write the expression that makes the framework's caller."""
+        return f"{self.framework.title()}({trial.target.device!r})"
+
+    def options(self, trial: FunctionTrial) -> dict[str, Any]:
+        return {**trial.choices.get("options", {}), **trial.target.options}
+
+    def study(self, trial: FunctionTrial, task: str, *arguments: Any) -> Program:
+        """Write a program that calls `task`, a dotted name in `functions/`, on the uncompiled case."""
+        module, _, function = task.rpartition(".")
+        source = _STUDY.format(
+            package=functions.__file__,
+            framework=self.framework,
+            caller=self.framework.title(),
+            module=module,
+            function=function,
+        )
+        call = f"{function}({', '.join([self.caller(trial), *map(repr, arguments)])})"
+        return self._with_files(trial, source + _BUILD.format(call=call))
+
+    def _compiling(self, trial: FunctionTrial, arguments: Sequence[Any], more: str = "") -> Program:
+        """Write a program that stands alone, since it holds the text of the modules that it uses."""
+        names = ("calling/loading", "calling/observation")
+        names += (f"{self.framework}/calling", f"{self.framework}/compiling")  # type: ignore[assignment]
+        call = f"run_compiled({', '.join([self.caller(trial), *map(repr, arguments)])})"
+        modules = "\n\n".join(_embedded(_PACKAGE / f"{name}.py") for name in names)
+        return self._with_files(trial, FUTURE_IMPORT + modules + _BUILD.format(call=call) + more)
+
+    def _with_files(self, trial: FunctionTrial, source: str) -> Program:
+        environment = {**self.environment, **_process_settings(trial.case.tree)}
+        return Program(source, trial.case.files, environment=environment)
+
+
+@cache
+def _embedded(path: Path) -> str:
+    return re.sub(r"(?m)^from (\.|__future__).*\n", "", path.read_text("utf-8"))
+
+
+def _process_settings(tree: ast.Module) -> dict[str, str]:
+    """Find what a file sets that a framework reads only when its process starts."""
+    found = {}
+    for statement in tree.body:
+        match statement:
+            case ast.Assign(
+                [ast.Subscript(owner, ast.Constant(str(name)))], ast.Constant(str(value))
+            ) | ast.Expr(
+                ast.Call(
+                    ast.Attribute(owner, "setdefault"),
+                    [ast.Constant(str(name)), ast.Constant(str(value))],
+                )
+            ) if ast.unparse(owner).endswith("environ"):
+                found[name] = value
+            case ast.Expr(
+                ast.Call(args=[ast.Constant("jax_num_cpu_devices"), ast.Constant(count)])
+            ):
+                found["JAX_NUM_CPU_DEVICES"] = str(count)
+    return found

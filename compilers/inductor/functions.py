@@ -1,0 +1,129 @@
+"""Compile function cases with torch.compile, and name what in it may be to blame."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from compilers.functions import FunctionCompiler, FunctionTrial
+from compilers.inductor.switches import OFF, OFF_BEFORE_INDUCTOR, OFF_FOR_FUNCTIONS
+from compilers.tracing import Trace, probed
+from compilers.trial import Program
+
+_PROBES = Path(__file__).parent / "probes"
+_SWITCHES = {**OFF, **OFF_FOR_FUNCTIONS, **OFF_BEFORE_INDUCTOR}
+_KEYWORDS = ("backend", "dynamic", "fullgraph", "mode")
+_DISABLING = """
+
+def build(build=build):
+    return intercepting(lambda name: name not in {disabled!r})(build())
+"""
+_SCRIPT = """\
+def observe(function):
+    torch.manual_seed(0)
+    seen = []
+    for arguments in {calls}:
+        result = function(*arguments)
+{extra}        seen.append({observed})
+    return seen
+
+
+{settings}expected = observe(f)
+actual = observe(torch.compile({compiled}))
+{comparison}
+"""
+_GRADIENTS = """\
+        leaves = [t for t in [*arguments, *getattr(f, "parameters", list)()] if getattr(t, "requires_grad", 0)]
+        results = [t for t in torch.utils._pytree.tree_leaves(result) if t.requires_grad]
+        weights = [(torch.arange(t.numel()) % 5 + 1).reshape(t.shape).to(t) for t in results]
+"""
+_POINTERS = """\
+        tensors = filter(torch.is_tensor, torch.utils._pytree.tree_leaves((result, arguments)))
+        storages = [t.untyped_storage().data_ptr() for t in tensors]
+"""
+
+
+class TorchCompile(FunctionCompiler):
+    """Writes the programs that put a PyTorch function through torch.compile."""
+
+    framework = "torch"
+    ladder = ("eager", "aot_eager", "aot_eager_decomp_partition", "inductor")
+    environment = {
+        "TORCHINDUCTOR_FX_GRAPH_CACHE": "",  # these two would override the settings
+        "TORCHINDUCTOR_AUTOGRAD_CACHE": "",
+        "OMP_NUM_THREADS": "2",  # with one, Inductor writes no parallel loops
+        "MKL_NUM_THREADS": "2",
+        "OMP_WAIT_POLICY": "passive",
+    }
+    refusal = re.compile(
+        r"\A(Unsupported|UserError|UncapturedHigherOrderOpError|FailOnRecompileLimitHit):|"
+        r"\b(GuardOnDataDependentSymNode|ConstraintViolationError|UnsupportedOperatorException|"
+        r"DataDependentOutputException|DynamicOutputShapeException|NYI)\b|"
+        r"is (currently )?banned|not (yet |currently )?(supported|allowed)|"
+        r"does(n't| not) (yet |currently )?(support|handle)"
+    )
+
+    def program(self, trial: FunctionTrial) -> Program:
+        switches = {name: _SWITCHES[name] for name in trial.disabled if name in _SWITCHES}
+        stage = trial.choices.get("stage")
+        arguments = [self.options(trial), switches, None if stage == "inductor" else stage]
+        if not (steps := [name for name in trial.disabled if name not in _SWITCHES]):
+            return self._compiling(trial, arguments)
+        disabling = (_PROBES / "steps.py").read_text() + _DISABLING.format(disabled=steps)
+        return self._compiling(trial, arguments, f"\n\n{disabling}")
+
+    def tracer(self, trial: FunctionTrial) -> Program:
+        parts = ((_PROBES / f"{name}.py").read_text() for name in ("passes", "steps", "functions"))
+        return probed(self.program(trial), "\n\n".join(parts))
+
+    def suspects(self, trace: Trace, stage: str) -> list[list[str]]:
+        def noted(kind: str) -> list[str]:
+            return list(dict.fromkeys(name for name in trace.passes if name.startswith(kind)))
+
+        early, decompositions = list(OFF_BEFORE_INDUCTOR), noted("decomposition of ")
+        if stage != "inductor":
+            return [decompositions, early] if "decomp" in stage else [early]
+        acted = {step.name for step in trace.steps}
+        passes = [name for name in dict.fromkeys(trace.passes) if name in acted and " " not in name]
+        switches = [*OFF, *OFF_FOR_FUNCTIONS]
+        return [noted("pattern "), passes, switches, decompositions, noted("lowering of "), early]
+
+    def caller(self, trial: FunctionTrial) -> str:
+        freezing = ", without_grad=True" if self.options(trial).get("freezing") else ""
+        return f"Torch({trial.target.device!r}{freezing})"
+
+    def options(self, trial: FunctionTrial) -> dict[str, Any]:
+        options = super().options(trial)
+        bits = options.pop("vector_bits", None)
+        return options | ({"cpp.simdlen": bits} if bits else {})
+
+    def script(self, trial: FunctionTrial, demands: Mapping[str, Any], stage: str) -> str:
+        source, options = trial.case.source, self.options(trial)
+        keywords = [f"{key}={options.pop(key)!r}" for key in _KEYWORDS if key in options]
+        keywords += ["**COMPILE"] if re.search(r"(?m)^COMPILE\b", source) else []
+        wrong, extra, observed = next(iter(demands), ""), "", "result"
+        comparison = "torch.testing.assert_close(actual, expected, equal_nan=True)"
+        if wrong.endswith("'s memory"):
+            extra, observed = _POINTERS, "[storages.index(storage) for storage in storages]"
+        elif "gradient" in wrong or (not wrong and re.search(r"(?m)^GRAD = True", source)):
+            extra = _GRADIENTS
+            observed = "torch.autograd.grad(results, leaves, weights, allow_unused=True)"
+        elif "argument" in wrong:
+            observed = "arguments" if "at" in demands[wrong] else "repr(arguments)"
+        if observed.startswith("repr"):
+            comparison = 'assert actual == expected, f"{actual} instead of {expected}"'
+        return _SCRIPT.format(
+            calls="[inputs(), *more_inputs()]" if "def more_inputs" in source else "[inputs()]",
+            extra=extra,
+            observed=observed,
+            settings="".join(f"{_setting(key)} = {value!r}\n" for key, value in options.items()),
+            compiled=", ".join(["f", *keywords]),
+            comparison=comparison,
+        )
+
+
+def _setting(name: str) -> str:
+    section, _, rest = name.partition(".")
+    if section in ("dynamo", "functorch"):
+        return f"torch._{section}.config.{rest}"
+    return f"torch._inductor.config.{name}"

@@ -1,0 +1,74 @@
+"""Compile function cases with jax.jit, and name what in XLA may be to blame."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from compilers.functions import FunctionCompiler, FunctionTrial
+from compilers.tracing import Trace, probed
+from compilers.trial import Program
+from compilers.xla.switches import HLO_PASSES, SETTINGS, SETTINGS_FOR_FUNCTIONS, disabling
+
+# What each stage but the first leaves off.
+_STILL_OFF = {
+    "lowering": (*HLO_PASSES, "LLVM optimizations"),
+    "hlo passes": ("LLVM optimizations",),
+}
+_SCRIPT = """\
+compiled = jax.jit({compiled})
+for arguments in {calls}:
+    actual = compiled(*arguments)
+    with jax.disable_jit():
+        expected = f(*arguments)
+    print("compiled:", actual, "eager:", expected, sep="\\n")
+    for a, b in zip(jax.tree.leaves(actual), jax.tree.leaves(expected)):
+        assert a.dtype == b.dtype and jax.numpy.allclose(a, b, equal_nan=True)
+"""
+_WITHOUT_EAGER = """\
+# It is wrong without jit too, so the range comes from running its primitives in NumPy.
+result = jax.jit({compiled})(*inputs())
+actual = {wrong}.ravel()[{at}]
+assert float("{lo}") <= actual <= float("{hi}"), actual
+"""
+
+
+class JaxJit(FunctionCompiler):
+    """Writes the programs that put a JAX function through jax.jit."""
+
+    framework = "jax"
+    ladder = ("eager", "lowering", "hlo passes", "code generation")
+    environment = {"PJRT_NPROC": "2"}  # with one thread, XLA splits no loop
+    refusal = re.compile(r"UNIMPLEMENTED|NotImplementedError|not (yet )?(supported|implemented)")
+
+    def program(self, trial: FunctionTrial) -> Program:
+        stage = trial.choices.get("stage", "")
+        switches = disabling([*trial.disabled, *_STILL_OFF.get(stage, ())])
+        return self._compiling(trial, [self.options(trial), switches, stage == "eager"])
+
+    def tracer(self, trial: FunctionTrial) -> Program:
+        return probed(self.program(trial), (Path(__file__).parent / "probes/passes.py").read_text())
+
+    def suspects(self, trace: Trace, stage: str) -> list[list[str]]:
+        acted = list(dict.fromkeys(step.name for step in trace.steps[1:]))
+        optional = [name for name in acted if name in HLO_PASSES]
+        others = [name for name in acted if name not in HLO_PASSES]
+        return [list(SETTINGS_FOR_FUNCTIONS), optional, list(SETTINGS), others]
+
+    def options(self, trial: FunctionTrial) -> dict[str, Any]:
+        options = super().options(trial)
+        bits = options.pop("vector_bits", None)
+        return options | ({"xla_cpu_prefer_vector_width": bits} if bits else {})
+
+    def script(self, trial: FunctionTrial, demands: Mapping[str, Any], stage: str) -> str:
+        source, options = trial.case.source, self.options(trial)
+        keywords = [f"compiler_options={options!r}"] if options else []
+        keywords += ["**COMPILE"] if re.search(r"(?m)^COMPILE\b", source) else []
+        wrong, wanted = next(iter(demands.items()), ("", {}))
+        if stage == "eager" and wrong.startswith("result") and wanted.get("at"):
+            first = {key: wanted[key][0] for key in ("at", "lo", "hi")}
+            return _WITHOUT_EAGER.format(compiled=", ".join(["f", *keywords]), wrong=wrong, **first)
+        return _SCRIPT.format(
+            compiled=", ".join(["f", *keywords]),
+            calls="[inputs(), *more_inputs()]" if "def more_inputs" in source else "[inputs()]",
+        )

@@ -1,0 +1,124 @@
+"""Load `function.py` from the working folder, afresh for every run."""
+
+from __future__ import annotations
+
+import importlib
+import linecache
+import os
+import random
+import sys
+import traceback
+import types
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+FILE = "function.py"
+
+
+class BadFunction(Exception):
+    """Raised for a fault in the user's file or options, which is no bug of the compiler."""
+
+
+@contextmanager
+def blaming(what: str) -> Iterator[None]:
+    """Turn an exception into a `BadFunction` that names the user's innermost line."""
+    try:
+        yield
+    except BadFunction:
+        raise
+    except (Exception, SystemExit) as error:
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if is_users(f.filename)]
+        place = ""
+        if frames:
+            name, line = os.path.relpath(frames[-1].filename), frames[-1].lineno
+            place = f"line {line}: " if name == FILE else f"{name}, line {line}: "
+        cause = " ".join(str(error).split())[:400]
+        raise BadFunction(f"{place}{what}: {type(error).__name__}: {cause}") from error
+
+
+def is_users(path: str) -> bool:
+    """Whether a file is the function's or one of its neighbours."""
+    is_inside = path.startswith(str(Path.cwd()) + os.sep)
+    return is_inside and "site-packages" not in path and not path.endswith("repro.py")
+
+
+def users_line() -> int | None:
+    """Return the line of the function file that is running now, the innermost if there are more."""
+    frame: Any = sys._getframe()
+    while frame and os.path.basename(frame.f_code.co_filename) != FILE:  # noqa: PTH119
+        frame = frame.f_back
+    return frame.f_lineno if frame else None
+
+
+class FunctionFile:
+    """One execution of a function file, in the plain form or in KernelBench's."""
+
+    def __init__(self, names: dict[str, Any], framework: Any) -> None:
+        self.names, self._framework = names, framework
+        self.compile_options = names.get("COMPILE") or {}
+        self.grad = bool(names.get("GRAD"))
+        self.is_kernelbench = "f" not in names
+        self.f: Callable[..., Any] = self._model() if self.is_kernelbench else names["f"]
+        self.inputs_name = "get_inputs" if self.is_kernelbench else "inputs"
+        if not callable(self.f):
+            raise BadFunction(f"`f` must be callable, but it is a {type(self.f).__name__}")
+        if not callable(names.get(self.inputs_name)):
+            raise BadFunction(f"it must define `{self.inputs_name}()`, which returns the arguments")
+        if not isinstance(self.compile_options, dict):
+            raise BadFunction("`COMPILE` must be a dict of keyword arguments")
+
+    def calls(self) -> list[tuple[Any, ...]]:
+        """Make fresh arguments for each call, with the random generators seeded."""
+        with self._framework.repeatably():
+            first = self._call(self.inputs_name)
+            later = self._call("more_inputs") if "more_inputs" in self.names else []
+        if not isinstance(later, (list, tuple, Iterator)):
+            raise BadFunction("`more_inputs()` must return a list with a tuple for each call")
+        with blaming("`more_inputs()` fails"):
+            return [tuple(a) if isinstance(a, (tuple, list)) else (a,) for a in (first, *later)]
+
+    def _call(self, name: str) -> Any:
+        with blaming(f"`{name}()` fails"):
+            return self.names[name]()
+
+    def _model(self) -> Any:
+        if "Model" not in self.names:
+            raise BadFunction("it defines neither `f` nor, as KernelBench does, a `Model`")
+        with self._framework.repeatably():
+            arguments = self._call("get_init_inputs") if "get_init_inputs" in self.names else ()
+            with blaming("the `Model` cannot be made"):
+                return self.names["Model"](*arguments)
+
+
+def seed_python() -> None:
+    random.seed(0)
+    np.random.seed(0)
+
+
+@contextmanager
+def loaded(framework: Any) -> Iterator[FunctionFile]:
+    """Execute the file. Afterwards undo what it has set or imported."""
+    path, module = Path(FILE).absolute(), types.ModuleType("function")
+    module.__file__ = str(path)
+    before = sys.path[:], sys.argv[:], sys.dont_write_bytecode
+    sys.path.insert(0, str(path.parent))
+    sys.argv[:], sys.dont_write_bytecode = [FILE], True
+    known = set(sys.modules)
+    sys.modules["function"] = module
+    importlib.invalidate_caches()
+    linecache.cache.pop(str(path), None)
+    try:
+        with framework.restoring_settings():
+            with framework.repeatably(), blaming("the file cannot be run"):
+                code = compile(path.read_bytes(), str(path), "exec", dont_inherit=True)
+                exec(code, vars(module))
+            yield FunctionFile(vars(module), framework)
+    finally:
+        for name in set(sys.modules) - known:
+            if is_users(str(vars(sys.modules[name]).get("__file__"))):
+                del sys.modules[name]
+        sys.path[:], sys.argv[:], sys.dont_write_bytecode = before

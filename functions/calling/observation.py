@@ -1,0 +1,165 @@
+"""Record what can be seen of a function after each call, under names that a person can read."""
+
+from __future__ import annotations
+
+import collections
+import dataclasses
+import enum
+import inspect
+import json
+import sys
+import traceback
+import types
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .loading import FunctionFile, is_users
+
+_DEEPEST = 8
+_LONG_LIST = 16  # a longer list of numbers is observed as one array
+_PLAIN = (type(None), bool, int, str, bytes, range, enum.Enum)
+
+
+class Observations:
+    """The observations of one run of a function file, by name.
+
+    Each has a `role` (result, effect, gradient, aliasing or exception) and a `text` that must be
+    equal in two runs. One of numbers also has a `dtype`, a `shape` and `values`.
+    """
+
+    def __init__(self, framework: Any, read: Callable[[Any], Any] | None = None) -> None:
+        """`read` copies the values out of a tensor. The reference reads ranges in their place."""
+        self.entries: dict[str, dict[str, Any]] = {}
+        self.tensors: dict[str, Any] = {}  # the live ones, by name
+        self._framework, self._read = framework, read or framework.to_numpy
+
+    def note(self, name: str, role: str, text: str, **details: Any) -> None:
+        self.entries[name] = {"role": role, "text": text, **details}
+
+    def add(self, name: str, role: str, value: Any, outer: tuple[int, ...] = ()) -> None:
+        """Observe a value and all that it holds."""
+        if self._framework.is_tensor(value):
+            self.tensors[name] = value
+            self._add_numbers(name, role, self._framework.dtype_name(value), value)
+        elif isinstance(value, (np.ndarray, np.generic)) and value.dtype.kind in "biufc":
+            self._add_numbers(name, role, value.dtype.name, value)
+        elif isinstance(value, (float, complex)) or _is_long_list_of_numbers(value):
+            self._add_numbers(name, role, np.asarray(value).dtype.name, value)
+        elif isinstance(value, _PLAIN):
+            self.note(name, role, repr(value))
+        elif id(value) not in outer and len(outer) < _DEEPEST:
+            text, parts = self._framework.parts(value) or _parts(value)
+            self.note(name, role, text)
+            for suffix, part in parts:
+                self.add(name + suffix, role, part, (*outer, id(value)))
+
+    def add_arguments(self, prefix: str, file: FunctionFile, arguments: Sequence[Any]) -> None:
+        names = _parameter_names(file.f)
+        for number, argument in enumerate(arguments):
+            name = names[number] if number < len(names) else number
+            self.add(f"{prefix}argument {name}", "effect", argument)
+
+    def add_state(self, prefix: str, file: FunctionFile) -> None:
+        """Observe `f` if it is an object, its closure, and the variables of the file."""
+        state = {"f": getattr(file.f, "__self__", file.f), **file.names}
+        if inspect.isfunction(file.f):
+            state.update(inspect.getclosurevars(file.f).nonlocals)
+        seen = set()
+        for name, value in state.items():
+            is_code = inspect.isroutine(value) or isinstance(value, (type, types.ModuleType))
+            is_repeat = id(value) in seen and not isinstance(value, _PLAIN)
+            if not (is_code or is_repeat or name.startswith("__") or name == "COMPILE"):
+                seen.add(id(value))
+                self.add(f"{prefix}variable {name}", "effect", value)
+
+    def add_exception(self, name: str, error: Exception) -> None:
+        message, trace = f"{type(error).__name__}: {error}", traceback.format_exc()
+        self.note(name, "exception", "raises", message=message, trace=trace)
+
+    def _add_numbers(self, name: str, role: str, dtype: str, value: Any) -> None:
+        is_tensor = self._framework.is_tensor(value)
+        shape = list(value.shape if is_tensor else np.shape(value))
+        text = type(value).__name__ if np.isscalar(value) and not hasattr(value, "dtype") else ""
+        text = text or f"{dtype}[{','.join(map(str, shape))}]"
+        values = self._read(value) if is_tensor else np.array(value)
+        self.note(name, role, text, dtype=dtype, shape=shape, values=values, is_tensor=is_tensor)
+
+
+def call_prefix(number: int) -> str:
+    return f"call {number + 1}: " if number else ""
+
+
+def as_real(array: Any) -> Any:
+    """Give complex numbers a last axis that holds their real and imaginary parts."""
+    array = np.asarray(array)
+    return np.stack([array.real, array.imag], -1) if array.dtype.kind == "c" else array
+
+
+def to_outputs(entries: Mapping[str, Mapping[str, Any]], **more: Any) -> list[Any]:
+    """Make the list that a program returns: JSON text as bytes, and then the arrays that it names."""
+    arrays: list[Any] = []
+
+    def position(array: Any) -> dict[str, int]:
+        arrays.append(as_real(array))
+        return {"array": len(arrays)}
+
+    text = json.dumps({"entries": entries, **more}, default=position)
+    return [np.frombuffer(text.encode(), np.uint8), *arrays]
+
+
+def from_outputs(outputs: Sequence[Any]) -> dict[str, Any]:
+    def restore(data: dict[str, Any]) -> Any:
+        return outputs[data["array"]] if list(data) == ["array"] else data
+
+    return dict(json.loads(outputs[0].tobytes(), object_hook=restore))
+
+
+def is_users_class(kind: type) -> bool:
+    module = sys.modules.get(kind.__module__)
+    is_local = module is None or is_users(str(getattr(module, "__file__", "")))
+    return is_local or kind.__module__ == "__main__"
+
+
+def _is_long_list_of_numbers(value: Any) -> bool:
+    if type(value) is not list or len(value) <= _LONG_LIST:
+        return False
+    return all(type(x) is float for x in value) or all(
+        type(x) is int and abs(x) < 2**63 for x in value
+    )
+
+
+def _parts(value: Any) -> tuple[str, list[tuple[str, Any]]]:
+    """Describe a container or object, and list what it holds with the suffix that reaches each."""
+    kind = type(value).__name__
+    if isinstance(value, (tuple, list, collections.deque)):
+        return f"{kind} of {len(value)}", [(f"[{n}]", part) for n, part in enumerate(value)]
+    if isinstance(value, dict):
+        keys = [_key_text(key, number) for number, key in enumerate(value)]
+        parts = [(f"[{key}]", part) for key, part in zip(keys, value.values())]
+        return f"{kind} with the keys [{', '.join(keys)}]", parts
+    if isinstance(value, (set, frozenset)):
+        return f"{kind} {{{', '.join(sorted(_key_text(key, 0) for key in value))}}}", []
+    if isinstance(value, Iterator):  # the compiler may hand back another kind
+        return "an iterator", []
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        fields = dataclasses.fields(value)
+        return kind, [(f".{field.name}", getattr(value, field.name, None)) for field in fields]
+    if isinstance(value, types.SimpleNamespace) or is_users_class(type(value)):
+        return kind, [(f".{name}", part) for name, part in getattr(value, "__dict__", {}).items()]
+    return "a callable" if callable(value) else kind, []
+
+
+def _key_text(key: Any, number: int) -> str:
+    members = key if isinstance(key, tuple) else (key,)
+    is_plain = all(isinstance(member, (*_PLAIN, float)) for member in members)
+    return repr(key) if is_plain else f"<{type(key).__name__} {number}>"
+
+
+def _parameter_names(f: Any) -> list[str]:
+    try:
+        parameters = inspect.signature(getattr(f, "forward", f)).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    return [p.name for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]

@@ -1,0 +1,60 @@
+"""The function case, as tensorhunt holds it: source text, and the files that the text needs."""
+
+import ast
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+from functions.calling.loading import FILE
+from functions.steps import Step, steps_of
+from graphs.forms import AnyCase
+
+
+@dataclass(frozen=True, eq=False)
+class FunctionCase(AnyCase):
+    """A Python file that defines a function `f` and its `inputs`, in PyTorch or in JAX."""
+
+    form: ClassVar[str] = "function"
+    unit: ClassVar[str] = "operation"
+
+    source: str
+    framework: str  # "torch" or "jax"
+    neighbours: Mapping[str, bytes] = field(default_factory=dict)  # by relative path
+    name: str = FILE  # of the file that the user gave
+    origin: str = "user"
+    inputs: Mapping[str, Any] = field(default_factory=dict)  # none: the file makes its own
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        return ast.parse(self.source)
+
+    @cached_property
+    def operations(self) -> Sequence[Step]:
+        return steps_of(self.tree)
+
+    @property
+    def outputs(self) -> Sequence[str]:
+        read = {name for step in self.operations for name in step.operands}
+        return [step.id for step in self.operations if step.id not in read]
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """All that has to lie in the working folder of the program."""
+        return {**self.neighbours, FILE: self.source.encode()}
+
+    @cached_property
+    def digest(self) -> str:
+        hashed = hashlib.sha256()
+        for name, content in sorted(self.files.items()):
+            hashed.update(f"{name}:{len(content)}:".encode())
+            hashed.update(content)
+        return hashed.hexdigest()
+
+    @property
+    def lines(self) -> int:
+        return len(self.source.splitlines())
+
+    def __str__(self) -> str:
+        return self.source.rstrip()

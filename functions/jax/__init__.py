@@ -1,0 +1,1 @@
+"""Calling a JAX function in the sandbox, and its reference."""

@@ -1,0 +1,94 @@
+"""Call a JAX function, and observe its results. Its arguments cannot change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import jax
+import numpy as np
+
+from ..calling.loading import BadFunction, FunctionFile, seed_python
+from ..calling.observation import Observations, call_prefix
+
+
+class Jax:
+    """How to seed, call and observe a function that is written in JAX."""
+
+    def __init__(self, device: str = "cpu") -> None:
+        self.device = device
+
+    def observe(
+        self, file: FunctionFile, function: Any, calls: Sequence[Any], seen: Observations
+    ) -> None:
+        """Make the calls. An exception in the first is passed on; a later one is an observation."""
+        for number, arguments in enumerate(calls):
+            prefix = call_prefix(number)
+            seen.note(f"{prefix}the call", "exception", "returns")
+            try:
+                seen.add(f"{prefix}result", "result", function(*arguments))
+            except Exception as error:
+                if not number:
+                    raise
+                seen.add_exception(f"{prefix}the call", error)
+                return
+
+    def prepared_calls(self, file: FunctionFile) -> list[tuple[Any, ...]]:
+        if file.grad:
+            raise BadFunction("`GRAD` is for PyTorch; in JAX, let `f` call `jax.grad`")
+        return file.calls()
+
+    def uncompiled(self) -> Any:
+        return jax.disable_jit()
+
+    @contextmanager
+    def repeatably(self) -> Iterator[None]:
+        seed_python()
+        yield
+
+    @contextmanager
+    def restoring_settings(self) -> Iterator[None]:
+        """Undo the global settings that a file makes, so that the next case does not get them."""
+        if self.device == "cuda":
+            if jax.default_backend() != "gpu":
+                raise ImportError("jax finds no GPU; install jax[cuda13]")
+            jax.config.update("jax_default_matmul_precision", "highest")
+        before = dict(jax.config.values)
+        try:
+            yield
+        finally:
+            for name, value in dict(jax.config.values).items():
+                if name in before and before[name] != value:
+                    jax.config.update(name, before[name])
+
+    @staticmethod
+    def is_tensor(value: Any) -> bool:
+        return isinstance(value, (jax.Array, jax.ShapeDtypeStruct))
+
+    @staticmethod
+    def dtype_name(array: Any) -> str:
+        return str(array.dtype)
+
+    @staticmethod
+    def to_numpy(array: Any) -> Any:
+        """Copy the values. A type that NumPy lacks becomes a wider one, without loss."""
+        if jax.dtypes.issubdtype(array.dtype, jax.dtypes.prng_key):
+            array = jax.random.key_data(array)
+        return portable(np.array(array))
+
+    @staticmethod
+    def parts(value: Any) -> tuple[str, list[tuple[str, Any]]] | None:
+        """List the leaves of a class that is registered as a pytree."""
+        if isinstance(value, (tuple, list, dict)) or jax.tree_util.all_leaves([value]):
+            return None
+        leaves = jax.tree_util.tree_leaves_with_path(value)
+        return type(value).__name__, [(jax.tree_util.keystr(path), leaf) for path, leaf in leaves]
+
+
+def portable(array: Any) -> Any:
+    if array.dtype.isbuiltin == 1:
+        return array
+    if array.dtype == jax.dtypes.float0:
+        return np.zeros(array.shape, bool)
+    return array.astype("float32" if "float" in array.dtype.name else "int8")

@@ -1,0 +1,37 @@
+"""Run a function file under jax.jit, as its author would."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import jax
+
+from ..calling.loading import blaming, loaded
+from ..calling.observation import Observations, to_outputs
+from .calling import Jax
+
+_DISABLED = "xla_disable_hlo_passes"
+
+
+def run_compiled(
+    framework: Jax, options: Mapping[str, Any], switches: Mapping[str, Any], eager: bool = False
+) -> list[Any]:
+    """Compile and call `f`, and return what was observed.
+
+    `options` are the user's flags for XLA, on top of the file's own, and `switches` override both.
+    With `eager`, each primitive is compiled by itself.
+    """
+    with loaded(framework) as file:
+        calls, keywords = framework.prepared_calls(file), dict(file.compile_options)
+        flags = {**(keywords.get("compiler_options") or {}), **options}
+        if flags:
+            with blaming("XLA does not take these options"):
+                jax.jit(lambda x: x).lower(0).compile(flags)
+        if disabled := ",".join(filter(None, (flags.get(_DISABLED), switches.get(_DISABLED)))):
+            switches = {**switches, _DISABLED: disabled}
+        compiled = jax.jit(file.f, **{**keywords, "compiler_options": {**flags, **switches}})
+        seen = Observations(framework)
+        with jax.disable_jit(eager):
+            framework.observe(file, compiled, calls, seen)
+    return to_outputs(seen.entries)

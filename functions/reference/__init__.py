@@ -1,0 +1,1 @@
+"""What the references for PyTorch and JAX share: rounding, ranges, and notes on the run."""

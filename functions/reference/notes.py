@@ -1,0 +1,34 @@
+"""What the reference notes about a run, besides the values."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+_MOST_REASONS = 8
+
+
+@dataclass
+class Notes:
+    """The operators that the reference ran, and the undefined behaviour that it met."""
+
+    operators: Counter[str] = field(default_factory=Counter)  # calls, by operator
+    unjudged: Counter[str] = field(default_factory=Counter)  # those with a wholly undefined result
+    undefined: list[str] = field(default_factory=list)  # a sentence for each cause
+    borrowed: list[str] = field(default_factory=list)  # operators that the framework had to run
+
+    def note_undefined(self, operator: str, line: int | None, reason: str) -> None:
+        """Note a cause of undefined results, such as "element 3 is written twice"."""
+        place = f"{operator} in line {line}: " if line else f"{operator}: "
+        is_new = not any(known.startswith(place) for known in self.undefined)
+        if is_new and len(self.undefined) < _MOST_REASONS:
+            self.undefined.append(place + reason)
+
+
+def first_element(mask: Any) -> str:
+    """Name the first marked element, as "element 3" or "element [1, 2]"."""
+    index = [int(i) for i in np.unravel_index(np.argmax(mask), np.shape(mask))]
+    return f"element {index[0] if len(index) == 1 else index}" if index else "the value"

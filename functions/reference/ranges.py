@@ -1,0 +1,51 @@
+"""Turn the samples of one value into the range that a correct compiler may return."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+_TYPICAL_FACTOR, _LARGEST_FACTOR = 2.5, 1.25  # on the samples' distances from the true value
+_UNCOMPILED_FACTOR = 2  # on the distance of the framework's own result
+
+
+@dataclass(frozen=True)
+class Sampled:
+    """What the reference knows of one tensor, as NumPy arrays of the tensor's shape.
+
+    Floats are held in float64 or complex128, and other types in their own dtype.
+    """
+
+    true: Any  # computed without nudges
+    samples: Sequence[Any] = ()  # empty if no rounding has touched the tensor
+    undefined: Any = None  # a mask of the elements that have no defined value, if there are any
+
+
+def range_of(value: Sampled, uncompiled: Sequence[Any] = ()) -> tuple[Any, Any, Any]:
+    """Return `lo`, `hi` and `free` for real arrays. The range holds the `uncompiled` results too.
+
+    An integer, an infinity or a NaN is demanded if all runs agree on it, and is free otherwise.
+    """
+    true, others = np.asarray(value.true), [*value.samples, *uncompiled]
+    free = np.zeros(true.shape, bool) | (value.undefined is not None and value.undefined)
+    if true.dtype.kind != "f":
+        for other in others:
+            free = free | (other != true)
+        return true, true, free
+    with np.errstate(all="ignore"):
+        radius = squares = np.zeros(true.shape)
+        scale = np.where(np.isfinite(true) & (true != 0), np.abs(true), 1)  # squares may overflow
+        for number, other in enumerate(others):
+            agrees = (other == true) | (np.isnan(other) & np.isnan(true))
+            distance = np.where(agrees, 0, np.abs(other - true))
+            is_sample = number < len(value.samples)
+            factor = _LARGEST_FACTOR if is_sample else _UNCOMPILED_FACTOR
+            radius = np.maximum(radius, factor * distance)
+            squares = squares + (distance / scale) ** 2 if is_sample else squares
+        typical = scale * np.sqrt(squares / max(len(value.samples), 1))
+        radius = np.maximum(radius, _TYPICAL_FACTOR * typical)
+        free = free | ~np.isfinite(radius)
+        return np.where(free, 0, true - radius), np.where(free, 0, true + radius), free

@@ -1,0 +1,133 @@
+"""Read a function's operations off its source, for titles, signatures and finding known bugs."""
+
+import ast
+import copy
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+INPUT_FUNCTIONS = ("inputs", "more_inputs", "get_inputs", "get_init_inputs")
+
+_PYTHON_ONLY = {"super", "range", "len", "enumerate", "zip", "isinstance", "print", "size", "dim"}
+_OPERATORS = {
+    **{"Mult": "mul", "MatMult": "matmul", "FloorDiv": "floor_divide", "USub": "neg"},
+    **{"BitAnd": "and", "BitOr": "or", "BitXor": "xor", "LtE": "le", "GtE": "ge", "NotEq": "ne"},
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    """One operation in a function's source: a call, an operator, or a subscript."""
+
+    id: str  # its place in the source
+    op: str
+    operands: tuple[str, ...]  # the steps whose results it reads
+    line: int
+
+    @property
+    def label(self) -> str:
+        return self.op
+
+    @property
+    def outputs(self) -> tuple[str]:
+        return (self.id,)
+
+
+def step_id(node: Any) -> str:
+    return f"{node.lineno}:{node.col_offset}-{node.end_lineno}:{node.end_col_offset}"
+
+
+def operation_name(node: ast.AST) -> str | None:
+    """Name the operation that a node stands for, or return None if it is none."""
+    match node:
+        case ast.Call(ast.Attribute(ast.Attribute(attr=name), "default" | "Tensor" | "Scalar")):
+            return name
+        case ast.Call(ast.Attribute(attr=name) | ast.Name(name)):
+            return None if name in _PYTHON_ONLY else name
+        case ast.Call(ast.Call() | ast.Subscript()):
+            return "call"
+        case ast.UnaryOp(operand=ast.Constant()) | ast.Subscript(ast.Attribute(attr="shape")):
+            return None
+        case ast.BinOp(op=operator) | ast.UnaryOp(op=operator) | ast.Compare(ops=[operator, *_]):
+            return _operator_name(operator)
+        case ast.AugAssign(op=operator):
+            return f"{_operator_name(operator)}_"
+        case ast.Subscript(ctx=context):
+            return "getitem" if isinstance(context, ast.Load) else "setitem"
+    return None
+
+
+def computing_code(tree: ast.Module) -> Iterator[ast.stmt]:
+    """Yield the definitions that a call of `f` may run, and the statement that makes `f`."""
+    for statement in tree.body:
+        match statement:
+            case ast.FunctionDef(name) if name not in INPUT_FUNCTIONS:
+                yield statement
+            case ast.ClassDef(body=body):
+                methods = (member for member in body if isinstance(member, ast.FunctionDef))
+                yield from (method for method in methods if method.name != "__init__")
+            case ast.Assign([ast.Name("f")]):
+                yield statement
+
+
+def steps_of(tree: ast.Module) -> list[Step]:
+    """List the operations in the order of the source, each after those that it reads."""
+    steps: list[Step] = []
+    made_by: dict[str, list[str]] = {}  # for each variable
+
+    def visit(node: ast.AST) -> list[str]:
+        if isinstance(node, ast.Name):
+            return made_by.get(node.id, [])
+        if isinstance(node, ast.FunctionDef):
+            return [name for statement in node.body for name in visit(statement)]
+        if isinstance(node, ast.Assign):
+            sources = visit(node.value)
+            for target in node.targets:
+                stored = visit(target) if isinstance(target, ast.Subscript) else []
+                names = (n.id for n in ast.walk(target) if isinstance(n, ast.Name))
+                made_by.update({} if stored else dict.fromkeys(names, sources))
+            return sources
+        sources = [name for child in ast.iter_child_nodes(node) for name in visit(child)]
+        if not (op := operation_name(node)):
+            return sources
+        steps.append(Step(step_id(node), op, tuple(dict.fromkeys(sources)), vars(node)["lineno"]))
+        return [steps[-1].id]
+
+    for definition in computing_code(tree):
+        visit(definition)
+    return steps
+
+
+def without_steps(tree: ast.Module, gone: Collection[str]) -> str:
+    """Write the source with these operations bypassed: each gives way to its first operand."""
+
+    class Bypass(ast.NodeTransformer):
+        """Replaces the chosen operations, innermost first."""
+
+        def visit(self, node: Any) -> Any:
+            node = self.generic_visit(node)
+            if isinstance(node, ast.AugAssign) and step_id(node) in gone:
+                return ast.Pass()
+            if not operation_name(node) or step_id(node) not in gone:
+                return node
+            if isinstance(getattr(node, "ctx", None), ast.Store):
+                return ast.Name("_", ast.Store())
+            return _first_operand(node, modules)
+
+    imports = (node for node in ast.walk(tree) if isinstance(node, ast.alias))
+    modules = {(alias.asname or alias.name).partition(".")[0] for alias in imports}
+    return ast.unparse(Bypass().visit(copy.deepcopy(tree))) + "\n"
+
+
+def _first_operand(node: ast.expr, modules: Collection[str]) -> ast.AST:
+    parts = [part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)]
+    if isinstance(node, ast.Call):
+        owner = getattr(node.func, "value", None)
+        is_method = owner and ast.unparse(owner).partition(".")[0] not in (*modules, "self")
+        parts = [owner] if owner and is_method else node.args
+    return next((part for part in parts if not isinstance(part, ast.Constant)), node)
+
+
+def _operator_name(operator: ast.AST) -> str:
+    name = type(operator).__name__
+    return _OPERATORS.get(name, name.lower())

@@ -1,0 +1,46 @@
+"""Store a function case in the journal and in a bundle."""
+
+import base64
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from functions.calling.loading import FILE
+from functions.case import FunctionCase
+from graphs.errors import UserError
+
+_DESCRIPTION = "function.json"
+
+
+def case_to_json(case: FunctionCase) -> dict[str, Any]:
+    neighbours = {name: base64.b64encode(data).decode() for name, data in case.neighbours.items()}
+    return _description(case) | {"source": case.source, "neighbours": neighbours}
+
+
+def case_from_json(data: Mapping[str, Any]) -> FunctionCase:
+    neighbours = {name: base64.b64decode(text) for name, text in data["neighbours"].items()}
+    return FunctionCase(data["source"], data["framework"], neighbours, data["name"], data["origin"])
+
+
+def case_files(case: FunctionCase) -> dict[str, bytes]:
+    return {**case.files, _DESCRIPTION: json.dumps(_description(case), indent=2).encode()}
+
+
+def read_case(folder: Path) -> FunctionCase:
+    try:
+        data = json.loads((folder / _DESCRIPTION).read_bytes())
+        if any(Path(name).is_absolute() or ".." in Path(name).parts for name in data["neighbours"]):
+            raise ValueError("it names a file outside its folder")
+        neighbours = {name: (folder / name).read_bytes() for name in data["neighbours"]}
+        source = (folder / FILE).read_text("utf-8")
+        case = FunctionCase(source, data["framework"], neighbours, FILE, data["origin"])
+        case.tree  # noqa: B018 (raises if it does not parse)
+    except (OSError, ValueError, KeyError, TypeError, SyntaxError) as error:
+        raise UserError(f"{folder} is corrupt: {error}; download the bundle again") from error
+    return case
+
+
+def _description(case: FunctionCase) -> dict[str, Any]:
+    found = {"framework": case.framework, "name": case.name, "origin": case.origin}
+    return {**found, "neighbours": sorted(case.neighbours)}

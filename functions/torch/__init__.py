@@ -1,0 +1,1 @@
+"""Calling a PyTorch function in the sandbox, and its reference."""

@@ -1,0 +1,301 @@
+"""Call a PyTorch function, and observe its results, effects, aliasing and gradients."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+import types
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import torch
+from torch.utils._pytree import tree_map
+
+from ..calling.loading import BadFunction, FunctionFile, seed_python
+from ..calling.observation import Observations, call_prefix, is_users_class
+
+_LARGEST_PARAMETER = 2**16  # elements; a larger one is not watched for changes
+_CONFIGS = ("torch._dynamo.config", "torch._functorch.config", "torch._inductor.config")
+_SETTINGS = (
+    (torch.get_default_dtype, torch.set_default_dtype),
+    (torch.is_grad_enabled, torch.set_grad_enabled),
+    (torch.get_num_threads, torch.set_num_threads),
+    (torch.get_float32_matmul_precision, torch.set_float32_matmul_precision),
+    (torch.are_deterministic_algorithms_enabled, torch.use_deterministic_algorithms),
+)
+
+
+class Torch:
+    """How to seed, call and observe a function that is written in PyTorch."""
+
+    def __init__(self, device: str = "cpu", *, without_grad: bool = False) -> None:
+        self.device, self._without_grad = device, without_grad
+
+    def observe(
+        self, file: FunctionFile, function: Any, calls: Sequence[Any], seen: Observations
+    ) -> None:
+        """Make the calls. An exception in the first is passed on; a later one is an observation."""
+        earlier: dict[str, Any] = {}
+        for number, arguments in enumerate(calls):
+            prefix = call_prefix(number)
+            leaves = _leaves(self.reachable(file, arguments)) if file.grad else {}
+            if file.grad and not leaves and not number:
+                raise BadFunction("`GRAD` is set, but no argument or parameter requires a gradient")
+            seen.note(f"{prefix}the call", "exception", "returns")
+            try:
+                with self.calling(file):
+                    result = function(*arguments)
+                earlier |= self._observe_call(prefix, file, arguments, result, seen, earlier)
+                if file.grad:
+                    _observe_gradients(prefix, seen, leaves)
+            except Exception as error:
+                if not number:
+                    raise
+                seen.add_exception(f"{prefix}the call", error)
+                return
+
+    def _observe_call(
+        self,
+        prefix: str,
+        file: FunctionFile,
+        arguments: Sequence[Any],
+        result: Any,
+        seen: Observations,
+        earlier: Mapping[str, Any],
+    ) -> dict[str, Any]:
+        """Observe all but the gradients. Returns the results that later calls must leave alone."""
+        seen.tensors.clear()
+        seen.add(f"{prefix}result", "result", result)
+        results = dict(seen.tensors)
+        seen.add_arguments(prefix, file, arguments)
+        given = {name: t for name, t in seen.tensors.items() if name not in results}
+        seen.add_state(prefix, file)
+        others = {name: t for name, t in seen.tensors.items() if name not in results} | {**earlier}
+        for name, tensor in given.items():
+            if is_dense(tensor) and (whole := _whole_storage(tensor)).numel() > tensor.numel():
+                seen.add(f"{name}'s storage", "effect", whole)
+        for name, tensor in results.items():
+            sharing = [other for other, t in others.items() if _share_memory(tensor, t)]
+            text = f"shared with {', '.join(sharing)}" if sharing else "its own"
+            seen.note(f"{name}'s memory", "aliasing", text)
+            others[name] = tensor
+        seen.tensors = results
+        return results if self.device == "cpu" else {}  # CUDA graphs reuse their outputs
+
+    def reachable(self, file: FunctionFile, arguments: Sequence[Any]) -> dict[str, Any]:
+        """Name the tensors that a call can reach, with all parameters of the modules among them."""
+        found = Observations(_WithAllParameters(), read=lambda tensor: None)
+        found.add_arguments("", file, arguments)
+        found.add_state("", file)
+        return found.tensors
+
+    def prepared_calls(self, file: FunctionFile) -> list[tuple[Any, ...]]:
+        """Make the arguments, and move them and the file's modules and tensors to the device."""
+        calls = file.calls()
+        if self.device == "cpu":
+            return calls
+        storages: dict[int, Any] = {}
+
+        def moved(value: Any) -> Any:
+            if isinstance(value, torch.nn.Module):
+                return value.to(self.device)
+            if not is_dense(value) or value.device.type != "cpu":
+                return value
+            storage = value.untyped_storage()  # it moves once, so that views stay views
+            if storage.data_ptr() not in storages:
+                storages[storage.data_ptr()] = storage, storage.to(device=self.device)
+            copy = torch.empty(0, dtype=value.dtype, device=self.device)
+            layout = value.storage_offset(), value.shape, value.stride()
+            return copy.set_(storages[storage.data_ptr()][1], *layout).requires_grad_(
+                value.requires_grad
+            )
+
+        file.names.update({name: moved(value) for name, value in file.names.items()})
+        moved(file.f)
+        return list(tree_map(moved, calls))
+
+    @contextmanager
+    def calling(self, file: FunctionFile) -> Iterator[None]:
+        with ExitStack() as stack:
+            is_frozen = self._without_grad or file.compile_options.get("options", {}).get(
+                "freezing"
+            )
+            if (is_frozen or file.is_kernelbench) and not file.grad:
+                stack.enter_context(torch.no_grad())
+            if self.device != "cpu":
+                stack.enter_context(torch.device(self.device))
+            yield
+
+    @contextmanager
+    def uncompiled(self) -> Iterator[None]:
+        """Make the file's own `torch.compile` do nothing. PyTorch needs it for `cond` and the like."""
+        real = torch.compile
+
+        def compile_(model: Any = None, **options: Any) -> Any:
+            caller = sys._getframe(1).f_globals.get("__name__", "")
+            if caller.startswith("torch.") and caller != "torch.nn.modules.module":
+                return real(model, **options)
+            return (lambda decorated: decorated) if model is None else model
+
+        with mock.patch.object(torch, "compile", compile_):
+            yield
+
+    @contextmanager
+    def repeatably(self) -> Iterator[None]:
+        """Seed the generators, and have `torch.empty` filled, unless the file chooses otherwise."""
+        seed_python()
+        torch.manual_seed(0)
+        was_on = torch.are_deterministic_algorithms_enabled()
+        if not was_on:
+            torch.use_deterministic_algorithms(True, warn_only=True)
+        try:
+            yield
+        finally:
+            if not was_on and torch.is_deterministic_algorithms_warn_only_enabled():
+                torch.use_deterministic_algorithms(False)
+
+    @contextmanager
+    def restoring_settings(self) -> Iterator[None]:
+        """Undo the global settings that a file makes, so that the next case does not get them."""
+        with ExitStack() as stack:
+            for get, put in _SETTINGS:
+                stack.callback(put, get())
+            for config in map(importlib.import_module, _CONFIGS):
+                stack.enter_context(_undoing_assignments(config))
+            stack.callback(_unregister, set(map(id, getattr(torch.library, "_keep_alive", ()))))
+            if self.device == "cuda":
+                if not torch.cuda.is_available():
+                    raise ImportError("torch finds no GPU, or was built without CUDA")
+                torch.backends.cudnn.allow_tf32 = False
+            yield
+
+    @staticmethod
+    def is_tensor(value: Any) -> bool:
+        return isinstance(value, torch.Tensor) and not value.is_nested and not value.is_meta
+
+    @staticmethod
+    def dtype_name(tensor: Any) -> str:
+        return str(tensor.dtype).removeprefix("torch.")
+
+    @staticmethod
+    def to_numpy(tensor: Any) -> Any:
+        """Copy the values. A float type that NumPy lacks becomes float32, without loss."""
+        tensor = tensor.detach()
+        tensor = tensor.dequantize() if tensor.is_quantized else tensor
+        tensor = tensor.to_dense().resolve_conj().resolve_neg().cpu()
+        if tensor.element_size() <= 2 and tensor.dtype != torch.float16:
+            tensor = tensor.float() if tensor.is_floating_point() else tensor
+        return (tensor.cfloat() if tensor.dtype == torch.complex32 else tensor).numpy().copy()
+
+    def parts(self, value: Any) -> tuple[str, list[tuple[str, Any]]] | None:
+        """List a module's buffers, small parameters and attributes."""
+        if not isinstance(value, torch.nn.Module):
+            return None
+        parts = dict(value.named_buffers())
+        parts.update({name: p for name, p in value.named_parameters() if self._is_watched(p)})
+        for path, module in value.named_modules():
+            own = vars(module).items() if is_users_class(type(module)) else ()
+            parts.update({f"{path}.{n}".lstrip("."): v for n, v in own if not n.startswith("_")})
+        return "a module", [(f".{name}", part) for name, part in parts.items()]
+
+    def _is_watched(self, parameter: Any) -> bool:
+        is_lazy = torch.nn.parameter.is_lazy(parameter)
+        return not is_lazy and bool(parameter.numel() <= _LARGEST_PARAMETER)
+
+
+class _WithAllParameters(Torch):
+    """Lists a module's large parameters too, to find all that has a gradient."""
+
+    def _is_watched(self, parameter: Any) -> bool:
+        return not torch.nn.parameter.is_lazy(parameter)
+
+
+def output_gradient(result: Any) -> Any:
+    """Weigh the elements unequally, or the gradient of a softmax or a norm would be all zeros."""
+    weights = torch.arange(result.numel(), device=result.device) % 5 + 1
+    return weights.reshape(result.shape).to(result.dtype)
+
+
+def _observe_gradients(prefix: str, seen: Observations, leaves: Mapping[str, Any]) -> None:
+    if results := [t for t in seen.tensors.values() if t.requires_grad]:
+        torch.autograd.backward(results, [output_gradient(t) for t in results])
+    for name, leaf in leaves.items():
+        gradient = torch.zeros_like(leaf) if leaf.grad is None else leaf.grad  # the two are alike
+        seen.add(f"{prefix}gradient of {name}", "gradient", gradient)
+        leaf.grad = None
+
+
+def _leaves(tensors: Mapping[str, Any]) -> dict[str, Any]:
+    """Find the leaves that the tensors are, or were computed from."""
+    found: dict[int, tuple[str, Any]] = {}
+    for name, tensor in tensors.items():
+        if tensor.requires_grad and tensor.is_leaf:
+            found.setdefault(id(tensor), (name, tensor))
+        steps, visited = [tensor.grad_fn], set()
+        while steps:
+            if (step := steps.pop()) is not None and step not in visited:
+                visited.add(step)
+                steps += [before for before, _ in step.next_functions]
+                if hasattr(step, "variable"):
+                    leaf = f"leaf {len(found)} under {name}", step.variable
+                    found.setdefault(id(step.variable), leaf)
+    return dict(found.values())
+
+
+def is_dense(value: Any) -> bool:
+    is_plain = type(value) in (torch.Tensor, torch.nn.Parameter) and Torch.is_tensor(value)
+    return is_plain and value.layout == torch.strided and not value.is_quantized
+
+
+def _whole_storage(tensor: Any) -> Any:
+    count = tensor.untyped_storage().nbytes() // tensor.element_size()
+    return tensor.detach().as_strided((count,), (1,), 0)
+
+
+def _share_memory(first: Any, second: Any) -> bool:
+    """Whether some byte belongs to both. Parts of one buffer that lie side by side share none."""
+    if not (is_dense(first) and is_dense(second) and first.numel() and second.numel()):
+        return False
+    if first.untyped_storage().data_ptr() != second.untyped_storage().data_ptr():
+        return False
+
+    def addresses(tensor: Any) -> Any:
+        size = tensor.element_size()
+        layout = {"shape": tuple(tensor.shape), "strides": tuple(size * s for s in tensor.stride())}
+        layout |= {"data": (tensor.data_ptr(), True), "typestr": f"|V{size}", "version": 3}  # type: ignore[dict-item]
+        return np.asarray(types.SimpleNamespace(__array_interface__=layout))
+
+    return bool(np.shares_memory(addresses(first), addresses(second)))
+
+
+@contextmanager
+def _undoing_assignments(config: Any) -> Iterator[None]:
+    """Note the old value of each setting that is assigned. Copying them all would be slow."""
+    kind, old = type(config), {}
+    assign: Callable[..., None] = kind.__setattr__
+
+    def noting(owner: Any, name: str, value: Any) -> None:
+        if owner is config and name not in old:
+            with suppress(AttributeError):
+                old[name] = getattr(config, name)
+        assign(owner, name, value)
+
+    kind.__setattr__ = noting  # type: ignore[method-assign,assignment]
+    try:
+        yield
+    finally:
+        kind.__setattr__ = assign  # type: ignore[method-assign]
+        for name, value in old.items():
+            setattr(config, name, value)
+
+
+def _unregister(older: set[int]) -> None:
+    """Remove the operators that a file has defined, so that it can define them again."""
+    libraries = getattr(torch.library, "_keep_alive", [])
+    for library in [library for library in libraries if id(library) not in older]:
+        if not library.ns.startswith(("aten", "prims", "inductor", "_")):
+            libraries.remove(library)
+            library._destroy()

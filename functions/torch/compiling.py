@@ -1,0 +1,87 @@
+"""Run a function file under torch.compile, as its author would."""
+
+from __future__ import annotations
+
+import difflib
+import importlib
+import inspect
+import os
+import tempfile
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch._dynamo.utils import counters
+
+from ..calling.loading import BadFunction, blaming, loaded
+from ..calling.observation import Observations, to_outputs
+from .calling import Torch
+
+_PREFIXES = {"dynamo.": "torch._dynamo.config", "functorch.": "torch._functorch.config"}
+
+
+def run_compiled(
+    framework: Torch,
+    options: Mapping[str, Any],
+    switches: Mapping[str, Any],
+    backend: str | None = None,
+) -> list[Any]:
+    """Compile and call `f`, and return what was observed.
+
+    `options` are the user's, on top of the file's own. `switches` are settings that override both,
+    where this release has them. `backend` stands in for Inductor.
+    """
+    torch._dynamo.reset()
+    _empty_the_caches()
+    with loaded(framework) as file:
+        calls, keywords = framework.prepared_calls(file), dict(file.compile_options)
+        for name, value in options.items():
+            if name in inspect.signature(torch.compile).parameters:
+                keywords[name] = value
+            elif not _configure(name, value):
+                raise BadFunction(f"torch.compile has no option {name!r}{_hint(name)}")
+        for name, value in switches.items():
+            if _configure(name, value) and name in (keywords.get("options") or ()):
+                keywords["options"] = {**keywords["options"], name: value}
+        if len(calls) > 4:  # past its limit, Dynamo would leave the later calls uncompiled
+            _configure("dynamo.cache_size_limit", 2 * len(calls))
+        if backend:
+            keywords.update(backend=backend, mode=None, options=None)
+        with blaming("torch.compile does not take these options"):
+            compiled = torch.compile(file.f, **keywords)
+        counters.clear()
+        seen = Observations(framework)
+        framework.observe(file, compiled, calls, seen)
+    extent = {"graphs": counters["stats"]["unique_graphs"]}
+    extent["operations"] = counters["stats"]["calls_captured"]
+    extent["breaks"] = sum(counters["graph_break"].values())
+    return to_outputs(seen.entries, compiled=extent)
+
+
+def _empty_the_caches() -> None:
+    """Start with no compiled graph. Built C++ kernels are named by their source, and may stay."""
+    config = getattr(torch.compiler, "config", None)
+    if config and hasattr(config, "cache_key_tag"):
+        config.cache_key_tag = uuid.uuid4().hex
+    else:
+        os.environ["TORCHINDUCTOR_CACHE_DIR"] = tempfile.mkdtemp()
+
+
+def _configure(name: str, value: Any) -> bool:
+    """Make a setting of Inductor, or with its prefix one of Dynamo or AOTAutograd, if it exists."""
+    prefix = next((prefix for prefix in _PREFIXES if name.startswith(prefix)), "")
+    config = importlib.import_module(_PREFIXES.get(prefix, "torch._inductor.config"))
+    *sections, setting = name[len(prefix) :].split(".")
+    for section in sections:
+        config = getattr(config, section, None)  # type: ignore[assignment]
+    if not hasattr(config, setting):
+        return False
+    setattr(config, setting, value)
+    return True
+
+
+def _hint(name: str) -> str:
+    known = [*inspect.signature(torch.compile).parameters, *torch._inductor.list_options()]
+    close = difflib.get_close_matches(name, known, n=1)
+    return f"; did you mean {close[0]}?" if close else ""

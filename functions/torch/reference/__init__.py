@@ -1,0 +1,47 @@
+"""The reference for a PyTorch function: it runs once as written, and once under a dispatch mode."""
+
+from __future__ import annotations
+
+import random
+from typing import Any
+
+import numpy as np
+
+from ...calling.loading import blaming, loaded
+from ...calling.observation import Observations, to_outputs
+from ...reference.expectation import before_the_calls, expected, require_repeatable
+from ..calling import Torch
+from .mode import ShadowMode
+
+
+def reference(framework: Torch, samples: int, strict: bool) -> list[Any]:
+    with framework.uncompiled(), loaded(framework) as file:
+        calls, plain = framework.prepared_calls(file), Observations(framework)
+        before = before_the_calls(framework, file, calls)
+        generators = _python_generators()
+        with blaming("`f` fails without the compiler"):
+            framework.observe(file, file.f, calls, plain)
+        is_random = generators != _python_generators()
+    with framework.uncompiled(), loaded(framework) as file:
+        for _ in range(2):  # the second time shows whether `inputs` keeps any state
+            calls = framework.prepared_calls(file)
+            require_repeatable(file, before, before_the_calls(framework, file, calls))
+        mode = ShadowMode(samples, strict)
+        if is_random:
+            mode.give_up("random", "it draws from Python's or NumPy's random generator")
+        sampled = Observations(framework, mode.read)
+        try:
+            with mode.following():
+                framework.observe(file, mode.counting(file.f), calls, sampled)
+        except Exception as error:
+            mode.give_up("the reference", f"it cannot follow the function: {error!s:.200}")
+    entries = {} if mode.has_given_up else sampled.entries
+    found = expected(entries, plain.entries, before, mode.python_error)
+    if any(entry.get("free") is not None for entry in found.values()):
+        mode.note_uninitialized()
+    return to_outputs(found, notes=vars(mode.notes))
+
+
+def _python_generators() -> object:
+    numpy_state: Any = np.random.get_state()
+    return random.getstate(), numpy_state[1].tobytes(), numpy_state[2]

@@ -1,0 +1,212 @@
+"""The dispatch mode that follows every ATen operator, forward and backward, in the shadows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
+
+from ...calling.loading import users_line
+from ...reference.notes import Notes
+from ...reference.ranges import Sampled
+from ..calling import Torch, is_dense
+from . import undefined
+from .operators import UNINITIALIZED, Call, plain_name, tensors_in
+from .sampling import Sampler, ShapeIsUnsure
+from .shadows import Shadowed, Shadows, is_inexact, positions, widened
+
+_LEAVING = ("tolist", "numpy", "__array__")  # these read a tensor without an operator
+_LARGEST_PYTHON_ERROR = 0.1
+
+
+class ShadowMode(TorchDispatchMode):
+    """Runs each operator as written, and again on the shadows of its operands."""
+
+    supports_higher_order_operators = True
+
+    def __init__(self, samples: int, strict: bool) -> None:
+        super().__init__()
+        self.notes, self.has_given_up = Notes(), False
+        self._shadows, self._strict = Shadows(samples), strict
+        self._sampler = Sampler(self._shadows.run_count)
+        self._is_in_function = False
+        self._uninitialized: tuple[str, int | None] | None = None
+
+    @property
+    def python_error(self) -> float:
+        return self._sampler.python_error
+
+    @contextmanager
+    def following(self) -> Iterator[None]:
+        with _Exits(self), self:
+            yield
+
+    def counting(self, function: Any) -> Any:
+        """Wrap the function so that its operators are counted, and the observer's are not."""
+
+        def counted(*arguments: Any) -> Any:
+            self._is_in_function = True
+            try:
+                return function(*arguments)
+            finally:
+                self._is_in_function = False
+
+        return counted
+
+    def give_up(self, operator: str, reason: str) -> None:
+        """Leave the whole run unjudged, since a correct compiler may take another path."""
+        if not self.has_given_up:
+            self.has_given_up = True
+            self.notes.undefined.clear()
+            self.notes.note_undefined(operator, users_line(), reason)
+
+    def note_uninitialized(self) -> None:
+        """Name `empty` as the cause of free results if nothing else is. Most of it is overwritten."""
+        if self._uninitialized and not self.notes.undefined:
+            self.notes.note_undefined(*self._uninitialized, "its memory is not initialized")
+
+    def read(self, tensor: Any) -> Sampled:
+        with _disable_current_modes(), torch._C.DisableTorchFunction():
+            value = self._shadows.read(tensor.detach()) if is_dense(tensor) else Shadowed(tensor)
+            mask = None if value.undefined is None else Torch.to_numpy(value.undefined)
+            if value.runs is None:
+                return Sampled(Torch.to_numpy(tensor), undefined=mask)
+            true, *samples = map(Torch.to_numpy, value.runs)
+            return Sampled(true, samples, mask)
+
+    def __torch_dispatch__(
+        self, operator: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        kwargs, name = kwargs or {}, plain_name(operator)
+        if self._is_in_function:
+            self.notes.operators[name] += 1
+        if not all(map(is_dense, tensors_in((args, kwargs)))):
+            self.give_up(name, "the reference follows only dense, plain tensors")
+        if self.has_given_up:
+            return operator(*args, **kwargs)
+        with torch.no_grad():
+            call = Call(operator, args, kwargs, self._shadows)
+        generator = _generator_state(call)
+        size = args[0].untyped_storage().nbytes() if name in ("resize", "resize_as") else 0
+        returned = operator(*args, **kwargs)
+        if not all(map(is_dense, tensors_in(returned))):
+            self.give_up(name, "the reference follows only dense, plain tensors")
+            return returned
+        with torch.no_grad():
+            call.note_results(returned)
+            if call.has_tag("data_dependent_output"):
+                self._follow_number(call, returned)
+            elif name in ("resize", "resize_as") and returned.untyped_storage().nbytes() > size:
+                is_new = positions(returned) >= size // returned.element_size()
+                self._shadows.write(
+                    replace(self._shadows.read(returned).copy(), real=returned, undefined=is_new)
+                )
+            elif name == "lift_fresh" and self.python_error and is_inexact(returned.dtype):
+                self._shadows.write(self._sampler.from_python(returned))
+            elif call.results:
+                self._follow(call, is_random=generator != _generator_state(call))
+        return returned
+
+    def _follow(self, call: Call, is_random: bool) -> None:
+        masks = undefined.inherited(call)
+        try:
+            runs = [None] * len(masks) if is_random else self._sampler.runs(call)
+            if call.has_tag("dynamic_output_shape") and _is_shaped_by_undefined(call):
+                raise ShapeIsUnsure
+        except ShapeIsUnsure:
+            self.give_up(call.name, "the shape of its result depends on rounding or on chance")
+            return
+        results = [Shadowed(*parts) for parts in zip(call.results, runs, masks)]
+        for result in results:
+            found = list(undefined.causes(call, result, self._strict))
+            if is_random:
+                everywhere = torch.ones_like(result.real, dtype=torch.bool)
+                found = [(everywhere, "it draws random numbers")]
+            elif result is results[-1] and (ties := self._sampler.ties(call)) is not None:
+                found.append((ties, "{} is the index of one of several equal values"))
+            for mask, reason in found:
+                self._add_undefined(call, result, mask, reason)
+            self._shadows.write(result)
+        is_lost = all(r.undefined is not None and r.undefined.all() for r in results)
+        if is_lost and self._is_in_function and not call.is_a(UNINITIALIZED):
+            self.notes.unjudged[call.name] += 1
+
+    def _add_undefined(self, call: Call, result: Shadowed, mask: Any, reason: str) -> None:
+        new = mask if result.undefined is None else mask & ~result.undefined
+        if new.any():
+            result.undefined = mask if result.undefined is None else mask | result.undefined
+            if reason:
+                self.notes.note_undefined(
+                    call.name, users_line(), undefined.reason_for(new, reason)
+                )
+            elif self._is_in_function:
+                self._uninitialized = call.name, users_line()
+
+    def _follow_number(self, call: Call, returned: Any) -> None:
+        """Follow an operator such as `item`, whose result is a Python number."""
+        if isinstance(returned, (float, complex)) or len(call.operands) == 1:
+            self.note_exit(call.name, call.operands[0].value)
+        elif any(operand.value.undefined is not None for operand in call.operands) or any(
+            call.run_on(lambda o, n=number: o.value.run(n), lambda x: x)[0] != returned  # type: ignore[misc]
+            for number in range(self._shadows.run_count)
+        ):
+            self.give_up(call.name, "its answer depends on rounding or is undefined")
+
+    def note_exit(self, name: str, value: Shadowed) -> None:
+        """Note that values leave their tensor for Python, where the reference cannot follow them."""
+        error = 0.0
+        if value.runs is not None:
+            real = widened(value.real)
+            differs = (value.runs != real) & (real == real)
+            if differs.any() and is_inexact(real.dtype):
+                error = float(((value.runs - real).abs() / real.abs())[differs].max())
+            elif differs.any():
+                error = 1
+        if value.undefined is not None or not error <= _LARGEST_PYTHON_ERROR:
+            self.give_up(name, "Python gets a number that depends on rounding or is undefined")
+        self._sampler.python_error = max(self.python_error, error)
+
+    def note_tensor_exit(self, name: str, tensor: Any) -> None:
+        with _disable_current_modes():
+            if is_dense(tensor) and not self.has_given_up:
+                self.note_exit(name, self._shadows.read(tensor.detach()))
+
+
+class _Exits(TorchFunctionMode):
+    """Tells the shadow mode when a tensor's values are read without an operator."""
+
+    def __init__(self, mode: ShadowMode) -> None:
+        super().__init__()
+        self._mode = mode
+
+    def __torch_function__(
+        self, function: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if (name := getattr(function, "__name__", "")) in _LEAVING:
+            self._mode.note_tensor_exit(name, args[0])
+        return function(*args, **(kwargs or {}))
+
+
+def _is_shaped_by_undefined(call: Call) -> bool:
+    """Whether a mask or count is undefined. Indexing by integers has a fixed shape."""
+    deciding = call.read
+    if call.name == "index":
+        deciding = [o for o in deciding[1:] if o.tensor.dtype in (torch.bool, torch.uint8)]
+    return any(operand.value.undefined is not None for operand in deciding)
+
+
+def _generator_state(call: Call) -> object:
+    """Return what changes if the operator draws random numbers. Attention only may draw some."""
+    if hasattr(call.operator, "_schema") and call.operator.namespace == "aten":
+        if not call.has_tag("nondeterministic_seeded"):
+            return None
+        if call.named.get("generator") is not None:
+            return object()
+    on_gpu = torch.cuda.is_initialized()
+    states = [torch.get_rng_state(), *(torch.cuda.get_rng_state_all() if on_gpu else ())]
+    return [state.numpy().tobytes() for state in states]

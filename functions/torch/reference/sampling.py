@@ -1,0 +1,207 @@
+"""Repeat one operator in float64 for its true result, and with nudges for its samples."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...reference import rounding
+from .operators import (
+    ACCUMULATING,
+    CANCELLING,
+    MOVING,
+    SELECTING,
+    SUMMING,
+    UNSTABLE_ORDER,
+    Call,
+    Operand,
+)
+from .shadows import Shadowed, is_inexact, wide_dtype, widened
+
+_TIE_BREAKER = 2.0**-40
+
+
+class ShapeIsUnsure(Exception):
+    """Raised if rounding can change the shape of an operator's result, as that of `nonzero`."""
+
+
+class Sampler:
+    """Computes the runs of an operator's results from the runs of its operands."""
+
+    def __init__(self, run_count: int) -> None:
+        self._run_count, self._noise = run_count, rounding.Noise()
+        self.python_error = 0.0  # the relative error of floats that have left their tensors
+
+    def runs(self, call: Call) -> list[Any]:
+        """Return the stacked runs of each result, or None for one that rounding cannot move."""
+        is_sampled = any(operand.value.runs is not None for operand in call.read)
+        is_sampled = is_sampled or bool(self.python_error and call.numbers)
+        dtype = next((t.dtype for t in call.results if is_inexact(t.dtype)), None)
+        rounds = dtype is not None and not _only_selects(call)
+        narrows = dtype is not None and not rounds and _may_narrow(call, dtype)
+        if not is_sampled and not narrows and (not rounds or _is_exact_sum(call, dtype)):
+            return [None] * len(call.results)
+        terms = _terms(call)
+        error = _operand_error(call, dtype, terms) if rounds else 0
+        runs = [true := self._results(call, 0, 0, call.results)]
+        for number in range(1, self._run_count):
+            is_like_true = not is_sampled and not rounds
+            results = true if is_like_true else self._results(call, number, error, true)
+            pairs = zip(results, call.results)
+            if rounds or narrows:
+                results = [self._rounded(call, x, real, terms, narrows) for x, real in pairs]
+            runs.append(results)
+        stacks = [torch.stack(column) for column in zip(*runs)]
+        return [None if (s == widened(t)).all() else s for s, t in zip(stacks, call.results)]
+
+    def from_python(self, tensor: Any) -> Shadowed:
+        """Give a tensor that was made of Python floats the error that those may have."""
+        true = widened(tensor)
+        nudges = (self.python_error * self._draw(true) for _ in range(1, self._run_count))
+        return Shadowed(tensor, torch.stack([true, *(true * (1 + nudge) for nudge in nudges)]))
+
+    def ties(self, call: Call) -> Any:
+        """Mark the indices that a sort or the like may give otherwise among equal values."""
+        if not call.is_a(UNSTABLE_ORDER) or call.named.get("stable") or len(call.results) < 2:
+            return None
+        values = call.read[0].value.run(0).double().nan_to_num(1e300, 1e299, -1e299)
+        step = _TIE_BREAKER * (values.abs() + 1e-200)
+        order = torch.arange(values.numel(), device=values.device).reshape(values.shape)
+        order = order.double() / max(values.numel(), 1)
+        found = []
+        for direction in (order, -order, self._draw(values)):
+            apart = values + 64 * step * direction
+            found.append(
+                call.repeat(lambda o, x=apart: x if o.is_read else widened(o.value.real))[1]  # type: ignore[misc]
+            )
+        return (found[0] != found[1]) | (found[0] != found[2])
+
+    def _results(self, call: Call, number: int, error: float, otherwise: list[Any]) -> list[Any]:
+        """Run the operator in float64, or else in its own dtypes, or else take `otherwise`."""
+
+        def wide(operand: Operand) -> Any:
+            return self._nudged(call, operand, operand.value.run(number), error)
+
+        def narrow(operand: Operand) -> Any:
+            return wide(operand).to(operand.tensor.dtype)
+
+        def constant(value: Any) -> Any:
+            if isinstance(value, float) and number and not value.is_integer():
+                return value * (1 + self.python_error * float(self._noise.draw(())))
+            return value
+
+        def wide_constant(value: Any) -> Any:
+            return wide_dtype(value) if isinstance(value, torch.dtype) else constant(value)
+
+        results = otherwise
+        for tensor_for, other in ((wide, wide_constant), (narrow, constant)):
+            with suppress(Exception):  # a kernel may be missing, or a nudge may leave the domain
+                results = call.repeat(tensor_for, other)
+                break
+        if any(x.shape != real.shape for x, real in zip(results, call.results)):
+            if call.has_tag("dynamic_output_shape"):
+                raise ShapeIsUnsure
+            results = otherwise
+        return [x.to(wide_dtype(real.dtype)) for x, real in zip(results, call.results)]
+
+    def _nudged(self, call: Call, operand: Operand, values: Any, error: float) -> Any:
+        if not (error and operand.is_read and is_inexact(values.dtype)):
+            return values
+        nudged = values * (1 + error * self._draw(values))
+        if values.is_complex():
+            return torch.where(values.isfinite(), nudged, values)
+        if call.is_pointwise and not call.is_a(SUMMING):  # -2.0 has no power of 2.0000001
+            return torch.where(values == values.round(), values, nudged)
+        return nudged
+
+    def _rounded(self, call: Call, values: Any, real: Any, terms: int, only_stored: bool) -> Any:
+        """Nudge a result as computing and storing it may. `only_stored` is for a mere cast."""
+        if not is_inexact(real.dtype):
+            return values
+        finfo, noise, size = torch.finfo(real.dtype), self._draw(values), values.abs()
+        change = rounding.stored_error(finfo, terms) * size
+        if call.is_a(CANCELLING):
+            change = change + rounding.working_error(finfo) * _formula_size(call, values)
+        lost = rounding.underflow(finfo)
+        change = change + torch.where(size < finfo.tiny, size.clamp(max=lost), 0)
+        is_kept = ~values.isfinite()
+        if only_stored:
+            is_kept = is_kept | (values == widened(values.to(real.dtype)))
+        return torch.where(is_kept, values, values + change * noise)
+
+    def _draw(self, like: Any) -> Any:
+        noise = self._noise.draw(tuple(like.shape), is_complex=like.is_complex())
+        return torch.from_numpy(np.asarray(noise)).to(like.device)
+
+
+def _only_selects(call: Call) -> bool:
+    if call.named.get("accumulate") or call.named.get("reduce") or call.named.get("decimals"):
+        return False
+    is_real = not any(operand.tensor.is_complex() for operand in call.operands)
+    return call.is_a(MOVING) or (is_real and call.is_a(SELECTING))
+
+
+def _may_narrow(call: Call, dtype: Any) -> bool:
+    """Whether an operator that only selects must round some value to store it as `dtype`."""
+    finfo = torch.finfo(dtype)
+    for operand in call.read:
+        given = operand.tensor.dtype
+        if is_inexact(given):
+            if torch.finfo(given).eps < finfo.eps or torch.finfo(given).max > finfo.max:
+                return True
+        elif call.name in ("copy", "_to_copy", "to") and given != torch.bool:
+            return True
+    if not rounding.is_narrow(finfo):
+        return False
+    return any(torch.tensor(x, dtype=torch.float64).to(dtype).item() != x for x in call.numbers)
+
+
+def _is_exact_sum(call: Call, dtype: Any) -> bool:
+    """Whether it adds and multiplies whole numbers, and no order of that leaves the mantissa."""
+    is_direct = call.name != "convolution" or call.results[0].is_cpu  # a GPU may go through an FFT
+    if not call.is_a(SUMMING) or dtype.is_complex or not is_direct:
+        return False
+    values = [operand.value.real.double() for operand in call.read]
+    is_whole = all(x.is_integer() for x in call.numbers) and not any(x.frac().any() for x in values)
+    if not is_whole:
+        return False
+    if not call.is_pointwise:
+        with suppress(Exception):
+            values += call.repeat(
+                lambda operand: widened(operand.value.real).abs(),
+                lambda x: wide_dtype(x) if isinstance(x, torch.dtype) else x,
+            )
+    largest = 1 / torch.finfo(dtype).eps
+    return all((x.double().abs() <= largest).all() for x in (*values, *call.results))
+
+
+def _terms(call: Call) -> int:
+    """Estimate how many terms are added up for one element of the result."""
+    if call.is_pointwise or not call.read or _only_selects(call):
+        return 1
+    smallest = max(min(result.numel() or 2**62 for result in call.results), 1)
+    sizes = [(*o.tensor.shape, o.tensor.numel() // smallest) for o in call.read]
+    return max(1, *(max(size) for size in sizes))
+
+
+def _operand_error(call: Call, dtype: Any, terms: int) -> float:
+    """Return the nudge for operands. It stands for the rounding of steps inside the operator."""
+    dtypes = [dtype, *(o.tensor.dtype for o in call.read if is_inexact(o.tensor.dtype))]
+    finfo = max(map(torch.finfo, dtypes), key=lambda info: info.eps)
+    if call.is_pointwise and call.is_a(SUMMING):
+        return rounding.working_error(torch.finfo(dtype))
+    if call.is_a(ACCUMULATING) and rounding.is_narrow(finfo):
+        return rounding.stored_error(finfo, terms) * min(terms**0.25, 4)
+    return rounding.stored_error(finfo, terms)
+
+
+def _formula_size(call: Call, result: Any) -> Any:
+    """Return the size of the terms that cancel: 1, or the gradient or large operand they scale."""
+    first = call.read[0].value.real
+    size = first.double().abs().nan_to_num(0, 0, 0) if first.shape == result.shape else None
+    if size is None or first.is_complex():
+        return 1
+    return size if "backward" in call.name else size.clamp(1, 8)

@@ -1,0 +1,147 @@
+"""Find the elements of an operator's results that have no defined value, and say why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import torch
+
+from ...reference.notes import first_element
+from .operators import MOVING, OVERFLOWING, SPREADING_NAN, SUMMING, UNINITIALIZED, Call, Operand
+from .shadows import Shadowed, is_inexact, may_overlap_itself, positions, storage_of, widened
+
+Cause = tuple[Any, str]  # a mask over a result, and the reason; "" is a reason not worth naming
+
+_DATA = ("self", "src", "source", "values", "value", "other", "tensors", "input", "mat2", "out")
+
+
+def inherited(call: Call) -> list[Any]:
+    """For each result, mark what depends on an undefined operand, or give None."""
+    tainted = [operand for operand in call.read if operand.value.undefined is not None]
+    if not tainted:
+        return [None] * len(call.results)
+    if call.is_a(MOVING, SUMMING, SPREADING_NAN) and all(map(_is_data, tainted)):
+        with suppress(Exception):
+            traced = call.repeat(_with_nans, _as_float64)
+            pairs = zip(traced, call.results)
+            if all(is_inexact(x.dtype) and x.shape == real.shape for x, real in pairs):
+                return [x.isnan() for x in traced]
+    masks = [_everywhere(result, not call.is_pointwise) for result in call.results]
+    for operand in tainted if call.is_pointwise else ():
+        masks = [mask | operand.value.undefined.to(mask.device) for mask in masks]
+    return masks
+
+
+def causes(call: Call, result: Shadowed, strict: bool) -> Iterator[Cause]:
+    """Yield what this call itself leaves undefined in one of its results."""
+    real = result.real
+    if call.is_a(UNINITIALIZED):
+        yield _everywhere(real), ""
+        return
+    if any(operand.is_written and operand.tensor is real for operand in call.operands):
+        yield from _overlapping_writes(call, real)
+    if (writes := _count_indexed_writes(call, real)) is not None:
+        yield writes > 1, "{} is written twice"
+    if is_inexact(real.dtype):
+        yield from _float_exceptions(call, result, strict)
+    elif real.dtype != torch.bool:
+        yield from _integer_exceptions(call, real, strict)
+
+
+def reason_for(mask: Any, template: str) -> str:
+    return template.format(first_element(mask.cpu().numpy()))
+
+
+def _overlapping_writes(call: Call, target: Any) -> Iterator[Cause]:
+    if may_overlap_itself(target) and call.name not in ("fill", "zero", "masked_fill"):
+        _, inverse, counts = positions(target).unique(return_inverse=True, return_counts=True)
+        yield counts[inverse] > 1, "{} is written twice, through a view that overlaps itself"
+    for operand in call.read:
+        source = operand.tensor
+        if operand.is_written or storage_of(source) != storage_of(target):
+            continue
+        is_in_step = call.is_pointwise or call.name == "copy" or "_foreach_" in str(call.operator)
+        if source.element_size() != target.element_size():
+            is_shared = True
+        else:
+            read, written = positions(source), positions(target)
+            if is_in_step and _is_same_layout(read, written):
+                continue
+            is_shared = torch.isin(written, read).any()
+        yield _everywhere(target, is_shared), f"`{operand.parameter}` overlaps the written tensor"
+
+
+def _is_same_layout(read: Any, written: Any) -> bool:
+    with suppress(RuntimeError):
+        return bool((read.expand_as(written) == written).all())
+    return False
+
+
+def _count_indexed_writes(call: Call, result: Any) -> Any:
+    """Count the writes to each element, for an operator that stores tensors at given indices."""
+    named = call.named
+    source = next((named[key] for key in ("values", "src", "source") if key in named), None)
+    if not isinstance(source, torch.Tensor) or named.get("accumulate") or named.get("reduce"):
+        return None
+    counts = torch.zeros(result.shape, device=result.device)
+    ones = torch.ones(source.shape, device=result.device)
+    if "index_put" in call.name and source.numel() > 1:  # one value may be stored many times
+        return torch.ops.aten.index_put(counts, named["indices"], ones, True)
+    if call.name == "scatter" and any(source.stride()):
+        return counts.scatter_add(named["dim"], named["index"], ones)
+    if call.name == "index_copy":
+        return counts.index_add(named["dim"], named["index"], ones)
+    return counts.put(named["index"], ones, True) if call.name == "put" else None
+
+
+def _float_exceptions(call: Call, result: Shadowed, strict: bool) -> Iterator[Cause]:
+    real = widened(result.real)
+    if result.runs is not None:
+        largest = torch.finfo(result.real.dtype).max
+        beyond = (result.runs.abs() > largest) & result.runs.isfinite()
+        yield beyond.any(0) | (real.isinf() & result.runs[0].isfinite()), "{} overflows"
+    if real.is_complex():
+        yield ~real.isfinite(), "{} is a complex infinity or NaN"
+    elif not strict and call.read and not call.is_a(MOVING) and real.isnan().any():
+        given = [widened(operand.value.real).isnan() for operand in call.read]
+        made = real.isnan() & all(x == x for x in call.numbers)
+        for mask in given:
+            made = made & ~(mask if call.is_pointwise else mask.any()).to(made.device)
+        yield made, "{} becomes NaN"
+
+
+def _integer_exceptions(call: Call, real: Any, strict: bool) -> Iterator[Cause]:
+    limits = torch.iinfo(real.dtype)
+    source = call.read[-1].value.real if call.read else real
+    if call.name in ("_to_copy", "copy", "to") and is_inexact(source.dtype):
+        values = widened(source).real.trunc().to(real.device).expand_as(real)
+        fits = (values >= limits.min) & (values < float(limits.max) + 1)
+        yield ~fits, f"{{}} is NaN or does not fit {str(real.dtype).removeprefix('torch.')}"
+    elif real.dtype.is_signed and not strict and call.is_a(OVERFLOWING):
+        with suppress(Exception):
+            (true,) = call.repeat(lambda operand: operand.value.real.double(), _as_float64)
+            wraps = (true - real.double()).abs() > limits.max / 2
+            yield wraps & true.isfinite(), "{} overflows its signed type"
+
+
+def _is_data(operand: Operand) -> bool:
+    """Whether an operand holds values, as opposed to indices or a mask that select among them."""
+    return is_inexact(operand.tensor.dtype) or operand.parameter in _DATA
+
+
+def _with_nans(operand: Operand) -> Any:
+    if not _is_data(operand):
+        return operand.value.real
+    ones = torch.ones(operand.tensor.shape, dtype=torch.float64, device=operand.tensor.device)
+    undefined = operand.value.undefined if operand.is_read else None
+    return ones if undefined is None else ones.masked_fill(undefined, torch.nan)
+
+
+def _as_float64(value: Any) -> Any:
+    return torch.float64 if isinstance(value, torch.dtype) else value
+
+
+def _everywhere(tensor: Any, value: Any = True) -> Any:
+    return torch.full(tensor.shape, bool(value), device=tensor.device)

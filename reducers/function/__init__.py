@@ -1,0 +1,224 @@
+"""Shrink a failing function while its verdict and its cause stay, and it stays defined."""
+
+import ast
+import time
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import count, takewhile
+from typing import Any
+
+from compilers.executor import Executor
+from compilers.functions import FunctionTrial
+from functions.case import FunctionCase
+from reducers.culprit import Passes, is_cured
+from reducers.function import cutting, tensors
+from reducers.function.blame import find_culprit
+from reducers.function.draft import Draft, numbered
+from reducers.reduction import Reduction
+from reducers.script import blocks, expressions, inlining, methods
+from reducers.script.source import Script
+from reducers.script.tree import key
+from reducers.search import Edit, OutOfTime, Search
+from triage.function.reference import InvalidFunction, compiler_of, hides_operations, reference
+from triage.function.stages import fails_at, first_failing_stage
+from triage.function.values import Values, find_values, flatten
+from triage.oracle.verdicts import Verdict
+from triage.registry import judge
+
+Pass = Callable[[Search[Draft]], Awaitable[None]]
+
+_CONTRACT = ast.parse(
+    "f, inputs, more_inputs, COMPILE, GRAD, Model, get_inputs, get_init_inputs"
+).body
+_SHORT_BODY = 6  # statements; a longer one is halved before its statements go one by one
+_QUICK_OPERATORS = 80  # the cause of a larger function is found only once it is smaller
+_SLACK, _LEAST_SECONDS = 5, 20  # a reference that takes longer than this has begun to loop
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Where in the compiler a failure arises, which must stay the same while it is reduced."""
+
+    stage: str
+    culprit: Passes
+
+
+class FunctionReduction(Reduction[FunctionCase]):
+    """Shrinks a function's statements, modules, calls, sizes, dtypes, values and options."""
+
+    _cause: Cause | None = None
+    _seconds: float = _LEAST_SECONDS  # that the reference of a candidate may take
+
+    async def shrink_structure(self) -> bool:
+        try:
+            if await self._is_quick():
+                await self._pin_cause()
+            await self._flatten()
+            await self._halve(self.search)
+            if not self._cause:
+                await self._pin_cause()
+        except OutOfTime:
+            return False
+        return await self.search.settle(self._structure_passes)
+
+    async def shrink_sizes(self) -> bool:
+        return await self.search.settle([_sweeping(tensors.shrink_sizes)])
+
+    async def shrink_details(self) -> bool:
+        passes = [
+            _sweeping(tensors.simplify_dtypes, tensors.shrink_sizes),
+            _editing(expressions.shrink_related_integers),
+            _sweeping(tensors.simplify_values),
+            _editing(expressions.shrink_each_integer),
+        ]
+        return await self.search.settle([*passes, *self._structure_passes])
+
+    async def find_cures(self) -> list[Passes]:
+        if not self._cause:
+            await self._pin_cause()
+        assert self._cause is not None
+        return [self._cause.culprit] if self._cause.culprit else []
+
+    @property
+    def _structure_passes(self) -> list[Pass]:
+        return [
+            _remove_unused,
+            self._with_values(tensors.write_out_calls),
+            self._with_values(cutting.return_early),
+            self._cut_statements,
+            _remove_statements,
+            self._with_values(cutting.cut_expressions),
+            _sweeping(cutting.drop_parameters),
+            _editing(blocks.unwrap, inlining.inline_functions, methods.inline_methods),
+            self._with_values(tensors.write_out_expressions),
+            _editing(inlining.drop_parameters, inlining.inline_variables, blocks.drop_decorations),
+            _editing(expressions.simplify_expressions),
+        ]
+
+    def _start(self, case: FunctionCase) -> Draft:
+        draft = Draft.of(case)
+        vars(draft)["case"] = case  # it is known to fail as the user wrote it
+        return draft
+
+    def _case(self, candidate: Draft) -> FunctionCase:
+        return candidate.case
+
+    def _size(self, candidate: Draft) -> Any:
+        return candidate.size
+
+    async def _is_quick(self) -> bool:
+        start = time.monotonic()
+        operators = await self._pool.run(_count_operators, self.trial)
+        self._seconds = _LEAST_SECONDS + _SLACK * (time.monotonic() - start) + operators / 10
+        return operators <= _QUICK_OPERATORS
+
+    async def _pin_cause(self) -> None:
+        stage = await self._pool.run(first_failing_stage, self.trial, self.verdict)
+        culprit = await find_culprit(self._pool, self.trial, self.verdict, stage)
+        self._cause = Cause(stage, culprit)
+
+    async def _flatten(self) -> None:
+        """Go on from the flat form, if the function hides its operations and that form fails too."""
+        if time.monotonic() > self.search.deadline:
+            raise OutOfTime
+        is_hiding = await self._pool.run(hides_operations, self.trial)
+        if is_hiding and (flat := await self._pool.run(flatten, self.trial)):
+            draft = Draft(numbered(flat.tree), like=self.trial.case, is_flat=True)
+            self.search.runs += 1
+            if await self._fails(draft):
+                self.search.best = draft
+
+    async def _halve(self, search: Search[Draft]) -> None:
+        """Keep half of a long function, again and again. Every step compiles less than the last."""
+        values = await self._values()
+        while len(keys := cutting.statement_keys(search.best)) > _SHORT_BODY:
+            half, quarter, before = len(keys) // 2, len(keys) // 4, search.best
+            for part in (keys[:half], keys[half:], keys[quarter:-quarter]):
+                if search.best is before:
+                    await search.attempt([partial(cutting.only_statements, values, part)])
+            if search.best is before:
+                return
+
+    async def _cut_statements(self, search: Search[Draft]) -> None:
+        without = partial(cutting.without_statements, await self._values())
+        await search.remove(cutting.statement_keys, without)
+
+    def _with_values(self, propose: Callable[[Values, Draft], Iterable[Edit[Draft]]]) -> Pass:
+        async def pass_(search: Search[Draft]) -> None:
+            await search.sweep(partial(propose, await self._values()))
+
+        return pass_
+
+    async def _values(self) -> Values:
+        return await self._pool.run(find_values, self.trial, self.search.best.tree, key)
+
+    async def _fails(self, candidate: Draft) -> bool:
+        """Ask the cheap questions first: is it valid and defined, and does its stage fail?"""
+        trial, run, cause = self._template.on(candidate.case), self._pool.run, self._cause
+        if not await run(_is_defined, trial, self._original, self._seconds):
+            return False
+        ladder = compiler_of(trial).ladder
+        rung = ladder.index(cause.stage) if cause else len(ladder) - 1
+        if rung < len(ladder) - 1 and not await run(fails_at, trial, ladder[rung], self._original):
+            return False
+        if not await super()._fails(candidate):
+            return False
+        if cause and rung and await run(fails_at, trial, ladder[rung - 1], self._original):
+            return False
+        if not (cause and cause.culprit):
+            return True
+        return is_cured(self._original, await run(judge, trial.without(cause.culprit)))
+
+    def _is_stray(self, candidate: Draft, verdict: Verdict) -> bool:
+        """One fault often shows as a wrong value and as a wrong shape, or in another result."""
+        return not (verdict.kind.is_mismatch and self._original.kind.is_mismatch)
+
+
+def _count_operators(executor: Executor, trial: FunctionTrial) -> int:
+    return sum(reference(executor, trial).notes.operators.values())
+
+
+def _is_defined(
+    executor: Executor, trial: FunctionTrial, original: Verdict, seconds: float
+) -> bool:
+    """Whether a candidate runs uncompiled, and has no undefined behaviour that is new."""
+    with suppress(InvalidFunction):
+        undefined = reference(executor, trial, seconds=seconds).notes.undefined
+        return _operators_of(undefined) <= _operators_of(original.undefined)
+    return False
+
+
+def _operators_of(reasons: Iterable[str]) -> set[str]:
+    return {reason.split()[0].rstrip(":") for reason in reasons}
+
+
+def _sweeping(*proposers: Callable[[Draft], Iterable[Edit[Draft]]]) -> Pass:
+    return lambda search: search.sweep(*proposers)
+
+
+def _editing(*proposers: Callable[[Script], Iterable[blocks.Changes]]) -> Pass:
+    """Make a pass of the script reducer's edits."""
+
+    def edits(propose: Callable[[Script], Iterable[Any]], draft: Draft) -> Iterator[Edit[Draft]]:
+        return (partial(Draft.edited, changes=changes) for changes in propose(draft))
+
+    return _sweeping(*(partial(edits, propose) for propose in proposers))
+
+
+async def _remove_unused(search: Search[Draft]) -> None:
+    def without_unused(draft: Draft) -> Any:
+        in_use = Script(ast.Module([*draft.tree.body, *_CONTRACT], []))
+        return draft.edited({unused: lambda _: [] for unused in blocks.unused(in_use)})
+
+    await search.attempt([without_unused])
+
+
+async def _remove_statements(search: Search[Draft]) -> None:
+    def removable(draft: Draft, depth: int) -> list[Any]:
+        needed = {key(d) for name in ("f", "inputs") if (d := draft.definition(name))}
+        return [found for found in blocks.removable(draft, depth) if found not in needed]
+
+    for depth in takewhile(lambda depth: blocks.at_depth(search.best, depth), count()):
+        await search.remove(partial(removable, depth=depth), blocks.without)  # type: ignore[arg-type]

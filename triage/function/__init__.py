@@ -1,0 +1,1 @@
+"""Judging, telling apart and explaining the cases that are Python functions."""

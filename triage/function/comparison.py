@@ -1,0 +1,91 @@
+"""Hold what was observed of a compiled function against its reference."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from graphs.bounds import Bounds
+from graphs.tensors import FLOATS
+from triage.oracle.comparison import outside
+from triage.oracle.verdicts import Kind, Verdict, wrong_values
+
+Entry = Mapping[str, Any]
+Entries = Mapping[str, Entry]
+
+# The aspect that a verdict names is the first of these in which something is wrong.
+_ASPECTS = ("exception", "structure", "dtype", "shape", "value", "effect", "gradient", "aliasing")
+_COMPONENTS = {"complex32": "float16", "complex64": "float32", "complex128": "float64"}
+_MOST_KEPT, _MOST_ELEMENTS = 4, 256  # observations, and elements of each, that a reproducer checks
+
+
+def compare(observed: Entries, expected: Entries) -> Verdict:
+    """Judge the observations. Those that the reference does not have are not judged."""
+    with np.errstate(all="ignore"):
+        mismatches = list(_mismatches(observed, expected))
+        counted = [bounds_of(e) for e in expected.values() if "lo" in e and not e["untouched"]]
+        decided = sum(int(np.count_nonzero(bounds.decided)) for bounds in counted)
+    elements = sum(bounds.lo.size for bounds in counted)
+    if not mismatches:
+        kind = Kind.OK if decided or (expected and not elements) else Kind.UNDECIDED
+        detail = f"{decided:,} of {elements:,} elements decided"
+        return Verdict(kind, detail, decided=decided, elements=elements)
+    mismatches.sort(key=lambda verdict: (verdict.kind.rank, _ASPECTS.index(verdict.aspect)))
+    names = tuple(verdict.mismatched[0] for verdict in mismatches)
+    kept = {name: _demands(observed.get(name), expected[name]) for name in names[:_MOST_KEPT]}
+    return replace(
+        mismatches[0],
+        mismatched=names,
+        details=tuple(verdict.detail for verdict in mismatches),
+        decided=decided,
+        elements=elements,
+        demands=json.dumps(kept),
+    )
+
+
+def bounds_of(entry: Entry) -> Bounds:
+    lo, hi, free = entry["lo"], entry["hi"], entry["free"]
+    dtype = lo.dtype.name
+    if lo.dtype.kind == "f":
+        dtype = _COMPONENTS.get(entry["dtype"], entry["dtype"])
+        lo, dtype = lo.astype(np.float64), dtype if dtype in FLOATS else "bfloat16"
+    free = np.zeros(lo.shape, bool) if free is None else free
+    return Bounds(dtype, lo, lo if hi is None else hi, free)
+
+
+def _mismatches(observed: Entries, expected: Entries) -> Iterator[Verdict]:
+    for name, wanted in expected.items():
+        actual = observed.get(name, {"text": "missing"})
+        if actual["text"] != wanted["text"]:
+            detail = f"{name} is {actual['text']}, expected {wanted['text']}"
+            if wanted["role"] == "exception":
+                detail = f"{name} returns, though uncompiled it raises {wanted['message']:.200}"
+            yield Verdict(Kind.WRONG, detail, mismatched=(name,), aspect=_aspect(actual, wanted))
+        elif "lo" in wanted and (
+            verdict := wrong_values(name, actual["values"], bounds_of(wanted))
+        ):
+            aspect = "gradient" if wanted["role"] == "gradient" else "value"
+            yield replace(verdict, mismatched=(name,), aspect=aspect)
+
+
+def _aspect(actual: Entry, wanted: Entry) -> str:
+    if "shape" in actual and "shape" in wanted:
+        return "dtype" if actual["shape"] == wanted["shape"] else "shape"
+    return "structure" if wanted["role"] in ("result", "gradient") else str(wanted["role"])
+
+
+def _demands(actual: Entry | None, wanted: Entry) -> dict[str, Any]:
+    """Keep what a reproducer needs of one observation: its text, and its wrong elements first."""
+    texts = {"text": wanted["text"], "seen": actual["text"] if actual else "missing"}
+    if "lo" not in wanted:
+        return texts
+    bounds = bounds_of(wanted)
+    urgency = np.asarray(~bounds.free, int)
+    if actual and actual["text"] == wanted["text"]:
+        urgency = urgency + outside(actual["values"], bounds.lo, bounds.hi, bounds.free)
+    order = np.argsort(-urgency, axis=None, kind="stable")[:_MOST_ELEMENTS]
+    at = order[np.ravel(urgency)[order] > 0]
+    ends = {"lo": bounds.lo.ravel()[at].tolist(), "hi": bounds.hi.ravel()[at].tolist()}
+    return {**texts, "at": at.tolist(), **ends}

@@ -1,0 +1,135 @@
+"""The oracle for function cases."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from compilers.executor import Executor
+from compilers.functions import FunctionTrial
+from compilers.registry import adapter_for
+from compilers.trial import Failure, Outcome
+from functions.calling.observation import from_outputs
+from functions.case import FunctionCase
+from functions.reference.notes import Notes
+from triage.function.comparison import bounds_of, compare
+from triage.function.reference import (
+    MANY_SAMPLES,
+    InvalidFunction,
+    Reference,
+    compiler_of,
+    reference,
+    users_fault,
+)
+from triage.oracle.base import BoundsByName, Oracle, WrongOutput
+from triage.oracle.verdicts import Coverage, Kind, Verdict, judge_failure
+
+_OPERATORS_PER_TIMEOUT = 100
+_SAMPLED_ELEMENTS, _LEAST_SAMPLES = 2**28, 8  # a huge function gets fewer samples, to fit memory
+
+
+class FunctionOracle(Oracle[FunctionCase]):
+    """Judges a compiled function by its uncompiled runs, which take place in the sandbox too."""
+
+    def bounds(
+        self, case: FunctionCase, *, strict: bool, outputs_only: bool = True
+    ) -> BoundsByName:
+        """None are known beforehand, since only the sandbox can run the function."""
+        return {}
+
+    def judge(
+        self, executor: Executor, trial: FunctionTrial, bounds: BoundsByName | None = None
+    ) -> Verdict:
+        try:
+            return self.judge_valid(executor, trial)
+        except InvalidFunction as error:
+            return Verdict(Kind.UNDECIDED, f"not run: {error}")
+
+    def judge_valid(self, executor: Executor, trial: FunctionTrial) -> Verdict:
+        """Judge a case that should be valid. Raises `InvalidFunction` if it is not."""
+        expected = reference(executor, trial)
+        if expected.refusal:
+            return Verdict(Kind.UNSUPPORTED, expected.refusal)
+        outcome = _run_compiled(executor, trial, expected)
+        if outcome.failure:
+            return _judge_failure(trial, outcome.failure)
+        observed = from_outputs(outcome.outputs)
+        for name, entry in observed["entries"].items():
+            if entry["text"] == "raises" and expected.entries.get(name, entry)["text"] != "raises":
+                failure = Failure("error", "run", entry["message"], entry["trace"])
+                demands = json.dumps({name: {"text": "returns"}})
+                return replace(_judge_failure(trial, failure), demands=demands)
+        verdict = compare(observed["entries"], expected.entries)
+        if verdict.aspect in ("value", "gradient"):  # few samples may agree by chance
+            expected = _closer_reference(executor, trial, verdict)
+            verdict = compare(observed["entries"], expected.entries)
+        return _with_extent(verdict, observed.get("compiled"), expected.notes)
+
+    def wrong_output(
+        self, executor: Executor, trial: FunctionTrial, verdict: Verdict
+    ) -> WrongOutput | None:
+        if verdict.aspect not in ("value", "gradient"):
+            return None
+        expected, name = _closer_reference(executor, trial, verdict), verdict.mismatched[0]
+        outcome = _run_compiled(executor, trial, expected)
+        actual = {} if outcome.failure else from_outputs(outcome.outputs)["entries"].get(name, {})
+        return name, actual.get("values"), bounds_of(expected.entries[name])
+
+    def fails_uncompiled(self, executor: Executor, trial: FunctionTrial) -> str:
+        """Never: the reference has run it, and JAX's eager mode is XLA too."""
+        return ""
+
+
+def _closer_reference(executor: Executor, trial: FunctionTrial, verdict: Verdict) -> Reference:
+    affordable = max(_SAMPLED_ELEMENTS // max(verdict.elements, 1), _LEAST_SAMPLES)
+    return reference(executor, trial, min(MANY_SAMPLES, affordable))
+
+
+def _run_compiled(executor: Executor, trial: FunctionTrial, expected: Reference) -> Outcome:
+    """Run the compiled function, with a time limit that grows with its size."""
+    adapter, operators = adapter_for(trial.target.name), sum(expected.notes.operators.values())
+    seconds = trial.target.timeout or adapter.timeout * (1 + operators // _OPERATORS_PER_TIMEOUT)
+    return executor.sandbox(trial.target).run(
+        replace(adapter.program_of(trial), seconds=seconds), {}
+    )
+
+
+def _judge_failure(trial: FunctionTrial, failure: Failure) -> Verdict:
+    if problem := users_fault(failure):
+        raise InvalidFunction(problem)
+    verdict = judge_failure(failure)
+    cause = failure.message.partition("\n\nSet TORCH")[0][:1000]
+    is_refusal = compiler_of(trial).refusal.search(cause) and "CompileError" not in cause
+    return replace(verdict, kind=Kind.UNSUPPORTED) if is_refusal else verdict
+
+
+def _with_extent(verdict: Verdict, compiled: Mapping[str, Any] | None, notes: Notes) -> Verdict:
+    """Add how much was compiled and judged. A pass means nothing if nothing was compiled."""
+    total = sum(notes.operators.values())
+    coverage = Coverage(total, total - sum(notes.unjudged.values()), dict(notes.unjudged))
+    if not verdict.elements and verdict.kind is Kind.UNDECIDED:
+        coverage = Coverage(total, 0, dict(notes.operators))
+    remarks = [] if verdict.kind.is_bug else [_how_much(compiled, total)]
+    remarks += [f"not judged: {reason}" for reason in notes.undefined]
+    if notes.borrowed:
+        names = ", ".join(notes.borrowed)
+        remarks.append(f"the reference lacks {names}, and took JAX's eager result for it")
+    kind = verdict.kind
+    if kind is Kind.OK and compiled and not compiled["operations"]:
+        kind, coverage = Kind.UNDECIDED, Coverage(total, 0, dict(notes.operators))
+    detail = "; ".join([verdict.detail, *remarks])
+    undefined = tuple(notes.undefined)
+    return replace(verdict, kind=kind, detail=detail, coverage=coverage, undefined=undefined)
+
+
+def _how_much(compiled: Mapping[str, Any] | None, total: int) -> str:
+    def counted(count: int, noun: str) -> str:
+        return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+    if compiled is None:
+        return f"compiled whole, with {counted(total, 'primitive')}"
+    if not compiled["operations"]:
+        return "none of the function was compiled"
+    breaks = counted(compiled["breaks"], "graph break") if compiled["breaks"] else "no graph break"
+    graphs = counted(compiled["graphs"], "graph")
+    return f"{counted(compiled['operations'], 'operation')} compiled in {graphs}, with {breaks}"

@@ -1,0 +1,20 @@
+"""Go down the compiler's ladder of stages to the first that fails."""
+
+from compilers.executor import Executor
+from compilers.functions import FunctionTrial
+from triage.function.oracle import FunctionOracle
+from triage.function.reference import compiler_of
+from triage.oracle.verdicts import Verdict
+
+_ORACLE = FunctionOracle()
+
+
+def fails_at(executor: Executor, trial: FunctionTrial, stage: str, verdict: Verdict) -> bool:
+    """Whether the compiler, cut short after a stage, already fails in the verdict's way."""
+    other = _ORACLE.judge(executor, trial.choosing(stage=stage))
+    return other.kind.is_bug and other.kind.is_mismatch == verdict.kind.is_mismatch
+
+
+def first_failing_stage(executor: Executor, trial: FunctionTrial, verdict: Verdict) -> str:
+    *early, last = compiler_of(trial).ladder
+    return next((stage for stage in early if fails_at(executor, trial, stage, verdict)), last)

@@ -1,0 +1,101 @@
+"""Ask the sandbox for a function's values or for its flat form, and get syntax trees back."""
+
+import ast
+import re
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from compilers.executor import Executor
+from compilers.functions import FunctionTrial
+from functions.case import FunctionCase
+from functions.editing import HOOK, case_of, hooked
+from functions.literals import TensorLiteral
+from triage.function.reference import InvalidFunction, study
+
+_SETTING = re.compile(r"(torch|jax|os)\.|GRAD =|COMPILE =(?!.*(static|donate)_arg)")
+
+
+@dataclass(frozen=True)
+class Values:
+    """The values of a function's expressions and of its calls' arguments, as literal expressions."""
+
+    of: Mapping[Hashable, ast.expr]
+    calls: Sequence[Sequence[ast.expr | None]]
+
+
+@dataclass(frozen=True)
+class FlatFunction:
+    """A function rewritten as a straight list of the framework's calls, with literal inputs."""
+
+    tree: ast.Module
+    lines: Mapping[int, int | None]  # for a line of `f` in the tree, the user's line
+
+
+def find_values(
+    executor: Executor, trial: FunctionTrial, tree: ast.Module, key: Callable[[ast.AST], Hashable]
+) -> Values:
+    """Run `tree`, which is the trial's case, uncompiled. `key` identifies an expression."""
+    keys: list[Hashable] = []
+    callees = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
+    kinds = (
+        ast.Call | ast.BinOp | ast.UnaryOp | ast.Compare | ast.Subscript | ast.Attribute | ast.Name
+    )
+
+    def label(node: ast.expr) -> int | None:
+        if not isinstance(node, kinds) or node in callees:
+            return None
+        keys.append(key(node))
+        return len(keys) - 1
+
+    probing = trial.on(case_of(hooked(tree, label), trial.case))
+    try:
+        found = study(executor, probing, "reference.values.values", HOOK)
+    except InvalidFunction:
+        return Values({}, [])
+    read = _reader(found["tensors"], trial.case)
+    values = {keys[number]: read(value) for number, value in reversed(found["values"]) if value}
+    return Values(values, [[read(a) if a else None for a in call] for call in found["calls"]])
+
+
+def flatten(executor: Executor, trial: FunctionTrial) -> FlatFunction | None:
+    """Flatten the first call of a function. The file's settings of its framework are kept."""
+    case = trial.case
+    try:
+        found = study(executor, trial, f"{case.framework}.flattening.flatten")
+    except InvalidFunction:
+        return None
+    if not all(arguments := found["calls"][0]):
+        return None
+    *imports, f = ast.parse(found["source"]).body
+    settings = [text for s in case.tree.body if _SETTING.match(text := ast.unparse(s))]
+    modules = sorted({text.partition(".")[0] for text in settings} & {"torch", "jax", "os"})
+    head = [*(f"import {name}" for name in modules), *map(ast.unparse, imports), *settings]
+    inputs: Any = ast.parse("def inputs():\n    return ()").body[0]
+    inputs.body[0].value.elts = list(map(_reader(found["tensors"], case), arguments))
+    preamble = ast.parse("\n".join(dict.fromkeys(head))).body
+    return FlatFunction(ast.Module([*preamble, f, inputs], []), dict(found["lines"]))
+
+
+def _reader(tensors: Sequence[Any], case: FunctionCase) -> Callable[[Any], ast.expr]:
+    """Return the function that turns a described value into an expression."""
+    names_dtype = bool(re.search("x64|set_default_dtype", case.source, re.IGNORECASE))
+    literals = []
+    for tensor in tensors:
+        dtype, values = tensor["dtype"], tensor["values"]
+        values = values[..., 0] + 1j * values[..., 1] if "complex" in dtype else values
+        parts = values.shape, "given", values, tensor["grad"], names_dtype
+        literals.append(TensorLiteral(case.framework, dtype, *parts))  # type: ignore[arg-type]
+
+    def read(described: Any) -> ast.expr:
+        ((kind, content),) = described.items()
+        match kind:
+            case "tensor":
+                return ast.Constant(literals[content])  # type: ignore[arg-type]
+            case "code":
+                return ast.parse(content, mode="eval").body
+            case "dict":
+                return ast.Dict([read(k) for k, _ in content], [read(v) for _, v in content])
+        return (ast.Tuple if kind == "tuple" else ast.List)(list(map(read, content)), ast.Load())
+
+    return read
