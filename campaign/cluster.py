@@ -1,5 +1,6 @@
 """Join a Ray cluster or start a private one, and place actors. No other module imports Ray."""
 
+import inspect
 import logging
 import os
 import secrets
@@ -7,8 +8,9 @@ import shutil
 import site
 import tempfile
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -79,19 +81,42 @@ class Cluster:
         import ray
 
         if kind not in self._classes:
-            self._classes[kind] = ray.remote(_with_environment(kind, self._restored))
+            self._classes[kind] = ray.remote(_host(kind, self._restored))
         placed = self._classes[kind].options(
             num_cpus=1, num_gpus=gpus, max_restarts=0, scheduling_strategy="SPREAD"
         )
-        return Actor(placed.remote(*arguments))
+        # Ray would unpickle plain arguments before the host has run, but not a list of references.
+        parts = [a if isinstance(a, ray.ObjectRef) else ray.put(a) for a in (kind, *arguments)]
+        return Actor(placed.remote(parts))
 
 
-def _with_environment(kind: type, environment: Mapping[str, str]) -> type:
-    def start(self: Any, *arguments: Any) -> None:
+def _host(kind: type, environment: Mapping[str, str]) -> type:
+    """Make an actor class that builds an instance of `kind`, and forwards its public methods.
+
+    Ray unpickles this class with the job's folder first on the path, where a user's `campaign.py`
+    may hide our package. So it refers to no module of ours until it has claimed their names.
+    """
+
+    def start(self: Any, parts: list[Any]) -> None:
+        import ray
+
         os.environ.update(environment)
-        kind.__init__(self, *arguments)  # type: ignore[misc]
+        import_module("tensorhunt.packages").claim_names()
+        build, *arguments = ray.get(parts)
+        self.guest = build(*arguments)
 
-    return type(kind.__name__, (kind,), {"__init__": start})
+    def forwarding(name: str) -> Callable[..., Any]:
+        def call(self: Any, *arguments: Any) -> Any:
+            return getattr(self.guest, name)(*arguments)
+
+        async def call_and_await(self: Any, *arguments: Any) -> Any:
+            return await call(self, *arguments)
+
+        return call_and_await if inspect.iscoroutinefunction(getattr(kind, name)) else call
+
+    public = (name for name, _ in inspect.getmembers(kind, callable) if not name.startswith("_"))
+    members = {"__init__": start, "__module__": "tensorhunt"}
+    return type(kind.__name__, (), members | {name: forwarding(name) for name in public})
 
 
 @contextmanager

@@ -7,8 +7,11 @@ that this distribution installs is internal, and may change in any release.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from tensorhunt.packages import import_own
+
 if TYPE_CHECKING:
     from campaign.api import bugs
+    from campaign.checking import CheckResult, CompilerBug, check
     from compilers.adapter import Adapter, Unsupported
     from compilers.trial import Program, Trial
     from graphs.builder import Builder
@@ -23,6 +26,8 @@ __all__ = [
     "Adapter",
     "Builder",
     "Case",
+    "CheckResult",
+    "CompilerBug",
     "Program",
     "Scope",
     "Term",
@@ -32,6 +37,7 @@ __all__ = [
     "__version__",
     "apply",
     "bugs",
+    "check",
     "model_bytes",
     "rule",
 ]
@@ -40,6 +46,7 @@ __version__: str
 # They are imported on first use, so that the command line starts at once.
 _HOMES = {
     "bugs": "campaign.api",
+    **dict.fromkeys(("check", "CheckResult", "CompilerBug"), "campaign.checking"),
     "UserError": "graphs.errors",
     **dict.fromkeys(("Adapter", "Unsupported"), "compilers.adapter"),
     **dict.fromkeys(("Program", "Trial"), "compilers.trial"),
@@ -57,4 +64,4 @@ def __getattr__(name: str) -> Any:
         return import_module("importlib.metadata").version("tensorhunt")
     if name not in _HOMES:
         raise AttributeError(f"module 'tensorhunt' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_own(_HOMES[name]), name)

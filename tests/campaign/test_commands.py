@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -94,10 +95,27 @@ def test_bad_input_exits_2_before_ray_starts_and_leaves_nothing(home, arguments,
     assert not home.exists()
 
 
-def test_a_users_file_that_hides_a_package_of_ours_is_named(tmp_path, monkeypatch):
-    (tmp_path / "campaign.py").write_text("")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    assert "campaign.py hides" in tensorhunt("run", status=2).stderr
+def test_a_users_files_do_not_hide_our_packages_from_the_command(tmp_path):
+    (tmp_path / "campaign").mkdir()
+    for name in ("campaign/__init__.py", "functions.py", "graphs.py"):
+        (tmp_path / name).write_text("raise SystemExit('the wrong module')")
+    tensorhunt("-m", "tensorhunt", "init", program=sys.executable, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("first", ["import functions, graphs, tensorhunt", "import tensorhunt"])
+def test_a_program_that_imports_tensorhunt_keeps_its_own_modules(tmp_path, first):
+    (tmp_path / "graphs").mkdir()
+    for name in ("graphs/__init__.py", "graphs/case.py", "functions.py", "campaign.py"):
+        (tmp_path / name).write_text("mine = True")
+    (tmp_path / "program.py").write_text(
+        f"{first}\nimport pickle, numpy\n"
+        "graph = tensorhunt.Builder()\ngraph.add('Abs', graph.input(numpy.ones(2)))\n"
+        "assert tensorhunt.model_bytes(pickle.loads(pickle.dumps(graph.case())))\n"
+        "assert tensorhunt.Adapter and tensorhunt.bugs\n"
+        "import campaign, functions, graphs.case\n"
+        "assert campaign.mine and functions.mine and graphs.case.mine\n"
+    )
+    tensorhunt(tmp_path / "program.py", program=sys.executable)
 
 
 def test_a_verdict_is_printed_in_any_locale(monkeypatch):

@@ -63,12 +63,32 @@ def head():
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def test_the_quickstart_runs_as_a_job_and_its_reproducer_downloads(tracking_port, head, tmp_path):
+@pytest.fixture
+def job_folder(tmp_path):
+    """The example configs, a plug-in, and files that have the names of our packages."""
+    folder = shutil.copytree(CONFIGS, tmp_path / "job")
+    (folder / "graphs").mkdir()
+    for name in ("campaign.py", "functions.py", "graphs/__init__.py"):
+        (folder / name).write_text("raise SystemExit('the wrong module')")
+    (folder / "mine.py").write_text(
+        "import psutil, tensorhunt\n"
+        f"print(*psutil.Process().cmdline(), file=open({str(tmp_path / 'importers')!r}, 'a'))\n"
+        "class Mine(tensorhunt.Adapter):\n    module, program = 'numpy', None\n"
+    )
+    (metadata := folder / "mine-1.dist-info").mkdir()
+    (metadata / "METADATA").write_text("Name: mine\nVersion: 1\n")
+    (metadata / "entry_points.txt").write_text("[tensorhunt.compilers]\nmine = mine:Mine\n")
+    return folder
+
+
+def test_the_quickstart_runs_as_a_job_and_its_reproducer_downloads(
+    tracking_port, head, job_folder, tmp_path
+):
     wait_for(lambda: is_listening(tracking_port))
     uri = f"http://127.0.0.1:{tracking_port}"
     # Cases and not time, so that a slow machine finds a bug as surely as a fast one.
     overrides = [f"tracking.uri={uri}", "compilers=onnxruntime", "budget.cases=3000"]
-    submit = [BIN / "ray", "job", "submit", "--working-dir", CONFIGS, "--"]
+    submit = [BIN / "ray", "job", "submit", "--working-dir", job_folder, "--"]
     job = subprocess.run(
         [*submit, "tensorhunt", "run", "quickstart.yaml", *overrides],
         env=head,
@@ -79,6 +99,8 @@ def test_the_quickstart_runs_as_a_job_and_its_reproducer_downloads(tracking_port
     assert job.returncode == 0, job.stdout + job.stderr
     assert "joining Ray" in job.stdout
     assert "or a plug-in failed" not in job.stdout
+    importers = (tmp_path / "importers").read_text()
+    assert "tensorhunt run" in importers and "ray::Worker" in importers
 
     bugs = tensorhunt_json("bugs", "--tracking-uri", uri)["bugs"]
     assert all(bug["id"] in job.stdout for bug in bugs)
