@@ -44,6 +44,9 @@ class ScriptOptions:
         str | None,
         Option(metavar="COMMAND", help="Script: it gets the path, and exits 0 for the failure."),
     ] = None
+    loose: Annotated[
+        bool, Option("--loose", help="Script: let what it compares and compiles change too.")
+    ] = False
     timeout: Annotated[
         str | None, Option(metavar="SECONDS", help="Script: for one run. Default: 60.")
     ] = None
@@ -74,10 +77,11 @@ class ScriptOptions:
         if self.test and self.signal:
             raise UserError("--test runs in the script's place, so it does not go with --signal")
         number = _signal(self.signal) if self.signal else None
+        command = _command(self.test, script) if self.test else ()
         return ScriptRequest(
             script,
             output,
-            FailureSpec(patterns, number, _command(self.test, script) if self.test else ()),
+            FailureSpec(patterns, number, command, is_loose=self.loose),
             python=python and interpreter(python),
             timeout=duration(self.timeout or "60", "--timeout"),
             fresh=self.backend is Backend.SUBPROC,
@@ -88,11 +92,16 @@ class ScriptOptions:
 
 
 def reduce_script(request: "ScriptRequest", out: Printer) -> None:
-    from campaign.commands.script import read_script, reduce_script
+    from campaign.commands.script import function_compiler, read_script, reduce_script
     from dashboards.table.terminal import counted
     from reducers.script import DoesNotFail
 
     before = len((text := read_script(request.source)).splitlines())
+    if compiler := function_compiler(text):
+        out.say(
+            "Hint: if you write this file as a function case, which defines `f` and `inputs()`, "
+            f"`tensorhunt reduce {request.source} -c {compiler}` judges it against a reference."
+        )
     try:
         text, reduction = reduce_script(request, text)
     except DoesNotFail as outcome:

@@ -17,12 +17,14 @@ from campaign.home import make_folder
 from graphs.errors import UserError
 from reducers.pool import ExecutorPool, local_pool
 from reducers.script import ScriptReduction
+from reducers.script.controls import compilers_in
 from reducers.script.failure import FailureSpec, ScriptOutcome
 from reducers.script.neighbours import Neighbours
 from reducers.script.running import ScriptEnvironment, ScriptExecutor
 from reducers.script.source import Script
 
 _CODING = re.compile(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
+_FUNCTION_COMPILERS = {"torch.compile": "inductor", "jax.jit": "xla"}
 _MOST_BYTES = 2**22
 _START_SECONDS = 50
 _MOST_LOSSES = 3  # of workers, to one candidate
@@ -53,6 +55,12 @@ def read_script(path: Path) -> str:
     except (SyntaxError, UnicodeError, UserError) as error:
         raise UserError(f"{path}: {error}") from error
     return text
+
+
+def function_compiler(text: str) -> str | None:
+    """Name our compiler that could take the script's compiled function as a function case."""
+    used = compilers_in(Script.parse(text))
+    return next((_FUNCTION_COMPILERS[name] for name in used if name in _FUNCTION_COMPILERS), None)
 
 
 def reduce_script(request: ScriptRequest, text: str) -> tuple[str, ScriptReduction]:

@@ -10,8 +10,9 @@ from itertools import count, takewhile
 
 from graphs.errors import UserError
 from reducers.pool import ExecutorPool
-from reducers.script import blocks, expressions, inlining
+from reducers.script import blocks, expressions, inlining, methods
 from reducers.script.blocks import Changes
+from reducers.script.controls import Experiment, design_experiment, link_twins
 from reducers.script.failure import FailureSpec, OriginalFailure, ScriptOutcome
 from reducers.script.names import Names
 from reducers.script.running import Process, ScriptExecutor
@@ -60,6 +61,8 @@ class ScriptReduction:
         self._search: Search[Script] | None = None
         self._tried: dict[Hashable, int] = {}  # edits, and the hash of the text that they gave
         self._rejected: set[int] = set()
+        self._experiment = Experiment()
+        self._linked: set[int] = set()  # hashes of the texts whose twins have been linked
         self.runs, self.finished = 0, False
 
     def hurry(self, deadline: float) -> None:
@@ -76,6 +79,8 @@ class ScriptReduction:
         outcome = await self._run(self._history[0].text, self._process)
         if not self._failure.recurs_in(outcome):
             raise UserError("it no longer fails without its comments and layout, or it is flaky")
+        if not (spec.is_loose or spec.command):
+            await self._find_subject()
         if self._process == "forked" and await self._gains_by_sharing(outcome.seconds):
             self._process = "shared"
         while True:
@@ -116,6 +121,16 @@ class ScriptReduction:
         if not failure:
             raise DoesNotFail(first, self.runs)
         return failure
+
+    async def _find_subject(self) -> None:
+        """Learn what the script compares, so that no edit changes that."""
+        script = self._history[0]
+        self._experiment = await design_experiment(script, self._run_candidate, self._failure)
+        self._history = [script.keeping(subject := self._experiment.subject)]
+        if subject and subject.comparison:
+            log.info("Keeping what line %d compares", subject.comparison[1][0])
+        if subject and subject.needs_compiler:
+            log.info("It passes when nothing is compiled, and so must every candidate")
 
     async def _repeat(
         self, is_same: Callable[[ScriptOutcome], bool], process: Process
@@ -159,8 +174,9 @@ class ScriptReduction:
             on_improvement=lambda script: self._progress(len(script.text.splitlines())),
         )
         search = self._search = Search(problem, self._history[-1], self._deadline)
-        coarse = [_remove_unused, _remove_statements, self._sweeping(blocks.unwrap)]
-        coarse.append(self._sweeping(inlining.inline_functions))
+        self._linked.clear()
+        structural = (blocks.unwrap, inlining.inline_functions, methods.inline_methods)
+        coarse = [self._link, _remove_unused, _remove_statements, *map(self._sweeping, structural)]
         fine = (
             inlining.drop_parameters,
             inlining.inline_variables,
@@ -168,11 +184,19 @@ class ScriptReduction:
             blocks.drop_decorations,
             expressions.simplify_expressions,
         )
-        passes = [step for propose in fine for step in (self._sweeping(propose), _remove_unused)]
+        passes = [
+            step for one in fine for step in (self._link, self._sweeping(one), _remove_unused)
+        ]
         last = self._sweeping(expressions.shrink_each_integer)
         self.finished = await search.settle(coarse) and await search.settle(
             [*passes, *coarse, last]
         )
+
+    async def _link(self, search: Search[Script]) -> None:
+        """Let the next edits change both sides of the comparison together. The text stays."""
+        if self._experiment.checks_arguments and hash(search.best.text) not in self._linked:
+            self._linked.add(hash(search.best.text))
+            search.best = link_twins(search.best)
 
     def _sweeping(self, propose: Propose) -> Callable[[Search[Script]], Awaitable[None]]:
         """Make a pass that tries a failed edit again only once the nodes it touches differ."""
@@ -194,8 +218,9 @@ class ScriptReduction:
         return lambda search: search.sweep(edits)
 
     async def _accepts(self, script: Script) -> bool:
-        limit = 1 + (_SLACK + self._pool.width) * self._usual_seconds  # lanes may share a core
-        fails = self._failure.recurs_in(await self._run(script.text, self._process, limit))
+        fails = self._failure.recurs_in(await self._run_candidate(script.text))
+        for control in self._experiment.controls:
+            fails = fails and await control.passes(script, self._run_candidate, self._failure)
         if not fails:
             self._rejected.add(hash(script.text))
         elif script.size < self._history[-1].size:
@@ -215,6 +240,10 @@ class ScriptReduction:
 
     async def _fails(self, text: str, process: Process) -> bool:
         return self._failure.recurs_in(await self._run(text, process))
+
+    async def _run_candidate(self, text: str) -> ScriptOutcome:
+        limit = 1 + (_SLACK + self._pool.width) * self._usual_seconds  # lanes may share a core
+        return await self._run(text, self._process, limit)
 
     async def _run(self, text: str, process: Process, limit: float = math.inf) -> ScriptOutcome:
         self.runs += 1

@@ -48,10 +48,11 @@ def shrink_each_integer(script: Script) -> Iterator[Changes]:
 
 
 def _integers(script: Script) -> dict[int, list[Any]]:
-    """Group the integer literals above 1 by value, leaving out frozen and guarded ones."""
+    """Group the integer literals above 1 by value, leaving out those that must stay."""
     found: dict[int, list[Any]] = {}
     roots = (*script.frozen, *(guard for _, guard in script.guards))
     protected = {node for root in roots for node in ast.walk(root)}
+    protected = protected.union(*map(script.comparison.kept, script.comparison.uses))
     for node in script.nodes:
         if isinstance(node, ast.Constant) and type(node.value) is int and node.value > 1:
             found.setdefault(node.value, []).append(node)

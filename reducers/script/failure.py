@@ -71,6 +71,7 @@ class FailureSpec:
     patterns: Sequence[re.Pattern[str]] = ()
     signal: int | None = None
     command: Sequence[str] = ()  # a test that gets the script's path and exits 0 for the failure
+    is_loose: bool = False  # whether what the script compares and compiles may change
 
     @property
     def is_anything(self) -> bool:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from reducers.script.blocks import Changes
-from reducers.script.names import Function
+from reducers.script.names import Function, passed_arguments
 from reducers.script.source import Script
 from reducers.script.tree import Change, Key, Replacement, key, located_at, transform, with_fields
 
@@ -33,25 +33,43 @@ def inline_functions(script: Script) -> Iterator[Changes]:
         gone: dict[Key, Change] = {key(function): lambda _: []}
         match function.body, calls:
             case [ast.Return(ast.expr() as value) | ast.Expr(value)], _:
-                expand = partial(_inline_expression, function, value)
+                expand = partial(inline_expression, function, value)
                 yield gone | {key(call): expand for _, call in calls}
         match calls:
             case [(ast.Expr() | ast.Assign() | ast.Return() as site, call)] if site.value is call:
-                yield gone | {key(site): partial(_inline_body, function)}
+                yield gone | {key(site): partial(inline_body, function)}
 
 
 def drop_parameters(script: Script) -> Iterator[Changes]:
-    """Drop a parameter with its arguments, and inline the argument if it is always the same."""
-    for function, calls in _call_sites(script):
+    """Drop a parameter with its arguments, and inline the argument if it is always the same.
+
+    Calls of the function's compiled form count too. Functions that get linked twins as arguments
+    lose that parameter together. A compiled function keeps the last input that it reads.
+    """
+    by_argument: dict[Key, dict[Key, Change]] = {}
+    all_calls = [node for node in script.nodes if isinstance(node, ast.Call)]
+    callees = {call: script.flow.resolved(call.func) for call in all_calls}
+    for function in (node for node in script.nodes if isinstance(node, Function)):
+        variable, variable_of = script.names.variable_of[function], script.names.variable_of
+        calls = [c for c, f in callees.items() if variable_of.get(f) is variable]
+        parameters = (*function.args.args, *function.args.kwonlyargs) if calls else ()
+        read = [parameter for parameter in parameters if variable_of[parameter].readers]
+        is_compiled = function.decorator_list or any(
+            variable_of.get(c.func) is not variable for c in calls
+        )
+        if is_compiled and len(read) == 1 and script.subject:
+            parameters = tuple(parameter for parameter in parameters if parameter not in read)
         # Going from last to first keeps the positions of the other parameters valid.
-        for parameter in reversed((*function.args.args, *function.args.kwonlyargs)):
-            name, readers = parameter.arg, script.names.variable_of[parameter].readers
+        for parameter in reversed(parameters):
+            name, readers = parameter.arg, variable_of[parameter].readers
             changes: dict[Key, Change] = {key(function): partial(_without_parameter, name)}
-            changes |= {key(call): partial(_without_argument, function, name) for _, call in calls}
-            first, *rest = (_arguments(function, call).get(name) for _, call in calls)
+            changes |= {key(call): partial(_without_argument, function, name) for call in calls}
+            first, *rest = (passed_arguments(function, call).get(name) for call in calls)
             if first and all(value and ast.dump(value) == ast.dump(first) for value in rest):
                 changes |= {key(read): partial(_inline_value, first) for _, read in readers}
             yield changes
+            if first and (twin := by_argument.setdefault(key(first), changes)) is not changes:
+                yield twin | changes
 
 
 def _call_sites(script: Script) -> Iterator[tuple[Function, list[tuple[ast.AST, ast.Call]]]]:
@@ -63,19 +81,9 @@ def _call_sites(script: Script) -> Iterator[tuple[Function, list[tuple[ast.AST, 
             yield function, sites
 
 
-def _arguments(function: Function, call: ast.Call) -> dict[str, ast.expr]:
-    """Map each parameter to the expression that the call passes for it, or to its default."""
-    signature = function.args
-    names = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
-    found = dict(zip(reversed(names), reversed(signature.defaults), strict=False))
-    pairs = zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
-    found |= {parameter.arg: default for parameter, default in pairs if default}
-    found |= zip(names, call.args, strict=False)
-    return found | {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
-
-
-def _inline_expression(function: Function, value: ast.expr, call: ast.Call) -> ast.AST:
-    given = _arguments(function, call)
+def inline_expression(function: Function, value: ast.expr, call: ast.Call) -> ast.AST:
+    """Return `value`, which is the function's result, with the call's arguments filled in."""
+    given = passed_arguments(function, call)
 
     def substitute(node: ast.AST) -> ast.AST:
         return given.get(node.id, node) if isinstance(node, ast.Name) and _is_read(node) else node
@@ -83,13 +91,13 @@ def _inline_expression(function: Function, value: ast.expr, call: ast.Call) -> a
     return transform(ast.Expr(value), substitute).value
 
 
-def _inline_body(function: Function, site: Any) -> Replacement:
+def inline_body(function: Function, site: Any) -> list[ast.stmt]:
     """Assign the arguments, then run the body, with the call's statement for a final `return`."""
     if not isinstance(site.value, ast.Call):
-        return site  # type: ignore[no-any-return]
+        return [site]
     assignments = [
         located_at(ast.Assign([located_at(ast.Name(name, ast.Store()), value)], value), value)
-        for name, value in _arguments(function, site.value).items()
+        for name, value in passed_arguments(function, site.value).items()
         if getattr(value, "id", None) != name
     ]
 
@@ -117,7 +125,7 @@ def _without_parameter(name: str, function: Function) -> Function:
 
 
 def _without_argument(function: Function, name: str, call: ast.Call) -> ast.Call:
-    value = _arguments(function, call).get(name)
+    value = passed_arguments(function, call).get(name)
     keywords = [keyword for keyword in call.keywords if keyword.arg != name]
     return with_fields(call, args=[arg for arg in call.args if arg is not value], keywords=keywords)
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from reducers.script.tree import statements
+from reducers.script.tree import last_name, statements, with_fields
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -92,6 +92,25 @@ class Names:
         inner = _Scope(scope, isinstance(node, ast.ClassDef)) if opens_scope else scope
         for child, is_inside in _children(node):
             self._visit(child, inner if is_inside else scope, statement)
+
+
+def passed_arguments(function: Function, call: ast.Call) -> dict[str, ast.expr]:
+    """Map each parameter to the expression that the call passes for it, or to its default."""
+    signature = function.args
+    names = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
+    found = dict(zip(reversed(names), reversed(signature.defaults), strict=False))
+    pairs = zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
+    found |= {parameter.arg: default for parameter, default in pairs if default}
+    found |= zip(names, call.args, strict=False)
+    return found | {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+
+
+def with_receiver(function: Function, call: ast.Call) -> ast.Call:
+    """Make the `a` of a method call `a.f(x)` its first argument. Other calls stay as they are."""
+    is_static = "staticmethod" in map(last_name, function.decorator_list)
+    if is_static or not isinstance(call.func, ast.Attribute):
+        return call
+    return with_fields(call, args=[call.func.value, *call.args])
 
 
 def _bound_name(node: ast.AST) -> str | None:

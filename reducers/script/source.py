@@ -9,9 +9,11 @@ from functools import cached_property
 
 from graphs.errors import UserError
 from reducers.script import marks
+from reducers.script.comparison import Comparison, Subject
+from reducers.script.comparison.flow import Flow
 from reducers.script.guards import Guard, conditions, seeds
 from reducers.script.names import Function, Names
-from reducers.script.tree import Change, Key, key, transform
+from reducers.script.tree import Change, Key, changed, key
 
 _LINE_LENGTH = 100
 
@@ -23,6 +25,7 @@ class Script:
     tree: ast.Module
     frozen: Sequence[ast.AST] = ()  # nodes under a freeze mark, which must stay unchanged
     guards: Sequence[Guard] = ()
+    subject: Subject | None = None  # what the script compares, which edits must keep
 
     @staticmethod
     def parse(text: str) -> "Script":
@@ -41,19 +44,25 @@ class Script:
         """Protect the script's seeds, and the conditions that lead to its failure message."""
         return replace(self, guards=[*conditions(self.tree, is_message), *seeds(self.tree)])
 
+    def keeping(self, subject: Subject | None) -> "Script":
+        """Protect a comparison by its own rules, which let its operands shrink as no guard does."""
+        place = subject.comparison if subject else None
+        guards = [g for g in self.guards if all(key(node) != place for node in ast.walk(g[1]))]
+        return replace(self, guards=guards, subject=subject)
+
     def edited(self, changes: Mapping[Key, Change]) -> "Script | None":
         """Apply the changes. Return None if nothing changes or the result is not worth running."""
         if self.keys.isdisjoint(changes):
             return None
-        tree = transform(self.tree, lambda n: change(n) if (change := changes.get(key(n))) else n)
-        other = replace(self, tree=tree)
+        other = replace(self, tree=changed(self.tree, changes))
         guards = (guard for owner, guard in self.guards if owner in other.keys)
         if other.tree is self.tree or not set(other.nodes).issuperset((*self.frozen, *guards)):
             return None
         if other.names.undefined <= self.names.undefined:
             with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
                 compile(other.text, "script", "exec", dont_inherit=True)
-                return other
+                is_kept = not self.subject or self.comparison.survives_in(other.comparison)
+                return other if is_kept else None
         return None
 
     @cached_property
@@ -67,6 +76,14 @@ class Script:
     @cached_property
     def names(self) -> Names:
         return Names(self.tree)
+
+    @cached_property
+    def flow(self) -> Flow:
+        return Flow(self.tree, self.names)
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return Comparison(self.flow, self.subject or Subject())
 
     @cached_property
     def text(self) -> str:

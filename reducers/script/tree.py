@@ -2,7 +2,7 @@
 
 import ast
 import copy
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 N = TypeVar("N", bound=ast.AST)
@@ -49,6 +49,11 @@ def transform(node: N, change: Change) -> N:
         if new != old:
             fields[name] = new
     return with_fields(node, **fields) if fields else node
+
+
+def changed(node: N, changes: Mapping[Key, Change]) -> N:
+    """Apply each change to the nodes below this one that have its key."""
+    return transform(node, lambda n: change(n) if (change := changes.get(key(n))) else n)
 
 
 def statements(node: ast.AST) -> Iterator[ast.stmt]:

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reducers.script import blocks, expressions, inlining
+from reducers.script import blocks, expressions, inlining, methods
 from reducers.script.source import Script
 from reducers.script.tree import key
 from testkit.commands import BIN, are_gone, background, tensorhunt, tensorhunt_json, wait_for
@@ -19,6 +19,7 @@ PASSES = [
     *(blocks.unwrap, blocks.drop_decorations, expressions.simplify_expressions),
     *(inlining.inline_functions, inlining.inline_variables, inlining.drop_parameters),
     *(expressions.shrink_related_integers, expressions.shrink_each_integer),
+    methods.inline_methods,
 ]
 NOISE = "import os\n\ndef spare(n):\n    return os.sep * n\n\nprint(spare(3))\n"
 
@@ -231,7 +232,7 @@ def test_a_candidate_that_loops_does_not_hold_it_up(reduced):
         ("1 / 0", ["--python", "/no/python"], 2, "cannot use /no/python"),
         ("1 / 0", ["--python", "/bin/false"], 2, "cannot use /bin/false"),
         ("open('weights' + '.json')", [], 2, "in a scratch folder"),
-        ("1 / 0", ["-c", "tvm"], 2, "does not apply to a script"),
+        ("1 / 0", ["--track"], 2, "does not apply to a script"),
     ],
 )
 def test_what_cannot_be_reduced_is_named(tmp_path, text, options, status, complaint):
