@@ -12,9 +12,9 @@ import numpy as np
 from ...reference.notes import Notes
 from ...reference.ranges import Sampled
 from .fallback import borrow
-from .primitives import CALLS, CONTROL_FLOW, ELEMENTWISE, KEEP_SIGNED_ZEROS, MOVEMENT, RULES
+from .primitives import CALLS, CONTROL_FLOW, ELEMENTWISE, KEEP_SIGNED_ZEROS, MOVE_ONLY, RULES
 from .step import Context, Step
-from .tensors import Tensor, held, held_dtype, is_key
+from .tensors import Tensor, held, held_dtype, key_data
 
 _log = logging.getLogger(__name__)
 
@@ -32,6 +32,7 @@ def evaluate(
         inputs = zip(arguments, closed_jaxpr.jaxpr.invars)
         operands = [_given(context, value, var.aval) for value, var in inputs]
         results = _interpret(context, closed_jaxpr, operands)
+    results = [key_data(x) if x.runs.dtype.names == ("data",) else x for x in results]
     return [
         Sampled(result.true, [result.run(n) for n in range(1, len(result.runs))], result.undefined)
         for result in results
@@ -89,18 +90,15 @@ def _execute(step: Step, operands: list[Tensor]) -> list[Tensor]:
 
 def _has_rule(step: Step) -> bool:
     """Whether a rule covers the primitive in these dtypes. None computes on keys or on int4."""
-    if step.name in CONTROL_FLOW or step.name not in RULES:
-        return step.name in CONTROL_FLOW
-    for atom in (*step.eqn.invars, *step.eqn.outvars):
-        dtype = getattr(atom.aval, "dtype", None)
-        if dtype is None or is_key(dtype):
-            return False
-        if held_dtype(dtype).kind not in "biufc" and step.name not in MOVEMENT:
-            return False
-    return True
+    if step.name in MOVE_ONLY:
+        return True
+    atoms = (*step.eqn.invars, *step.eqn.outvars)
+    return step.name in RULES and all(held_dtype(x.aval.dtype).kind in "biufc" for x in atoms)
 
 
 def _apply(step: Step, operands: list[Tensor]) -> list[Tensor]:
+    if step.name not in MOVE_ONLY:
+        operands = [step.moderate(number, operand) for number, operand in enumerate(operands)]
     outcome = RULES[step.name](step, *operands)
     results = [outcome] if isinstance(outcome, Tensor) else list(outcome)
     if step.name in KEEP_SIGNED_ZEROS and all(x.signed_zeros or not x.is_float for x in operands):
@@ -114,7 +112,7 @@ def _checked(step: Step, results: list[Tensor]) -> list[Tensor]:
         raise TypeError(f"{step.name} gave {len(results)} results")
     for result, var in zip(results, step.eqn.outvars):
         aval = var.aval
-        if not hasattr(aval, "dtype") or is_key(aval.dtype):
+        if not hasattr(aval, "dtype"):
             continue
         if result.shape != aval.shape or result.runs.dtype != held_dtype(aval.dtype):
             raise TypeError(f"{step.name} gave {result.runs.dtype}{result.shape} for {aval}")

@@ -51,7 +51,7 @@ def _bind(step: Step, arrays: Sequence[Array]) -> list[Array]:
 
 def _real(array: Array, dtype: Any) -> Any:
     if is_key(dtype):
-        return jax.random.wrap_key_data(array, impl=dtype._impl)
+        return jax.random.wrap_key_data(array["data"], impl=dtype._impl)
     return jax.numpy.asarray(array.astype(dtype))
 
 

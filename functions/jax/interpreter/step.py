@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import PurePath
 from typing import Any
@@ -15,6 +15,7 @@ from ...reference.rounding import Noise, underflow
 from .tensors import Array, Mask, Tensor, finfo_of, tensor, union
 
 _USER_FILE = "function.py"
+_OVERFLOW_MARGIN = 3  # a sample overflows if it would at so many times its distance from the truth
 
 # A rule takes a `Step` and the operands, and returns a tensor or a list of tensors.
 Rule = Callable[..., Any]
@@ -41,11 +42,10 @@ class Context:
         """Flush subnormal numbers in every other sample, since hardware may read them as zero."""
         if runs.dtype.kind not in "fc":
             return runs
-        subnormal = (np.abs(runs) < _limits(dtype)[0]) & (runs != 0)
-        if not subnormal.any():
+        if not is_subnormal(runs, dtype).any():
             return runs
         runs = self.with_samples(runs)
-        runs[1::2] *= ~(np.abs(runs[1::2]) < _limits(dtype)[0])
+        runs[1::2] *= ~is_subnormal(runs[1::2], dtype)
         return runs
 
 
@@ -126,7 +126,9 @@ class Step:
             lost = underflow(finfo_of(dtype))
             samples[small] += lost * self.context.noise.draw((int(small.sum()),))
             samples[::2][(small & (size < lost))[::2]] = 0
-        samples[size > largest] *= np.inf
+        if (size > largest / _OVERFLOW_MARGIN).any():
+            reach = np.abs(runs[0]) + _OVERFLOW_MARGIN * np.abs(samples - runs[0])
+            samples[(size > largest) | ((reach > largest) & np.isfinite(runs[0]))] *= np.inf
         return nudged
 
     def float_result(
@@ -170,6 +172,17 @@ class Step:
             undefined = self.undefine(undefined, wrapped, f"{{}} overflows {self.dtype}")
         return tensor(runs, undefined)
 
+    def moderate(self, number: int, operand: Tensor) -> Tensor:
+        """Undefine the complex elements that are so extreme that formulas for them differ."""
+        if operand.runs.dtype.kind != "c":
+            return operand
+        dtype, true = self.operand_dtype(number), operand.true
+        extreme = ~(np.abs(true) < _limits(dtype)[1] ** 0.5)
+        extreme = extreme | is_subnormal(true.real, dtype) | is_subnormal(true.imag, dtype)
+        reason = "{} is a complex operand that is huge, subnormal or NaN"
+        undefined = self.undefine(operand.undefined, extreme, reason)
+        return replace(operand, undefined=undefined)
+
     def either_zero(self, operand: Tensor) -> Tensor:
         """Flip the sign of zeros in every other sample, if a compiler may have either sign."""
         if operand.signed_zeros or operand.runs.dtype.kind != "f" or operand.runs.all():
@@ -184,6 +197,10 @@ def inherited(operands: Sequence[Tensor], reach: Reach = union) -> Mask:
     if all(operand.undefined is None for operand in operands):
         return None
     return union(reach(*(operand.mask() for operand in operands)))
+
+
+def is_subnormal(x: Array, dtype: Any) -> Array:
+    return (np.abs(x) < _limits(dtype)[0]) & (x != 0)
 
 
 def whole_limit(finfo: Any) -> float:

@@ -19,7 +19,7 @@ class Tensor:
     """One value of a jaxpr in every run: first the true one, then the nudged samples.
 
     A tensor that no rounding has touched has only the true run. Floats are held in float64 or
-    complex128, and PRNG keys as their key data.
+    complex128, and each PRNG key as a record whose field `data` has its key data.
     """
 
     runs: Array  # the runs lie along the first axis
@@ -96,9 +96,8 @@ def aligned(operands: Sequence[Tensor]) -> list[Array]:
 
 def undefined_like(aval: Any) -> Tensor:
     """Make a wholly undefined tensor of an abstract value's type."""
-    shape = held_shape(aval)
-    dtype = held_dtype(getattr(aval, "dtype", np.dtype(bool)))
-    return tensor(np.zeros((1, *shape), dtype), True)
+    dtype = held_dtype(getattr(aval, "dtype", np.dtype(bool)))  # a token has no dtype or shape
+    return tensor(np.zeros((1, *getattr(aval, "shape", ())), dtype), True)
 
 
 @cache
@@ -115,22 +114,22 @@ def finfo_of(dtype: Any) -> Any:
 @cache
 def held_dtype(dtype: Any) -> Any:
     if is_key(dtype):
-        return np.dtype(np.uint32)
+        return np.dtype([("data", np.uint32, dtype._impl.key_shape)])
     if finfo_of(dtype) is None:
         return np.dtype(dtype)
     return np.dtype(np.complex128 if np.dtype(dtype).kind == "c" else np.float64)
-
-
-def held_shape(aval: Any) -> tuple[int, ...]:
-    if not hasattr(aval, "dtype"):  # a token
-        return ()
-    if is_key(aval.dtype):
-        return tuple(jax.eval_shape(jax.random.key_data, aval).shape)
-    return tuple(aval.shape)
 
 
 def held(value: Any, aval: Any) -> Array:
     """Convert an argument, a constant or a result of JAX's to the array that stands for it."""
     if not is_key(aval.dtype):
         return np.asarray(value, aval.dtype).astype(held_dtype(aval.dtype), copy=False)
-    return np.asarray(jax.random.key_data(value) if is_key(value.dtype) else value)
+    keys = np.empty(aval.shape, held_dtype(aval.dtype))
+    keys["data"] = np.asarray(jax.random.key_data(value) if is_key(value.dtype) else value)
+    return keys
+
+
+def key_data(keys: Tensor) -> Tensor:
+    """Turn a tensor of PRNG keys into the tensor of their data."""
+    data = keys.runs["data"]
+    return tensor(data, keys.mask().reshape(keys.shape + (1,) * (data.ndim - keys.runs.ndim)))

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....reference.rounding import stored_error, working_error
-from ..step import Rule, Step, inherited, whole_limit
+from ..step import Rule, Step, inherited, is_subnormal, whole_limit
 from ..tensors import Array, Tensor, aligned, held_dtype, tensor
 from .conversions import converted
 
@@ -122,7 +122,9 @@ def _round(step: Step, operand: Tensor) -> Tensor:
 def _nextafter(step: Step, start: Tensor, towards: Tensor) -> Tensor:
     real = [runs.astype(step.dtype) for runs in aligned((start, towards))]
     runs = np.nextafter(*real).astype(held_dtype(step.dtype))
-    return tensor(step.context.admit(runs, step.dtype), inherited((start, towards)))
+    tiny = is_subnormal(start.true, step.dtype) | is_subnormal(towards.true, step.dtype)
+    undefined = step.undefine(inherited((start, towards)), tiny, "{} has a subnormal operand")
+    return tensor(step.context.admit(runs, step.dtype), undefined)
 
 
 def _complex(real: Array, imaginary: Array) -> Array:

@@ -9,13 +9,13 @@ import jax
 import numpy as np
 
 from ..step import Rule, Step
-from ..tensors import Array, Tensor, moved, tensor, undefined_like, union
+from ..tensors import Array, Tensor, each_run, held, key_data, moved, tensor, undefined_like, union
 
 _MOST_ITERATIONS = 100_000  # a loop that ends in float32 need not end in float64
 _LEAST_GRACE = 16  # iterations that other runs get once one has left a loop
 _IDENTITIES = (
     *("copy", "device_put", "layout_constraint", "name", "optimization_barrier", "random_clone"),
-    *("random_unwrap", "random_wrap", "reshard", "sharding_constraint", "stage", "stop_gradient"),
+    *("reshard", "sharding_constraint", "stage", "stop_gradient"),
 )
 _CALLS = (
     *("call", "checkpoint", "closed_call", "composite", "core_call", "custom_jvp_call"),
@@ -128,6 +128,11 @@ def _item(operand: Tensor, index: int) -> Tensor:
     return tensor(operand.runs[:, index], undefined)
 
 
+def _random_wrap(step: Step, data: Tensor) -> Tensor:
+    runs = each_run(lambda x: held(x, step.eqn.outvars[0].aval), data)
+    return tensor(runs, data.mask().any(tuple(range(len(step.shape), len(data.shape)))))
+
+
 def _mutable(step: Step, *operands: Any) -> list[Tensor]:
     step.note("the reference does not follow mutable arrays")
     return _all_undefined(step)
@@ -144,6 +149,8 @@ RULES: dict[str, Rule] = {
     "cond": _cond,
     "custom_linear_solve": _linear_solve,
     "platform_index": _platform_index,
+    "random_unwrap": lambda step, keys: key_data(keys),
+    "random_wrap": _random_wrap,
     "scan": _scan,
     "while": _while,
 }

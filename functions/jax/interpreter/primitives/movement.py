@@ -103,7 +103,7 @@ def _dynamic_update_slice(step: Step, operand: Tensor, update: Tensor, *starts: 
 
 def _iota(step: Step) -> Tensor:
     axis = step.params["dimension"]
-    line = converted(step, Tensor(np.arange(step.shape[axis])[None]), None)
+    line = converted(step, Tensor(np.arange(step.shape[axis])[None]), np.dtype(np.int64))
     params = {"shape": step.shape, "broadcast_dimensions": (axis,)}
     return moved(lambda x: _broadcast_in_dim(params, x), line)
 

@@ -81,8 +81,5 @@ def _top_k(step: Step, operand: Tensor) -> list[Tensor]:
     return [_last(tensor(values.runs, undefined), axis), _last(indices, axis)]
 
 
-RULES: dict[str, Rule] = {
-    "approx_top_k": arbitrary("the result is approximate"),
-    "sort": _sort,
-    "top_k": _top_k,
-}
+RULES: dict[str, Rule] = {"approx_top_k": arbitrary("the result is approximate")}
+RULES.update(sort=_sort, top_k=_top_k)

@@ -9,8 +9,11 @@ from importlib import import_module
 import numpy as np
 
 from ....reference.rounding import stored_error, working_error
-from ..step import Rule, Step, inherited
+from ..step import Rule, Step, inherited, is_subnormal
 from ..tensors import Array, Tensor, aligned, finfo_of, tensor
+
+_LEAST, _MOST = 1e-6, 1e6  # the arguments for which series for special functions are tuned
+_HIGHEST_ORDER = 6  # of zeta and polygamma, whose terms overflow float32 at higher ones
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,15 @@ class _Approximated:
         nudged = [self._nudged(step, n, operand) for n, operand in enumerate(operands)]
         working = self.loss * working_error(step.finfo)
         error = max(working, self.roundings * stored_error(step.finfo))
-        runs = step.round(self.function(*aligned(nudged)), error, self.floor * working)
-        return step.float_result(runs, operands)
+        spread = self.floor * working
+        if self.roundings > 1:  # a step may overflow, and the next take its reciprocal
+            spread += 1 / float(step.finfo.max)
+        runs = self.function(*aligned(nudged))
+        if runs.dtype.kind != "c":
+            return step.float_result(step.round(runs, error, spread), operands)
+        # Complex functions are formulas of real ones, which cancel near 0 and overflow early.
+        runs = step.round(runs, 2 * error, spread + working)
+        return step.float_result(runs, operands, peak=4 * np.abs(runs[0]))
 
     def _nudged(self, step: Step, number: int, operand: Tensor) -> Tensor:
         if not operand.is_float:
@@ -37,13 +47,19 @@ class _Approximated:
         finfo = finfo_of(step.operand_dtype(number))
         error = stored_error(finfo) if self.roundings > 1 else working_error(finfo)
         operand = step.either_zero(operand) if self.reads_zero_sign else operand
-        is_kept = number in self.keeps_whole and operand.runs.dtype.kind == "f"
-        return Tensor(step.nudge(operand.runs, error, exact=operand.whole() if is_kept else None))
+        if operand.runs.dtype.kind == "c":  # 0 may lie on a branch cut
+            return Tensor(step.nudge(operand.runs, error, float(finfo.tiny)))
+        kept = operand.whole() if number in self.keeps_whole else None
+        return Tensor(step.nudge(operand.runs, error, exact=kept))
 
 
 def _special(name: str) -> Callable[..., Array]:
     """Return a function of SciPy's, which is slow to import and so is imported on first use."""
     return lambda *arrays: getattr(import_module("scipy.special"), name)(*arrays)
+
+
+def _lgamma(x: Array) -> Array:
+    return np.where(np.isinf(x), np.inf, _special("gammaln")(x))
 
 
 def _digamma(x: Array) -> Array:
@@ -60,11 +76,22 @@ _float_pow = _Approximated(np.power, keeps_whole=(1,), reads_zero_sign=True)
 def _pow(step: Step, base: Tensor, exponent: Tensor) -> Tensor:
     result = _float_pow(step, base, exponent)
     if base.runs.dtype.kind == "c":
-        unclear, reason = base.true == 0, "{} is a power of a complex zero"
+        logarithm = exponent.true * np.log(base.true)
+        unclear = ~(np.abs(logarithm) < np.log(float(step.finfo.max)) / 2)
+        reason = "{} is a complex power with an extreme logarithm"
     else:  # XLA may take a square root instead, which differs here
         unclear, reason = np.isneginf(base.true), "{} is a power of minus infinity"
         unclear = unclear & (exponent.true != np.rint(exponent.true))
     return tensor(result.runs, step.undefine(result.undefined, unclear, reason))
+
+
+_real_atan2 = _Approximated(np.arctan2, reads_zero_sign=True)
+
+
+def _atan2(step: Step, y: Tensor, x: Tensor) -> Tensor:
+    result = _real_atan2(step, y, x)
+    tiny = is_subnormal(np.hypot(y.true, x.true) / 2, step.dtype)
+    return tensor(result.runs, step.undefine(result.undefined, tiny, "{} has subnormal operands"))
 
 
 def _inside(rule: Rule, domain: Callable[..., Array]) -> Rule:
@@ -72,7 +99,7 @@ def _inside(rule: Rule, domain: Callable[..., Array]) -> Rule:
 
     def limited(step: Step, *operands: Tensor) -> Tensor:
         outside = ~domain(*(operand.true for operand in operands))
-        undefined = step.undefine(inherited(operands), outside, "{} is outside the domain")
+        undefined = step.undefine(inherited(operands), outside, "{} is outside the usual domain")
         result = rule(step, *operands)
         return tensor(result.runs, result.undefined, undefined)
 
@@ -80,7 +107,7 @@ def _inside(rule: Rule, domain: Callable[..., Array]) -> Rule:
 
 
 def _positive(*arrays: Array) -> Array:
-    return np.all(np.broadcast_arrays(*((x > 0) & np.isfinite(x) for x in arrays)), axis=0)
+    return np.all(np.broadcast_arrays(*((x > _LEAST) & (x < _MOST) for x in arrays)), axis=0)
 
 
 _FIRST = (0,)
@@ -91,7 +118,7 @@ RULES: dict[str, Rule] = {
     "asin": _Approximated(np.arcsin, keeps_whole=_FIRST),
     "asinh": _Approximated(np.arcsinh),
     "atan": _Approximated(np.arctan),
-    "atan2": _Approximated(np.arctan2, reads_zero_sign=True),
+    "atan2": _atan2,
     "atanh": _Approximated(np.arctanh, keeps_whole=_FIRST),
     "bessel_i0e": _Approximated(_special("i0e")),
     "bessel_i1e": _Approximated(_special("i1e")),
@@ -105,19 +132,19 @@ RULES: dict[str, Rule] = {
     "exp": _Approximated(np.exp),
     "exp2": _Approximated(np.exp2, roundings=1.5),
     "expm1": _Approximated(np.expm1),
-    "igamma": _inside(_Approximated(_special("gammainc"), loss=16, floor=0.1), _positive),
-    "igammac": _inside(_Approximated(_special("gammaincc"), loss=16, floor=0.1), _positive),
-    "lgamma": _Approximated(_special("gammaln"), loss=4, floor=1, keeps_whole=_FIRST),
+    "igamma": _inside(_Approximated(_special("gammainc"), loss=16, floor=1), _positive),
+    "igammac": _inside(_Approximated(_special("gammaincc"), loss=16, floor=1), _positive),
+    "lgamma": _Approximated(_lgamma, loss=4, floor=1, keeps_whole=_FIRST),
     "log": _Approximated(np.log),
     "log1p": _Approximated(np.log1p, keeps_whole=_FIRST),
     "logistic": _Approximated(lambda x: 1 / (1 + np.exp(-x)), roundings=1.5),
     "polygamma": _inside(
         _Approximated(_polygamma, loss=16, floor=0.1, keeps_whole=_FIRST),
-        lambda order, x: _positive(order + 1, x),
+        lambda order, x: _positive(order + 1, _HIGHEST_ORDER - order, x),
     ),
     "pow": _pow,
     "regularized_incomplete_beta": _inside(
-        _Approximated(_special("betainc"), loss=64, floor=0.1),
+        _Approximated(_special("betainc"), loss=128, floor=1),
         lambda a, b, x: _positive(a, b, x, 1 - x),
     ),
     "rsqrt": _Approximated(lambda x: 1 / np.sqrt(x), reads_zero_sign=True),
@@ -126,5 +153,8 @@ RULES: dict[str, Rule] = {
     "sqrt": _Approximated(np.sqrt),
     "tan": _Approximated(np.tan),
     "tanh": _Approximated(np.tanh),
-    "zeta": _inside(_Approximated(_special("zeta"), loss=16), lambda x, q: _positive(x - 1, q)),
+    "zeta": _inside(
+        _Approximated(_special("zeta"), loss=16),
+        lambda x, q: _positive(x - 1, _HIGHEST_ORDER - x, q),
+    ),
 }
