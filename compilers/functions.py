@@ -32,7 +32,7 @@ from tensorhunt_functions.{module} import {function}
 
 
 class FunctionCompiler(ABC):
-    """The part of an adapter that takes function cases, and knows the ways to blame its compiler."""
+    """The part of an adapter that takes function cases, and knows what may be to blame."""
 
     framework: ClassVar[str]  # the folder in `functions/`, whose caller class has the same name
     ladder: ClassVar[tuple[str, ...]]  # the stages; each runs more of the compiler than the last
@@ -41,7 +41,7 @@ class FunctionCompiler(ABC):
 
     @abstractmethod
     def program(self, trial: FunctionTrial) -> Program:
-        """Write the program that compiles and observes it, up to the choice `stage` if there is one."""
+        """Write the program that compiles and observes the case, up to its chosen `stage`."""
 
     @abstractmethod
     def tracer(self, trial: FunctionTrial) -> Program:
@@ -66,7 +66,7 @@ class FunctionCompiler(ABC):
         return {**trial.choices.get("options", {}), **trial.target.options}
 
     def study(self, trial: FunctionTrial, task: str, *arguments: Any) -> Program:
-        """Write a program that calls `task`, a dotted name in `functions/`, on the uncompiled case."""
+        """Write a program that runs `task`, a dotted name in `functions/`, without the compiler."""
         module, _, function = task.rpartition(".")
         source = _STUDY.format(
             package=functions.__file__,
@@ -79,9 +79,9 @@ class FunctionCompiler(ABC):
         return self._with_files(trial, source + _BUILD.format(call=call))
 
     def _compiling(self, trial: FunctionTrial, arguments: Sequence[Any], more: str = "") -> Program:
-        """Write a program that stands alone, since it holds the text of the modules that it uses."""
-        names = ("calling/loading", "calling/observation")
-        names += (f"{self.framework}/calling", f"{self.framework}/compiling")  # type: ignore[assignment]
+        """Write a program that stands alone, since it holds the text of our modules."""
+        names = ["calling/loading", "calling/observation"]
+        names += [f"{self.framework}/calling", f"{self.framework}/compiling"]
         call = f"run_compiled({', '.join([self.caller(trial), *map(repr, arguments)])})"
         modules = "\n\n".join(_embedded(_PACKAGE / f"{name}.py") for name in names)
         return self._with_files(trial, FUTURE_IMPORT + modules + _BUILD.format(call=call) + more)

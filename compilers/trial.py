@@ -44,8 +44,8 @@ class Trial(Generic[C_co]):
     """One case on one target, with the choices that determine its program.
 
     `choices` is JSON. Every adapter knows `optimize`, `disabled` and `options`; some also know
-    `spellings`, by node id, and `layouts`, by input. `stage` cuts the compiler of a function short. `packed` marks a batch and allows a cheaper
-    program, which only tells what to run again alone.
+    `spellings`, by node id, and `layouts`, by input. `stage` cuts a function's compiler short.
+    `packed` marks a batch and allows a cheaper program, which only tells what to run again alone.
     """
 
     case: C_co

@@ -5,6 +5,7 @@ import copy
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -51,13 +52,7 @@ def case_of(tree: ast.Module, like: FunctionCase, source: str | None = None) -> 
 
 def with_preamble(tree: ast.Module, text: str) -> ast.Module:
     """Insert statements after the docstring and the imports with which a file starts."""
-    is_head = [
-        isinstance(s, ast.Import | ast.ImportFrom)
-        or isinstance(getattr(s, "value", 0), ast.Constant)
-        and isinstance(s, ast.Expr)
-        for s in tree.body
-    ]
-    at = [*is_head, False].index(False)
+    at = len(list(takewhile(_is_import_or_docstring, tree.body)))
     return ast.Module([*tree.body[:at], *ast.parse(text).body, *tree.body[at:]], [])
 
 
@@ -69,7 +64,7 @@ def hooked(tree: ast.Module, label: Callable[[ast.expr], Any]) -> ast.Module:
             return [visit(member) for member in node]
         if not isinstance(node, ast.AST) or isinstance(node, ast.pattern | ast.JoinedStr):
             return node
-        changed = copy.copy(node)
+        changed: Any = copy.copy(node)
         vars(changed).update({name: visit(value) for name, value in ast.iter_fields(node)})
         is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
         if not (isinstance(node, ast.expr) and is_read) or (found := label(node)) is None:
@@ -81,3 +76,8 @@ def hooked(tree: ast.Module, label: Callable[[ast.expr], Any]) -> ast.Module:
 
 def is_main_part(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.If) and "__name__ == '__main__'" in ast.unparse(statement.test)
+
+
+def _is_import_or_docstring(statement: ast.stmt) -> bool:
+    is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    return is_docstring or isinstance(statement, ast.Import | ast.ImportFrom)

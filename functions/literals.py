@@ -1,4 +1,4 @@
-"""Write a tensor as a person would: `torch.ones(2, 3)`, a short list, or a range that is reshaped."""
+"""Write a tensor as a person would: `torch.ones(2, 3)`, a short list, or a reshaped range."""
 
 import hashlib
 import io

@@ -42,11 +42,15 @@ def operation_name(node: ast.AST) -> str | None:
     match node:
         case ast.Call(ast.Attribute(ast.Attribute(attr=name), "default" | "Tensor" | "Scalar")):
             return name
+        case ast.Call(ast.Attribute(ast.Subscript(ast.Attribute(attr="at")), name)):
+            return f"at.{name}"
         case ast.Call(ast.Attribute(attr=name) | ast.Name(name)):
             return None if name in _PYTHON_ONLY else name
-        case ast.Call(ast.Call() | ast.Subscript()):
+        case ast.Call(ast.Call() as transform):  # such as vmap(g)(x)
+            return operation_name(transform)
+        case ast.Call(ast.Subscript()):
             return "call"
-        case ast.UnaryOp(operand=ast.Constant()) | ast.Subscript(ast.Attribute(attr="shape")):
+        case ast.UnaryOp(operand=ast.Constant()) | ast.Subscript(ast.Attribute(attr="shape" | "at")):
             return None
         case ast.BinOp(op=operator) | ast.UnaryOp(op=operator) | ast.Compare(ops=[operator, *_]):
             return _operator_name(operator)
@@ -74,6 +78,7 @@ def steps_of(tree: ast.Module) -> list[Step]:
     """List the operations in the order of the source, each after those that it reads."""
     steps: list[Step] = []
     made_by: dict[str, list[str]] = {}  # for each variable
+    transforms = {n.func for n in ast.walk(tree) if isinstance(n, ast.Call)}
 
     def visit(node: ast.AST) -> list[str]:
         if isinstance(node, ast.Name):
@@ -88,7 +93,7 @@ def steps_of(tree: ast.Module) -> list[Step]:
                 made_by.update({} if stored else dict.fromkeys(names, sources))
             return sources
         sources = [name for child in ast.iter_child_nodes(node) for name in visit(child)]
-        if not (op := operation_name(node)):
+        if node in transforms or not (op := operation_name(node)):
             return sources
         steps.append(Step(step_id(node), op, tuple(dict.fromkeys(sources)), vars(node)["lineno"]))
         return [steps[-1].id]

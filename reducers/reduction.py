@@ -101,12 +101,12 @@ class Reduction(Generic[C]):
     def _case(self, candidate: Any) -> C:
         return cast("C", candidate)
 
-    def _size(self, candidate: Any) -> Any:
+    def _size(self, candidate: Any, /) -> Any:
         """Return the sort key of a candidate: the smaller key belongs to the simpler one."""
         return len(candidate.operations)
 
     def _is_stray(self, candidate: Any, verdict: Verdict) -> bool:
-        """Whether a candidate's other failure is worth a look, and not the same one, but fainter."""
+        """Whether a candidate's other failure is a new one, and not the same, only fainter."""
         return not (verdict.kind.is_mismatch and verdict.aspect == self._original.aspect)
 
     async def _remove_operations(self, search: Search[C]) -> None:

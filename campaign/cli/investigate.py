@@ -45,7 +45,7 @@ def reduce(
     out: Printer,
     store: StoreOptions,
 ) -> None:
-    """Shrink a failing model or function into a bundle, or a script. Exits 1 if it does not fail."""
+    """Shrink a failing model, function or script. Exits 1 if it does not fail."""
     from campaign.config.values import duration
 
     seconds = math.inf if time is None else duration(time, "--time")

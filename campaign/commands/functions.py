@@ -64,7 +64,7 @@ def inputs():
 
 
 def open_function(path: Path, frameworks: Collection[str] = ()) -> FunctionCase:
-    """Open a file with one of `SUFFIXES`. `frameworks` are those of the compilers that were named."""
+    """Open a file with one of `SUFFIXES`. `frameworks` are those of the named compilers."""
     if path.stat().st_size > _MOST_BYTES:
         raise UserError(f"{path} is larger than 2 GiB; check a part of the model")
     match path.suffix.lower():

@@ -33,7 +33,8 @@ actual = observe(torch.compile({compiled}))
 {comparison}
 """
 _GRADIENTS = """\
-        leaves = [t for t in [*arguments, *getattr(f, "parameters", list)()] if getattr(t, "requires_grad", 0)]
+        leaves = [*arguments, *(f.parameters() if isinstance(f, torch.nn.Module) else ())]
+        leaves = [t for t in leaves if torch.is_tensor(t) and t.requires_grad]
         results = [t for t in torch.utils._pytree.tree_leaves(result) if t.requires_grad]
         weights = [(torch.arange(t.numel()) % 5 + 1).reshape(t.shape).to(t) for t in results]
 """

@@ -64,7 +64,8 @@ class JaxJit(FunctionCompiler):
         source, options = trial.case.source, self.options(trial)
         keywords = [f"compiler_options={options!r}"] if options else []
         keywords += ["**COMPILE"] if re.search(r"(?m)^COMPILE\b", source) else []
-        wrong, wanted = next(iter(demands.items()), ("", {}))
+        wrong = next(iter(demands), "")
+        wanted = demands.get(wrong, {})
         if stage == "eager" and wrong.startswith("result") and wanted.get("at"):
             first = {key: wanted[key][0] for key in ("at", "lo", "hi")}
             return _WITHOUT_EAGER.format(compiled=", ".join(["f", *keywords]), wrong=wrong, **first)

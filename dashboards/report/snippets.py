@@ -41,7 +41,8 @@ def snippet(program: Program, inputs: Mapping[str, Array]) -> tuple[str, bool]:
 def function_snippet(bug: Bug) -> tuple[str, bool]:
     """Return a function's file, followed by a plain comparison, and whether that stands alone."""
     trial, compiler = bug.trial, adapter_for(bug.trial.target.name).functions
-    assert compiler and isinstance(case := trial.case, FunctionCase)
+    case = trial.case
+    assert compiler and isinstance(case, FunctionCase)
     lines = case.source.splitlines()
     for part in reversed([statement for statement in case.tree.body if is_main_part(statement)]):
         del lines[part.lineno - 1 : part.end_lineno]

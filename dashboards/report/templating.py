@@ -43,7 +43,7 @@ def highlighted(text: str, file_name: str) -> Markup:
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("dashboards.report"),
+        loader=jinja2.PackageLoader(__package__),
         autoescape=jinja2.select_autoescape(["html.jinja"], default_for_string=False),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

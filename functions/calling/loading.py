@@ -9,7 +9,7 @@ import random
 import sys
 import traceback
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -57,8 +57,11 @@ def users_line() -> int | None:
 class FunctionFile:
     """One execution of a function file, in the plain form or in KernelBench's."""
 
-    def __init__(self, names: dict[str, Any], framework: Any) -> None:
+    def __init__(self, names: dict[str, Any], framework: Any, imported: Sequence[str]) -> None:
+        """`imported` holds at least the names of the modules that the file imports."""
         self.names, self._framework = names, framework
+        modules = (vars(sys.modules[name]) for name in imported if name in sys.modules)
+        self._libraries = [m for m in modules if not is_users(str(m.get("__file__")))]
         self.compile_options = names.get("COMPILE") or {}
         self.grad = bool(names.get("GRAD"))
         self.is_kernelbench = "f" not in names
@@ -70,6 +73,14 @@ class FunctionFile:
             raise BadFunction(f"it must define `{self.inputs_name}()`, which returns the arguments")
         if not isinstance(self.compile_options, dict):
             raise BadFunction("`COMPILE` must be a dict of keyword arguments")
+
+    def variables(self) -> dict[str, Any]:
+        """Return what the file has defined, without what it took from installed libraries."""
+        return {
+            name: value
+            for name, value in self.names.items()
+            if not any(library.get(name, self) is value for library in self._libraries)
+        }
 
     def calls(self) -> list[tuple[Any, ...]]:
         """Make fresh arguments for each call, with the random generators seeded."""
@@ -116,7 +127,7 @@ def loaded(framework: Any) -> Iterator[FunctionFile]:
             with framework.repeatably(), blaming("the file cannot be run"):
                 code = compile(path.read_bytes(), str(path), "exec", dont_inherit=True)
                 exec(code, vars(module))
-            yield FunctionFile(vars(module), framework)
+            yield FunctionFile(vars(module), framework, code.co_names)
     finally:
         for name in set(sys.modules) - known:
             if is_users(str(vars(sys.modules[name]).get("__file__"))):

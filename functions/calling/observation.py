@@ -63,7 +63,7 @@ class Observations:
 
     def add_state(self, prefix: str, file: FunctionFile) -> None:
         """Observe `f` if it is an object, its closure, and the variables of the file."""
-        state = {"f": getattr(file.f, "__self__", file.f), **file.names}
+        state = {"f": getattr(file.f, "__self__", file.f), **file.variables()}
         if inspect.isfunction(file.f):
             state.update(inspect.getclosurevars(file.f).nonlocals)
         seen = set()
@@ -98,7 +98,7 @@ def as_real(array: Any) -> Any:
 
 
 def to_outputs(entries: Mapping[str, Mapping[str, Any]], **more: Any) -> list[Any]:
-    """Make the list that a program returns: JSON text as bytes, and then the arrays that it names."""
+    """Make the list that a program returns: JSON text as bytes, and the arrays that it names."""
     arrays: list[Any] = []
 
     def position(array: Any) -> dict[str, int]:

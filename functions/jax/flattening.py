@@ -16,7 +16,7 @@ from .stablehlo import translate
 
 
 def flatten(framework: Jax) -> list[Any]:
-    """Return the new source, the arguments of its `f`, and the user's line for each of its lines."""
+    """Return the new source, the arguments of its `f`, and the user's line for each line."""
     with loaded(framework) as file, blaming("it cannot be flattened"):
         leaves, structure = jax.tree.flatten(file.calls()[0])
         arrays = [leaf for leaf in leaves if isinstance(leaf, (jax.Array, np.ndarray))]

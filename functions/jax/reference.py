@@ -26,7 +26,8 @@ def reference(framework: Jax, samples: int, strict: bool) -> list[Any]:
         require_repeatable(file, first, before_the_calls(framework, file, calls))
         with blaming("`COMPILE` does not suit jax.jit"):
             jitted = jax.jit(_translated(file), **file.compile_options)
-        notes, values = Notes(), {}
+        notes = Notes()
+        values: dict[int, Sampled] = {}
 
         def interpreted(*arguments: Any) -> Any:
             """Return the types of the results, and keep their values for the observer to read."""

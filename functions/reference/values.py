@@ -57,8 +57,9 @@ class ValueTable:
 
 
 def values(framework: Any, hook: str) -> list[Any]:
-    """Run a file whose expressions call `hook`, and report the first value of each, and the calls."""
-    table, found = ValueTable(framework), {}
+    """Run a file whose expressions call `hook`. Report the first value of each, and the calls."""
+    table = ValueTable(framework)
+    found: dict[int, Any] = {}
 
     def note(label: int, value: Any) -> Any:
         if found.get(label) is None:

@@ -131,7 +131,7 @@ class Torch:
 
     @contextmanager
     def uncompiled(self) -> Iterator[None]:
-        """Make the file's own `torch.compile` do nothing. PyTorch needs it for `cond` and the like."""
+        """Make the file's own `torch.compile` do nothing. PyTorch's `cond` needs the real one."""
         real = torch.compile
 
         def compile_(model: Any = None, **options: Any) -> Any:
@@ -188,7 +188,11 @@ class Torch:
         tensor = tensor.to_dense().resolve_conj().resolve_neg().cpu()
         if tensor.element_size() <= 2 and tensor.dtype != torch.float16:
             tensor = tensor.float() if tensor.is_floating_point() else tensor
-        return (tensor.cfloat() if tensor.dtype == torch.complex32 else tensor).numpy().copy()
+        return (
+            (tensor.cfloat() if tensor.dtype == torch.complex32 else tensor)
+            .numpy(force=True)
+            .copy()
+        )
 
     def parts(self, value: Any) -> tuple[str, list[tuple[str, Any]]] | None:
         """List a module's buffers, small parameters and attributes."""
@@ -246,7 +250,10 @@ def _leaves(tensors: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def is_dense(value: Any) -> bool:
-    is_plain = type(value) in (torch.Tensor, torch.nn.Parameter) and Torch.is_tensor(value)
+    """Whether a value is a tensor whose elements lie in its own storage."""
+    if not Torch.is_tensor(value):
+        return False
+    is_plain = type(value).__torch_dispatch__ is torch.Tensor.__torch_dispatch__
     return is_plain and value.layout == torch.strided and not value.is_quantized
 
 
@@ -283,11 +290,11 @@ def _undoing_assignments(config: Any) -> Iterator[None]:
                 old[name] = getattr(config, name)
         assign(owner, name, value)
 
-    kind.__setattr__ = noting  # type: ignore[method-assign,assignment]
+    kind.__setattr__ = noting  # type: ignore[assignment]
     try:
         yield
     finally:
-        kind.__setattr__ = assign  # type: ignore[method-assign]
+        kind.__setattr__ = assign
         for name, value in old.items():
             setattr(config, name, value)
 

@@ -28,7 +28,7 @@ _IMPORTS = "import torch\nimport torch.nn.functional as F\n"
 
 
 def flatten(framework: Torch) -> list[Any]:
-    """Return the new source, the arguments of its `f`, and the user's line for each of its lines."""
+    """Return the new source, the arguments of its `f`, and the user's line for each line."""
     with framework.uncompiled(), loaded(framework) as file:
         arguments = framework.prepared_calls(file)[0]
         recorder = _Recorder(ValueTable(framework), framework.reachable(file, arguments))
@@ -119,7 +119,8 @@ class _Recorder(TorchFunctionMode):
         given = [*map(self.code, args), *(f"{k}={self.code(v)}" for k, v in kwargs.items())]
         if method == name:
             name = name.replace("torch.nn.functional.", "F.")
-            return f"{'' if name.startswith(('torch.', 'F.')) else 'torch.ops.'}{name}({', '.join(given)})"
+            name = name if name.startswith(("torch.", "F.")) else f"torch.ops.{name}"
+            return f"{name}({', '.join(given)})"
         if method.endswith(".__get__"):
             return f"{given[0]}.{method.removesuffix('.__get__')}"
         if len(args) == 2 and not kwargs:

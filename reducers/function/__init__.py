@@ -120,7 +120,7 @@ class FunctionReduction(Reduction[FunctionCase]):
         self._cause = Cause(stage, culprit)
 
     async def _flatten(self) -> None:
-        """Go on from the flat form, if the function hides its operations and that form fails too."""
+        """Go on from the flat form, if the function hides its operations and that form fails."""
         if time.monotonic() > self.search.deadline:
             raise OutOfTime
         is_hiding = await self._pool.run(hides_operations, self.trial)

@@ -57,7 +57,7 @@ def cut_expressions(values: Values, draft: Draft) -> Iterator[Edit[Draft]]:
 
 
 def drop_parameters(draft: Draft) -> Iterator[Edit[Draft]]:
-    """Drop a parameter of `f` that it does not read, or put its argument or another in its place."""
+    """Drop the parameters that `f` does not read, and those that always get one Python value."""
     f = draft.definition("f")
     names = [parameter.arg for parameter in f.args.args] if f and _calls(draft, f) else []
     yield lambda d: _rebuilt(d, d.definition("f"), {})
@@ -80,9 +80,9 @@ def _cut(values: Values, expression: Key, draft: Draft) -> Draft | None:
     if not (f := draft.definition("f")) or expression not in draft.keys:
         return None
     for statement in f.body:
-        if isinstance(statement, ast.Assign) and key(statement.value) == expression:
-            if smaller := without_statements(values, draft, {key(statement)}):
-                return smaller
+        is_whole = isinstance(statement, ast.Assign) and key(statement.value) == expression
+        if is_whole and (smaller := without_statements(values, draft, {key(statement)})):
+            return smaller
     used = {getattr(n, "id", None) or getattr(n, "arg", None) for n in draft.nodes}
     name = next(name for name in plain_names() if name not in used)
     name = f"t_{f.lineno}{expression[1][0]}" if draft.is_flat else name
@@ -99,7 +99,7 @@ def _inline_argument(name: str, draft: Draft) -> Draft | None:
     names = [parameter.arg for parameter in f.args.args] if f else []
     if not f or name not in names or name in _names(f.body, ast.Store):
         return None
-    given = [call.elts[names.index(name)] for call in _calls(draft, f)]
+    given: list[Any] = [call.elts[names.index(name)] for call in _calls(draft, f)]
     if len(set(map(ast.dump, given))) != 1 or literals_in(ast.walk(given[0])):
         return None
     if any(isinstance(node, ast.Call | ast.Name) for node in ast.walk(given[0])):
@@ -143,7 +143,7 @@ def _rebuilt(draft: Draft, f: Any, added: Mapping[str, ast.expr]) -> Draft | Non
     new = {name: read[name] for name in added if name in read}
     parameters = [old.args.args[number] for number in kept]
     parameters += [new_node(ast.arg(name), node) for name, node in new.items()]
-    replacements: dict[ast.AST, ast.AST] = {}
+    replacements: dict[ast.AST, Any] = {}
     for number, call in enumerate(calls):
         more = [new_node(added[name], node, number + 1) for name, node in new.items()]
         replacements[call] = with_fields(call, elts=[*(call.elts[n] for n in kept), *more])

@@ -21,7 +21,7 @@ _GENERATED_NAME = re.compile(r"([A-Za-z]\w*?)_?\d+")
 
 @dataclass(frozen=True, eq=False)
 class Draft(Script):
-    """The syntax tree of a function case. Tensors whose values are known stand in it as constants."""
+    """The syntax tree of a function case, in which known tensors stand as constants."""
 
     like: FunctionCase = field(kw_only=True)  # the case that it was first made from
     is_flat: bool = False  # whether we wrote it, so that its names mean nothing
@@ -67,7 +67,7 @@ class Draft(Script):
         definitions = ast.FunctionDef | ast.ClassDef | ast.Lambda
         nodes, tensors = self.computing_nodes, [node.value for node in self.literals]
         operations = sum(bool(operation_name(n)) + 2 * isinstance(n, definitions) for n in nodes)
-        weight, integers, length = Script.size.func(self)
+        weight, integers, length = super().size
         weight -= 12 * sum(len(line) // 100 for line in self.text.splitlines() if _is_inputs(line))
         return (
             operations,

@@ -33,7 +33,8 @@ _whole = f
 def f(*arguments):
     _values.clear()
     _whole(*arguments)
-    kept = {{str(n) + " " + step: x for n, (step, x) in enumerate(_values) if {start} <= n < {stop}}}
+    numbered = list(enumerate(_values))[{start}:{stop}]
+    kept = {{str(n) + " " + step: value for n, (step, value) in numbered}}
     _values.clear()
     return kept
 """

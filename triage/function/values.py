@@ -18,7 +18,7 @@ _SETTING = re.compile(r"(torch|jax|os)\.|GRAD =|COMPILE =(?!.*(static|donate)_ar
 
 @dataclass(frozen=True)
 class Values:
-    """The values of a function's expressions and of its calls' arguments, as literal expressions."""
+    """The values of a function's expressions and of its calls' arguments, as literals."""
 
     of: Mapping[Hashable, ast.expr]
     calls: Sequence[Sequence[ast.expr | None]]
@@ -80,7 +80,7 @@ def flatten(executor: Executor, trial: FunctionTrial) -> FlatFunction | None:
 def _reader(tensors: Sequence[Any], case: FunctionCase) -> Callable[[Any], ast.expr]:
     """Return the function that turns a described value into an expression."""
     names_dtype = bool(re.search("x64|set_default_dtype", case.source, re.IGNORECASE))
-    literals = []
+    literals: list[Any] = []
     for tensor in tensors:
         dtype, values = tensor["dtype"], tensor["values"]
         values = values[..., 0] + 1j * values[..., 1] if "complex" in dtype else values
@@ -91,11 +91,12 @@ def _reader(tensors: Sequence[Any], case: FunctionCase) -> Callable[[Any], ast.e
         ((kind, content),) = described.items()
         match kind:
             case "tensor":
-                return ast.Constant(literals[content])  # type: ignore[arg-type]
+                return ast.Constant(literals[content])
             case "code":
                 return ast.parse(content, mode="eval").body
             case "dict":
                 return ast.Dict([read(k) for k, _ in content], [read(v) for _, v in content])
-        return (ast.Tuple if kind == "tuple" else ast.List)(list(map(read, content)), ast.Load())
+        members: list[ast.expr] = list(map(read, content))
+        return ast.Tuple(members, ast.Load()) if kind == "tuple" else ast.List(members, ast.Load())
 
     return read

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import torch
+from torch._guards import detect_fake_mode
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 
@@ -36,6 +37,11 @@ class ShadowMode(TorchDispatchMode):
         self._sampler = Sampler(self._shadows.run_count)
         self._is_in_function = False
         self._uninitialized: tuple[str, int | None] | None = None
+
+    @classmethod
+    def ignore_compile_internals(cls) -> bool:
+        """Let `cond` and the like trace their functions, which they do by torch.compile."""
+        return True
 
     @property
     def python_error(self) -> float:
@@ -66,7 +72,7 @@ class ShadowMode(TorchDispatchMode):
             self.notes.note_undefined(operator, users_line(), reason)
 
     def note_uninitialized(self) -> None:
-        """Name `empty` as the cause of free results if nothing else is. Most of it is overwritten."""
+        """Blame `empty` for free results only if nothing else is: it is mostly overwritten."""
         if self._uninitialized and not self.notes.undefined:
             self.notes.note_undefined(*self._uninitialized, "its memory is not initialized")
 
@@ -82,7 +88,13 @@ class ShadowMode(TorchDispatchMode):
     def __torch_dispatch__(
         self, operator: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
-        kwargs, name = kwargs or {}, plain_name(operator)
+        with torch._C.DisableTorchFunction():
+            return self._dispatch(operator, args, kwargs or {})
+
+    def _dispatch(self, operator: Any, args: Any, kwargs: Any) -> Any:
+        name = plain_name(operator)
+        if detect_fake_mode(tensors_in((args, kwargs))):  # PyTorch is tracing, not computing
+            return operator(*args, **kwargs)
         if self._is_in_function:
             self.notes.operators[name] += 1
         if not all(map(is_dense, tensors_in((args, kwargs)))):
@@ -113,7 +125,7 @@ class ShadowMode(TorchDispatchMode):
         return returned
 
     def _follow(self, call: Call, is_random: bool) -> None:
-        masks = undefined.inherited(call)
+        masks = [None] * len(call.results) if is_random else undefined.inherited(call)
         try:
             runs = [None] * len(masks) if is_random else self._sampler.runs(call)
             if call.has_tag("dynamic_output_shape") and _is_shaped_by_undefined(call):
@@ -158,7 +170,7 @@ class ShadowMode(TorchDispatchMode):
             self.give_up(call.name, "its answer depends on rounding or is undefined")
 
     def note_exit(self, name: str, value: Shadowed) -> None:
-        """Note that values leave their tensor for Python, where the reference cannot follow them."""
+        """Note that values leave their tensor for Python, where they cannot be followed."""
         error = 0.0
         if value.runs is not None:
             real = widened(value.real)

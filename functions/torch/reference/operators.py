@@ -23,9 +23,9 @@ def _names(text: str) -> re.Pattern[str]:
 
 # These only place values, or select among them, so they add no rounding error.
 MOVING = _names(r"""
-    copy clone _to_copy to contiguous reshape cat stack \w+_copy (_unsafe_)?index index_select gather
-    take embedding (_unsafe_)?index_put _index_put_impl put index_fill scatter masked_fill
-    masked_scatter masked_select where flip roll rot90 repeat repeat_interleave tril triu diag_embed
+    copy clone _to_copy to contiguous reshape cat stack \w+_copy (_unsafe_)?index index_select
+    gather take embedding (_unsafe_)?index_put _index_put_impl put index_fill scatter
+    masked_(fill|scatter|select) where flip roll rot90 repeat repeat_interleave tril triu diag_embed
     constant_pad_nd (reflection|replication)_pad\dd (slice|select|diagonal|as_strided)_scatter
     (slice|select|diagonal)_backward im2col pixel_(un)?shuffle channel_shuffle block_diag
     _?upsample_nearest(_exact)?\dd fill zero neg conj_physical complex
@@ -50,8 +50,8 @@ ACCUMULATING = _names(r"""
 # These subtract from 1 in their usual formula, so a tiny result has a large relative error.
 CANCELLING = _names(r"""
     (gelu|elu|celu|silu|mish|softplus|hardswish|hardsigmoid|log_sigmoid)(_forward|_backward)?
-    _log_softmax logsumexp logaddexp2? logcumsumexp binary_cross_entropy\w* soft_margin_loss
-    multilabel_margin_loss\w* special_(ndtr|log_ndtr) erfc sinc logit lgamma digamma
+    _log_softmax logsumexp logaddexp2? logcumsumexp binary_cross_entropy\w* \w*margin_loss\w*
+    (tanh|sigmoid|glu)_backward special_(ndtr|log_ndtr) erfc sinc logit lgamma digamma
 """)
 # These hand on every NaN that they read, so NaNs can trace what depends on an undefined element.
 SPREADING_NAN = _names(r"""

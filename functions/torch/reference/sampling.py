@@ -99,7 +99,7 @@ class Sampler:
         results = otherwise
         for tensor_for, other in ((wide, wide_constant), (narrow, constant)):
             with suppress(Exception):  # a kernel may be missing, or a nudge may leave the domain
-                results = call.repeat(tensor_for, other)
+                results = [x.detach() for x in call.repeat(tensor_for, other)]
                 break
         if any(x.shape != real.shape for x, real in zip(results, call.results)):
             if call.has_tag("dynamic_output_shape"):
@@ -201,7 +201,7 @@ def _operand_error(call: Call, dtype: Any, terms: int) -> float:
 def _formula_size(call: Call, result: Any) -> Any:
     """Return the size of the terms that cancel: 1, or the gradient or large operand they scale."""
     first = call.read[0].value.real
-    size = first.double().abs().nan_to_num(0, 0, 0) if first.shape == result.shape else None
-    if size is None or first.is_complex():
+    if first.dim() and first.shape != result.shape:
         return 1
+    size = first.abs().double().nan_to_num(0, 0, 0)
     return size if "backward" in call.name else size.clamp(1, 8)

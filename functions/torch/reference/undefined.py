@@ -22,9 +22,15 @@ def inherited(call: Call) -> list[Any]:
     tainted = [operand for operand in call.read if operand.value.undefined is not None]
     if not tainted:
         return [None] * len(call.results)
-    if call.is_a(MOVING, SUMMING, SPREADING_NAN) and all(map(_is_data, tainted)):
+    is_custom = getattr(call.operator, "namespace", "aten") not in ("aten", "higher_order")
+    fills_buffers = is_custom and all(o.is_written and is_inexact(o.tensor.dtype) for o in tainted)
+    if fills_buffers or (call.is_a(MOVING, SUMMING, SPREADING_NAN) and all(map(_is_data, tainted))):
         with suppress(Exception):
-            traced = call.repeat(_with_nans, _as_float64)
+            traced = (
+                call.repeat(_real_with_nans)
+                if fills_buffers
+                else call.repeat(_with_nans, _as_float64)
+            )
             pairs = zip(traced, call.results)
             if all(is_inexact(x.dtype) and x.shape == real.shape for x, real in pairs):
                 return [x.isnan() for x in traced]
@@ -137,6 +143,11 @@ def _with_nans(operand: Operand) -> Any:
     ones = torch.ones(operand.tensor.shape, dtype=torch.float64, device=operand.tensor.device)
     undefined = operand.value.undefined if operand.is_read else None
     return ones if undefined is None else ones.masked_fill(undefined, torch.nan)
+
+
+def _real_with_nans(operand: Operand) -> Any:
+    real, undefined = operand.value.real, operand.value.undefined
+    return real if undefined is None else real.masked_fill(undefined, torch.nan)
 
 
 def _as_float64(value: Any) -> Any:

@@ -1,0 +1,126 @@
+"""Correct programs that we did not write: the sample inputs of the frameworks' own catalogues."""
+
+from itertools import count, islice
+from random import Random
+
+from functions.case import FunctionCase
+
+OPERATOR = """\
+from itertools import islice
+
+import torch
+from torch.testing._internal.common_methods_invocations import op_db
+
+GRAD = {grad}
+operator = op_db[{entry}].op
+
+
+def f(first, rest, keywords):
+    return operator(first, *rest, **keywords)
+
+
+def inputs():
+    samples = op_db[{entry}].sample_inputs("cpu", torch.{dtype}, requires_grad=GRAD)
+    sample = next(islice(samples, {sample}, None))
+    return sample.input, sample.args, sample.kwargs
+"""
+MODULE = """\
+import torch
+from torch.testing._internal.common_modules import module_db
+
+GRAD = {grad}
+
+
+def sample():
+    torch.manual_seed(0)
+    entry = module_db[{entry}]
+    return entry.module_inputs_func(entry, "cpu", torch.{dtype}, GRAD, True)[{sample}]
+
+
+def make():
+    given = sample().constructor_input
+    return module_db[{entry}].module_cls(*given.args, **given.kwargs).to(torch.{dtype})
+
+
+module = make()
+
+
+def f(arguments, keywords):
+    return module(*arguments, **keywords)
+
+
+def inputs():
+    return sample().forward_input.args, sample().forward_input.kwargs
+"""
+HARNESS = """\
+import numpy as np
+from jax._src.internal_test_util.test_harnesses import all_harnesses
+
+
+def f(*arguments):
+    return all_harnesses[{entry}].dyn_fun(*arguments)
+
+
+def inputs():
+    return all_harnesses[{entry}].dyn_args_maker(np.random.RandomState(0))
+"""
+DTYPES = ("float32", "bfloat16")
+
+
+def operators(rng: Random):
+    import torch
+    from torch.testing._internal.common_methods_invocations import op_db
+
+    for turn, entry in enumerate(shuffled(len(op_db), rng)):
+        info, dtype = op_db[entry], DTYPES[turn % 2]
+        if getattr(torch, dtype) in info.supported_dtypes("cpu"):
+            backward = info.supported_backward_dtypes("cpu")
+            grad = info.supports_autograd and getattr(torch, dtype) in backward and turn % 4 > 1
+            samples = info.sample_inputs("cpu", getattr(torch, dtype), requires_grad=grad)
+            if total := len(list(islice(samples, 40))):
+                settings = {"entry": entry, "sample": rng.randrange(total)}
+                source = OPERATOR.format(grad=grad, dtype=dtype, **settings)
+                yield (
+                    f"{info.full_name}/{settings['sample']}",
+                    dtype,
+                    grad,
+                    FunctionCase(source, "torch"),
+                )
+
+
+def modules(rng: Random):
+    import torch
+    from torch.testing._internal.common_modules import module_db
+
+    for turn, entry in enumerate(shuffled(len(module_db), rng)):
+        info, dtype, grad = module_db[entry], DTYPES[turn % 2], turn % 4 > 1
+        samples = info.module_inputs_func(info, "cpu", getattr(torch, dtype), grad, True)
+        sample = rng.randrange(len(samples))
+        source = MODULE.format(grad=grad, dtype=dtype, entry=entry, sample=sample)
+        yield f"{info.name}/{sample}", dtype, grad, FunctionCase(source, "torch")
+
+
+def harnesses(rng: Random):
+    """Draw a primitive first, since a few of them have most of the harnesses."""
+    import numpy as np
+    from jax._src.internal_test_util.test_harnesses import all_harnesses
+
+    groups = {}
+    for entry, harness in enumerate(all_harnesses):
+        dtype = np.dtype(harness.dtype).name if harness.dtype else ""
+        if dtype in DTYPES and harness.filter("cpu"):
+            groups.setdefault((harness.group_name, dtype), []).append(entry)
+    keys = sorted(groups)
+    for number in shuffled(len(keys), rng):
+        entry = rng.choice(groups[keys[number]])
+        case = FunctionCase(HARNESS.format(entry=entry), "jax")
+        yield all_harnesses[entry].fullname, keys[number][1], False, case
+
+
+def shuffled(size, rng):
+    """Yield all numbers below `size` in a random order, again and again."""
+    for _ in count():
+        yield from rng.sample(range(size), size)
+
+
+CATALOGUES = {"operators": operators, "modules": modules, "harnesses": harnesses}

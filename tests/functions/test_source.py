@@ -1,0 +1,74 @@
+"""Reading operations off a function's source, and writing tensors into it."""
+
+import io
+
+import numpy as np
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from functions import storage
+from functions.case import FunctionCase
+from functions.literals import PATTERNS, TensorLiteral
+from functions.reference.ranges import Sampled, range_of
+from graphs.patterns import Pattern
+from testkit.functions import source_of
+from triage.function.form import FunctionForm
+
+DTYPES = st.sampled_from(["float16", "float32", "float64", "int8", "int64", "uint8", "bool"])
+SHAPES = arrays.array_shapes(min_dims=0, max_dims=3, min_side=0, max_side=5)
+BODY = "y = (x * 2).flip(0)\ny[1:] += x[x.shape[0] - 1]\nreturn F.relu(y)"
+CASE = FunctionCase(source_of(BODY, "torch.ones(3)"), "torch", {"data/w.bin": b"\xff"})
+
+
+def evaluated(literal):
+    class Files:
+        @staticmethod
+        def load(name):
+            assert name == literal.file[0]
+            return np.load(io.BytesIO(literal.file[1]))
+
+    return eval(repr(literal), {"torch": torch, "np": Files}).numpy()
+
+
+@settings(max_examples=200)
+@given(arrays.arrays(DTYPES, SHAPES))
+def test_a_literal_gives_back_its_values(values):
+    made = evaluated(TensorLiteral("torch", values.dtype.name, values.shape, "given", values))
+    np.testing.assert_array_equal(made, values, strict=True)
+
+
+@settings(max_examples=200)
+@given(DTYPES, SHAPES, st.sampled_from(PATTERNS[:-1]))
+def test_a_pattern_has_its_dtype_and_shape(dtype, shape, pattern):
+    made = evaluated(TensorLiteral("torch", dtype, shape, pattern))
+    assert (made.dtype.name, made.shape) == (dtype, shape)
+
+
+@given(arrays.arrays("float64", (4, 3)))
+def test_a_range_holds_every_run_that_it_was_made_from(runs):
+    lo, hi, free = range_of(Sampled(runs[0], runs[1:3]), [runs[3]])
+    is_held = ((lo <= runs) & (runs <= hi)) | (np.isnan(lo) & np.isnan(runs))
+    assert (is_held | free).all()
+
+
+def test_operations_are_connected_through_variables():
+    pattern = Pattern.of(CASE.operations)
+    assert pattern.labels == ("mul", "flip", "setitem", "sub", "getitem", "add_", "relu")
+    assert {(0, 1), (1, 2), (4, 5), (1, 6)} <= set(pattern.edges)
+
+
+def test_a_removed_operation_gives_way_to_its_operand():
+    gone = {step.id for step in CASE.operations if step.op in ("flip", "relu")}
+    smaller = FunctionForm().remover()(CASE, gone)
+    assert "y = x * 2\n" in smaller.source
+    assert "return y\n" in smaller.source
+
+
+def test_a_case_is_stored_whole(tmp_path):
+    for name, data in storage.case_files(CASE).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    assert storage.read_case(tmp_path).digest == CASE.digest
+    assert storage.case_from_json(storage.case_to_json(CASE)).digest == CASE.digest

@@ -1,0 +1,228 @@
+"""What is observed of a PyTorch function, and what its reference allows.
+
+Most cases stop at Dynamo's `eager` back end, which is quick. A fault is planted where the function
+asks whether it is being compiled.
+"""
+
+import pytest
+
+from graphs.errors import UserError
+from testkit.functions import source_of, trial_of, verdict_of
+
+RAMP = "torch.arange(1.0, 7.0)"
+FAULTY = "faulty = torch.compiler.is_compiling()\n"
+
+
+def judged(executor, body, arguments=RAMP, stage="eager", strict=False, **parts):
+    source = source_of(body, arguments, **parts)
+    return verdict_of(executor, trial_of(source, stage=stage, strict=strict))
+
+
+COUNTER = """
+class Counter(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("seen", torch.zeros(()))
+counter, log = Counter(), []
+"""
+LATER = f"def more_inputs():\n    return [({RAMP}[:3],), ({RAMP}[:2],)]"
+
+
+@pytest.mark.parametrize(
+    ("body", "parts", "aspect", "named"),
+    [
+        ("return x / 3 * (1.0001 if faulty else 1)", {}, "value", "result["),
+        ("return (x * 2).half() if faulty else x * 2", {}, "dtype", "float16[6]"),
+        ("return (x * 2)[None] if faulty else x * 2", {}, "shape", "float32[1,6]"),
+        ("return [x * 2] if faulty else (x * 2,)", {}, "structure", "list of 1"),
+        ("return x.long() * 10**15 + faulty", {}, "value", "000001"),
+        ("return x * 2, 7 + faulty", {}, "structure", "result[1] is 8"),
+        ("x.add_(1 + faulty)\nreturn x.size(0)", {}, "value", "argument x["),
+        (
+            "x.as_strided((1,), (1,), 0).mul_(1 + faulty)\nreturn x * 2",
+            {"arguments": f"{RAMP}[2:]"},
+            "value",
+            "argument x's storage[0]",
+        ),
+        ("return x.view(6) if faulty else x.clone()", {}, "aliasing", "shared with argument x"),
+        ("y = x * 2\nreturn y, y if faulty else x * 2", {}, "aliasing", "shared with result[0]"),
+        ("counter.seen += 1 + faulty\nreturn x * 2", {"rest": COUNTER}, "value", "counter.seen"),
+        ("log.extend([1] * (1 + faulty))\nreturn x * 2", {"rest": COUNTER}, "effect", "log"),
+        (
+            "x['b' if faulty else 'c'] = 1\nreturn x['a'] * 2",
+            {"arguments": f"{{'a': {RAMP}}}"},
+            "effect",
+            "keys ['a', 'b']",
+        ),
+        (
+            "return (x.detach() + x * 0 if faulty else x).softmax(0)",
+            {"arguments": f"{RAMP}.requires_grad_()", "rest": "GRAD = True"},
+            "gradient",
+            "gradient of argument x",
+        ),
+        ("return x + (faulty and len(x) == 2)", {"rest": LATER}, "value", "call 3: result"),
+        ("return x[0 if faulty else 2] * 2", {"rest": LATER}, "exception", "IndexError"),
+        (
+            "return x.nan_to_num() if faulty else x + 1",
+            {"arguments": "torch.tensor([torch.nan])"},
+            "value",
+            "expected nan",
+        ),
+        (
+            "return x.masked_fill(x > 3, -9.0 if faulty else -torch.inf).softmax(0)",
+            {},
+            "value",
+            "expected 0.0",
+        ),
+        ("return torch.fft.fft(x.flip(0) if faulty else x)", {}, "value", "result["),
+        (
+            "y = torch.empty(8)\ny[:6] = x + faulty\nreturn y * 2",
+            {},
+            "value",
+            "6 of 8 elements are off",
+        ),
+    ],
+)
+def test_a_fault_is_seen_wherever_it_shows(executor, body, parts, aspect, named):
+    verdict = judged(executor, FAULTY + body, **parts)
+    assert (verdict.kind, verdict.aspect) == ("wrong", aspect)
+    assert named in verdict.detail
+    assert judged(executor, "faulty = False\n" + body, **parts).kind == "ok"
+
+
+@pytest.mark.parametrize(
+    ("body", "reason", "decided"),
+    [
+        (
+            "y = x.clone()\ny[torch.tensor([3, 1, 3])] = x[:3]\nreturn y",
+            "index_put in line 5: element 3 is written twice",
+            5,
+        ),
+        ("return x.scatter(0, torch.tensor([2, 2]), x * 2)", "element 2 is written twice", 5),
+        ("y = x * 2\ny.unfold(0, 3, 2).add_(1)\nreturn y", "a view that overlaps itself", 5),
+        (
+            "y = (x * 2).view(2, 3)\ny[:, 1:].add_(y[:, :-1])\nreturn y",
+            "`other` overlaps the written tensor",
+            2,
+        ),
+        ("return torch.cat([x, torch.empty(2)]) * 2", "its memory is not initialized", 6),
+        ("return torch.rand(6) < 0.001, x * 2", "it draws random numbers", 6),
+        ("return torch.where(x > 2, x, F.dropout(x))", "it draws random numbers", 4),
+        ("return (x // 4 + (x == 6)).long().sort()[1]", "one of several equal values", 1),
+        ("return (x * 3).half().exp().log()", "exp in line 4: element 3 overflows", 3),
+        ("return x.to(torch.int8) * 30", "element 4 overflows its signed type", 4),
+        ("return (x - 3).sqrt()", "element 0 becomes NaN", 4),
+        ("return (x * 50).to(torch.uint8)", "element 5 is NaN or does not fit uint8", 5),
+    ],
+)
+def test_what_is_undefined_is_named_and_the_rest_is_judged(executor, body, reason, decided):
+    verdict = judged(executor, body)
+    assert reason in verdict.detail
+    assert (verdict.kind, verdict.decided) == ("ok", decided)
+
+
+@pytest.mark.parametrize(
+    ("uncompiled", "compiled"),
+    [
+        ("(x + 1e9) - 1e9", "x + 0"),
+        ("(x / 7).half().float()", "x / 7"),
+        ("(x / 10 * 10).floor()", "(x * 0.1 * 10 - 1e-7).floor()"),
+        ("(x / 3).cumsum(0)[-1]", "(x / 3).flip(0).sum()"),
+        ("F.layer_norm(x + 1000, (6,))", "(x - x.mean()) / (x.var(correction=0) + 1e-5).sqrt()"),
+        ("(x / 3).bfloat16().sin() * 3", "((x / 3).sin() * 3).bfloat16()"),
+        ("(x * 0.1).view(torch.int32)", "(x / 10).view(torch.int32)"),
+        ("x * ((x / 3).sum().item() + 1)", "x * 8.000001"),
+        ("x[(x / 10 * 10) >= 3]", "x[x > 3]"),
+        ("x + __import__('random').random()", "x + 5"),
+    ],
+)
+def test_another_rounding_is_no_bug(executor, uncompiled, compiled):
+    verdict = judged(executor, f"{FAULTY}return {compiled} if faulty else {uncompiled}")
+    assert verdict.kind in ("ok", "undecided")
+
+
+def test_strict_also_judges_signed_overflow(executor):
+    body = FAULTY + "y = x.to(torch.int8)\nreturn (y.clamp(max=4) if faulty else y) * 30"
+    assert judged(executor, body).kind == "ok"
+    assert judged(executor, body, strict=True).kind == "wrong"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return torch.cond(x.sum() > 0, torch.sin, torch.cos, (x,))",
+        "return torch.vmap(torch.func.grad(lambda y: y.sin() * y))(x)",
+        "return torch.func.jvp(torch.sin, (x,), (x,))",
+        "with torch.autocast('cpu'):\n    return x.view(2, 3) @ x.view(3, 2)",
+        "return F.batch_norm(x.view(3, 2), x[:2].clone(), x[:2].clone(), training=True)",
+        "return torch.compile(torch.sin)(x)",
+        "return torch.from_numpy(x.numpy() / 3), (x / 3).tolist()",
+    ],
+)
+def test_the_reference_follows_the_frameworks_transforms(executor, body):
+    verdict = judged(executor, body)
+    assert (verdict.kind, verdict.decided) == ("ok", verdict.elements), verdict.detail
+
+
+def test_a_custom_operator_may_fill_an_empty_tensor(executor):
+    rest = """
+    @torch.library.custom_op("users::square", mutates_args=("y",))
+    def square(x: torch.Tensor, y: torch.Tensor) -> None:
+        y.copy_(x * x)
+    """
+    verdict = judged(executor, "y = torch.empty_like(x)\nsquare(x, y)\nreturn y + 1", rest=rest)
+    assert (verdict.kind, verdict.decided) == ("ok", 6)
+
+
+def test_it_says_how_much_was_compiled(executor):
+    broken = judged(executor, "y = x.sin()\ntorch._dynamo.graph_break()\nreturn y.cos() + 1")
+    assert "6 of 6 elements decided; 3 operations compiled in 2 graphs, with 1 graph break" in (
+        broken.detail
+    )
+    skipped = judged(executor, "return torch._dynamo.disable(torch.sin)(x)")
+    assert skipped.kind == "undecided"
+    assert "none of the function was compiled" in skipped.detail
+
+
+def test_a_refusal_on_purpose_is_unsupported(executor):
+    rest = "COMPILE = {'fullgraph': True}"
+    assert judged(executor, "return x + 1 if x.sum() > 0 else x", rest=rest).kind == "unsupported"
+
+
+def test_a_files_settings_and_operators_do_not_reach_the_next_case(executor):
+    rest = """
+    torch.set_default_dtype(torch.float64)
+    torch._dynamo.config.disable = True
+    torch.library.define("users::twice", "(Tensor x) -> Tensor")
+    torch.library.impl("users::twice", "default", lambda x: x * 2)
+    """
+    assert judged(executor, "return torch.ops.users.twice(x)", rest=rest).kind == "undecided"
+    assert judged(executor, "assert x.dtype == torch.float32\nreturn x * 2").kind == "ok"
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("import torch\ndef g(x): return x", "defines neither `f` nor"),
+        ("import torch\nf = 3\ndef inputs(): return ()", "`f` must be callable"),
+        ("import torch\nf = torch.sin", "must define `inputs()`"),
+        ("import torch\nimport absent", "line 2: the file cannot be run: ModuleNotFoundError"),
+        ("import sys, torch\nsys.exit(3)", "line 2: the file cannot be run: SystemExit"),
+        (source_of("return x", "1 / 0"), "line 6: `inputs()` fails: ZeroDivisionError"),
+        (source_of("return x @ x[:2]", RAMP), "line 4: `f` fails without the compiler"),
+        (
+            source_of("return x", "torch.tensor(list(__import__('os').urandom(8)))"),
+            "line 5: `inputs()` is not repeatable: argument x differs",
+        ),
+        (
+            source_of("return x", "torch.ones(next(sizes))", rest="sizes = iter(range(1, 9))"),
+            "`inputs()` is not repeatable",
+        ),
+        (source_of("return x", RAMP, rest="GRAD = True"), "no argument or parameter requires"),
+        (source_of("return x", RAMP, rest="COMPILE = {'dinamic': 1}"), "'dinamic'"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_line(executor, source, message):
+    with pytest.raises(UserError) as refusal:
+        verdict_of(executor, trial_of(source))
+    assert message in str(refusal.value)
