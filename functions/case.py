@@ -17,7 +17,7 @@ class FunctionCase(AnyCase):
     """A Python file that defines a function `f` and its `inputs`, in PyTorch or in JAX."""
 
     form: ClassVar[str] = "function"
-    unit: ClassVar[str] = "operation"
+    unit: ClassVar[str] = "line"
 
     source: str
     framework: str  # "torch" or "jax"
@@ -53,7 +53,7 @@ class FunctionCase(AnyCase):
         return hashed.hexdigest()
 
     @property
-    def lines(self) -> int:
+    def length(self) -> int:
         return len(self.source.splitlines())
 
     def __str__(self) -> str:

@@ -36,7 +36,11 @@ def source_of(tree: ast.Module) -> str:
         for name, line in _IMPORTS.items()
         if name not in bound and re.search(rf"\b{name}\.", code)
     ]
-    return ast.unparse(with_preamble(tree, "\n".join(missing))) + "\n"
+    body = with_preamble(tree, "\n".join(missing)).body
+    head = list(takewhile(lambda statement: isinstance(statement, ast.Import), body))
+    if missing:
+        body[: len(head)] = sorted(head, key=ast.unparse)
+    return ast.unparse(ast.Module(body, [])) + "\n"
 
 
 def case_of(tree: ast.Module, like: FunctionCase, source: str | None = None) -> FunctionCase:

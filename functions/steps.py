@@ -50,7 +50,9 @@ def operation_name(node: ast.AST) -> str | None:
             return operation_name(transform)
         case ast.Call(ast.Subscript()):
             return "call"
-        case ast.UnaryOp(operand=ast.Constant()) | ast.Subscript(ast.Attribute(attr="shape" | "at")):
+        case ast.UnaryOp(operand=ast.Constant()) | ast.Subscript(
+            ast.Attribute(attr="shape" | "at")
+        ):
             return None
         case ast.BinOp(op=operator) | ast.UnaryOp(op=operator) | ast.Compare(ops=[operator, *_]):
             return _operator_name(operator)

@@ -27,7 +27,7 @@ class AnyCase(ABC):
     """
 
     form: ClassVar[str]  # the name of its `Form`
-    unit: ClassVar[str] = "node"  # what people call one of its operations
+    unit: ClassVar[str] = "node"  # in which `length` is counted
     inputs: Mapping[str, Any]  # NumPy arrays by name, which the compiled program is called with
     origin: str  # the generator that made it, or "user"
     rules: tuple[str, ...] = ()  # the rewrite rules that made it, if it is a variant
@@ -51,6 +51,11 @@ class AnyCase(ABC):
     def program_digest(self) -> str:
         """A hash that is equal for cases that compile to the same program."""
         return self.digest
+
+    @property
+    def length(self) -> int:
+        """The size that people are told."""
+        return len(self.operations)
 
     @property
     def dtype(self) -> str:

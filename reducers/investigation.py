@@ -45,7 +45,7 @@ class Plan:
     as_pair: bool = False  # whether an equivalent must pass after every step of the reduction
     witnesses: Callable[[], Sequence[Target]] = tuple  # the other compilers to ask
     until_majority: bool = False  # whether to stop asking them once half have passed
-    on_progress: Callable[[int], None] = lambda operations: None
+    on_progress: Callable[[int], None] = lambda length: None
     on_reduced: Callable[[], None] = lambda: None
 
 
@@ -139,8 +139,8 @@ class Investigation:
         finished = await reduction.shrink_details()
         await reduction.shrink_choices()
         await self.identify()
-        same_length = len(before.ops) == len(self.bug.ops)
-        if same_length and set(before.signatures).isdisjoint(self._bug.signatures):
+        may_have_drifted = reduction.may_drift and len(before.ops) == len(self.bug.ops)
+        if may_have_drifted and set(before.signatures).isdisjoint(self._bug.signatures):
             reduction.strays = {"drifted": (reduction.trial, reduction.verdict), **reduction.strays}
             reduction.restart(before.trial, before.verdict)
             self._bug, self._cures = before, cures

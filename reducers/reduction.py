@@ -22,12 +22,14 @@ class Reduction(Generic[C]):
     Each `shrink_` method that returns a bool returns False if time ran out.
     """
 
+    may_drift = True  # whether shrinking details may lead to another bug with the same complaint
+
     def __init__(
         self,
         pool: ExecutorPool,
         trial: Trial[C],
         verdict: Verdict,
-        progress: Callable[[int], None] = lambda operations: None,
+        progress: Callable[[int], None] = lambda length: None,
     ) -> None:
         self._pool, self._form = pool, cast("Form[C]", form_of(trial.case))
         self.attempts = 1  # how often a candidate must pass before it counts as passing
@@ -38,7 +40,7 @@ class Reduction(Generic[C]):
             key=lambda candidate: self._case(candidate).digest,
             size=self._size,
             width=lambda: pool.width,
-            on_improvement=lambda best: progress(len(self._case(best).operations)),
+            on_improvement=lambda best: progress(self._case(best).length),
         )
         self.search: Search[Any] = Search(self._problem, None, math.inf)
         self.restart(trial, verdict)

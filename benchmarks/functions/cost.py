@@ -59,9 +59,13 @@ def build():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=6)
-    turns = parser.parse_args().turns
+    parser.add_argument("--framework", choices=PLAIN)
+    settings = parser.parse_args()
+    turns, chosen = settings.turns, settings.framework
     with Executor() as executor:
         for name, (framework, body, arguments, rest) in FUNCTIONS.items():
+            if chosen not in (None, framework):
+                continue
             spent = {"judged": 0.0, "plain": 0.0}
             for turn in range(turns + 1):
                 for way in spent:

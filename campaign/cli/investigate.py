@@ -13,7 +13,6 @@ from campaign.home import empty_folder
 from graphs.errors import UserError
 
 if TYPE_CHECKING:
-    from graphs.forms import AnyCase
     from triage.findings import Bug
 
 _MOST_DIFF_LINES = 60
@@ -58,7 +57,7 @@ def reduce(
 
     _refuse("a model or function", **vars(script))
     trial = options.open(model, store).one_trial(options.compiler or [], python, options.device)
-    place, (unit, before) = store.location() if track else None, _size(trial.case)
+    place, unit, before = store.location() if track else None, trial.case.unit, trial.case.length
     empty_folder(output)
     verdict, bugs = reduce_locally(trial, jobs or 1, rewrite=rewrite, seconds=seconds)
     result: dict[str, Any] = {"verdict": verdict.kind, "signature": None}
@@ -69,7 +68,7 @@ def reduce(
         raise Exit(1)
     bug, *others = bugs
     write_bundle(bug, output)
-    _, after = _size(bug.trial.case)
+    after = bug.trial.case.length
     result |= {"signature": bug.signatures[0], f"{unit}s_after": after, "runs": bug.runs}
     effort = f"From {counted(before, unit)} to {after} in {counted(bug.runs, 'run')}"
     out.say(f"{bug.title}\n\n{bug.trial.case}\n\n{_explained(bug)}\n")
@@ -117,15 +116,6 @@ def explain(
     _print_passes(bug, out)
     out.say(f"\nReport: {result['report']}")
     out.result(result)
-
-
-def _size(case: "AnyCase") -> tuple[str, int]:
-    """Return the unit in which people count the size of a case, and that size."""
-    from functions.case import FunctionCase
-
-    return (
-        ("line", case.lines) if isinstance(case, FunctionCase) else ("node", len(case.operations))
-    )
 
 
 def _refuse(subject: str, **options: object) -> None:

@@ -97,7 +97,13 @@ def reduce_script(request: "ScriptRequest", out: Printer) -> None:
     from reducers.script import DoesNotFail
 
     before = len((text := read_script(request.source)).splitlines())
-    if compiler := function_compiler(text):
+    if all(
+        re.search(rf"(?m)^(def )?{name}\b", text) for name in ("(f|class Model)", "(get_)?inputs")
+    ):
+        out.say(
+            "Hint: this is a function case. With `-c inductor` or `-c xla` it is reduced as one."
+        )
+    elif compiler := function_compiler(text):
         out.say(
             "Hint: if you write this file as a function case, which defines `f` and `inputs()`, "
             f"`tensorhunt reduce {request.source} -c {compiler}` judges it against a reference."

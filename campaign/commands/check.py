@@ -9,6 +9,7 @@ from compilers.executor import Executor
 from compilers.registry import adapter_for
 from compilers.trial import AnyTrial, Trial
 from graphs.case import Case
+from graphs.errors import UserError
 from graphs.forms import AnyCase
 from rewriters import variants
 from triage.graph.oracle import GraphOracle
@@ -23,6 +24,8 @@ def check(
     executor: Executor, trial: AnyTrial, *, rewrite: bool = False, attempts: int = 1
 ) -> Judged[AnyCase]:
     """Return the whole, a part or a variant that fails, or else the trial and what was decided."""
+    if rewrite and not isinstance(trial.case, Case):
+        raise UserError("--rewrite applies only to ONNX models")
     for _ in range(attempts):
         tried, verdict = form_of(trial.case).check(executor, trial)
         if verdict.kind.is_bug:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import faulthandler
+import functools
 import importlib.metadata
 import json
 import linecache
@@ -23,6 +24,7 @@ from pathlib import Path
 from typing import Any
 
 _LENGTH = struct.Struct("<Q")
+_compile = functools.lru_cache(4)(compile)  # function cases differ only in their files
 
 
 class BadProgram(Exception):
@@ -102,7 +104,7 @@ def _build(header: dict[str, Any], blobs: list[bytes]) -> Any:
     linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
     module = sys.modules["program"] = types.ModuleType("program")
     try:
-        code = compile(source, path, "exec")
+        code = _compile(source, path, "exec")
     except SyntaxError as error:
         raise BadProgram(f"its adapter wrote no valid Python: {error}") from None
     exec(code, module.__dict__)

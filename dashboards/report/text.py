@@ -77,7 +77,7 @@ def facts(bug: Bug) -> dict[str, str]:
     target, found = bug.trial.target, bug.finding.trial.case
     hits, runs = bug.reproduced
     options = {**bug.trial.choices.get("options", {}), **target.options}
-    effort = f"from {len(found.operations)} to {len(bug.ops)} {found.unit}s in {bug.runs} runs"
+    effort = f"from {found.length} to {bug.trial.case.length} {found.unit}s in {bug.runs} runs"
     effort += "" if bug.minimal else " (not finished)"
     said = {
         "Compiler": f"{target.name} {bug.finding.version} on {target.device}",

@@ -86,6 +86,11 @@ class Jax:
         return type(value).__name__, [(jax.tree_util.keystr(path), leaf) for path, leaf in leaves]
 
 
+def tracing_options(file: FunctionFile) -> dict[str, Any]:
+    """Return the file's options for a `jax.jit` inside another trace, which takes none for XLA."""
+    return {key: value for key, value in file.compile_options.items() if key != "compiler_options"}
+
+
 def portable(array: Any) -> Any:
     if array.dtype.isbuiltin == 1:
         return array

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Mapping
 from typing import Any
 
 import jax
 
-from ..calling.loading import blaming, loaded
+from ..calling.loading import BadFunction, blaming, loaded
 from ..calling.observation import Observations, to_outputs
 from .calling import Jax
 
@@ -25,13 +26,19 @@ def run_compiled(
     with loaded(framework) as file:
         calls, keywords = framework.prepared_calls(file), dict(file.compile_options)
         flags = {**(keywords.get("compiler_options") or {}), **options}
+        if "compiler_options" in inspect.signature(jax.jit).parameters:
+            keywords["compiler_options"] = _merged(flags, switches)
+        elif flags or switches:
+            raise BadFunction("this release's jax.jit takes no options for XLA")
         if flags:
             with blaming("XLA does not take these options"):
                 jax.jit(lambda x: x).lower(0).compile(flags)
-        if disabled := ",".join(filter(None, (flags.get(_DISABLED), switches.get(_DISABLED)))):
-            switches = {**switches, _DISABLED: disabled}
-        compiled = jax.jit(file.f, **{**keywords, "compiler_options": {**flags, **switches}})
-        seen = Observations(framework)
+        compiled, seen = jax.jit(file.f, **keywords), Observations(framework)
         with jax.disable_jit(eager):
             framework.observe(file, compiled, calls, seen)
     return to_outputs(seen.entries)
+
+
+def _merged(flags: Mapping[str, Any], switches: Mapping[str, Any]) -> dict[str, Any]:
+    disabled = ",".join(filter(None, (flags.get(_DISABLED), switches.get(_DISABLED))))
+    return {**flags, **switches, **({_DISABLED: disabled} if disabled else {})}

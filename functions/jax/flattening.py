@@ -11,7 +11,7 @@ import numpy as np
 from ..calling.loading import blaming, loaded
 from ..calling.observation import to_outputs
 from ..reference.values import ValueTable
-from .calling import Jax
+from .calling import Jax, tracing_options
 from .stablehlo import translate
 
 
@@ -20,7 +20,7 @@ def flatten(framework: Jax) -> list[Any]:
     with loaded(framework) as file, blaming("it cannot be flattened"):
         leaves, structure = jax.tree.flatten(file.calls()[0])
         arrays = [leaf for leaf in leaves if isinstance(leaf, (jax.Array, np.ndarray))]
-        jitted = jax.jit(file.f, **{**file.compile_options, "compiler_options": None})
+        jitted = jax.jit(file.f, **tracing_options(file))
 
         def of_arrays(*traced: Any) -> Any:
             given = dict(zip(map(id, arrays), traced))

@@ -13,7 +13,7 @@ from ..calling.observation import Observations, to_outputs
 from ..reference.expectation import before_the_calls, expected, require_repeatable
 from ..reference.notes import Notes
 from ..reference.ranges import Sampled
-from .calling import Jax, portable
+from .calling import Jax, portable, tracing_options
 from .interpreter import evaluate
 
 
@@ -25,7 +25,7 @@ def reference(framework: Jax, samples: int, strict: bool) -> list[Any]:
         calls = framework.prepared_calls(file)
         require_repeatable(file, first, before_the_calls(framework, file, calls))
         with blaming("`COMPILE` does not suit jax.jit"):
-            jitted = jax.jit(_translated(file), **file.compile_options)
+            jitted = jax.jit(_translated(file), **tracing_options(file))
         notes = Notes()
         values: dict[int, Sampled] = {}
 

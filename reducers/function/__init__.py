@@ -4,7 +4,7 @@ import ast
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count, takewhile
 from typing import Any
@@ -48,6 +48,7 @@ class Cause:
 class FunctionReduction(Reduction[FunctionCase]):
     """Shrinks a function's statements, modules, calls, sizes, dtypes, values and options."""
 
+    may_drift = False  # every candidate has the same cause
     _cause: Cause | None = None
     _seconds: float = _LEAST_SECONDS  # that the reference of a candidate may take
 
@@ -63,9 +64,6 @@ class FunctionReduction(Reduction[FunctionCase]):
             return False
         return await self.search.settle(self._structure_passes)
 
-    async def shrink_sizes(self) -> bool:
-        return await self.search.settle([_sweeping(tensors.shrink_sizes)])
-
     async def shrink_details(self) -> bool:
         passes = [
             _sweeping(tensors.simplify_dtypes, tensors.shrink_sizes),
@@ -73,7 +71,11 @@ class FunctionReduction(Reduction[FunctionCase]):
             _sweeping(tensors.simplify_values),
             _editing(expressions.shrink_each_integer),
         ]
-        return await self.search.settle([*passes, *self._structure_passes])
+        finished = await self.search.settle([*passes, *self._structure_passes])
+        tidied = replace(self.search.best)  # it differs only if no edit has worked
+        if tidied.case.digest != self.trial.case.digest and await self._fails(tidied):
+            self.search.best = tidied
+        return finished
 
     async def find_cures(self) -> list[Passes]:
         if not self._cause:
@@ -91,7 +93,7 @@ class FunctionReduction(Reduction[FunctionCase]):
             _remove_statements,
             self._with_values(cutting.cut_expressions),
             _sweeping(cutting.drop_parameters),
-            _editing(blocks.unwrap, inlining.inline_functions, methods.inline_methods),
+            _editing(_unwrap_blocks, inlining.inline_functions, methods.inline_methods),
             self._with_values(tensors.write_out_expressions),
             _editing(inlining.drop_parameters, inlining.inline_variables, blocks.drop_decorations),
             _editing(expressions.simplify_expressions),
@@ -205,6 +207,11 @@ def _editing(*proposers: Callable[[Script], Iterable[blocks.Changes]]) -> Pass:
         return (partial(Draft.edited, changes=changes) for changes in propose(draft))
 
     return _sweeping(*(partial(edits, propose) for propose in proposers))
+
+
+def _unwrap_blocks(draft: Script) -> Iterator[blocks.Changes]:
+    """Keep each `return`, since a bare expression in its place reads like a mistake."""
+    return (c for c in blocks.unwrap(draft) if all(kind is not ast.Return for kind, _ in c))
 
 
 async def _remove_unused(search: Search[Draft]) -> None:

@@ -85,6 +85,13 @@ def test_jax_says_which_primitives_it_could_not_check(executor):
     assert "the reference lacks cholesky" in verdict.detail
 
 
+def test_a_long_loop_may_drift_as_float32_does(executor):
+    body = "return jax.lax.fori_loop(0, 8000, lambda _, total: total + 0.1, x)"
+    assert (
+        verdict_of(executor, trial_of(source_of(body, "jnp.zeros(1)", "jax"), "jax")).kind == "ok"
+    )
+
+
 def test_what_jit_cannot_trace_is_unsupported(executor):
     source = source_of("return x if x.sum() > 0 else -x", "jnp.ones(2)", "jax")
     verdict = verdict_of(executor, trial_of(source, "jax"))

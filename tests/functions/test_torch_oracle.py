@@ -74,6 +74,7 @@ LATER = f"def more_inputs():\n    return [({RAMP}[:3],), ({RAMP}[:2],)]"
             "value",
             "expected 0.0",
         ),
+        ("return (x / (-3 if faulty else 3)).view(torch.int32) >> 31", {}, "value", "is -1"),
         ("return torch.fft.fft(x.flip(0) if faulty else x)", {}, "value", "result["),
         (
             "y = torch.empty(8)\ny[:6] = x + faulty\nreturn y * 2",

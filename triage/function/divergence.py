@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from compilers.executor import Executor
 from compilers.functions import FunctionTrial
@@ -98,9 +99,12 @@ class _Probe:
         return self.blame(steps[wrong - 1], detail, fused=False) if detail else None
 
     def blame(self, step: Step, detail: str, *, fused: bool) -> Divergence:
-        line = step.line if self.users_lines is None else self.users_lines.get(step.line)
-        is_known = self.trial.case.name.lower().endswith((".py", ".mlir"))
-        return Divergence(step.id, step.op, detail, fused, line if is_known else None)
+        suffix, line = Path(self.trial.case.name).suffix.lower(), None
+        if self.users_lines is not None and suffix != ".pt2":
+            line = self.users_lines.get(step.line)
+        elif suffix == ".py":  # otherwise the source is a wrapper of ours
+            line = step.line
+        return Divergence(step.id, step.op, detail, fused, line)
 
     def _first_wrong(self, start: int, stop: int) -> Divergence | None:
         verdict = _ORACLE.judge_valid(self.executor, self._exposing(start, stop))

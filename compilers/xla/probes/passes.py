@@ -1,5 +1,6 @@
 """XLA dumps the HLO after each pass that changed it."""
 
+import functools
 import re
 import tempfile
 from pathlib import Path
@@ -19,6 +20,7 @@ def probe(run, note):
         def dumping_compile(lowered, compiler_options=None):
             return compile_(lowered, {**(compiler_options or {}), **dump})
 
+        @functools.wraps(jit)
         def dumping_jit(*args, **options):
             if "compiler_options" in options:
                 options["compiler_options"] = {**options["compiler_options"], **dump}

@@ -27,7 +27,7 @@ def evaluate(
     The arguments are flat and in their real dtypes. PRNG keys are returned as their key data.
     With `strict`, signed integers must wrap around, and invalid operations must give NaN.
     """
-    context = Context(notes, samples, strict, _interpret)
+    context = Context(notes, samples + 1, strict, _interpret)
     with np.errstate(all="ignore"):
         inputs = zip(arguments, closed_jaxpr.jaxpr.invars)
         operands = [_given(context, value, var.aval) for value, var in inputs]

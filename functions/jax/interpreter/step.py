@@ -95,7 +95,11 @@ class Step:
         return union(known, new)
 
     def nudge(self, runs: Array, error: Any, spread: Any = 0.0, exact: Mask = None) -> Array:
-        """Move the samples by a relative `error` and an absolute `spread`, except where exact."""
+        """Move the samples by a relative `error` and an absolute `spread`, except where exact.
+
+        The last sample stays, and `round` only stores it in its dtype. So it is the run as written,
+        which shows the errors that do not cancel, as when a loop adds the same number many times.
+        """
         if exact is not None and exact.all():
             return runs
         runs = self.context.with_samples(runs)
@@ -104,6 +108,7 @@ class Step:
         radius *= error
         radius += spread
         radius[~np.isfinite(radius)] = 0
+        radius[-1] = 0
         if exact is not None:
             radius *= ~exact
         noise = self.context.noise.draw(samples.shape, is_complex=runs.dtype.kind == "c")
@@ -120,6 +125,7 @@ class Step:
         dtype = self.dtype if dtype is None else dtype
         tiny, largest = _limits(dtype)
         samples = nudged[1:]
+        samples[-1] = samples[-1].astype(dtype)
         size = np.abs(samples)
         small = (size < tiny) & (size > 0)
         if small.any():

@@ -129,7 +129,7 @@ class Shadows:
         if shadow is None:
             return None
         if shadow.dtype != (dtype := _component(tensor.dtype)):
-            _reinterpret(shadow, tensor, dtype)
+            _reinterpret(shadow, dtype)
         size = tensor.untyped_storage().nbytes() // dtype.itemsize
         if shadow.runs is not None and (have := shadow.runs.shape[1]) < size:
             rest = widened(_flat(tensor, dtype)[have:]).expand(self.run_count, -1)
@@ -143,19 +143,19 @@ class Shadows:
             del self._shadows[storage]
 
 
-def _reinterpret(shadow: _Shadow, tensor: Any, dtype: Any) -> None:
-    """Follow a bit cast. The bits of a value that rounding can move are undefined."""
-    old = _flat(tensor, shadow.dtype)
-    unsure = torch.zeros_like(old, dtype=torch.bool)
-    if shadow.undefined is not None:
-        unsure[: len(shadow.undefined)] |= shadow.undefined[: len(old)]
+def _reinterpret(shadow: _Shadow, dtype: Any) -> None:
+    """Follow a bit cast: each run is rounded to the old dtype, and its bytes are read anew."""
+
+    def regrouped(as_bytes: Any) -> Any:
+        return as_bytes[..., : as_bytes.shape[-1] // dtype.itemsize * dtype.itemsize].contiguous()
+
     if shadow.runs is not None:
-        runs = shadow.runs[:, : len(old)]
-        unsure[: runs.shape[1]] |= (runs != widened(old[: runs.shape[1]])).any(0)
-    by_byte = unsure.repeat_interleave(shadow.dtype.itemsize)
-    whole = len(by_byte) // dtype.itemsize * dtype.itemsize
-    shadow.dtype, shadow.runs = dtype, None
-    shadow.undefined = by_byte[:whole].reshape(-1, dtype.itemsize).any(1)
+        stored = regrouped(shadow.runs.to(shadow.dtype).view(torch.uint8))
+        shadow.runs = widened(stored.reshape(-1).view(dtype)).reshape(len(stored), -1)
+    if shadow.undefined is not None:
+        by_byte = regrouped(shadow.undefined.repeat_interleave(shadow.dtype.itemsize))
+        shadow.undefined = by_byte.reshape(-1, dtype.itemsize).any(1)
+    shadow.dtype = dtype
 
 
 def _component(dtype: Any) -> Any:
