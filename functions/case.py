@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar
 
 from functions.calling.loading import FILE
@@ -32,7 +33,12 @@ class FunctionCase(AnyCase):
 
     @cached_property
     def operations(self) -> Sequence[Step]:
-        return steps_of(self.tree)
+        return [Step("1", Path(self.name).name, (), 1)] if self.is_wrapper else steps_of(self.tree)
+
+    @property
+    def is_wrapper(self) -> bool:
+        """Whether we wrote the source, to load what the user gave: a program, a module, a pickle."""
+        return not self.name.lower().endswith(".py")
 
     @property
     def outputs(self) -> Sequence[str]:
@@ -54,7 +60,7 @@ class FunctionCase(AnyCase):
 
     @property
     def length(self) -> int:
-        return len(self.source.splitlines())
+        return len(self.neighbours.get("module.mlir", self.source.encode()).splitlines())
 
     def __str__(self) -> str:
         return self.source.rstrip()

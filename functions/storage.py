@@ -34,7 +34,7 @@ def read_case(folder: Path) -> FunctionCase:
             raise ValueError("it names a file outside its folder")
         neighbours = {name: (folder / name).read_bytes() for name in data["neighbours"]}
         source = (folder / FILE).read_text("utf-8")
-        case = FunctionCase(source, data["framework"], neighbours, FILE, data["origin"])
+        case = FunctionCase(source, data["framework"], neighbours, data["name"], data["origin"])
         case.tree  # noqa: B018 (raises if it does not parse)
     except (OSError, ValueError, KeyError, TypeError, SyntaxError) as error:
         raise UserError(f"{folder} is corrupt: {error}; download the bundle again") from error
@@ -42,5 +42,5 @@ def read_case(folder: Path) -> FunctionCase:
 
 
 def _description(case: FunctionCase) -> dict[str, Any]:
-    found = {"framework": case.framework, "name": case.name, "origin": case.origin}
+    found = {"framework": case.framework, "name": Path(case.name).name, "origin": case.origin}
     return {**found, "neighbours": sorted(case.neighbours)}

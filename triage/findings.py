@@ -99,7 +99,9 @@ class Bug:
         ops, dtype = self.ops, self.trial.case.dtype
         if len(ops) > 4:
             ops = [*ops[:2], f"{len(ops) - 3} more", ops[-1]]
-        return (" > ".join(ops) or f"the {self.trial.case.form}") + (f" on {dtype}" if dtype else "")
+        return (" > ".join(ops) or f"the {self.trial.case.form}") + (
+            f" on {dtype}" if dtype else ""
+        )
 
     @property
     def title(self) -> str:

@@ -97,6 +97,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--stage", help="cut the compiler short, for a quick look")
     parser.add_argument("--no-faults", action="store_true")
+    parser.add_argument("--keep", type=Path, help="a folder for the programs that raise alarms")
     arguments = parser.parse_args()
     rng, counts, start = Random(arguments.seed), Counter(), time.monotonic()
     programs = CATALOGUES[arguments.catalogue](Random(arguments.seed))
@@ -116,6 +117,13 @@ def main():
             counts[f"{dtype}: elements decided"] += verdict.decided
             if verdict.kind != "ok":
                 print(f"{verdict.kind} {name}: {verdict.detail:.300}", flush=True)
+            if verdict.kind.is_bug and arguments.keep:
+                for file, content in case.files.items():
+                    (folder := arguments.keep / str(counts["programs"])).mkdir(
+                        parents=True, exist_ok=True
+                    )
+                    (folder / file).write_bytes(content)
+                print(f"    kept in {folder}")
             compiled = executor.seen
             if verdict.failure or not (eager := executor.observe(trial.choosing(stage="eager"))):
                 continue

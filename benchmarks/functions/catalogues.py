@@ -1,11 +1,20 @@
-"""Correct programs that we did not write: the sample inputs of the frameworks' own catalogues."""
+"""Correct programs: the samples of the frameworks' own catalogues, and our graphs as functions."""
 
+from functools import partial
 from itertools import count, islice
 from random import Random
 
+from benchmarks.alarms import next_case
+from compilers.adapter import Unsupported
+from compilers.inductor.emitter import TORCH
+from compilers.xla.emitter import JAX
 from functions.case import FunctionCase
+from functions.literals import TensorLiteral
+from graphs.scope import Scope
+from graphs.tensors import portable
 
 OPERATOR = """\
+from functools import partial
 from itertools import islice
 
 import torch
@@ -64,6 +73,11 @@ def f(*arguments):
 def inputs():
     return all_harnesses[{entry}].dyn_args_maker(np.random.RandomState(0))
 """
+GRAPH_HEADS = {
+    "torch": "import numpy as np\nimport torch\nimport torch.nn.functional as F\n",
+    "jax": "import jax\nimport jax.numpy as jnp\nimport numpy as np\nfrom jax import lax\n"
+    'jax.config.update("jax_enable_x64", True)\n',
+}
 DTYPES = ("float32", "bfloat16")
 
 
@@ -117,6 +131,28 @@ def harnesses(rng: Random):
         yield all_harnesses[entry].fullname, keys[number][1], False, case
 
 
+def graphs(framework, rng: Random):
+    """Unlike the catalogues, these chain operators, in every dtype and on extreme values too."""
+    emitter = TORCH if framework == "torch" else JAX
+    scope = Scope(
+        dtypes=tuple(d for d in Scope().dtypes if d not in ("uint16", "uint32", "uint64"))
+    )
+    for number in count():
+        case, _ = next_case(rng, scope, rng.choice(["mild", "extreme"]))
+        try:
+            model, files = emitter.emit(case.graph, emitter.choose(case.graph, rng))
+        except Unsupported:
+            continue
+        given = [case.inputs[name] for name in case.graph.inputs]
+        parts = ((x.dtype.name, x.shape, "given", portable(x), False, True) for x in given)
+        literals = [TensorLiteral(framework, *part) for part in parts]
+        source = (
+            f"{GRAPH_HEADS[framework]}{model}\nf = model\ndef inputs():\n    return {literals}\n"
+        )
+        files = {**files, **dict(filter(None, (literal.file for literal in literals)))}
+        yield f"graph {number}", "mixed", False, FunctionCase(source, framework, files)
+
+
 def shuffled(size, rng):
     """Yield all numbers below `size` in a random order, again and again."""
     for _ in count():
@@ -124,3 +160,4 @@ def shuffled(size, rng):
 
 
 CATALOGUES = {"operators": operators, "modules": modules, "harnesses": harnesses}
+CATALOGUES |= {f"{name}-graphs": partial(graphs, name) for name in GRAPH_HEADS}

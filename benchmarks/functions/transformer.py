@@ -72,7 +72,7 @@ def minifier(folder):
     )
     launcher = next(folder.rglob("minifier_launcher.py"), None) or sys.exit(done.stderr)
     done = subprocess.run(
-        [sys.executable, launcher, "--no-isolate"], cwd=launcher.parent, **quietly
+        [sys.executable, launcher, "minify", "--no-isolate"], cwd=launcher.parent, **quietly
     )
     result = next(launcher.parent.glob("repro.py"), None) or sys.exit(done.stderr)
     print(text := result.read_text())

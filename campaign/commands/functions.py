@@ -84,17 +84,33 @@ def open_function(path: Path, frameworks: Collection[str] = ()) -> FunctionCase:
 
 
 def _open_python(path: Path, named: Collection[str]) -> FunctionCase:
-    source = read_script(path)
-    tree = ast.parse(source)
-    neighbours = dict(Neighbours.of(path, tree).packed(tree).shipped or {})
-    neighbours.pop(path.name, None)
+    tree = ast.parse(source := read_script(path))
+    everything = _with_modules(tree, _neighbours(path, tree))
+    neighbours = _neighbours(path, everything)  # now also the files that the modules name
     for name in _TAKEN.intersection(neighbours):
         raise UserError(f"{path} uses {name}, and a bundle has a file of that name; rename it")
-    found = _frameworks(tree) or _frameworks_of_files(neighbours)
+    found = _frameworks(tree) or _frameworks(everything)
     if len(chosen := found if len(found) == 1 else set(named)) != 1:
         problem = "both torch and jax" if found else "neither torch nor jax"
         raise UserError(f"{path} imports {problem}; name its compiler, as -c inductor or -c xla")
     return FunctionCase(source, chosen.pop(), neighbours, str(path))
+
+
+def _neighbours(path: Path, tree: ast.Module) -> Mapping[str, bytes]:
+    try:
+        return Neighbours.of(path, tree).packed(tree).shipped or {}
+    except UserError:
+        advice = "open large files by their absolute paths"
+        raise UserError(f"{path} names over 128 MiB of files in its folder; {advice}") from None
+
+
+def _with_modules(tree: ast.Module, files: Mapping[str, bytes]) -> ast.Module:
+    """Join a tree with those of the Python files among `files`."""
+    body = list(tree.body)
+    for content in (content for name, content in files.items() if name.endswith(".py")):
+        with suppress(SyntaxError, ValueError):  # running the file reports it
+            body += ast.parse(content).body
+    return ast.Module(body, [])
 
 
 def _frameworks(tree: ast.AST) -> set[str]:
@@ -102,11 +118,3 @@ def _frameworks(tree: ast.AST) -> set[str]:
     names = {getattr(node, "module", None) or a.name for node in imports for a in node.names}
     packages = {name.partition(".")[0] for name in names}
     return {framework for framework, libraries in _LIBRARIES.items() if libraries & packages}
-
-
-def _frameworks_of_files(files: Mapping[str, bytes]) -> set[str]:
-    found: set[str] = set()
-    for content in (content for name, content in files.items() if name.endswith(".py")):
-        with suppress(SyntaxError, ValueError):  # running the file reports it
-            found |= _frameworks(ast.parse(content))
-    return found

@@ -64,7 +64,7 @@ class Jax:
 
     @staticmethod
     def is_tensor(value: Any) -> bool:
-        return isinstance(value, (jax.Array, jax.ShapeDtypeStruct))
+        return isinstance(value, jax.Array)
 
     @staticmethod
     def dtype_name(array: Any) -> str:

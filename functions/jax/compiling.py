@@ -25,6 +25,8 @@ def run_compiled(
     """
     with loaded(framework) as file:
         calls, keywords = framework.prepared_calls(file), dict(file.compile_options)
+        if eager and hasattr(file.f, "stablehlo_file"):
+            raise BadFunction("a StableHLO module can only be compiled as a whole")
         flags = {**(keywords.get("compiler_options") or {}), **options}
         if "compiler_options" in inspect.signature(jax.jit).parameters:
             keywords["compiler_options"] = _merged(flags, switches)

@@ -17,6 +17,14 @@ from .calling import Jax, portable, tracing_options
 from .interpreter import evaluate
 
 
+class _OfTypes(Jax):
+    """Observes the result of a trace, which has types in the place of arrays."""
+
+    @staticmethod
+    def is_tensor(value: Any) -> bool:
+        return isinstance(value, jax.ShapeDtypeStruct)
+
+
 def reference(framework: Jax, samples: int, strict: bool) -> list[Any]:
     with loaded(framework) as file:
         first = before_the_calls(framework, file, framework.prepared_calls(file))
@@ -36,7 +44,7 @@ def reference(framework: Jax, samples: int, strict: bool) -> list[Any]:
             values.update(zip(map(id, jax.tree.leaves(types)), results))
             return types
 
-        seen = Observations(framework, lambda leaf: _portable(values[id(leaf)]))
+        seen = Observations(_OfTypes(), lambda leaf: _portable(values[id(leaf)]))
         try:
             framework.observe(file, interpreted, calls, seen)
         except Exception as error:

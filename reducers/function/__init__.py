@@ -13,7 +13,7 @@ from compilers.executor import Executor
 from compilers.functions import FunctionTrial
 from functions.case import FunctionCase
 from reducers.culprit import Passes, is_cured
-from reducers.function import cutting, tensors
+from reducers.function import cutting, spelling, tensors
 from reducers.function.blame import find_culprit
 from reducers.function.draft import Draft, numbered
 from reducers.reduction import Reduction
@@ -54,9 +54,11 @@ class FunctionReduction(Reduction[FunctionCase]):
 
     async def shrink_structure(self) -> bool:
         try:
-            if await self._is_quick():
+            if await self._is_quick() and not self.trial.case.is_wrapper:
                 await self._pin_cause()
             await self._flatten()
+            if self.trial.case.is_wrapper:
+                return False
             await self._halve(self.search)
             if not self._cause:
                 await self._pin_cause()
@@ -92,8 +94,9 @@ class FunctionReduction(Reduction[FunctionCase]):
             self._cut_statements,
             _remove_statements,
             self._with_values(cutting.cut_expressions),
+            _editing(spelling.drop_defaults, spelling.use_plain_calls),
             _sweeping(cutting.drop_parameters),
-            _editing(_unwrap_blocks, inlining.inline_functions, methods.inline_methods),
+            _editing(spelling.unwrap_blocks, inlining.inline_functions, methods.inline_methods),
             self._with_values(tensors.write_out_expressions),
             _editing(inlining.drop_parameters, inlining.inline_variables, blocks.drop_decorations),
             _editing(expressions.simplify_expressions),
@@ -207,11 +210,6 @@ def _editing(*proposers: Callable[[Script], Iterable[blocks.Changes]]) -> Pass:
         return (partial(Draft.edited, changes=changes) for changes in propose(draft))
 
     return _sweeping(*(partial(edits, propose) for propose in proposers))
-
-
-def _unwrap_blocks(draft: Script) -> Iterator[blocks.Changes]:
-    """Keep each `return`, since a bare expression in its place reads like a mistake."""
-    return (c for c in blocks.unwrap(draft) if all(kind is not ast.Return for kind, _ in c))
 
 
 async def _remove_unused(search: Search[Draft]) -> None:

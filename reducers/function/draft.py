@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import chain, count
 from typing import Any
 
+from functions.calling.loading import FILE
 from functions.case import FunctionCase
 from functions.editing import case_of, is_main_part, literals_in, source_of
 from functions.literals import PATTERNS
@@ -45,7 +46,7 @@ class Draft(Script):
     @cached_property
     def case(self) -> FunctionCase:
         tree = _with_short_names(self.tree) if self.is_flat else self.tree
-        return case_of(tree, self.like, self.with_tree(tree).formatted)
+        return replace(case_of(tree, self.like, self.with_tree(tree).formatted), name=FILE)
 
     @cached_property
     def literals(self) -> list[Any]:

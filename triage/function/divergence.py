@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from compilers.executor import Executor
 from compilers.functions import FunctionTrial
@@ -99,11 +98,11 @@ class _Probe:
         return self.blame(steps[wrong - 1], detail, fused=False) if detail else None
 
     def blame(self, step: Step, detail: str, *, fused: bool) -> Divergence:
-        suffix, line = Path(self.trial.case.name).suffix.lower(), None
-        if self.users_lines is not None and suffix != ".pt2":
+        case, line = self.trial.case, None
+        if self.users_lines is None:
+            line = None if case.is_wrapper else step.line
+        elif not case.is_wrapper or "module.mlir" in case.neighbours:
             line = self.users_lines.get(step.line)
-        elif suffix == ".py":  # otherwise the source is a wrapper of ours
-            line = step.line
         return Divergence(step.id, step.op, detail, fused, line)
 
     def _first_wrong(self, start: int, stop: int) -> Divergence | None:

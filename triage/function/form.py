@@ -37,7 +37,7 @@ class FunctionForm(Form[FunctionCase]):
             return trial, self.oracle.judge_valid(executor, trial)
         except InvalidFunction as error:
             name, problem = trial.case.name, str(error)
-            if not name.lower().endswith(".py"):  # the lines are those of a wrapper of ours
+            if trial.case.is_wrapper:  # its lines mean nothing to the user
                 problem = re.sub(
                     r"^([\w.]+, )?line \d+: (the file cannot be run: \w+: )?", "", problem
                 )

@@ -1,0 +1,57 @@
+"""Edits that change how a function is written, so that it reads as a person would write it."""
+
+import ast
+from collections.abc import Iterator
+from functools import partial
+
+from reducers.script import blocks
+from reducers.script.source import Script
+from reducers.script.tree import key, located_at, with_fields
+
+
+def unwrap_blocks(draft: Script) -> Iterator[blocks.Changes]:
+    """Keep each `return`, since a bare expression in its place reads like a mistake."""
+    return (c for c in blocks.unwrap(draft) if all(kind is not ast.Return for kind, _ in c))
+
+
+def use_plain_calls(draft: Script) -> Iterator[blocks.Changes]:
+    """Write `torch.ops.aten.relu.default(x)` as `x.relu()` or as `torch.relu(x)`."""
+    for node in draft.nodes:
+        if isinstance(node, ast.Call) and node.args and _aten_name(node):
+            yield from ({key(node): partial(_plain_call, as_method)} for as_method in (True, False))
+
+
+def drop_defaults(draft: Script) -> Iterator[blocks.Changes]:
+    """Turn the parameters of `f` that have defaults into variables."""
+    for node in draft.tree.body:
+        if isinstance(node, ast.FunctionDef) and node.name == "f":
+            yield {key(node): _without_defaults}
+
+
+def _aten_name(call: ast.Call) -> str:
+    parts = ast.unparse(call.func).split(".")
+    return parts[3] if parts[:3] == ["torch", "ops", "aten"] and len(parts) > 3 else ""
+
+
+def _plain_call(as_method: bool, call: ast.Call) -> ast.AST:
+    if not (call.args and (name := _aten_name(call))):
+        return call
+    owner = call.args[0] if as_method else located_at(ast.Name("torch", ast.Load()), call.func)
+    function = located_at(ast.Attribute(owner, name, ast.Load()), call.func)
+    return with_fields(call, func=function, args=call.args[1:] if as_method else call.args)
+
+
+def _without_defaults(f: ast.FunctionDef) -> ast.AST:
+    old = f.args
+    required = len(old.args) - len(old.defaults)
+    parameters, defaults = (
+        [*old.args[required:], *old.kwonlyargs],
+        [*old.defaults, *old.kw_defaults],
+    )
+    assignments = [
+        located_at(ast.Assign([located_at(ast.Name(p.arg, ast.Store()), p)], value), p)
+        for p, value in zip(parameters, defaults, strict=False)
+        if value
+    ]
+    plain = with_fields(old, args=old.args[:required], defaults=[], kwonlyargs=[], kw_defaults=[])
+    return with_fields(f, args=plain, body=[*assignments, *f.body]) if assignments else f
