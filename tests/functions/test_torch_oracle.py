@@ -134,10 +134,12 @@ def test_what_is_undefined_is_named_and_the_rest_is_judged(executor, body, reaso
         ("(x * 0.1).view(torch.int32)", "(x / 10).view(torch.int32)"),
         ("x * ((x / 3).sum().item() + 1)", "x * 8.000001"),
         ("x[(x / 10 * 10) >= 3]", "x[x > 3]"),
+        ("F.dropout(x, training=False)", "x.clone()"),
+        ("x[0] * torch.arange(-1, 1, 0.01)", "x[0] * (torch.arange(200) * 0.01 - 1)"),
         ("x + __import__('random').random()", "x + 5"),
     ],
 )
-def test_another_rounding_is_no_bug(executor, uncompiled, compiled):
+def test_what_a_compiler_may_do_otherwise_is_no_bug(executor, uncompiled, compiled):
     verdict = judged(executor, f"{FAULTY}return {compiled} if faulty else {uncompiled}")
     assert verdict.kind in ("ok", "undecided")
 
@@ -157,6 +159,7 @@ def test_strict_also_judges_signed_overflow(executor):
         "with torch.autocast('cpu'):\n    return x.view(2, 3) @ x.view(3, 2)",
         "return F.batch_norm(x.view(3, 2), x[:2].clone(), x[:2].clone(), training=True)",
         "return torch.compile(torch.sin)(x)",
+        "return x.masked_fill(x > 5, torch.nan).max()",
         "return torch.from_numpy(x.numpy() / 3), (x / 3).tolist()",
     ],
 )

@@ -190,7 +190,7 @@ class ShadowMode(TorchDispatchMode):
 
 
 class _Exits(TorchFunctionMode):
-    """Tells the shadow mode when a tensor's values are read without an operator."""
+    """Watches the calls that no operator shows, such as `tolist`, for the shadow mode."""
 
     def __init__(self, mode: ShadowMode) -> None:
         super().__init__()
@@ -201,7 +201,12 @@ class _Exits(TorchFunctionMode):
     ) -> Any:
         if (name := getattr(function, "__name__", "")) in _LEAVING:
             self._mode.note_tensor_exit(name, args[0])
-        return function(*args, **(kwargs or {}))
+        result = function(*args, **(kwargs or {}))
+        # A dropout that is off returns its operand, and a compiler may return a copy. Copying here
+        # makes this run differ from the one as written, and so both are allowed.
+        is_optional_alias = "dropout" in name and args and result is args[0]
+        is_in_place = name.endswith("_") or (kwargs or {}).get("inplace")
+        return result.clone() if is_optional_alias and not is_in_place else result
 
 
 def _is_shaped_by_undefined(call: Call) -> bool:

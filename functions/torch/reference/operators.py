@@ -45,18 +45,20 @@ SUMMING = _names(r"""
 # These may add into their result step by step, rounding to its dtype each time.
 ACCUMULATING = _names(r"""
     index_add index_reduce scatter(_add|_reduce)? (_unsafe_)?index_put _index_put_impl put col2im
-    \w+_backward _embedding_bag\w* addbmm (cum)?prod grid_sampler\w+
+    \w*(pool|upsample|pad|embedding|unfold|convolution)\w*_backward\w* _embedding_bag\w* addbmm
+    (cum)?prod grid_sampler\w+
 """)
 # These subtract from 1 in their usual formula, so a tiny result has a large relative error.
 CANCELLING = _names(r"""
     (gelu|elu|celu|silu|mish|softplus|hardswish|hardsigmoid|log_sigmoid)(_forward|_backward)?
     _log_softmax logsumexp logaddexp2? logcumsumexp binary_cross_entropy\w* \w*margin_loss\w*
-    (tanh|sigmoid|glu)_backward special_(ndtr|log_ndtr) erfc sinc logit a?sinh acosh atanh lgamma digamma
+    (tanh|sigmoid|glu)_backward special_(ndtr|log_ndtr) erfc? sinc logit a?sinh acosh atanh lgamma digamma
 """)
 # These hand on every NaN that they read, so NaNs can trace what depends on an undefined element.
 SPREADING_NAN = _names(r"""
     mean prod a(max|min) _softmax _log_softmax native_layer_norm avg_pool\dd \w*var\w* linear matmul
 """)
+SPACING = _names(r"arange range linspace")  # each element is as inexact as the largest
 UNSTABLE_ORDER = _names(r"sort topk (nan)?median kthvalue mode")
 UNINITIALIZED = _names(r"(new_)?empty(_like|_strided|_permuted)?")
 IGNORING_VALUES = _names(r"new_\w+ \w+_like")
@@ -75,7 +77,10 @@ def _is_pointwise(operator: Any) -> bool:
     packet = getattr(torch.ops.aten, plain_name(operator), None)
     if packet is None or "_foreach_" in operator.__name__:
         return False
-    return any(torch.Tag.pointwise in getattr(packet, o).tags for o in packet.overloads())
+    functional = getattr(
+        packet, operator._overloadname, operator
+    )  # in-place forms may lack the tag
+    return torch.Tag.pointwise in (*operator.tags, *functional.tags)
 
 
 @dataclass

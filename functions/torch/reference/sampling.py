@@ -14,6 +14,7 @@ from .operators import (
     CANCELLING,
     MOVING,
     SELECTING,
+    SPACING,
     SUMMING,
     UNSTABLE_ORDER,
     Call,
@@ -125,6 +126,8 @@ class Sampler:
         change = rounding.stored_error(finfo, terms) * size
         if call.is_a(CANCELLING):
             change = change + rounding.working_error(finfo) * _formula_size(call, values)
+        elif call.is_a(SPACING) and size.numel():
+            change = change + rounding.working_error(finfo) * size.max()
         lost = rounding.underflow(finfo)
         change = change + torch.where(size < finfo.tiny, size.clamp(max=lost), 0)
         is_kept = ~values.isfinite()
