@@ -35,6 +35,7 @@ class FunctionCompiler(ABC):
     """The part of an adapter that takes function cases, and knows what may be to blame."""
 
     framework: ClassVar[str]  # the folder in `functions/`, whose caller class has the same name
+    modules: ClassVar[tuple[str, ...]]  # those of that folder which its programs hold, in order
     ladder: ClassVar[tuple[str, ...]]  # the stages; each runs more of the compiler than the last
     environment: ClassVar[Mapping[str, str]]  # what a user would have, where graphs run otherwise
     refusal: ClassVar[re.Pattern[str]]  # matches the errors by which it declines on purpose
@@ -81,7 +82,7 @@ class FunctionCompiler(ABC):
     def _compiling(self, trial: FunctionTrial, arguments: Sequence[Any], more: str = "") -> Program:
         """Write a program that stands alone, since it holds the text of our modules."""
         names = ["calling/loading", "calling/observation"]
-        names += [f"{self.framework}/calling", f"{self.framework}/compiling"]
+        names += [f"{self.framework}/{name}" for name in self.modules]
         call = f"run_compiled({', '.join([self.caller(trial), *map(repr, arguments)])})"
         modules = "\n\n".join(_embedded(_PACKAGE / f"{name}.py") for name in names)
         return self._with_files(trial, FUTURE_IMPORT + modules + _BUILD.format(call=call) + more)

@@ -37,7 +37,7 @@ class FunctionCase(AnyCase):
 
     @property
     def is_wrapper(self) -> bool:
-        """Whether we wrote the source, to load what the user gave: a program, a module, a pickle."""
+        """Whether we wrote the source, to load the user's program, module or pickle."""
         return not self.name.lower().endswith(".py")
 
     @property

@@ -48,6 +48,7 @@ class TorchCompile(FunctionCompiler):
     """Writes the programs that put a PyTorch function through torch.compile."""
 
     framework = "torch"
+    modules = ("settings", "memory", "gradients", "calling", "compiling")
     ladder = ("eager", "aot_eager", "aot_eager_decomp_partition", "inductor")
     environment = {
         "TORCHINDUCTOR_FX_GRAPH_CACHE": "",  # these two would override the settings

@@ -37,6 +37,7 @@ class JaxJit(FunctionCompiler):
     """Writes the programs that put a JAX function through jax.jit."""
 
     framework = "jax"
+    modules = ("calling", "compiling")
     ladder = ("eager", "lowering", "hlo passes", "code generation")
     environment = {"PJRT_NPROC": "2"}  # with one thread, XLA splits no loop
     refusal = re.compile(r"UNIMPLEMENTED|NotImplementedError|not (yet )?(supported|implemented)")
@@ -51,7 +52,9 @@ class JaxJit(FunctionCompiler):
 
     def suspects(self, trace: Trace, stage: str) -> list[list[str]]:
         acted = list(dict.fromkeys(step.name for step in trace.steps[1:]))
-        optional = [name for name in acted if name in HLO_PASSES]
+        optional = [
+            name for name in HLO_PASSES if name in acted or not acted
+        ]  # a crash leaves none
         others = [name for name in acted if name not in HLO_PASSES]
         return [list(SETTINGS_FOR_FUNCTIONS), optional, list(SETTINGS), others]
 

@@ -64,6 +64,8 @@ def expected(
             continue
         old = before.get(re.sub(r"^call \d+: (?=variable)", "", name))
         is_untouched = old is not None and uncompiled is not None and is_same(plain, old)
+        if name.endswith("'s storage"):
+            is_untouched = True  # the argument's own elements are counted under its name
         if is_untouched and "variable" in name and not entry.get("is_tensor"):
             continue  # such as the time at which the file was loaded
         found[name] = {key: value for key, value in entry.items() if key != "values"}

@@ -2,30 +2,22 @@
 
 from __future__ import annotations
 
-import importlib
 import sys
-import types
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest import mock
 
-import numpy as np
 import torch
 from torch.utils._pytree import tree_map
 
 from ..calling.loading import BadFunction, FunctionFile, seed_python
 from ..calling.observation import Observations, call_prefix, is_users_class
+from .gradients import find_leaves, observe_gradients
+from .memory import is_dense, share_memory, whole_storage
+from .settings import undoing_settings
 
 _LARGEST_PARAMETER = 2**16  # elements; a larger one is not watched for changes
-_CONFIGS = ("torch._dynamo.config", "torch._functorch.config", "torch._inductor.config")
-_SETTINGS = (
-    (torch.get_default_dtype, torch.set_default_dtype),
-    (torch.is_grad_enabled, torch.set_grad_enabled),
-    (torch.get_num_threads, torch.set_num_threads),
-    (torch.get_float32_matmul_precision, torch.set_float32_matmul_precision),
-    (torch.are_deterministic_algorithms_enabled, torch.use_deterministic_algorithms),
-)
 
 
 class Torch:
@@ -41,7 +33,7 @@ class Torch:
         earlier: dict[str, Any] = {}
         for number, arguments in enumerate(calls):
             prefix = call_prefix(number)
-            leaves = _leaves(self.reachable(file, arguments)) if file.grad else {}
+            leaves = find_leaves(self.reachable(file, arguments)) if file.grad else {}
             if file.grad and not leaves and not number:
                 raise BadFunction("`GRAD` is set, but no argument or parameter requires a gradient")
             seen.note(f"{prefix}the call", "exception", "returns")
@@ -50,7 +42,7 @@ class Torch:
                     result = function(*arguments)
                 earlier |= self._observe_call(prefix, file, arguments, result, seen, earlier)
                 if file.grad:
-                    _observe_gradients(prefix, seen, leaves)
+                    observe_gradients(prefix, seen, leaves)
             except Exception as error:
                 if not number:
                     raise
@@ -75,10 +67,10 @@ class Torch:
         seen.add_state(prefix, file)
         others = {name: t for name, t in seen.tensors.items() if name not in results} | {**earlier}
         for name, tensor in given.items():
-            if is_dense(tensor) and (whole := _whole_storage(tensor)).numel() > tensor.numel():
+            if is_dense(tensor) and (whole := whole_storage(tensor)).numel() > tensor.numel():
                 seen.add(f"{name}'s storage", "effect", whole)
         for name, tensor in results.items():
-            sharing = [other for other, t in others.items() if _share_memory(tensor, t)]
+            sharing = [other for other, t in others.items() if share_memory(tensor, t)]
             text = f"shared with {', '.join(sharing)}" if sharing else "its own"
             seen.note(f"{name}'s memory", "aliasing", text)
             others[name] = tensor
@@ -157,20 +149,12 @@ class Torch:
             if not was_on and torch.is_deterministic_algorithms_warn_only_enabled():
                 torch.use_deterministic_algorithms(False)
 
-    @contextmanager
-    def restoring_settings(self) -> Iterator[None]:
-        """Undo the global settings that a file makes, so that the next case does not get them."""
-        with ExitStack() as stack:
-            for get, put in _SETTINGS:
-                stack.callback(put, get())
-            for config in map(importlib.import_module, _CONFIGS):
-                stack.enter_context(_undoing_assignments(config))
-            stack.callback(_unregister, set(map(id, getattr(torch.library, "_keep_alive", ()))))
-            if self.device == "cuda":
-                if not torch.cuda.is_available():
-                    raise ImportError("torch finds no GPU, or was built without CUDA")
-                torch.backends.cudnn.allow_tf32 = False
-            yield
+    def restoring_settings(self) -> Any:
+        if self.device == "cuda":
+            if not torch.cuda.is_available():
+                raise ImportError("torch finds no GPU, or was built without CUDA")
+            torch.backends.cudnn.allow_tf32 = False
+        return undoing_settings()
 
     @staticmethod
     def is_tensor(value: Any) -> bool:
@@ -215,94 +199,3 @@ class _WithAllParameters(Torch):
 
     def _is_watched(self, parameter: Any) -> bool:
         return not torch.nn.parameter.is_lazy(parameter)
-
-
-def output_gradient(result: Any) -> Any:
-    """Weigh the elements unequally, or the gradient of a softmax or a norm would be all zeros."""
-    weights = torch.arange(result.numel(), device=result.device) % 5 + 1
-    return weights.reshape(result.shape).to(result.dtype)
-
-
-def _observe_gradients(prefix: str, seen: Observations, leaves: Mapping[str, Any]) -> None:
-    if results := [t for t in seen.tensors.values() if t.requires_grad]:
-        torch.autograd.backward(results, [output_gradient(t) for t in results])
-    for name, leaf in leaves.items():
-        gradient = torch.zeros_like(leaf) if leaf.grad is None else leaf.grad  # the two are alike
-        seen.add(f"{prefix}gradient of {name}", "gradient", gradient)
-        leaf.grad = None
-
-
-def _leaves(tensors: Mapping[str, Any]) -> dict[str, Any]:
-    """Find the leaves that the tensors are, or were computed from."""
-    found: dict[int, tuple[str, Any]] = {}
-    for name, tensor in tensors.items():
-        if tensor.requires_grad and tensor.is_leaf:
-            found.setdefault(id(tensor), (name, tensor))
-        steps, visited = [tensor.grad_fn], set()
-        while steps:
-            if (step := steps.pop()) is not None and step not in visited:
-                visited.add(step)
-                steps += [before for before, _ in step.next_functions]
-                if hasattr(step, "variable"):
-                    leaf = f"leaf {len(found)} under {name}", step.variable
-                    found.setdefault(id(step.variable), leaf)
-    return dict(found.values())
-
-
-def is_dense(value: Any) -> bool:
-    """Whether a value is a tensor whose elements lie in its own storage."""
-    if not Torch.is_tensor(value):
-        return False
-    is_plain = type(value).__torch_dispatch__ is torch.Tensor.__torch_dispatch__
-    return is_plain and value.layout == torch.strided and not value.is_quantized
-
-
-def _whole_storage(tensor: Any) -> Any:
-    count = tensor.untyped_storage().nbytes() // tensor.element_size()
-    return tensor.detach().as_strided((count,), (1,), 0)
-
-
-def _share_memory(first: Any, second: Any) -> bool:
-    """Whether some byte belongs to both. Parts of one buffer that lie side by side share none."""
-    if not (is_dense(first) and is_dense(second) and first.numel() and second.numel()):
-        return False
-    if first.untyped_storage().data_ptr() != second.untyped_storage().data_ptr():
-        return False
-
-    def addresses(tensor: Any) -> Any:
-        size = tensor.element_size()
-        layout = {"shape": tuple(tensor.shape), "strides": tuple(size * s for s in tensor.stride())}
-        layout |= {"data": (tensor.data_ptr(), True), "typestr": f"|V{size}", "version": 3}  # type: ignore[dict-item]
-        return np.asarray(types.SimpleNamespace(__array_interface__=layout))
-
-    return bool(np.shares_memory(addresses(first), addresses(second)))
-
-
-@contextmanager
-def _undoing_assignments(config: Any) -> Iterator[None]:
-    """Note the old value of each setting that is assigned. Copying them all would be slow."""
-    kind, old = type(config), {}
-    assign: Callable[..., None] = kind.__setattr__
-
-    def noting(owner: Any, name: str, value: Any) -> None:
-        if owner is config and name not in old:
-            with suppress(AttributeError):
-                old[name] = getattr(config, name)
-        assign(owner, name, value)
-
-    kind.__setattr__ = noting  # type: ignore[assignment]
-    try:
-        yield
-    finally:
-        kind.__setattr__ = assign
-        for name, value in old.items():
-            setattr(config, name, value)
-
-
-def _unregister(older: set[int]) -> None:
-    """Remove the operators that a file has defined, so that it can define them again."""
-    libraries = getattr(torch.library, "_keep_alive", [])
-    for library in [library for library in libraries if id(library) not in older]:
-        if not library.ns.startswith(("aten", "prims", "inductor", "_")):
-            libraries.remove(library)
-            library._destroy()

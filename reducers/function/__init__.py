@@ -59,6 +59,7 @@ class FunctionReduction(Reduction[FunctionCase]):
             await self._flatten()
             if self.trial.case.is_wrapper:
                 return False
+            await self._make_f_a_function()
             await self._halve(self.search)
             if not self._cause:
                 await self._pin_cause()
@@ -75,8 +76,8 @@ class FunctionReduction(Reduction[FunctionCase]):
         ]
         finished = await self.search.settle([*passes, *self._structure_passes])
         tidied = replace(self.search.best)  # it differs only if no edit has worked
-        if tidied.case.digest != self.trial.case.digest and await self._fails(tidied):
-            self.search.best = tidied
+        if tidied.case.digest != self.trial.case.digest:
+            await self._go_on_from(tidied)
         return finished
 
     async def find_cures(self) -> list[Passes]:
@@ -130,10 +131,17 @@ class FunctionReduction(Reduction[FunctionCase]):
             raise OutOfTime
         is_hiding = await self._pool.run(hides_operations, self.trial)
         if is_hiding and (flat := await self._pool.run(flatten, self.trial)):
-            draft = Draft(numbered(flat.tree), like=self.trial.case, is_flat=True)
-            self.search.runs += 1
-            if await self._fails(draft):
-                self.search.best = draft
+            await self._go_on_from(Draft(numbered(flat.tree), like=self.trial.case, is_flat=True))
+
+    async def _make_f_a_function(self) -> None:
+        if not self.search.best.definition("f") and (calls := (await self._values()).calls):
+            await self._go_on_from(spelling.with_plain_f(self.search.best, len(calls[0])))
+
+    async def _go_on_from(self, draft: Draft) -> None:
+        """Adopt another form of the function if it fails too, even though it may be no simpler."""
+        self.search.runs += 1
+        if await self._fails(draft):
+            self.search.best = draft
 
     async def _halve(self, search: Search[Draft]) -> None:
         """Keep half of a long function, again and again. Every step compiles less than the last."""

@@ -3,10 +3,12 @@
 import ast
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
+from reducers.function.draft import Draft, numbered, plain_names
 from reducers.script import blocks
 from reducers.script.source import Script
-from reducers.script.tree import key, located_at, with_fields
+from reducers.script.tree import key, located_at, transform, with_fields
 
 
 def unwrap_blocks(draft: Script) -> Iterator[blocks.Changes]:
@@ -26,6 +28,31 @@ def drop_defaults(draft: Script) -> Iterator[blocks.Changes]:
     for node in draft.tree.body:
         if isinstance(node, ast.FunctionDef) and node.name == "f":
             yield {key(node): _without_defaults}
+
+
+def with_plain_f(draft: Draft, arity: int) -> Draft:
+    """Make `f` a function that calls the module or other callable which it was.
+
+    That is longer at first, but the edits that inline and cut apply only to a function.
+    """
+    used = {getattr(node, "id", None) or getattr(node, "name", None) for node in draft.nodes}
+    model = next(name for name in ("model", "original", "original_f") if name not in used)
+    methods = (n for n in draft.nodes if getattr(n, "name", "") in ("forward", "__call__"))
+    signatures = [[p.arg for p in vars(method)["args"].args[1:]] for method in methods]
+    fitting = [names for names in signatures if len(names) == arity]
+    unused = islice((name for name in plain_names() if name not in used), arity)
+    parameters = ", ".join(fitting[-1] if fitting else unused)
+    ending = f"def f({parameters}):\n    return {model}({parameters})"
+    if "f" not in used:
+        given = "*get_init_inputs()" if "get_init_inputs" in used else ""
+        ending = f"{model} = Model({given})\n{ending}\ndef inputs():\n    return get_inputs()"
+
+    def rename(node: ast.AST) -> ast.AST:
+        return with_fields(node, id=model) if getattr(node, "id", "") == "f" else node
+
+    body = [*transform(draft.tree, rename).body, *ast.parse(ending).body]
+    body.sort(key=lambda statement: getattr(statement, "name", "") in ("inputs", "more_inputs"))
+    return draft.with_tree(numbered(ast.Module(body, [])))
 
 
 def _aten_name(call: ast.Call) -> str:

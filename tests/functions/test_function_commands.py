@@ -11,6 +11,7 @@ from campaign.commands.inputs import open_model, parse_options
 from graphs.errors import UserError
 from testkit.commands import reproduce, tensorhunt, tensorhunt_json
 from testkit.functions import FUNCTIONS, lines_of_code, source_of, verdict_of
+from tests.releases import interpreter
 
 BLOCKS = """\
 import torch
@@ -183,3 +184,10 @@ def test_a_file_that_cannot_be_used_is_refused(tmp_path, name, text, compilers, 
     (tmp_path / name).write_text(text)
     with pytest.raises(UserError, match=message):
         opened(tmp_path / name, *compilers)
+
+
+@pytest.mark.slow
+def test_bisect_finds_the_release_that_broke_a_function():
+    path, old = FUNCTIONS / "bugs/torch_scatter_then_clear.py", interpreter("inductor", "2.1.0")
+    result = tensorhunt_json("bisect", path, "--python", old, sys.executable)
+    assert [release["state"] for release in result["releases"]] == ["good", "bad"]

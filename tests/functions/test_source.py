@@ -13,6 +13,8 @@ from functions.case import FunctionCase
 from functions.literals import PATTERNS, TensorLiteral
 from functions.reference.ranges import Sampled, range_of
 from graphs.patterns import Pattern
+from reducers.function.draft import Draft
+from reducers.function.spelling import with_plain_f
 from testkit.functions import source_of
 from triage.function.form import FunctionForm
 
@@ -72,3 +74,13 @@ def test_a_case_is_stored_whole(tmp_path):
         (tmp_path / name).write_bytes(data)
     assert storage.read_case(tmp_path).digest == CASE.digest
     assert storage.case_from_json(storage.case_to_json(CASE)).digest == CASE.digest
+
+
+def test_a_module_gets_a_plain_function_with_the_same_parameters():
+    source = (
+        "class M:\n  def __call__(self, a, b): return a - b\nf = M()\ndef inputs(): return 5, 3"
+    )
+    draft = with_plain_f(Draft.of(FunctionCase(source, "torch")), 2)
+    exec(draft.text, names := {})
+    assert "def f(a, b):\n    return model(a, b)\n" in draft.text
+    assert names["f"](*names["inputs"]()) == 2

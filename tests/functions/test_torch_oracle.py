@@ -144,6 +144,16 @@ def test_what_a_compiler_may_do_otherwise_is_no_bug(executor, uncompiled, compil
     assert verdict.kind in ("ok", "undecided")
 
 
+def test_untouched_inputs_do_not_make_a_random_result_ok(executor):
+    assert judged(executor, "return torch.rand_like(x)", f"{RAMP}[2:]").kind == "undecided"
+
+
+def test_a_later_error_is_reported_where_no_value_can_be_judged(executor):
+    body = FAULTY + "y = x[: (torch.rand(()) * 2).long().item()]\nreturn y + x[2 if faulty else 0]"
+    assert judged(executor, body, rest=LATER).kind == "error"
+    assert judged(executor, body).kind == "undecided"
+
+
 def test_strict_also_judges_signed_overflow(executor):
     body = FAULTY + "y = x.to(torch.int8)\nreturn (y.clamp(max=4) if faulty else y) * 30"
     assert judged(executor, body).kind == "ok"

@@ -29,7 +29,8 @@ def compare(observed: Entries, expected: Entries) -> Verdict:
         decided = sum(int(np.count_nonzero(bounds.decided)) for bounds in counted)
     elements = sum(bounds.lo.size for bounds in counted)
     if not mismatches:
-        kind = Kind.OK if decided or (expected and not elements) else Kind.UNDECIDED
+        has_result = any(entry["role"] == "result" for entry in expected.values())
+        kind = Kind.OK if decided or (has_result and not elements) else Kind.UNDECIDED
         detail = f"{decided:,} of {elements:,} elements decided"
         return Verdict(kind, detail, decided=decided, elements=elements)
     mismatches.sort(key=lambda verdict: (verdict.kind.rank, _ASPECTS.index(verdict.aspect)))

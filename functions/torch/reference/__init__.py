@@ -35,7 +35,11 @@ def reference(framework: Torch, samples: int, strict: bool) -> list[Any]:
                 framework.observe(file, mode.counting(file.f), calls, sampled)
         except Exception as error:
             mode.give_up("the reference", f"it cannot follow the function: {error!s:.200}")
-    entries = {} if mode.has_given_up else sampled.entries
+    endings = {name: e for name, e in plain.entries.items() if e["role"] == "exception"}
+    for name, entry in sampled.entries.items():
+        if "message" in entry and "message" not in endings.get(name, ()):
+            mode.give_up("the reference", f"it cannot follow {name}: {entry['message']:.200}")
+    entries = endings if mode.has_given_up else sampled.entries
     found = expected(entries, plain.entries, before, mode.python_error)
     if any(entry.get("free") is not None for entry in found.values()):
         mode.note_uninitialized()

@@ -15,7 +15,8 @@ from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_mod
 from ...calling.loading import users_line
 from ...reference.notes import Notes
 from ...reference.ranges import Sampled
-from ..calling import Torch, is_dense
+from ..calling import Torch
+from ..memory import is_dense
 from . import undefined
 from .operators import UNINITIALIZED, Call, plain_name, tensors_in
 from .sampling import Sampler, ShapeIsUnsure

@@ -1,0 +1,60 @@
+"""Undo the global settings that a PyTorch file makes, so that the next case does not get them."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+import torch
+
+_CONFIGS = ("torch._dynamo.config", "torch._functorch.config", "torch._inductor.config")
+_SETTINGS = (
+    (torch.get_default_dtype, torch.set_default_dtype),
+    (torch.is_grad_enabled, torch.set_grad_enabled),
+    (torch.get_num_threads, torch.set_num_threads),
+    (torch.get_float32_matmul_precision, torch.set_float32_matmul_precision),
+    (torch.are_deterministic_algorithms_enabled, torch.use_deterministic_algorithms),
+)
+
+
+@contextmanager
+def undoing_settings() -> Iterator[None]:
+    with ExitStack() as stack:
+        for get, put in _SETTINGS:
+            stack.callback(put, get())
+        for config in map(importlib.import_module, _CONFIGS):
+            stack.enter_context(_undoing_assignments(config))
+        stack.callback(_unregister, set(map(id, getattr(torch.library, "_keep_alive", ()))))
+        yield
+
+
+@contextmanager
+def _undoing_assignments(config: Any) -> Iterator[None]:
+    """Note the old value of each setting that is assigned. Copying them all would be slow."""
+    kind, old = type(config), {}
+    assign: Callable[..., None] = kind.__setattr__
+
+    def noting(owner: Any, name: str, value: Any) -> None:
+        if owner is config and name not in old:
+            with suppress(AttributeError):
+                old[name] = getattr(config, name)
+        assign(owner, name, value)
+
+    kind.__setattr__ = noting  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        kind.__setattr__ = assign
+        for name, value in old.items():
+            setattr(config, name, value)
+
+
+def _unregister(older: set[int]) -> None:
+    """Remove the operators that a file has defined, so that it can define them again."""
+    libraries = getattr(torch.library, "_keep_alive", [])
+    for library in [library for library in libraries if id(library) not in older]:
+        if not library.ns.startswith(("aten", "prims", "inductor", "_")):
+            libraries.remove(library)
+            library._destroy()
