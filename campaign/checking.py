@@ -121,7 +121,8 @@ def _executor() -> Executor:
 def _case_of(f: Any, calls: list[Any], options: dict[str, Any], grad: bool) -> FunctionCase:
     if not callable(f):
         raise UserError(f"check takes a function or a module first, not a {type(f).__name__}")
-    f = getattr(f, "_orig_mod", f)  # what torch.compile has wrapped
+    for wrapped in ("_orig_mod", "_torchdynamo_orig_callable"):  # by torch.compile
+        f = getattr(f, wrapped, f)
     name = getattr(f, "__qualname__", type(f).__name__)
     try:
         framework, data = _pickled([f, options, calls])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import importlib
 import linecache
 import os
@@ -9,6 +10,7 @@ import random
 import sys
 import traceback
 import types
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +19,8 @@ from typing import Any
 import numpy as np
 
 FILE = "function.py"
+_SEVERAL = (tuple, list, Iterator)
+_GENERATORS = ("Generator", "RandomState", "Random")  # of NumPy, PyTorch and `random`
 
 
 class BadFunction(Exception):
@@ -64,7 +68,8 @@ class FunctionFile:
         self._libraries = [m for m in modules if not is_users(str(m.get("__file__")))]
         self.compile_options = names.get("COMPILE") or {}
         self.grad = bool(names.get("GRAD"))
-        self.is_kernelbench = "f" not in names
+        self.is_kernelbench = "f" not in names or ("Model" in names and not callable(names["f"]))
+        self._generators = {n: v for n, v in names.items() if type(v).__name__ in _GENERATORS}
         self.f: Callable[..., Any] = self._model() if self.is_kernelbench else names["f"]
         self.inputs_name = "get_inputs" if self.is_kernelbench else "inputs"
         if not callable(self.f):
@@ -84,13 +89,18 @@ class FunctionFile:
 
     def calls(self) -> list[tuple[Any, ...]]:
         """Make fresh arguments for each call, with the random generators seeded."""
+        self.names.update(copy.deepcopy(self._generators))
         with self._framework.repeatably():
             first = self._call(self.inputs_name)
             later = self._call("more_inputs") if "more_inputs" in self.names else []
-        if not isinstance(later, (list, tuple, Iterator)):
+        if isinstance(first, dict):
+            raise BadFunction(
+                f"`{self.inputs_name}()` must return a tuple of arguments, not a dict"
+            )
+        if not isinstance(later, _SEVERAL):
             raise BadFunction("`more_inputs()` must return a list with a tuple for each call")
-        with blaming("`more_inputs()` fails"):
-            return [tuple(a) if isinstance(a, (tuple, list)) else (a,) for a in (first, *later)]
+        with self._framework.repeatably(), blaming("making the arguments fails"):
+            return [tuple(a) if isinstance(a, _SEVERAL) else (a,) for a in (first, *later)]
 
     def _call(self, name: str) -> Any:
         with blaming(f"`{name}()` fails"):
@@ -123,12 +133,13 @@ def loaded(framework: Any) -> Iterator[FunctionFile]:
     importlib.invalidate_caches()
     linecache.cache.pop(str(path), None)
     try:
-        with framework.restoring_settings():
+        with framework.restoring_settings(), warnings.catch_warnings():
             with framework.repeatably(), blaming("the file cannot be run"):
                 code = compile(path.read_bytes(), str(path), "exec", dont_inherit=True)
                 exec(code, vars(module))
             yield FunctionFile(vars(module), framework, code.co_names)
     finally:
+        os.chdir(path.parent)
         for name in set(sys.modules) - known:
             if is_users(str(vars(sys.modules[name]).get("__file__"))):
                 del sys.modules[name]

@@ -48,9 +48,9 @@ class Observations:
         elif isinstance(value, (float, complex)) or _is_long_list_of_numbers(value):
             self._add_numbers(name, role, np.asarray(value).dtype.name, value)
         elif isinstance(value, _PLAIN):
-            self.note(name, role, repr(value))
+            self.note(name, role, repr(value), is_value=value is not None)
         elif id(value) not in outer and len(outer) < _DEEPEST:
-            text, parts = self._framework.parts(value) or _parts(value)
+            text, parts = self._framework.parts(value) or _parts(value, self._framework.is_tensor)
             self.note(name, role, text)
             for suffix, part in parts:
                 self.add(name + suffix, role, part, (*outer, id(value)))
@@ -66,6 +66,9 @@ class Observations:
         state = {"f": getattr(file.f, "__self__", file.f), **file.variables()}
         if inspect.isfunction(file.f):
             state.update(inspect.getclosurevars(file.f).nonlocals)
+        for name, kind in list(state.items()):
+            own = vars(kind).items() if isinstance(kind, type) and is_users_class(kind) else ()
+            state.update({f"{name}.{key}": v for key, v in own if not key.startswith("_")})
         seen = set()
         for name, value in state.items():
             is_code = inspect.isroutine(value) or isinstance(value, (type, types.ModuleType))
@@ -130,12 +133,12 @@ def _is_long_list_of_numbers(value: Any) -> bool:
     )
 
 
-def _parts(value: Any) -> tuple[str, list[tuple[str, Any]]]:
+def _parts(value: Any, is_tensor: Callable[[Any], bool]) -> tuple[str, list[tuple[str, Any]]]:
     """Describe a container or object, and list what it holds with the suffix that reaches each."""
     kind = type(value).__name__
     if isinstance(value, (tuple, list, collections.deque)):
         return f"{kind} of {len(value)}", [(f"[{n}]", part) for n, part in enumerate(value)]
-    if isinstance(value, dict):
+    if isinstance(value, (dict, collections.UserDict)):
         keys = [_key_text(key, number) for number, key in enumerate(value)]
         parts = [(f"[{key}]", part) for key, part in zip(keys, value.values())]
         return f"{kind} with the keys [{', '.join(keys)}]", parts
@@ -147,8 +150,17 @@ def _parts(value: Any) -> tuple[str, list[tuple[str, Any]]]:
         fields = dataclasses.fields(value)
         return kind, [(f".{field.name}", getattr(value, field.name, None)) for field in fields]
     if isinstance(value, types.SimpleNamespace) or is_users_class(type(value)):
-        return kind, [(f".{name}", part) for name, part in getattr(value, "__dict__", {}).items()]
-    return "a callable" if callable(value) else kind, []
+        return kind, [(f".{name}", part) for name, part in _attributes(value).items()]
+    if callable(value):
+        return "a callable", []
+    public = ((name, part) for name, part in _attributes(value).items() if name[0] != "_")
+    return kind, [(f".{name}", part) for name, part in public if is_tensor(part)]
+
+
+def _attributes(value: Any) -> dict[str, Any]:
+    slots = (n for n, m in inspect.getmembers(type(value)) if inspect.ismemberdescriptor(m))
+    found = {name: getattr(value, name, None) for name in slots if not name.startswith("__")}
+    return {**found, **getattr(value, "__dict__", {})}
 
 
 def _key_text(key: Any, number: int) -> str:
@@ -158,6 +170,7 @@ def _key_text(key: Any, number: int) -> str:
 
 
 def _parameter_names(f: Any) -> list[str]:
+    f = getattr(f, "_orig_mod", f)  # the file's own torch.compile wraps it only in the compiled run
     try:
         parameters = inspect.signature(getattr(f, "forward", f)).parameters.values()
     except (TypeError, ValueError):

@@ -76,6 +76,8 @@ def expected(
                 value = _outside_the_framework(value, entry["text"], python_error)
             others = [] if uncompiled is None else [as_real(plain["values"])]
             lo, hi, free = range_of(_as_real(value), others)
+            if not entry["is_tensor"] and not is_same(entry, plain):  # such as a time that it took
+                free = np.ones_like(free)
             is_exact = np.array_equal(lo, hi)
             found[name].update(
                 lo=lo, hi=None if is_exact else hi, free=free if free.any() else None

@@ -17,7 +17,8 @@ from .gradients import find_leaves, observe_gradients
 from .memory import is_dense, share_memory, whole_storage
 from .settings import undoing_settings
 
-_LARGEST_PARAMETER = 2**16  # elements; a larger one is not watched for changes
+_WATCHED_ELEMENTS = 2**14
+_MODULE_FIELDS = set(vars(torch.nn.Module()))
 
 
 class Torch:
@@ -66,6 +67,9 @@ class Torch:
         given = {name: t for name, t in seen.tensors.items() if name not in results}
         seen.add_state(prefix, file)
         others = {name: t for name, t in seen.tensors.items() if name not in results} | {**earlier}
+        for name, tensor in self.reachable(file, arguments).items():
+            if tensor.is_leaf and tensor.grad is not None:  # `f` has run a backward pass itself
+                seen.add(f"{prefix}{name}.grad", "gradient", tensor.grad)
         for name, tensor in given.items():
             if is_dense(tensor) and (whole := whole_storage(tensor)).numel() > tensor.numel():
                 seen.add(f"{name}'s storage", "effect", whole)
@@ -79,7 +83,7 @@ class Torch:
 
     def reachable(self, file: FunctionFile, arguments: Sequence[Any]) -> dict[str, Any]:
         """Name the tensors that a call can reach, with all parameters of the modules among them."""
-        found = Observations(_WithAllParameters(), read=lambda tensor: None)
+        found = Observations(_WithWholeParameters(), read=lambda tensor: None)
         found.add_arguments("", file, arguments)
         found.add_state("", file)
         return found.tensors
@@ -179,23 +183,27 @@ class Torch:
         )
 
     def parts(self, value: Any) -> tuple[str, list[tuple[str, Any]]] | None:
-        """List a module's buffers, small parameters and attributes."""
+        """List a module's buffers, parameters and attributes."""
         if not isinstance(value, torch.nn.Module):
             return None
-        parts = dict(value.named_buffers())
-        parts.update({name: p for name, p in value.named_parameters() if self._is_watched(p)})
+        parts = {**dict(value.named_buffers()), **dict(value.named_parameters())}
+        parts = {name: t for name, t in parts.items() if not torch.nn.parameter.is_lazy(t)}
         for path, module in value.named_modules():
-            own = vars(module).items() if is_users_class(type(module)) else ()
-            parts.update({f"{path}.{n}".lstrip("."): v for n, v in own if not n.startswith("_")})
-        return "a module", [(f".{name}", part) for name, part in parts.items()]
+            own = vars(module).keys() - _MODULE_FIELDS if is_users_class(type(module)) else ()
+            parts.update({f"{path}.{name}".lstrip("."): vars(module)[name] for name in sorted(own)})
+        named = ((f".{name}".replace("._orig_mod", ""), part) for name, part in parts.items())
+        return "a module", [self._watched(name, part) for name, part in named]
 
-    def _is_watched(self, parameter: Any) -> bool:
-        is_lazy = torch.nn.parameter.is_lazy(parameter)
-        return not is_lazy and bool(parameter.numel() <= _LARGEST_PARAMETER)
+    def _watched(self, name: str, part: Any) -> tuple[str, Any]:
+        """Of a large parameter, watch only some elements, so that a model need not be copied."""
+        if not isinstance(part, torch.nn.Parameter) or part.numel() <= _WATCHED_ELEMENTS:
+            return name, part
+        step = part.numel() // _WATCHED_ELEMENTS | 1
+        return f"{name}.flatten()[::{step}]", part.detach().flatten()[::step]
 
 
-class _WithAllParameters(Torch):
-    """Lists a module's large parameters too, to find all that has a gradient."""
+class _WithWholeParameters(Torch):
+    """Lists a module's parameters as they are, to find all that has a gradient."""
 
-    def _is_watched(self, parameter: Any) -> bool:
-        return not torch.nn.parameter.is_lazy(parameter)
+    def _watched(self, name: str, part: Any) -> tuple[str, Any]:
+        return name, part

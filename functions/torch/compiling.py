@@ -77,6 +77,8 @@ def _configure(name: str, value: Any) -> bool:
         config = getattr(config, section, None)  # type: ignore[assignment]
     if not hasattr(config, setting):
         return False
+    if isinstance(value, str) and isinstance(getattr(config, setting), (bool, int, float)):
+        raise BadFunction(f"the option {name} takes a number, true or false, not {value!r}")
     setattr(config, setting, value)
     return True
 

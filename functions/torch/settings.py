@@ -26,6 +26,7 @@ def undoing_settings() -> Iterator[None]:
             stack.callback(put, get())
         for config in map(importlib.import_module, _CONFIGS):
             stack.enter_context(_undoing_assignments(config))
+        stack.callback(torch.set_default_device, None)
         stack.callback(_unregister, set(map(id, getattr(torch.library, "_keep_alive", ()))))
         yield
 

@@ -8,7 +8,7 @@ from typing import Any
 from functions.editing import literals_in
 from functions.steps import operation_name
 from reducers.function.draft import Draft, new_node, plain_names
-from reducers.script.tree import Key, key, transform, with_fields
+from reducers.script.tree import Key, changed, key, transform, with_fields
 from reducers.search import Edit
 from triage.function.values import Values
 
@@ -143,14 +143,13 @@ def _rebuilt(draft: Draft, f: Any, added: Mapping[str, ast.expr]) -> Draft | Non
     new = {name: read[name] for name in added if name in read}
     parameters = [old.args.args[number] for number in kept]
     parameters += [new_node(ast.arg(name), node) for name, node in new.items()]
-    replacements: dict[ast.AST, Any] = {}
+    changes: dict[Key, Any] = {}
     for number, call in enumerate(calls):
         more = [new_node(added[name], node, number + 1) for name, node in new.items()]
-        replacements[call] = with_fields(call, elts=[*(call.elts[n] for n in kept), *more])
+        changes[key(call)] = partial(with_fields, elts=[*(call.elts[n] for n in kept), *more])
     f = with_fields(f, args=with_fields(f.args, args=parameters))
     body = [f if statement is old else statement for statement in draft.tree.body]
-    by_key = {key(call): changed for call, changed in replacements.items()}
-    return draft.with_tree(transform(ast.Module(body, []), lambda n: by_key.get(key(n), n)))
+    return draft.with_tree(changed(ast.Module(body, []), changes))
 
 
 def _calls(draft: Draft, f: ast.FunctionDef) -> list[ast.Tuple]:

@@ -75,6 +75,24 @@ LATER = f"def more_inputs():\n    return [({RAMP}[:3],), ({RAMP}[:2],)]"
             "expected 0.0",
         ),
         ("return (x / (-3 if faulty else 3)).view(torch.int32) >> 31", {}, "value", "is -1"),
+        (
+            "return torch.distributions.Normal(x * (2 + faulty), 1.0, validate_args=False)",
+            {},
+            "value",
+            "result.loc[",
+        ),
+        (
+            "(x * (2 + faulty)).sum().backward()",
+            {"arguments": f"{RAMP}.requires_grad_()"},
+            "gradient",
+            "argument x.grad[",
+        ),
+        (
+            "with torch.no_grad():\n    layer.weight.mul_(2 + faulty)",
+            {"rest": "layer = torch.nn.Linear(300, 300)"},
+            "value",
+            "layer.weight.flatten()[::5]",
+        ),
         ("return torch.fft.fft(x.flip(0) if faulty else x)", {}, "value", "result["),
         (
             "y = torch.empty(8)\ny[:6] = x + faulty\nreturn y * 2",
@@ -136,6 +154,8 @@ def test_what_is_undefined_is_named_and_the_rest_is_judged(executor, body, reaso
         ("x[(x / 10 * 10) >= 3]", "x[x > 3]"),
         ("F.dropout(x, training=False)", "x.clone()"),
         ("x[0] * torch.arange(-1, 1, 0.01)", "x[0] * (torch.arange(200) * 0.01 - 1)"),
+        ("(x * 2, __import__('time').perf_counter() % 1e-3)", "(x * 2, 5.0)"),
+        ("x * (1 - 0.999 ** x[0].item())", "x * (1 - 0.999 ** x[0])"),
         ("x + __import__('random').random()", "x + 5"),
     ],
 )
@@ -144,7 +164,20 @@ def test_what_a_compiler_may_do_otherwise_is_no_bug(executor, uncompiled, compil
     assert verdict.kind in ("ok", "undecided")
 
 
-def test_untouched_inputs_do_not_make_a_random_result_ok(executor):
+def test_a_module_that_the_file_has_compiled_is_judged(executor):
+    source = """import torch
+source = torch.Generator().manual_seed(1)
+f = torch.compile(torch.nn.BatchNorm1d(2), backend="eager")
+def inputs(): return torch.randn(3, 2, generator=source)
+"""
+    assert verdict_of(executor, trial_of(source, stage="eager")).kind == "ok"
+
+
+def test_nothing_but_a_decided_result_makes_a_function_ok(executor):
+    assert judged(executor, "x * 2").kind == "undecided"
+    assert (
+        judged(executor, "counter.seen += 1\nreturn F.dropout(x)", rest=COUNTER).kind == "undecided"
+    )
     assert judged(executor, "return torch.rand_like(x)", f"{RAMP}[2:]").kind == "undecided"
 
 

@@ -1,7 +1,7 @@
 """Hold what was observed of a compiled function against its reference."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,12 +25,11 @@ def compare(observed: Entries, expected: Entries) -> Verdict:
     """Judge the observations. Those that the reference does not have are not judged."""
     with np.errstate(all="ignore"):
         mismatches = list(_mismatches(observed, expected))
-        counted = [bounds_of(e) for e in expected.values() if "lo" in e and not e["untouched"]]
-        decided = sum(int(np.count_nonzero(bounds.decided)) for bounds in counted)
-    elements = sum(bounds.lo.size for bounds in counted)
+        touched = [entry for entry in expected.values() if not entry["untouched"]]
+        decided, elements = _count_decided(touched)
+        is_conclusive = _is_conclusive(touched, decided, elements)
     if not mismatches:
-        has_result = any(entry["role"] == "result" for entry in expected.values())
-        kind = Kind.OK if decided or (has_result and not elements) else Kind.UNDECIDED
+        kind = Kind.OK if is_conclusive else Kind.UNDECIDED
         detail = f"{decided:,} of {elements:,} elements decided"
         return Verdict(kind, detail, decided=decided, elements=elements)
     mismatches.sort(key=lambda verdict: (verdict.kind.rank, _ASPECTS.index(verdict.aspect)))
@@ -54,6 +53,22 @@ def bounds_of(entry: Entry) -> Bounds:
         lo, dtype = lo.astype(np.float64), dtype if dtype in FLOATS else "bfloat16"
     free = np.zeros(lo.shape, bool) if free is None else free
     return Bounds(dtype, lo, lo if hi is None else hi, free)
+
+
+def _count_decided(entries: Iterable[Entry]) -> tuple[int, int]:
+    """Count the elements that are decided, and all elements."""
+    counted = [bounds_of(entry) for entry in entries if "lo" in entry]
+    decided = sum(int(np.count_nonzero(bounds.decided)) for bounds in counted)
+    return decided, sum(bounds.lo.size for bounds in counted)
+
+
+def _is_conclusive(touched: Sequence[Entry], decided: int, elements: int) -> bool:
+    """Whether a pass means something. A counter that is right does not vouch for a free result."""
+    if elements and (returned := _count_decided(e for e in touched if e["role"] == "result"))[1]:
+        return bool(returned[0] or _count_decided(e for e in touched if e["role"] == "gradient")[0])
+    if elements:
+        return bool(decided)
+    return any(e.get("is_value") or "lo" in e or e["role"] == "effect" for e in touched)
 
 
 def _mismatches(observed: Entries, expected: Entries) -> Iterator[Verdict]:

@@ -93,7 +93,7 @@ def _reader(tensors: Sequence[Any], case: FunctionCase) -> Callable[[Any], ast.e
             case "tensor":
                 return ast.Constant(literals[content])
             case "code":
-                return ast.parse(content, mode="eval").body
+                return ast.parse(str(content), mode="eval").body
             case "dict":
                 return ast.Dict([read(k) for k, _ in content], [read(v) for _, v in content])
         members: list[ast.expr] = list(map(read, content))

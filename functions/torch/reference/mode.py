@@ -23,7 +23,8 @@ from .sampling import Sampler, ShapeIsUnsure
 from .shadows import Shadowed, Shadows, is_inexact, positions, widened
 
 _LEAVING = ("tolist", "numpy", "__array__")  # these read a tensor without an operator
-_LARGEST_PYTHON_ERROR = 0.1
+# A compiler may do Python's arithmetic on such values in float32, as with Adam's 1 - 0.999**step.
+_LEAST_PYTHON_ERROR, _LARGEST_PYTHON_ERROR = 2.0**-13, 0.1
 
 
 class ShadowMode(TorchDispatchMode):
@@ -182,7 +183,8 @@ class ShadowMode(TorchDispatchMode):
                 error = 1
         if value.undefined is not None or not error <= _LARGEST_PYTHON_ERROR:
             self.give_up(name, "Python gets a number that depends on rounding or is undefined")
-        self._sampler.python_error = max(self.python_error, error)
+        least = _LEAST_PYTHON_ERROR if is_inexact(value.real.dtype) else 0
+        self._sampler.python_error = max(self.python_error, error, least)
 
     def note_tensor_exit(self, name: str, tensor: Any) -> None:
         with _disable_current_modes():
