@@ -65,13 +65,15 @@ HARNESS = """\
 import numpy as np
 from jax._src.internal_test_util.test_harnesses import all_harnesses
 
+harness = next(one for one in all_harnesses if one.fullname == {name!r})
+
 
 def f(*arguments):
-    return all_harnesses[{entry}].dyn_fun(*arguments)
+    return harness.dyn_fun(*arguments)
 
 
 def inputs():
-    return all_harnesses[{entry}].dyn_args_maker(np.random.RandomState(0))
+    return harness.dyn_args_maker(np.random.RandomState(0))
 """
 GRAPH_HEADS = {
     "torch": "import numpy as np\nimport torch\nimport torch.nn.functional as F\n",
@@ -120,15 +122,14 @@ def harnesses(rng: Random):
     from jax._src.internal_test_util.test_harnesses import all_harnesses
 
     groups = {}
-    for entry, harness in enumerate(all_harnesses):
+    for harness in sorted(all_harnesses, key=lambda one: one.fullname):  # their own order varies
         dtype = np.dtype(harness.dtype).name if harness.dtype else ""
         if dtype in DTYPES and harness.filter("cpu"):
-            groups.setdefault((harness.group_name, dtype), []).append(entry)
+            groups.setdefault((harness.group_name, dtype), []).append(harness.fullname)
     keys = sorted(groups)
     for number in shuffled(len(keys), rng):
-        entry = rng.choice(groups[keys[number]])
-        case = FunctionCase(HARNESS.format(entry=entry), "jax")
-        yield all_harnesses[entry].fullname, keys[number][1], False, case
+        name = rng.choice(groups[keys[number]])
+        yield name, keys[number][1], False, FunctionCase(HARNESS.format(name=name), "jax")
 
 
 def graphs(framework, rng: Random):
