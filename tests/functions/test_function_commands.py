@@ -66,6 +66,7 @@ def run_script_of(folder):
     return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_a_model_of_modules_shrinks_to_its_faulty_calls(tmp_path):
     (tmp_path / "functions.py").write_text(BLOCKS)
     (tmp_path / "model.py").write_text(KERNELBENCH.replace("\n", "\r\n"), "utf-8-sig")
@@ -106,6 +107,7 @@ def test_a_jax_bug_goes_from_the_file_to_the_store_and_back(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_explain_names_the_pattern_and_the_users_line(tmp_path):
     path = FUNCTIONS / "bugs/torch_attention_softmax_axis.py"
     result = tensorhunt_json("explain", path, "-o", tmp_path)
@@ -118,6 +120,7 @@ def test_explain_names_the_pattern_and_the_users_line(tmp_path):
     assert "output_code0.py" in page
 
 
+@pytest.mark.slow
 def test_an_option_reaches_the_compiler(tmp_path):
     source = (FUNCTIONS / "bugs/jax_nested_update_clamp.py").read_text()
     (path := tmp_path / "window.py").write_text(source)
