@@ -24,7 +24,7 @@ soak: $(INSTALLED)
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	PYTHONHASHSEED=1 $(BIN)/mypy # what it infers of a lambda can depend on the seed
 	$(BIN)/lint-imports
 
 $(INSTALLED): pyproject.toml constraints.txt

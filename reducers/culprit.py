@@ -60,7 +60,8 @@ async def smallest_cure(
     pool: ExecutorPool, cures: Callable[[Passes], Awaitable[bool]], passes: Passes
 ) -> Passes:
     """Shrink a set of passes whose removal cures a failure, until each of them is needed."""
-    search = Search(Problem(cures, lambda passes: passes, len, lambda: pool.width), passes)
+    problem: Problem[Passes] = Problem(cures, tuple, len, lambda: pool.width)
+    search = Search(problem, passes)
     await search.settle([lambda s: s.remove(list, _except)])
     return tuple(sorted(search.best))
 
