@@ -19,15 +19,13 @@ FUTURE_IMPORT = "from __future__ import annotations\n"
 _PACKAGE = Path(functions.__file__).parent
 _BUILD = "\n\ndef build():\n    return lambda inputs: {call}\n"
 
-# The user's files may have any name, so our package is loaded by its path, under a name of its own.
-_STUDY = """\
+# The user's files may have any name, so our packages are loaded by path, under other names.
+_LOADING = """\
 import importlib.util, sys
 
-if "tensorhunt_functions" not in sys.modules:
-    spec = importlib.util.spec_from_file_location("tensorhunt_functions", {package!r})
+if "tensorhunt_{package}" not in sys.modules:
+    spec = importlib.util.spec_from_file_location("tensorhunt_{package}", {path!r})
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-from tensorhunt_functions.{framework}.calling import {caller}
-from tensorhunt_functions.{module} import {function}
 """
 
 
@@ -38,6 +36,8 @@ class FunctionCompiler(ABC):
     modules: ClassVar[tuple[str, ...]]  # those of that folder which its programs hold, in order
     ladder: ClassVar[tuple[str, ...]]  # the stages; each runs more of the compiler than the last
     environment: ClassVar[Mapping[str, str]]  # what a user would have, where graphs run otherwise
+    batch_size: ClassVar[int] = 24  # the cases that are generated and judged together
+    rewordings: ClassVar[Mapping[str, str]] = {}  # regexes that move an error's cause to its front
     refusal: ClassVar[re.Pattern[str]]  # matches the errors by which it declines on purpose
 
     @abstractmethod
@@ -49,7 +49,7 @@ class FunctionCompiler(ABC):
         """Wrap the program in a probe, which also notes what could be disabled."""
 
     @abstractmethod
-    def suspects(self, trace: Trace, stage: str) -> list[list[str]]:
+    def suspects(self, trial: FunctionTrial, trace: Trace, stage: str) -> list[list[str]]:
         """List what may be disabled to cure a failure, in groups, the most telling group first."""
 
     @abstractmethod
@@ -68,16 +68,27 @@ class FunctionCompiler(ABC):
 
     def study(self, trial: FunctionTrial, task: str, *arguments: Any) -> Program:
         """Write a program that runs `task`, a dotted name in `functions/`, without the compiler."""
-        module, _, function = task.rpartition(".")
-        source = _STUDY.format(
-            package=functions.__file__,
-            framework=self.framework,
-            caller=self.framework.title(),
-            module=module,
-            function=function,
+        call = (
+            f"{task.rpartition('.')[2]}({', '.join([self.caller(trial), *map(repr, arguments)])})"
         )
-        call = f"{function}({', '.join([self.caller(trial), *map(repr, arguments)])})"
-        return self._with_files(trial, source + _BUILD.format(call=call))
+        return self._with_files(trial, self._importing_caller(task) + _BUILD.format(call=call))
+
+    def generating(self, seeds: Sequence[int], parents: Sequence[str]) -> Program:
+        """Write a program that runs the framework's generator, which lies in `generators/`."""
+        source = _importing("generators", f"{self.framework}.programs.generate")
+        call = f"generate({seeds!r}, {parents!r})"
+        return Program(source + _BUILD.format(call=call), environment=self.environment)
+
+    def batch(self, trials: Sequence[FunctionTrial]) -> Program | None:
+        """Write one program for generated cases, if that is cheaper than one for each.
+
+        It is run once for each case, with the input `member`. For a case that must wait for the
+        others it returns nothing, and is run again after them.
+        """
+        return None
+
+    def _importing_caller(self, task: str) -> str:
+        return _importing("functions", f"{self.framework}.calling.{self.framework.title()}", task)
 
     def _compiling(self, trial: FunctionTrial, arguments: Sequence[Any], more: str = "") -> Program:
         """Write a program that stands alone, since it holds the text of our modules."""
@@ -90,6 +101,14 @@ class FunctionCompiler(ABC):
     def _with_files(self, trial: FunctionTrial, source: str) -> Program:
         environment = {**self.environment, **_process_settings(trial.case.tree)}
         return Program(source, trial.case.files, environment=environment)
+
+
+def _importing(package: str, *names: str) -> str:
+    """Write the code by which a program in the sandbox imports dotted names from our package."""
+    path = str(_PACKAGE.with_name(package) / "__init__.py")
+    parts = (name.rpartition(".") for name in names)
+    imports = (f"from tensorhunt_{package}.{module} import {name}\n" for module, _, name in parts)
+    return _LOADING.format(package=package, path=path) + "".join(imports)
 
 
 @cache

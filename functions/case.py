@@ -3,6 +3,7 @@
 import ast
 import hashlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -39,6 +40,21 @@ class FunctionCase(AnyCase):
     def is_wrapper(self) -> bool:
         """Whether we wrote the source, to load the user's program, module or pickle."""
         return not self.name.lower().endswith(".py")
+
+    @cached_property
+    def options(self) -> Sequence[str]:
+        """Those in a literal `COMPILE`. An optional pass comes after the option that lists it."""
+        found = []
+        for statement in self.tree.body:
+            match statement:
+                case ast.Assign([ast.Name("COMPILE")], value):
+                    with suppress(ValueError, AttributeError, TypeError):
+                        keywords = ast.literal_eval(value)
+                        chosen = keywords.get("options") or keywords.get("compiler_options") or {}
+                        for name, table in chosen.items():
+                            is_table = isinstance(table, dict)
+                            found += [f"{name}.{key}" for key in table] if is_table else [name]
+        return found
 
     @property
     def outputs(self) -> Sequence[str]:

@@ -13,6 +13,16 @@ _OPERATORS = {
     **{"Mult": "mul", "MatMult": "matmul", "FloorDiv": "floor_divide", "USub": "neg"},
     **{"BitAnd": "and", "BitOr": "or", "BitXor": "xor", "LtE": "le", "GtE": "ge", "NotEq": "ne"},
 }
+_ALIKE = {
+    "view": "getitem view reshape flatten unflatten squeeze unsqueeze narrow select t transpose "
+    "permute movedim split chunk unbind detach",
+    "write": "setitem copy_ zero_ fill_ add_ sub_ mul_ neg_",
+    "arithmetic": "add sub mul neg abs relu sin tanh exp clone contiguous",
+    "constant": "full ones zeros full_like ones_like zeros_like new_full new_ones new_zeros",
+    "scatter into a view": "slice_scatter select_scatter diagonal_scatter",
+    "join": "cat stack concat concatenate",
+}
+_LABELS = {name: label for label, names in _ALIKE.items() for name in names.split()}
 
 
 @dataclass(frozen=True)
@@ -26,7 +36,8 @@ class Step:
 
     @property
     def label(self) -> str:
-        return self.op
+        """Operations that mostly stand in for each other in a bug share a label."""
+        return _LABELS.get(self.op) or self.op.rstrip("_")
 
     @property
     def outputs(self) -> tuple[str]:
@@ -44,6 +55,8 @@ def operation_name(node: ast.AST) -> str | None:
             return name
         case ast.Call(ast.Attribute(ast.Subscript(ast.Attribute(attr="at")), name)):
             return f"at.{name}"
+        case ast.Call(ast.Attribute(attr="view"), [ast.Attribute(ast.Name("torch"))]):
+            return "view_as_dtype"
         case ast.Call(ast.Attribute(attr=name) | ast.Name(name)):
             return None if name in _PYTHON_ONLY else name
         case ast.Call(ast.Call() as transform):  # such as vmap(g)(x)

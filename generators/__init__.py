@@ -1,4 +1,4 @@
-"""Make cases: graphs, and input values that keep their outputs decided."""
+"""Make cases: graphs with input values that keep their outputs decided, and functions."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -8,6 +8,7 @@ from typing import Any
 
 import onnx
 
+from functions.case import FunctionCase
 from generators import dense, motifs, mutation, nnsmith
 from graphs.case import Case
 from graphs.errors import UserError, require
@@ -25,6 +26,8 @@ GENERATORS: Mapping[str, Generator] = {
     "mutation": mutation.generate,
     "nnsmith": nnsmith.generate,
 }
+# Each of these is a folder that is named after its framework, and runs in the compiler's sandbox.
+FUNCTION_GENERATORS = ("torch",)
 
 
 @cache
@@ -34,8 +37,14 @@ def all_generators() -> Mapping[str, Generator]:
     return {**GENERATORS, **checked}
 
 
+def generator_names() -> list[str]:
+    return list(dict.fromkeys([*all_generators(), *FUNCTION_GENERATORS]))
+
+
 def form_made_by(generator: str) -> str:
-    """Name the form of a generator's cases. It is its `case_form` attribute or else graph."""
+    """Name the form of a generator's cases. A plug-in's is its `case_form`, or else graph."""
+    if generator not in all_generators():
+        return FunctionCase.form
     return getattr(all_generators()[generator], "case_form", Case.form)
 
 

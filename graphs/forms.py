@@ -63,6 +63,11 @@ class AnyCase(ABC):
         return ""
 
     @property
+    def options(self) -> Sequence[str]:
+        """The compiler's options and optional passes that the case itself turns on or changes."""
+        return ()
+
+    @property
     def features(self) -> frozenset[str]:
         return frozenset(map(self.feature, self.operations))
 

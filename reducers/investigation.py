@@ -9,7 +9,6 @@ from typing import Any
 from compilers.registry import adapter_for
 from compilers.trial import AnyTrial, Target
 from graphs.forms import AnyCase
-from graphs.patterns import Pattern
 from reducers.culprit import Passes, is_cured
 from reducers.function import FunctionReduction
 from reducers.graph import GraphReduction
@@ -125,10 +124,12 @@ class Investigation:
         reduction = self._reduction
         finished = await reduction.shrink_structure()
         await reduction.shrink_choices()
-        with_original_operators = Pattern.of(reduction.trial.case.operations)
+        with_original_operators = reduction.trial.case
         finished = finished and await reduction.shrink_operators()
         await self.identify()
-        cause = replace(self._bug.causes[0], pattern=with_original_operators)
+        cause = self._bug.causes[0]
+        pattern = self._form.pattern_of(with_original_operators, cause.traits, cause.culprit)
+        cause = replace(cause, pattern=pattern)
         self._bug = replace(self._bug, causes=tuple(dict.fromkeys((*self._bug.causes, cause))))
         if finished and not self._plan.is_confirmed(self.bug):
             await self._reduce_details()
@@ -169,8 +170,8 @@ class Investigation:
             self._cures = await reduction.find_cures()
             culprit = self._cures[0] if self._cures else ()
         traits = await run(self._form.needed_traits, trial)
-        pattern = Pattern.of(trial.case.operations)
-        cause = Cause(trial.target.label, pattern, verdict.complaint, culprit, traits)
+        pattern, form = self._form.pattern_of(trial.case, traits, culprit), trial.case.form
+        cause = Cause(trial.target.label, pattern, verdict.complaint, culprit, traits, form)
         same = bug.is_signed and culprit == bug.culprit and set(traits) >= set(bug.causes[0].traits)
         signed = signatures(trial, verdict, self._cures, traits) + (bug.signatures if same else ())
         causes = tuple(dict.fromkeys((cause, *(bug.causes if same else ()))))

@@ -22,8 +22,6 @@ class Reduction(Generic[C]):
     Each `shrink_` method that returns a bool returns False if time ran out.
     """
 
-    may_drift = True  # whether shrinking details may lead to another bug with the same complaint
-
     def __init__(
         self,
         pool: ExecutorPool,
@@ -53,6 +51,11 @@ class Reduction(Generic[C]):
         self._template, self._original, self._remove = trial, verdict, self._form.remover()
         self._verdicts = {trial.case.digest: verdict}
         self.strays.pop(verdict.complaint, None)
+
+    @property
+    def may_drift(self) -> bool:
+        """Whether shrinking details may lead to another bug with the same complaint."""
+        return True
 
     @property
     def trial(self) -> Trial[C]:

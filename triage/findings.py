@@ -41,11 +41,10 @@ class Finding:
 
 
 def make_finding(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Finding:
-    form, divergence = form_of(trial.case), None
-    if verdict.kind.is_mismatch and form.has_quick_divergence:
-        divergence = form.first_divergence(executor, trial, verdict)
+    form = form_of(trial.case)
+    place = form.place_of_failure(executor, trial, verdict) if verdict.kind.is_mismatch else ""
     version = executor.version(trial.target)
-    return Finding(trial, verdict, symptom(trial, verdict, divergence), version)
+    return Finding(trial, verdict, symptom(trial, verdict, place), version)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,10 +105,11 @@ class Bug:
     @property
     def title(self) -> str:
         verdict = self.verdict
-        if verdict.failure:
-            return f"{self.subject}: {_gist(verdict.detail)}"
         noun = "result" if verdict.aspect == "value" else verdict.aspect
-        return f"{self.subject}: {verdict.kind} {noun}"
+        failure = _gist(verdict.detail) if verdict.failure else f"{verdict.kind} {noun}"
+        options = [name.rpartition("_options.")[2] for name in self.trial.case.options]
+        needs = f", with {' and '.join(options[:2])}" if options else ""
+        return f"{self.subject}: {failure}{needs}"
 
 
 def _gist(detail: str) -> str:

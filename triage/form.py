@@ -2,17 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, Generic
 
 from compilers.executor import Executor
 from compilers.trial import C, Trial
+from graphs.forms import Operation
+from graphs.patterns import Pattern
+from triage.dedup.index import Cause
 from triage.oracle.base import Batch, BoundedTrial, Judged, Oracle
 from triage.oracle.contrast import Divergence
 from triage.oracle.verdicts import Verdict
 
 Remover = Callable[[C, Collection[str]], C | None]
 MoreInputs = Callable[[Batch[C]], Iterable[Batch[C]]]  # gives the same programs other inputs
+
+_MOST_OCCURRENCES = 6  # of one pattern in one case; each costs a run
 
 
 class Form(ABC, Generic[C]):
@@ -22,7 +28,7 @@ class Form(ABC, Generic[C]):
     """
 
     oracle: Oracle[C]
-    has_quick_divergence = True  # whether every finding can afford `first_divergence`
+    shares_compiles = True  # whether one member of a batch can fail, or fire a pass, for them all
 
     @abstractmethod
     def to_json(self, case: C) -> dict[str, Any]:
@@ -69,6 +75,13 @@ class Form(ABC, Generic[C]):
         """Find the first operation whose result is wrong, given a mismatch."""
         return None
 
+    def place_of_failure(self, executor: Executor, trial: Trial[C], verdict: Verdict) -> str:
+        """Say where a mismatch arises, for its symptom. Every finding must be able to afford it."""
+        if not (divergence := self.first_divergence(executor, trial, verdict)):
+            return ""
+        label = trial.case.producer(divergence.node).label
+        return f"{'up to' if divergence.fused else 'at'} {label}"
+
     def upstream_failure(
         self, executor: Executor, trial: Trial[C], verdict: Verdict
     ) -> Judged[C] | None:
@@ -79,6 +92,38 @@ class Form(ABC, Generic[C]):
         """Name the properties of a case, beyond its operators, without which it passes."""
         return ()
 
-    def broader_cause(self, case: C, traits: Sequence[str], culprit: Sequence[str]) -> list[str]:
+    def broader_cause(
+        self, case: C, traits: Sequence[str], culprit: Sequence[str], complaint: str
+    ) -> list[str]:
         """Describe a cause that other operators are likely to share, for a second signature."""
         return []
+
+    def pattern_of(self, case: C, traits: Sequence[str], culprit: Sequence[str]) -> Pattern:
+        """Return what to look for in larger cases, to recognize the bug of a reduced one."""
+        return Pattern.of(case.operations)
+
+    def find_trigger(
+        self, executor: Executor, cause: Cause, trial: Trial[C], verdict: Verdict
+    ) -> Sequence[Operation]:
+        """Find an occurrence of a cause's pattern that, cut out and run alone, fails as it did."""
+        if cause.culprit and set(cause.culprit) <= set(trial.disabled):
+            return ()
+        case, judge = trial.case, self.oracle.judge
+        for operations in islice(cause.pattern.occurrences(case.operations), _MOST_OCCURRENCES):
+            others = {op.id for op in case.operations} - {op.id for op in operations}
+            if alone := self.remover()(case, others) if others else case:
+                isolated = trial.on(alone)
+                result = judge(executor, isolated) if others else verdict
+                cured = isolated.without(cause.culprit)
+                if (
+                    result.kind.is_bug
+                    and result.complaint == cause.complaint
+                    and self.needed_traits(executor, isolated) == cause.traits
+                    and not (cause.culprit and judge(executor, cured).kind.is_bug)
+                ):
+                    return operations
+        return ()
+
+    def without_trigger(self, case: C, trigger: Sequence[Operation]) -> C | None:
+        """Take a known bug that has no culprit out of a case, so that the rest can be judged."""
+        return self.remover()(case, {operation.id for operation in trigger})

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from campaign.config.values import interpreter, seconds, size
 from compilers.registry import adapters, check_options
 from compilers.trial import Target
-from generators import all_generators
+from generators import generator_names
 from graphs.errors import UserError, suggestion
 from graphs.operators import OPERATORS
 from graphs.scope import Scope
@@ -74,7 +74,7 @@ OneOrMore = Annotated[list[T], BeforeValidator(_listed)]
 Text = Annotated[str, BeforeValidator(_text), Field(min_length=1, max_length=200)]
 Seconds = Annotated[float, BeforeValidator(seconds), Field(gt=0, allow_inf_nan=False)]
 CompilerName = Annotated[str, _one_of("compiler", adapters)]
-GeneratorName = Annotated[str, _one_of("generator", all_generators)]
+GeneratorName = Annotated[str, _one_of("generator", generator_names)]
 Dtype = Annotated[str, _one_of("dtype", lambda: DTYPES)]
 Op = Annotated[str, _one_of("operator", lambda: OPERATORS)]
 Signature = Annotated[str, BeforeValidator(_signature)]
@@ -219,6 +219,7 @@ class Config(Section):
         "motifs": 3,
         "mutation": 2,
         "nnsmith": 1,
+        "torch": 36,
     }
     corpus: Annotated[str, Field(min_length=1), AfterValidator(_absolute)] | None = None
     graph: GraphConfig = GraphConfig()

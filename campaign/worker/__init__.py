@@ -18,7 +18,7 @@ from campaign.worker.tasks import CauseNews, FeatureNews, FuzzResult, FuzzTask
 from compilers.executor import Executor
 from compilers.registry import why_missing
 from compilers.trial import Target
-from generators import all_generators, form_made_by
+from generators import form_made_by, generator_names
 from generators.growth import draw_opset
 from graphs.forms import AnyCase
 from triage.dedup.index import BugIndex
@@ -41,7 +41,7 @@ class Worker:
         problem = ""
         if (own := version("tensorhunt")) != release:
             problem = f"{platform.node()} has tensorhunt {own}; install {release} there too"
-        elif lacking := self._config.generators.keys() - all_generators().keys():
+        elif lacking := self._config.generators.keys() - generator_names():
             problem = f"{platform.node()} lacks the plug-in of the generator {min(lacking)}"
         return {t.label: why for t in targets if (why := problem or why_missing(t))}
 
@@ -91,15 +91,18 @@ class Worker:
         lead, *_ = fuzzers = [self.fuzzer(target) for target in (task.lead, *task.followers)]
         name, filtered = lead.generators.next(lead.spent), lead.known_bugs.is_on
         form, making = form_made_by(name), f"making {name}"
-        corpus: list[Any] = [case for case in self._corpus.parents(task.bugs) if case.form == form]
+        corpus: Sequence[Any] = self._corpus.parents(form, task.bugs)
         scope = replace(lead.scope(filtered=filtered), corpus=corpus, opset=draw_opset(rng))
         amortize = lead.spent.share_of(making, name) > _MAKING_SHARE
         strict = self._config.oracle.strict
-        source = SOURCES.get(form, CaseSource)(name, rng, scope, strict, amortize)
+        origin = self._executor, task.lead
+        source = SOURCES.get(form, CaseSource)(name, rng, scope, strict, amortize, *origin)
+        lead.generators.batches[name] += 1
         with lead.timing(result, name):
             cases: list[BoundedCase] = []
             with lead.charging(result), lead.spent.part(making):
-                cases = self._generate(source, int(min(lead.batch_size, task.cases - result.cases)))
+                size = min(lead.batch_size_for(form), task.cases - result.cases)
+                cases = self._generate(source, int(size))
             result.cases += len(cases)
             lead.known_bugs.count_made(len(cases) or 1)  # the filter may leave nothing to make
             passed = [fuzzer.run(cases, source, result, filtered) for fuzzer in fuzzers]
@@ -117,9 +120,8 @@ class Worker:
 
     def _generate(self, source: CaseSource, size: int) -> list[BoundedCase]:
         cases: list[BoundedCase] = []
-        # The compiler may have none of the dtypes that the config allows.
-        for _ in range(2 * size if source.scope.dtypes else 0):
-            if len(cases) < size and (made := source.fresh()):
+        for _ in range(source.most_calls(size)):
+            if len(cases) < size and (made := source.fresh(size - len(cases))):
                 cases += made
                 if source.generator == "nnsmith":  # its solver is slow, so its cases are mutated
                     self._corpus.add(made[0].case)

@@ -1,6 +1,6 @@
 """Keep the cases that are worth mutating."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from random import Random
 
@@ -13,24 +13,29 @@ _RARE_FIRINGS = 30
 
 
 class Corpus:
-    """The cases that mutation starts from: the seeds, and those that made rare passes fire."""
+    """The cases that mutation starts from: the seeds, and those that made rare passes fire.
+
+    For a function, a line of the compiler that runs for the first time counts as a new pass.
+    """
 
     def __init__(self, rng: Random, seeds: Sequence[AnyCase]) -> None:
         self._rng, self._seeds = rng, list(seeds)
-        self._learned: list[AnyCase] = []
+        self._learned: dict[str, list[AnyCase]] = defaultdict(list)  # by form
         self._pairs: set[tuple[str, str, str, str]] = set()  # a target, a pass and two operators
         self._firings: Counter[tuple[str, str]] = Counter()  # by target and pass
 
-    def parents(self, bugs: Sequence[AnyCase]) -> Sequence[AnyCase]:
+    def parents(self, form: str, bugs: Sequence[AnyCase]) -> Sequence[AnyCase]:
         """Choose the seeds, the bugs or the learned cases, so that none drowns in the others."""
-        kinds = [kind for kind in (self._seeds, bugs, *[self._learned] * 3) if kind]
+        given = ([case for case in kind if case.form == form] for kind in (self._seeds, bugs))
+        kinds = [kind for kind in (*given, *[self._learned[form]] * 3) if kind]
         return self._rng.choice(kinds) if kinds else ()
 
     def add(self, case: AnyCase) -> None:
-        if len(self._learned) < _MOST_LEARNED:
-            self._learned.append(case)
+        learned = self._learned[case.form]
+        if len(learned) < _MOST_LEARNED:
+            learned.append(case)
         else:
-            self._learned[self._rng.randrange(_MOST_LEARNED)] = case
+            learned[self._rng.randrange(_MOST_LEARNED)] = case
 
     def is_rare(self, label: str, fired: Iterable[str]) -> bool:
         return any(self._firings[label, name] < _RARE_FIRINGS for name in fired)

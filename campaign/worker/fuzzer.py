@@ -18,6 +18,7 @@ from compilers.executor import Executor
 from compilers.registry import adapter_for
 from compilers.sandbox import BrokenTarget, Setback
 from compilers.trial import AnyTrial, Target, Trial
+from functions.case import FunctionCase
 from generators import form_made_by
 from graphs.forms import AnyCase
 from graphs.scope import Scope
@@ -46,11 +47,15 @@ class TargetFuzzer:
         self._corpus, self._known = corpus, known
         self._scope = self._adapter.narrowed(config.graph.scope())
         self._seen: set[str] = set()
-        forms, shares = self._adapter.case_forms, config.generators.items()
-        self.generators = GeneratorScheduler({g: s for g, s in shares if form_made_by(g) in forms})
+        shares = config.generators.items()
+        self.generators = GeneratorScheduler({g: s for g, s in shares if self._is_served_by(g)})
         self.spent, self.known_bugs = TimeSpent(), KnownBugFilter()
         self.features = FeatureSupport(executor, target)
         self.batch_size = self._adapter.batch_size  # it falls while batches fail, and recovers
+
+    def batch_size_for(self, form: str) -> int:
+        functions = self._adapter.functions
+        return functions.batch_size if functions and form == FunctionCase.form else self.batch_size
 
     def scope(self, *, filtered: bool) -> Scope:
         avoided = self.known_bugs.avoided if filtered else frozenset()
@@ -109,9 +114,17 @@ class TargetFuzzer:
             stats.compiler_seconds += sandbox.seconds - waited
             stats.cpu_seconds += time.process_time() + sandbox.cpu_seconds - cpu
 
+    def _is_served_by(self, generator: str) -> bool:
+        if (form := form_made_by(generator)) != FunctionCase.form:
+            return form in self._adapter.case_forms
+        return bool(self._adapter.functions and self._adapter.functions.framework == generator)
+
     def _trials(self, cases: Sequence[BoundedCase], source: CaseSource) -> Batch[Any]:
         """Make the trials. They may share a compile, so all take the options of the first."""
-        chosen = [self._adapter.choose(b.case, self._target, source.rng) for b in cases]
+        choose, target = self._adapter.choose, self._target
+        chosen = [
+            choose(b.case, target, source.rng) if b.choices is None else b.choices for b in cases
+        ]
         shared = {k: v for first in chosen[:1] for k, v in first.items() if k == "options"}
         own = ({k: v for k, v in choices.items() if k != "options"} for choices in chosen)
         return [
@@ -124,13 +137,11 @@ class TargetFuzzer:
         start, form = time.monotonic(), form_of(batch[0].trial.case)
         judged = form.judge_batch(self._executor, batch, partial(self._more_inputs, source))
         is_quick = time.monotonic() - start < _QUICK_BATCH_SECONDS
-        if any(verdict.failure and verdict.kind.is_bug for _, verdict in judged):
-            self.batch_size = max(self.batch_size * 3 // 4, 1)
-        else:
-            self.batch_size = min(self.batch_size + 1, self._adapter.batch_size)
         label = self._target.label
         fired = [(trial, verdict.fired) for trial, verdict in judged if not verdict.kind.is_bug]
-        if len(batch) > 1 and is_quick:
+        if form.shares_compiles:
+            self._adapt_batch_size(judged)
+        if form.shares_compiles and len(batch) > 1 and is_quick:
             is_rare = any(self._corpus.is_rare(label, passes) for _, passes in fired)
             if not (is_rare and self.spent.is_within(_ATTRIBUTION_SHARE, "attribution")):
                 return judged
@@ -140,6 +151,12 @@ class TargetFuzzer:
             reward = self._corpus.appraise(label, trial.case, passes)
             self.generators.rewards[source.generator] += reward
         return judged
+
+    def _adapt_batch_size(self, judged: Sequence[Judged[Any]]) -> None:
+        if any(verdict.failure and verdict.kind.is_bug for _, verdict in judged):
+            self.batch_size = max(self.batch_size * 3 // 4, 1)
+        else:
+            self.batch_size = min(self.batch_size + 1, self._adapter.batch_size)
 
     def _try_other_schedules(
         self, member: BoundedTrial[Any], source: CaseSource, result: FuzzResult

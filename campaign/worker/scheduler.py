@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -40,14 +40,18 @@ class GeneratorScheduler:
     def __init__(self, shares: Mapping[str, float]) -> None:
         self.shares = {name: share for name, share in shares.items() if share}
         self.rewards: dict[str, float] = defaultdict(float)
+        self.batches: Counter[str] = Counter()
 
     def next(self, spent: TimeSpent) -> str:
+        """Pick the one that is furthest behind its share, counting half of its next batch."""
         total = sum(spent.seconds[name] for name in self.shares)
+        half_batch = (total or 1) / (self.batches.total() or 1) / 2
         usual_rate = (sum(self.rewards[name] for name in self.shares) + NEW_SYMPTOM) / (total + 1)
 
         def used(name: str) -> float:
             seconds = spent.seconds[name]
             tilt = (self.rewards[name] + NEW_SYMPTOM) / (usual_rate * seconds + NEW_SYMPTOM)
-            return seconds / (self.shares[name] * min(max(tilt, 1 / _MOST_TILT), _MOST_TILT))
+            share = self.shares[name] * min(max(tilt, 1 / _MOST_TILT), _MOST_TILT)
+            return (seconds + half_batch) / share
 
         return min(self.shares, key=used)

@@ -1,11 +1,19 @@
 """Make what a worker runs: fresh cases, their siblings and variants, and more inputs for them."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+import numpy as np
+
+from compilers.executor import Executor
+from compilers.registry import adapter_for
+from compilers.trial import Target
+from functions.case import FunctionCase
+from functions.statements import clear_of
 from generators import all_generators
 from generators.inputs import with_new_inputs
 from generators.siblings import sibling
@@ -28,6 +36,7 @@ class BoundedCase:
 
     case: Any  # of the generator's form
     bounds: BoundsByName
+    choices: Mapping[str, Any] | None = None  # of its trials; None leaves them to the adapter
 
 
 @dataclass(frozen=True)
@@ -39,8 +48,14 @@ class CaseSource:
     scope: Scope
     strict: bool
     amortize: bool  # whether making cases is so costly, beside the compiler, that each is reused
+    executor: Executor
+    target: Target  # that the cases are made for
 
-    def fresh(self) -> list[BoundedCase]:
+    def most_calls(self, wanted: int) -> int:
+        """Say how often to call `fresh` at most. The compiler may have none of the dtypes."""
+        return 2 * wanted if self.scope.dtypes else 0
+
+    def fresh(self, wanted: int = 1) -> list[BoundedCase]:
         """Run the generator once. The list is empty if the attempt comes to nothing."""
         case = all_generators()[self.generator](self.rng, self.scope)
         if isinstance(case, EvaluatedCase):
@@ -65,7 +80,7 @@ class CaseSource:
 class GraphSource(CaseSource):
     """A `CaseSource` for graphs, which also derives siblings, variants and further inputs."""
 
-    def fresh(self) -> list[BoundedCase]:
+    def fresh(self, wanted: int = 1) -> list[BoundedCase]:
         made = super().fresh()
         for _ in range(_SIBLINGS if made and self.amortize else 0):
             made.append(BoundedCase(sibling(made[0].case, self.rng), made[0].bounds))
@@ -92,4 +107,28 @@ class GraphSource(CaseSource):
             ]
 
 
-SOURCES: Mapping[str, type[CaseSource]] = {"graph": GraphSource}  # by form
+class FunctionSource(CaseSource):
+    """A `CaseSource` for functions, whose generator runs in the target's sandbox."""
+
+    def most_calls(self, wanted: int) -> int:
+        return 1
+
+    def fresh(self, wanted: int = 1) -> list[BoundedCase]:
+        compiler = adapter_for(self.target.name).functions
+        assert compiler is not None
+        seeds = [self.rng.getrandbits(48) for _ in range(wanted)]
+        corpus: Sequence[Any] = self.scope.corpus
+        parents = [case.source for case in self.rng.sample(corpus, min(len(corpus), wanted))]
+        outcome = self.executor.sandbox(self.target).run(compiler.generating(seeds, parents), {})
+        if outcome.failure:
+            raise RuntimeError(f"the generator {self.generator} failed:\n{outcome.failure.log}")
+        made = []
+        for program in map(json.loads, np.asarray(outcome.outputs[0]).tobytes().splitlines()):
+            case = FunctionCase(program["source"], compiler.framework, origin=self.generator)
+            if clear := clear_of(case, self.scope.avoided):
+                is_whole = program["stage"] == compiler.ladder[-1]
+                made.append(BoundedCase(clear, {}, {} if is_whole else {"stage": program["stage"]}))
+        return made
+
+
+SOURCES: Mapping[str, type[CaseSource]] = {"graph": GraphSource, "function": FunctionSource}

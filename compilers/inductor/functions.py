@@ -1,17 +1,18 @@
 """Compile function cases with torch.compile, and name what in it may be to blame."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from compilers.functions import FunctionCompiler, FunctionTrial
-from compilers.inductor.switches import OFF, OFF_BEFORE_INDUCTOR, OFF_FOR_FUNCTIONS
+from compilers.inductor.switches import CACHES_OFF, OFF, OFF_BEFORE_INDUCTOR, OFF_FOR_FUNCTIONS
 from compilers.tracing import Trace, probed
 from compilers.trial import Program
+from functions.calling.loading import FILE
 
 _PROBES = Path(__file__).parent / "probes"
-_SWITCHES = {**OFF, **OFF_FOR_FUNCTIONS, **OFF_BEFORE_INDUCTOR}
+_SWITCHES = {**OFF, **CACHES_OFF, **OFF_FOR_FUNCTIONS, **OFF_BEFORE_INDUCTOR}
 _KEYWORDS = ("backend", "dynamic", "fullgraph", "mode")
 _DISABLING = """
 
@@ -57,6 +58,11 @@ class TorchCompile(FunctionCompiler):
         "MKL_NUM_THREADS": "2",
         "OMP_WAIT_POLICY": "passive",
     }
+    rewordings = {
+        r"RuntimeError when making fake tensor call\s+Explanation: [^:]+: call_\w+ "
+        r"<?(?:built-in \w+ |function )?([\w.]+).*?: got (\w+)\(.(.*).\)": r"fake \1 raises \2: \3",
+        r"(expected size .*)\nError in op: torch.ops.(\S+)": r"\2 returns an unexpected layout\n\1",
+    }
     refusal = re.compile(
         r"\A(Unsupported|UserError|UncapturedHigherOrderOpError|FailOnRecompileLimitHit):|"
         r"\b(GuardOnDataDependentSymNode|ConstraintViolationError|UnsupportedOperatorException|"
@@ -67,18 +73,27 @@ class TorchCompile(FunctionCompiler):
 
     def program(self, trial: FunctionTrial) -> Program:
         switches = {name: _SWITCHES[name] for name in trial.disabled if name in _SWITCHES}
-        stage = trial.choices.get("stage")
-        arguments = [self.options(trial), switches, None if stage == "inductor" else stage]
+        arguments = [self.options(trial), switches, _backend(trial)]
         if not (steps := [name for name in trial.disabled if name not in _SWITCHES]):
             return self._compiling(trial, arguments)
         disabling = (_PROBES / "steps.py").read_text() + _DISABLING.format(disabled=steps)
         return self._compiling(trial, arguments, f"\n\n{disabling}")
 
+    def batch(self, trials: Sequence[FunctionTrial]) -> Program:
+        members = ", ".join(
+            f"Member({self.caller(trial)}, {self.options(trial)!r}, {_backend(trial)!r})"
+            for trial in trials
+        )
+        source = self._importing_caller("torch.batching.Batch, Member")
+        files = {f"member{n}/{FILE}": trial.case.source.encode() for n, trial in enumerate(trials)}
+        source += f"\n\ndef build():\n    return Batch([{members}]).run\n"
+        return Program(source, files, environment=self.environment)
+
     def tracer(self, trial: FunctionTrial) -> Program:
         parts = ((_PROBES / f"{name}.py").read_text() for name in ("passes", "steps", "functions"))
         return probed(self.program(trial), "\n\n".join(parts))
 
-    def suspects(self, trace: Trace, stage: str) -> list[list[str]]:
+    def suspects(self, trial: FunctionTrial, trace: Trace, stage: str) -> list[list[str]]:
         def noted(kind: str) -> list[str]:
             return list(dict.fromkeys(name for name in trace.passes if name.startswith(kind)))
 
@@ -88,7 +103,10 @@ class TorchCompile(FunctionCompiler):
         acted = {step.name for step in trace.steps}
         passes = [name for name in dict.fromkeys(trace.passes) if name in acted and " " not in name]
         switches = [*OFF, *OFF_FOR_FUNCTIONS]
-        return [noted("pattern "), passes, switches, decompositions, noted("lowering of "), early]
+        # The caches come first, since any change to the graph also gets round a stale entry.
+        caches = list(CACHES_OFF) if "more_inputs" in trial.case.source else []
+        lowerings = noted("lowering of ")
+        return [caches, noted("pattern "), passes, switches, decompositions, lowerings, early]
 
     def caller(self, trial: FunctionTrial) -> str:
         freezing = ", without_grad=True" if self.options(trial).get("freezing") else ""
@@ -122,6 +140,12 @@ class TorchCompile(FunctionCompiler):
             compiled=", ".join(["f", *keywords]),
             comparison=comparison,
         )
+
+
+def _backend(trial: FunctionTrial) -> str | None:
+    """Name the back end that stands in for Inductor, if the trial is cut short."""
+    stage = trial.choices.get("stage")
+    return None if stage == "inductor" else stage
 
 
 def _setting(name: str) -> str:

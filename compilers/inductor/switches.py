@@ -18,9 +18,9 @@ OFF = {
 }
 
 # These matter only for functions, which may have several calls, gradients and two threads.
-OFF_FOR_FUNCTIONS = {"fx_graph_cache": False, "cpp.threads": 1, "comprehensive_padding": False}
+CACHES_OFF = {"fx_graph_cache": False, "functorch.enable_autograd_cache": False}
+OFF_FOR_FUNCTIONS = {"cpp.threads": 1, "comprehensive_padding": False}
 OFF_BEFORE_INDUCTOR = {
-    "functorch.enable_autograd_cache": False,
     "functorch.cse": False,
     "functorch.view_replay_for_aliased_outputs": False,
     "dynamo.automatic_dynamic_shapes": False,

@@ -23,14 +23,18 @@ def native_stack_probe() -> str:
 
 
 class Sandbox:
-    """Runs one target's programs in turn, and starts a new process whenever it has to."""
+    """Runs one target's programs in turn, and starts a new process whenever it has to.
+
+    Graphs and functions need different environments, so the previous one's process stays warm.
+    """
 
     def __init__(self, adapter: Adapter, target: Target, abandoned: Event | None = None) -> None:
         self._adapter, self._target, self._abandoned = adapter, target, abandoned or Event()
         self._child: ChildProcess | None = None
         self._version: str | None = None
         self._environment: Mapping[str, str] = {}  # that of the latest program
-        self._spent = 0.0
+        self._parked: tuple[Mapping[str, str], ChildProcess | None] = ({}, None)
+        self._wants_fresh, self._spent = False, 0.0
         self.seconds = 0.0  # the time spent waiting for the compiler
 
     @property
@@ -43,15 +47,24 @@ class Sandbox:
         return self._started().machine
 
     @property
+    def is_running(self) -> bool:
+        """Whether the process of the latest program is still there."""
+        return self._child is not None
+
+    @property
     def cpu_seconds(self) -> float:
-        return self._spent + (self._child.cpu_seconds if self._child else 0)
+        return self._spent + sum(c.cpu_seconds for c in (self._child, self._parked[1]) if c)
 
     def run(self, program: Program, inputs: Mapping[str, Array]) -> Outcome:
         """Compile and run a program. Raise `BrokenTarget` if the machine is at fault."""
-        is_unfit = program.environment != self._environment
-        if self._child and (is_unfit or self._child.memory.needs_restart()):
-            self.close()
-        self._environment = program.environment
+        if program.environment != self._environment:
+            (environment, child), self._parked = self._parked, (self._environment, self._child)
+            self._environment, self._child = program.environment, child
+            if environment != program.environment:
+                self._end()
+        if self._wants_fresh or (self._child and self._child.memory.needs_restart()):
+            self._wants_fresh = False
+            self._end()
         return self._run(program, inputs)
 
     def rerun(self, inputs: Mapping[str, Array]) -> Outcome:
@@ -74,7 +87,7 @@ class Sandbox:
         target, output = self._target, f"{failure.message}\n{failure.log}"
         on_gpu = target.device == "cuda"
         if failure.kind != "error" or (on_gpu and POISONED.search(output)):
-            self.close()
+            self._end()
         if on_gpu and GPU_IS_FULL.search(output):
             self.close()
             raise GpuIsFull(
@@ -91,7 +104,16 @@ class Sandbox:
             raise Setback(f"{self._target.label} cannot run: the disk of {folder} is full")
 
     def close(self) -> None:
-        """End the process. The next program gets a fresh one."""
+        """End the processes. The next program gets a fresh one."""
+        self._end()
+        self._child, self._parked = self._parked[1], ({}, None)
+        self._end()
+
+    def renew(self) -> None:
+        """Have the next program run in a fresh process."""
+        self._wants_fresh = True
+
+    def _end(self) -> None:
         child, self._child = self._child, None
         if child:
             self._spent += child.cpu_seconds
@@ -99,7 +121,7 @@ class Sandbox:
 
     def _started(self) -> ChildProcess:
         if self._child and not self._child.is_alive():  # it died idle, so no program is to blame
-            self.close()
+            self._end()
         if self._child is None:
             start = time.monotonic()
             try:

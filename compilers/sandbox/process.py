@@ -104,8 +104,8 @@ class ChildProcess:
         self.memory.note_baseline()
         if "error" in header:
             message, trace = (_printable(header[key]) for key in ("error", "trace"))
-            cxx_error = _CXX_ERROR.search(self._log_excerpt(from_start=True))
-            if cxx_error and cxx_error[0] not in message:
+            cxx_error = _CXX_ERROR.search(f"{self._log_excerpt(from_start=True)}\n{message}")
+            if cxx_error and cxx_error[0] not in message[:_LOG_BYTES]:  # warnings may bury it
                 message = message.replace("\n", f"\n{cxx_error[0]}\n", 1)
             failure = Failure("error", stage, message[:_LOG_BYTES], trace[-_LOG_BYTES:])
             return Outcome(failure=failure)

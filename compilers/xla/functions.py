@@ -50,7 +50,7 @@ class JaxJit(FunctionCompiler):
     def tracer(self, trial: FunctionTrial) -> Program:
         return probed(self.program(trial), (Path(__file__).parent / "probes/passes.py").read_text())
 
-    def suspects(self, trace: Trace, stage: str) -> list[list[str]]:
+    def suspects(self, trial: FunctionTrial, trace: Trace, stage: str) -> list[list[str]]:
         acted = list(dict.fromkeys(step.name for step in trace.steps[1:]))
         optional = [
             name for name in HLO_PASSES if name in acted or not acted

@@ -75,6 +75,7 @@ def summary(bug: Bug) -> dict[str, Any]:
         "timeout": target.timeout,
         "memory": target.memory,
         "choices": dict(bug.trial.choices),
+        "needs_options": list(bug.trial.case.options),
         "strict": bug.strict,
         "verdict": str(bug.verdict.kind),
         "detail": bug.verdict.detail,

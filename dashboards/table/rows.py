@@ -1,7 +1,7 @@
 """Bugs as the rows of a table, which can be filtered and ordered."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from typing import Any
 
 from dashboards.statuses import OPEN
@@ -25,19 +25,24 @@ class Row:
     status: str
     disputed: bool
     doubt: str
+    needs_options: Sequence[str] = ()  # without which the compiler does not have the bug
     new: bool | None = None  # whether a campaign was the first to find it; None outside campaigns
 
     @staticmethod
     def of(summary: Mapping[str, Any], **known: Any) -> "Row":
         """Make a row from the content of `bug.json` and from what only the store knows."""
-        return Row(**{key: summary[key] for key in COLUMNS if key not in known} | known)
+        stored = (key for key in (*COLUMNS, "needs_options") if key in summary)
+        return Row(**{key: summary[key] for key in stored} | known)
 
     def to_json(self) -> dict[str, Any]:
-        values = vars(self) | {"doubt": self.doubt or None}
+        values = vars(self) | {
+            "doubt": self.doubt or None,
+            "needs_options": self.needs_options or None,
+        }
         return {key: value for key, value in values.items() if value is not None}
 
 
-COLUMNS = tuple(field.name for field in fields(Row) if field.name != "new")
+COLUMNS = tuple(field.name for field in fields(Row) if field.default is MISSING)
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,10 @@ class BugFilter:
 
 def ordered(rows: Iterable[Row]) -> tuple[list[Row], list[Row]]:
     """Return the bugs and the suspects, each with the open and the most serious ones first."""
-    ranked = sorted(
-        rows, key=lambda r: (r.status not in OPEN, VERDICTS.index(r.verdict), r.compiler, -r.hits)
-    )
+
+    def rank(row: Row) -> tuple[Any, ...]:
+        seriousness = VERDICTS.index(row.verdict), bool(row.needs_options)
+        return row.status not in OPEN, *seriousness, row.compiler, -row.hits
+
+    ranked = sorted(rows, key=rank)
     return [row for row in ranked if not row.doubt], [row for row in ranked if row.doubt]

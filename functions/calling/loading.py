@@ -93,9 +93,10 @@ class FunctionFile:
         with self._framework.repeatably():
             first = self._call(self.inputs_name)
             later = self._call("more_inputs") if "more_inputs" in self.names else []
-        if isinstance(first, dict):
+        if first is None or isinstance(first, dict):
+            given = "None" if first is None else "a dict"
             raise BadFunction(
-                f"`{self.inputs_name}()` must return a tuple of arguments, not a dict"
+                f"`{self.inputs_name}()` must return a tuple of arguments, not {given}"
             )
         if not isinstance(later, _SEVERAL):
             raise BadFunction("`more_inputs()` must return a list with a tuple for each call")
@@ -121,9 +122,12 @@ def seed_python() -> None:
 
 
 @contextmanager
-def loaded(framework: Any) -> Iterator[FunctionFile]:
-    """Execute the file. Afterwards undo what it has set or imported."""
-    path, module = Path(FILE).absolute(), types.ModuleType("function")
+def loaded(framework: Any, module: Any = None) -> Iterator[FunctionFile]:
+    """Execute the file. Afterwards undo what it has set or imported.
+
+    If `module` has been loaded before, its code runs again in it, and compiled code stays valid.
+    """
+    path, module = Path(FILE).absolute(), module or types.ModuleType("function")
     module.__file__ = str(path)
     before = sys.path[:], sys.argv[:], sys.dont_write_bytecode
     sys.path.insert(0, str(path.parent))
@@ -136,7 +140,7 @@ def loaded(framework: Any) -> Iterator[FunctionFile]:
         with framework.restoring_settings(), warnings.catch_warnings():
             with framework.repeatably(), blaming("the file cannot be run"):
                 code = compile(path.read_bytes(), str(path), "exec", dont_inherit=True)
-                exec(code, vars(module))
+                exec(vars(module).setdefault("__code__", code), vars(module))
             yield FunctionFile(vars(module), framework, code.co_names)
     finally:
         os.chdir(path.parent)

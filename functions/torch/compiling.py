@@ -27,14 +27,26 @@ def run_compiled(
     switches: Mapping[str, Any],
     backend: str | None = None,
 ) -> list[Any]:
-    """Compile and call `f`, and return what was observed.
+    """Compile and call `f` from a clean start, and return what was observed.
 
     `options` are the user's, on top of the file's own. `switches` are settings that override both,
     where this release has them. `backend` stands in for Inductor.
     """
     torch._dynamo.reset()
-    _empty_the_caches()
-    with loaded(framework) as file:
+    empty_the_caches()
+    seen, extent = observe_compiled(framework, options, switches, backend)
+    return to_outputs(seen.entries, compiled=extent)
+
+
+def observe_compiled(
+    framework: Torch,
+    options: Mapping[str, Any],
+    switches: Mapping[str, Any],
+    backend: str | None,
+    module: Any = None,
+) -> tuple[Observations, dict[str, int]]:
+    """Return the observations, and the numbers of graphs, operations and graph breaks."""
+    with loaded(framework, module) as file:
         calls, keywords = framework.prepared_calls(file), dict(file.compile_options)
         for name, value in options.items():
             if name in inspect.signature(torch.compile).parameters:
@@ -56,10 +68,10 @@ def run_compiled(
     extent = {"graphs": counters["stats"]["unique_graphs"]}
     extent["operations"] = counters["stats"]["calls_captured"]
     extent["breaks"] = sum(counters["graph_break"].values())
-    return to_outputs(seen.entries, compiled=extent)
+    return seen, extent
 
 
-def _empty_the_caches() -> None:
+def empty_the_caches() -> None:
     """Start with no compiled graph. Built C++ kernels are named by their source, and may stay."""
     config = getattr(torch.compiler, "config", None)
     if config and hasattr(config, "cache_key_tag"):

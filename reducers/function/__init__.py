@@ -1,6 +1,7 @@
 """Shrink a failing function while its verdict and its cause stay, and it stays defined."""
 
 import ast
+import re
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import suppress
@@ -48,13 +49,21 @@ class Cause:
 class FunctionReduction(Reduction[FunctionCase]):
     """Shrinks a function's statements, modules, calls, sizes, dtypes, values and options."""
 
-    may_drift = False  # every candidate has the same cause
     _cause: Cause | None = None
     _seconds: float = _LEAST_SECONDS  # that the reference of a candidate may take
 
+    @property
+    def may_drift(self) -> bool:
+        """A user's failure must keep its cause. Any cause is welcome in a generated function,
+        so its candidates need only one compile each, and its culprit is found afterwards."""
+        return self.trial.case.origin != "user"
+
     async def shrink_structure(self) -> bool:
         try:
-            if await self._is_quick() and not self.trial.case.is_wrapper:
+            is_quick = await self._is_quick()
+            if self.may_drift and not self._cause:
+                await self._drop_statements()
+            if is_quick and not (self._cause or self.trial.case.is_wrapper):
                 await self._pin_cause()
             await self._flatten()
             if self.trial.case.is_wrapper:
@@ -81,7 +90,7 @@ class FunctionReduction(Reduction[FunctionCase]):
         return finished
 
     async def find_cures(self) -> list[Passes]:
-        if not self._cause:
+        if self.may_drift or not self._cause:
             await self._pin_cause()
         assert self._cause is not None
         return [self._cause.culprit] if self._cause.culprit else []
@@ -119,6 +128,15 @@ class FunctionReduction(Reduction[FunctionCase]):
         operators = await self._pool.run(_count_operators, self.trial)
         self._seconds = _LEAST_SECONDS + _SLACK * (time.monotonic() - start) + operators / 10
         return operators <= _QUICK_OPERATORS
+
+    async def _drop_statements(self) -> None:
+        """Cut a generated function down quickly. Of its cause only the stage is pinned."""
+        stage = await self._pool.run(first_failing_stage, self.trial, self.verdict)
+        self._cause = Cause(stage, ())
+        if self.verdict.mismatched:
+            await self.search.attempt([partial(cutting.return_only, self.verdict.mismatched[0])])
+        for pass_ in (_drop_settings, self._cut_statements):
+            await pass_(self.search)
 
     async def _pin_cause(self) -> None:
         stage = await self._pool.run(first_failing_stage, self.trial, self.verdict)
@@ -178,6 +196,8 @@ class FunctionReduction(Reduction[FunctionCase]):
             return False
         if not await super()._fails(candidate):
             return False
+        if self.may_drift:
+            return True
         if cause and rung and await run(fails_at, trial, ladder[rung - 1], self._original):
             return False
         if not (cause and cause.culprit):
@@ -218,6 +238,17 @@ def _editing(*proposers: Callable[[Script], Iterable[blocks.Changes]]) -> Pass:
         return (partial(Draft.edited, changes=changes) for changes in propose(draft))
 
     return _sweeping(*(partial(edits, propose) for propose in proposers))
+
+
+async def _drop_settings(search: Search[Draft]) -> None:
+    """Drop the later calls, the options and the gradients, each of which costs compiles."""
+    optional = re.compile(r"def more_inputs|COMPILE =|GRAD =")
+
+    def removals(draft: Script) -> Iterator[blocks.Changes]:
+        found = (s for s in reversed(draft.tree.body) if optional.match(ast.unparse(s)))
+        return ({key(statement): lambda _: []} for statement in found)
+
+    await _editing(removals)(search)
 
 
 async def _remove_unused(search: Search[Draft]) -> None:

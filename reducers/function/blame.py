@@ -31,16 +31,18 @@ async def find_culprit(
 
     async def suspects(disabled: Sequence[str] = ()) -> list[list[str]]:
         trace = await pool.run(Executor.trace, trial.without(disabled))
-        return compiler_of(trial).suspects(trace, stage)
+        return compiler_of(trial).suspects(trial, trace, stage)
 
-    groups = await suspects()
-    for _ in range(_MOST_STAND_INS):  # a disabled pattern may leave its match to a similar one
-        if not groups[0] or await cures(tuple(groups[0])):
-            break
-        if not (new := [name for name in (await suspects(groups[0]))[0] if name not in groups[0]]):
-            break
-        groups[0] += new
-    for group in filter(None, groups):
+    for number, group in enumerate(await suspects()):
+        if not group:
+            continue
+        # A disabled pattern may leave its match to a similar one.
+        for _ in range(_MOST_STAND_INS if group[0].startswith("pattern ") else 0):
+            if await cures(tuple(group)):
+                break
+            if not (new := [name for name in (await suspects(group))[number] if name not in group]):
+                break
+            group += new
         result = await without(tuple(group))
         if is_cured(verdict, result):
             return await smallest_cure(pool, cures, tuple(group))

@@ -1,6 +1,7 @@
 """Edits that cut computation out of `f`, and pass in the values that it had instead."""
 
 import ast
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -37,6 +38,20 @@ def only_statements(values: Values, kept: Sequence[Key], draft: Draft) -> Draft 
     body = [s for s in f.body[:end] if s in inside or isinstance(s, ast.FunctionDef)]
     result = _returning(returned or list(_names(inside[-1:], ast.Load)), inside[-1])
     return _with_body(draft, f, [*body, result], values)
+
+
+def return_only(observation: str, draft: Draft) -> Draft | None:
+    """Return only the result that an observation names, or nothing if it names an argument."""
+    f, result = draft.definition("f"), re.match(r"(?:call \d+: )?result\[(\d+)]", observation)
+    if not f or not isinstance(last := f.body[-1], ast.Return):
+        return None
+    if result and isinstance(last.value, ast.Tuple):
+        value = last.value.elts[int(result[1])]
+    elif re.match(r"(?:call \d+: )?argument", observation):
+        value = None
+    else:
+        return None
+    return _rebuilt(draft, with_fields(f, body=[*f.body[:-1], with_fields(last, value=value)]), {})
 
 
 def return_early(values: Values, draft: Draft) -> Iterator[Edit[Draft]]:

@@ -70,6 +70,9 @@ class Draft(Script):
         operations = sum(bool(operation_name(n)) + 2 * isinstance(n, definitions) for n in nodes)
         weight, integers, length = super().size
         weight -= 12 * sum(len(line) // 100 for line in self.text.splitlines() if _is_inputs(line))
+        inputs = self.definition("inputs")
+        if inputs and not isinstance(getattr(inputs.body[-1], "value", None), ast.Tuple | ast.List):
+            weight += _FILE_WEIGHT  # the edits of arguments need them written out
         return (
             operations,
             weight + _FILE_WEIGHT * sum(bool(tensor.file) for tensor in tensors),

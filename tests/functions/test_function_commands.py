@@ -112,7 +112,7 @@ def test_explain_names_the_pattern_and_the_users_line(tmp_path):
     path = FUNCTIONS / "bugs/torch_attention_softmax_axis.py"
     result = tensorhunt_json("explain", path, "-o", tmp_path)
     assert result["stage"] == "inductor"
-    assert result["culprit"] == ["pattern _sfdp_pattern_1", "pattern _sfdp_pattern_3"]
+    assert result["culprit"] == ["pattern _sfdp_pattern"]
     where = result["first_divergence"]
     assert (where["op"], where["line"], where["fused"]) == ("matmul", 8, True)
     page = (tmp_path / "report.html").read_text()

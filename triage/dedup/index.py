@@ -24,6 +24,7 @@ class Cause:
     complaint: str
     culprit: tuple[str, ...]
     traits: tuple[str, ...]
+    form: str = "graph"
 
 
 class BugIndex:

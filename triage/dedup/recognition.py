@@ -2,17 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from compilers.executor import Executor
 from compilers.trial import AnyTrial
 from graphs.forms import AnyCase, Operation
-from triage.dedup.index import BugIndex, Cause
+from triage.dedup.index import BugIndex
 from triage.oracle.base import Judged
 from triage.oracle.verdicts import Kind, Verdict
 from triage.registry import form_of, judge
-
-_MOST_OCCURRENCES = 6  # of one pattern in one case; each costs a run
 
 
 @dataclass(frozen=True)
@@ -28,15 +25,17 @@ def recognize(
 ) -> Recognition:
     """Take the known causes out of a failing trial one by one, until it passes or none is left."""
     duplicates: dict[str, Sequence[Operation]] = {}
+    form = form_of(trial.case)
     labels = {operation.label for operation in trial.case.operations}
     for cause, bug in index.causes.items():
-        if cause.target != trial.target.label or not labels.issuperset(cause.pattern.labels):
+        is_possible = (cause.target, cause.form) == (trial.target.label, trial.case.form)
+        if not (is_possible and labels.issuperset(cause.pattern.labels)):
             continue
-        while trigger := _find_trigger(executor, cause, trial, verdict):
+        while trigger := form.find_trigger(executor, cause, trial, verdict):
             duplicates.setdefault(bug, trigger)
             if cause.culprit:
                 trial = trial.without(cause.culprit)
-            elif rest := form_of(trial.case).remover()(trial.case, {op.id for op in trigger}):
+            elif rest := form.without_trigger(trial.case, trigger):
                 trial = trial.on(rest)
             else:
                 return Recognition(duplicates, None)
@@ -58,27 +57,3 @@ def is_same_bug(
     if verdict.complaint.startswith(complaint):
         return True
     return bool(culprit) and not judge(executor, trial.without(culprit)).kind.is_bug
-
-
-def _find_trigger(
-    executor: Executor, cause: Cause, trial: AnyTrial, verdict: Verdict
-) -> Sequence[Operation]:
-    """Find an occurrence of the cause's pattern that, cut out and run alone, fails as it did."""
-    if cause.culprit and set(cause.culprit) <= set(trial.disabled):
-        return ()
-    case, form = trial.case, form_of(trial.case)
-    for operations in islice(cause.pattern.occurrences(case.operations), _MOST_OCCURRENCES):
-        others = {op.id for op in case.operations} - {op.id for op in operations}
-        if alone := form.remover()(case, others) if others else case:
-            isolated = trial.on(alone)
-            result = judge(executor, isolated) if others else verdict
-            if (
-                result.kind.is_bug
-                and result.complaint == cause.complaint
-                and form.needed_traits(executor, isolated) == cause.traits
-                and not (
-                    cause.culprit and judge(executor, isolated.without(cause.culprit)).kind.is_bug
-                )
-            ):
-                return operations
-    return ()

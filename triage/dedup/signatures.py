@@ -6,7 +6,6 @@ from compilers.registry import adapter_for
 from compilers.trial import AnyTrial
 from graphs.forms import AnyCase
 from triage.dedup.index import digest
-from triage.oracle.contrast import Divergence
 from triage.oracle.verdicts import Kind, Verdict
 from triage.registry import form_of
 
@@ -14,13 +13,10 @@ from triage.registry import form_of
 _SIMPLE_FUSION = 3
 
 
-def symptom(trial: AnyTrial, verdict: Verdict, divergence: Divergence | None) -> str:
-    """Name the compiler, the verdict, and the normalized error or the first diverging operator."""
+def symptom(trial: AnyTrial, verdict: Verdict, place: str) -> str:
+    """Name the compiler, the verdict, and the normalized error or the place of a mismatch."""
     text = f"{trial.target.name}: {verdict.complaint}"
-    if divergence is None:
-        return text
-    label = trial.case.producer(divergence.node).label
-    return f"{text} {'up to' if divergence.fused else 'at'} {label}"
+    return f"{text} {place}" if place else text
 
 
 def signatures(
@@ -39,7 +35,7 @@ def signatures(
         is_simple = verdict.kind.is_mismatch and len(case.operations) <= _SIMPLE_FUSION
         broader = [*(traits or [Kind.WRONG if is_simple else complaint]), *culprit, *narrow]
     else:
-        broader = form_of(case).broader_cause(case, traits, culprit)
+        broader = form_of(case).broader_cause(case, traits, culprit, complaint)
     return (full, digest([name, *broader])) if broader else (full,)
 
 

@@ -24,7 +24,7 @@ def reproduce(
     patience = time.monotonic() + _PATIENCE_SECONDS
     while len(results) < _MOST_RUNS:
         if fresh:
-            executor.sandbox(trial.target).close()
+            executor.sandbox(trial.target).renew()
         results.append(same_complaint(verdict, judge(executor, trial)))
         steady = all(results) and not flaky
         if time.monotonic() >= patience and (steady or len(results) >= _FLAKY_RUNS):

@@ -1,7 +1,7 @@
 """The function form, put together from the modules beside this one."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from compilers.executor import Executor
@@ -10,24 +10,32 @@ from functions import storage
 from functions.case import FunctionCase
 from functions.steps import without_steps
 from graphs.errors import UserError
+from graphs.forms import Operation
 from triage.form import Form, Remover
-from triage.function import divergence, stages
+from triage.function import batching, divergence, identity, stages
 from triage.function.oracle import FunctionOracle
 from triage.function.reference import InvalidFunction
 from triage.oracle.base import Judged
+from triage.oracle.verdicts import Verdict
 
 
 class FunctionForm(Form[FunctionCase]):
     """Stores, cuts down and judges the cases that are Python functions."""
 
     oracle: FunctionOracle = FunctionOracle()
-    has_quick_divergence = False
+    shares_compiles = False
     to_json = staticmethod(storage.case_to_json)
     from_json = staticmethod(storage.case_from_json)
     files = staticmethod(storage.case_files)
     read = staticmethod(storage.read_case)
+    batches = staticmethod(batching.group_into_batches)
+    judge_batch = staticmethod(batching.judge_batch)
     stage = staticmethod(stages.first_failing_stage)
     first_divergence = staticmethod(divergence.first_divergence)
+    needed_traits = staticmethod(identity.needed_traits)
+    broader_cause = staticmethod(identity.broader_cause)
+    pattern_of = staticmethod(identity.pattern_of)
+    find_trigger = staticmethod(identity.find_trigger)
 
     def remover(self) -> Remover[FunctionCase]:
         return _without
@@ -43,9 +51,14 @@ class FunctionForm(Form[FunctionCase]):
                 )
             raise UserError(f"{name}: {problem}") from None
 
-    def needed_traits(self, executor: Executor, trial: FunctionTrial) -> tuple[str, ...]:
-        verdict = self.oracle.judge(executor, trial)
-        return (f"stage {self.stage(executor, trial, verdict)}",)
+    def place_of_failure(self, executor: Executor, trial: FunctionTrial, verdict: Verdict) -> str:
+        return f"after {identity.place_of_failure(trial.case, verdict)}"
+
+    def without_trigger(
+        self, case: FunctionCase, trigger: Sequence[Operation]
+    ) -> FunctionCase | None:
+        """Give up the rest, which is seldom worth the compile that it would cost."""
+        return None
 
 
 def _without(case: FunctionCase, gone: Collection[str]) -> FunctionCase | None:

@@ -1,6 +1,7 @@
 """The oracle for function cases."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -51,6 +52,11 @@ class FunctionOracle(Oracle[FunctionCase]):
         if expected.refusal:
             return Verdict(Kind.UNSUPPORTED, expected.refusal)
         outcome = _run_compiled(executor, trial, expected)
+        return self.judge_outcome(executor, trial, outcome, expected)
+
+    def judge_outcome(
+        self, executor: Executor, trial: FunctionTrial, outcome: Outcome, expected: Reference
+    ) -> Verdict:
         if outcome.failure:
             return _judge_failure(trial, outcome.failure)
         observed = from_outputs(outcome.outputs)
@@ -63,6 +69,7 @@ class FunctionOracle(Oracle[FunctionCase]):
         if verdict.aspect in ("value", "gradient"):  # few samples may agree by chance
             expected = _closer_reference(executor, trial, verdict)
             verdict = compare(observed["entries"], expected.entries)
+        verdict = replace(verdict, fired=observed.get("new_lines", ()))
         return _with_extent(verdict, observed.get("compiled"), expected.notes)
 
     def wrong_output(
@@ -97,6 +104,8 @@ def _run_compiled(executor: Executor, trial: FunctionTrial, expected: Reference)
 def _judge_failure(trial: FunctionTrial, failure: Failure) -> Verdict:
     if problem := users_fault(failure):
         raise InvalidFunction(problem)
+    for pattern, replacement in compiler_of(trial).rewordings.items():
+        failure = replace(failure, message=re.sub(pattern, replacement, failure.message, count=1))
     verdict = judge_failure(failure)
     cause = failure.message.partition("\n\nSet TORCH")[0][:1000]
     is_refusal = compiler_of(trial).refusal.search(cause) and "CompileError" not in cause

@@ -33,7 +33,9 @@ def needed_traits(executor: Executor, trial: Trial) -> tuple[str, ...]:
     return tuple(needed)
 
 
-def broader_cause(case: Case, traits: Sequence[str], culprit: Sequence[str]) -> list[str]:
+def broader_cause(
+    case: Case, traits: Sequence[str], culprit: Sequence[str], complaint: str
+) -> list[str]:
     """An empty constant is misread before any operator sees it, and reductions share flags."""
     if _EMPTY_CONSTANT in traits:
         return [_EMPTY_CONSTANT, *culprit]

@@ -5,6 +5,9 @@ import importlib
 import re
 from unittest import mock
 
+# One pattern is registered for several dtypes and modes, and attention in dozens of forms.
+VARIANTS = r"(_half|_bs1|_mask_fp32|_inference|_training|(?<=_pattern)_\d+)+$"
+
 
 @contextlib.contextmanager
 def intercepting(allows, changed=lambda name, graph: None):
@@ -14,7 +17,7 @@ def intercepting(allows, changed=lambda name, graph: None):
         def apply(entry, match, graph, node):
             handler = getattr(getattr(entry, "handler", None), "__name__", None)
             own = handler or getattr(entry, "pattern_name", None) or f"at {node.target}"
-            name = "pattern " + re.sub(r"(_half|_bs1|_mask_fp32|_inference|_training)+$", "", own)
+            name = "pattern " + re.sub(VARIANTS, "", own)
             if allows(name):
                 real(entry, match, graph, node)
                 changed(name, graph)

@@ -212,6 +212,7 @@ def _summary_tags(record: Record, summary: Mapping[str, Any], bundle: Path) -> d
     kept = ("compiler", "version", "device", "verdict", "title", "nodes", "culprit", "disputed")
     brief = {key: summary[key] for key in (*kept, "reproduced", "minimal")}
     brief |= {"id": record.id, "ops": summary["ops"][:100], "doubt": summary["doubt"][:300]}
+    brief |= {"needs_options": summary.get("needs_options", [])[:10]}
     shown = {key: summary[key] for key in ("compiler", "version", "verdict")}
     shown |= {"kind": "suspect" if summary["doubt"] else "bug"}
     shown |= {"culprit": " + ".join(summary["culprit"]) or "none"}

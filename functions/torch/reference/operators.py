@@ -52,8 +52,8 @@ ACCUMULATING = _names(r"""
 CANCELLING = _names(r"""
     (gelu|elu|celu|silu|mish|softplus|hardswish|hardsigmoid|log_sigmoid)(_forward|_backward)?
     _log_softmax logsumexp logaddexp2? logcumsumexp binary_cross_entropy\w* \w*margin_loss\w*
-    (tanh|sigmoid|glu)_backward special_(ndtr|log_ndtr) erfc? sinc logit
-    a?sinh acosh atanh lgamma digamma
+    (tanh|sigmoid|glu)_backward special_\w+ erfc? sinc logit
+    a?sinh acosh atanh lgamma digamma polygamma mvlgamma
 """)
 # These hand on every NaN that they read, so NaNs can trace what depends on an undefined element.
 SPREADING_NAN = _names(r"""

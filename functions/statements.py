@@ -1,0 +1,77 @@
+"""Work on whole statements of a function: find those behind a result, and take some out."""
+
+import ast
+import copy
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+
+from functions.case import FunctionCase
+from functions.steps import Step
+from graphs.patterns import Pattern
+
+_LIBRARIES = {"torch", "F", "nn", "jax", "jnp", "lax", "np", "math"}
+
+
+def clear_of(case: FunctionCase, patterns: Iterable[Pattern]) -> FunctionCase | None:
+    """Drop each statement that completes one of the patterns. Returns None if nothing is left."""
+    found = (o for p in patterns for o in p.occurrences(case.operations, case.feature))
+    last_steps = [steps[-1] for steps in found if steps]
+    return without_statements(case, last_steps) if last_steps else case
+
+
+def without_statements(case: FunctionCase, steps: Collection[Step]) -> FunctionCase | None:
+    """Drop the statements of `f` that hold these steps, and all that read their variables."""
+    tree = copy.deepcopy(case.tree)
+    if not (f := _function(tree)) or not isinstance(last := f.body[-1], ast.Return):
+        return None
+    lost: set[str] = set()
+
+    def is_kept(node: ast.stmt | ast.expr) -> bool:
+        if any(_holds(node, step) for step in steps) or not lost.isdisjoint(_names(node, ast.Load)):
+            lost.update(_names(node, ast.Store), [getattr(node, "name", "")])
+            return False
+        return True
+
+    statements = list(filter(is_kept, f.body[:-1]))
+    results = getattr(last.value, "elts", [last.value] if last.value else [])
+    last.value = ast.Tuple(list(filter(is_kept, results)), ast.Load())
+    f.body = [*statements, last]
+    smaller = replace(case, source=ast.unparse(tree) + "\n")
+    return smaller if 0 < len(smaller.operations) < len(case.operations) else None
+
+
+def steps_behind(case: FunctionCase, observation: str) -> Sequence[Step]:
+    """List the operations that an observation, such as `result[1]`, may depend on.
+
+    A statement that binds no name may write to all that it reads. If in doubt, all are listed.
+    """
+    f = _function(case.tree)
+    if not f or not isinstance(last := f.body[-1], ast.Return) or not last.value:
+        return case.operations
+    behind: list[ast.stmt | ast.expr] = []
+    needed = set(re.findall(r"^(?:call \d+: )?argument (\w+)", observation))
+    if result := re.match(r"(?:call \d+: )?result(?:\[(\d+)])?", observation):
+        parts = last.value.elts if isinstance(last.value, ast.Tuple) and result[1] else []
+        behind += parts[int(result[1] or 0) :][:1] or [last.value]
+        needed = _names(behind[0], ast.Load) - _LIBRARIES
+    for statement in reversed(f.body[:-1]):
+        bound, read = _names(statement, ast.Store), _names(statement, ast.Load)
+        if not needed.isdisjoint(bound | {getattr(statement, "name", "")} if bound else read):
+            behind.append(statement)
+            needed |= read - _LIBRARIES
+    steps = [step for step in case.operations if any(_holds(node, step) for node in behind)]
+    return steps or case.operations
+
+
+def _function(tree: ast.Module) -> ast.FunctionDef | None:
+    return next((s for s in tree.body if isinstance(s, ast.FunctionDef) and s.name == "f"), None)
+
+
+def _holds(node: ast.stmt | ast.expr, step: Step) -> bool:
+    return node.lineno <= step.line <= (node.end_lineno or 0)
+
+
+def _names(node: ast.AST, context: type) -> set[str]:
+    names = (name for name in ast.walk(node) if isinstance(name, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, context)}

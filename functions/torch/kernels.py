@@ -1,0 +1,123 @@
+"""Build the C++ kernels of many compiled functions by one run of the C++ compiler.
+
+Most of that compiler's time goes into starting, reading headers and linking, whatever the kernel.
+"""
+
+from __future__ import annotations
+
+import array
+import ctypes
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+from unittest import mock
+
+import torch._inductor.config
+
+_MOST_BUILDS = 3  # each failed one leaves out the kernels that it complained of
+
+
+class Kernel:
+    """Stands in for one of Inductor's kernels. While it waits to be built, it writes zeros."""
+
+    def __init__(self, owner: SharedBuild, types: Sequence[str], source: str, build: Any) -> None:
+        self.types, self.source = types, source
+        self.function: Callable[..., None] | None = None
+        self._owner, self._build_alone = owner, build
+
+    def __call__(self, *arguments: Any) -> None:
+        if not self.function and self._owner.is_collecting:
+            self._owner.skipped_calls += 1
+            for kind, argument in zip(self.types, arguments):
+                if kind.endswith("*") and not kind.startswith("const"):
+                    storage = argument.untyped_storage()
+                    ctypes.memset(storage.data_ptr(), 0, storage.nbytes())
+            return
+        self.function = self.function or self._build_alone()
+        self.function(*arguments)
+
+
+class SharedBuild:
+    """Collects the kernels that Inductor asks for, and later builds them into one library."""
+
+    def __init__(self) -> None:
+        self.is_collecting, self.skipped_calls = False, 0
+        self._kernels: dict[str, Kernel] = {}
+
+    @contextmanager
+    def intercepting(self, *, collecting: bool) -> Iterator[None]:
+        """Hand Inductor our kernels. In a release that builds them otherwise, this does nothing."""
+        with ExitStack() as stack:
+            with suppress(ImportError, AttributeError):
+                from torch._inductor.async_compile import AsyncCompile
+
+                wrapped = self._wrapped(AsyncCompile.cpp_pybinding)
+                stack.enter_context(mock.patch.object(AsyncCompile, "cpp_pybinding", wrapped))
+            stack.enter_context(mock.patch.object(self, "is_collecting", collecting))
+            yield
+
+    def build(self) -> None:
+        """Build what has been collected. A kernel that does not compile is left to fail alone."""
+        waiting = [kernel for kernel in self._kernels.values() if not kernel.function]
+        for _ in range(_MOST_BUILDS if waiting else 0):
+            try:
+                dispatch = _load(waiting)
+            except Exception as error:
+                lines = re.findall(r"kernel_(\d+):[\d:]+ +(?:error|required)", str(error))
+                waiting = [k for number, k in enumerate(waiting) if str(number) not in lines]
+                if lines and waiting:
+                    continue
+                return
+            for number, kernel in enumerate(waiting):
+                kernel.function = _entry(dispatch, number)
+            return
+
+    def _wrapped(self, real: Any) -> Any:
+        def cpp_pybinding(owner: Any, types: Sequence[str], source: str) -> Any:
+            is_plain = all(kind.endswith(("*", "int64_t")) for kind in types)
+            has_default_flags = torch._inductor.config.cpp.simdlen is None
+            if (
+                source not in self._kernels
+                and self.is_collecting
+                and is_plain
+                and has_default_flags
+            ):
+                self._kernels[source] = Kernel(
+                    self, types, source, lambda: real(owner, types, source)
+                )
+            return self._kernels.get(source) or real(owner, types, source)
+
+        return cpp_pybinding
+
+
+def _load(kernels: Sequence[Kernel]) -> Any:
+    """Build one function, which takes a kernel's number and the address of its arguments."""
+    from torch._inductor import cpp_builder
+    from torch._inductor.codecache import CppPythonBindingsCodeCache
+
+    sources, cases = [], []
+    for number, kernel in enumerate(kernels):
+        name = f"kernel_{number}"
+        renamed = re.sub(r"\bkernel\(", f"{name}(", kernel.source, count=1)
+        sources.append(f'#line 1 "{name}"\n{renamed}\n')
+        arguments = ", ".join(f"({kind}) a[{n}]" for n, kind in enumerate(kernel.types))
+        cases.append(f"case {number}: return {name}({arguments});\n")
+    dispatch = '#line 1 "dispatch"\nextern "C" void kernel(int64_t number, int64_t address) {\n'
+    dispatch += f"auto a = (int64_t*) address;\nswitch (number) {{\n{''.join(cases)}}}\n}}\n"
+    run = cpp_builder.run_compile_cmd
+
+    def quickly(command: str, cwd: str) -> None:  # the faults that we seek are in the source
+        run(command.replace(" -O3 ", " -O1 ") if " -shared " in command else command, cwd)
+
+    with mock.patch.object(cpp_builder, "run_compile_cmd", quickly):
+        source = "".join([*sources, dispatch])
+        return CppPythonBindingsCodeCache.load_pybinding(["int64_t", "int64_t"], source)
+
+
+def _entry(dispatch: Any, number: int) -> Callable[..., None]:
+    def call(*arguments: Any) -> None:
+        words = array.array("q", [a.data_ptr() if torch.is_tensor(a) else a for a in arguments])
+        dispatch(number, words.buffer_info()[0])
+
+    return call

@@ -1,0 +1,304 @@
+"""Build a function statement by statement, running each one as it is added."""
+
+from __future__ import annotations
+
+import ast
+import collections
+import math
+import re
+import types
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from random import Random
+from typing import Any, TypeVar
+
+import torch
+
+from . import tensors
+from .outline import Outline, tuple_of
+from .tensors import Palette, Shape
+
+T = TypeVar("T")
+
+_LIBRARIES = {"torch": torch, "F": torch.nn.functional, "nn": torch.nn}
+_LIBRARIES |= {"collections": collections, "math": math, "types": types}
+_MOST_ELEMENTS, _MOST_RESULTS = 2**17, 6
+_LARGEST_FLOAT = 1e6
+_VALUE_KINDS = {"ordinary": 8, "whole": 5, "halves": 2, "positive": 2, "fractions": 2}
+
+
+class Rejected(Exception):
+    """Raised for a statement that runs, but would make a poor test."""
+
+
+@dataclass(frozen=True, eq=False)
+class Value:
+    """A variable of the function with the tensor that it holds. It prints as its name."""
+
+    name: str
+    tensor: Any
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def shape(self) -> list[int]:
+        return list(self.tensor.shape)
+
+    @property
+    def rank(self) -> int:
+        return len(self.tensor.shape)
+
+    @property
+    def dtype(self) -> Any:
+        return self.tensor.dtype
+
+    def shares_storage(self, other: Value) -> bool:
+        mine, others = self.tensor.untyped_storage(), other.tensor.untyped_storage()
+        return bool(mine.data_ptr() == others.data_ptr())
+
+
+class Builder:
+    """A function under construction: its outline, and the values that its variables have now.
+
+    Whatever raises inside `attempt` is undone. So the code that proposes a statement may guess.
+    """
+
+    def __init__(self, rng: Random, palette: Palette, outline: Outline) -> None:
+        self.rng, self.palette, self.outline = rng, palette, outline
+        self.statements = outline.statements  # of the block that is being written
+        self.variables: dict[str, Any] = dict(_LIBRARIES)
+        self.usable: list[str] = []  # the tensors that a statement may read
+        self.numbers: list[str] = []  # variables and attributes that hold Python numbers
+        self.is_symbolic = False  # whether to write sizes as `x.shape[0]`
+        self.target: Value | None = None  # of a write, whose operands must lie elsewhere
+        self._outer_blocks: list[list[str]] = []
+        self._has_effects = False
+
+    def chance(self, probability: float) -> bool:
+        return self.rng.random() < probability
+
+    def one_of(self, *choices: T) -> T:
+        return self.rng.choice(choices)
+
+    def one_written(self, *writers: Callable[[], str]) -> str:
+        """Call one of the functions, and no other: writing code may add operands."""
+        return self.rng.choice(writers)()
+
+    @property
+    def values(self) -> list[Value]:
+        return [Value(name, self.variables[name]) for name in self.usable]
+
+    def attempt(self, propose: Callable[[], T], tries: int) -> T:
+        """Call `propose` until it raises nothing, and undo each call that does."""
+        outline = self.outline
+        lists = (self.statements, self.usable, self.numbers, outline.definitions, outline.returned)
+        lengths, inputs, target = list(map(len, lists)), list(outline.inputs), self.target
+        settings, had_effects = repr(outline.compile), self._has_effects
+        for _ in range(tries):
+            self._has_effects = False
+            try:
+                result = propose()
+            except Exception:
+                for items, length in zip(lists, lengths):
+                    del items[length:]
+                outline.inputs = {name: outline.inputs[name] for name in inputs}
+                outline.compile = ast.literal_eval(settings) if outline.compile else {}
+                if self._has_effects and (target or self._outer_blocks):
+                    raise  # the attempt around this one holds values that a replay would replace
+                if self._has_effects:
+                    self._replay()
+            else:
+                self._has_effects |= had_effects
+                return result
+            finally:
+                self.target = target
+        self._has_effects = had_effects
+        raise Rejected
+
+    def new_name(self, letter: str) -> str:
+        """Return a name such as `t3` that no variable has, even one of an inner function."""
+        outline = self.outline
+        parts = [*outline.inputs, *outline.definitions, *self.usable, *self.statements]
+        text = " ".join([*parts, *(line for block in self._outer_blocks for line in block)])
+        numbers = re.findall(rf"\b{letter}(\d+)\b", text)
+        return f"{letter}{max(map(int, numbers), default=0) + 1}"
+
+    def evaluate(self, code: str) -> Any:
+        return eval(code, self.variables)
+
+    def define(self, statement: str) -> None:
+        """Add a statement above `f`."""
+        exec(statement, self.variables)
+        self.outline.definitions.append(statement)
+
+    def argument(self, code: str, letter: str = "x", name: str = "") -> str:
+        """Give `f` a further argument, and return its name."""
+        name = name or self.new_name(letter)
+        self.variables[name] = self.evaluate(code)
+        self.outline.inputs[name] = code
+        if isinstance(self.variables[name], torch.Tensor):
+            self.usable.append(name)
+        return name
+
+    def do(self, statement: str, *, has_effects: bool = True) -> list[Value]:
+        """Run a statement and add it. Returns the tensors that it binds to new names."""
+        self._has_effects |= has_effects
+        versions = [(value, value.tensor._version) for value in self.values]
+        exec(statement, self.variables)
+        for value, version in versions:
+            if value.tensor._version != version:
+                self._require_tame(value.tensor)
+        bound = [Value(name, self.variables.get(name)) for name in _bound_names(statement)]
+        made = [value for value in bound if isinstance(value.tensor, torch.Tensor)]
+        for value in made:
+            self._require_tame(value.tensor)
+        self.statements.append(statement)
+        self.usable += (value.name for value in made if value.name not in self.usable)
+        return made
+
+    def compute(self, code: str) -> list[Value]:
+        """Add an expression without effects, and name the tensors that it returns."""
+        generator = torch.get_rng_state()
+        result = self.evaluate(code)
+        is_undefined = "empty" in code or not torch.equal(generator, torch.get_rng_state())
+        parts = [result] if isinstance(result, torch.Tensor) else list(result)
+        if len(parts) > _MOST_RESULTS:
+            return self.compute(f"({code})[{self.rng.randrange(len(parts))}]")
+        first = int(self.new_name("t")[1:])
+        made = [Value(f"t{number}", part) for number, part in enumerate(parts, first)]
+        for value in made:
+            self._require_tame(value.tensor, any_values=is_undefined)
+            self.variables[value.name] = value.tensor
+        names = made[0].name if made[0].tensor is result else tuple_of(made)[1:-1]
+        self.statements.append(f"{names} = {code}")
+        # What is computed from random numbers could not be judged, so these are only returned.
+        (self.outline.returned if is_undefined else self.usable).extend(map(str, made))
+        return made
+
+    def let(self, code: str) -> Value:
+        """Add an expression that gives one tensor."""
+        (value,) = self.compute(code)
+        return value
+
+    @contextmanager
+    def inner_block(self) -> Iterator[list[str]]:
+        """Collect the statements that are added meanwhile, for the caller to put in a block."""
+        self._outer_blocks.append(self.statements)
+        self.statements = []
+        try:
+            yield self.statements
+        finally:
+            self.statements = self._outer_blocks.pop()
+
+    def operand(
+        self,
+        fits: Callable[[Value], object] = lambda value: True,
+        *,
+        shape: Shape | None = None,
+        dtype: Any = None,
+        reuse: float = 0.85,
+    ) -> Value:
+        """Choose a tensor that fits, preferring recent ones, or else make a new one."""
+        found = [
+            value
+            for value in self.values
+            if (shape is None or value.shape == list(shape))
+            and dtype in (None, value.dtype)
+            and not (self.target and value.shares_storage(self.target))
+            and fits(value)
+        ]
+        if found and self.chance(reuse):
+            return self.rng.choices(found, [(n + 1) ** 1.5 for n in range(len(found))])[0]
+        value = self.new_tensor(shape, dtype)
+        if not fits(value):
+            raise Rejected
+        return value
+
+    def new_tensor(self, shape: Shape | None = None, dtype: Any = None, kind: str = "") -> Value:
+        """Add an argument, or now and then a constant."""
+        rng, palette = self.rng, self.palette
+        shape = palette.shape(rng) if shape is None else shape
+        dtype = dtype or rng.choice(palette.dtypes)
+        if math.prod(shape) > _MOST_ELEMENTS:
+            raise Rejected
+        if not kind and self.chance(0.1):
+            return self.let(tensors.constant(rng, shape, self.size_text(shape), dtype))
+        if not kind and palette.has_extremes and self.chance(0.6):
+            kind = "extreme"
+        kind = kind or rng.choices(list(_VALUE_KINDS), list(_VALUE_KINDS.values()))[0]
+        code = tensors.random_values(rng, shape, dtype, kind)
+        code += tensors.odd_layout(rng, len(shape)) if self.chance(0.2) else ""
+        if self.outline.grad and dtype.is_floating_point and self.chance(0.85):
+            code += ".requires_grad_()"
+        return self.tensor_argument(code)
+
+    def tensor_argument(self, code: str) -> Value:
+        name = self.argument(code)
+        return Value(name, self.variables[name])
+
+    def indices(self, shape: Shape, limit: int, *, unique: bool = False) -> Value:
+        """Add an argument that holds indices. Other statements do not compute with it."""
+        value = self.tensor_argument(tensors.random_indices(self.rng, shape, limit, unique=unique))
+        self.usable.pop()
+        return value
+
+    def size(self) -> int:
+        return self.rng.choice(self.palette.sizes)
+
+    def axis(self, value: Value) -> int:
+        return self.rng.randrange(-value.rank, value.rank) if value.rank else self.one_of(0, -1)
+
+    def integer_text(self, number: int) -> str:
+        """Write a size. In a symbolic program it is read off a tensor that has it."""
+        if self.is_symbolic and number > 1:
+            sizes = ((v, axis) for v in self.values for axis in range(v.rank))
+            if found := [f"{v}.shape[{axis}]" for v, axis in sizes if v.shape[axis] == number]:
+                return self.rng.choice(found)
+        return str(number)
+
+    def size_text(self, shape: Sequence[int]) -> str:
+        return tuple_of(map(self.integer_text, shape))
+
+    def number(self, like: Value | None = None) -> str:
+        """Write a Python number to compute with: a variable of the function, or a literal."""
+        if self.numbers and self.chance(0.7):
+            return self.rng.choice(self.numbers)
+        if like is not None and not like.dtype.is_floating_point and self.chance(0.85):
+            return str(self.one_of(0, 1, 1, 2, 2, 3, 5, 7, -1, -3))
+        return str(self.one_of(0, 1, 2, 3, -1, -2, 0.0, 1.0, 0.5, 0.25, 1.5, -0.5, 2.5, 0.1, True))
+
+    def _require_tame(self, tensor: Any, *, any_values: bool = False) -> None:
+        """Reject a tensor that is costly to judge, or whose values would leave little to judge."""
+        is_plain = tensor.layout == torch.strided and not tensor.is_quantized
+        if not (is_plain and tensor.numel() <= _MOST_ELEMENTS and tensor.dim() <= 6):
+            raise Rejected
+        if not tensor.numel():
+            if not self.palette.has_empties:
+                raise Rejected
+        elif tensor.is_floating_point() or tensor.is_complex():
+            size = tensor.detach().abs().double()
+            is_tame = (size <= _LARGEST_FLOAT) & ((size == 0) | (size > 1e-30))
+            if not (any_values or self.palette.has_extremes or is_tame.all()):
+                raise Rejected
+
+    def _replay(self) -> None:
+        """Run the outline anew, which undoes the effects of a statement that is not in it."""
+        outline = self.outline
+        bindings = [f"{name} = {code}" for name, code in outline.inputs.items()]
+        variables = dict(_LIBRARIES)
+        with suppress(
+            Exception
+        ):  # the new random values may not suit; the old ones can still guide
+            exec("\n".join([*outline.definitions, *bindings, *outline.statements]), variables)
+            self.variables = variables
+
+
+def _bound_names(statement: str) -> list[str]:
+    """List the names that a statement assigns, outside the functions that it defines."""
+    if statement.startswith(("def ", "class ", "for ")):
+        return []
+    nodes = (node for node in ast.walk(ast.parse(statement)) if isinstance(node, ast.Name))
+    stored = (node.id for node in nodes if isinstance(node.ctx, ast.Store))
+    return [name for name in dict.fromkeys(stored) if re.fullmatch(r"t\d+", name)]

@@ -1,0 +1,1 @@
+"""What the installed release offers: its operators, its fusion patterns and its options."""

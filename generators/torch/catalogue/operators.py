@@ -1,0 +1,160 @@
+"""List the documented operators of the installed release, each with its parameters."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import torch
+
+_NAMESPACES = {
+    "torch": torch,
+    "torch.special": torch.special,
+    "torch.linalg": torch.linalg,
+    "torch.fft": torch.fft,
+    "F": torch.nn.functional,
+    "": torch.Tensor,  # its methods
+}
+# These depend on memory or on the process, take no dense tensors, or have statements of their own.
+_LEFT_OUT = re.compile(
+    r"sparse|backward|^q_|^(de)?quantize|as_strided|resize|^set_|pin_|^is_|^sym_|grad_|^detach_|"
+    r"^record|^from_|seed|rename|align|coalesce|^(c?row_|c?col_)?indices$|^values$|^(cpu|cuda)$|"
+    r"^unsafe|^einsum$|^_assert|nested|^to_|^range$|multi_head|^scaled_(grouped_)?mm|^chalf$"
+)
+_ANNOTATIONS = (
+    (r"Tensor", "Tensor"),
+    (r"[Ll]ist|[Tt]uple|BroadcastingList|Sequence", "List[int]"),
+    (r"dtype|DType", "ScalarType"),
+    (r"\bstr\b", "str"),
+    (r"float", "float"),
+    (r"bool", "bool"),
+    (r"int", "int"),
+)
+_COMPILED, _COMPOSITE, _FALLING_BACK = 3.0, 1.5, 0.4  # the weights of operators
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One parameter of an operator, with its type as ATen's schemas spell it."""
+
+    name: str
+    type: str  # such as "Tensor", "List[int]" or "ScalarType"
+    has_default: bool = False
+    may_be_none: bool = False
+    is_keyword_only: bool = False
+    length: int | None = None  # of a list, where it is fixed
+
+
+@dataclass(frozen=True)
+class Operator:
+    """One way to call an operator from Python."""
+
+    owner: str  # the namespace, such as "torch.linalg", or "" for a method
+    name: str
+    parameters: tuple[Parameter, ...]
+
+    @property
+    def is_in_place(self) -> bool:
+        return self.name.endswith("_")
+
+
+@dataclass(frozen=True)
+class Family:
+    """The overloads and spellings of one operator, and how often to draw it."""
+
+    spellings: list[Operator]
+    weight: float
+
+
+@cache
+def families() -> dict[str, Family]:
+    """Group the operators by their ATen name. Those that Inductor itself compiles weigh most."""
+    compiled = compiled_operators()
+    found: dict[str, list[Operator]] = {}
+    for name, operator in _documented():
+        found.setdefault(name, []).append(operator)
+
+    def weight(name: str) -> float:
+        packet = getattr(torch.ops.aten, name.rstrip("_") if name[0] != "_" else name, None)
+        if packet is None or str(packet) in compiled:
+            return _COMPILED
+        overloads = (getattr(packet, overload) for overload in packet.overloads())
+        return _COMPOSITE if any(map(is_composite, overloads)) else _FALLING_BACK
+
+    return {name: Family(spellings, weight(name)) for name, spellings in sorted(found.items())}
+
+
+@cache
+def compiled_operators() -> frozenset[str]:
+    """Name the operators that have a lowering or a decomposition, as in "aten.addmm"."""
+    from torch._inductor.decomposition import select_decomp_table
+    from torch._inductor.lowering import fallbacks, lowerings
+
+    handled = [*(op for op in lowerings if op not in fallbacks), *select_decomp_table()]
+    own = (op for op in handled if hasattr(op, "overloadpacket") and not is_composite(op))
+    return frozenset(str(op.overloadpacket) for op in own)
+
+
+def is_composite(overload: Any) -> bool:
+    """Whether PyTorch writes it in terms of other operators, so that no compiler ever sees it."""
+    name, keys = overload.name(), torch._C.DispatchKey
+    if not torch._C._dispatch_has_kernel(name):
+        return False
+    return bool(
+        torch._C._dispatch_has_kernel_for_dispatch_key(name, keys.CompositeImplicitAutograd)
+    )
+
+
+def parameters_of(overload: Any) -> tuple[Parameter, ...]:
+    def parameter(argument: Any) -> Parameter:
+        full = str(getattr(argument, "real_type", argument.type)).replace("SymInt", "int")
+        kind = re.sub(r"^Optional\[(.*)\]$", r"\1", full)
+        has_default, is_keyword = argument.has_default_value(), argument.kwarg_only
+        return Parameter(argument.name, kind, has_default, kind != full, is_keyword, argument.N)
+
+    return tuple(map(parameter, overload._schema.arguments))
+
+
+def _documented() -> Iterator[tuple[str, Operator]]:
+    for owner, namespace in _NAMESPACES.items():
+        for name in dir(namespace):
+            function = inspect.getattr_static(namespace, name, None)
+            is_public = name.startswith("_foreach_") or (name[0] != "_" and function.__doc__)
+            if is_public and inspect.isroutine(function) and not _LEFT_OUT.search(name):
+                for parameters in _signatures(owner, function):
+                    if owner or parameters[0].name == "self":
+                        yield function.__name__, Operator(owner, name, parameters)
+
+
+def _signatures(owner: str, function: Any) -> Iterator[tuple[Parameter, ...]]:
+    """Read a function's parameters off its ATen schemas, or in `F` off its annotations."""
+    if owner == "F" and inspect.isfunction(function):
+        declared = list(inspect.signature(function).parameters.values())
+        if declared and declared[0].kind is not declared[0].VAR_POSITIONAL:
+            if "Tensor" in str(declared[0].annotation) or declared[0].name == "input":
+                yield tuple(map(_annotated, declared))
+            return
+    packet = getattr(torch.ops.aten, function.__name__, None)
+    for name in getattr(packet, "overloads", tuple)():
+        overload = getattr(packet, name)
+        schema = overload._schema
+        has_out = any(a.kwarg_only and a.alias_info for a in schema.arguments)
+        is_real = torch._C._dispatch_has_kernel(overload.name())  # not TorchScript's own
+        gives_tensors = function.__name__.endswith("_") or "Tensor" in str(schema).split("->")[-1]
+        is_plain = schema.arguments and not has_out and "Dimname" not in str(schema)
+        if is_real and is_plain and gives_tensors:
+            yield parameters_of(overload)
+
+
+def _annotated(declared: inspect.Parameter) -> Parameter:
+    has_default = declared.default is not declared.empty
+    text = str(declared.annotation)
+    if declared.annotation is declared.empty:
+        text = type(declared.default).__name__ if has_default else "Tensor"
+    kind = next((kind for pattern, kind in _ANNOTATIONS if re.search(pattern, text)), "")
+    is_keyword = declared.kind is declared.KEYWORD_ONLY
+    return Parameter(declared.name, kind, has_default, declared.default is None, is_keyword)

@@ -1,0 +1,97 @@
+"""The parts of a generated function file, and its text."""
+
+from __future__ import annotations
+
+import ast
+import re
+import textwrap
+from dataclasses import dataclass, field
+from typing import Any
+
+_IMPORTS = {
+    "collections": "import collections",
+    "math": "import math",
+    "types": "import types",
+    "torch": "import torch",
+    "F": "import torch.nn.functional as F",
+    "nn": "from torch import nn",
+}
+
+
+@dataclass
+class Outline:
+    """A function file in parts, each of which is Python text."""
+
+    definitions: list[str] = field(default_factory=list)  # what stands above `f`, such as modules
+    inputs: dict[str, str] = field(default_factory=dict)  # the code of each argument, by name
+    statements: list[str] = field(default_factory=list)
+    returned: list[str] = field(default_factory=list)
+    later_calls: list[dict[str, str]] = field(default_factory=list)  # each is like `inputs`
+    compile: dict[str, Any] = field(default_factory=dict)
+    grad: bool = False
+
+    @staticmethod
+    def read(source: str) -> Outline:
+        """Take a generated file apart again. Its later calls and its results are left out."""
+        outline = Outline()
+        for node in ast.parse(source).body:
+            text = ast.unparse(node)
+            if isinstance(node, ast.FunctionDef):
+                parts = [ast.unparse(statement) for statement in node.body[:-1]]
+                if node.name == "f":
+                    outline.statements = parts
+                elif node.name == "inputs":
+                    outline.inputs = dict(part.split(" = ", 1) for part in parts)
+            elif text.startswith("COMPILE = "):
+                outline.compile = ast.literal_eval(text.partition(" = ")[2])
+            elif text.startswith("GRAD = "):
+                outline.grad = True
+            elif not isinstance(node, (ast.Import, ast.ImportFrom)):
+                outline.definitions.append(text)
+        return outline
+
+    def set_option(self, name: str, value: Any) -> None:
+        """Set one of Inductor's options. A table of optional passes is added to."""
+        options = self.compile.setdefault("options", {})
+        options[name] = {**options.get(name, {}), **value} if isinstance(value, dict) else value
+
+    def __str__(self) -> str:
+        settings = [f"COMPILE = {self.compile!r}"] if self.compile else []
+        settings += ["GRAD = True"] if self.grad else []
+        body = [*self.statements, f"return {', '.join(self.returned)}"]
+        parts = [
+            "\n".join([*settings, *self.definitions]),
+            block(f"def f({', '.join(self.inputs)})", body),
+            block("def inputs()", [*_bindings(self.inputs), f"return {tuple_of(self.inputs)}"]),
+        ]
+        if self.later_calls:
+            calls = [_renamed(call, f"_{n}") for n, call in enumerate(self.later_calls, 2)]
+            body = [line for call in calls for line in _bindings(call)]
+            body.append(f"return [{', '.join(map(tuple_of, calls))}]")
+            parts.append(block("def more_inputs()", body))
+        code = "\n\n\n".join(filter(None, parts))
+        used = {"torch", *re.findall(r"(?<![\w.])(\w+)\.", code)}
+        imports = "\n".join(line for name, line in _IMPORTS.items() if name in used)
+        return f"{imports}\n\n{code}\n"
+
+
+def block(header: str, statements: list[str]) -> str:
+    return f"{header}:\n" + textwrap.indent("\n".join(statements), "    ")
+
+
+def tuple_of(items: Any) -> str:
+    texts = [str(item) for item in items]
+    return f"({', '.join(texts)}{',' if len(texts) == 1 else ''})"
+
+
+def list_of(items: Any) -> str:
+    return f"[{', '.join(map(str, items))}]"
+
+
+def _bindings(inputs: dict[str, str]) -> list[str]:
+    return [f"{name} = {code}" for name, code in inputs.items()]
+
+
+def _renamed(inputs: dict[str, str], suffix: str) -> dict[str, str]:
+    names = re.compile(rf"\b({'|'.join(inputs)})\b")
+    return {name + suffix: names.sub(rf"\1{suffix}", code) for name, code in inputs.items()}

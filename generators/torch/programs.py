@@ -1,0 +1,170 @@
+"""Make whole programs: fresh ones from a theme, and mutants of earlier ones."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import signal
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+import numpy as np
+import torch
+import torch.utils.checkpoint
+from torch.utils._pytree import tree_flatten
+
+from .builder import Builder, Rejected
+from .calls import later_call
+from .catalogue import operators, options, patterns
+from .near_misses import near_miss
+from .outline import Outline
+from .tensors import Palette
+from .themes import THEMES, Theme
+
+_MUTANT_SHARE, _OPTION_SHARE = 0.15, 0.08
+_TRIES = 12
+_SECONDS = 20  # for one program; a guess may make an operator run for ever
+
+
+def generate(seeds: Sequence[int], parents: Sequence[str]) -> list[Any]:
+    """Make a program for each seed. Returns JSON lines as bytes, each with `source` and `stage`.
+
+    A forked process does the work, since a guessed argument may crash PyTorch itself.
+    """
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        operators.families(), options.settings(), options.optional_passes()
+        patterns.pattern_trees(), patterns.pattern_functions()
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        try:
+            warnings.simplefilter("ignore")
+            torch.set_num_threads(1)  # OpenMP's threads have not come along
+            for seed in seeds:
+                signal.alarm(_SECONDS)
+                with suppress(Rejected):
+                    os.write(writing, json.dumps(program(seed, parents)).encode() + b"\n")
+        finally:
+            os._exit(0)
+    os.close(writing)
+    with os.fdopen(reading, "rb") as lines:
+        made = lines.read()
+    os.waitpid(child, 0)
+    return [np.frombuffer(made, np.uint8)]
+
+
+def program(seed: int, parents: Sequence[str] = ()) -> dict[str, str]:
+    """Make one program. Raises `Rejected` if it comes to nothing."""
+    rng = Random(seed)
+    torch.manual_seed(seed)
+    theme = rng.choices(THEMES, [theme.weight for theme in THEMES])[0]
+    if parents and rng.random() < _MUTANT_SHARE:
+        builder = _mutant(Outline.read(rng.choice(parents)), rng)
+        theme = replace(theme, name="mutant", opening=None, steps=(0, 2), stage="inductor")
+    else:
+        builder = _empty(theme, rng)
+    for kind in _kinds(theme, rng):
+        with suppress(Rejected):
+            builder.attempt(lambda kind=kind: kind(builder), _TRIES)  # type: ignore[misc]
+    outline = _finished(builder, theme)
+    return {"source": str(outline), "stage": theme.stage, "theme": theme.name}
+
+
+def _empty(theme: Theme, rng: Random) -> Builder:
+    outline = Outline(grad=rng.random() < theme.grad)
+    builder = Builder(rng, Palette.draw(rng, floats=theme.floats or outline.grad), outline)
+    if rng.random() < theme.dynamic:
+        outline.compile["dynamic"] = builder.is_symbolic = True
+    if theme.stage == "inductor" and rng.random() < _OPTION_SHARE:
+        options.vary_settings(outline, rng)
+    if not outline.grad and rng.random() < theme.freezing:
+        outline.set_option("freezing", True)
+    return builder
+
+
+def _kinds(theme: Theme, rng: Random) -> list[Any]:
+    """Draw the kinds of statement. Each program gets weights of its own, so that they vary more."""
+    weights = [weight * rng.gammavariate(2, 1) for weight in theme.kinds.values()]
+    drawn = rng.choices(list(theme.kinds), weights, k=rng.randint(*theme.steps))
+    return [theme.opening, *drawn] if theme.opening else drawn
+
+
+def _mutant(parent: Outline, rng: Random) -> Builder:
+    """Build a program again, with details changed. A statement that then fails is left out."""
+    outline = Outline(compile=parent.compile, grad=parent.grad)
+    builder = Builder(rng, Palette.draw(rng, floats=parent.grad), outline)
+    if rng.random() < 0.2:
+        outline.compile["dynamic"] = True
+    inputs = later_call(parent.inputs, builder.palette, rng) if parent.inputs else {}
+    try:
+        for definition in parent.definitions:
+            builder.define(definition)
+        for name, code in inputs.items():
+            builder.argument(code, name=name)
+    except Exception:
+        raise Rejected from None
+    for statement in parent.statements:
+        if "as_strided" not in statement:  # a change could take it outside its operand
+            changed = near_miss(statement, rng) if rng.random() < 0.3 else statement
+            with suppress(Rejected):
+                builder.attempt(lambda code=changed: builder.do(code), 1)  # type: ignore[misc]
+    return builder
+
+
+def _finished(builder: Builder, theme: Theme) -> Outline:
+    """Choose the results and the later calls, and keep what works when the whole file runs."""
+    outline, rng = builder.outline, builder.rng
+    text = "\n".join([*outline.statements, *outline.inputs.values()])
+    outline.inputs = {n: code for n, code in outline.inputs.items() if re.search(rf"\b{n}\b", text)}
+    outline.returned = _results(builder, text)
+    if outline.grad and not _runs(outline):
+        outline.grad = False
+        outline.inputs = {n: c.replace(".requires_grad_()", "") for n, c in outline.inputs.items()}
+    if not (outline.statements and _runs(outline)):
+        raise Rejected
+    if outline.inputs and rng.random() < theme.later_calls:
+        wanted = 3 if builder.numbers else rng.randint(1, 2)
+        for _ in range(3 * wanted):
+            calls = [*outline.later_calls, later_call(outline.inputs, builder.palette, rng)]
+            if len(calls) <= wanted and _runs(replace(outline, later_calls=calls)):
+                outline.later_calls = calls
+    return outline
+
+
+def _results(builder: Builder, text: str) -> list[str]:
+    """Return the values that nothing reads, most of those that were written, and a few more."""
+    chosen = []
+    for value in builder.values:
+        is_local = value.name not in builder.outline.inputs and value.name[0] == "t"
+        is_unread = len(re.findall(rf"\b{value}\b", text)) == 1
+        chance = 0.7 if value.tensor._version and not value.tensor._is_view() else 0.15
+        if is_local and (is_unread or builder.chance(chance)):
+            chosen.append(value.name)
+    returned = (
+        name for name in builder.outline.returned if re.search(rf"(?m)^\S*\b{name}\b", text)
+    )
+    return list(dict.fromkeys([*chosen, *returned])) or ["None"]
+
+
+def _runs(outline: Outline) -> bool:
+    """Whether every call works without the compiler, and with `GRAD` its backward pass too."""
+    names: dict[str, Any] = {}
+    try:
+        torch.default_generator.manual_seed(0)  # as when the file is judged
+        exec(str(outline), names)
+        torch.default_generator.manual_seed(0)
+        for arguments in [names["inputs"](), *names.get("more_inputs", list)()]:
+            results = tree_flatten(names["f"](*arguments))[0]
+            if outline.grad:
+                wanted = [x for x in results if getattr(x, "requires_grad", False)]
+                torch.autograd.backward(wanted, list(map(torch.ones_like, wanted)))
+                if not wanted:
+                    return False
+    except Exception:
+        return False
+    return True

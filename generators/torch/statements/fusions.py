@@ -1,0 +1,143 @@
+"""Instances and near misses of what Inductor's pattern matchers fuse."""
+
+from __future__ import annotations
+
+import ast
+import re
+from typing import Any
+
+import torch
+
+from ..builder import Builder, Rejected, Value
+from ..catalogue import options
+from ..catalogue.arguments import Call
+from ..catalogue.operators import Operator, families, parameters_of
+from ..catalogue.patterns import is_call, pattern_functions, pattern_trees
+from ..near_misses import near_miss
+from ..outline import list_of, tuple_of
+from ..tensors import any_dtype
+
+_GUESSES = 40
+_DEVIATION = 0.15  # the chance that a constant of a pattern is replaced by a guess
+
+
+def pattern_tree(b: Builder) -> None:
+    """Fill in one of the release's pattern trees, whose leaves and options are guessed."""
+    tree = b.rng.choice(b.rng.choice(pattern_trees()))
+    b.attempt(lambda: _filled(b, tree.root, {}), 6)
+    if tree.optional_pass:
+        options.enable_passes(b.outline, f"^{tree.optional_pass}$")
+
+
+def pattern_function(b: Builder) -> None:
+    """Call one of the release's pattern functions, mostly with one detail changed."""
+    pattern = b.rng.choice(pattern_functions())
+    name, dtype = b.new_name("g"), b.one_of(torch.float32, any_dtype(b.rng, floats=True))
+    sizes = {1: 1}
+
+    def argument(example: Any) -> object:
+        if not getattr(example, "shape", ()):
+            is_zero = isinstance(example, float) and not example
+            return example if is_zero else b.one_of(0.5, 2.0, 3.0, 8, -1.5)
+        shape = [sizes.setdefault(size, b.rng.randint(2, 5)) for size in example.shape]
+        shape = [b.one_of(1, size) for size in shape] if b.chance(0.1) else shape
+        return b.new_tensor(shape, torch.bool if example.dtype == torch.bool else dtype, "ordinary")
+
+    source = re.sub(r"def \w+", f"def {name}", ast.unparse(ast.parse(pattern.source)), count=1)
+    b.do(near_miss(source, b.rng) if b.chance(0.85) else source, has_effects=False)
+    b.compute(name + tuple_of(map(argument, pattern.examples.values())))
+
+
+def split_and_join(b: Builder) -> None:
+    """Take a tensor apart and put pieces of it together, which several passes try to undo."""
+    x = b.operand(lambda value: value.rank)
+    axis = b.axis(x)
+    size = x.shape[axis]
+    first = b.rng.randint(1, size)
+    how = b.one_of(f"split({x}, {first}", f"split({x}, {[first, size - first]}", f"unbind({x}")
+    pieces = b.compute(f"torch.{how}, dim={axis})")
+    if b.chance(0.4):
+        each = b.one_of("{}.tanh()", "{}.relu()", "{} * 2", "{}.squeeze()", "{}.reshape(1, -1)")
+        pieces = [b.let(each.format(piece)) for piece in pieces]
+    pieces = b.one_of(pieces, pieces, pieces[1:], pieces[:-1], pieces[::-1], pieces + pieces[:1])
+    if b.chance(0.25):
+        pieces.insert(b.rng.randint(0, len(pieces)), b.operand(shape=pieces[0].shape))
+    join = b.one_of("cat", "cat", "stack")
+    b.let(f"torch.{join}({list_of(pieces)}, dim={b.one_of(axis, axis, b.axis(x))})")
+    if b.chance(0.6):
+        options.enable_passes(b.outline, r"split|cat|stack|normalization")
+
+
+def siblings(b: Builder) -> None:
+    """Apply one operator to several tensors alike, which the batching passes do in one call."""
+    words = sorted({name.rpartition("_")[2] for _, name in options.optional_passes()})
+    spellings = {re.sub("_", "", name): family for name, family in families().items()}
+    word = b.rng.choice([word for word in words if word in spellings and word != "dropout"])
+    operator = b.rng.choice(spellings[word].spellings)
+    x = b.operand(lambda value: value.dtype.is_floating_point)
+
+    def first_call() -> str:
+        b.let(code := Call(b, operator).code({operator.parameters[0].name: x}))
+        return code
+
+    code = b.attempt(first_call, _GUESSES)
+    kept = x.name if b.chance(0.3) else ""
+
+    def like(match: re.Match[str]) -> str:
+        value = Value(match[0], b.variables[match[0]])
+        dtype = value.dtype if b.chance(0.9) else None
+        return kept if match[0] == kept else b.new_tensor(value.shape, dtype).name
+
+    for _ in range(b.one_of(1, 2)):
+        again = re.sub(r"\b[xt]\d+\b", like, code)
+        b.let(near_miss(again, b.rng) if b.chance(0.3) else again)
+    options.enable_passes(b.outline, f"^batch_.*{word}")
+
+
+def _filled(b: Builder, pattern: Any, known: dict[str, object]) -> Value:
+    """Add the calls of a pattern, innermost first. `known` holds the parts that occur twice."""
+    if repr(pattern) in known:
+        return known[repr(pattern)]  # type: ignore[return-value]
+    target = b.rng.choice(pattern.fns)
+    if str(target).startswith("prims.convert"):
+        operand = _part(b, pattern.args[0], known) or b.operand()
+        return b.let(f"{operand}.to({any_dtype(b.rng)})")
+    if not hasattr(target, "_schema"):
+        target = getattr(target, "default", None) or target.Tensor
+    operator = _spelling(b, target)
+    names = [parameter.name for parameter in parameters_of(target)]
+    parts = {**dict(zip(names, getattr(pattern, "args", ()))), **getattr(pattern, "kwargs", {})}
+    given = {name: _part(b, part, known) for name, part in parts.items()}
+    given = {name: value for name, value in given.items() if value is not None}
+
+    def guess() -> tuple[Call, Value]:
+        call = Call(b, operator)
+        return call, b.compute(call.code(given))[0]
+
+    call, known[repr(pattern)] = result = b.attempt(guess, _GUESSES)
+    for name, part in parts.items():
+        if type(part).__name__ == "KeywordArg" and name in call.arguments:
+            known.setdefault(repr(part), call.arguments[name])
+    return result[1]
+
+
+def _part(b: Builder, part: Any, known: dict[str, object]) -> object:
+    """Return the argument that stands for a part of a pattern, or None to have it guessed."""
+    if is_call(part):
+        return _filled(b, part, known)
+    if isinstance(part, (list, tuple)):
+        items = [_part(b, item, known) for item in part]
+        return None if None in items else list_of(items)
+    if isinstance(part, (int, float, torch.dtype)):
+        return None if b.chance(_DEVIATION) else part
+    return known.get(repr(part))
+
+
+def _spelling(b: Builder, overload: Any) -> Operator:
+    """Call an operator by its public name, where it has one."""
+    name, parameters = overload.overloadpacket.__name__, parameters_of(overload)
+    public = families()[name].spellings if name in families() else []
+    if name.startswith("_") or "backward" in name:
+        raise Rejected  # it may trust its arguments
+    same = [operator for operator in public if operator.parameters == parameters]
+    return b.rng.choice(same or [Operator("torch.ops.aten", name, parameters)])

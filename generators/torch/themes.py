@@ -1,0 +1,109 @@
+"""The mixes of statements and settings that programs are drawn from.
+
+A program keeps to one theme, since a bug mostly needs several statements of a few kinds.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from .builder import Builder
+from .statements import arithmetic, fusions, modules, numbers, objects, transforms, views, writes
+
+Kinds = Mapping[Callable[[Builder], None], float]
+
+
+@dataclass(frozen=True)
+class Theme:
+    """The kinds of statement in a program, with their weights, and the chances of its settings."""
+
+    name: str
+    weight: float
+    kinds: Kinds
+    steps: tuple[int, int]  # the fewest and the most
+    opening: Callable[[Builder], None] | None = None
+    floats: bool = False
+    grad: float = 0.1
+    dynamic: float = 0.1
+    later_calls: float = 0.08
+    freezing: float = 0
+    stage: str = "inductor"  # the last stage of the compiler that its programs go through
+
+
+_EVERYDAY: Kinds = {
+    arithmetic.pointwise: 3,
+    arithmetic.reduction: 1,
+    views.view: 1,
+    views.movement: 1,
+}
+_ALIASING: Kinds = {
+    views.view: 5,
+    views.no_op: 2,
+    views.movement: 1.5,
+    views.shared_argument: 0.4,
+    writes.plain_write: 4,
+    writes.subscript_write: 3,
+    writes.write_through_view: 2.5,
+    writes.indexed_write: 2.5,
+    writes.view_scatter: 2,
+    writes.out_argument: 0.8,
+    writes.list_write: 0.3,
+    arithmetic.any_operator_in_place: 1,
+    arithmetic.pointwise: 3.5,
+    arithmetic.reduction: 1,
+    arithmetic.product: 0.4,
+    transforms.graph_break: 0.4,
+    transforms.python_loop: 0.2,
+    transforms.with_block: 0.15,
+}
+_OPERATORS: Kinds = {**_EVERYDAY, arithmetic.any_operator: 30, arithmetic.any_operator_in_place: 2}
+_INDEXING: Kinds = {**_EVERYDAY, views.movement: 9, views.view: 4, writes.indexed_write: 1}
+_NUMBERS: Kinds = {
+    **_EVERYDAY,
+    numbers.number_argument: 1,
+    numbers.number_arithmetic: 5,
+    numbers.number_use: 3,
+    arithmetic.any_operator: 5,
+}
+_FUSIONS: Kinds = {
+    arithmetic.pointwise: 1,
+    arithmetic.product: 1,
+    fusions.pattern_tree: 7,
+    fusions.pattern_function: 2,
+    fusions.split_and_join: 2,
+    fusions.siblings: 1,
+}
+_MODULES: Kinds = {modules.layer: 6, modules.stateful_module: 2, modules.embedding: 1, **_EVERYDAY}
+_TRANSFORMS: Kinds = {
+    arithmetic.pointwise: 2,
+    writes.plain_write: 1,
+    transforms.function_transform: 6,
+    transforms.with_block: 3,
+    transforms.cond: 0.7,
+    transforms.while_loop: 0.5,
+}
+_OBJECTS: Kinds = {
+    objects.container_change: 8,
+    objects.container_use: 3,
+    objects.counter: 0.7,
+    objects.closure: 1,
+    arithmetic.pointwise: 1,
+    writes.plain_write: 0.5,
+    transforms.graph_break: 0.7,
+}
+
+THEMES = (
+    Theme("aliasing", 26, _ALIASING, (3, 7), grad=0.06),
+    Theme("operators", 16, _OPERATORS, (3, 5), grad=0),
+    Theme("gradients", 8, _OPERATORS, (2, 4), floats=True, grad=1),
+    Theme("indexing", 8, _INDEXING, (3, 7), dynamic=0.5, later_calls=0.15),
+    Theme("numbers", 7, _NUMBERS, (2, 4), numbers.number_argument, dynamic=0.5, later_calls=0.7),
+    Theme("fusions", 9, _FUSIONS, (1, 2), dynamic=0.05, later_calls=0),
+    Theme("modules", 3, _MODULES, (1, 2), modules.layer, floats=True, grad=0.25, freezing=0.6),
+    Theme("transforms", 3, _TRANSFORMS, (1, 2), floats=True),
+    # Dynamo and AOTAutograd cost a fraction of Inductor, and have bugs of their own.
+    Theme("objects", 10, _OBJECTS, (3, 7), grad=0, later_calls=0.4, stage="eager"),
+    Theme("functionalization", 10, _ALIASING, (4, 9), grad=0.2, later_calls=0.2, stage="aot_eager"),
+    Theme("decompositions", 10, _OPERATORS, (4, 7), grad=0.4, stage="aot_eager_decomp_partition"),
+)

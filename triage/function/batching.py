@@ -1,0 +1,72 @@
+"""Judge generated functions in batches. A mismatch or crash there is run again alone."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from compilers.executor import Executor
+from compilers.functions import FunctionTrial
+from compilers.trial import Outcome
+from functions.case import FunctionCase
+from triage.form import MoreInputs
+from triage.function.oracle import FunctionOracle
+from triage.function.reference import InvalidFunction, Reference, compiler_of, reference
+from triage.oracle.base import Batch, BoundedTrial, Judged
+from triage.oracle.verdicts import Kind, Verdict
+
+_ORACLE = FunctionOracle()
+
+
+def group_into_batches(
+    executor: Executor, trials: Iterable[BoundedTrial[FunctionCase]], size: int
+) -> Iterator[Batch[FunctionCase]]:
+    """All go into one batch, since each is still compiled by itself and can only fail itself."""
+    return filter(None, [list(trials)])
+
+
+def judge_batch(
+    executor: Executor, batch: Batch[FunctionCase], more_inputs: MoreInputs[FunctionCase]
+) -> list[Judged[FunctionCase]]:
+    references: dict[FunctionTrial, Reference] = {}
+    for member in batch:
+        with suppress(InvalidFunction):
+            if not (expected := reference(executor, member.trial)).refusal:
+                references[member.trial] = expected
+    outcomes = _outcomes(executor, list(references))
+    judged = []
+    for trial in (member.trial for member in batch):
+        verdict = None
+        if trial in outcomes:
+            with suppress(InvalidFunction):
+                verdict = _ORACLE.judge_outcome(executor, trial, outcomes[trial], references[trial])
+        whole = replace(trial, choices={k: v for k, v in trial.choices.items() if k != "stage"})
+        is_final = verdict is not None and _is_final(trial, verdict)
+        judged.append((whole, verdict if verdict and is_final else _ORACLE.judge(executor, whole)))
+    return judged
+
+
+def _is_final(trial: FunctionTrial, verdict: Verdict) -> bool:
+    """An error of the whole compiler needs no second run. Other failures may be the batch's."""
+    return not verdict.kind.is_bug or (verdict.kind is Kind.ERROR and "stage" not in trial.choices)
+
+
+def _outcomes(executor: Executor, trials: Sequence[FunctionTrial]) -> dict[FunctionTrial, Outcome]:
+    """Run a batch. If one member ends the process, those without an outcome form a new batch."""
+    if not trials or not (program := compiler_of(trials[0]).batch(trials)):
+        return {}
+    sandbox, waiting = executor.sandbox(trials[0].target), list(enumerate(trials))
+    outcomes: dict[FunctionTrial, Outcome] = {}
+    for turn, (number, trial) in enumerate(waiting):  # the list grows
+        inputs = {"member": np.array(number)}
+        outcome = sandbox.rerun(inputs) if turn else sandbox.run(program, inputs)
+        if outcome.failure and outcome.failure.stage == "build":  # the batch itself is at fault
+            return outcomes
+        if outcome.failure or outcome.outputs:
+            outcomes[trial] = outcome
+        else:
+            waiting.append((number, trial))
+        if not sandbox.is_running:
+            return outcomes | _outcomes(executor, [t for t in trials if t not in outcomes])
+    return outcomes

@@ -1,0 +1,105 @@
+"""Tell the bugs of functions apart, and recognize a known one in a larger function."""
+
+import re
+from collections.abc import Sequence
+
+from compilers.executor import Executor
+from compilers.functions import FunctionTrial
+from functions.case import FunctionCase
+from functions.statements import steps_behind, without_statements
+from functions.steps import Step
+from graphs.patterns import Pattern
+from triage.dedup.index import Cause
+from triage.function.oracle import FunctionOracle
+from triage.function.stages import first_failing_stage
+from triage.oracle.verdicts import Kind, Verdict
+
+_ORACLE = FunctionOracle()
+_SHARED, _NOT_SHARED = "shares memory that it should not", "does not share memory that it should"
+_INNERMOST_FRAME = re.compile(r'(?m)^  File ".*", line \d+, in (\w+)')
+_LATER = "only in a later call"
+_NAMED_IN_SYMPTOM = 3
+
+
+def needed_traits(executor: Executor, trial: FunctionTrial) -> tuple[str, ...]:
+    verdict = _ORACLE.judge(executor, trial)
+    return (f"stage {first_failing_stage(executor, trial, verdict)}", *_manner(verdict))
+
+
+def broader_cause(
+    case: FunctionCase, traits: Sequence[str], culprit: Sequence[str], complaint: str
+) -> list[str]:
+    """Describe a cause without the operations that any others could stand in for.
+
+    An error is told by its message and by where it is raised. A pass that gets aliasing wrong does
+    so for whatever it removes, and so do the optional passes of one table.
+    """
+    if not complaint.startswith(Kind.WRONG):
+        return [complaint, *traits] if len(traits) > 1 else []
+    labels = pattern_of(case, traits, culprit).labels
+    tables = [name.partition(".")[0] for name in case.options if "_options." in name]
+    return [Kind.WRONG, *traits, *(tables[:1] if tables and not labels else culprit), *labels]
+
+
+def pattern_of(case: FunctionCase, traits: Sequence[str], culprit: Sequence[str]) -> Pattern:
+    """List what a larger function must hold to have the same bug, in any order."""
+    is_stale = any("cache" in name for name in culprit)  # whatever the entry computes
+    if is_stale or (culprit and _SHARED in traits):
+        return Pattern((), ())
+    labels = {step.label for step in case.operations}
+    return Pattern(tuple(sorted(labels - {"arithmetic"} or labels)), ())
+
+
+def place_of_failure(case: FunctionCase, verdict: Verdict) -> str:
+    """Name the last operations behind what is wrong. This takes no run."""
+    steps = steps_behind(case, verdict.mismatched[0])
+    return " > ".join(step.op for step in steps[-_NAMED_IN_SYMPTOM:])
+
+
+def find_trigger(
+    executor: Executor, cause: Cause, trial: FunctionTrial, verdict: Verdict
+) -> Sequence[Step]:
+    """Find the operations by which a function has a known bug.
+
+    It must fail in the same manner, and be cured by the bug's culprit, or else by dropping them.
+    """
+    case, labels = trial.case, cause.pattern.labels
+    is_mismatch = cause.complaint.startswith((Kind.WRONG, Kind.IMPRECISE))
+    is_alike = verdict.kind.is_mismatch if is_mismatch else verdict.complaint == cause.complaint
+    needed, shown = set(cause.traits[1:]), set(_manner(verdict))
+    if not is_alike or needed not in (shown, shown - {_LATER}):
+        return ()
+    steps = steps_behind(case, verdict.mismatched[0]) if is_mismatch else case.operations
+    last = {step.label: step for step in [*case.operations, *steps]}
+    trigger = sorted((last[label] for label in labels), key=case.operations.index) or steps[-1:]
+    if not is_mismatch:
+        return trigger
+    if cause.culprit:
+        is_off = set(cause.culprit) <= set(trial.disabled)
+        cured = None if is_off else trial.without(cause.culprit)
+    else:
+        named = [step for step in trigger if step.label == step.op.rstrip("_")] or trigger
+        rest = without_statements(case, named[-1:]) if set(named) <= set(steps) else None
+        if set(named) <= set(steps) and not rest:
+            return trigger
+        cured = trial.on(rest) if rest else None
+    return trigger if cured and _is_cured(verdict, _ORACLE.judge(executor, cured)) else ()
+
+
+def _is_cured(verdict: Verdict, other: Verdict) -> bool:
+    """Whether the failure is gone. Wrong aliasing may remain, or be all that went."""
+    is_rest_wrong = other.kind.is_mismatch and (other.aspect == "aliasing") != (
+        verdict.aspect == "aliasing"
+    )
+    return other.kind is Kind.OK or is_rest_wrong
+
+
+def _manner(verdict: Verdict) -> tuple[str, ...]:
+    if verdict.failure:
+        frames = _INNERMOST_FRAME.findall(verdict.failure.log)[-1:]
+        return tuple(f"raised in {name}" for name in frames)
+    if verdict.aspect != "aliasing":
+        return (_LATER,) if all(name.startswith("call ") for name in verdict.mismatched) else ()
+    seen, expected = verdict.details[0].partition("'s memory is ")[2].split(", expected ")
+    sharing, due = (set(text.removeprefix("shared with ").split(", ")) for text in (seen, expected))
+    return (_SHARED if sharing - due - {"its own"} else _NOT_SHARED,)
