@@ -29,6 +29,7 @@ class TaskScheduler:
         self._causes = 0  # how many of the index's causes are in the news
         self._promised: dict[str, float] = defaultdict(float)  # seconds in tasks under way
         self._promised_cases = 0.0
+        self._start_up: dict[str, float] = {}  # by how much each target's first task overran
 
     def cost(self, label: str) -> float:
         """Return the seconds that one program takes on a target, or 0 before the first."""
@@ -43,9 +44,7 @@ class TaskScheduler:
         seconds = min(usual, (budget.time or math.inf) - progress.elapsed)
         if left <= 0 or seconds <= 0:
             return None
-        lead = min(
-            worker.targets, key=lambda t: progress.stats[t.label].seconds + self._promised[t.label]
-        )
+        lead = min(worker.targets, key=lambda target: self._time_had(target.label))
         followers = [t for t in worker.targets if 0 < self.cost(t.label) < self.cost(lead.label)]
         progress.tasks += 1
         turns = 2 * workers * len(worker.targets)  # so that every target gets some cases
@@ -74,6 +73,8 @@ class TaskScheduler:
         """Count a result. Returns the targets that are of no use on this worker, and why."""
         progress, lead = self._state.progress, task.lead.label
         progress.cases += result.cases
+        if lead in result.stats:
+            self._start_up.setdefault(lead, max(result.stats[lead].seconds - task.seconds, 0))
         for label, stats in result.stats.items():
             progress.stats[label].add(stats)
             if stats.versions:
@@ -85,6 +86,11 @@ class TaskScheduler:
         if worker.empty_tasks[lead] < _MOST_EMPTY_TASKS or result.broken:
             return result.broken
         return {lead: f"{lead} supports no case that `generators` and `graph` allow; widen them"}
+
+    def _time_had(self, label: str) -> float:
+        """Count the tasks under way, but not the start-up: it could use up a short campaign."""
+        seconds = self._state.progress.stats[label].seconds + self._promised[label]
+        return seconds - self._start_up.get(label, 0)
 
     def _unsent_news(self, worker: WorkerHandle) -> list[News]:
         causes = self._state.index.causes

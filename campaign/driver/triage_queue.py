@@ -19,6 +19,7 @@ from reducers.investigation import Investigation, Plan
 from rewriters.pairing import equivalents
 from triage.diagnose.confirmation import MOST_WITNESSES
 from triage.findings import Bug, Finding
+from triage.oracle.verdicts import Kind
 
 _MOST_WORKERS = 4  # for one reduction; more would mostly test candidates that are not needed
 _SAMPLING = 4  # a symptom is investigated again whenever its hits have grown this many times
@@ -95,7 +96,14 @@ class TriageQueue:
         self, worker: WorkerHandle, cost: Callable[[str], float], *, as_helper: bool
     ) -> bool:
         """Lend the worker to the most urgent investigation. Returns False if none can use it."""
+        if not self._jobs:
+            return False
         labels = {target.label for target in worker.targets}
+        taken_up = [job.finding for job in self._jobs if job.task]
+        taken_up += (bug.finding for bug in self._state.bugs.values())
+        with_wrong_results = {
+            f.trial.target.label for f in taken_up if f.verdict.kind is Kind.WRONG
+        }
 
         def can_use(job: _QueuedFinding) -> bool:
             label, version = job.finding.trial.target.label, job.finding.version
@@ -105,10 +113,14 @@ class TriageQueue:
             return helps and label in labels and worker.versions.get(label) == version
 
         def urgency(job: _QueuedFinding) -> tuple[float, ...]:
-            """Cheap and new findings come first. A wrong result is worth several errors."""
-            worth = 3 if job.finding.verdict.kind.is_mismatch else 1
-            price = cost(job.finding.trial.target.label) * (10 if job.is_repeat else 1) / worth
-            return job.lease.width, price, job.number
+            """Cheap and new findings come first. A wrong result is worth several errors.
+
+            A compiler's first wrong result goes before all, or a slow one would never get a turn.
+            """
+            label, kind = job.finding.trial.target.label, job.finding.verdict.kind
+            price = cost(label) * (10 if job.is_repeat else 1) / (3 if kind.is_mismatch else 1)
+            is_first = kind is Kind.WRONG and label not in with_wrong_results
+            return job.lease.width, not is_first, price, job.number
 
         job = min(filter(can_use, self._jobs), key=urgency, default=None)
         if job is None or time.monotonic() > self._deadline:

@@ -57,6 +57,7 @@ class TorchCompile(FunctionCompiler):
         "OMP_NUM_THREADS": "2",  # with one, Inductor writes no parallel loops
         "MKL_NUM_THREADS": "2",
         "OMP_WAIT_POLICY": "passive",
+        "SYMPY_CACHE_SIZE": "20000",  # its default of 1,000 slows down programs with dynamic shapes
     }
     rewordings = {
         r"RuntimeError when making fake tensor call\s+Explanation: [^:]+: call_\w+ "

@@ -13,6 +13,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import torch
 
@@ -24,6 +25,7 @@ from .coverage import LineCoverage
 from .kernels import SharedBuild
 
 _NO_CACHES = {"fx_graph_cache": False, "functorch.enable_autograd_cache": False}
+_OBJECTS_PER_COLLECTION = 50_000
 _COVERAGE = LineCoverage()  # it lasts as long as the sandbox
 
 
@@ -48,6 +50,7 @@ class Batch:
         torch._dynamo.reset()
         if not gc.get_freeze_count():
             gc.freeze()  # or every collection would walk through all of PyTorch
+            gc.set_threshold(_OBJECTS_PER_COLLECTION)
 
     def run(self, inputs: Mapping[str, Any]) -> list[Any]:
         number, home = int(inputs["member"]), Path.cwd()
@@ -87,4 +90,6 @@ def _observe(member: Member) -> tuple[Observations, dict[str, int]]:
     """The caches of compiled graphs cost time, and only a later call can find something there."""
     switches = {} if "def more_inputs" in Path(FILE).read_text("utf-8") else _NO_CACHES
     framework, options, backend = member.framework, member.options, member.backend
-    return observe_compiled(framework, options, switches, backend, member.module)
+    # Dynamo times its guards for a log, and flushes the CPU's caches to do so.
+    with mock.patch("torch._dynamo.guards.profile_guard_manager", lambda *_: 0.0, create=True):
+        return observe_compiled(framework, options, switches, backend, member.module)

@@ -14,7 +14,7 @@ from typing import Any
 from torch._dynamo.eval_frame import skip_code
 
 _WATCHED = re.compile(r".*torch[/\\](_(?:dynamo|functorch|inductor)[/\\].*)")
-_TIME_SHARE = 0.15  # of all compiles' time, for those that are watched
+_TIME_SHARE = 0.08  # of all compiles' time, for those that are watched
 _PATIENCE = 300  # calls of a function without a new line, after which it is watched no more
 
 

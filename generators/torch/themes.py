@@ -57,7 +57,12 @@ _ALIASING: Kinds = {
     transforms.python_loop: 0.2,
     transforms.with_block: 0.15,
 }
-_OPERATORS: Kinds = {**_EVERYDAY, arithmetic.any_operator: 30, arithmetic.any_operator_in_place: 2}
+_OPERATORS: Kinds = {
+    **_EVERYDAY,
+    arithmetic.any_operator: 30,
+    arithmetic.any_operator_in_place: 2,
+    arithmetic.windows_and_back: 0.3,
+}
 _INDEXING: Kinds = {**_EVERYDAY, views.movement: 9, views.view: 4, writes.indexed_write: 1}
 _NUMBERS: Kinds = {
     **_EVERYDAY,

@@ -63,6 +63,8 @@ class Call:
         self.arguments: dict[str, object] = {}  # by parameter, once the call is written
         self._axis = 0
         self._spatial = int(match[1]) if (match := re.search(r"(\d)d", operator.name)) else 0
+        if not match and operator.owner == "F" and builder.chance(0.4):  # it may want an image
+            self._spatial = builder.one_of(1, 2, 2, 3)
         self._keenness = builder.one_of(0.15, 0.5, 0.8)  # to give an optional argument
 
     def code(self, given: Mapping[str, object] | None = None) -> str:
@@ -85,7 +87,8 @@ class Call:
             is_positional &= not (parameter.is_keyword_only or parameter.has_default)
             texts.append(str(value) if is_positional else f"{name}={value}")
         owner = operator.owner or texts.pop(0)
-        return f"{owner}.{operator.name}({', '.join(texts)})"
+        star = "*" if operator.is_variadic and texts[0].startswith("[") else ""
+        return f"{owner}.{operator.name}({star}{', '.join(texts)})"
 
     def _is_worth_giving(self, parameter: Parameter) -> bool:
         is_known = parameter.type in self._guessers and not _NEVER_GIVEN.fullmatch(parameter.name)
@@ -127,7 +130,7 @@ class Call:
 
     def _first_tensor(self) -> Value:
         b = self._b
-        if b.usable and b.chance(0.55):
+        if b.usable and b.chance(0.25 if self._spatial else 0.55):
             return b.operand(reuse=1)
         shape = b.palette.shape(b.rng)
         if self._spatial:
@@ -171,6 +174,7 @@ class Call:
             [b.size()],
             [*shape[:-2], shape[-1], b.size()],
             [b.size(), shape[-1]],
+            b.rng.choices([n for value in self._tensors for n in value.shape], k=b.one_of(2, 3)),
             [shape[0], b.size(), b.size(), *([2] if len(shape) == 4 else [b.size(), 3])],
         )
 
@@ -203,7 +207,7 @@ class Call:
             sizes = b.rng.choices(_WINDOW_SIZES[name], k=count)
             return sizes[0] if b.chance(0.5) else tuple_of(sizes)
         if name == "pad":
-            return tuple_of(b.rng.choices((0, 1, 1, 2, 3, -1), k=2 * b.one_of(1, 1, 2, 3)))
+            return tuple_of(b.rng.choices((0, 1, 1, 2, 2, -1), k=2 * count))
         if name == "normalized_shape":
             return b.size_text(shape[-b.one_of(1, 1, 2) :])
         if name in ("size", "shape", "sizes") and b.chance(0.6):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,11 +24,12 @@ _NAMESPACES = {
 _LEFT_OUT = re.compile(
     r"sparse|backward|^q_|^(de)?quantize|as_strided|resize|^set_|pin_|^is_|^sym_|grad_|^detach_|"
     r"^record|^from_|seed|rename|align|coalesce|^(c?row_|c?col_)?indices$|^values$|^(cpu|cuda)$|"
-    r"^unsafe|^einsum$|^_assert|nested|^to_|^range$|multi_head|^scaled_(grouped_)?mm|^chalf$"
+    r"(indices|values)_copy|s(pmm|mm|spaddmm)$|int_repr|^index$|grouped_mm|"
+    r"^unsafe|^einsum$|^_assert|nested|^to_|^range$|multi_head|^scaled_mm|^chalf$"
 )
 _ANNOTATIONS = (
     (r"Tensor", "Tensor"),
-    (r"[Ll]ist|[Tt]uple|BroadcastingList|Sequence", "List[int]"),
+    (r"[Ll]ist|[Tt]uple|Sequence|^(NoneType|None)$", "List[int]"),  # BroadcastingList2 gives None
     (r"dtype|DType", "ScalarType"),
     (r"\bstr\b", "str"),
     (r"float", "float"),
@@ -56,6 +58,7 @@ class Operator:
     owner: str  # the namespace, such as "torch.linalg", or "" for a method
     name: str
     parameters: tuple[Parameter, ...]
+    is_variadic: bool = False  # whether it takes its list of tensors as `*tensors`
 
     @property
     def is_in_place(self) -> bool:
@@ -72,7 +75,10 @@ class Family:
 
 @cache
 def families() -> dict[str, Family]:
-    """Group the operators by their ATen name. Those that Inductor itself compiles weigh most."""
+    """Group the operators by their ATen name.
+
+    Those that Inductor itself compiles weigh most, and more so if they have many parameters.
+    """
     compiled = compiled_operators()
     found: dict[str, list[Operator]] = {}
     for name, operator in _documented():
@@ -85,7 +91,12 @@ def families() -> dict[str, Family]:
         overloads = (getattr(packet, overload) for overload in packet.overloads())
         return _COMPOSITE if any(map(is_composite, overloads)) else _FALLING_BACK
 
-    return {name: Family(spellings, weight(name)) for name, spellings in sorted(found.items())}
+    def breadth(spellings: list[Operator]) -> float:
+        return math.sqrt(max(len(operator.parameters) for operator in spellings))
+
+    return {
+        name: Family(found[name], weight(name) * breadth(found[name])) for name in sorted(found)
+    }
 
 
 @cache
@@ -127,7 +138,9 @@ def _documented() -> Iterator[tuple[str, Operator]]:
             if is_public and inspect.isroutine(function) and not _LEFT_OUT.search(name):
                 for parameters in _signatures(owner, function):
                     if owner or parameters[0].name == "self":
-                        yield function.__name__, Operator(owner, name, parameters)
+                        flags = getattr(getattr(function, "__code__", None), "co_flags", 0)
+                        is_variadic = owner == "torch" and bool(flags & inspect.CO_VARARGS)
+                        yield function.__name__, Operator(owner, name, parameters, is_variadic)
 
 
 def _signatures(owner: str, function: Any) -> Iterator[tuple[Parameter, ...]]:

@@ -69,6 +69,20 @@ def product(b: Builder) -> None:
     b.let(code)
 
 
+def windows_and_back(b: Builder) -> None:
+    """Add an operator on windows and its inverse, whose arguments no guess would make fit."""
+    sides = [b.rng.randint(3, 8) for _ in range(b.one_of(1, 2, 2, 3))]
+    x = b.new_tensor([b.one_of(1, 2), b.size(), *sides], any_dtype(b.rng, floats=True), "ordinary")
+    size = b.one_of(1, 2, 3)
+    window = f"{size}, stride={size + b.one_of(0, 1)}, padding={b.one_of(0, 1)}"
+    if len(sides) == 2 and b.chance(0.5):
+        window = f"{size}, {b.one_of(1, 2)}, {b.one_of(0, 1, 2)}, {b.one_of(1, 2, 3)}"
+        b.let(f"F.fold({b.let(f'F.unfold({x}, {window})')} * 2, {sides}, {window})")
+    else:  # the windows do not overlap, or an element could be written twice
+        values, indices = b.compute(f"F.max_pool{len(sides)}d({x}, {window}, return_indices=True)")
+        b.let(f"F.max_unpool{len(sides)}d({values}, {indices}, {window}, output_size={sides})")
+
+
 def any_operator(b: Builder) -> None:
     family = _draw(b, in_place=False)
     b.attempt(lambda: b.compute(Call(b, b.rng.choice(family.spellings)).code()), _GUESSES)

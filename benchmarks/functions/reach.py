@@ -1,0 +1,131 @@
+"""How much of torch.compile the generators reach. Kernels are not built, which changes no count.
+
+`operators N` counts the lowerings and decompositions that N generated functions make Inductor use.
+`lines GENERATOR SECONDS` counts the lines that `torch` or `graphs` add to those of `x + 1`.
+"""
+
+import argparse
+import logging
+import math
+import os
+import runpy
+import tempfile
+import time
+import warnings
+from contextlib import suppress
+from itertools import count, islice
+from pathlib import Path
+from random import Random
+
+import torch
+
+import compilers.inductor
+from benchmarks.alarms import next_case
+from compilers.registry import adapter_for
+from compilers.trial import Target, Trial
+from functions.torch.calling import Torch
+from functions.torch.compiling import run_compiled
+from functions.torch.coverage import LineCoverage
+from functions.torch.kernels import SharedBuild
+from generators.torch.builder import Rejected
+from generators.torch.catalogue.operators import compiled_operators, is_composite
+from generators.torch.programs import program
+from graphs.scope import Scope
+from graphs.tensors import portable
+
+PROBE = Path(compilers.inductor.__file__).parent / "probes/steps.py"
+NO_CACHES = {"fx_graph_cache": False, "functorch.enable_autograd_cache": False}
+
+
+def functions(seed):
+    """Yield, for each generated function, a call that compiles it as a campaign would."""
+    for number in count(seed * 10**6):
+        with suppress(Rejected):
+            made = program(number)
+            Path("function.py").write_text(made["source"])
+            backend = None if made["stage"] == "inductor" else made["stage"]
+            yield lambda backend=backend: run_compiled(Torch(), {}, NO_CACHES, backend)
+
+
+def graphs(seed):
+    adapter, target, rng = adapter_for("inductor"), Target.named("inductor"), Random(seed)
+    scope = adapter.narrowed(Scope())
+    while True:
+        case, _ = next_case(rng, scope, "mild")
+
+        def compile_it(case=case):
+            written = adapter.program(Trial(case, target, adapter.choose(case, target, rng)))
+            for name, content in written.files.items():
+                Path(name).write_bytes(content)
+            exec(written.source, names := {})
+            names["build"]()({name: portable(x) for name, x in case.inputs.items()})
+
+        yield compile_it
+
+
+def without_kernels(compile_it):
+    with SharedBuild().intercepting(collecting=True), suppress(Exception):
+        compile_it()
+
+
+def applies_on_cpu(name):
+    """Whether a traced program can hold it: writes are made functional, and composites expanded."""
+    packet = getattr(torch.ops.aten, name.removeprefix("aten."), None)
+    return name.startswith("aten.") and any(
+        torch._C._dispatch_has_kernel(overload.name())
+        and not (overload._schema.is_mutable or is_composite(overload))
+        and torch._C._dispatch_has_computed_kernel_for_dispatch_key(overload.name(), "CPU")
+        for overload in (getattr(packet, overload) for overload in packet.overloads())
+    )
+
+
+def operators(arguments):
+    wanted, seen = set(filter(applies_on_cpu, compiled_operators())), set()
+    intercepting = runpy.run_path(str(PROBE))["intercepting"]
+    for number, compile_it in enumerate(islice(functions(arguments.seed), arguments.count), 1):
+        with intercepting(lambda name: seen.add(name.rpartition(" of ")[2]) or True):
+            without_kernels(compile_it)
+        if number % 250 == 0 or number == arguments.count:
+            share = (
+                f"{len(wanted & seen)} of {len(wanted)} ({len(wanted & seen) / len(wanted):.1%})"
+            )
+            print(f"{number} programs: {share}", flush=True)
+    print("not reached:", *sorted(name.removeprefix("aten.") for name in wanted - seen))
+
+
+def lines(arguments):
+    coverage = LineCoverage(patience=math.inf)
+    with coverage.watching():
+        without_kernels(lambda: torch.compile(lambda x: x + 1)(torch.ones(3)))
+    empty, end = len(coverage.lines), time.process_time() + arguments.seconds
+    makers = {"torch": functions, "graphs": graphs}
+    for number, compile_it in enumerate(makers[arguments.generator](arguments.seed), 1):
+        with coverage.watching():
+            without_kernels(compile_it)
+        if time.process_time() > end:
+            print(f"{number} programs add {len(coverage.lines) - empty:,} lines to {empty:,}")
+            return
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    commands = parser.add_subparsers(required=True)
+    by_operator, by_line = commands.add_parser("operators"), commands.add_parser("lines")
+    by_operator.set_defaults(action=operators)
+    by_operator.add_argument("count", type=int)
+    by_line.set_defaults(action=lines)
+    by_line.add_argument("generator", choices=["torch", "graphs"])
+    by_line.add_argument("seconds", type=float)
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    logging.disable()
+    torch.set_num_threads(1)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ |= {"TORCHINDUCTOR_CACHE_DIR": folder}
+        arguments.action(arguments)
+
+
+if __name__ == "__main__":
+    main()
