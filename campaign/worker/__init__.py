@@ -91,12 +91,12 @@ class Worker:
         lead, *_ = fuzzers = [self.fuzzer(target) for target in (task.lead, *task.followers)]
         name, filtered = lead.generators.next(lead.spent), lead.known_bugs.is_on
         form, making = form_made_by(name), f"making {name}"
-        corpus: Sequence[Any] = self._corpus.parents(form, task.bugs)
+        kind = SOURCES.get(form, CaseSource)
+        corpus: Sequence[Any] = self._corpus.parents(form, task.bugs if kind.mutates_bugs else ())
         scope = replace(lead.scope(filtered=filtered), corpus=corpus, opset=draw_opset(rng))
         amortize = lead.spent.share_of(making, name) > _MAKING_SHARE
         strict = self._config.oracle.strict
-        origin = self._executor, task.lead
-        source = SOURCES.get(form, CaseSource)(name, rng, scope, strict, amortize, *origin)
+        source = kind(name, rng, scope, strict, amortize, self._executor, task.lead)
         lead.generators.batches[name] += 1
         with lead.timing(result, name):
             cases: list[BoundedCase] = []

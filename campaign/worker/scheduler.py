@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+from generators import FUNCTION_GENERATORS
+
 NEW_SYMPTOM = 20.0  # the reward for one
 _MOST_TILT = 2  # rewards move a generator's share of time by at most this factor
 
@@ -26,9 +28,13 @@ class TimeSpent:
             self._parts[name] += time.monotonic() - start
 
     def is_within(self, share: float, *names: str) -> bool:
-        """Whether these activities, or parts of them, have had no more than this share of time."""
+        """Whether these activities, or parts of them, have had no more than this share of time.
+
+        Functions have no side activities, so their time does not count.
+        """
         spent = sum(self.seconds.get(name, self._parts[name]) for name in names)
-        return spent <= share * sum(self.seconds.values())
+        whole = sum(s for name, s in self.seconds.items() if name not in FUNCTION_GENERATORS)
+        return spent <= share * whole
 
     def share_of(self, part: str, activity: str) -> float:
         return self._parts[part] / (self.seconds[activity] or math.inf)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from generators import all_generators
 from generators.inputs import with_new_inputs
 from generators.siblings import sibling
 from graphs.errors import MayTrap
-from graphs.forms import AnyCase
+from graphs.forms import Any, ClassVarCase
 from graphs.reference import EvaluatedCase
 from graphs.scope import Scope
 from rewriters import variants
@@ -42,6 +42,8 @@ class BoundedCase:
 @dataclass(frozen=True)
 class CaseSource:
     """Calls one generator, of any form, for the cases of a worker's next batch."""
+
+    mutates_bugs: ClassVar[bool] = True  # whether reduced cases are among the parents
 
     generator: str
     rng: Random
@@ -109,6 +111,8 @@ class GraphSource(CaseSource):
 
 class FunctionSource(CaseSource):
     """A `CaseSource` for functions, whose generator runs in the target's sandbox."""
+
+    mutates_bugs = False  # such a mutant mostly has the same bug, and costs several compiles
 
     def most_calls(self, wanted: int) -> int:
         return 1

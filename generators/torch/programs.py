@@ -6,6 +6,7 @@ import json
 import os
 import re
 import signal
+import traceback
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
@@ -28,6 +29,7 @@ from .themes import THEMES, Theme
 
 _MUTANT_SHARE, _OPTION_SHARE = 0.15, 0.08
 _TRIES = 12
+_FAULT = b"\0"  # what follows it in the pipe is a traceback
 _SECONDS = 20  # for one program; a guess may make an operator run for ever
 
 
@@ -49,12 +51,16 @@ def generate(seeds: Sequence[int], parents: Sequence[str]) -> list[Any]:
                 signal.alarm(_SECONDS)
                 with suppress(Rejected):
                     os.write(writing, json.dumps(program(seed, parents)).encode() + b"\n")
+        except Exception:
+            os.write(writing, _FAULT + traceback.format_exc().encode())
         finally:
             os._exit(0)
     os.close(writing)
     with os.fdopen(reading, "rb") as lines:
-        made = lines.read()
+        made, _, fault = lines.read().partition(_FAULT)
     os.waitpid(child, 0)
+    if fault:
+        raise RuntimeError(fault.decode())
     return [np.frombuffer(made, np.uint8)]
 
 

@@ -205,8 +205,17 @@ class FunctionReduction(Reduction[FunctionCase]):
         return is_cured(self._original, await run(judge, trial.without(cause.culprit)))
 
     def _is_stray(self, candidate: Draft, verdict: Verdict) -> bool:
-        """One fault often shows as a wrong value and as a wrong shape, or in another result."""
+        """One fault often shows as a wrong value and as a wrong shape, or in another result.
+
+        An edit of the options may have made them invalid, and then the failure is our own.
+        """
+        if _compile_options(candidate.case) not in ("", _compile_options(self._template.case)):
+            return False
         return not (verdict.kind.is_mismatch and self._original.kind.is_mismatch)
+
+
+def _compile_options(case: FunctionCase) -> str:
+    return "".join(text for s in case.tree.body if (text := ast.unparse(s)).startswith("COMPILE"))
 
 
 def _count_operators(executor: Executor, trial: FunctionTrial) -> int:

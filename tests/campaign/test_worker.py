@@ -58,14 +58,14 @@ def test_siblings_are_other_graphs_within_the_same_bounds():
 def test_a_case_that_makes_a_new_pass_fire_joins_the_corpus():
     corpus, case = Corpus(Random(0), []), generated(0)
     assert corpus.appraise("ort", case, []) == 0
-    assert not corpus.parents([])
+    assert not corpus.parents("graph", [])
     assert (
         corpus.appraise("ort", case, ["Fusion"])
         > corpus.appraise("ort", generated(1), ["Fusion"])
         > 0
     )
     assert corpus.appraise("ort", case, ["Fusion"]) == 0
-    assert corpus.parents([])[0] is case
+    assert corpus.parents("graph", [])[0] is case
 
 
 def test_what_a_sibling_finds_rewards_the_generator_of_its_original():
@@ -74,7 +74,9 @@ def test_what_a_sibling_finds_rewards_the_generator_of_its_original():
         Target.named("onnxruntime"),
     )
     fuzzer = worker.fuzzer(target)
-    source = GraphSource("dense", Random(0), fuzzer.scope(filtered=False), False, amortize=True)
+    source = GraphSource(
+        "dense", Random(0), fuzzer.scope(filtered=False), False, True, None, target
+    )
     other = replace(known_case("ort_divmul_int"), origin="siblings")
     fuzzer.run([BoundedCase(other, evaluate(other))], source, result := FuzzResult(), False)
     worker.close()

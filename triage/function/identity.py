@@ -99,7 +99,8 @@ def _manner(verdict: Verdict) -> tuple[str, ...]:
         frames = _INNERMOST_FRAME.findall(verdict.failure.log)[-1:]
         return tuple(f"raised in {name}" for name in frames)
     if verdict.aspect != "aliasing":
-        return (_LATER,) if all(name.startswith("call ") for name in verdict.mismatched) else ()
+        later = [_LATER] if all(name.startswith("call ") for name in verdict.mismatched) else []
+        return ("wrong dtype", *later) if verdict.aspect == "dtype" else tuple(later)
     seen, expected = verdict.details[0].partition("'s memory is ")[2].split(", expected ")
     sharing, due = (set(text.removeprefix("shared with ").split(", ")) for text in (seen, expected))
     return (_SHARED if sharing - due - {"its own"} else _NOT_SHARED,)
