@@ -15,9 +15,8 @@ _OPERATORS = {
 }
 _ALIKE = {
     "view": "getitem view reshape flatten unflatten squeeze unsqueeze narrow select t transpose "
-    "permute movedim split chunk unbind detach",
+    "permute movedim split chunk unbind",
     "write": "setitem copy_ zero_ fill_ add_ sub_ mul_ neg_",
-    "arithmetic": "add sub mul neg abs relu sin tanh exp clone contiguous",
     "constant": "full ones zeros full_like ones_like zeros_like new_full new_ones new_zeros",
     "scatter into a view": "slice_scatter select_scatter diagonal_scatter",
     "join": "cat stack concat concatenate",

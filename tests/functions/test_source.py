@@ -57,7 +57,7 @@ def test_a_range_holds_every_run_that_it_was_made_from(runs):
 
 def test_operations_are_connected_through_variables():
     pattern = Pattern.of(CASE.operations)
-    assert pattern.labels == ("mul", "flip", "setitem", "sub", "getitem", "add_", "relu")
+    assert pattern.labels == ("mul", "flip", "write", "sub", "view", "write", "relu")
     assert {(0, 1), (1, 2), (4, 5), (1, 6)} <= set(pattern.edges)
 
 

@@ -17,6 +17,8 @@ from triage.oracle.verdicts import Kind, Verdict
 _ORACLE = FunctionOracle()
 _SHARED, _NOT_SHARED = "shares memory that it should not", "does not share memory that it should"
 _INNERMOST_FRAME = re.compile(r'(?m)^  File ".*", line \d+, in (\w+)')
+# A reduced case may keep one of these only because it needs some computation at that place.
+_FILLERS = {"add", "sub", "mul", "neg", "abs", "relu", "sin", "tanh", "exp", "clone", "contiguous"}
 _LATER = "only in a later call"
 _NAMED_IN_SYMPTOM = 3
 
@@ -47,7 +49,7 @@ def pattern_of(case: FunctionCase, traits: Sequence[str], culprit: Sequence[str]
     if is_stale or (culprit and _SHARED in traits):
         return Pattern((), ())
     labels = {step.label for step in case.operations}
-    return Pattern(tuple(sorted(labels - {"arithmetic"} or labels)), ())
+    return Pattern(tuple(sorted(labels - _FILLERS or labels)), ())
 
 
 def place_of_failure(case: FunctionCase, verdict: Verdict) -> str:
@@ -74,33 +76,49 @@ def find_trigger(
     trigger = sorted((last[label] for label in labels), key=case.operations.index) or steps[-1:]
     if not is_mismatch:
         return trigger
-    if cause.culprit:
-        is_off = set(cause.culprit) <= set(trial.disabled)
-        cured = None if is_off else trial.without(cause.culprit)
-    else:
-        named = [step for step in trigger if step.label == step.op.rstrip("_")] or trigger
-        rest = without_statements(case, named[-1:]) if set(named) <= set(steps) else None
-        if set(named) <= set(steps) and not rest:
-            return trigger
-        cured = trial.on(rest) if rest else None
-    return trigger if cured and _is_cured(verdict, _ORACLE.judge(executor, cured)) else ()
+    if not cause.culprit:
+        return trigger if _depends_on(executor, cause, trial, verdict, trigger) else ()
+    if set(cause.culprit) <= set(trial.disabled):
+        return ()
+    cured = _ORACLE.judge(executor, trial.without(cause.culprit))
+    return trigger if _is_cured(verdict, cured) else ()
+
+
+def _depends_on(
+    executor: Executor,
+    cause: Cause,
+    trial: FunctionTrial,
+    verdict: Verdict,
+    trigger: Sequence[Step],
+) -> bool:
+    """Whether a mismatch starts at a cause's stage, and goes away with one of its operations.
+
+    That must be a particular one, since most functions have some view and some write.
+    """
+    behind = steps_behind(trial.case, verdict.mismatched[0])
+    particular = [step for step in trigger if step.label == step.op.rstrip("_")]
+    if not (particular and set(particular) <= set(behind)):
+        return False
+    if f"stage {first_failing_stage(executor, trial, verdict)}" != cause.traits[0]:
+        return False
+    rest = without_statements(trial.case, particular[-1:])
+    return not rest or not _ORACLE.judge(executor, trial.on(rest)).kind.is_bug
 
 
 def _is_cured(verdict: Verdict, other: Verdict) -> bool:
-    """Whether the failure is gone. Wrong aliasing may remain, or be all that went."""
-    is_rest_wrong = other.kind.is_mismatch and (other.aspect == "aliasing") != (
-        verdict.aspect == "aliasing"
-    )
-    return other.kind is Kind.OK or is_rest_wrong
+    """Whether the failure is gone. A mismatch of another manner may remain."""
+    return other.kind is Kind.OK or (other.kind.is_mismatch and _manner(other) != _manner(verdict))
 
 
 def _manner(verdict: Verdict) -> tuple[str, ...]:
+    """Say what stays the same among the failures of one cause, besides the stage."""
     if verdict.failure:
         frames = _INNERMOST_FRAME.findall(verdict.failure.log)[-1:]
         return tuple(f"raised in {name}" for name in frames)
     if verdict.aspect != "aliasing":
         later = [_LATER] if all(name.startswith("call ") for name in verdict.mismatched) else []
-        return ("wrong dtype", *later) if verdict.aspect == "dtype" else tuple(later)
+        is_special = verdict.aspect in ("dtype", "gradient")
+        return (f"wrong {verdict.aspect}", *later) if is_special else tuple(later)
     seen, expected = verdict.details[0].partition("'s memory is ")[2].split(", expected ")
     sharing, due = (set(text.removeprefix("shared with ").split(", ")) for text in (seen, expected))
     return (_SHARED if sharing - due - {"its own"} else _NOT_SHARED,)
