@@ -36,7 +36,7 @@ class FunctionCompiler(ABC):
     modules: ClassVar[tuple[str, ...]]  # those of that folder which its programs hold, in order
     ladder: ClassVar[tuple[str, ...]]  # the stages; each runs more of the compiler than the last
     environment: ClassVar[Mapping[str, str]]  # what a user would have, where graphs run otherwise
-    batch_size: ClassVar[int] = 24  # the cases that are generated and judged together
+    batch_size: ClassVar[int] = 32  # the cases that are generated and judged together
     rewordings: ClassVar[Mapping[str, str]] = {}  # regexes that move an error's cause to its front
     refusal: ClassVar[re.Pattern[str]]  # matches the errors by which it declines on purpose
 

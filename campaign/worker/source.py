@@ -18,7 +18,7 @@ from generators import all_generators
 from generators.inputs import with_new_inputs
 from generators.siblings import sibling
 from graphs.errors import MayTrap
-from graphs.forms import Any, ClassVarCase
+from graphs.forms import AnyCase
 from graphs.reference import EvaluatedCase
 from graphs.scope import Scope
 from rewriters import variants

@@ -108,7 +108,7 @@ def _load(kernels: Sequence[Kernel]) -> Any:
     run = cpp_builder.run_compile_cmd
 
     def quickly(command: str, cwd: str) -> None:  # the faults that we seek are in the source
-        run(command.replace(" -O3 ", " -O1 ") if " -shared " in command else command, cwd)
+        run(f"{command} -O1 -g0" if ".main.cpp " in command else command, cwd)
 
     with mock.patch.object(cpp_builder, "run_compile_cmd", quickly):
         source = "".join([*sources, dispatch])

@@ -69,15 +69,18 @@ def program(seed: int, parents: Sequence[str] = ()) -> dict[str, str]:
     rng = Random(seed)
     torch.manual_seed(seed)
     theme = rng.choices(THEMES, [theme.weight for theme in THEMES])[0]
+    has_later_calls = rng.random() < theme.later_calls
     if parents and rng.random() < _MUTANT_SHARE:
         builder = _mutant(Outline.read(rng.choice(parents)), rng)
         theme = replace(theme, name="mutant", opening=None, steps=(0, 2), stage="inductor")
     else:
         builder = _empty(theme, rng)
+    if has_later_calls or builder.is_symbolic:  # each symbolic size makes the compile much slower
+        builder.palette = replace(builder.palette, highest_rank=rng.choice([2, 2, 3]))
     for kind in _kinds(theme, rng):
         with suppress(Rejected):
             builder.attempt(lambda kind=kind: kind(builder), _TRIES)  # type: ignore[misc]
-    outline = _finished(builder, theme)
+    outline = _finished(builder, has_later_calls)
     return {"source": str(outline), "stage": theme.stage, "theme": theme.name}
 
 
@@ -122,7 +125,7 @@ def _mutant(parent: Outline, rng: Random) -> Builder:
     return builder
 
 
-def _finished(builder: Builder, theme: Theme) -> Outline:
+def _finished(builder: Builder, has_later_calls: bool) -> Outline:
     """Choose the results and the later calls, and keep what works when the whole file runs."""
     outline, rng = builder.outline, builder.rng
     text = "\n".join([*outline.statements, *outline.inputs.values()])
@@ -133,7 +136,7 @@ def _finished(builder: Builder, theme: Theme) -> Outline:
         outline.inputs = {n: c.replace(".requires_grad_()", "") for n, c in outline.inputs.items()}
     if not (outline.statements and _runs(outline)):
         raise Rejected
-    if outline.inputs and rng.random() < theme.later_calls:
+    if outline.inputs and has_later_calls:
         wanted = 3 if builder.numbers else rng.randint(1, 2)
         for _ in range(3 * wanted):
             calls = [*outline.later_calls, later_call(outline.inputs, builder.palette, rng)]

@@ -51,6 +51,7 @@ class Palette:
     dtypes: tuple[Any, ...]
     has_extremes: bool  # whether inputs may hold NaNs, infinities and the ends of integer types
     has_empties: bool
+    highest_rank: int = 5
 
     @staticmethod
     def draw(rng: Random, *, floats: bool) -> Palette:
@@ -63,8 +64,8 @@ class Palette:
         sizes += [0] if has_empties else []
         return Palette(tuple(sizes), dtypes, not floats and rng.random() < 0.06, has_empties)
 
-    def shape(self, rng: Random, rank: int | None = None) -> list[int]:
-        rank = rng.choices(range(6), _RANK_WEIGHTS)[0] if rank is None else rank
+    def shape(self, rng: Random) -> list[int]:
+        rank = min(rng.choices(range(6), _RANK_WEIGHTS)[0], self.highest_rank)
         shape = rng.choices(self.sizes, k=rank)
         while math.prod(shape) > _MOST_ELEMENTS:
             shape[shape.index(max(shape))] = 2
