@@ -3,7 +3,7 @@
 import ast
 import copy
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from functions.case import FunctionCase
@@ -29,7 +29,7 @@ def without_statements(case: FunctionCase, steps: Collection[Step]) -> FunctionC
 
     def is_kept(node: ast.stmt | ast.expr) -> bool:
         if any(_holds(node, step) for step in steps) or not lost.isdisjoint(_names(node, ast.Load)):
-            lost.update(_names(node, ast.Store), [getattr(node, "name", "")])
+            lost.update(_bound(node))
             return False
         return True
 
@@ -44,7 +44,7 @@ def without_statements(case: FunctionCase, steps: Collection[Step]) -> FunctionC
 def steps_behind(case: FunctionCase, observation: str) -> Sequence[Step]:
     """List the operations that an observation, such as `result[1]`, may depend on.
 
-    A statement that binds no name may write to all that it reads. If in doubt, all are listed.
+    If in doubt, all are listed.
     """
     f = _function(case.tree)
     if not f or not isinstance(last := f.body[-1], ast.Return) or not last.value:
@@ -55,13 +55,30 @@ def steps_behind(case: FunctionCase, observation: str) -> Sequence[Step]:
         parts = last.value.elts if isinstance(last.value, ast.Tuple) and result[1] else []
         behind += parts[int(result[1] or 0) :][:1] or [last.value]
         needed = _names(behind[0], ast.Load) - _LIBRARIES
-    for statement in reversed(f.body[:-1]):
-        bound, read = _names(statement, ast.Store), _names(statement, ast.Load)
-        if not needed.isdisjoint(bound | {getattr(statement, "name", "")} if bound else read):
+    for statement, changed in reversed(list(_changes(f.body[:-1]))):
+        if not needed.isdisjoint(changed):
             behind.append(statement)
-            needed |= read - _LIBRARIES
+            needed |= _names(statement, ast.Load) - _LIBRARIES
     steps = [step for step in case.operations if any(_holds(node, step) for node in behind)]
     return steps or case.operations
+
+
+def _changes(statements: Iterable[ast.stmt]) -> Iterator[tuple[ast.stmt, set[str]]]:
+    """Pair each statement with the variables that it may change.
+
+    One that binds none may write to what it reads, and to anything of which that may be a view.
+    """
+    sources: dict[str, set[str]] = {}
+    for statement in statements:
+        read = _names(statement, ast.Load) - _LIBRARIES
+        read = read.union(*(sources.get(name, ()) for name in read))
+        bound = _bound(statement)
+        sources |= dict.fromkeys(bound, read)
+        yield statement, bound or read
+
+
+def _bound(node: ast.AST) -> set[str]:
+    return {node.name} if isinstance(node, ast.FunctionDef) else _names(node, ast.Store) - {"_"}
 
 
 def _function(tree: ast.Module) -> ast.FunctionDef | None:

@@ -1,0 +1,161 @@
+"""Generated functions in a campaign: batches, known bugs, and the way to the journal."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from campaign.config.loading import load_config
+from campaign.driver.journal import Journal
+from campaign.driver.state import CampaignState
+from campaign.worker import Worker
+from campaign.worker.tasks import FuzzTask
+from compilers.trial import Target
+from dashboards.bundle.writing import summary
+from dashboards.table.rows import Row, ordered
+from functions.case import FunctionCase
+from functions.statements import clear_of, steps_behind
+from graphs.patterns import Pattern
+from testkit.commands import tensorhunt
+from testkit.functions import source_of, trial_of
+from triage.dedup.index import BugIndex, Cause
+from triage.dedup.recognition import recognize
+from triage.dedup.signatures import signatures
+from triage.findings import Bug, make_finding
+from triage.function import batching
+from triage.function.form import FunctionForm
+from triage.oracle.base import BoundedTrial
+from triage.oracle.verdicts import Kind, Verdict
+from triage.registry import judge
+
+FORM = FunctionForm()
+SEVERAL = "a = x.flip(0)\nb = a.cumsum(0)\nx.add_(1)\nc = x.sin()\nd = y * 2\nreturn b, c, d"
+THROUGH_GAPS = "x.unfold(0, 1, 2).mul_(3)\nreturn x + 1"  # wrong from `aot_eager` on
+# Inductor calls `abs` for int16 in a way that gives an int, and its `min` then does not compile.
+BAD_CPP = "return torch.minimum(x.short()[0].abs(), x.short()[1])"
+
+
+def case_of(body, rest=""):
+    source = source_of(body, "torch.ones(3), torch.ones(2)", parameters="x, y", rest=rest)
+    return FunctionCase(source, "torch")
+
+
+def small(body, rest="", **choices):
+    return trial_of(source_of(body, "torch.arange(5.0)", rest=rest), **choices)
+
+
+def test_a_batch_gives_each_member_its_own_verdict_and_repeats_only_the_doubtful(
+    executor, monkeypatch
+):
+    counting = "calls = [0]\ndef more_inputs():\n    return [(torch.ones(7),)]"
+    trials = [
+        small("return (x * 3).cumsum(0)"),
+        small(BAD_CPP),
+        small("calls[0] += 1\nreturn x.flip(0) + calls[0]", counting),
+        small(THROUGH_GAPS, stage="aot_eager"),
+        small("return x[(x > 1).nonzero()[:, 0]].exp() if x.sum() > 3 else x"),
+        small("return x + 2", stage="eager"),
+    ]
+    alone, real = [], batching.FunctionOracle.judge
+    monkeypatch.setattr(
+        batching.FunctionOracle, "judge", lambda *a: alone.append(a[2].case) or real(*a)
+    )
+    judged = FORM.judge_batch(executor, [BoundedTrial(trial, {}) for trial in trials], None)
+    assert [verdict.kind for _, verdict in judged] == ["ok", "error", "ok", "wrong", "ok", "ok"]
+    assert "no matching function" in judged[1][1].detail
+    assert alone == [trials[3].case]
+    assert not judged[3][0].choices
+
+
+def test_a_known_bug_is_recognized_in_other_words_but_hides_no_other(executor):
+    def is_recognized(body):
+        trial = small(body, stage="aot_eager")
+        return not recognize(executor, trial, judge(executor, trial), known).rest
+
+    reduced, known = small(THROUGH_GAPS, stage="aot_eager"), BugIndex()
+    traits = FORM.needed_traits(executor, reduced)
+    pattern = FORM.pattern_of(reduced.case, traits, ())
+    known.add("gaps", causes=[Cause("inductor", pattern, "wrong value", (), traits, "function")])
+    assert (traits, pattern.labels) == (("stage aot_eager",), ("unfold", "write"))
+    assert is_recognized("y = x.cos()\nv = y.unfold(0, 2, 3)\nv[0] = 7\nreturn x * 2, y")
+    other = "y = x.cos()\ny.unfold(0, 1, 1).add_(1)\nreturn y, x + torch.compiler.is_compiling()"
+    assert not is_recognized(other)
+
+
+def test_spellings_of_one_cause_share_a_signature_and_other_causes_do_not():
+    def broad(body, culprit="reinplace_inplaceable_ops", traits=("stage inductor",)):
+        verdict = Verdict(Kind.WRONG, aspect="value")
+        return signatures(small(body), verdict, [(culprit,)], traits)[-1]
+
+    first = broad("y = x.slice_scatter(x[:1], 0, 0, 1)\nx.zero_()\nreturn y")
+    assert first == broad("y = x.select_scatter(x[0], 0, 1)\nx[...] = 2\nreturn y * 2")
+    assert first != broad("y = x.view(torch.int32) * 2\nx.zero_()\nreturn y")
+    aliasing = "remove_noop_ops", ("stage inductor", "shares memory that it should not")
+    assert broad("return x * 1", *aliasing) == broad("return torch.cat([x])", *aliasing)
+    assert broad("return x.abs()", "cpp.simdlen") != broad("return x.tanh()", "cpp.simdlen")
+
+
+@pytest.mark.parametrize(
+    ("observation", "operations"),
+    [
+        ("result[1]", ["add_", "sin"]),
+        ("result[2]", ["mul"]),
+        ("call 2: argument x", ["add_"]),
+        ("gradient of argument x", ["flip", "cumsum", "add_", "sin", "mul"]),
+    ],
+)
+def test_the_operations_behind_an_observation(observation, operations):
+    assert [step.op for step in steps_behind(case_of(SEVERAL), observation)] == operations
+
+
+def test_avoiding_a_known_bug_drops_its_statement_and_what_reads_it():
+    case = case_of(SEVERAL)
+    cleared = clear_of(case, [Pattern(("flip",), ())])
+    assert [step.op for step in cleared.operations] == ["add_", "sin", "mul"]
+    assert "return (c, d)" in cleared.source
+    assert clear_of(case, [Pattern(("flip", "sin"), ((0, 1),))]) is case
+    assert clear_of(case_of("return x.flip(0)"), [Pattern(("flip",), ())]) is None
+
+
+def test_a_bug_that_needs_an_option_says_so_and_ranks_lower(executor):
+    plain = small(THROUGH_GAPS, stage="aot_eager")
+    finding = make_finding(executor, plain, judge(executor, plain))
+    assert finding.symptom == "inductor: wrong value after unfold > mul_ > add"
+    option = "COMPILE = {'options': {'post_grad_fusion_options': {'decompose_mm_pass': {}}}}"
+    usual = replace(Bug.unconfirmed(finding), doubt="")
+    optional = replace(usual, trial=small(THROUGH_GAPS, option))
+    rows = [Row.of(summary(b), hits=n, status="new") for n, b in enumerate([usual, optional])]
+    assert [row.title for row in ordered(rows[::-1])[0]] == [
+        "unfold > mul_ > add: wrong result",
+        "unfold > mul_ > add: wrong result, with decompose_mm_pass",
+    ]
+
+
+def test_only_a_compiler_of_pytorch_functions_is_served_by_their_generator():
+    worker = Worker(load_config(None))
+    served = {n: worker.fuzzer(Target.named(n)).generators for n in ("inductor", "xla", "tvm")}
+    assert [name for name, scheduler in served.items() if "torch" in scheduler.shares] == [
+        "inductor"
+    ]
+
+
+@pytest.mark.slow
+def test_a_worker_generates_and_judges_functions():
+    worker = Worker(load_config(None, ["generators={torch: 1}"]))
+    result = worker.fuzz(FuzzTask(Target.named("inductor"), [], "0", 600, 30))
+    worker.close()
+    stats = result.stats["inductor"]
+    assert (result.fault, stats.makers) == ("", {"torch": 30})
+    assert stats.verdicts["ok"] > 22
+
+
+@pytest.mark.slow
+def test_a_campaign_takes_a_wrong_function_to_the_journal_and_the_store(home):
+    settings = ["compilers=inductor", "generators={torch: 1}", "budget.cases=200", "workers=2"]
+    done = tensorhunt("run", *settings, "reduce.time=40s", "--json")
+    wrong = [bug for bug in json.loads(done.stdout)["bugs"] if bug["verdict"] == "wrong"]
+    (folder,) = home.glob("campaigns/*")
+    stored = CampaignState(Journal(folder)).bugs[wrong[0]["id"]]
+    assert (stored.trial.case.form, stored.causes[0].form) == ("function", "function")
+    assert (folder / "bugs" / stored.id / "function.py").read_text() == stored.trial.case.source
+    assert stored.id in tensorhunt("bugs").stdout
