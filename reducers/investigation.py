@@ -14,7 +14,8 @@ from reducers.function import FunctionReduction
 from reducers.graph import GraphReduction
 from reducers.pool import ExecutorPool
 from reducers.reduction import Reduction
-from triage.dedup.index import BugIndex, Cause
+from triage.cause import Cause
+from triage.dedup.index import BugIndex
 from triage.dedup.recognition import recognize
 from triage.dedup.signatures import signatures
 from triage.diagnose.confirmation import ask_witnesses, find_doubt, is_disputed, reproduce

@@ -163,6 +163,13 @@ def _removal(without: Without[T, Item], subset: frozenset[Item]) -> Edit[T]:
     return lambda value: without(value, subset)
 
 
+def sweeping(
+    *proposers: Callable[[T], Iterable[Edit[T]]],
+) -> Callable[[Search[T]], Awaitable[None]]:
+    """Make a pass that tries each of the proposed edits once."""
+    return lambda search: search.sweep(*proposers)
+
+
 def _chain(edits: Sequence[Edit[T]]) -> Edit[T]:
     def chained(value: T) -> T:
         for edit in edits:

@@ -10,7 +10,8 @@ from pydantic import PlainSerializer, PlainValidator
 from compilers.executor import Executor
 from compilers.trial import AnyTrial, Trial
 from graphs.forms import AnyCase
-from triage.dedup.index import ID_LENGTH, Cause, digest
+from triage.cause import Cause
+from triage.dedup.index import ID_LENGTH, digest
 from triage.dedup.signatures import symptom
 from triage.diagnose.explanation import Explanation
 from triage.oracle.verdicts import Verdict

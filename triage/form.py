@@ -10,7 +10,7 @@ from compilers.executor import Executor
 from compilers.trial import C, Trial
 from graphs.forms import Operation
 from graphs.patterns import Pattern
-from triage.dedup.index import Cause
+from triage.cause import Cause
 from triage.oracle.base import Batch, BoundedTrial, Judged, Oracle
 from triage.oracle.contrast import Divergence
 from triage.oracle.verdicts import Verdict

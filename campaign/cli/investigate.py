@@ -11,6 +11,7 @@ from campaign.cli.options import Model, ModelOptions, Output, Printer, Python, R
 from campaign.cli.script import ScriptOptions, reduce_script
 from campaign.home import empty_folder
 from graphs.errors import UserError
+from graphs.wording import counted
 
 if TYPE_CHECKING:
     from triage.findings import Bug
@@ -53,7 +54,6 @@ def reduce(
         return reduce_script(script.request(Path(model), output, python, jobs, seconds), out)
     from campaign.commands.investigate import reduce_locally, track_bundle
     from dashboards.bundle.writing import write_bundle
-    from dashboards.table.terminal import counted
 
     _refuse("a model or function", **vars(script))
     trial = options.open(model, store).one_trial(options.compiler or [], python, options.device)

@@ -12,6 +12,7 @@ from typer import Argument, Exit, Option
 from campaign.cli.options import Printer
 from campaign.logs import console
 from graphs.errors import UserError
+from graphs.wording import counted
 
 if TYPE_CHECKING:
     from campaign.commands.run import CampaignResult
@@ -67,7 +68,6 @@ def _split(arguments: list[str]) -> tuple[Path | None, list[str]]:
 
 def _notes(result: "CampaignResult") -> Iterator[str]:
     """Yield what the user should know at the end of a campaign, and what to do next."""
-    from dashboards.table.terminal import counted
 
     state, flags = result.state, result.location.flags
     folder, resume = state.journal.folder, _command_line("run", "--resume", state.journal.id)

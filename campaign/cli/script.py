@@ -15,6 +15,7 @@ from typer import Exit, Option
 
 from campaign.cli.options import Printer
 from graphs.errors import UserError
+from graphs.wording import counted
 
 if TYPE_CHECKING:
     from campaign.commands.script import ScriptRequest
@@ -93,7 +94,6 @@ class ScriptOptions:
 
 def reduce_script(request: "ScriptRequest", out: Printer) -> None:
     from campaign.commands.script import function_compiler, read_script, reduce_script
-    from dashboards.table.terminal import counted
     from reducers.script import DoesNotFail
 
     before = len((text := read_script(request.source)).splitlines())

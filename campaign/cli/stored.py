@@ -12,6 +12,7 @@ from typer import Argument, Option
 from campaign.cli.options import BugId, Compilers, Output, Printer, StoreOptions
 from campaign.home import empty_folder
 from graphs.errors import UserError
+from graphs.wording import counted
 
 if TYPE_CHECKING:
     from dashboards.store.records import Record
@@ -128,7 +129,6 @@ def ui(
 
 
 def _print_bug(record: "Record", summary: dict[str, Any], out: Printer) -> None:
-    from dashboards.table.terminal import counted
 
     text, hits = summary["text"], record.hits
     out.say(f"{record.id}  {text['sentence']}\n", style="bold")

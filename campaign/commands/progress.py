@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 
 from campaign.logs import log
-from dashboards.table.terminal import counted
+from graphs.wording import counted
 
 _LINE_SECONDS = 5
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)

@@ -25,7 +25,7 @@ from compilers.registry import default_targets, installed_targets, require_insta
 from compilers.trial import Target
 from dashboards.store.location import Location, redacted
 from dashboards.table.rows import Row
-from dashboards.table.terminal import counted
+from graphs.wording import counted
 from rewriters.rules import all_rules
 
 _REFRESH_SECONDS = 0.5

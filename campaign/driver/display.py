@@ -14,7 +14,8 @@ from campaign.driver.records import Progress
 from campaign.driver.triage_queue import TriageQueue
 from campaign.logs import console, log
 from campaign.worker.stats import TargetStats
-from dashboards.table.terminal import counted, plain_table, printable, verdict_text
+from dashboards.table.terminal import plain_table, printable, verdict_text
+from graphs.wording import counted
 from triage.findings import Bug
 
 _LINE_SECONDS = 15

@@ -7,8 +7,8 @@ from campaign.driver.display import clock
 from campaign.driver.records import Progress
 from campaign.driver.state import CampaignState
 from dashboards.report.templating import render
-from dashboards.table.terminal import counted
 from graphs.operators import OPERATORS
+from graphs.wording import counted
 
 
 def metrics(progress: Progress, bugs: int) -> dict[str, float]:

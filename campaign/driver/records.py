@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from campaign.worker.stats import TargetStats, Versions
-from triage.dedup.index import Cause
+from triage.cause import Cause
 from triage.findings import Bug, Finding
 
 FORMAT = 1

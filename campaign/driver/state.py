@@ -10,7 +10,8 @@ from campaign.driver.journal import Journal
 from campaign.driver.records import Counts, Faulted, Opened, Progress, Record, Settled, Started
 from campaign.logs import log
 from dashboards.bundle.folder import BundleFolder
-from triage.dedup.index import BugIndex, Cause, digest
+from triage.cause import Cause
+from triage.dedup.index import BugIndex, digest
 from triage.findings import Bug, Finding
 
 _MOST_FAULTS = 10

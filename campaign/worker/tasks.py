@@ -8,7 +8,7 @@ from typing import NamedTuple
 from campaign.worker.stats import TargetStats
 from compilers.trial import Target
 from graphs.forms import AnyCase
-from triage.dedup.index import Cause
+from triage.cause import Cause
 from triage.findings import Finding
 
 

@@ -13,7 +13,8 @@ from packaging.version import InvalidVersion, Version
 from dashboards.statuses import OPEN
 from dashboards.table.rows import Row
 from graphs.errors import UserError
-from triage.dedup.index import BugIndex, Cause
+from triage.cause import Cause
+from triage.dedup.index import BugIndex
 
 # MLflow's pages leave out the tags that start like this, and so show only those meant for people.
 OWN = "mlflow.tensorhunt."

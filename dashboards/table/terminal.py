@@ -8,6 +8,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from dashboards.table.rows import VERDICTS, Row, ordered
+from graphs.wording import counted
 
 _COLOURS = dict(zip(VERDICTS, ("red", "magenta", "magenta", "yellow", "cyan"), strict=True))
 _HEADS = ("id", "compiler", "verdict", "status", "hits")
@@ -40,10 +41,6 @@ def printable(text: str, style: str = "") -> Text:
     if not text.isprintable():
         text = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
     return Text(text, style)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _table(title: str, rows: Sequence[Row], width: int | None) -> list[Text]:

@@ -21,7 +21,7 @@ from reducers.reduction import Reduction
 from reducers.script import blocks, expressions, inlining, methods
 from reducers.script.source import Script
 from reducers.script.tree import key
-from reducers.search import Edit, OutOfTime, Search
+from reducers.search import Edit, OutOfTime, Search, sweeping
 from triage.function.reference import InvalidFunction, compiler_of, hides_operations, reference
 from triage.function.stages import fails_at, first_failing_stage
 from triage.function.values import Values, find_values, flatten
@@ -78,9 +78,9 @@ class FunctionReduction(Reduction[FunctionCase]):
 
     async def shrink_details(self) -> bool:
         passes = [
-            _sweeping(tensors.simplify_dtypes, tensors.shrink_sizes),
+            sweeping(tensors.simplify_dtypes, tensors.shrink_sizes),
             _editing(expressions.shrink_related_integers),
-            _sweeping(tensors.simplify_values),
+            sweeping(tensors.simplify_values),
             _editing(expressions.shrink_each_integer),
         ]
         finished = await self.search.settle([*passes, *self._structure_passes])
@@ -105,7 +105,7 @@ class FunctionReduction(Reduction[FunctionCase]):
             _remove_statements,
             self._with_values(cutting.cut_expressions),
             _editing(spelling.drop_defaults, spelling.use_plain_calls),
-            _sweeping(cutting.drop_parameters),
+            sweeping(cutting.drop_parameters),
             _editing(spelling.unwrap_blocks, inlining.inline_functions, methods.inline_methods),
             self._with_values(tensors.write_out_expressions),
             _editing(inlining.drop_parameters, inlining.inline_variables, blocks.drop_decorations),
@@ -236,17 +236,13 @@ def _operators_of(reasons: Iterable[str]) -> set[str]:
     return {reason.split()[0].rstrip(":") for reason in reasons}
 
 
-def _sweeping(*proposers: Callable[[Draft], Iterable[Edit[Draft]]]) -> Pass:
-    return lambda search: search.sweep(*proposers)
-
-
 def _editing(*proposers: Callable[[Script], Iterable[blocks.Changes]]) -> Pass:
     """Make a pass of the script reducer's edits."""
 
     def edits(propose: Callable[[Script], Iterable[Any]], draft: Draft) -> Iterator[Edit[Draft]]:
         return (partial(Draft.edited, changes=changes) for changes in propose(draft))
 
-    return _sweeping(*(partial(edits, propose) for propose in proposers))
+    return sweeping(*(partial(edits, propose) for propose in proposers))
 
 
 async def _drop_settings(search: Search[Draft]) -> None:

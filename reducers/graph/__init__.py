@@ -1,13 +1,13 @@
 """Shrink a failing graph until nothing more can go."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from graphs.case import Case
 from reducers.graph import details, dimensions, operators, structure
 from reducers.graph.order import size
 from reducers.reduction import Reduction
-from reducers.search import Edit, OutOfTime, Search
+from reducers.search import Edit, sweeping
 from triage.oracle.verdicts import Kind, Verdict
 
 Propose = Callable[[Case], Iterable[Edit[Case]]]
@@ -19,7 +19,7 @@ class GraphReduction(Reduction[Case]):
     _size = staticmethod(size)
 
     async def shrink_structure(self) -> bool:
-        passes = [_sweeping(*self._pruning), self._remove_operations]
+        passes = [sweeping(*self._pruning), self._remove_operations]
         return await self.remove_nodes() and await self.search.settle(passes)
 
     async def remove_nodes(self) -> bool:
@@ -35,14 +35,14 @@ class GraphReduction(Reduction[Case]):
         return await search.settle([self._remove_operations])
 
     async def shrink_operators(self) -> bool:
-        sweep = _sweeping(self._plainer_operators, *self._pruning)
+        sweep = sweeping(self._plainer_operators, *self._pruning)
         return await self.search.settle([sweep, self._remove_operations])
 
     async def shrink_sizes(self) -> bool:
-        return await self.search.settle([_sweeping(dimensions.shrink_dimensions)])
+        return await self.search.settle([sweeping(dimensions.shrink_dimensions)])
 
     async def shrink_details(self) -> bool:
-        sweep = _sweeping(
+        sweep = sweeping(
             dimensions.shrink_dimensions,
             dimensions.drop_axes,
             details.drop_attributes,
@@ -70,7 +70,3 @@ class GraphReduction(Reduction[Case]):
         """An edit next to an opaque node can make a model invalid without our knowing."""
         is_surely_valid = not any(node.opaque for node in case.graph.nodes)
         return is_surely_valid and super()._is_stray(case, verdict)
-
-
-def _sweeping(*proposers: Propose) -> Callable[[Search[Case]], Awaitable[None]]:
-    return lambda search: search.sweep(*proposers)

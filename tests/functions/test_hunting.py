@@ -18,7 +18,8 @@ from functions.statements import clear_of, steps_behind
 from graphs.patterns import Pattern
 from testkit.commands import tensorhunt
 from testkit.functions import source_of, trial_of
-from triage.dedup.index import BugIndex, Cause
+from triage.cause import Cause
+from triage.dedup.index import BugIndex
 from triage.dedup.recognition import recognize
 from triage.dedup.signatures import signatures
 from triage.findings import Bug, make_finding

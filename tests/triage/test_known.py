@@ -19,7 +19,8 @@ from graphs.scope import Scope
 from reducers.investigation import Investigation, Plan
 from testkit.examples import case_from, known_case
 from testkit.investigations import investigate, pool_of
-from triage.dedup.index import BugIndex, Cause
+from triage.cause import Cause
+from triage.dedup.index import BugIndex
 from triage.dedup.recognition import recognize
 from triage.findings import make_finding
 from triage.graph.divergence import upstream_failure

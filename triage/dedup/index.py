@@ -3,9 +3,8 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 
-from graphs.patterns import Pattern
+from triage.cause import Cause
 
 ID_LENGTH = 8  # a bug's id is the start of its first signature
 
@@ -13,18 +12,6 @@ ID_LENGTH = 8  # a bug's id is the start of its first signature
 def digest(parts: Iterable[str]) -> str:
     """Hash texts to 16 hexadecimal digits, which are safe in any query, path or tag."""
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]
-
-
-@dataclass(frozen=True)
-class Cause:
-    """One known way to trigger a bug, by which it is recognized inside a larger failing case."""
-
-    target: str  # its label
-    pattern: Pattern
-    complaint: str
-    culprit: tuple[str, ...]
-    traits: tuple[str, ...]
-    form: str = "graph"
 
 
 class BugIndex:

@@ -9,7 +9,7 @@ from functions.case import FunctionCase
 from functions.statements import steps_behind, without_statements
 from functions.steps import Step
 from graphs.patterns import Pattern
-from triage.dedup.index import Cause
+from triage.cause import Cause
 from triage.function.oracle import FunctionOracle
 from triage.function.stages import first_failing_stage
 from triage.oracle.verdicts import Kind, Verdict

@@ -13,6 +13,7 @@ from compilers.trial import Failure, Outcome
 from functions.calling.observation import from_outputs
 from functions.case import FunctionCase
 from functions.reference.notes import Notes
+from graphs.wording import counted
 from triage.function.comparison import bounds_of, compare
 from triage.function.reference import (
     MANY_SAMPLES,
@@ -132,9 +133,6 @@ def _with_extent(verdict: Verdict, compiled: Mapping[str, Any] | None, notes: No
 
 
 def _how_much(compiled: Mapping[str, Any] | None, total: int) -> str:
-    def counted(count: int, noun: str) -> str:
-        return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
     if compiled is None:
         return f"compiled whole, with {counted(total, 'primitive')}"
     if not compiled["operations"]:

@@ -32,7 +32,8 @@ from dashboards.store.records import (
 )
 from dashboards.store.tracking.experiment import Experiment
 from dashboards.table.rows import Row
-from triage.dedup.index import BugIndex, Cause, digest
+from triage.cause import Cause
+from triage.dedup.index import BugIndex, digest
 
 _TAG_LENGTH = 7500  # MLflow cuts at 8,000
 _TWIN_MILLISECONDS = 600_000

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from ...calling.loading import FILE
 from ...reference.notes import Notes, first_element
 from ...reference.rounding import Noise, underflow
 from .tensors import Array, Mask, Tensor, finfo_of, tensor, union
 
-_USER_FILE = "function.py"
 _OVERFLOW_MARGIN = 3  # a sample overflows if it would at so many times its distance from the truth
 
 # A rule takes a `Step` and the operands, and returns a tensor or a list of tensors.
@@ -81,7 +81,7 @@ class Step:
         return list(getattr(self.eqn.source_info.traceback, "frames", ()))
 
     def note(self, reason: str) -> None:
-        lines = (f.line_num for f in self.frames() if PurePath(f.file_name).name == _USER_FILE)
+        lines = (f.line_num for f in self.frames() if PurePath(f.file_name).name == FILE)
         self.context.notes.note_undefined(self.name, next(lines, None), reason)
 
     def undefine(self, known: Mask, mask: Mask, reason: str) -> Mask:
