@@ -1,7 +1,7 @@
 """Compile several generated functions, each by itself, but build all their kernels at once.
 
 The first round compiles and calls each function, with kernels that do nothing. The second round
-calls it again on fresh arguments, with the real ones. Only a run by itself can confirm a mismatch.
+calls it again on fresh arguments, with the real ones. Only a run by itself can confirm a failure.
 """
 
 from __future__ import annotations

@@ -7,7 +7,7 @@ from graphs.case import Case
 from reducers.graph import details, dimensions, operators, structure
 from reducers.graph.order import size
 from reducers.reduction import Reduction
-from reducers.search import Edit, sweeping
+from reducers.search import Edit, OutOfTime, sweeping
 from triage.oracle.verdicts import Kind, Verdict
 
 Propose = Callable[[Case], Iterable[Edit[Case]]]

@@ -45,7 +45,7 @@ def small(body, rest="", **choices):
     return trial_of(source_of(body, "torch.arange(5.0)", rest=rest), **choices)
 
 
-def test_a_batch_gives_each_member_its_own_verdict_and_repeats_only_the_doubtful(
+def test_a_batch_gives_each_member_its_own_verdict_and_repeats_only_the_failures(
     executor, monkeypatch
 ):
     counting = "calls = [0]\ndef more_inputs():\n    return [(torch.ones(7),)]"
@@ -64,7 +64,7 @@ def test_a_batch_gives_each_member_its_own_verdict_and_repeats_only_the_doubtful
     judged = FORM.judge_batch(executor, [BoundedTrial(trial, {}) for trial in trials], None)
     assert [verdict.kind for _, verdict in judged] == ["ok", "error", "ok", "wrong", "ok", "ok"]
     assert "no matching function" in judged[1][1].detail
-    assert alone == [trials[3].case]
+    assert alone == [trials[1].case, trials[3].case]
     assert not judged[3][0].choices
 
 

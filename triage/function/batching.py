@@ -1,4 +1,4 @@
-"""Judge generated functions in batches. A mismatch or crash there is run again alone."""
+"""Judge generated functions in batches. What fails there is run again alone, and judged alone."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -14,7 +14,6 @@ from triage.form import MoreInputs
 from triage.function.oracle import FunctionOracle
 from triage.function.reference import InvalidFunction, Reference, compiler_of, reference
 from triage.oracle.base import Batch, BoundedTrial, Judged
-from triage.oracle.verdicts import Kind, Verdict
 
 _ORACLE = FunctionOracle()
 
@@ -42,14 +41,10 @@ def judge_batch(
             with suppress(InvalidFunction):
                 verdict = _ORACLE.judge_outcome(executor, trial, outcomes[trial], references[trial])
         whole = replace(trial, choices={k: v for k, v in trial.choices.items() if k != "stage"})
-        is_final = verdict is not None and _is_final(trial, verdict)
-        judged.append((whole, verdict if verdict and is_final else _ORACLE.judge(executor, whole)))
+        if verdict is None or verdict.kind.is_bug:
+            verdict = _ORACLE.judge(executor, whole)
+        judged.append((whole, verdict))
     return judged
-
-
-def _is_final(trial: FunctionTrial, verdict: Verdict) -> bool:
-    """An error of the whole compiler needs no second run. Other failures may be the batch's."""
-    return not verdict.kind.is_bug or (verdict.kind is Kind.ERROR and "stage" not in trial.choices)
 
 
 def _outcomes(executor: Executor, trials: Sequence[FunctionTrial]) -> dict[FunctionTrial, Outcome]:

@@ -62,8 +62,9 @@ class Call:
         self._tensors: list[Value] = []
         self.arguments: dict[str, object] = {}  # by parameter, once the call is written
         self._axis = 0
-        self._spatial: int = int(match[1]) if (match := re.search(r"(\d)d", operator.name)) else 0
-        if not match and operator.owner == "F" and builder.chance(0.4):  # it may want an image
+        named = re.search(r"(\d)d", operator.name)
+        self._spatial = int(named[1]) if named else 0  # the number of an image's sides
+        if not named and operator.owner == "F" and builder.chance(0.4):  # it may want an image
             self._spatial = builder.one_of(1, 2, 2, 3)
         self._keenness = builder.one_of(0.15, 0.5, 0.8)  # to give an optional argument
 
