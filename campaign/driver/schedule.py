@@ -29,7 +29,7 @@ class TaskScheduler:
         self._causes = 0  # how many of the index's causes are in the news
         self._promised: dict[str, float] = defaultdict(float)  # seconds in tasks under way
         self._promised_cases = 0.0
-        self._start_up: dict[str, float] = {}  # by how much each target's first task overran
+        self._start_up: dict[str, float] = defaultdict(float)  # overruns of workers' first tasks
 
     def cost(self, label: str) -> float:
         """Return the seconds that one program takes on a target, or 0 before the first."""
@@ -73,8 +73,8 @@ class TaskScheduler:
         """Count a result. Returns the targets that are of no use on this worker, and why."""
         progress, lead = self._state.progress, task.lead.label
         progress.cases += result.cases
-        if lead in result.stats:
-            self._start_up.setdefault(lead, max(result.stats[lead].seconds - task.seconds, 0))
+        if lead in result.stats and lead not in worker.empty_tasks:  # it has not led here before
+            self._start_up[lead] += max(result.stats[lead].seconds - task.seconds, 0)
         for label, stats in result.stats.items():
             progress.stats[label].add(stats)
             if stats.versions:
@@ -90,7 +90,7 @@ class TaskScheduler:
     def _time_had(self, label: str) -> float:
         """Count the tasks under way, but not the start-up: it could use up a short campaign."""
         seconds = self._state.progress.stats[label].seconds + self._promised[label]
-        return seconds - self._start_up.get(label, 0)
+        return seconds - self._start_up[label]
 
     def _unsent_news(self, worker: WorkerHandle) -> list[News]:
         causes = self._state.index.causes
