@@ -97,7 +97,6 @@ class Worker:
         amortize = lead.spent.share_of(making, name) > _MAKING_SHARE
         strict = self._config.oracle.strict
         source = kind(name, rng, scope, strict, amortize, self._executor, task.lead)
-        lead.generators.batches[name] += 1
         with lead.timing(result, name):
             cases: list[BoundedCase] = []
             with lead.charging(result), lead.spent.part(making):

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -46,12 +46,13 @@ class GeneratorScheduler:
     def __init__(self, shares: Mapping[str, float]) -> None:
         self.shares = {name: share for name, share in shares.items() if share}
         self.rewards: dict[str, float] = defaultdict(float)
-        self.batches: Counter[str] = Counter()
+        self._batches = 0
 
     def next(self, spent: TimeSpent) -> str:
         """Pick the one that is furthest behind its share, counting half of its next batch."""
         total = sum(spent.seconds[name] for name in self.shares)
-        half_batch = (total or 1) / (self.batches.total() or 1) / 2
+        half_batch = (total or 1) / (self._batches or 1) / 2
+        self._batches += 1
         usual_rate = (sum(self.rewards[name] for name in self.shares) + NEW_SYMPTOM) / (total + 1)
 
         def used(name: str) -> float:

@@ -92,3 +92,10 @@ def test_time_moves_towards_what_pays_but_starves_nothing():
         scheduler.rewards[name] += NEW_SYMPTOM if name == "rich" else 0
     assert 2 < spent.seconds["rich"] / spent.seconds["poor"] <= 4
     assert not spent.seconds["off"]
+
+
+def test_slow_batches_of_small_shares_do_not_crowd_out_a_large_share_at_the_start():
+    scheduler, spent = GeneratorScheduler({"small": 3, "tiny": 1, "large": 36}), TimeSpent()
+    for _ in range(3):
+        spent.seconds[scheduler.next(spent)] += 20
+    assert spent.seconds["large"] == 60
