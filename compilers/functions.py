@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import functions
 from compilers.tracing import Trace
 from compilers.trial import Program, Trial
+from functions.calling.loading import FILE
 from functions.case import FunctionCase
 
 FunctionTrial = Trial[FunctionCase]
@@ -36,6 +37,8 @@ class FunctionCompiler(ABC):
     modules: ClassVar[tuple[str, ...]]  # those of that folder which its programs hold, in order
     ladder: ClassVar[tuple[str, ...]]  # the stages; each runs more of the compiler than the last
     environment: ClassVar[Mapping[str, str]]  # what a user would have, where graphs run otherwise
+    hunting_settings: ClassVar[Mapping[str, str]] = {}  # added to that for generators and batches
+    generator_needs: ClassVar[tuple[str, ...]] = ()  # further arguments, by name in `functions/`
     batch_size: ClassVar[int] = 32  # the cases that are generated and judged together
     rewordings: ClassVar[Mapping[str, str]] = {}  # regexes that move an error's cause to its front
     refusal: ClassVar[re.Pattern[str]]  # matches the errors by which it declines on purpose
@@ -43,6 +46,10 @@ class FunctionCompiler(ABC):
     @abstractmethod
     def program(self, trial: FunctionTrial) -> Program:
         """Write the program that compiles and observes the case, up to its chosen `stage`."""
+
+    @abstractmethod
+    def member_settings(self, trial: FunctionTrial) -> Sequence[Any]:
+        """List what the framework's `batching.Member` takes after the caller."""
 
     @abstractmethod
     def tracer(self, trial: FunctionTrial) -> Program:
@@ -76,16 +83,29 @@ class FunctionCompiler(ABC):
     def generating(self, seeds: Sequence[int], parents: Sequence[str]) -> Program:
         """Write a program that runs the framework's generator, which lies in `generators/`."""
         source = _importing("generators", f"{self.framework}.programs.generate")
-        call = f"generate({seeds!r}, {parents!r})"
-        return Program(source + _BUILD.format(call=call), environment=self.environment)
+        source += _importing("functions", *self.generator_needs)
+        needed = (name.rpartition(".")[2] for name in self.generator_needs)
+        call = f"generate({', '.join([repr(seeds), repr(parents), *needed])})"
+        return Program(source + _BUILD.format(call=call), environment=self._hunting_environment)
 
-    def batch(self, trials: Sequence[FunctionTrial]) -> Program | None:
-        """Write one program for generated cases, if that is cheaper than one for each.
+    def batch(self, trials: Sequence[FunctionTrial]) -> Program:
+        """Write one program for generated cases, which is cheaper than one for each.
 
         It is run once for each case, with the input `member`. For a case that must wait for the
         others it returns nothing, and is run again after them.
         """
-        return None
+        members = ", ".join(
+            f"Member({', '.join([self.caller(trial), *map(repr, self.member_settings(trial))])})"
+            for trial in trials
+        )
+        source = self._importing_caller(f"{self.framework}.batching.Batch, Member")
+        source += f"\n\ndef build():\n    return Batch([{members}]).run\n"
+        files = {f"member{n}/{FILE}": trial.case.source.encode() for n, trial in enumerate(trials)}
+        return Program(source, files, environment=self._hunting_environment)
+
+    @property
+    def _hunting_environment(self) -> Mapping[str, str]:
+        return {**self.environment, **self.hunting_settings}
 
     def _importing_caller(self, task: str) -> str:
         return _importing("functions", f"{self.framework}.calling.{self.framework.title()}", task)

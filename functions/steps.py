@@ -2,13 +2,18 @@
 
 import ast
 import copy
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 INPUT_FUNCTIONS = ("inputs", "more_inputs", "get_inputs", "get_init_inputs")
 
-_PYTHON_ONLY = {"super", "range", "len", "enumerate", "zip", "isinstance", "print", "size", "dim"}
+# These calls compute nothing on tensors: Python's own, typed scalars, and JAX's descriptions.
+_NO_OPERATION = re.compile(
+    r"super|range|len|enumerate|zip|isinstance|print|size|dim|"
+    r"(u?int|b?float|complex)\d+|\w+DimensionNumbers|NamedSharding|P|PartitionSpec"
+)
 _OPERATORS = {
     **{"Mult": "mul", "MatMult": "matmul", "FloorDiv": "floor_divide", "USub": "neg"},
     **{"BitAnd": "and", "BitOr": "or", "BitXor": "xor", "LtE": "le", "GtE": "ge", "NotEq": "ne"},
@@ -17,8 +22,11 @@ _ALIKE = {
     "view": "getitem view reshape flatten unflatten squeeze unsqueeze narrow select t transpose "
     "permute movedim split chunk unbind",
     "write": "setitem copy_ zero_ fill_ add_ sub_ mul_ neg_",
-    "constant": "full ones zeros full_like ones_like zeros_like new_full new_ones new_zeros",
+    "constant": "full ones zeros full_like ones_like zeros_like new_full new_ones new_zeros "
+    "array broadcasted_iota",
     "scatter into a view": "slice_scatter select_scatter diagonal_scatter",
+    "slice": "slice slice_in_dim",
+    "convert": "astype convert_element_type",
     "join": "cat stack concat concatenate",
 }
 _LABELS = {name: label for label, names in _ALIKE.items() for name in names.split()}
@@ -56,8 +64,10 @@ def operation_name(node: ast.AST) -> str | None:
             return f"at.{name}"
         case ast.Call(ast.Attribute(attr="view"), [ast.Attribute(ast.Name("torch"))]):
             return "view_as_dtype"
+        case ast.Call(ast.Attribute(ast.Name("jnp" | "np"), "bool")):
+            return None
         case ast.Call(ast.Attribute(attr=name) | ast.Name(name)):
-            return None if name in _PYTHON_ONLY else name
+            return None if _NO_OPERATION.fullmatch(name) else name
         case ast.Call(ast.Call() as transform):  # such as vmap(g)(x)
             return operation_name(transform)
         case ast.Call(ast.Subscript()):

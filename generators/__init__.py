@@ -27,7 +27,7 @@ GENERATORS: Mapping[str, Generator] = {
     "nnsmith": nnsmith.generate,
 }
 # Each of these is a folder that is named after its framework, and runs in the compiler's sandbox.
-FUNCTION_GENERATORS = ("torch",)
+FUNCTION_GENERATORS = ("torch", "jax")
 
 
 @cache

@@ -27,7 +27,7 @@ from functions.torch.calling import Torch
 from functions.torch.compiling import run_compiled
 from functions.torch.coverage import LineCoverage
 from functions.torch.kernels import SharedBuild
-from generators.torch.builder import Rejected
+from generators.building.builder import Rejected
 from generators.torch.catalogue.operators import compiled_operators, is_composite
 from generators.torch.programs import program
 from graphs.scope import Scope

@@ -220,6 +220,7 @@ class Config(Section):
         "mutation": 2,
         "nnsmith": 1,
         "torch": 36,
+        "jax": 36,
     }
     corpus: Annotated[str, Field(min_length=1), AfterValidator(_absolute)] | None = None
     graph: GraphConfig = GraphConfig()

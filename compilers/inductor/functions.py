@@ -9,7 +9,6 @@ from compilers.functions import FunctionCompiler, FunctionTrial
 from compilers.inductor.switches import CACHES_OFF, OFF, OFF_BEFORE_INDUCTOR, OFF_FOR_FUNCTIONS
 from compilers.tracing import Trace, probed
 from compilers.trial import Program
-from functions.calling.loading import FILE
 
 _PROBES = Path(__file__).parent / "probes"
 _SWITCHES = {**OFF, **CACHES_OFF, **OFF_FOR_FUNCTIONS, **OFF_BEFORE_INDUCTOR}
@@ -80,15 +79,8 @@ class TorchCompile(FunctionCompiler):
         disabling = (_PROBES / "steps.py").read_text() + _DISABLING.format(disabled=steps)
         return self._compiling(trial, arguments, f"\n\n{disabling}")
 
-    def batch(self, trials: Sequence[FunctionTrial]) -> Program:
-        members = ", ".join(
-            f"Member({self.caller(trial)}, {self.options(trial)!r}, {_backend(trial)!r})"
-            for trial in trials
-        )
-        source = self._importing_caller("torch.batching.Batch, Member")
-        files = {f"member{n}/{FILE}": trial.case.source.encode() for n, trial in enumerate(trials)}
-        source += f"\n\ndef build():\n    return Batch([{members}]).run\n"
-        return Program(source, files, environment=self.environment)
+    def member_settings(self, trial: FunctionTrial) -> Sequence[Any]:
+        return self.options(trial), _backend(trial)
 
     def tracer(self, trial: FunctionTrial) -> Program:
         parts = ((_PROBES / f"{name}.py").read_text() for name in ("passes", "steps", "functions"))

@@ -22,10 +22,13 @@ def native_stack_probe() -> str:
     return (Path(__file__).parent / "probes/native_stack.py").read_text()
 
 
+_MOST_PARKED = 2
+
+
 class Sandbox:
     """Runs one target's programs in turn, and starts a new process whenever it has to.
 
-    Graphs and functions need different environments, so the previous one's process stays warm.
+    Graphs and functions need different environments, so the last few ones' processes stay warm.
     """
 
     def __init__(self, adapter: Adapter, target: Target, abandoned: Event | None = None) -> None:
@@ -33,7 +36,7 @@ class Sandbox:
         self._child: ChildProcess | None = None
         self._version: str | None = None
         self._environment: Mapping[str, str] = {}  # that of the latest program
-        self._parked: tuple[Mapping[str, str], ChildProcess | None] = ({}, None)
+        self._parked: dict[frozenset[tuple[str, str]], ChildProcess] = {}  # by environment
         self._wants_fresh, self._spent = False, 0.0
         self.seconds = 0.0  # the time spent waiting for the compiler
 
@@ -53,15 +56,12 @@ class Sandbox:
 
     @property
     def cpu_seconds(self) -> float:
-        return self._spent + sum(c.cpu_seconds for c in (self._child, self._parked[1]) if c)
+        return self._spent + sum(c.cpu_seconds for c in (self._child, *self._parked.values()) if c)
 
     def run(self, program: Program, inputs: Mapping[str, Array]) -> Outcome:
         """Compile and run a program. Raise `BrokenTarget` if the machine is at fault."""
         if program.environment != self._environment:
-            (environment, child), self._parked = self._parked, (self._environment, self._child)
-            self._environment, self._child = program.environment, child
-            if environment != program.environment:
-                self._end()
+            self._switch_to(program.environment)
         if self._wants_fresh or (self._child and self._child.memory.needs_restart()):
             self._wants_fresh = False
             self._end()
@@ -70,6 +70,19 @@ class Sandbox:
     def rerun(self, inputs: Mapping[str, Array]) -> Outcome:
         """Run the latest program, which must have succeeded, without compiling it again."""
         return self._run(Program(""), inputs)
+
+    def _switch_to(self, environment: Mapping[str, str]) -> None:
+        wanted = self._parked.pop(frozenset(environment.items()), None)
+        if self._child:
+            self._parked[frozenset(self._environment.items())] = self._child
+        self._keep_parked(_MOST_PARKED)
+        self._environment, self._child = environment, wanted
+
+    def _keep_parked(self, count: int) -> None:
+        """End the processes that have been idle for longest, until so many are left."""
+        while len(self._parked) > count:
+            self._child = self._parked.pop(next(iter(self._parked)))
+            self._end()
 
     def _run(self, program: Program, inputs: Mapping[str, Array]) -> Outcome:
         child, start = self._started(), time.monotonic()
@@ -106,8 +119,7 @@ class Sandbox:
     def close(self) -> None:
         """End the processes. The next program gets a fresh one."""
         self._end()
-        self._child, self._parked = self._parked[1], ({}, None)
-        self._end()
+        self._keep_parked(0)
 
     def renew(self) -> None:
         """Have the next program run in a fresh process."""

@@ -1,7 +1,7 @@
 """Compile function cases with jax.jit, and name what in XLA may be to blame."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +12,16 @@ from compilers.xla.switches import HLO_PASSES, SETTINGS, SETTINGS_FOR_FUNCTIONS,
 
 # What each stage but the first leaves off.
 _STILL_OFF = {
-    "lowering": (*HLO_PASSES, "LLVM optimizations"),
-    "hlo passes": ("LLVM optimizations",),
+    "lowering": (*HLO_PASSES, *SETTINGS),
+    "hlo passes": tuple(SETTINGS),
 }
+_IN_ONE_MODULE = {"xla_cpu_parallel_codegen_split_count": 1}  # more only cost CPU time
 _SCRIPT = """\
 compiled = jax.jit({compiled})
 for arguments in {calls}:
-    actual = compiled(*arguments)
     with jax.disable_jit():
-        expected = f(*arguments)
+        expected = jax.tree.map(jax.numpy.copy, f(*arguments))
+    actual = compiled(*arguments)
     print("compiled:", actual, "eager:", expected, sep="\\n")
     for a, b in zip(jax.tree.leaves(actual), jax.tree.leaves(expected)):
         assert a.dtype == b.dtype and jax.numpy.allclose(a, b, equal_nan=True)
@@ -40,12 +41,16 @@ class JaxJit(FunctionCompiler):
     modules = ("calling", "compiling")
     ladder = ("eager", "lowering", "hlo passes", "code generation")
     environment = {"PJRT_NPROC": "2"}  # with one thread, XLA splits no loop
+    hunting_settings = {"JAX_NUM_CPU_DEVICES": "4"}
+    generator_needs = ("jax.interpreter.try_out",)
     refusal = re.compile(r"UNIMPLEMENTED|NotImplementedError|not (yet )?(supported|implemented)")
 
     def program(self, trial: FunctionTrial) -> Program:
-        stage = trial.choices.get("stage", "")
-        switches = disabling([*trial.disabled, *_STILL_OFF.get(stage, ())])
-        return self._compiling(trial, [self.options(trial), switches, stage == "eager"])
+        is_eager = trial.choices.get("stage") == "eager"
+        return self._compiling(trial, [self.options(trial), _switches(trial), is_eager])
+
+    def member_settings(self, trial: FunctionTrial) -> Sequence[Any]:
+        return self.options(trial), _switches(trial) | _IN_ONE_MODULE
 
     def tracer(self, trial: FunctionTrial) -> Program:
         return probed(self.program(trial), (Path(__file__).parent / "probes/passes.py").read_text())
@@ -76,3 +81,7 @@ class JaxJit(FunctionCompiler):
             compiled=", ".join(["f", *keywords]),
             calls="[inputs(), *more_inputs()]" if "def more_inputs" in source else "[inputs()]",
         )
+
+
+def _switches(trial: FunctionTrial) -> dict[str, Any]:
+    return disabling([*trial.disabled, *_STILL_OFF.get(trial.choices.get("stage", ""), ())])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+from unittest import mock
 
 import jax
 import numpy as np
@@ -39,8 +40,11 @@ class Jax:
             raise BadFunction("`GRAD` is for PyTorch; in JAX, let `f` call `jax.grad`")
         return file.calls()
 
-    def uncompiled(self) -> Any:
-        return jax.disable_jit()
+    @contextmanager
+    def uncompiled(self) -> Iterator[None]:
+        """Run each primitive by itself, and unsharded: only `jax.jit` can shard unevenly."""
+        with jax.disable_jit(), mock.patch("jax.lax.with_sharding_constraint", lambda x, _: x):
+            yield
 
     @contextmanager
     def repeatably(self) -> Iterator[None]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any
 
 import jax
@@ -18,6 +19,12 @@ _DISABLED = "xla_disable_hlo_passes"
 def run_compiled(
     framework: Jax, options: Mapping[str, Any], switches: Mapping[str, Any], eager: bool = False
 ) -> list[Any]:
+    return to_outputs(observe_compiled(framework, options, switches, eager).entries)
+
+
+def observe_compiled(
+    framework: Jax, options: Mapping[str, Any], switches: Mapping[str, Any], eager: bool = False
+) -> Observations:
     """Compile and call `f`, and return what was observed.
 
     `options` are the user's flags for XLA, on top of the file's own, and `switches` override both.
@@ -36,9 +43,9 @@ def run_compiled(
             with blaming("XLA does not take these options"):
                 jax.jit(lambda x: x).lower(0).compile(flags)
         compiled, seen = jax.jit(file.f, **keywords), Observations(framework)
-        with jax.disable_jit(eager):
+        with framework.uncompiled() if eager else nullcontext():
             framework.observe(file, compiled, calls, seen)
-    return to_outputs(seen.entries)
+    return seen
 
 
 def _merged(flags: Mapping[str, Any], switches: Mapping[str, Any]) -> dict[str, Any]:

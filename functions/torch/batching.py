@@ -62,7 +62,7 @@ class Batch:
             os.chdir(home)
         if seen is None:
             return []
-        return to_outputs(seen.entries, compiled=member.extent, new_lines=member.new_lines)
+        return to_outputs(seen.entries, compiled=member.extent, fired=member.new_lines)
 
     def _first_round(self, member: Member) -> Observations | None:
         """Return the observations, or None if they lack the work of a kernel."""

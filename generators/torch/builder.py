@@ -7,16 +7,17 @@ import collections
 import math
 import re
 import types
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from typing import Any, TypeVar
 
 import torch
 
+from ..building.builder import FunctionBuilder, Rejected
+from ..building.outline import Outline, tuple_of
 from . import tensors
-from .outline import Outline, tuple_of
 from .tensors import Palette, Shape
 
 T = TypeVar("T")
@@ -26,10 +27,6 @@ _LIBRARIES |= {"collections": collections, "math": math, "types": types}
 _MOST_ELEMENTS, _MOST_RESULTS = 2**17, 6
 _LARGEST_FLOAT = 1e6
 _VALUE_KINDS = {"ordinary": 8, "whole": 5, "halves": 2, "positive": 2, "fractions": 2}
-
-
-class Rejected(Exception):
-    """Raised for a statement that runs, but would make a poor test."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,52 +56,29 @@ class Value:
         return bool(mine.data_ptr() == others.data_ptr())
 
 
-class Builder:
-    """A function under construction: its outline, and the values that its variables have now.
-
-    Whatever raises inside `attempt` is undone. So the code that proposes a statement may guess.
-    """
+class Builder(FunctionBuilder):
+    """A PyTorch function under construction. Its statements run eagerly, effects and all."""
 
     def __init__(self, rng: Random, palette: Palette, outline: Outline) -> None:
-        self.rng, self.palette, self.outline = rng, palette, outline
-        self.statements = outline.statements  # of the block that is being written
-        self.variables: dict[str, Any] = dict(_LIBRARIES)
-        self.usable: list[str] = []  # the tensors that a statement may read
-        self.numbers: list[str] = []  # variables and attributes that hold Python numbers
+        super().__init__(rng, outline, _LIBRARIES)
+        self.palette = palette
         self.is_symbolic = False  # whether to write sizes as `x.shape[0]`
         self.target: Value | None = None  # of a write, whose operands must lie elsewhere
-        self._outer_blocks: list[list[str]] = []
         self._has_effects = False
-
-    def chance(self, probability: float) -> bool:
-        return self.rng.random() < probability
-
-    def one_of(self, *choices: T) -> T:
-        return self.rng.choice(choices)
-
-    def one_written(self, *writers: Callable[[], str]) -> str:
-        """Call one of the functions, and no other: writing code may add operands."""
-        return self.rng.choice(writers)()
 
     @property
     def values(self) -> list[Value]:
         return [Value(name, self.variables[name]) for name in self.usable]
 
     def attempt(self, propose: Callable[[], T], tries: int) -> T:
-        """Call `propose` until it raises nothing, and undo each call that does."""
-        outline = self.outline
-        lists = (self.statements, self.usable, self.numbers, outline.definitions, outline.returned)
-        lengths, inputs, target = list(map(len, lists)), list(outline.inputs), self.target
-        settings, had_effects = repr(outline.compile), self._has_effects
+        """Besides the text of a call that raises, undo what it has done to the tensors."""
+        undo, target, had_effects = self._checkpoint(), self.target, self._has_effects
         for _ in range(tries):
             self._has_effects = False
             try:
                 result = propose()
             except Exception:
-                for items, length in zip(lists, lengths):
-                    del items[length:]
-                outline.inputs = {name: outline.inputs[name] for name in inputs}
-                outline.compile = ast.literal_eval(settings) if outline.compile else {}
+                undo()
                 if self._has_effects and (target or self._outer_blocks):
                     raise  # the attempt around this one holds values that a replay would replace
                 if self._has_effects:
@@ -117,21 +91,8 @@ class Builder:
         self._has_effects = had_effects
         raise Rejected
 
-    def new_name(self, letter: str) -> str:
-        """Return a name such as `t3` that no variable has, even one of an inner function."""
-        outline = self.outline
-        parts = [*outline.inputs, *outline.definitions, *self.usable, *self.statements]
-        text = " ".join([*parts, *(line for block in self._outer_blocks for line in block)])
-        numbers = re.findall(rf"\b{letter}(\d+)\b", text)
-        return f"{letter}{max(map(int, numbers), default=0) + 1}"
-
     def evaluate(self, code: str) -> Any:
         return eval(code, self.variables)
-
-    def define(self, statement: str) -> None:
-        """Add a statement above `f`."""
-        exec(statement, self.variables)
-        self.outline.definitions.append(statement)
 
     def argument(self, code: str, letter: str = "x", name: str = "") -> str:
         """Give `f` a further argument, and return its name."""
@@ -182,16 +143,6 @@ class Builder:
         (value,) = self.compute(code)
         return value
 
-    @contextmanager
-    def inner_block(self) -> Iterator[list[str]]:
-        """Collect the statements that are added meanwhile, for the caller to put in a block."""
-        self._outer_blocks.append(self.statements)
-        self.statements = []
-        try:
-            yield self.statements
-        finally:
-            self.statements = self._outer_blocks.pop()
-
     def operand(
         self,
         fits: Callable[[Value], object] = lambda value: True,
@@ -210,7 +161,7 @@ class Builder:
             and fits(value)
         ]
         if found and self.chance(reuse):
-            return self.rng.choices(found, [(n + 1) ** 1.5 for n in range(len(found))])[0]
+            return self.one_recent(found)
         value = self.new_tensor(shape, dtype)
         if not fits(value):
             raise Rejected
@@ -288,9 +239,7 @@ class Builder:
         outline = self.outline
         bindings = [f"{name} = {code}" for name, code in outline.inputs.items()]
         variables = dict(_LIBRARIES)
-        with suppress(
-            Exception
-        ):  # the new random values may not suit; the old ones can still guide
+        with suppress(Exception):  # if the new random values do not suit, the old ones can guide
             exec("\n".join([*outline.definitions, *bindings, *outline.statements]), variables)
             self.variables = variables
 

@@ -19,16 +19,16 @@ import torch
 import torch.utils.checkpoint
 from torch.utils._pytree import tree_flatten
 
-from .builder import Builder, Rejected
+from ..building.builder import Rejected
+from ..building.near_misses import near_miss
+from ..building.outline import Outline
+from .builder import Builder
 from .calls import later_call
 from .catalogue import operators, options, patterns
-from .near_misses import near_miss
-from .outline import Outline
 from .tensors import Palette
 from .themes import THEMES, Theme
 
 _MUTANT_SHARE, _OPTION_SHARE = 0.15, 0.08
-_TRIES = 12
 _FAULT = b"\0"  # what follows it in the pipe is a traceback
 _SECONDS = 20  # for one program; a guess may make an operator run for ever
 
@@ -71,21 +71,19 @@ def program(seed: int, parents: Sequence[str] = ()) -> dict[str, str]:
     theme = rng.choices(THEMES, [theme.weight for theme in THEMES])[0]
     has_later_calls = rng.random() < theme.later_calls
     if parents and rng.random() < _MUTANT_SHARE:
-        builder = _mutant(Outline.read(rng.choice(parents)), rng)
+        builder = _mutant(Outline.read("torch", rng.choice(parents)), rng)
         theme = replace(theme, name="mutant", opening=None, steps=(0, 2), stage="inductor")
     else:
         builder = _empty(theme, rng)
     if has_later_calls or builder.is_symbolic:  # each symbolic size makes the compile much slower
         builder.palette = replace(builder.palette, highest_rank=rng.choice([2, 2, 3]))
-    for kind in _kinds(theme, rng):
-        with suppress(Rejected):
-            builder.attempt(lambda kind=kind: kind(builder), _TRIES)  # type: ignore[misc]
+    theme.fill(builder)
     outline = _finished(builder, has_later_calls)
     return {"source": str(outline), "stage": theme.stage, "theme": theme.name}
 
 
 def _empty(theme: Theme, rng: Random) -> Builder:
-    outline = Outline(grad=rng.random() < theme.grad)
+    outline = Outline("torch", grad=rng.random() < theme.grad)
     builder = Builder(rng, Palette.draw(rng, floats=theme.floats or outline.grad), outline)
     if rng.random() < theme.dynamic:
         outline.compile["dynamic"] = builder.is_symbolic = True
@@ -96,16 +94,9 @@ def _empty(theme: Theme, rng: Random) -> Builder:
     return builder
 
 
-def _kinds(theme: Theme, rng: Random) -> list[Any]:
-    """Draw the kinds of statement. Each program gets weights of its own, so that they vary more."""
-    weights = [weight * rng.gammavariate(2, 1) for weight in theme.kinds.values()]
-    drawn = rng.choices(list(theme.kinds), weights, k=rng.randint(*theme.steps))
-    return [theme.opening, *drawn] if theme.opening else drawn
-
-
 def _mutant(parent: Outline, rng: Random) -> Builder:
     """Build a program again, with details changed. A statement that then fails is left out."""
-    outline = Outline(compile=parent.compile, grad=parent.grad)
+    outline = Outline("torch", compile=parent.compile, grad=parent.grad)
     builder = Builder(rng, Palette.draw(rng, floats=parent.grad), outline)
     if rng.random() < 0.2:
         outline.compile["dynamic"] = True
@@ -128,9 +119,8 @@ def _mutant(parent: Outline, rng: Random) -> Builder:
 def _finished(builder: Builder, has_later_calls: bool) -> Outline:
     """Choose the results and the later calls, and keep what works when the whole file runs."""
     outline, rng = builder.outline, builder.rng
-    text = "\n".join([*outline.statements, *outline.inputs.values()])
-    outline.inputs = {n: code for n, code in outline.inputs.items() if re.search(rf"\b{n}\b", text)}
-    outline.returned = _results(builder, text)
+    outline.drop_unread_inputs()
+    outline.returned = _results(builder)
     if outline.grad and not _runs(outline):
         outline.grad = False
         outline.inputs = {n: c.replace(".requires_grad_()", "") for n, c in outline.inputs.items()}
@@ -145,9 +135,9 @@ def _finished(builder: Builder, has_later_calls: bool) -> Outline:
     return outline
 
 
-def _results(builder: Builder, text: str) -> list[str]:
+def _results(builder: Builder) -> list[str]:
     """Return the values that nothing reads, most of those that were written, and a few more."""
-    chosen = []
+    chosen, text = [], "\n".join(builder.outline.statements)
     for value in builder.values:
         is_local = value.name not in builder.outline.inputs and value.name[0] == "t"
         is_unread = len(re.findall(rf"\b{value}\b", text)) == 1

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from .outline import tuple_of
+from ..building.outline import tuple_of
 
 Shape = Sequence[int]
 

@@ -1,28 +1,17 @@
-"""The mixes of statements and settings that programs are drawn from.
-
-A program keeps to one theme, since a bug mostly needs several statements of a few kinds.
-"""
+"""The mixes of statements and settings that PyTorch programs are drawn from."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from .builder import Builder
+from ..building.themes import Kinds, StatementMix
 from .statements import arithmetic, fusions, modules, numbers, objects, transforms, views, writes
-
-Kinds = Mapping[Callable[[Builder], None], float]
 
 
 @dataclass(frozen=True)
-class Theme:
-    """The kinds of statement in a program, with their weights, and the chances of its settings."""
+class Theme(StatementMix):
+    """A mix of PyTorch statements, with the chances of its programs' settings."""
 
-    name: str
-    weight: float
-    kinds: Kinds
-    steps: tuple[int, int]  # the fewest and the most
-    opening: Callable[[Builder], None] | None = None
     floats: bool = False
     grad: float = 0.1
     dynamic: float = 0.1

@@ -10,12 +10,13 @@ from random import Random
 import pytest
 import torch
 
+from generators.building.builder import Rejected
+from generators.building.near_misses import near_miss
+from generators.building.outline import Outline
 from generators.torch import programs
-from generators.torch.builder import Builder, Rejected
+from generators.torch.builder import Builder
 from generators.torch.calls import later_call
 from generators.torch.catalogue import operators, options, patterns
-from generators.torch.near_misses import near_miss
-from generators.torch.outline import Outline
 from generators.torch.statements import writes
 from generators.torch.tensors import Palette
 from generators.torch.themes import THEMES
@@ -37,7 +38,7 @@ def generated():
 def builder(seed):
     torch.manual_seed(seed)
     rng = Random(seed)
-    return Builder(rng, Palette((2, 3, 4), (torch.float32,), False, False), Outline())
+    return Builder(rng, Palette((2, 3, 4), (torch.float32,), False, False), Outline("torch"))
 
 
 def test_nearly_every_seed_gives_a_program_and_the_same_one_again():
@@ -81,7 +82,7 @@ def test_a_failed_attempt_leaves_no_trace_even_of_a_write():
 
     with pytest.raises(Rejected):
         b.attempt(spoil, 2)
-    assert b.outline == Outline(inputs={"x1": "torch.ones(3)"})
+    assert b.outline == Outline("torch", inputs={"x1": "torch.ones(3)"})
     assert [value.tensor.tolist() for value in b.values] == [[1, 1, 1]]
 
 
@@ -106,15 +107,15 @@ def test_the_catalogues_come_from_the_installed_release():
 
 def test_an_outline_is_read_back_from_its_text():
     for program in generated():
-        outline = Outline.read(program["source"])
+        outline = Outline.read("torch", program["source"])
         outline.returned = ["None"]
-        assert Outline.read(str(outline)).statements == outline.statements
+        assert Outline.read("torch", str(outline)).statements == outline.statements
         f = next(s for s in ast.parse(program["source"]).body if getattr(s, "name", "") == "f")
         assert list(outline.inputs) == [parameter.arg for parameter in f.args.args]
 
 
 def test_mutants_keep_much_of_their_parent():
-    parent = Outline(inputs={"x1": "torch.randn((3, 4))"}, returned=["t2"])
+    parent = Outline("torch", inputs={"x1": "torch.randn((3, 4))"}, returned=["t2"])
     parent.statements = ["t1 = x1.logcumsumexp(1)", "t2 = t1.kron(x1)"]
     lines = programs.generate(range(80), [str(parent)])[0].tobytes().splitlines()
     mutants = [p["source"] for p in map(json.loads, lines) if p["theme"] == "mutant"]

@@ -49,8 +49,9 @@ def judge_batch(
 
 def _outcomes(executor: Executor, trials: Sequence[FunctionTrial]) -> dict[FunctionTrial, Outcome]:
     """Run a batch. If one member ends the process, those without an outcome form a new batch."""
-    if not trials or not (program := compiler_of(trials[0]).batch(trials)):
+    if not trials:
         return {}
+    program = compiler_of(trials[0]).batch(trials)
     sandbox, waiting = executor.sandbox(trials[0].target), list(enumerate(trials))
     outcomes: dict[FunctionTrial, Outcome] = {}
     for turn, (number, trial) in enumerate(waiting):  # the list grows

@@ -70,7 +70,7 @@ class FunctionOracle(Oracle[FunctionCase]):
         if verdict.aspect in ("value", "gradient"):  # few samples may agree by chance
             expected = _closer_reference(executor, trial, verdict)
             verdict = compare(observed["entries"], expected.entries)
-        verdict = replace(verdict, fired=observed.get("new_lines", ()))
+        verdict = replace(verdict, fired=observed.get("fired", ()))
         return _with_extent(verdict, observed.get("compiled"), expected.notes)
 
     def wrong_output(

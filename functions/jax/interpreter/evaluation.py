@@ -27,7 +27,16 @@ def evaluate(
     The arguments are flat and in their real dtypes. PRNG keys are returned as their key data.
     With `strict`, signed integers must wrap around, and invalid operations must give NaN.
     """
-    context = Context(notes, samples + 1, strict, _interpret)
+    return _evaluate(Context(notes, samples + 1, strict, _interpret), closed_jaxpr, arguments)
+
+
+def try_out(closed_jaxpr: Any, arguments: Sequence[Any]) -> list[Sampled]:
+    """Evaluate a generator's proposal: with few samples, with short loops only, and without XLA."""
+    context = Context(Notes(), 2, False, _interpret, most_iterations=50, may_borrow=False)
+    return _evaluate(context, closed_jaxpr, arguments)
+
+
+def _evaluate(context: Context, closed_jaxpr: Any, arguments: Sequence[Any]) -> list[Sampled]:
     with np.errstate(all="ignore"):
         inputs = zip(arguments, closed_jaxpr.jaxpr.invars)
         operands = [_given(context, value, var.aval) for value, var in inputs]

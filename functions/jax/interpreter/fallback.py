@@ -18,6 +18,8 @@ def borrow(step: Step, operands: Sequence[Tensor]) -> list[Tensor]:
 
     If JAX cannot run the primitive on its own, the results are undefined too.
     """
+    if not step.context.may_borrow:
+        raise NotImplementedError(f"the reference has no rule for this {step.name}")
     if step.name not in step.context.notes.borrowed:
         step.context.notes.borrowed.append(step.name)
     avals = [var.aval for var in step.eqn.outvars]

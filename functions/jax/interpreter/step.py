@@ -32,6 +32,8 @@ class Context:
     strict: bool
     interpret: Callable[[Context, Any, Sequence[Tensor]], list[Tensor]]
     noise: Noise = field(default_factory=Noise)
+    most_iterations: int = 100_000  # a loop that ends in float32 need not end in float64
+    may_borrow: bool = True  # whether XLA may run a primitive that has no rule
     is_mapped: bool = False  # whether a jaxpr of scalars is being applied to whole arrays
 
     def with_samples(self, runs: Array) -> Array:

@@ -10,8 +10,9 @@ from collections.abc import Callable, Mapping
 
 import torch
 
-from ..builder import Builder, Rejected, Value
-from ..outline import list_of, tuple_of
+from ...building.builder import Rejected
+from ...building.outline import list_of, tuple_of
+from ..builder import Builder, Value
 from ..tensors import FLOATS, any_dtype
 from .operators import Operator, Parameter
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import torch._inductor.config
 
-from ..outline import Outline
+from ...building.outline import Outline
 
 # An option counts only if one of the modules that compile for a CPU reads it.
 _READERS = (

@@ -6,10 +6,10 @@ from functools import cache
 
 import torch
 
+from ...building.outline import list_of
 from ..builder import Builder
 from ..catalogue.arguments import Call
 from ..catalogue.operators import Family, families
-from ..outline import list_of
 from ..tensors import any_dtype
 from .writes import writable
 

@@ -8,13 +8,14 @@ from typing import Any
 
 import torch
 
-from ..builder import Builder, Rejected, Value
+from ...building.builder import Rejected
+from ...building.near_misses import near_miss
+from ...building.outline import list_of, tuple_of
+from ..builder import Builder, Value
 from ..catalogue import options
 from ..catalogue.arguments import Call
 from ..catalogue.operators import Operator, families, parameters_of
 from ..catalogue.patterns import is_call, pattern_functions, pattern_trees
-from ..near_misses import near_miss
-from ..outline import list_of, tuple_of
 from ..tensors import any_dtype
 
 _GUESSES = 40

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ..builder import Builder, Rejected
-from ..outline import block
+from ...building.builder import Rejected
+from ...building.outline import block
+from ..builder import Builder
 
 _BINARY = ("+", "-", "*", "//", "//", "%", "%", "/", "**", ">>", "<<", "&", "|", "^")
 _UNARY = (

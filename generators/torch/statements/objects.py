@@ -6,8 +6,9 @@ import copy
 
 import torch
 
-from ..builder import Builder, Rejected
-from ..outline import block, list_of
+from ...building.builder import Rejected
+from ...building.outline import block, list_of
+from ..builder import Builder
 
 _CONTAINERS = (
     "[{0}, {1}, {2}]",

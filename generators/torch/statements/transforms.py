@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 import torch
 
-from ..builder import Builder, Rejected, Value
-from ..outline import block
+from ...building.builder import Rejected
+from ...building.outline import block
+from ..builder import Builder, Value
 from . import arithmetic, views, writes
 
 _PURE = (arithmetic.pointwise, arithmetic.pointwise, arithmetic.reduction, arithmetic.product)

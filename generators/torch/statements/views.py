@@ -6,8 +6,9 @@ import math
 
 import torch
 
-from ..builder import Builder, Rejected, Value
-from ..outline import list_of, tuple_of
+from ...building.builder import Rejected
+from ...building.outline import list_of, tuple_of
+from ..builder import Builder, Value
 from ..tensors import DTYPES, INTEGERS
 
 

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 import torch
 
-from ..builder import Builder, Rejected, Value
-from ..outline import tuple_of
+from ...building.builder import Rejected
+from ...building.outline import tuple_of
+from ..builder import Builder, Value
 from ..tensors import Shape
 from .views import advanced_subscript, copy_of, strided_window, subscript, view_of
 

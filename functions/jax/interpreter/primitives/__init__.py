@@ -9,13 +9,14 @@ from . import (
     logic,
     movement,
     reductions,
+    sharding,
     sorting,
     transcendental,
     windows,
 )
 
 CALLS = control.CALLS
-CONTROL_FLOW = control.RULES
+CONTROL_FLOW = {**control.RULES, "shard_map": sharding.shard_map}
 ELEMENTWISE = {**arithmetic.RULES, **conversions.RULES, **logic.RULES, **transcendental.RULES}
 RULES = {
     **CONTROL_FLOW,

@@ -11,11 +11,10 @@ import numpy as np
 from ..step import Rule, Step
 from ..tensors import Array, Tensor, each_run, held, key_data, moved, tensor, undefined_like, union
 
-_MOST_ITERATIONS = 100_000  # a loop that ends in float32 need not end in float64
 _LEAST_GRACE = 16  # iterations that other runs get once one has left a loop
 _IDENTITIES = (
     *("copy", "device_put", "layout_constraint", "name", "optimization_barrier", "random_clone"),
-    *("reshard", "sharding_constraint", "stage", "stop_gradient"),
+    *("pvary", "reshard", "sharding_constraint", "stage", "stop_gradient"),
 )
 _CALLS = (
     *("call", "checkpoint", "closed_call", "composite", "core_call", "custom_jvp_call"),
@@ -85,7 +84,7 @@ def _while(step: Step, *operands: Tensor) -> list[Tensor]:
     tests, bodies = step.params["cond_nconsts"], step.params["body_nconsts"]
     test_constants, body_constants = operands[:tests], operands[tests : tests + bodies]
     state = list(operands[tests + bodies :])
-    limit, iteration, active = _MOST_ITERATIONS, 0, np.True_
+    limit, iteration, active = step.context.most_iterations, 0, np.True_
     while iteration <= limit:
         (condition,) = step.call(step.params["cond_jaxpr"], [*test_constants, *state])
         if condition.undefined is not None:
@@ -144,7 +143,7 @@ CALLS: dict[str, Rule] = {
 }
 RULES: dict[str, Rule] = {
     **CALLS,
-    **dict.fromkeys(("debug_callback", "debug_print"), lambda step, *operands: []),
+    **dict.fromkeys(("dce_sink", "debug_callback", "debug_print"), lambda step, *operands: []),
     **dict.fromkeys(("empty_ref", "new_ref"), _mutable),
     "cond": _cond,
     "custom_linear_solve": _linear_solve,

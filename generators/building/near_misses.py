@@ -13,6 +13,9 @@ _ALIKE = (
     ("sum", "mean", "amax", "prod"),
     ("float32", "float64", "float16", "bfloat16"),
     ("int64", "int32", "int8", "uint8"),
+    ("max", "min"),
+    ("lt", "le", "gt", "ge"),
+    ("reduce_sum", "reduce_max", "reduce_min"),
 )
 
 

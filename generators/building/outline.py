@@ -15,13 +15,19 @@ _IMPORTS = {
     "torch": "import torch",
     "F": "import torch.nn.functional as F",
     "nn": "from torch import nn",
+    "jax": "import jax",
+    "jnp": "import jax.numpy as jnp",
+    "np": "import numpy as np",
+    "lax": "from jax import lax",
 }
+_OPTIONS_KEYWORD = {"torch": "options", "jax": "compiler_options"}
 
 
 @dataclass
 class Outline:
     """A function file in parts, each of which is Python text."""
 
+    framework: str
     definitions: list[str] = field(default_factory=list)  # what stands above `f`, such as modules
     inputs: dict[str, str] = field(default_factory=dict)  # the code of each argument, by name
     statements: list[str] = field(default_factory=list)
@@ -31,9 +37,9 @@ class Outline:
     grad: bool = False
 
     @staticmethod
-    def read(source: str) -> Outline:
+    def read(framework: str, source: str) -> Outline:
         """Take a generated file apart again. Its later calls and its results are left out."""
-        outline = Outline()
+        outline = Outline(framework)
         for node in ast.parse(source).body:
             text = ast.unparse(node)
             if isinstance(node, ast.FunctionDef):
@@ -51,9 +57,13 @@ class Outline:
         return outline
 
     def set_option(self, name: str, value: Any) -> None:
-        """Set one of Inductor's options. A table of optional passes is added to."""
-        options = self.compile.setdefault("options", {})
+        """Set one of the compiler's options. A table of optional passes is added to."""
+        options = self.compile.setdefault(_OPTIONS_KEYWORD[self.framework], {})
         options[name] = {**options.get(name, {}), **value} if isinstance(value, dict) else value
+
+    def drop_unread_inputs(self) -> None:
+        text = "\n".join([*self.statements, *self.inputs.values()])
+        self.inputs = {n: code for n, code in self.inputs.items() if re.search(rf"\b{n}\b", text)}
 
     def __str__(self) -> str:
         settings = [f"COMPILE = {self.compile!r}"] if self.compile else []
@@ -70,7 +80,7 @@ class Outline:
             body.append(f"return [{', '.join(map(tuple_of, calls))}]")
             parts.append(block("def more_inputs()", body))
         code = "\n\n\n".join(filter(None, parts))
-        used = {"torch", *re.findall(r"(?<![\w.])(\w+)\.", code)}
+        used = {self.framework, *re.findall(r"(?<![\w.])(\w+)\.", code)}
         imports = "\n".join(line for name, line in _IMPORTS.items() if name in used)
         return f"{imports}\n\n{code}\n"
 

@@ -1,0 +1,1 @@
+"""What the generators of PyTorch and JAX functions share. Like them, it runs in the sandbox."""

@@ -1,0 +1,114 @@
+"""Make whole programs: fresh ones from a theme, and mutants of earlier ones."""
+
+from __future__ import annotations
+
+import json
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+import jax
+import numpy as np
+
+from ..building.builder import Rejected
+from ..building.near_misses import near_miss
+from ..building.outline import Outline
+from . import options
+from .arrays import Palette
+from .builder import Builder, Interpreter
+from .statements import sharding
+from .themes import THEMES
+
+_MUTANT_SHARE, _FLAG_SHARE, _DONATION_SHARE = 0.12, 0.15, 0.12
+_X64 = "jax.config.update('jax_enable_x64', True)"
+
+
+def generate(seeds: Sequence[int], parents: Sequence[str], interpret: Interpreter) -> list[Any]:
+    """Make a program for each seed. Returns JSON lines as bytes, each with `source` and `stage`."""
+    lines = []
+    for seed in seeds:
+        with suppress(Rejected):
+            lines.append(json.dumps(program(seed, parents, interpret)))
+    return [np.frombuffer("\n".join(lines).encode(), np.uint8)]
+
+
+def program(seed: int, parents: Sequence[str], interpret: Interpreter) -> dict[str, str]:
+    """Make one program. Raises `Rejected` if it comes to nothing."""
+    rng = Random(seed)
+    theme = rng.choices(THEMES, [theme.weight for theme in THEMES])[0]
+    palette = Palette.draw(rng, floats=theme.floats, is_large=theme.is_large)
+    parent = None
+    if parents and not theme.is_sharded and rng.random() < _MUTANT_SHARE:
+        parent = Outline.read("jax", rng.choice(parents))
+        palette = replace(palette, has_x64=_X64 in parent.definitions)
+        theme = replace(theme, name="mutant", steps=(0, 2))
+    b = Builder(rng, palette, interpret)
+    b.inner_kinds, b.constant_share = theme.inner_kinds, theme.constant_share
+    b.outline.definitions += [_X64] if palette.has_x64 else []
+    with _tracing(palette.has_x64):
+        if theme.is_sharded:
+            b.attempt(lambda: sharding.define_mesh(b), 1)
+        if parent:
+            b.attempt(lambda: _rebuild(parent, b), 1)
+        theme.fill(b)
+        _choose_results(b, is_sharded=theme.is_sharded)
+    is_whole = rng.random() < theme.whole_share
+    if is_whole and rng.random() < _FLAG_SHARE:
+        options.vary_flags(b)
+    if b.outline.inputs and rng.random() < _DONATION_SHARE:
+        options.donate(b)
+    stage = "code generation" if is_whole else "hlo passes"
+    return {"source": str(b.outline), "stage": stage, "theme": theme.name}
+
+
+@contextmanager
+def _tracing(has_x64: bool) -> Iterator[None]:
+    """Set the width of types, and make JAX raise where it would narrow one with a warning."""
+    before = jax.config.jax_enable_x64
+    jax.config.update("jax_enable_x64", has_x64)
+    try:
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("error")
+            yield
+    finally:
+        jax.config.update("jax_enable_x64", before)
+
+
+def _rebuild(parent: Outline, b: Builder) -> None:
+    """Build a program again, with details changed. A statement that then fails is left out."""
+    for definition in parent.definitions:
+        if definition.startswith("jax.config"):
+            b.outline.definitions += [definition] if definition != _X64 else []
+        else:
+            b.define(definition)
+    for name, code in parent.inputs.items():
+        if b.argument(code, name).rank:
+            b.usable.append(name)
+    functions: list[str] = []
+    for statement in parent.statements:
+        changed = near_miss(statement, b.rng) if b.chance(0.3) else statement
+        if changed.startswith("def "):
+            functions.append(changed)
+            continue
+        targets, _, code = changed.partition(" = ")
+        with suppress(Exception):
+            b.compute(code, *functions, names=re.findall(r"\w+", targets))
+        functions = []
+
+
+def _choose_results(b: Builder, *, is_sharded: bool) -> None:
+    """Return the values that nothing reads, and a few more: many rewrites need a single reader."""
+    text = "\n".join(b.statements)
+    for value in (value for value in b.values if value.code):
+        if len(re.findall(rf"\b{value}\b", text)) == 1 or b.chance(0.06):
+            is_constrained = is_sharded and value.rank and b.chance(0.6)
+            b.outline.returned.append(
+                sharding.constrained(b, value) if is_constrained else value.name
+            )
+    if not b.outline.returned:
+        raise Rejected
+    b.outline.drop_unread_inputs()
