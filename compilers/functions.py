@@ -41,6 +41,7 @@ class FunctionCompiler(ABC):
     generator_needs: ClassVar[tuple[str, ...]] = ()  # further arguments, by name in `functions/`
     batch_size: ClassVar[int] = 32  # the cases that are generated and judged together
     rewordings: ClassVar[Mapping[str, str]] = {}  # regexes that move an error's cause to its front
+    last_words: ClassVar[re.Pattern[str] | None] = None  # finds in the log why it has aborted
     refusal: ClassVar[re.Pattern[str]]  # matches the errors by which it declines on purpose
 
     @abstractmethod
@@ -119,7 +120,7 @@ class FunctionCompiler(ABC):
         return self._with_files(trial, FUTURE_IMPORT + modules + _BUILD.format(call=call) + more)
 
     def _with_files(self, trial: FunctionTrial, source: str) -> Program:
-        environment = {**self.environment, **_process_settings(trial.case.tree)}
+        environment = {**self.environment, **process_settings(trial.case)}
         return Program(source, trial.case.files, environment=environment)
 
 
@@ -136,10 +137,10 @@ def _embedded(path: Path) -> str:
     return re.sub(r"(?m)^from (\.|__future__).*\n", "", path.read_text("utf-8"))
 
 
-def _process_settings(tree: ast.Module) -> dict[str, str]:
+def process_settings(case: FunctionCase) -> dict[str, str]:
     """Find what a file sets that a framework reads only when its process starts."""
     found = {}
-    for statement in tree.body:
+    for statement in case.tree.body:
         match statement:
             case ast.Assign(
                 [ast.Subscript(owner, ast.Constant(str(name)))], ast.Constant(str(value))
@@ -150,8 +151,9 @@ def _process_settings(tree: ast.Module) -> dict[str, str]:
                 )
             ) if ast.unparse(owner).endswith("environ"):
                 found[name] = value
-            case ast.Expr(
-                ast.Call(args=[ast.Constant("jax_num_cpu_devices"), ast.Constant(count)])
-            ):
-                found["JAX_NUM_CPU_DEVICES"] = str(count)
+            case ast.Expr(call):  # the reducer may have wrapped it in another
+                for node in ast.walk(call):
+                    match node:
+                        case ast.Call(args=[ast.Constant("jax_num_cpu_devices"), ast.Constant(n)]):
+                            found["JAX_NUM_CPU_DEVICES"] = str(n)
     return found

@@ -12,7 +12,7 @@ INPUT_FUNCTIONS = ("inputs", "more_inputs", "get_inputs", "get_init_inputs")
 # These calls compute nothing on tensors: Python's own, typed scalars, and JAX's descriptions.
 _NO_OPERATION = re.compile(
     r"super|range|len|enumerate|zip|isinstance|print|size|dim|"
-    r"(u?int|b?float|complex)\d+|\w+DimensionNumbers|NamedSharding|P|PartitionSpec"
+    r"(u?int|b?float|complex)\d+|\w+DimensionNumbers|make_mesh|NamedSharding|P|PartitionSpec"
 )
 _OPERATORS = {
     **{"Mult": "mul", "MatMult": "matmul", "FloorDiv": "floor_divide", "USub": "neg"},
@@ -25,6 +25,7 @@ _ALIKE = {
     "constant": "full ones zeros full_like ones_like zeros_like new_full new_ones new_zeros "
     "array broadcasted_iota",
     "scatter into a view": "slice_scatter select_scatter diagonal_scatter",
+    "compare": "lt le gt ge",
     "slice": "slice slice_in_dim",
     "convert": "astype convert_element_type",
     "join": "cat stack concat concatenate",
@@ -102,7 +103,8 @@ def steps_of(tree: ast.Module) -> list[Step]:
     """List the operations in the order of the source, each after those that it reads."""
     steps: list[Step] = []
     made_by: dict[str, list[str]] = {}  # for each variable
-    transforms = {n.func for n in ast.walk(tree) if isinstance(n, ast.Call)}
+    passed_over = {n.func for n in ast.walk(tree) if isinstance(n, ast.Call)}  # as in vmap(g)(x)
+    passed_over.update(_members_of_states(tree))
 
     def visit(node: ast.AST) -> list[str]:
         if isinstance(node, ast.Name):
@@ -117,7 +119,7 @@ def steps_of(tree: ast.Module) -> list[Step]:
                 made_by.update({} if stored else dict.fromkeys(names, sources))
             return sources
         sources = [name for child in ast.iter_child_nodes(node) for name in visit(child)]
-        if node in transforms or not (op := operation_name(node)):
+        if node in passed_over or not (op := operation_name(node)):
             return sources
         steps.append(Step(step_id(node), op, tuple(dict.fromkeys(sources)), vars(node)["lineno"]))
         return [steps[-1].id]
@@ -125,6 +127,16 @@ def steps_of(tree: ast.Module) -> list[Step]:
     for definition in computing_code(tree):
         visit(definition)
     return steps
+
+
+def _members_of_states(tree: ast.Module) -> Iterator[ast.expr]:
+    """Yield subscripts such as in `lambda state: state[0] < 5`, which only take a tuple apart."""
+    for function in (node for node in ast.walk(tree) if isinstance(node, ast.Lambda)):
+        parameters = [parameter.arg for parameter in function.args.args]
+        for node in ast.walk(function):
+            match node:
+                case ast.Subscript(ast.Name(name), ast.Constant(int())) if name in parameters:
+                    yield node
 
 
 def without_steps(tree: ast.Module, gone: Collection[str]) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from compilers.functions import FunctionCompiler, FunctionTrial
 from compilers.tracing import Trace, probed
 from compilers.trial import Program
-from compilers.xla.switches import HLO_PASSES, SETTINGS, SETTINGS_FOR_FUNCTIONS, disabling
+from compilers.xla.switches import HLO_PASSES, SETTINGS, disabling
 
 # What each stage but the first leaves off.
 _STILL_OFF = {
@@ -43,7 +43,11 @@ class JaxJit(FunctionCompiler):
     environment = {"PJRT_NPROC": "2"}  # with one thread, XLA splits no loop
     hunting_settings = {"JAX_NUM_CPU_DEVICES": "4"}
     generator_needs = ("jax.interpreter.try_out",)
-    refusal = re.compile(r"UNIMPLEMENTED|NotImplementedError|not (yet )?(supported|implemented)")
+    last_words = re.compile(r"(?m)^F\d{4} [^]]*] (.+)")
+    refusal = re.compile(
+        r"UNIMPLEMENTED|NotImplementedError|not (yet )?(supported|implemented)|"
+        r"\A(Type|Value)Error: (?!Cannot lower jaxpr|[A-Z_]{7,}: )"  # JAX's own checks
+    )
 
     def program(self, trial: FunctionTrial) -> Program:
         is_eager = trial.choices.get("stage") == "eager"
@@ -57,11 +61,15 @@ class JaxJit(FunctionCompiler):
 
     def suspects(self, trial: FunctionTrial, trace: Trace, stage: str) -> list[list[str]]:
         acted = list(dict.fromkeys(step.name for step in trace.steps[1:]))
-        optional = [
-            name for name in HLO_PASSES if name in acted or not acted
-        ]  # a crash leaves none
+        left_no_trace = not acted  # as after a crash
+        optional = [name for name in HLO_PASSES if name in acted or left_no_trace]
+        sharding = ["SPMD partitioning"] if "with_sharding_constraint" in trial.case.source else []
         others = [name for name in acted if name not in HLO_PASSES]
-        return [list(SETTINGS_FOR_FUNCTIONS), optional, list(SETTINGS), others]
+        return [["YNNPACK fusions"], sharding, optional, list(SETTINGS), others]
+
+    def caller(self, trial: FunctionTrial) -> str:
+        generated = "" if trial.case.origin == "user" else ", is_generated=True"
+        return f"Jax({trial.target.device!r}{generated})"
 
     def options(self, trial: FunctionTrial) -> dict[str, Any]:
         options = super().options(trial)

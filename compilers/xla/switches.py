@@ -12,9 +12,10 @@ SETTINGS: Mapping[str, Mapping[str, Any]] = {
     "LLVM optimizations": {"xla_backend_optimization_level": 0},
     "fusion emitters": {"xla_cpu_use_fusion_emitters": False},
 }
-# These act on tensors that are larger than those of generated graphs.
+# These act on tensors that are larger than those of generated graphs, or that are sharded.
 SETTINGS_FOR_FUNCTIONS: Mapping[str, Mapping[str, Any]] = {
     "YNNPACK fusions": {"xla_cpu_experimental_ynn_fusion_type": ""},
+    "SPMD partitioning": {"unsharded": True},
 }
 
 

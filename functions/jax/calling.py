@@ -17,8 +17,8 @@ from ..calling.observation import Observations, call_prefix
 class Jax:
     """How to seed, call and observe a function that is written in JAX."""
 
-    def __init__(self, device: str = "cpu") -> None:
-        self.device = device
+    def __init__(self, device: str = "cpu", is_generated: bool = False) -> None:
+        self.device, self.is_generated = device, is_generated
 
     def observe(
         self, file: FunctionFile, function: Any, calls: Sequence[Any], seen: Observations
@@ -42,8 +42,7 @@ class Jax:
 
     @contextmanager
     def uncompiled(self) -> Iterator[None]:
-        """Run each primitive by itself, and unsharded: only `jax.jit` can shard unevenly."""
-        with jax.disable_jit(), mock.patch("jax.lax.with_sharding_constraint", lambda x, _: x):
+        with jax.disable_jit(), unsharded():  # only `jax.jit` can shard unevenly
             yield
 
     @contextmanager
@@ -88,6 +87,11 @@ class Jax:
             return None
         leaves = jax.tree_util.tree_leaves_with_path(value)
         return type(value).__name__, [(jax.tree_util.keystr(path), leaf) for path, leaf in leaves]
+
+
+def unsharded() -> Any:
+    """Return a context in which constraints on sharding have no effect."""
+    return mock.patch("jax.lax.with_sharding_constraint", lambda x, shardings: x)
 
 
 def tracing_options(file: FunctionFile) -> dict[str, Any]:

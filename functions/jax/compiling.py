@@ -11,7 +11,7 @@ import jax
 
 from ..calling.loading import BadFunction, blaming, loaded
 from ..calling.observation import Observations, to_outputs
-from .calling import Jax
+from .calling import Jax, unsharded
 
 _DISABLED = "xla_disable_hlo_passes"
 
@@ -30,6 +30,8 @@ def observe_compiled(
     `options` are the user's flags for XLA, on top of the file's own, and `switches` override both.
     With `eager`, each primitive is compiled by itself.
     """
+    switches = dict(switches)
+    is_unsharded = switches.pop("unsharded", False)  # the one switch that is no flag of XLA's
     with loaded(framework) as file:
         calls, keywords = framework.prepared_calls(file), dict(file.compile_options)
         if eager and hasattr(file.f, "stablehlo_file"):
@@ -41,11 +43,15 @@ def observe_compiled(
             raise BadFunction("this release's jax.jit takes no options for XLA")
         if flags:
             with blaming("XLA does not take these options"):
-                jax.jit(lambda x: x).lower(0).compile(flags)
+                jax.jit(check_of_flags).lower(0).compile(flags)
         compiled, seen = jax.jit(file.f, **keywords), Observations(framework)
-        with framework.uncompiled() if eager else nullcontext():
+        with jax.disable_jit(eager), unsharded() if eager or is_unsharded else nullcontext():
             framework.observe(file, compiled, calls, seen)
     return seen
+
+
+def check_of_flags(x: Any) -> Any:
+    return x
 
 
 def _merged(flags: Mapping[str, Any], switches: Mapping[str, Any]) -> dict[str, Any]:

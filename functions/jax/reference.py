@@ -14,7 +14,9 @@ from ..reference.expectation import before_the_calls, expected, require_repeatab
 from ..reference.notes import Notes
 from ..reference.ranges import Sampled
 from .calling import Jax, portable, tracing_options
-from .interpreter import evaluate
+from .interpreter import MOST_ITERATIONS, evaluate
+
+_SHORT_LOOP = 200  # a generated loop that takes longer has been made endless by an edit
 
 
 class _OfTypes(Jax):
@@ -34,13 +36,20 @@ def reference(framework: Jax, samples: int, strict: bool) -> list[Any]:
         require_repeatable(file, first, before_the_calls(framework, file, calls))
         with blaming("`COMPILE` does not suit jax.jit"):
             jitted = jax.jit(_translated(file), **tracing_options(file))
-        notes = Notes()
+        notes, iterations = Notes(), _SHORT_LOOP if framework.is_generated else MOST_ITERATIONS
         values: dict[int, Sampled] = {}
 
         def interpreted(*arguments: Any) -> Any:
             """Return the types of the results, and keep their values for the observer to read."""
             jaxpr, types = jax.make_jaxpr(lambda: jitted(*arguments), return_shape=True)()
-            results = evaluate(jaxpr, [], notes, samples=samples, strict=strict)
+            results = evaluate(
+                jaxpr,
+                [],
+                notes,
+                samples=samples,
+                strict=strict,
+                most_iterations=iterations,
+            )
             values.update(zip(map(id, jax.tree.leaves(types)), results))
             return types
 
@@ -49,6 +58,8 @@ def reference(framework: Jax, samples: int, strict: bool) -> list[Any]:
             framework.observe(file, interpreted, calls, seen)
         except Exception as error:
             with blaming("`f` fails without the compiler"), jax.disable_jit():
+                if framework.is_generated:  # an eager loop may never end
+                    raise
                 file.f(*file.calls()[0])
             cause = f"{type(error).__name__}: {error}".splitlines()[0]
             return to_outputs({}, refusal=f"jax.jit cannot trace it: {cause}")

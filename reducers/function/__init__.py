@@ -11,10 +11,10 @@ from itertools import count, takewhile
 from typing import Any
 
 from compilers.executor import Executor
-from compilers.functions import FunctionTrial
+from compilers.functions import FunctionTrial, process_settings
 from functions.case import FunctionCase
 from reducers.culprit import Passes, is_cured
-from reducers.function import cutting, spelling, tensors
+from reducers.function import cutting, spelling, tensors, tuples
 from reducers.function.blame import find_culprit
 from reducers.function.draft import Draft, numbered
 from reducers.reduction import Reduction
@@ -25,7 +25,7 @@ from reducers.search import Edit, OutOfTime, Search, sweeping
 from triage.function.reference import InvalidFunction, compiler_of, hides_operations, reference
 from triage.function.stages import fails_at, first_failing_stage
 from triage.function.values import Values, find_values, flatten
-from triage.oracle.verdicts import Verdict
+from triage.oracle.verdicts import Kind, Verdict
 from triage.registry import judge
 
 Pass = Callable[[Search[Draft]], Awaitable[None]]
@@ -33,6 +33,7 @@ Pass = Callable[[Search[Draft]], Awaitable[None]]
 _CONTRACT = ast.parse(
     "f, inputs, more_inputs, COMPILE, GRAD, Model, get_inputs, get_init_inputs"
 ).body
+_LOOP = re.compile(r"lax\.(while_loop|fori_loop|scan)\b")
 _SHORT_BODY = 6  # statements; a longer one is halved before its statements go one by one
 _QUICK_OPERATORS = 80  # the cause of a larger function is found only once it is smaller
 _SLACK, _LEAST_SECONDS = 5, 20  # a reference that takes longer than this has begun to loop
@@ -78,7 +79,7 @@ class FunctionReduction(Reduction[FunctionCase]):
 
     async def shrink_details(self) -> bool:
         passes = [
-            sweeping(tensors.simplify_dtypes, tensors.shrink_sizes),
+            sweeping(tuples.drop_axes, tensors.simplify_dtypes, tensors.shrink_sizes),
             _editing(expressions.shrink_related_integers),
             sweeping(tensors.simplify_values),
             _editing(expressions.shrink_each_integer),
@@ -105,11 +106,11 @@ class FunctionReduction(Reduction[FunctionCase]):
             _remove_statements,
             self._with_values(cutting.cut_expressions),
             _editing(spelling.drop_defaults, spelling.use_plain_calls),
-            sweeping(cutting.drop_parameters),
+            sweeping(tuples.drop_state_members, cutting.drop_parameters),
             _editing(spelling.unwrap_blocks, inlining.inline_functions, methods.inline_methods),
             self._with_values(tensors.write_out_expressions),
             _editing(inlining.drop_parameters, inlining.inline_variables, blocks.drop_decorations),
-            _editing(expressions.simplify_expressions),
+            _editing(spelling.simplify_expressions),
         ]
 
     def _start(self, case: FunctionCase) -> Draft:
@@ -147,6 +148,8 @@ class FunctionReduction(Reduction[FunctionCase]):
         """Go on from the flat form, if the function hides its operations and that form fails."""
         if time.monotonic() > self.search.deadline:
             raise OutOfTime
+        if self.may_drift and _LOOP.search(self.search.best.text):
+            return  # it hides nothing, and its flat form is only longer
         is_hiding = await self._pool.run(hides_operations, self.trial)
         if is_hiding and (flat := await self._pool.run(flatten, self.trial)):
             await self._go_on_from(Draft(numbered(flat.tree), like=self.trial.case, is_flat=True))
@@ -186,13 +189,21 @@ class FunctionReduction(Reduction[FunctionCase]):
         return await self._pool.run(find_values, self.trial, self.search.best.tree, key)
 
     async def _fails(self, candidate: Draft) -> bool:
-        """Ask the cheap questions first: is it valid and defined, and does its stage fail?"""
+        """Ask the cheap questions first: is it valid and defined, and does its stage fail?
+
+        A crash is not provoked twice without need, since each costs a new process.
+        """
         trial, run, cause = self._template.on(candidate.case), self._pool.run, self._cause
+        if process_settings(trial.case) not in ({}, process_settings(self._template.case)):
+            return False  # each new value would cost a process
         if not await run(_is_defined, trial, self._original, self._seconds):
             return False
         ladder = compiler_of(trial).ladder
         rung = ladder.index(cause.stage) if cause else len(ladder) - 1
-        if rung < len(ladder) - 1 and not await run(fails_at, trial, ladder[rung], self._original):
+        is_cheaper = rung < len(ladder) - 1 and not (
+            self.may_drift and self._original.kind is Kind.CRASH
+        )
+        if is_cheaper and not await run(fails_at, trial, ladder[rung], self._original):
             return False
         if not await super()._fails(candidate):
             return False

@@ -1,19 +1,34 @@
 """Edits that change how a function is written, so that it reads as a person would write it."""
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
 from reducers.function.draft import Draft, numbered, plain_names
-from reducers.script import blocks
+from reducers.script import blocks, expressions
 from reducers.script.source import Script
-from reducers.script.tree import key, located_at, transform, with_fields
+from reducers.script.tree import key, last_name, located_at, transform, with_fields
 
 
 def unwrap_blocks(draft: Script) -> Iterator[blocks.Changes]:
     """Keep each `return`, since a bare expression in its place reads like a mistake."""
     return (c for c in blocks.unwrap(draft) if all(kind is not ast.Return for kind, _ in c))
+
+
+def simplify_expressions(draft: Script) -> Iterator[blocks.Changes]:
+    """Keep tuples tuples and scalars filled in, though a framework may accept less."""
+    nodes = {key(node): node for node in draft.nodes}
+    for changes in expressions.simplify_expressions(draft):
+        if not any(_is_sloppy(nodes[at], change(nodes[at])) for at, change in changes.items()):
+            yield changes
+
+
+def _is_sloppy(old: ast.AST, new: object) -> bool:
+    if isinstance(new, ast.Call):
+        return not new.args and bool(re.fullmatch(r"[a-z]+\d+|bool", last_name(new.func)))
+    return isinstance(old, ast.Tuple) and isinstance(new, ast.Constant)
 
 
 def use_plain_calls(draft: Script) -> Iterator[blocks.Changes]:

@@ -12,6 +12,7 @@ from graphs.patterns import Pattern
 from triage.cause import Cause
 from triage.function.oracle import FunctionOracle
 from triage.function.stages import first_failing_stage
+from triage.oracle.messages import LAST_WORDS
 from triage.oracle.verdicts import Kind, Verdict
 
 _ORACLE = FunctionOracle()
@@ -33,11 +34,11 @@ def broader_cause(
 ) -> list[str]:
     """Describe a cause without the operations that any others could stand in for.
 
-    An error is told by its message and by where it is raised. A pass that gets aliasing wrong does
+    An error or an abort is told by its message and its place. A pass that gets aliasing wrong does
     so for whatever it removes, and so do the optional passes of one table.
     """
     if not complaint.startswith(Kind.WRONG):
-        return [complaint, *traits] if len(traits) > 1 else []
+        return [complaint, *traits] if len(traits) > 1 or LAST_WORDS in complaint else []
     labels = pattern_of(case, traits, culprit).labels
     tables = [name.partition(".")[0] for name in case.options if "_options." in name]
     return [Kind.WRONG, *traits, *(tables[:1] if tables and not labels else culprit), *labels]

@@ -24,6 +24,7 @@ from triage.function.reference import (
     users_fault,
 )
 from triage.oracle.base import BoundsByName, Oracle, WrongOutput
+from triage.oracle.messages import LAST_WORDS
 from triage.oracle.verdicts import Coverage, Kind, Verdict, judge_failure
 
 _OPERATORS_PER_TIMEOUT = 100
@@ -105,11 +106,17 @@ def _run_compiled(executor: Executor, trial: FunctionTrial, expected: Reference)
 def _judge_failure(trial: FunctionTrial, failure: Failure) -> Verdict:
     if problem := users_fault(failure):
         raise InvalidFunction(problem)
-    for pattern, replacement in compiler_of(trial).rewordings.items():
+    compiler = compiler_of(trial)
+    if failure.kind == "crash":
+        said = compiler.last_words and compiler.last_words.search(failure.log)
+        return judge_failure(
+            replace(failure, message=f"{failure.message}{LAST_WORDS}{said[1]}") if said else failure
+        )
+    for pattern, replacement in compiler.rewordings.items():
         failure = replace(failure, message=re.sub(pattern, replacement, failure.message, count=1))
     verdict = judge_failure(failure)
     cause = failure.message.partition("\n\nSet TORCH")[0][:1000]
-    is_refusal = compiler_of(trial).refusal.search(cause) and "CompileError" not in cause
+    is_refusal = compiler.refusal.search(cause) and "CompileError" not in cause
     return replace(verdict, kind=Kind.UNSUPPORTED) if is_refusal else verdict
 
 

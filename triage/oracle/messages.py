@@ -7,6 +7,10 @@ from compilers.adapter import MessageRule
 from compilers.registry import BUILT_IN
 from compilers.trial import Failure
 
+LAST_WORDS = (
+    ", saying: "  # in the message of a crash, what the compiler logged as its reason follows
+)
+
 _HEADLINE_LENGTH = 300
 _LONG_ARGUMENTS = 60
 _CALL = re.compile(r"\w\(")
@@ -72,7 +76,7 @@ def _cause(failure: Failure) -> str:
         line = f"{line} {lines[1]}"
     searched = lines[1:] if failure.kind == "error" else failure.log.splitlines()
     causes = (match for pattern in _CAUSES for text in searched if (match := pattern.search(text)))
-    if failure.kind != "timeout" and (cause := next(causes, None)):
+    if failure.kind != "timeout" and LAST_WORDS not in line and (cause := next(causes, None)):
         line = f"{line}: {cause['cause']}"
     return " ".join(_apply_rules("headline", line).split())
 

@@ -1,4 +1,4 @@
-"""XLA dumps the HLO after each pass that changed it."""
+"""Note the StableHLO that XLA is given, and the HLO after each pass that changed it."""
 
 import functools
 import re
@@ -18,13 +18,27 @@ def probe(run, note):
         dump = {"xla_dump_to": folder, "xla_dump_hlo_pass_re": ".*"}
 
         def dumping_compile(lowered, compiler_options=None):
+            if "jit_check_of_flags" in (text := lowered.as_text()):
+                return compile_(lowered, compiler_options)
+            note("source", "stablehlo.mlir", text)
             return compile_(lowered, {**(compiler_options or {}), **dump})
 
         @functools.wraps(jit)
         def dumping_jit(*args, **options):
-            if "compiler_options" in options:
-                options["compiler_options"] = {**options["compiler_options"], **dump}
-            return jit(*args, **options)
+            if "compiler_options" not in options:
+                return jit(*args, **options)
+            jitted = jit(
+                *args, **{**options, "compiler_options": options["compiler_options"] | dump}
+            )
+            noted = []
+
+            def call(*arguments):
+                if not noted:  # before the compile, which may crash
+                    noted.append(jitted.lower(*arguments).as_text())
+                    note("source", "stablehlo.mlir", noted[0])
+                return jitted(*arguments)
+
+            return call
 
         patch = mock.patch.object
         with patch(jax.stages.Lowered, "compile", dumping_compile), patch(jax, "jit", dumping_jit):

@@ -1,5 +1,5 @@
 """The reference for JAX: an interpreter of jaxprs in NumPy, since JAX's eager mode is XLA too."""
 
-from .evaluation import evaluate, try_out
+from .evaluation import MOST_ITERATIONS, evaluate, try_out
 
-__all__ = ["evaluate", "try_out"]
+__all__ = ["MOST_ITERATIONS", "evaluate", "try_out"]

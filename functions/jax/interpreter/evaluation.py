@@ -16,18 +16,27 @@ from .primitives import CALLS, CONTROL_FLOW, ELEMENTWISE, KEEP_SIGNED_ZEROS, MOV
 from .step import Context, Step
 from .tensors import Tensor, held, held_dtype, key_data
 
+MOST_ITERATIONS = 100_000  # of a loop, since one that ends in float32 need not end in float64
+
 _log = logging.getLogger(__name__)
 
 
 def evaluate(
-    closed_jaxpr: Any, arguments: Sequence[Any], notes: Notes, *, samples: int, strict: bool
+    closed_jaxpr: Any,
+    arguments: Sequence[Any],
+    notes: Notes,
+    *,
+    samples: int,
+    strict: bool,
+    most_iterations: int = MOST_ITERATIONS,
 ) -> list[Sampled]:
     """Compute each output of a jaxpr in float64 and in nudged samples, and find undefined elements.
 
     The arguments are flat and in their real dtypes. PRNG keys are returned as their key data.
     With `strict`, signed integers must wrap around, and invalid operations must give NaN.
     """
-    return _evaluate(Context(notes, samples + 1, strict, _interpret), closed_jaxpr, arguments)
+    context = Context(notes, samples + 1, strict, _interpret, most_iterations)
+    return _evaluate(context, closed_jaxpr, arguments)
 
 
 def try_out(closed_jaxpr: Any, arguments: Sequence[Any]) -> list[Sampled]:

@@ -27,8 +27,8 @@ def folded(
 ) -> list[Tensor]:
     """Reduce along the first axis.
 
-    XLA may take the elements in any order, and the initial value any number of times. A result
-    is undefined if a second choice of both changes it.
+    XLA may take the elements in any order, and the initial value any number of times, or never.
+    A result is undefined if another choice of both changes it.
     """
     shape = operands[0].shape[1:]
     start = _each(lambda a: np.full(shape, a), initial)
@@ -39,8 +39,8 @@ def folded(
     others = mapped(step, jaxpr, [*mapped(step, jaxpr, [*backwards, *start]), *start])
     reason = "{} depends on the order of the reduction, or on how often it takes the initial value"
     return [
-        tensor(result.runs, step.undefine(result.undefined, _differ(result, other), reason))
-        for result, other in zip(results, others)
+        tensor(x.runs, step.undefine(x.undefined, _differ(x, twice) | _differ(x, never), reason))
+        for x, twice, never in zip(results, others, backwards)
     ]
 
 

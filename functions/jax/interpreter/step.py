@@ -31,8 +31,8 @@ class Context:
     samples: int
     strict: bool
     interpret: Callable[[Context, Any, Sequence[Tensor]], list[Tensor]]
+    most_iterations: int
     noise: Noise = field(default_factory=Noise)
-    most_iterations: int = 100_000  # a loop that ends in float32 need not end in float64
     may_borrow: bool = True  # whether XLA may run a primitive that has no rule
     is_mapped: bool = False  # whether a jaxpr of scalars is being applied to whole arrays
 

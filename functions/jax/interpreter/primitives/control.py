@@ -102,7 +102,7 @@ def _while(step: Step, *operands: Tensor) -> list[Tensor]:
                 arguments = _following(is_running, arguments)
             state = _merged(active, step.call(step.params["body_jaxpr"], arguments), state)
         iteration += 1
-    step.note("the loop does not end for every rounding")
+    step.note("the loop does not end in time, or not for every rounding")
     return _all_undefined(step)
 
 
