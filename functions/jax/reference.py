@@ -57,7 +57,7 @@ def reference(framework: Jax, samples: int, strict: bool) -> list[Any]:
         try:
             framework.observe(file, interpreted, calls, seen)
         except Exception as error:
-            with blaming("`f` fails without the compiler"), jax.disable_jit():
+            with blaming("`f` fails without the compiler"), framework.uncompiled():
                 if framework.is_generated:  # an eager loop may never end
                     raise
                 file.f(*file.calls()[0])

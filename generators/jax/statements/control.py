@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -49,7 +50,7 @@ def _predicate(b: Builder) -> str:
     return f"jnp.{b.one_of('any', 'all')}({elementwise.comparison(b)})"
 
 
-def _next_state(b: Builder, g: InnerFunction, state: list[Value] | tuple[Value, ...]) -> list[str]:
+def _next_state(b: Builder, g: InnerFunction, state: Sequence[Value]) -> list[str]:
     """Write a body. A part of the state may be computed, stay, be reset, or swap with another."""
     results = []
     for value in state:

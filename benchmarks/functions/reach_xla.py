@@ -1,0 +1,99 @@
+"""How much of XLA the generators reach.
+
+`primitives N` counts the public primitives of `jax.lax` that N generated functions hold.
+`passes GENERATOR SECONDS` counts the HLO passes that change a program of `jax` or of `graphs`.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+import warnings
+from contextlib import suppress
+from itertools import count, islice
+from pathlib import Path
+from random import Random
+
+import jax
+from jax.extend.core import Primitive
+
+from benchmarks.alarms import next_case
+from compilers.executor import Executor
+from compilers.registry import adapter_for
+from compilers.trial import Target, Trial
+from functions.calling.loading import loaded
+from functions.case import FunctionCase
+from functions.jax.calling import Jax
+from functions.jax.interpreter import try_out
+from generators.building.builder import Rejected
+from generators.jax.programs import program
+from generators.jax.statements.sharding import DEVICES
+from graphs.scope import Scope
+
+TARGET = Target.named("xla")
+
+
+def functions(seed):
+    for number in count(seed * 10**6):
+        with suppress(Rejected):
+            source = program(number, [], try_out)["source"]
+            yield Trial(FunctionCase(source, "jax", origin="jax"), TARGET)
+
+
+def graphs(seed):
+    adapter, rng = adapter_for("xla"), Random(seed)
+    while True:
+        case, _ = next_case(rng, adapter.narrowed(Scope()), "mild")
+        yield Trial(case, TARGET, adapter.choose(case, TARGET, rng))
+
+
+def names_in(jaxpr):
+    for eqn in jaxpr.eqns:
+        yield eqn.primitive.name
+        for value in eqn.params.values():
+            for part in value if isinstance(value, tuple) else [value]:
+                if hasattr(part, "eqns"):
+                    yield from names_in(part)
+
+
+def primitives(arguments):
+    public, seen = {p.name for p in vars(jax.lax).values() if isinstance(p, Primitive)}, set()
+    for trial in islice(functions(arguments.seed), arguments.count):
+        Path("function.py").write_text(trial.case.source)
+        with loaded(Jax()) as file:
+            seen.update(names_in(jax.make_jaxpr(file.f)(*file.calls()[0])))
+    print(f"{len(public & seen)} of {len(public)} ({len(public & seen) / len(public):.1%})")
+    print("not generated:", *sorted(public - seen))
+
+
+def passes(arguments):
+    executor, seen = Executor(), set()
+    makers = {"jax": functions, "graphs": graphs}
+    for number, trial in enumerate(makers[arguments.generator](arguments.seed), 1):
+        seen.update(step.name for step in executor.trace(trial).steps[1:])
+        if time.process_time() + executor.sandbox(TARGET).cpu_seconds > arguments.seconds:
+            print(f"{number} programs are changed by {len(seen)} passes:", *sorted(seen))
+            break
+    executor.close()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    commands = parser.add_subparsers(required=True)
+    by_primitive, by_pass = commands.add_parser("primitives"), commands.add_parser("passes")
+    by_primitive.set_defaults(action=primitives)
+    by_primitive.add_argument("count", type=int)
+    by_pass.set_defaults(action=passes)
+    by_pass.add_argument("generator", choices=["jax", "graphs"])
+    by_pass.add_argument("seconds", type=float)
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    jax.config.update("jax_num_cpu_devices", DEVICES)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        arguments.action(arguments)
+
+
+if __name__ == "__main__":
+    main()

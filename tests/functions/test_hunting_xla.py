@@ -1,0 +1,154 @@
+"""Generated JAX functions in a campaign: batches, sharding, aborts, reduction and bundles."""
+
+import asyncio
+
+import pytest
+
+from campaign.config.loading import load_config
+from campaign.worker import Worker
+from campaign.worker.tasks import FuzzTask
+from compilers.trial import Target, Trial
+from dashboards.bundle.writing import bundle_files
+from functions.case import FunctionCase
+from reducers.function import spelling, tensors, tuples
+from reducers.function.blame import find_culprit
+from reducers.function.draft import Draft
+from reducers.investigation import Investigation, Plan
+from reducers.script.tree import key
+from testkit.investigations import pool_of
+from triage.findings import make_finding
+from triage.function.form import FunctionForm
+from triage.function.reference import reference
+from triage.function.values import find_values
+from triage.oracle.base import BoundedTrial
+from triage.registry import judge
+
+FORM = FunctionForm()
+MESH = """\
+jax.config.update("jax_num_cpu_devices", 4)
+mesh = jax.make_mesh((2, 2), ("a", "b"), (jax.sharding.AxisType.Auto,) * 2)
+def sharded(x, *spec):
+    return lax.with_sharding_constraint(x, jax.NamedSharding(mesh, jax.P(*spec)))
+"""
+# XLA merges the two slices, and no longer clamps the second start to the first slice.
+NESTED_SLICES = "return lax.dynamic_slice(lax.dynamic_slice(x, (i,), (3,)), (i + 4,), (1,))"
+
+
+def trial_of(body, arguments="np.arange(12.0).reshape(4, 3), 0", head="", **choices):
+    source = "import jax\nimport jax.numpy as jnp\nimport numpy as np\nfrom jax import lax\n"
+    body = "\n".join(f"    {line}" for line in body.splitlines())
+    source += f"{head}\ndef f(x, i):\n{body}\n"
+    source += f"def inputs():\n    return tuple(map(jnp.asarray, ({arguments})))\n"
+    return Trial(FunctionCase(source, "jax", origin="jax"), Target.named("xla"), choices)
+
+
+def test_a_batch_judges_each_member_and_notes_the_passes_that_fire(executor):
+    trials = [
+        trial_of("return lax.neg(lax.neg(x)) * 2", stage="hlo passes"),
+        trial_of(NESTED_SLICES, "np.arange(8.0), 0", stage="hlo passes"),
+        trial_of("return sharded(x[1:], 'a', 'b').sum(0)", head=MESH),
+    ]
+    judged = FORM.judge_batch(executor, [BoundedTrial(trial, {}) for trial in trials], None)
+    assert [verdict.kind for _, verdict in judged] == ["ok", "wrong", "ok"]
+    assert "algsimp" in judged[0][1].fired
+    assert not judged[1][0].choices
+
+
+@pytest.mark.parametrize(
+    "collective",
+    [
+        "lax.psum(p, ('a', 'b')) + lax.pmax(p, 'a') * lax.pmin(p, 'b')",
+        "lax.all_gather(p, 'b', axis=1).sum(1) * lax.axis_index(('b', 'a'))",
+        "lax.all_gather(p, ('b', 'a'), tiled=True)",
+        "lax.psum_scatter(p, 'a', scatter_dimension=1, tiled=True)",
+        "lax.all_to_all(p, 'b', 1, 0, tiled=True)",
+        "lax.ppermute(p, 'a', [(0, 1)])",
+    ],
+)
+def test_the_reference_follows_collectives(executor, collective):
+    specs = "in_specs=jax.P('b', 'a'), out_specs=jax.P(('a', 'b')), check_vma=False"
+    body = f"return jax.shard_map(lambda p: {collective}, mesh=mesh, {specs})(x)"
+    trial = trial_of(body, "np.arange(32).reshape(4, 8) ** 2, 0", MESH)
+    verdict = judge(executor, trial)
+    assert (verdict.kind, verdict.decided) == ("ok", verdict.elements)
+    assert not reference(executor, trial).notes.borrowed
+
+
+def test_a_fault_that_needs_sharding_is_blamed_on_the_partitioner(executor):
+    body = "return sharded(lax.pad(x, 0.0, ((0, 0, 0), (0, 0, 1))).min(0), 'a')"
+    verdict = judge(executor, trial := trial_of(body, "np.ones((1, 3)), 0", MESH))
+    assert verdict.kind == "wrong"
+    culprit = asyncio.run(find_culprit(pool_of(executor), trial, verdict, "lowering"))
+    assert culprit == ("SPMD partitioning",)
+
+
+def test_an_abort_is_named_by_what_xla_said(executor):
+    numbers = "lax.GatherDimensionNumbers((), (0,), (0,))"
+    body = f"return lax.gather(sharded(x, 'a'), i, {numbers}, (1,), mode='clip')"
+    verdict = judge(executor, trial_of(body, "np.arange(4), np.ones((1, 1), 'uint8')", MESH))
+    assert verdict.detail == "killed by SIGABRT, saying: Unsupported indices type: U8"
+
+
+def test_what_jax_rejects_while_it_lowers_is_no_bug_of_xla(executor):
+    trial = trial_of("return lax.argmax(x * 1j, 0, 'int32')")
+    assert judge(executor, trial).kind == "unsupported"
+
+
+def test_an_endless_generated_loop_is_given_up_soon(executor):
+    trial = trial_of("return lax.while_loop(lambda n: n != 3, lambda n: n ^ 1, i)")
+    notes = reference(executor, trial).notes
+    assert "does not end" in notes.undefined[0]
+    assert notes.operators["xor"] < 300
+
+
+def test_descriptions_and_the_members_of_a_state_are_no_operations():
+    body = "return lax.while_loop(lambda s: s[0] < jnp.int32(3), g, (i, x[0]))"
+    operations = trial_of(body).case.operations
+    assert [step.label for step in operations] == ["compare", "view", "while_loop"]
+
+
+def test_a_loop_loses_a_member_of_its_state_everywhere_at_once():
+    body = "def g(s):\n    n, y = s\n    return (n + 1, x)\n"
+    body += "a, b = lax.while_loop(lambda s: s[0] < 3, g, (i, x))\nreturn (a, 1)"
+    draft = Draft.of(trial_of(body).case)
+    shorter = next(tuples.drop_state_members(draft))(draft).text
+    for text in ("n, = s", "return (n + 1,)", "a, = lax", "g, (i,))", "return (a, 1)"):
+        assert text in shorter
+
+
+def test_an_axis_goes_from_the_arrays_and_from_their_arguments(executor):
+    body = "return lax.transpose(lax.slice(x, (0, 1, 0), (2, 3, 4)), (2, 0, 1))"
+    trial = trial_of(body, "np.ones((2, 3, 4)), 0")
+    draft = Draft.of(trial.case)
+    values = find_values(executor, trial, draft.tree, key)
+    draft = next(tensors.write_out_calls(values, draft))(draft)
+    without_the_middle = list(tuples.drop_axes(draft))[1](draft).text
+    assert "lax.transpose(lax.slice(x, (0, 0), (2, 4)), (1, 0))" in without_the_middle
+    assert "jnp.full((2, 4), 1.0)" in without_the_middle
+
+
+def test_simpler_expressions_keep_their_tuples_and_scalars():
+    draft = Draft.of(trial_of("return lax.pad(x, jnp.float32(0), ((1, 1, 0),))").case)
+    texts = [d.text for c in spelling.simplify_expressions(draft) if (d := draft.edited(c))]
+    assert any("return x\n" in text for text in texts)
+    assert not any("float32()" in text or "(0), 1)" in text for text in texts)
+
+
+def test_the_bundle_holds_the_stablehlo(executor):
+    async def investigate(trial):
+        finding = make_finding(executor, trial, judge(executor, trial))
+        return await Investigation(pool_of(executor), finding, Plan(reduce=False)).run()
+
+    flags = "COMPILE = {'compiler_options': {'xla_cpu_prefer_vector_width': 128}}"
+    bug = asyncio.run(investigate(trial_of(NESTED_SLICES, "np.arange(8.0), 0", flags)))
+    assert bug.culprit == ("algsimp",)
+    assert bundle_files(bug)["generated/stablehlo.mlir"].count(b"stablehlo.dynamic_slice") == 2
+
+
+def test_a_worker_generates_and_judges_functions():
+    worker = Worker(load_config(None, ["generators={jax: 1, torch: 1}"]))
+    result = worker.fuzz(FuzzTask(Target.named("xla"), [], "0", 600, 24))
+    worker.close()
+    stats = result.stats["xla"]
+    assert (result.fault, stats.makers) == ("", {"jax": 24})
+    assert stats.verdicts["ok"] > 20

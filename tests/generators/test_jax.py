@@ -1,0 +1,133 @@
+"""The generator of JAX functions. XLA compiles nothing here."""
+
+import json
+import re
+from contextlib import suppress
+from functools import cache
+from random import Random
+
+import jax
+import pytest
+
+from compilers.executor import Executor
+from compilers.registry import adapter_for
+from compilers.trial import Target
+from functions.jax.interpreter import try_out
+from generators.building.builder import Rejected
+from generators.building.outline import Outline
+from generators.jax import programs
+from generators.jax.arrays import Palette
+from generators.jax.builder import Builder
+from generators.jax.statements import control, elementwise, indexing, sharding
+from generators.jax.themes import THEMES
+from testkit.functions import trial_of
+from triage.function.reference import reference
+
+pytestmark = pytest.mark.filterwarnings("error")  # as in the generator
+
+NEED_DEVICES = (sharding.constraint, sharding.shard_map)  # only the sandbox has several
+KINDS = [k for k in dict.fromkeys(k for t in THEMES for k in t.kinds) if k not in NEED_DEVICES]
+
+
+@cache
+def generated(count=160):
+    executor, target = Executor(), Target.named("xla")
+    program = adapter_for("xla").functions.generating(list(range(count)), [])
+    outcome = executor.sandbox(target).run(program, {})
+    executor.close()
+    return [json.loads(line) for line in outcome.outputs[0].tobytes().splitlines()]
+
+
+def builder(seed):
+    b = Builder(Random(seed), Palette((2, 3, 4), ("float32",)), try_out)
+    b.inner_kinds = {elementwise.binary: 1}
+    return b
+
+
+def run(b, names):
+    b.outline.returned = names
+    exec(str(b.outline), variables := {})
+    return jax.make_jaxpr(variables["f"])(*variables["inputs"]()), variables["inputs"]()
+
+
+def test_nearly_every_seed_gives_a_program_and_the_same_one_in_another_process():
+    assert len({program["source"] for program in generated()}) > 150
+    lines = programs.generate(range(12), [], try_out)[0].tobytes().splitlines()
+    assert all(program in generated() for program in map(json.loads, lines))
+
+
+def test_the_reference_covers_the_programs_and_finds_most_of_them_defined(executor):
+    found = [
+        reference(executor, trial_of(program["source"], "jax")) for program in generated()[:60]
+    ]
+    assert [expected.notes.borrowed for expected in found if expected.notes.borrowed] == []
+    assert all(expected.entries for expected in found)
+    assert sum(bool(expected.notes.undefined) for expected in found) <= 12
+
+
+@pytest.mark.parametrize(
+    "sign",
+    ["jax_enable_x64", "with_sharding_constraint", "compiler_options", "donate_argnames", "vmap"],
+)
+def test_a_few_programs_show_each_ability(sign):
+    assert any(sign in program["source"] for program in generated())
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
+def test_every_kind_of_statement_can_succeed_and_has_the_values_that_the_file_gives(kind):
+    b = builder(0)
+    b.let(f"{b.new_array([3, 4], kind='positive')} + 1")
+    b.attempt(lambda: kind(b), 30)
+    last = b.values[-1]
+    assert len(b.statements) > 1
+    assert try_out(*run(b, [last.name]))[0].true == pytest.approx(last.elements, rel=1e-4, abs=1e-4)
+
+
+def test_a_statement_with_an_undefined_result_is_rejected():
+    b = builder(0)
+    x = b.new_array([3], "int32", "whole")
+    with pytest.raises(Rejected):
+        b.let(f"lax.div({x}, {x} - {x})")
+    assert not b.statements
+
+
+def test_an_endless_loop_is_rejected():
+    with pytest.raises(Rejected):
+        builder(0).let("lax.while_loop(lambda i: i != 3, lambda i: i + 2, 0)")
+
+
+def test_the_variables_of_an_inner_function_stay_inside_it():
+    b = builder(0)
+    x = b.new_array([2], kind="whole")
+    with b.function(x) as g:
+        b.let(f"{g.parameters[0]} * {b.new_array([2], kind='whole')}")
+    assert (b.usable, b.statements, list(b.outline.inputs)) == (["x1"], [], ["x1", "x2"])
+
+
+def test_loops_count_in_every_direction():
+    builders = [builder(seed) for seed in range(80)]
+    for b in builders:
+        with suppress(Rejected):
+            control.while_loop(b)
+    text = "\n".join(statement for b in builders for statement in b.statements)
+    assert {"+", "-", "*", "//"} <= set(re.findall(r"return \(p\d+ (\S+) \d", text))
+    assert {"<", "<=", ">", ">=", "!="} <= set(re.findall(r"state\[0] (\S+) ", text))
+
+
+def test_most_guesses_at_dimension_numbers_are_valid():
+    valid = 0
+    for seed in range(60):
+        with suppress(Rejected):
+            b = builder(seed)
+            b.attempt(lambda b=b: b.one_of(indexing.gather, indexing.scatter)(b), 1)
+            valid += 1
+    assert valid > 45
+
+
+def test_mutants_keep_much_of_their_parent():
+    parent = Outline("jax", inputs={"x1": "jax.device_put(np.ones((3, 4), 'float32'))"})
+    parent.statements, parent.returned = ["t1 = jnp.kron(x1, x1)", "t2 = t1[1:3]"], ["t2"]
+    lines = programs.generate(range(60), [str(parent)], try_out)[0].tobytes().splitlines()
+    mutants = [p["source"] for p in map(json.loads, lines) if p["theme"] == "mutant"]
+    assert len(set(mutants)) > 2
+    assert all("kron" in source for source in mutants)
