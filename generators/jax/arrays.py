@@ -56,7 +56,8 @@ class Palette:
 
     @staticmethod
     def draw(rng: Random, *, floats: bool, is_large: bool) -> Palette:
-        sizes, ranks = rng.choices(_SMALL_SIZES, k=3), ()
+        sizes = rng.choices(_SMALL_SIZES, k=3)
+        ranks: tuple[int, ...] = ()
         if is_large:
             sizes[2:] = rng.choices(_PAST_THRESHOLDS + _AROUND_VECTORS[3:], k=3)
         elif rng.random() < 0.25:
@@ -64,7 +65,7 @@ class Palette:
         elif rng.random() < 0.03:
             sizes.append(0)
         if rng.random() < (0.15 if is_large else 0.06):
-            sizes, ranks = [1, 2, 2, 2, 3, 3, 4, sizes[-1]], (5, 6, 7, 7, 8)  # type: ignore[assignment]
+            sizes, ranks = [1, 2, 2, 2, 3, 3, 4, sizes[-1]], (5, 6, 7, 7, 8)
         has_x64 = rng.random() < 0.2
         main = drawn_dtype(rng, FLOATS if floats else DTYPES, has_x64)
         main = "float32" if is_large and rng.random() < 0.4 else main
@@ -130,6 +131,15 @@ def special_number(rng: Random, dtype: str) -> str:
         ends = (limits.min, limits.max, limits.max - 1, limits.max // 2 + 1, limits.bits)
         return str(rng.choice([*ends, limits.bits - 1]))
     return str(rng.choice([n for n in _SPECIAL_INTEGERS if n >= limits.min]))
+
+
+def identity(function: str, dtype: str) -> str:
+    """Write the number that leaves the other operand of a function in `lax` unchanged."""
+    low, high = "-np.inf", "np.inf"
+    if dtype in INTEGERS:
+        low, high = str(np.iinfo(dtype).min), str(np.iinfo(dtype).max)
+    all_bits = high if dtype.startswith("u") else "-1"
+    return {"max": low, "min": high, "mul": "1", "bitwise_and": all_bits}.get(function, "0")
 
 
 def constant(rng: Random, shape: Shape, dtype: str) -> str:

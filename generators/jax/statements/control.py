@@ -36,12 +36,8 @@ def branches(b: Builder) -> None:
         names.append(g.name)
         b.statements.append(g.name)  # the next branch needs another name
     del b.statements[-count:]
-    chosen = (
-        f"cond({selector}, {', '.join(names)}"
-        if count == 2
-        else f"switch({selector}, {list_of(names)}"
-    )
-    b.compute(f"lax.{chosen}, {', '.join(map(str, operands))})", *functions)
+    call, choices = ("cond", names) if count == 2 else ("switch", [list_of(names)])
+    b.compute(f"lax.{call}({', '.join(map(str, [selector, *choices, *operands]))})", *functions)
 
 
 def _predicate(b: Builder) -> str:
@@ -61,18 +57,16 @@ def _next_state(b: Builder, g: InnerFunction, state: Sequence[Value]) -> list[st
         b.subject = value
         b.add_inner_statements(b.one_of(1, 1, 2, 3))
         result = b[g.result_like(value)]
-        results.append(
-            (elementwise.combination(b, value, result) if b.chance(0.3) else result).name
-        )
+        if b.chance(0.3):
+            result = elementwise.combination(b, value, result)
+        results.append(result.name)
     return results
 
 
 def _state(b: Builder) -> list[Value]:
     first = b.operand()
-    return [
-        first,
-        *(b.like(first) if b.chance(0.7) else b.operand() for _ in range(b.one_of(0, 0, 1, 2))),
-    ]
+    others = [b.like(first) if b.chance(0.7) else b.operand() for _ in range(b.one_of(0, 0, 1, 2))]
+    return [first, *others]
 
 
 def _use_counter(b: Builder, counter: Value, state: Value) -> None:
@@ -84,12 +78,9 @@ def _use_counter(b: Builder, counter: Value, state: Value) -> None:
 
 
 def _bound(b: Builder, number: int, dtype: str) -> str:
-    is_constant = b.chance(0.75)
-    return (
-        f"jnp.{dtype}({number})"
-        if is_constant
-        else b.argument(arrays.given_values(number, dtype)).name
-    )
+    if b.chance(0.75):
+        return f"jnp.{dtype}({number})"
+    return b.argument(arrays.given_values(number, dtype)).name
 
 
 def _unpacking(g: InnerFunction, results: list[str], fixed: int = 0) -> str:
@@ -124,9 +115,8 @@ def while_loop(b: Builder) -> None:
         counter, *own = g.parameters
         _use_counter(b, counter, own[0])
         body = _unpacking(g, [f"{counter} {change} {amount}", *_next_state(b, g, own)])
-    b.compute(
-        f"lax.while_loop(lambda state: {condition}, {g.name}, {tuple_of([start, *state])})", body
-    )
+    initial = tuple_of([start, *state])
+    b.compute(f"lax.while_loop(lambda state: {condition}, {g.name}, {initial})", body)
 
 
 def _counting(b: Builder, dtype: str) -> tuple[int, str, int, str, int]:
@@ -144,7 +134,8 @@ def _counting(b: Builder, dtype: str) -> tuple[int, str, int, str, int]:
                 return first, test, bound, change, amount
             break
         counter = _STEPS[change](counter, amount)
-        counter %= limits.max + 1 if limits.min == 0 else 2**70 * (1 if counter >= 0 else -1)
+        if limits.min == 0:
+            counter %= limits.max + 1
     raise Rejected
 
 

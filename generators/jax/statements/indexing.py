@@ -140,7 +140,7 @@ def subscript(b: Builder) -> None:
     mode = b.one_of("'clip'", "'drop'")
     read = b.let(f"{place}.get(mode='clip')")
     if b.chance(0.7):
-        b.statements.pop(), b.usable.pop()  # it was read only for its shape
+        del b.statements[-1], b.usable[-1]  # it was read only for its shape
         update = b.operand(shape=b.one_of(read.shape, read.shape, []), dtype=x.dtype, reuse=0.5)
         b.let(f"{place}.{b.rng.choice(_AT_METHODS)}({update}, mode={mode})")
 

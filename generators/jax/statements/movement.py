@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from ...building.outline import list_of, tuple_of
+from .. import arrays
 from ..builder import Builder, Value
 
 _NUMPY_FUNCTIONS = (
@@ -99,7 +100,9 @@ def padding(b: Builder, x: Value) -> list[tuple[int, int, int]]:
 
 
 def padding_value(b: Builder, x: Value) -> str:
-    return f"jnp.{x.dtype}(0)" if b.chance(0.55) else b.scalar(x.dtype)
+    """Mostly write an identity, so that the padding can be folded into what reads it."""
+    identity = arrays.identity(b.one_of("add", "add", "add", "add", "max", "min"), x.dtype)
+    return f"jnp.{x.dtype}({identity})" if b.chance(0.65) else b.scalar(x.dtype)
 
 
 def concatenate(b: Builder) -> None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-import numpy as np
+import math
 
+from ...building.builder import Rejected
 from ...building.outline import tuple_of
+from .. import arrays
 from ..builder import Builder, Value
 
 _NUMPY_REDUCTIONS = (
@@ -14,34 +16,28 @@ _NUMPY_REDUCTIONS = (
     *("jnp.sum({x} * {x}, {axis})", "jnp.sum(jnp.abs({x}), {axis})", "jnp.trace({x})"),
     *("jnp.count_nonzero({x}, {axis})", "jnp.searchsorted(jnp.arange(5), {x})"),
 )
+_REDUCTIONS = {"add": "sum", "mul": "prod"}
+_MOST_WINDOW_ELEMENTS = 2**22  # of all windows together, which the reference copies
 
 
 def reduction(b: Builder) -> None:
     x = b.operand(lambda x: x.rank)
-    b.let(f"lax.reduce_{b.rng.choice(_combiners(x)).replace('add', 'sum')}({x}, {b.axes(x)})")
+    name = _combiner(b, x).removeprefix("bitwise_")
+    b.let(f"lax.reduce_{_REDUCTIONS.get(name, name)}({x}, {b.axes(x)})")
 
 
-def _combiners(x: Value) -> list[str]:
-    arithmetic, bitwise = ["add"] * 5 + ["max", "max", "min", "prod"], ["and", "or", "xor"]
-    return bitwise if x.dtype == "bool" else arithmetic + bitwise if x.is_integer else arithmetic
+def _combiner(b: Builder, x: Value) -> str:
+    arithmetic = () if x.dtype == "bool" else (*["add"] * 5, "max", "max", "min", "mul")
+    has_bits = x.is_integer or x.dtype == "bool"
+    return b.one_of(
+        *arithmetic, *(("bitwise_and", "bitwise_or", "bitwise_xor") if has_bits else ())
+    )
 
 
 def _monoid(b: Builder, x: Value) -> tuple[str, str]:
-    """Draw an initial value and a function. One that may be applied twice takes any value."""
-    name = b.rng.choice(_combiners(x))
-    low, high = ("-jnp.inf", "jnp.inf")
-    if x.is_integer:
-        low, high = str(np.iinfo(x.dtype).min), str(np.iinfo(x.dtype).max)
-    ones = "True" if x.dtype == "bool" else high if x.dtype.startswith("u") else "-1"
-    identity = {"max": low, "min": high, "prod": "1", "and": ones}.get(name, "0")
-    is_idempotent = name in ("max", "min", "and", "or")
-    start = b.scalar(x.dtype) if is_idempotent and b.chance(0.3) else f"jnp.{x.dtype}({identity})"
-    function = {"prod": "mul"}.get(
-        name, f"bitwise_{name}" if name in ("and", "or", "xor") else name
-    )
-    if b.chance(0.15):  # JAX does not recognize this one, and XLA may not either
-        return start, f"lambda p, q: lax.{function}(q, p)"
-    return start.replace("jnp.", "np.", 1).replace("np.bfloat16", "jnp.bfloat16"), f"lax.{function}"
+    """Draw a function's name and its identity, which JAX demands as the initial value."""
+    name, library = _combiner(b, x), "jnp" if x.dtype == "bfloat16" else "np"
+    return f"{library}.{x.dtype}({arrays.identity(name, x.dtype)})", f"lax.{name}"
 
 
 def general_reduction(b: Builder) -> None:
@@ -52,44 +48,38 @@ def general_reduction(b: Builder) -> None:
 def _reducing(b: Builder, x: Value) -> str:
     """Write the operands, the initial values and the function, for one array or for two."""
     start, function = _monoid(b, x)
-    if b.chance(0.8) or function.startswith("lambda"):
+    if b.chance(0.7):
         return f"{x}, {start}, {function}"
+    if b.chance(0.5):  # JAX does not recognize this one, and XLA may not either
+        return f"{x}, {start}, lambda p, q: {function}(q, p)"
     y = b.operand(shape=x.shape, reuse=0.5)
     other_start, other = _monoid(b, y)
-    both = f"lambda p, q: ({function}(p[0], q[0]), ({other})(p[1], q[1]))"
+    both = f"lambda p, q: ({function}(p[0], q[0]), {other}(p[1], q[1]))"
     return f"({x}, {y}), ({start}, {other_start}), {both}"
 
 
 def window_reduction(b: Builder) -> None:
     x = b.operand(lambda x: x.rank)
-    chosen, ones = b.axes(x), (1,) * x.rank
+    chosen = b.axes(x)
 
-    def drawn(*choices: int) -> tuple[int, ...]:
+    def per_axis(*choices: int) -> tuple[int, ...]:
         return tuple(b.rng.choice(choices) if axis in chosen else 1 for axis in range(x.rank))
 
-    window = tuple(
-        b.one_of(1, 2, 2, 3, 4, size, size) if axis in chosen else 1
-        for axis, size in enumerate(x.shape)
-    )
-    pads = [
-        b.one_of(
-            (0, 0),
-            (1, 1),
-            (size - 1, 0),
-            (0, size - 1),
-            (b.rng.randint(-1, 3), b.rng.randint(-1, 3)),
-        )
-        if axis in chosen or b.chance(0.1)
-        else (0, 0)
-        for axis, size in enumerate(window)
-    ]
-    strides = window if b.chance(0.15) else drawn(1, 1, 1, 2, 3)
-    arguments = [window, strides, b.one_of("'VALID'", "'SAME'", tuple_of(pads), tuple_of(pads))]
-    if b.chance(0.45):
-        arguments += [b.one_of(ones, drawn(1, 2, 2, 3)) for _ in ("base", "window")]
-    if np.prod(window) * x.elements.size > 2**22:
-        raise ValueError("the reference would take too long")
+    drawn = (b.one_of(1, 2, 2, 3, 4, size, size) for size in x.shape)
+    window = tuple(size if axis in chosen else 1 for axis, size in enumerate(drawn))
+    if math.prod(window) * x.elements.size > _MOST_WINDOW_ELEMENTS:
+        raise Rejected
+    strides = window if b.chance(0.15) else per_axis(1, 1, 1, 2, 3)
+    pads = tuple_of(_padding(b, n) if axis in chosen else (0, 0) for axis, n in enumerate(window))
+    arguments = [window, strides, b.one_of("'VALID'", "'SAME'", pads, pads)]
+    if b.chance(0.45):  # the dilations of the operand and of the window
+        arguments += [b.one_of(per_axis(1), per_axis(1, 2, 2, 3)) for _ in range(2)]
     b.compute(f"lax.reduce_window({_reducing(b, x)}, {', '.join(map(str, arguments))})")
+
+
+def _padding(b: Builder, window: int) -> tuple[int, int]:
+    at_random = b.rng.randint(-1, 3), b.rng.randint(-1, 3)
+    return b.one_of((0, 0), (1, 1), (window - 1, 0), (0, window - 1), at_random)
 
 
 def position(b: Builder) -> None:
