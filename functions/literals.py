@@ -74,6 +74,13 @@ class TensorLiteral:
             )
         return replace(self, shape=shape, given=self.given[tuple(map(slice, shape))])
 
+    def without_start(self, axis: int) -> "TensorLiteral":
+        """Drop the first half of the given values along an axis."""
+        if self.given is None or self.shape[axis : axis + 1] < (2,):
+            return self
+        rest = np.array_split(self.given, [self.shape[axis] // 2], axis)[1]
+        return replace(self, shape=rest.shape, given=rest)
+
     def with_default_dtype(self) -> "TensorLiteral":
         dtype = _DEFAULT_DTYPES[self.framework][0 if self.is_float else 1]
         with np.errstate(all="ignore"):

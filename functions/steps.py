@@ -11,7 +11,7 @@ INPUT_FUNCTIONS = ("inputs", "more_inputs", "get_inputs", "get_init_inputs")
 
 # These calls compute nothing on tensors: Python's own, typed scalars, and JAX's descriptions.
 _NO_OPERATION = re.compile(
-    r"super|range|len|enumerate|zip|isinstance|print|size|dim|"
+    r"super|range|len|enumerate|zip|isinstance|print|size|dim|load|"
     r"(u?int|b?float|complex)\d+|\w+DimensionNumbers|make_mesh|NamedSharding|P|PartitionSpec"
 )
 _OPERATORS = {

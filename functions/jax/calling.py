@@ -67,7 +67,9 @@ class Jax:
 
     @staticmethod
     def is_tensor(value: Any) -> bool:
-        return isinstance(value, jax.Array)
+        """JAX returns the tangent of an integer as a NumPy array, whose type holds no values."""
+        is_tangent = isinstance(value, np.ndarray) and value.dtype == jax.dtypes.float0
+        return is_tangent or isinstance(value, jax.Array)
 
     @staticmethod
     def dtype_name(array: Any) -> str:

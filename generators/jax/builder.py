@@ -295,5 +295,7 @@ def example(elements: Any, dtype: str) -> Value:
 
 def _require_modest(types: Sequence[Any]) -> None:
     is_modest = (t.size <= arrays.MOST_ELEMENTS and t.ndim <= _HIGHEST_RANK for t in types)
+    if any(str(t.dtype) not in arrays.DTYPES for t in types):
+        raise Rejected
     if not (0 < len(types) <= _MOST_RESULTS and all(is_modest)):
         raise Rejected

@@ -27,7 +27,10 @@ def write_out_calls(values: Values, draft: Draft) -> Iterator[Edit[Draft]]:
 
 
 def write_out_expressions(values: Values, draft: Draft) -> Iterator[Edit[Draft]]:
-    """Replace an expression by its value: a tensor outside `f`, and a Python value anywhere."""
+    """Replace an expression by its value: a tensor outside `f`, and a Python value anywhere.
+
+    In JAX's `f` a constant is written out too, since its values can then be made plainer.
+    """
     for statement in draft.tree.body:
         is_code = isinstance(statement, ast.FunctionDef | ast.ClassDef)
         makes_data = not is_code or getattr(statement, "name", "") in INPUT_FUNCTIONS
@@ -36,7 +39,7 @@ def write_out_expressions(values: Values, draft: Draft) -> Iterator[Edit[Draft]]
                 continue
             if not literals_in(ast.walk(value)):
                 yield partial(_with_value, key(node), value)
-            elif makes_data:
+            elif makes_data or _is_constant_of_jax(node):
                 for pattern in _TRIED_AT_ONCE:
                     yield partial(_with_value, key(node), _patterned(value, pattern))
 
@@ -73,7 +76,12 @@ def shrink_sizes(draft: Draft) -> Iterator[Edit[Draft]]:
         for axis, size in reversed(list(enumerate(node.value.shape))):
             for smaller in _smaller(size):
                 yield partial(_changed, key(node), partial(_with_size, axis, smaller))
+            yield partial(_changed, key(node), partial(TensorLiteral.without_start, axis=axis))
             yield partial(_changed, key(node), partial(_without_axis, axis))
+
+
+def _is_constant_of_jax(node: ast.AST) -> bool:
+    return {name.id for name in ast.walk(node) if isinstance(name, ast.Name)} <= {"jnp", "lax"}
 
 
 def _smaller(size: int) -> list[int]:

@@ -94,6 +94,20 @@ def test_what_jax_rejects_while_it_lowers_is_no_bug_of_xla(executor):
     assert judge(executor, trial).kind == "unsupported"
 
 
+def test_the_tangent_of_an_integer_is_no_wrong_result(executor):
+    trial = trial_of("return jax.jvp(lambda p: (p * 2, 1, p > 2), (x,), (x,))")
+    assert judge(executor, trial).kind == "ok"
+
+
+def test_a_constant_that_a_bug_needs_is_reduced_where_it_stands(executor):
+    body = "c = jnp.array([[3, 4, 5], [6, -1, 8]], 'int32')\nreturn lax.clz(c) + i, x * 2"
+    finding = make_finding(executor, trial := trial_of(body), judge(executor, trial))
+    investigation = Investigation(pool_of(executor), finding, Plan())
+    asyncio.run(investigation.reduce())
+    assert "return lax.clz(jnp.array([-1]))" in investigation.bug.trial.case.source
+    assert investigation.bug.culprit == ("constant_folding",)
+
+
 def test_an_endless_generated_loop_is_given_up_soon(executor):
     trial = trial_of("return lax.while_loop(lambda n: n != 3, lambda n: n ^ 1, i)")
     notes = reference(executor, trial).notes

@@ -60,7 +60,8 @@ class FunctionOracle(Oracle[FunctionCase]):
         self, executor: Executor, trial: FunctionTrial, outcome: Outcome, expected: Reference
     ) -> Verdict:
         if outcome.failure:
-            return _judge_failure(trial, outcome.failure)
+            verdict = _judge_failure(trial, outcome.failure)
+            return replace(verdict, undefined=tuple(expected.notes.undefined))
         observed = from_outputs(outcome.outputs)
         for name, entry in observed["entries"].items():
             if entry["text"] == "raises" and expected.entries.get(name, entry)["text"] != "raises":
