@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 from unittest import mock
 
-from ..calling.loading import blaming, loaded
+from ..calling.loading import loaded
 from ..calling.observation import to_outputs
 
 _MOST_ELEMENTS = 2**27
@@ -70,6 +70,6 @@ def values(framework: Any, hook: str) -> list[Any]:
         with loaded(framework) as file:
             calls = framework.prepared_calls(file)
             described = [[table.describe(argument) for argument in call] for call in calls]
-            with blaming("`f` fails without the compiler"):
+            with suppress(Exception):  # JAX's eager mode may have the bug, and earlier values serve
                 file.f(*calls[0])
     return to_outputs({}, values=list(found.items()), calls=described, tensors=table.tensors)

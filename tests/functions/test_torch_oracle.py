@@ -164,6 +164,19 @@ def test_what_a_compiler_may_do_otherwise_is_no_bug(executor, uncompiled, compil
     assert verdict.kind in ("ok", "undecided")
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return F.group_norm(x[:, None] - 9, 1, x[:1], x[2:3] / 5)",
+        "m = x[:1] * 1\nF.instance_norm((1 / (x % 3)).view(1, 1, 6), m, m * 1)\nreturn m, x + 1",
+    ],
+    ids=["groups of one element", "the running mean of infinities"],
+)
+def test_the_decomposition_of_a_norm_is_no_bug(executor, body):
+    verdict = judged(executor, body, stage="aot_eager_decomp_partition")
+    assert verdict.kind in ("ok", "undecided")
+
+
 def test_a_module_that_the_file_has_compiled_is_judged(executor):
     source = """import torch
 source = torch.Generator().manual_seed(1)

@@ -55,6 +55,8 @@ CANCELLING = _names(r"""
     (tanh|sigmoid|glu)_backward special_\w+ erfc? sinc logit
     a?sinh acosh atanh lgamma digamma polygamma mvlgamma
 """)
+# These subtract a mean. They may update it step by step, and may scale it before they subtract it.
+CENTERING = _names(r"\w*(batch|group|layer)_norm\w* (var|std)_mean")
 # These hand on every NaN that they read, so NaNs can trace what depends on an undefined element.
 SPREADING_NAN = _names(r"""
     mean prod a(max|min) _softmax _log_softmax native_layer_norm avg_pool\dd \w*var\w* linear matmul

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -12,6 +13,7 @@ from ...reference import rounding
 from .operators import (
     ACCUMULATING,
     CANCELLING,
+    CENTERING,
     MOVING,
     SELECTING,
     SPACING,
@@ -126,6 +128,8 @@ class Sampler:
         change = rounding.stored_error(finfo, terms) * size
         if call.is_a(CANCELLING):
             change = change + rounding.working_error(finfo) * _formula_size(call, values)
+        elif call.is_a(CENTERING) and real is call.results[0]:
+            change = change + rounding.working_error(finfo) * _lone_terms(call)
         elif call.is_a(SPACING) and size.numel():
             change = change + rounding.working_error(finfo) * size.max()
         lost = rounding.underflow(finfo)
@@ -199,6 +203,21 @@ def _operand_error(call: Call, dtype: Any, terms: int) -> float:
     if call.is_a(ACCUMULATING) and rounding.is_narrow(finfo):
         return rounding.stored_error(finfo, terms) * min(terms**0.25, 4)
     return rounding.stored_error(finfo, terms)
+
+
+def _lone_terms(call: Call) -> float:
+    """Return the size of what cancels if each element is normalized by itself, and otherwise 0.
+
+    In larger groups the nudges of the operands cover this.
+    """
+    if not call.name.endswith(("group_norm", "layer_norm")) or not call.results[0].numel():
+        return 0
+    result, mean, reciprocal_deviation = call.results
+    if mean.numel() != result.numel():
+        return 0
+    weight = call.named.get("weight")
+    factors = [mean, reciprocal_deviation, *([] if weight is None else [weight])]
+    return math.prod(float(x.double().abs().nan_to_num(0, 0, 0).max()) for x in factors)
 
 
 def _formula_size(call: Call, result: Any) -> Any:

@@ -9,7 +9,16 @@ from typing import Any
 import torch
 
 from ...reference.notes import first_element
-from .operators import MOVING, OVERFLOWING, SPREADING_NAN, SUMMING, UNINITIALIZED, Call, Operand
+from .operators import (
+    CENTERING,
+    MOVING,
+    OVERFLOWING,
+    SPREADING_NAN,
+    SUMMING,
+    UNINITIALIZED,
+    Call,
+    Operand,
+)
 from .shadows import Shadowed, is_inexact, may_overlap_itself, positions, storage_of, widened
 
 Cause = tuple[Any, str]  # a mask over a result, and the reason; "" is a reason not worth naming
@@ -108,6 +117,8 @@ def _float_exceptions(call: Call, result: Shadowed, strict: bool) -> Iterator[Ca
         largest = torch.finfo(result.real.dtype).max
         beyond = (result.runs.abs() > largest) & result.runs.isfinite()
         yield beyond.any(0) | (real.isinf() & result.runs[0].isfinite()), "{} overflows"
+    if call.is_a(CENTERING) and not strict:
+        yield real.isinf(), "{} is a statistic of infinite values"
     if real.is_complex():
         yield ~real.isfinite(), "{} is a complex infinity or NaN"
     elif not strict and call.read and not call.is_a(MOVING) and real.isnan().any():
