@@ -67,6 +67,9 @@ class FunctionCompiler(ABC):
         `demands` has the observations that are wrong, the worst first, as `expected.json` does.
         """
 
+    def refuses(self, trial: FunctionTrial, message: str) -> bool:
+        return bool(self.refusal.search(message))
+
     def caller(self, trial: FunctionTrial) -> str:
         """Write the expression that makes the framework's caller."""
         return f"{self.framework.title()}({trial.target.device!r})"

@@ -11,6 +11,8 @@ from campaign.config.schema import Config
 from campaign.driver.state import CampaignState
 from campaign.driver.workers import WorkerHandle
 from campaign.worker.tasks import CauseNews, FuzzResult, FuzzTask, News
+from compilers.registry import adapter_for
+from compilers.trial import Target
 
 _TASK_SECONDS = 2.0
 _TASKS_PER_SECOND = 100  # on a large cluster tasks are longer, so that no more come back
@@ -45,7 +47,8 @@ class TaskScheduler:
         if left <= 0 or seconds <= 0:
             return None
         lead = min(worker.targets, key=lambda target: self._time_had(target.label))
-        followers = [t for t in worker.targets if 0 < self.cost(t.label) < self.cost(lead.label)]
+        faster = (t for t in worker.targets if 0 < self.cost(t.label) < self.cost(lead.label))
+        followers = [target for target in faster if not self._has_own_generator(target)]
         progress.tasks += 1
         turns = 2 * workers * len(worker.targets)  # so that every target gets some cases
         cases = min(left, math.ceil(budget.cases / turns)) if budget.cases else left
@@ -86,6 +89,11 @@ class TaskScheduler:
         if worker.empty_tasks[lead] < _MOST_EMPTY_TASKS or result.broken:
             return result.broken
         return {lead: f"{lead} supports no case that `generators` and `graph` allow; widen them"}
+
+    def _has_own_generator(self, target: Target) -> bool:
+        """Whether it gets functions, whose share of its time the graphs of others would take."""
+        functions = adapter_for(target.name).functions
+        return bool(functions and self._config.generators.get(functions.framework))
 
     def _time_had(self, label: str) -> float:
         """Count the tasks under way, but not the start-up: it could use up a short campaign."""

@@ -13,6 +13,7 @@ from compilers.trial import Program
 _PROBES = Path(__file__).parent / "probes"
 _SWITCHES = {**OFF, **CACHES_OFF, **OFF_FOR_FUNCTIONS, **OFF_BEFORE_INDUCTOR}
 _KEYWORDS = ("backend", "dynamic", "fullgraph", "mode")
+_NO_BACKWARD = re.compile(r"derivative for \S+ is not implemented|needed for gradient computation")
 _DISABLING = """
 
 def build(build=build):
@@ -100,6 +101,11 @@ class TorchCompile(FunctionCompiler):
         caches = list(CACHES_OFF) if "more_inputs" in trial.case.source else []
         lowerings = noted("lowering of ")
         return [caches, noted("pattern "), passes, switches, decompositions, lowerings, early]
+
+    def refuses(self, trial: FunctionTrial, message: str) -> bool:
+        """AOTAutograd traces the backward pass in advance, even one that could not run eagerly."""
+        is_unused = not re.search(r"(?m)^GRAD = True|backward\(|grad\(", trial.case.source)
+        return super().refuses(trial, message) or (is_unused and bool(_NO_BACKWARD.search(message)))
 
     def caller(self, trial: FunctionTrial) -> str:
         freezing = ", without_grad=True" if self.options(trial).get("freezing") else ""

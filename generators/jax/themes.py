@@ -105,9 +105,9 @@ class Theme(StatementMix):
 
 THEMES = (
     Theme(
-        "algebra", 14, _mixed((_ALGEBRA, 7), (_IDIOMS, 2), (_MOVEMENT, 1)), (4, 10), whole_share=0.5
+        "algebra", 12, _mixed((_ALGEBRA, 7), (_IDIOMS, 2), (_MOVEMENT, 1)), (4, 10), whole_share=0.5
     ),
-    Theme("movement", 10, _mixed((_MOVEMENT, 7), (_IDIOMS, 2), (_ALGEBRA, 1)), (4, 8)),
+    Theme("movement", 8, _mixed((_MOVEMENT, 7), (_IDIOMS, 2), (_ALGEBRA, 1)), (4, 8)),
     Theme("indexing", 12, _mixed((_INDEXING, 4), (_IDIOMS, 3), (_MOVEMENT, 3)), (3, 6)),
     Theme("reductions", 12, _mixed((_REDUCTIONS, 4), (_MOVEMENT, 4), (_PLAIN, 2)), (3, 6)),
     Theme("contractions", 9, _mixed((_CONTRACTIONS, 4), (_MOVEMENT, 3), (_PLAIN, 3)), (2, 5)),
@@ -132,5 +132,5 @@ THEMES = (
         constant_share=0.05,
         whole_share=0.7,
     ),
-    Theme("sharding", 8, _SHARDED, (2, 4), sharding.constraint, is_sharded=True, whole_share=0.05),
+    Theme("sharding", 12, _SHARDED, (2, 4), sharding.constraint, is_sharded=True, whole_share=0.05),
 )

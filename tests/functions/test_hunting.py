@@ -68,6 +68,22 @@ def test_a_batch_gives_each_member_its_own_verdict_and_repeats_only_the_failures
     assert not judged[3][0].choices
 
 
+def test_a_generated_function_that_never_ends_is_given_up_soon_and_once(executor, monkeypatch):
+    monkeypatch.setattr("triage.function.reference._GENERATED_SECONDS", 3)
+    endless = small("while x[0] < 1:\n    pass")
+    endless = endless.on(replace(endless.case, origin="torch"))
+    monkeypatch.setattr(batching.FunctionOracle, "judge", None)
+    ((_, verdict),) = FORM.judge_batch(executor, [BoundedTrial(endless, {})], None)
+    assert (verdict.kind, verdict.detail[-19:]) == ("undecided", "no result after 3 s")
+
+
+def test_a_backward_pass_that_nobody_asks_for_need_not_compile(executor):
+    layer = "layer = torch.nn.Linear(5, 5)"
+    assert judge(executor, small("return layer(x) // 2", layer, stage="aot_eager")).kind == (
+        "unsupported"
+    )
+
+
 def test_a_known_bug_is_recognized_in_other_words_but_hides_no_other(executor):
     def is_recognized(body):
         trial = small(body, stage="aot_eager")

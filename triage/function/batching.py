@@ -11,9 +11,10 @@ from compilers.functions import FunctionTrial
 from compilers.trial import Outcome
 from functions.case import FunctionCase
 from triage.form import MoreInputs
-from triage.function.oracle import FunctionOracle
+from triage.function.oracle import FunctionOracle, not_run
 from triage.function.reference import InvalidFunction, Reference, compiler_of, reference
 from triage.oracle.base import Batch, BoundedTrial, Judged
+from triage.oracle.verdicts import Verdict
 
 _ORACLE = FunctionOracle()
 
@@ -29,14 +30,17 @@ def judge_batch(
     executor: Executor, batch: Batch[FunctionCase], more_inputs: MoreInputs[FunctionCase]
 ) -> list[Judged[FunctionCase]]:
     references: dict[FunctionTrial, Reference] = {}
+    invalid: dict[FunctionTrial, Verdict] = {}
     for member in batch:
-        with suppress(InvalidFunction):
+        try:
             if not (expected := reference(executor, member.trial)).refusal:
                 references[member.trial] = expected
+        except InvalidFunction as error:
+            invalid[member.trial] = not_run(error)
     outcomes = _outcomes(executor, list(references))
     judged = []
     for trial in (member.trial for member in batch):
-        verdict = None
+        verdict = invalid.get(trial)
         if trial in outcomes:
             with suppress(InvalidFunction):
                 verdict = _ORACLE.judge_outcome(executor, trial, outcomes[trial], references[trial])

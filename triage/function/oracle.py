@@ -46,7 +46,7 @@ class FunctionOracle(Oracle[FunctionCase]):
         try:
             return self.judge_valid(executor, trial)
         except InvalidFunction as error:
-            return Verdict(Kind.UNDECIDED, f"not run: {error}")
+            return not_run(error)
 
     def judge_valid(self, executor: Executor, trial: FunctionTrial) -> Verdict:
         """Judge a case that should be valid. Raises `InvalidFunction` if it is not."""
@@ -90,6 +90,10 @@ class FunctionOracle(Oracle[FunctionCase]):
         return ""
 
 
+def not_run(error: InvalidFunction) -> Verdict:
+    return Verdict(Kind.UNDECIDED, f"not run: {error}")
+
+
 def _closer_reference(executor: Executor, trial: FunctionTrial, verdict: Verdict) -> Reference:
     affordable = max(_SAMPLED_ELEMENTS // max(verdict.elements, 1), _LEAST_SAMPLES)
     return reference(executor, trial, min(MANY_SAMPLES, affordable))
@@ -117,7 +121,7 @@ def _judge_failure(trial: FunctionTrial, failure: Failure) -> Verdict:
         failure = replace(failure, message=re.sub(pattern, replacement, failure.message, count=1))
     verdict = judge_failure(failure)
     cause = failure.message.partition("\n\nSet TORCH")[0][:1000]
-    is_refusal = compiler.refusal.search(cause) and "CompileError" not in cause
+    is_refusal = compiler.refuses(trial, cause) and "CompileError" not in cause
     return replace(verdict, kind=Kind.UNSUPPORTED) if is_refusal else verdict
 
 

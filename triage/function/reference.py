@@ -14,7 +14,7 @@ from functions.calling.observation import from_outputs
 from functions.reference.notes import Notes
 
 FEW_SAMPLES, MANY_SAMPLES = 4, 24
-_SECONDS = 600
+_SECONDS, _GENERATED_SECONDS = 600, 30  # a generated function that takes longer has begun to loop
 _HIDDEN = 4  # one operation of the source seldom runs more operators than this
 
 
@@ -40,10 +40,11 @@ def compiler_of(trial: FunctionTrial) -> FunctionCompiler:
 
 
 def study(
-    executor: Executor, trial: FunctionTrial, task: str, *arguments: Any, seconds: float = _SECONDS
+    executor: Executor, trial: FunctionTrial, task: str, *arguments: Any, seconds: float = 0
 ) -> dict[str, Any]:
     """Run one of the sandbox's tasks on the uncompiled case. Raises `InvalidFunction`."""
     program = compiler_of(trial).study(trial, task, *arguments)
+    seconds = seconds or (_SECONDS if trial.case.origin == "user" else _GENERATED_SECONDS)
     outcome = executor.run_repeatable(trial.target, replace(program, seconds=seconds))
     if outcome.failure:
         raise InvalidFunction(users_fault(outcome.failure) or _without_compiler(outcome.failure))
@@ -51,7 +52,7 @@ def study(
 
 
 def reference(
-    executor: Executor, trial: FunctionTrial, samples: int = FEW_SAMPLES, seconds: float = _SECONDS
+    executor: Executor, trial: FunctionTrial, samples: int = FEW_SAMPLES, seconds: float = 0
 ) -> Reference:
     """Raises `InvalidFunction`."""
     task = f"{trial.case.framework}.reference.reference"
