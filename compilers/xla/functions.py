@@ -17,15 +17,16 @@ _STILL_OFF = {
 }
 _IN_ONE_MODULE = {"xla_cpu_parallel_codegen_split_count": 1}  # more only cost CPU time
 _SCRIPT = """\
-compiled = jax.jit({compiled})
+{imports}compiled = jax.jit({compiled})
 for arguments in {calls}:
-    with jax.disable_jit():
+    with jax.disable_jit(){unsharded}:
         expected = jax.tree.map(jax.numpy.copy, f(*arguments))
     actual = compiled(*arguments)
     print("compiled:", actual, "eager:", expected, sep="\\n")
     for a, b in zip(jax.tree.leaves(actual), jax.tree.leaves(expected)):
         assert a.dtype == b.dtype and jax.numpy.allclose(a, b, equal_nan=True)
 """
+_UNSHARDED = ', mock.patch("jax.lax.with_sharding_constraint", lambda x, _: x)'
 _WITHOUT_EAGER = """\
 # It is wrong without jit too, so the range comes from running its primitives in NumPy.
 result = jax.jit({compiled})(*inputs())
@@ -85,7 +86,10 @@ class JaxJit(FunctionCompiler):
         if stage == "eager" and wrong.startswith("result") and wanted.get("at"):
             first = {key: wanted[key][0] for key in ("at", "lo", "hi")}
             return _WITHOUT_EAGER.format(compiled=", ".join(["f", *keywords]), wrong=wrong, **first)
+        is_sharded = "with_sharding_constraint" in source
         return _SCRIPT.format(
+            imports="from unittest import mock\n\n" if is_sharded else "",
+            unsharded=_UNSHARDED if is_sharded else "",
             compiled=", ".join(["f", *keywords]),
             calls="[inputs(), *more_inputs()]" if "def more_inputs" in source else "[inputs()]",
         )

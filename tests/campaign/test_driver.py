@@ -10,6 +10,7 @@ import pytest
 from campaign.config.loading import load_config
 from campaign.driver import Driver, triage_queue, workers
 from campaign.driver.journal import Journal
+from campaign.driver.schedule import TaskScheduler
 from campaign.driver.state import CampaignState
 from campaign.driver.workers import Machines, WorkerGroup, WorkerHandle, WorkerPool
 from campaign.worker import Worker
@@ -117,6 +118,20 @@ def test_a_finding_from_a_release_that_is_gone_holds_up_no_other(state, finding)
     for _ in range(3):
         queue.consider(finding, {"dense": 2})
     assert [found.version for found in state.open.values()] == ["0.1", finding.version]
+
+
+def test_only_a_compiler_without_a_generator_of_its_own_runs_the_graphs_of_others(state):
+    def followers(*overrides):
+        targets = [Target.named(name) for name in ("tvm", "xla", "onnxruntime")]
+        worker = WorkerHandle(Scripted(), None, targets=targets)
+        for target, programs in zip(targets, (1, 50, 500), strict=True):
+            stats = state.progress.stats[target.label]
+            stats.verdicts["ok"], stats.seconds = programs, 1 + programs / 100
+        task = TaskScheduler(load_config(None, list(overrides)), state).next_task(worker, 1)
+        return [target.name for target in task.followers]
+
+    assert followers() == ["onnxruntime"]
+    assert followers("generators.jax=0") == ["xla", "onnxruntime"]
 
 
 def test_an_open_finding_follows_the_overrides_of_a_resumed_campaign(state, finding):

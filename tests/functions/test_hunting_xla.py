@@ -1,12 +1,15 @@
 """Generated JAX functions in a campaign: batches, sharding, aborts, reduction and bundles."""
 
 import asyncio
+import subprocess
+import sys
 
 import pytest
 
 from campaign.config.loading import load_config
 from campaign.worker import Worker
 from campaign.worker.tasks import FuzzTask
+from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
 from dashboards.bundle.writing import bundle_files
 from functions.case import FunctionCase
@@ -74,12 +77,15 @@ def test_the_reference_follows_collectives(executor, collective):
     assert not reference(executor, trial).notes.borrowed
 
 
-def test_a_fault_that_needs_sharding_is_blamed_on_the_partitioner(executor):
+def test_a_fault_that_needs_sharding_is_blamed_on_the_partitioner_and_its_script_shows_it(executor):
     body = "return sharded(lax.pad(x, 0.0, ((0, 0, 0), (0, 0, 1))).min(0), 'a')"
     verdict = judge(executor, trial := trial_of(body, "np.ones((1, 3)), 0", MESH))
     assert verdict.kind == "wrong"
     culprit = asyncio.run(find_culprit(pool_of(executor), trial, verdict, "lowering"))
     assert culprit == ("SPMD partitioning",)
+    script = trial.case.source + adapter_for("xla").functions.script(trial, {}, "lowering")
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stderr.endswith("AssertionError\n")
 
 
 def test_an_abort_is_named_by_what_xla_said(executor):
