@@ -1,7 +1,7 @@
 """What a campaign with one worker finds in functions, entry by entry.
 
 `run HOME COMPILER MINUTES` hunts into a new home; config overrides may follow.
-`report HOME...` prints every entry for reading. With `--known FOLDER` it also reduces each file
+`report COMPILER HOME...` prints every entry for reading. With `--known FOLDER` it also reduces each file
 there, and tells whether a campaign has an entry with its signature.
 """
 
@@ -14,10 +14,10 @@ from collections import Counter
 from pathlib import Path
 
 from campaign.commands.functions import open_function
-from campaign.config.loading import load_config
 from campaign.driver.journal import Journal
 from campaign.driver.state import CampaignState
 from compilers.registry import adapter_for
+from compilers.trial import Target
 from testkit.investigations import investigate
 
 
@@ -42,7 +42,7 @@ def report(arguments):
     states = []
     for folder in (f for home in arguments.homes for f in sorted(home.glob("campaigns/*"))):
         states.append(state := CampaignState(Journal(folder)))
-        target = load_config(None, base=dict(state.config)).compilers[0].target()
+        target = Target.named(arguments.compiler)
         stats, progress = state.progress.stats[target.label], state.progress
         print(f"{folder}: {stats.programs:,} programs, {dict(stats.verdicts)}")
         print(f"  {stats.cpu_seconds:.0f} CPU s of hunting, {progress.reducing:.0f} s of reducing")
@@ -50,7 +50,8 @@ def report(arguments):
             own = (b for b in state.bugs.values() if b.finding.trial.case.maker == maker)
             kinds = Counter("suspect" if b.doubt else str(b.verdict.kind) for b in own)
             print(f"  {maker}: {seconds:.0f} s, {stats.makers[maker]} programs, {dict(kinds)}")
-        for bug in sorted(state.bugs.values(), key=lambda b: (bool(b.doubt), b.verdict.kind.rank)):
+        own = (bug for bug in state.bugs.values() if bug.trial.target.label == target.label)
+        for bug in sorted(own, key=lambda b: (bool(b.doubt), b.verdict.kind.rank)):
             describe(state, bug)
     for path in sorted(arguments.known.glob("*.py")) if arguments.known else ():
         if adapter_for(target.name).takes(case := open_function(path)):
@@ -70,6 +71,7 @@ def main():
     running.add_argument("settings", nargs="*", help="further overrides of the config")
     running.add_argument("--seed", type=int, default=0)
     reporting.set_defaults(action=report)
+    reporting.add_argument("compiler")
     reporting.add_argument("homes", type=Path, nargs="+")
     reporting.add_argument("--known", type=Path, help="a folder of function files with bugs")
     arguments = parser.parse_args()

@@ -218,8 +218,11 @@ class FunctionReduction(Reduction[FunctionCase]):
     def _is_stray(self, candidate: Draft, verdict: Verdict) -> bool:
         """One fault often shows as a wrong value and as a wrong shape, or in another result.
 
-        An edit of the options may have made them invalid, and then the failure is our own.
+        An edit of the options may have made them invalid, and then the failure is our own. In a
+        generated function another error is mostly the same fault again, so it is not followed.
         """
+        if self.may_drift and not verdict.kind.is_mismatch:
+            return False
         if _compile_options(candidate.case) not in ("", _compile_options(self._template.case)):
             return False
         return not (verdict.kind.is_mismatch and self._original.kind.is_mismatch)

@@ -107,6 +107,7 @@ def test_spellings_of_one_cause_share_a_signature_and_other_causes_do_not():
     first = broad("y = x.slice_scatter(x[:1], 0, 0, 1)\nx.zero_()\nreturn y")
     assert first == broad("y = x.select_scatter(x[0], 0, 1)\nx[...] = 2\nreturn y * 2")
     assert first != broad("y = x.view(torch.int32) * 2\nx.zero_()\nreturn y")
+    assert broad("return [torch.ones(1)].count(1)") == broad("return x.count(1)")
     aliasing = "remove_noop_ops", ("stage inductor", "shares memory that it should not")
     assert broad("return x * 1", *aliasing) == broad("return torch.cat([x])", *aliasing)
     assert broad("return x.abs()", "cpp.simdlen") != broad("return x.tanh()", "cpp.simdlen")

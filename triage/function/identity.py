@@ -40,6 +40,7 @@ def broader_cause(
     if not complaint.startswith(Kind.WRONG):
         return [complaint, *traits] if len(traits) > 1 or LAST_WORDS in complaint else []
     labels = pattern_of(case, traits, culprit).labels
+    labels = tuple(label for label in labels if label != "constant") or labels
     tables = [name.partition(".")[0] for name in case.options if "_options." in name]
     return [Kind.WRONG, *traits, *(tables[:1] if tables and not labels else culprit), *labels]
 
