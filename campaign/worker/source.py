@@ -124,8 +124,9 @@ class FunctionSource(CaseSource):
         corpus: Sequence[Any] = self.scope.corpus
         parents = [case.source for case in self.rng.sample(corpus, min(len(corpus), wanted))]
         outcome = self.executor.sandbox(self.target).run(compiler.generating(seeds, parents), {})
-        if outcome.failure:
-            raise RuntimeError(f"the generator {self.generator} failed:\n{outcome.failure.log}")
+        if failure := outcome.failure:
+            problem = f"the generator {self.generator} failed: {failure.message}"
+            raise RuntimeError(f"{problem}\n{failure.log}")
         made = []
         for program in map(json.loads, np.asarray(outcome.outputs[0]).tobytes().splitlines()):
             case = FunctionCase(program["source"], compiler.framework, origin=self.generator)

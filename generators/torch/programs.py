@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import os
 import re
+import resource
 import signal
 import traceback
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -31,6 +33,7 @@ from .themes import THEMES, Theme
 _MUTANT_SHARE, _OPTION_SHARE = 0.15, 0.08
 _FAULT = b"\0"  # what follows it in the pipe is a traceback
 _SECONDS = 20  # for one program; a guess may make an operator run for ever
+_BYTES = 2**30  # that a guess may allocate
 
 
 def generate(seeds: Sequence[int], parents: Sequence[str]) -> list[Any]:
@@ -47,6 +50,7 @@ def generate(seeds: Sequence[int], parents: Sequence[str]) -> list[Any]:
         try:
             warnings.simplefilter("ignore")
             torch.set_num_threads(1)  # OpenMP's threads have not come along
+            _limit_memory()
             for seed in seeds:
                 signal.alarm(_SECONDS)
                 with suppress(Rejected):
@@ -62,6 +66,14 @@ def generate(seeds: Sequence[int], parents: Sequence[str]) -> list[Any]:
     if fault:
         raise RuntimeError(fault.decode())
     return [np.frombuffer(made, np.uint8)]
+
+
+def _limit_memory() -> None:
+    """Make a guess that needs gigabytes raise, before the sandbox is ended for it."""
+    pages = int(Path("/proc/self/statm").read_text().split()[0])
+    hard = resource.getrlimit(resource.RLIMIT_AS)[1]
+    with suppress(ValueError):  # a lower limit is in force
+        resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + _BYTES, hard))
 
 
 def program(seed: int, parents: Sequence[str] = ()) -> dict[str, str]:

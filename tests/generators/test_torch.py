@@ -145,6 +145,15 @@ def test_a_guess_that_kills_pytorch_loses_only_the_rest_of_its_batch(monkeypatch
     assert len(programs.generate(range(6), [])[0].tobytes().splitlines()) == 3
 
 
+def test_a_guess_that_needs_gigabytes_is_rejected(monkeypatch):
+    def greedy(seed, parents):
+        b = builder(seed)
+        return b.attempt(lambda: b.evaluate(f"torch.empty({seed} * 2**29).numel()"), 1)
+
+    monkeypatch.setattr(programs, "program", greedy)
+    assert programs.generate([1, 0], [])[0].tobytes() == b"0\n"
+
+
 def test_a_fault_of_the_generator_is_reported(monkeypatch):
     monkeypatch.setattr(programs, "program", lambda seed, _: {}[seed])
     with pytest.raises(RuntimeError, match="KeyError: 7"):
