@@ -18,6 +18,7 @@ import jax
 from jax.extend.core import Primitive
 
 from benchmarks.alarms import next_case
+from compilers.adapter import Unsupported
 from compilers.executor import Executor
 from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
@@ -70,7 +71,8 @@ def passes(arguments):
     executor, seen = Executor(), set()
     makers = {"jax": functions, "graphs": graphs}
     for number, trial in enumerate(makers[arguments.generator](arguments.seed), 1):
-        seen.update(step.name for step in executor.trace(trial).steps[1:])
+        with suppress(Unsupported):
+            seen.update(step.name for step in executor.trace(trial).steps[1:])
         if time.process_time() + executor.sandbox(TARGET).cpu_seconds > arguments.seconds:
             print(f"{number} programs are changed by {len(seen)} passes:", *sorted(seen))
             break
