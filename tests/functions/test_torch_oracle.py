@@ -167,12 +167,19 @@ def test_what_a_compiler_may_do_otherwise_is_no_bug(executor, uncompiled, compil
 @pytest.mark.parametrize(
     "body",
     [
+        "return torch.hann_window(64) * x[0]",
+        "return F.max_unpool1d(x[None], torch.tensor([[0, 1, 0, 1, 0, 4]]), 2).flip(1)",
         "return F.group_norm(x[:, None] - 9, 1, x[:1], x[2:3] / 5)",
         "m = x[:1] * 1\nF.instance_norm((1 / (x % 3)).view(1, 1, 6), m, m * 1)\nreturn m, x + 1",
     ],
-    ids=["groups of one element", "the running mean of infinities"],
+    ids=[
+        "the ends of a window",
+        "unpooling to one place twice",
+        "groups of one element",
+        "the running mean of infinities",
+    ],
 )
-def test_the_decomposition_of_a_norm_is_no_bug(executor, body):
+def test_what_a_decomposition_may_do_otherwise_is_no_bug(executor, body):
     verdict = judged(executor, body, stage="aot_eager_decomp_partition")
     assert verdict.kind in ("ok", "undecided")
 

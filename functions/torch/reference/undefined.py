@@ -97,6 +97,13 @@ def _is_same_layout(read: Any, written: Any) -> bool:
 def _count_indexed_writes(call: Call, result: Any) -> Any:
     """Count the writes to each element, for an operator that stores tensors at given indices."""
     named = call.named
+    if call.name.startswith("max_unpool"):
+        images = result.flatten(-len(named["output_size"]))
+        places = named["indices"].flatten(-len(named["output_size"]))
+        counts = torch.zeros_like(images).scatter_add(
+            -1, places, torch.ones_like(places).to(images)
+        )
+        return counts.reshape(result.shape)
     source = next((named[key] for key in ("values", "src", "source") if key in named), None)
     if not isinstance(source, torch.Tensor) or named.get("accumulate") or named.get("reduce"):
         return None
