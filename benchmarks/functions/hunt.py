@@ -1,8 +1,8 @@
 """What a campaign with one worker finds in functions, entry by entry.
 
 `run HOME COMPILER MINUTES` hunts into a new home; config overrides may follow.
-`report COMPILER HOME...` prints every entry for reading. With `--known FOLDER` it also reduces each file
-there, and tells whether a campaign has an entry with its signature.
+`report COMPILER HOME...` prints every entry for reading. With `--known FOLDER` it also reduces
+each file there, and tells whether a campaign has an entry with its signature.
 """
 
 import argparse
