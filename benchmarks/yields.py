@@ -34,7 +34,12 @@ from triage.registry import judge
 def run(arguments):
     compiler = json.dumps({"name": arguments.compiler, "python": arguments.python})
     settings = [f"compilers={compiler}", "workers=1", f"budget.time={arguments.minutes}m"]
-    settings += [f"seed={arguments.seed}", "reduce.time=60s"]
+    settings += [
+        f"seed={arguments.seed}",
+        "reduce.time=60s",
+        "generators.torch=0",
+        "generators.jax=0",
+    ]
     environment = os.environ | {"TENSORHUNT_HOME": str(arguments.home)}
     subprocess.run(
         [sys.executable, "-m", "tensorhunt", "run", *settings], env=environment, check=True
