@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from graphs.errors import require
 from graphs.operators import OPERATORS
 from graphs.operators.schemas import BASE_OPSET
 from graphs.tensors import TensorType
@@ -70,6 +71,9 @@ class Node:
         for static in OPERATORS[self.op].static.values() if self.wires else ():
             if static.name in self.wires:
                 static.check(types[self.wires[static.name]], narrow=self.op in ("Slice", "CumSum"))
+        if self.op == "Slice":
+            index_types = {types[name].dtype for name in self.wires.values()}
+            require(len(index_types) < 2, "its indices need one type")
         operands = [types[name] if name != OMITTED else None for name in self.inputs]
         return OPERATORS[self.op].infer(operands, self.attrs, len(self.outputs))
 

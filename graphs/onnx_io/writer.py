@@ -93,8 +93,11 @@ def _write_node(node: Node, graph: Graph, body: onnx.GraphProto, fresh: Iterator
         value = attrs.pop(static.name)
         inputs[position] = node.wires.get(static.name) or next(fresh)
         if static.name not in node.wires:
-            array = np.array(value, static.dtype or graph.types[node.inputs[0]].dtype)
-            _write_constant(inputs[position], array, body)
+            dtype = static.dtype or graph.types[node.inputs[0]].dtype
+            if node.op == "Slice" and node.wires:  # all its indices must have one type
+                dtype = graph.types[next(iter(node.wires.values()))].dtype
+                value = np.clip(value, np.iinfo(dtype).min, np.iinfo(dtype).max)
+            _write_constant(inputs[position], np.array(value, dtype), body)
     names = [inputs.get(position, OMITTED) for position in range(max(inputs) + 1)]
     while names[-1] == OMITTED:
         names.pop()

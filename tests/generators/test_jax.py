@@ -108,7 +108,7 @@ def test_loops_count_in_every_direction():
     builders = [builder(seed) for seed in range(80)]
     for b in builders:
         with suppress(Rejected):
-            control.while_loop(b)
+            b.attempt(lambda b=b: control.while_loop(b), 1)
     text = "\n".join(statement for b in builders for statement in b.statements)
     assert {"+", "-", "*", "//"} <= set(re.findall(r"return \(p\d+ (\S+) \d", text))
     assert {"<", "<=", ">", ">=", "!="} <= set(re.findall(r"state\[0] (\S+) ", text))

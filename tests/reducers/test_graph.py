@@ -57,6 +57,14 @@ def test_a_model_with_an_opaque_node_is_reduced():
     assert investigate(case_from(text, x=np.eye(2)), target)[0].ops == ["Neg"]
 
 
+def test_the_indices_of_a_slice_keep_one_type_when_one_is_computed():
+    text = """(float[4] x, int32[1] s) => (float[3] y)
+    <int32[1] e = {2147483647}> { y = Slice(x, s, e) }"""
+    graph = case_from(text, x=np.ones(4), s=np.array([1])).graph
+    onnx.checker.check_model(model := to_model(graph), full_check=True)
+    assert [c.data_type for c in model.graph.initializer] == [onnx.TensorProto.INT32]
+
+
 @settings(max_examples=40)
 @given(st.integers(0, 10**6))
 def test_every_edit_gives_a_valid_model_or_nothing(seed):
