@@ -68,7 +68,7 @@ def bypass_nodes(case: Case) -> Iterator[Edit[Case]]:
 def _bypass(case: Case, name: str, position: int) -> Case | None:
     graph = case.graph
     node = graph.producers.get(name)
-    if node is None or position >= len(node.operands):
+    if node is None or position >= len(node.operands) or name in _behind_attributes(case):
         return None
     source = node.operands[position]
     retyped = graph.types[source] != graph.types[name]
@@ -79,6 +79,14 @@ def _bypass(case: Case, name: str, position: int) -> Case | None:
     outputs = dict.fromkeys(source if output == name else output for output in graph.outputs)
     nodes = [other.reading({name: source}) for other in graph.nodes]
     return case.edited(nodes=nodes, outputs=outputs)
+
+
+def _behind_attributes(case: Case) -> set[str]:
+    """Name the values from which attributes are computed. The nodes' types rely on them."""
+    names: set[str] = set()
+    for node in reversed(case.graph.nodes):
+        names.update(node.wires.values() if names.isdisjoint(node.outputs) else node.operands)
+    return names
 
 
 def drop_operands(case: Case) -> Iterator[Edit[Case]]:

@@ -77,11 +77,10 @@ def test_a_generated_function_that_never_ends_is_given_up_soon_and_once(executor
     assert (verdict.kind, verdict.detail[-19:]) == ("undecided", "no result after 3 s")
 
 
-def test_a_backward_pass_that_nobody_asks_for_need_not_compile(executor):
-    layer = "layer = torch.nn.Linear(5, 5)"
-    assert judge(executor, small("return layer(x) // 2", layer, stage="aot_eager")).kind == (
-        "unsupported"
-    )
+@pytest.mark.parametrize("body", ["return layer(x) // 2", "return layer(x).exp().mul_(2)"])
+def test_a_backward_pass_that_nobody_asks_for_need_not_compile(executor, body):
+    trial = small(body, "layer = torch.nn.Linear(5, 5)", stage="aot_eager")
+    assert judge(executor, trial).kind == "unsupported"
 
 
 def test_a_known_bug_is_recognized_in_other_words_but_hides_no_other(executor):

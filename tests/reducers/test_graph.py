@@ -1,7 +1,7 @@
 import numpy as np
 import onnx
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from campaign.commands.investigate import reduce_locally
@@ -67,6 +67,8 @@ def test_the_indices_of_a_slice_keep_one_type_when_one_is_computed():
 
 @settings(max_examples=40)
 @given(st.integers(0, 10**6))
+@example(5214)  # a Slice whose starts are computed
+@example(7159)  # a Slice whose axes are a sum
 def test_every_edit_gives_a_valid_model_or_nothing(seed):
     case = generated(seed)
     passes = (
