@@ -55,6 +55,7 @@ class Adapter(ABC):
     varied: ClassVar[tuple[str, ...]] = ()  # the options that a campaign varies by itself
     varied_chance: ClassVar[float] = 0.12  # the chance that a varied option leaves its default
     unsupported_dtypes: ClassVar[Collection[str]] = ()  # generators leave these out
+    variants_share: ClassVar[float] = 0.25  # of its time in a campaign, for rewriting and variants
     schedules: ClassVar[int] = 1  # how often each graph is run, each time with new choices
     settings: ClassVar[Mapping[str, str]] = {}  # environment variables, which reproducers set too
     # This matches the errors by which the compiler says that it does not support something.

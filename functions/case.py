@@ -26,6 +26,7 @@ class FunctionCase(AnyCase):
     neighbours: Mapping[str, bytes] = field(default_factory=dict)  # by relative path
     name: str = FILE  # of the file that the user gave
     origin: str = "user"
+    rules: tuple[str, ...] = ()
     inputs: Mapping[str, Any] = field(default_factory=dict)  # none: the file makes its own
 
     @cached_property
@@ -35,6 +36,10 @@ class FunctionCase(AnyCase):
     @cached_property
     def operations(self) -> Sequence[Step]:
         return [Step("1", Path(self.name).name, (), 1)] if self.is_wrapper else steps_of(self.tree)
+
+    @property
+    def is_generated(self) -> bool:
+        return self.origin != "user"
 
     @property
     def is_wrapper(self) -> bool:

@@ -60,6 +60,15 @@ def with_preamble(tree: ast.Module, text: str) -> ast.Module:
     return ast.Module([*tree.body[:at], *ast.parse(text).body, *tree.body[at:]], [])
 
 
+def value_expressions(tree: ast.AST) -> list[ast.expr]:
+    """List the expressions whose value may be a tensor."""
+    callees = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
+    kinds = (
+        ast.Call | ast.BinOp | ast.UnaryOp | ast.Compare | ast.Subscript | ast.Attribute | ast.Name
+    )
+    return [node for node in ast.walk(tree) if isinstance(node, kinds) and node not in callees]
+
+
 def hooked(tree: ast.Module, label: Callable[[ast.expr], Any]) -> ast.Module:
     """Pass each expression that has a label through a call of `HOOK(label, value)`."""
 

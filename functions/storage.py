@@ -20,7 +20,7 @@ def case_to_json(case: FunctionCase) -> dict[str, Any]:
 
 def case_from_json(data: Mapping[str, Any]) -> FunctionCase:
     neighbours = {name: base64.b64decode(text) for name, text in data["neighbours"].items()}
-    return FunctionCase(data["source"], data["framework"], neighbours, data["name"], data["origin"])
+    return _described(data, data["source"], neighbours)
 
 
 def case_files(case: FunctionCase) -> dict[str, bytes]:
@@ -34,7 +34,7 @@ def read_case(folder: Path) -> FunctionCase:
             raise ValueError("it names a file outside its folder")
         neighbours = {name: (folder / name).read_bytes() for name in data["neighbours"]}
         source = (folder / FILE).read_text("utf-8")
-        case = FunctionCase(source, data["framework"], neighbours, data["name"], data["origin"])
+        case = _described(data, source, neighbours)
         case.tree  # noqa: B018 (raises if it does not parse)
     except (OSError, ValueError, KeyError, TypeError, SyntaxError) as error:
         raise UserError(f"{folder} is corrupt: {error}; download the bundle again") from error
@@ -43,4 +43,9 @@ def read_case(folder: Path) -> FunctionCase:
 
 def _description(case: FunctionCase) -> dict[str, Any]:
     found = {"framework": case.framework, "name": Path(case.name).name, "origin": case.origin}
-    return {**found, "neighbours": sorted(case.neighbours)}
+    return {**found, "rules": list(case.rules), "neighbours": sorted(case.neighbours)}
+
+
+def _described(data: Mapping[str, Any], source: str, files: Mapping[str, bytes]) -> FunctionCase:
+    rules = tuple(data.get("rules", ()))
+    return FunctionCase(source, data["framework"], files, data["name"], data["origin"], rules)

@@ -71,6 +71,12 @@ class AnyCase(ABC):
     def features(self) -> frozenset[str]:
         return frozenset(map(self.feature, self.operations))
 
+    @property
+    def operator_pairs(self) -> set[tuple[str, str]]:
+        """Each operator, paired with every operator that reads its result."""
+        source = {name: op.op for op in self.operations for name in op.outputs}
+        return {(source[n], op.op) for op in self.operations for n in op.operands if n in source}
+
     def feature(self, operation: Any) -> str:
         """Name what a compiler must support to run one of this case's operations."""
         return str(operation.op)

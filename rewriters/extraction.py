@@ -1,15 +1,16 @@
 """Pick terms out of the e-classes: the simplest graph, the most complex, or a random one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
 
-from rewriters.saturation import Saturated
+from rewriters.saturation import Saturated, Step
 from rewriters.terms import Head, Term
 
 ENode = tuple[Head, tuple[int, ...]]  # a head, and the e-classes of its operands
+Picker = Callable[[Sequence[Term]], Term]
 _MAX_COUNTED = 64  # the most nodes counted below a term, which keeps large models quick
 
 
@@ -24,7 +25,9 @@ class Extracted:
 class Extractor:
     """Chooses one term from each e-class of a saturated e-graph, to form an equivalent graph."""
 
-    def __init__(self, saturated: Saturated, originals: Sequence[Term], roots: list[Term]) -> None:
+    def __init__(
+        self, saturated: Saturated, originals: Sequence[Term], roots: Sequence[Term]
+    ) -> None:
         self._class, self._steps = saturated.classes, saturated.steps
         self._roots = [self._class[root] for root in roots]
         self._originals = {self._enode(term) for term in originals}
@@ -36,25 +39,33 @@ class Extractor:
 
     def simplest(self) -> Extracted:
         """Extract the fewest nodes, counted as a tree. In a tie, a term that a rule made wins."""
-        return self._extract({})
+        return self._extract({}, self._cheapest)
 
     def most_complex(self, budget: int, rng: Random) -> Extracted:
         """Extract the costliest term of up to `budget` e-classes, and the cheapest of the rest."""
         costliest = partial(max, key=lambda term: (self._dag_cost(term), rng.random()))
-        return self._extract(dict.fromkeys(self._sample_classes(budget, rng), costliest))
+        pickers = dict.fromkeys(self._sample_classes(budget, rng), costliest)
+        return self._extract({**pickers}, self._cheapest)
 
     def random(self, budget: int, rng: Random) -> Extracted:
-        return self._extract(dict.fromkeys(self._sample_classes(budget, rng), rng.choice))
+        pickers = dict.fromkeys(self._sample_classes(budget, rng), rng.choice)
+        return self._extract({**pickers}, self._cheapest)
+
+    def rewritten(self, steps: Iterable[Step]) -> Extracted:
+        """Extract the original with only these rewrites in it."""
+        oldest = {class_: term for term, class_ in reversed(self._class.items())}
+        pickers = {self._class[step.before]: partial(_always, step.after) for step in steps}
+        return self._extract({**pickers}, oldest)
 
     def _sample_classes(self, count: int, rng: Random) -> list[int]:
         varied = [class_ for class_, members in self._members.items() if len(members) > 1]
         return rng.sample(varied, min(count, len(varied)))
 
-    def _extract(self, pickers: dict[int, Callable[[Sequence[Term]], Term]]) -> Extracted:
-        """Build each e-class once: from the term that its picker chooses, or else the cheapest.
+    def _extract(self, pickers: dict[int, Picker], defaults: Mapping[int, Term]) -> Extracted:
+        """Build each e-class once: from the term that its picker chooses, or else its default.
 
-        A class that is met again below its own picked term yields its cheapest one. That ends
-        every cycle, because costs fall strictly along cheapest terms.
+        A class that is met again below its own picked term yields its default. That ends every
+        cycle, because the operands of a default are cheaper or older than it is.
         """
         built: dict[int, Term] = {}
         chosen: set[ENode] = set()
@@ -63,10 +74,10 @@ class Extractor:
             class_, term = stack.pop()
             if term:
                 args = tuple(built[self._class[arg]] for arg in term.args)
-                built[class_] = Term(term.head, args, term.type, term.value)
+                built[class_] = replace(term, args=args)
             elif class_ not in built:
                 pick = pickers.pop(class_, None)
-                term = pick(self._members[class_]) if pick else self._cheapest[class_]
+                term = pick(self._members[class_]) if pick else defaults[class_]
                 chosen.add(self._enode(term))
                 stack += [(class_, term), *((self._class[arg], None) for arg in term.args)]
         return Extracted([built[root] for root in self._roots], self._rules(chosen))
@@ -105,3 +116,7 @@ class Extractor:
                     if cost <= costs.get(class_, cost):
                         falling |= cost != costs.get(class_)
                         costs[class_], self._cheapest[class_] = cost, term
+
+
+def _always(term: Term, members: Sequence[Term]) -> Term:
+    return term

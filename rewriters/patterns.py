@@ -11,7 +11,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from graphs.errors import InvalidNode
 from graphs.operators import OPERATORS
@@ -31,6 +31,7 @@ _MEMBERS = {
 FAMILIES = {family: members.split() for family, members in _MEMBERS.items()}
 _NO_LITERALS = "a pattern holds names only; bind one here, and test it in the guard"
 
+T = TypeVar("T")
 Build = Callable[..., Term | None]
 Guard = Callable[..., object]
 
@@ -47,12 +48,23 @@ class Call:
 class Query:
     """A rewrite rule's pattern, translated into the egglog facts that find its matches."""
 
-    def __init__(self, pattern: str) -> None:
+    def __init__(self, pattern: str, families: Mapping[str, Sequence[str]]) -> None:
+        self._families = families
         self.calls: list[Call] = []
         self.heads: list[str] = []  # the egglog variable for the head of each call
         self.terms: list[str] = []  # the pattern's variables that stand for operands
         root = self._visit(ast.parse(pattern, mode="eval").body)
         self.facts = f"(= it {root})" if self.calls else f"(= it (Ref id)) (= it {root})"
+
+    def bind(self, it: Term, heads: Sequence[Head], terms: Sequence[Term]) -> dict[str, Any] | None:
+        """Name the parts of a match. Returns None if an operator is not of its family."""
+        bound: dict[str, Any] = {"it": it, **dict(zip(self.terms, terms, strict=True))}
+        for call, head in zip(self.calls, heads, strict=True):
+            if head.op not in self._families.get(call.callee, [call.callee]):
+                return None
+            bound[call.callee] = head
+            bound |= {variable: head[attr] for attr, variable in call.attrs.items()}
+        return bound
 
     def _visit(self, tree: ast.expr) -> str:
         if isinstance(tree, ast.Name):
@@ -61,20 +73,15 @@ class Query:
             return f"term-{tree.id}"
         if not isinstance(tree, ast.Call):
             raise ValueError(f"{ast.unparse(tree)}: {_NO_LITERALS}")
-        callee = ast.unparse(tree.func)
-        if callee not in FAMILIES and callee not in OPERATORS:
-            raise ValueError(f"there is no operator {callee}; name an ONNX operator or a family")
-        ops, attrs = FAMILIES.get(callee, [callee]), {}
+        callee, attrs = ast.unparse(tree.func), {}
         for keyword in tree.keywords:
             if not isinstance(keyword.value, ast.Name):
                 raise ValueError(f"{ast.unparse(keyword)}: {_NO_LITERALS}")
-            if any(keyword.arg not in OPERATORS[op].defaults for op in ops):
-                raise ValueError(f"{callee} has no attribute {keyword.arg}; check its ONNX name")
             attrs[str(keyword.arg)] = keyword.value.id
         self.calls.append(Call(callee, len(tree.args), attrs))
         # All uses of one family name in a pattern are the same operator, with the same attributes.
         op, head = f'"{callee}"', f"head-{len(self.calls)}"
-        if callee in FAMILIES:
+        if callee in self._families:
             op, head = f"op-{callee}", f"head-{callee}"
         self.heads.append(head)
         return f"(Node{len(tree.args)} {op} {head} {' '.join(map(self._visit, tree.args))})"
@@ -92,21 +99,21 @@ class Rule:
 
     def rewrite(self, it: Term, heads: Sequence[Head], terms: Sequence[Term]) -> Term | None:
         """Return the replacement for one match, or None if the rule does not apply to it."""
-        bound: dict[str, Any] = {"it": it, **dict(zip(self.query.terms, terms, strict=True))}
-        for call, head in zip(self.query.calls, heads, strict=True):
-            if head.op not in FAMILIES.get(call.callee, [call.callee]):
-                return None
-            bound[call.callee] = head
-            bound |= {variable: head[attr] for attr, variable in call.attrs.items()}
-        if any(term.type == UNKNOWN for term in terms):
+        bound = self.query.bind(it, heads, terms)
+        if not bound or any(term.type == UNKNOWN for term in terms):
             return None
-        if self.guard and not self.guard(*(bound[name] for name in _parameters(self.guard))):
+        if self.guard and not call_with(bound, self.guard):
             return None
         try:
-            result = self.build(*(bound[name] for name in _parameters(self.build)))
+            result = call_with(bound, self.build)
         except InvalidNode:
             return None
         return result if result and result.type == it.type else None
+
+
+def call_with(bound: Mapping[str, Any], function: Callable[..., T]) -> T:
+    """Call a guard or a builder with those parts of a match that its parameters name."""
+    return function(*(bound[name] for name in _parameters(function)))
 
 
 @cache
@@ -138,7 +145,9 @@ def no_op_rule(name: str, pattern: str, when: Guard | None = None) -> None:
 
 
 def _add_rule(name: str, pattern: str, build: Build, guard: Guard | None) -> None:
-    query = Query(pattern)
+    query = Query(pattern, FAMILIES)
+    for call in query.calls:
+        _require_onnx_names(call)
     if name in RULES:
         raise ValueError(f"there is a rule named {name} already; rename the function")
     by_calls = (bound for call in query.calls for bound in (call.callee, *call.attrs.values()))
@@ -146,3 +155,12 @@ def _add_rule(name: str, pattern: str, build: Build, guard: Guard | None) -> Non
     if unbound := needed - {"it", *query.terms, *by_calls}:
         raise ValueError(f"the pattern of {name} does not bind {min(unbound)}; add it there")
     RULES[name] = Rule(name, pattern, query, build, guard)
+
+
+def _require_onnx_names(call: Call) -> None:
+    if call.callee not in FAMILIES and call.callee not in OPERATORS:
+        raise ValueError(f"there is no operator {call.callee}; name an ONNX operator or a family")
+    ops = FAMILIES.get(call.callee, [call.callee])
+    for attr in call.attrs:
+        if any(attr not in OPERATORS[op].defaults for op in ops):
+            raise ValueError(f"{call.callee} has no attribute {attr}; check its ONNX name")

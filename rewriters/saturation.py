@@ -11,10 +11,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from random import Random
+from typing import Any, Protocol
 
 from egglog import bindings
 
-from rewriters.patterns import Rule
+from rewriters.patterns import Query
 from rewriters.terms import Head, Term
 
 Tables = dict[str, bindings.FrozenFunction]
@@ -22,6 +23,16 @@ _ITERATIONS = 2
 _REWRITES_PER_ITERATION = 14
 _USUAL_ARITIES = range(4)
 _MAX_USES = 200  # an engine is then replaced, since each use leaks about 25 KB despite `pop`
+
+
+class AnyRule(Protocol):
+    """A rewrite rule for graphs or for functions, as saturation needs it."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def query(self) -> Query: ...
+    def rewrite(self, it: Any, heads: Sequence[Head], terms: Sequence[Any]) -> Term | None: ...
 
 
 @dataclass(frozen=True)
@@ -44,7 +55,7 @@ class Saturated:
 class _Engine:
     """An egglog e-graph with the rules compiled in. It is costly to make, so cases share it."""
 
-    def __init__(self, rules: Sequence[Rule]) -> None:
+    def __init__(self, rules: Sequence[AnyRule]) -> None:
         self.graph = bindings.EGraph()
         self.uses = 0
         self._arities: set[int] = set()
@@ -83,13 +94,13 @@ class _Engines(threading.local):
     """The engines of the current thread, since egglog refuses an e-graph from another thread."""
 
     def __init__(self) -> None:
-        self.by_rules: dict[tuple[str, ...], _Engine] = {}
+        self.by_rules: dict[tuple[Query, ...], _Engine] = {}
 
-    def get(self, rules: Sequence[Rule]) -> _Engine:
-        names = tuple(rule.name for rule in rules)
-        if names not in self.by_rules or self.by_rules[names].uses >= _MAX_USES:
-            self.by_rules[names] = _Engine(rules)
-        return self.by_rules[names]
+    def get(self, rules: Sequence[AnyRule]) -> _Engine:
+        queries = tuple(rule.query for rule in rules)
+        if queries not in self.by_rules or self.by_rules[queries].uses >= _MAX_USES:
+            self.by_rules[queries] = _Engine(rules)
+        return self.by_rules[queries]
 
 
 _ENGINES = _Engines()
@@ -97,12 +108,12 @@ _ENGINES = _Engines()
 
 def saturate(
     terms: Sequence[Term],
-    rules: Sequence[Rule],
+    rules: Sequence[AnyRule],
     rng: Random,
     admits: Callable[[Term], bool],
     effort: tuple[int, int] | None = None,
 ) -> Saturated:
-    """Apply the rules to a graph's `terms`, which are listed operands first.
+    """Apply the rules to a case's `terms`, which are listed operands first.
 
     Rules only add terms that `admits` accepts. `effort` is (iterations, rewrites in each).
     """
@@ -118,7 +129,7 @@ def saturate(
 
 
 class _Saturation:
-    """The saturation of one graph: its terms, their numbers in egglog, and the rewrites so far."""
+    """The saturation of one case: its terms, their numbers in egglog, and the rewrites so far."""
 
     def __init__(self, engine: _Engine, admits: Callable[[Term], bool]) -> None:
         self._engine, self._admits = engine, admits
@@ -139,7 +150,7 @@ class _Saturation:
             self._actions.append(f"(union (Ref {number}) {node})")
         return self._ids[term]
 
-    def rewrite(self, rules: Sequence[Rule], rng: Random, limit: int) -> None:
+    def rewrite(self, rules: Sequence[AnyRule], rng: Random, limit: int) -> None:
         """Apply a sample of the matches. Rules take turns, so the prolific ones crowd none out."""
         tables = self._flush("(run 1)")
         members = self._members(tables)
@@ -147,7 +158,7 @@ class _Saturation:
         representative = {c: min(ts, key=lambda t: t.value is None) for c, ts in members.items()}
         heads, to_int = list(self._heads), self._engine.graph.value_to_i64
 
-        def attempts(rule: Rule) -> Iterator[Step]:
+        def attempts(rule: AnyRule) -> Iterator[Step]:
             rows, count = tables[f"match-{rule.name}"].rows, len(rule.query.heads)
             for row in rng.sample(rows, len(rows)):
                 root, *rest = row.inputs

@@ -10,6 +10,7 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from campaign.config.values import interpreter, seconds, size
+from compilers.adapter import Adapter
 from compilers.registry import adapters, check_options
 from compilers.trial import Target
 from generators import generator_names
@@ -164,9 +165,13 @@ class GraphConfig(Section):
 
 
 class RewriteConfig(Section):
-    """Whether a campaign also runs equivalent variants of its cases."""
+    """Whether a campaign also runs equivalent variants of its cases, and for what share of time."""
 
     enabled: bool = True
+    share: Annotated[float, Field(gt=0, le=0.9)] | None = None  # None: the compiler's own
+
+    def share_on(self, adapter: Adapter) -> float:
+        return (self.share or adapter.variants_share) if self.enabled else 0
 
 
 class OracleConfig(Section):

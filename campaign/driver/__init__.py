@@ -197,5 +197,7 @@ class Driver:
             self.queue.consider(finding, result.hits[symptom])
         for family in self._state.hits.crowded:
             log.warning(f"{family}: too many symptoms, so new ones are dropped; see `suppress`")
+        for warning in result.warnings:
+            log.warning(warning)
         if result.fault:
             self._state.record_fault(result.fault)

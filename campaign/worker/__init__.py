@@ -23,7 +23,7 @@ from generators.growth import draw_opset
 from graphs.forms import AnyCase
 from triage.dedup.index import BugIndex
 
-_VARIANTS_SHARE = 0.25  # of a target's time, for making and running them
+_CORPUS_CHANCE = 0.3  # that a batch of variants has some of a case in the corpus
 _MAKING_SHARE = 0.15  # of a generator's time; if making cases takes more, each one is reused
 
 
@@ -104,18 +104,33 @@ class Worker:
                 cases = self._generate(source, int(size))
             result.cases += len(cases)
             lead.known_bugs.count_made(len(cases) or 1)  # the filter may leave nothing to make
-            passed = [fuzzer.run(cases, source, result, filtered) for fuzzer in fuzzers]
-        has_time = lead.spent.is_within(_VARIANTS_SHARE, "rewriting", "variants")
-        if not (self._config.rewrite.enabled and has_time):
-            return
+            passed = {fuzzer: fuzzer.run(cases, source, result, filtered) for fuzzer in fuzzers}
+        if lead.has_time_for_variants(name):
+            with lead.spent.part(f"variants of {name}"):
+                self._fuzz_variants(passed, source, result, filtered)
+
+    def _fuzz_variants(
+        self,
+        passed: Mapping[TargetFuzzer, Sequence[BoundedCase]],
+        source: CaseSource,
+        result: FuzzResult,
+        filtered: bool,
+    ) -> None:
+        """Run variants of what has passed, and of the corpus. The first target is the lead."""
+        lead, form = next(iter(passed)), form_made_by(source.generator)
         originals: dict[BoundedCase, BoundedCase] = {}  # by variant
+        kept: list[BoundedCase] = []
         with lead.timing(result, "rewriting"), lead.charging(result):
-            for original in rng.sample(passed[0], len(passed[0])):
-                if len(originals) < lead.batch_size:
-                    originals |= dict.fromkeys(source.variants(original), original)
+            if source.rng.random() < _CORPUS_CHANCE:
+                kept = source.with_bounds(self._corpus.one_to_rewrite(form))
+            for original in (*kept, *source.rng.sample(passed[lead], len(passed[lead]))):
+                if len(originals) < lead.batch_size_for(form):
+                    made = source.variants(original, lead.aim, result.warnings)
+                    originals |= dict.fromkeys(made, original)
         with lead.timing(result, "variants"):
-            for fuzzer, good in zip(fuzzers, passed, strict=True):
-                fuzzer.run([v for v in originals if originals[v] in good], source, result, filtered)
+            for fuzzer, good in passed.items():
+                own = [v for v, old in originals.items() if old in good or old in kept]
+                fuzzer.run(own, source, result, filtered)
 
     def _generate(self, source: CaseSource, size: int) -> list[BoundedCase]:
         cases: list[BoundedCase] = []

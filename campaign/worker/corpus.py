@@ -1,4 +1,4 @@
-"""Keep the cases that are worth mutating."""
+"""Keep the cases that are worth mutating and rewriting."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ _RARE_FIRINGS = 30
 
 
 class Corpus:
-    """The cases that mutation starts from: the seeds, and those that made rare passes fire.
+    """The cases to mutate and to rewrite: the seeds, and those that made rare passes fire.
 
     For a function, a line of the compiler that runs for the first time counts as a new pass.
     """
@@ -30,6 +30,11 @@ class Corpus:
         kinds = [kind for kind in (*given, *[self._learned[form]] * 3) if kind]
         return self._rng.choice(kinds) if kinds else ()
 
+    def one_to_rewrite(self, form: str) -> AnyCase | None:
+        """Draw a part of a user's model, or a learned case."""
+        parents = self.parents(form, ())
+        return self._rng.choice(parents) if parents else None
+
     def add(self, case: AnyCase) -> None:
         learned = self._learned[case.form]
         if len(learned) < _MOST_LEARNED:
@@ -42,8 +47,7 @@ class Corpus:
 
     def appraise(self, label: str, case: AnyCase, fired: Iterable[str]) -> float:
         """Reward a new pass, or a new pair of operators in a rare one, and maybe keep the case."""
-        source = {name: op.op for op in case.operations for name in op.outputs}
-        pairs = {(source[n], op.op) for op in case.operations for n in op.operands if n in source}
+        pairs = case.operator_pairs
         if len(self._pairs) > _MOST_PAIRS:
             self._pairs.clear()
         reward = 0.0

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from campaign.config.schema import Config
+from campaign.worker.aim import Aim
 from campaign.worker.corpus import Corpus
 from campaign.worker.features import FeatureSupport
 from campaign.worker.known_bugs import KnownBugFilter
@@ -50,12 +51,19 @@ class TargetFuzzer:
         shares = config.generators.items()
         self.generators = GeneratorScheduler({g: s for g, s in shares if self._is_served_by(g)})
         self.spent, self.known_bugs = TimeSpent(), KnownBugFilter()
+        self.aim = Aim()
         self.features = FeatureSupport(executor, target)
+        self._variants_share = config.rewrite.share_on(self._adapter)
         self.batch_size = self._adapter.batch_size  # it falls while batches fail, and recovers
 
     def batch_size_for(self, form: str) -> int:
         functions = self._adapter.functions
         return functions.batch_size if functions and form == FunctionCase.form else self.batch_size
+
+    def has_time_for_variants(self, generator: str) -> bool:
+        """Whether the variants of a generator's cases have had less than their share of time."""
+        ratio = self.spent.share_of(f"variants of {generator}", generator)
+        return ratio / (1 + ratio) < self._variants_share
 
     def scope(self, *, filtered: bool) -> Scope:
         avoided = self.known_bugs.avoided if filtered else frozenset()
@@ -148,6 +156,7 @@ class TargetFuzzer:
             with self.spent.part("attribution"):
                 fired = [(trial, self._executor.run(trial).fired) for trial, some in fired if some]
         for trial, passes in fired:
+            self.aim.note(trial.case, passes)
             reward = self._corpus.appraise(label, trial.case, passes)
             self.generators.rewards[source.generator] += reward
         return judged

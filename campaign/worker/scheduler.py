@@ -27,12 +27,12 @@ class TimeSpent:
         finally:
             self._parts[name] += time.monotonic() - start
 
-    def is_within(self, share: float, *names: str) -> bool:
-        """Whether these activities, or parts of them, have had no more than this share of time.
+    def is_within(self, share: float, part: str) -> bool:
+        """Whether a side activity has had no more than this share of time.
 
         Functions have no side activities, so their time does not count.
         """
-        spent = sum(self.seconds.get(name, self._parts[name]) for name in names)
+        spent = self._parts[part]
         whole = sum(s for name, s in self.seconds.items() if name not in FUNCTION_GENERATORS)
         return spent <= share * whole
 

@@ -9,9 +9,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from campaign.worker.aim import Aim
 from compilers.executor import Executor
 from compilers.registry import adapter_for
-from compilers.trial import Target
+from compilers.trial import Target, Trial
 from functions.case import FunctionCase
 from functions.statements import clear_of
 from generators import all_generators
@@ -22,11 +23,15 @@ from graphs.forms import AnyCase
 from graphs.reference import EvaluatedCase
 from graphs.scope import Scope
 from rewriters import variants
+from rewriters.function.variants import function_variants
+from rewriters.soundness import may_agree, unsound_rule_warning
+from triage.function.facts import find_facts
 from triage.oracle.base import Batch, BoundedTrial, BoundsByName
 from triage.registry import form_of
 
 _SIBLINGS = 2
 _RANDOM_VARIANTS = 6
+_AIMED_VARIANTS = 2  # of those, where running one costs far more than making it
 _MOST_INPUT_SETS = 16
 
 
@@ -64,9 +69,13 @@ class CaseSource:
             if not self.strict:
                 return [BoundedCase(case.plain(), case.bounds)]
             case = case.plain()
+        return self.with_bounds(case)
+
+    def with_bounds(self, case: AnyCase | None) -> list[BoundedCase]:
+        """The list is empty if there is no case, or if it may trap."""
         return [bounded] if case and (bounded := self._bounded(case)) else []
 
-    def variants(self, original: BoundedCase) -> list[BoundedCase]:
+    def variants(self, original: BoundedCase, aim: Aim, warnings: set[str]) -> list[BoundedCase]:
         return []
 
     def more_inputs(self, batch: Batch[Any]) -> Iterator[Batch[Any]]:
@@ -88,15 +97,18 @@ class GraphSource(CaseSource):
             made.append(BoundedCase(sibling(made[0].case, self.rng), made[0].bounds))
         return made
 
-    def variants(self, original: BoundedCase) -> list[BoundedCase]:
-        """Rewrite a graph. A variant outside the original's bounds is our fault, and is not run."""
-        case, count = original.case, _RANDOM_VARIANTS if self.amortize else 1
-        made = variants(case, self.rng, self.scope, random=count)
-        found = list(filter(None, map(self._bounded, made)))
-        for other in found:
-            if not all(original.bounds[name].overlaps(other.bounds[name]) for name in case.outputs):
-                raise AssertionError(f"unsound rewrite by {other.case.rules} of\n{case}")
-        return found
+    def variants(self, original: BoundedCase, aim: Aim, warnings: set[str]) -> list[BoundedCase]:
+        """Rewrite a graph. A variant outside the original's bounds is not run, and is warned of."""
+        case = original.case
+        made = variants(case, self.rng, self.scope, random=_RANDOM_VARIANTS)
+        chosen = made if self.amortize else aim.best(case, made, _AIMED_VARIANTS)
+        sound = []
+        for other in filter(None, map(self._bounded, chosen)):
+            if may_agree(case, original.bounds, other.bounds):
+                sound.append(other)
+            else:
+                warnings.add(unsound_rule_warning(case, other.case))
+        return sound
 
     def more_inputs(self, batch: Batch[Any]) -> Iterator[Batch[Any]]:
         """Yield the batch with new inputs. A member keeps its own where the new ones might trap."""
@@ -134,6 +146,15 @@ class FunctionSource(CaseSource):
                 is_whole = program["stage"] == compiler.ladder[-1]
                 made.append(BoundedCase(clear, {}, {} if is_whole else {"stage": program["stage"]}))
         return made
+
+    def variants(self, original: BoundedCase, aim: Aim, warnings: set[str]) -> list[BoundedCase]:
+        """Rewrite a function. Each variant has a reference of its own, so none can mislead."""
+        case = original.case
+        facts = find_facts(self.executor, Trial(case, self.target))
+        made = function_variants(case, facts, self.rng, _RANDOM_VARIANTS)
+        clear = [variant for variant in made if clear_of(variant, self.scope.avoided) is variant]
+        chosen = aim.best(case, clear, _AIMED_VARIANTS)
+        return [BoundedCase(variant, {}, original.choices) for variant in chosen]
 
 
 SOURCES: Mapping[str, type[CaseSource]] = {"graph": GraphSource, "function": FunctionSource}

@@ -59,4 +59,5 @@ class FuzzResult:
     news: list[FeatureNews] = field(default_factory=list)
     broken: dict[str, str] = field(default_factory=dict)  # targets that cannot run here, and why
     setback: str = ""  # why nothing can run here just now
+    warnings: set[str] = field(default_factory=set)
     fault: str = ""  # the traceback of an error in tensorhunt or a plug-in

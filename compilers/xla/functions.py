@@ -69,7 +69,7 @@ class JaxJit(FunctionCompiler):
         return [["YNNPACK fusions"], sharding, optional, list(SETTINGS), others]
 
     def caller(self, trial: FunctionTrial) -> str:
-        generated = "" if trial.case.origin == "user" else ", is_generated=True"
+        generated = ", is_generated=True" if trial.case.is_generated else ""
         return f"Jax({trial.target.device!r}{generated})"
 
     def options(self, trial: FunctionTrial) -> dict[str, Any]:

@@ -57,7 +57,7 @@ class FunctionReduction(Reduction[FunctionCase]):
     def may_drift(self) -> bool:
         """A user's failure must keep its cause. Any cause is welcome in a generated function,
         so its candidates need only one compile each, and its culprit is found afterwards."""
-        return self.trial.case.origin != "user"
+        return self.trial.case.is_generated
 
     async def shrink_structure(self) -> bool:
         try:

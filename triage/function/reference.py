@@ -44,7 +44,7 @@ def study(
 ) -> dict[str, Any]:
     """Run one of the sandbox's tasks on the uncompiled case. Raises `InvalidFunction`."""
     program = compiler_of(trial).study(trial, task, *arguments)
-    seconds = seconds or (_SECONDS if trial.case.origin == "user" else _GENERATED_SECONDS)
+    seconds = seconds or (_GENERATED_SECONDS if trial.case.is_generated else _SECONDS)
     outcome = executor.run_repeatable(trial.target, replace(program, seconds=seconds))
     if outcome.failure:
         raise InvalidFunction(users_fault(outcome.failure) or _without_compiler(outcome.failure))

@@ -9,7 +9,7 @@ from typing import Any
 from compilers.executor import Executor
 from compilers.functions import FunctionTrial
 from functions.case import FunctionCase
-from functions.editing import HOOK, case_of, hooked
+from functions.editing import HOOK, case_of, hooked, value_expressions
 from functions.literals import TensorLiteral
 from triage.function.reference import InvalidFunction, study
 
@@ -37,13 +37,10 @@ def find_values(
 ) -> Values:
     """Run `tree`, which is the trial's case, uncompiled. `key` identifies an expression."""
     keys: list[Hashable] = []
-    callees = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
-    kinds = (
-        ast.Call | ast.BinOp | ast.UnaryOp | ast.Compare | ast.Subscript | ast.Attribute | ast.Name
-    )
+    watched = set(value_expressions(tree))
 
     def label(node: ast.expr) -> int | None:
-        if not isinstance(node, kinds) or node in callees:
+        if node not in watched:
             return None
         keys.append(key(node))
         return len(keys) - 1

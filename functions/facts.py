@@ -1,0 +1,18 @@
+"""What a run has shown about the expressions of a function, which rewrite rules rely on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from graphs.tensors import TensorType
+
+
+@dataclass(frozen=True)
+class TensorFacts:
+    """Describes the tensors that one expression has evaluated to."""
+
+    type: TensorType  # a size is -1 if it varies from one evaluation to the next
+    is_stable: bool  # whether nothing writes to its memory afterwards
+    is_returned: bool  # whether a result of the function shares its memory
+
+
+Facts = Mapping[str, TensorFacts]  # by the `step_id` of the expression

@@ -1,0 +1,42 @@
+"""Collect the types of a function's expressions, and what later becomes of their memory."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from ..calling.observation import to_outputs
+
+_MOST_EVALUATIONS = 8  # of one expression in one call; PyTorch keeps the tensor of each alive
+
+
+class FactTable:
+    """Merges what each evaluation of an expression has shown."""
+
+    def __init__(self) -> None:
+        self._met: dict[str, list[Any]] = defaultdict(list)
+        self._described: dict[str, list[Any]] = defaultdict(list)
+
+    def note(self, label: str, evaluation: Any) -> None:
+        if len(self._met[label]) < _MOST_EVALUATIONS:
+            self._met[label].append(evaluation)
+
+    def end_call(self, describe: Any) -> None:
+        """`describe` gives an evaluation's dtype, shape, stability and whether it is returned."""
+        for label, evaluations in self._met.items():
+            self._described[label] += map(describe, evaluations)
+        self._met.clear()
+
+    def outputs(self) -> list[Any]:
+        """Report the expressions that were always tensors of one dtype and rank."""
+        merged = {label: _merged(described) for label, described in self._described.items()}
+        return to_outputs({}, facts={label: facts for label, facts in merged.items() if facts})
+
+
+def _merged(described: Sequence[Any]) -> Any:
+    if None in described or len({(dtype, len(shape)) for dtype, shape, *_ in described}) != 1:
+        return None
+    dtypes, shapes, stable, returned = zip(*described)
+    shape = [int(sizes[0]) if len(set(sizes)) == 1 else -1 for sizes in zip(*shapes)]
+    return dtypes[0], shape, all(stable), any(returned)

@@ -1,0 +1,82 @@
+"""How the calls of each framework are named in rules, and which keyword arguments they have."""
+
+import ast
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Library:
+    """Says which operator a call in one framework stands for."""
+
+    prefixes: Mapping[str, str]  # of the operators in each module
+    method_prefix: str  # of methods and of Python's operators
+    imports: Mapping[str, str]  # the module behind each name that rules use
+    signatures: Mapping[str, ast.arguments]  # a call of one of these gets all its arguments
+    unlike: Sequence[str] = ()  # methods whose arguments differ from those of their function
+
+
+def _signatures(text: str) -> dict[str, ast.arguments]:
+    found = {}
+    for line in text.strip().splitlines():
+        name, _, parameters = line.strip().partition("(")
+        found[name] = vars(ast.parse(f"def f({parameters}: ...").body[0])["args"]
+    return found
+
+
+_TORCH = Library(
+    prefixes={"torch": "", "torch.nn.functional": "", "torch.func": ""},
+    method_prefix="",
+    imports={"torch": "torch", "F": "torch.nn.functional"},
+    unlike=("where",),
+    signatures=_signatures("""
+        addmm(input, mat1, mat2, beta=1, alpha=1)
+        amax(input, dim, keepdim=False)
+        cat(tensors, dim=0)
+        cumsum(input, dim)
+        flip(input, dims)
+        gather(input, dim, index)
+        index_select(input, dim, index)
+        layer_norm(input, normalized_shape, weight=None, bias=None, eps=1e-5)
+        linear(input, weight, bias=None)
+        log_softmax(input, dim)
+        mean(input, dim, keepdim=False)
+        pad(input, pad, mode="constant", value=0)
+        repeat_interleave(input, repeats, dim=None)
+        rms_norm(input, normalized_shape, weight=None, eps=None)
+        roll(input, shifts, dims)
+        scaled_dot_product_attention(query, key, value)
+        softmax(input, dim)
+        stack(tensors, dim=0)
+        sum(input, dim, keepdim=False)
+        tril(input, diagonal=0)
+        var(input, dim, keepdim=False)
+        vmap(func, in_dims=0, out_dims=0)
+    """),
+)
+
+_JAX = Library(
+    prefixes={"jax": "jax.", "jax.lax": "lax.", "jax.nn": "nn.", "jax.numpy": "jnp."},
+    method_prefix="jnp.",
+    imports={"jax": "jax", "jnp": "jax.numpy", "lax": "jax.lax"},
+    signatures=_signatures("""
+        jax.vmap(fun, in_axes=0, out_axes=0)
+        lax.concatenate(operands, dimension)
+        lax.cummax(operand, axis=0, reverse=False)
+        lax.cummin(operand, axis=0, reverse=False)
+        lax.cumprod(operand, axis=0, reverse=False)
+        lax.cumsum(operand, axis=0, reverse=False)
+        lax.dot_general(lhs, rhs, dimension_numbers, preferred_element_type=None)
+        lax.dynamic_slice(operand, start_indices, slice_sizes, allow_negative_indices=True)
+        lax.dynamic_update_slice(operand, update, start_indices, allow_negative_indices=True)
+        lax.fori_loop(lower, upper, body_fun, init_val, unroll=None)
+        lax.map(f, xs, batch_size=None)
+        lax.reduce_window(operand, init_value, computation, window_dimensions, window_strides, \
+            padding, base_dilation=None, window_dilation=None)
+        lax.scan(f, init, xs, reverse=False, unroll=1)
+        lax.slice(operand, start_indices, limit_indices, strides=None)
+        nn.softmax(x, axis=-1)
+    """),
+)
+
+LIBRARIES = {"torch": _TORCH, "jax": _JAX}

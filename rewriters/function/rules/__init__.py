@@ -1,0 +1,14 @@
+"""These are the rewrite rules for functions. One test checks each against the reference."""
+
+from rewriters.function.rules import (  # noqa: F401 (importing registers them)
+    jax_decompositions,
+    jax_indexing,
+    jax_transforms,
+    torch_decompositions,
+    torch_indexing,
+    torch_transforms,
+    torch_writes,
+)
+from rewriters.function.rules.families import JAX, TORCH
+
+RULE_SETS = {"torch": TORCH, "jax": JAX}

@@ -1,0 +1,23 @@
+"""The rule sets of the two frameworks, with the families of operators that patterns may name."""
+
+from rewriters.function.patterns import RuleSet
+
+TORCH = RuleSet(
+    "torch",
+    {
+        "arithmetic": ("add", "sub", "mul"),
+        "arithmetic_in_place": ("add_", "sub_", "mul_"),
+        "unary": ("abs", "neg", "relu", "sin", "tanh", "sigmoid", "exp", "sign", "square", "floor"),
+        "product": ("matmul", "mm", "bmm"),
+    },
+)
+
+JAX = RuleSet(
+    "jax",
+    {
+        "reduce": ("lax.reduce_sum", "lax.reduce_prod", "lax.reduce_max", "lax.reduce_min"),
+        "cumulative": ("lax.cumsum", "lax.cumprod", "lax.cummax", "lax.cummin"),
+        "extreme": ("lax.max", "lax.min"),
+        "jacobian": ("jax.jacfwd", "jax.jacrev"),
+    },
+)

@@ -1,0 +1,93 @@
+"""Make the equivalent variants of a function: read its terms, saturate, and write some back."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+from typing import cast
+
+from functions.case import FunctionCase
+from functions.facts import Facts
+from rewriters.extraction import Extractor
+from rewriters.function.patterns import FunctionRule, Purpose
+from rewriters.function.reading import read_statements
+from rewriters.function.rules import RULE_SETS
+from rewriters.function.terms import Code
+from rewriters.function.writing import Change, changed_source, changes
+from rewriters.saturation import Step, saturate
+
+_SAMPLED_EFFORT = (2, 16)  # iterations, and rewrites in each
+_WHOLE_EFFORT = (1, 5000)
+_MOST_REWRITES = 4  # in one variant
+
+
+@dataclass(frozen=True)
+class FunctionVariant:
+    """An equivalent function, with the statements in which it differs from the original."""
+
+    case: FunctionCase
+    changes: Sequence[Change]
+
+
+def rules_for(case: FunctionCase, purpose: Purpose) -> list[FunctionRule]:
+    """List the rules of a case's framework. One that assumes its inputs needs a single call."""
+    purposes = (
+        {"any"} if purpose == "hunting" and "more_inputs" in case.source else {"any", purpose}
+    )
+    return [rule for rule in RULE_SETS[case.framework].rules.values() if rule.purpose in purposes]
+
+
+def function_variants(
+    case: FunctionCase, facts: Facts, rng: Random, count: int
+) -> list[FunctionCase]:
+    """Return up to `count` distinct variants, each with a few random rewrites."""
+    graph = _SaturatedFunction(case, facts, rules_for(case, "hunting"), rng, _SAMPLED_EFFORT)
+    sizes = (min(rng.randint(1, _MOST_REWRITES), len(graph.steps)) for _ in range(count))
+    made = filter(None, [graph.variant(rng.sample(graph.steps, size)) for size in sizes])
+    return list({variant.case.source: variant.case for variant in made}.values())
+
+
+def single_rewrites(
+    case: FunctionCase, facts: Facts, rules: Sequence[FunctionRule]
+) -> Iterable[FunctionVariant]:
+    """Yield a variant for each rule and each place where it applies."""
+    graph = _SaturatedFunction(case, facts, rules, Random(0), _WHOLE_EFFORT)
+    return filter(None, (graph.variant([step]) for step in graph.steps))
+
+
+class _SaturatedFunction:
+    """The e-graph of one function, from which variants are extracted."""
+
+    def __init__(
+        self,
+        case: FunctionCase,
+        facts: Facts,
+        rules: Sequence[FunctionRule],
+        rng: Random,
+        effort: tuple[int, int],
+    ) -> None:
+        self._case, self._statements = case, read_statements(case, facts)
+        roots = [statement.root for statement in self._statements]
+        terms = _operands_first(roots)
+        saturated = saturate(terms, rules, rng, lambda term: True, effort)
+        self.steps, self._extractor = saturated.steps, Extractor(saturated, terms, roots)
+
+    def variant(self, steps: Iterable[Step]) -> FunctionVariant | None:
+        extracted = self._extractor.rewritten(steps)
+        changed = changes(self._case, self._statements, cast("list[Code]", extracted.roots))
+        if not (changed and (source := changed_source(self._case, changed))):
+            return None
+        return FunctionVariant(replace(self._case, source=source, rules=extracted.rules), changed)
+
+
+def _operands_first(roots: Iterable[Code]) -> list[Code]:
+    terms: dict[Code, None] = {}
+
+    def visit(term: Code) -> None:
+        if term not in terms:
+            for arg in term.args:
+                visit(arg)
+            terms[term] = None
+
+    for root in roots:
+        visit(root)
+    return list(terms)
