@@ -114,6 +114,10 @@ class Adapter(ABC):
         """Pick the passes to blame, given the sets whose removal cures a failure, best first."""
         return cures[0]
 
+    def switch(self, passes: Sequence[str]) -> str:
+        """Tell a user of the compiler how to disable these passes."""
+        return f"disable {' and '.join(passes)}"
+
     def release(self, version: str) -> list[str]:
         """Return what to `pip install` for this version of the compiler."""
         if not self.requirement:

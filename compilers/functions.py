@@ -36,6 +36,7 @@ class FunctionCompiler(ABC):
     framework: ClassVar[str]  # the folder in `functions/`, whose caller class has the same name
     modules: ClassVar[tuple[str, ...]]  # those of that folder which its programs hold, in order
     ladder: ClassVar[tuple[str, ...]]  # the stages; each runs more of the compiler than the last
+    switches: ClassVar[tuple[str, ...]]  # those of the suspects that a user can disable too
     environment: ClassVar[Mapping[str, str]]  # what a user would have, where graphs run otherwise
     hunting_settings: ClassVar[Mapping[str, str]] = {}  # added to that for generators and batches
     generator_needs: ClassVar[tuple[str, ...]] = ()  # further arguments, by name in `functions/`
@@ -86,8 +87,8 @@ class FunctionCompiler(ABC):
 
     def generating(self, seeds: Sequence[int], parents: Sequence[str]) -> Program:
         """Write a program that runs the framework's generator, which lies in `generators/`."""
-        source = _importing("generators", f"{self.framework}.programs.generate")
-        source += _importing("functions", *self.generator_needs)
+        source = importing("generators", f"{self.framework}.programs.generate")
+        source += importing("functions", *self.generator_needs)
         needed = (name.rpartition(".")[2] for name in self.generator_needs)
         call = f"generate({', '.join([repr(seeds), repr(parents), *needed])})"
         return Program(source + _BUILD.format(call=call), environment=self._hunting_environment)
@@ -112,7 +113,7 @@ class FunctionCompiler(ABC):
         return {**self.environment, **self.hunting_settings}
 
     def _importing_caller(self, task: str) -> str:
-        return _importing("functions", f"{self.framework}.calling.{self.framework.title()}", task)
+        return importing("functions", f"{self.framework}.calling.{self.framework.title()}", task)
 
     def _compiling(self, trial: FunctionTrial, arguments: Sequence[Any], more: str = "") -> Program:
         """Write a program that stands alone, since it holds the text of our modules."""
@@ -127,7 +128,7 @@ class FunctionCompiler(ABC):
         return Program(source, trial.case.files, environment=environment)
 
 
-def _importing(package: str, *names: str) -> str:
+def importing(package: str, *names: str) -> str:
     """Write the code by which a program in the sandbox imports dotted names from our package."""
     path = str(_PACKAGE.with_name(package) / "__init__.py")
     parts = (name.rpartition(".") for name in names)

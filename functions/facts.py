@@ -1,7 +1,7 @@
 """What a run has shown about the expressions of a function, which rewrite rules rely on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from graphs.tensors import TensorType
 
@@ -16,3 +16,12 @@ class TensorFacts:
 
 
 Facts = Mapping[str, TensorFacts]  # by the `step_id` of the expression
+
+
+def without_sizes(facts: Facts) -> Facts:
+    """Return the facts as if every size above 1 had varied."""
+
+    def varied(type_: TensorType) -> TensorType:
+        return TensorType(type_.dtype, tuple(size if size <= 1 else -1 for size in type_.shape))
+
+    return {label: replace(known, type=varied(known.type)) for label, known in facts.items()}

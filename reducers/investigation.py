@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -21,7 +21,7 @@ from triage.dedup.signatures import signatures
 from triage.diagnose.confirmation import ask_witnesses, find_doubt, is_disputed, reproduce
 from triage.diagnose.explanation import explain, wrong_elements
 from triage.findings import Bug, Finding, make_finding
-from triage.oracle.verdicts import Kind, same_complaint
+from triage.oracle.verdicts import Verdict, same_complaint
 from triage.registry import form_of, judge
 
 _REDUCTIONS: Mapping[str, type[Reduction[Any]]] = {  # by form
@@ -30,6 +30,9 @@ _REDUCTIONS: Mapping[str, type[Reduction[Any]]] = {  # by form
 }
 _MISS_CHANCE = 0.05  # that a flaky candidate is taken for a passing one
 _MOST_STRAYS = 3
+
+# Looks for a case that computes what a failing one does, and passes.
+FindEquivalent = Callable[[ExecutorPool, AnyTrial, Verdict], Awaitable[AnyCase | None]]
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Plan:
     follow_upstream: bool = False  # whether an earlier failure in the case takes its place
     reduce: bool = True
     seconds: float = math.inf  # for the reduction
-    equivalents: Callable[[AnyCase], Sequence[AnyCase]] = lambda case: ()  # one of them may pass
+    equivalent: FindEquivalent | None = None
     as_pair: bool = False  # whether an equivalent must pass after every step of the reduction
     witnesses: Callable[[], Sequence[Target]] = tuple  # the other compilers to ask
     until_majority: bool = False  # whether to stop asking them once half have passed
@@ -92,7 +95,9 @@ class Investigation:
         if not plan.is_confirmed(self.bug):
             await self.confirm()
             await self.explain()
-            self._bug = replace(self.bug, equivalent=await self._passing_equivalent(self.bug.trial))
+            if not self._bug.doubt:
+                equivalent = await self._passing_equivalent(self.bug.trial)
+                self._bug = replace(self.bug, equivalent=equivalent)
         return self.bug
 
     async def is_duplicate(self) -> bool:
@@ -215,7 +220,5 @@ class Investigation:
         return [await self._pool.run(make_finding, trial, verdict) for trial, verdict in met]
 
     async def _passing_equivalent(self, trial: AnyTrial) -> AnyCase | None:
-        for case in self._plan.equivalents(trial.case):
-            if (await self._pool.run(judge, trial.on(case))).kind is Kind.OK:
-                return case
-        return None
+        find = self._plan.equivalent
+        return await find(self._pool, trial, self._reduction.verdict) if find else None

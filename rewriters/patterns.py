@@ -9,7 +9,7 @@ family, and binds the one found. Guards and builders name the bindings that they
 import ast
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
@@ -96,6 +96,7 @@ class Rule:
     query: Query
     build: Build
     guard: Guard | None
+    is_for_workarounds: bool = False
 
     def rewrite(self, it: Term, heads: Sequence[Head], terms: Sequence[Term]) -> Term | None:
         """Return the replacement for one match, or None if the rule does not apply to it."""
@@ -134,6 +135,17 @@ def rule(pattern: str, when: Guard | None = None) -> Callable[[Build], Build]:
         package = build.__module__.partition(".")[0]
         name = build.__name__ if package == __package__ else f"{package}-{build.__name__}"
         _add_rule(name.replace("_", "-"), pattern, build, when)
+        return build
+
+    return register
+
+
+def workaround_rule(pattern: str, when: Guard) -> Callable[[Build], Build]:
+    """Register a rule that makes no variants in a campaign, but may avoid a compiler's bug."""
+
+    def register(build: Build) -> Build:
+        _add_rule(name := build.__name__.replace("_", "-"), pattern, build, when)
+        RULES[name] = replace(RULES[name], is_for_workarounds=True)
         return build
 
     return register

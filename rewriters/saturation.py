@@ -21,6 +21,8 @@ from rewriters.terms import Head, Term
 Tables = dict[str, bindings.FrozenFunction]
 _ITERATIONS = 2
 _REWRITES_PER_ITERATION = 14
+ONE_WHOLE_ITERATION = (1, 5000)  # the effort at which each rule is applied wherever it can be
+
 _USUAL_ARITIES = range(4)
 _MAX_USES = 200  # an engine is then replaced, since each use leaks about 25 KB despite `pop`
 

@@ -1,6 +1,6 @@
 """Make the equivalent variants of a case: convert it to terms, saturate, and convert back."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from random import Random
@@ -73,11 +73,23 @@ def _in_scope(term: Term, scope: Scope) -> bool:
 def to_case(extracted: Extracted, original: Case) -> Case | None:
     """Build the variant, if ONNX can express it. Its outputs keep their names and order."""
     graph = original.graph
-    fresh = (name for n in count() if (name := f"v{n}") not in graph.types)
-    constants: dict[str, Array] = dict(graph.constants)
+    nodes, constants, results = to_nodes(extracted.roots, graph.types, {})
+    nodes = with_outputs(nodes, dict(zip(_computed_outputs(graph), results, strict=True)))
+    try:
+        case = original.edited(nodes=nodes, constants={**graph.constants, **constants})
+    except InvalidNode:  # no single opset has all of these nodes
+        return None
+    return replace(case, rules=extracted.rules) if keeps_opaque_nodes(case.graph) else None
+
+
+def to_nodes(
+    roots: Sequence[Term], taken: Container[str], existing: Mapping[Term, str]
+) -> tuple[list[Node], dict[str, Array], list[str]]:
+    """Return the new nodes and constants that the roots need, and the roots' names."""
+    fresh = (name for n in count() if (name := f"v{n}") not in taken)
+    constants: dict[str, Array] = {}
     nodes: dict[tuple[Head, tuple[str, ...]], Node] = {}
-    names: dict[Term, str] = {}
-    stack = list(reversed(extracted.roots))
+    names, stack = dict(existing), list(reversed(roots))
     while stack:
         term = stack[-1]
         if unnamed := [arg for arg in term.args if arg not in names]:
@@ -96,12 +108,7 @@ def to_case(extracted: Extracted, original: Case) -> Case | None:
             constants[names[term]] = term.value
         else:
             names[term] = dict(term.head.attrs)["name"]
-    results = dict(zip(_computed_outputs(graph), (names[r] for r in extracted.roots), strict=True))
-    try:
-        case = original.edited(nodes=_with_outputs([*nodes.values()], results), constants=constants)
-    except InvalidNode:  # no single opset has all of these nodes
-        return None
-    return replace(case, rules=extracted.rules) if keeps_opaque_nodes(case.graph) else None
+    return [*nodes.values()], constants, [names[root] for root in roots]
 
 
 def _computed_outputs(graph: Graph) -> list[str]:
@@ -109,7 +116,7 @@ def _computed_outputs(graph: Graph) -> list[str]:
     return [name for name in graph.outputs if name in graph.producers]
 
 
-def _with_outputs(nodes: list[Node], results: dict[str, str]) -> list[Node]:
+def with_outputs(nodes: list[Node], results: dict[str, str]) -> list[Node]:
     """Give each result its output's name. A leaf or a repeated result gets an Identity node."""
     made = {name for node in nodes for name in node.outputs}
     renamed = {result: output for output, result in results.items() if result in made}

@@ -6,7 +6,7 @@ import traceback
 
 import typer
 
-from campaign.cli import bisect, check, investigate, recheck, run, setup, stored
+from campaign.cli import bisect, check, investigate, recheck, run, setup, stored, workaround
 from campaign.cli.options import with_option_groups
 from dashboards.store.location import redacted
 from graphs.errors import UserError
@@ -25,6 +25,7 @@ for _command in (
     check.check,
     investigate.reduce,
     investigate.explain,
+    workaround.workaround,
     bisect.bisect,
     stored.bugs,
     stored.show,

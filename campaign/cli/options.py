@@ -45,7 +45,7 @@ Python = Annotated[
     str | None, Option(metavar="PATH", help="The interpreter that has the compiler.")
 ]
 OnDevice = Annotated[Device | None, Option(help="Default: cpu, or the bug's device.")]
-Rewrite = Annotated[bool, Option("--rewrite", help="Also try equivalent graphs.")]
+Rewrite = Annotated[bool, Option("--rewrite", help="Also try equivalent variants.")]
 _Verbose = Annotated[bool, Option("--verbose", "-v", help="Log every step on stderr.")]
 
 

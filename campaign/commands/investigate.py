@@ -10,6 +10,7 @@ from pathlib import Path
 
 from campaign.commands.check import check
 from campaign.commands.progress import ReductionProgress, on_interrupt
+from campaign.workaround.pages import passing_original, small_workaround
 from compilers.executor import Executor
 from compilers.registry import default_targets, why_missing
 from compilers.trial import AnyTrial, Target
@@ -17,7 +18,6 @@ from dashboards.store.location import Location
 from dashboards.store.records import Sighting
 from reducers.investigation import Investigation, Plan
 from reducers.pool import ExecutorPool, local_pool
-from rewriters.pairing import equivalents, rewritten_back
 from triage.diagnose.confirmation import MOST_WITNESSES
 from triage.findings import Bug, Finding, make_finding
 from triage.oracle.verdicts import Verdict
@@ -37,7 +37,7 @@ def reduce_locally(
 ) -> Investigated:
     """Reduce and explain a case. After `seconds` or Ctrl-C, the smallest so far is kept."""
     plan = Plan(
-        equivalents=equivalents,
+        equivalent=small_workaround,
         witnesses=partial(_installed_witnesses, trial.target),
         until_majority=True,
         on_progress=ReductionProgress(trial.case.unit),
@@ -70,7 +70,7 @@ async def _investigate(
     bugs = [await run(finding := await pool.run(make_finding, trial, verdict), plan)]
     if plan.reduce and trial.case.rules and not bugs[0].equivalent:
         # It has shrunk past what rewriting showed, so shrink it again beside its original.
-        pair = await run(finding, replace(plan, as_pair=True, equivalents=rewritten_back))
+        pair = await run(finding, replace(plan, as_pair=True, equivalent=passing_original))
         bugs = [pair, *bugs] if pair.equivalent else bugs
     for stray in await started[0].strays():
         for bug in bugs:

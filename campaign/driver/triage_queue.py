@@ -12,11 +12,11 @@ from campaign.config.schema import Config
 from campaign.driver.lease import Lease
 from campaign.driver.state import CampaignState
 from campaign.driver.workers import WorkerHandle
+from campaign.workaround.pages import small_workaround
 from compilers.executor import Executor
 from compilers.sandbox import BrokenTarget, GpuIsFull, Setback
 from compilers.trial import Target
 from reducers.investigation import Investigation, Plan
-from rewriters.pairing import equivalents
 from triage.diagnose.confirmation import MOST_WITNESSES
 from triage.findings import Bug, Finding
 from triage.oracle.verdicts import Kind
@@ -188,7 +188,7 @@ class TriageQueue:
             is_confirmed=self._state.is_confirmed,
             follow_upstream=True,
             seconds=self._config.reduce.time,
-            equivalents=equivalents,
+            equivalent=small_workaround,
             witnesses=lambda: [t for t in worker.available if t.label != label][:MOST_WITNESSES],
             on_reduced=job.lease.release_helpers,
         )

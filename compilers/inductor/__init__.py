@@ -1,7 +1,7 @@
 """The adapter for PyTorch Inductor. Importing the modules of spellings registers them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -12,7 +12,7 @@ from compilers.adapter import Adapter, Unsupported
 from compilers.inductor import alternatives, norms, tensors, windows  # noqa: F401
 from compilers.inductor.emitter import TORCH
 from compilers.inductor.functions import TorchCompile
-from compilers.inductor.switches import OFF
+from compilers.inductor.switches import OFF, SWITCHES, setting
 from compilers.trial import Program, Target, Trial
 from graphs.case import Case
 from graphs.editing.retyping import in_float64
@@ -189,6 +189,12 @@ class Inductor(Adapter):
 
     def is_narrow(self, name: str) -> bool:
         return name.startswith(("pattern ", "decomposition of ", "lowering of "))
+
+    def switch(self, passes: Sequence[str]) -> str:
+        settings = (
+            f"{setting(n)} = {SWITCHES[n]}" if n in SWITCHES else f"disable {n}" for n in passes
+        )
+        return "; ".join(settings)
 
     def release(self, version: str) -> list[str]:
         old = ["numpy<2", "setuptools<70"] if Version(version) < Version("2.3") else []

@@ -6,12 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from compilers.functions import FunctionCompiler, FunctionTrial
-from compilers.inductor.switches import CACHES_OFF, OFF, OFF_BEFORE_INDUCTOR, OFF_FOR_FUNCTIONS
+from compilers.inductor.switches import (
+    CACHES_OFF,
+    OFF,
+    OFF_BEFORE_INDUCTOR,
+    OFF_FOR_FUNCTIONS,
+    SWITCHES,
+    setting,
+)
 from compilers.tracing import Trace, probed
 from compilers.trial import Program
 
 _PROBES = Path(__file__).parent / "probes"
-_SWITCHES = {**OFF, **CACHES_OFF, **OFF_FOR_FUNCTIONS, **OFF_BEFORE_INDUCTOR}
 _KEYWORDS = ("backend", "dynamic", "fullgraph", "mode")
 _NO_BACKWARD = re.compile(r"derivative for \S+ is not implemented|needed for gradient computation")
 _DISABLING = """
@@ -51,6 +57,7 @@ class TorchCompile(FunctionCompiler):
     framework = "torch"
     modules = ("settings", "memory", "gradients", "calling", "compiling")
     ladder = ("eager", "aot_eager", "aot_eager_decomp_partition", "inductor")
+    switches = tuple(SWITCHES)
     environment = {
         "TORCHINDUCTOR_FX_GRAPH_CACHE": "",  # these two would override the settings
         "TORCHINDUCTOR_AUTOGRAD_CACHE": "",
@@ -73,9 +80,9 @@ class TorchCompile(FunctionCompiler):
     )
 
     def program(self, trial: FunctionTrial) -> Program:
-        switches = {name: _SWITCHES[name] for name in trial.disabled if name in _SWITCHES}
+        switches = {name: SWITCHES[name] for name in trial.disabled if name in SWITCHES}
         arguments = [self.options(trial), switches, _backend(trial)]
-        if not (steps := [name for name in trial.disabled if name not in _SWITCHES]):
+        if not (steps := [name for name in trial.disabled if name not in SWITCHES]):
             return self._compiling(trial, arguments)
         disabling = (_PROBES / "steps.py").read_text() + _DISABLING.format(disabled=steps)
         return self._compiling(trial, arguments, f"\n\n{disabling}")
@@ -135,7 +142,7 @@ class TorchCompile(FunctionCompiler):
             calls="[inputs(), *more_inputs()]" if "def more_inputs" in source else "[inputs()]",
             extra=extra,
             observed=observed,
-            settings="".join(f"{_setting(key)} = {value!r}\n" for key, value in options.items()),
+            settings="".join(f"{setting(key)} = {value!r}\n" for key, value in options.items()),
             compiled=", ".join(["f", *keywords]),
             comparison=comparison,
         )
@@ -145,10 +152,3 @@ def _backend(trial: FunctionTrial) -> str | None:
     """Name the back end that stands in for Inductor, if the trial is cut short."""
     stage = trial.choices.get("stage")
     return None if stage == "inductor" else stage
-
-
-def _setting(name: str) -> str:
-    section, _, rest = name.partition(".")
-    if section in ("dynamo", "functorch"):
-        return f"torch._{section}.config.{rest}"
-    return f"torch._inductor.config.{name}"

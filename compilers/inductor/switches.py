@@ -27,3 +27,12 @@ OFF_BEFORE_INDUCTOR = {
     "dynamo.specialize_float": True,
     "dynamo.specialize_int": True,
 }
+SWITCHES = {**OFF, **CACHES_OFF, **OFF_FOR_FUNCTIONS, **OFF_BEFORE_INDUCTOR}
+
+
+def setting(name: str) -> str:
+    """Spell the name of a setting as Python code reaches it."""
+    section, _, rest = name.partition(".")
+    if section in ("dynamo", "functorch"):
+        return f"torch._{section}.config.{rest}"
+    return f"torch._inductor.config.{name}"

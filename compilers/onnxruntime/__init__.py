@@ -3,6 +3,7 @@
 import math
 import re
 from base64 import b64decode
+from collections.abc import Sequence
 from pathlib import Path
 
 import onnx
@@ -160,6 +161,9 @@ class OnnxRuntime(Adapter):
             transformers=_TRANSFORMERS,
             disabled=_disabled(trial),
         )
+
+    def switch(self, passes: Sequence[str]) -> str:
+        return f"InferenceSession(..., disabled_optimizers={list(passes)})"
 
     def release(self, version: str) -> list[str]:
         """Wheels before 1.19 were built for NumPy 1, and do not say so."""

@@ -1,6 +1,7 @@
 """The adapter for Apache TVM."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from compilers.adapter import Adapter
@@ -104,6 +105,11 @@ class Tvm(Adapter):
         if disabled := [name for name in trial.disabled if name != _LLVM]:
             source += "\n" + _DISABLING.format(disabled=disabled)
         return Program(source, {"model.onnx": model_bytes(case)})
+
+    def switch(self, passes: Sequence[str]) -> str:
+        named = [name for name in passes if name != _LLVM]
+        ways = [f"with tvm.transform.PassContext(disabled_pass={named})"] if named else []
+        return ", and ".join([*ways, f"target={_PLAIN_LLVM}"] if _LLVM in passes else ways)
 
     def tracer(self, trial: Trial) -> Program:
         """Let the probe disable the passes, because TVM's pass contexts do not nest."""

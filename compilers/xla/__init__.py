@@ -1,6 +1,7 @@
 """The adapter for XLA. Importing the modules of spellings registers them."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -70,6 +71,9 @@ class Xla(Adapter):
     stages = {"code generation": r"LLVM|emitter|codegen", "import": r"in model\b"}
     pass_probe = Path(__file__).parent / "probes/passes.py"
     issue_template = Path(__file__).parent / "issue.md.jinja"
+
+    def switch(self, passes: Sequence[str]) -> str:
+        return f"jax.jit(..., compiler_options={disabling(passes)})"
 
     def program(self, trial: Trial) -> Program:
         graph, device = trial.case.graph, trial.target.device

@@ -41,6 +41,7 @@ class JaxJit(FunctionCompiler):
     framework = "jax"
     modules = ("calling", "compiling")
     ladder = ("eager", "lowering", "hlo passes", "code generation")
+    switches = (*HLO_PASSES, *SETTINGS, "YNNPACK fusions")
     environment = {"PJRT_NPROC": "2"}  # with one thread, XLA splits no loop
     hunting_settings = {"JAX_NUM_CPU_DEVICES": "4"}
     generator_needs = ("jax.interpreter.try_out",)

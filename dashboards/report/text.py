@@ -9,10 +9,12 @@ from compilers.tracing import Trace
 from dashboards.report.diffs import pass_diffs
 from dashboards.report.templating import render
 from functions.case import FunctionCase
+from graphs.forms import AnyCase
 from triage.findings import Bug
 from triage.oracle.verdicts import Kind
 
 _FUSED = "; making the values before it outputs cures it, so they are fused into the fault"
+_MOST_QUOTED = 600  # characters
 _VERBS = {
     Kind.WRONG: "returns a wrong {} for",
     Kind.IMPRECISE: "returns an imprecise {} for",
@@ -44,7 +46,7 @@ def contrasts(bug: Bug) -> Sequence[Sequence[str]]:
 
 
 def statements(bug: Bug) -> dict[str, str]:
-    """Describe the culprit, the first wrong value and the wrong elements, by heading."""
+    """Describe the culprit, the first wrong value, the wrong elements and the workaround."""
     explanation, found = bug.explanation, {}
     is_function = isinstance(bug.trial.case, FunctionCase)
     if explanation and is_function:
@@ -69,7 +71,23 @@ def statements(bug: Bug) -> dict[str, str]:
         found["Not judged"] = "; ".join(bug.verdict.undefined)
     if explanation.elements:
         found["Wrong elements"] = "; ".join(explanation.elements)
+    if bug.equivalent:
+        found["Workaround"] = _workaround(bug.trial.case, bug.equivalent)
     return found
+
+
+def _workaround(case: AnyCase, equivalent: AnyCase) -> str:
+    """Quote the lines in which a passing equivalent differs from the case."""
+    before, after = (_stripped_lines(some) for some in (case, equivalent))
+    new = "; ".join(line for line in after if line not in before)
+    old = "; ".join(line for line in before if line not in after)
+    if not (new and old):
+        return f"add {new:.{_MOST_QUOTED}}" if new else f"remove {old:.{_MOST_QUOTED}}"
+    return f"write {new:.{_MOST_QUOTED}} in place of {old:.{_MOST_QUOTED}}"
+
+
+def _stripped_lines(case: AnyCase) -> list[str]:
+    return [line.strip() for line in str(case).splitlines()]
 
 
 def facts(bug: Bug) -> dict[str, str]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import jax
 
-from ..calling.loading import BadFunction, blaming, loaded
+from ..calling.loading import BadFunction, FunctionFile, blaming, loaded
 from ..calling.observation import Observations, to_outputs
 from .calling import Jax, unsharded
 
@@ -33,21 +33,26 @@ def observe_compiled(
     switches = dict(switches)
     is_unsharded = switches.pop("unsharded", False)  # the one switch that is no flag of XLA's
     with loaded(framework) as file:
-        calls, keywords = framework.prepared_calls(file), dict(file.compile_options)
+        calls = framework.prepared_calls(file)
         if eager and hasattr(file.f, "stablehlo_file"):
             raise BadFunction("a StableHLO module can only be compiled as a whole")
-        flags = {**(keywords.get("compiler_options") or {}), **options}
-        if "compiler_options" in inspect.signature(jax.jit).parameters:
-            keywords["compiler_options"] = _merged(flags, switches)
-        elif flags or switches:
-            raise BadFunction("this release's jax.jit takes no options for XLA")
-        if flags:
-            with blaming("XLA does not take these options"):
-                jax.jit(check_of_flags).lower(0).compile(flags)
-        compiled, seen = jax.jit(file.f, **keywords), Observations(framework)
+        compiled, seen = jitted(file, options, switches), Observations(framework)
         with jax.disable_jit(eager), unsharded() if eager or is_unsharded else nullcontext():
             framework.observe(file, compiled, calls, seen)
     return seen
+
+
+def jitted(file: FunctionFile, options: Mapping[str, Any], switches: Mapping[str, Any]) -> Any:
+    keywords = dict(file.compile_options)
+    flags = {**(keywords.get("compiler_options") or {}), **options}
+    if "compiler_options" in inspect.signature(jax.jit).parameters:
+        keywords["compiler_options"] = _merged(flags, switches)
+    elif flags or switches:
+        raise BadFunction("this release's jax.jit takes no options for XLA")
+    if flags:
+        with blaming("XLA does not take these options"):
+            jax.jit(check_of_flags).lower(0).compile(flags)
+    return jax.jit(file.f, **keywords)
 
 
 def check_of_flags(x: Any) -> Any:

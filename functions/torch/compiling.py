@@ -8,7 +8,8 @@ import inspect
 import os
 import tempfile
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -46,6 +47,25 @@ def observe_compiled(
     module: Any = None,
 ) -> tuple[Observations, dict[str, int]]:
     """Return the observations, and the numbers of graphs, operations and graph breaks."""
+    with compiled_file(framework, options, switches, backend, module) as (file, compiled, calls):
+        counters.clear()
+        seen = Observations(framework)
+        framework.observe(file, compiled, calls, seen)
+    extent = {"graphs": counters["stats"]["unique_graphs"]}
+    extent["operations"] = counters["stats"]["calls_captured"]
+    extent["breaks"] = sum(counters["graph_break"].values())
+    return seen, extent
+
+
+@contextmanager
+def compiled_file(
+    framework: Torch,
+    options: Mapping[str, Any],
+    switches: Mapping[str, Any],
+    backend: str | None,
+    module: Any = None,
+) -> Iterator[tuple[Any, Any, list[Any]]]:
+    """Load the file. Yields it, its compiled function and the arguments of each call."""
     with loaded(framework, module) as file:
         calls, keywords = framework.prepared_calls(file), dict(file.compile_options)
         for name, value in options.items():
@@ -62,13 +82,7 @@ def observe_compiled(
             keywords.update(backend=backend, mode=None, options=None)
         with blaming("torch.compile does not take these options"):
             compiled = torch.compile(file.f, **keywords)
-        counters.clear()
-        seen = Observations(framework)
-        framework.observe(file, compiled, calls, seen)
-    extent = {"graphs": counters["stats"]["unique_graphs"]}
-    extent["operations"] = counters["stats"]["calls_captured"]
-    extent["breaks"] = sum(counters["graph_break"].values())
-    return seen, extent
+        yield file, compiled, calls
 
 
 def empty_the_caches() -> None:

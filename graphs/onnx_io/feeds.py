@@ -61,7 +61,7 @@ def _read_folder(folder: Path, model: onnx.ModelProto) -> dict[str, Array]:
 
 
 def named_dimensions(model: onnx.ModelProto) -> set[str]:
-    shapes = (_declared_type(value)[1] for value in required_inputs(model))
+    shapes = (declared_input(value)[1] for value in required_inputs(model))
     return {size for shape in shapes for size in shape if isinstance(size, str)}
 
 
@@ -72,7 +72,7 @@ def input_types(
     _check_dims(model, dims)
     types = {}
     for value in required_inputs(model):
-        dtype, declared = _declared_type(value)
+        dtype, declared = declared_input(value)
         declared = [unnamed if size is None else size for size in declared]
         if None in declared:
             raise UserError(f"input {value.name!r} has a dimension without a name; give --inputs")
@@ -103,7 +103,7 @@ def user_case(
     return replace(case, inputs=inputs, source=model.SerializeToString())
 
 
-def _declared_type(value: onnx.ValueInfoProto) -> tuple[str, list[int | str | None]]:
+def declared_input(value: onnx.ValueInfoProto) -> tuple[str, list[int | str | None]]:
     """Return an input's dtype and dimensions, each a size, a name, or None if it has neither."""
     tensor = value.type.tensor_type
     known = tensor.elem_type in onnx.helper.get_all_tensor_dtypes()
@@ -136,7 +136,7 @@ def _checked_inputs(
         raise UserError(f"no value is given for input {missing[0]!r}; {advice}")
     inputs = {}
     for value in (value for value in model.graph.input if value.name in given):
-        array, (dtype, declared) = given[value.name], _declared_type(value)
+        array, (dtype, declared) = given[value.name], declared_input(value)
         if dtype == "bfloat16" and dtype_of(array) == "float32":
             array = array.astype(dtype)  # a .npz file cannot hold bfloat16
         named = zip(declared, array.shape, strict=False)

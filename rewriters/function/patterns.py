@@ -40,6 +40,7 @@ class FunctionRule:
     write: Write
     guard: Guard | None
     purpose: Purpose
+    is_barrier: bool  # whether it keeps the compiler from optimizing
 
     def rewrite(self, it: Code, heads: Sequence[Head], terms: Sequence[Code]) -> Code | None:
         """Return the replacement for one match, or None if the rule does not apply to it."""
@@ -77,14 +78,19 @@ class RuleSet:
     rules: dict[str, FunctionRule] = field(default_factory=dict)
 
     def rule(
-        self, pattern: str, when: Guard | None = None, purpose: Purpose = "any"
+        self,
+        pattern: str,
+        when: Guard | None = None,
+        purpose: Purpose = "any",
+        *,
+        is_barrier: bool = False,
     ) -> Callable[[Write], Write]:
         """Register the decorated function as a rule, which is named after it."""
 
         def register(write: Write) -> Write:
             name, query = write.__name__.replace("_", "-"), Query(pattern, self.families)
             assert name not in self.rules, name
-            parts = name, self.framework, pattern, query, write, when, purpose
+            parts = name, self.framework, pattern, query, write, when, purpose, is_barrier
             self.rules[name] = FunctionRule(*parts)
             return write
 

@@ -13,10 +13,9 @@ from rewriters.function.reading import read_statements
 from rewriters.function.rules import RULE_SETS
 from rewriters.function.terms import Code
 from rewriters.function.writing import Change, changed_source, changes
-from rewriters.saturation import Step, saturate
+from rewriters.saturation import ONE_WHOLE_ITERATION, Step, saturate
 
 _SAMPLED_EFFORT = (2, 16)  # iterations, and rewrites in each
-_WHOLE_EFFORT = (1, 5000)
 _MOST_REWRITES = 4  # in one variant
 
 
@@ -40,7 +39,7 @@ def function_variants(
     case: FunctionCase, facts: Facts, rng: Random, count: int
 ) -> list[FunctionCase]:
     """Return up to `count` distinct variants, each with a few random rewrites."""
-    graph = _SaturatedFunction(case, facts, rules_for(case, "hunting"), rng, _SAMPLED_EFFORT)
+    graph = SaturatedFunction(case, facts, rules_for(case, "hunting"), _SAMPLED_EFFORT, rng)
     sizes = (min(rng.randint(1, _MOST_REWRITES), len(graph.steps)) for _ in range(count))
     made = filter(None, [graph.variant(rng.sample(graph.steps, size)) for size in sizes])
     return list({variant.case.source: variant.case for variant in made}.values())
@@ -50,11 +49,11 @@ def single_rewrites(
     case: FunctionCase, facts: Facts, rules: Sequence[FunctionRule]
 ) -> Iterable[FunctionVariant]:
     """Yield a variant for each rule and each place where it applies."""
-    graph = _SaturatedFunction(case, facts, rules, Random(0), _WHOLE_EFFORT)
+    graph = SaturatedFunction(case, facts, rules, ONE_WHOLE_ITERATION)
     return filter(None, (graph.variant([step]) for step in graph.steps))
 
 
-class _SaturatedFunction:
+class SaturatedFunction:
     """The e-graph of one function, from which variants are extracted."""
 
     def __init__(
@@ -62,13 +61,13 @@ class _SaturatedFunction:
         case: FunctionCase,
         facts: Facts,
         rules: Sequence[FunctionRule],
-        rng: Random,
         effort: tuple[int, int],
+        rng: Random | None = None,
     ) -> None:
         self._case, self._statements = case, read_statements(case, facts)
         roots = [statement.root for statement in self._statements]
         terms = _operands_first(roots)
-        saturated = saturate(terms, rules, rng, lambda term: True, effort)
+        saturated = saturate(terms, rules, rng or Random(0), lambda term: True, effort)
         self.steps, self._extractor = saturated.steps, Extractor(saturated, terms, roots)
 
     def variant(self, steps: Iterable[Step]) -> FunctionVariant | None:

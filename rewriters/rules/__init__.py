@@ -5,13 +5,22 @@ from functools import cache
 
 from graphs.plugins import load_plugins
 from rewriters.patterns import RULES, Rule
-from rewriters.rules import arithmetic, composites, layout, logic  # noqa: F401 (importing registers them)
+from rewriters.rules import arithmetic, barriers, composites, layout, logic  # noqa: F401 (importing registers them)
 
-__all__ = ["RULES", "all_rules"]
+__all__ = ["RULES", "all_rules", "exact_rules"]
+
+_REGROUPING = ("conv-then-bias", "reduce-in-steps", "split-matmul")
 
 
 @cache
-def all_rules() -> Sequence[Rule]:
+def all_rules(*, for_workarounds: bool = False) -> Sequence[Rule]:
     """Return the built-in rules and those of plug-ins, which register theirs when imported."""
     load_plugins("rules", (), id)
-    return list(RULES.values())
+    return [rule for rule in RULES.values() if for_workarounds or not rule.is_for_workarounds]
+
+
+def exact_rules() -> Sequence[Rule]:
+    """Return the rules that only move and select values, and so change no rounding."""
+    modules = (layout.__name__, logic.__name__)
+    own = (rule for rule in all_rules() if rule.build.__module__ in modules)
+    return [rule for rule in own if rule.name not in _REGROUPING]

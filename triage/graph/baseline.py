@@ -3,7 +3,7 @@
 That takes a tolerance, so it is a loose one, and only for outputs where a tolerance is safe.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import onnx
@@ -23,7 +23,13 @@ _STEPS = ("Ceil", "Floor", "Hardmax", "Mod", "Round", "Shrink", "Sign", "Thresho
 
 
 def comparable_outputs(graph: Graph) -> list[str]:
-    """List the outputs below an opaque node that no random or discontinuous operator affects."""
+    """List the stable outputs that lie below an opaque node."""
+    below = below_opaque_nodes(graph)
+    return [name for name in stable_outputs(graph) if name in below] if below else []
+
+
+def stable_outputs(graph: Graph) -> list[str]:
+    """List the outputs that no random or discontinuous operator affects."""
     unstable: set[str] = set()
     computed: set[str] = set()
     for node in graph.nodes:
@@ -32,8 +38,7 @@ def comparable_outputs(graph: Graph) -> list[str]:
         if random or not unstable.isdisjoint(node.operands) or _is_a_step(node, graph, computed):
             unstable.update(node.outputs)
         computed.update(node.outputs)
-    comparable = below_opaque_nodes(graph) - unstable
-    return [name for name in graph.outputs if name in comparable]
+    return [name for name in graph.outputs if name not in unstable]
 
 
 def _is_a_step(node: Node, graph: Graph, computed: set[str]) -> bool:
@@ -50,8 +55,15 @@ def tolerance(graph: Graph) -> float:
 
 def baseline_bounds(graph: Graph, baseline: Sequence[Array | None]) -> Mapping[str, Bounds]:
     """Make loose bounds around the comparable outputs of the unoptimized run."""
-    outputs, found = dict(zip(graph.outputs, baseline, strict=False)), {}
-    for name in comparable_outputs(graph):
+    return around(graph, baseline, comparable_outputs(graph))
+
+
+def around(
+    graph: Graph, results: Sequence[Array | None], names: Iterable[str]
+) -> dict[str, Bounds]:
+    """Make loose bounds around some of the outputs of one run."""
+    outputs, found = dict(zip(graph.outputs, results, strict=False)), {}
+    for name in names:
         value, declared = outputs.get(name), graph.types[name]
         if value is None or (declared == UNKNOWN and TensorType.of(value).dtype not in FLOATS):
             continue

@@ -191,7 +191,7 @@ def argument_as_constant(it: Code) -> str:
     """
 
 
-@rule("it", when=lambda it: it.operand is not it)
+@rule("it", when=lambda it: it.operand is not it, is_barrier=True)
 def behind_barrier(it: Code) -> str:
     """A value is the same if the compiler cannot fuse it with its readers."""
     return hidden(f"{it}")

@@ -77,7 +77,7 @@ def number_as_tensor(arithmetic: Head, x: Code, number: Code) -> str:
     return f"{x}.{arithmetic.op}({x}.new_full((), {number}))"
 
 
-@rule("it", when=lambda it: is_operation(it) or is_in_place(it))
+@rule("it", when=lambda it: is_operation(it) or is_in_place(it), is_barrier=True)
 def before_graph_break(it: Code) -> str:
     """The compiler may end its graph after any operation."""
     return f"""
@@ -86,7 +86,7 @@ def before_graph_break(it: Code) -> str:
     """
 
 
-@rule("it", when=lambda it: it.operand is not it, purpose="workaround")
+@rule("it", when=lambda it: it.operand is not it, purpose="workaround", is_barrier=True)
 def uncompiled(it: Code) -> str:
     """An operation gives the same result if the compiler leaves it out."""
     return f"torch.compiler.disable(lambda operand: {it.on('operand')})({it.operand})"

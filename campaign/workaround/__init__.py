@@ -1,0 +1,1 @@
+"""Change a failing case as little as possible, into an equivalent one that passes."""

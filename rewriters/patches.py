@@ -1,0 +1,50 @@
+"""List the smallest edits that leave a graph equivalent: one rule, applied in one place."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from random import Random
+
+from graphs.errors import InvalidNode
+from graphs.graph import Graph
+from rewriters.rules import all_rules
+from rewriters.saturation import ONE_WHOLE_ITERATION, saturate
+from rewriters.terms import Term
+from rewriters.variants import to_nodes, to_terms, with_outputs
+
+
+@dataclass(frozen=True)
+class Patch:
+    """Another way to compute one value of a graph, from values that the graph has."""
+
+    rule: str
+    value: str
+    fragment: Graph  # its one output is the value; an input of that name is the value as it was
+
+    @property
+    def key(self) -> str:
+        """Equal for patches that differ only in the sizes of their tensors."""
+        return repr((self.rule, self.value, self.fragment.nodes, self.fragment.constants))
+
+
+def single_patches(graph: Graph, ids: Collection[str]) -> list[Patch]:
+    """List the patches for these nodes, those that add the fewest nodes first."""
+    nodes = [node for node in graph.nodes if node.id in ids]
+    made = [name for node in nodes for name in node.outputs]
+    leaves = graph.types.keys() - made - graph.constants.keys()
+    inputs = {name: type_ for name, type_ in graph.types.items() if name in leaves}
+    terms = to_terms(Graph.assemble(inputs, graph.constants, nodes, made, graph.opset))
+    found = {patch.key: patch for patch in _patches(graph, terms)}
+    return sorted(found.values(), key=lambda patch: (len(patch.fragment.nodes), patch.key))
+
+
+def _patches(graph: Graph, terms: Mapping[str, Term]) -> Iterator[Patch]:
+    names, rules = {term: name for name, term in terms.items()}, all_rules(for_workarounds=True)
+    saturated = saturate([*names], rules, Random(0), lambda term: True, ONE_WHOLE_ITERATION)
+    for step in saturated.steps:
+        nodes, constants, (result,) = to_nodes([step.after], graph.types, names)
+        output = f"{names[step.before]}_patched"
+        with suppress(InvalidNode):
+            nodes = with_outputs(nodes, {output: result})
+            fragment = Graph.assemble(graph.types, constants, nodes, [output], graph.opset)
+            yield Patch(step.rule, names[step.before], fragment)
