@@ -22,7 +22,7 @@ graph:
   nodes: [3, 12]
   # dtypes: [float32, uint8]
   # exclude_ops: [Tan]
-rewrite: {enabled: true} # also run equivalent graphs
+rewrite: {enabled: true} # also run equivalent variants of the cases
 oracle: {strict: false} # true also pins NaN propagation and signed wraparound
 reduce:
   share: 0.5 # of workers' time, at most

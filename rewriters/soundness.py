@@ -9,6 +9,7 @@ from graphs.case import Case
 from graphs.errors import MayTrap
 from graphs.reference import evaluate
 from rewriters.patterns import RULES
+from rewriters.rules import plug_in_rules
 from rewriters.variants import variants
 
 _ROUNDS = 4  # of rewriting by one rule alone
@@ -20,8 +21,12 @@ def may_agree(case: Case, bounds: Mapping[str, Bounds], others: Mapping[str, Bou
 
 
 def unsound_rule_warning(case: Case, variant: Case) -> str:
-    """Name the rule that changes the case's result by itself, or else all that made the variant."""
-    alone = (name for name in variant.rules if _changes_the_result(case, name))
+    """Name the rule that changes the case's result by itself, or else all that made the variant.
+
+    All rules of plug-ins are tried, since a sound rule may rewrite what one made, and hide it.
+    """
+    names = dict.fromkeys([*(rule.name for rule in plug_in_rules()), *variant.rules])
+    alone = (name for name in names if _changes_the_result(case, name))
     suspects = [guilty] if (guilty := next(alone, None)) else variant.rules
     subject = f"the rule {suspects[0]}" if len(suspects) == 1 else f"one of {', '.join(suspects)}"
     return f"{subject} is unsound: it changes what a graph computes, so its variants are not run"

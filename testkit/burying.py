@@ -32,12 +32,18 @@ def buried(executor, trial, nodes, seed=0):
         while (room := nodes - len(case.graph.nodes)) > 0:
             scope = Scope((1, min(room, 8)), ("float32", "int32"))
             extra = dense.generate(rng, scope, MODERATE_MIX)
-            if extra and judge(executor, trial.on(extra)).kind is Kind.OK:
+            if extra and _passes_at(executor, trial, extra, case.graph.opset):
                 case = _joined(case, extra, rng, names, room - len(extra.graph.nodes))
         result = trial.on(_shuffled(case, rng))
         if len(case.graph.nodes) == nodes and same_complaint(verdict, judge(executor, result)):
             return result
     raise RuntimeError("the bug does not survive its burial")
+
+
+def _passes_at(executor, trial, extra, opset):
+    """An error of the buried bug would hide that the compiler lacks an operator in this opset."""
+    extra = extra.edited(opset=opset)
+    return extra.graph.opset == opset and judge(executor, trial.on(extra)).kind is Kind.OK
 
 
 def _preceded(case, rng, names):
