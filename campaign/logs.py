@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 log = logging.getLogger("tensorhunt")
+steps = logging.getLogger("tensorhunt.steps")  # what a check is at; only some of it is shown
+steps.propagate = False
 
 
 @cache

@@ -17,6 +17,23 @@ from graphs.forms import AnyCase
 from graphs.graph import Graph
 from graphs.scope import Scope
 
+_FIRST_CALL = """
+
+def build(build=build):
+    import contextlib
+
+    import numpy as np
+
+    run, shapes = build(), {shapes!r}
+
+    def after_a_call_at_other_sizes(inputs):
+        with contextlib.suppress(Exception):
+            run({{name: np.resize(x, shapes.get(name, x.shape)) for name, x in inputs.items()}})
+        return run(inputs)
+
+    return after_a_call_at_other_sizes
+"""
+
 
 class Unsupported(Exception):
     """Raised for a node that the compiler's framework cannot express exactly."""
@@ -89,7 +106,10 @@ class Adapter(ABC):
         """Write the program of a trial whose case it takes, be that a function or not."""
         if self.functions and isinstance(trial.case, FunctionCase):
             return self.functions.program(trial)
-        return self.program(trial)
+        program, shapes = self.program(trial), trial.choices.get("first_call")
+        if shapes and trial.case.source:  # only a user's own model has dynamic dimensions
+            return replace(program, source=program.source + _FIRST_CALL.format(shapes=shapes))
+        return program
 
     def tracer(self, trial: Trial[Any]) -> Program | None:
         """Write the trial's program wrapped in `pass_probe`, if the adapter has one."""
@@ -143,6 +163,10 @@ class Adapter(ABC):
         drawn = (name for name in free if rng.random() < self.varied_chance)
         options = {name: rng.choice(self.options[name][1:]) for name in drawn}
         return {"options": options} if options else {}
+
+    def usual_choices(self, case: Any) -> dict[str, Any]:
+        """Return the choices with which a user's model is compiled as its users would do it."""
+        return {}
 
     def option(self, trial: Trial, name: str) -> Any:
         chosen = {**trial.choices.get("options", {}), **trial.target.options}

@@ -64,6 +64,14 @@ class Emitter:
                     chosen[node.id] = rng.choice(fitting)
         return chosen
 
+    def wherever_it_fits(self, graph: Graph, spelling: str) -> dict[str, str]:
+        """Choose one alternative for all the nodes that it fits."""
+        names = {name: name for name in graph.types}
+        offered = ((n, self._alternatives[n.op].get(spelling)) for n in graph.nodes if not n.opaque)
+        return {
+            n.id: spelling for n, spell in offered if spell and spell(self._site(n, graph, names))
+        }
+
     def emit(self, graph: Graph, chosen: Mapping[str, str]) -> tuple[str, dict[str, bytes]]:
         """Return the source of `model`, with all values renamed, and the files that it opens."""
         names = {name: f"x{i}" for i, name in enumerate(graph.inputs)}

@@ -45,6 +45,7 @@ class Trial(Generic[C_co]):
 
     `choices` is JSON. Every adapter knows `optimize`, `disabled` and `options`; some also know
     `spellings`, by node id, and `layouts`, by input. `stage` cuts a function's compiler short.
+    `first_call` has the shapes of an earlier call, and `oracle` asks for ranges from rounding.
     `packed` marks a batch and allows a cheaper program, which only tells what to run again alone.
     """
 

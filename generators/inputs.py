@@ -13,13 +13,14 @@ from graphs.reference import evaluate
 from graphs.tensors import Array, TensorType
 
 _ENOUGH_DECIDED = 0.95
+_LARGE = 2**20  # elements, in all of a model's values
 _ATTEMPTS = (None, *MODERATE_MIX, None, None, None)  # None: each tensor gets its own distribution
 
 
 def decided_share(case: Case) -> float:
     """Return the mean share of decided elements in an output, or -1 if the case may trap."""
     try:
-        bounds = evaluate(case)
+        bounds = evaluate(case, outputs_only=True)
     except MayTrap:
         return -1
     masks = [bounds[name].decided for name in case.graph.outputs]
@@ -43,17 +44,23 @@ def with_best_inputs(
 ) -> Case:
     """Call `make` with several sets of values, and return the case whose outputs are most decided.
 
-    Overflow inside an opaque node cannot be detected, so a graph with one gets moderate values.
+    Overflow inside an opaque node cannot be detected, so a graph with one gets moderate values. So
+    does a large model, of which nothing is decided whole: it takes the first that cannot trap.
     """
     values = Values(rng)
     best, best_share = None, -2.0
+    needs_moderation = False
     for distribution in _ATTEMPTS:
+        if distribution is None and needs_moderation:
+            continue
         case = make({name: values.draw(type_, distribution) for name, type_ in types.items()})
-        if distribution is None and any(node.opaque for node in case.graph.nodes):
+        is_large = sum(type_.size for type_ in case.graph.types.values()) > _LARGE
+        needs_moderation = is_large or any(node.opaque for node in case.graph.nodes)
+        if distribution is None and needs_moderation:
             continue
         if (share := decided_share(case)) > best_share:
             best, best_share = case, share
-        if share >= _ENOUGH_DECIDED:
+        if share >= _ENOUGH_DECIDED or (is_large and share >= 0):
             break
     assert best is not None
     return best

@@ -5,10 +5,12 @@ from random import Random
 
 import numpy as np
 
-from graphs.tensors import FLOATS, UNSIGNED, Array, Shape, TensorType, limits, precision
+from graphs.tensors import FLOATS, STRING, UNSIGNED, Array, Shape, TensorType, limits, precision
 
 Distribution = Callable[[np.random.Generator, str, Shape], Array]
 Mix = Sequence[Distribution]  # one is chosen for each tensor; a repeated one is likelier
+
+_WORDS = ("one", "two", "the cat", "A Dog", "7")
 
 
 def mild(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
@@ -94,5 +96,7 @@ class Values:
     def draw(self, type_: TensorType, distribution: Distribution | None = None) -> Array:
         if type_.dtype == "bool":
             return np.asarray(self._rng.random(type_.shape) < 0.5)
+        if type_.dtype == STRING:
+            return np.asarray(self._rng.choice(_WORDS, type_.shape))
         distribution = distribution or self._choose(self._mix)
         return np.asarray(distribution(self._rng, type_.dtype, type_.shape)).astype(type_.dtype)

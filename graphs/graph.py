@@ -77,6 +77,26 @@ class Graph:
                 readers[name].append(node)
         return readers
 
+    @cached_property
+    def depths(self) -> Mapping[str, int]:
+        """The number of nodes on the longest path to each computed value."""
+        found: dict[str, int] = {}
+        for node in self.nodes:
+            depth = 1 + max((found.get(name, 0) for name in node.operands), default=0)
+            found |= dict.fromkeys(node.outputs, depth)
+        return found
+
+    @cached_property
+    def foldable(self) -> frozenset[str]:
+        """The values that a compiler can compute ahead, from constants and static shapes."""
+        found = set(self.constants)
+        for node in self.nodes:
+            if node.op in ("Shape", "Size") or (
+                not node.opaque and found.issuperset(node.operands)
+            ):
+                found.update(node.outputs)
+        return frozenset(found)
+
     def __str__(self) -> str:
         lines = [f"{name}: {self.types[name]} = input" for name in self.inputs]
         for name, value in self.constants.items():

@@ -10,7 +10,10 @@ from graphs.case import Case
 from graphs.errors import MayTrap
 from graphs.node import OMITTED, Node
 from graphs.operators import OPERATORS
-from graphs.tensors import UNKNOWN, Array
+from graphs.operators.masks import with_masks
+from graphs.tensors import FLOATS, UNKNOWN, Array, TensorType
+
+_LARGE = 2**14  # elements
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +35,25 @@ def evaluate(case: Case, *, strict: bool = False, outputs_only: bool = False) ->
     graph, leaves = case.graph, case.leaves
     known: dict[str, Bounds] = {}
     for node in graph.nodes:
-        waiting = (name for name in node.operands if name not in known)
-        known |= {name: Bounds.of(leaves[name], strict=strict) for name in waiting}
-        known |= evaluate_node(node, known, strict=strict)
+        if _is_hopeless(node, known, graph.types):
+            known |= {name: Bounds.unknown(graph.types[name]) for name in node.outputs}
+        else:
+            waiting = (name for name in node.operands if name not in known)
+            known |= {name: Bounds.of(leaves[name], strict=strict) for name in waiting}
+            known |= evaluate_node(node, known, strict=strict)
         for name in set(node.operands) if outputs_only else ():
             if graph.consumers[name][-1] is node and name not in graph.outputs:
-                del known[name]
+                known.pop(name, None)
     return known | {n: Bounds.of(leaves[n], strict=strict) for n in graph.outputs if n in leaves}
+
+
+def _is_hopeless(node: Node, known: Mapping[str, Bounds], types: Mapping[str, TensorType]) -> bool:
+    """Whether a node makes a large float tensor out of one of which nothing is decided."""
+    result = types[node.id]
+    if result.size <= _LARGE or result.dtype not in FLOATS or node.op in ("Concat", "Where"):
+        return False
+    large = (known[name] for name in node.operands if name in known and types[name].size > _LARGE)
+    return any(x.is_float and x.vague_share(1 / 2) == 1 for x in large)
 
 
 def evaluate_node(
@@ -54,6 +69,7 @@ def evaluate_node(
         operands = [known[name] if name != OMITTED else None for name in node.inputs]
         with np.errstate(all="ignore"):
             results = OPERATORS[node.op].evaluate(operands, node.attrs)
+            results = with_masks(node.op, operands, node.attrs, results)
     if strict:
         results = tuple(replace(result, strict=True) for result in results)
     return dict(zip(node.outputs, results, strict=False))  # later results may be left out

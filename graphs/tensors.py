@@ -21,13 +21,14 @@ SIGNED = ("int8", "int16", "int32", "int64")
 UNSIGNED = ("uint8", "uint16", "uint32", "uint64")
 INTEGERS = SIGNED + UNSIGNED
 DTYPES = (*FLOATS, *INTEGERS, "bool")
+STRING = "str"  # only inputs have this dtype, and only opaque nodes read them
 
 _NAMES = {np.dtype(name): name for name in DTYPES}
 
 
 def dtype_of(array: Array) -> str:
     """Return `array.dtype.name` from a table, because NumPy computes it slowly."""
-    return _NAMES.get(array.dtype) or str(array.dtype.name)
+    return _NAMES.get(array.dtype) or (STRING if array.dtype.kind == "U" else str(array.dtype.name))
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,10 @@ class TensorType:
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+    @property
+    def is_float(self) -> bool:
+        return self.dtype in FLOATS
 
     def with_shape(self, shape: Iterable[int]) -> "TensorType":
         return TensorType(self.dtype, tuple(shape))

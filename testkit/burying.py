@@ -5,15 +5,22 @@ from dataclasses import replace
 from itertools import count
 from random import Random
 
+import numpy as np
+
 from generators import dense
 from generators.values import MODERATE_MIX
 from graphs.errors import InvalidNode, MayTrap
 from graphs.node import Node
+from graphs.onnx_io import to_model
+from graphs.onnx_io.feeds import user_case
 from graphs.reference import evaluate
 from graphs.scope import Scope
 from graphs.tensors import FLOATS
 from triage.oracle.verdicts import Kind, same_complaint
 from triage.registry import judge
+
+_LINKS = (*["Add", "Mul"] * 3, "MatMul", "LayerNormalization", "Softmax", "Tanh", "Cos", "Abs")
+_LINKS += ("LeakyRelu", "Erf", "Floor", "Sigmoid", "Neg")
 
 
 def buried(executor, trial, nodes, seed=0):
@@ -38,6 +45,72 @@ def buried(executor, trial, nodes, seed=0):
         if len(case.graph.nodes) == nodes and same_complaint(verdict, judge(executor, result)):
             return result
     raise RuntimeError("the bug does not survive its burial")
+
+
+def buried_deep(executor, trial, nodes, seed):
+    """A user's model with the failing case at a random depth in a chain that mixes all values."""
+    verdict, rng = judge(executor, trial), Random(seed)
+    names, case = (f"b{number}" for number in count()), trial.case
+    above = rng.randrange(nodes - case.length)
+    if same_complaint(verdict, judge(executor, trial.on(_fed_by_chain(case, 1, rng, names)))):
+        case = _fed_by_chain(case, above, rng, names)  # some bugs need to read an input
+    followed = _read_by_chain(trial.case, 0, rng, names)
+    if judge(executor, trial.on(followed)).kind is verdict.kind:
+        case = _read_by_chain(case, nodes - case.length, rng, names)
+    elif case.length < nodes:  # and some to make an output
+        beside, constants, last = _chain(
+            start := next(names), (4, 8), nodes - case.length, rng, names
+        )
+        case = case.edited(
+            nodes=[*case.graph.nodes, *beside],
+            inputs={**case.inputs, start: np.ones((4, 8), "float32")},
+            constants={**case.graph.constants, **constants},
+            outputs=[*case.outputs, last],
+        )
+    return trial.on(user_case(to_model(case.graph), case.inputs))
+
+
+def _chain(source, shape, length, rng, names):
+    """Return float32 nodes that read `source`, their constants, and the last one's result."""
+    nodes, constants, values = [], {}, np.random.default_rng(rng.getrandbits(32))
+    while len(nodes) < length:
+        op, operands = rng.choice(_LINKS), [source]
+        if op in ("Add", "Mul", "MatMul", "LayerNormalization"):
+            sizes = shape[-1:] * (2 if op == "MatMul" else 1)
+            weight = values.normal(0, 2 / shape[-1] ** 0.5 if op == "MatMul" else 2, sizes)
+            constants[name := next(names)] = weight.astype("float32")
+            operands.append(name)
+        nodes.append(Node(op, tuple(operands), (source := next(names),)))
+        if op in ("Mul", "MatMul"):
+            nodes.append(Node("Sin", (source,), (source := next(names),)))
+    return nodes, constants, source
+
+
+def _fed_by_chain(case, length, rng, names):
+    """Select each input by a condition that a chain computes, and that is always true."""
+    nodes, constants, last = _chain(start := next(names), (4, 8), length, rng, names)
+    steps = [("Sin", {}), ("ReduceMax", {"keepdims": 0})]
+    for op, attrs in steps:
+        nodes.append(Node(op, (last,), (last := next(names),), attrs))
+    constants[two := next(names)] = np.array(2, "float32")
+    nodes.append(Node("Less", (last, two), (always := next(names),)))
+    inputs = {start: np.random.default_rng(0).normal(size=(4, 8)).astype("float32")}
+    for name, value in case.inputs.items():
+        inputs |= {(kept := next(names)): value, (other := next(names)): np.zeros_like(value)}
+        nodes.append(Node("Where", (always, kept, other), (name,)))
+    constants |= case.graph.constants
+    return case.edited(nodes=[*nodes, *case.graph.nodes], inputs=inputs, constants=constants)
+
+
+def _read_by_chain(case, length, rng, names):
+    nodes, constants, outputs = list(case.graph.nodes), dict(case.graph.constants), []
+    for name in case.graph.outputs:
+        shape = (1, case.graph.types[name].size)
+        nodes.append(Node("Cast", (name,), (cast := next(names),), {"to": "float32"}))
+        nodes.append(Node("Reshape", (cast,), (flat := next(names),), {"shape": (1, -1)}))
+        chain, weights, last = _chain(flat, shape, length // len(case.outputs) - 2, rng, names)
+        nodes, constants, outputs = nodes + chain, constants | weights, [*outputs, last]
+    return case.edited(nodes=nodes, constants=constants, outputs=outputs)
 
 
 def _passes_at(executor, trial, extra, opset):

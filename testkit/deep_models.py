@@ -14,7 +14,7 @@ from campaign.commands.check import check
 from campaign.commands.inputs import GivenCase
 from compilers.executor import Executor
 from graphs.builder import Builder
-from graphs.editing.pieces import ANCHORS
+from graphs.editing.context import ANCHORS
 from graphs.onnx_io import to_model
 from graphs.onnx_io.feeds import input_types, user_case
 from testkit.damage import scaled
@@ -80,14 +80,15 @@ def perceptron(nodes, width=256):
 class Faulty(Executor):
     """Scales the first column of the middle anchor's result, wherever it occurs."""
 
-    def __init__(self, graph):
+    def __init__(self, graph, is_in_kernel=True):
         super().__init__()
+        self.is_in_kernel = is_in_kernel
         anchors = [node.id for node in graph.nodes if node.op in ANCHORS]
         self.victim = anchors[len(anchors) // 2]
 
     def run(self, trial):
         graph = trial.case.graph
-        if node := graph.producers.get(self.victim):
+        if (self.is_in_kernel or trial.optimized) and (node := graph.producers.get(self.victim)):
             factors = np.ones(graph.types[node.id].shape, np.float32)
             factors.reshape(-1, factors.shape[-1])[:, 0] = FAULT
             trial = replace(trial, case=scaled(trial.case, node, factors))

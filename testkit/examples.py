@@ -9,7 +9,8 @@ import onnx.parser
 import yaml
 
 from generators import dense
-from graphs.onnx_io.feeds import read_inputs, user_case
+from graphs.onnx_io.feeds import user_case
+from graphs.onnx_io.input_files import read_inputs
 from graphs.onnx_io.model_files import read_model
 from graphs.operators import OPERATORS
 from graphs.reference import evaluate

@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 from campaign.cli.options import Model, ModelOptions, Output, Printer, Python, Rewrite, StoreOptions
 from campaign.cli.script import ScriptOptions, reduce_script
 from campaign.home import empty_folder
+from campaign.logs import steps
 from graphs.errors import UserError
 from graphs.wording import counted
 
@@ -51,6 +52,7 @@ def reduce(
     seconds = math.inf if time is None else duration(time, "--time")
     if Path(model).suffix.lower() == ".py" and not options.compiler:
         _refuse("a script", **vars(options), rewrite=rewrite, track=track)
+        steps.info("")
         return reduce_script(script.request(Path(model), output, python, jobs, seconds), out)
     from campaign.commands.investigate import reduce_locally, track_bundle
     from dashboards.bundle.writing import write_bundle

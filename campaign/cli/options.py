@@ -3,6 +3,7 @@
 import inspect
 import json
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, fields, is_dataclass, replace
 from enum import StrEnum
 from functools import wraps
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from campaign.cli.steps import showing_steps
 from campaign.home import home
 from campaign.logs import console, log_to_terminal
 from dashboards.store.location import Location
@@ -71,7 +73,7 @@ class ModelOptions:
 
     compiler: Compilers = None
     inputs: Annotated[
-        Path | None, Option(metavar="NPZ", help="A .npz file, or a folder of input_N.pb files.")
+        Path | None, Option(metavar="FILE", help="A .npz or .npy file, or a folder of input_N.pb.")
     ] = None
     dim: Annotated[
         list[str] | None, Option(metavar="NAME=N", help="The size of a dynamic dimension.")
@@ -134,7 +136,8 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
         log_to_terminal(verbose=verbose)
         for name, group in groups.items():
             values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
-        command(**values)
+        with showing_steps(f"Reading {values['model']}") if "model" in values else nullcontext():
+            command(**values)
 
     flat: list[inspect.Parameter] = []
     for name, parameter in own.items():

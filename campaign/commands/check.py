@@ -1,6 +1,7 @@
 """Look for a failure in a given case. Every command that takes a model starts with this step."""
 
 from campaign.commands.variants import check_variants, require_rewritable
+from campaign.logs import steps
 from compilers.executor import Executor
 from compilers.trial import AnyTrial
 from graphs.forms import AnyCase
@@ -14,8 +15,13 @@ def check(
     """Return the whole, a part or a variant that fails, or else the trial and what was decided."""
     if rewrite:
         require_rewritable(trial.case)
-    for _ in range(attempts):
-        tried, verdict = form_of(trial.case).check(executor, trial)
-        if verdict.kind.is_bug:
-            return tried, verdict
-    return check_variants(executor, trial, verdict) if rewrite else (trial, verdict)
+    try:
+        for _ in range(attempts):
+            steps.info("%s: compiling and judging", trial.target.name)
+            tried, verdict = form_of(trial.case).check(executor, trial)
+            if verdict.kind.is_bug:
+                return tried, verdict
+        steps.info("%s: trying equivalent variants", trial.target.name)
+        return check_variants(executor, trial, verdict) if rewrite else (trial, verdict)
+    finally:
+        steps.info("")

@@ -13,7 +13,9 @@ import yaml
 from psutil import virtual_memory
 
 from campaign.commands.functions import SUFFIXES, open_function
+from campaign.commands.tuning import tune_for_large_arrays
 from campaign.config.values import interpreter
+from campaign.logs import log
 from compilers.registry import (
     BUILT_IN,
     adapter_for,
@@ -30,7 +32,8 @@ from generators.inputs import with_best_inputs
 from graphs.case import Case
 from graphs.errors import UserError
 from graphs.forms import AnyCase
-from graphs.onnx_io.feeds import input_types, read_inputs, user_case
+from graphs.onnx_io.feeds import input_types, small_sizes, user_case
+from graphs.onnx_io.input_files import read_inputs, with_plain_inputs
 from graphs.onnx_io.model_files import NotAModel, read_model
 from triage.registry import form_named
 
@@ -85,6 +88,7 @@ class GivenCase:
                 target = replace(target, options={**target.options, **self.options})
             if isinstance(self.case, Case):
                 target = _with_room_for(self.case, target)
+                choices = choices if stored else adapter_for(name).usual_choices(self.case)
             if stored.get("verdict") in ("timeout", "crash"):  # more room might pass for a fix
                 limits = {key: stored[key] for key in ("timeout", "memory") if key in stored}
                 target = replace(target, **limits)
@@ -164,11 +168,18 @@ def _open_case(path: Path, inputs: Path | None, dims: Mapping[str, int]) -> Case
             raise
         kinds = "an ONNX model (.onnx, .onnxtxt), a function (.py, .pt2, .mlir) or a bundle (.zip)"
         raise UserError(f"{path} is a file of an unknown kind; give {kinds}") from None
+    tune_for_large_arrays()
+    for change in with_plain_inputs(model):
+        log.info(change)
     if inputs:
         return user_case(model, read_inputs(inputs, model), dims)
-    return with_best_inputs(
-        lambda values: user_case(model, values), input_types(model, dims), Random(0)
-    )
+    types = input_types(model, sizes := {**small_sizes(model, dims), **dims})
+    if len(sizes) > len(dims) or types != input_types(model, sizes, unnamed=0):
+        named = ", ".join(f"{name}={size}" for name, size in sizes.items())
+        shapes = ", ".join(f"{name} is {type_}" for name, type_ in types.items())
+        advice = f"--dim (now {named}) or --inputs" if named else "--inputs"
+        log.info("With small dynamic sizes, %s. Choose others with %s.", shapes, advice)
+    return with_best_inputs(lambda values: user_case(model, values), types, Random(0))
 
 
 def parse_options(options: Sequence[str]) -> dict[str, Any]:

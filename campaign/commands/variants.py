@@ -24,7 +24,7 @@ from triage.function.equivalence import difference
 from triage.function.facts import find_facts
 from triage.function.reference import InvalidFunction
 from triage.graph.agreement import agreed_bounds
-from triage.graph.oracle import GraphOracle
+from triage.graph.rounding import BY_ROUNDING
 from triage.oracle.base import Judged
 from triage.oracle.verdicts import Kind, Verdict, judge_outputs
 from triage.registry import judge
@@ -73,15 +73,17 @@ def _graph_variants(
     executor: Executor, trial: Trial, original: Verdict
 ) -> Iterator[Judged[AnyCase]]:
     # Variants rest on the shapes that opaque nodes declare, which only a whole run bears out.
-    if not original.elements and any(node.opaque for node in trial.case.graph.nodes):
+    has_opaque = any(node.opaque for node in trial.case.graph.nodes)
+    if has_opaque and not judge(executor, trial).elements:
         return
-    oracle, adapter = GraphOracle(baseline=original.baseline), adapter_for(trial.target.name)
+    adapter = adapter_for(trial.target.name)
+    closely = trial.choosing(**BY_ROUNDING) if has_opaque else trial
     for seed in range(_ROUNDS * (adapter.schedules - 1)):
         scheduled = trial.choosing(**adapter.choose(trial.case, trial.target, Random(seed)))
-        yield scheduled, oracle.judge(executor, scheduled)
+        yield scheduled, judge(executor, scheduled)
     with suppress(MayTrap):
         for case in _sound_variants(trial.case):
-            yield trial.on(case), oracle.judge(executor, trial.on(case))
+            yield closely.on(case), judge(executor, closely.on(case))
     if original.elements and (agreed := agreed_bounds(executor, trial)):
         for case in variants(trial.case, Random(0), rules=exact_rules(), random=_ROUNDS):
             if outputs := executor.run(trial.on(case)).outputs:

@@ -8,6 +8,7 @@ from pathlib import Path
 import onnx
 import onnx.printer
 
+from campaign.logs import steps
 from campaign.workaround.function import rewritten_function
 from campaign.workaround.graph import ModelSearch
 from campaign.workaround.result import Workaround
@@ -62,6 +63,7 @@ async def _work_around(pool: ExecutorPool, trial: AnyTrial, seconds: float) -> F
     _, verdict = await pool.run(form_of(case).check, trial)
     if not verdict.kind.is_bug:
         return Findings(verdict)
+    steps.info("Searching for a workaround")
     if isinstance(case, FunctionCase):
         found = await rewritten_function(pool, trial.on(case), verdict, deadline, verify=True)
     else:

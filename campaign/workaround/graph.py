@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 
 import onnx
 
-from campaign.workaround.model_inputs import with_other_sizes, with_other_values
 from campaign.workaround.result import Workaround
 from compilers.trial import Trial
 from graphs.case import Case
@@ -19,13 +18,14 @@ from graphs.graph import Graph
 from graphs.onnx_io import from_model, model_bytes
 from graphs.onnx_io.feeds import user_case
 from graphs.onnx_io.patching import patched
+from graphs.onnx_io.resizing import with_other_sizes, with_other_values
 from graphs.reference import evaluate
 from graphs.wording import counted
 from reducers.graph import GraphReduction
 from reducers.pool import ExecutorPool
 from rewriters.patches import Patch, single_patches
+from triage.graph.checking import check_at_its_size
 from triage.graph.oracle import judge_graph
-from triage.graph.pieces import check_in_pieces
 from triage.oracle.verdicts import Kind
 
 
@@ -97,7 +97,7 @@ class ModelSearch:
         """Check the model on all inputs. Returns None if it passes, but not as the original may."""
         trials = [self._trial.on(case) for case in cases]
         for trial in trials:
-            tried, verdict = await self._pool.run(check_in_pieces, trial)
+            tried, verdict = await self._pool.run(check_at_its_size, trial)
             if verdict.kind.is_bug:
                 reduction = GraphReduction(self._pool, tried, verdict)
                 reduction.search.deadline = self._deadline

@@ -46,7 +46,7 @@ def model_seeds(folder: Path, scope: Scope) -> list[Case]:
 
 def _small_case(path: Path, values: Values) -> Case:
     model = read_model(path)
-    types = input_types(model, dict.fromkeys(named_dimensions(model), 2), unnamed=2)
+    types = input_types(model, dict.fromkeys(named_dimensions(model), 2))
     return user_case(model, {name: values.draw(t, fraction) for name, t in types.items()})
 
 

@@ -17,6 +17,7 @@ from compilers.trial import Program, Target, Trial
 from graphs.case import Case
 from graphs.editing.retyping import in_float64
 from graphs.errors import InvalidNode
+from graphs.onnx_io.resizing import has_dynamic_dimensions
 
 _STORAGE_ONLY = {"uint16", "uint32", "uint64"}
 
@@ -166,6 +167,13 @@ class Inductor(Adapter):
         layouts = {name: rng.choice(list(_LAYOUTS)) for name in matrices if rng.random() < 0.2}
         chosen = {"spellings": TORCH.choose(graph, rng), "layouts": layouts}
         return super().choose(case, target, rng) | {k: v for k, v in chosen.items() if v}
+
+    def usual_choices(self, case: Case) -> dict[str, Any]:
+        """Write scalars as Python numbers, and keep the model's dynamic dimensions dynamic."""
+        spellings = TORCH.wherever_it_fits(case.graph, "python_number")
+        spellings |= TORCH.wherever_it_fits(case.graph, "inferred_sizes")
+        options = {"dynamic": True} if has_dynamic_dimensions(case) else {}
+        return {k: v for k, v in {"spellings": spellings, "options": options}.items() if v}
 
     def own_check(self, trial: Trial[Any]) -> Program | None:
         """Compare with a float64 run at default tolerances, as PyTorch asks of fuzzers."""

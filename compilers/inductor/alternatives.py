@@ -50,6 +50,16 @@ def view(site: Site) -> str:
     return f"{site.x}.contiguous().view({site.result.shape})"
 
 
+@TORCH.alternative("Reshape")
+def inferred_sizes(site: Site) -> str | None:
+    """Leave it to torch to work out a size of -1 or 0, so that it can stay symbolic."""
+    shape = site["shape"]
+    if min(shape, default=1) > 0 or not site.type.size:
+        return None
+    sizes = (str(size or f"{site.x}.shape[{axis}]") for axis, size in enumerate(shape))
+    return f"{site.x}.reshape({', '.join(sizes)})"
+
+
 @TORCH.alternative("Transpose")
 def moved_axes(site: Site) -> str:
     perm = site["perm"] or tuple(reversed(range(site.type.rank)))

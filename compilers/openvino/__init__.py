@@ -1,15 +1,21 @@
 """The adapter for OpenVINO."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from compilers.adapter import Adapter, MessageRule, refuse_dtypes, refuse_opsets
 from compilers.trial import Program, Trial
+from graphs.case import Case
+from graphs.errors import MayTrap
 from graphs.onnx_io import model_bytes
+from graphs.reference import evaluate
 
 # The plug-in is documented to compute these in a narrower type; NumPy has no bfloat16.
 _NARROWED = ("float64", "int64", "uint32", "uint64", "bfloat16")
 _NEWEST_OPSET = 23
+_EXACT_INTEGERS = 2**24  # it may compute with integers in float32
+_GROWING = ("Add", "Cast", "CumSum", "MatMul", "Mul", "Pow", "ReduceProd", "ReduceSum", "Sub")
 
 _PROGRAM = """\
 import sys
@@ -70,8 +76,26 @@ class OpenVino(Adapter):
     def program(self, trial: Trial) -> Program:
         graph = trial.case.graph
         refuse_opsets(graph, _NEWEST_OPSET)
-        refuse_dtypes(graph, _NARROWED, "the CPU plug-in does not compute in")
+        is_narrow = trial.case.origin == "user" and _has_only_small_int64(trial.case)
+        refuse_dtypes(
+            graph,
+            {*_NARROWED} - {"int64"} if is_narrow else _NARROWED,
+            "the CPU plug-in does not compute in",
+        )
         plain = trial.disabled or not trial.optimized
         source = _PROGRAM.format(settings=_EXACT | ({"SNIPPETS_MODE": "DISABLE"} if plain else {}))
         model = model_bytes(trial.case, dynamic=self.option(trial, "dynamic"))
         return Program(source, {"model.onnx": model})
+
+
+def _has_only_small_int64(case: Case) -> bool:
+    """Whether narrowing changes no int64 value, as far as is known, as with token ids."""
+    graph = case.graph
+    values = [name for name, type_ in graph.types.items() if type_.dtype == "int64"]
+    data = {name for node in graph.nodes if not node.opaque for name in node.inputs}
+    leaves = [name for name in values if name in data and name not in graph.producers]
+    grown = [n for n in values if n in graph.producers and graph.producers[n].op in _GROWING]
+    with suppress(MayTrap):
+        bounds = evaluate(case.edited(outputs=[*leaves, *grown]), outputs_only=True)
+        return all((bounds[n].magnitude <= _EXACT_INTEGERS).all() for n in (*leaves, *grown))
+    return True

@@ -32,8 +32,10 @@ def widen(
     """Widen a range by `error`, then by what underflow can lose, which never changes a sign."""
     lo, hi = lo - error, hi + error
     loss = underflow + precision(dtype).tiny
-    lower = np.where(lo >= 0, np.maximum(lo - loss, 0.0), lo - loss)
-    return lower, np.where(hi <= 0, np.minimum(hi + loss, 0.0), hi + loss)
+    lower, upper = np.asarray(lo - loss), np.asarray(hi + loss)
+    lower[(lower < 0) & (lo >= 0)] = 0
+    upper[(upper > 0) & (hi <= 0)] = 0
+    return lower, upper
 
 
 def rounded(dtype: str, lo: Array, hi: Array, free: Array, error: Array) -> Bounds:

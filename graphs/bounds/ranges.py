@@ -10,6 +10,8 @@ import numpy as np
 from graphs.tensors import FLOATS, INTEGERS, Array, Shape, TensorType, dtype_of, precision
 
 DECIDED_WIDTH = 1 / 16  # the widest decided range, relative to the element or the tensor's median
+_PROBES = 2048  # the elements from which a share is estimated
+_PROBE_STRIDE = 2**31 - 1  # a prime, so that no element is probed twice
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Bounds:
     free: Array
     chain: Chain | None = None
     strict: bool = False  # NaN propagates and signed integers wrap, as in NumPy
+    ceiling: Array | None = None  # what each free element stays below; finite only under a mask
 
     @staticmethod
     def of(value: Array, *, strict: bool = False) -> "Bounds":
@@ -45,13 +48,16 @@ class Bounds:
         with np.errstate(invalid="ignore"):
             wide = value.astype(np.float64)
         free = np.isinf(wide) if strict else ~np.isfinite(wide)
+        ceiling = None
         if free.any():
-            wide = np.where(free, 0.0, wide)
-        subnormal = (np.abs(wide) < precision(dtype).tiny) & (wide != 0)
+            wide, ceiling = np.where(free, 0.0, wide), np.where(wide == -np.inf, wide, np.inf)
+        tiny = precision(dtype).tiny
+        subnormal = (wide < tiny) & (wide > -tiny) & (wide != 0)
         if not subnormal.any():
-            return Bounds(dtype, wide, wide, free, strict=strict)
+            return Bounds(dtype, wide, wide, free, strict=strict, ceiling=ceiling)
         flushed = np.where(subnormal, 0.0, wide)
-        return Bounds(dtype, np.minimum(wide, flushed), np.maximum(wide, flushed), free)
+        lo, hi = np.minimum(wide, flushed), np.maximum(wide, flushed)
+        return Bounds(dtype, lo, hi, free, ceiling=ceiling)
 
     @staticmethod
     def between(
@@ -154,10 +160,34 @@ class Bounds:
         narrow = np.maximum(size, median) * DECIDED_WIDTH + 2 * precision(self.dtype).tiny
         return ~self.free & ~(self.radius > narrow / 2)
 
+    def vague_share(self, width: float) -> float:
+        """Estimate the share of elements that are undefined or wider than `width` of their size."""
+        if not (size := self.type.size):
+            return 0
+        probes = np.arange(min(size, _PROBES)) * _PROBE_STRIDE % size
+        lo, hi, free = (np.asarray(x).flat[probes] for x in (self.lo, self.hi, self.free))
+        if not self.is_float:
+            return float(np.mean(free | (lo != hi)))
+        least = np.fmax(np.maximum(lo, -hi), 0)
+        usual = np.median(least[least > 0]) if least.any() else 0
+        is_wide = hi - lo > np.maximum(least, usual) * width + 4 * precision(self.dtype).tiny
+        if self.ceiling is not None:
+            free = free & ~(np.asarray(self.ceiling).flat[probes] < np.inf)
+        return float(np.mean(free | is_wide))
+
+    @property
+    def undefined(self) -> Array:
+        """Return where an element is free, other than under a mask such as -inf."""
+        return self.free if self.ceiling is None else self.free & ~(self.ceiling < np.inf)
+
     def sample(self) -> Array:
-        """Return one permitted tensor. Free elements become 1, which most operators accept."""
+        """Return one permitted tensor. Undefined elements become 1, which most operators accept."""
         value = self.middle if self.is_float else self.lo
-        return np.where(self.free, np.ones((), value.dtype), value).astype(self.dtype)
+        if self.ceiling is not None:
+            value = np.where(self.free, -precision(self.dtype).largest, value)
+        if self.free.any():
+            value = np.where(self.undefined, np.ones((), value.dtype), value)
+        return np.array(value, self.dtype)
 
     def certain(self) -> Array | None:
         """Return the only permitted tensor, or None if there are several."""

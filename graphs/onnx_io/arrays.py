@@ -1,8 +1,10 @@
 """Read and write named arrays as `.npz` bytes. Any name works, and nothing is ever pickled."""
 
 import io
+import math
 import zipfile
 from collections.abc import Mapping
+from typing import IO
 
 import numpy as np
 
@@ -21,21 +23,28 @@ def to_npz(arrays: Mapping[str, Array]) -> bytes:
 
 def from_npz(data: bytes) -> dict[str, Array]:
     """Read the arrays. Raise `ValueError` or `zipfile.BadZipFile` on anything but plain ones."""
-    arrays = {}
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        for entry in archive.namelist():
-            name = entry.removesuffix(".npy")
-            with archive.open(entry) as member:
-                if np.lib.format.read_magic(member) == (1, 0):
-                    shape, _, dtype = np.lib.format.read_array_header_1_0(member)
-                else:
-                    shape, _, dtype = np.lib.format.read_array_header_2_0(member)
-                if dtype.hasobject:
-                    raise ValueError(f"array {name!r} is pickled; save it with a numeric dtype")
-                if dtype.itemsize > 8:
-                    raise ValueError(f"array {name!r} has the dtype {dtype}, which no model takes")
-                limits.check_tensor(name, TensorType(dtype.name, shape))
-                member.seek(0)
-                array = np.lib.format.read_array(member, allow_pickle=False)
-            arrays[name] = array.astype(dtype.newbyteorder("="), order="C", copy=False)
-    return arrays
+        names = {entry.removesuffix(".npy"): entry for entry in archive.namelist()}
+        return {name: _read_array(name, archive.open(entry)) for name, entry in names.items()}
+
+
+def from_npy(data: bytes) -> Array:
+    return _read_array("arr_0", io.BytesIO(data))
+
+
+def _read_array(name: str, file: IO[bytes]) -> Array:
+    with file:
+        if np.lib.format.read_magic(file) == (1, 0):
+            shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+        else:
+            shape, _, dtype = np.lib.format.read_array_header_2_0(file)
+        if dtype.hasobject:
+            raise ValueError(f"array {name!r} is pickled; save it with a numeric dtype or as str")
+        if dtype.itemsize > 8 and dtype.kind not in "US":
+            raise ValueError(f"array {name!r} has the dtype {dtype}, which no model takes")
+        limits.check_tensor(name, TensorType(dtype.name, shape))
+        if dtype.itemsize * math.prod(shape) > limits.MODEL_BYTES + 1:
+            raise ValueError(f"array {name!r} is larger than 2 GiB")
+        file.seek(0)
+        array = np.lib.format.read_array(file, allow_pickle=False)
+    return array.astype(dtype.newbyteorder("="), order="C", copy=False)

@@ -1,26 +1,23 @@
 """Match a user's input values and dimensions to the inputs that a model declares."""
 
-import re
-import zipfile
-import zlib
+import math
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import onnx
-from google.protobuf.message import DecodeError
-from onnx import external_data_helper, numpy_helper
 
 from graphs.case import Case
 from graphs.errors import UserError
 from graphs.onnx_io import limits
-from graphs.onnx_io.arrays import from_npz
 from graphs.onnx_io.model_files import summarize
 from graphs.onnx_io.reader import from_model
 from graphs.onnx_io.writer import value_info
 from graphs.operators.schemas import dtype_name
-from graphs.tensors import DTYPES, Array, TensorType, dtype_of
+from graphs.tensors import DTYPES, FLOATS, INTEGERS, STRING, Array, TensorType, dtype_of
+
+_BATCH_SIZE, _OTHER_SIZE = 2, 16
+_MOST_SIZES = 1024  # a larger tensor is a weight, and decides no shape
 
 
 def required_inputs(model: onnx.ModelProto) -> list[onnx.ValueInfoProto]:
@@ -29,68 +26,44 @@ def required_inputs(model: onnx.ModelProto) -> list[onnx.ValueInfoProto]:
     return [value for value in model.graph.input if value.name not in defaults]
 
 
-def read_inputs(path: Path, model: onnx.ModelProto) -> dict[str, Array]:
-    """Read the arrays in a `.npz` file, or in a folder of `input_N.pb` files."""
-    try:
-        return _read_folder(path, model) if path.is_dir() else from_npz(path.read_bytes())
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from error
-    except (ValueError, TypeError, EOFError, DecodeError, zipfile.BadZipFile, zlib.error) as error:
-        raise UserError(
-            f"cannot use the inputs in {path}: {summarize(error)}. Give a file made by "
-            "numpy.savez, or a folder of input_N.pb files"
-        ) from error
-
-
-def _read_folder(folder: Path, model: onnx.ModelProto) -> dict[str, Array]:
-    names = [value.name for value in required_inputs(model)]
-    declared = {value.name for value in model.graph.input}
-    arrays = {}
-    for file in folder.iterdir():
-        if match := re.fullmatch(r"input_(\d+)\.pb", file.name):
-            tensor = onnx.load_tensor(str(file))
-            if external_data_helper.uses_external_data(tensor):
-                raise ValueError(f"{file.name} keeps its data in another file")
-            position = int(match[1])
-            by_position = names[position] if position < len(names) else file.name
-            name = tensor.name if tensor.name in declared else by_position
-            arrays[name] = numpy_helper.to_array(tensor)
-    if not arrays and names:
-        raise ValueError("the folder has no input_0.pb")
-    return arrays
-
-
 def named_dimensions(model: onnx.ModelProto) -> set[str]:
     shapes = (declared_input(value)[1] for value in required_inputs(model))
     return {size for shape in shapes for size in shape if isinstance(size, str)}
 
 
+def small_sizes(model: onnx.ModelProto, given: Mapping[str, int]) -> dict[str, int]:
+    """Choose a size for each named dimension that is not given. A leading one is the batch."""
+    sizes: dict[str, int] = {}
+    for value in required_inputs(model):
+        for axis, name in enumerate(declared_input(value)[1]):
+            if isinstance(name, str) and name not in given:
+                sizes.setdefault(name, _OTHER_SIZE if axis else _BATCH_SIZE)
+    return sizes
+
+
 def input_types(
-    model: onnx.ModelProto, dims: Mapping[str, int], unnamed: int | None = None
+    model: onnx.ModelProto, dims: Mapping[str, int], unnamed: int = _BATCH_SIZE
 ) -> dict[str, TensorType]:
     """Return the type of each required input. `dims` and `unnamed` size its dynamic dimensions."""
     _check_dims(model, dims)
     types = {}
     for value in required_inputs(model):
         dtype, declared = declared_input(value)
-        declared = [unnamed if size is None else size for size in declared]
-        if None in declared:
-            raise UserError(f"input {value.name!r} has a dimension without a name; give --inputs")
-        if missing := [d for d in declared if isinstance(d, str) and d not in dims]:
-            raise UserError(
-                f"input {value.name!r} has the dynamic dimension {missing[0]!r}; give "
-                f"--dim {missing[0]}=N or --inputs"
-            )
-        shape = tuple(dims[d] if isinstance(d, str) else d or 0 for d in declared)
+        shape = tuple(
+            dims[d] if isinstance(d, str) else unnamed if d is None else d for d in declared
+        )
         types[value.name] = TensorType(dtype, shape)
         limits.check_tensor(value.name, types[value.name])
     return types
 
 
 def user_case(
-    model: onnx.ModelProto, given: Mapping[str, Array], dims: Mapping[str, int] | None = None
+    model: onnx.ModelProto,
+    given: Mapping[str, Array],
+    dims: Mapping[str, int] | None = None,
+    source: bytes | None = None,
 ) -> Case:
-    """Make a case of a user's model, and keep the model itself to give to compilers."""
+    """Make a case of a user's model. Compilers get the model itself, which `source` may hold."""
     inputs = _checked_inputs(model, given, dict(dims or {}))
     defaults = model.graph.initializer
     for position in reversed([i for i, tensor in enumerate(defaults) if tensor.name in inputs]):
@@ -100,7 +73,7 @@ def user_case(
         case = from_model(model, inputs)
     except ValueError as error:  # a weight whose data does not fill its shape
         raise UserError(f"the model is not valid: {summarize(error)}") from error
-    return replace(case, inputs=inputs, source=model.SerializeToString())
+    return replace(case, inputs=inputs, source=source or model.SerializeToString())
 
 
 def declared_input(value: onnx.ValueInfoProto) -> tuple[str, list[int | str | None]]:
@@ -108,7 +81,7 @@ def declared_input(value: onnx.ValueInfoProto) -> tuple[str, list[int | str | No
     tensor = value.type.tensor_type
     known = tensor.elem_type in onnx.helper.get_all_tensor_dtypes()
     dtype = dtype_name(tensor.elem_type) if known else value.type.WhichOneof("value")
-    if dtype not in DTYPES:
+    if dtype not in (*DTYPES, STRING):
         raise UserError(f"input {value.name!r} is of type {dtype}; use one of {', '.join(DTYPES)}")
     return dtype, [
         dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else dim.dim_param or None
@@ -136,9 +109,8 @@ def _checked_inputs(
         raise UserError(f"no value is given for input {missing[0]!r}; {advice}")
     inputs = {}
     for value in (value for value in model.graph.input if value.name in given):
-        array, (dtype, declared) = given[value.name], declared_input(value)
-        if dtype == "bfloat16" and dtype_of(array) == "float32":
-            array = array.astype(dtype)  # a .npz file cannot hold bfloat16
+        dtype, declared = declared_input(value)
+        array = _converted(given[value.name], dtype)
         named = zip(declared, array.shape, strict=False)
         shape = [
             dims.setdefault(d, n) if isinstance(d, str) else n if d is None else d for d, n in named
@@ -155,11 +127,38 @@ def _checked_inputs(
     return inputs
 
 
+def _converted(array: Array, dtype: str) -> Array:
+    """Give an array the model's dtype, if that only rounds floats or keeps every integer."""
+    own = dtype_of(array)
+    if dtype == STRING and array.dtype.kind in "OS":
+        return np.strings.decode(array) if array.dtype.kind == "S" else array.astype(str)
+    if own == dtype or not any({own, dtype} <= {*kind} for kind in (FLOATS, INTEGERS)):
+        return array
+    with np.errstate(over="ignore"):
+        result = array.astype(dtype)
+    is_kept = np.isinf(result) == np.isinf(array) if dtype in FLOATS else result == array
+    return result if is_kept.all() else array
+
+
+def _without_weights(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Copy what decides the shapes. Exporters leave stale `value_info`, which runtimes tolerate."""
+    old = model.graph
+    copy = onnx.ModelProto(ir_version=model.ir_version, opset_import=model.opset_import)
+    copy.functions.extend(model.functions)
+    copy.graph.MergeFrom(onnx.GraphProto(node=old.node, input=old.input, output=old.output))
+    declared = {value.name for value in old.input}
+    for tensor in old.initializer:
+        if math.prod(tensor.dims) <= _MOST_SIZES:
+            copy.graph.initializer.append(tensor)
+        elif tensor.name not in declared:
+            type_ = onnx.helper.make_tensor_type_proto(tensor.data_type, tensor.dims)
+            copy.graph.input.add(name=tensor.name, type=type_)
+    return copy
+
+
 def _check_shapes(model: onnx.ModelProto, inputs: Mapping[str, Array]) -> None:
     """Refuse a model that cannot work with these inputs: a compiler's error on it is no bug."""
-    fixed = onnx.ModelProto()
-    fixed.CopyFrom(model)
-    del fixed.graph.value_info[:]  # exporters leave stale ones, which runtimes tolerate
+    fixed = _without_weights(model)
     for value in fixed.graph.input:
         if value.name in inputs:
             value.CopyFrom(value_info(value.name, TensorType.of(inputs[value.name])))

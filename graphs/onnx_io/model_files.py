@@ -1,6 +1,8 @@
 """Read a user's model file, and refuse one that is broken or past the size limits."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
 
@@ -97,31 +99,45 @@ def _checked_tensors(model: onnx.ModelProto, path: Path) -> list[onnx.TensorProt
 
 
 def _load_weights(tensors: list[onnx.TensorProto], path: Path) -> None:
-    folder, loaded = path.parent.resolve(), path.stat().st_size
+    """Find all external weights, and read them only if they are within the limit."""
+    places = []
     for tensor in tensors:
         where = {entry.key: entry.value for entry in tensor.external_data}
-        location = where.get("location", "")
-        try:
-            file = (folder / location).resolve()
-            if not file.is_relative_to(folder):
-                raise UserError(
-                    f"{path} keeps weights in {location!r}, outside its own folder; save the "
-                    "model with its data beside it"
-                )
-            offset = int(where.get("offset", 0))
-            length = int(where.get("length", file.stat().st_size - offset))
-            loaded += length
-            if loaded > limits.MODEL_BYTES:
-                raise UserError(f"{path} has more than 2 GiB of weights; check a part of it")
-            if not file.is_file() or not 0 <= length <= file.stat().st_size - offset:
+        with _reading_weights(path, location := where.get("location", "")):
+            file, offset = _weights_file(path, location), int(where.get("offset", 0))
+            rest = file.stat().st_size - offset
+            places.append((location, file, offset, int(where.get("length", rest)), rest))
+    if path.stat().st_size + sum(max(place[3], 0) for place in places) > limits.MODEL_BYTES:
+        raise UserError(f"{path} has more than 2 GiB of weights; check a part of it")
+    for tensor, (location, file, offset, length, rest) in zip(tensors, places, strict=True):
+        with _reading_weights(path, location):
+            if not file.is_file() or not 0 <= length <= rest:
                 raise ValueError("the file is too short")
             with file.open("rb") as stream:
                 stream.seek(offset)
                 tensor.raw_data = stream.read(length)
-        except (OSError, ValueError) as error:
-            problem = error.strerror if isinstance(error, OSError) else error
-            raise UserError(
-                f"cannot read the weights of {path} from {location!r}: {problem}"
-            ) from error
         tensor.ClearField("external_data")
         tensor.ClearField("data_location")
+
+
+def _weights_file(path: Path, location: str) -> Path:
+    """Find a file of weights. In a cache, its link and the model's lead to one folder."""
+    folder = path.parent.resolve()
+    file = (folder / location).resolve()
+    if not (file.is_relative_to(folder) or file.parent == path.resolve().parent):
+        raise UserError(
+            f"{path} keeps weights in {location!r}, outside its own folder; save the model with "
+            "its data beside it"
+        )
+    return file
+
+
+@contextmanager
+def _reading_weights(path: Path, location: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        problem = error.strerror if isinstance(error, OSError) else error
+        raise UserError(
+            f"cannot read the weights of {path} from {location!r}: {problem}"
+        ) from error

@@ -1,17 +1,21 @@
 """Inspect opaque nodes, which have no bounds rule and are kept as they were read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import onnx
 
 from graphs.case import Case
 from graphs.graph import Graph
-from graphs.node import Node
+from graphs.node import Node, Opaque
 from graphs.onnx_io.folding import FOLDED_OPS
 from graphs.operators.schemas import dtype_name, schema
 from graphs.tensors import DTYPES, UNKNOWN, TensorType
 
 STANDARD_DOMAINS = ("", "ai.onnx")
+RANDOM_OPS = frozenset(
+    {"Bernoulli", "Dropout", "Multinomial", "RandomNormal", "RandomNormalLike"}
+    | {"RandomUniform", "RandomUniformLike"}
+)
 
 
 def declared_type(proto: onnx.TypeProto) -> TensorType:
@@ -34,11 +38,11 @@ def has_subgraphs(node: Node) -> bool:
     return bool(node.opaque and any(subgraphs(onnx.NodeProto.FromString(node.opaque.proto))))
 
 
-def operators_in(proto: onnx.NodeProto) -> Iterator[str]:
+def _operators_in(proto: onnx.NodeProto) -> Iterator[str]:
     yield proto.op_type
     for body in subgraphs(proto):
         for inner in body.node:
-            yield from operators_in(inner)
+            yield from _operators_in(inner)
 
 
 def keeps_opaque_nodes(graph: Graph) -> bool:
@@ -56,9 +60,22 @@ def keeps_opaque_nodes(graph: Graph) -> bool:
 
 def below_opaque_nodes(graph: Graph) -> set[str]:
     """Return the values that an opaque node makes, or that depend on one."""
+    return _below(graph, lambda opaque: True)
+
+
+def below_random_nodes(graph: Graph) -> set[str]:
+    """Return the values that depend on a random operator, which may be inside a subgraph."""
+
+    def is_random(opaque: Opaque) -> bool:
+        return not RANDOM_OPS.isdisjoint(_operators_in(onnx.NodeProto.FromString(opaque.proto)))
+
+    return _below(graph, is_random)
+
+
+def _below(graph: Graph, is_source: Callable[[Opaque], bool]) -> set[str]:
     below: set[str] = set()
     for node in graph.nodes:
-        if node.opaque or not below.isdisjoint(node.operands):
+        if (node.opaque and is_source(node.opaque)) or not below.isdisjoint(node.operands):
             below.update(node.outputs)
     return below
 

@@ -28,37 +28,28 @@ _SHAPE_SIZE = 64  # an integer operand of up to this many elements may decide a 
 
 def from_model(model: onnx.ModelProto, inputs: Mapping[str, Array], origin: str = "user") -> Case:
     """Make a case whose shapes the inputs fix. A node without a rule becomes opaque."""
-    if model.functions:
-        model = onnx.inliner.inline_local_functions(model)
-    reader = _Reader(model, inputs)
-    for proto in model.graph.node:
-        reader.read(proto)
-    fed = {name: reader.types[name] for name in inputs}
-    outputs: list[str] = []
-    for output in model.graph.output:
-        outputs.append(reader.alias(output.name) if output.name in outputs else output.name)
-    for name in reader.constants.keys() & outputs:
-        if (dtype := reader.types[name].dtype) not in DTYPES:
-            raise UserError(f"output {name!r} is of type {dtype}; use one of {', '.join(DTYPES)}")
-    opset = reader.opsets.get("", BASE_OPSET)
-    graph = Graph.assemble(fed, reader.constants, reader.nodes, outputs, opset)
-    return Case(graph, {name: inputs[name] for name in graph.inputs}, origin)
+    return Reader(inlined(model), inputs).case(origin)
 
 
-class _Reader:
+def inlined(model: onnx.ModelProto) -> onnx.ModelProto:
+    return onnx.inliner.inline_local_functions(model) if model.functions else model
+
+
+class Reader:
     """Converts the nodes of an ONNX model one by one, and tracks the values that they define."""
 
     def __init__(self, model: onnx.ModelProto, inputs: Mapping[str, Array]) -> None:
-        body = model.graph
+        body = self.body = model.graph
         self.opsets = {_domain(entry.domain): entry.version for entry in model.opset_import}
         self.opset = max(self.opsets.get("", 0), BASE_OPSET)
         self.declared = {v.name: declared_type(v.type) for v in (*body.value_info, *body.output)}
         self.taken = {name for proto in body.node for name in proto.output}
-        self.inputs = inputs
+        self.inputs = dict(inputs)
         self.needed = set(names_read(body))
         self.types = {name: TensorType.of(value) for name, value in inputs.items()}
         self.constants: dict[str, Array] = {}
         self.nodes: list[Node] = []
+        self.further_outputs: list[str] = []
         self.producers: dict[str, Node] = {}
         self.known: dict[str, Bounds] = {}
         if body.sparse_initializer:
@@ -67,6 +58,24 @@ class _Reader:
             if tensor.name not in inputs:
                 self.constant(tensor.name, numpy_helper.to_array(tensor))
 
+    def case(self, origin: str) -> Case:
+        """Read all nodes, and assemble them."""
+        for proto in self.body.node:
+            self.read(proto)
+        outputs: list[str] = []
+        for output in self.body.output:
+            outputs.append(self.alias(output.name) if output.name in outputs else output.name)
+        for name in self.constants.keys() & outputs:
+            if (dtype := self.types[name].dtype) not in DTYPES:
+                raise UserError(
+                    f"output {name!r} is of type {dtype}; use one of {', '.join(DTYPES)}"
+                )
+        fed = {name: self.types[name] for name in self.inputs}
+        results = dict.fromkeys([*outputs, *self.further_outputs])
+        opset = self.opsets.get("", BASE_OPSET)
+        graph = Graph.assemble(fed, self.constants, self.nodes, results, opset)
+        return Case(graph, {name: self.inputs[name] for name in graph.inputs}, origin)
+
     def read(self, proto: onnx.NodeProto) -> None:
         try:
             require(proto.domain in STANDARD_DOMAINS, "the operator is not a standard one")
@@ -74,8 +83,8 @@ class _Reader:
                 self.constant(proto.output[0], fold(proto, [*map(self.static_value, proto.input)]))
                 return
             attrs = {a.name: _attribute_value(a) for a in proto.attribute if _is_set(a)}
-            outputs = tuple(name for name in proto.output if name != OMITTED)
-            require(outputs == tuple(proto.output[: len(outputs)]), "a result is skipped")
+            wanted = max((n + 1 for n, name in enumerate(proto.output) if name), default=0)
+            outputs = tuple(name or self.fresh_name("unused") for name in proto.output[:wanted])
             require(all(self.types[n] != UNKNOWN for n in proto.input if n), "a type is unknown")
             node = Node(proto.op_type, tuple(proto.input), outputs, attrs)
             for step in upgrade(node, self.opsets[""], self):
@@ -198,6 +207,8 @@ def _attribute_value(attribute: onnx.AttributeProto) -> Any:
         return dtype_name(value)
     if isinstance(value, bytes):
         return value.decode(errors="replace")
+    if attribute.strings:
+        return tuple(word.decode(errors="replace") for word in value)
     numbers = value if isinstance(value, list) else [value]
     require(all(isinstance(n, int | float) for n in numbers), "the attribute is not numeric")
     return tuple(value) if isinstance(value, list) else value

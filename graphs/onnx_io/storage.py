@@ -10,7 +10,8 @@ import onnx
 
 from graphs.case import Case
 from graphs.onnx_io.arrays import from_npz, to_npz
-from graphs.onnx_io.feeds import read_inputs, user_case
+from graphs.onnx_io.feeds import user_case
+from graphs.onnx_io.input_files import read_inputs
 from graphs.onnx_io.model_files import read_model
 from graphs.onnx_io.reader import from_model
 from graphs.onnx_io.writer import model_bytes

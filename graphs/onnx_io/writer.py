@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import helper
+from onnx import helper, numpy_helper
 
 from graphs.case import Case
 from graphs.graph import Graph
@@ -15,7 +15,7 @@ from graphs.node import OMITTED, Node
 from graphs.operators import OPERATORS
 from graphs.operators.schemas import DTYPE_ATTRIBUTES, dtype_code
 from graphs.opsets import is_attribute
-from graphs.tensors import UNKNOWN, Array, TensorType, dtype_of
+from graphs.tensors import DTYPES, UNKNOWN, Array, TensorType, dtype_of
 
 
 def model_bytes(case: Case, *, dynamic: bool = False) -> bytes:
@@ -76,6 +76,9 @@ def _type_proto(type_: TensorType) -> onnx.TypeProto:
 
 
 def _write_constant(name: str, value: Array, body: onnx.GraphProto) -> None:
+    if dtype_of(value) not in DTYPES:  # strings and packed types are not stored as NumPy has them
+        body.initializer.append(numpy_helper.from_array(value, name))
+        return
     code = dtype_code(dtype_of(value))
     body.initializer.add(name=name, dims=value.shape, data_type=code, raw_data=value.tobytes())
 

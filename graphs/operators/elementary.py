@@ -15,7 +15,12 @@ from graphs.tensors import Array, TensorType, positive_axis, precision
 Function = Callable[[Array], Array]
 
 _REALS = (-math.inf, math.inf)
-erf: Function = np.vectorize(math.erf, otypes=[np.float64])
+
+
+def erf(x: Array) -> Array:
+    from scipy import special  # it takes a fifth of a second to import
+
+    return special.erf(x)
 
 
 def _library_result(

@@ -11,8 +11,8 @@ from graphs.operators.registry import TypeRule, broadcast_to_first, operator
 from graphs.operators.windows import WINDOW_ATTRIBUTES, Window
 from graphs.tensors import FLOATS, Array, TensorType
 
-_CONV_ATTRIBUTES = {**WINDOW_ATTRIBUTES, "kernel_shape": None}
-_TRANSPOSED_ATTRIBUTES = {**_CONV_ATTRIBUTES, "output_padding": None, "output_shape": None}
+CONV_ATTRIBUTES = {**WINDOW_ATTRIBUTES, "kernel_shape": None}
+_TRANSPOSED_ATTRIBUTES = {**CONV_ATTRIBUTES, "output_padding": None, "output_shape": None}
 
 
 def matmul_type(a: TensorType, b: TensorType) -> TensorType:
@@ -51,7 +51,7 @@ def convolution_type(*, transposed: bool) -> TypeRule:
     return type_rule
 
 
-@operator("Conv", convolution_type(transposed=False), shared=_CONV_ATTRIBUTES)
+@operator("Conv", convolution_type(transposed=False), shared=CONV_ATTRIBUTES)
 def conv(
     x: Bounds, weight: Bounds, bias: Bounds | None = None, *, group: int = 1, **attrs: Any
 ) -> Bounds:

@@ -1,5 +1,6 @@
 """Linear quantization, with one scale for a whole tensor, for each slice, or for each block."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from graphs.operators.registry import operator
 from graphs.tensors import FLOATS, Array, Shape, TensorType, limits, positive_axis, precision
 
 _SHARED_ATTRIBUTES = {"axis": 1, "block_size": 0, "output_dtype": None}
-_QUANTIZE_ATTRIBUTES = {**_SHARED_ATTRIBUTES, "precision": 0, "saturate": 1}
+_QUANTIZE_ATTRIBUTES: dict[str, Any] = {**_SHARED_ATTRIBUTES, "precision": 0, "saturate": 1}
 
 
 def parameter_shape(x: Shape, parameter: Shape, axis: int, block_size: int) -> Shape:
@@ -83,6 +84,26 @@ def dequantize(x: Bounds, scale: Bounds, zero: Bounds | None = None, **attrs: An
     y = algebra.multiply(levels, step)
     error = 0.0 if x.dtype == "int32" else _offset_error(step, x.dtype)
     return Bounds.between(dtype, y.lo - error, y.hi + error, y.free, y.chain)
+
+
+def dynamic_type(x: TensorType) -> tuple[TensorType, ...]:
+    require(x.size, "an empty tensor has no range")
+    return x.with_dtype("uint8"), x.with_shape(()), TensorType("uint8", ())
+
+
+@operator("DynamicQuantizeLinear", dynamic_type)
+def quantize_dynamically(x: Bounds) -> tuple[Bounds, ...]:
+    """Bound DynamicQuantizeLinear. All is free for a tensor of zeros, whose scale is 0."""
+
+    def extreme(function: Callable[..., Array]) -> Bounds:
+        ends = (np.asarray(function(end, initial=0)) for end in (x.lo, x.hi))
+        return Bounds.between(x.dtype, next(ends), next(ends), np.asarray(x.free.any()))
+
+    least, greatest = extreme(np.min), extreme(np.max)
+    scale = algebra.divide(algebra.subtract(greatest, least), Bounds.scalar(255, x.dtype))
+    scale = scale.freed(scale.may_be_zero)
+    zero = quantize(algebra.negate(least), scale, **_QUANTIZE_ATTRIBUTES)
+    return quantize(x, scale, zero, **_QUANTIZE_ATTRIBUTES), scale, zero
 
 
 def _offset_error(step: Bounds, levels: str) -> Array:

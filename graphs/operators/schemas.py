@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import onnx
 
-from graphs.tensors import DTYPES
+from graphs.tensors import DTYPES, STRING
 
 BASE_OPSET = 18  # by default, a graph is written in the first opset from here on that has its nodes
 NEWEST_OPSET = onnx.defs.onnx_opset_version()
@@ -22,6 +22,8 @@ def dtype_code(dtype: str) -> int:
 
 
 def dtype_name(code: int) -> str:
+    if code == onnx.TensorProto.STRING:
+        return STRING
     return str(onnx.helper.tensor_dtype_to_np_dtype(code).name)
 
 

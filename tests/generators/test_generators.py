@@ -28,7 +28,11 @@ def test_dense_graphs_are_a_function_of_the_seed():
 
 def test_dense_graphs_reach_every_operator_and_dtype():
     graphs = [case.graph for case in cases("dense", 1500, Scope())]
-    assert {node.op for graph in graphs for node in graph.nodes} == set(PROPOSALS) == set(OPERATORS)
+    assert {node.op for graph in graphs for node in graph.nodes} == set(PROPOSALS)
+    assert OPERATORS.keys() - PROPOSALS.keys() == {
+        *("ConvInteger", "DynamicQuantizeLinear", "MatMulInteger", "QLinearConv", "QLinearMatMul"),
+        *("GRU", "LSTM", "RNN"),
+    }
     assert {type_.dtype for graph in graphs for type_ in graph.types.values()} == set(DTYPES)
     assert all(3 <= len(graph.nodes) <= 12 for graph in graphs)
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from graphs.errors import InvalidNode, UserError
 from graphs.onnx_io import from_model, model_bytes, to_model
 from graphs.onnx_io.arrays import from_npz, to_npz
-from graphs.onnx_io.feeds import input_types, read_inputs, user_case
+from graphs.onnx_io.feeds import input_types, small_sizes, user_case
+from graphs.onnx_io.input_files import read_inputs
 from graphs.onnx_io.model_files import read_model
 from graphs.onnx_io.storage import case_from_json, case_to_json
 from graphs.reference import evaluate
@@ -89,8 +90,7 @@ def test_arrays_keep_any_name(names):
 
 def test_dynamic_dimensions_are_sized_by_name():
     assert input_types(model_from(RELU), {"batch": 3})["x"].shape == (3, 2)
-    with pytest.raises(UserError, match="--dim batch=N"):
-        input_types(model_from(RELU), {})
+    assert small_sizes(model_from(RELU), {}) == {"batch": 2}
     with pytest.raises(UserError, match="no dimension 'bacth'"):
         input_types(model_from(RELU), {"bacth": 3})
     with pytest.raises(UserError, match="past the limit"):
@@ -102,7 +102,10 @@ def test_dynamic_dimensions_are_sized_by_name():
     [
         ({"z": np.zeros((1, 2), "float32")}, "no input 'z'; the model's inputs are 'x'"),
         ({}, "no value is given for input 'x'"),
-        ({"x": np.zeros((1, 2))}, r"is float64\[1,2\], but the model takes float32\[batch=1,2\]"),
+        (
+            {"x": np.zeros((1, 2), int)},
+            r"is int64\[1,2\], but the model takes float32\[batch=1,2\]",
+        ),
         ({"x": np.zeros((1, 3), "float32")}, r"is float32\[1,3\]"),
         ({"x": np.zeros(2, "float32")}, r"is float32\[2\]"),
     ],

@@ -16,7 +16,7 @@ from graphs.case import Case
 from graphs.editing.pieces import pieces
 from graphs.reference import evaluate
 from graphs.tensors import FLOATS, Array, dtype_of
-from triage.graph.baseline import around, stable_outputs, tolerance
+from triage.graph.tolerance import around, stable_outputs, tolerance
 from triage.oracle.comparison import outside
 
 _NUDGE = 0.1  # of the tolerance
@@ -42,7 +42,7 @@ def _is_decided(bounds: Bounds) -> bool:
 
 def _has_undefined_values(case: Case) -> bool:
     """Whether a node may return anything for some element, even if its operands are exact."""
-    return any(bounds[name].free.any() for piece, bounds in pieces(case) for name in piece.outputs)
+    return any(bounds.undefined.any() for piece in pieces(case) for bounds in piece.bounds.values())
 
 
 def _nudged(case: Case, share: float) -> Case:

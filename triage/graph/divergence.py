@@ -1,11 +1,14 @@
 """Find the node at which a compiler first goes wrong."""
 
+from bisect import bisect_left
+from functools import cache
+
 from compilers.executor import Executor
 from compilers.trial import Trial
 from graphs.case import Case
 from graphs.editing.cutting import Cutter
+from graphs.graph import Graph
 from graphs.node import Node
-from graphs.reference import evaluate
 from triage.graph.oracle import judge_graph
 from triage.oracle.base import Judged
 from triage.oracle.contrast import Divergence
@@ -19,20 +22,36 @@ def first_divergence(executor: Executor, trial: Trial, verdict: Verdict) -> Dive
     case, graph, name = trial.case, trial.case.graph, verdict.mismatched[0]
     if name not in graph.producers:
         return None
-    if len(graph.nodes) == 1 or verdict.baseline:  # below an opaque node, no value has bounds
+    if len(graph.nodes) == 1:
         return _at(graph.producers[name], verdict.details[0], fused=False)
-    needed, bounds = case.edited(outputs=[name]), evaluate(case, strict=trial.strict)
-    exposed = judge_graph(executor, trial.on(needed.edited(outputs=needed.graph.producers)), bounds)
-    if exposed.kind.is_mismatch:
-        return _at(graph.producers[exposed.mismatched[0]], exposed.details[0], fused=False)
-    detail, suspects = verdict.details[0], list(graph.producers[name].operands)
+    needed, detail = case.edited(outputs=[name]), verdict.details[0]
+
+    @cache
+    def alone(value: str) -> Verdict:
+        return judge_graph(executor, trial.on(case.edited(outputs=[value])))
+
+    if verdict.ranges:  # the model may be too large to return all its values
+        chain = _longest_chain(needed.graph, name)
+        first = bisect_left(chain, True, hi=len(chain) - 1, key=lambda v: alone(v).kind.is_mismatch)
+        name, detail = chain[first], detail if chain[first] == name else alone(chain[first]).detail
+    else:
+        exposed = judge_graph(executor, trial.on(needed.edited(outputs=needed.graph.producers)))
+        if exposed.kind.is_mismatch:
+            return _at(graph.producers[exposed.mismatched[0]], exposed.details[0], fused=False)
+    suspects = list(graph.producers[name].operands)
     while suspects:
-        if (operand := suspects.pop()) in graph.producers:
-            alone = judge_graph(executor, trial.on(case.edited(outputs=[operand])), bounds)
-            if alone.kind.is_mismatch:
-                name, detail = operand, alone.detail
-                suspects = list(graph.producers[operand].operands)
-    return _at(graph.producers[name], detail, fused=True)
+        if (operand := suspects.pop()) in graph.producers and alone(operand).kind.is_mismatch:
+            name, detail = operand, alone(operand).detail
+            suspects = list(graph.producers[operand].operands)
+    return _at(graph.producers[name], detail, fused=not verdict.ranges)
+
+
+def _longest_chain(graph: Graph, last: str) -> list[str]:
+    """List the computed values on the longest path that ends in `last`."""
+    depths, chain = graph.depths, [last]
+    while operands := [name for name in graph.producers[chain[-1]].operands if name in depths]:
+        chain.append(max(operands, key=depths.__getitem__))
+    return chain[::-1]
 
 
 def _at(node: Node, detail: str, *, fused: bool) -> Divergence:

@@ -4,7 +4,7 @@ from graphs.case import Case
 from graphs.editing.cutting import Cutter
 from graphs.onnx_io import storage
 from triage.form import Form
-from triage.graph import batching, divergence, pieces, traits
+from triage.graph import batching, checking, divergence, traits
 from triage.graph.oracle import GraphOracle
 
 
@@ -17,7 +17,7 @@ class GraphForm(Form[Case]):
     files = staticmethod(storage.case_files)
     read = staticmethod(storage.read_case)
     remover = staticmethod(Cutter)
-    check = staticmethod(pieces.check_in_pieces)
+    check = staticmethod(checking.check_model)
     batches = staticmethod(batching.group_into_batches)
     judge_batch = staticmethod(batching.judge_batch)
     first_divergence = staticmethod(divergence.first_divergence)

@@ -1,6 +1,5 @@
 """The oracle for graph cases."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from compilers.executor import Executor
@@ -10,43 +9,36 @@ from graphs.case import Case
 from graphs.node import Node, at_opset
 from graphs.onnx_io.opaque import below_opaque_nodes, unused_operators
 from graphs.reference import evaluate, samples
-from graphs.tensors import Array
-from triage.graph.baseline import baseline_bounds, comparable_outputs, loosened, tolerance
+from graphs.running import output_bounds
+from triage.graph.rounding import is_judged_by_rounding, judge_by_rounding, unfolded
+from triage.graph.tolerance import loosened, tolerance
 from triage.oracle.base import BoundsByName, Oracle
 from triage.oracle.verdicts import Kind, Verdict, judge_failure
 
 
 class GraphOracle(Oracle[Case]):
-    """Judges a graph by interval bounds, and below opaque nodes by the unoptimized run."""
-
-    def __init__(self, baseline: Sequence[Array | None] = ()) -> None:
-        """`baseline` holds an equivalent graph's unoptimized outputs, to judge variants by."""
-        self._baseline = baseline
+    """Judges a graph by interval bounds, and if its trial asks for that, by rounding too."""
 
     def bounds(self, case: Case, *, strict: bool, outputs_only: bool = True) -> BoundsByName:
+        if outputs_only and case.origin == "user":
+            return output_bounds(case, strict=strict)
         return evaluate(case, strict=strict, outputs_only=outputs_only)
 
     def expected(self, trial: Trial, verdict: Verdict) -> BoundsByName:
-        loose = baseline_bounds(trial.case.graph, verdict.baseline)
-        return {**super().expected(trial, verdict), **loose}
+        return verdict.ranges or super().expected(trial, verdict)
 
     def judge_results(
         self, executor: Executor, trial: Trial, outcome: Outcome, bounds: BoundsByName
     ) -> Verdict:
-        graph, baseline = trial.case.graph, self._baseline
-        if not baseline and trial.optimized and comparable_outputs(graph):
-            baseline = executor.run(trial.choosing(optimize=False)).outputs
-        loose = baseline_bounds(graph, baseline) if baseline else {}
-        verdict = super().judge_results(executor, trial, outcome, {**bounds, **loose})
-        opaque = ", ".join(dict.fromkeys(node.op for node in graph.nodes if node.opaque))
+        verdict = super().judge_results(executor, trial, outcome, bounds)
+        opaque = ", ".join(dict.fromkeys(node.op for node in trial.case.graph.nodes if node.opaque))
         if opaque and _may_be_stale(executor, trial, verdict, bounds):
             doubt = f"the shape that the model declares for {opaque} may be stale"
-            return Verdict(Kind.UNDECIDED, f"{verdict.detail}; also unoptimized, and {doubt}")
-        if not loose:
-            return verdict
-        note = f"no bounds below {opaque}: compared with the unoptimized run"
-        note += f", within {tolerance(graph):.0%}"
-        return replace(verdict, detail=f"{verdict.detail}; {note}", baseline=baseline)
+            verdict = Verdict(Kind.UNDECIDED, f"{verdict.detail}; also unoptimized, and {doubt}")
+        if is_judged_by_rounding(trial) and not verdict.kind.is_bug:
+            closer = judge_by_rounding(executor, trial, outcome.outputs, unfolded(executor, trial))
+            verdict = closer if closer.kind.is_bug or closer.decided > verdict.decided else verdict
+        return verdict if verdict.kind.is_bug else replace(verdict, results=outcome.outputs)
 
     def judge_failure(self, executor: Executor, trial: Trial, failure: Failure) -> Verdict:
         verdict = judge_failure(failure)

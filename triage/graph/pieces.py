@@ -1,39 +1,96 @@
-"""Judge a deep model piece by piece, since the bounds of the whole grow too wide to decide."""
+"""Judge a deep model piece by piece, since the bounds of the whole grow too wide to decide.
 
+Each piece is compiled together with the nodes above it, so that the pieces overlap and no fusion is
+split in all of them. Where that leaves its bounds too wide, it is judged with fewer of those nodes.
+"""
+
+import logging
+from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
+from compilers.adapter import Unsupported
 from compilers.executor import Executor
 from compilers.trial import Trial
+from graphs.bounds import Bounds
 from graphs.case import Case
-from graphs.editing.pieces import partition, pieces
+from graphs.editing.context import DEEPEST
+from graphs.editing.pieces import Piece, is_sharp, pieces
+from graphs.errors import InvalidNode, MayTrap
+from graphs.onnx_io.unfolding import Unfolded
+from graphs.reference import evaluate
+from graphs.tensors import Array, TensorType, portable
 from triage.graph.oracle import judge_graph
 from triage.oracle.base import Judged
+from triage.oracle.comparison import outside
 from triage.oracle.verdicts import Kind, Verdict
 
+steps = logging.getLogger("tensorhunt.steps")
 
-def check_in_pieces(executor: Executor, trial: Trial) -> Judged[Case]:
-    """Return the whole or the first piece that shows a bug, or else all that was decided."""
-    whole, graph = judge_graph(executor, trial), trial.case.graph
-    if whole.kind.is_bug or all(len(piece) == len(graph.nodes) for piece in partition(graph)):
-        return trial, whole
-    parts = []
-    for piece, bounds in pieces(trial.case, strict=trial.strict):
-        verdict = judge_graph(executor, trial.on(piece), bounds)
+_DEPTHS = (DEEPEST, 5, 2, 1, 0)
+_LARGE = 2**15  # elements of a piece's results, from which bounding its context too costs much
+_DRIFT = 2**-12  # of their size, by which those may differ since the context is computed anew
+
+
+def judge_pieces(
+    executor: Executor, trial: Trial, model: Unfolded
+) -> tuple[Judged[Case] | None, set[str]]:
+    """Return the first piece that shows a bug, and the values that were found to be right."""
+    judged: set[str] = set()
+    done, total = 0, len(model.case.graph.nodes)
+    for piece in pieces(model.case, model.opaque, strict=trial.strict):
+        steps.info("%s: judging piece by piece, at node %d of %d", trial.target.name, done, total)
+        done += len(piece.nodes)
+        tried, verdict = judge_piece(executor, trial, piece)
         if verdict.kind.is_bug:
-            where = f"in the piece from {piece.graph.nodes[0].id!r} to {piece.graph.nodes[-1].id!r}"
-            return trial.on(piece), replace(verdict, detail=f"{where}: {verdict.detail}")
-        parts.append(verdict)
-    return trial, _summed_up(trial, whole, parts) if parts else whole
+            nodes = tried.case.graph.nodes
+            where = f"in the piece from {nodes[0].id!r} to {nodes[-1].id!r}"
+            return (tried, replace(verdict, detail=f"{where}: {verdict.detail}")), judged
+        if verdict.kind is Kind.OK or verdict.results:
+            judged |= piece.decided
+    return None, judged
 
 
-def _summed_up(trial: Trial, whole: Verdict, parts: list[Verdict]) -> Verdict:
-    """Combine the verdicts. Pieces cannot make a model `ok` that did not run as a whole."""
-    decided, elements = sum(v.decided for v in parts), sum(v.elements for v in parts)
-    judged = sum(verdict.kind is Kind.OK for verdict in parts)
-    share = decided * 1000 // max(elements, 1) / 10
-    detail = f"{whole.detail}; in pieces: {judged} of {len(parts)} judged"
-    detail += f", {share}% of their elements decided"
-    opaque = dict.fromkeys(node.op for node in trial.case.graph.nodes if node.opaque)
-    detail += f"; not judged: {', '.join(opaque)}" if opaque and not whole.decided else ""
-    ran = whole.kind is Kind.UNDECIDED and whole.elements > 0
-    return replace(whole, kind=Kind.OK if ran and decided else whole.kind, detail=detail)
+def judge_piece(executor: Executor, trial: Trial, piece: Piece) -> Judged[Case]:
+    """Judge a piece with ever less context, until it fails or its bounds are as sharp as can be."""
+    is_large = sum(bounds.type.size for bounds in piece.bounds.values()) >= _LARGE
+    if is_large and _passes_quickly(executor, trial, piece):
+        return trial, Verdict(Kind.OK)
+    sharp = [name for name, bounds in piece.bounds.items() if is_sharp(bounds)]
+    tried, verdict, sizes = trial, Verdict(Kind.UNDECIDED), set()
+    for depth in _DEPTHS:
+        with suppress(InvalidNode, MayTrap):
+            if (case := piece.case(depth)).length in sizes:
+                continue
+            sizes.add(case.length)
+            is_bare = case.length == len(piece.nodes) and len(case.outputs) == len(piece.bounds)
+            bounds = piece.bounds
+            if not (is_large and is_bare):
+                bounds = evaluate(case, strict=trial.strict, outputs_only=is_large)
+            for more in [list[str](), *(() if is_large else piece.exposures())]:
+                tried = trial.on(case.edited(outputs=dict.fromkeys([*case.outputs, *more])))
+                if (verdict := judge_graph(executor, tried, bounds)).kind.is_bug:
+                    return tried, verdict
+            if verdict.results and all(is_sharp(bounds[name]) for name in sharp):
+                break
+    return tried, verdict
+
+
+def _passes_quickly(executor: Executor, trial: Trial, piece: Piece) -> bool:
+    """Run a large piece with all its context, and hold it against its bounds without any."""
+    with suppress(InvalidNode, Unsupported):
+        outputs = executor.run(trial.on(piece.case(DEEPEST))).outputs
+        return bool(outputs) and all(map(_is_near, outputs, piece.bounds.values()))
+    return False
+
+
+def _is_near(actual: Array | None, bounds: Bounds) -> bool:
+    carrier = TensorType.of(portable(np.zeros((), bounds.dtype))).with_shape(bounds.shape)
+    if actual is None or TensorType.of(actual) != carrier:
+        return False
+    off = outside(actual, bounds.lo, bounds.hi, bounds.free)
+    if not (bounds.is_float and off.any()):
+        return not off.any()
+    drift = _DRIFT * np.maximum(bounds.magnitude[off], np.mean(bounds.magnitude) / 4)
+    return not outside(actual[off], bounds.lo[off] - drift, bounds.hi[off] + drift, False).any()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Coverage:
-    """How many of the operators that a function ran were judged, and which were not."""
+    """How many of a model's nodes or a function's operators were judged, and which were not."""
 
     nodes: int
     judged: int
@@ -67,8 +67,9 @@ class Verdict:
     undefined: tuple[str, ...] = ()  # of a function: why some elements have no defined value
     coverage: Annotated[Coverage | None, NOT_STORED] = field(default=None, compare=False)
     fired: Annotated[Sequence[str], NOT_STORED] = field(default=(), compare=False)  # passes
-    # The unoptimized run's outputs, where they stood in for bounds.
-    baseline: Annotated[Sequence[Array | None], NOT_STORED] = field(default=(), compare=False)
+    # Of a graph: its outputs if they show no bug, and the ranges that stood in for its bounds.
+    results: Annotated[Sequence[Array | None], NOT_STORED] = field(default=(), compare=False)
+    ranges: Annotated[Mapping[str, Any], NOT_STORED] = field(default_factory=dict, compare=False)
 
     @property
     def complaint(self) -> str:
@@ -98,7 +99,10 @@ def judge_outputs(outputs: Sequence[Array | None], expected: Mapping[str, Bounds
     pairs = zip(expected.items(), outputs, strict=True)
     found = [_mismatch(name, actual, bounds) for (name, bounds), actual in pairs]
     decided = sum(int(np.count_nonzero(bounds.decided)) for bounds in expected.values())
-    elements = sum(bounds.type.size for bounds in expected.values())
+    sizes = (
+        x if b.type == UNKNOWN else b.type for b, x in zip(expected.values(), outputs, strict=True)
+    )
+    elements = sum(1 if sized is None else sized.size for sized in sizes)
     if mismatches := [verdict for verdict in found if verdict]:
         worst = min(mismatches, key=lambda verdict: verdict.kind.rank)
         names = tuple(verdict.mismatched[0] for verdict in mismatches)

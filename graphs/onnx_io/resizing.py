@@ -1,4 +1,4 @@
-"""Derive further inputs for a model from the user's own, to verify a workaround on."""
+"""Derive further inputs for a model from the user's own: other values, and other sizes."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -9,10 +9,11 @@ import onnx
 from graphs.case import Case
 from graphs.errors import MayTrap, UserError
 from graphs.onnx_io.feeds import declared_input, user_case
-from graphs.reference import evaluate
+from graphs.running import output_bounds
 from graphs.tensors import FLOATS, Array, dtype_of
 
 _FACTORS = (1, -0.5)
+_SMALL = 2  # a dimension of up to this size grows for the second run, and a larger one shrinks
 
 Axis = tuple[str, int]  # an input's name, and the position of one of its axes
 
@@ -40,6 +41,34 @@ def with_other_sizes(model: onnx.ModelProto, inputs: Mapping[str, Array]) -> dic
     return found
 
 
+def at_second_size(case: Case) -> tuple[str, Case] | None:
+    """Change all of a user's dynamic dimensions, or else one. The text is as "batch=2, time=9"."""
+    if not case.source:
+        return None
+    model, opaque = onnx.load_model_from_string(case.source), _opaque_count(case)
+    groups = _dynamic_axes(model, case.inputs)
+    for chosen in dict.fromkeys([tuple(groups), *((name,) for name in groups)]) if groups else ():
+        inputs, sizes = case.inputs, {}
+        for name in chosen:
+            size = inputs[groups[name][0][0]].shape[groups[name][0][1]]
+            sizes[name] = size + 1 if size <= _SMALL else max(size // 4 + 1, _SMALL)
+            inputs = _resized(inputs, groups[name], sizes[name])
+        if (other := _if_valid(model, inputs, case.source)) and _opaque_count(other) <= opaque:
+            return ", ".join(f"{name}={size}" for name, size in sizes.items()), other
+    return None
+
+
+def has_dynamic_dimensions(case: Case) -> bool:
+    return bool(
+        case.source and _dynamic_axes(onnx.load_model_from_string(case.source), case.inputs)
+    )
+
+
+def _opaque_count(case: Case) -> int:
+    """Count the opaque nodes. A node whose operands do not fit each other becomes one."""
+    return sum(bool(node.opaque) for node in case.graph.nodes)
+
+
 def _dynamic_axes(model: onnx.ModelProto, inputs: Mapping[str, Array]) -> dict[str, list[Axis]]:
     """Group the dynamic axes by name. Those without one are grouped by their size."""
     groups = defaultdict(list)
@@ -54,14 +83,18 @@ def _dynamic_axes(model: onnx.ModelProto, inputs: Mapping[str, Array]) -> dict[s
 def _resized(inputs: Mapping[str, Array], axes: list[Axis], size: int) -> dict[str, Array]:
     resized = dict(inputs)
     for name, axis in axes:
-        shape = resized[name].shape
-        resized[name] = np.resize(resized[name], (*shape[:axis], size, *shape[axis + 1 :]))
+        if (old := resized[name]).size:
+            resized[name] = np.take(old, range(size), axis, mode="wrap")
+        else:
+            resized[name] = np.resize(old, (*old.shape[:axis], size, *old.shape[axis + 1 :]))
     return resized
 
 
-def _if_valid(model: onnx.ModelProto, inputs: Mapping[str, Array]) -> Case | None:
+def _if_valid(
+    model: onnx.ModelProto, inputs: Mapping[str, Array], source: bytes | None = None
+) -> Case | None:
     try:
-        evaluate(case := user_case(model, inputs), outputs_only=True)
+        output_bounds(case := user_case(model, inputs, source=source))
     except (UserError, MayTrap):
         return None
     return case

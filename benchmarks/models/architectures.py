@@ -45,7 +45,9 @@ def main():
     names = parser.parse_args().names
     if len(names) > 1:  # a process for each, so that each has its own peak memory
         for name in names:
-            subprocess.run([sys.executable, "-m", "benchmarks.deep_models", name], check=True)
+            subprocess.run(
+                [sys.executable, "-m", "benchmarks.models.architectures", name], check=True
+            )
     elif names == ["scaling"]:
         scaling()
     else:

@@ -1,41 +1,28 @@
-"""Below an opaque node there are no bounds. The compiler's unoptimized run stands in for them.
+"""A loose tolerance around one run, for comparisons in which no reference takes part."""
 
-That takes a tolerance, so it is a loose one, and only for outputs where a tolerance is safe.
-"""
-
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
-import onnx
 
 from graphs.bounds import Bounds
 from graphs.graph import Graph
 from graphs.node import Node
-from graphs.onnx_io.opaque import below_opaque_nodes, operators_in
+from graphs.onnx_io.opaque import below_random_nodes
 from graphs.tensors import FLOATS, HALVES, UNKNOWN, Array, TensorType
 
 TOLERANCE = 0.01  # of the output's largest magnitude, or of 1
 HALF_TOLERANCE = 0.1  # where the graph has 16-bit floats
 
 # After these operators, one run says nothing about another.
-_RANDOM = ("Bernoulli", "Dropout", "Multinomial", "Random")
 _STEPS = ("Ceil", "Floor", "Hardmax", "Mod", "Round", "Shrink", "Sign", "ThresholdedRelu")
-
-
-def comparable_outputs(graph: Graph) -> list[str]:
-    """List the stable outputs that lie below an opaque node."""
-    below = below_opaque_nodes(graph)
-    return [name for name in stable_outputs(graph) if name in below] if below else []
 
 
 def stable_outputs(graph: Graph) -> list[str]:
     """List the outputs that no random or discontinuous operator affects."""
-    unstable: set[str] = set()
+    unstable = below_random_nodes(graph)
     computed: set[str] = set()
     for node in graph.nodes:
-        inside = operators_in(onnx.NodeProto.FromString(node.opaque.proto)) if node.opaque else ()
-        random = any(word in op for op in inside for word in _RANDOM)
-        if random or not unstable.isdisjoint(node.operands) or _is_a_step(node, graph, computed):
+        if not unstable.isdisjoint(node.operands) or _is_a_step(node, graph, computed):
             unstable.update(node.outputs)
         computed.update(node.outputs)
     return [name for name in graph.outputs if name not in unstable]
@@ -51,11 +38,6 @@ def _is_a_step(node: Node, graph: Graph, computed: set[str]) -> bool:
 def tolerance(graph: Graph) -> float:
     halves = any(type_.dtype in HALVES for type_ in graph.types.values())
     return HALF_TOLERANCE if halves else TOLERANCE
-
-
-def baseline_bounds(graph: Graph, baseline: Sequence[Array | None]) -> Mapping[str, Bounds]:
-    """Make loose bounds around the comparable outputs of the unoptimized run."""
-    return around(graph, baseline, comparable_outputs(graph))
 
 
 def around(

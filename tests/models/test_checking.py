@@ -9,12 +9,14 @@ from campaign.commands.inputs import open_model
 from campaign.worker.seeds import model_seeds
 from compilers.executor import Executor
 from compilers.trial import Target, Trial
-from graphs.editing.pieces import ANCHORS, partition, pieces
+from graphs.editing.context import ANCHORS, DEEPEST
+from graphs.editing.pieces import pieces
 from graphs.errors import UserError
 from graphs.reference import evaluate
 from graphs.scope import Scope
 from testkit.deep_models import Faulty, architecture, checked, perceptron
 from testkit.examples import LAYER, case_from, generated, model_from
+from triage.graph.rounding import BY_ROUNDING
 from triage.oracle.verdicts import Kind
 from triage.registry import judge
 
@@ -27,7 +29,7 @@ def test_a_deep_model_is_decided_in_pieces_where_the_whole_is_not(executor):
     assert judge(executor, Trial(case, ORT)).kind is Kind.UNDECIDED
     verdict = check(executor, Trial(case, ORT), rewrite=False)[1]
     assert verdict.kind is Kind.OK
-    assert "in pieces: 10 of 10 judged" in verdict.detail
+    assert verdict.detail == "2,048 of 2,048 output elements decided; 40 of 40 nodes judged"
 
 
 @pytest.mark.parametrize("name", ["squeezenet", "transformer"])
@@ -43,33 +45,36 @@ def test_a_real_architecture_passes_and_a_fault_in_its_middle_is_caught(name):
 @pytest.mark.parametrize("seed", range(30))
 def test_pieces_cover_a_graph_with_one_anchor_each(seed):
     case = generated(seed, nodes=(20, 30))
-    parts = partition(case.graph)
+    parts = []
+    for piece in pieces(case):
+        parts.append(piece.nodes)
+        types = piece.case(DEEPEST).graph.types
+        assert all(x.type == types[n] == case.graph.types[n] for n, x in piece.bounds.items())
     assert sorted(n.id for part in parts for n in part) == sorted(n.id for n in case.graph.nodes)
     assert all(sum(node.op in ANCHORS for node in part) <= 1 for part in parts)
-    for piece, bounds in pieces(case):
-        assert all(bounds[name].type == case.graph.types[name] for name in piece.graph.outputs)
 
 
 def test_a_fusion_above_an_anchor_stays_in_its_piece():
     text = """(float[2,2] x, float[2,2] w) => (float[2,2] y)
     { a = MatMul(x, w) t = Transpose(a) y = MatMul(t, w) }"""
-    last = list(pieces(case_from(text, x=np.eye(2), w=np.eye(2))))[-1][0]
+    *_, last = (piece.case(1) for piece in pieces(case_from(text, x=np.eye(2), w=np.eye(2))))
     assert [node.op for node in last.graph.nodes] == ["Transpose", "MatMul"]
 
 
-def test_below_an_opaque_node_the_unoptimized_run_stands_in_and_the_verdict_says_so(executor):
+def test_below_an_opaque_node_the_unoptimized_run_stands_in(executor):
     case = case_from(OPAQUE, x=[[1, 2], [3, 4]])
     assert evaluate(case)["y"].free.all()
-    verdict = judge(executor, Trial(case, ORT))
+    verdict = check(executor, Trial(case, ORT))[1]
     assert verdict.kind is Kind.OK
-    assert "no bounds below Det: compared with the unoptimized run, within 1%" in verdict.detail
+    assert verdict.detail == "1 of 1 output elements decided; 1 of 2 nodes judged; not judged: Det"
 
 
 def test_a_fault_of_the_optimizer_shows_below_an_opaque_node():
     target = Target.named("planted", options={"wrong": "Neg", "needs": "optimizer"})
     with Executor() as executor:
         assert (
-            judge(executor, Trial(case_from(OPAQUE, x=[[1, 2], [3, 4]]), target)).kind is Kind.WRONG
+            judge(executor, Trial(case_from(OPAQUE, x=[[1, 2], [3, 4]]), target, BY_ROUNDING)).kind
+            is Kind.WRONG
         )
 
 
@@ -78,7 +83,7 @@ def test_a_fault_of_the_optimizer_shows_below_an_opaque_node():
 )
 def test_what_one_run_cannot_say_of_another_is_not_compared(executor, body):
     case = case_from(f"(float[2,2] x) => (float y) {{ {body} }}", x=[[1, 2], [3, 4]])
-    assert judge(executor, Trial(case, ORT)).kind is Kind.UNDECIDED
+    assert judge(executor, Trial(case, ORT, BY_ROUNDING)).kind is Kind.UNDECIDED
 
 
 QDQ = "q = QuantizeLinear(x, s) a = DequantizeLinear(q, s) w = DequantizeLinear(k, s)"
@@ -134,7 +139,7 @@ def test_an_opaque_node_gets_mild_inputs_whatever_its_name_and_is_named_if_not_j
     onnx.save(model, tmp_path / "named.onnx")
     case = open_model(str(tmp_path / "named.onnx"), None, [], None).case
     assert np.abs(case.inputs["x"]).max() < 10
-    assert judge(executor, Trial(case, ORT)).decided
+    assert judge(executor, Trial(case, ORT, BY_ROUNDING)).decided
     stepped = case_from("(float[2,2] x) => (float y) { d = Det(x) y = Floor(d) }", x=np.eye(2))
     assert "not judged: Det" in check(executor, Trial(stepped, ORT), rewrite=False)[1].detail
 

@@ -1,0 +1,1 @@
+"""Benchmarks of `check` on whole ONNX models."""

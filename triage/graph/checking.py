@@ -1,0 +1,109 @@
+"""Check a model: whole by its bounds, piece by piece, whole by rounding, and at a second size."""
+
+import logging
+from dataclasses import replace
+
+from compilers.executor import Executor
+from compilers.trial import Trial
+from graphs.case import Case
+from graphs.editing.context import DEEPEST
+from graphs.editing.pieces import is_sharp
+from graphs.errors import MayTrap
+from graphs.onnx_io.feeds import user_case
+from graphs.onnx_io.resizing import at_second_size
+from graphs.onnx_io.unfolding import Unfolded, with_noise_as_inputs
+from graphs.running import output_bounds
+from graphs.wording import counted
+from triage.graph.coverage import coverage_of, described
+from triage.graph.divergence import first_divergence
+from triage.graph.oracle import judge_graph
+from triage.graph.pieces import judge_pieces
+from triage.graph.rounding import BY_ROUNDING, is_judged_by_rounding, judge_by_rounding, unfolded
+from triage.oracle.base import Judged
+from triage.oracle.verdicts import Kind, Verdict, same_complaint
+
+steps = logging.getLogger("tensorhunt.steps")
+
+
+def check_model(executor: Executor, trial: Trial) -> Judged[Case]:
+    """Return the whole or the part that shows a bug, or else the trial and what was judged."""
+    tried, verdict = check_at_its_size(executor, trial)
+    if verdict.kind is not Kind.OK or not (second := at_second_size(trial.case)):
+        return tried, verdict
+    sizes, case = second
+    steps.info("%s: running the model again with %s", trial.target.name, sizes)
+    shapes = {name: list(value.shape) for name, value in trial.case.inputs.items()}
+    tried, other = check_at_its_size(
+        executor, trial.on(case).choosing(first_call=shapes), quick=True
+    )
+    if other.kind.is_bug:
+        return tried, replace(other, detail=f"with {sizes}: {other.detail}")
+    note = f"also right with {sizes}" if other.decided else f"nothing decided with {sizes}"
+    return trial, replace(verdict, detail=f"{verdict.detail}; {note}")
+
+
+def check_at_its_size(executor: Executor, trial: Trial, *, quick: bool = False) -> Judged[Case]:
+    """With `quick`, the pieces are left out, and so are the counts of what was judged."""
+    steps.info(
+        "%s: compiling the model of %s", trial.target.name, counted(trial.case.length, "node")
+    )
+    try:
+        bounds = output_bounds(trial.case, strict=trial.strict)
+    except MayTrap as trap:
+        return trial, Verdict(Kind.UNDECIDED, f"not run: {trap}; give other inputs with --inputs")
+    whole = judge_graph(executor, trial, bounds)
+    graph = trial.case.graph
+    is_sharp_whole = all(is_sharp(bounds[name]) for name in graph.outputs)
+    # Beside wide bounds even a gross error is only imprecise, so the pieces have their say first.
+    if whole.kind.is_bug and (whole.kind is not Kind.IMPRECISE or is_sharp_whole or quick):
+        return trial, whole
+    model = unfolded(executor, trial)
+    is_one_piece = len(graph.nodes) <= DEEPEST and not any(node.opaque for node in graph.nodes)
+    if whole.results and is_one_piece and is_sharp_whole:
+        return trial, _summed_up(whole, model, set(graph.types), quick=quick)
+    failing, judged = (None, set[str]()) if quick else judge_pieces(executor, trial, model)
+    if failing or whole.kind.is_bug:
+        return failing or (trial, whole)
+    if whole.results and not is_judged_by_rounding(trial):
+        steps.info("%s: judging the outputs of the whole model", trial.target.name)
+        tried, verdict = _judge_whole(executor, trial, whole, model)
+        if verdict.kind.is_bug:
+            return _located(executor, tried, verdict, model)
+        if verdict.decided > whole.decided:
+            whole = replace(verdict, results=whole.results)
+    return trial, _summed_up(whole, model, judged, quick=quick)
+
+
+def _judge_whole(executor: Executor, trial: Trial, whole: Verdict, model: Unfolded) -> Judged[Case]:
+    """Judge the outputs by rounding. Random numbers are fed in, so that all runs have the same."""
+    trial = trial.choosing(**BY_ROUNDING)
+    if not (fed := model.noise and with_noise_as_inputs(trial.case, model.noise)):
+        return trial, judge_by_rounding(executor, trial, whole.results, model)
+    trial = trial.on(user_case(fed, {**trial.case.inputs, **model.noise}))
+    outputs = executor.run(trial).outputs
+    return trial, judge_by_rounding(executor, trial, outputs, model) if outputs else whole
+
+
+def _located(executor: Executor, trial: Trial, verdict: Verdict, model: Unfolded) -> Judged[Case]:
+    """Turn to the unfolded graph if it fails too, and follow the difference to its first node."""
+    steps.info("%s: an output is off; looking for the first node that is", trial.target.name)
+    if any(node.opaque for node in trial.case.graph.nodes):
+        plain = judge_graph(executor, trial.on(model.case))
+        trial, verdict = (
+            (trial.on(model.case), plain) if same_complaint(verdict, plain) else (trial, verdict)
+        )
+    first = first_divergence(executor, trial, verdict)
+    where = f"; the first value that is off is {first.node!r}, from a {first.op}" if first else ""
+    return trial, replace(verdict, detail=f"in the whole model: {verdict.detail}{where}")
+
+
+def _summed_up(whole: Verdict, model: Unfolded, judged: set[str], *, quick: bool) -> Verdict:
+    """Pieces cannot make a model `ok` that did not run as a whole, or most of which they missed."""
+    if quick:
+        return whole
+    coverage = coverage_of(model, judged)
+    detail, kind = f"{whole.detail}; {described(coverage)}", whole.kind
+    if whole.results:
+        kind = Kind.OK if 2 * coverage.judged >= coverage.nodes else Kind.UNDECIDED
+        detail = detail if kind is Kind.OK else f"most of the model could not be judged: {detail}"
+    return replace(whole, kind=kind, detail=detail, coverage=coverage)

@@ -1,0 +1,37 @@
+"""Count the nodes of a user's file that have been judged, and name those that have not."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from graphs.onnx_io.unfolding import Unfolded
+from triage.oracle.verdicts import Coverage
+
+_MOST_NAMED = 6  # operators
+
+
+def coverage_of(model: Unfolded, judged: Collection[str]) -> Coverage:
+    """Count by the values that were judged. A folded node counts if a node that reads it does."""
+    graph, counted, read = model.case.graph, set(), set(judged)
+    folded = [
+        n
+        for n, node in enumerate(model.file_nodes)
+        if graph.producers.keys().isdisjoint(node.makes)
+    ]
+    for number, node in enumerate(model.file_nodes):
+        if any(name in judged for name in node.makes) and node.makes.isdisjoint(model.noise):
+            counted.add(number)
+            read |= node.reads
+    for number in reversed(folded):
+        if not (makes := model.file_nodes[number].makes - model.noise.keys()).isdisjoint(read):
+            counted.add(number)
+            read |= makes | model.file_nodes[number].reads
+    left = Counter(node.op for n, node in enumerate(model.file_nodes) if n not in counted)
+    return Coverage(len(model.file_nodes), len(counted), dict(left.most_common()))
+
+
+def described(coverage: Coverage) -> str:
+    text = f"{coverage.judged:,} of {coverage.nodes:,} nodes judged"
+    named = [op if count == 1 else f"{op} ({count})" for op, count in coverage.unjudged.items()]
+    if others := named[_MOST_NAMED:]:
+        named[_MOST_NAMED:] = [f"and {len(others)} more kinds"]
+    return f"{text}; not judged: {', '.join(named)}" if named else text
