@@ -239,6 +239,14 @@ def test_clamped_reads_dropped_writes_and_equal_writes_are_defined(function, exp
     assert (value.true.tolist(), value.undefined, notes.undefined) == (expected, None, [])
 
 
+def test_an_empty_dilation_stands_for_ones():
+    def convolved(x):
+        return lax.conv_general_dilated(x[None, None], x[None, None, :2], (2,), ((0, 1),), (), ())
+
+    (value,), _ = interpret(convolved, floats(1, 2, 3))
+    assert value.true.tolist() == [[[5, 3]]]
+
+
 def test_strict_demands_wrapped_integers_and_nans():
     lo, _, free = bounds(lambda i: i + 1, ints(2**31 - 1), strict=True)
     assert lo == -(2**31) and not free

@@ -64,11 +64,13 @@ def _convolution(step: Step, image: Tensor, kernel: Tensor) -> Tensor:
     image_axes, kernel_axes, result_axes = params["dimension_numbers"]
     batch_groups, feature_groups = params["batch_group_count"], params["feature_group_count"]
     groups = batch_groups * feature_groups  # one of them is 1
-    spacing = zip(params["padding"], params["lhs_dilation"])
+    ones = (1,) * len(params["padding"])  # what an empty dilation stands for
+    spacing = zip(params["padding"], params["lhs_dilation"] or ones)
     config = [(0, 0, 0)] * 2 + [(low, high, dilation - 1) for (low, high), dilation in spacing]
     batch, features, *places = (step.shape[axis] for axis in result_axes)
     _, depth, *window = (kernel.shape[axis] for axis in kernel_axes)
-    strides, dilations = (1, 1, *params["window_strides"]), (1, 1, *params["rhs_dilation"])
+    strides = (1, 1, *params["window_strides"])
+    dilations = (1, 1, *(params["rhs_dilation"] or ones))
 
     def convolve(x: Array, weights: Array) -> Array:
         patches = sliding(

@@ -20,6 +20,7 @@ def sliding(
     x: Array, sizes: Sequence[int], strides: Sequence[int], dilations: Sequence[int]
 ) -> Array:
     """View an array with axes for the place in a window, followed by axes for the windows."""
+    assert len(sizes) == len(strides) == len(dilations) == x.ndim, "the view would leave the array"
     spans = [(size - 1) * dilation + 1 for size, dilation in zip(sizes, dilations)]
     counts = [max(0, (n - span) // stride + 1) for n, span, stride in zip(x.shape, spans, strides)]
     steps = [n * step for steps in (dilations, strides) for n, step in zip(x.strides, steps)]
@@ -28,9 +29,9 @@ def sliding(
 
 def _windows(step: Step, x: Array, fill: Any) -> Array:
     params, ones = step.params, (1,) * x.ndim
-    spacing = zip(params["padding"], params.get("base_dilation", ones))
+    spacing = zip(params["padding"], params.get("base_dilation") or ones)
     x = padded(x, fill, [(low, high, dilation - 1) for (low, high), dilation in spacing])
-    dilations = params.get("window_dilation", ones)
+    dilations = params.get("window_dilation") or ones
     return sliding(x, params["window_dimensions"], params["window_strides"], dilations)
 
 
