@@ -82,6 +82,7 @@ class Adapter(ABC):
     # If true, the unoptimized run defines what the program means. When that run fails as well,
     # our spelling or our bounds are more likely at fault than the compiler.
     baseline_defines_meaning: ClassVar[bool] = False
+    has_unoptimized_mode: ClassVar[bool] = True  # or `optimize: false` only disables `passes`
     runs_eagerly: ClassVar[bool] = False  # the unoptimized run costs next to nothing
     reads_onnx: ClassVar[bool] = True  # a graph's opset matters only if it does
     batch_size: ClassVar[int] = 1  # the most graphs that share one compilation
@@ -90,6 +91,7 @@ class Adapter(ABC):
     listener: ClassVar[Path | None] = None  # a probe whose `fired()` names the passes that just ran
     pass_probe: ClassVar[Path | None] = None  # a probe that notes the IR after each pass
     message_rules: ClassVar[tuple[MessageRule, ...]] = ()  # only built-in adapters' rules are used
+    tracker: ClassVar[str] = ""  # the address of its project's issues
     issue_template: ClassVar[Path | None] = None  # a Jinja template for its project's bug reports
 
     @abstractmethod
@@ -152,6 +154,10 @@ class Adapter(ABC):
     def is_narrow(self, name: str) -> bool:
         """Tell whether the pass does only one thing, so that similar failures in it are one bug."""
         return False
+
+    def has_acted(self, passes: Sequence[str], fired: Sequence[str]) -> bool:
+        """Tell from what `listener` has reported whether one of these passes changed something."""
+        return not set(passes).isdisjoint(fired)
 
     def cache_variables(self, folder: Path) -> Mapping[str, str]:
         """Return environment variables that put its caches in a folder, which sandboxes share."""

@@ -49,6 +49,7 @@ class EinNet(Adapter):
     )
     passes = ("onnxsim", "optimize")
     stages = {"import": "in __init__"}
+    tracker = "https://github.com/InfiniTensor/InfiniTensor/issues"
 
     def program(self, trial: Trial) -> Program:
         graph, device = trial.case.graph, trial.target.device

@@ -17,12 +17,14 @@ from reducers.reduction import Reduction
 from triage.cause import Cause
 from triage.dedup.index import BugIndex
 from triage.dedup.recognition import recognize
-from triage.dedup.signatures import signatures
+from triage.dedup.signatures import attribute_signatures, signatures
 from triage.diagnose.confirmation import ask_witnesses, find_doubt, is_disputed, reproduce
 from triage.diagnose.explanation import explain, wrong_elements
 from triage.findings import Bug, Finding, make_finding
-from triage.oracle.verdicts import Verdict, same_complaint
+from triage.oracle.base import Judged
+from triage.oracle.verdicts import Kind, Verdict, same_complaint
 from triage.registry import form_of, judge
+from triage.trigger import Trigger
 
 _REDUCTIONS: Mapping[str, type[Reduction[Any]]] = {  # by form
     "graph": GraphReduction,
@@ -47,6 +49,7 @@ class Plan:
     equivalent: FindEquivalent | None = None
     as_pair: bool = False  # whether an equivalent must pass after every step of the reduction
     witnesses: Callable[[], Sequence[Target]] = tuple  # the other compilers to ask
+    follow_witnesses: bool = False  # whether a witness's own failure is a further finding
     until_majority: bool = False  # whether to stop asking them once half have passed
     on_progress: Callable[[int], None] = lambda length: None
     on_reduced: Callable[[], None] = lambda: None
@@ -61,6 +64,7 @@ class Investigation:
         kind = _REDUCTIONS.get(finding.trial.case.form, Reduction)
         self._reduction = kind(pool, finding.trial, finding.verdict, plan.on_progress)
         self._cures: list[Passes] = []
+        self._failing_witnesses: list[Judged[AnyCase]] = []
         self.duplicate_of: str | None = None  # the id of the known bug that it turned out to be
 
     @property
@@ -95,6 +99,7 @@ class Investigation:
         if not plan.is_confirmed(self.bug):
             await self.confirm()
             await self.explain()
+            await self.describe_trigger()
             if not self._bug.doubt:
                 equivalent = await self._passing_equivalent(self.bug.trial)
                 self._bug = replace(self.bug, equivalent=equivalent)
@@ -143,6 +148,8 @@ class Investigation:
     async def _reduce_details(self) -> None:
         """Simplify the rest. If that drifts to another bug, go back and shrink only the sizes."""
         reduction, before, cures = self._reduction, self.bug, self._cures
+        if before.trigger.key:
+            reduction.condition = self._has_trigger
         finished = await reduction.shrink_details()
         await reduction.shrink_choices()
         await self.identify()
@@ -175,15 +182,43 @@ class Investigation:
         if not (culprit and is_cured(verdict, await run(judge, trial.without(culprit)))):
             self._cures = await reduction.find_cures()
             culprit = self._cures[0] if self._cures else ()
+        trigger = bug.trigger if culprit == bug.culprit else Trigger()
+        is_narrow = any(map(adapter_for(trial.target.name).is_narrow, culprit))
+        if is_narrow and not trigger.key:
+            trigger = await self._isolate_trigger(culprit)
+            trial, verdict = reduction.trial, reduction.verdict
         traits = await run(self._form.needed_traits, trial)
         pattern, form = self._form.pattern_of(trial.case, traits, culprit), trial.case.form
-        cause = Cause(trial.target.label, pattern, verdict.complaint, culprit, traits, form)
+        cause = Cause(
+            trial.target.label, pattern, verdict.complaint, culprit, traits, form, trigger.key
+        )
         same = bug.is_signed and culprit == bug.culprit and set(traits) >= set(bug.causes[0].traits)
-        signed = signatures(trial, verdict, self._cures, traits) + (bug.signatures if same else ())
+        signed = signatures(trial, verdict, self._cures, traits, trigger.key)
+        signed += bug.signatures if same else ()
         causes = tuple(dict.fromkeys((cause, *(bug.causes if same else ()))))
         self._bug = replace(
-            bug, culprit=culprit, signatures=tuple(dict.fromkeys(signed)), causes=causes
+            bug,
+            culprit=culprit,
+            signatures=tuple(dict.fromkeys(signed)),
+            causes=causes,
+            trigger=trigger,
         )
+
+    async def _isolate_trigger(self, culprit: Passes) -> Trigger:
+        """Find which check a pass omits. Of a case that has several such faults, keep only one."""
+        run, reduction, form = self._pool.run, self._reduction, self._form
+        trial, verdict = reduction.trial, reduction.verdict
+        trigger, ordinary = await run(form.study_trigger, trial, verdict, culprit, False)
+        if not trigger.key or await run(form.has_trigger, trial, verdict, culprit, trigger.key):
+            return trigger
+        if self._plan.reduce:
+            reduction.restart(trial := trial.on(ordinary), await run(judge, trial))
+        return trigger
+
+    async def _has_trigger(self, trial: AnyTrial) -> bool:
+        bug = self.bug
+        arguments = trial, bug.verdict, bug.culprit, bug.trigger.key
+        return await self._pool.run(self._form.has_trigger, *arguments)
 
     async def confirm(self) -> None:
         """Run it in fresh processes and on other compilers, and note any reason to doubt it."""
@@ -194,10 +229,13 @@ class Investigation:
             self._bug = replace(bug, reproduced=reproduced, doubt="it passes in a fresh process")
             return
         others = [t for t in plan.witnesses() if adapter_for(t.name).takes(trial.case)]
-        witnesses = await run(ask_witnesses, trial, others, until_majority=plan.until_majority)
+        asked = await run(ask_witnesses, trial, others, until_majority=plan.until_majority)
+        witnesses = {other.target.label: str(theirs.kind) for other, theirs in asked}
         unrelated = {target.label for target in others if target.name != trial.target.name}
         independent = {label: kind for label, kind in witnesses.items() if label in unrelated}
         doubt = await run(find_doubt, trial, verdict, independent)
+        if plan.follow_witnesses and not doubt:
+            self._failing_witnesses = [judged for judged in asked if judged[1].kind.is_bug]
         disputed = await run(is_disputed, trial, verdict)
         self._bug = replace(
             bug, reproduced=reproduced, witnesses=witnesses, doubt=doubt, disputed=disputed
@@ -214,9 +252,28 @@ class Investigation:
                 explanation = replace(explanation, elements=elements, contrast_as_found=seen)
         self._bug = replace(bug, explanation=explanation)
 
+    async def describe_trigger(self) -> None:
+        """Say what the final case needs. A dispute only counts if the ordinary case has it too."""
+        bug, form = self.bug, self._form
+        arguments = bug.trial, bug.verdict, bug.culprit, bug.minimal
+        trigger, ordinary = await self._pool.run(form.study_trigger, *arguments)
+        further = (
+            () if bug.trigger.key else attribute_signatures(bug.trial, bug.culprit, trigger.key)
+        )
+        shared = (why for why in form.disputes(bug.trial.case) if why in form.disputes(ordinary))
+        dispute = next(shared, "") if bug.verdict.kind is not Kind.CRASH else ""
+        self._bug = replace(
+            bug,
+            signatures=bug.signatures + further,
+            trigger=trigger if trigger.key or not bug.trigger.key else bug.trigger,
+            ordinary=None if ordinary.digest == bug.trial.case.digest else ordinary,
+            disputed=bug.disputed or bool(dispute),
+            dispute=dispute,
+        )
+
     async def strays(self) -> list[Finding]:
-        """Return the other failures that the reduction met, as findings of their own."""
-        met = list(self._reduction.strays.values())[:_MOST_STRAYS]
+        """Return the other failures that the reduction or a witness met, as findings."""
+        met = list(self._reduction.strays.values())[:_MOST_STRAYS] + self._failing_witnesses
         return [await self._pool.run(make_finding, trial, verdict) for trial, verdict in met]
 
     async def _passing_equivalent(self, trial: AnyTrial) -> AnyCase | None:

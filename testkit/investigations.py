@@ -10,7 +10,7 @@ from triage.findings import make_finding
 from triage.registry import judge
 
 
-def investigate(case, target, jobs=1, strict=False):
+def investigate(case, target, jobs=1, strict=False, describe=False):
     """Return the reduced bug, and the other failures that were met."""
 
     async def run(pool):
@@ -21,6 +21,8 @@ def investigate(case, target, jobs=1, strict=False):
         investigation = Investigation(pool, await pool.run(make_finding, trial, verdict), Plan())
         assert await investigation.recurs()
         await investigation.reduce()
+        if describe:
+            await investigation.describe_trigger()
         return investigation.bug, await investigation.strays()
 
     with local_pool(Executor, jobs) as pool:

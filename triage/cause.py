@@ -15,3 +15,4 @@ class Cause:
     culprit: tuple[str, ...]
     traits: tuple[str, ...]
     form: str = "graph"
+    trigger: str = ""  # the key of its trigger, where that tells the faults of one pass apart

@@ -1,6 +1,5 @@
 """Findings and bugs: the values that go from the workers to the journal and the bundles."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -8,16 +7,17 @@ from typing import Annotated, Any
 from pydantic import PlainSerializer, PlainValidator
 
 from compilers.executor import Executor
+from compilers.registry import adapter_for
 from compilers.trial import AnyTrial, Trial
 from graphs.forms import AnyCase
+from triage import titles
 from triage.cause import Cause
 from triage.dedup.index import ID_LENGTH, digest
 from triage.dedup.signatures import symptom
 from triage.diagnose.explanation import Explanation
 from triage.oracle.verdicts import Verdict
 from triage.registry import form_named, form_of
-
-_GIST_LENGTH = 90
+from triage.trigger import Trigger
 
 
 def _load_case(data: Mapping[str, Any]) -> AnyCase:
@@ -66,7 +66,10 @@ class Bug:
     witnesses: Mapping[str, str] = field(default_factory=dict)  # other compilers' verdicts
     equivalent: StoredCase | None = None  # a case that computes the same, and passes
     doubt: str = ""  # why the fault may be ours; a bug with a doubt is listed as a suspect
-    disputed: bool = False  # whether only the strict oracle objects
+    disputed: bool = False  # whether the specification leaves its result open
+    dispute: str = ""  # how so; empty where only the strict oracle objects
+    trigger: Trigger = Trigger()  # noqa: RUF009 (it is immutable)
+    ordinary: StoredCase | None = None  # a failing case with usual sizes, values and attributes
 
     @staticmethod
     def unconfirmed(finding: Finding) -> "Bug":
@@ -95,26 +98,25 @@ class Bug:
 
     @property
     def subject(self) -> str:
-        """The reduced case in a few words, such as "Div > Mul on int32"."""
-        ops, dtype = self.ops, self.trial.case.dtype
-        if len(ops) > 4:
-            ops = [*ops[:2], f"{len(ops) - 3} more", ops[-1]]
-        return (" > ".join(ops) or f"the {self.trial.case.form}") + (
-            f" on {dtype}" if dtype else ""
-        )
+        """The reduced case in a few words, such as "Div and Mul"."""
+        return titles.subject(self.ops)
 
     @property
     def title(self) -> str:
-        verdict = self.verdict
-        noun = "result" if verdict.aspect == "value" else verdict.aspect
-        failure = _gist(verdict.detail) if verdict.failure else f"{verdict.kind} {noun}"
-        options = [name.rpartition("_options.")[2] for name in self.trial.case.options]
-        needs = f", with {' and '.join(options[:2])}" if options else ""
-        return f"{self.subject}: {failure}{needs}"
+        return titles.title(self.ops, self.verdict, self.culprit, self.trigger)
 
-
-def _gist(detail: str) -> str:
-    """Shorten an error, and drop the exception classes and source lines that lead up to it."""
-    lead = r"^(?:(?!KeyError)(?:\w*(?:Error|Exception)|Fail): |[\w.]+:\d+ )+"
-    gist = re.sub(lead, "", detail) or detail
-    return gist if len(gist) <= _GIST_LENGTH else f"{gist[:_GIST_LENGTH].rsplit(' ', 1)[0]} ..."
+    @property
+    def family(self) -> str:
+        """A name that it shares with the bugs that likely have the same cause, or the same fix."""
+        name = self.trial.target.name
+        if self.dispute:
+            return f"{name}: {self.dispute}"
+        if self.culprit and any(map(adapter_for(name).is_narrow, self.culprit)):
+            return f"{name}: {' with '.join(self.culprit)}"
+        if self.verdict.failure:
+            return f"{name}: {self.verdict.complaint}"[:200]
+        place = (
+            self.subject if not self.culprit else f"{' with '.join(self.culprit)} on {self.subject}"
+        )
+        is_general = not self.culprit and any("=" in need for need in self.trigger.needs[:1])
+        return f"{name}: {self.trigger.needs[0].partition(' has ')[2] if is_general else place}"

@@ -14,6 +14,7 @@ from triage.cause import Cause
 from triage.oracle.base import Batch, BoundedTrial, Judged, Oracle
 from triage.oracle.contrast import Divergence
 from triage.oracle.verdicts import Verdict
+from triage.trigger import Trigger
 
 Remover = Callable[[C, Collection[str]], C | None]
 MoreInputs = Callable[[Batch[C]], Iterable[Batch[C]]]  # gives the same programs other inputs
@@ -92,6 +93,32 @@ class Form(ABC, Generic[C]):
         """Name the properties of a case, beyond its operators, without which it passes."""
         return ()
 
+    def study_trigger(
+        self,
+        executor: Executor,
+        trial: Trial[C],
+        verdict: Verdict,
+        culprit: Sequence[str],
+        minimal: bool,
+    ) -> tuple[Trigger, C]:
+        """Find out what a failure needs. Also return the most ordinary case that still fails."""
+        return Trigger(), trial.case
+
+    def has_trigger(
+        self,
+        executor: Executor,
+        trial: Trial[C],
+        verdict: Verdict,
+        culprit: Sequence[str],
+        key: str,
+    ) -> bool:
+        """Whether a failure has the trigger with this key, which `study_trigger` has given."""
+        return True
+
+    def disputes(self, case: C) -> Iterable[str]:
+        """Say why the specification may leave the case's result open."""
+        return ()
+
     def broader_cause(
         self, case: C, traits: Sequence[str], culprit: Sequence[str], complaint: str
     ) -> list[str]:
@@ -120,6 +147,12 @@ class Form(ABC, Generic[C]):
                     and result.complaint == cause.complaint
                     and self.needed_traits(executor, isolated) == cause.traits
                     and not (cause.culprit and judge(executor, cured).kind.is_bug)
+                    and (
+                        not cause.trigger
+                        or self.has_trigger(
+                            executor, isolated, result, cause.culprit, cause.trigger
+                        )
+                    )
                 ):
                     return operations
         return ()

@@ -46,7 +46,7 @@ def recheck(
             change = " -> ".join(dict.fromkeys([record.status, result["status"]]))
             verdict = result["verdict"] or f"not run ({result['detail']})"
             on = f"{result['compiler']} {result['version']}".strip()
-            out.say(f"{record.id}  {change:<18}  {on}: {verdict}  {record.summary['title']}")
+            out.say(f"{record.id}  {change:<18}  {on}: {verdict}  {record.title}")
     present = [result["present"] for result in results]
     counts = (present.count(state) for state in (True, False, None))
     out.say("{} still there, {} gone, {} could not be told.".format(*counts))

@@ -1,10 +1,9 @@
 """`tensorhunt bugs`, `show`, `download`, `mark` and `ui`: the commands on stored bugs."""
 
+import re
 import signal
-import tempfile
 from contextlib import suppress
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -58,13 +57,12 @@ def bugs(
 
 def show(bug_id: BugId, out: Printer, store: StoreOptions) -> None:
     """Print one bug."""
-    from dashboards.bundle.reading import read_summary, unzip
-    from dashboards.store.listing import open_bug
+    from dashboards.store.listing import stored_bugs, stored_summary, warn_of_mistyped_statuses
+    from dashboards.store.records import pick
 
-    opened, record = open_bug(store.location(), bug_id)
-    with tempfile.TemporaryDirectory() as scratch:
-        unzip(opened.download(record, Path(scratch)), Path(scratch))
-        summary = read_summary(Path(scratch))
+    record = pick(stored_bugs(store.location()), bug_id)
+    summary = stored_summary(store.location(), record)
+    warn_of_mistyped_statuses([record])
     if out.json:
         stored = {"signatures": record.signatures, "campaigns": record.hits}
         out.result(summary | record.row().to_json() | stored)
@@ -89,15 +87,29 @@ def mark(
         str, Argument(help="new, confirmed, reported, duplicate, ignored, fixed or regressed.")
     ],
     store: StoreOptions,
+    upstream: Annotated[str, Option(metavar="URL", help="The address of its report.")] = "",
+    duplicate_of: Annotated[
+        str, Option(metavar="ID", help="The bug that is to get its hits from now on.")
+    ] = "",
 ) -> None:
     """Set a bug's status. No campaign will change it."""
     from dashboards.statuses import checked_status
-    from dashboards.store.listing import open_bug
+    from dashboards.store.listing import open_store, stored_bugs
+    from dashboards.store.records import pick
 
-    status = checked_status(status)
-    opened, record = open_bug(store.location(), bug_id)
-    opened.mark(record, status)
-    Printer().say(f"{record.id} is {status} (it was {record.status}): {record.summary['title']}")
+    status, records = checked_status(status), stored_bugs(store.location())
+    record, original = pick(records, bug_id), pick(records, duplicate_of) if duplicate_of else None
+    if upstream and not re.fullmatch(r"https?://\S{1,2000}", upstream):
+        raise UserError(
+            f"--upstream {upstream!r} is no address; give one that starts with https://"
+        )
+    if original and status != "duplicate":
+        raise UserError("--duplicate-of goes with the status duplicate")
+    if original and record.id in (original.id, original.duplicate_of):
+        raise UserError(f"{record.id} would be a duplicate of itself; name the bug that stays open")
+    open_store(store.location()).mark(record, status, upstream, original.id if original else "")
+    now = f"a duplicate of {original.id}" if original else status
+    Printer().say(f"{record.id} is {now} (it was {record.status}): {record.title}")
 
 
 def ui(
@@ -106,6 +118,7 @@ def ui(
     store: StoreOptions,
 ) -> None:
     """Serve the local store in MLflow, and print the link to the table of bugs."""
+    from dashboards.store.listing import refresh_pages
     from dashboards.store.server import HOST, serving
     from dashboards.store.tracking import Experiment
 
@@ -115,6 +128,8 @@ def ui(
         raise UserError(
             f"no campaign is tracked in {place.experiment!r} yet; start with `tensorhunt run`"
         )
+    with suppress(UserError):  # the store may be read-only
+        refresh_pages(place)
     server = place.uri if place.is_server else f"http://{HOST}:{port}"
     others = (f"{view}: {found.link(server, view)}" for view in ("campaigns", "suspects"))
     links = "\n".join([found.link(server), "", *others])
@@ -129,14 +144,17 @@ def ui(
 
 
 def _print_bug(record: "Record", summary: dict[str, Any], out: Printer) -> None:
-
-    text, hits = summary["text"], record.hits
-    out.say(f"{record.id}  {text['sentence']}\n", style="bold")
+    text, hits, row = summary["text"], record.hits, record.row()
+    out.say(f"{record.id}  {row.title}", style="bold")
+    out.say(f"{text['sentence']}\n")
     out.say(f"{text['graph']}\n")
     for what, expected, actual in text["contrasts"]:
         out.say(f"{what}: expected {expected}, actual {actual}")
-    facts = {"Status": record.status, "Suspect": summary["doubt"], **text["facts"]}
+    facts: dict[str, Any] = {"Status": record.status, "Duplicate of": record.duplicate_of}
+    facts["Upstream"] = row.upstream
+    facts |= {"Priority": f"{row.priority}: {row.priority_reason}", "Family": row.family}
+    facts |= {"Suspect": summary["doubt"], "Disputed": summary.get("dispute"), **text["facts"]}
     facts |= {f"{s.title()} in": record.tags.get(f"{s}_in") for s in ("fixed", "regressed")}
     facts["Hits"] = f"{sum(hits.values()):,} in {counted(len(hits), 'campaign')}"
     facts["Signatures"] = ", ".join(record.signatures)
-    out.say("".join(f"\n{name + ':':<18}{value}" for name, value in facts.items() if value))
+    out.say("".join(f"\n{name + ':':<17} {value}" for name, value in facts.items() if value))

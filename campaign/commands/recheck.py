@@ -9,10 +9,13 @@ from campaign.commands.check import check
 from campaign.commands.inputs import GivenCase, open_archive
 from compilers.executor import Executor
 from compilers.trial import AnyTrial
+from dashboards.bundle.reading import unzip
 from dashboards.store.records import Record
 from graphs.errors import UserError
+from graphs.forms import AnyCase
 from triage.dedup.recognition import is_same_bug
 from triage.oracle.verdicts import Kind, Verdict
+from triage.registry import form_of, judge
 
 if TYPE_CHECKING:
     from dashboards.store.tracking import BugStore
@@ -45,6 +48,22 @@ def retest(executor: Executor, given: GivenCase, trial: AnyTrial) -> Retest:
     return Retest(executor.version(trial.target), verdict, is_bad)
 
 
+def _other_cases(archive: Path, given: GivenCase) -> list[tuple[str, AnyCase]]:
+    """Read the failing cases that a bundle holds beside the smallest one."""
+    unzip(archive, folder := archive.parent / "unpacked")
+    names = (name for name in ("ordinary", "unreduced") if (folder / name).is_dir())
+    return [(name, form_of(given.case).read(folder / name)) for name in names]
+
+
+def _still_fails(executor: Executor, given: GivenCase, trial: AnyTrial, name: str) -> Retest | None:
+    """Retest another case of a bug. It may hold other bugs, so the culprit must cure it."""
+    found, culprit = retest(executor, given, trial), (given.bug or {}).get("culprit")
+    if not found.is_bad or (culprit and judge(executor, trial.without(culprit)).kind.is_bug):
+        return None
+    detail = f"the smallest case passes, but the {name} one does not: {found.verdict.detail}"
+    return replace(found, verdict=replace(found.verdict, detail=detail))
+
+
 def recheck_bug(
     executor: Executor, store: "BugStore", record: Record, python: str | None, device: str | None
 ) -> dict[str, Any]:
@@ -53,10 +72,16 @@ def recheck_bug(
     result |= {"version": "", "verdict": None, "present": None}
     try:
         with tempfile.TemporaryDirectory() as scratch:
-            given = open_archive(store.download(record, Path(scratch)))
+            given = open_archive(archive := store.download(record, Path(scratch)))
+            others = _other_cases(archive, given)
         (trial,) = given.trials([], python, device)
         target = replace(trial.target, label=f"{trial.target.name} on {trial.target.device}")
-        found = retest(executor, given, replace(trial, target=target))
+        found = retest(executor, given, trial := replace(trial, target=target))
+        if found.is_bad is False:
+            failures = (
+                _still_fails(executor, given, trial.on(case), name) for name, case in others
+            )
+            found = next(filter(None, failures), found)
     except UserError as error:
         return result | {"detail": str(error)}
     status = record.status

@@ -42,7 +42,7 @@ def _text(value: Any) -> Any:
 
 
 def _signature(value: Any) -> str:
-    if isinstance(value, float) or not re.fullmatch("[0-9a-fA-F]{8,16}", str(value)):
+    if isinstance(value, float) or not re.fullmatch("[0-9a-fA-F]{8,20}", str(value)):
         raise ValueError(f"{value!r} is not a signature or id; copy one from `show`, in quotes")
     return str(value).lower()
 

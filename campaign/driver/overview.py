@@ -1,31 +1,35 @@
 """What a campaign's run in MLflow shows: figures to chart, and a summary page."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 from campaign.driver.display import clock
 from campaign.driver.records import Progress
 from campaign.driver.state import CampaignState
+from dashboards.report.charts import Moment, charts
 from dashboards.report.templating import render
 from graphs.operators import OPERATORS
 from graphs.wording import counted
 
 
 def metrics(progress: Progress, bugs: int) -> dict[str, float]:
-    """Return the totals so far. MLflow makes one section of the charts with the same prefix."""
-    found: dict[str, float] = defaultdict(float, bugs=bugs, programs=0)
-    found["seconds/reducing"] = progress.reducing
-    for label, stats in progress.stats.items():
-        found["programs"] += stats.programs
-        found[f"programs of/{label}"] = stats.programs
-        found[f"seconds/in {label}"] = stats.compiler_seconds
-        found["seconds/making and judging"] += stats.seconds - stats.compiler_seconds
-        for verdict, count in stats.verdicts.items():
-            found[f"verdicts/{verdict}"] += count
-    return dict(found)
+    """Return the few totals that are worth a chart."""
+    return {"bugs": bugs, "programs": sum(stats.programs for stats in progress.stats.values())}
 
 
-def summary_page(state: CampaignState, bugs: Sequence[str]) -> str:
+def troubles(state: CampaignState) -> list[str]:
+    """Say what has gone wrong in the campaign itself."""
+    idle = [label for label, stats in state.progress.stats.items() if not stats.tested]
+    said = [f"{' and '.join(idle)} tested nothing"] if idle else []
+    said += (
+        [f"tensorhunt or a plug-in failed: {state.faults[0].strip().splitlines()[-1]}"]
+        if state.faults
+        else []
+    )
+    return [*said, state.problem] if state.problem else said
+
+
+def summary_page(state: CampaignState, bugs: Sequence[str], history: Sequence[Moment]) -> str:
     stats = {label: target for label, target in state.progress.stats.items() if target.programs}
     firsts = [state.bugs[key].finding.trial.case for key in bugs if key in state.bugs]
     made = sum((target.makers for target in stats.values()), Counter[str]())
@@ -38,6 +42,7 @@ def summary_page(state: CampaignState, bugs: Sequence[str]) -> str:
         name=state.config["name"],
         headline=f"{counted(len(bugs), 'bug')} in {counted(made.total(), 'program')}, "
         f"after {clock(state.progress.elapsed)}",
+        charts=charts(history),
         compilers={
             label: [
                 t.version,

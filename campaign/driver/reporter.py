@@ -10,6 +10,7 @@ from campaign.driver import overview
 from campaign.driver.state import CampaignState
 from compilers.trial import Target
 from dashboards.bundle.writing import summary, write_bundle
+from dashboards.report.charts import Moment
 from dashboards.store.location import Location
 from dashboards.store.records import Record, Sighting
 from dashboards.store.sync import MlflowSync, Snapshot
@@ -28,6 +29,7 @@ class Reporter:
     ) -> None:
         self._state, self._suppress, self._targets = state, config.suppress, targets
         self._earlier: dict[str, Row] = {}
+        self._history: list[Moment] = []  # since the campaign was started or resumed
         self.sync = MlflowSync(location, state.journal.id, state.config, self._snapshot({}))
         self._published = time.monotonic()
 
@@ -88,19 +90,29 @@ class Reporter:
         labels = [target.label for target in self._targets if (target.name, target.device) == place]
         is_own = not state.bugs.keys().isdisjoint(state.index.matches(record.signatures))
         is_final = record.summary["minimal"] and not row.doubt
-        if labels and is_final and not is_own and not self._suppress.hides_text(row.title):
+        if (
+            labels
+            and is_final
+            and not is_own
+            and not self._suppress.hides_text(
+                record.summary.get("detail") or record.summary["title"]
+            )
+        ):
             causes = [replace(cause, target=label) for cause in record.causes for label in labels]
             state.index.add(row.id, record.signatures, causes=causes)
 
     def _snapshot(self, unfinished: Mapping[str, Sighting]) -> Snapshot:
         state, progress, bugs = self._state, self._state.progress, self.bugs
         saved = {k: self._sighting(k) for k in self.reported if k not in state.bundles.unsaved}
+        metrics = overview.metrics(progress, len(bugs))
+        self._history.append(Moment(int(progress.elapsed), len(bugs), int(metrics["programs"])))
         return Snapshot(
             int(progress.elapsed),
-            overview.metrics(progress, len(bugs)),
+            metrics,
             {f"version/{label}": s.version for label, s in progress.stats.items() if s.version},
-            overview.summary_page(state, bugs),
+            overview.summary_page(state, bugs, self._history),
             {**saved, **unfinished},
+            overview.troubles(state),
         )
 
     def _sighting(self, key: str) -> Sighting:

@@ -187,6 +187,7 @@ class TriageQueue:
             known=self._state.index,
             is_confirmed=self._state.is_confirmed,
             follow_upstream=True,
+            follow_witnesses=True,
             seconds=self._config.reduce.time,
             equivalent=small_workaround,
             witnesses=lambda: [t for t in worker.available if t.label != label][:MOST_WITNESSES],

@@ -77,6 +77,8 @@ class Hidet(Adapter):
     stages = {"code generation": r"CompilationFailed|backend/codegen", "import": r"frontend/onnx"}
     pass_probe = Path(__file__).parent / "probes/passes.py"
     message_rules = (MessageRule("headline", 50, r" file://\S+(?=: )"),)
+    issue_template = Path(__file__).parent / "issue.md.jinja"
+    tracker = "https://github.com/hidet-org/hidet/issues"
 
     def program(self, trial: Trial) -> Program:
         graph, device = trial.case.graph, trial.target.device

@@ -140,6 +140,7 @@ class Inductor(Adapter):
     listener = Path(__file__).parent / "probes/listener.py"
     pass_probe = Path(__file__).parent / "probes/passes.py"
     issue_template = Path(__file__).parent / "issue.md.jinja"
+    tracker = "https://github.com/pytorch/pytorch/issues"
 
     def program(self, trial: Trial) -> Program:
         graph, target = trial.case.graph, trial.target

@@ -121,6 +121,7 @@ class OnnxRuntime(Adapter):
     declining = re.compile(
         r"NOT_IMPLEMENTED|not (yet |currently )?(supported|implemented)|only supports?|"
         r"unsupported|is not a registered function/op|is under development|No Op registered|"
+        r"Type 'tensor\(\w+\)' of input parameter .* is invalid|"
         r"has no attribute 'ortvalue_from_numpy_with_onnx_type'",
         re.IGNORECASE,
     )
@@ -129,6 +130,7 @@ class OnnxRuntime(Adapter):
     listener = Path(__file__).parent / "probes/listener.py"
     pass_probe = Path(__file__).parent / "probes/passes.py"
     issue_template = Path(__file__).parent / "issue.md.jinja"
+    tracker = "https://github.com/microsoft/onnxruntime/issues"
     message_rules = _MESSAGE_RULES
 
     def program(self, trial: Trial) -> Program:
@@ -183,6 +185,10 @@ class OnnxRuntime(Adapter):
 
     def is_narrow(self, name: str) -> bool:
         return not _BROAD.search(name)
+
+    def has_acted(self, passes: Sequence[str], fired: Sequence[str]) -> bool:
+        is_rule = not set(passes).isdisjoint(_RULES)
+        return super().has_acted(passes, fired) or (is_rule and "RuleBased" in "".join(fired))
 
     def _level(self, trial: Trial) -> str:
         return _LEVELS[self.option(trial, "level")] if trial.optimized else "ORT_DISABLE_ALL"

@@ -69,6 +69,9 @@ class OpenVino(Adapter):
         re.IGNORECASE,
     )
     passes = ("Snippets",)  # its generator of fused kernels; no other pass has a switch
+    has_unoptimized_mode = False
+    issue_template = Path(__file__).parent / "issue.md.jinja"
+    tracker = "https://github.com/openvinotoolkit/openvino/issues"
     stages = {"import": "read_model"}
     pass_probe = Path(__file__).parent / "probes/passes.py"
     message_rules = (MessageRule("preamble", 20, _WRAPPERS),)

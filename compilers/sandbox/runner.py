@@ -82,18 +82,33 @@ def _version(name: str) -> str:
     return "unknown"
 
 
-def _machine() -> dict[str, str]:
+def _machine(name: str) -> dict[str, str]:
     import numpy as np
 
     found = {"Python": platform.python_version(), "NumPy": np.__version__}
     found.update({"System": platform.platform(), "Architecture": platform.machine()})
     with contextlib.suppress(OSError, StopIteration):
         lines = Path("/proc/cpuinfo").read_text().splitlines()
-        name = next(line.partition(":")[2].strip() for line in lines if "model name" in line)
+        model = next(line.partition(":")[2].strip() for line in lines if "model name" in line)
         flags = next(line.split() for line in lines if line.startswith("flags"))
         features = [flag for flag in ("avx2", "avx512f", "amx_tile") if flag in flags]
-        found["CPU"] = ", ".join([name, *features])
+        found["CPU"] = ", ".join([model, *features])
+    found["Installed"] = _installation(name)
+    for path in Path("/proc/driver/nvidia/gpus").glob("*/information"):
+        with contextlib.suppress(OSError, IndexError):
+            driver = Path("/sys/module/nvidia/version").read_text().strip()
+            found["GPU"] = (
+                f"{path.read_text().splitlines()[0].partition(':')[2].strip()}, driver {driver}"
+            )
     return found
+
+
+def _installation(name: str) -> str:
+    """Tell a released package from a build: that lies outside site-packages, or came by path."""
+    folder = Path(getattr(sys.modules[name], "__file__", None) or "").parent.parent
+    by_path = [p for p in folder.glob("*.dist-info/direct_url.json") if name in p.parent.name]
+    is_released = folder.name in ("site-packages", "dist-packages") and not by_path
+    return "as a released package" if is_released else "from source"
 
 
 def _build(header: dict[str, Any], blobs: list[bytes]) -> Any:
@@ -152,7 +167,7 @@ def main() -> None:
     version = _version(sys.argv[4])
     fired, run = _listen(sys.argv[5]), None
     files: list[str] = []  # those of the previous program, which the next must not find
-    send({"version": version, "machine": _machine()})
+    send({"version": version, "machine": _machine(sys.argv[4])})
     while incoming.peek(1):
         header, blobs = unpack(incoming.read)
         try:

@@ -104,6 +104,8 @@ class TensorRt(Adapter):
     passes = ("optimization levels above 0",)
     stages = {"import": "get_error"}
     pass_probe = Path(__file__).parent / "probes/passes.py"
+    issue_template = Path(__file__).parent / "issue.md.jinja"
+    tracker = "https://github.com/NVIDIA/TensorRT/issues"
 
     def program(self, trial: Trial) -> Program:
         graph = trial.case.graph

@@ -87,6 +87,8 @@ class TileLang(Adapter):
     stages = {"code generation": r"codegen|Compilation Failed"}
     pass_probe = Path(__file__).parent / "probes/passes.py"
     message_rules = (MessageRule("headline", 40, r"(?<=Compilation Failed)! \[[^\]]*\]"),)
+    issue_template = Path(__file__).parent / "issue.md.jinja"
+    tracker = "https://github.com/tile-ai/tilelang/issues"
 
     def program(self, trial: Trial, shown: Shown | None = None) -> Program:
         graph, device = trial.case.graph, trial.target.device

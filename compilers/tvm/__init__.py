@@ -77,6 +77,7 @@ class Tvm(Adapter):
     listener = Path(__file__).parent / "probes/listener.py"
     pass_probe = Path(__file__).parent / "probes/passes.py"
     issue_template = Path(__file__).parent / "issue.md.jinja"
+    tracker = "https://github.com/apache/tvm/issues"
 
     def program(self, trial: Trial) -> Program:
         case, target = trial.case, trial.target

@@ -67,10 +67,12 @@ class Xla(Adapter):
     baseline_defines_meaning = True
     reads_onnx = False
     batch_size = 8
+    variants_share = 0.05  # its variants have found less than as many fresh functions
     passes = (*HLO_PASSES, *SETTINGS)
     stages = {"code generation": r"LLVM|emitter|codegen", "import": r"in model\b"}
     pass_probe = Path(__file__).parent / "probes/passes.py"
     issue_template = Path(__file__).parent / "issue.md.jinja"
+    tracker = "https://github.com/jax-ml/jax/issues"
 
     def switch(self, passes: Sequence[str]) -> str:
         return f"jax.jit(..., compiler_options={disabling(passes)})"

@@ -56,6 +56,7 @@ def bundle_files(bug: Bug) -> dict[str, bytes]:
         files |= printing.files
     files = {**_case_files("", case), **program.files, **check.files, **files}
     files |= _case_files("unreduced/", bug.finding.trial.case)
+    files |= _case_files("ordinary/", bug.ordinary) if bug.ordinary else {}
     return files | (_case_files("equivalent/", bug.equivalent) if bug.equivalent else {})
 
 
@@ -75,7 +76,7 @@ def summary(bug: Bug) -> dict[str, Any]:
         "timeout": target.timeout,
         "memory": target.memory,
         "choices": dict(bug.trial.choices),
-        "needs_options": list(bug.trial.case.options),
+        "needs_options": _needed_options(bug),
         "strict": bug.strict,
         "verdict": str(bug.verdict.kind),
         "detail": bug.verdict.detail,
@@ -90,6 +91,11 @@ def summary(bug: Bug) -> dict[str, Any]:
         "witnesses": dict(bug.witnesses),
         "doubt": bug.doubt,
         "disputed": bug.disputed,
+        "dispute": bug.dispute,
+        "stage": bug.explanation.stage if bug.explanation else "",
+        "trigger": str(bug.trigger),
+        "degenerate": bug.trigger.is_degenerate,
+        "family": bug.family,
         "minimal": bug.minimal,
         "nodes_before": len(found.operations),
         "origin": found.origin,
@@ -101,6 +107,14 @@ def summary(bug: Bug) -> dict[str, Any]:
             "facts": statements(bug) | facts(bug),
         },
     }
+
+
+def _needed_options(bug: Bug) -> list[str]:
+    """List the optional settings that reduction has kept. Dynamic shapes count as ordinary."""
+    chosen = bug.trial.choices.get("options", {}) if bug.minimal else {}
+    return list(
+        dict.fromkeys([*bug.trial.case.options, *(key for key in chosen if key != "dynamic")])
+    )
 
 
 def _case_files(prefix: str, case: AnyCase) -> dict[str, bytes]:

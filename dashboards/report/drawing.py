@@ -1,7 +1,6 @@
-"""Lay a graph out in layers, for a template to draw. Of a large one only a part is shown."""
+"""Lay a graph out, for a template to draw. Of a large one only a part is shown."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from graphs.case import Case
@@ -10,8 +9,7 @@ from graphs.graph import Graph
 from graphs.node import Node
 
 _MOST_NODES = 24
-_CHARACTER, _HEIGHT, _GAP, _LAYER = 7.3, 40, 18, 68  # pixels
-_LONGEST_LABEL = 34
+_CHARACTER, _HEIGHT, _GAP, _MARGIN, _INCH = 7.3, 40, 18, 2, 72  # pixels
 
 
 @dataclass(frozen=True)
@@ -50,28 +48,32 @@ def draw(case: AnyCase, bad: str | None = None) -> Drawing | None:
     nodes = _nearest(graph, bad or graph.outputs[0])
     owner = {name: node.id for node in nodes for name in node.outputs}
     links = {(owner.get(name, name), node.id): None for node in nodes for name in node.operands}
-    depth: dict[str, int] = defaultdict(int)  # below the outputs
-    for source, reader in reversed(links):
-        depth[source] = max(depth[source], depth[reader] + 1)
-    layers: dict[int, list[Box]] = defaultdict(list)
-    for box in _boxes(graph, nodes, [source for source, _ in links if source not in owner], bad):
-        layers[depth[box.name]].append(box)
-    widths = {level: sum(box.width + _GAP for box in layer) for level, layer in layers.items()}
-    width, top = max(widths.values(), default=0) + 4 * _GAP, max(layers, default=0)
-    placed: dict[str, Box] = {}
-    for level in sorted(layers):  # each box goes above the middle of its readers
+    boxes = list(_boxes(graph, nodes, [source for source, _ in links if source not in owner], bad))
+    return _laid_out(boxes, links, omitted=len(graph.nodes) - len(nodes))
 
-        def pull(box: Box) -> float:
-            xs = [placed[r].x for source, r in links if source == box.name and r in placed]
-            return sum(xs) / max(len(xs), 1)
 
-        left = (width - widths[level] + _GAP) / 2
-        for box in sorted(layers[level], key=pull):
-            placed[box.name] = replace(box, x=left + box.width / 2, y=2 + (top - level) * _LAYER)
-            left += box.width + _GAP
-    edges = [_edge(placed[source], placed[reader], width) for source, reader in links]
-    height = top * _LAYER + _HEIGHT + 4
-    return Drawing(list(placed.values()), edges, width, height, len(graph.nodes) - len(nodes))
+def _laid_out(boxes: Sequence[Box], links: Iterable[tuple[str, str]], omitted: int) -> Drawing:
+    """Have Graphviz place the boxes and route the edges. It sees sizes, and no user's text."""
+    from pygraphviz import AGraph
+
+    layout = AGraph(directed=True, ranksep=0.35, nodesep=0.25)
+    numbers = {box.name: number for number, box in enumerate(boxes)}
+    for number, box in enumerate(boxes):
+        sizes = {"width": box.width / _INCH, "height": _HEIGHT / _INCH}
+        layout.add_node(number, shape="box", fixedsize=True, label="", **sizes)
+    layout.add_edges_from([(numbers[a], numbers[b]) for a, b in links], arrowsize=0.4)
+    layout.layout("dot")
+    width, height = (float(size) + 2 * _MARGIN for size in layout.graph_attr["bb"].split(",")[2:])
+
+    def points(positions: str) -> list[tuple[float, float]]:
+        pairs = (text.split(",") for text in positions.split() if not text.startswith("e"))
+        return [(float(x) + _MARGIN, height - _MARGIN - float(y)) for x, y in pairs]
+
+    centres = (points(layout.get_node(number).attr["pos"])[0] for number in range(len(boxes)))
+    placed = [replace(b, x=x, y=y - _HEIGHT / 2) for b, (x, y) in zip(boxes, centres, strict=True)]
+    curves = ([f"{x:.1f} {y:.1f}" for x, y in points(edge.attr["pos"])] for edge in layout.edges())
+    edges = [f"M{start} C{' '.join(rest)}" for start, *rest in curves]
+    return Drawing(placed, edges, width, height, omitted)
 
 
 def _nearest(graph: Graph, name: str) -> list[Node]:
@@ -94,24 +96,9 @@ def _boxes(
         is_small = value is not None and value.size <= 4
         role = "constant" if value is not None else "input" if name in graph.inputs else "..."
         title = f"{name} = {value.tolist()}" if value is not None and is_small else f"{role} {name}"
-        yield Box(name, _short(title), _short(str(graph.types[name])), title, "leaf")
+        yield Box(name, title, str(graph.types[name]), title, "leaf")
     for node in nodes:
         attrs = ", ".join(f"{key}={value}" for key, value in node.attrs.items())
         call = f"{node.op}({', '.join(filter(None, [*node.inputs, attrs]))})"
         caption = f"{node.id}: {graph.types[node.id]}"
-        yield Box(node.id, _short(call), _short(caption), call, "bad" if node.id == bad else "node")
-
-
-def _edge(source: Box, reader: Box, width: float) -> str:
-    """Make an SVG path. An edge that skips layers swings out, around the boxes between."""
-    start, end = source.y + _HEIGHT, reader.y - 4
-    target = reader.x + max(min((source.x - reader.x) / 4, reader.width / 3), -reader.width / 3)
-    first, second = source.x, target
-    if end - start > _LAYER:
-        first = second = width + _GAP if source.x >= reader.x else -_GAP
-    controls = f"{first:.0f} {start + _GAP} {second:.0f} {end - _GAP}"
-    return f"M{source.x:.0f} {start} C{controls} {target:.0f} {end}"
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+        yield Box(node.id, call, caption, call, "bad" if node.id == bad else "node")

@@ -1,15 +1,28 @@
 """Render a bug's pages from the templates."""
 
+from urllib.parse import urlencode
+
 from compilers.registry import adapter_for
 from compilers.trial import Program
 from dashboards.report.diffs import pass_diffs, with_room
 from dashboards.report.drawing import draw
-from dashboards.report.snippets import function_snippet, snippet
+from dashboards.report.snippets import assertion, function_snippet, snippet
 from dashboards.report.templating import render
-from dashboards.report.text import contrasts, facts, sentence, statements, trace_of
+from dashboards.report.text import (
+    contrasts,
+    facts,
+    log_excerpt,
+    sentence,
+    setup,
+    statements,
+    trace_of,
+)
 from functions.case import FunctionCase
+from graphs.operators import OPERATORS
 from triage.findings import Bug
+from triage.titles import particular
 
+_MOST_LINKS = 8
 _DISPUTED_GRAPH = "ONNX leaves this behaviour open; the expected values are NumPy's."
 _DISPUTED_FUNCTION = "It takes a NaN or a signed overflow, which the compiler may treat otherwise."
 
@@ -19,7 +32,7 @@ def pages(bug: Bug, program: Program) -> dict[str, str]:
     adapter = adapter_for(trial.target.name)
     is_function = isinstance(trial.case, FunctionCase)
     script, stands_alone = (
-        function_snippet(bug) if is_function else snippet(program, trial.case.inputs)
+        function_snippet(bug) if is_function else snippet(bug, program, assertion(bug))
     )
     own_check = explanation and explanation.own_check and adapter.own_check(trial)
     divergence = explanation and explanation.divergence
@@ -33,10 +46,19 @@ def pages(bug: Bug, program: Program) -> dict[str, str]:
         "machine": explanation.machine if explanation else {},
         "graph": str(trial.case),
         "is_function": is_function,
-        "disputed": _DISPUTED_FUNCTION if is_function else _DISPUTED_GRAPH,
+        "disputed": f"{bug.dispute}."
+        if bug.dispute
+        else _DISPUTED_FUNCTION
+        if is_function
+        else _DISPUTED_GRAPH,
+        "ordinary": bug.ordinary and str(bug.ordinary),
+        "specification": _specification(bug),
+        "search": _search(bug),
+        "setup": setup(bug),
+        "log": log_excerpt(bug),
         "script": script,
         "stands_alone": stands_alone,
-        "own_script": own_check and snippet(own_check, trial.case.inputs)[0],
+        "own_script": own_check and snippet(bug, own_check, "assert build()(inputs)[0]")[0],
     }
     report = {
         "drawing": draw(trial.case, divergence.node if divergence else None),
@@ -50,3 +72,19 @@ def pages(bug: Bug, program: Program) -> dict[str, str]:
         "README.md": render("overview.md", **page),
         "issue.md": render(adapter.issue_template or "issue.md", **page),
     }
+
+
+def _specification(bug: Bug) -> list[str]:
+    """Link to ONNX's definition of each operator of a graph."""
+    ops = (op for op in dict.fromkeys(bug.ops) if op in OPERATORS)
+    return [f"[{op}](https://onnx.ai/onnx/operators/onnx__{op}.html)" for op in ops][:_MOST_LINKS]
+
+
+def _search(bug: Bug) -> str:
+    """Link to the tracker's open and closed issues that name the culprit, or else the operators."""
+    adapter = adapter_for(bug.trial.target.name)
+    is_telling = bug.culprit and adapter.is_narrow(bug.culprit[0])
+    words = bug.culprit[0].split()[-1:] if is_telling else particular(bug.ops)[-2:]
+    return (
+        adapter.tracker and f"{adapter.tracker}?{urlencode({'q': ' '.join(['is:issue', *words])})}"
+    )

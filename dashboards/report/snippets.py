@@ -2,9 +2,11 @@
 
 import json
 import re
-from collections.abc import Mapping
+from base64 import encodebytes
 from contextlib import suppress
+from dataclasses import replace
 
+import numpy as np
 import onnx
 import onnx.parser
 import onnx.printer
@@ -15,27 +17,70 @@ from compilers.spelling import literal
 from compilers.trial import Program
 from functions.case import FunctionCase
 from functions.editing import is_main_part
+from graphs.onnx_io.arrays import to_npz
 from graphs.tensors import Array, portable
 from triage.findings import Bug
+from triage.registry import form_of
 
 _MOST_ELEMENTS = 256
 _MOST_CHARACTERS = 4000
+_MOST_SHOWN = 16  # expected elements
+_TIGHT = 0.01  # a relative error, from which an absolute one says more
 
 
-def snippet(program: Program, inputs: Mapping[str, Array]) -> tuple[str, bool]:
+def snippet(bug: Bug, program: Program, ending: str) -> tuple[str, bool]:
     """Return the script, and whether it runs without the bundle's files."""
-    lines, alone = [], program.files.keys() <= {"model.onnx"}
-    if "model.onnx" in program.files:
-        if text := _model_text(program.files["model.onnx"]):
-            lines += ["import onnx", "", f'MODEL = """\n{text}\n"""']
-            lines += ['onnx.save(onnx.parser.parse_model(MODEL), "model.onnx")']
-        alone = alone and bool(text)
+    inputs, files = bug.trial.case.inputs, dict(program.files)
+    imports, lines = {"import numpy as np"}, []
+    if "model.onnx" in files and (text := _model_text(files["model.onnx"])):
+        imports.add("import onnx")
+        lines += [f'onnx.save(onnx.parser.parse_model("""\n{text}\n"""), "model.onnx")']
+        del files["model.onnx"]
     if sum(value.size for value in inputs.values()) <= _MOST_ELEMENTS:
-        lines += ["inputs = {", *(f"    {n!r}: {_array(v)}," for n, v in inputs.items()), "}"]
+        given = ["inputs = {", *(f"    {n!r}: {_array(v)}," for n, v in inputs.items()), "}"]
     else:
-        lines, alone = [*lines, 'inputs = dict(np.load("inputs.npz"))'], False
-    numpy = "" if "import numpy as np" in program.source else "import numpy as np\n"
-    return "\n".join([numpy + program.source, "", *lines, "print(build()(inputs))"]), alone
+        given, files["inputs.npz"] = ['inputs = dict(np.load("inputs.npz"))'], to_npz(inputs)
+    alone = sum(map(len, files.values())) <= _MOST_CHARACTERS
+    for name, data in files.items() if alone else ():
+        imports |= {"import base64", "import pathlib"}
+        encoded = encodebytes(data).decode()
+        lines += [f'pathlib.Path({name!r}).write_bytes(base64.b64decode("""\n{encoded}"""))']
+    missing = sorted(imports - set(program.source.splitlines()))
+    source = re.sub(r"\n{3,}", "\n\n", program.source.strip())
+    head = [source, *missing] if source.startswith("from __future__") else [*missing, source]
+    return "\n".join([*head, "", *lines, *given, ending]), alone
+
+
+def assertion(bug: Bug) -> str:
+    """Write the lines that run a program, and assert what its worst output should be."""
+    call, verdict = "outputs = build()(inputs)", bug.verdict
+    if not verdict.kind.is_mismatch:
+        return call
+    expected = form_of(bug.trial.case).oracle.expected(
+        replace(bug.trial, strict=bug.strict), verdict
+    )
+    if verdict.detail.endswith(f"outputs instead of {len(expected)}"):
+        return f"{call}\nassert len(outputs) == {len(expected)}, outputs"
+    seen = bug.explanation and bug.explanation.contrast
+    name = seen.output if seen and seen.output else verdict.mismatched[0]
+    bounds, output = expected[name], f"outputs[{list(expected).index(name)}]"
+    if verdict.aspect != "value":
+        facts, dtype = f"{output}.dtype, {output}.shape", portable(np.empty(0, bounds.dtype)).dtype
+        return f"{call}\nassert ({facts}) == ({dtype.name!r}, {bounds.shape}), ({facts})"
+    if seen and (bounds.free.any() or bounds.type.size > _MOST_SHOWN or not bounds.decided.all()):
+        output, bounds = (
+            f"{output}[{tuple(seen.first)}]",
+            bounds.moved(lambda x: np.asarray(x[tuple(seen.first)])),
+        )
+    values = literal(portable(bounds.sample()).tolist())
+    if not (bounds.is_float and bounds.radius.any()):
+        return f"{call}\nnp.testing.assert_array_equal({output}, {values})"
+    error = bounds.radius + np.abs(bounds.sample().astype(float) - bounds.middle)
+    relative = (error / np.maximum(np.abs(bounds.middle), 1e-300)).max()
+    tolerance = (
+        f"rtol={relative * 1.1:.1e}" if relative < _TIGHT else f"atol={error.max() * 1.1:.1e}"
+    )
+    return f"{call}\nnp.testing.assert_allclose({output}, {values}, {tolerance})"
 
 
 def function_snippet(bug: Bug) -> tuple[str, bool]:
@@ -67,6 +112,8 @@ def _model_text(data: bytes) -> str:
     if len(data) > _MOST_CHARACTERS:
         return ""
     model = onnx.load_model_from_string(data)
+    if not all(all(tensor.dims) for tensor in model.graph.initializer):
+        return ""  # the text form stores an empty constant otherwise, which can hide the bug
     text = onnx.printer.to_text(model).strip()
     with suppress(onnx.parser.ParseError):
         again = onnx.parser.parse_model(text)

@@ -25,6 +25,19 @@ def plain_markdown(text: object) -> str:
     return re.sub(r"[\\`*_\[\]<>|~&!#$@]", lambda sign: _escaped(sign[0]), line)
 
 
+def github_markdown(text: object) -> str:
+    """Escape one line as little as GitHub needs, since people read a draft's source too."""
+    line = "".join(c if c.isprintable() else repr(c)[1:-1] for c in " ".join(str(text).split()))
+    risky = r"[\\`*<|~$]|^[>#]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])"
+    return re.sub(r"(?<!\w)([@#]\w+)", r"`\1`", re.sub(risky, r"\\\g<0>", without_paths(line)))
+
+
+def without_paths(text: str) -> str:
+    """Cut the folders of this machine out of a log, and keep those inside packages."""
+    text = re.sub(r"/[^\s\"':]*/(?:site-packages|dist-packages|lib/python3\.\d+)/", "", text)
+    return re.sub(r"(?<![\w.:/])/(?:[\w.+@-]+/)+(?=[\w.+-]+)", "", text)
+
+
 def _escaped(sign: str) -> str:
     return f"&#{ord(sign)};" if sign in "<>~&$@" else f"\\{sign}"
 
@@ -51,7 +64,8 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters |= {"fenced": fenced, "plain": plain_markdown, "repr": repr}
-    environment.filters["highlighted"] = highlighted
+    environment.filters |= {"highlighted": highlighted, "without_paths": without_paths}
+    environment.filters["text"] = github_markdown
     return environment
 
 

@@ -15,6 +15,7 @@ from triage.oracle.verdicts import Kind
 
 _FUSED = "; making the values before it outputs cures it, so they are fused into the fault"
 _MOST_QUOTED = 600  # characters
+_LOG_LINES, _LOG_CHARACTERS = 25, 3000
 _VERBS = {
     Kind.WRONG: "returns a wrong {} for",
     Kind.IMPRECISE: "returns an imprecise {} for",
@@ -49,6 +50,10 @@ def statements(bug: Bug) -> dict[str, str]:
     """Describe the culprit, the first wrong value, the wrong elements and the workaround."""
     explanation, found = bug.explanation, {}
     is_function = isinstance(bug.trial.case, FunctionCase)
+    if bug.trigger.needs:
+        found["It needs"] = f"that {bug.trigger}"
+    if bug.trigger.spares:
+        found["It does not depend on"] = ", ".join(bug.trigger.spares)
     if explanation and is_function:
         found["Stage"] = f"{explanation.stage} is the first that fails"
     if bug.culprit:
@@ -61,9 +66,7 @@ def statements(bug: Bug) -> dict[str, str]:
     elif not bug.culprit and explanation.needs_optimizer:
         found["Culprit"] = "an optimization that cannot be disabled by itself"
     elif not bug.culprit:
-        is_framework = adapter_for(bug.trial.target.name).baseline_defines_meaning
-        when = "with every optional pass disabled" if is_framework else "unoptimized"
-        found["Culprit"] = f"also fails {when} (stage: {explanation.stage})"
+        found["Culprit"] = f"{_without_optimizer(bug)} (stage: {explanation.stage})"
     if where := explanation.divergence:
         place = f"{where.op} in line {where.line}" if where.line else where.op
         found["First divergence"] = f"{place}: {where.detail}{_FUSED if where.fused else ''}"
@@ -74,6 +77,15 @@ def statements(bug: Bug) -> dict[str, str]:
     if bug.equivalent:
         found["Workaround"] = _workaround(bug.trial.case, bug.equivalent)
     return found
+
+
+def _without_optimizer(bug: Bug) -> str:
+    """Say what has been run, of a bug that no pass is to blame for."""
+    adapter, trial = adapter_for(bug.trial.target.name), bug.trial
+    has_mode = adapter.has_unoptimized_mode and not adapter.baseline_defines_meaning
+    if has_mode and adapter.program_of(trial) != adapter.program_of(trial.choosing(optimize=False)):
+        return "also fails unoptimized"
+    return "no pass that can be disabled cures it" if adapter.passes else "no pass can be disabled"
 
 
 def _workaround(case: AnyCase, equivalent: AnyCase) -> str:
@@ -104,9 +116,27 @@ def facts(bug: Bug) -> dict[str, str]:
         "Reproduced": f"{hits} of {runs} fresh processes" if runs else "",
         "Other compilers": ", ".join(f"{label}: {kind}" for label, kind in bug.witnesses.items()),
         "Reduced": effort if bug.runs else "",
-        "Found by": " > ".join([found.origin, *found.rules]),
+        "Found by": ", then ".join([found.origin, *found.rules]),
     }
     return {name: value for name, value in said.items() if value}
+
+
+def setup(bug: Bug) -> dict[str, str]:
+    """Describe the compiler and the machine, as a bug report has to."""
+    kept = {name: text for name, text in facts(bug).items() if name not in ("Reduced", "Found by")}
+    machine = dict(bug.explanation.machine) if bug.explanation else {}
+    if bug.trial.target.device != "cuda":
+        machine.pop("GPU", None)
+    return kept | machine
+
+
+def log_excerpt(bug: Bug) -> str:
+    """Return the end of a failure's log, with the error itself if that is not in it."""
+    if not (failure := bug.verdict.failure):
+        return bug.verdict.detail
+    error = "\n".join(failure.message.strip().splitlines()[:_LOG_LINES])[:_LOG_CHARACTERS]
+    end = "\n".join(failure.log.strip().splitlines()[-_LOG_LINES:])[-_LOG_CHARACTERS:]
+    return end if error in end else f"{error}\n\n{end}".strip()
 
 
 def explanation_files(bug: Bug) -> dict[str, str]:

@@ -15,6 +15,7 @@ from urllib.request import Request, urlopen
 from dashboards.store.location import MLFLOW_SETTINGS, Location, read_only, redacted
 from dashboards.store.records import CAUSES, DESCRIPTION, IS_BUG, SUMMARY, Record
 
+_SECONDS = int(MLFLOW_SETTINGS["MLFLOW_HTTP_REQUEST_TIMEOUT"])
 _EXPERIMENT = "SELECT experiment_id FROM experiments WHERE name = ? AND lifecycle_stage = 'active'"
 _TAGS = """
 SELECT runs.run_uuid, runs.start_time, tags.key, tags.value
@@ -33,6 +34,22 @@ def read_directly(location: Location) -> list[Record] | None:
         else:
             return None
         return sorted((r for r in records if SUMMARY in r.tags), key=lambda record: record.age)
+    return None
+
+
+def read_artifact(location: Location, run: str, name: str) -> bytes | None:
+    """Read one of a run's files. Returns None if only MLflow can."""
+    with suppress(HTTPException, OSError):
+        if location.sqlite_file:
+            return (
+                location.sqlite_file.parent / "artifacts" / run / "artifacts" / name
+            ).read_bytes()
+        if _is_plain_server(location.uri):
+            query = urlencode({"run_uuid": run, "path": name})
+            with urlopen(
+                f"{location.uri.rstrip('/')}/get-artifact?{query}", timeout=_SECONDS
+            ) as file:
+                return bytes(file.read())
     return None
 
 
@@ -72,5 +89,5 @@ def _ask(uri: str, path: str, body: object = None) -> Any:
     data = json.dumps(body).encode() if body else None
     address = f"{uri.rstrip('/')}/api/2.0/mlflow/{path}"
     request = Request(address, data, {"Content-Type": "application/json"})
-    with urlopen(request, timeout=int(MLFLOW_SETTINGS["MLFLOW_HTTP_REQUEST_TIMEOUT"])) as answer:
+    with urlopen(request, timeout=_SECONDS) as answer:
         return json.load(answer)

@@ -1,16 +1,23 @@
 """List and find the stored bugs, without importing MLflow where that can be avoided."""
 
-from typing import TYPE_CHECKING
+import logging
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from dashboards.statuses import checked_status
-from dashboards.store.direct import read_directly
+from dashboards.bundle.reading import read_summary, unzip
+from dashboards.statuses import STATUSES, checked_status
+from dashboards.store.direct import read_artifact, read_directly
 from dashboards.store.location import EXPERIMENT, Location
 from dashboards.store.records import CAMPAIGN_ID, Record, pick
 from dashboards.table.rows import VERDICTS, BugFilter, Row
-from graphs.errors import UserError
+from graphs.errors import UserError, suggestion
 
 if TYPE_CHECKING:
     from dashboards.store.tracking import BugStore
+
+log = logging.getLogger("tensorhunt")
 
 
 def stored_bugs(location: Location) -> list[Record]:
@@ -36,6 +43,7 @@ def stored_rows(location: Location, wanted: BugFilter, campaign: str | None = No
             checked_status(status)
     if unknown := [verdict for verdict in wanted.verdict if verdict.lower() not in VERDICTS]:
         raise UserError(f"unknown verdict {unknown[0]!r}; choose from {', '.join(VERDICTS)}")
+    warn_of_mistyped_statuses(records)
     stored = {record.summary["compiler"] for record in records}
     for name in {name.lower() for name in wanted.compiler} - stored:
         from compilers.registry import adapter_for  # it is slow to import
@@ -45,6 +53,32 @@ def stored_rows(location: Location, wanted: BugFilter, campaign: str | None = No
     if campaign and not rows and not CAMPAIGN_ID.fullmatch(campaign):
         raise UserError(f"{campaign!r} is not the id of a campaign; `run` prints that first")
     return list(filter(wanted.admits, rows))
+
+
+def warn_of_mistyped_statuses(records: Iterable[Record]) -> None:
+    for record in (record for record in records if record.status not in STATUSES):
+        advice = suggestion(record.status, STATUSES)
+        log.warning("bug %s has the unknown status %r; %s", record.id, record.status, advice)
+
+
+def stored_summary(location: Location, record: Record) -> dict[str, Any]:
+    """Read a bug's `bug.json`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        if text := read_artifact(location, record.run, "bug.json"):
+            Path(scratch, "bug.json").write_bytes(text)
+        else:
+            unzip(open_store(location).download(record, Path(scratch)), Path(scratch))
+        return read_summary(Path(scratch))
+
+
+def refresh_pages(location: Location) -> None:
+    """Sort and link the bugs anew, since people edit their tags in MLflow."""
+    from dashboards.store.tracking import BugStore, Experiment
+
+    store = BugStore(experiment := Experiment(location, create=True))
+    with experiment.guarded():
+        for record in store.records():
+            store.present(record)
 
 
 def open_bug(location: Location, bug_id: str) -> "tuple[BugStore, Record]":

@@ -14,7 +14,7 @@ from dashboards.statuses import OPEN
 from dashboards.table.rows import Row
 from graphs.errors import UserError
 from triage.cause import Cause
-from triage.dedup.index import BugIndex
+from triage.dedup.index import BugIndex, digest
 
 # MLflow's pages leave out the tags that start like this, and so show only those meant for people.
 OWN = "mlflow.tensorhunt."
@@ -23,6 +23,7 @@ SIGNATURE, HITS = f"{OWN}signature.", f"{OWN}hits."  # followed by a signature, 
 WROTE = f"{OWN}wrote."  # followed by a tag that people may edit: a digest of what we put there
 IS_BUG = f"tags.`{OWN}bug` = '1'"  # a filter
 CAMPAIGN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
+ORDER = f"{OWN}order"  # by which the table is sorted
 DESCRIPTION, NAME = "mlflow.note.content", "mlflow.runName"
 
 
@@ -67,6 +68,17 @@ class Record:
         return self.tags.get("status", "").strip().lower() or "new"
 
     @property
+    def title(self) -> str:
+        """The title that a person has given the run in MLflow, or else our own."""
+        edited = "" if self.is_ours(NAME) else self.tags.get(NAME, "").strip()
+        return edited or str(self.summary["title"])
+
+    @property
+    def duplicate_of(self) -> str:
+        """The id of the bug that gets its hits, while it is marked as a duplicate."""
+        return self.tags.get("duplicate_of", "") if self.status == "duplicate" else ""
+
+    @property
     def signatures(self) -> list[str]:
         return list(self._under(SIGNATURE))
 
@@ -81,8 +93,14 @@ class Record:
         return TypeAdapter(list[Cause]).validate_python(json.loads(self.tags.get(CAUSES, "[]")))
 
     def row(self, **known: Any) -> Row:
-        stored = {"hits": sum(self.hits.values()), "status": self.status}
+        stored = {"hits": sum(self.hits.values()), "status": self.status, "title": self.title}
+        stored |= {"upstream": self.tags.get("upstream", "").strip(), "run": self.run}
         return Row.of(self.summary, **stored | known)
+
+    def is_ours(self, key: str) -> bool:
+        """Whether no person has changed the tag."""
+        wrote = self.tags.get(f"{WROTE}{key}")
+        return not self.summary or wrote == digest([self.tags.get(key, "")])
 
     def status_after_pass(self, version: str) -> str:
         """An open bug is fixed if it passes on a release no older than those where it failed."""

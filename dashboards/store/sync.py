@@ -3,7 +3,7 @@
 import logging
 import threading
 import traceback
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +29,7 @@ class Snapshot:
     tags: Mapping[str, str]
     page: str
     sightings: Mapping[str, Sighting]  # by the campaign's id for each bug
+    troubles: Sequence[str] = ()  # what has gone wrong in the campaign itself
 
 
 class MlflowSync:
@@ -38,7 +39,7 @@ class MlflowSync:
         self, location: Location, campaign: str, config: Mapping[str, Any], snapshot: Snapshot
     ) -> None:
         self._location, self._campaign, self._config = location, campaign, config
-        self.snapshot = self._logged = snapshot
+        self.snapshot = snapshot
         self.problem = ""  # why the latest attempt failed
         self.earlier_bugs: list[Record] = []  # filled once the store answers; the driver takes them
         self.rows: dict[str, Row | None] = {}  # as the store has them; None if a person deleted it
@@ -77,9 +78,10 @@ class MlflowSync:
             for key, sighting in snapshot.sightings.items():
                 if key not in self._written or _outdates(sighting, self._written[key]):
                     self._write(store, key, snapshot)
-            metrics = {**snapshot.metrics, **_rates(self._logged, snapshot)}
-            run.log(snapshot.second, metrics, snapshot.tags, snapshot.page)
-            self._logged = snapshot
+            run.log(snapshot.second, snapshot.metrics, snapshot.tags, snapshot.page)
+            run.describe(
+                {row.id: row for row in self.rows.values() if row}.values(), snapshot.troubles
+            )
             if ending:
                 store.withdraw(self._campaign, ending[0])
                 run.end(interrupted=ending[1])
@@ -117,12 +119,3 @@ class MlflowSync:
 
 def _outdates(new: Sighting, written: Sighting) -> bool:
     return new.hits > _HITS_GROWTH * written.hits or replace(new, hits=written.hits) != written
-
-
-def _rates(before: Snapshot, after: Snapshot) -> dict[str, float]:
-    seconds = after.second - before.second
-    return {
-        key.replace("of/", "per second/", 1): (count - before.metrics.get(key, 0)) / seconds
-        for key, count in after.metrics.items()
-        if key.startswith("programs of/") and seconds > 0
-    }

@@ -11,7 +11,17 @@ from dashboards.table.rows import COLUMNS, Row, ordered
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_MARKDOWN_COLUMNS = ("id", "compiler", "verdict", "status", "hits", "nodes", "title", "culprit")
+_MARKDOWN_COLUMNS = (
+    "id",
+    "compiler",
+    "verdict",
+    "status",
+    "hits",
+    "nodes",
+    "title",
+    "culprit",
+    "priority",
+)
 
 
 def to_json(rows: Iterable[Row]) -> dict[str, Any]:
@@ -39,8 +49,10 @@ def to_markdown(rows: Iterable[Row]) -> str:
 def to_frame(rows: Iterable[Row]) -> "DataFrame":
     import pandas as pd
 
-    table = pd.DataFrame([vars(row) for row in rows], columns=list(COLUMNS))
-    return table.astype({"nodes": int, "hits": int, "disputed": bool})
+    table = pd.DataFrame(
+        [[getattr(row, key) for key in COLUMNS] for row in rows], columns=list(COLUMNS)
+    )
+    return table.astype({"nodes": int, "hits": int, "priority": int, "disputed": bool})
 
 
 def _markdown_table(rows: Iterable[Row], keys: tuple[str, ...]) -> str:

@@ -4,9 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields
 from typing import Any
 
-from dashboards.statuses import OPEN
+from dashboards.statuses import OPEN, SET_ASIDE
 
 VERDICTS = ("wrong", "crash", "timeout", "error", "imprecise")  # the most serious first
+_RANKINGS = {
+    "wrong": (2, "a silent wrong result, on an ordinary program with default settings"),
+    "timeout": (3, "it hangs on a valid program"),
+    "error": (3, "it raises an error on a valid program"),
+    "imprecise": (4, "its result is only a little off"),
+}
 
 
 @dataclass(frozen=True)
@@ -26,23 +32,63 @@ class Row:
     disputed: bool
     doubt: str
     needs_options: Sequence[str] = ()  # without which the compiler does not have the bug
+    form: str = "graph"
+    stage: str = ""
+    trigger: str = ""
+    degenerate: bool = False  # whether it needs empty tensors, sizes of 1 or extreme values
+    family: str = ""
+    upstream: str = ""  # the address of its report
+    run: str = ""  # in MLflow
     new: bool | None = None  # whether a campaign was the first to find it; None outside campaigns
 
     @staticmethod
     def of(summary: Mapping[str, Any], **known: Any) -> "Row":
         """Make a row from the content of `bug.json` and from what only the store knows."""
-        stored = (key for key in (*COLUMNS, "needs_options") if key in summary)
+        stored = (field.name for field in fields(Row) if field.name in summary)
         return Row(**{key: summary[key] for key in stored} | known)
+
+    @property
+    def priority(self) -> int:
+        """From 1, the worst, to 4."""
+        return self._ranking[0]
+
+    @property
+    def priority_reason(self) -> str:
+        return self._ranking[1]
+
+    @property
+    def _ranking(self) -> tuple[int, str]:
+        if self.disputed:
+            return 4, "the specification leaves its result open"
+        if self.needs_options:
+            return 4, "it needs an optional setting"
+        if self.verdict == "crash":
+            return 1, "the process dies, which may be a memory fault"
+        if self.degenerate:
+            return 4, "it needs a degenerate case"
+        return _RANKINGS[self.verdict]
+
+    @property
+    def order(self) -> str:
+        """A text that sorts the worst open bug first, and what is set aside last."""
+        standing = 0 if self.status in OPEN else 2 if self.status in SET_ASIDE else 1
+        ranks = standing, self.priority, int(self.disputed), VERDICTS.index(self.verdict)
+        return f"{''.join(map(str, ranks))} {self.compiler} {self.family:.60} {self.id}"
 
     def to_json(self) -> dict[str, Any]:
         values = vars(self) | {
             "doubt": self.doubt or None,
             "needs_options": self.needs_options or None,
+            "degenerate": None,
+            "run": None,
+            "priority": self.priority,
+            "priority_reason": self.priority_reason,
         }
         return {key: value for key, value in values.items() if value is not None}
 
 
 COLUMNS = tuple(field.name for field in fields(Row) if field.default is MISSING)
+COLUMNS += ("priority", "form", "stage", "trigger", "family", "upstream")
 
 
 @dataclass(frozen=True)
@@ -70,11 +116,6 @@ class BugFilter:
 
 
 def ordered(rows: Iterable[Row]) -> tuple[list[Row], list[Row]]:
-    """Return the bugs and the suspects, each with the open and the most serious ones first."""
-
-    def rank(row: Row) -> tuple[Any, ...]:
-        seriousness = VERDICTS.index(row.verdict), bool(row.needs_options)
-        return row.status not in OPEN, *seriousness, row.compiler, -row.hits
-
-    ranked = sorted(rows, key=rank)
+    """Return the bugs and the suspects, each with the worst open one first."""
+    ranked = sorted(rows, key=lambda row: row.order)
     return [row for row in ranked if not row.doubt], [row for row in ranked if row.doubt]

@@ -11,7 +11,7 @@ from dashboards.table.rows import VERDICTS, Row, ordered
 from graphs.wording import counted
 
 _COLOURS = dict(zip(VERDICTS, ("red", "magenta", "magenta", "yellow", "cyan"), strict=True))
-_HEADS = ("id", "compiler", "verdict", "status", "hits")
+_HEADS = ("id", "compiler", "verdict", "status", "priority", "hits")
 _LEAST_TITLE_WIDTH = 30
 
 
@@ -44,7 +44,9 @@ def printable(text: str, style: str = "") -> Text:
 
 
 def _table(title: str, rows: Sequence[Row], width: int | None) -> list[Text]:
-    cells = [(r.id, r.compiler, r.verdict, _status(r), f"{r.hits:,}") for r in rows]
+    cells = [
+        (r.id, r.compiler, r.verdict, _status(r), str(r.priority), f"{r.hits:,}") for r in rows
+    ]
     widths = [max(map(len, column)) for column in zip(_HEADS, *cells, strict=True)]
 
     def aligned(texts: Sequence[str]) -> str:
@@ -54,8 +56,10 @@ def _table(title: str, rows: Sequence[Row], width: int | None) -> list[Text]:
     head = aligned(_HEADS)
     lines = [Text(title, "bold"), Text(f"{head}title", "dim")]
     for row, texts in zip(rows, cells, strict=True):
-        culprit = f"culprit: {' + '.join(row.culprit)}" if row.culprit else ""
-        notes = "; ".join(filter(None, [culprit, "disputed" if row.disputed else "", row.doubt]))
+        is_unnamed = any(name not in row.title for name in row.culprit)
+        culprit = f"culprit: {' + '.join(row.culprit)}" if is_unnamed else ""
+        disputed = "disputed" if row.disputed else ""
+        notes = "; ".join(filter(None, [culprit, disputed, row.doubt, row.upstream]))
         said = " ".join((f"{row.title} ({notes})" if notes else row.title).split())
         if width:
             folded = textwrap.wrap(said, max(width - len(head), _LEAST_TITLE_WIDTH))

@@ -30,6 +30,7 @@ def explained(executor, trial, folder):
     investigation = Investigation(pool_of(executor), finding, Plan())
     asyncio.run(investigation.identify())
     asyncio.run(investigation.explain())
+    asyncio.run(investigation.describe_trigger())
     write_bundle(investigation.bug, folder)
     return folder
 
@@ -45,7 +46,12 @@ def run_script(draft, folder):
 @pytest.mark.parametrize(
     ("name", "compiler", "heading", "printed"),
     [
-        ("ort_divmul_int", "onnxruntime", "### ONNX Runtime Version or Commit ID", "dtype=int32"),
+        (
+            "ort_divmul_int",
+            "onnxruntime",
+            "### ONNX Runtime Version or Commit ID",
+            "Arrays are not equal",
+        ),
         ("ort_relu_clip_f64", "onnxruntime", "### Describe the issue", "Unexpected data type"),
         ("tvm_argmax_all_lowest", "tvm", "### Expected behavior", "-1"),
     ],
@@ -59,7 +65,8 @@ def test_a_draft_fits_its_project_and_its_script_stands_alone(
     draft = (folder / "issue.md").read_text()
     assert heading in draft
     done = run_script(draft, tmp_path / "empty")
-    assert printed in done.stdout + done.stderr
+    assert done.returncode == 1 and printed in done.stderr
+    assert not re.search(r"&#|<!--|site-packages|/tmp/", draft)
 
 
 def test_pytorchs_own_comparison_is_run_with_a_float64_baseline(executor):
@@ -114,7 +121,7 @@ def test_a_diff_holds_every_line_of_both_sides():
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_boxes_do_not_overlap_and_a_large_graph_is_drawn_in_part(seed):
+def test_no_box_or_edge_runs_through_a_box_and_a_large_graph_is_drawn_in_part(seed):
     case = generated(seed, nodes=(1, 40))
     graph, drawing = case.graph, draw(case)
     assert sum(box.kind != "leaf" for box in drawing.boxes) + drawing.omitted == len(graph.nodes)
@@ -122,6 +129,16 @@ def test_boxes_do_not_overlap_and_a_large_graph_is_drawn_in_part(seed):
         assert 0 <= a.x - a.width / 2 < a.x + a.width / 2 <= drawing.width
         beside = (b for b in drawing.boxes if b is not a and b.y == a.y)
         assert all(abs(a.x - b.x) >= (a.width + b.width) / 2 for b in beside)
+    for edge in drawing.edges:
+        controls = np.array(re.findall(r"[\d.-]+", edge), float).reshape(-1, 2)
+        for start in range(0, len(controls) - 1, 3):
+            for t in (0.2, 0.5, 0.8):
+                weights = (1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3
+                x, y = weights @ controls[start : start + 4]
+                inside = (
+                    abs(x - b.x) < b.width / 2 - 2 and 2 < y - b.y < 38 for b in drawing.boxes
+                )
+                assert not any(inside)
 
 
 def test_one_wrong_element_shows_in_the_map_of_a_large_tensor():

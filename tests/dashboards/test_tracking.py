@@ -91,6 +91,27 @@ def test_a_suspect_that_is_confirmed_later_becomes_the_bug(store, save):
     assert [(row.doubt, row.hits) for row in rows(store)] == [("", 2)]
 
 
+def test_bugs_of_one_pass_with_other_triggers_are_other_runs(store, save):
+    save("first", 1, "c" * 20, A)
+    save("second", 1, "d" * 20, A)
+    save("third", 5, A)
+    assert [(row.id, row.hits) for row in rows(store)] == [("c" * 8, 6), ("d" * 8, 1)]
+
+
+def test_a_bug_of_an_earlier_release_is_recognized_without_a_trigger(store, save):
+    save("first", 1, A)
+    assert save("second", 1, "c" * 20, A).id == A[:8]
+
+
+def test_the_hits_of_a_duplicate_go_to_its_original_until_it_is_opened_again(store, save):
+    save("first", 1, A), save("first", 1, B)
+    store.mark(store.records()[1], "duplicate", duplicate_of=A[:8])
+    assert save("second", 7, B).id == A[:8]
+    store.mark(store.records()[1], "new")
+    save("third", 2, B)
+    assert [row.hits for row in rows(store)] == [8, 3]
+
+
 def test_what_a_person_wrote_is_kept_even_when_a_better_bundle_comes(experiment, store, save):
     save("monday", 1, A)
     (record,) = store.records()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from compilers.registry import adapter_for
 from compilers.trial import AnyTrial
 from graphs.forms import AnyCase
-from triage.dedup.index import digest
+from triage.dedup.index import digest, refined_digest
 from triage.oracle.verdicts import Kind, Verdict
 from triage.registry import form_of
 
@@ -20,12 +20,17 @@ def symptom(trial: AnyTrial, verdict: Verdict, place: str) -> str:
 
 
 def signatures(
-    trial: AnyTrial, verdict: Verdict, cures: Sequence[Sequence[str]], traits: Sequence[str]
+    trial: AnyTrial,
+    verdict: Verdict,
+    cures: Sequence[Sequence[str]],
+    traits: Sequence[str],
+    trigger: str = "",
 ) -> tuple[str, ...]:
     """Hash the compiler, the verdict, the culprit passes, the reduced case and its traits.
 
     Some causes are plain from less, such as a pass that does only one thing. They get a second,
-    broader signature, which their other reduced cases share.
+    broader signature, which their other reduced cases share. The key of a `trigger` gives a
+    refined one before those, which tells the faults of one pass apart.
     """
     case, name = trial.case, trial.target.name
     culprit = sorted(cures[0]) if cures else []
@@ -36,7 +41,14 @@ def signatures(
         broader = [*(traits or [Kind.WRONG if is_simple else complaint]), *culprit, *narrow]
     else:
         broader = form_of(case).broader_cause(case, traits, culprit, complaint)
-    return (full, digest([name, *broader])) if broader else (full,)
+    found = (full, digest([name, *broader])) if broader else (full,)
+    return (refined_digest([name, *(narrow or culprit), trigger]), *found) if trigger else found
+
+
+def attribute_signatures(trial: AnyTrial, culprit: Sequence[str], trigger: str) -> tuple[str, ...]:
+    """Even a broad pass has one fault where it mishandles one attribute of one operator."""
+    is_attribute = "." in trigger
+    return (refined_digest([trial.target.name, *culprit, trigger]),) if is_attribute else ()
 
 
 def _outline(case: AnyCase) -> str:

@@ -8,6 +8,8 @@ from dataclasses import replace
 from compilers.executor import Executor
 from compilers.sandbox import BrokenTarget
 from compilers.trial import AnyTrial, Target, Trial
+from graphs.forms import AnyCase
+from triage.oracle.base import Judged
 from triage.oracle.verdicts import Kind, Verdict, same_complaint
 from triage.registry import form_of, judge
 
@@ -34,16 +36,16 @@ def reproduce(
 
 def ask_witnesses(
     executor: Executor, trial: AnyTrial, targets: Sequence[Target], *, until_majority: bool = False
-) -> dict[str, str]:
+) -> list[Judged[AnyCase]]:
     """Get other compilers' verdicts on the same case. A cold one can take half a minute."""
-    verdicts: dict[str, str] = {}
+    asked: list[Judged[AnyCase]] = []
     for target in targets:
-        if until_majority and 2 * list(verdicts.values()).count(Kind.OK) >= len(targets):
+        if until_majority and 2 * sum(v.kind is Kind.OK for _, v in asked) >= len(targets):
             break
         with suppress(BrokenTarget):  # fuzzing that target reports it
-            verdict = judge(executor, Trial(trial.case, target, strict=trial.strict))
-            verdicts[target.label] = str(verdict.kind)
-    return verdicts
+            other = Trial(trial.case, target, strict=trial.strict)
+            asked.append((other, replace(judge(executor, other), results=())))
+    return asked
 
 
 def find_doubt(

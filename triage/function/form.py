@@ -15,8 +15,10 @@ from triage.form import Form, Remover
 from triage.function import batching, divergence, identity, stages
 from triage.function.oracle import FunctionOracle
 from triage.function.reference import InvalidFunction
+from triage.function.trigger import read_trigger
 from triage.oracle.base import Judged
 from triage.oracle.verdicts import Verdict
+from triage.trigger import Trigger
 
 
 class FunctionForm(Form[FunctionCase]):
@@ -53,6 +55,16 @@ class FunctionForm(Form[FunctionCase]):
 
     def place_of_failure(self, executor: Executor, trial: FunctionTrial, verdict: Verdict) -> str:
         return f"after {identity.place_of_failure(trial.case, verdict)}"
+
+    def study_trigger(
+        self,
+        executor: Executor,
+        trial: FunctionTrial,
+        verdict: Verdict,
+        culprit: Sequence[str],
+        minimal: bool,
+    ) -> tuple[Trigger, FunctionCase]:
+        return read_trigger(trial.case, verdict) if minimal else Trigger(), trial.case
 
     def without_trigger(
         self, case: FunctionCase, trigger: Sequence[Operation]

@@ -4,8 +4,9 @@ from graphs.case import Case
 from graphs.editing.cutting import Cutter
 from graphs.onnx_io import storage
 from triage.form import Form
-from triage.graph import batching, checking, divergence, traits
+from triage.graph import batching, checking, divergence, traits, trigger
 from triage.graph.oracle import GraphOracle
+from triage.graph.trigger.disputes import disputes
 
 
 class GraphForm(Form[Case]):
@@ -23,4 +24,7 @@ class GraphForm(Form[Case]):
     first_divergence = staticmethod(divergence.first_divergence)
     upstream_failure = staticmethod(divergence.upstream_failure)
     needed_traits = staticmethod(traits.needed_traits)
+    study_trigger = staticmethod(trigger.study_trigger)
+    has_trigger = staticmethod(trigger.has_trigger)
+    disputes = staticmethod(disputes)
     broader_cause = staticmethod(traits.broader_cause)

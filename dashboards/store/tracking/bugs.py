@@ -5,6 +5,7 @@ kept for each campaign apart, so that writing them again counts nothing twice.
 """
 
 import json
+import re
 import shutil
 import time
 from collections.abc import Collection, Iterable, Mapping
@@ -31,12 +32,13 @@ from dashboards.store.records import (
     Sighting,
 )
 from dashboards.store.tracking.experiment import Experiment
+from dashboards.store.tracking.presentation import TAG_LENGTH, presentation_tags
 from dashboards.table.rows import Row
 from triage.cause import Cause
-from triage.dedup.index import BugIndex, digest
+from triage.dedup.index import BugIndex, digest, have_one_cause
 
-_TAG_LENGTH = 7500  # MLflow cuts at 8,000
 _TWIN_MILLISECONDS = 600_000
+_SINCE_ADDED = ("form", "stage", "trigger", "degenerate", "family")  # older bundles lack these
 _CAUSE = TypeAdapter(Cause)
 
 
@@ -59,10 +61,19 @@ class BugStore:
                 return Path(shutil.copy(own, folder / ARCHIVE))
             return Path(self._client.download_artifacts(record.run, ARCHIVE, str(folder)))
 
-    def mark(self, record: Record, status: str) -> None:
+    def mark(self, record: Record, status: str, upstream: str = "", duplicate_of: str = "") -> None:
         """Set a status on behalf of a person, so that no campaign will change it."""
+        tags = {"status": status, f"{WROTE}status": "", "fixed_in": ""}
+        given = {"upstream": upstream, "duplicate_of": duplicate_of}
         with self._experiment.guarded():
-            self._tag(record, {"status": status, f"{WROTE}status": "", "fixed_in": ""})
+            self._tag(record, tags | {key: value for key, value in given.items() if value})
+            self.present(self._experiment.run(record.run))
+
+    def present(self, record: Record) -> None:
+        """Bring a bug's place in the table and the links on its page up to date."""
+        tags = presentation_tags(record, self._experiment.campaign_links) if record.summary else {}
+        if changed := {key: value for key, value in tags.items() if record.tags.get(key) != value}:
+            self._tag(record, changed)
 
     def conclude(self, record: Record, status: str, version: str) -> bool:
         """Set the status that a run on this version calls for, unless a person was quicker."""
@@ -70,6 +81,7 @@ class BugStore:
         with self._experiment.guarded():
             if is_unchanged := self._experiment.run(record.run).status == record.status:
                 self._tag(record, tags)
+                self.present(self._experiment.run(record.run))
         return is_unchanged
 
     def save(self, seen: Sighting) -> Row | None:
@@ -87,6 +99,8 @@ class BugStore:
                 record = self._find(seen, confirmed=confirmed)
             if record is None:
                 return None
+            if original := self._original_of(record):  # the duplicate only points the way
+                record, bundle, seen = original, None, replace(seen, signatures=(), causes=())
             tags = _sighting_tags(record, seen, confirmed=confirmed)
             if bundle and summary and _merit(summary) > _merit(record.summary):
                 self._client.log_artifacts(record.run, str(bundle))
@@ -97,6 +111,7 @@ class BugStore:
             self._tag(record, tags)
             record = self._experiment.run(record.run)  # with what others wrote meanwhile
             self._measure(record, "hits", sum(record.hits.values()))
+            self.present(record)
         is_new = record.tags.get("campaign") == seen.campaign
         return record.row(hits=seen.hits, new=is_new) if record.summary else None
 
@@ -122,14 +137,27 @@ class BugStore:
             if record.signatures or record.status == "new" or not confirmed:
                 index.add(run, record.signatures, [record.tags[SYMPTOM]])
         found = [runs[run] for run in index.matches(seen.signatures, symptoms, signed=confirmed)]
-        same = signed or [record for record in found if not record.signatures]
+        same = [record for record in found if signed or not record.signatures]
         for other in same[1:]:
             if _is_twin(same[0], other):
                 self._absorb(same[0], other)
         return found[0] if found else None
 
-    def _with_signatures(self, signatures: Iterable[str], *, deleted: bool = False) -> list[Record]:
-        return self._any_of((f"tags.`{SIGNATURE}{s}` = '1'" for s in signatures), deleted)
+    def _original_of(self, record: Record) -> Record | None:
+        """Follow `duplicate_of` to the bug that a person has said this one is."""
+        original, seen = record, {record.id}
+        while re.fullmatch("[0-9a-f]+", key := original.duplicate_of) and key not in seen:
+            seen.add(key)
+            original = next(
+                iter(self._experiment.runs(f"{IS_BUG} and tags.id = '{key}'")), original
+            )
+        return None if original is record else original
+
+    def _with_signatures(
+        self, signatures: Collection[str], *, deleted: bool = False
+    ) -> list[Record]:
+        found = self._any_of((f"tags.`{SIGNATURE}{s}` = '1'" for s in signatures), deleted)
+        return [record for record in found if have_one_cause(record.signatures, signatures)]
 
     def _with_symptoms(self, symptoms: Iterable[str], *, deleted: bool = False) -> list[Record]:
         return self._any_of((f"tags.`{SYMPTOM}` = '{digest([s])}'" for s in symptoms), deleted)
@@ -184,13 +212,7 @@ def _is_twin(oldest: Record, other: Record) -> bool:
 
 
 def _is_untouched(record: Record) -> bool:
-    return record.status == "new" and _is_ours(record, DESCRIPTION) and _is_ours(record, NAME)
-
-
-def _is_ours(record: Record, key: str) -> bool:
-    """Whether no person has changed the tag."""
-    wrote = record.tags.get(f"{WROTE}{key}")
-    return not record.summary or wrote == digest([record.tags.get(key, "")])
+    return record.status == "new" and record.is_ours(DESCRIPTION) and record.is_ours(NAME)
 
 
 def _sighting_tags(record: Record, seen: Sighting, *, confirmed: bool) -> dict[str, str]:
@@ -198,12 +220,12 @@ def _sighting_tags(record: Record, seen: Sighting, *, confirmed: bool) -> dict[s
     tags[f"{HITS}{seen.campaign}"] = str(seen.hits)
     causes = json.loads(record.tags.get(CAUSES, "[]"))
     for cause in (_CAUSE.dump_python(cause, mode="json") for cause in seen.causes if confirmed):
-        if cause not in causes and len(json.dumps([*causes, cause])) <= _TAG_LENGTH:
+        if cause not in causes and len(json.dumps([*causes, cause])) <= TAG_LENGTH:
             causes.append(cause)
             tags[CAUSES] = json.dumps(causes)
     is_fresh = seen.hits > record.hits.get(seen.campaign, 0)  # and not only written again
     status = record.status_after_failure(seen.versions)
-    if is_fresh and confirmed and status != record.status and _is_ours(record, "status"):
+    if is_fresh and confirmed and status != record.status and record.is_ours("status"):
         tags |= {"status": status, "regressed_in": ", ".join(sorted(seen.versions))}
     return tags
 
@@ -214,14 +236,16 @@ def _summary_tags(record: Record, summary: Mapping[str, Any], bundle: Path) -> d
     brief = {key: summary[key] for key in (*kept, "reproduced", "minimal")}
     brief |= {"id": record.id, "ops": summary["ops"][:100], "doubt": summary["doubt"][:300]}
     brief |= {"needs_options": summary.get("needs_options", [])[:10]}
+    brief["detail"] = summary["detail"][:300] if summary["verdict"] != "wrong" else ""
+    brief |= {key: summary[key] for key in _SINCE_ADDED if key in summary}
     shown = {key: summary[key] for key in ("compiler", "version", "verdict")}
     shown |= {"kind": "suspect" if summary["doubt"] else "bug"}
     shown |= {"culprit": " + ".join(summary["culprit"]) or "none"}
     shown |= {"disputed": "true"} if summary["disputed"] else {}
-    shown[NAME] = summary["title"][:200]
-    shown[DESCRIPTION] = (bundle / "README.md").read_text(encoding="utf-8")[:_TAG_LENGTH]
+    shown[NAME] = summary["title"][:250]  # all that MLflow holds
+    shown[DESCRIPTION] = (bundle / "README.md").read_text(encoding="utf-8")[:TAG_LENGTH]
     tags = {SUMMARY: json.dumps(brief)}
     for key, value in shown.items():
-        if key not in record.tags or _is_ours(record, key):
+        if key not in record.tags or record.is_ours(key):
             tags |= {key: value, f"{WROTE}{key}": digest([value])}
     return tags

@@ -3,12 +3,16 @@
 import json
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from mlflow.entities import Metric, Param, RunTag
 
+from dashboards.store.records import DESCRIPTION, WROTE
 from dashboards.store.tracking.experiment import Experiment
+from dashboards.store.tracking.night import night_in_brief
+from dashboards.table.rows import Row
+from triage.dedup.index import digest
 
 _MOST_PARAMS, _PARAM_LENGTH = 100, 500
 
@@ -43,6 +47,22 @@ class CampaignRun:
                 tags=[RunTag(_key(key), value) for key, value in tags.items()],
             )
             client.log_text(self._id, page, "summary.html")
+
+    def describe(self, rows: Iterable[Row], troubles: Sequence[str]) -> None:
+        """Open the run's page with a few sentences on the night, unless a person has edited it."""
+        experiment = self._experiment
+        text = night_in_brief(
+            rows,
+            troubles,
+            lambda row: experiment.run_link(row.run),
+            experiment.link("").removeprefix("/"),
+        )
+        with experiment.guarded(), experiment.unless_deleted(self._id):
+            tags = experiment.run(self._id).tags
+            old, wrote = tags.get(DESCRIPTION, ""), f"{WROTE}{DESCRIPTION}"
+            if old != text and (not old or tags.get(wrote) == digest([old])):
+                new = [RunTag(DESCRIPTION, text), RunTag(wrote, digest([text]))]
+                experiment.client.log_batch(self._id, tags=new)
 
     def end(self, *, interrupted: bool) -> None:
         with self._experiment.guarded(), self._experiment.unless_deleted(self._id):

@@ -3,9 +3,10 @@
 import fcntl
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from mlflow import MlflowClient
 from mlflow.entities import Run, ViewType
@@ -13,20 +14,20 @@ from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
 from dashboards.store.location import Location, redacted
-from dashboards.store.records import Record
+from dashboards.store.records import CAMPAIGN_ID, ORDER, Record
 from graphs.errors import UserError
 
-_WIDTHS = {"tags.`culprit`": 175, "tags.`campaign`": 190, "tags.`compiler`": 110}
+_WIDTHS = {"tags.`campaign`": 190, "tags.`compiler`": 110}
 
 
 def _view(kind: str, order: str, tags: Sequence[str], metrics: Sequence[str]) -> str:
     columns = [*(f"tags.`{tag}`" for tag in tags), *(f"metrics.`{name}`" for name in metrics)]
-    widths = {"attributes.`Run Name`": 370} | {name: _WIDTHS.get(name, 85) for name in columns}
+    widths = {"attributes.`Run Name`": 600} | {name: _WIDTHS.get(name, 85) for name in columns}
     return json.dumps(
         {
             "searchFilter": f"tags.kind = '{kind}'",
             "orderByKey": order,
-            "orderByAsc": False,
+            "orderByAsc": order.startswith("tags."),
             "selectedColumns": columns,
             "columnOrder": list(widths),
             "columnWidths": widths,
@@ -35,10 +36,10 @@ def _view(kind: str, order: str, tags: Sequence[str], metrics: Sequence[str]) ->
 
 
 # Saved views, so that one link opens a ready table.
-_SHOWN = ("compiler", "verdict", "culprit", "status", "id"), ("hits", "nodes")
+_SHOWN = ("priority", "compiler", "verdict", "status", "id"), ("hits",)
 _VIEWS = {
-    "triage": _view("bug", "metrics.`hits`", *_SHOWN),
-    "suspects": _view("suspect", "metrics.`hits`", *_SHOWN),
+    "triage": _view("bug", f"tags.`{ORDER}`", *_SHOWN),
+    "suspects": _view("suspect", f"tags.`{ORDER}`", *_SHOWN),
     "campaigns": _view("campaign", "attributes.start_time", ["campaign"], ["bugs", "programs"]),
 }
 
@@ -53,6 +54,7 @@ class Experiment:
     def __init__(self, location: Location, *, create: bool) -> None:
         """`id` is None if it does not exist and was not to be created."""
         self.location, self._may_write = location, create
+        self._campaigns: dict[str, str] = {}  # the links to their runs
         with self.guarded():
             with (
                 _locked(location.sqlite_file) if create and location.sqlite_file else nullcontext()
@@ -100,6 +102,16 @@ class Experiment:
         query = f"workflowType=machine_learning&viewStateShareKey={view}"
         return f"{redacted(server).rstrip('/')}/#/experiments/{self.id}/runs?{query}"
 
+    def run_link(self, run: str) -> str:
+        """Link to a run from another page of the same server, and stay in the runs view."""
+        return f"#/experiments/{self.id}/runs/{run}?workflowType=machine_learning"
+
+    def campaign_links(self, campaigns: Collection[str]) -> dict[str, str]:
+        for name in (n for n in campaigns if n not in self._campaigns and CAMPAIGN_ID.fullmatch(n)):
+            for record in self.runs(f"tags.kind = 'campaign' and tags.campaign = '{name}'")[:1]:
+                self._campaigns[name] = self.run_link(record.run)
+        return {name: self._campaigns[name] for name in campaigns if name in self._campaigns}
+
     def _find(self) -> str | None:
         found = self.client.get_experiment_by_name(self.location.experiment)
         if found and found.lifecycle_stage != "active":
@@ -108,10 +120,14 @@ class Experiment:
             )
         if found is None:
             return None
-        for view in _VIEWS if self._may_write else ():  # someone else may have made the experiment
-            if (key := f"mlflow.sharedViewState.{view}") not in found.tags:
-                self.client.set_experiment_tag(found.experiment_id, key, _VIEWS[view])
+        if self._may_write:  # someone else, or an earlier release, may have made the experiment
+            self._save_views(found)
         return str(found.experiment_id)
+
+    def _save_views(self, experiment: Any) -> None:
+        for view, state in _VIEWS.items():
+            if experiment.tags.get(key := f"mlflow.sharedViewState.{view}") != state:
+                self.client.set_experiment_tag(experiment.experiment_id, key, state)
 
     def _create(self) -> str | None:
         try:

@@ -1,0 +1,109 @@
+"""Real findings on ONNX Runtime, each headed by its title. Those with one stem are one bug."""
+
+import asyncio
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+from campaign.commands.inputs import open_model
+from compilers.trial import Target, Trial
+from dashboards.bundle.writing import bundle_files
+from reducers.investigation import Investigation, Plan
+from testkit.examples import case_from
+from testkit.investigations import pool_of
+from triage.dedup.index import BugIndex, have_one_cause
+from triage.dedup.recognition import recognize
+from triage.diagnose.explanation import explain
+from triage.findings import make_finding
+from triage.graph.trigger.disputes import disputes
+from triage.registry import judge
+
+ORT = Target.named("onnxruntime")
+FILES = {path.stem: path for path in sorted((Path(__file__).parent / "findings").iterdir())}
+FIELDS = ("Describe the issue", "To reproduce", "Platform", "OS Version", "ONNX Runtime API")
+FIELDS += ("ONNX Runtime Installation", "ONNX Runtime Version or Commit ID", "Architecture")
+
+
+@pytest.fixture(scope="module")
+def bugs(executor):
+    async def investigated(path):
+        trial = Trial(open_model(str(path), None, [], None).case, ORT)
+        finding = make_finding(executor, trial, judge(executor, trial))
+        investigation = Investigation(pool_of(executor), finding, Plan())
+        await investigation.reduce()
+        await investigation.describe_trigger()
+        return investigation.bug
+
+    return {name: asyncio.run(investigated(path)) for name, path in FILES.items()}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_finding_gets_its_title_and_is_disputed_or_not(bugs, name):
+    title, disputed = re.findall(r"(?m)^# \w+: (.*)", FILES[name].read_text())
+    assert (bugs[name].title, bugs[name].disputed) == (title, disputed == "yes")
+
+
+def test_findings_are_one_bug_exactly_if_they_have_one_cause(bugs):
+    pairs = list(combinations(bugs, 2))
+    merged = [(a, b) for a, b in pairs if have_one_cause(bugs[a].signatures, bugs[b].signatures)]
+    assert merged == [(a, b) for a, b in pairs if a.partition(".")[0] == b.partition(".")[0]]
+
+
+def test_a_second_fault_of_one_pass_is_no_hit_on_the_first(executor, bugs):
+    first, second = bugs["layer_norm_swapped_sub.1"], bugs["layer_norm_fourth_power.1"]
+    (index := BugIndex()).add(first.id, first.signatures, causes=first.causes)
+    for bug, known in ((first, [first.id]), (second, [])):
+        assert (
+            list(recognize(executor, bug.finding.trial, bug.finding.verdict, index).duplicates)
+            == known
+        )
+    assert first.family == second.family
+
+
+def test_an_ordinary_case_is_kept_beside_the_smallest(executor, bugs):
+    bug = bugs["div_mul_integers.1"]
+    assert all(value.size > 1 for value in bug.ordinary.inputs.values())
+    assert judge(executor, bug.trial.on(bug.ordinary)).kind is bug.verdict.kind
+    assert "ordinary/model.onnx" in bundle_files(bug)
+
+
+@pytest.mark.parametrize("name", [name for name in FILES if name.endswith(".1")])
+def test_a_drafts_script_fails_alone_and_passes_without_the_culprit(bugs, name, tmp_path):
+    bug = bugs[name]
+    draft = bundle_files(bug)["issue.md"].decode()
+    (script,) = re.findall(r"(?s)```python\n(.*?)\n```", draft)
+
+    def status(text):
+        return subprocess.run(
+            [sys.executable, "-c", text], cwd=tmp_path, capture_output=True
+        ).returncode
+
+    assert status(script) != 0
+    if bug.culprit:
+        fixed = f"disabled_optimizers={set(bug.culprit)}, providers="
+        assert status(script.replace("providers=", fixed)) == 0
+
+
+def test_a_draft_fills_each_required_field(executor, bugs):
+    bug = bugs["relu_clip.1"]
+    bug = replace(bug, explanation=explain(executor, bug.trial, bug.verdict))
+    draft = bundle_files(bug)["issue.md"].decode()
+    assert all(re.search(rf"### {field}\n\n\w", draft) for field in FIELDS)
+    assert "Released Package" in draft and "issues?q=is%3Aissue+FuseReluClip" in draft
+    assert "Unexpected data type for Clip" in draft.partition("### To reproduce")[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "odd", "plain"),
+    [
+        ("(uint8[2] x) => (uint8[2] y) { y = Add(x, x) }", [200, 1], [100, 1]),
+        ("(float x) => (uint8 y) { y = QuantizeLinear(x, x) }", -2, 2),
+    ],
+)
+def test_a_dispute_depends_on_the_values(text, odd, plain):
+    assert list(disputes(case_from(text, x=odd))) and not list(disputes(case_from(text, x=plain)))

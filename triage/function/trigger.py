@@ -1,0 +1,28 @@
+"""Read the trigger off a function that is fully reduced.
+
+The reducer has tried the default dtype, plain values, a single call and no options, so whatever
+else is left is needed.
+"""
+
+import re
+
+from functions.case import FunctionCase
+from triage.oracle.verdicts import Verdict
+from triage.trigger import Trigger
+
+_DTYPES = re.compile(r"\b(b?float16|float64|complex\d+|u?int(?:8|16)|uint32|uint64|float8_\w+)\b")
+_NOT_FINITE = re.compile(r"""float\(["']-?(nan|inf)["']\)""")
+_EMPTY = re.compile(r"(?:ones|zeros|empty)\(\(?(?:\d+, )*0\b")
+
+
+def read_trigger(case: FunctionCase, verdict: Verdict) -> Trigger:
+    needs = [f"{name.rpartition('_options.')[2]} is set" for name in case.options]
+    if re.search(r"""dynamic["']: True""", case.source):
+        needs.append("shapes are dynamic")
+    if verdict.mismatched and all(name.startswith("call ") for name in verdict.mismatched):
+        needs.append("it is called again")
+    needs += [f"the dtype is {name}" for name in dict.fromkeys(_DTYPES.findall(case.source))][:1]
+    inputs = case.source.partition("def inputs")[2]
+    odd = [f"an input holds {name}" for name in _NOT_FINITE.findall(inputs)[:1]]
+    odd += ["an input is empty"] if _EMPTY.search(inputs) else []
+    return Trigger((*needs, *odd), is_degenerate=bool(odd))

@@ -1,0 +1,124 @@
+"""Find the trigger of a graph's failure by experiment.
+
+Each unusual property of the case is taken away in turn. If it still fails, the property stays away,
+which leaves an ordinary case. If that cures it, the property is needed. It is the *key* if the
+culprit pass still acts and is now right, since it is then the very check that the pass omits.
+"""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from compilers.executor import Executor
+from compilers.registry import adapter_for
+from compilers.trial import Trial
+from graphs.case import Case
+from graphs.errors import InvalidNode
+from triage.graph.oracle import judge_graph
+from triage.graph.trigger.conditions import FINDERS, Condition, Finder, numbers, operand_orders
+from triage.oracle.verdicts import Kind, Verdict, same_complaint
+from triage.trigger import Trigger
+
+_MOST_NODES = 24
+_SECONDS = 12  # after which no further experiment is started
+_GUESSES = (operand_orders, numbers)  # their edits mostly just keep a pass from acting
+
+
+def study_trigger(
+    executor: Executor, trial: Trial, verdict: Verdict, culprit: Sequence[str], minimal: bool
+) -> tuple[Trigger, Case]:
+    """Return the trigger, and the most ordinary case that still fails."""
+    if trial.case.length > _MOST_NODES:
+        return Trigger(), trial.case
+    study = _Study(executor, trial, verdict, culprit)
+    for finder in (finder for finder in FINDERS if finder not in _GUESSES):
+        study.take_away(finder)
+    if study.can_tell_if_culprit_acts:
+        study.guess()
+    return study.trigger(), study.case
+
+
+def has_trigger(
+    executor: Executor, trial: Trial, verdict: Verdict, culprit: Sequence[str], key: str
+) -> bool:
+    """Whether taking the property with this key away makes the culprit right."""
+    study = _Study(executor, trial, verdict, culprit)
+    conditions = (c for finder in FINDERS for c in finder(trial.case) if c.key == key)
+    return any(study.is_key(study.results(condition)) for condition in conditions)
+
+
+@dataclass
+class _Study:
+    """The experiments on one failure, and the case as ordinary as they have made it so far."""
+
+    executor: Executor
+    trial: Trial
+    verdict: Verdict
+    culprit: Sequence[str]
+    needs: list[tuple[Condition, bool]] = field(default_factory=list)  # each with whether it is key
+    spares: list[str] = field(default_factory=list)
+    deadline: float = field(default_factory=lambda: time.monotonic() + _SECONDS)
+
+    @property
+    def case(self) -> Case:
+        return self.trial.case
+
+    @property
+    def can_tell_if_culprit_acts(self) -> bool:
+        adapter = adapter_for(self.trial.target.name)
+        return bool(self.culprit and adapter.listener and any(map(adapter.is_narrow, self.culprit)))
+
+    def take_away(self, finder: Finder) -> None:
+        tried: set[str] = set()
+        while condition := next((c for c in finder(self.case) if c.name not in tried), None):
+            tried.add(condition.name)
+            results = []
+            for case, verdict in self.results(condition):
+                if same_complaint(self.verdict, verdict):
+                    self.trial = self.trial.on(case)
+                    self.spares.append(condition.noun)
+                    break
+                results.append((case, verdict))
+            else:
+                if results and results[0][1].kind is Kind.OK:
+                    self.needs.append((condition, bool(condition.key) and self.is_key(results)))
+
+    def guess(self) -> None:
+        """Try other orders and numbers. Where two faults hide each other, take one away first."""
+        if any(is_key for _, is_key in self.needs) or self._try_guesses():
+            return
+        start = self.trial
+        for condition in [c for finder in _GUESSES for c in finder(start.case)]:
+            for case, verdict in self.results(condition):
+                self.trial = start.on(case)
+                if same_complaint(self.verdict, verdict) and self._try_guesses():
+                    return
+        self.trial = start
+
+    def _try_guesses(self) -> bool:
+        conditions = (condition for finder in _GUESSES for condition in finder(self.case))
+        keys = [(c, True) for c in conditions if self.is_key(self.results(c))]
+        self.needs += keys
+        return bool(keys)
+
+    def results(self, condition: Condition) -> Iterator[tuple[Case, Verdict]]:
+        for edit in condition.edits:
+            with suppress(InvalidNode):
+                if time.monotonic() < self.deadline and (case := edit()).digest != self.case.digest:
+                    yield case, judge_graph(self.executor, self.trial.on(case))
+
+    def is_key(self, results: Iterable[tuple[Case, Verdict]]) -> bool:
+        acted = adapter_for(self.trial.target.name).has_acted
+        passing = (verdict for _, verdict in results if verdict.kind is Kind.OK)
+        return any(acted(self.culprit, verdict.fired) for verdict in passing)
+
+    def trigger(self) -> Trigger:
+        needs = sorted(self.needs, key=lambda need: (not need[1], need[0].is_degenerate))
+        key = needs[0][0].key if needs and needs[0][1] else ""
+        others = (c for c, is_key in needs[1:] if not key or (is_key and not c.is_degenerate))
+        conditions = [*(condition for condition, _ in needs[:1]), *others]
+        needed = {condition.noun for condition, _ in needs}
+        spares = tuple(dict.fromkeys(noun for noun in self.spares if noun not in needed))
+        is_degenerate = any(condition.is_degenerate for condition in conditions)
+        return Trigger(tuple(c.clause for c in conditions), spares, key, is_degenerate)

@@ -1,0 +1,70 @@
+"""Write the title of a bug: who gets what wrong, and when."""
+
+import re
+from collections.abc import Sequence
+
+from triage.oracle.verdicts import Kind, Verdict
+from triage.trigger import Trigger
+
+# Each verdict or aspect as a verb and as a noun.
+_FAULTS = {
+    "value": ("gives wrong values", "Wrong values from"),
+    "shape": ("gives a wrong shape", "A wrong shape from"),
+    "dtype": ("gives a wrong dtype", "A wrong dtype from"),
+    "structure": ("gives a wrong structure", "A wrong structure from"),
+    "gradient": ("gives a wrong gradient", "A wrong gradient of"),
+    "aliasing": ("changes what shares memory", "Wrong aliasing in"),
+    "effect": ("changes a side effect", "A wrong side effect of"),
+    "exception": ("changes whether a call raises", "A wrong exception from"),
+    Kind.IMPRECISE: ("loses precision", "Imprecise values from"),
+    Kind.ERROR: ("raises an error", "An error in"),
+    Kind.CRASH: ("crashes", "A crash in"),
+    Kind.TIMEOUT: ("hangs", "A hang in"),
+}
+# A reduced case may keep one of these only because it needs some value at that place.
+_FILLERS = {
+    *("Abs", "Identity", "Neg", "abs", "add", "arange", "array", "astype", "clone", "full", "mul"),
+    *("neg", "ones", "sub", "tensor", "zeros"),
+}
+_MOST_OPERATORS = 4
+_MOST_NEEDS = 2
+_LONGEST_MESSAGE = 80
+
+
+def title(ops: Sequence[str], verdict: Verdict, culprit: Sequence[str], trigger: Trigger) -> str:
+    kind = verdict.aspect if verdict.kind is Kind.WRONG else verdict.kind
+    verb, noun = _FAULTS.get(kind, _FAULTS["value"])
+    if culprit:
+        place = "" if trigger.key else f" for {subject(ops)}"
+        said = f"{' with '.join(culprit)} {verb}{place}"
+    else:
+        said = f"{noun} {subject(ops)}"
+    needs = re.sub(
+        r"^(\w+ has )(.*) and \1", r"\1\2 and ", " and ".join(trigger.needs[:_MOST_NEEDS])
+    )
+    said += f" when {needs}" if needs else ""
+    message = _message(verdict.detail) if verdict.failure else ""
+    return f"{said}: {message}" if message else said
+
+
+def particular(ops: Sequence[str]) -> list[str]:
+    """List a reduced case's operators once each, without those that only fill a place."""
+    names = list(dict.fromkeys(ops))
+    return [name for name in names if name not in _FILLERS] or names
+
+
+def subject(ops: Sequence[str]) -> str:
+    names = particular(ops)
+    if len(names) > _MOST_OPERATORS:
+        return f"the chain from {names[0]} to {names[-1]}"
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])) or "an empty program"
+
+
+def _message(detail: str) -> str:
+    """Return the first sentence of an error's cause if it is short, and else nothing."""
+    lead = r"(?!KeyError)(?:\w*(?:Error|Exception|Argument|Graph)|Fail|[A-Z_]{4,}): |[\w.]+:\d+ "
+    lead += r"|\w+\.\w\w: |Type Error: |This is an invalid model\. |Invalid model\. "
+    lead += r"|during context \[[\w ]+\]: |killed by \w+(?:, saying)?: |Node \(.*?Error\] "
+    first = re.split(r"(?<=\w)\.(?: |$)", re.sub(f"^(?:{lead})+", "", detail))[0]
+    is_whole = "..." not in detail
+    return first if len(first) <= _LONGEST_MESSAGE and is_whole else ""
