@@ -14,7 +14,7 @@ from campaign.driver.journal import Journal
 from campaign.driver.state import CampaignState
 from triage.dedup.index import BugIndex
 
-SIDES = {"with": "rewrite.enabled=true", "without": "rewrite.enabled=false"}
+SIDES = {"with": "rewrite.share=0.25", "without": "rewrite.enabled=false"}
 
 
 def run(arguments):

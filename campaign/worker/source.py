@@ -129,6 +129,10 @@ class FunctionSource(CaseSource):
     def most_calls(self, wanted: int) -> int:
         return 1
 
+    def with_bounds(self, case: AnyCase | None) -> list[BoundedCase]:
+        """A function needs no bounds ahead, and an adapter has no choices to draw for it."""
+        return [BoundedCase(case, {}, {})] if case else []
+
     def fresh(self, wanted: int = 1) -> list[BoundedCase]:
         compiler = adapter_for(self.target.name).functions
         assert compiler is not None

@@ -54,6 +54,7 @@ def on(cluster):
     return {"env": os.environ | cluster.environment | {"RAY_ADDRESS": cluster.address}}
 
 
+@pytest.mark.slow
 def test_workers_share_cards_and_cpu_targets_see_none(cluster, home, tmp_path):
     compilers = "compilers=[{name: planted, label: gpu, device: cuda, gpus: 0.5}, planted]"
     config = planted_config(tmp_path, {"time": "1h"})

@@ -44,7 +44,7 @@ def test_a_campaign_outlives_crashes_hangs_and_hogs_and_tracks_them(home, tmp_pa
     assert stored == [{k: v for k, v in bug.items() if k != "new"} for bug in result["bugs"]]
     tensorhunt("download", stored[0]["id"], "-o", tmp_path / "bundle")
     assert reproduce(tmp_path / "bundle/repro.zip", tmp_path / "elsewhere").returncode == 1
-    assert "wrong" in tensorhunt("check", stored[0]["id"], status=1).stdout
+    assert "crash" in tensorhunt("check", stored[0]["id"], status=1).stdout
 
 
 def test_ctrl_c_keeps_what_was_found_even_with_the_server_down(home, tmp_path):

@@ -28,7 +28,9 @@ def test_spellings_mean_what_onnx_means(executor, name, count):
     assert Counter(verdict.kind for verdict in verdicts)[Kind.OK] > 0.7 * count
 
 
-@pytest.mark.parametrize(("name", "emitter"), [("inductor", TORCH), ("xla", JAX)])
+@pytest.mark.parametrize(
+    ("name", "emitter"), [("inductor", TORCH), pytest.param("xla", JAX, marks=pytest.mark.slow)]
+)
 def test_every_other_spelling_means_the_same(executor, name, emitter):
     wanted = {(op, other) for op, others in emitter._alternatives.items() for other in others}
     tried, target, limit = Counter(), Target.named(name), 6 if name == "inductor" else 3

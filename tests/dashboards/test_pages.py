@@ -92,7 +92,7 @@ def test_a_report_opens_at_the_culprit_unfolds_copies_and_keeps_text_as_text(exe
         page.on("request", lambda request: requests.append(request.url))
         page.goto((folder / "report.html").as_uri())
         assert (len(requests), page.locator("img").count()) == (1, 0)
-        assert "unless DivMulFusion is disabled" in page.inner_text("h1")
+        assert page.inner_text("h1") == "DivMulFusion gives wrong values when the dtype is int32"
         assert page.locator(".graph .bad text").first.text_content() == "Mul(q, n12)"
         assert page.locator(".map .wrong").count() == 2
         assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(13, 17, 23)"

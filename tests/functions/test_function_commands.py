@@ -85,6 +85,7 @@ def test_a_model_of_modules_shrinks_to_its_faulty_calls(tmp_path):
     assert "Tensor-likes are not close" in run_script_of(folder).stderr
 
 
+@pytest.mark.slow
 def test_a_jax_bug_goes_from_the_file_to_the_store_and_back(tmp_path):
     path, folder = FUNCTIONS / "bugs/jax_atan2_of_folded_zero.py", tmp_path / "bug"
     stored = tensorhunt_json("reduce", path, "-c", "xla", "-o", folder, "--track")

@@ -25,6 +25,7 @@ from triage.dedup.signatures import signatures
 from triage.findings import Bug, make_finding
 from triage.function import batching
 from triage.function.form import FunctionForm
+from triage.function.trigger import read_trigger
 from triage.oracle.base import BoundedTrial
 from triage.oracle.verdicts import Kind, Verdict
 from triage.registry import judge
@@ -141,10 +142,11 @@ def test_a_bug_that_needs_an_option_says_so_and_ranks_lower(executor):
     option = "COMPILE = {'options': {'post_grad_fusion_options': {'decompose_mm_pass': {}}}}"
     usual = replace(Bug.unconfirmed(finding), doubt="")
     optional = replace(usual, trial=small(THROUGH_GAPS, option))
+    optional = replace(optional, trigger=read_trigger(optional.trial.case, finding.verdict))
     rows = [Row.of(summary(b), hits=n, status="new") for n, b in enumerate([usual, optional])]
-    assert [row.title for row in ordered(rows[::-1])[0]] == [
-        "unfold > mul_ > add: wrong result",
-        "unfold > mul_ > add: wrong result, with decompose_mm_pass",
+    assert [(row.priority, row.title) for row in ordered(rows[::-1])[0]] == [
+        (2, "Wrong values from unfold and mul_"),
+        (4, "Wrong values from unfold and mul_ when decompose_mm_pass is set"),
     ]
 
 

@@ -32,7 +32,9 @@ def test_a_deep_model_is_decided_in_pieces_where_the_whole_is_not(executor):
     assert verdict.detail == "2,048 of 2,048 output elements decided; 40 of 40 nodes judged"
 
 
-@pytest.mark.parametrize("name", ["squeezenet", "transformer"])
+@pytest.mark.parametrize(
+    "name", [pytest.param("squeezenet", marks=pytest.mark.slow), "transformer"]
+)
 def test_a_real_architecture_passes_and_a_fault_in_its_middle_is_caught(name):
     case = architecture(name)
     assert checked(Executor(), case)[0].kind is Kind.OK

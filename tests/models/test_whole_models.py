@@ -118,6 +118,7 @@ def test_a_fault_inside_control_flow_is_found(executor, name):
     assert checked(executor, flow(name, FAULTY))[1].kind is Kind.WRONG
 
 
+@pytest.mark.slow
 def test_a_fault_inside_a_loop_is_reduced_and_explained():
     (bug, *_) = reduce_locally(Trial(flow("Loop", FAULTY), ORT))[1]
     assert [node.op for node in bug.trial.case.graph.nodes] == ["Transpose", "MatMul"]
@@ -159,6 +160,7 @@ def test_a_dynamic_model_also_runs_at_a_second_size(executor):
     assert trial.choices["first_call"] == {"r": [1, 3]}
 
 
+@pytest.mark.slow
 def test_inductor_gets_python_numbers_and_symbolic_sizes(executor):
     text = """(float[N,N] x) => (float[M] y) <float five = {5}, int64[2] column = {-1, 1},
         int64[2] twice = {1, 2}, int64[1] back = {-1}, int64[1] end = {-99}, int64[1] zero = {0}>

@@ -64,7 +64,7 @@ class FunctionForm(Form[FunctionCase]):
         culprit: Sequence[str],
         minimal: bool,
     ) -> tuple[Trigger, FunctionCase]:
-        return read_trigger(trial.case, verdict) if minimal else Trigger(), trial.case
+        return read_trigger(trial.case, verdict, minimal=minimal), trial.case
 
     def without_trigger(
         self, case: FunctionCase, trigger: Sequence[Operation]

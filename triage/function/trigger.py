@@ -1,4 +1,4 @@
-"""Read the trigger off a function that is fully reduced.
+"""Read the trigger off a reduced function.
 
 The reducer has tried the default dtype, plain values, a single call and no options, so whatever
 else is left is needed.
@@ -15,8 +15,10 @@ _NOT_FINITE = re.compile(r"""float\(["']-?(nan|inf)["']\)""")
 _EMPTY = re.compile(r"(?:ones|zeros|empty)\(\(?(?:\d+, )*0\b")
 
 
-def read_trigger(case: FunctionCase, verdict: Verdict) -> Trigger:
+def read_trigger(case: FunctionCase, verdict: Verdict, *, minimal: bool = True) -> Trigger:
     needs = [f"{name.rpartition('_options.')[2]} is set" for name in case.options]
+    if not minimal:  # the options go first, and the details last
+        return Trigger(tuple(needs))
     if re.search(r"""dynamic["']: True""", case.source):
         needs.append("shapes are dynamic")
     if verdict.mismatched and all(name.startswith("call ") for name in verdict.mismatched):

@@ -206,6 +206,7 @@ def _is_twin(oldest: Record, other: Record) -> bool:
     """Whether two campaigns stored one bug at once, and nobody has edited the second run."""
     return (
         other.created - oldest.created < _TWIN_MILLISECONDS
+        and (not other.signatures or have_one_cause(oldest.signatures, other.signatures))
         and other.tags.get("campaign") != oldest.tags.get("campaign")
         and _is_untouched(other)
     )
