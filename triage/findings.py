@@ -1,5 +1,6 @@
 """Findings and bugs: the values that go from the workers to the journal and the bundles."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -108,15 +109,16 @@ class Bug:
     @property
     def family(self) -> str:
         """A name that it shares with the bugs that likely have the same cause, or the same fix."""
-        name = self.trial.target.name
+        name, culprit = self.trial.target.name, " with ".join(self.culprit)
+        attribute = re.search(r"\w+=\S+", str(self.trigger))
         if self.dispute:
-            return f"{name}: {self.dispute}"
-        if self.culprit and any(map(adapter_for(name).is_narrow, self.culprit)):
-            return f"{name}: {' with '.join(self.culprit)}"
-        if self.verdict.failure:
-            return f"{name}: {self.verdict.complaint}"[:200]
-        place = (
-            self.subject if not self.culprit else f"{' with '.join(self.culprit)} on {self.subject}"
-        )
-        is_general = not self.culprit and any("=" in need for need in self.trigger.needs[:1])
-        return f"{name}: {self.trigger.needs[0].partition(' has ')[2] if is_general else place}"
+            shared = self.dispute
+        elif any(map(adapter_for(name).is_narrow, self.culprit)):
+            shared = culprit
+        elif self.verdict.failure:
+            shared = self.verdict.complaint
+        elif culprit:
+            shared = f"{culprit} on {self.subject}"
+        else:
+            shared = attribute[0] if attribute else self.subject
+        return f"{name}: {shared}"[:200]

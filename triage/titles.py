@@ -65,6 +65,6 @@ def _message(detail: str) -> str:
     lead = r"(?!KeyError)(?:\w*(?:Error|Exception|Argument|Graph)|Fail|[A-Z_]{4,}): |[\w.]+:\d+ "
     lead += r"|\w+\.\w\w: |Type Error: |This is an invalid model\. |Invalid model\. "
     lead += r"|during context \[[\w ]+\]: |killed by \w+(?:, saying)?: |Node \(.*?Error\] "
-    first = re.split(r"(?<=\w)\.(?: |$)", re.sub(f"^(?:{lead})+", "", detail))[0]
+    first = re.split(r"(?<=\w)\.(?: (?=[A-Z])|$)", re.sub(f"^(?:{lead})+", "", detail))[0]
     is_whole = "..." not in detail
     return first if len(first) <= _LONGEST_MESSAGE and is_whole else ""

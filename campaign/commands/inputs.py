@@ -179,7 +179,8 @@ def _open_case(path: Path, inputs: Path | None, dims: Mapping[str, int]) -> Case
         shapes = ", ".join(f"{name} is {type_}" for name, type_ in types.items())
         advice = f"--dim (now {named}) or --inputs" if named else "--inputs"
         log.info("With small dynamic sizes, %s. Choose others with %s.", shapes, advice)
-    return with_best_inputs(lambda values: user_case(model, values), types, Random(0))
+    source = model.SerializeToString()
+    return with_best_inputs(lambda x: user_case(model, x, source=source), types, Random(0))
 
 
 def parse_options(options: Sequence[str]) -> dict[str, Any]:

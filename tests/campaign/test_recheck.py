@@ -5,10 +5,13 @@ from dataclasses import replace
 import pytest
 
 from campaign.commands.inputs import GivenCase
-from campaign.commands.recheck import retest
+from campaign.commands.recheck import recheck_bug, retest
 from compilers.trial import Target, Trial
-from dashboards.bundle.writing import summary
-from testkit.examples import known_case
+from dashboards.bundle.writing import summary, write_bundle
+from dashboards.store.location import Location
+from dashboards.store.records import Sighting
+from dashboards.store.tracking import BugStore, Experiment
+from testkit.examples import case_from, known_case
 from testkit.investigations import investigate
 
 ORT = Target.named("onnxruntime")
@@ -44,3 +47,15 @@ def test_a_hang_is_retested_under_the_limits_that_it_was_found_with(bug):
         [], None, None
     )
     assert (trial.target.timeout, trial.target.memory) == (0.3, 2**29)
+
+
+def test_a_bug_is_not_fixed_while_another_of_its_cases_fails(executor, bug, tmp_path):
+    passing = case_from("(double[4] x) => (double[4] y) { y = Relu(x) }", x=[1, 2, 3, 4])
+    write_bundle(
+        replace(bug, trial=bug.trial.on(passing), reproduced=(1, 1), doubt=""), tmp_path / "bug"
+    )
+    store = BugStore(Experiment(Location.resolve(None, None, tmp_path), create=True))
+    store.save(Sighting("night", tmp_path / "bug", 1, bug.signatures))
+    result = recheck_bug(executor, store, store.records()[0], None, None)
+    assert (result["status"], result["present"]) == ("new", True)
+    assert result["detail"].startswith("the smallest case passes, but the unreduced one does not")

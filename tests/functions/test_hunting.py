@@ -164,7 +164,8 @@ def test_a_worker_generates_and_judges_functions():
     result = worker.fuzz(FuzzTask(Target.named("inductor"), [], "0", 600, 30))
     worker.close()
     stats = result.stats["inductor"]
-    assert (result.fault, stats.makers) == ("", {"torch": 30})
+    assert (result.fault, stats.makers["torch"]) == ("", 30)
+    assert stats.makers.keys() == {"torch", "rewriting"}
     assert stats.verdicts["ok"] > 22
 
 

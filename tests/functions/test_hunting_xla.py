@@ -170,5 +170,6 @@ def test_a_worker_generates_and_judges_functions():
     result = worker.fuzz(FuzzTask(Target.named("xla"), [], "0", 600, 24))
     worker.close()
     stats = result.stats["xla"]
-    assert (result.fault, stats.makers) == ("", {"jax": 24})
+    assert (result.fault, stats.makers["jax"]) == ("", 24)
+    assert stats.makers.keys() == {"jax", "rewriting"}
     assert stats.verdicts["ok"] > 20

@@ -65,6 +65,15 @@ def test_a_second_fault_of_one_pass_is_no_hit_on_the_first(executor, bugs):
     assert first.family == second.family
 
 
+def test_a_witness_that_fails_in_its_own_way_is_a_further_finding(executor, bugs):
+    witness = Target.named("planted", options={"error": "any"})
+    plan = Plan(witnesses=lambda: [witness], follow_witnesses=True)
+    investigation = Investigation(pool_of(executor), bugs["div_mul_integers.1"].finding, plan)
+    asyncio.run(investigation.confirm())
+    (stray,) = asyncio.run(investigation.strays())
+    assert (stray.trial.target, stray.verdict.kind) == (witness, "error")
+
+
 def test_an_ordinary_case_is_kept_beside_the_smallest(executor, bugs):
     bug = bugs["div_mul_integers.1"]
     assert all(value.size > 1 for value in bug.ordinary.inputs.values())

@@ -12,19 +12,15 @@ _MOST_NAMED = 6  # operators
 def coverage_of(model: Unfolded, judged: Collection[str]) -> Coverage:
     """Count by the values that were judged. A folded node counts if a node that reads it does."""
     graph, counted, read = model.case.graph, set(), set(judged)
-    folded = [
-        n
-        for n, node in enumerate(model.file_nodes)
-        if graph.producers.keys().isdisjoint(node.makes)
-    ]
     for number, node in enumerate(model.file_nodes):
-        if any(name in judged for name in node.makes) and node.makes.isdisjoint(model.noise):
+        if any(name in judged for name in node.makes):
             counted.add(number)
             read |= node.reads
-    for number in reversed(folded):
-        if not (makes := model.file_nodes[number].makes - model.noise.keys()).isdisjoint(read):
+    for number, node in reversed(list(enumerate(model.file_nodes))):
+        is_folded = not any(name in graph.producers or name in model.noise for name in node.makes)
+        if is_folded and not node.makes.isdisjoint(read):
             counted.add(number)
-            read |= makes | model.file_nodes[number].reads
+            read |= node.reads
     left = Counter(node.op for n, node in enumerate(model.file_nodes) if n not in counted)
     return Coverage(len(model.file_nodes), len(counted), dict(left.most_common()))
 

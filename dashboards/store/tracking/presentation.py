@@ -20,15 +20,19 @@ def presentation_tags(
     tags = {ORDER: row.order, "priority": str(row.priority)}
     if record.is_ours(DESCRIPTION):
         links = campaign_links(sorted(record.hits)[-_MOST_CAMPAIGNS:])
-        seen = ", ".join(f"[{campaign}]({link})" for campaign, link in links.items())
-        earlier = (
-            f" and {len(record.hits) - len(links)} more" if len(record.hits) > len(links) else ""
-        )
-        reported = (
-            f". [Its upstream report]({row.upstream})" if _ADDRESS.fullmatch(row.upstream) else ""
-        )
-        head, gap, rest = record.tags[DESCRIPTION].partition("\n\n```")
-        line = f"{_LINKS}{f'{seen}{earlier}' if seen else 'no campaign'}{reported}."
-        text = f"{head.partition(_LINKS)[0]}{line}{gap}{rest}"
+        head, gap, script = record.tags[DESCRIPTION].partition("\n\n```")
+        line = _links_line(links, len(record.hits), row.upstream)
+        text = f"{head.partition(_LINKS)[0]}{_LINKS}{line}{gap}{script}"
         tags |= {DESCRIPTION: text, f"{WROTE}{DESCRIPTION}": digest([text])}
     return tags
+
+
+def _links_line(campaigns: Mapping[str, str], count: int, upstream: str) -> str:
+    seen = ", ".join(f"[{name}]({link})" for name, link in campaigns.items()) or "no campaign"
+    if campaigns and count > len(campaigns):
+        seen += f" and {count - len(campaigns)} more"
+    return (
+        f"{seen}. [Its upstream report]({upstream})."
+        if _ADDRESS.fullmatch(upstream)
+        else f"{seen}."
+    )
