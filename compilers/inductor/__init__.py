@@ -131,6 +131,7 @@ class Inductor(Adapter):
     runs_eagerly = True
     reads_onnx = False
     batch_size = 16
+    variants_share = 0.1  # its variants have found less than as many fresh functions
     passes = tuple(OFF)
     stages = {
         "code generation": r"CppCompileError|_inductor/codegen",
