@@ -36,6 +36,7 @@ def pages(bug: Bug, program: Program) -> dict[str, str]:
     )
     own_check = explanation and explanation.own_check and adapter.own_check(trial)
     divergence = explanation and explanation.divergence
+    ordinary = str(bug.ordinary or "")
     page = {
         "bug": bug,
         "explanation": explanation,
@@ -51,7 +52,7 @@ def pages(bug: Bug, program: Program) -> dict[str, str]:
         else _DISPUTED_FUNCTION
         if is_function
         else _DISPUTED_GRAPH,
-        "ordinary": bug.ordinary and str(bug.ordinary),
+        "ordinary": ordinary if ordinary != str(trial.case) else "",  # its text shows no inputs
         "specification": _specification(bug),
         "search": _search(bug),
         "setup": setup(bug),
