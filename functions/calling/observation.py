@@ -87,6 +87,9 @@ class Observations:
         text = type(value).__name__ if np.isscalar(value) and not hasattr(value, "dtype") else ""
         text = text or f"{dtype}[{','.join(map(str, shape))}]"
         values = self._read(value) if is_tensor else np.array(value)
+        if isinstance(values, np.ndarray) and list(values.shape[: len(shape)]) != shape:
+            shape = list(values.shape)  # a compiler may return another buffer than it has declared
+            text += f" with a buffer of shape {shape}"
         self.note(name, role, text, dtype=dtype, shape=shape, values=values, is_tensor=is_tensor)
 
 
