@@ -112,6 +112,8 @@ class Builder(FunctionBuilder):
         numbers = re.findall(r"\bt(\d+)\b", f"{text} {self.new_name('t')}")
         first = max(int(numbers[-1]), *(int(number) + 1 for number in numbers[:-1]), 1)
         names = names or [f"t{first + n}" for n in range(len(types))]
+        if len(names) != len(types):  # a mutant's statement may have lost or gained a result
+            raise Rejected
         made = [Value(name, t, x.true, code) for name, t, x in zip(names, types, outputs)]
         for value, output in zip(made, outputs):
             self._require_tame(value, output.undefined)
