@@ -86,7 +86,8 @@ class Sampler:
         """Run the operator in float64, or else in its own dtypes, or else take `otherwise`."""
 
         def wide(operand: Operand) -> Any:
-            return self._nudged(call, operand, operand.value.run(number), error)
+            own_error = max(error, _reading_error(call, operand)) if number else 0
+            return self._nudged(call, operand, operand.value.run(number), own_error)
 
         def narrow(operand: Operand) -> Any:
             return wide(operand).to(operand.tensor.dtype)
@@ -203,6 +204,19 @@ def _operand_error(call: Call, dtype: Any, terms: int) -> float:
     if call.is_a(ACCUMULATING) and rounding.is_narrow(finfo):
         return rounding.stored_error(finfo, terms) * min(terms**0.25, 4)
     return rounding.stored_error(finfo, terms)
+
+
+def _reading_error(call: Call, operand: Operand) -> float:
+    """Return the nudge for a 16-bit value that one reader may get rounded, and another not.
+
+    A fused kernel computes it again in float32, so `t - t.max()` need not hold a zero.
+    """
+    dtype = operand.tensor.dtype
+    is_narrow = is_inexact(dtype) and rounding.is_narrow(torch.finfo(dtype))
+    is_exposed = call.is_pointwise and (call.is_a(SUMMING) or call.results[0].dtype == torch.bool)
+    if is_narrow and is_exposed and operand.value.runs is not None:
+        return rounding.stored_error(torch.finfo(dtype))
+    return 0
 
 
 def _lone_terms(call: Call) -> float:
