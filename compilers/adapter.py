@@ -92,6 +92,7 @@ class Adapter(ABC):
     pass_probe: ClassVar[Path | None] = None  # a probe that notes the IR after each pass
     message_rules: ClassVar[tuple[MessageRule, ...]] = ()  # only built-in adapters' rules are used
     tracker: ClassVar[str] = ""  # the address of its project's issues
+    test_style: ClassVar[Literal["pytest", "unittest"]] = "pytest"  # of exported regression tests
     issue_template: ClassVar[Path | None] = None  # a Jinja template for its project's bug reports
 
     @abstractmethod
@@ -158,6 +159,14 @@ class Adapter(ABC):
     def has_acted(self, passes: Sequence[str], fired: Sequence[str]) -> bool:
         """Tell from what `listener` has reported whether one of these passes changed something."""
         return not set(passes).isdisjoint(fired)
+
+    def isolating(self, trial: Trial[Any], passes: Sequence[str]) -> Trial[Any]:
+        """Return a trial of which `has_acted` is exact, if it may mistake others for the passes."""
+        return trial
+
+    def names_of_pass(self, name: str) -> Collection[str]:
+        """List what people may call a pass: "lowering of aten.any" is "aten.any" and "any" too."""
+        return {name, name.split()[-1], re.split("[ .]", name)[-1]}
 
     def cache_variables(self, folder: Path) -> Mapping[str, str]:
         """Return environment variables that put its caches in a folder, which sandboxes share."""

@@ -85,13 +85,21 @@ class FunctionCompiler(ABC):
         )
         return self._with_files(trial, self._importing_caller(task) + _BUILD.format(call=call))
 
-    def generating(self, seeds: Sequence[int], parents: Sequence[str]) -> Program:
+    def generating(
+        self, seeds: Sequence[int], parents: Sequence[str], favoured: Mapping[str, float]
+    ) -> Program:
         """Write a program that runs the framework's generator, which lies in `generators/`."""
         source = importing("generators", f"{self.framework}.programs.generate")
         source += importing("functions", *self.generator_needs)
         needed = (name.rpartition(".")[2] for name in self.generator_needs)
-        call = f"generate({', '.join([repr(seeds), repr(parents), *needed])})"
+        call = f"generate({', '.join([repr(seeds), repr(parents), repr(favoured), *needed])})"
         return Program(source + _BUILD.format(call=call), environment=self._hunting_environment)
+
+    def catalogue(self) -> Program:
+        """Write a program that lists the compiler's passes and operators."""
+        source = importing("functions", f"{self.framework}.catalogue.catalogue")
+        source += _BUILD.format(call="catalogue()")
+        return Program(source, environment=self._hunting_environment)
 
     def batch(self, trials: Sequence[FunctionTrial]) -> Program:
         """Write one program for generated cases, which is cheaper than one for each.
@@ -120,7 +128,7 @@ class FunctionCompiler(ABC):
         names = ["calling/loading", "calling/observation"]
         names += [f"{self.framework}/{name}" for name in self.modules]
         call = f"run_compiled({', '.join([self.caller(trial), *map(repr, arguments)])})"
-        modules = "\n\n".join(_embedded(_PACKAGE / f"{name}.py") for name in names)
+        modules = "\n\n".join(map(embedded, names))
         return self._with_files(trial, FUTURE_IMPORT + modules + _BUILD.format(call=call) + more)
 
     def _with_files(self, trial: FunctionTrial, source: str) -> Program:
@@ -137,8 +145,10 @@ def importing(package: str, *names: str) -> str:
 
 
 @cache
-def _embedded(path: Path) -> str:
-    return re.sub(r"(?m)^from (\.|__future__).*\n", "", path.read_text("utf-8"))
+def embedded(name: str) -> str:
+    """Return the text of a module in `functions/`, ready to be a part of a program."""
+    text = (_PACKAGE / f"{name}.py").read_text("utf-8")
+    return re.sub(r"(?m)^from (\.|__future__).*\n", "", text)
 
 
 def process_settings(case: FunctionCase) -> dict[str, str]:

@@ -47,6 +47,7 @@ class Trial(Generic[C_co]):
     `spellings`, by node id, and `layouts`, by input. `stage` cuts a function's compiler short.
     `first_call` has the shapes of an earlier call, and `oracle` asks for ranges from rounding.
     `packed` marks a batch and allows a cheaper program, which only tells what to run again alone.
+    `watched` has a function in a batch report all passes that fire, even where that costs time.
     """
 
     case: C_co

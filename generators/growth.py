@@ -134,7 +134,7 @@ class GrowingGraph(Builder):
         self._pool += node.outputs
         return self.append(node, results).id
 
-    def finish(self, origin: str) -> Case | None:
+    def finish(self, origin: str, theme: str = "") -> Case | None:
         """Choose the outputs and the opset. Return None if the graph is too small or invalid."""
         if len(self.nodes) < self.scope.nodes[0]:
             return None
@@ -147,7 +147,7 @@ class GrowingGraph(Builder):
             if not self.scope.unsupported.isdisjoint(needed):
                 case = self.case(outputs, origin)
             bounds = {name: self._bounds[name] for name in case.graph.types}
-            return EvaluatedCase(case.graph, case.inputs, origin, bounds=bounds)
+            return EvaluatedCase(case.graph, case.inputs, origin, bounds=bounds, theme=theme)
         return None
 
     def chance(self, probability: float) -> bool:

@@ -21,6 +21,7 @@ class EvaluatedCase(Case):
     """A new case from a generator that has computed the bounds of all its values already."""
 
     bounds: Mapping[str, Bounds] = field(kw_only=True)
+    theme: str = field(default="", kw_only=True)  # what `Scope.draw_theme` has given it
 
     def plain(self) -> Case:
         """The case without its bounds, which take memory and hold for these inputs only."""

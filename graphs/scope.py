@@ -1,8 +1,9 @@
 """The limits that a campaign sets for its generators."""
 
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
+from random import Random
 
 from graphs.case import Case
 from graphs.forms import AnyCase
@@ -22,6 +23,15 @@ class Scope:
     avoided: frozenset[Pattern] = frozenset()  # patterns of features that trigger known bugs
     corpus: Sequence[Case] = ()  # cases to mutate
     opset: int | None = None  # the opset to write graphs in where possible; None allows any
+    # With a focus: factors for the weights of themes, such as a motif or an operator.
+    favoured: Mapping[str, float] = field(default_factory=dict)
+
+    def draw_theme(self, rng: Random, weights: Mapping[str, float]) -> str:
+        """Draw what the next case is to hold for certain. Without a focus that is nothing."""
+        if not (self.favoured and weights):
+            return ""
+        tilted = [weight * self.favoured.get(theme, 1) for theme, weight in weights.items()]
+        return rng.choices(list(weights), tilted)[0]
 
     def admits(self, node: Node, types: Mapping[str, TensorType]) -> bool:
         """Whether a node is allowed. `types` must hold the node's results too."""

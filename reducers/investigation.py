@@ -15,6 +15,7 @@ from reducers.graph import GraphReduction
 from reducers.pool import ExecutorPool
 from reducers.reduction import Reduction
 from triage.cause import Cause
+from triage.dedup.builds import compare_builds, passes_on
 from triage.dedup.index import BugIndex
 from triage.dedup.recognition import recognize
 from triage.dedup.signatures import attribute_signatures, signatures
@@ -51,6 +52,7 @@ class Plan:
     witnesses: Callable[[], Sequence[Target]] = tuple  # the other compilers to ask
     follow_witnesses: bool = False  # whether a witness's own failure is a further finding
     until_majority: bool = False  # whether to stop asking them once half have passed
+    builds: Sequence[Target] = ()  # other builds of the compiler, to compare it with
     on_progress: Callable[[int], None] = lambda length: None
     on_reduced: Callable[[], None] = lambda: None
 
@@ -63,6 +65,7 @@ class Investigation:
         self._form, self._bug = form_of(finding.trial.case), Bug.unconfirmed(finding)
         kind = _REDUCTIONS.get(finding.trial.case.form, Reduction)
         self._reduction = kind(pool, finding.trial, finding.verdict, plan.on_progress)
+        self._reduction.condition = self._stays_a_regression
         self._cures: list[Passes] = []
         self._failing_witnesses: list[Judged[AnyCase]] = []
         self.duplicate_of: str | None = None  # the id of the known bug that it turned out to be
@@ -87,7 +90,7 @@ class Investigation:
         self.hurry(time.monotonic() + plan.seconds)
         if not await self.recurs():
             return self.bug
-        if plan.follow_upstream:
+        if plan.follow_upstream and not self._finding.passes_on:
             await self.follow_upstream()
         if not plan.reduce:
             await self.identify()
@@ -196,12 +199,14 @@ class Investigation:
         signed = signatures(trial, verdict, self._cures, traits, trigger.key)
         signed += bug.signatures if same else ()
         causes = tuple(dict.fromkeys((cause, *(bug.causes if same else ()))))
+        builds, is_flaky = self._plan.builds, reduction.attempts > 1
         self._bug = replace(
             bug,
             culprit=culprit,
             signatures=tuple(dict.fromkeys(signed)),
             causes=causes,
             trigger=trigger,
+            builds=await run(compare_builds, trial, verdict, builds, is_flaky) if builds else {},
         )
 
     async def _isolate_trigger(self, culprit: Passes) -> Trigger:
@@ -211,14 +216,22 @@ class Investigation:
         trigger, ordinary = await run(form.study_trigger, trial, verdict, culprit, False)
         if not trigger.key or await run(form.has_trigger, trial, verdict, culprit, trigger.key):
             return trigger
-        if self._plan.reduce:
+        if self._plan.reduce and await self._stays_a_regression(trial.on(ordinary)):
             reduction.restart(trial := trial.on(ordinary), await run(judge, trial))
         return trigger
 
     async def _has_trigger(self, trial: AnyTrial) -> bool:
         bug = self.bug
         arguments = trial, bug.verdict, bug.culprit, bug.trigger.key
-        return await self._pool.run(self._form.has_trigger, *arguments)
+        has_trigger = await self._pool.run(self._form.has_trigger, *arguments)
+        return has_trigger and await self._stays_a_regression(trial)
+
+    async def _stays_a_regression(self, trial: AnyTrial) -> bool:
+        """Whether a candidate passes where the finding did, and so is no bug of both builds."""
+        for build in self._plan.builds:
+            if build.label == self._finding.passes_on:
+                return await self._pool.run(passes_on, trial, self._finding.verdict, build)
+        return True
 
     async def confirm(self) -> None:
         """Run it in fresh processes and on other compilers, and note any reason to doubt it."""

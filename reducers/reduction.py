@@ -78,7 +78,8 @@ class Reduction(Generic[C]):
         while time.monotonic() < self.search.deadline:
             for simpler in self.trial.simpler():
                 self.search.runs += 1
-                if same_complaint(self._original, await self._pool.run(judge, simpler)):
+                fails = same_complaint(self._original, await self._pool.run(judge, simpler))
+                if fails and (not self.condition or await self.condition(simpler)):
                     self.adopt_choices(simpler)
                     break
             else:

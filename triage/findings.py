@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 from pydantic import PlainSerializer, PlainValidator
@@ -40,6 +40,11 @@ class Finding:
     verdict: Verdict
     symptom: str
     version: str  # of the compiler
+    passes_on: str = ""  # the label of the build that `against` names, if it has passed there
+
+    def passing_on(self, label: str) -> "Finding":
+        """Mark it as a regression, with a symptom that the bugs of both builds do not have."""
+        return replace(self, symptom=f"{self.symptom} (passes on {label})", passes_on=label)
 
 
 def make_finding(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Finding:
@@ -71,13 +76,17 @@ class Bug:
     dispute: str = ""  # how so; empty where only the strict oracle objects
     trigger: Trigger = Trigger()  # noqa: RUF009 (it is immutable)
     ordinary: StoredCase | None = None  # a failing case with usual sizes, values and attributes
+    # With `against`: whether each build fails on the case, by label. None if that cannot be told.
+    builds: Mapping[str, bool | None] = field(default_factory=dict)
 
     @staticmethod
     def unconfirmed(finding: Finding) -> "Bug":
         """Return the suspect that a finding is stored as when there is no time to look into it."""
         trial, doubt = finding.trial, "time ran out before it was confirmed"
         signatures = (digest([finding.symptom]),)
-        return Bug(signatures, finding, trial, finding.verdict, strict=trial.strict, doubt=doubt)
+        bug = Bug(signatures, finding, trial, finding.verdict, strict=trial.strict, doubt=doubt)
+        builds = {finding.passes_on: False, trial.target.label: True} if finding.passes_on else {}
+        return replace(bug, builds=builds)
 
     @property
     def id(self) -> str:
@@ -117,6 +126,8 @@ class Bug:
             shared = culprit
         elif self.verdict.failure:
             shared = self.verdict.complaint
+        elif wide := re.search(r"(u?int(32|64)) and an input holds -?[\d.]+e", str(self.trigger)):
+            shared = f"large values of {wide[1]}"
         elif culprit:
             shared = f"{culprit} on {self.subject}"
         else:

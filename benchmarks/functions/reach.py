@@ -8,7 +8,6 @@ import argparse
 import logging
 import math
 import os
-import runpy
 import tempfile
 import time
 import warnings
@@ -19,7 +18,6 @@ from random import Random
 
 import torch
 
-import compilers.inductor
 from benchmarks.alarms import next_case
 from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
@@ -27,13 +25,13 @@ from functions.torch.calling import Torch
 from functions.torch.compiling import run_compiled
 from functions.torch.coverage import LineCoverage
 from functions.torch.kernels import SharedBuild
+from functions.torch.steps import intercepting
 from generators.building.builder import Rejected
 from generators.torch.catalogue.operators import compiled_operators, is_composite
 from generators.torch.programs import program
 from graphs.scope import Scope
 from graphs.tensors import portable
 
-PROBE = Path(compilers.inductor.__file__).parent / "probes/steps.py"
 NO_CACHES = {"fx_graph_cache": False, "functorch.enable_autograd_cache": False}
 
 
@@ -41,7 +39,7 @@ def functions(seed):
     """Yield, for each generated function, a call that compiles it as a campaign would."""
     for number in count(seed * 10**6):
         with suppress(Rejected):
-            made = program(number)
+            made = program(number, [], {})
             Path("function.py").write_text(made["source"])
             backend = None if made["stage"] == "inductor" else made["stage"]
             yield lambda backend=backend: run_compiled(Torch(), {}, NO_CACHES, backend)
@@ -81,7 +79,6 @@ def applies_on_cpu(name):
 
 def operators(arguments):
     wanted, seen = set(filter(applies_on_cpu, compiled_operators())), set()
-    intercepting = runpy.run_path(str(PROBE))["intercepting"]
     for number, compile_it in enumerate(islice(functions(arguments.seed), arguments.count), 1):
         with intercepting(lambda name: seen.add(name.rpartition(" of ")[2]) or True):
             without_kernels(compile_it)

@@ -37,7 +37,7 @@ TARGET = Target.named("xla")
 def functions(seed):
     for number in count(seed * 10**6):
         with suppress(Rejected):
-            source = program(number, [], try_out)["source"]
+            source = program(number, [], {}, try_out)["source"]
             yield Trial(FunctionCase(source, "jax", origin="jax"), TARGET)
 
 

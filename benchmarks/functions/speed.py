@@ -22,7 +22,7 @@ TARGET, COMPILER = Target.named("inductor"), adapter_for("inductor").functions
 
 def generated(executor, rng):
     seeds = [rng.getrandbits(48) for _ in range(COMPILER.batch_size)]
-    outcome = executor.sandbox(TARGET).run(COMPILER.generating(seeds, []), {})
+    outcome = executor.sandbox(TARGET).run(COMPILER.generating(seeds, [], {}), {})
     programs = map(json.loads, outcome.outputs[0].tobytes().splitlines())
     whole = (program for program in programs if program["stage"] == "inductor")
     return [Trial(FunctionCase(program["source"], "torch"), TARGET) for program in whole]

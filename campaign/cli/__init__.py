@@ -6,7 +6,7 @@ import traceback
 
 import typer
 
-from campaign.cli import bisect, check, investigate, recheck, run, setup, stored, workaround
+from campaign.cli import bisect, check, export, investigate, recheck, run, setup, stored, workaround
 from campaign.cli.options import with_option_groups
 from dashboards.store.location import redacted
 from graphs.errors import UserError
@@ -32,6 +32,8 @@ for _command in (
     stored.download,
     stored.mark,
     recheck.recheck,
+    export.export,
+    export.baseline,
     stored.ui,
     setup.doctor,
     setup.install,

@@ -1,9 +1,10 @@
 """`tensorhunt check`. It needs neither Ray nor MLflow."""
 
 from dataclasses import asdict
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
-from typer import Exit
+from typer import Exit, Option
 
 from campaign.cli.options import Model, ModelOptions, Printer, Python, Rewrite, StoreOptions
 
@@ -15,12 +16,19 @@ def check(
     store: StoreOptions,
     python: Python = None,
     rewrite: Rewrite = False,
+    junit: Annotated[
+        Path | None, Option(metavar="XML", help="Also write the verdicts as a JUnit report.")
+    ] = None,
 ) -> None:
     """Judge a model or function on compilers. Exits 1 on a bug, 2 if nothing could be judged."""
     from campaign.commands.check import check
     from compilers.executor import Executor
     from dashboards.table.terminal import verdict_text
 
+    if junit:
+        from campaign.gate.junit import require_writable, write_check
+
+        require_writable(junit)
     results: list[dict[str, Any]] = []
     kinds = []
     for trial in options.open(model, store).trials(options.compiler or [], python, options.device):
@@ -34,5 +42,7 @@ def check(
         if verdict.coverage:
             results[-1]["coverage"] = asdict(verdict.coverage)
         out.say(f"{name} {version}:", verdict_text(kind), f"- {verdict.detail}")
+    if junit:
+        write_check(junit, model, results)
     out.result({"results": results})
     raise Exit(1 if any(kind.is_bug for kind in kinds) else 0 if "ok" in kinds else 2)

@@ -113,13 +113,13 @@ class Printer:
         if self.json:
             print(json.dumps(data, indent=2))
 
-    def table(self, rows: "Iterable[Row]") -> None:
+    def table(self, rows: "Iterable[Row]", heading: str = "") -> None:
         from rich.text import Text
 
         from dashboards.table.terminal import bug_tables
 
         out = console(stderr=False)
-        lines = bug_tables(rows, out.width if out.is_terminal else None)
+        lines = bug_tables(rows, out.width if out.is_terminal else None, heading)
         if out.is_terminal:
             out.print(Text("\n").join(lines), soft_wrap=True)
         else:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from campaign.cli.options import Compilers, OnDevice, Printer, Python, StoreOptions
 from graphs.errors import UserError
@@ -18,9 +18,13 @@ def recheck(
     compiler: Compilers = None,
     python: Python = None,
     device: OnDevice = None,
+    latest: Annotated[
+        bool,
+        Option("--latest", help="Install the newest release that pip offers, and run on that."),
+    ] = False,
 ) -> None:
     """Run stored bugs again, and mark fixed and regressed ones. Exits 1 if one is still there."""
-    from campaign.commands.recheck import recheck_bug
+    from campaign.commands.recheck import recheck_bug, recheck_on_latest
     from compilers.executor import Executor
     from compilers.registry import adapter_for
     from dashboards.statuses import SET_ASIDE
@@ -28,6 +32,8 @@ def recheck(
     from dashboards.store.records import pick
     from dashboards.table.rows import BugFilter
 
+    if latest and python:
+        raise UserError("--latest installs an interpreter of its own; leave out --python")
     place, wanted = store.location(), BugFilter(compiler or ())
     for name in wanted.compiler:
         adapter_for(name.lower())
@@ -37,12 +43,13 @@ def recheck(
     ]
     if ids and (others := [record for record in records if not wanted.admits(record.row())]):
         raise UserError(f"{others[0].id} is a bug of {others[0].row().compiler}; leave out -c")
-    results = []
+    results, records = [], [record for record in records if wanted.admits(record.row())]
     with Executor() as executor:
-        for record in (record for record in records if wanted.admits(record.row())):
-            results.append(
-                result := recheck_bug(executor, open_store(place), record, python, device)
-            )
+        outcomes = (recheck_bug(executor, open_store(place), r, python, device) for r in records)
+        if latest and records:
+            outcomes = recheck_on_latest(executor, open_store(place), records, device)
+        for record, result in zip(records, outcomes, strict=True):
+            results.append(result)
             change = " -> ".join(dict.fromkeys([record.status, result["status"]]))
             verdict = result["verdict"] or f"not run ({result['detail']})"
             on = f"{result['compiler']} {result['version']}".strip()

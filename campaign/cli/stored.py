@@ -155,6 +155,9 @@ def _print_bug(record: "Record", summary: dict[str, Any], out: Printer) -> None:
     facts |= {"Priority": f"{row.priority}: {row.priority_reason}", "Family": row.family}
     facts |= {"Suspect": summary["doubt"], "Disputed": summary.get("dispute"), **text["facts"]}
     facts |= {f"{s.title()} in": record.tags.get(f"{s}_in") for s in ("fixed", "regressed")}
+    facts["Newest release"] = record.tags.get("latest")
     facts["Hits"] = f"{sum(hits.values()):,} in {counted(len(hits), 'campaign')}"
     facts["Signatures"] = ", ".join(record.signatures)
-    out.say("".join(f"\n{name + ':':<17} {value}" for name, value in facts.items() if value))
+    facts = {f"{name}:": value for name, value in facts.items() if value}
+    width = max(map(len, facts))
+    out.say("".join(f"\n{name:<{width}} {value}" for name, value in facts.items()))

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from packaging.version import Version
 
 from campaign.commands.inputs import GivenCase
-from campaign.commands.recheck import retest
+from campaign.commands.recheck import install_release, retest
 from campaign.logs import log
 from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.releases import checked_version, environment_folder, install, interpreter_in
+from compilers.releases import checked_version
 from graphs.errors import UserError
 from reducers.history import History, trace_history
 
@@ -46,9 +45,7 @@ def bisect(given: GivenCase, name: str, releases: Sequence[Release], device: str
         release, bad = releases[position], None
         try:
             if not release.python:
-                if not interpreter_in(folder := environment_folder(f"{name}-{release.version}")):
-                    log.info("Installing %s %s into %s", name, release.version, folder)
-                release.python = install(folder, adapter_for(name).release(release.version))
+                release.python = install_release(name, release.version)
             with Executor() as executor:
                 found = retest(executor, given, *given.trials([name], release.python, device))
             release.version, bad = release.version or found.version, found.is_bad

@@ -1,13 +1,18 @@
 """Run a stored bug again, on another release of its compiler."""
 
 import tempfile
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from campaign.commands.check import check
 from campaign.commands.inputs import GivenCase, open_archive
+from campaign.logs import log
 from compilers.executor import Executor
+from compilers.registry import adapter_for
+from compilers.releases import environment_folder, install, interpreter_in, newest_version
 from compilers.trial import AnyTrial
 from dashboards.bundle.reading import unzip
 from dashboards.store.records import Record
@@ -48,6 +53,36 @@ def retest(executor: Executor, given: GivenCase, trial: AnyTrial) -> Retest:
     return Retest(executor.version(trial.target), verdict, is_bad)
 
 
+def install_release(name: str, version: str) -> str:
+    """Return the Python of a compiler release's own environment, which is made if need be."""
+    if not interpreter_in(folder := environment_folder(f"{name}-{version}")):
+        log.info("Installing %s %s into %s", name, version, folder)
+    return install(folder, adapter_for(name).release(version))
+
+
+def recheck_on_latest(
+    executor: Executor, store: "BugStore", records: Sequence[Record], device: str | None
+) -> Generator[dict[str, Any], None, None]:
+    """Recheck bugs on the newest release of each compiler, and note the outcome in their drafts."""
+    pythons: dict[str, str | UserError] = {}
+    for record in records:
+        if (name := record.summary["compiler"]) not in pythons:
+            try:
+                package = adapter_for(name).release("0")[0].partition("==")[0]
+                pythons[name] = install_release(name, newest_version(package))
+            except UserError as error:
+                pythons[name] = error
+        if isinstance(python := pythons[name], UserError):
+            yield not_rechecked(record, python)
+            continue
+        result = recheck_bug(executor, store, record, python, device)
+        if result["present"] is not None and device in (None, record.summary["device"]):
+            outcome = "It still fails in" if result["present"] else "It no longer fails in"
+            release = f"{name} {result['version']}"
+            store.note_latest(record, f"{outcome} {release}, the newest release on {date.today()}.")
+        yield result
+
+
 def _other_cases(archive: Path, given: GivenCase) -> list[tuple[str, AnyCase]]:
     """Read the failing cases that a bundle holds beside the smallest one."""
     unzip(archive, folder := archive.parent / "unpacked")
@@ -64,12 +99,15 @@ def _still_fails(executor: Executor, given: GivenCase, trial: AnyTrial, name: st
     return replace(found, verdict=replace(found.verdict, detail=detail))
 
 
+def not_rechecked(record: Record, why: object) -> dict[str, Any]:
+    result = {"id": record.id, "compiler": record.summary["compiler"], "status": record.status}
+    return result | {"version": "", "verdict": None, "present": None, "detail": str(why)}
+
+
 def recheck_bug(
     executor: Executor, store: "BugStore", record: Record, python: str | None, device: str | None
 ) -> dict[str, Any]:
     """Retest a stored bug and update its status. Returns its entry in the command's JSON."""
-    result = {"id": record.id, "compiler": record.summary["compiler"], "status": record.status}
-    result |= {"version": "", "verdict": None, "present": None}
     try:
         with tempfile.TemporaryDirectory() as scratch:
             given = open_archive(archive := store.download(record, Path(scratch)))
@@ -83,8 +121,8 @@ def recheck_bug(
             )
             found = next(filter(None, failures), found)
     except UserError as error:
-        return result | {"detail": str(error)}
-    status = record.status
+        return not_rechecked(record, error)
+    result, status = not_rechecked(record, ""), record.status
     if found.is_bad:
         status = record.status_after_failure([found.version])
     elif found.is_bad is False and target.device == record.summary["device"]:

@@ -8,14 +8,18 @@ from functools import partial
 from pathlib import Path
 
 from campaign.cluster import connect
+from campaign.commands.focus import focused_targets
 from campaign.config.loading import load_config
 from campaign.config.schema import Config
 from campaign.driver import Driver
 from campaign.driver.display import CampaignDisplay
 from campaign.driver.journal import Journal
+from campaign.driver.overview import missed_focus
 from campaign.driver.reporter import Reporter
 from campaign.driver.state import CampaignState
 from campaign.driver.workers import Machines, WorkerPool
+from campaign.gate import junit
+from campaign.gate.baseline import read_baseline
 from campaign.home import home
 from campaign.logs import log, log_to_file
 from campaign.worker import Worker
@@ -24,7 +28,7 @@ from campaign.worker.stats import TargetStats
 from compilers.registry import default_targets, installed_targets, require_installed
 from compilers.trial import Target
 from dashboards.store.location import Location, redacted
-from dashboards.table.rows import Row
+from dashboards.table.rows import Row, ordered
 from graphs.wording import counted
 from rewriters.rules import all_rules
 
@@ -41,6 +45,7 @@ class CampaignResult:
     rows: Sequence[Row]
     stats: Mapping[str, TargetStats]
     problems: Sequence[str]  # a compiler could test nothing, or findings are not on disk
+    gaps: Sequence[str]  # why a campaign without new bugs is no all-clear
     untracked: str  # why MLflow is behind the journal
     interrupted: bool
 
@@ -53,9 +58,12 @@ def run_campaign(
     config = load_config(path, overrides, base=state and dict(state.config))
     all_rules()  # a plug-in that does not load is reported now, and not by every worker
     location = Location.resolve(config.tracking.uri, config.tracking.experiment, home())
-    targets = _choose_targets(config, local=not address)
+    baseline = read_baseline(Path(config.baseline)) if config.baseline else ()
+    if config.junit:
+        junit.require_writable(Path(config.junit))
+    targets = focused_targets(config, _choose_targets(config, local=not address))
     seeds = model_seeds(Path(config.corpus), config.graph.scope()) if config.corpus else []
-    seeds += bug_seeds(home())
+    seeds += [] if config.repeatable else bug_seeds(home())
     state = state or CampaignState(Journal.create(home()))
     stored = config.model_dump(mode="json")
     stored["tracking"]["uri"] = config.tracking.uri and redacted(config.tracking.uri)
@@ -69,7 +77,8 @@ def run_campaign(
         log.info("Hunting in %s with %s", labels, counted(workers, "worker"))
         if workers > pool.cpus:
             log.warning("Ray has %g free CPUs; the other workers wait for more", pool.cpus)
-        reporter, driver = Reporter(location, state, config, targets), Driver(config, state, pool)
+        reporter = Reporter(location, state, config, targets, baseline)
+        driver = Driver(config, state, pool)
         asyncio.run(_drive(driver, reporter, display, state, config))
     rows = reporter.finish(driver.unfinished, interrupted=driver.interrupted)
     stats = {target.label: state.progress.stats[target.label] for target in targets}
@@ -86,8 +95,20 @@ def run_campaign(
     if state.problem:
         problems.append(f"{state.problem}; make room, then {advice}")
     log.debug("The campaign has ended: %s", "; ".join(problems) or "no problems")
-    ending = problems, reporter.sync.problem, driver.interrupted
+    gaps = [*missed_focus(state.progress, config.focus.names), *_unconfirmed(config, rows)]
+    if config.junit:
+        bugs, suspects = ordered(rows)
+        tested = {label: s.tested for label, s in stats.items()}
+        junit.write_campaign(Path(config.junit), tested, bugs + suspects, [*problems, *gaps])
+    ending = problems, gaps, reporter.sync.problem, driver.interrupted
     return CampaignResult(config, location, state, rows, stats, *ending)
+
+
+def _unconfirmed(config: Config, rows: Sequence[Row]) -> list[str]:
+    ids = ", ".join(row.id for row in rows if row.doubt and row.builds and row.new)
+    return (
+        [f"these suspects pass on {config.against}, and may be regressions: {ids}"] if ids else []
+    )
 
 
 def _choose_targets(config: Config, *, local: bool) -> list[Target]:

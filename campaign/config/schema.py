@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -71,6 +72,7 @@ def _absolute(path: str) -> str:
 
 
 T = TypeVar("T")
+FileName = Annotated[str, Field(min_length=1), AfterValidator(_absolute)]
 OneOrMore = Annotated[list[T], BeforeValidator(_listed)]
 Text = Annotated[str, BeforeValidator(_text), Field(min_length=1, max_length=200)]
 Seconds = Annotated[float, BeforeValidator(seconds), Field(gt=0, allow_inf_nan=False)]
@@ -204,6 +206,17 @@ class SuppressConfig(Section):
         return self.hides_text(verdict.detail) or bool(failure and self.hides_text(failure.message))
 
 
+class FocusConfig(Section):
+    """The passes and the operators on which a campaign spends its budget."""
+
+    passes: Annotated[OneOrMore[Text], Field(max_length=100)] = []
+    ops: Annotated[OneOrMore[Text], Field(max_length=100)] = []
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*self.passes, *self.ops]))
+
+
 class TrackingConfig(Section):
     """The MLflow store and experiment that a campaign writes to."""
 
@@ -227,7 +240,7 @@ class Config(Section):
         "torch": 36,
         "jax": 36,
     }
-    corpus: Annotated[str, Field(min_length=1), AfterValidator(_absolute)] | None = None
+    corpus: FileName | None = None
     graph: GraphConfig = GraphConfig()
     rewrite: RewriteConfig = RewriteConfig()
     oracle: OracleConfig = OracleConfig()
@@ -235,6 +248,57 @@ class Config(Section):
     suppress: SuppressConfig = SuppressConfig()
     tracking: TrackingConfig = TrackingConfig()
     fail_on_new: bool = False
+    focus: FocusConfig = FocusConfig()
+    against: Text | None = None
+    baseline: FileName | None = None
+    junit: FileName | None = None
+    repeatable: bool = False
+
+    @cached_property
+    def builds(self) -> list[Target]:
+        """The targets that `against` compares: the one that it names, then its other builds."""
+        targets = [compiler.target() for compiler in self.compilers or ()]
+        named = [target for target in targets if target.label == self.against]
+        return named + [t for t in targets for n in named if t.name == n.name and t is not n]
+
+    def other_builds(self, target: Target) -> list[Target]:
+        """List the targets that `against` compares with this one."""
+        labels = [build.label for build in self.builds]
+        return [b for b in self.builds if b.label != target.label] if target.label in labels else []
+
+    @model_validator(mode="after")
+    def _has_builds_to_compare(self) -> Self:
+        if self.against and not self.builds:
+            labels = [compiler.target().label for compiler in self.compilers or ()]
+            advice = suggestion(self.against, labels) if labels else "list two builds there"
+            raise ValueError(f"against: no entry of `compilers` is {self.against!r}; {advice}")
+        if len(self.builds) == 1:
+            name = self.builds[0].name
+            raise ValueError(f"against: add another {name} to `compilers`, with its own label")
+        return self
+
+    @model_validator(mode="after")
+    def _can_be_repeated(self) -> Self:
+        if self.repeatable and not self.budget.cases:
+            raise ValueError("repeatable: set budget.cases too, since time does not repeat")
+        if self.repeatable and not self.usable_generators:
+            raise ValueError("repeatable: NNSmith's solver does not repeat; add another generator")
+        return self
+
+    @model_validator(mode="after")
+    def _focus_is_not_excluded(self) -> Self:
+        wanted = {name.lower() for name in self.focus.ops}
+        if both := [op for op in self.graph.exclude_ops if op.lower() in wanted]:
+            raise ValueError(f"{both[0]} is in focus.ops and in graph.exclude_ops; keep one")
+        return self
+
+    @property
+    def usable_generators(self) -> dict[str, float]:
+        """The shares that are above 0. A repeatable campaign does without NNSmith's solver."""
+        shares = self.generators.items()
+        return {
+            n: share for n, share in shares if share and not (self.repeatable and n == "nnsmith")
+        }
 
     @field_validator("compilers")
     @classmethod

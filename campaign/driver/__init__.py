@@ -8,7 +8,8 @@ from importlib.metadata import version
 
 from campaign.cluster import WorkerLost
 from campaign.config.schema import Config
-from campaign.driver.schedule import TaskScheduler
+from campaign.driver.repeatable import RepeatableScheduler
+from campaign.driver.schedule import Scheduler, TaskScheduler
 from campaign.driver.state import CampaignState
 from campaign.driver.triage_queue import TriageQueue
 from campaign.driver.workers import NO_ROOM_SECONDS, WorkerHandle, WorkerPool
@@ -17,6 +18,7 @@ from campaign.worker.tasks import FuzzResult
 from triage.findings import Bug
 
 _ROUND_SECONDS = 5  # between checkpoints, and between looks for room on the cluster
+_SAVING_SECONDS = 60  # between the times that what has been learned is stored
 _START_SECONDS = 120  # for the first worker, where the cluster has a CPU free
 _STUCK_SECONDS = 3600  # for one task; every compile in it has a limit of its own
 _MOST_FAILURES = 10  # of workers that had started; after these, none is replaced
@@ -35,7 +37,11 @@ class Driver:
     def __init__(self, config: Config, state: CampaignState, pool: WorkerPool) -> None:
         self._config, self._state, self._pool = config, state, pool
         self.queue = TriageQueue(config, state, pool.targets)
-        self._scheduler = TaskScheduler(config, state)
+        self._scheduler: Scheduler = (
+            RepeatableScheduler(config, state, pool.targets)
+            if config.repeatable
+            else TaskScheduler(config, state)
+        )
         self.problems: dict[str, str] = {}  # why some worker cannot run a target, by label
         self.unfinished: list[Bug] = []  # after an interruption
         self.has_started = self.interrupted = False
@@ -72,10 +78,11 @@ class Driver:
             else:
                 self.queue.close()
                 self._state.checkpoint()
+            self._scheduler.save()
 
     async def _keep_time(self) -> None:
         """Count the budget from the first worker's start, and allow two grace periods after it."""
-        now = next_round = time.monotonic()
+        now = next_round = saved = time.monotonic()
         end = now + (_START_SECONDS if self._pool.cpus >= 1 else NO_ROOM_SECONDS)
         while not self.interrupted and now < end and not self._is_over():
             if now >= next_round:
@@ -83,6 +90,9 @@ class Driver:
                 self._state.checkpoint()
                 self._start_workers()
                 self._check_room()
+            if now >= saved + _SAVING_SECONDS:
+                saved = now
+                self._scheduler.save()
             await asyncio.sleep(_TICK_SECONDS)
             for task in [task for task in self._tasks if task.done()]:
                 self._tasks.remove(task)
@@ -93,11 +103,13 @@ class Driver:
                 end = end if self._time_is_up else self._end(now)
 
     def _end(self, now: float) -> float:
-        progress, budget = self._state.progress, self._config.budget
-        seconds, cases = budget.time or math.inf, budget.cases or math.inf
-        if progress.elapsed < seconds and progress.cases < cases:
+        seconds = self._config.budget.time or math.inf
+        left = seconds - self._state.progress.elapsed
+        if left > 0 and not self._scheduler.is_done:
             return math.inf
         self._time_is_up, allowed = True, grace(seconds)
+        if self._config.repeatable:  # it investigates only now, and must get through all findings
+            now += max(left, 0)
         self.queue.hurry(now + allowed)
         return now + 2 * allowed
 
@@ -139,10 +151,9 @@ class Driver:
         while worker.targets and worker.state == "working":
             share, reducing = self._config.reduce.share, self.queue.seconds
             spare = share * (self._fuzzed + reducing) - reducing
+            is_due = self._time_is_up or (spare >= 0 and not self._config.repeatable)
             may_help = self._time_is_up or spare > self._config.reduce.time / 2
-            if (self._time_is_up or spare >= 0) and await self.queue.employ(
-                worker, self._scheduler.cost, as_helper=may_help
-            ):
+            if is_due and await self.queue.employ(worker, self._scheduler.cost, as_helper=may_help):
                 continue
             if self._time_is_up:
                 return
@@ -164,7 +175,7 @@ class Driver:
         log.debug("A worker has started for %s.", ", ".join(t.label for t in worker.targets))
 
     async def _fuzz(self, worker: WorkerHandle) -> None:
-        task = self._scheduler.next_task(worker, len(self._pool.workers))
+        task = self._scheduler.next_task(worker, self._pool.workers)
         if task is None:
             await asyncio.sleep(_TICK_SECONDS)
             return
@@ -178,11 +189,13 @@ class Driver:
             return
         finally:
             self._fuzzed += time.monotonic() - start
-        useless = self._scheduler.add_result(worker, task, result)
+        worker.versions |= {label: s.version for label, s in result.stats.items() if s.versions}
+        useless = self._scheduler.useless_targets(worker, task, result)
         self.problems |= useless
         for targets in (worker.targets, worker.available):
             targets[:] = [target for target in targets if target.label not in useless]
-        self._take_findings(result)
+        for counted in self._scheduler.add_result(worker, task, result):
+            self._take_findings(counted)
         for label, stats in self._state.progress.stats.items():
             if len(stats.versions) > 1:
                 log.warning(f"the nodes differ in {label}: {stats.version}. All are hunted.")

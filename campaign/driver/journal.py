@@ -23,7 +23,7 @@ class Journal:
     """The append-only file from which a campaign can be resumed. One process holds it at a time."""
 
     def __init__(self, folder: Path) -> None:
-        self.id, self.folder = folder.name, folder
+        self.id, self.folder, self.home = folder.name, folder, folder.parent.parent
         self._path, self._counts = folder / "journal.jsonl", folder / "counts.json"
         self._backlog = b""
         self.problem = ""  # why there is a backlog

@@ -17,10 +17,21 @@ def metrics(progress: Progress, bugs: int) -> dict[str, float]:
     return {"bugs": bugs, "programs": sum(stats.programs for stats in progress.stats.values())}
 
 
-def troubles(state: CampaignState) -> list[str]:
+def focus_hits(progress: Progress, names: Sequence[str]) -> dict[str, int]:
+    """Count the programs that have made each pass of the focus fire, or held each operator."""
+    return {name: sum(stats.focus[name] for stats in progress.stats.values()) for name in names}
+
+
+def missed_focus(progress: Progress, names: Sequence[str]) -> list[str]:
+    missed = (name for name, hits in focus_hits(progress, names).items() if not hits)
+    return [f"no program reached {name}, so the campaign says nothing about it" for name in missed]
+
+
+def troubles(state: CampaignState, focus: Sequence[str]) -> list[str]:
     """Say what has gone wrong in the campaign itself."""
     idle = [label for label, stats in state.progress.stats.items() if not stats.tested]
     said = [f"{' and '.join(idle)} tested nothing"] if idle else []
+    said += missed_focus(state.progress, focus)
     said += (
         [f"tensorhunt or a plug-in failed: {state.faults[0].strip().splitlines()[-1]}"]
         if state.faults
@@ -29,7 +40,9 @@ def troubles(state: CampaignState) -> list[str]:
     return [*said, state.problem] if state.problem else said
 
 
-def summary_page(state: CampaignState, bugs: Sequence[str], history: Sequence[Moment]) -> str:
+def summary_page(
+    state: CampaignState, bugs: Sequence[str], history: Sequence[Moment], focus: Sequence[str]
+) -> str:
     stats = {label: target for label, target in state.progress.stats.items() if target.programs}
     firsts = [state.bugs[key].finding.trial.case for key in bugs if key in state.bugs]
     made = sum((target.makers for target in stats.values()), Counter[str]())
@@ -55,6 +68,8 @@ def summary_page(state: CampaignState, bugs: Sequence[str], history: Sequence[Mo
             ]
             for label, t in stats.items()
         },
+        focus={name: [hits] for name, hits in focus_hits(state.progress, focus).items()},
+        stats=stats,
         makers={maker: [count, hit[maker], first[maker]] for maker, count in made.most_common()},
         rules={
             rule: [ruled[rule], first_by_rule[rule]]

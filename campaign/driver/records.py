@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from campaign.worker.stats import TargetStats, Versions
+from campaign.worker.stats import Names, TargetStats
 from triage.cause import Cause
 from triage.findings import Bug, Finding
 
@@ -77,5 +77,5 @@ class Counts:
 
     records: int  # how many the journal had at the time
     progress: Progress
-    bugs: Mapping[str, tuple[Counter[str], Versions]]  # hits by maker, and the versions hit
+    bugs: Mapping[str, tuple[Counter[str], Names]]  # hits by maker, and the versions hit
     symptoms: Mapping[str, tuple[int, Counter[str]]]  # all hits, and those of no bug yet by maker

@@ -8,6 +8,7 @@ from dataclasses import replace
 from campaign.config.schema import Config
 from campaign.driver import overview
 from campaign.driver.state import CampaignState
+from campaign.gate.baseline import KnownBug
 from compilers.trial import Target
 from dashboards.bundle.writing import summary, write_bundle
 from dashboards.report.charts import Moment
@@ -15,6 +16,7 @@ from dashboards.store.location import Location
 from dashboards.store.records import Record, Sighting
 from dashboards.store.sync import MlflowSync, Snapshot
 from dashboards.table.rows import Row
+from triage.dedup.index import BugIndex
 from triage.findings import Bug
 
 _PERIOD_SECONDS = 10  # between snapshots
@@ -25,10 +27,22 @@ class Reporter:
     """Hands snapshots of a campaign to the MLflow sync, and enters the stored bugs in its index."""
 
     def __init__(
-        self, location: Location, state: CampaignState, config: Config, targets: Sequence[Target]
+        self,
+        location: Location,
+        state: CampaignState,
+        config: Config,
+        targets: Sequence[Target],
+        baseline: Sequence[KnownBug] = (),
     ) -> None:
-        self._state, self._suppress, self._targets = state, config.suppress, targets
+        self._state, self._config, self._targets = state, config, targets
+        self._suppress = config.suppress
         self._earlier: dict[str, Row] = {}
+        self._baseline, self._baseline_rows = BugIndex(), {bug.id: bug.row() for bug in baseline}
+        for bug in baseline:
+            labels = self._labels_of(bug.compiler, bug.device)
+            causes = [cause for label in labels for cause in bug.causes_on(label)]
+            self._baseline.add(bug.id, bug.signatures)
+            state.index.add(bug.id, bug.signatures, causes=causes)
         self._history: list[Moment] = []  # since the campaign was started or resumed
         self.sync = MlflowSync(location, state.journal.id, state.config, self._snapshot({}))
         self._published = time.monotonic()
@@ -77,17 +91,38 @@ class Reporter:
         rows: dict[str, Row] = {}  # the store may know a bug by an older id, or two as one
         for key, sighting in self.sync.snapshot.sightings.items():
             own = key in bugs and Row.of(summary(bugs[key]), hits=0, status="new", new=True)
-            if row := self.sync.rows.get(key, own or self._earlier.get(key)):
-                earlier = rows[row.id].hits if row.id in rows else 0
-                rows[row.id] = replace(row, hits=earlier + sighting.hits)
+            stored = self.sync.rows.get(key, own or self._earlier.get(key))
+            if row := stored or self._baseline_rows.get(key):
+                row = self._judged(row, bugs.get(key), sighting.signatures)
+                earlier = rows.get(row.id, replace(row, hits=0))
+                kept = earlier if earlier.fails_the_gate else row
+                rows[row.id] = replace(kept, hits=earlier.hits + sighting.hits)
         return list(rows.values())
 
+    def _judged(self, row: Row, bug: Bug | None, signatures: Sequence[str]) -> Row:
+        """Say whether a bug is new. The baseline decides first, then `against`, then the store."""
+        labels = [target.label for target in self._targets if target.name == row.compiler]
+        if bug or (labels and row.label not in labels):
+            row = replace(row, label=bug.trial.target.label if bug else labels[0])
+        if self._baseline.matches(signatures):
+            return replace(row, new=False, is_excused=True)
+        if bug and bug.builds:
+            is_broken = bug.builds.get(str(self._config.against)) is False
+            return replace(row, builds=bug.builds, new=is_broken, is_excused=not is_broken)
+        return row
+
+    def _labels_of(self, compiler: str, device: str) -> list[str]:
+        return [t.label for t in self._targets if (t.name, t.device) == (compiler, device)]
+
     def _learn(self, record: Record) -> None:
-        """Enter a stored bug, unless it is worth investigating again for a better bundle."""
+        """Enter a stored bug, unless it is to be investigated again.
+
+        That may give a better bundle, and with `against` it tells which builds have the bug.
+        """
         row, state = record.row(), self._state
         self._earlier[row.id] = replace(row, new=False)
-        place = row.compiler, record.summary["device"]
-        labels = [target.label for target in self._targets if (target.name, target.device) == place]
+        is_compared = any(build.name == row.compiler for build in self._config.builds)
+        labels = [] if is_compared else self._labels_of(row.compiler, record.summary["device"])
         is_own = not state.bugs.keys().isdisjoint(state.index.matches(record.signatures))
         is_final = record.summary["minimal"] and not row.doubt
         if (
@@ -110,9 +145,9 @@ class Reporter:
             int(progress.elapsed),
             metrics,
             {f"version/{label}": s.version for label, s in progress.stats.items() if s.version},
-            overview.summary_page(state, bugs, self._history),
+            overview.summary_page(state, bugs, self._history, self._config.focus.names),
             {**saved, **unfinished},
-            overview.troubles(state),
+            overview.troubles(state, self._config.focus.names),
         )
 
     def _sighting(self, key: str) -> Sighting:

@@ -1,61 +1,126 @@
-"""Decide what each worker fuzzes next, and pass on what the others have learned."""
+"""Decide what each worker fuzzes next, and add up what comes back."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from random import Random
 
 from campaign.config.schema import Config
 from campaign.driver.state import CampaignState
 from campaign.driver.workers import WorkerHandle
-from campaign.worker.tasks import CauseNews, FuzzResult, FuzzTask, News
+from campaign.learning.sharing import SharedLearning
+from campaign.worker.tasks import CauseNews, FuzzResult, FuzzTask, KeptCase, News
 from compilers.registry import adapter_for
 from compilers.trial import Target
 
 _TASK_SECONDS = 2.0
 _TASKS_PER_SECOND = 100  # on a large cluster tasks are longer, so that no more come back
 _COLD_SECONDS = 30  # expected of a first task, so that not all workers warm up the same cache
+_FIRST_CASES = 8  # of such a task, since its time is not counted
 _MOST_EMPTY_TASKS = 5
 _BUGS_TO_MUTATE = 3
+_REPLAY_SECONDS, _REPLAYS = 10, range(4, 33)  # of one task
+_REPLAY_SHARE = 0.25  # of a target's time, after which the stored corpus is run no further
 
 
-class TaskScheduler:
-    """Makes the fuzzing tasks, so that every target gets the same time, and adds up the results."""
+class Scheduler:
+    """Makes the fuzzing tasks of a campaign. A subclass says which comes next."""
 
     def __init__(self, config: Config, state: CampaignState) -> None:
         self._config, self._state = config, state
-        self._news: list[News] = []  # it only grows, so a worker is sent just the end of it
-        self._listed: set[News] = set()
-        self._causes = 0  # how many of the index's causes are in the news
-        self._promised: dict[str, float] = defaultdict(float)  # seconds in tasks under way
-        self._promised_cases = 0.0
-        self._start_up: dict[str, float] = defaultdict(float)  # overruns of workers' first tasks
+
+    @property
+    def is_done(self) -> bool:
+        """Whether the budget of cases is spent."""
+        return self._state.progress.cases >= (self._config.budget.cases or math.inf)
 
     def cost(self, label: str) -> float:
         """Return the seconds that one program takes on a target, or 0 before the first."""
         stats = self._state.progress.stats[label]
         return stats.seconds / stats.programs if stats.programs else 0
 
-    def next_task(self, worker: WorkerHandle, workers: int) -> FuzzTask | None:
+    def next_task(self, worker: WorkerHandle, workers: Sequence[WorkerHandle]) -> FuzzTask | None:
+        raise NotImplementedError
+
+    @contextmanager
+    def promising(self, task: FuzzTask) -> Iterator[None]:
+        """Mark the time for which a task is under way. It ends with an exception if it is lost."""
+        yield
+
+    def add_result(
+        self, worker: WorkerHandle, task: FuzzTask, result: FuzzResult
+    ) -> list[FuzzResult]:
+        """Count a result. Returns the results whose findings are to be taken up now."""
+        self._count(result)
+        return [result]
+
+    def useless_targets(
+        self, worker: WorkerHandle, task: FuzzTask, result: FuzzResult
+    ) -> dict[str, str]:
+        """Name the targets that a result shows to be of no use on this worker, and say why."""
+        lead = task.lead.label
+        if task.cases and not task.replays:
+            is_empty = not result.cases and not result.setback and task.seconds >= _TASK_SECONDS
+            worker.empty_tasks[lead] = worker.empty_tasks[lead] + 1 if is_empty else 0
+        if worker.empty_tasks[lead] < _MOST_EMPTY_TASKS or result.broken:
+            return result.broken
+        return {lead: f"{lead} supports no case that `generators` and `graph` allow; widen them"}
+
+    def save(self) -> None:
+        """Store what later campaigns are to start from."""
+
+    def _count(self, result: FuzzResult) -> None:
+        self._state.progress.cases += result.cases
+        for label, stats in result.stats.items():
+            self._state.progress.stats[label].add(stats)
+
+    def _other_builds(self, worker: WorkerHandle, lead: Target) -> list[Target]:
+        return [build for build in self._config.other_builds(lead) if build in worker.available]
+
+
+class TaskScheduler(Scheduler):
+    """Gives every target the same time, and tells each worker what the others have learned."""
+
+    def __init__(self, config: Config, state: CampaignState) -> None:
+        super().__init__(config, state)
+        self._learning = SharedLearning(config, state.journal.home)
+        self._causes = 0  # how many of the index's causes are in the news
+        self._regressions: set[CauseNews] = set()  # likewise
+        self._promised: dict[str, float] = defaultdict(float)  # seconds in tasks under way
+        self._promised_cases = 0.0
+        self._start_up: dict[str, float] = defaultdict(float)  # overruns of workers' first tasks
+        self._started: set[tuple[WorkerHandle, str]] = set()
+
+    def next_task(self, worker: WorkerHandle, workers: Sequence[WorkerHandle]) -> FuzzTask | None:
         """Make a task for the target that has had the least time. Faster ones run its cases too."""
         progress, budget = self._state.progress, self._config.budget
         left = (budget.cases or math.inf) - progress.cases - self._promised_cases
-        usual = max(_TASK_SECONDS, workers / _TASKS_PER_SECOND)
+        usual = max(_TASK_SECONDS, len(workers) / _TASKS_PER_SECOND)
         seconds = min(usual, (budget.time or math.inf) - progress.elapsed)
         if left <= 0 or seconds <= 0:
             return None
         lead = min(worker.targets, key=lambda target: self._time_had(target.label))
-        faster = (t for t in worker.targets if 0 < self.cost(t.label) < self.cost(lead.label))
-        followers = [target for target in faster if not self._has_own_generator(target)]
+        if self._learning.waits_for_release(lead):
+            return FuzzTask(lead, (), "", seconds=0, cases=0)  # this only starts the compiler
         progress.tasks += 1
-        turns = 2 * workers * len(worker.targets)  # so that every target gets some cases
+        turns = 2 * len(workers) * len(worker.targets)  # so that every target gets some cases
         cases = min(left, math.ceil(budget.cases / turns)) if budget.cases else left
-        seed = f"{self._config.seed}/{progress.tasks}"
+        if (worker, lead.label) not in self._started:
+            cases = min(cases, _FIRST_CASES)
+        seed, news = f"{self._config.seed}/{progress.tasks}", self._unsent_news(worker)
+        task = FuzzTask(lead, (), seed, seconds, cases, news)
+        if replays := self._replays(lead, cases, len(worker.targets)):
+            return replace(task, replays=replays)
         bugs = [bug.trial.case for bug in self._state.bugs.values()]
-        bugs = Random(seed).sample(bugs, min(len(bugs), _BUGS_TO_MUTATE))
-        return FuzzTask(lead, followers, seed, seconds, cases, self._unsent_news(worker), bugs)
+        return replace(
+            task,
+            followers=self._followers(worker, lead),
+            bugs=Random(seed).sample(bugs, min(len(bugs), _BUGS_TO_MUTATE)),
+            yields=self._learning.yields(lead.label),
+        )
 
     @contextmanager
     def promising(self, task: FuzzTask) -> Iterator[None]:
@@ -72,28 +137,40 @@ class TaskScheduler:
 
     def add_result(
         self, worker: WorkerHandle, task: FuzzTask, result: FuzzResult
-    ) -> dict[str, str]:
-        """Count a result. Returns the targets that are of no use on this worker, and why."""
-        progress, lead = self._state.progress, task.lead.label
-        progress.cases += result.cases
-        if lead in result.stats and lead not in worker.empty_tasks:  # it has not led here before
+    ) -> list[FuzzResult]:
+        lead = task.lead.label
+        if lead in result.stats and (worker, lead) not in self._started:
             self._start_up[lead] += max(result.stats[lead].seconds - task.seconds, 0)
-        for label, stats in result.stats.items():
-            progress.stats[label].add(stats)
-            if stats.versions:
-                worker.versions[label] = stats.version
-        self._news += (item for item in result.news if item not in self._listed)
-        self._listed.update(result.news)
-        is_empty = not result.cases and not result.setback and task.seconds >= _TASK_SECONDS
-        worker.empty_tasks[lead] = worker.empty_tasks[lead] + 1 if is_empty else 0
-        if worker.empty_tasks[lead] < _MOST_EMPTY_TASKS or result.broken:
-            return result.broken
-        return {lead: f"{lead} supports no case that `generators` and `graph` allow; widen them"}
+            self._started |= {(worker, lead)} if task.cases else set()
+        self._count(result)
+        for target in (task.lead, *task.followers):
+            if target.label in result.stats and result.stats[target.label].versions:
+                self._learning.add(target, result, self._state.progress.stats[target.label])
+        return [result]
+
+    def save(self) -> None:
+        self._learning.save()
+
+    def _followers(self, worker: WorkerHandle, lead: Target) -> list[Target]:
+        """List the other builds, and the faster targets unless the cases are aimed at the lead."""
+        builds = self._other_builds(worker, lead)
+        faster = (t for t in worker.targets if 0 < self.cost(t.label) < self.cost(lead.label))
+        others = (
+            t for t in faster if not self._has_own_generator(t) and t not in self._config.builds
+        )
+        return builds if self._config.focus.passes else [*builds, *others]
 
     def _has_own_generator(self, target: Target) -> bool:
         """Whether it gets functions, whose share of its time the graphs of others would take."""
         functions = adapter_for(target.name).functions
         return bool(functions and self._config.generators.get(functions.framework))
+
+    def _replays(self, lead: Target, cases: float, targets: int) -> list[KeptCase]:
+        cost, stats = self.cost(lead.label), self._state.progress.stats[lead.label]
+        count = min(max(int(_REPLAY_SECONDS / cost) if cost else 0, _REPLAYS[0]), _REPLAYS[-1])
+        allowed = _REPLAY_SHARE * (self._config.budget.time or math.inf) / targets
+        has_time = stats.activities.get("replaying", 0) - self._start_up[lead.label] < allowed
+        return self._learning.take_replays(lead.label, int(min(count, cases)), with_corpus=has_time)
 
     def _time_had(self, label: str) -> float:
         """Count the tasks under way, but not the start-up: it could use up a short campaign."""
@@ -101,9 +178,13 @@ class TaskScheduler:
         return seconds - self._start_up[label]
 
     def _unsent_news(self, worker: WorkerHandle) -> list[News]:
-        causes = self._state.index.causes
-        if len(causes) > self._causes:
-            self._news += (CauseNews(*item) for item in islice(causes.items(), self._causes, None))
-            self._causes = len(causes)
-        news, worker.news_sent = self._news[worker.news_sent :], len(self._news)
-        return news
+        news, causes, against = self._learning.news, self._state.index.causes, self._config.against
+        news += (CauseNews(*item) for item in islice(causes.items(), self._causes, None))
+        self._causes = len(causes)
+        if against:
+            items = self._state.regressions(against).causes.items()
+            regressions = {CauseNews(cause, bug, is_regression=True) for cause, bug in items}
+            news += regressions - self._regressions
+            self._regressions |= regressions
+        unsent, worker.news_sent = news[worker.news_sent :], len(news)
+        return unsent

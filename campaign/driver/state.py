@@ -11,6 +11,7 @@ from campaign.driver.records import Counts, Faulted, Opened, Progress, Record, S
 from campaign.logs import log
 from dashboards.bundle.folder import BundleFolder
 from triage.cause import Cause
+from triage.dedup.builds import signed_by_builds
 from triage.dedup.index import BugIndex, digest
 from triage.findings import Bug, Finding
 
@@ -59,14 +60,22 @@ class CampaignState:
         # After a resume, a stored bug lacks its signatures until the store answers.
         return next((key for key in ids if key in self.bugs or self.index.signatures(key)), None)
 
+    def regressions(self, label: str) -> BugIndex:
+        """Index the causes of the bugs that the build with this label does not have."""
+        index = BugIndex()
+        for key in (key for key, bug in self.bugs.items() if bug.builds.get(label) is False):
+            index.add(key, causes=self.causes[key])
+        return index
+
     def is_confirmed(self, bug: Bug) -> bool:
         """Whether the bug is known, and nothing is gained by investigating it again."""
-        known = self.identify(bug)
+        known = self.identify(self._told_apart(bug))
         return known is not None and not (known in self.bugs and self.bugs[known].is_provisional)
 
     def settle(self, number: int, bug: Bug) -> str | None:
         """Close a finding. Returns the bug's id if it is new, or improves on a provisional one."""
-        known, is_confirmed = self.identify(bug), self.is_confirmed(bug)
+        is_confirmed, bug = self.is_confirmed(bug), self._told_apart(bug)
+        known = self.identify(bug)
         is_news = not known or (not is_confirmed and _merit(bug) > _merit(self.bugs[known]))
         signatures = bug.signatures if bug.is_signed else ()
         if known and is_news and signatures:  # the first signature gives the id
@@ -99,6 +108,14 @@ class CampaignState:
             bugs = {key: (h.makers, h.versions) for key, h in self.hits.bugs.items() if h.total}
             symptoms = {name: (s.total, s.unassigned) for name, s in self.hits.symptoms.items()}
             self.journal.save_counts(Counts(self._records, self.progress, bugs, symptoms))
+
+    def _told_apart(self, bug: Bug) -> Bug:
+        """Sign a bug anew if it looks like a known one, but other builds have it."""
+        known = self.bugs.get(self.identify(bug) or "")
+        is_compared = bug.is_signed and bug.builds and None not in bug.builds.values()
+        if is_compared and known and known.is_signed and known.builds not in ({}, bug.builds):
+            return replace(bug, signatures=tuple(signed_by_builds(bug.signatures, bug.builds)))
+        return bug
 
     def _save(self) -> bool:
         if is_journaled := self.journal.flush():

@@ -88,7 +88,7 @@ class TriageQueue:
             is_due = not samples or hits.symptoms[name].total >= _SAMPLING**samples / 2
             # One from another release is no reason to wait: no worker may have that any more.
             queued = {(job.finding.symptom, job.finding.version) for job in self._jobs}
-            if is_due and (name, finding.version) not in queued:
+            if is_due and ((name, finding.version) not in queued or self._config.repeatable):
                 number = self._state.open_finding(finding)
                 self._jobs.append(_QueuedFinding(number, finding, is_repeat=samples > 0))
 
@@ -107,6 +107,8 @@ class TriageQueue:
 
         def can_use(job: _QueuedFinding) -> bool:
             label, version = job.finding.trial.target.label, job.finding.version
+            if self._config.repeatable and (job.task or not self._is_next_in_line(job)):
+                return False
             if job.task is None:
                 return label in labels and worker.versions.get(label, version) == version
             helps = as_helper and job.lease.takes_helpers and job.lease.width < _MOST_WORKERS
@@ -115,12 +117,13 @@ class TriageQueue:
         def urgency(job: _QueuedFinding) -> tuple[float, ...]:
             """Cheap and new findings come first. A wrong result is worth several errors.
 
-            A compiler's first wrong result goes before all, or a slow one would never get a turn.
+            A compiler's first wrong result goes before those, or a slow one would never get a turn.
+            A regression goes before all.
             """
             label, kind = job.finding.trial.target.label, job.finding.verdict.kind
             price = cost(label) * (10 if job.is_repeat else 1) / (3 if kind.is_mismatch else 1)
             is_first = kind is Kind.WRONG and label not in with_wrong_results
-            return job.lease.width, not is_first, price, job.number
+            return job.lease.width, not job.finding.passes_on, not is_first, price, job.number
 
         job = min(filter(can_use, self._jobs), key=urgency, default=None)
         if job is None or time.monotonic() > self._deadline:
@@ -134,6 +137,11 @@ class TriageQueue:
             self._spent += spent
             self._state.progress.reducing += spent
         return True
+
+    def _is_next_in_line(self, job: _QueuedFinding) -> bool:
+        """Whether it is its compiler's oldest finding. In that order, the same bugs come out."""
+        name = job.finding.trial.target.name
+        return job is next(j for j in self._jobs if j.finding.trial.target.name == name)
 
     def hurry(self, deadline: float) -> None:
         """Let no reduction start or go on after this time on the monotonic clock."""
@@ -183,14 +191,16 @@ class TriageQueue:
         worker.versions[label] = await worker.perform(Executor.version, target)
         if worker.versions[label] != job.finding.version:
             raise _OtherRelease
+        passes_on = job.finding.passes_on
         plan = Plan(
-            known=self._state.index,
+            known=self._state.regressions(passes_on) if passes_on else self._state.index,
             is_confirmed=self._state.is_confirmed,
             follow_upstream=True,
-            follow_witnesses=True,
+            follow_witnesses=not self._config.repeatable,
             seconds=self._config.reduce.time,
             equivalent=small_workaround,
             witnesses=lambda: [t for t in worker.available if t.label != label][:MOST_WITNESSES],
+            builds=self._config.other_builds(target),
             on_reduced=job.lease.release_helpers,
         )
         job.investigation = Investigation(job.lease, job.finding, plan)

@@ -13,28 +13,29 @@ from typing import Any
 from campaign.config.schema import Config
 from campaign.worker.corpus import Corpus
 from campaign.worker.fuzzer import TargetFuzzer
+from campaign.worker.known_bugs import KnownBugs
 from campaign.worker.source import SOURCES, BoundedCase, CaseSource
-from campaign.worker.tasks import CauseNews, FeatureNews, FuzzResult, FuzzTask
+from campaign.worker.tasks import CaseNews, CauseNews, FeatureNews, FuzzResult, FuzzTask
 from compilers.executor import Executor
 from compilers.registry import why_missing
 from compilers.trial import Target
 from generators import form_made_by, generator_names
 from generators.growth import draw_opset
 from graphs.forms import AnyCase
-from triage.dedup.index import BugIndex
+from graphs.scope import Scope
 
 _CORPUS_CHANCE = 0.3  # that a batch of variants has some of a case in the corpus
 _MAKING_SHARE = 0.15  # of a generator's time; if making cases takes more, each one is reused
+_MOST_EMPTY_BATCHES = 10  # in a task without a time limit
 
 
 class Worker:
     """One process of a campaign, which runs the driver's fuzzing tasks and investigations."""
 
     def __init__(self, config: Config, seeds: Sequence[AnyCase] = ()) -> None:
-        self._config, self._executor, self._known = config, Executor(), BugIndex()
-        self._corpus = Corpus(Random(config.seed), seeds)
-        self._fuzzers: dict[str, TargetFuzzer] = {}
+        self._config, self._seeds, self._executor = config, seeds, Executor()
         self._unread: dict[str, list[FeatureNews]] = defaultdict(list)  # by target
+        self._start_afresh()
 
     def missing(self, targets: Sequence[Target], release: str) -> dict[str, str]:
         """Name the targets that this machine lacks, and why. `release` is the driver's version."""
@@ -55,17 +56,25 @@ class Worker:
         self._executor.close()
 
     def fuzz(self, task: FuzzTask) -> FuzzResult:
-        result, rng = FuzzResult(), Random(task.seed)
+        if self._config.repeatable:  # what a task does must not depend on who has it
+            self._start_afresh()
+        result, rng, empty = FuzzResult(), Random(task.seed), 0
         self._read_news(task, result)  # this starts the sandboxes, which can outlast a task
         deadline, lead = time.monotonic() + task.seconds, self.fuzzer(task.lead)
         while time.monotonic() < deadline and result.cases < task.cases:
-            if result.broken or result.setback or not lead.generators.shares:
+            if result.broken or result.setback or not lead.shares:
                 break
+            before = result.cases
             try:
-                self._fuzz_batch(task, rng, result)
+                (self._replay if task.replays else self._fuzz_batch)(task, rng, result)
             except Exception:  # one odd case must not end a night; the driver reports it
                 result.fault = traceback.format_exc()
-        result.news = [item for fuzzer in self._fuzzers.values() for item in fuzzer.features.news()]
+            empty += result.cases == before
+            if task.replays or (self._config.repeatable and empty >= _MOST_EMPTY_BATCHES):
+                break
+        result.news += [
+            item for fuzzer in self._fuzzers.values() for item in fuzzer.features.news()
+        ]
         return result
 
     def fuzzer(self, target: Target) -> TargetFuzzer:
@@ -74,40 +83,71 @@ class Worker:
             self._fuzzers[target.label] = TargetFuzzer(target, *parts)
         return self._fuzzers[target.label]
 
+    def _start_afresh(self) -> None:
+        self._corpus, self._known = Corpus(Random(self._config.seed), self._seeds), KnownBugs()
+        self._fuzzers: dict[str, TargetFuzzer] = {}
+        self._executor.supported.clear()
+
     def _read_news(self, task: FuzzTask, result: FuzzResult) -> None:
         """News of a target waits until that runs here, since only then is its release known."""
         for item in task.news:
             if isinstance(item, CauseNews):
-                self._known.add(item.bug, causes=[item.cause])
+                self._known.learn(item)
+            elif isinstance(item, CaseNews):
+                self._corpus.adopt(item.label, item.kept.case, item.kept.passes)
             else:
                 self._unread[item.label].append(item)
         for target in (task.lead, *task.followers):
-            with self.fuzzer(target).charging(result):
-                self.fuzzer(target).features.learn(self._unread[target.label])
+            with (fuzzer := self.fuzzer(target)).charging(result):
+                fuzzer.features.learn(self._unread[target.label])
                 del self._unread[target.label]
+                result.stats[target.label].passes.update(fuzzer.feedback.catalogue.passes)
 
     def _fuzz_batch(self, task: FuzzTask, rng: Random, result: FuzzResult) -> None:
         """Run one generator's batch on every target, and then variants of what has passed."""
         lead, *_ = fuzzers = [self.fuzzer(target) for target in (task.lead, *task.followers)]
-        name, filtered = lead.generators.next(lead.spent), lead.known_bugs.is_on
-        form, making = form_made_by(name), f"making {name}"
-        kind = SOURCES.get(form, CaseSource)
-        corpus: Sequence[Any] = self._corpus.parents(form, task.bugs if kind.mutates_bugs else ())
-        scope = replace(lead.scope(filtered=filtered), corpus=corpus, opset=draw_opset(rng))
-        amortize = lead.spent.share_of(making, name) > _MAKING_SHARE
-        strict = self._config.oracle.strict
-        source = kind(name, rng, scope, strict, amortize, self._executor, task.lead)
+        name, filtered = lead.next_generator(task.yields, rng), lead.known_bugs.is_on
+        source = self._source(task, name, rng, lead.scope(filtered=filtered))
+        name, focus = source.generator, lead.feedback.focus
         with lead.timing(result, name):
-            cases: list[BoundedCase] = []
-            with lead.charging(result), lead.spent.part(making):
-                size = min(lead.batch_size_for(form), task.cases - result.cases)
+            cases: Sequence[BoundedCase] = []
+            with lead.charging(result), lead.spent.part(f"making {name}"):
+                size = min(lead.batch_size_for(form_made_by(name)), task.cases - result.cases)
                 cases = self._generate(source, int(size))
+                cases = focus.worth_running(cases, name) if focus else cases
             result.cases += len(cases)
             lead.known_bugs.count_made(len(cases) or 1)  # the filter may leave nothing to make
             passed = {fuzzer: fuzzer.run(cases, source, result, filtered) for fuzzer in fuzzers}
         if lead.has_time_for_variants(name):
             with lead.spent.part(f"variants of {name}"):
                 self._fuzz_variants(passed, source, result, filtered)
+
+    def _source(self, task: FuzzTask, name: str, rng: Random, scope: Scope) -> CaseSource:
+        lead, form = self.fuzzer(task.lead), form_made_by(name)
+        kind = SOURCES.get(form, CaseSource)
+        corpus: Sequence[Any] = self._corpus.parents(form, task.bugs if kind.mutates_bugs else ())
+        scope = replace(scope, corpus=corpus, opset=draw_opset(rng))
+        if focus := lead.feedback.focus:
+            scope = focus.aimed(scope, name, form, rng)
+        if name == "mutation" and self._config.repeatable and not scope.corpus:
+            name = "dense"  # or it would start from NNSmith's solver
+        amortize = lead.spent.share_of(f"making {name}", name) > _MAKING_SHARE and not focus
+        strict = self._config.oracle.strict
+        return kind(name, rng, scope, strict, amortize, self._executor, task.lead)
+
+    def _replay(self, task: FuzzTask, rng: Random, result: FuzzResult) -> None:
+        """Run stored cases on the lead. Those with the same form and options share a batch."""
+        lead, groups = self.fuzzer(task.lead), defaultdict(list)
+        generators = {form_made_by(name): name for name in lead.shares}
+        for kept in (kept for kept in task.replays if kept.case.form in generators):
+            groups[generators[kept.case.form], repr(kept.choices.get("options"))].append(kept)
+        for (name, _), group in groups.items():
+            source = self._source(task, name, rng, lead.scope(filtered=False))
+            with lead.timing(result, "replaying"):
+                made = ((source.with_bounds(kept.case), kept.choices) for kept in group)
+                cases = [replace(b, choices=choices) for some, choices in made for b in some]
+                result.cases += len(cases)
+                lead.run(cases, source, result, filtered=False)
 
     def _fuzz_variants(
         self,
@@ -125,7 +165,7 @@ class Worker:
                 kept = source.with_bounds(self._corpus.one_to_rewrite(form))
             for original in (*kept, *source.rng.sample(passed[lead], len(passed[lead]))):
                 if len(originals) < lead.batch_size_for(form):
-                    made = source.variants(original, lead.aim, result.warnings)
+                    made = source.variants(original, lead.feedback.aim, result.warnings)
                     originals |= dict.fromkeys(made, original)
         with lead.timing(result, "variants"):
             for fuzzer, good in passed.items():
@@ -137,6 +177,7 @@ class Worker:
         for _ in range(source.most_calls(size)):
             if len(cases) < size and (made := source.fresh(size - len(cases))):
                 cases += made
-                if source.generator == "nnsmith":  # its solver is slow, so its cases are mutated
+                # NNSmith's solver is slow, and a repeatable campaign has no other parents.
+                if source.generator == "nnsmith" or self._config.repeatable:
                     self._corpus.add(made[0].case)
         return cases[:size]

@@ -10,6 +10,7 @@ _NEW_PASS, _NEW_PAIR = 5.0, 1.0  # rewards
 _MOST_LEARNED = 400
 _MOST_PAIRS = 200_000
 _RARE_FIRINGS = 30
+KEPT_PER_PASS = 2  # cases that workers share, and that later campaigns start from
 
 
 class Corpus:
@@ -41,6 +42,16 @@ class Corpus:
             learned.append(case)
         else:
             learned[self._rng.randrange(_MOST_LEARNED)] = case
+
+    def adopt(self, label: str, case: AnyCase, fired: Iterable[str]) -> None:
+        """Add a case that another worker or an earlier campaign has kept."""
+        if self.seldom_fired(label, fired):
+            self._firings.update((label, name) for name in fired)
+            self.add(case)
+
+    def seldom_fired(self, label: str, fired: Iterable[str]) -> list[str]:
+        """List those passes for which a further case is worth sharing."""
+        return [name for name in fired if self._firings[label, name] < KEPT_PER_PASS]
 
     def is_rare(self, label: str, fired: Iterable[str]) -> bool:
         return any(self._firings[label, name] < _RARE_FIRINGS for name in fired)

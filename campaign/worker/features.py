@@ -14,11 +14,13 @@ class FeatureSupport:
         self._sandbox, self._label = executor.sandbox(target), target.label
         self._supported = executor.supported[target.label]
         self.declined: set[str] = set()
+        self._declined_earlier: set[str] = set()  # in other campaigns
         self._shared: set[tuple[str, bool]] = set()
 
-    @property
-    def unsupported(self) -> frozenset[str]:
-        return frozenset(self.declined - self._supported)
+    def unsupported(self, *, trusting: bool) -> frozenset[str]:
+        """Unless `trusting`, leave out what earlier campaigns say: a rebuild keeps its version."""
+        earlier = self._declined_earlier if trusting else ()
+        return frozenset(self.declined.union(earlier) - self._supported)
 
     def allows(self, features: frozenset[str]) -> bool:
         return features & self.declined <= self._supported
@@ -26,8 +28,10 @@ class FeatureSupport:
     def learn(self, news: Iterable[FeatureNews]) -> None:
         """Take over what others have learned of the same release. This starts the sandbox."""
         version = self._sandbox.version
-        for item in news:
-            if item.version == version:
+        for item in (item for item in news if item.version == version):
+            if item.is_stored:
+                self._declined_earlier.add(item.feature)
+            else:
                 (self._supported if item.ran else self.declined).add(item.feature)
                 self._shared.add((item.feature, item.ran))
 

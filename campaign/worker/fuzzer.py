@@ -1,20 +1,22 @@
-"""Run batches of cases on one target, count what happens, and learn from it."""
+"""Run batches of cases on one target, count what happens, and report the failures."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import count
+from random import Random
 from typing import Any
 
 from campaign.config.schema import Config
-from campaign.worker.aim import Aim
 from campaign.worker.corpus import Corpus
 from campaign.worker.features import FeatureSupport
-from campaign.worker.known_bugs import KnownBugFilter
-from campaign.worker.scheduler import NEW_SYMPTOM, GeneratorScheduler, TimeSpent
+from campaign.worker.feedback import Feedback
+from campaign.worker.known_bugs import KnownBugFilter, KnownBugs
+from campaign.worker.scheduler import NEW_SYMPTOM, GeneratorScheduler, TimeSpent, tilted
 from campaign.worker.source import BoundedCase, CaseSource
-from campaign.worker.tasks import FuzzResult
+from campaign.worker.tasks import FuzzResult, Yield
 from compilers.executor import Executor
 from compilers.registry import adapter_for
 from compilers.sandbox import BrokenTarget, Setback
@@ -23,7 +25,7 @@ from functions.case import FunctionCase
 from generators import form_made_by
 from graphs.forms import AnyCase
 from graphs.scope import Scope
-from triage.dedup.index import BugIndex
+from triage.dedup.builds import passes_on
 from triage.dedup.recognition import recognize
 from triage.findings import make_finding
 from triage.oracle.base import Batch, BoundedTrial, Judged
@@ -31,7 +33,6 @@ from triage.oracle.verdicts import Verdict
 from triage.registry import form_named, form_of, judge
 
 _INPUTS_SHARE = 0.04  # of the target's time, for further sets of inputs
-_ATTRIBUTION_SHARE = 0.05  # for finding which member of a batch made a rare pass fire
 _SCHEDULES_SHARE = 0.25  # for further schedules
 _QUICK_BATCH_SECONDS = 0.5  # the members of a slower batch are not run again for attribution
 _MOST_REMEMBERED = 100_000  # programs and symptoms
@@ -41,20 +42,28 @@ class TargetFuzzer:
     """Fuzzes one compiler target on one worker: it runs batches and reports their failures."""
 
     def __init__(
-        self, target: Target, config: Config, executor: Executor, corpus: Corpus, known: BugIndex
+        self, target: Target, config: Config, executor: Executor, corpus: Corpus, known: KnownBugs
     ) -> None:
         self._target, self._adapter = target, adapter_for(target.name)
         self._executor, self._sandbox = executor, executor.sandbox(target)
-        self._corpus, self._known = corpus, known
+        self._config, self._known = config, known
         self._scope = self._adapter.narrowed(config.graph.scope())
         self._seen: set[str] = set()
-        shares = config.generators.items()
-        self.generators = GeneratorScheduler({g: s for g, s in shares if self._is_served_by(g)})
-        self.spent, self.known_bugs = TimeSpent(), KnownBugFilter()
-        self.aim = Aim()
+        self.shares = {g: s for g, s in config.usable_generators.items() if self._is_served_by(g)}
+        # A clock that only counts its own readings makes the same decisions in every run.
+        self.spent = TimeSpent(count().__next__) if config.repeatable else TimeSpent()
+        self._generators, self.known_bugs = GeneratorScheduler(self.spent), KnownBugFilter()
+        self.feedback = Feedback(target, config, executor, corpus, self.spent)
         self.features = FeatureSupport(executor, target)
         self._variants_share = config.rewrite.share_on(self._adapter)
         self.batch_size = self._adapter.batch_size  # it falls while batches fail, and recovers
+
+    def next_generator(self, yields: Mapping[str, Yield], rng: Random) -> str:
+        focus = self.feedback.focus
+        shares = focus.shares(self.shares) if focus else tilted(self.shares, yields)
+        if self._config.repeatable:  # its tasks are too short for all to take turns
+            return rng.choices(list(shares), list(shares.values()))[0]
+        return self._generators.next(shares)
 
     def batch_size_for(self, form: str) -> int:
         functions = self._adapter.functions
@@ -62,19 +71,22 @@ class TargetFuzzer:
 
     def has_time_for_variants(self, generator: str) -> bool:
         """Whether the variants of a generator's cases have had less than their share of time."""
+        if self.feedback.focus and not self._config.rewrite.share:
+            return False  # a variant mostly loses the pattern that made a pass fire
         ratio = self.spent.share_of(f"variants of {generator}", generator)
         return ratio / (1 + ratio) < self._variants_share
 
     def scope(self, *, filtered: bool) -> Scope:
         avoided = self.known_bugs.avoided if filtered else frozenset()
-        return replace(self._scope, unsupported=self.features.unsupported, avoided=avoided)
+        unsupported = self.features.unsupported(trusting=filtered)
+        return replace(self._scope, unsupported=unsupported, avoided=avoided)
 
     def run(
         self, cases: Sequence[BoundedCase], source: CaseSource, result: FuzzResult, filtered: bool
     ) -> list[BoundedCase]:
         """Run the cases that suit this target and are new. Returns those that ran and passed."""
         passed: list[BoundedCase] = []
-        if source.generator not in self.generators.shares:
+        if not self._is_served_by(source.generator):
             return passed
         with self.charging(result):
             scope, form = self.scope(filtered=filtered), form_named(form_made_by(source.generator))
@@ -84,7 +96,8 @@ class TargetFuzzer:
             # This is lazy, since an earlier member may show that a later one will be declined.
             supported = (m for m in members if self.features.allows(m.trial.case.features))
             for batch in form.batches(self._executor, supported, self.batch_size):
-                for member, (trial, verdict) in zip(batch, self._judge(batch, source), strict=True):
+                judged = self._judge(batch, [members[member] for member in batch], source, result)
+                for member, (trial, verdict) in zip(batch, judged, strict=True):
                     self._count(member.trial.case, verdict, result)
                     if verdict.kind.is_bug:
                         self._report(trial, verdict, source, result)
@@ -98,12 +111,11 @@ class TargetFuzzer:
         """Time an activity of a task that this target leads."""
         start = time.monotonic()
         try:
-            yield
+            with self.spent.activity(activity):
+                yield
         finally:
-            seconds = time.monotonic() - start
-            self.spent.seconds[activity] += seconds
             activities = result.stats[self._target.label].activities
-            activities[activity] = activities.get(activity, 0) + seconds
+            activities[activity] = activities.get(activity, 0) + time.monotonic() - start
 
     @contextmanager
     def charging(self, result: FuzzResult) -> Iterator[None]:
@@ -113,6 +125,7 @@ class TargetFuzzer:
         cpu = time.process_time() + sandbox.cpu_seconds
         try:
             yield
+            stats.versions.add(sandbox.version)
         except Setback as error:
             result.setback = str(error)
         except BrokenTarget as error:
@@ -129,36 +142,37 @@ class TargetFuzzer:
 
     def _trials(self, cases: Sequence[BoundedCase], source: CaseSource) -> Batch[Any]:
         """Make the trials. They may share a compile, so all take the options of the first."""
-        choose, target = self._adapter.choose, self._target
-        chosen = [
-            choose(b.case, target, source.rng) if b.choices is None else b.choices for b in cases
-        ]
+        chosen = [self._choices(bounded, source) for bounded in cases]
         shared = {k: v for first in chosen[:1] for k, v in first.items() if k == "options"}
+        if self.feedback.focus.has_passes and form_made_by(source.generator) == FunctionCase.form:
+            shared["watched"] = True
         own = ({k: v for k, v in choices.items() if k != "options"} for choices in chosen)
         return [
             BoundedTrial(Trial(b.case, self._target, choices | shared, source.strict), b.bounds)
             for b, choices in zip(cases, own, strict=True)
         ]
 
-    def _judge(self, batch: Batch[Any], source: CaseSource) -> list[Judged[Any]]:
-        """Judge a batch, adapt the size of the next, and reward the passes that it made fire."""
+    def _choices(self, bounded: BoundedCase, source: CaseSource) -> Mapping[str, Any]:
+        """Draw a case's choices. Builds that are compared draw the same ones."""
+        if bounded.choices is not None:
+            return bounded.choices
+        rng = Random(bounded.case.program_digest) if self._config.against else source.rng
+        return self._adapter.choose(bounded.case, self._target, rng)
+
+    def _judge(
+        self,
+        batch: Batch[Any],
+        cases: Sequence[BoundedCase],
+        source: CaseSource,
+        result: FuzzResult,
+    ) -> list[Judged[Any]]:
+        """Judge a batch, adapt the size of the next, and learn from the passes that have fired."""
         start, form = time.monotonic(), form_of(batch[0].trial.case)
         judged = form.judge_batch(self._executor, batch, partial(self._more_inputs, source))
         is_quick = time.monotonic() - start < _QUICK_BATCH_SECONDS
-        label = self._target.label
-        fired = [(trial, verdict.fired) for trial, verdict in judged if not verdict.kind.is_bug]
         if form.shares_compiles:
             self._adapt_batch_size(judged)
-        if form.shares_compiles and len(batch) > 1 and is_quick:
-            is_rare = any(self._corpus.is_rare(label, passes) for _, passes in fired)
-            if not (is_rare and self.spent.is_within(_ATTRIBUTION_SHARE, "attribution")):
-                return judged
-            with self.spent.part("attribution"):
-                fired = [(trial, self._executor.run(trial).fired) for trial, some in fired if some]
-        for trial, passes in fired:
-            self.aim.note(trial.case, passes)
-            reward = self._corpus.appraise(label, trial.case, passes)
-            self.generators.rewards[source.generator] += reward
+        self.feedback.learn(cases, judged, source.generator, result, is_quick=is_quick)
         return judged
 
     def _adapt_batch_size(self, judged: Sequence[Judged[Any]]) -> None:
@@ -191,7 +205,8 @@ class TargetFuzzer:
     def _count(self, case: AnyCase, verdict: Verdict, result: FuzzResult) -> None:
         stats = result.stats[self._target.label]
         stats.count(case, verdict.kind)
-        stats.versions.add(self._sandbox.version)
+        if self._config.repeatable:
+            result.listing.append(f"{case.digest[:24]} {verdict.kind} {self._target.label}")
         self.features.declined.update(verdict.declined)
         self.known_bugs.count_run(case)
 
@@ -199,16 +214,23 @@ class TargetFuzzer:
         self, trial: AnyTrial, verdict: Verdict, source: CaseSource, result: FuzzResult
     ) -> None:
         """Count the known bugs in a failure, and make a finding of what fails without them."""
-        case, recognition = trial.case, recognize(self._executor, trial, verdict, self._known)
+        case, references = trial.case, self._config.other_builds(self._target)[:1]
+        is_regression = any(
+            other.label == self._config.against and passes_on(self._executor, trial, verdict, other)
+            for other in references
+        )
+        known = self._known.regressions if is_regression else self._known.all
+        recognition = recognize(self._executor, trial, verdict, known)
         for bug, trigger in recognition.duplicates.items():
             result.known_hits[bug, self._sandbox.version][case.maker] += 1
             self.known_bugs.count_hit(case, trigger)
         if recognition.rest:
             finding = make_finding(self._executor, *recognition.rest)
+            finding = finding.passing_on(references[0].label) if is_regression else finding
             result.hits[finding.symptom][case.maker] += 1
             result.findings.setdefault(finding.symptom, finding)
             if self._is_first(finding.symptom):
-                self.generators.rewards[source.generator] += NEW_SYMPTOM
+                result.rewards[self._target.label][source.generator] += NEW_SYMPTOM
 
     def _is_first(self, key: str) -> bool:
         if len(self._seen) > _MOST_REMEMBERED:

@@ -1,14 +1,32 @@
-"""Keep generation away from known bugs that are hit often, so that they cannot eat the budget."""
+"""Recognize known bugs, and avoid those that are hit often, so that they cannot eat the budget."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
+from campaign.worker.tasks import CauseNews
 from graphs.forms import AnyCase, Operation
 from graphs.patterns import Pattern
+from triage.dedup.index import BugIndex
 
 _LEAST_HITS = 2
 _LEAST_RATE = 0.2
 _UNFILTERED_SHARE = 0.1  # of cases, since another bug may need the same nodes as a known one
+
+
+@dataclass(frozen=True)
+class KnownBugs:
+    """The causes that a worker has been told of.
+
+    A case that passes on the build that `against` names cannot have a bug that both builds share,
+    however alike the two look. So it is held against the regressions alone.
+    """
+
+    all: BugIndex = field(default_factory=BugIndex)
+    regressions: BugIndex = field(default_factory=BugIndex)
+
+    def learn(self, news: CauseNews) -> None:
+        (self.regressions if news.is_regression else self.all).add(news.bug, causes=[news.cause])
 
 
 class KnownBugFilter:

@@ -3,9 +3,10 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
+from campaign.worker.tasks import Yield
 from generators import FUNCTION_GENERATORS
 
 NEW_SYMPTOM = 20.0  # the reward for one
@@ -15,17 +16,18 @@ _MOST_TILT = 2  # rewards move a generator's share of time by at most this facto
 class TimeSpent:
     """A worker's seconds on each generator and side activity for a target, to keep their shares."""
 
-    def __init__(self) -> None:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
         self.seconds: dict[str, float] = defaultdict(float)
         self._parts: dict[str, float] = defaultdict(float)  # of those activities
 
     @contextmanager
+    def activity(self, name: str) -> Iterator[None]:
+        yield from self._timing(self.seconds, name)
+
+    @contextmanager
     def part(self, name: str) -> Iterator[None]:
-        start = time.monotonic()
-        try:
-            yield
-        finally:
-            self._parts[name] += time.monotonic() - start
+        yield from self._timing(self._parts, name)
 
     def is_within(self, share: float, part: str) -> bool:
         """Whether a side activity has had no more than this share of time.
@@ -39,26 +41,36 @@ class TimeSpent:
     def share_of(self, part: str, activity: str) -> float:
         return self._parts[part] / (self.seconds[activity] or math.inf)
 
+    def _timing(self, totals: dict[str, float], name: str) -> Iterator[None]:
+        start = self._clock()
+        try:
+            yield
+        finally:
+            totals[name] += self._clock() - start
+
 
 class GeneratorScheduler:
-    """Picks the generator to run next: by the config's shares, tilted towards those that find."""
+    """Picks the generator to run next, so that each gets its share of a worker's time."""
 
-    def __init__(self, shares: Mapping[str, float]) -> None:
-        self.shares = {name: share for name, share in shares.items() if share}
-        self.rewards: dict[str, float] = defaultdict(float)
-        self._batches = 0
+    def __init__(self, spent: TimeSpent) -> None:
+        self._spent, self._batches = spent, 0
 
-    def next(self, spent: TimeSpent) -> str:
+    def next(self, shares: Mapping[str, float]) -> str:
         """Pick the one that is furthest behind its share, counting half of its next batch."""
-        total = sum(spent.seconds[name] for name in self.shares)
-        half_batch = (total or 1) / (self._batches or 1) / 2
+        seconds = self._spent.seconds
+        half_batch = (sum(seconds[name] for name in shares) or 1) / (self._batches or 1) / 2
         self._batches += 1
-        usual_rate = (sum(self.rewards[name] for name in self.shares) + NEW_SYMPTOM) / (total + 1)
+        return min(shares, key=lambda name: (seconds[name] + half_batch) / shares[name])
 
-        def used(name: str) -> float:
-            seconds = spent.seconds[name]
-            tilt = (self.rewards[name] + NEW_SYMPTOM) / (usual_rate * seconds + NEW_SYMPTOM)
-            share = self.shares[name] * min(max(tilt, 1 / _MOST_TILT), _MOST_TILT)
-            return (seconds + half_batch) / share
 
-        return min(self.shares, key=used)
+def tilted(shares: Mapping[str, float], yields: Mapping[str, Yield]) -> dict[str, float]:
+    """Move the config's shares towards the generators that earn the most rewards in their time."""
+    own = {name: yields.get(name, Yield()) for name in shares}
+    rewards, seconds = map(sum, zip(*own.values(), strict=True))
+    usual_rate = (rewards + NEW_SYMPTOM) / (seconds + 1)
+
+    def tilt(earned: Yield) -> float:
+        ratio = (earned.reward + NEW_SYMPTOM) / (usual_rate * earned.seconds + NEW_SYMPTOM)
+        return float(min(max(ratio, 1 / _MOST_TILT), _MOST_TILT))
+
+    return {name: share * tilt(own[name]) for name, share in shares.items()}

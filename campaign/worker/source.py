@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, ClassVar
 
@@ -42,6 +42,7 @@ class BoundedCase:
     case: Any  # of the generator's form
     bounds: BoundsByName
     choices: Mapping[str, Any] | None = None  # of its trials; None leaves them to the adapter
+    theme: str = ""  # what its generator has built it around
 
 
 @dataclass(frozen=True)
@@ -65,11 +66,11 @@ class CaseSource:
     def fresh(self, wanted: int = 1) -> list[BoundedCase]:
         """Run the generator once. The list is empty if the attempt comes to nothing."""
         case = all_generators()[self.generator](self.rng, self.scope)
-        if isinstance(case, EvaluatedCase):
-            if not self.strict:
-                return [BoundedCase(case.plain(), case.bounds)]
-            case = case.plain()
-        return self.with_bounds(case)
+        if not isinstance(case, EvaluatedCase):
+            return self.with_bounds(case)
+        if self.strict:
+            return [replace(made, theme=case.theme) for made in self.with_bounds(case.plain())]
+        return [BoundedCase(case.plain(), case.bounds, theme=case.theme)]
 
     def with_bounds(self, case: AnyCase | None) -> list[BoundedCase]:
         """The list is empty if there is no case, or if it may trap."""
@@ -94,7 +95,7 @@ class GraphSource(CaseSource):
     def fresh(self, wanted: int = 1) -> list[BoundedCase]:
         made = super().fresh()
         for _ in range(_SIBLINGS if made and self.amortize else 0):
-            made.append(BoundedCase(sibling(made[0].case, self.rng), made[0].bounds))
+            made.append(replace(made[0], case=sibling(made[0].case, self.rng)))
         return made
 
     def variants(self, original: BoundedCase, aim: Aim, warnings: set[str]) -> list[BoundedCase]:
@@ -139,7 +140,8 @@ class FunctionSource(CaseSource):
         seeds = [self.rng.getrandbits(48) for _ in range(wanted)]
         corpus: Sequence[Any] = self.scope.corpus
         parents = [case.source for case in self.rng.sample(corpus, min(len(corpus), wanted))]
-        outcome = self.executor.sandbox(self.target).run(compiler.generating(seeds, parents), {})
+        generating = compiler.generating(seeds, parents, self.scope.favoured)
+        outcome = self.executor.sandbox(self.target).run(generating, {})
         if failure := outcome.failure:
             problem = f"the generator {self.generator} failed: {failure.message}"
             raise RuntimeError(f"{problem}\n{failure.log}")
@@ -148,7 +150,8 @@ class FunctionSource(CaseSource):
             case = FunctionCase(program["source"], compiler.framework, origin=self.generator)
             if clear := clear_of(case, self.scope.avoided):
                 is_whole = program["stage"] == compiler.ladder[-1]
-                made.append(BoundedCase(clear, {}, {} if is_whole else {"stage": program["stage"]}))
+                choices = {} if is_whole else {"stage": program["stage"]}
+                made.append(BoundedCase(clear, {}, choices, program["theme"]))
         return made
 
     def variants(self, original: BoundedCase, aim: Aim, warnings: set[str]) -> list[BoundedCase]:

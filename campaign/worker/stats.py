@@ -7,16 +7,18 @@ from typing import Annotated
 from pydantic import PlainSerializer
 
 from graphs.forms import AnyCase
+from graphs.operators import OPERATORS
 from triage.oracle.verdicts import Kind
 
-Versions = Annotated[set[str], PlainSerializer(sorted)]
+Names = Annotated[set[str], PlainSerializer(sorted)]
+_REACH = ("passes", "fired", "focus")
 
 
 @dataclass
 class TargetStats:
     """Counts of programs, verdicts and CPU time for one compiler target."""
 
-    versions: Versions = field(default_factory=set)  # several, where nodes differ
+    versions: Names = field(default_factory=set)  # several, where nodes differ
     seconds: float = 0  # of workers' time
     compiler_seconds: float = 0  # the part of that in the sandbox
     cpu_seconds: float = 0  # of the workers and their sandboxes
@@ -27,6 +29,9 @@ class TargetStats:
     makers: Counter[str] = field(default_factory=Counter)
     rules: Counter[str] = field(default_factory=Counter)
     operators: Counter[str] = field(default_factory=Counter)
+    passes: Names = field(default_factory=set)  # those that the compiler reports when they fire
+    fired: Names = field(default_factory=set)
+    focus: Counter[str] = field(default_factory=Counter)  # programs, by the name that they hit
 
     @property
     def version(self) -> str:
@@ -41,6 +46,15 @@ class TargetStats:
         """The number of programs that could have shown a bug."""
         return self.programs - self.verdicts["unsupported"] - self.verdicts["undecided"]
 
+    @property
+    def never_fired(self) -> list[str]:
+        return sorted(self.passes - self.fired)
+
+    @property
+    def never_tried(self) -> list[str]:
+        """The ONNX operators that no tested program has held."""
+        return sorted(op for op in OPERATORS if not self.operators[op])
+
     def count(self, case: AnyCase, kind: Kind) -> None:
         self.verdicts[str(kind)] += 1
         self.makers[case.maker] += 1
@@ -52,7 +66,7 @@ class TargetStats:
         self.seconds += other.seconds
         self.compiler_seconds += other.compiler_seconds
         self.cpu_seconds += other.cpu_seconds
-        for name in ("versions", "verdicts", "makers", "rules", "operators"):
+        for name in ("versions", "verdicts", "makers", "rules", "operators", *_REACH):
             getattr(self, name).update(getattr(other, name))
         for activity, seconds in other.activities.items():
             self.activities[activity] = self.activities.get(activity, 0) + seconds

@@ -1,15 +1,15 @@
 """What the driver sends a worker for a few seconds of fuzzing, and what comes back."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from campaign.worker.stats import TargetStats
 from compilers.trial import Target
 from graphs.forms import AnyCase
 from triage.cause import Cause
-from triage.findings import Finding
+from triage.findings import Finding, StoredCase
 
 
 class FeatureNews(NamedTuple):
@@ -19,6 +19,23 @@ class FeatureNews(NamedTuple):
     version: str
     feature: str
     ran: bool
+    is_stored: bool = False  # whether it comes from an earlier campaign
+
+
+@dataclass(frozen=True, eq=False)
+class KeptCase:
+    """A case that is worth running again: it made passes fire that seldom do, or it has a bug."""
+
+    case: StoredCase
+    choices: Mapping[str, Any]
+    passes: tuple[str, ...] = ()
+
+
+class CaseNews(NamedTuple):
+    """A worker's note, passed on by the driver, of a case for the corpus."""
+
+    label: str
+    kept: KeptCase
 
 
 class CauseNews(NamedTuple):
@@ -26,9 +43,17 @@ class CauseNews(NamedTuple):
 
     cause: Cause
     bug: str  # its id
+    is_regression: bool = False  # whether the build that `against` names is free of the bug
 
 
-News = FeatureNews | CauseNews
+News = FeatureNews | CaseNews | CauseNews
+
+
+class Yield(NamedTuple):
+    """The rewards that a generator has earned on one compiler, and the time that it has had."""
+
+    reward: float = 0
+    seconds: float = 0
 
 
 @dataclass(frozen=True)
@@ -36,12 +61,18 @@ class FuzzTask:
     """An order to a worker: fuzz these targets for so many seconds or cases."""
 
     lead: Target  # the cases are made for it
-    followers: Sequence[Target]  # faster targets, which run the same cases
+    followers: Sequence[Target]  # faster targets and other builds, which run the same cases
     seed: str
     seconds: float
     cases: float  # at most; may be infinite
     news: Sequence[News] = ()  # what this worker has not been told yet
     bugs: Sequence[AnyCase] = ()  # a few reduced cases, to mutate
+    yields: Mapping[str, Yield] = field(default_factory=dict)  # on the lead, by generator
+    replays: Sequence[KeptCase] = ()  # if there are any, they are all that the lead runs
+
+
+def _floats() -> dict[str, float]:
+    return defaultdict(float)
 
 
 @dataclass
@@ -56,7 +87,9 @@ class FuzzResult:
     known_hits: dict[tuple[str, str], Counter[str]] = field(
         default_factory=lambda: defaultdict(Counter)
     )
-    news: list[FeatureNews] = field(default_factory=list)
+    news: list[FeatureNews | CaseNews] = field(default_factory=list)
+    rewards: dict[str, dict[str, float]] = field(default_factory=lambda: defaultdict(_floats))
+    listing: list[str] = field(default_factory=list)  # if repeatable: a line for each program
     broken: dict[str, str] = field(default_factory=dict)  # targets that cannot run here, and why
     setback: str = ""  # why nothing can run here just now
     warnings: set[str] = field(default_factory=set)

@@ -138,6 +138,7 @@ class Inductor(Adapter):
         "lowering": r"LoweringException|InductorError|BackendCompilerFailed",
         "import": r"_dynamo/symbolic_convert|TorchRuntimeError",
     }
+    test_style = "unittest"
     listener = Path(__file__).parent / "probes/listener.py"
     pass_probe = Path(__file__).parent / "probes/passes.py"
     issue_template = Path(__file__).parent / "issue.md.jinja"

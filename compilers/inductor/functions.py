@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from compilers.functions import FunctionCompiler, FunctionTrial
+from compilers.functions import FunctionCompiler, FunctionTrial, embedded
 from compilers.inductor.switches import (
     CACHES_OFF,
     OFF,
@@ -84,15 +84,15 @@ class TorchCompile(FunctionCompiler):
         arguments = [self.options(trial), switches, _backend(trial)]
         if not (steps := [name for name in trial.disabled if name not in SWITCHES]):
             return self._compiling(trial, arguments)
-        disabling = (_PROBES / "steps.py").read_text() + _DISABLING.format(disabled=steps)
+        disabling = embedded("torch/steps") + _DISABLING.format(disabled=steps)
         return self._compiling(trial, arguments, f"\n\n{disabling}")
 
     def member_settings(self, trial: FunctionTrial) -> Sequence[Any]:
-        return self.options(trial), _backend(trial)
+        return self.options(trial), _backend(trial), "watched" in trial.choices
 
     def tracer(self, trial: FunctionTrial) -> Program:
-        parts = ((_PROBES / f"{name}.py").read_text() for name in ("passes", "steps", "functions"))
-        return probed(self.program(trial), "\n\n".join(parts))
+        passes, steps = ((_PROBES / f"{name}.py").read_text() for name in ("passes", "functions"))
+        return probed(self.program(trial), "\n\n".join([passes, embedded("torch/steps"), steps]))
 
     def suspects(self, trial: FunctionTrial, trace: Trace, stage: str) -> list[list[str]]:
         def noted(kind: str) -> list[str]:

@@ -3,7 +3,7 @@
 import math
 import re
 from base64 import b64decode
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import onnx
@@ -189,6 +189,14 @@ class OnnxRuntime(Adapter):
     def has_acted(self, passes: Sequence[str], fired: Sequence[str]) -> bool:
         is_rule = not set(passes).isdisjoint(_RULES)
         return super().has_acted(passes, fired) or (is_rule and "RuleBased" in "".join(fired))
+
+    def isolating(self, trial: Trial, passes: Sequence[str]) -> Trial:
+        is_rule = not set(passes).isdisjoint(_RULES)
+        return trial.without(rule for rule in _RULES if rule not in passes) if is_rule else trial
+
+    def names_of_pass(self, name: str) -> Collection[str]:
+        """Some transformers are registered several times, with a level or a provider."""
+        return {name, re.sub(r"(L\d|_\w+ExecutionProvider)$", "", name)}
 
     def _level(self, trial: Trial) -> str:
         return _LEVELS[self.option(trial, "level")] if trial.optimized else "ORT_DISABLE_ALL"

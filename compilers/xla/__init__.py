@@ -70,6 +70,7 @@ class Xla(Adapter):
     variants_share = 0.05  # its variants have found less than as many fresh functions
     passes = (*HLO_PASSES, *SETTINGS)
     stages = {"code generation": r"LLVM|emitter|codegen", "import": r"in model\b"}
+    test_style = "unittest"
     pass_probe = Path(__file__).parent / "probes/passes.py"
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/jax-ml/jax/issues"

@@ -56,7 +56,7 @@ class JaxJit(FunctionCompiler):
         return self._compiling(trial, [self.options(trial), _switches(trial), is_eager])
 
     def member_settings(self, trial: FunctionTrial) -> Sequence[Any]:
-        return self.options(trial), _switches(trial) | _IN_ONE_MODULE
+        return self.options(trial), _switches(trial) | _IN_ONE_MODULE, "watched" in trial.choices
 
     def tracer(self, trial: FunctionTrial) -> Program:
         return probed(self.program(trial), (Path(__file__).parent / "probes/passes.py").read_text())

@@ -13,6 +13,7 @@ from compilers.sandbox.signs import BROKEN_SETUP
 from compilers.trial import Program
 from dashboards.report.templating import render
 from functions.case import FunctionCase
+from graphs.bounds import Bounds
 from graphs.onnx_io.arrays import to_npz
 from graphs.tensors import UNKNOWN, Array, portable
 from triage.findings import Bug
@@ -42,10 +43,14 @@ def result_check(bug: Bug) -> ResultCheck:
     arrays: dict[str, Array] = {}
     for number, value in enumerate(expected):
         arrays |= {f"lo{number}": value.lo, f"hi{number}": value.hi, f"free{number}": value.free}
-    types = [bounds.type for bounds in expected]
-    dtypes = [None if t == UNKNOWN else portable(np.empty(0, t.dtype)).dtype.name for t in types]
     files = {"inputs.npz": to_npz(case.inputs), "expected.npz": to_npz(arrays)}
-    return ResultCheck("check_outputs", files, dtypes)
+    return ResultCheck("check_outputs", files, list(map(returned_dtype, expected)))
+
+
+def returned_dtype(bounds: Bounds) -> str | None:
+    """Name the dtype in which a program hands an output back, if that is known."""
+    type_ = bounds.type
+    return None if type_ == UNKNOWN else portable(np.empty(0, type_.dtype)).dtype.name
 
 
 def reproducer(bug: Bug, program: Program, check: ResultCheck) -> str:

@@ -37,7 +37,7 @@ def snippet(bug: Bug, program: Program, ending: str) -> tuple[str, bool]:
         lines += [f'onnx.save(onnx.parser.parse_model("""\n{text}\n"""), "model.onnx")']
         del files["model.onnx"]
     if sum(value.size for value in inputs.values()) <= _MOST_ELEMENTS:
-        given = ["inputs = {", *(f"    {n!r}: {_array(v)}," for n, v in inputs.items()), "}"]
+        given = ["inputs = {", *(f"    {n!r}: {array_code(v)}," for n, v in inputs.items()), "}"]
     else:
         given, files["inputs.npz"] = ['inputs = dict(np.load("inputs.npz"))'], to_npz(inputs)
     alone = sum(map(len, files.values())) <= _MOST_CHARACTERS
@@ -88,6 +88,13 @@ def function_snippet(bug: Bug) -> tuple[str, bool]:
     trial, compiler = bug.trial, adapter_for(bug.trial.target.name).functions
     case = trial.case
     assert compiler and isinstance(case, FunctionCase)
+    stage = bug.explanation.stage if bug.explanation else ""
+    ending = compiler.script(trial.on(case), json.loads(bug.verdict.demands or "{}"), stage)
+    return f"{function_source(case)}\n\n\n{ending}", not case.neighbours
+
+
+def function_source(case: FunctionCase) -> str:
+    """Return a function's file without its main part, and with `f` and `inputs` defined."""
     lines = case.source.splitlines()
     for part in reversed([statement for statement in case.tree.body if is_main_part(statement)]):
         del lines[part.lineno - 1 : part.end_lineno]
@@ -96,12 +103,10 @@ def function_snippet(bug: Bug) -> tuple[str, bool]:
         source += "\n\n\nf, inputs = Model(*get_init_inputs()), get_inputs"
     if not re.search(rf"(?m)^import {case.framework}$", source):
         source += f"\n\n\nimport {case.framework}"
-    stage = bug.explanation.stage if bug.explanation else ""
-    ending = compiler.script(trial.on(case), json.loads(bug.verdict.demands or "{}"), stage)
-    return f"{source}\n\n\n{ending}", not case.neighbours
+    return source
 
 
-def _array(value: Array) -> str:
+def array_code(value: Array) -> str:
     plain = portable(value)
     text = f'np.array({literal(plain.tolist())}, "{plain.dtype}")'
     return text if value.size else f"{text}.reshape({value.shape})"

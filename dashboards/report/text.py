@@ -16,6 +16,7 @@ from triage.oracle.verdicts import Kind
 _FUSED = "; making the values before it outputs cures it, so they are fused into the fault"
 _MOST_QUOTED = 600  # characters
 _LOG_LINES, _LOG_CHARACTERS = 25, 3000
+_STATES = {True: "fails", False: "passes", None: "cannot run it"}
 _VERBS = {
     Kind.WRONG: "returns a wrong {} for",
     Kind.IMPRECISE: "returns an imprecise {} for",
@@ -115,6 +116,7 @@ def facts(bug: Bug) -> dict[str, str]:
         "Disabled passes": ", ".join(bug.trial.disabled),
         "Reproduced": f"{hits} of {runs} fresh processes" if runs else "",
         "Other compilers": ", ".join(f"{label}: {kind}" for label, kind in bug.witnesses.items()),
+        "Builds": ", ".join(f"{label}: {_STATES[fails]}" for label, fails in bug.builds.items()),
         "Reduced": effort if bug.runs else "",
         "Found by": ", then ".join([found.origin, *found.rules]),
     }

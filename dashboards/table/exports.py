@@ -21,6 +21,7 @@ _MARKDOWN_COLUMNS = (
     "title",
     "culprit",
     "priority",
+    "label",
 )
 
 

@@ -1,7 +1,7 @@
 """Bugs as the rows of a table, which can be filtered and ordered."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
 from dashboards.statuses import OPEN, SET_ASIDE
@@ -40,12 +40,26 @@ class Row:
     upstream: str = ""  # the address of its report
     run: str = ""  # in MLflow
     new: bool | None = None  # whether a campaign was the first to find it; None outside campaigns
+    label: str = ""  # of the target that it was found on
+    builds: Mapping[str, bool | None] = field(default_factory=dict)  # which fail, with `against`
+    is_excused: bool = False  # whether a campaign's baseline or `against` says that it is not new
 
     @staticmethod
     def of(summary: Mapping[str, Any], **known: Any) -> "Row":
         """Make a row from the content of `bug.json` and from what only the store knows."""
-        stored = (field.name for field in fields(Row) if field.name in summary)
-        return Row(**{key: summary[key] for key in stored} | known)
+        stored = (f.name for f in fields(Row) if f.name in summary)
+        return Row(**{"label": summary["compiler"]} | {key: summary[key] for key in stored} | known)
+
+    @property
+    def fails_the_gate(self) -> bool:
+        """Whether it makes a campaign with `fail_on_new` fail."""
+        return bool(self.new or self.status == "regressed") and not (self.doubt or self.is_excused)
+
+    @property
+    def place(self) -> str:
+        """The compiler, with its label if that is another word."""
+        is_plain = self.label in ("", self.compiler)
+        return self.compiler if is_plain else f"{self.compiler} ({self.label})"
 
     @property
     def priority(self) -> int:
@@ -81,14 +95,16 @@ class Row:
             "needs_options": self.needs_options or None,
             "degenerate": None,
             "run": None,
+            "builds": self.builds or None,
+            "is_excused": None,
             "priority": self.priority,
             "priority_reason": self.priority_reason,
         }
         return {key: value for key, value in values.items() if value is not None}
 
 
-COLUMNS = tuple(field.name for field in fields(Row) if field.default is MISSING)
-COLUMNS += ("priority", "form", "stage", "trigger", "family", "upstream")
+COLUMNS = tuple(f.name for f in fields(Row) if f.default is f.default_factory is MISSING)
+COLUMNS += ("priority", "form", "stage", "trigger", "family", "upstream", "label")
 
 
 @dataclass(frozen=True)

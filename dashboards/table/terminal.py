@@ -15,10 +15,12 @@ _HEADS = ("id", "compiler", "verdict", "status", "priority", "hits")
 _LEAST_TITLE_WIDTH = 30
 
 
-def bug_tables(rows: Iterable[Row], width: int | None) -> list[Text]:
+def bug_tables(rows: Iterable[Row], width: int | None, heading: str = "") -> list[Text]:
     """Lay out the bugs line by line, since Rich's `Table` takes seconds for thousands of rows."""
     bugs, suspects = ordered(rows)
-    lines = _table(counted(len(bugs), "bug"), bugs, width) if bugs else [Text("No bugs.")]
+    count = counted(len(bugs), "bug") if bugs else "no bugs"
+    title = f"{heading}: {count}" if heading else count.capitalize()
+    lines = _table(title, bugs, width) if bugs else [printable(f"{title}.")]
     if suspects:
         lines += _table(
             f"{counted(len(suspects), 'suspect')}, not counted as bugs", suspects, width
@@ -44,9 +46,7 @@ def printable(text: str, style: str = "") -> Text:
 
 
 def _table(title: str, rows: Sequence[Row], width: int | None) -> list[Text]:
-    cells = [
-        (r.id, r.compiler, r.verdict, _status(r), str(r.priority), f"{r.hits:,}") for r in rows
-    ]
+    cells = [(r.id, r.place, r.verdict, _status(r), str(r.priority), f"{r.hits:,}") for r in rows]
     widths = [max(map(len, column)) for column in zip(_HEADS, *cells, strict=True)]
 
     def aligned(texts: Sequence[str]) -> str:
@@ -54,7 +54,7 @@ def _table(title: str, rows: Sequence[Row], width: int | None) -> list[Text]:
         return f"  {'  '.join(padded)}  {texts[-1].rjust(widths[-1])}  "
 
     head = aligned(_HEADS)
-    lines = [Text(title, "bold"), Text(f"{head}title", "dim")]
+    lines = [printable(title, "bold"), Text(f"{head}title", "dim")]
     for row, texts in zip(rows, cells, strict=True):
         is_unnamed = any(name not in row.title for name in row.culprit)
         culprit = f"culprit: {' + '.join(row.culprit)}" if is_unnamed else ""

@@ -14,7 +14,7 @@ from ..calling.observation import to_outputs
 from .calling import Jax
 from .compiling import observe_compiled
 
-_WATCHED = 4  # one member in so many has its passes noted, which costs time
+_SAMPLED = 4  # one member in so many has its passes noted unasked, which costs time
 _DUMPED_PASS = re.compile(r"\.\d{4}\.[^.]+\.after_(?!pipeline-start)([^.]+)\.")
 
 
@@ -25,13 +25,14 @@ class Member:
     framework: Jax
     options: Mapping[str, Any]
     switches: Mapping[str, Any]
+    is_watched: bool
 
 
 class Batch:
     """Runs the members of a batch one at a time, so that a crash or a hang names its cause."""
 
-    def __init__(self, members: Sequence[Member], watched: int = _WATCHED) -> None:
-        self._members, self._watched = members, watched
+    def __init__(self, members: Sequence[Member]) -> None:
+        self._members = members
 
     def run(self, inputs: Mapping[str, Any]) -> list[Any]:
         number, home = int(inputs["member"]), Path.cwd()
@@ -40,10 +41,15 @@ class Batch:
         try:
             with tempfile.TemporaryDirectory(dir=home) as folder:
                 switches = dict(member.switches)
-                if number % self._watched == 0:  # XLA dumps the HLO after each pass that changes it
+                if member.is_watched or number % _SAMPLED == 0:
                     switches |= {"xla_dump_to": folder, "xla_dump_hlo_pass_re": ".*"}
                 seen = observe_compiled(member.framework, member.options, switches)
-                fired = set(_DUMPED_PASS.findall(" ".join(p.name for p in Path(folder).iterdir())))
+                fired = dumped_passes(Path(folder))
         finally:
             os.chdir(home)
-        return to_outputs(seen.entries, fired=sorted(fired))
+        return to_outputs(seen.entries, fired=fired)
+
+
+def dumped_passes(folder: Path) -> list[str]:
+    """Name the passes after which XLA has dumped the HLO. Under `.*`, those have changed it."""
+    return sorted(set(_DUMPED_PASS.findall(" ".join(path.name for path in folder.iterdir()))))

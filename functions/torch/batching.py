@@ -23,6 +23,7 @@ from .calling import Torch
 from .compiling import empty_the_caches, observe_compiled
 from .coverage import LineCoverage
 from .kernels import SharedBuild
+from .steps import intercepting
 
 _NO_CACHES = {"fx_graph_cache": False, "functorch.enable_autograd_cache": False}
 _OBJECTS_PER_COLLECTION = 50_000
@@ -36,10 +37,20 @@ class Member:
     framework: Torch
     options: Mapping[str, Any]
     backend: str | None
+    is_watched: bool  # whether its lowerings and decompositions are noted too
     module: Any = field(default_factory=lambda: types.ModuleType("function"))
     extent: Mapping[str, int] | None = None
     new_lines: Sequence[str] = ()
+    passes: set[str] = field(default_factory=set)  # that have fired
     is_waiting: bool = False
+
+    def watching_passes(self) -> Any:
+        def allows(name: str) -> bool:
+            if " of " in name:  # to reach a lowering or a decomposition is to make it fire
+                self.passes.add(name)
+            return True
+
+        return intercepting(allows, lambda name, _: self.passes.add(name), self.is_watched)
 
 
 class Batch:
@@ -62,7 +73,8 @@ class Batch:
             os.chdir(home)
         if seen is None:
             return []
-        return to_outputs(seen.entries, compiled=member.extent, fired=member.new_lines)
+        fired = [*member.new_lines, *sorted(member.passes)]
+        return to_outputs(seen.entries, compiled=member.extent, fired=fired)
 
     def _first_round(self, member: Member) -> Observations | None:
         """Return the observations, or None if they lack the work of a kernel."""
@@ -71,7 +83,8 @@ class Batch:
         try:
             with self._kernels.intercepting(collecting=True), _COVERAGE.now_and_then() as new_lines:
                 member.new_lines = new_lines
-                seen, member.extent = _observe(member)
+                with member.watching_passes():
+                    seen, member.extent = _observe(member)
         except Exception:
             if self._kernels.skipped_calls == skipped:  # or else the zeros may be to blame
                 raise

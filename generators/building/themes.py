@@ -5,11 +5,12 @@ A program keeps to one theme, since a bug mostly needs several statements of a f
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from random import Random
+from typing import Any, TypeVar
 
 from .builder import FunctionBuilder, Rejected
 
@@ -17,6 +18,7 @@ Kind = Callable[[Any], object]  # it adds a statement to its framework's builder
 Kinds = Mapping[Kind, float]
 
 _TRIES = 12
+_FOCUSED_MUTANT_SHARE = 0.4
 
 
 @dataclass(frozen=True)
@@ -37,3 +39,16 @@ class StatementMix:
         for kind in [self.opening, *drawn] if self.opening else drawn:
             with suppress(Rejected):
                 builder.attempt(partial(kind, builder), _TRIES)
+
+
+Mix = TypeVar("Mix", bound=StatementMix)
+
+
+def draw_theme(rng: Random, themes: Sequence[Mix], favoured: Mapping[str, float]) -> Mix:
+    """Draw a theme by its weight. A campaign with a focus has a factor for some of them."""
+    return rng.choices(themes, [theme.weight * favoured.get(theme.name, 1) for theme in themes])[0]
+
+
+def is_mutant(rng: Random, share: float, favoured: Mapping[str, float]) -> bool:
+    """Decide whether to change an earlier program. With a focus, those have hit it."""
+    return rng.random() < (_FOCUSED_MUTANT_SHARE if favoured else share)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from random import Random
@@ -17,6 +17,7 @@ import numpy as np
 from ..building.builder import Rejected
 from ..building.near_misses import near_miss
 from ..building.outline import Outline
+from ..building.themes import draw_theme, is_mutant
 from . import options
 from .arrays import Palette
 from .builder import Builder, Interpreter
@@ -27,22 +28,29 @@ _MUTANT_SHARE, _FLAG_SHARE, _DONATION_SHARE = 0.12, 0.15, 0.12
 _X64 = "jax.config.update('jax_enable_x64', True)"
 
 
-def generate(seeds: Sequence[int], parents: Sequence[str], interpret: Interpreter) -> list[Any]:
+def generate(
+    seeds: Sequence[int],
+    parents: Sequence[str],
+    favoured: Mapping[str, float],
+    interpret: Interpreter,
+) -> list[Any]:
     """Make a program for each seed. Returns JSON lines as bytes, each with `source` and `stage`."""
     lines = []
     for seed in seeds:
         with suppress(Rejected):
-            lines.append(json.dumps(program(seed, parents, interpret)))
+            lines.append(json.dumps(program(seed, parents, favoured, interpret)))
     return [np.frombuffer("\n".join(lines).encode(), np.uint8)]
 
 
-def program(seed: int, parents: Sequence[str], interpret: Interpreter) -> dict[str, str]:
+def program(
+    seed: int, parents: Sequence[str], favoured: Mapping[str, float], interpret: Interpreter
+) -> dict[str, str]:
     """Make one program. Raises `Rejected` if it comes to nothing."""
     rng = Random(seed)
-    theme = rng.choices(THEMES, [theme.weight for theme in THEMES])[0]
+    theme = draw_theme(rng, THEMES, favoured)
     palette = Palette.draw(rng, floats=theme.floats, is_large=theme.is_large)
     parent = None
-    if parents and not theme.is_sharded and rng.random() < _MUTANT_SHARE:
+    if parents and not theme.is_sharded and is_mutant(rng, _MUTANT_SHARE, favoured):
         parent = Outline.read("jax", rng.choice(parents))
         palette = replace(palette, has_x64=_X64 in parent.definitions)
         theme = replace(theme, name="mutant", steps=(0, 2))

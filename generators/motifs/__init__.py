@@ -22,10 +22,12 @@ def generate(rng: Random, scope: Scope) -> Case | None:
     size = rng.randint(*scope.nodes)
     if g.chance(0.3):
         dense.grow_to(g, rng.randint(1, max(size // 3, 1)))
-    for _ in range(2 * size):
+    theme = scope.draw_theme(rng, dict.fromkeys(MOTIFS, 1))
+    for attempt in range(2 * size):
+        names = [theme] if theme and not attempt else list(MOTIFS)
         with suppress(InvalidNode, MayTrap):
-            MotifBuilder(g).add_motif(rng.choice(list(MOTIFS.values())))
+            MotifBuilder(g).add_motif(MOTIFS[rng.choice(names)])
         if len(g.nodes) >= max(size * 2 // 3, 1):
             break
     dense.grow_to(g, max(scope.nodes[0], min(size, len(g.nodes) + 2)))
-    return g.finish("motifs")
+    return g.finish("motifs", theme)

@@ -9,7 +9,7 @@ import resource
 import signal
 import traceback
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -24,11 +24,12 @@ from torch.utils._pytree import tree_flatten
 from ..building.builder import Rejected
 from ..building.near_misses import near_miss
 from ..building.outline import Outline
+from ..building.themes import draw_theme, is_mutant
 from .builder import Builder
 from .calls import later_call
 from .catalogue import operators, options, patterns
 from .tensors import Palette
-from .themes import THEMES, Theme
+from .themes import THEMES, Theme, themes_named
 
 _MUTANT_SHARE, _OPTION_SHARE = 0.15, 0.08
 _FAULT = b"\0"  # what follows it in the pipe is a traceback
@@ -36,7 +37,9 @@ _SECONDS = 20  # for one program; a guess may make an operator run for ever
 _BYTES = 2**30  # that a guess may allocate
 
 
-def generate(seeds: Sequence[int], parents: Sequence[str]) -> list[Any]:
+def generate(
+    seeds: Sequence[int], parents: Sequence[str], favoured: Mapping[str, float]
+) -> list[Any]:
     """Make a program for each seed. Returns JSON lines as bytes, each with `source` and `stage`.
 
     A forked process does the work, since a guessed argument may crash PyTorch itself.
@@ -54,7 +57,8 @@ def generate(seeds: Sequence[int], parents: Sequence[str]) -> list[Any]:
             for seed in seeds:
                 signal.alarm(_SECONDS)
                 with suppress(Rejected):
-                    os.write(writing, json.dumps(program(seed, parents)).encode() + b"\n")
+                    line = json.dumps(program(seed, parents, favoured))
+                    os.write(writing, line.encode() + b"\n")
         except Exception:
             os.write(writing, _FAULT + traceback.format_exc().encode())
         finally:
@@ -76,13 +80,13 @@ def _limit_memory() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + _BYTES, hard))
 
 
-def program(seed: int, parents: Sequence[str] = ()) -> dict[str, str]:
+def program(seed: int, parents: Sequence[str], favoured: Mapping[str, float]) -> dict[str, str]:
     """Make one program. Raises `Rejected` if it comes to nothing."""
     rng = Random(seed)
     torch.manual_seed(seed)
-    theme = rng.choices(THEMES, [theme.weight for theme in THEMES])[0]
+    theme = draw_theme(rng, [*THEMES, *themes_named(favoured)], favoured)
     has_later_calls = rng.random() < theme.later_calls
-    if parents and rng.random() < _MUTANT_SHARE:
+    if parents and is_mutant(rng, _MUTANT_SHARE, favoured):
         builder = _mutant(Outline.read("torch", rng.choice(parents)), rng)
         theme = replace(theme, name="mutant", opening=None, steps=(0, 2), stage="inductor")
     else:

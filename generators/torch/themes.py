@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
-from ..building.themes import Kinds, StatementMix
+from ..building.themes import Kind, Kinds, StatementMix
+from .catalogue.operators import families
+from .catalogue.patterns import pattern_functions, pattern_trees
 from .statements import arithmetic, fusions, modules, numbers, objects, transforms, views, writes
 
 
@@ -101,3 +106,20 @@ THEMES = (
     Theme("functionalization", 10, _ALIASING, (4, 9), grad=0.2, later_calls=0.2, stage="aot_eager"),
     Theme("decompositions", 10, _OPERATORS, (4, 7), grad=0.4, stage="aot_eager_decomp_partition"),
 )
+
+
+def themes_named(names: Iterable[str]) -> Iterator[Theme]:
+    """Make a theme for each name that the release's own tables give to a pattern or an operator."""
+    for name in filter(None, names):
+        word = re.split("[ .]", name)[-1]
+        forward = word.replace("_backward", "")
+        openings: list[Kind] = []
+        if word in pattern_trees():
+            openings.append(partial(fusions.pattern_tree, group=word))
+        if any(function.name.startswith(word) for function in pattern_functions()):
+            openings.append(partial(fusions.pattern_function, prefix=word))
+        if forward in families() and not name.startswith("pattern "):
+            openings.append(partial(arithmetic.any_operator, name=forward))
+        grad = 0.1 if forward == word else 1
+        for opening in openings:
+            yield Theme(name, 10, _EVERYDAY, (0, 2), opening, grad=grad, later_calls=0.03)

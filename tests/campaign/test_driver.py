@@ -127,7 +127,7 @@ def test_only_a_compiler_without_a_generator_of_its_own_runs_the_graphs_of_other
         for target, programs in zip(targets, (1, 50, 500), strict=True):
             stats = state.progress.stats[target.label]
             stats.verdicts["ok"], stats.seconds = programs, 1 + programs / 100
-        task = TaskScheduler(load_config(None, list(overrides)), state).next_task(worker, 1)
+        task = TaskScheduler(load_config(None, list(overrides)), state).next_task(worker, [worker])
         return [target.name for target in task.followers]
 
     assert followers() == ["onnxruntime"]

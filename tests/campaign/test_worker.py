@@ -4,9 +4,10 @@ from dataclasses import replace
 from random import Random
 
 from campaign.config.loading import load_config
+from campaign.learning.lessons import Lessons
 from campaign.worker import Worker
 from campaign.worker.corpus import Corpus
-from campaign.worker.scheduler import NEW_SYMPTOM, GeneratorScheduler, TimeSpent
+from campaign.worker.scheduler import NEW_SYMPTOM, GeneratorScheduler, TimeSpent, tilted
 from campaign.worker.source import BoundedCase, GraphSource
 from campaign.worker.tasks import FuzzResult, FuzzTask
 from compilers.trial import Target
@@ -81,21 +82,20 @@ def test_what_a_sibling_finds_rewards_the_generator_of_its_original():
     fuzzer.run([BoundedCase(other, evaluate(other))], source, result := FuzzResult(), False)
     worker.close()
     assert list(result.hits.values()) == [{"siblings": 1}]
-    assert fuzzer.generators.rewards == {"dense": NEW_SYMPTOM}
+    assert result.rewards["onnxruntime"] == {"dense": NEW_SYMPTOM}
 
 
 def test_time_moves_towards_what_pays_but_starves_nothing():
-    scheduler, spent = GeneratorScheduler({"rich": 1, "poor": 1, "off": 0}), TimeSpent()
+    scheduler, lessons = GeneratorScheduler(spent := TimeSpent()), Lessons()
     for _ in range(1000):
-        name = scheduler.next(spent)
+        name = scheduler.next(tilted({"rich": 1, "poor": 1}, lessons.yields))
         spent.seconds[name] += 1
-        scheduler.rewards[name] += NEW_SYMPTOM if name == "rich" else 0
+        lessons.add_yield(name, NEW_SYMPTOM if name == "rich" else 0, 1)
     assert 2 < spent.seconds["rich"] / spent.seconds["poor"] <= 4
-    assert not spent.seconds["off"]
 
 
 def test_slow_batches_of_small_shares_do_not_crowd_out_a_large_share_at_the_start():
-    scheduler, spent = GeneratorScheduler({"small": 3, "tiny": 1, "large": 36}), TimeSpent()
+    scheduler = GeneratorScheduler(spent := TimeSpent())
     for _ in range(3):
-        spent.seconds[scheduler.next(spent)] += 20
+        spent.seconds[scheduler.next({"small": 3, "tiny": 1, "large": 36})] += 20
     assert spent.seconds["large"] == 60

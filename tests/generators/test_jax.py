@@ -32,7 +32,7 @@ KINDS = [k for k in dict.fromkeys(k for t in THEMES for k in t.kinds) if k not i
 @cache
 def generated(count=160):
     executor, target = Executor(), Target.named("xla")
-    program = adapter_for("xla").functions.generating(list(range(count)), [])
+    program = adapter_for("xla").functions.generating(list(range(count)), [], {})
     outcome = executor.sandbox(target).run(program, {})
     executor.close()
     return [json.loads(line) for line in outcome.outputs[0].tobytes().splitlines()]
@@ -52,7 +52,7 @@ def run(b, names):
 
 def test_nearly_every_seed_gives_a_program_and_the_same_one_in_another_process():
     assert len({program["source"] for program in generated()}) > 150
-    lines = programs.generate(range(12), [], try_out)[0].tobytes().splitlines()
+    lines = programs.generate(range(12), [], {}, try_out)[0].tobytes().splitlines()
     assert all(program in generated() for program in map(json.loads, lines))
 
 
@@ -127,7 +127,7 @@ def test_most_guesses_at_dimension_numbers_are_valid():
 def test_mutants_keep_much_of_their_parent():
     parent = Outline("jax", inputs={"x1": "jax.device_put(np.ones((3, 4), 'float32'))"})
     parent.statements, parent.returned = ["t1 = jnp.kron(x1, x1)", "t2 = t1[1:3]"], ["t2"]
-    lines = programs.generate(range(60), [str(parent)], try_out)[0].tobytes().splitlines()
+    lines = programs.generate(range(60), [str(parent)], {}, try_out)[0].tobytes().splitlines()
     mutants = [p["source"] for p in map(json.loads, lines) if p["theme"] == "mutant"]
     assert len(set(mutants)) > 2
     assert all("kron" in source for source in mutants)

@@ -31,7 +31,7 @@ KINDS = list(dict.fromkeys(kind for theme in THEMES for kind in theme.kinds))
 @cache
 def generated():
     return [
-        json.loads(line) for line in programs.generate(range(150), [])[0].tobytes().splitlines()
+        json.loads(line) for line in programs.generate(range(150), [], {})[0].tobytes().splitlines()
     ]
 
 
@@ -43,7 +43,7 @@ def builder(seed):
 
 def test_nearly_every_seed_gives_a_program_and_the_same_one_again():
     assert len({program["source"] for program in generated()}) > 140
-    again = programs.generate(range(20), [])[0].tobytes().splitlines()
+    again = programs.generate(range(20), [], {})[0].tobytes().splitlines()
     assert list(map(json.loads, again)) == generated()[: len(again)]
 
 
@@ -117,7 +117,7 @@ def test_an_outline_is_read_back_from_its_text():
 def test_mutants_keep_much_of_their_parent():
     parent = Outline("torch", inputs={"x1": "torch.randn((3, 4))"}, returned=["t2"])
     parent.statements = ["t1 = x1.logcumsumexp(1)", "t2 = t1.kron(x1)"]
-    lines = programs.generate(range(80), [str(parent)])[0].tobytes().splitlines()
+    lines = programs.generate(range(80), [str(parent)], {})[0].tobytes().splitlines()
     mutants = [p["source"] for p in map(json.loads, lines) if p["theme"] == "mutant"]
     assert len(set(mutants)) > 4
     assert sum("kron" in source for source in mutants) > len(mutants) / 2
@@ -140,21 +140,23 @@ def test_a_later_call_changes_a_size_in_every_argument():
 def test_a_guess_that_kills_pytorch_loses_only_the_rest_of_its_batch(monkeypatch):
     real = programs.program
     monkeypatch.setattr(
-        programs, "program", lambda seed, _: os.kill(os.getpid(), 9) if seed == 3 else real(seed)
+        programs,
+        "program",
+        lambda seed, *rest: os.kill(os.getpid(), 9) if seed == 3 else real(seed, *rest),
     )
-    assert len(programs.generate(range(6), [])[0].tobytes().splitlines()) == 3
+    assert len(programs.generate(range(6), [], {})[0].tobytes().splitlines()) == 3
 
 
 def test_a_guess_that_needs_gigabytes_is_rejected(monkeypatch):
-    def greedy(seed, parents):
+    def greedy(seed, *_):
         b = builder(seed)
         return b.attempt(lambda: b.evaluate(f"torch.empty({seed} * 2**29).numel()"), 1)
 
     monkeypatch.setattr(programs, "program", greedy)
-    assert programs.generate([1, 0], [])[0].tobytes() == b"0\n"
+    assert programs.generate([1, 0], [], {})[0].tobytes() == b"0\n"
 
 
 def test_a_fault_of_the_generator_is_reported(monkeypatch):
-    monkeypatch.setattr(programs, "program", lambda seed, _: {}[seed])
+    monkeypatch.setattr(programs, "program", lambda seed, *_: {}[seed])
     with pytest.raises(RuntimeError, match="KeyError: 7"):
-        programs.generate([7], [])
+        programs.generate([7], [], {})

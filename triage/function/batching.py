@@ -17,6 +17,7 @@ from triage.oracle.base import Batch, BoundedTrial, Judged
 from triage.oracle.verdicts import Verdict
 
 _ORACLE = FunctionOracle()
+_FOR_BATCHES = ("stage", "watched")  # choices
 
 
 def group_into_batches(
@@ -44,9 +45,12 @@ def judge_batch(
         if trial in outcomes:
             with suppress(InvalidFunction):
                 verdict = _ORACLE.judge_outcome(executor, trial, outcomes[trial], references[trial])
-        whole = replace(trial, choices={k: v for k, v in trial.choices.items() if k != "stage"})
+        choices = {key: value for key, value in trial.choices.items() if key not in _FOR_BATCHES}
+        whole = replace(trial, choices=choices)
         if verdict is None or verdict.kind.is_bug:
-            verdict = _ORACLE.judge(executor, whole)
+            verdict = replace(
+                _ORACLE.judge(executor, whole), fired=verdict.fired if verdict else ()
+            )
         judged.append((whole, verdict))
     return judged
 

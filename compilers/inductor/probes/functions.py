@@ -1,4 +1,4 @@
-"""Follows `passes.py` and `steps.py` in one script, and notes each step that can be disabled."""
+"""Follows `passes.py` and `functions/torch/steps.py`, and notes each step that can be disabled."""
 
 
 def probe(run, note, watch_passes=probe):  # noqa: F821

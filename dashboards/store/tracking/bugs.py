@@ -7,6 +7,7 @@ kept for each campaign apart, so that writing them again counts nothing twice.
 import json
 import re
 import shutil
+import tempfile
 import time
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
@@ -16,6 +17,7 @@ from typing import Any
 from mlflow.entities import Metric, RunTag
 from pydantic import TypeAdapter
 
+from dashboards.bundle.latest import note_latest
 from dashboards.bundle.reading import ARCHIVE, read_summary
 from dashboards.store.records import (
     CAUSES,
@@ -38,7 +40,14 @@ from triage.cause import Cause
 from triage.dedup.index import BugIndex, digest, have_one_cause
 
 _TWIN_MILLISECONDS = 600_000
-_SINCE_ADDED = ("form", "stage", "trigger", "degenerate", "family")  # older bundles lack these
+_SINCE_ADDED = (
+    "form",
+    "stage",
+    "trigger",
+    "degenerate",
+    "family",
+    "label",
+)  # older bundles lack these
 _CAUSE = TypeAdapter(Cause)
 
 
@@ -83,6 +92,16 @@ class BugStore:
                 self._tag(record, tags)
                 self.present(self._experiment.run(record.run))
         return is_unchanged
+
+    def note_latest(self, record: Record, sentence: str) -> None:
+        """Record how a bug does on the newest release, in a tag and in its draft."""
+        with tempfile.TemporaryDirectory() as scratch:
+            archive = self.download(record, Path(scratch))
+            draft = note_latest(archive, sentence)
+            with self._experiment.guarded():
+                for path in (draft, archive):
+                    self._client.log_artifact(record.run, str(path))
+                self._tag(record, {"latest": sentence})
 
     def save(self, seen: Sighting) -> Row | None:
         """Store a bug, or add to the run that has it. Saving twice changes nothing.
@@ -239,7 +258,7 @@ def _summary_tags(record: Record, summary: Mapping[str, Any], bundle: Path) -> d
     brief |= {"needs_options": summary.get("needs_options", [])[:10]}
     brief["detail"] = summary["detail"][:300] if summary["verdict"] != "wrong" else ""
     brief |= {key: summary[key] for key in _SINCE_ADDED if key in summary}
-    shown = {key: summary[key] for key in ("compiler", "version", "verdict")}
+    shown = {key: summary[key] for key in ("compiler", "label", "version", "verdict")}
     shown |= {"kind": "suspect" if summary["doubt"] else "bug"}
     shown |= {"culprit": " + ".join(summary["culprit"]) or "none"}
     shown |= {"disputed": "true"} if summary["disputed"] else {}

@@ -36,7 +36,7 @@ def _view(kind: str, order: str, tags: Sequence[str], metrics: Sequence[str]) ->
 
 
 # Saved views, so that one link opens a ready table.
-_SHOWN = ("priority", "compiler", "verdict", "status", "id"), ("hits",)
+_SHOWN = ("priority", "compiler", "label", "verdict", "status", "id"), ("hits",)
 _VIEWS = {
     "triage": _view("bug", f"tags.`{ORDER}`", *_SHOWN),
     "suspects": _view("suspect", f"tags.`{ORDER}`", *_SHOWN),

@@ -28,13 +28,14 @@ class PatternTree:
 class PatternFunction:
     """A pattern that is written as a Python function, such as one form of attention."""
 
+    name: str
     source: str
     examples: dict[str, Any]  # a tensor or a number for each parameter
 
 
 @cache
-def pattern_trees() -> list[list[PatternTree]]:
-    """List the small patterns, grouped by the function that replaces them."""
+def pattern_trees() -> dict[str, list[PatternTree]]:
+    """List the small patterns, by the name of the function that replaces them."""
     groups: dict[str, list[PatternTree]] = {}
     with suppress(ImportError, AttributeError):
         for name, table in _tables():
@@ -42,7 +43,7 @@ def pattern_trees() -> list[list[PatternTree]]:
                 if hasattr(entry, "handler") and _is_small_tree(entry.pattern):
                     tree = PatternTree(entry.pattern, name)
                     groups.setdefault(entry.handler.__name__, []).append(tree)
-    return [groups[name] for name in sorted(groups)]
+    return {name: groups[name] for name in sorted(groups)}
 
 
 @cache
@@ -59,7 +60,8 @@ def pattern_functions() -> list[PatternFunction]:
                 examples = {**dict(zip(names, tensors)), **(numbers or {})}
                 examples |= {name: 0.0 for name in names if "dropout" in name}
                 source = textwrap.dedent(inspect.getsource(function))
-                found.setdefault(search.__name__, PatternFunction(source, examples))
+                name = search.__name__
+                found.setdefault(name, PatternFunction(name, source, examples))
     return list(found.values())
 
 

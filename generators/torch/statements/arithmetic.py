@@ -83,8 +83,8 @@ def windows_and_back(b: Builder) -> None:
         b.let(f"F.max_unpool{len(sides)}d({values}, {indices}, {window}, output_size={sides})")
 
 
-def any_operator(b: Builder) -> None:
-    family = _draw(b, in_place=False)
+def any_operator(b: Builder, name: str = "") -> None:
+    family = families()[name] if name else _draw(b, in_place=False)
     b.attempt(lambda: b.compute(Call(b, b.rng.choice(family.spellings)).code()), _GUESSES)
 
 

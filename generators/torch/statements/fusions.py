@@ -22,17 +22,17 @@ _GUESSES = 40
 _DEVIATION = 0.15  # the chance that a constant of a pattern is replaced by a guess
 
 
-def pattern_tree(b: Builder) -> None:
+def pattern_tree(b: Builder, group: str = "") -> None:
     """Fill in one of the release's pattern trees, whose leaves and options are guessed."""
-    tree = b.rng.choice(b.rng.choice(pattern_trees()))
+    tree = b.rng.choice(pattern_trees()[group or b.rng.choice(list(pattern_trees()))])
     b.attempt(lambda: _filled(b, tree.root, {}), 6)
     if tree.optional_pass:
         options.enable_passes(b.outline, f"^{tree.optional_pass}$")
 
 
-def pattern_function(b: Builder) -> None:
+def pattern_function(b: Builder, prefix: str = "") -> None:
     """Call one of the release's pattern functions, mostly with one detail changed."""
-    pattern = b.rng.choice(pattern_functions())
+    pattern = b.rng.choice([f for f in pattern_functions() if f.name.startswith(prefix)])
     name, dtype = b.new_name("g"), b.one_of(torch.float32, any_dtype(b.rng, floats=True))
     sizes = {1: 1}
 

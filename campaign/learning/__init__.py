@@ -1,0 +1,1 @@
+"""What workers learn of a compiler: it goes to the other workers, and to later campaigns."""

@@ -1,0 +1,37 @@
+"""Find the bugs that earlier campaigns have left in this home, to try them on a new release."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from campaign.worker.tasks import KeptCase
+from dashboards.bundle.reading import read_summary
+from graphs.errors import UserError
+from triage.registry import form_named
+
+_MOST_BUGS = 300
+
+
+@dataclass(frozen=True)
+class EarlierBug:
+    """A bundle in tensorhunt's home, with the content of its `bug.json`."""
+
+    folder: Path
+    summary: Mapping[str, Any]
+
+    def case(self) -> KeptCase | None:
+        with suppress(UserError):  # a damaged old bundle is no reason to stop tonight
+            case: Any = form_named(self.summary.get("form", "graph")).read(self.folder)
+            return KeptCase(replace(case, origin="known bugs", rules=()), self.summary["choices"])
+        return None
+
+
+def earlier_bugs(home: Path) -> Iterator[EarlierBug]:
+    """Yield the latest confirmed bugs, one for each id, the newest first."""
+    bundles = {path.name: path for path in sorted(home.glob("campaigns/*/bugs/*"))}
+    for folder in list(reversed(bundles.values()))[:_MOST_BUGS]:
+        with suppress(UserError):
+            if not (summary := read_summary(folder)).get("doubt"):
+                yield EarlierBug(folder, summary)

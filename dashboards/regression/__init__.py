@@ -1,0 +1,1 @@
+"""Turn a bundle into a regression test for the compiler's own suite."""

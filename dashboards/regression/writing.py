@@ -1,0 +1,72 @@
+"""Write a bug's regression test, in the style that its compiler's project uses."""
+
+import re
+import textwrap
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import black
+
+from compilers.registry import adapter_for
+from compilers.trial import Target, Trial
+from dashboards.bundle.reading import read_summary
+from dashboards.regression.checks import Check, check_of
+from dashboards.report.templating import render
+from functions.case import FunctionCase
+from triage.registry import form_named
+
+_START_SECONDS = 120  # for imports, and for cold caches
+_MOST_WORDS = 8  # of a test's name
+_GLOBAL_SETTING = re.compile(r"\bconfig\.[\w.]+ = |config\.update\(|\benviron\b|\btorch\.set_")
+_MODE = black.Mode(line_length=100)
+
+
+def regression_test(bundle: Path, bug_id: str, title: str, upstream: str) -> dict[str, bytes]:
+    """Return the files by relative path: the test first, and then what it reads."""
+    summary = read_summary(bundle)
+    case = form_named(summary.get("form", "graph")).read(bundle)
+    adapter, name = adapter_for(summary["compiler"]), summary["compiler"]
+    target = Target.named(name, device=summary["device"], options=summary["options"])
+    trial = Trial(case, target, summary["choices"], summary["strict"])
+    check = check_of(trial, bundle, summary.get("stage", ""))
+    is_isolated = _needs_own_process(check, summary)
+    script = _formatted(f"{check.definitions}\n\n\n{check.statements}")
+    data = {**check.files, **({"script.py": script.encode()} if is_isolated else {})}
+    words = re.findall("[a-z0-9]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower())
+    text = render(
+        "regression_test.py",
+        about=_docstring(
+            title, summary, upstream, "" if isinstance(case, FunctionCase) else str(case)
+        ),
+        name="_".join(words[:_MOST_WORDS] or ["regression"]),
+        id=bug_id,
+        is_unittest=adapter.test_style == "unittest",
+        is_isolated=is_isolated,
+        has_data=bool(data),
+        check=check,
+        statements=check.statements.rstrip(),
+        seconds=round(summary.get("timeout") or adapter.timeout) + _START_SECONDS,
+    )
+    files = {f"test_{re.sub(r'[^a-zA-Z0-9]', '_', name)}_{bug_id}.py": _formatted(text).encode()}
+    return files | {f"testdata/{bug_id}/{path}": content for path, content in data.items()}
+
+
+def _needs_own_process(check: Check, summary: Mapping[str, Any]) -> bool:
+    """Whether it could end the test runner, change other tests, or not be part of a test file."""
+    text = f"{check.definitions}\n{check.statements}"
+    has_neighbours = summary.get("form") == FunctionCase.form and bool(check.files)
+    is_fatal = summary["verdict"] in ("crash", "timeout")
+    return is_fatal or has_neighbours or "__future__" in text or bool(_GLOBAL_SETTING.search(text))
+
+
+def _docstring(title: str, summary: Mapping[str, Any], upstream: str, graph: str) -> str:
+    found = f"It was found in {summary['compiler']} {summary['version']}. {upstream}"
+    paragraphs = [textwrap.fill(text, 96) for text in (title, found)]
+    text = "\n\n".join(filter(None, [*paragraphs, textwrap.indent(graph[:4000], "    ")]))
+    printable = "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+    return printable.replace("\\", "\\\\").replace('"', '\\"')
+
+
+def _formatted(source: str) -> str:
+    return black.format_str(source, mode=_MODE)

@@ -1,0 +1,95 @@
+"""Intercept Inductor's patterns, graph passes, decompositions and lowerings, each by its name."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+from unittest import mock
+
+# One pattern is registered for several dtypes and modes, and attention in dozens of forms.
+VARIANTS = r"(_half|_bs1|_mask_fp32|_inference|_training|(?<=_pattern)_\d+)+$"
+
+
+def pattern_name(entry: Any) -> str:
+    """Name an entry of a pattern matcher after its replacement. Some have no name."""
+    handler = getattr(getattr(entry, "handler", None), "__name__", None)
+    own = handler or getattr(entry, "pattern_name", None)
+    return f"pattern {re.sub(VARIANTS, '', own)}" if own else ""
+
+
+@contextlib.contextmanager
+def intercepting(
+    allows: Callable[[str], bool],
+    changed: Callable[[str, Any], object] = lambda name, graph: None,
+    operators: bool = True,
+) -> Iterator[None]:
+    """Skip each step that `allows` refuses. An operator without its lowering runs as in eager.
+
+    `changed` hears of each pattern and graph pass that changes the graph. Without `operators`,
+    decompositions and lowerings are left alone.
+    """
+
+    def pattern(real: Any) -> Any:
+        def apply(entry: Any, match: Any, graph: Any, node: Any) -> None:
+            name = pattern_name(entry) or f"pattern at {node.target}"
+            if allows(name):
+                real(entry, match, graph, node)
+                changed(name, graph)
+
+        return apply
+
+    def graph_pass(real: Any) -> Any:
+        def apply(owner: Any, function: Any) -> Any:
+            if not allows(owner.passname):
+                return None
+            before, result = str(owner.gm.graph), real(owner, function)
+            if str(owner.gm.graph) != before:
+                changed(owner.passname, owner.gm.graph)
+            return result
+
+        return apply
+
+    def decompositions(real: Any) -> Any:
+        def guarded(operator: Any, function: Any) -> Any:
+            def decompose(*args: Any, **kwargs: Any) -> Any:
+                is_allowed = allows(f"decomposition of {operator.overloadpacket}")
+                return function(*args, **kwargs) if is_allowed else NotImplemented
+
+            return decompose if hasattr(operator, "overloadpacket") else function
+
+        table = {operator: guarded(operator, function) for operator, function in real().items()}
+        return lambda: table
+
+    def lowering(real: Any) -> Any:
+        from torch._inductor.lowering import fallback_handler, fallbacks, lowerings
+
+        def call_function(owner: Any, target: Any, args: Any, kwargs: Any) -> Any:
+            packet = getattr(target, "overloadpacket", None)
+            kind = "lowering" if target in lowerings else "decomposition"
+            if packet is None or target in fallbacks or allows(f"{kind} of {packet}"):
+                return real(owner, target, args, kwargs)
+            return fallback_handler(target, add_to_fallback_set=False)(*args, **kwargs)
+
+        return call_function
+
+    matcher, observer = "_inductor.pattern_matcher", "fx.passes.graph_transform_observer"
+    places = [
+        (matcher, "GraphPatternEntry", "apply", pattern),
+        (matcher, "LoweringPatternEntry", "apply", pattern),
+        (matcher, "ReplacementPatternEntry", "apply", pattern),
+        (observer, "GraphTransformObserver", "apply_gm_pass", graph_pass),
+        (observer, "GraphTransformObserver", "apply_graph_pass", graph_pass),
+    ]
+    if operators:
+        places.append(("_inductor.compile_fx", "", "select_decomp_table", decompositions))
+        places.append(("_inductor.graph", "GraphLowering", "call_function", lowering))
+    with contextlib.ExitStack() as patches:
+        for module, owner, name, wrap in places:
+            with contextlib.suppress(ImportError, AttributeError):  # a release may lack it
+                found = importlib.import_module(f"torch.{module}")
+                found = getattr(found, owner) if owner else found
+                patches.enter_context(mock.patch.object(found, name, wrap(getattr(found, name))))
+        yield

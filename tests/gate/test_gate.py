@@ -1,0 +1,138 @@
+"""A CI job: one build against another, a baseline, and the JUnit report."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+import yaml
+from junitparser import JUnitXml
+
+from campaign.driver.journal import Journal
+from campaign.driver.state import CampaignState
+from campaign.gate.baseline import KnownBug, KnownCause, read_baseline, write_baseline
+from compilers.trial import Target
+from graphs.errors import UserError
+from testkit.campaigns import drive
+from testkit.commands import tensorhunt, tensorhunt_json
+from testkit.examples import known_case, known_model, planted_config
+from testkit.investigations import investigate
+
+
+def outcomes(report):
+    cases = (case for suite in JUnitXml.fromfile(str(report)) for case in suite)
+    return {(c.classname, c.name): [type(r).__name__ for r in c.result] for c in cases}
+
+
+def two_builds(folder, main, mine):
+    config = yaml.safe_load(planted_config(folder, {"cases": 60}, **main).read_text())
+    config["graph"]["exclude_ops"] = sorted(set(config["graph"]["exclude_ops"]) - {*mine.values()})
+    config["compilers"] = [
+        config["compilers"][0] | {"label": label, "options": faults}
+        for label, faults in (("main", main), ("mine", mine))
+    ]
+    return config | {"against": "main", "fail_on_new": True}
+
+
+def test_only_what_a_build_has_broken_fails_the_job_until_it_is_in_the_baseline(
+    tmp_path, monkeypatch
+):
+    config, report = tmp_path / "gate.yaml", tmp_path / "reports/results.xml"
+    faults = {"wrong": "Abs", "error": "Floor"}, {"wrong": "Neg", "error": "Floor"}
+    config.write_text(yaml.safe_dump(two_builds(tmp_path, *faults) | {"junit": str(report)}))
+    result = tensorhunt_json("run", config, "focus.passes=AttentionFusion", status=1)
+    bugs = {bug["ops"][0]: bug for bug in result["bugs"]}
+    lists = {"broken": "Neg", "fixed": "Abs", "common": "Floor"}
+    expected = {name: [bugs[op]["id"]] for name, op in lists.items()}
+    assert result["against"] == {"mine": expected | {"unclear": []}}
+    assert [(bug["label"], *bug["ops"]) for bug in bugs.values() if bug["new"]] == [("mine", "Neg")]
+    assert result["focus"] == {"AttentionFusion": 0}
+    reported = [(*key, *kinds) for key, kinds in outcomes(report).items()]
+    assert [label for label, *_, kind in reported if kind == "Failure"] == ["mine"]
+    assert any("no program reached AttentionFusion" in name for _, name, *_ in reported)
+    assert "planted (mine)" in tensorhunt("bugs").stdout
+
+    tensorhunt("export", bugs["Neg"]["id"], "-o", tmp_path / "tests")
+    pytest_ = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+    done = subprocess.run(pytest_, cwd=tmp_path / "tests", capture_output=True, text=True)
+    assert "1 failed" in done.stdout and "AssertionError" in done.stdout
+
+    baseline = tmp_path / "known.yaml"
+    assert "3 known bugs" in tensorhunt("baseline", "-o", baseline).stdout
+    monkeypatch.setenv("TENSORHUNT_HOME", str(tmp_path / "empty"))
+    said = tensorhunt("run", config, f"baseline={baseline}", "seed=1").stdout
+    assert "Broken in mine, and passing on main: no bugs." in said
+    assert f"{bugs['Neg']['id']}  planted" in said and "known" in said
+    before = baseline.read_text()
+    tensorhunt("baseline", "-o", baseline)
+    assert baseline.read_text() == before
+
+
+def test_a_build_against_itself_has_nothing_broken(home, tmp_path):
+    state = drive(home, **two_builds(tmp_path, {"wrong": "Neg"}, {"wrong": "Neg"}))
+    assert [bug.builds for bug in state.bugs.values()] == [{"main": True, "mine": True}]
+    stats = state.progress.stats
+    assert stats["main"].verdicts["ok"] == stats["mine"].verdicts["ok"] > 0
+
+
+def test_a_regression_is_not_lost_in_a_common_bug_with_its_signature(home):
+    bug, _ = investigate(known_case("ort_divmul_int"), Target.named("onnxruntime"))
+    bug = replace(bug, doubt="", reproduced=(1, 1))
+    state = CampaignState(Journal.create(home))
+    ids = [
+        state.settle(state.open_finding(bug.finding), replace(bug, builds={"a": fails, "b": True}))
+        for fails in (True, False, False, None)
+    ]
+    assert ids[0] == bug.id != ids[1] and ids[2:] == [None, None]
+    assert set(state.regressions("a").causes.values()) == {ids[1]}
+
+
+ENTRY = KnownBug(
+    "12e45678",
+    "tvm",
+    "Größe: 'a' #1 {x}",
+    "wrong",
+    "1.10",
+    ("0012345678901234",),
+    causes=(KnownCause(("Neg", "Abs"), "error: null", ((0, 1),), ("no",)),),
+)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.encode(),
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: (
+            text.replace("'1.10'", "1.10").replace("'00", "00").replace("34']", "34]").encode()
+        ),
+    ],
+)
+def test_a_baseline_reads_back_however_an_editor_has_saved_it(tmp_path, saved):
+    write_baseline(path := tmp_path / "known.yaml", [ENTRY])
+    path.write_bytes(saved(path.read_text("utf-8")))
+    assert list(read_baseline(path)) == [ENTRY]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("budget: {time: 5m}", "is no baseline"),
+        ("format: 2\nbugs: []", "upgrade tensorhunt"),
+        ("format: 1\nbugs:\n- id: xyz", "bugs.0.id"),
+        ("format: 1\nbugs:\n<<<<<<< HEAD\n- id: a", "not valid YAML"),
+    ],
+)
+def test_another_file_is_neither_read_as_a_baseline_nor_overwritten(tmp_path, text, said):
+    (path := tmp_path / "known.yaml").write_text(text)
+    assert said in tensorhunt("baseline", "-o", path, status=2).stderr
+    assert path.read_text() == text
+    with pytest.raises(UserError, match="cannot read the baseline"):
+        read_baseline(tmp_path / "absent.yaml")
+
+
+def test_check_writes_its_verdicts_as_junit(tmp_path):
+    model, report = known_model("ort_divmul_int"), tmp_path / "check.xml"
+    tensorhunt("check", *model, "-c", "onnxruntime", "--junit", report, status=1)
+    assert outcomes(report) == {(str(model[0]), "onnxruntime"): ["Failure"]}

@@ -1,0 +1,48 @@
+"""Tell which builds of one compiler have a failure, as its reproducer would."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from compilers.executor import Executor
+from compilers.sandbox import BrokenTarget
+from compilers.trial import AnyTrial, Target
+from triage.dedup.index import digest, refined_digest
+from triage.oracle.verdicts import Kind, Verdict
+from triage.registry import judge
+
+_FLAKY_ATTEMPTS = 25  # that a build must pass, if the failure comes only now and then
+
+
+def compare_builds(
+    executor: Executor, trial: AnyTrial, verdict: Verdict, builds: Sequence[Target], is_flaky: bool
+) -> dict[str, bool | None]:
+    """Say by label whether each build fails. The trial's own target is known to."""
+    found: dict[str, bool | None] = {trial.target.label: True}
+    for build in builds:
+        attempts = range(_FLAKY_ATTEMPTS if is_flaky else 1)
+        runs = (_fails_on(executor, trial, verdict, build) for _ in attempts)
+        found[build.label] = next((fails for fails in runs if fails is not False), False)
+    return dict(sorted(found.items()))
+
+
+def passes_on(executor: Executor, trial: AnyTrial, verdict: Verdict, build: Target) -> bool:
+    return _fails_on(executor, trial, verdict, build) is False
+
+
+def signed_by_builds(signatures: Sequence[str], builds: Mapping[str, bool | None]) -> list[str]:
+    """Derive the signatures of a bug that looks like a known one, but fails on other builds."""
+    failing = [label for label, fails in builds.items() if fails]
+    sign = {len(digest([])): digest, len(refined_digest([])): refined_digest}
+    return [sign[len(signature)]([signature, *failing]) for signature in signatures]
+
+
+def _fails_on(executor: Executor, trial: AnyTrial, verdict: Verdict, build: Target) -> bool | None:
+    """Return None if the build refuses the case, or raises where a result was to be judged."""
+    with suppress(BrokenTarget):  # fuzzing that target reports it
+        theirs = judge(executor, replace(trial, target=build))
+        if theirs.kind.is_bug:
+            return None if verdict.kind.is_mismatch and theirs.failure else True
+        if theirs.kind is Kind.OK or (verdict.failure and theirs.elements):
+            return False
+    return None
