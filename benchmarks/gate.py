@@ -45,7 +45,7 @@ def against(arguments):
     tensorhunt(home, "export", *bugs, "-o", home / "tests")
     for name, ids in result["against"]["new"].items():
         for key in ids:
-            tensorhunt(home, "download", key, "-o", bundle := home / "bundles" / key)
+            bundle = home / "campaigns" / result["campaign"] / "bugs" / key
             (test,) = (home / "tests").glob(f"test_*_{key}.py")
             expected = [{True: 1, False: 0}.get(bugs[key]["builds"][label]) for label in pythons]
             repro = [status(python, bundle / "repro.py") for python in pythons.values()]

@@ -95,7 +95,7 @@ class Reporter:
             if row := stored or self._baseline_rows.get(key):
                 row = self._judged(row, bugs.get(key), sighting.signatures)
                 earlier = rows.get(row.id, replace(row, hits=0))
-                kept = earlier if earlier.fails_the_gate else row
+                kept = max(row, earlier, key=lambda r: (r.fails_the_gate, bool(r.builds)))
                 rows[row.id] = replace(kept, hits=earlier.hits + sighting.hits)
         return list(rows.values())
 
@@ -106,7 +106,8 @@ class Reporter:
             row = replace(row, label=bug.trial.target.label if bug else labels[0])
         if self._baseline.matches(signatures):
             return replace(row, new=False, is_excused=True)
-        if bug and bug.builds:
+        # The store may take a suspect for a known bug, of whose builds it says nothing.
+        if bug and bug.builds and (row.doubt or not bug.doubt):
             is_broken = bug.builds.get(str(self._config.against)) is False
             return replace(row, builds=bug.builds, new=is_broken, is_excused=not is_broken)
         return row

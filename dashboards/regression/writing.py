@@ -17,7 +17,7 @@ from functions.case import FunctionCase
 from triage.registry import form_named
 
 _START_SECONDS = 120  # for imports, and for cold caches
-_MOST_WORDS = 8  # of a test's name
+_MOST_WORDS = 12  # of a test's name
 _GLOBAL_SETTING = re.compile(r"\bconfig\.[\w.]+ = |config\.update\(|\benviron\b|\btorch\.set_")
 _MODE = black.Mode(line_length=100)
 
@@ -33,7 +33,8 @@ def regression_test(bundle: Path, bug_id: str, title: str, upstream: str) -> dic
     is_isolated = _needs_own_process(check, summary)
     script = _formatted(f"{check.definitions}\n\n\n{check.statements}")
     data = {**check.files, **({"script.py": script.encode()} if is_isolated else {})}
-    words = re.findall("[a-z0-9]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower())
+    claim = re.sub("(?<=[a-z])(?=[A-Z])", " ", re.split(": | when ", title)[0])
+    words = re.findall("[a-z0-9]+", claim.lower())
     text = render(
         "regression_test.py",
         about=_docstring(

@@ -4,6 +4,8 @@ import asyncio
 import subprocess
 import sys
 
+import jax.numpy as jnp
+import numpy as np
 import pytest
 
 from campaign.config.loading import load_config
@@ -12,7 +14,9 @@ from campaign.worker.tasks import FuzzTask
 from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
 from dashboards.bundle.writing import bundle_files
+from functions.calling.observation import Observations
 from functions.case import FunctionCase
+from functions.jax.calling import Jax
 from reducers.function import spelling, tensors, tuples
 from reducers.function.blame import find_culprit
 from reducers.function.draft import Draft
@@ -103,6 +107,12 @@ def test_what_jax_rejects_while_it_lowers_is_no_bug_of_xla(executor):
 def test_the_tangent_of_an_integer_is_no_wrong_result(executor):
     trial = trial_of("return jax.jvp(lambda p: (p * 2, 1, p > 2), (x,), (x,))")
     assert judge(executor, trial).kind == "ok"
+
+
+def test_an_array_whose_buffer_has_another_shape_is_seen_as_such():
+    seen = Observations(Jax(), read=lambda array: np.zeros((2, 3)))
+    seen.add("result", "result", jnp.zeros((3, 3)))
+    assert seen.entries["result"]["text"] == "float32[3,3] with a buffer of shape [2, 3]"
 
 
 def test_a_constant_that_a_bug_needs_is_reduced_where_it_stands(executor):

@@ -293,3 +293,8 @@ def test_a_bad_file_is_refused_with_its_line(executor, source, message):
     with pytest.raises(UserError) as refusal:
         verdict_of(executor, trial_of(source))
     assert message in str(refusal.value)
+
+
+def test_one_reader_may_get_a_16_bit_value_rounded_and_another_not(executor):
+    body = "t = x * x\nreturn ((x.float() * x if faulty else t) - t.amax()).bfloat16()"
+    assert not judged(executor, FAULTY + body, "torch.tensor([0, 0.84]).bfloat16()").kind.is_bug

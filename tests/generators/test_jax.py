@@ -131,3 +131,8 @@ def test_mutants_keep_much_of_their_parent():
     mutants = [p["source"] for p in map(json.loads, lines) if p["theme"] == "mutant"]
     assert len(set(mutants)) > 2
     assert all("kron" in source for source in mutants)
+
+
+def test_a_statement_with_more_names_than_results_is_rejected():
+    with pytest.raises(Rejected):
+        builder(0).compute("jnp.ones(2)", names=["t1", "t2"])
