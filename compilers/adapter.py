@@ -156,6 +156,10 @@ class Adapter(ABC):
         """Tell whether the pass does only one thing, so that similar failures in it are one bug."""
         return False
 
+    def is_group(self, name: str) -> bool:
+        """Tell whether the pass only runs others, each of which can be disabled by itself."""
+        return False
+
     def has_acted(self, passes: Sequence[str], fired: Sequence[str]) -> bool:
         """Tell from what `listener` has reported whether one of these passes changed something."""
         return not set(passes).isdisjoint(fired)

@@ -182,7 +182,9 @@ class Investigation:
         if trial.disabled and same_complaint(verdict, await run(judge, trial.with_all_passes())):
             # Another bug's culprit no longer has to be kept out of the way.
             reduction.adopt_choices(trial := trial.with_all_passes())
-        if not (culprit and is_cured(verdict, await run(judge, trial.without(culprit)))):
+        # Several passes, or a group of them, may have been needed only for a larger case.
+        is_least = len(culprit) == 1 and not adapter_for(trial.target.name).is_group(culprit[0])
+        if not (is_least and is_cured(verdict, await run(judge, trial.without(culprit)))):
             self._cures = await reduction.find_cures()
             culprit = self._cures[0] if self._cures else ()
         trigger = bug.trigger if culprit == bug.culprit else Trigger()

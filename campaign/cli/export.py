@@ -50,11 +50,13 @@ def baseline(
 ) -> None:
     """Write the known bugs to a file. What the file holds already stays, unless it is fixed."""
     from campaign.gate.baseline import KnownBug, read_baseline, write_baseline
-    from dashboards.store.listing import stored_bugs
+    from dashboards.store.listing import open_store, stored_bugs
 
     has_entries = output.exists() and output.stat().st_size
     old = {bug.id: bug for bug in read_baseline(output)} if has_entries else {}
-    signed = [record for record in stored_bugs(store.location()) if record.signatures]
+    place = store.location()
+    records = stored_bugs(place) and open_store(place).records()  # a quick listing lacks the causes
+    signed = [record for record in records if record.signatures]
     bugs = old | {r.id: KnownBug.of(r).with_those_of(old.get(r.id)) for r in signed}
     for record in (record for record in signed if record.status == "fixed"):
         del bugs[record.id]

@@ -29,7 +29,7 @@ class Comparison:
             "broken": f"Broken in {label}, and passing on {against}",
             "fixed": f"Fixed in {label}, and failing on {against}",
             "common": f"Common to {label} and {against}",
-            "unclear": f"Not compared, since {label} or {against} cannot run the case",
+            "unclear": f"Not compared, since {label} or {against} gives no result to judge",
         }
 
 

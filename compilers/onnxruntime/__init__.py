@@ -186,6 +186,9 @@ class OnnxRuntime(Adapter):
     def is_narrow(self, name: str) -> bool:
         return not _BROAD.search(name)
 
+    def is_group(self, name: str) -> bool:
+        return "RuleBased" in name
+
     def has_acted(self, passes: Sequence[str], fired: Sequence[str]) -> bool:
         is_rule = not set(passes).isdisjoint(_RULES)
         return super().has_acted(passes, fired) or (is_rule and "RuleBased" in "".join(fired))

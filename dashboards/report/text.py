@@ -16,7 +16,7 @@ from triage.oracle.verdicts import Kind
 _FUSED = "; making the values before it outputs cures it, so they are fused into the fault"
 _MOST_QUOTED = 600  # characters
 _LOG_LINES, _LOG_CHARACTERS = 25, 3000
-_STATES = {True: "fails", False: "passes", None: "cannot run it"}
+_STATES = {True: "fails", False: "passes", None: "cannot tell"}
 _VERBS = {
     Kind.WRONG: "returns a wrong {} for",
     Kind.IMPRECISE: "returns an imprecise {} for",

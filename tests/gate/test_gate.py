@@ -59,6 +59,11 @@ def test_only_what_a_build_has_broken_fails_the_job_until_it_is_in_the_baseline(
 
     baseline = tmp_path / "known.yaml"
     assert "3 known bugs" in tensorhunt("baseline", "-o", baseline).stdout
+    assert {bug.causes[0].ops for bug in read_baseline(baseline)} == {
+        ("Neg",),
+        ("Abs",),
+        ("Floor",),
+    }
     monkeypatch.setenv("TENSORHUNT_HOME", str(tmp_path / "empty"))
     said = tensorhunt("run", config, f"baseline={baseline}", "seed=1").stdout
     assert "Broken in mine, and passing on main: no bugs." in said

@@ -116,3 +116,13 @@ def test_a_draft_fills_each_required_field(executor, bugs):
 )
 def test_a_dispute_depends_on_the_values(text, odd, plain):
     assert list(disputes(case_from(text, x=odd))) and not list(disputes(case_from(text, x=plain)))
+
+
+@pytest.mark.parametrize(
+    "stale", [("Level1_RuleBasedTransformer",), ("FuseReluClip", "Pad_Fusion")]
+)
+def test_the_culprit_of_a_larger_case_gives_way_to_a_narrower_one(executor, bugs, stale):
+    investigation = Investigation(pool_of(executor), bugs["relu_clip.1"].finding, Plan())
+    investigation._bug = replace(investigation.bug, culprit=stale)
+    asyncio.run(investigation.identify())
+    assert investigation.bug.culprit == ("FuseReluClip",)
