@@ -69,6 +69,11 @@ class JaxJit(FunctionCompiler):
         others = [name for name in acted if name not in HLO_PASSES]
         return [["YNNPACK fusions"], sharding, optional, list(SETTINGS), others]
 
+    def refuses(self, trial: FunctionTrial, message: str) -> bool:
+        """JAX leaves some checks of arguments to StableHLO's verifier, which a mutant may fail."""
+        is_invalid = trial.case.is_generated and "jaxpr with verifier errors" in message
+        return is_invalid or super().refuses(trial, message)
+
     def caller(self, trial: FunctionTrial) -> str:
         generated = ", is_generated=True" if trial.case.is_generated else ""
         return f"Jax({trial.target.device!r}{generated})"

@@ -37,10 +37,13 @@ def folded(
     results = mapped(step, jaxpr, [*start, *_combined(step, jaxpr, operands)])
     backwards = _combined(step, jaxpr, _each(lambda a: a[::-1], operands))
     others = mapped(step, jaxpr, [*mapped(step, jaxpr, [*backwards, *start]), *start])
+    pairs = zip(start, operands)
+    in_line = [moved(lambda first, rest: np.concatenate([first[None], rest]), *p) for p in pairs]
+    alternatives = zip(others, backwards, _combined(step, jaxpr, in_line))
     reason = "{} depends on the order of the reduction, or on how often it takes the initial value"
     return [
-        tensor(x.runs, step.undefine(x.undefined, _differ(x, twice) | _differ(x, never), reason))
-        for x, twice, never in zip(results, others, backwards)
+        tensor(x.runs, step.undefine(x.undefined, np.any([_differ(x, y) for y in ys], 0), reason))
+        for x, ys in zip(results, alternatives)
     ]
 
 
