@@ -1,5 +1,6 @@
 """Compile function cases with jax.jit, and name what in XLA may be to blame."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -31,7 +32,7 @@ _WITHOUT_EAGER = """\
 # It is wrong without jit too, so the range comes from running its primitives in NumPy.
 result = jax.jit({compiled})(*inputs())
 actual = {wrong}.ravel()[{at}]
-assert float("{lo}") <= actual <= float("{hi}"), actual
+assert {lo} <= actual <= {hi}, actual
 """
 
 
@@ -90,8 +91,11 @@ class JaxJit(FunctionCompiler):
         wrong = next(iter(demands), "")
         wanted = demands.get(wrong, {})
         if stage == "eager" and wrong.startswith("result") and wanted.get("at"):
-            first = {key: wanted[key][0] for key in ("at", "lo", "hi")}
-            return _WITHOUT_EAGER.format(compiled=", ".join(["f", *keywords]), wrong=wrong, **first)
+            first = {key: _number(wanted[key][0]) for key in ("at", "lo", "hi")}
+            script = _WITHOUT_EAGER.format(
+                compiled=", ".join(["f", *keywords]), wrong=wrong, **first
+            )
+            return re.sub(r'float\("nan"\) <= .*', "jax.numpy.isnan(actual), actual", script)
         is_sharded = "with_sharding_constraint" in source
         return _SCRIPT.format(
             imports="from unittest import mock\n\n" if is_sharded else "",
@@ -99,6 +103,10 @@ class JaxJit(FunctionCompiler):
             compiled=", ".join(["f", *keywords]),
             calls="[inputs(), *more_inputs()]" if "def more_inputs" in source else "[inputs()]",
         )
+
+
+def _number(value: float) -> str:
+    return repr(value) if math.isfinite(value) else f'float("{value}")'
 
 
 def _switches(trial: FunctionTrial) -> dict[str, Any]:

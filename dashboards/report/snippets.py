@@ -1,5 +1,6 @@
 """Turn a program into one script to paste into a report, with its model and inputs inline."""
 
+import ast
 import json
 import re
 from base64 import encodebytes
@@ -98,16 +99,23 @@ def function_source(case: FunctionCase) -> str:
     lines = case.source.splitlines()
     for part in reversed([statement for statement in case.tree.body if is_main_part(statement)]):
         del lines[part.lineno - 1 : part.end_lineno]
+    if f"import {case.framework}" not in lines:
+        first = next((s for s in case.tree.body if _imports(s, case.framework)), None)
+        lines.insert(first.lineno - 1 if first else len(lines), f"import {case.framework}")
     source = "\n".join(lines).rstrip()
     if not re.search(r"(?m)^(def )?f\b", source) and "get_inputs" in source:
         source += "\n\n\nf, inputs = Model(*get_init_inputs()), get_inputs"
-    if not re.search(rf"(?m)^import {case.framework}$", source):
-        source += f"\n\n\nimport {case.framework}"
     return source
+
+
+def _imports(statement: ast.stmt, package: str) -> bool:
+    return bool(re.match(rf"(import|from) {package}\b", ast.unparse(statement)))
 
 
 def array_code(value: Array) -> str:
     plain = portable(value)
+    if value.size > _MOST_SHOWN and plain.tobytes() == plain.ravel()[:1].tobytes() * value.size:
+        return f'np.full({value.shape}, {literal(plain.ravel()[0].item())}, "{plain.dtype}")'
     text = f'np.array({literal(plain.tolist())}, "{plain.dtype}")'
     return text if value.size else f"{text}.reshape({value.shape})"
 

@@ -35,7 +35,7 @@ def github_markdown(text: object) -> str:
 def without_paths(text: str) -> str:
     """Cut the folders of this machine out of a log, and keep those inside packages."""
     text = re.sub(r"/[^\s\"':]*/(?:site-packages|dist-packages|lib/python3\.\d+)/", "", text)
-    return re.sub(r"(?<![\w.:/])/(?:[\w.+@-]+/)+(?=[\w.+-]+)", "", text)
+    return re.sub(r"(?:file://|(?<![\w.:/]))/(?:[\w.+@-]+/)+(?=[\w.+-]+)", "", text)
 
 
 def _escaped(sign: str) -> str:

@@ -1,5 +1,6 @@
 """Put what is known of a bug into words, for its pages and for the terminal."""
 
+import ast
 import json
 import re
 from collections.abc import Sequence
@@ -16,6 +17,9 @@ from triage.oracle.verdicts import Kind
 _FUSED = "; making the values before it outputs cures it, so they are fused into the fault"
 _MOST_QUOTED = 600  # characters
 _LOG_LINES, _LOG_CHARACTERS = 25, 3000
+# A frame of the program or the sandbox, in a traceback or in XLA's own list. No script has those.
+_OUR_FILE = r"(.*/)?(program|runner)\.py"
+_OUR_FRAME = re.compile(rf'(?m)^  File "{_OUR_FILE}", .*\n(    .*\n)*|^  {_OUR_FILE}:\d.*\n')
 _STATES = {True: "fails", False: "passes", None: "cannot tell"}
 _VERBS = {
     Kind.WRONG: "returns a wrong {} for",
@@ -100,7 +104,9 @@ def _workaround(case: AnyCase, equivalent: AnyCase) -> str:
 
 
 def _stripped_lines(case: AnyCase) -> list[str]:
-    return [line.strip() for line in str(case).splitlines()]
+    """List the lines, each of which holds a whole statement."""
+    text = ast.unparse(case.tree) if isinstance(case, FunctionCase) else str(case)
+    return [line.strip() for line in text.splitlines()]
 
 
 def facts(bug: Bug) -> dict[str, str]:
@@ -136,8 +142,9 @@ def log_excerpt(bug: Bug) -> str:
     """Return the end of a failure's log, with the error itself if that is not in it."""
     if not (failure := bug.verdict.failure):
         return bug.verdict.detail
-    error = "\n".join(failure.message.strip().splitlines()[:_LOG_LINES])[:_LOG_CHARACTERS]
-    end = "\n".join(failure.log.strip().splitlines()[-_LOG_LINES:])[-_LOG_CHARACTERS:]
+    message, log = (_OUR_FRAME.sub("", text) for text in (failure.message, failure.log))
+    error = "\n".join(message.strip().splitlines()[:_LOG_LINES])[:_LOG_CHARACTERS]
+    end = "\n".join(log.strip().splitlines()[-_LOG_LINES:])[-_LOG_CHARACTERS:]
     return end if error in end else f"{error}\n\n{end}".strip()
 
 

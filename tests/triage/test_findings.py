@@ -13,6 +13,7 @@ import pytest
 from campaign.commands.inputs import open_model
 from compilers.trial import Target, Trial
 from dashboards.bundle.writing import bundle_files
+from dashboards.report.templating import without_paths
 from reducers.investigation import Investigation, Plan
 from testkit.examples import case_from
 from testkit.investigations import pool_of
@@ -126,3 +127,9 @@ def test_the_culprit_of_a_larger_case_gives_way_to_a_narrower_one(executor, bugs
     investigation._bug = replace(investigation.bug, culprit=stale)
     asyncio.run(investigation.identify())
     assert investigation.bug.culprit == ("FuseReluClip",)
+
+
+def test_a_drafts_log_has_no_frames_or_folders_of_ours(bugs):
+    draft = bundle_files(bugs["relu_clip.1"])["issue.md"].decode()
+    assert "Traceback" in draft and "program.py" not in draft
+    assert without_paths("cannot compile file:///tmp/ours-1/cache/a.cc") == "cannot compile a.cc"
