@@ -2,6 +2,7 @@
 
 import platform
 import re
+import shlex
 import subprocess
 from collections.abc import Mapping
 from functools import cache
@@ -112,7 +113,7 @@ def why_missing(target: Target) -> str | None:
     if not adapter.requirement:
         return f"{target.label} is not installed; build {adapter.module}, and give its `python`"
     packages = adapter.requirement + (" numpy" if "numpy" in found.stdout.split() else "")
-    return f"{target.label} is not installed; run: {python} -m pip install {packages}"
+    return f"{target.label} is not installed; run: {shlex.quote(python)} -m pip install {packages}"
 
 
 def require_installed(target: Target) -> None:

@@ -1,6 +1,7 @@
 """`tensorhunt reduce` and `tensorhunt explain`. They need neither Ray nor MLflow."""
 
 import math
+import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -75,7 +76,7 @@ def reduce(
     effort = f"From {counted(before, unit)} to {after} in {counted(bug.runs, 'run')}"
     out.say(f"{bug.title}\n\n{bug.trial.case}\n\n{_explained(bug)}\n")
     out.say(f"{effort}{'' if bug.minimal else ' (not finished)'}.")
-    out.say(f"Reproduce it with: python {output / 'repro.py'}")
+    out.say(f"Reproduce it with: python {shlex.quote(str(output / 'repro.py'))}")
     for other in others:
         write_bundle(other, folder := output / "others" / other.id)
         result["others"].append(str(folder))

@@ -25,7 +25,7 @@ def run(
     ] = None,
 ) -> None:
     """Run a campaign."""
-    from campaign.cli.summary import as_json, notes, print_tables
+    from campaign.cli.summary import as_json, notes, print_tables, warnings
     from campaign.commands.run import run_campaign
 
     path, overrides = _split(arguments or [])
@@ -39,8 +39,8 @@ def run(
         print_tables(result, out)
     for note in notes(result):
         out.say(note)
-    for gap in result.gaps:
-        log.warning(gap)
+    for warning in warnings(result):
+        log.warning(warning)
     if result.problems:
         raise UserError("\n".join(result.problems))
     raise Exit(result.config.fail_on_new and any(row.fails_the_gate for row in result.rows))

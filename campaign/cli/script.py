@@ -118,7 +118,7 @@ def reduce_script(request: "ScriptRequest", out: Printer) -> None:
     after = len(text.splitlines())
     effort = f"From {counted(before, 'line')} to {after} in {counted(reduction.runs, 'run')}"
     out.say(f"{text}\n{effort}{'' if reduction.finished else ' (not finished)'}.")
-    out.say(f"Reproduce it with: python {request.output}")
+    out.say(f"Reproduce it with: python {shlex.quote(str(request.output))}")
     out.result({"lines_before": before, "lines_after": after, "runs": reduction.runs})
 
 

@@ -1,6 +1,7 @@
 """`tensorhunt bugs`, `show`, `download`, `mark` and `ui`: the commands on stored bugs."""
 
 import re
+import shlex
 import signal
 from contextlib import suppress
 from enum import StrEnum
@@ -78,7 +79,7 @@ def download(bug_id: BugId, output: Output, store: StoreOptions) -> None:
     opened, record = open_bug(store.location(), bug_id)
     empty_folder(output)
     unzip(opened.download(record, output), output)
-    print(f"Reproduce it with: python {output / 'repro.py'}")
+    print(f"Reproduce it with: python {shlex.quote(str(output / 'repro.py'))}")
 
 
 def mark(

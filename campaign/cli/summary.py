@@ -28,6 +28,8 @@ def as_json(result: CampaignResult) -> dict[str, Any]:
         for label, s in result.stats.items()
     }
     data = {"campaign": result.state.journal.id, **to_json(result.rows), "compilers": compilers}
+    if untracked := _untracked(result):
+        data["untracked"] = untracked
     if config.focus.names:
         data["focus"] = focus_hits(result.state.progress, config.focus.names)
     if config.against:
@@ -66,13 +68,28 @@ def notes(result: CampaignResult) -> Iterator[str]:
         yield f"Marked fixed, but hit again: {', '.join(back)}"
     if result.interrupted:
         yield f"Interrupted. All that was found is kept; to go on: {resume}"
-    if result.untracked:
-        yield f"Not tracked: {result.untracked}. The bundles are in {folder}"
-        yield f"To track them later: {resume}"
-    elif stored := [row for row in result.rows if row.run]:
+    if stored := [row for row in result.rows if row.run]:
         example = min(stored, key=lambda row: (not row.fails_the_gate, row.order)).id
         yield f"Open them:    {_command_line('ui', *flags)}"
         yield f"Download one: {_command_line('download', example, '-o', f'bug-{example}', *flags)}"
+
+
+def warnings(result: CampaignResult) -> Iterator[str]:
+    """Yield what must not be missed, and is therefore said last."""
+    yield from result.gaps
+    if untracked := _untracked(result):
+        yield (
+            f"not everything is tracked: {untracked['reason']}. The bundles are in "
+            f"{untracked['folder']}. To track them later: {untracked['command']}"
+        )
+
+
+def _untracked(result: CampaignResult) -> dict[str, str]:
+    if not result.untracked:
+        return {}
+    journal = result.state.journal
+    command = _command_line("run", "--resume", journal.id)
+    return {"reason": result.untracked, "folder": str(journal.folder), "command": command}
 
 
 def _reach(result: CampaignResult) -> Iterator[str]:
@@ -84,7 +101,8 @@ def _reach(result: CampaignResult) -> Iterator[str]:
         passes = f"{len(stats.never_fired)} of {len(stats.passes)} passes, " if stats.passes else ""
         operators = f"{len(stats.never_tried)} of {len(OPERATORS)} ONNX operators"
         yield f"Not reached in {label}: {passes}{operators}."
-    yield "The campaign's summary.html in MLflow names them."
+    if any(stats.tested for stats in result.stats.values()):
+        yield "The campaign's summary.html in MLflow names them."
 
 
 def _command_line(*words: str) -> str:

@@ -28,6 +28,7 @@ from campaign.worker.stats import TargetStats
 from compilers.registry import default_targets, installed_targets, require_installed
 from compilers.trial import Target
 from dashboards.store.location import Location, redacted
+from dashboards.store.sync import require_access
 from dashboards.table.rows import Row, ordered
 from graphs.wording import counted
 from rewriters.rules import all_rules
@@ -58,6 +59,8 @@ def run_campaign(
     config = load_config(path, overrides, base=state and dict(state.config))
     all_rules()  # a plug-in that does not load is reported now, and not by every worker
     location = Location.resolve(config.tracking.uri, config.tracking.experiment, home())
+    if not resume:  # which has findings to finish, whatever the store says
+        require_access(location)
     baseline = read_baseline(Path(config.baseline)) if config.baseline else ()
     if config.junit:
         junit.require_writable(Path(config.junit))
@@ -70,6 +73,7 @@ def run_campaign(
     state.start(stored)
     log_to_file(state.journal.folder / "campaign.log")
     log.info("Campaign %s: %s Ray", state.journal.id, "joining" if address else "starting")
+    log.info("Results go to %s, experiment %s", location.uri, location.experiment)
     with connect(address) as cluster, CampaignDisplay(state.progress, config.budget) as display:
         spawn = partial(cluster.start, Worker, config, cluster.share(seeds))
         pool = WorkerPool(Machines(cluster.free, spawn), targets, config.workers)

@@ -10,6 +10,7 @@ from campaign.driver.journal import Journal
 from campaign.driver.records import Counts, Faulted, Opened, Progress, Record, Settled, Started
 from campaign.logs import log
 from dashboards.bundle.folder import BundleFolder
+from graphs.wording import counted
 from triage.cause import Cause
 from triage.dedup.builds import signed_by_builds
 from triage.dedup.index import BugIndex, digest
@@ -36,6 +37,10 @@ class CampaignState:
             self._apply(record)
             if counts and counts.records == self._records:
                 self._restore(counts)
+        if counts and counts.records > self._records:
+            lost = counted(counts.records - self._records, "record")
+            log.warning("the journal has lost its last %s; its counts are kept", lost)
+            self._restore(counts)
         self.bundles = BundleFolder(journal.folder / "bugs", self.bugs)
 
     @property

@@ -27,6 +27,14 @@ MLFLOW_SETTINGS = {
 _SCHEME = re.compile(r"(https?|sqlite|postgresql|mysql|mssql)(\+\w+)?://.|databricks")
 
 
+class TrackingError(UserError):
+    """MLflow cannot be used. Unless it is only down, trying again will not help."""
+
+
+class StoreIsDown(TrackingError):
+    """The server or the database does not answer just now."""
+
+
 @dataclass(frozen=True)
 class Location:
     """The MLflow server or database, and the experiment in it, that hold the bugs."""

@@ -4,10 +4,11 @@ import logging
 import threading
 import traceback
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from dashboards.store.location import Location, redacted
+from dashboards.store.location import Location, StoreIsDown, redacted
 from dashboards.store.records import Record, Sighting
 from dashboards.table.rows import Row
 from graphs.errors import UserError
@@ -30,6 +31,15 @@ class Snapshot:
     page: str
     sightings: Mapping[str, Sighting]  # by the campaign's id for each bug
     troubles: Sequence[str] = ()  # what has gone wrong in the campaign itself
+
+
+def require_access(location: Location) -> None:
+    """Raise if a server or a remote database refuses us. One that is down may yet come back."""
+    if not location.sqlite_file:
+        from dashboards.store.tracking import Experiment
+
+        with suppress(StoreIsDown):
+            Experiment(location, create=True)
 
 
 class MlflowSync:
@@ -75,9 +85,7 @@ class MlflowSync:
         snapshot = self.snapshot
         try:
             run, store = self._connection = self._connection or self._connect()
-            for key, sighting in snapshot.sightings.items():
-                if key not in self._written or _outdates(sighting, self._written[key]):
-                    self._write(store, key, snapshot)
+            refusals = self._write_bugs(store, snapshot)
             run.log(snapshot.second, snapshot.metrics, snapshot.tags, snapshot.page)
             run.describe(
                 {row.id: row for row in self.rows.values() if row}.values(), snapshot.troubles
@@ -85,7 +93,7 @@ class MlflowSync:
             if ending:
                 store.withdraw(self._campaign, ending[0])
                 run.end(interrupted=ending[1])
-            self.problem = ""
+            self.problem = next(iter(refusals), "")
         except UserError as error:
             self.problem = str(error)
         except Exception as error:  # MLflow and the database drivers raise all sorts
@@ -98,6 +106,19 @@ class MlflowSync:
         store = BugStore(experiment := Experiment(self._location, create=True))
         self.earlier_bugs = store.records()
         return CampaignRun(experiment, self._campaign, self._config), store
+
+    def _write_bugs(self, store: "BugStore", snapshot: Snapshot) -> list[str]:
+        """Write what is new. A bug that the store refuses holds up no other; returns why it did."""
+        refusals = []
+        for key, sighting in snapshot.sightings.items():
+            try:
+                if key not in self._written or _outdates(sighting, self._written[key]):
+                    self._write(store, key, snapshot)
+            except StoreIsDown:
+                raise
+            except UserError as error:
+                refusals.append(f"bug {key}: {error}")
+        return refusals
 
     def _write(self, store: "BugStore", key: str, snapshot: Snapshot) -> None:
         sighting = replace(snapshot.sightings[key], hits=self._hits_of_its_run(key, snapshot))

@@ -172,3 +172,18 @@ def test_a_noisy_message_crowds_out_no_other_compiler_or_verdict(home):
     assert (room.count(False), state.hits.crowded) == (1, {"tvm: error"})
     assert state.hits.count_symptom("tvm: wrong value at Add", {"dense": 1})
     assert state.hits.count_symptom("xla: error: noise", {"dense": 1})
+
+
+def test_a_journal_that_has_lost_its_end_keeps_its_time_and_its_hits(home, finding, caplog):
+    state = CampaignState(Journal.create(home))
+    state.hits.count_symptom(finding.symptom, {"dense": 7})
+    state.settle(state.open_finding(finding), signed(finding, 2 * A))
+    state.progress.elapsed = 600
+    state.checkpoint()
+    journal = state.journal.folder / "journal.jsonl"
+    os.truncate(journal, journal.stat().st_size - 40)
+    again = reopened(state, home)
+    assert (again.progress.elapsed, list(again.open)) == (600, [1])
+    assert "lost its last 1 record" in caplog.text
+    again.settle(1, signed(finding, 2 * A))
+    assert again.hits.bugs[A].total == 7

@@ -18,10 +18,11 @@ from compilers.trial import Target, Trial
 from dashboards.bundle.writing import write_bundle
 from dashboards.store.direct import read_directly
 from dashboards.store.listing import open_store, stored_bugs
-from dashboards.store.location import Location, redacted
+from dashboards.store.location import Location, TrackingError, redacted
 from dashboards.store.records import DESCRIPTION, Record, Sighting, pick
 from dashboards.store.server import HOST, serving
-from dashboards.store.tracking import BugStore, CampaignRun, Experiment, TrackingError
+from dashboards.store.sync import require_access
+from dashboards.store.tracking import BugStore, CampaignRun, Experiment
 from dashboards.table import exports
 from graphs.errors import UserError
 from testkit.commands import free_port
@@ -355,3 +356,46 @@ def test_reading_lays_out_no_store_in_another_database(tmp_path):
 def test_a_port_or_a_databricks_profile_is_no_password(folder):
     assert Location.resolve("databricks://scope:prefix", None, folder).is_server
     assert redacted(said := "http://host:5000 refused me@example.org") == said
+
+
+def test_a_home_that_has_moved_keeps_old_and_new_artifacts_in_itself(executor, tmp_path):
+    trial = Trial(known_case("ort_divmul_int"), Target.named("onnxruntime"))
+    found = Bug.unconfirmed(make_finding(executor, trial, judge(executor, trial)))
+    old, new = tmp_path / "old", tmp_path / "new, 100%"
+    for home, signature in ((old, A), (new, B)):
+        bug = replace(found, signatures=(signature,), doubt="", reproduced=(1, 1))
+        write_bundle(bug, tmp_path / signature)
+        experiment = Experiment(Location.resolve(None, None, home), create=True)
+        BugStore(experiment).save(Sighting("night", tmp_path / signature, 1, bug.signatures))
+        if home is old:
+            old.rename(new)
+    runs = [record.run for record in BugStore(experiment).records()]
+    assert len(runs) == 2 and not old.exists()
+    assert all("repro.zip" in [f.path for f in experiment.client.list_artifacts(r)] for r in runs)
+
+
+def test_a_bug_that_cannot_be_stored_holds_up_no_other(experiment, store, executor, home):
+    trial = Trial(known_case("ort_divmul_int"), Target.named("onnxruntime"))
+    finding = make_finding(executor, trial, judge(executor, trial))
+    state = CampaignState(Journal.create(home))
+    state.start({"name": "night"})
+    for signature in (A, B):
+        bug = replace(
+            Bug.unconfirmed(finding), signatures=(signature,), doubt="", reproduced=(1, 1)
+        )
+        state.settle(state.open_finding(finding), bug)
+    (state.bundles.path / A[:8] / "bug.json").write_text("{")
+    reporter = Reporter(experiment.location, state, load_config(None), [])
+    reporter.finish([], interrupted=False)
+    assert [row.id for row in rows(store)] == [B[:8]]
+    assert reporter.sync.problem.startswith(f"bug {A[:8]}: ")
+
+
+def test_a_refusal_at_the_start_is_told_from_an_outage(tmp_path, monkeypatch):
+    port = free_port()
+    remote = Location.resolve(f"http://{HOST}:{port}", None, tmp_path)
+    require_access(remote)
+    monkeypatch.setenv("MLFLOW_SERVER_ALLOWED_HOSTS", "mlflow.example")
+    local = Location.resolve(None, None, tmp_path)
+    with serving(local, port), pytest.raises(TrackingError, match="--allowed-hosts"):
+        require_access(remote)

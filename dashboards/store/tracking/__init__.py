@@ -10,6 +10,6 @@ for _name, _value in MLFLOW_SETTINGS.items():
 
 from dashboards.store.tracking.bugs import BugStore  # noqa: E402 (after the settings)
 from dashboards.store.tracking.campaigns import CampaignRun  # noqa: E402
-from dashboards.store.tracking.experiment import Experiment, TrackingError  # noqa: E402
+from dashboards.store.tracking.experiment import Experiment  # noqa: E402
 
-__all__ = ["BugStore", "CampaignRun", "Experiment", "TrackingError"]
+__all__ = ["BugStore", "CampaignRun", "Experiment"]

@@ -3,8 +3,10 @@
 import fcntl
 import json
 import os
+import re
+import sqlite3
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +15,14 @@ from mlflow.entities import Run, ViewType
 from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
-from dashboards.store.location import Location, redacted
+from dashboards.store.location import Location, StoreIsDown, TrackingError, redacted
+from dashboards.store.moving import follow_move
 from dashboards.store.records import CAMPAIGN_ID, ORDER, Record
-from graphs.errors import UserError
 
+_OUTAGE = re.compile(
+    r"(?i)max retries exceeded|timeout|connection refused|could not translate host name|"
+    r"closed the connection|the database system is"
+)
 _WIDTHS = {"tags.`campaign`": 190, "tags.`compiler`": 110}
 
 
@@ -44,10 +50,6 @@ _VIEWS = {
 }
 
 
-class TrackingError(UserError):
-    """MLflow cannot be reached, or has refused a request."""
-
-
 class Experiment:
     """A connection to one MLflow experiment, which finds its runs and explains its errors."""
 
@@ -60,6 +62,9 @@ class Experiment:
                 _locked(location.sqlite_file) if create and location.sqlite_file else nullcontext()
             ):
                 self.client = MlflowClient(location.uri)
+                if location.sqlite_file and not location.is_absent:
+                    with suppress(sqlite3.OperationalError):  # a read-only store can still be read
+                        follow_move(location.sqlite_file)
                 found = self._find() or (self._create() if create else None)
             self.id = found
 
@@ -69,11 +74,13 @@ class Experiment:
             yield
         except (MlflowException, SQLAlchemyError, OSError, ImportError, ValueError) as error:
             text = " ".join(redacted(str(error)).split())
-            down = "Max retries exceeded" in text or "timeout" in text
-            cause = "no answer; check the address, and that the server runs" if down else text[:300]
-            raise TrackingError(
-                f"cannot use MLflow at {redacted(self.location.uri)}: {cause}"
-            ) from error
+            start = f"cannot use MLflow at {redacted(self.location.uri)}"
+            if _OUTAGE.search(text):
+                advice = "check the address, and that the server runs"
+                raise StoreIsDown(f"{start}: no answer; {advice}") from error
+            if "Invalid Host header" in text:
+                text = "it refuses this host name; add the name to the server's --allowed-hosts"
+            raise TrackingError(f"{start}: {text[:300]}") from error
 
     @contextmanager
     def unless_deleted(self, run: str) -> Iterator[None]:
