@@ -1,12 +1,12 @@
 """Compile function cases with jax.jit, and name what in XLA may be to blame."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from compilers.functions import FunctionCompiler, FunctionTrial
+from compilers.spelling import literal
 from compilers.tracing import Trace, probed
 from compilers.trial import Program
 from compilers.xla.switches import HLO_PASSES, SETTINGS, disabling
@@ -25,15 +25,22 @@ for arguments in {calls}:
     actual = compiled(*arguments)
     print("compiled:", actual, "eager:", expected, sep="\\n")
     for a, b in zip(jax.tree.leaves(actual), jax.tree.leaves(expected)):
-        assert a.dtype == b.dtype and jax.numpy.allclose(a, b, equal_nan=True)
+        is_exact = not jax.numpy.issubdtype(a.dtype, jax.numpy.inexact)
+        agree = jax.numpy.array_equal if is_exact else jax.numpy.allclose
+        assert (a.dtype, a.shape) == (b.dtype, b.shape) and agree(a, b, equal_nan=True)
 """
 _UNSHARDED = ', mock.patch("jax.lax.with_sharding_constraint", lambda x, _: x)'
 _WITHOUT_EAGER = """\
-# It is wrong without jit too, so the range comes from running its primitives in NumPy.
+import numpy as np
+
+# It is wrong without jit too, so the ranges come from running its primitives in NumPy.
 result = jax.jit({compiled})(*inputs())
-actual = {wrong}.ravel()[{at}]
-assert {lo} <= actual <= {hi}, actual
+actual = np.ravel({wrong}){parts}[{at}]
+np.testing.assert_array_equal(actual, np.clip(actual, {lo}, {hi}))
+assert np.array_equal(np.isnan(actual), np.isnan({lo})), actual
 """
+_PARTS = {"complex64": '.view("float32")', "complex128": '.view("float64")'}
+_MOST_CHECKED = 8  # elements, in that script
 
 
 class JaxJit(FunctionCompiler):
@@ -91,11 +98,10 @@ class JaxJit(FunctionCompiler):
         wrong = next(iter(demands), "")
         wanted = demands.get(wrong, {})
         if stage == "eager" and wrong.startswith("result") and wanted.get("at"):
-            first = {key: _number(wanted[key][0]) for key in ("at", "lo", "hi")}
-            script = _WITHOUT_EAGER.format(
-                compiled=", ".join(["f", *keywords]), wrong=wrong, **first
-            )
-            return re.sub(r'float\("nan"\) <= .*', "jax.numpy.isnan(actual), actual", script)
+            kept = {key: literal(wanted[key][:_MOST_CHECKED]) for key in ("at", "lo", "hi")}
+            parts = _PARTS.get(wanted["text"].partition("[")[0], "")
+            compiled = ", ".join(["f", *keywords])
+            return _WITHOUT_EAGER.format(compiled=compiled, wrong=wrong, parts=parts, **kept)
         is_sharded = "with_sharding_constraint" in source
         return _SCRIPT.format(
             imports="from unittest import mock\n\n" if is_sharded else "",
@@ -103,10 +109,6 @@ class JaxJit(FunctionCompiler):
             compiled=", ".join(["f", *keywords]),
             calls="[inputs(), *more_inputs()]" if "def more_inputs" in source else "[inputs()]",
         )
-
-
-def _number(value: float) -> str:
-    return repr(value) if math.isfinite(value) else f'float("{value}")'
 
 
 def _switches(trial: FunctionTrial) -> dict[str, Any]:
