@@ -93,6 +93,7 @@ def test_a_script_is_reduced_on_the_cluster_with_its_neighbours(cluster, tmp_pat
     assert (tmp_path / "small.py").read_text() == "import helper\n\nhelper.where()\n"
 
 
+@pytest.mark.slow
 def test_two_campaigns_at_once_and_a_later_one_share_one_run_for_a_bug(cluster, home, tmp_path):
     command = (
         "run",
@@ -118,6 +119,6 @@ def test_two_campaigns_at_once_and_a_later_one_share_one_run_for_a_bug(cluster, 
 
 
 def test_a_case_that_kills_its_worker_is_not_tried_for_ever(cluster, home, tmp_path):
-    config = planted_config(tmp_path, {"time": 12}, poison="Neg")
+    config = planted_config(tmp_path, {"time": 12}, poison="any")
     done = tensorhunt("run", config, "graph.nodes=1", status=2, **on(cluster))
     assert "a worker was lost" in done.stderr

@@ -64,7 +64,8 @@ def test_ctrl_c_keeps_what_was_found_even_with_the_server_down(home, tmp_path):
     assert f"run --resume {result['campaign']}" in stderr
     log = next(home.glob("campaigns/*/campaign.log")).read_text()
     assert "secret" not in stderr + log + json.dumps(journal_records(home))
-    assert stderr.count("warning: cannot use MLflow") == log.count("cannot use MLflow") <= 1
+    assert stderr.count("warning: cannot use MLflow") == log.count("The campaign goes on") <= 1
+    assert stderr.splitlines()[-1].endswith(result["untracked"]["command"])
     assert "is queued" in log and "is queued" not in stderr
 
     overrides = ("tracking.uri=null", "budget.time=1s", "fail_on_new=true")

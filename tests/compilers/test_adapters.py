@@ -18,7 +18,9 @@ from triage.oracle.verdicts import Kind
 from triage.registry import judge
 
 
-@pytest.mark.parametrize(("name", "count"), [("inductor", 1000), ("xla", 40)])
+@pytest.mark.parametrize(
+    ("name", "count"), [("inductor", 1000), pytest.param("xla", 40, marks=pytest.mark.slow)]
+)
 def test_spellings_mean_what_onnx_means(executor, name, count):
     trials = (
         Trial(generated(seed), Target.named(name), {"optimize": False}) for seed in range(count)

@@ -14,6 +14,7 @@ def chains(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent / "chains"), prepend=os.pathsep)
 
 
+@pytest.mark.slow
 def test_a_second_form_is_hunted_reduced_deduplicated_and_bundled(home, tmp_path):
     settings = ["compilers=[folder, onnxruntime]", "generators={chains: 1, dense: 1}", "workers=1"]
     settings += ["graph={nodes: [6, 10], dtypes: bool}", "budget.cases=400"]

@@ -152,10 +152,8 @@ def test_a_bug_that_needs_an_option_says_so_and_ranks_lower(executor):
 
 def test_only_a_compiler_of_pytorch_functions_is_served_by_their_generator():
     worker = Worker(load_config(None))
-    served = {n: worker.fuzzer(Target.named(n)).generators for n in ("inductor", "xla", "tvm")}
-    assert [name for name, scheduler in served.items() if "torch" in scheduler.shares] == [
-        "inductor"
-    ]
+    served = {n: worker.fuzzer(Target.named(n)).shares for n in ("inductor", "xla", "tvm")}
+    assert [name for name, shares in served.items() if "torch" in shares] == ["inductor"]
 
 
 @pytest.mark.slow

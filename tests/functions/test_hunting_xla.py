@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
+from campaign.commands.functions import open_function
 from campaign.config.loading import load_config
 from campaign.worker import Worker
 from campaign.worker.tasks import FuzzTask
@@ -22,7 +23,11 @@ from reducers.function.blame import find_culprit
 from reducers.function.draft import Draft
 from reducers.investigation import Investigation, Plan
 from reducers.script.tree import key
+from testkit.examples import CASES
 from testkit.investigations import pool_of
+from triage.cause import Cause
+from triage.dedup.index import BugIndex
+from triage.dedup.recognition import recognize
 from triage.findings import make_finding
 from triage.function.form import FunctionForm
 from triage.function.reference import reference
@@ -90,6 +95,17 @@ def test_a_fault_that_needs_sharding_is_blamed_on_the_partitioner_and_its_script
     script = trial.case.source + adapter_for("xla").functions.script(trial, {}, "lowering")
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stderr.endswith("AssertionError\n")
+
+
+def test_another_bug_of_a_broad_pass_is_not_taken_for_the_slice_of_a_slice(executor):
+    slices = trial_of(NESTED_SLICES, "np.arange(8.0), 0")
+    pattern = FORM.pattern_of(slices.case, (), ("algsimp",))
+    index = BugIndex()
+    cause = Cause("xla", pattern, "wrong value", ("algsimp",), ("stage hlo passes",), "function")
+    index.add("slices", causes=[cause])
+    updates = slices.on(open_function(CASES / "functions/bugs/jax_nested_update_clamp.py"))
+    for trial, known in ((slices, ["slices"]), (updates, [])):
+        assert list(recognize(executor, trial, judge(executor, trial), index).duplicates) == known
 
 
 def test_an_abort_is_named_by_what_xla_said(executor):
@@ -181,6 +197,7 @@ def test_the_bundle_holds_the_stablehlo(executor):
     assert bundle_files(bug)["generated/stablehlo.mlir"].count(b"stablehlo.dynamic_slice") == 2
 
 
+@pytest.mark.slow
 def test_a_worker_generates_and_judges_functions():
     worker = Worker(load_config(None, ["generators={jax: 1, torch: 1}"]))
     result = worker.fuzz(FuzzTask(Target.named("xla"), [], "0", 600, 24))

@@ -7,6 +7,7 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from compilers.trial import Target, Trial
 from dashboards.bundle.latest import note_latest
@@ -59,6 +60,7 @@ def test_wrong_results_errors_and_crashes_fail_and_pass_without_the_optimizer(ex
     assert run_exported(bundles, tmp_path / "cured", ("ENABLE_ALL", "DISABLE_ALL")) == "5 passed"
 
 
+@pytest.mark.slow
 def test_a_function_becomes_a_test_case(executor, tmp_path):
     source = source_of("return x * (2 + torch.compiler.is_compiling())", "torch.ones(3)")
     trial = trial_of(source, options={"backend": "eager"})

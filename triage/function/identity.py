@@ -1,6 +1,7 @@
 """Tell the bugs of functions apart, and recognize a known one in a larger function."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from compilers.executor import Executor
@@ -39,19 +40,24 @@ def broader_cause(
     """
     if not complaint.startswith(Kind.WRONG):
         return [complaint, *traits] if len(traits) > 1 or LAST_WORDS in complaint else []
-    labels = pattern_of(case, traits, culprit).labels
+    labels = tuple(dict.fromkeys(pattern_of(case, traits, culprit).labels))
     labels = tuple(label for label in labels if label != "constant") or labels
     tables = [name.partition(".")[0] for name in case.options if "_options." in name]
     return [Kind.WRONG, *traits, *(tables[:1] if tables and not labels else culprit), *labels]
 
 
 def pattern_of(case: FunctionCase, traits: Sequence[str], culprit: Sequence[str]) -> Pattern:
-    """List what a larger function must hold to have the same bug, in any order."""
+    """List what a larger function must hold to have the same bug, in any order.
+
+    A particular operation that the bug needs twice, as in a slice of a slice, is listed twice.
+    """
     is_stale = any("cache" in name for name in culprit)  # whatever the entry computes
     if is_stale or (culprit and _SHARED in traits):
         return Pattern((), ())
     labels = {step.label for step in case.operations}
-    return Pattern(tuple(sorted(labels - _FILLERS or labels)), ())
+    counts = Counter(step.label for step in case.operations if step.label == step.op)
+    twice = (label for label in labels - _FILLERS if counts[label] > 1)
+    return Pattern(tuple(sorted([*(labels - _FILLERS or labels), *twice])), ())
 
 
 def place_of_failure(case: FunctionCase, verdict: Verdict) -> str:
@@ -67,15 +73,16 @@ def find_trigger(
 
     It must fail in the same manner, and be cured by the bug's culprit, or else by dropping them.
     """
-    case, labels = trial.case, cause.pattern.labels
-    is_mismatch = cause.complaint.startswith((Kind.WRONG, Kind.IMPRECISE))
+    case, is_mismatch = trial.case, cause.complaint.startswith((Kind.WRONG, Kind.IMPRECISE))
     is_alike = verdict.kind.is_mismatch if is_mismatch else verdict.complaint == cause.complaint
     needed, shown = set(cause.traits[1:]), set(_manner(verdict))
     if not is_alike or needed not in (shown, shown - {_LATER}):
         return ()
     steps = steps_behind(case, verdict.mismatched[0]) if is_mismatch else case.operations
-    last = {step.label: step for step in [*case.operations, *steps]}
-    trigger = sorted((last[label] for label in labels), key=case.operations.index) or steps[-1:]
+    latest_first = list(dict.fromkeys([*steps[::-1], *case.operations[::-1]]))
+    if (found := next(cause.pattern.occurrences(latest_first), None)) is None:
+        return ()
+    trigger = sorted(found, key=case.operations.index) or steps[-1:]
     if not is_mismatch:
         return trigger
     if not cause.culprit:

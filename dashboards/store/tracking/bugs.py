@@ -258,7 +258,8 @@ def _summary_tags(record: Record, summary: Mapping[str, Any], bundle: Path) -> d
     brief |= {"needs_options": summary.get("needs_options", [])[:10]}
     brief["detail"] = summary["detail"][:300] if summary["verdict"] != "wrong" else ""
     brief |= {key: summary[key] for key in _SINCE_ADDED if key in summary}
-    shown = {key: summary[key] for key in ("compiler", "label", "version", "verdict")}
+    shown = {key: summary[key] for key in ("compiler", "version", "verdict")}
+    shown |= {"label": summary["label"]} if summary["label"] != summary["compiler"] else {}
     shown |= {"kind": "suspect" if summary["doubt"] else "bug"}
     shown |= {"culprit": " + ".join(summary["culprit"]) or "none"}
     shown |= {"disputed": "true"} if summary["disputed"] else {}
