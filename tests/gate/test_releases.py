@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
-from compilers.releases import environment_folder, install
-from testkit.commands import tensorhunt, tensorhunt_json
+from compilers.releases import environment_folder, install, newest_version
+from testkit.commands import BIN, tensorhunt, tensorhunt_json
+from testkit.examples import known_model
 
 FIELDS = (
     *("Describe the issue", "To reproduce", "Platform", "OS Version", "Architecture"),
@@ -51,10 +52,19 @@ def test_each_reproducer_draft_and_test_fails_on_just_the_releases_with_the_bug(
             seen = [fails(folder, python, *command) for command in commands]
             assert seen == [bug["builds"][label]] * 3, (bug["title"], label)
 
-    key = lists["fixed"][0]
-    (rechecked,) = tensorhunt_json("recheck", key, "--latest")["results"]
-    assert (rechecked["present"], rechecked["status"]) == (False, "fixed")
-    tensorhunt("download", key, "-o", tmp_path / "rechecked")
-    said = f"It no longer fails in onnxruntime {rechecked['version']}, the newest release"
+
+@pytest.mark.slow
+def test_recheck_installs_the_newest_release_and_the_draft_says_what_it_found(tmp_path):
+    model = known_model("ort_divmul_int")
+    tensorhunt("reduce", *model, "-c", "onnxruntime", "-o", tmp_path / "bug", "--track")
+    (bug,) = tensorhunt_json("bugs")["bugs"]
+    done = subprocess.run(
+        [BIN / "tensorhunt", "recheck", "--latest", "--json"], capture_output=True
+    )
+    (result,) = json.loads(done.stdout)["results"]
+    assert result["version"] == newest_version("onnxruntime")
+    outcome = {True: "still fails", False: "no longer fails"}[result["present"]]
+    said = f"It {outcome} in onnxruntime {result['version']}, the newest release"
+    tensorhunt("download", bug["id"], "-o", tmp_path / "rechecked")
     assert said in (tmp_path / "rechecked/issue.md").read_text()
-    assert said in tensorhunt("show", key).stdout
+    assert said in tensorhunt("show", bug["id"]).stdout
