@@ -34,7 +34,7 @@ def two_builds(folder, main, mine):
     return config | {"against": "main", "fail_on_new": True}
 
 
-def test_only_what_a_build_has_broken_fails_the_job_until_it_is_in_the_baseline(
+def test_only_what_a_build_has_broken_fails_the_job_unless_it_is_in_the_baseline(
     tmp_path, monkeypatch
 ):
     config, report = tmp_path / "gate.yaml", tmp_path / "reports/results.xml"
@@ -65,12 +65,14 @@ def test_only_what_a_build_has_broken_fails_the_job_until_it_is_in_the_baseline(
         ("Floor",),
     }
     monkeypatch.setenv("TENSORHUNT_HOME", str(tmp_path / "empty"))
-    said = tensorhunt("run", config, f"baseline={baseline}", "seed=1").stdout
-    assert "Broken in mine, and passing on main: no bugs." in said
+    planted = two_builds(tmp_path, faults[0], faults[1] | {"segfault": "Relu"})
+    config.write_text(yaml.safe_dump(planted | {"junit": str(report)}))
+    said = tensorhunt("run", config, f"baseline={baseline}", "seed=1", status=1).stdout
+    assert "Broken in mine, and passing on main: 1 bug" in said
     assert f"{bugs['Neg']['id']}  planted" in said and "known" in said
-    before = baseline.read_text()
-    tensorhunt("baseline", "-o", baseline)
-    assert baseline.read_text() == before
+    (failed,) = (name for (_, name), kinds in outcomes(report).items() if kinds == ["Failure"])
+    assert "Relu" in failed
+    assert "4 known bugs: 1 added" in tensorhunt("baseline", "-o", baseline).stdout
 
 
 def test_a_build_against_itself_has_nothing_broken(home, tmp_path):
