@@ -1,9 +1,10 @@
 """Decide what each worker fuzzes next, and add up what comes back."""
 
 import math
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from itertools import islice
 from random import Random
@@ -26,7 +27,7 @@ _REPLAY_SECONDS, _REPLAYS = 10, range(4, 33)  # of one task
 _REPLAY_SHARE = 0.25  # of a target's time, after which the stored corpus is run no further
 
 
-class Scheduler:
+class Scheduler(ABC):
     """Makes the fuzzing tasks of a campaign. A subclass says which comes next."""
 
     def __init__(self, config: Config, state: CampaignState) -> None:
@@ -42,20 +43,19 @@ class Scheduler:
         stats = self._state.progress.stats[label]
         return stats.seconds / stats.programs if stats.programs else 0
 
+    @abstractmethod
     def next_task(self, worker: WorkerHandle, workers: Sequence[WorkerHandle]) -> FuzzTask | None:
-        raise NotImplementedError
+        """Return None if there is nothing for this worker just now."""
 
-    @contextmanager
-    def promising(self, task: FuzzTask) -> Iterator[None]:
+    @abstractmethod
+    def promising(self, task: FuzzTask) -> AbstractContextManager[None]:
         """Mark the time for which a task is under way. It ends with an exception if it is lost."""
-        yield
 
+    @abstractmethod
     def add_result(
         self, worker: WorkerHandle, task: FuzzTask, result: FuzzResult
     ) -> list[FuzzResult]:
         """Count a result. Returns the results whose findings are to be taken up now."""
-        self._count(result)
-        return [result]
 
     def useless_targets(
         self, worker: WorkerHandle, task: FuzzTask, result: FuzzResult
@@ -69,7 +69,7 @@ class Scheduler:
             return result.broken
         return {lead: f"{lead} supports no case that `generators` and `graph` allow; widen them"}
 
-    def save(self) -> None:
+    def save(self) -> None:  # noqa: B027 (a repeatable campaign stores nothing)
         """Store what later campaigns are to start from."""
 
     def _count(self, result: FuzzResult) -> None:

@@ -9,6 +9,7 @@ from junitparser import Error, Failure, JUnitXml, Skipped, TestCase, TestSuite
 
 from campaign.home import make_folder
 from dashboards.table.rows import Row
+from dashboards.table.terminal import printable
 from graphs.errors import UserError
 from triage.oracle.verdicts import Kind
 
@@ -67,7 +68,7 @@ def _case(name: str, owner: str) -> TestCase:
 
 def _text(text: str) -> str:
     """Spell out the control codes, which XML cannot hold."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    return printable(text).plain
 
 
 def _write(path: Path, suites: Iterable[TestSuite]) -> None:
