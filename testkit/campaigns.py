@@ -33,6 +33,7 @@ def drive(home, workers=1, **settings):
     try:
         asyncio.run(Driver(config, state, pool).run())
     finally:
+        state.journal.close()
         for worker in pool.workers:
             worker.remote.dismiss()
     assert state.faults == []

@@ -6,7 +6,7 @@ to be mutated.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle
 from random import Random
@@ -67,7 +67,8 @@ class Focus:
                 o for o in catalogue.operator_names if o.lower() == name.lower()
             ):
                 self._goals[name] = _Goal((), spellings)
-        self._turns = cycle(self._goals.values())
+        # Each generator has its own turns, or a name might always get the one that cannot hit it.
+        self._turns: dict[str, Iterator[_Goal]] = defaultdict(lambda: cycle(self._goals.values()))
 
     def __bool__(self) -> bool:
         return bool(self._goals)
@@ -93,7 +94,7 @@ class Focus:
 
     def aimed(self, scope: Scope, generator: str, form: str, rng: Random) -> Scope:
         """Set a batch's themes and parents. The names of the focus take turns."""
-        goal = next(self._turns)
+        goal = next(self._turns[generator])
         parents: Sequence[Any] = [case for case in goal.parents.values() if case.form == form]
         favoured = goal.favoured(generator) if rng.random() > _EXPLORING_SHARE else {}
         others = () if form == FunctionCase.form else scope.corpus

@@ -43,7 +43,8 @@ class Scripted:
 
 @pytest.fixture
 def state(home):
-    return CampaignState(Journal.create(home))
+    yield (state := CampaignState(Journal.create(home)))
+    state.journal.close()
 
 
 @pytest.fixture

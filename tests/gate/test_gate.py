@@ -90,6 +90,7 @@ def test_a_regression_is_not_lost_in_a_common_bug_with_its_signature(home):
         state.settle(state.open_finding(bug.finding), replace(bug, builds={"a": fails, "b": True}))
         for fails in (True, False, False, None)
     ]
+    state.journal.close()
     assert ids[0] == bug.id != ids[1] and ids[2:] == [None, None]
     assert set(state.regressions("a").causes.values()) == {ids[1]}
 
