@@ -14,6 +14,11 @@ def home() -> Path:
     return platformdirs.user_data_path("tensorhunt")
 
 
+def bundles_in(home: Path) -> list[Path]:
+    """List the latest bundle of each bug that campaigns have left here, the oldest bug first."""
+    return list({path.name: path for path in sorted(home.glob("campaigns/*/bugs/*"))}.values())
+
+
 def make_folder(folder: Path, advice: str) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)

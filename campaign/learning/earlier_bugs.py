@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from campaign.home import bundles_in
 from campaign.worker.tasks import KeptCase
 from dashboards.bundle.reading import read_summary
 from graphs.errors import UserError
@@ -30,8 +31,7 @@ class EarlierBug:
 
 def earlier_bugs(home: Path) -> Iterator[EarlierBug]:
     """Yield the latest confirmed bugs, one for each id, the newest first."""
-    bundles = {path.name: path for path in sorted(home.glob("campaigns/*/bugs/*"))}
-    for folder in list(reversed(bundles.values()))[:_MOST_BUGS]:
+    for folder in reversed(bundles_in(home)[-_MOST_BUGS:]):
         with suppress(UserError):
             if not (summary := read_summary(folder)).get("doubt"):
                 yield EarlierBug(folder, summary)

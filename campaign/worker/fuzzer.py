@@ -47,6 +47,8 @@ class TargetFuzzer:
         self._target, self._adapter = target, adapter_for(target.name)
         self._executor, self._sandbox = executor, executor.sandbox(target)
         self._config, self._known = config, known
+        builds = config.other_builds(target)
+        self._against = next((build for build in builds if build.label == config.against), None)
         self._scope = self._adapter.narrowed(config.graph.scope())
         self._seen: set[str] = set()
         self.shares = {g: s for g, s in config.usable_generators.items() if self._is_served_by(g)}
@@ -214,19 +216,18 @@ class TargetFuzzer:
         self, trial: AnyTrial, verdict: Verdict, source: CaseSource, result: FuzzResult
     ) -> None:
         """Count the known bugs in a failure, and make a finding of what fails without them."""
-        case, references = trial.case, self._config.other_builds(self._target)[:1]
-        is_regression = any(
-            other.label == self._config.against and passes_on(self._executor, trial, verdict, other)
-            for other in references
+        case, against = trial.case, self._against
+        passing = (
+            against if against and passes_on(self._executor, trial, verdict, against) else None
         )
-        known = self._known.regressions if is_regression else self._known.all
+        known = self._known.regressions if passing else self._known.all
         recognition = recognize(self._executor, trial, verdict, known)
         for bug, trigger in recognition.duplicates.items():
             result.known_hits[bug, self._sandbox.version][case.maker] += 1
             self.known_bugs.count_hit(case, trigger)
         if recognition.rest:
             finding = make_finding(self._executor, *recognition.rest)
-            finding = finding.passing_on(references[0].label) if is_regression else finding
+            finding = finding.passing_on(passing.label) if passing else finding
             result.hits[finding.symptom][case.maker] += 1
             result.findings.setdefault(finding.symptom, finding)
             if self._is_first(finding.symptom):

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from random import Random
 
+from campaign.home import bundles_in
 from generators.mutation import mutated
 from generators.values import Values, fraction
 from graphs.case import Case
@@ -52,9 +53,8 @@ def _small_case(path: Path, values: Values) -> Case:
 
 def bug_seeds(home: Path) -> list[Case]:
     """Read the graphs of the latest bugs in this home, one for each id."""
-    bundles = {path.name: path for path in sorted(home.glob("campaigns/*/bugs/*"))}
     seeds = []
-    for bundle in list(bundles.values())[-_MOST_BUGS:]:
+    for bundle in bundles_in(home)[-_MOST_BUGS:]:
         with suppress(UserError):  # a damaged old bundle is no reason to stop tonight
             seeds.append(read_case(bundle).edited())
     return seeds

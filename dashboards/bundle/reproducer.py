@@ -21,7 +21,7 @@ from triage.oracle.comparison import outside
 from triage.oracle.verdicts import Kind
 from triage.registry import form_of
 
-_START_SECONDS = 120  # for repro.py's imports, and for cold caches
+START_SECONDS = 120  # for a script's imports, and for cold caches
 
 
 @dataclass(frozen=True)
@@ -57,14 +57,14 @@ def reproducer(bug: Bug, program: Program, check: ResultCheck) -> str:
     target = bug.trial.target
     adapter = adapter_for(target.name)
     hits, runs = bug.reproduced
-    allowance = 0 if bug.verdict.kind is Kind.TIMEOUT else _START_SECONDS
+    allowance = 0 if bug.verdict.kind is Kind.TIMEOUT else START_SECONDS
     environment = {**adapter.settings, **program.environment}
     return render(
         "repro.py",
         bug=bug,
         found_in=f"{target.name} {bug.finding.version}",
         timeout=math.ceil(target.timeout or adapter.timeout) + allowance,
-        start=_START_SECONDS,
+        start=START_SECONDS,
         attempts=1 if hits == runs else 5 * runs,
         broken_setup=BROKEN_SETUP,
         environment={name: value for name, value in environment.items() if value},

@@ -11,12 +11,12 @@ import black
 from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
 from dashboards.bundle.reading import read_summary
+from dashboards.bundle.reproducer import START_SECONDS
 from dashboards.regression.checks import Check, check_of
 from dashboards.report.templating import render
 from functions.case import FunctionCase
 from triage.registry import form_named
 
-_START_SECONDS = 120  # for imports, and for cold caches
 _MOST_WORDS = 12  # of a test's name
 _GLOBAL_SETTING = re.compile(r"\bconfig\.[\w.]+ = |config\.update\(|\benviron\b|\btorch\.set_")
 _MODE = black.Mode(line_length=100)
@@ -47,7 +47,7 @@ def regression_test(bundle: Path, bug_id: str, title: str, upstream: str) -> dic
         has_data=bool(data),
         check=check,
         statements=check.statements.rstrip(),
-        seconds=round(summary.get("timeout") or adapter.timeout) + _START_SECONDS,
+        seconds=round(summary.get("timeout") or adapter.timeout) + START_SECONDS,
     )
     files = {f"test_{re.sub(r'[^a-zA-Z0-9]', '_', name)}_{bug_id}.py": _formatted(text).encode()}
     return files | {f"testdata/{bug_id}/{path}": content for path, content in data.items()}

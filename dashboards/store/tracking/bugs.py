@@ -40,14 +40,8 @@ from triage.cause import Cause
 from triage.dedup.index import BugIndex, digest, have_one_cause
 
 _TWIN_MILLISECONDS = 600_000
-_SINCE_ADDED = (
-    "form",
-    "stage",
-    "trigger",
-    "degenerate",
-    "family",
-    "label",
-)  # older bundles lack these
+# Older bundles lack these.
+_SINCE_ADDED = ("form", "stage", "trigger", "degenerate", "family", "label")
 _CAUSE = TypeAdapter(Cause)
 
 
