@@ -1,9 +1,10 @@
 PYTHON ?= $(shell command -v python3.11 || echo python3)
 BIN := .venv/bin
 INSTALLED := .venv/installed
+SERVERS ?= .venv/servers
 PACKAGES := campaign compilers dashboards functions generators graphs reducers rewriters tensorhunt triage
 
-.PHONY: hunt install test test-slow soak lint
+.PHONY: hunt install test test-slow test-cluster soak lint
 
 hunt: $(INSTALLED) ## Run the quickstart campaign; pass overrides as ARGS="seed=1"
 	$(BIN)/tensorhunt run configs/quickstart.yaml $(ARGS)
@@ -17,6 +18,13 @@ test: $(INSTALLED)
 
 test-slow: $(INSTALLED) ## The tests that install packages or take minutes
 	$(BIN)/pytest -m slow $(ARGS)
+
+test-cluster: $(INSTALLED) $(SERVERS) ## Two hosts, PostgreSQL, S3 and the autoscaler; needs root
+	PATH="$$PATH:$(abspath $(SERVERS))/bin" $(BIN)/pytest -m slow \
+		tests/campaign/test_two_hosts.py tests/campaign/test_autoscaling.py $(ARGS)
+
+$(SERVERS):
+	micromamba create --yes --prefix $(abspath $@) --channel conda-forge postgresql seaweedfs
 
 soak: $(INSTALLED)
 	$(BIN)/python -m benchmarks.soak $(ARGS)

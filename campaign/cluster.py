@@ -3,13 +3,19 @@
 import inspect
 import logging
 import os
+import platform
+import re
 import secrets
 import shutil
 import site
+import subprocess
+import sys
 import tempfile
+import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -24,10 +30,18 @@ LOCAL_SETTINGS = {
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
 }
 _SOCKET_FOLDER_LENGTH = 20  # Ray adds about 80 characters, and a socket's path may have 107
+_STATUS_ATTEMPTS = 5  # an autoscaler reports for the first time some seconds after its start
+# In `ray status`, autoscaler 1 gives its nodes a type, where others are named "node_" and their id.
+# Autoscaler 2, which also lists idle nodes, gives them the id of a cloud instance.
+_MANAGED_NODE = re.compile(r"Active:\n \d+ (?!node_[0-9a-f]{56})|(?s:Idle:.*)\nNode: \S+ \(")
 
 
 class WorkerLost(Exception):
     """Raised for a call to a worker that has died, or whose machine has. It does not come back."""
+
+
+class UnfitNode(UserError):
+    """Raised for a call to a worker whose node cannot load tensorhunt."""
 
 
 class Actor:
@@ -35,6 +49,7 @@ class Actor:
 
     def __init__(self, handle: Any) -> None:
         self._handle = handle
+        self.node = handle.node_id.remote()  # ready once it has started
 
     async def call(self, method: str, *args: Any) -> Any:
         from ray.exceptions import RayActorError, RayError, RayTaskError
@@ -44,6 +59,8 @@ class Actor:
         except RayActorError as error:  # also where it failed to start
             raise WorkerLost(str(error)) from error
         except RayTaskError as error:
+            if type(error.cause) is ImportError and error.cause.name == "tensorhunt":
+                raise UnfitNode(str(error.cause)) from error
             raise error.cause from error
         except RayError as error:
             raise WorkerLost(str(error)) from error
@@ -73,10 +90,43 @@ class Cluster:
         free = ray.available_resources()
         return free.get("CPU", 0), free.get("GPU", 0)
 
+    def free_gpus_beside(self, actors: Sequence[Any]) -> list[float]:
+        """Count the free GPUs on the node of each actor. All of them must have started."""
+        import ray
+        from ray._private.state import available_resources_per_node
+
+        free = available_resources_per_node()
+        return [free.get(node, {}).get("GPU", 0) for node in ray.get([a.node for a in actors])]
+
+    @cached_property
+    def can_grow(self) -> bool:
+        """Whether an autoscaler adds nodes for actors that wait. Only `ray status` tells that."""
+        import ray
+
+        address = ray.get_runtime_context().gcs_address
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "ray.scripts.scripts",
+            "status",
+            "--verbose",
+            "--address",
+            address,
+        ]
+        for _ in range(0 if self._restored else _STATUS_ATTEMPTS):
+            status = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+            if "Node status" in status:
+                return bool(_MANAGED_NODE.search(status))
+            time.sleep(1)
+        return False
+
     def start(self, kind: type, *arguments: Any, gpus: float = 0) -> Actor:
         """Start an actor. Ray must not restart it: a case that killed it would do so again.
 
-        Actors are spread out, so that every node is asked what it has.
+        Actors are spread out, so that every node is asked what it has. One that finds no room is a
+        demand on the autoscaler. Unlike `request_resources`, that ends with the driver, even if it
+        is killed, and leaves the requests of other jobs alone.
         """
         import ray
 
@@ -101,12 +151,24 @@ def _host(kind: type, environment: Mapping[str, str]) -> type:
         import ray
 
         os.environ.update(environment)
-        import_module("tensorhunt.packages").claim_names()
-        build, *arguments = ray.get(parts)
-        self.guest = build(*arguments)
+        try:
+            import_module("tensorhunt.packages").claim_names()
+            build, *arguments = ray.get(parts)
+            self.guest, self.problem = build(*arguments), ""
+        except Exception as error:  # the actor lives on, or Ray would put the next one here too
+            node = f"the node {platform.node()} ({ray.util.get_node_ip_address()})"
+            cause = (str(error).strip() or repr(error)).splitlines()[-1]
+            self.problem = f"{node} cannot load tensorhunt: {cause}; install it in {sys.executable}"
+
+    def node_id(self: Any) -> str:
+        import ray
+
+        return str(ray.get_runtime_context().get_node_id())
 
     def forwarding(name: str) -> Callable[..., Any]:
         def call(self: Any, *arguments: Any) -> Any:
+            if self.problem:
+                raise ImportError(self.problem, name="tensorhunt")
             return getattr(self.guest, name)(*arguments)
 
         async def call_and_await(self: Any, *arguments: Any) -> Any:
@@ -115,7 +177,7 @@ def _host(kind: type, environment: Mapping[str, str]) -> type:
         return call_and_await if inspect.iscoroutinefunction(getattr(kind, name)) else call
 
     public = (name for name, _ in inspect.getmembers(kind, callable) if not name.startswith("_"))
-    members = {"__init__": start, "__module__": "tensorhunt"}
+    members = {"__init__": start, "node_id": node_id, "__module__": "tensorhunt"}
     return type(kind.__name__, (), members | {name: forwarding(name) for name in public})
 
 
@@ -127,6 +189,7 @@ def connect(address: str | None) -> Iterator[Cluster]:
             os.environ.update(LOCAL_SETTINGS)  # Ray reads some of them on import
         import ray
 
+        stack.enter_context(redirect_stdout(sys.stderr))  # Ray prints the autoscaler's events
         settings: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
         restored = {} if address else {"HOME": str(Path.home())}
         try:

@@ -64,6 +64,7 @@ class Adapter(ABC):
     module: ClassVar[str]  # what a program imports; its `__version__` is the compiler's
     requirement: ClassVar[str] = ""  # what to `pip install`; empty if users build it themselves
     needs_own_environment: ClassVar[bool] = False  # `tensorhunt install` then makes one for it
+    cuda_requirement: ClassVar[str] = ""  # a package for GPUs that cannot lie beside `requirement`
     devices: ClassVar[tuple[str, ...]] = ("cpu", "cuda")  # the first is the default
     case_forms: ClassVar[tuple[str, ...]] = ("graph",)  # the forms of case that it can compile
     functions: ClassVar[FunctionCompiler | None] = None  # its part that takes function cases
@@ -98,6 +99,10 @@ class Adapter(ABC):
     @abstractmethod
     def program(self, trial: Trial[Any]) -> Program:
         """Write the program that runs the trial, or raise `Unsupported`."""
+
+    def passes_on(self, device: str) -> Sequence[str]:
+        """List the passes that can be disabled on a device."""
+        return self.passes
 
     def takes(self, case: AnyCase) -> bool:
         """Whether the case has a form, and if it is a function a framework, that it can compile."""

@@ -71,6 +71,6 @@ class Executor:
         """List the passes that can be disabled. A first trace tells which this release adds."""
         target = trial.target
         if target.label not in self._passes:
-            known = (*adapter_for(target.name).passes, *self.trace(trial).passes)
+            known = (*adapter_for(target.name).passes_on(target.device), *self.trace(trial).passes)
             self._passes[target.label] = list(dict.fromkeys(known))
         return self._passes[target.label]

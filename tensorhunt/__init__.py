@@ -4,7 +4,6 @@ The public interface is the command line, the config, and the names in `__all__`
 that this distribution installs is internal, and may change in any release.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from tensorhunt.packages import import_own
@@ -61,7 +60,7 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
-        return import_module("importlib.metadata").version("tensorhunt")
+        return import_own("campaign.release").VERSION
     if name not in _HOMES:
         raise AttributeError(f"module 'tensorhunt' has no attribute {name!r}")
     return getattr(import_own(_HOMES[name]), name)

@@ -28,7 +28,7 @@ class ThreadWorker:
 def drive(home, workers=1, **settings):
     """Return the state at the campaign's end."""
     config, state = load_config(None, base=settings), CampaignState(Journal.create(home))
-    machines = Machines(lambda: (workers, 0), lambda gpus: ThreadWorker(config))
+    machines = Machines(lambda: (workers, workers), lambda gpus: ThreadWorker(config))
     pool = WorkerPool(machines, [compiler.target() for compiler in config.compilers], workers)
     try:
         asyncio.run(Driver(config, state, pool).run())

@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 
 BIN = Path(sys.executable).parent
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def tensorhunt(*arguments, status=0, program=BIN / "tensorhunt", **options):
@@ -55,9 +56,9 @@ def wait_for(condition, seconds=180):
     return result
 
 
-def is_listening(port):
+def is_listening(port, host="127.0.0.1"):
     with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+        return probe.connect_ex((host, port)) == 0
 
 
 def are_gone(processes):

@@ -16,6 +16,7 @@ from dashboards.store.location import MLFLOW_SETTINGS
 from testkit.cluster import local_cluster
 from testkit.commands import (
     BIN,
+    QUIET,
     are_gone,
     background,
     free_port,
@@ -24,7 +25,6 @@ from testkit.commands import (
     wait_for,
 )
 
-QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 SECRET = "hunter2secret"
 _SMALL_DISK = 2**32
 # When a job fails, `ray job submit` prints the end of its log a second time.
@@ -128,10 +128,10 @@ class Night:
             time.sleep(seconds)
             driver.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
 
-    def stop_job(self):
+    def stop_job(self, *overrides):
         with self._leaving_nothing():
             self._ray_job("stop", f"job{self._jobs}")
-        self.resume()
+        self.resume(*overrides)
 
     def kill_driver(self):
         with self._leaving_nothing():
@@ -190,9 +190,9 @@ class Night:
 
 
 @contextmanager
-def mlflow_server(folder, port):
+def mlflow_server(folder, port, *options, **environment):
     settings = os.environ | MLFLOW_SETTINGS | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     store = ("--backend-store-uri", f"sqlite:///{folder}/server.db")
     command = (sys.executable, "-m", "mlflow", "server", "--workers", 1, "--port", port, *store)
-    with background(*command, env=settings, cwd=folder, **QUIET):
+    with background(*command, *options, env=settings | environment, cwd=folder, **QUIET):
         yield

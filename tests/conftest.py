@@ -13,7 +13,7 @@ os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112 (or the other test proce
 
 STARTS_RAY = {
     *("test_cluster", "test_formats", "test_gate", "test_plugins"),
-    *("test_ray_job", "test_run", "test_second_form"),
+    *("test_autoscaling", "test_ray_job", "test_run", "test_second_form", "test_two_hosts"),
 }
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

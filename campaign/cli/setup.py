@@ -68,19 +68,22 @@ def _print_report(report: "HealthReport", offered: Sequence[str], out: Printer) 
         out.say(textwrap.indent(failure["graph"], "      "), style="dim")
 
 
-def install(name: Annotated[str, Argument(metavar="COMPILER", help="So far: tilelang.")]) -> None:
+def install(
+    name: Annotated[str, Argument(metavar="COMPILER", help="tilelang, or onnxruntime for cuda.")],
+    device: Annotated[Device | None, Option(help="Default: the CPU.")] = None,
+) -> None:
     """Make the environment of a compiler that cannot share ours. It uses pip."""
     from compilers import releases
     from compilers.registry import adapter_for, why_missing
+    from compilers.sandbox.environment import own_environment
     from compilers.trial import Target
 
-    adapter = adapter_for(name.lower())
-    if not adapter.needs_own_environment:
+    target = Target.named(name.lower(), device=str(device or "cpu"))
+    if not (own := own_environment(adapter_for(target.name), target.device)):
         raise UserError(f"{name} needs no environment of its own; `tensorhunt doctor` says more")
-    folder = releases.environment_folder(adapter.module)
-    print(f"Installing {adapter.requirement} into {folder}", flush=True)
-    is_broken = bool(why_missing(Target.named(name.lower())))
-    python = releases.install(folder, adapter.requirement.split(), anew=is_broken)
+    folder, requirement = own
+    print(f"Installing {requirement} into {folder}", flush=True)
+    python = releases.install(folder, requirement.split(), anew=bool(why_missing(target)))
     print(f"Its interpreter is {python}")
 
 

@@ -21,6 +21,7 @@ from campaign.driver.workers import Machines, WorkerPool
 from campaign.gate import junit
 from campaign.gate.baseline import read_baseline
 from campaign.home import home
+from campaign.job import out_of_job_folder
 from campaign.logs import log, log_to_file
 from campaign.worker import Worker
 from campaign.worker.seeds import bug_seeds, model_seeds
@@ -58,7 +59,8 @@ def run_campaign(
     state = CampaignState(Journal.reopen(home(), resume)) if resume else None
     config = load_config(path, overrides, base=state and dict(state.config))
     all_rules()  # a plug-in that does not load is reported now, and not by every worker
-    location = Location.resolve(config.tracking.uri, config.tracking.experiment, home())
+    tracking = config.tracking
+    location = Location.resolve(tracking.uri, tracking.experiment, home(), tracking.artifacts)
     if not resume:  # which has findings to finish, whatever the store says
         require_access(location)
     baseline = read_baseline(Path(config.baseline)) if config.baseline else ()
@@ -68,6 +70,7 @@ def run_campaign(
     seeds = model_seeds(Path(config.corpus), config.graph.scope()) if config.corpus else []
     seeds += [] if config.repeatable else bug_seeds(home())
     state = state or CampaignState(Journal.create(home()))
+    config = out_of_job_folder(config, state.journal.folder)
     stored = config.model_dump(mode="json")
     stored["tracking"]["uri"] = config.tracking.uri and redacted(config.tracking.uri)
     state.start(stored)
@@ -76,10 +79,13 @@ def run_campaign(
     log.info("Results go to %s, experiment %s", location.uri, location.experiment)
     with connect(address) as cluster, CampaignDisplay(state.progress, config.budget) as display:
         spawn = partial(cluster.start, Worker, config, cluster.share(seeds))
-        pool = WorkerPool(Machines(cluster.free, spawn), targets, config.workers)
+        machines = Machines(cluster.free, spawn, lambda: cluster.can_grow, cluster.free_gpus_beside)
+        pool = WorkerPool(machines, targets, config.workers)
         labels, workers = ", ".join(t.label for t in targets), sum(g.size for g in pool.groups)
         log.info("Hunting in %s with %s", labels, counted(workers, "worker"))
-        if workers > pool.cpus:
+        if pool.is_growing:
+            log.info("The cluster is too small for that, so its autoscaler is asked for more nodes")
+        elif workers > pool.cpus:
             log.warning("Ray has %g free CPUs; the other workers wait for more", pool.cpus)
         reporter = Reporter(location, state, config, targets, baseline)
         driver = Driver(config, state, pool)
@@ -129,8 +135,14 @@ async def _drive(
     driver: Driver, reporter: Reporter, shown: CampaignDisplay, state: CampaignState, config: Config
 ) -> None:
     """Run the driver, and meanwhile keep the store and the display up to date."""
+
+    def interrupt() -> None:
+        """Say at once how to go on, since `ray job stop` kills the driver three seconds later."""
+        log.info("Stopping. To go on: tensorhunt run --resume %s", state.journal.id)
+        driver.interrupt()
+
     for number in (signal.SIGINT, signal.SIGTERM):  # only now, since `ray.init` replaces handlers
-        asyncio.get_running_loop().add_signal_handler(number, driver.interrupt)
+        asyncio.get_running_loop().add_signal_handler(number, interrupt)
     driving, queue = asyncio.create_task(driver.run()), driver.queue
     while not driving.done():
         await asyncio.wait([driving], timeout=_REFRESH_SECONDS)

@@ -90,7 +90,10 @@ def _pool_for(
     request: ScriptRequest, tree: ast.Module
 ) -> AbstractContextManager[ExecutorPool[ScriptExecutor]]:
     name, neighbours = request.source.name, Neighbours.of(request.source, tree)
-    environment = ScriptEnvironment(name, neighbours, request.python, request.failure.command)
+    wanted = request.failure
+    environment = ScriptEnvironment(
+        name, neighbours, request.python, wanted.command, wanted.patterns
+    )
     if not request.address:
         return local_pool(partial(ScriptExecutor, environment), request.jobs or 1)
     return _cluster_pool(request, replace(environment, neighbours=neighbours.packed(tree)))

@@ -14,6 +14,7 @@ from campaign.config.values import interpreter, seconds, size
 from compilers.adapter import Adapter
 from compilers.registry import adapters, check_options
 from compilers.trial import Target
+from dashboards.store.location import redacted
 from generators import generator_names
 from graphs.errors import UserError, suggestion
 from graphs.operators import OPERATORS
@@ -69,6 +70,13 @@ def _one_of(noun: str, known: Callable[[], Collection[str]]) -> AfterValidator:
 
 def _absolute(path: str) -> str:
     return str(Path(os.path.expanduser(path)).absolute())  # noqa: PTH111 (Path raises on ~nobody)
+
+
+def _artifact_location(place: str) -> str:
+    """Take an address such as s3://bucket/folder as it is, and make one of a folder's name."""
+    if redacted(place) != place:
+        raise ValueError("MLflow would show its credentials to all; put them in the environment")
+    return place.rstrip("/") if re.match(r"[\w+-]+:/", place) else Path(_absolute(place)).as_uri()
 
 
 T = TypeVar("T")
@@ -222,6 +230,7 @@ class TrackingConfig(Section):
 
     uri: str | None = None
     experiment: Text | None = None
+    artifacts: Annotated[str, AfterValidator(_artifact_location)] | None = None
 
 
 class Config(Section):

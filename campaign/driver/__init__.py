@@ -4,22 +4,22 @@ import asyncio
 import math
 import time
 import traceback
-from importlib.metadata import version
 
-from campaign.cluster import WorkerLost
+from campaign.cluster import UnfitNode, WorkerLost
 from campaign.config.schema import Config
 from campaign.driver.repeatable import RepeatableScheduler
 from campaign.driver.schedule import Scheduler, TaskScheduler
 from campaign.driver.state import CampaignState
 from campaign.driver.triage_queue import TriageQueue
-from campaign.driver.workers import NO_ROOM_SECONDS, WorkerHandle, WorkerPool
+from campaign.driver.workers import WorkerHandle, WorkerPool
 from campaign.logs import log
+from campaign.release import VERSION
 from campaign.worker.tasks import FuzzResult
 from triage.findings import Bug
 
 _ROUND_SECONDS = 5  # between checkpoints, and between looks for room on the cluster
 _SAVING_SECONDS = 60  # between the times that what has been learned is stored
-_START_SECONDS = 120  # for the first worker, where the cluster has a CPU free
+_START_SECONDS = 75  # more for the first worker, where the cluster has a CPU free
 _STUCK_SECONDS = 3600  # for one task; every compile in it has a limit of its own
 _MOST_FAILURES = 10  # of workers that had started; after these, none is replaced
 _SETBACK_SECONDS = 5
@@ -45,7 +45,6 @@ class Driver:
         self.problems: dict[str, str] = {}  # why some worker cannot run a target, by label
         self.unfinished: list[Bug] = []  # after an interruption
         self.has_started = self.interrupted = False
-        self._release = version("tensorhunt")
         self._tasks: set[asyncio.Task[None]] = set()
         self._fuzzed = 0.0  # seconds, since this driver started
         self._failures = 0
@@ -81,9 +80,13 @@ class Driver:
             self._scheduler.save()
 
     async def _keep_time(self) -> None:
-        """Count the budget from the first worker's start, and allow two grace periods after it."""
+        """Count the budget from the first worker's start, and allow two grace periods after it.
+
+        While the autoscaler has yet to bring a group's first node, the others hunt uncounted.
+        """
         now = next_round = saved = time.monotonic()
-        end = now + (_START_SECONDS if self._pool.cpus >= 1 else NO_ROOM_SECONDS)
+        end = now + self._pool.patience + (_START_SECONDS if self._pool.cpus >= 1 else 0)
+        is_counting = False
         while not self.interrupted and now < end and not self._is_over():
             if now >= next_round:
                 next_round = now + _ROUND_SECONDS
@@ -99,7 +102,8 @@ class Driver:
                 task.result()
             last, now = now, time.monotonic()
             if self.has_started:
-                self._state.progress.elapsed += now - last
+                is_counting = is_counting or not self._pool.awaits_a_group
+                self._state.progress.elapsed += now - last if is_counting else 0
                 end = end if self._time_is_up else self._end(now)
 
     def _end(self, now: float) -> float:
@@ -116,7 +120,8 @@ class Driver:
     def _is_over(self) -> bool:
         """Whether time is up and no worker is busy, or no worker is left that could test."""
         is_hopeless = not any(stats.tested for stats in self._state.progress.stats.values())
-        states = {w.state for w in self._pool.workers if not (is_hopeless and w.has_no_room)}
+        patience = self._pool.patience if is_hopeless else math.inf
+        states = {worker.state for worker in self._pool.workers if not worker.has_waited(patience)}
         return "working" not in states if self._time_is_up else states == {"retired"}
 
     def _start_workers(self) -> None:
@@ -136,16 +141,19 @@ class Driver:
             await self._keep_busy(worker)
         except WorkerLost:
             pass
+        except UnfitNode as error:
+            self.problems |= {target.label: str(error) for target in worker.group.targets}
+            log.warning(str(error))
         except Exception as error:  # one odd node must not end a night
             self._state.record_fault(traceback.format_exc())
             self.problems |= {t.label: f"a worker failed: {error}" for t in worker.group.targets}
             self._failures += 1
             if worker.state == "working" and self._failures <= _MOST_FAILURES:
                 worker.state = "lost"
-        if worker.state == "lost":
-            log.warning("a worker was lost; another takes its place where there is room")
-        else:
+        if worker.state != "lost":
             worker.state = "retired"
+        elif not worker.has_given_way:
+            log.warning("a worker was lost; another takes its place where there is room")
 
     async def _keep_busy(self, worker: WorkerHandle) -> None:
         while worker.targets and worker.state == "working":
@@ -163,14 +171,17 @@ class Driver:
         """Wait for a worker to start, and ask it which compilers its machine has."""
         wanted = [target for target in self._pool.targets if target.gpus in (0, worker.group.gpus)]
         try:
-            missing = await worker.call("missing", wanted, self._release)
+            missing = await worker.call("missing", wanted, VERSION)
         except WorkerLost as lost:
             why = str(lost).strip().rpartition("\n")[2]
-            self.problems |= {t.label: f"a worker died on start: {why}" for t in wanted}
+            if not worker.has_given_way:
+                self.problems |= {t.label: f"a worker died on start: {why}" for t in wanted}
             raise
         self.problems |= missing
         worker.available = [target for target in wanted if target.label not in missing]
         worker.targets = [target for target in worker.available if target in worker.group.targets]
+        if not worker.targets:
+            log.warning(missing[worker.group.targets[0].label])
         worker.state, self.has_started = "working", True
         log.debug("A worker has started for %s.", ", ".join(t.label for t in worker.targets))
 

@@ -89,7 +89,8 @@ class Reporter:
         symptoms += [finding.symptom for finding in state.open.values()]
         self.sync.finish(self._snapshot(sightings), symptoms, interrupted=interrupted)
         rows: dict[str, Row] = {}  # the store may know a bug by an older id, or two as one
-        for key, sighting in self.sync.snapshot.sightings.items():
+        unsaved = {k: self._sighting(k) for k in self.reported if k in state.bundles.unsaved}
+        for key, sighting in {**self.sync.snapshot.sightings, **unsaved}.items():
             own = key in bugs and Row.of(summary(bugs[key]), hits=0, status="new", new=True)
             stored = self.sync.rows.get(key, own or self._earlier.get(key))
             if row := stored or self._baseline_rows.get(key):

@@ -6,11 +6,11 @@ import traceback
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from importlib.metadata import version
 from random import Random
 from typing import Any
 
 from campaign.config.schema import Config
+from campaign.release import VERSION
 from campaign.worker.corpus import Corpus
 from campaign.worker.fuzzer import TargetFuzzer
 from campaign.worker.known_bugs import KnownBugs
@@ -40,8 +40,8 @@ class Worker:
     def missing(self, targets: Sequence[Target], release: str) -> dict[str, str]:
         """Name the targets that this machine lacks, and why. `release` is the driver's version."""
         problem = ""
-        if (own := version("tensorhunt")) != release:
-            problem = f"{platform.node()} has tensorhunt {own}; install {release} there too"
+        if release != VERSION:
+            problem = f"{platform.node()} has tensorhunt {VERSION}; install {release} there too"
         elif lacking := self._config.generators.keys() - generator_names():
             problem = f"{platform.node()} lacks the plug-in of the generator {min(lacking)}"
         return {t.label: why for t in targets if (why := problem or why_missing(t))}

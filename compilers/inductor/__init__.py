@@ -12,7 +12,7 @@ from compilers.adapter import Adapter, Unsupported
 from compilers.inductor import alternatives, norms, tensors, windows  # noqa: F401
 from compilers.inductor.emitter import TORCH
 from compilers.inductor.functions import TorchCompile
-from compilers.inductor.switches import OFF, SWITCHES, setting
+from compilers.inductor.switches import SWITCHES, off_on, setting
 from compilers.trial import Program, Target, Trial
 from graphs.case import Case
 from graphs.editing.retyping import in_float64
@@ -132,7 +132,7 @@ class Inductor(Adapter):
     reads_onnx = False
     batch_size = 16
     variants_share = 0.1  # its variants have found less than as many fresh functions
-    passes = tuple(OFF)
+    passes = tuple(off_on("cpu"))
     stages = {
         "code generation": r"CppCompileError|_inductor/codegen",
         "lowering": r"LoweringException|InductorError|BackendCompilerFailed",
@@ -143,6 +143,9 @@ class Inductor(Adapter):
     pass_probe = Path(__file__).parent / "probes/passes.py"
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/pytorch/pytorch/issues"
+
+    def passes_on(self, device: str) -> Sequence[str]:
+        return list(off_on(device))
 
     def program(self, trial: Trial) -> Program:
         graph, target = trial.case.graph, trial.target
@@ -214,7 +217,8 @@ class Inductor(Adapter):
     def _compiling(self, trial: Trial) -> str:
         bits = self.option(trial, "vector_bits")
         options = {"cpp.simdlen": bits} if bits else {}
-        options |= {name: OFF[name] for name in trial.disabled if name in OFF}
+        off = off_on(trial.target.device)
+        options |= {name: off[name] for name in trial.disabled if name in off}
         compiled = _COMPILED.format(dynamic=self.option(trial, "dynamic"))
         return compiled + _OPTIONS.format(options=options) if options else compiled
 

@@ -8,10 +8,10 @@ from typing import Any
 from compilers.functions import FunctionCompiler, FunctionTrial, embedded
 from compilers.inductor.switches import (
     CACHES_OFF,
-    OFF,
     OFF_BEFORE_INDUCTOR,
     OFF_FOR_FUNCTIONS,
     SWITCHES,
+    off_on,
     setting,
 )
 from compilers.tracing import Trace, probed
@@ -103,7 +103,7 @@ class TorchCompile(FunctionCompiler):
             return [decompositions, early] if "decomp" in stage else [early]
         acted = {step.name for step in trace.steps}
         passes = [name for name in dict.fromkeys(trace.passes) if name in acted and " " not in name]
-        switches = [*OFF, *OFF_FOR_FUNCTIONS]
+        switches = [*off_on(trial.target.device), *OFF_FOR_FUNCTIONS]
         # The caches come first, since any change to the graph also gets round a stale entry.
         caches = list(CACHES_OFF) if "more_inputs" in trial.case.source else []
         lowerings = noted("lowering of ")

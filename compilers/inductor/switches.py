@@ -13,8 +13,20 @@ OFF = {
     "max_fusion_size": 1,
     "inplace_buffers": False,
     "allow_buffer_reuse": False,
-    "cpp.simdlen": 1,
-    "cpp.enable_loop_tail_vec": False,
+}
+OFF_BY_DEVICE = {
+    "cpu": {"cpp.simdlen": 1, "cpp.enable_loop_tail_vec": False},
+    "cuda": {
+        "shape_padding": False,
+        "epilogue_fusion": False,
+        "loop_ordering_after_fusion": False,
+        "online_softmax": False,
+        "triton.persistent_reductions": False,
+        "triton.mix_order_reduction": False,
+        "triton.coalesce_tiling_analysis": False,
+        "triton.max_tiles": 1,
+        "triton.divisible_by_16": False,
+    },
 }
 
 # These matter only for functions, which may have several calls, gradients and two threads.
@@ -27,7 +39,19 @@ OFF_BEFORE_INDUCTOR = {
     "dynamo.specialize_float": True,
     "dynamo.specialize_int": True,
 }
-SWITCHES = {**OFF, **CACHES_OFF, **OFF_FOR_FUNCTIONS, **OFF_BEFORE_INDUCTOR}
+SWITCHES = {
+    **OFF,
+    **OFF_BY_DEVICE["cpu"],
+    **OFF_BY_DEVICE["cuda"],
+    **CACHES_OFF,
+    **OFF_FOR_FUNCTIONS,
+    **OFF_BEFORE_INDUCTOR,
+}
+
+
+def off_on(device: str) -> dict[str, object]:
+    """Return the settings that matter for any program on a device."""
+    return {**OFF, **OFF_BY_DEVICE[device]}
 
 
 def setting(name: str) -> str:

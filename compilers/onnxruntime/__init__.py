@@ -45,20 +45,29 @@ _TRIVIAL = '<ir_version: 7, opset_import: ["" : 13]> g (float x) => (float y) { 
 
 _PROGRAM = """\
 {imports}import onnxruntime as ort
-
+{start}
 
 def build():
     options = ort.SessionOptions()
     options.graph_optimization_level = ort.GraphOptimizationLevel.{level}
     options.intra_op_num_threads = 1
-{exact}    session = ort.InferenceSession("model.onnx", options, providers={providers!r}{more})
+{entries}    session = ort.InferenceSession("model.onnx", options, providers={providers!r}{more})
 {checks}{run}"""
 
+# Its packages for CPUs and for GPUs write to one folder, where the later replaces the earlier.
+_START_ON_GPU = """
+if "CUDAExecutionProvider" not in ort.get_available_providers():
+    raise ImportError("this build is for CPUs; run: tensorhunt install onnxruntime --device cuda")
+if hasattr(ort, "preload_dlls"):  # it finds the CUDA and cuDNN that pip has installed
+    ort.preload_dlls()
+"""
 _ON_GPU = """\
     if "CUDAExecutionProvider" not in session.get_providers():
-        raise ImportError("ONNX Runtime fell back to the CPU; install onnxruntime-gpu")
+        raise ImportError("ONNX Runtime fell back to the CPU; check its CUDA and cuDNN libraries")
     session.disable_fallback()
 """
+# It would put a node without a CUDA kernel on the CPU, where a pass says nothing about the GPU.
+_ONLY_ON_GPU = '    options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")\n'
 
 # By design, ONNX Runtime quantizes the float operands of these when they meet a quantized one.
 _QUANTIZABLE = {"Conv", "ConvTranspose", "Gemm", "MatMul"}
@@ -113,6 +122,7 @@ class OnnxRuntime(Adapter):
 
     module = "onnxruntime"
     requirement = "onnxruntime"
+    cuda_requirement = "onnxruntime-gpu[cuda,cudnn] numpy"
     timeout = 30
     batch_size = 16
     options = {"level": tuple(_LEVELS), "dynamic": (False, True)}
@@ -122,6 +132,7 @@ class OnnxRuntime(Adapter):
         r"NOT_IMPLEMENTED|not (yet |currently )?(supported|implemented)|only supports?|"
         r"unsupported|is not a registered function/op|is under development|No Op registered|"
         r"Type 'tensor\(\w+\)' of input parameter .* is invalid|"
+        r"fallback to CPU EP has been explicitly disabled|"
         r"has no attribute 'ortvalue_from_numpy_with_onnx_type'",
         re.IGNORECASE,
     )
@@ -140,8 +151,12 @@ class OnnxRuntime(Adapter):
         plain = not bfloats and all(types[name].dtype != "bfloat16" for name in case.graph.outputs)
         disabled = _disabled(trial)
         disabling = f", disabled_optimizers=set({disabled})" if disabled else ""
+        entries = _NO_QUANTIZING if _invites_quantizing(case.graph) else ""
+        if target.device == "cuda" and case.origin != "user":  # a user's model is placed as in use
+            entries += _ONLY_ON_GPU
         source = _PROGRAM.format(
-            exact=_NO_QUANTIZING if _invites_quantizing(case.graph) else "",
+            start=_START_ON_GPU if target.device == "cuda" else "",
+            entries=entries,
             imports="" if plain else "import ctypes\n\nimport numpy as np\n",
             level=self._level(trial),
             more=disabling + (", enable_fallback=0" if target.device == "cuda" else ""),

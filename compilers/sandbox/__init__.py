@@ -10,7 +10,13 @@ from compilers.adapter import Adapter
 from compilers.sandbox.environment import full_folder
 from compilers.sandbox.errors import BrokenTarget, GpuIsFull, Setback
 from compilers.sandbox.process import ChildProcess
-from compilers.sandbox.signs import BROKEN_SETUP, GPU_IS_FULL, POISONED, USERS_FAULT
+from compilers.sandbox.signs import (
+    BROKEN_SETUP,
+    GPU_IS_FULL,
+    KERNEL_IS_TOO_LARGE,
+    POISONED,
+    USERS_FAULT,
+)
 from compilers.trial import Failure, Outcome, Program, Target
 from graphs.tensors import Array
 
@@ -101,7 +107,11 @@ class Sandbox:
         on_gpu = target.device == "cuda"
         if failure.kind != "error" or (on_gpu and POISONED.search(output)):
             self._end()
-        if on_gpu and GPU_IS_FULL.search(output):
+        if (
+            on_gpu
+            and GPU_IS_FULL.search(output)
+            and not KERNEL_IS_TOO_LARGE.search(failure.message)
+        ):
             self.close()
             raise GpuIsFull(
                 f"{target.label} ran out of GPU memory; give it a larger share of `gpus`"

@@ -48,8 +48,16 @@ def inherited_environment() -> dict[str, str]:
 
 def python_for(adapter: Adapter, target: Target) -> str:
     """Return the target's interpreter on this node. Other nodes may have another."""
-    own = adapter.needs_own_environment and interpreter_in(environment_folder(adapter.module))
-    return target.python or own or sys.executable
+    own = own_environment(adapter, target.device)
+    return target.python or (own and interpreter_in(own[0])) or sys.executable
+
+
+def own_environment(adapter: Adapter, device: str) -> tuple[Path, str] | None:
+    """Return the folder and the packages of the environment that `tensorhunt install` makes."""
+    if device == "cuda" and adapter.cuda_requirement:
+        return environment_folder(f"{adapter.module}-cuda"), adapter.cuda_requirement
+    is_apart = adapter.needs_own_environment
+    return (environment_folder(adapter.module), adapter.requirement) if is_apart else None
 
 
 def sandbox_environment(

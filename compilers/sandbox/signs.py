@@ -31,6 +31,9 @@ GPU_IS_FULL = re.compile(
     re.IGNORECASE,
 )
 
+# The compiler has written a kernel that needs more shared memory or registers than the card has.
+KERNEL_IS_TOO_LARGE = re.compile(r"out of resource:|[Ss]hared memory (size )?limit|ptxas")
+
 # After one of these, every later call in the process fails as well.
 POISONED = re.compile(
     r"CUDA error|CUDA failure|CUDA_ERROR|CUDAError|cudaError|CU(BLAS|DNN)_STATUS|Cuda Runtime|"

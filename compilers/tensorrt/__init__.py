@@ -3,9 +3,12 @@
 import re
 from pathlib import Path
 
-from compilers.adapter import Adapter, refuse_dtypes
+from compilers.adapter import Adapter, Unsupported, refuse_dtypes, refuse_opsets
 from compilers.trial import Program, Trial
 from graphs.onnx_io import model_bytes
+
+_OPSETS = range(9, 25)
+_TAKE_8_BITS = ("QuantizeLinear", "DequantizeLinear", "Cast", "CastLike", "Identity")
 
 _PROGRAM = """\
 import gc
@@ -13,6 +16,8 @@ import gc
 import tensorrt as trt
 import torch
 
+if int(trt.__version__.partition(".")[0]) < 11:  # before that, it may compute in other dtypes
+    raise ImportError(f"this needs TensorRT 11 or later, and not {{trt.__version__}}")
 if not torch.cuda.is_available():
     raise ImportError("TensorRT needs a GPU, and torch finds none")
 
@@ -94,7 +99,6 @@ class TensorRt(Adapter):
     batch_size = 8
     options = {"level": (3, 0, 1, 2, 4, 5)}
     varied = ("level",)
-    # TensorRT has no such tensors, or has them only for quantized and stored data.
     unsupported_dtypes = ("float64", "int16", "uint16", "uint32", "uint64")
     declining = re.compile(
         r"UNSUPPORTED|NotImplemented|not (yet |currently )?(supported|implemented)|only supports?|"
@@ -110,6 +114,14 @@ class TensorRt(Adapter):
     def program(self, trial: Trial) -> Program:
         graph = trial.case.graph
         refuse_dtypes(graph, self.unsupported_dtypes, "TensorRT does not compute in")
+        refuse_opsets(graph, _OPSETS[-1])
+        for node in (node for node in graph.nodes if node.op not in _TAKE_8_BITS):
+            if {graph.types[n].dtype for n in (*node.operands, *node.outputs)} & {"int8", "uint8"}:
+                raise Unsupported(node.id, f"{node.op}: TensorRT only stores and quantizes 8 bits")
         level = self.option(trial, "level") if trial.optimized and not trial.disabled else 0
         source = _PROGRAM.format(level=level, outputs=list(graph.outputs))
-        return Program(source, {"model.onnx": model_bytes(trial.case)})
+        opset = min(max(graph.opset, _OPSETS[0]), _OPSETS[-1])
+        if trial.case.source and opset != graph.opset:
+            raise Unsupported(graph.nodes[0].id, f"TensorRT does not read opset {graph.opset}")
+        case = trial.case if opset == graph.opset else trial.case.edited(opset=opset)
+        return Program(source, {"model.onnx": model_bytes(case)})

@@ -17,10 +17,10 @@ from tvm.relax.frontend.onnx import from_onnx
 
 
 def build():
-    module = from_onnx(onnx.load("model.onnx"))
+    device = tvm.{device}()
+{checks}    module = from_onnx(onnx.load("model.onnx"))
     module = relax.transform.DecomposeOpsForInference()(module)
-{pipeline}    device = tvm.{device}()
-{checks}    machine = relax.VirtualMachine(tvm.compile(module, target={target}), device)
+{pipeline}    machine = relax.VirtualMachine(tvm.compile(module, target={target}), device)
 
     def run(inputs):
         results = machine["main"](*(tvm.runtime.tensor({feed}, device) for {item}))
@@ -56,7 +56,8 @@ class Tvm(Adapter):
 
     module = "tvm"
     requirement = "apache-tvm onnx"
-    # `tvm.compile` alone does not fuse; the pipeline named "zero" does.
+    # For a CPU, `tvm.compile` does not fuse, and the pipeline named "zero" does. For a GPU it runs
+    # those passes itself. Run beforehand, without a target, they would pick the CPU's kernels.
     options = {"pipeline": ("zero", "none")}
     varied = ("pipeline",)
     settings = {"TVM_NUM_THREADS": "1", "TVM_FFI_DISABLE_TORCH_C_DLPACK": "1"}
@@ -79,10 +80,16 @@ class Tvm(Adapter):
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/apache/tvm/issues"
 
+    def passes_on(self, device: str) -> Sequence[str]:
+        return self.passes if device == "cpu" else [name for name in self.passes if name != _LLVM]
+
     def program(self, trial: Trial) -> Program:
+        return self._program(trial, self._disabled(trial))
+
+    def _program(self, trial: Trial, disabled: Sequence[str]) -> Program:
         case, target = trial.case, trial.target
         graph = case.graph
-        fused = trial.optimized and self.option(trial, "pipeline") == "zero"
+        fused = self._is_fused(trial) and target.device == "cpu"
         bfloats = [name for name, value in case.inputs.items() if value.dtype == "bfloat16"]
         shapes = any(graph.types[name].dtype in ("int64", "unknown") for name in graph.outputs)
         shapes |= any(node.op in ("Shape", "Size") for node in graph.nodes)
@@ -103,7 +110,7 @@ class Tvm(Adapter):
             fetch=fetch,
             results="results" if len(graph.outputs) > 1 else "[results]",
         )
-        if disabled := [name for name in trial.disabled if name != _LLVM]:
+        if disabled:
             source += "\n" + _DISABLING.format(disabled=disabled)
         return Program(source, {"model.onnx": model_bytes(case)})
 
@@ -114,5 +121,13 @@ class Tvm(Adapter):
 
     def tracer(self, trial: Trial) -> Program:
         """Let the probe disable the passes, because TVM's pass contexts do not nest."""
-        program = self.program(trial.with_all_passes().without({_LLVM} & set(trial.disabled)))
-        return probed(program, self.pass_probe.read_text(), disabled=trial.disabled)
+        probe = self.pass_probe.read_text()
+        return probed(self._program(trial, ()), probe, disabled=self._disabled(trial))
+
+    def _is_fused(self, trial: Trial) -> bool:
+        return trial.optimized and self.option(trial, "pipeline") == "zero"
+
+    def _disabled(self, trial: Trial) -> list[str]:
+        if trial.target.device == "cuda" and not self._is_fused(trial):
+            trial = trial.without(["FoldConstant", "FuseOps"])
+        return [name for name in trial.disabled if name != _LLVM]

@@ -11,7 +11,7 @@ from compilers.trial import Program, Target, Trial
 from compilers.xla import alternatives, norms, tensors, windows  # noqa: F401
 from compilers.xla.emitter import JAX
 from compilers.xla.functions import JaxJit
-from compilers.xla.switches import HLO_PASSES, SETTINGS, disabling
+from compilers.xla.switches import disabling, hlo_passes_on, settings_on
 from graphs.case import Case
 
 _COMPILED = """\
@@ -68,12 +68,15 @@ class Xla(Adapter):
     reads_onnx = False
     batch_size = 8
     variants_share = 0.05  # its variants have found less than as many fresh functions
-    passes = (*HLO_PASSES, *SETTINGS)
+    passes = (*hlo_passes_on("cpu"), *settings_on("cpu"))
     stages = {"code generation": r"LLVM|emitter|codegen", "import": r"in model\b"}
     test_style = "unittest"
     pass_probe = Path(__file__).parent / "probes/passes.py"
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/jax-ml/jax/issues"
+
+    def passes_on(self, device: str) -> Sequence[str]:
+        return (*hlo_passes_on(device), *settings_on(device))
 
     def switch(self, passes: Sequence[str]) -> str:
         return f"jax.jit(..., compiler_options={disabling(passes)})"

@@ -9,13 +9,8 @@ from compilers.functions import FunctionCompiler, FunctionTrial
 from compilers.spelling import literal
 from compilers.tracing import Trace, probed
 from compilers.trial import Program
-from compilers.xla.switches import HLO_PASSES, SETTINGS, disabling
+from compilers.xla.switches import disabling, hlo_passes_on, settings_on
 
-# What each stage but the first leaves off.
-_STILL_OFF = {
-    "lowering": (*HLO_PASSES, *SETTINGS),
-    "hlo passes": tuple(SETTINGS),
-}
 _IN_ONE_MODULE = {"xla_cpu_parallel_codegen_split_count": 1}  # more only cost CPU time
 _SCRIPT = """\
 {imports}compiled = jax.jit({compiled})
@@ -49,7 +44,14 @@ class JaxJit(FunctionCompiler):
     framework = "jax"
     modules = ("calling", "compiling")
     ladder = ("eager", "lowering", "hlo passes", "code generation")
-    switches = (*HLO_PASSES, *SETTINGS, "YNNPACK fusions")
+    switches = (
+        *(
+            name
+            for device in ("cpu", "cuda")
+            for name in hlo_passes_on(device) + settings_on(device)
+        ),
+        "YNNPACK fusions",
+    )
     environment = {"PJRT_NPROC": "2"}  # with one thread, XLA splits no loop
     hunting_settings = {"JAX_NUM_CPU_DEVICES": "4"}
     generator_needs = ("jax.interpreter.try_out",)
@@ -72,10 +74,11 @@ class JaxJit(FunctionCompiler):
     def suspects(self, trial: FunctionTrial, trace: Trace, stage: str) -> list[list[str]]:
         acted = list(dict.fromkeys(step.name for step in trace.steps[1:]))
         left_no_trace = not acted  # as after a crash
-        optional = [name for name in HLO_PASSES if name in acted or left_no_trace]
+        known, settings = hlo_passes_on(trial.target.device), settings_on(trial.target.device)
+        optional = [name for name in known if name in acted or left_no_trace]
         sharding = ["SPMD partitioning"] if "with_sharding_constraint" in trial.case.source else []
-        others = [name for name in acted if name not in HLO_PASSES]
-        return [["YNNPACK fusions"], sharding, optional, list(SETTINGS), others]
+        others = [name for name in acted if name not in known]
+        return [["YNNPACK fusions"], sharding, optional, list(settings), others]
 
     def refuses(self, trial: FunctionTrial, message: str) -> bool:
         """JAX leaves some checks of arguments to StableHLO's verifier, which a mutant may fail."""
@@ -112,4 +115,7 @@ class JaxJit(FunctionCompiler):
 
 
 def _switches(trial: FunctionTrial) -> dict[str, Any]:
-    return disabling([*trial.disabled, *_STILL_OFF.get(trial.choices.get("stage", ""), ())])
+    """Turn off what the trial disables, and what comes after its stage."""
+    passes, settings = hlo_passes_on(trial.target.device), settings_on(trial.target.device)
+    later = {"lowering": passes + settings, "hlo passes": settings}
+    return disabling([*trial.disabled, *later.get(trial.choices.get("stage", ""), ())])

@@ -12,6 +12,18 @@ SETTINGS: Mapping[str, Mapping[str, Any]] = {
     "LLVM optimizations": {"xla_backend_optimization_level": 0},
     "fusion emitters": {"xla_cpu_use_fusion_emitters": False},
 }
+# XLA for GPUs has these in place of the CPU's fusion, its reduction trees and its merging of dots.
+_GPU_PASSES = (
+    *("priority-fusion", "multi_output_fusion", "copy_fusion", "triton-softmax-rewriter"),
+    *("triton-gemm-rewriter", "cudnn-fused-convolution-rewriter", "gemv-rewriter", "dot-merger"),
+    *("dot-strength-reduction", "reduction-splitter", "sort-rewriter", "topk-splitter"),
+    *("topk-specializer", "scatter-slice-simplifier", "simplify-fp-conversions"),
+)
+_ONLY_ON_CPU = ("fusion", "tree_reduction_rewriter", "dot_merger")
+_GPU_SETTINGS: Mapping[str, Mapping[str, Any]] = {
+    "autotuning": {"xla_gpu_autotune_level": 0},
+    "ptxas optimizations": {"xla_gpu_disable_gpuasm_optimizations": True},
+}
 # These act on tensors that are larger than those of generated graphs, or that are sharded.
 SETTINGS_FOR_FUNCTIONS: Mapping[str, Mapping[str, Any]] = {
     "YNNPACK fusions": {"xla_cpu_experimental_ynn_fusion_type": ""},
@@ -19,8 +31,17 @@ SETTINGS_FOR_FUNCTIONS: Mapping[str, Mapping[str, Any]] = {
 }
 
 
+def hlo_passes_on(device: str) -> tuple[str, ...]:
+    shared = (name for name in HLO_PASSES if name not in _ONLY_ON_CPU)
+    return HLO_PASSES if device == "cpu" else (*shared, *_GPU_PASSES)
+
+
+def settings_on(device: str) -> tuple[str, ...]:
+    return tuple(SETTINGS) if device == "cpu" else ("LLVM optimizations", *_GPU_SETTINGS)
+
+
 def disabling(disabled: Sequence[str]) -> dict[str, Any]:
-    settings = {**SETTINGS, **SETTINGS_FOR_FUNCTIONS}
+    settings = {**SETTINGS, **_GPU_SETTINGS, **SETTINGS_FOR_FUNCTIONS}
     passes = ",".join(name for name in disabled if name not in settings)
     options: dict[str, Any] = {"xla_disable_hlo_passes": passes} if passes else {}
     for name in disabled:

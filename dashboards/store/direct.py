@@ -12,11 +12,20 @@ from typing import Any
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
-from dashboards.store.location import MLFLOW_SETTINGS, Location, read_only, redacted
+from dashboards.store.location import (
+    MLFLOW_SETTINGS,
+    Location,
+    read_only,
+    redacted,
+    uses_workspaces,
+)
 from dashboards.store.records import CAUSES, DESCRIPTION, IS_BUG, SUMMARY, Record
 
 _SECONDS = int(MLFLOW_SETTINGS["MLFLOW_HTTP_REQUEST_TIMEOUT"])
-_EXPERIMENT = "SELECT experiment_id FROM experiments WHERE name = ? AND lifecycle_stage = 'active'"
+_EXPERIMENT = """
+SELECT experiment_id FROM experiments
+WHERE name = ? AND workspace = 'default' AND lifecycle_stage = 'active'
+"""
 _TAGS = """
 SELECT runs.run_uuid, runs.start_time, tags.key, tags.value
 FROM runs JOIN tags ON tags.run_uuid = runs.run_uuid
@@ -27,7 +36,7 @@ WHERE runs.experiment_id = ? AND runs.lifecycle_stage = 'active' AND tags.key NO
 def read_directly(location: Location) -> list[Record] | None:
     """List the bugs, the oldest first. Returns None if only MLflow can read or diagnose it."""
     with suppress(sqlite3.Error, HTTPException, OSError, LookupError, TypeError, ValueError):
-        if location.sqlite_file:
+        if location.sqlite_file and not uses_workspaces():
             records = _from_database(location.sqlite_file, location.experiment)
         elif _is_plain_server(location.uri):
             records = _from_server(location.uri, location.experiment)

@@ -22,9 +22,11 @@ MLFLOW_SETTINGS = {
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "MLFLOW_LOGGING_LEVEL": "ERROR",
+    "PGCONNECT_TIMEOUT": "15",
 }
 
-_SCHEME = re.compile(r"(https?|sqlite|postgresql|mysql|mssql)(\+\w+)?://.|databricks")
+_DATABASE = re.compile(r"(sqlite|postgresql|mysql|mssql)(\+\w+)?://.")
+_SERVER = re.compile(r"https?://.|databricks")
 
 
 class TrackingError(UserError):
@@ -42,24 +44,27 @@ class Location:
     uri: str
     experiment: str
     home: Path
+    chosen_artifacts: str | None = None  # where the user wants the experiment's files
 
     @staticmethod
-    def resolve(uri: str | None, experiment: str | None, home: Path) -> "Location":
+    def resolve(
+        uri: str | None, experiment: str | None, home: Path, artifacts: str | None = None
+    ) -> "Location":
         uri = uri or os.environ.get("MLFLOW_TRACKING_URI") or default_uri(home)
-        if not _SCHEME.match(uri):
+        if not (_DATABASE.match(uri) or _SERVER.match(uri) or _has_plug_in(uri)):
             raise UserError(
                 f"cannot track to {redacted(uri)!r}; give a server as http://HOST:PORT or a "
-                "database as sqlite:///PATH"
+                "database as sqlite:///PATH, or install the MLflow plug-in for such addresses"
             )
         try:
             _ = uri.startswith("databricks") or urlsplit(redacted(uri)).port
         except ValueError:  # what stands there may well be a password
             raise UserError("the tracking URI has no valid host and port; check it") from None
-        return Location(uri, experiment or EXPERIMENT, home)
+        return Location(uri, experiment or EXPERIMENT, home, artifacts)
 
     @property
     def is_server(self) -> bool:
-        return self.uri.startswith(("http", "databricks"))
+        return not _DATABASE.match(self.uri)
 
     @property
     def sqlite_file(self) -> Path | None:
@@ -77,9 +82,9 @@ class Location:
 
     @property
     def artifacts(self) -> str | None:
-        """The folder for bundles, beside the database. MLflow would pick the current folder."""
-        if self.is_server:
-            return None
+        """The place for a new experiment's bundles. MLflow would pick the current folder."""
+        if self.chosen_artifacts or self.is_server or uses_workspaces():  # which have their own
+            return self.chosen_artifacts
         return ((self.sqlite_file.parent if self.sqlite_file else self.home) / "artifacts").as_uri()
 
     @property
@@ -87,6 +92,17 @@ class Location:
         """The options that make a command use this location."""
         flags = [] if self.uri == default_uri(self.home) else ["--tracking-uri", redacted(self.uri)]
         return flags if self.experiment == EXPERIMENT else [*flags, "--experiment", self.experiment]
+
+
+def uses_workspaces() -> bool:
+    """Whether MLflow's client is set to look for a database's experiments in a workspace."""
+    return os.environ.get("MLFLOW_ENABLE_WORKSPACES", "").lower() in ("true", "1")
+
+
+def _has_plug_in(uri: str) -> bool:
+    from importlib.metadata import entry_points
+
+    return bool(entry_points(group="mlflow.tracking_store", name=uri.partition(":")[0]))
 
 
 def read_only(file: Path) -> sqlite3.Connection:

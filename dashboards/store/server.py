@@ -28,7 +28,7 @@ def serving(location: Location, port: int) -> Iterator[subprocess.Popen[bytes]]:
     }
     command = [sys.executable, "-P", "-m", "mlflow", "server", "--workers", "1"]
     command += ["--host", HOST, "--port", str(port)]
-    command += ["--artifacts-destination", str(location.artifacts)]
+    command += ["--artifacts-destination", location.artifacts] if location.artifacts else []
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(
             command,

@@ -35,11 +35,18 @@ class Snapshot:
 
 def require_access(location: Location) -> None:
     """Raise if a server or a remote database refuses us. One that is down may yet come back."""
-    if not location.sqlite_file:
+    if location.chosen_artifacts or not location.sqlite_file:
         from dashboards.store.tracking import Experiment
 
         with suppress(StoreIsDown):
-            Experiment(location, create=True)
+            experiment = Experiment(location, create=True)
+            experiment.require_artifacts()
+            if folder := experiment.private_folder:
+                log.warning(
+                    f"the store keeps its bundles in the folder {folder}, which other machines may "
+                    "not have. Unless they do, set tracking.artifacts to an address such as "
+                    "s3://BUCKET/tensorhunt, with a new tracking.experiment"
+                )
 
 
 class MlflowSync:
@@ -66,12 +73,15 @@ class MlflowSync:
     def finish(self, snapshot: Snapshot, symptoms: Collection[str], *, interrupted: bool) -> None:
         """End the run. All is written again, since another campaign may have stored a twin.
 
+        An interrupted campaign may be killed in seconds, so it writes only what is new.
         The campaign's unconfirmed findings are withdrawn unless they have one of `symptoms`.
         """
         self._stop.set()
         self._wake.set()
         self._thread.join()
-        self.snapshot, self._written = snapshot, {}
+        written = self._written.items() if interrupted else ()
+        self._written = {key: old for key, old in written if old == snapshot.sightings.get(key)}
+        self.snapshot = snapshot
         self._attempt((symptoms, interrupted))
 
     def _follow(self) -> None:
@@ -85,6 +95,8 @@ class MlflowSync:
         snapshot = self.snapshot
         try:
             run, store = self._connection = self._connection or self._connect()
+            if ending:  # first, or the run of a job that is then killed would seem to go on
+                run.end(interrupted=ending[1])
             refusals = self._write_bugs(store, snapshot)
             run.log(snapshot.second, snapshot.metrics, snapshot.tags, snapshot.page)
             run.describe(
@@ -92,7 +104,6 @@ class MlflowSync:
             )
             if ending:
                 store.withdraw(self._campaign, ending[0])
-                run.end(interrupted=ending[1])
             self.problem = next(iter(refusals), "")
         except UserError as error:
             self.problem = str(error)

@@ -2,14 +2,15 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from graphs.errors import UserError
 from reducers.script import server
@@ -20,6 +21,7 @@ from reducers.script.neighbours import Neighbours
 Process = Literal["fresh", "forked", "shared"]
 
 _OUTPUT_BYTES = 2**21  # this much is kept of both the start and the end of an output
+_CONTEXT = 2**15  # and this much on each side of a wanted message between them
 _SERVER_DIED_STATUS = 127
 
 
@@ -31,6 +33,7 @@ class ScriptEnvironment:
     neighbours: Neighbours
     python: str | None = None
     command: Sequence[str] = ()  # runs in place of the interpreter; `{}` is the script
+    patterns: Sequence[re.Pattern[str]] = ()  # messages that must not be cut from a long output
 
 
 class ScriptExecutor:
@@ -39,12 +42,11 @@ class ScriptExecutor:
     def __init__(self, environment: ScriptEnvironment) -> None:
         self._environment = environment
         self._python = environment.python or sys.executable
-        self._scratch = TemporaryDirectory(prefix="tensorhunt-", ignore_cleanup_errors=True)
-        self._neighbours = environment.neighbours.unpacked(Path(self._scratch.name) / "neighbours")
         self._server: subprocess.Popen[str] | None = None
         self._has_answered = False
 
     def run(self, text: str, timeout: float, process: Process) -> ScriptOutcome:
+        self._server = self._server or self._start_server()
         with TemporaryDirectory(dir=self._scratch.name, ignore_cleanup_errors=True) as at:
             script = Path(at, "scratch", self._environment.name)
             script.parent.mkdir()
@@ -60,17 +62,18 @@ class ScriptExecutor:
                 "command": [word.replace("{}", str(script)) for word in command],
             }
             status, seconds = self._send_request(request)
-            out, err = (_read_output(Path(at, n), script.parent) for n in ("stdout", "stderr"))
+            patterns, paths = self._environment.patterns, (Path(at, "stdout"), Path(at, "stderr"))
+            out, err = (_read_output(path, script.parent, patterns) for path in paths)
             return ScriptOutcome(status, out, err, seconds)
 
     def close(self) -> None:
         self.abandon()
-        self._scratch.cleanup()
 
     def _send_request(self, request: dict[str, object]) -> tuple[int | None, float]:
-        process = self._server = self._server or self._start_server()
-        assert process.stdin and process.stdout
+        process = self._server
         with suppress(OSError, ValueError):
+            if not (process and process.stdin and process.stdout):
+                raise BrokenPipeError  # another thread has abandoned it
             print(json.dumps(request), file=process.stdin, flush=True)
             status, seconds = json.loads(process.stdout.readline())
             self._has_answered = True
@@ -81,6 +84,10 @@ class ScriptExecutor:
         return _SERVER_DIED_STATUS, 0
 
     def _start_server(self) -> "subprocess.Popen[str]":
+        """Start a server in a new scratch folder, which it deletes even if we are killed."""
+        self._scratch = TemporaryDirectory(prefix="tensorhunt-", ignore_cleanup_errors=True)
+        unpacked = Path(self._scratch.name, "neighbours")
+        self._neighbours = self._environment.neighbours.unpacked(unpacked)
         folder = str(self._neighbours.folder)
         path = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
         settings = {"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": "1", "PYTHON_COLORS": "0"}
@@ -96,6 +103,7 @@ class ScriptExecutor:
                 start_new_session=True,
             )
         except OSError as error:
+            self._scratch.cleanup()
             raise UserError(f"cannot use {self._python}: {error.strerror}") from error
 
     def abandon(self) -> None:
@@ -108,12 +116,31 @@ class ScriptExecutor:
                 process.wait(0.3)
             process.kill()
             process.wait()
+            self._scratch.cleanup()
 
 
-def _read_output(path: Path, scratch: Path) -> str:
+def _read_output(path: Path, scratch: Path, patterns: Sequence[re.Pattern[str]]) -> str:
     """Read an output, with "." for the scratch folder, whose name differs from run to run."""
     with suppress(FileNotFoundError), path.open("rb") as file:
-        start = file.read(_OUTPUT_BYTES)
-        file.seek(max(len(start), path.stat().st_size - _OUTPUT_BYTES))
-        return (start + file.read()).decode(errors="replace").replace(str(scratch), ".")
+        if (size := os.fstat(file.fileno()).st_size) <= 2 * _OUTPUT_BYTES:
+            return _text(file.read(), scratch)
+        start = _text(file.read(_OUTPUT_BYTES), scratch)
+        between = list(_passages(file, scratch, patterns))
+        file.seek(size - _OUTPUT_BYTES)
+        return "\n".join([start, *between, _text(file.read(_OUTPUT_BYTES), scratch)])
     return ""
+
+
+def _passages(file: BinaryIO, scratch: Path, patterns: Sequence[re.Pattern[str]]) -> Iterator[str]:
+    """Read on in overlapping blocks, and yield the first match of each pattern with its context."""
+    wanted = list(patterns)
+    for offset in range(file.tell() - _CONTEXT, os.fstat(file.fileno()).st_size, _OUTPUT_BYTES):
+        file.seek(offset)
+        block = _text(file.read(_OUTPUT_BYTES + _CONTEXT), scratch) if wanted else ""
+        for found in filter(None, [pattern.search(block) for pattern in wanted]):
+            wanted.remove(found.re)
+            yield block[max(found.start() - _CONTEXT, 0) : found.end() + _CONTEXT]
+
+
+def _text(output: bytes, scratch: Path) -> str:
+    return output.decode(errors="replace").replace(str(scratch), ".")

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import ctypes
 import gc
 import importlib
 import json
 import os
 import select
+import shutil
 import signal
 import sys
 import threading
@@ -20,6 +22,8 @@ import time
 import types
 from pathlib import Path
 from typing import Any
+
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 class _ImportLogger:
@@ -88,8 +92,8 @@ class _Child:
 
     def __init__(self, requests: Any, replies: Any) -> None:
         (jobs, self._jobs), (self._results, results) = os.pipe(), os.pipe()
-        self._requests, self._pid = requests, os.fork()
-        if not self._pid:
+        self._requests, self.pid = requests, os.fork()
+        if not self.pid:
             try:
                 requests.close()
                 replies.close()
@@ -113,20 +117,39 @@ class _Child:
                 return os.read(self._results, 1)[0]
             if ready:
                 break
-            ended, how = os.waitpid(self._pid, os.WNOHANG)
+            ended, how = os.waitpid(self.pid, os.WNOHANG)
             status = os.waitstatus_to_exitcode(how) if ended else None
         self.end(is_running=status is None)
         return status
 
     def end(self, *, is_running: bool = True) -> None:
         with contextlib.suppress(ProcessLookupError):
-            os.killpg(self._pid, signal.SIGKILL)
+            os.killpg(self.pid, signal.SIGKILL)
         if is_running:
-            os.kill(self._pid, signal.SIGKILL)
-            os.waitpid(self._pid, 0)
+            os.kill(self.pid, signal.SIGKILL)
+            os.waitpid(self.pid, 0)
         for descriptor in self._descriptors:
             os.close(descriptor)
         self.is_alive = False
+
+
+def _children() -> set[int]:
+    found = set()
+    for status in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            if int(status.read_bytes().rpartition(b")")[2].split()[1]) == os.getpid():
+                found.add(int(status.parent.name))
+    return found
+
+
+def _end_orphans(spared: _Child | None) -> None:
+    """End what candidates have left running, even in other sessions. Linux hands it to us."""
+    with contextlib.suppress(ChildProcessError):
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)  # raises if there is none
+        while orphans := _children() - {spared and spared.is_alive and spared.pid}:
+            for pid in orphans:
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
 
 
 def _preload(names: list[str], neighbours: Path) -> None:
@@ -143,6 +166,17 @@ def _preload(names: list[str], neighbours: Path) -> None:
 
 def main() -> None:
     del sys.path[0]  # candidates must not import from this file's folder
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    scratch = Path.cwd()
+    try:
+        _serve()
+    finally:  # the reducer has closed its pipes, or has been killed
+        _end_orphans(None)
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _serve() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -159,6 +193,7 @@ def main() -> None:
             shared = _Child(requests, replies)
         child = shared if shared and request["shared"] else _Child(requests, replies)
         status = child.run(request)
+        _end_orphans(shared)
         with contextlib.suppress(FileNotFoundError):
             if status is not None:  # after a timeout, one of the imports may be what hangs
                 imports = Path(request["folder"], "imports").read_text().split()

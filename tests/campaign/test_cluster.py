@@ -2,15 +2,18 @@
 
 import json
 import os
+import platform
+import shutil
 import subprocess
 from contextlib import ExitStack
 
+import onnx.printer
 import pytest
 
 from campaign.driver import grace
 from testkit.cluster import local_cluster
 from testkit.commands import BIN, background, tensorhunt, tensorhunt_json, wait_for
-from testkit.examples import planted_config
+from testkit.examples import LAYER, model_from, planted_config
 from testkit.night import Night
 
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -116,6 +119,27 @@ def test_two_campaigns_at_once_and_a_later_one_share_one_run_for_a_bug(cluster, 
         assert bug["hits"] == sum(
             b["hits"] for r in results for b in r["bugs"] if b["id"] == bug["id"]
         )
+
+
+@pytest.mark.slow
+def test_a_node_without_tensorhunt_is_named_once_and_the_others_hunt(tmp_path):
+    (tmp_path / "tensorhunt.py").write_text("raise ModuleNotFoundError('no tensorhunt here')")
+    with local_cluster(num_cpus=1) as cluster:
+        cluster.add_node({"PYTHONPATH": str(tmp_path)}, num_cpus=1)
+        said = tensorhunt("run", planted_config(tmp_path, {"time": 15}), **on(cluster)).stderr
+    assert said.count(f"{platform.node()} (127.0.0.1) cannot load tensorhunt: no tensorhunt") == 1
+    assert "was lost" not in said
+
+
+def test_a_campaign_resumes_after_ray_has_deleted_its_jobs_folder(cluster, home, tmp_path):
+    (job := tmp_path / "working_dir_files" / "_ray_pkg_1" / "models").mkdir(parents=True)
+    (job / "negation.onnxtxt").write_text(onnx.printer.to_text(model_from(LAYER)))
+    command = ("run", planted_config(tmp_path, {"cases": 4}), "corpus=models", "junit=out.xml")
+    campaign = tensorhunt_json(*command, "workers=1", cwd=job.parent, **on(cluster))["campaign"]
+    shutil.rmtree(job.parent)
+    resumed = tensorhunt_json("run", "--resume", campaign, "budget.cases=8", **on(cluster))
+    assert resumed["compilers"]["planted"]["programs"] >= 8
+    assert (home / "campaigns" / campaign / "job/junit/out.xml").exists()
 
 
 def test_a_case_that_kills_its_worker_is_not_tried_for_ever(cluster, home, tmp_path):

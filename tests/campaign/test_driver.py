@@ -113,6 +113,41 @@ def test_a_worker_without_room_does_not_keep_a_new_node_empty(monkeypatch):
     assert len(pool.fill()) == 7
 
 
+def growing_pool(free, size):
+    targets = [ORT, Target("xla", "gpu", None, "cuda", 0.5)]
+    return WorkerPool(Machines(lambda: free, lambda gpus: Scripted(), lambda: True), targets, size)
+
+
+@pytest.mark.parametrize(("size", "asked"), [("auto", [0.5, 0]), (8, [0.5] * 4 + [0] * 4)])
+def test_an_autoscaler_is_asked_for_the_workers_of_every_group(size, asked):
+    pool = growing_pool([0, 0], size)
+    assert [worker.group.gpus for worker in pool.fill()] == asked
+    assert pool.patience == workers.NEW_NODE_SECONDS
+    pool.workers[-1].state = "working"
+    assert pool.awaits_a_group
+    pool.workers[0].state = "working"
+    assert not pool.awaits_a_group
+
+
+def test_workers_without_a_gpu_give_way_on_a_node_whose_gpu_is_idle(monkeypatch):
+    monkeypatch.setattr(workers, "_PLACING_SECONDS", 0)
+    pool = growing_pool([0, 0], 6)
+    *waiting, beside_gpu, elsewhere, starting = pool.fill()
+    pool._machines = replace(pool._machines, free_gpus_beside=lambda some: [1, 0][-len(some) :])
+    beside_gpu.state = elsewhere.state = "working"
+    assert pool.fill() == [] and pool.workers == [*waiting, elsewhere]
+    assert beside_gpu.has_given_way and starting.has_given_way
+    assert [worker.group.gpus for worker in pool.fill()] == [0, 0]
+
+
+def test_the_workers_of_a_spot_node_are_asked_for_again():
+    pool = growing_pool(free := [6, 1], "auto")
+    for worker in pool.fill():
+        worker.state = "lost"
+    free[:] = 0, 0
+    assert [worker.group.gpus for worker in pool.fill()] == [0.5] * 2 + [0] * 4
+
+
 def test_a_finding_from_a_release_that_is_gone_holds_up_no_other(state, finding):
     state.open_finding(replace(finding, version="0.1"))
     queue = triage_queue.TriageQueue(load_config(None), state, [ORT])

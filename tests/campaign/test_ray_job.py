@@ -13,6 +13,7 @@ import pytest
 from campaign.cluster import LOCAL_SETTINGS
 from testkit.commands import (
     BIN,
+    QUIET,
     background,
     free_port,
     is_listening,
@@ -21,7 +22,7 @@ from testkit.commands import (
     tensorhunt_json,
     wait_for,
 )
-from testkit.night import QUIET, mlflow_server
+from testkit.night import mlflow_server
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 

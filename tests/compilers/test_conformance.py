@@ -59,7 +59,7 @@ def test_common_operators_are_right(executor, target, optimize):
 def test_all_its_passes_can_be_disabled_and_its_trace_shows_steps(executor, target):
     fusible = OPERATORS.replace("s = Relu(m) y = Add(s, b)", "s = Add(m, b) y = Relu(s)")
     trial, adapter = Trial(case_from(fusible, **X), target), adapter_for(target.name)
-    assert judge(executor, trial.without(adapter.passes)).kind is Kind.OK
+    assert judge(executor, trial.without(adapter.passes_on(target.device))).kind is Kind.OK
     assert (len(executor.trace(trial).steps) > 1) == bool(adapter.tracer(trial))
 
 

@@ -132,6 +132,18 @@ def test_a_fault_of_the_machine_is_no_outcome(executor, message, meaning):
         box.run(Program(f"raise RuntimeError({message!r})"), {})
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        "No valid triton configs. OutOfMemoryError: out of resource: triton_mm Required: 294912",
+        "RESOURCE_EXHAUSTED: Shared memory size limit exceeded: requested 262144",
+    ],
+)
+def test_a_kernel_that_fits_no_card_is_the_compilers_error(executor, message):
+    box = executor.sandbox(Target("planted", "poisoned", None, "cuda"))
+    assert message in box.run(Program(f"raise RuntimeError({message!r})"), {}).failure.message
+
+
 def test_a_failed_program_is_let_go(sandbox):
     keeper = "import sys, weakref\nclass Held: pass\ndef build():\n    held = Held()\n"
     assert sandbox.run(Program(f"{keeper}    sys.held = weakref.ref(held)\n    1 / 0"), {}).failure

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -248,15 +249,30 @@ def test_the_source_cannot_be_the_output(tmp_path):
     assert "other than" in tensorhunt("reduce", script, "-o", tmp_path / "link.py", status=2).stderr
 
 
-def test_a_killed_reduction_leaves_its_best_and_no_process(tmp_path):
-    slow = "import time\ntime.sleep(0.3)  # autodd: freeze\n"
+def test_a_message_between_two_long_stretches_of_output_is_found(reduced):
+    noise = "print('x' * 3_000_000)  # autodd: freeze\n"
+    small = reduced(f"{noise}n = 1\nprint('needle')\n{noise}", "--err-msg", "needle")
+    assert "needle" in small and "n = 1" not in small
+
+
+def test_a_killed_reduction_leaves_its_best_and_no_process_or_folder(tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    slow = f"""if True:  # autodd: freeze
+    import subprocess, time
+    apart = subprocess.Popen(["sleep", "600"], start_new_session=True)
+    print(apart.pid, file=open({str(tmp_path / "pids")!r}, "a"), flush=True)
+    time.sleep(0.3)
+"""
     (script := tmp_path / "bug.py").write_text(slow + (text := SAMPLES[1].read_text()))
     small = tmp_path / "small.py"
     with background(BIN / "tensorhunt", "reduce", script, "-o", small) as run:
         wait_for(lambda: small.exists() and len(small.read_text()) < len(text))
         family = run.children(recursive=True)
         run.send_signal(signal.SIGKILL)
-        assert wait_for(lambda: are_gone(family), 30)
+        assert wait_for(lambda: are_gone(family) and not list(scratch.iterdir()), 30)
+    assert not any(map(psutil.pid_exists, map(int, (tmp_path / "pids").read_text().split())))
+    small.write_text(small.read_text().replace("600", "0"))
     assert (
         b"JSON serializable" in subprocess.run([sys.executable, small], capture_output=True).stderr
     )

@@ -15,7 +15,7 @@ _SIMPLE_FUSION = 3
 
 def symptom(trial: AnyTrial, verdict: Verdict, place: str) -> str:
     """Name the compiler, the verdict, and the normalized error or the place of a mismatch."""
-    text = f"{trial.target.name}: {verdict.complaint}"
+    text = f"{_back_end(trial)}: {verdict.complaint}"
     return f"{text} {place}" if place else text
 
 
@@ -32,11 +32,11 @@ def signatures(
     broader signature, which their other reduced cases share. The key of a `trigger` gives a
     refined one before those, which tells the faults of one pass apart.
     """
-    case, name = trial.case, trial.target.name
+    case, name, adapter = trial.case, _back_end(trial), adapter_for(trial.target.name)
     culprit = sorted(cures[0]) if cures else []
     complaint = verdict.complaint.replace(Kind.IMPRECISE, Kind.WRONG, 1)
     full = digest([name, complaint, *culprit, _outline(case), *traits])
-    if narrow := next((c for c in cures if all(map(adapter_for(name).is_narrow, c))), None):
+    if narrow := next((c for c in cures if all(map(adapter.is_narrow, c))), None):
         is_simple = verdict.kind.is_mismatch and len(case.operations) <= _SIMPLE_FUSION
         broader = [*(traits or [Kind.WRONG if is_simple else complaint]), *culprit, *narrow]
     else:
@@ -48,7 +48,13 @@ def signatures(
 def attribute_signatures(trial: AnyTrial, culprit: Sequence[str], trigger: str) -> tuple[str, ...]:
     """Even a broad pass has one fault where it mishandles one attribute of one operator."""
     is_attribute = "." in trigger
-    return (refined_digest([trial.target.name, *culprit, trigger]),) if is_attribute else ()
+    return (refined_digest([_back_end(trial), *culprit, trigger]),) if is_attribute else ()
+
+
+def _back_end(trial: AnyTrial) -> str:
+    """Name the compiler, and any device but its first: that has other kernels, and other bugs."""
+    name, device = trial.target.name, trial.target.device
+    return name if device == adapter_for(name).devices[0] else f"{name}/{device}"
 
 
 def _outline(case: AnyCase) -> str:

@@ -19,6 +19,7 @@ from pydantic import TypeAdapter
 
 from dashboards.bundle.latest import note_latest
 from dashboards.bundle.reading import ARCHIVE, read_summary
+from dashboards.store.location import TrackingError
 from dashboards.store.records import (
     CAUSES,
     DESCRIPTION,
@@ -62,6 +63,11 @@ class BugStore:
             own = database and database.parent / "artifacts" / record.run / "artifacts" / ARCHIVE
             if own and own.is_file():
                 return Path(shutil.copy(own, folder / ARCHIVE))
+            if (there := self._experiment.private_folder) and not Path(there, record.run).exists():
+                raise TrackingError(
+                    f"the bundle of {record.id} is in {there} on the machine that ran its "
+                    "campaign; download it there, or mount that folder here"
+                )
             return Path(self._client.download_artifacts(record.run, ARCHIVE, str(folder)))
 
     def mark(self, record: Record, status: str, upstream: str = "", duplicate_of: str = "") -> None:

@@ -8,21 +8,32 @@ import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from mlflow import MlflowClient
 from mlflow.entities import Run, ViewType
 from mlflow.exceptions import MlflowException
-from sqlalchemy.exc import SQLAlchemyError
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+from sqlalchemy import NullPool, create_engine
 
-from dashboards.store.location import Location, StoreIsDown, TrackingError, redacted
+from dashboards.store.location import Location, StoreIsDown, TrackingError, default_uri, redacted
 from dashboards.store.moving import follow_move
 from dashboards.store.records import CAMPAIGN_ID, ORDER, Record
+from graphs.errors import UserError
 
 _OUTAGE = re.compile(
     r"(?i)max retries exceeded|timeout|connection refused|could not translate host name|"
-    r"closed the connection|the database system is"
+    r"closed the connection|the database system is|terminating connection|could not connect|"
+    r"network is unreachable|no route to host"
 )
+_SQL = re.compile(r"(?s)\(\w+(\.\w+)+\) |\[SQL:.*|\(Background on this error.*")
+_ADVICE = {
+    "readonly database|unable to open database file": "get write access, or work on a copy",
+    "disk is full|disk I/O error": "make room on its disk",
+}
+_EXTRAS = {"boto3": "s3", "botocore": "s3", "psycopg": "postgresql"}  # by the module they install
 _WIDTHS = {"tags.`campaign`": 190, "tags.`compiler`": 110}
 
 
@@ -57,12 +68,18 @@ class Experiment:
         """`id` is None if it does not exist and was not to be created."""
         self.location, self._may_write = location, create
         self._campaigns: dict[str, str] = {}  # the links to their runs
+        self._artifacts = ""  # the address of the experiment's files
         with self.guarded():
             with (
                 _locked(location.sqlite_file) if create and location.sqlite_file else nullcontext()
             ):
+                if not (location.is_server or location.sqlite_file):
+                    # MLflow would try a database that is down or refuses us for 100 seconds.
+                    create_engine(location.uri, poolclass=NullPool).connect().close()
+                if location.sqlite_file and not location.sqlite_file.exists():
+                    _lay_out(location.sqlite_file)
                 self.client = MlflowClient(location.uri)
-                if location.sqlite_file and not location.is_absent:
+                if location.sqlite_file:
                     with suppress(sqlite3.OperationalError):  # a read-only store can still be read
                         follow_move(location.sqlite_file)
                 found = self._find() or (self._create() if create else None)
@@ -72,15 +89,38 @@ class Experiment:
     def guarded(self) -> Iterator[None]:
         try:
             yield
-        except (MlflowException, SQLAlchemyError, OSError, ImportError, ValueError) as error:
-            text = " ".join(redacted(str(error)).split())
+        except UserError:
+            raise
+        except Exception as error:  # the drivers of databases and of buckets share no base class
+            text = " ".join(redacted(_SQL.sub("", str(error))).split())
             start = f"cannot use MLflow at {redacted(self.location.uri)}"
             if _OUTAGE.search(text):
                 advice = "check the address, and that the server runs"
                 raise StoreIsDown(f"{start}: no answer; {advice}") from error
             if "Invalid Host header" in text:
                 text = "it refuses this host name; add the name to the server's --allowed-hosts"
+            text += "".join(f"; {way}" for sign, way in _ADVICE.items() if re.search(sign, text))
+            if isinstance(error, ModuleNotFoundError) and error.name in _EXTRAS:
+                text += f"; run: pip install 'tensorhunt[{_EXTRAS[error.name]}]'"
             raise TrackingError(f"{start}: {text[:300]}") from error
+
+    @property
+    def private_folder(self) -> str | None:
+        """The folder on this machine in which a store that others share keeps its bundles."""
+        is_folder = self._artifacts.startswith(("/", "file:"))
+        is_meant = self.location.sqlite_file or self.location.chosen_artifacts
+        return unquote(urlsplit(self._artifacts).path) if is_folder and not is_meant else None
+
+    def require_artifacts(self) -> None:
+        """Raise if the experiment's files are not where the user wants them, or out of reach."""
+        if (chosen := self.location.chosen_artifacts) and chosen != self._artifacts.rstrip("/"):
+            raise TrackingError(
+                f"tracking.artifacts: the experiment {self.location.experiment!r} keeps its "
+                f"bundles in {self._artifacts}, which cannot change; name a new tracking.experiment"
+            )
+        if not self._artifacts.startswith("mlflow-artifacts:"):  # else the server reaches them
+            with self.guarded():
+                get_artifact_repository(self._artifacts, self.location.uri).list_artifacts("none")
 
     @contextmanager
     def unless_deleted(self, run: str) -> Iterator[None]:
@@ -129,6 +169,7 @@ class Experiment:
             return None
         if self._may_write:  # someone else, or an earlier release, may have made the experiment
             self._save_views(found)
+        self._artifacts = found.artifact_location
         return str(found.experiment_id)
 
     def _save_views(self, experiment: Any) -> None:
@@ -147,6 +188,14 @@ class Experiment:
 
 def _record(run: Run) -> Record:
     return Record(run.info.run_id, run.info.start_time, run.data.tags)
+
+
+def _lay_out(database: Path) -> None:
+    """Make a new store under another name. One that a full disk or a kill cuts short is broken."""
+    database.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=database.parent, prefix=".new-store-") as scratch:
+        MlflowClient(default_uri(Path(scratch)))
+        Path(scratch, "mlflow.db").replace(database)
 
 
 @contextmanager
