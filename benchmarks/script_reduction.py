@@ -18,7 +18,7 @@ from compilers.releases import environment_folder
 
 SCRIPTS = Path(__file__).parents[1] / "testkit/scripts"
 
-_SCRIPTS = {
+MESSAGES = {
     "torch_encoder": "shapes cannot be multiplied",
     "jax_recurrence": "carry input and carry output must have equal types",
     "tvm_perceptron": "Binary operators must have the same datatype",
@@ -80,7 +80,7 @@ def padded(lines):
 def scale(folder):
     for lines in (200, 2000):
         (script := folder / f"padded{lines}.py").write_text(padded(lines))
-        runs, seconds = ours(script, _SCRIPTS["plain_report"], output := folder / "out.py")
+        runs, seconds = ours(script, MESSAGES["plain_report"], output := folder / "out.py")
         sizes = [len(path.read_text().splitlines()) for path in (script, output)]
         print("{} to {} lines: {} runs, {:.1f} s".format(*sizes, runs, seconds))
 
@@ -93,7 +93,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
         scale(folder)
-        for name, message in _SCRIPTS.items():
+        for name, message in MESSAGES.items():
             compare(SCRIPTS / f"{name}.py", message, folder)
         if arguments.example:
             example = folder / arguments.example.name

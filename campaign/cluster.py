@@ -95,7 +95,7 @@ class Cluster:
         import ray
         from ray._private.state import available_resources_per_node
 
-        free = available_resources_per_node()
+        free = available_resources_per_node()  # type: ignore[no-untyped-call]
         return [free.get(node, {}).get("GPU", 0) for node in ray.get([a.node for a in actors])]
 
     @cached_property
@@ -156,7 +156,8 @@ def _host(kind: type, environment: Mapping[str, str]) -> type:
             build, *arguments = ray.get(parts)
             self.guest, self.problem = build(*arguments), ""
         except Exception as error:  # the actor lives on, or Ray would put the next one here too
-            node = f"the node {platform.node()} ({ray.util.get_node_ip_address()})"
+            address = ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
+            node = f"the node {platform.node()} ({address})"
             cause = (str(error).strip() or repr(error)).splitlines()[-1]
             self.problem = f"{node} cannot load tensorhunt: {cause}; install it in {sys.executable}"
 

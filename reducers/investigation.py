@@ -100,9 +100,7 @@ class Investigation:
             return self.bug
         plan.on_reduced()
         if not plan.is_confirmed(self.bug):
-            await self.confirm()
-            await self.explain()
-            await self.describe_trigger()
+            await self._pool.each([self.confirm, self.explain, self.describe_trigger])
             if not self._bug.doubt:
                 equivalent = await self._passing_equivalent(self.bug.trial)
                 self._bug = replace(self.bug, equivalent=equivalent)
@@ -241,7 +239,8 @@ class Investigation:
         trial, verdict, flaky = bug.trial, bug.verdict, self._reduction.attempts > 1
         reproduced = await run(reproduce, trial, verdict, fresh=True, flaky=flaky)
         if not reproduced[0]:
-            self._bug = replace(bug, reproduced=reproduced, doubt="it passes in a fresh process")
+            doubt = "it passes in a fresh process"
+            self._bug = replace(self.bug, reproduced=reproduced, doubt=doubt)
             return
         others = [t for t in plan.witnesses() if adapter_for(t.name).takes(trial.case)]
         asked = await run(ask_witnesses, trial, others, until_majority=plan.until_majority)
@@ -251,9 +250,9 @@ class Investigation:
         doubt = await run(find_doubt, trial, verdict, independent)
         if plan.follow_witnesses and not doubt:
             self._failing_witnesses = [judged for judged in asked if judged[1].kind.is_bug]
-        disputed = await run(is_disputed, trial, verdict)
+        disputed = await run(is_disputed, trial, verdict) or self._bug.disputed
         self._bug = replace(
-            bug, reproduced=reproduced, witnesses=witnesses, doubt=doubt, disputed=disputed
+            self.bug, reproduced=reproduced, witnesses=witnesses, doubt=doubt, disputed=disputed
         )
 
     async def explain(self) -> None:
@@ -265,7 +264,7 @@ class Investigation:
             if before and before != explanation.elements:
                 elements = (*explanation.elements, f"before reduction: {'; '.join(before)}")
                 explanation = replace(explanation, elements=elements, contrast_as_found=seen)
-        self._bug = replace(bug, explanation=explanation)
+        self._bug = replace(self.bug, explanation=explanation)
 
     async def describe_trigger(self) -> None:
         """Say what the final case needs. A dispute only counts if the ordinary case has it too."""
@@ -278,11 +277,11 @@ class Investigation:
         shared = (why for why in form.disputes(bug.trial.case) if why in form.disputes(ordinary))
         dispute = next(shared, "") if bug.verdict.kind is not Kind.CRASH else ""
         self._bug = replace(
-            bug,
+            self.bug,
             signatures=bug.signatures + further,
             trigger=trigger if trigger.key or not bug.trigger.key else bug.trigger,
             ordinary=None if ordinary.digest == bug.trial.case.digest else ordinary,
-            disputed=bug.disputed or bool(dispute),
+            disputed=self._bug.disputed or bool(dispute),
             dispute=dispute,
         )
 

@@ -1,10 +1,12 @@
 """The pool of executors on which reductions run their candidates."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, cast
 
 from typing_extensions import TypeVar
@@ -23,6 +25,7 @@ class Stoppable(Protocol):
 E = TypeVar("E", bound=Stoppable, default="Executor")
 P = ParamSpec("P")
 R = TypeVar("R")
+T = TypeVar("T")
 # A lane calls `task(executor, *args, **kwargs)` with its own executor, wherever that is.
 Lane = Callable[..., Awaitable[Any]]
 
@@ -33,6 +36,7 @@ class ExecutorPool(Generic[E]):
     def __init__(self, lanes: Iterable[Lane] = ()) -> None:
         self._lanes: list[Lane] = []
         self._free: asyncio.LifoQueue[Lane] = asyncio.LifoQueue()  # the warmest comes first
+        self._running: set[asyncio.Future[Any]] = set()
         for lane in lanes:
             self.add(lane)
 
@@ -48,12 +52,59 @@ class ExecutorPool(Generic[E]):
     async def run(
         self, task: Callable[Concatenate[E, P], R], /, *args: P.args, **kwargs: P.kwargs
     ) -> R:
-        """Run a task. It may be sent over a network, so it must not be a closure."""
-        lane = await self._free.get()
+        """Run a task. It may be sent over a network, so it must not be a closure.
+
+        If the caller is cancelled, a task that has begun runs on: to stop it would cost a sandbox.
+        """
+        running = self._begin(await self._free.get(), task, args, kwargs)
+        return cast("R", await asyncio.shield(running))
+
+    def warm_up(
+        self, task: Callable[Concatenate[E, P], object], /, *args: P.args, **kwargs: P.kwargs
+    ) -> None:
+        """Begin a task on every free executor, for what it leaves loaded there."""
+        while not self._free.empty():
+            self._begin(self._free.get_nowait(), task, args, kwargs)
+
+    async def first(self, items: Iterable[T], test: Callable[[T], Awaitable[object]]) -> T | None:
+        """Return the first item that passes a test. Free lanes test the next ones meanwhile."""
+        started: deque[tuple[T, asyncio.Future[object]]] = deque()
+        waiting = iter(items)
         try:
-            return cast("R", await lane(task, *args, **kwargs))
+            while True:
+                open_ = [future for _, future in started if not future.done()]
+                has_passed = any(f.done() and f.result() for _, f in started)
+                for item in () if has_passed else islice(waiting, max(self.width - len(open_), 0)):
+                    started.append((item, asyncio.ensure_future(test(item))))
+                    open_.append(started[-1][1])
+                if not started:
+                    return None
+                await asyncio.wait(open_ or [started[0][1]], return_when=asyncio.FIRST_COMPLETED)
+                while started and started[0][1].done():
+                    item, future = started.popleft()
+                    if future.result():
+                        return item
         finally:
-            self._free.put_nowait(lane)
+            for _, future in started:
+                future.cancel()
+
+    async def each(self, steps: Iterable[Callable[[], Awaitable[None]]]) -> None:
+        """Take independent steps in order, as many at a time as there are lanes."""
+        await self.first(steps, lambda step: step())
+
+    def _begin(
+        self, lane: Lane, task: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]
+    ) -> "asyncio.Future[Any]":
+        def release(ended: "asyncio.Future[Any]") -> None:
+            self._running.remove(ended)
+            if not ended.cancelled():
+                ended.exception()  # which nobody may wait for any more
+            if lane in self._lanes:
+                self._free.put_nowait(lane)
+
+        self._running.add(running := asyncio.ensure_future(lane(task, *args, **kwargs)))
+        running.add_done_callback(release)
+        return running
 
 
 @contextmanager

@@ -75,15 +75,16 @@ class Reduction(Generic[C]):
 
     async def shrink_choices(self) -> None:
         """Drop the spellings, layouts and options that the failure does not need."""
+
+        async def fails(trial: Trial[C]) -> bool:
+            self.search.runs += 1
+            is_same = same_complaint(self._original, await self._pool.run(judge, trial))
+            return is_same and (not self.condition or bool(await self.condition(trial)))
+
         while time.monotonic() < self.search.deadline:
-            for simpler in self.trial.simpler():
-                self.search.runs += 1
-                fails = same_complaint(self._original, await self._pool.run(judge, simpler))
-                if fails and (not self.condition or await self.condition(simpler)):
-                    self.adopt_choices(simpler)
-                    break
-            else:
+            if not (simpler := await self._pool.first(self.trial.simpler(), fails)):
                 return
+            self.adopt_choices(simpler)
 
     async def shrink_operators(self) -> bool:
         """Replace operators by plainer ones."""

@@ -21,6 +21,7 @@ from reducers.pool import ExecutorPool, local_pool
 from triage.diagnose.confirmation import MOST_WITNESSES
 from triage.findings import Bug, Finding, make_finding
 from triage.oracle.verdicts import Verdict
+from triage.registry import judge
 
 # The verdict, and the bugs: first the case's own, then the others that its reduction met.
 Investigated = tuple[Verdict, list[Bug]]
@@ -49,7 +50,10 @@ def reduce_locally(
 async def _investigate(
     pool: ExecutorPool, given: AnyTrial, plan: Plan, rewrite: bool = False, until: float = math.inf
 ) -> Investigated:
-    trial, verdict = await pool.run(check, given, rewrite=rewrite)
+    checking = asyncio.ensure_future(pool.run(check, given, rewrite=rewrite))
+    await asyncio.sleep(0)  # for it to take its executor
+    pool.warm_up(judge, given)
+    trial, verdict = await checking
     if not verdict.kind.is_bug:
         return verdict, []
     started: list[Investigation] = []

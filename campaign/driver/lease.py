@@ -24,9 +24,11 @@ class Lease(ExecutorPool):
         await until.wait()
 
     def release_helpers(self) -> None:
-        """Keep only the first worker. No task may be running."""
-        first, self._lanes, self._free = self._lanes[0], [], asyncio.LifoQueue()
-        self.add(first)
+        """Keep only the first worker."""
+        del self._lanes[1:]
+        free = [self._free.get_nowait() for _ in range(self._free.qsize())]
+        if self._lanes[0] in free:
+            self._free.put_nowait(self._lanes[0])
         self._reduced.set()
 
     def end(self) -> None:

@@ -15,7 +15,7 @@ from compilers.functions import FunctionTrial, process_settings
 from functions.case import FunctionCase
 from reducers.culprit import Passes, is_cured
 from reducers.function import cutting, spelling, tensors, tuples
-from reducers.function.blame import find_culprit
+from reducers.function.blame import find_cause, find_stage
 from reducers.function.draft import Draft, numbered
 from reducers.reduction import Reduction
 from reducers.script import blocks, expressions, inlining, methods
@@ -23,7 +23,7 @@ from reducers.script.source import Script
 from reducers.script.tree import key
 from reducers.search import Edit, OutOfTime, Search, sweeping
 from triage.function.reference import InvalidFunction, compiler_of, hides_operations, reference
-from triage.function.stages import fails_at, first_failing_stage
+from triage.function.stages import fails_at
 from triage.function.values import Values, find_values, flatten
 from triage.oracle.verdicts import Kind, Verdict
 from triage.registry import judge
@@ -51,6 +51,7 @@ class FunctionReduction(Reduction[FunctionCase]):
     """Shrinks a function's statements, modules, calls, sizes, dtypes, values and options."""
 
     _cause: Cause | None = None
+    _latest_values: tuple[Draft, Values] | None = None
     _seconds: float = _LEAST_SECONDS  # that the reference of a candidate may take
 
     @property
@@ -70,7 +71,7 @@ class FunctionReduction(Reduction[FunctionCase]):
             if self.trial.case.is_wrapper:
                 return False
             await self._make_f_a_function()
-            await self._halve(self.search)
+            await self._halve()
             if not self._cause:
                 await self._pin_cause()
         except OutOfTime:
@@ -132,17 +133,13 @@ class FunctionReduction(Reduction[FunctionCase]):
 
     async def _drop_statements(self) -> None:
         """Cut a generated function down quickly. Of its cause only the stage is pinned."""
-        stage = await self._pool.run(first_failing_stage, self.trial, self.verdict)
-        self._cause = Cause(stage, ())
-        if self.verdict.mismatched:
-            await self.search.attempt([partial(cutting.return_only, self.verdict.mismatched[0])])
-        for pass_ in (_drop_settings, self._cut_statements):
-            await pass_(self.search)
+        self._cause = Cause(await find_stage(self._pool, self.trial, self.verdict), ())
+        for name in self.verdict.mismatched[:1]:
+            await self.search.start(partial(cutting.return_only, name), chance=0.9)
+        await self.search.run(_drop_settings, self._cut_statements)
 
     async def _pin_cause(self) -> None:
-        stage = await self._pool.run(first_failing_stage, self.trial, self.verdict)
-        culprit = await find_culprit(self._pool, self.trial, self.verdict, stage)
-        self._cause = Cause(stage, culprit)
+        self._cause = Cause(*await find_cause(self._pool, self.trial, self.verdict))
 
     async def _flatten(self) -> None:
         """Go on from the flat form, if the function hides its operations and that form fails."""
@@ -164,14 +161,15 @@ class FunctionReduction(Reduction[FunctionCase]):
         if await self._fails(draft):
             self.search.best = draft
 
-    async def _halve(self, search: Search[Draft]) -> None:
+    async def _halve(self) -> None:
         """Keep half of a long function, again and again. Every step compiles less than the last."""
-        values = await self._values()
+        search, values = self.search, await self._values()
         while len(keys := cutting.statement_keys(search.best)) > _SHORT_BODY:
             half, quarter, before = len(keys) // 2, len(keys) // 4, search.best
             for part in (keys[:half], keys[half:], keys[quarter:-quarter]):
                 if search.best is before:
-                    await search.attempt([partial(cutting.only_statements, values, part)])
+                    await search.start(partial(cutting.only_statements, values, part), chance=0)
+            await search.finish()
             if search.best is before:
                 return
 
@@ -186,7 +184,12 @@ class FunctionReduction(Reduction[FunctionCase]):
         return pass_
 
     async def _values(self) -> Values:
-        return await self._pool.run(find_values, self.trial, self.search.best.tree, key)
+        """Find the values in the best draft. Most passes leave it as it is, so they are kept."""
+        best = self.search.best
+        if not self._latest_values or self._latest_values[0] is not best:
+            values = await self._pool.run(find_values, self.trial, best.tree, key)
+            self._latest_values = best, values
+        return self._latest_values[1]
 
     async def _fails(self, candidate: Draft) -> bool:
         """Ask the cheap questions first: is it valid and defined, and does its stage fail?
@@ -275,7 +278,7 @@ async def _remove_unused(search: Search[Draft]) -> None:
         in_use = Script(ast.Module([*draft.tree.body, *_CONTRACT], []))
         return draft.edited({unused: lambda _: [] for unused in blocks.unused(in_use)})
 
-    await search.attempt([without_unused])
+    await search.start(without_unused, chance=0.9)
 
 
 async def _remove_statements(search: Search[Draft]) -> None:

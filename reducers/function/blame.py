@@ -1,12 +1,13 @@
 """Find what to disable in the compiler to cure a function's failure."""
 
-from collections.abc import Sequence
+import asyncio
 
 from compilers.executor import Executor
 from compilers.functions import FunctionTrial
 from reducers.culprit import Passes, is_cured, smallest_cure
 from reducers.pool import ExecutorPool
 from triage.function.reference import compiler_of
+from triage.function.stages import fails_at
 from triage.oracle.verdicts import Verdict, same_complaint
 from triage.registry import judge
 
@@ -14,11 +15,20 @@ _MOST_STAND_INS = 4
 _MOST_ALONE = 24  # of a group that cannot be disabled as a whole
 
 
-async def find_culprit(
-    pool: ExecutorPool, trial: FunctionTrial, verdict: Verdict, stage: str
-) -> Passes:
-    """Return a minimal cure from the first group of the compiler's suspects that holds one."""
+async def find_stage(pool: ExecutorPool, trial: FunctionTrial, verdict: Verdict) -> str:
+    """Return the first stage of the compiler that fails."""
+    *early, last = compiler_of(trial).ladder
+    return await pool.first(early, lambda stage: pool.run(fails_at, trial, stage, verdict)) or last
 
+
+async def find_cause(
+    pool: ExecutorPool, trial: FunctionTrial, verdict: Verdict
+) -> tuple[str, Passes]:
+    """Return the stage, and a minimal cure from the first group of suspects that holds one."""
+    trace, stage = await asyncio.gather(
+        pool.run(Executor.trace, trial), find_stage(pool, trial, verdict)
+    )
+    groups = compiler_of(trial).suspects(trial, trace, stage)
     results: dict[Passes, Verdict] = {}
 
     async def without(passes: Passes) -> Verdict:
@@ -29,25 +39,25 @@ async def find_culprit(
     async def cures(passes: Passes) -> bool:
         return bool(passes) and is_cured(verdict, await without(passes))
 
-    async def suspects(disabled: Sequence[str] = ()) -> list[list[str]]:
-        trace = await pool.run(Executor.trace, trial.without(disabled))
-        return compiler_of(trial).suspects(trial, trace, stage)
-
-    for number, group in enumerate(await suspects()):
-        if not group:
-            continue
+    async def holds_cure(number: int) -> bool:
+        """Whether a group cures it, once that has been widened or narrowed as needed."""
+        group = groups[number]
         # A disabled pattern may leave its match to a similar one.
         for _ in range(_MOST_STAND_INS if group[0].startswith("pattern ") else 0):
             if await cures(tuple(group)):
                 break
-            if not (new := [name for name in (await suspects(group))[number] if name not in group]):
+            left = await pool.run(Executor.trace, trial.without(group))
+            stand_ins = compiler_of(trial).suspects(trial, left, stage)[number]
+            if not (new := [name for name in stand_ins if name not in group]):
                 break
             group += new
-        result = await without(tuple(group))
-        if is_cured(verdict, result):
-            return await smallest_cure(pool, cures, tuple(group))
-        if not same_complaint(verdict, result) and len(group) > 1:
-            for name in group[:_MOST_ALONE]:
-                if await cures((name,)):
-                    return (name,)
-    return ()
+        if is_cured(verdict, result := await without(tuple(group))):
+            return True
+        if same_complaint(verdict, result):
+            return False
+        if alone := await pool.first(group[:_MOST_ALONE], lambda name: cures((name,))):
+            groups[number] = [alone]
+        return bool(alone)
+
+    found = await pool.first((number for number, group in enumerate(groups) if group), holds_cure)
+    return stage, () if found is None else await smallest_cure(pool, cures, tuple(groups[found]))

@@ -23,10 +23,12 @@ class GraphReduction(Reduction[Case]):
         return await self.remove_nodes() and await self.search.settle(passes)
 
     async def remove_nodes(self) -> bool:
-        """Work backwards from the output: find the last node that is needed, then its sources."""
+        """Find a window of nodes that fails, the last node that it needs, and then its sources."""
         search = self.search
         try:
-            await search.sweep(self._keep_one_output)
+            await search.run(sweeping(self._keep_one_output))
+            if not await search.settle([sweeping(partial(structure.windows, self._remove))]):
+                return False
             kept = await search.truncate(structure.node_ids(search.best), self._remove)
             chances = partial(structure.chances, last=kept[-1:])
             await search.remove(structure.node_ids, self._remove, chances)

@@ -3,12 +3,15 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from graphs.case import Case
 from graphs.node import OMITTED
 from graphs.operators import OPERATORS
 from reducers.graph.edits import edit, with_node
-from reducers.search import Edit
+from reducers.search import Edit, Without
+
+_LARGE = 15  # nodes
 
 
 def keep_one_output(case: Case, mismatched: Sequence[str]) -> Iterator[Edit[Case]]:
@@ -41,6 +44,21 @@ def node_ids(case: Case) -> list[str]:
         elif node and node.id not in order:
             stack += [(name, True), *((operand, False) for operand in reversed(node.operands))]
     return list(order)
+
+
+def windows(without: Without[Case, str], case: Case) -> Iterator[Edit[Case]]:
+    """Keep only a third of a large graph. Each try costs a third of a compile, or less."""
+    ids = node_ids(case)
+    for sixth in range(5 if len(ids) >= _LARGE else 0):
+        kept = frozenset(ids[len(ids) * sixth // 6 : len(ids) * (sixth + 2) // 6])
+        yield partial(_keep_nodes, without, frozenset(ids), kept)
+
+
+def _keep_nodes(
+    without: Without[Case, str], among: frozenset[str], kept: frozenset[str], case: Case
+) -> Case | None:
+    is_whole = len(case.graph.nodes) == len(among)  # else another window has been kept
+    return without(case, among - kept) if is_whole else None
 
 
 def chances(case: Case, last: Iterable[str]) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """Shrink a failing Python script, so that it still fails as it did."""
 
 import ast
+import asyncio
 import logging
 import math
 import time
@@ -15,6 +16,7 @@ from reducers.script.blocks import Changes
 from reducers.script.controls import Experiment, design_experiment, link_twins
 from reducers.script.failure import FailureSpec, OriginalFailure, ScriptOutcome
 from reducers.script.names import Names
+from reducers.script.neighbours import imported_first
 from reducers.script.running import Process, ScriptExecutor
 from reducers.script.source import Script
 from reducers.script.tree import key
@@ -59,8 +61,8 @@ class ScriptReduction:
         if "__freeze__" in Names(ast.parse(text)).undefined:  # it needs no import here
             self._text = self._history[0].text
         self._search: Search[Script] | None = None
-        self._tried: dict[Hashable, int] = {}  # edits, and the hash of the text that they gave
-        self._rejected: set[int] = set()
+        self._tried: dict[Hashable, tuple[int, int]] = {}  # by edit: its text before and after
+        self._rejected: set[int] = set()  # texts, which are kept as their hashes
         self._experiment = Experiment()
         self._linked: set[int] = set()  # hashes of the texts whose twins have been linked
         self.runs, self.finished = 0, False
@@ -97,7 +99,8 @@ class ScriptReduction:
 
     async def _original_failure(self, spec: FailureSpec) -> OriginalFailure:
         """Run the script as it is, to learn how it fails and whether it always does."""
-        first = await self._run(self._text, "fresh")
+        first, _ = await asyncio.gather(self._run(self._text, "fresh"), self._load_libraries())
+        await self._load_libraries()
         if first.status is None:
             raise UserError(f"it does not end within {self._timeout:g} s; raise --timeout")
         self._usual_seconds = first.seconds
@@ -121,6 +124,11 @@ class ScriptReduction:
         if not failure:
             raise DoesNotFail(first, self.runs)
         return failure
+
+    async def _load_libraries(self) -> None:
+        """Have the executors that are free import what the script does, for their forks."""
+        if self._process == "forked":
+            self._pool.warm_up(ScriptExecutor.preload, [*imported_first(self._history[0].tree)])
 
     async def _find_subject(self) -> None:
         """Learn what the script compares, so that no edit changes that."""
@@ -195,6 +203,7 @@ class ScriptReduction:
     async def _link(self, search: Search[Script]) -> None:
         """Let the next edits change both sides of the comparison together. The text stays."""
         if self._experiment.checks_arguments and hash(search.best.text) not in self._linked:
+            await search.finish()
             self._linked.add(hash(search.best.text))
             search.best = link_twins(search.best)
 
@@ -204,10 +213,11 @@ class ScriptReduction:
         def edit(changes: Changes, number: int, script: Script) -> Script | None:
             touched = (n for n in script.nodes if key(n) in changes)
             attempt = propose, number, frozenset(changes), tuple(map(ast.dump, touched))
-            if self._tried.get(attempt) in self._rejected:
+            before, after = self._tried.get(attempt, (None, None))
+            if after in self._rejected and before not in self._rejected:
                 return None
             if candidate := script.edited(changes):
-                self._tried[attempt] = hash(candidate.text)
+                self._tried[attempt] = hash(script.text), hash(candidate.text)
             return candidate
 
         def edits(script: Script) -> Iterator[Edit[Script]]:
@@ -252,7 +262,7 @@ class ScriptReduction:
 
 async def _remove_unused(search: Search[Script]) -> None:
     """Try to remove all unused definitions at once. Later passes try them one by one."""
-    await search.attempt([lambda script: blocks.without(script, frozenset(blocks.unused(script)))])
+    await search.start(lambda script: blocks.without(script, frozenset(blocks.unused(script))), 0.9)
 
 
 async def _remove_statements(search: Search[Script]) -> None:

@@ -69,6 +69,17 @@ def _size_and_time(file: Path) -> tuple[int, int]:
     return file.stat().st_size, file.stat().st_mtime_ns
 
 
+def imported_first(tree: ast.Module) -> Iterator[str]:
+    """Yield the modules that a script imports before it does anything that they might notice."""
+    for statement in tree.body[bool(ast.get_docstring(tree)) :]:
+        if isinstance(statement, ast.Import):
+            yield from (alias.name for alias in statement.names)
+        elif isinstance(statement, ast.ImportFrom):
+            yield statement.module or ""
+        else:
+            return
+
+
 def _imported_packages(tree: ast.AST) -> set[str]:
     names = {node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
     names |= {node.module or "" for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}

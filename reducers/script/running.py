@@ -66,6 +66,11 @@ class ScriptExecutor:
             out, err = (_read_output(path, script.parent, patterns) for path in paths)
             return ScriptOutcome(status, out, err, seconds)
 
+    def preload(self, modules: Sequence[str]) -> None:
+        """Import modules in the server now, which a first fork would have to import before it."""
+        self._server = self._server or self._start_server()
+        self._send_request({"preload": modules})
+
     def close(self) -> None:
         self.abandon()
 

@@ -185,6 +185,10 @@ def _serve() -> None:
     shared: _Child | None = None
     for line in requests:
         request = {**json.loads(line), "environment": environment}
+        if "preload" in request:
+            _preload(request["preload"], neighbours)
+            print(json.dumps([0, 0]), file=replies, flush=True)
+            continue
         if imports and not request["command"]:
             _preload(imports, neighbours)
             imports = []

@@ -19,7 +19,7 @@ from functions.calling.observation import Observations
 from functions.case import FunctionCase
 from functions.jax.calling import Jax
 from reducers.function import spelling, tensors, tuples
-from reducers.function.blame import find_culprit
+from reducers.function.blame import find_cause
 from reducers.function.draft import Draft
 from reducers.investigation import Investigation, Plan
 from reducers.script.tree import key
@@ -90,7 +90,7 @@ def test_a_fault_that_needs_sharding_is_blamed_on_the_partitioner_and_its_script
     body = "return sharded(lax.pad(x, 0.0, ((0, 0, 0), (0, 0, 1))).min(0), 'a')"
     verdict = judge(executor, trial := trial_of(body, "np.ones((1, 3)), 0", MESH))
     assert verdict.kind == "wrong"
-    culprit = asyncio.run(find_culprit(pool_of(executor), trial, verdict, "lowering"))
+    _, culprit = asyncio.run(find_cause(pool_of(executor), trial, verdict))
     assert culprit == ("SPMD partitioning",)
     script = trial.case.source + adapter_for("xla").functions.script(trial, {}, "lowering")
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

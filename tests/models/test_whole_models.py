@@ -14,8 +14,8 @@ from graphs.onnx_io.unfolding import unfold
 from graphs.running import run
 from testkit.burying import buried_deep
 from testkit.deep_models import Faulty, perceptron
-from testkit.examples import known_case, model_from
-from triage.graph.rounding import BY_ROUNDING, unfolded
+from testkit.examples import case_from, known_case, model_from
+from triage.graph.rounding import BY_ROUNDING, judge_by_rounding, unfolded
 from triage.oracle.verdicts import Kind
 from triage.registry import judge
 
@@ -177,3 +177,15 @@ def test_openvino_takes_token_ids_but_no_int64_that_it_would_narrow(executor):
     for ids, kind in (([1, 2, 3], Kind.OK), ([1, 2, 2**40], Kind.UNSUPPORTED)):
         case = model(text, [("table", normal(9, 4))], ids=ids)
         assert checked(executor, case, "openvino")[1].kind is kind
+
+
+def test_an_infinity_is_no_bug_only_where_regrouping_may_overflow(executor):
+    def verdict(factor):
+        bits = np.array(factor, "float16").view("uint16")
+        text = f"""(float16[2] x) => (float16[2] y) <float16 k = {{{bits}}}>
+        {{ a = Mul(x, k) y = Mul(a, k) }}"""
+        trial = Trial(case_from(text, x=[0.005, 0.001]), Target.named("onnxruntime"))
+        overflowed = [np.full(2, np.inf, "float16")]
+        return judge_by_rounding(executor, trial, overflowed, unfolded(executor, trial)).kind
+
+    assert (verdict(300), verdict(30)) == (Kind.UNDECIDED, Kind.WRONG)

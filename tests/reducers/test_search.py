@@ -1,10 +1,12 @@
 import asyncio
 import time
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reducers.search import Problem, Search
+from reducers.pool import ExecutorPool
+from reducers.search import Problem, Search, sweeping
 
 
 def minimize(start, is_interesting, width=1, deadline=float("inf")):
@@ -14,7 +16,8 @@ def minimize(start, is_interesting, width=1, deadline=float("inf")):
         tested.append(candidate)
         running.add(candidate)
         peak[0] = max(peak[0], len(running))
-        await asyncio.sleep(0)
+        for _ in range(hash(candidate) % 20):  # so that tests overtake each other
+            await asyncio.sleep(0)
         running.remove(candidate)
         return is_interesting(candidate)
 
@@ -63,6 +66,49 @@ def test_successes_that_clash_are_not_merged():
 
 def test_candidates_run_side_by_side():
     assert minimize(range(100), {3, 70}.issubset, width=3)[2] == 3
+
+
+def rounds_of_a_sweep(works, width):
+    """Count the steps of time in which each test takes one."""
+    steps = 0
+
+    async def test(left):
+        nonlocal steps
+        begun = steps
+        for _ in range(50):
+            await asyncio.sleep(0)
+        steps = begun + 1
+        return all(works(n) for n in range(40) if n not in left)
+
+    def removals(left):
+        return [lambda left, n=n: left - {n} for n in range(40)]
+
+    search = Search(Problem(test, lambda left: left, len, lambda: width), frozenset(range(40)))
+    asyncio.run(search.run(sweeping(removals)))
+    assert search.best == {n for n in range(40) if not works(n)}
+    return steps
+
+
+@pytest.mark.parametrize("works", [lambda n: True, lambda n: False, lambda n: n < 20])
+def test_two_lanes_nearly_halve_a_sweep_whether_its_edits_work_or_not(works):
+    assert rounds_of_a_sweep(works, 1) == 40
+    assert rounds_of_a_sweep(works, 2) <= 24
+
+
+def test_a_pool_returns_the_first_item_that_passes_and_drops_the_tests_after_it():
+    tested = []
+
+    async def lane(task, item):
+        await asyncio.sleep(0.02 if item == 3 else 0)
+        tested.append(item)
+        return item in (3, 4)
+
+    async def first():
+        pool = ExecutorPool([lane, lane])
+        return await pool.first(range(10**6), lambda item: pool.run(None, item))
+
+    assert asyncio.run(first()) == 3
+    assert max(tested) == 4
 
 
 def test_runs_grow_far_slower_than_the_input():

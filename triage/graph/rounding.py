@@ -21,9 +21,11 @@ from graphs.bounds.floats import composite_error
 from graphs.bounds.ranges import hull
 from graphs.case import Case
 from graphs.editing.nudging import nudgeable
+from graphs.editing.pieces import pieces
 from graphs.errors import InvalidNode, MayTrap
 from graphs.onnx_io.opaque import below_random_nodes
 from graphs.onnx_io.unfolding import Unfolded, unfold
+from graphs.reference import evaluate
 from graphs.running import run
 from graphs.tensors import HALVES, UNKNOWN, Array, TensorType
 from triage.oracle.verdicts import Verdict, judge_outputs
@@ -62,14 +64,30 @@ def judge_by_rounding(
         precise = {}
         with suppress(MayTrap):
             precise = run(model.case, model.opaque)
+        given = dict(zip(names, outputs, strict=False))
         for name in verdict.mismatched:
             if name in precise and ranges[name].shape == precise[name].shape:
                 other = _around(precise[name], [results[name] for results in runs], types[name])
-                ranges[name] = hull(ranges[name], other)
+                ranges[name] = _sparing_overflow(hull(ranges[name], other), given.get(name), model)
             else:
                 ranges[name] = nothing
         verdict = judge_outputs(outputs, ranges)
     return replace(verdict, ranges=ranges)
+
+
+def _sparing_overflow(ranges: Bounds, actual: Array | None, model: Unfolded) -> Bounds:
+    """Free the infinities and NaNs in a result, if the model may overflow in some other order.
+
+    Nudged runs keep the order of a product's factors, and a compiler need not.
+    """
+    if actual is None or actual.shape != ranges.shape or np.isfinite(actual).all():
+        return ranges
+    with suppress(InvalidNode, MayTrap):
+        for piece in pieces(model.case, model.opaque):
+            results = evaluate(piece.case(depth=1), outputs_only=True).values()
+            if any(x.is_float and x.undefined.any() for x in results):
+                return ranges.freed(~np.isfinite(actual))
+    return ranges
 
 
 def _witnesses(target: Target, *, own_first: bool) -> list[Target]:
