@@ -1,12 +1,11 @@
 """The graph reducer on the known bugs, each buried in a larger graph.
 
 buried: the result and its cost. scaling: ten times the nodes. ddmin: compiler runs for removing
-nodes, beside picire's classic ddmin. jobs: two jobs beside one on TVM; needs two idle cores.
+nodes, beside picire's classic ddmin.
 """
 
 import argparse
 import asyncio
-import statistics
 import time
 
 import picire
@@ -34,12 +33,12 @@ def reproducing(compilers):
                     yield name, executor, trial
 
 
-def reduced(trial, jobs=1, nodes_only=False):
-    """The reduction, and its seconds by the wall clock once every sandbox is warm."""
+def reduced(trial, nodes_only=False):
+    """The reduction, and its seconds by the wall clock once the sandbox is warm."""
 
     async def run(pool):
-        verdicts = await asyncio.gather(*(pool.run(judge, trial) for _ in range(jobs)))
-        reduction, start = GraphReduction(pool, trial, verdicts[0]), time.monotonic()
+        verdict = await pool.run(judge, trial)
+        reduction, start = GraphReduction(pool, trial, verdict), time.monotonic()
         if nodes_only:
             await reduction.remove_nodes()
         else:
@@ -47,7 +46,7 @@ def reduced(trial, jobs=1, nodes_only=False):
             await reduction.shrink_details()
         return reduction, time.monotonic() - start
 
-    with local_pool(Executor, jobs) as pool:
+    with local_pool(Executor) as pool:
         return asyncio.run(run(pool))
 
 
@@ -100,20 +99,8 @@ def measure_ddmin(compilers, seeds):
     print(f"in all: {ours} runs against {theirs}: {ours / theirs:.2f}")
 
 
-def measure_jobs(compilers, seeds):
-    times = []
-    for name, executor, trial in reproducing({"tvm"}):
-        for seed in seeds:
-            large = buried(executor, trial, 60, seed)
-            times.append([reduced(large, jobs)[1] for jobs in (1, 2)])
-            print(f"{name}: {times[-1][0]:.1f} s with one job, {times[-1][1]:.1f} s with two")
-    one, two = map(sum, zip(*times, strict=True))
-    print(f"in all: {one / two:.2f}x; median {statistics.median(a / b for a, b in times):.2f}x")
-
-
 def main():
-    parts = {"buried": measure_buried, "scaling": measure_scaling}
-    parts |= {"ddmin": measure_ddmin, "jobs": measure_jobs}
+    parts = {"buried": measure_buried, "scaling": measure_scaling, "ddmin": measure_ddmin}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("-c", nargs="*", default=["onnxruntime", "tvm", "xla", "inductor"])

@@ -7,7 +7,7 @@ budget:
   time: 8h # or cases: 100000; with both, whichever ends first
 workers: auto # one for each free CPU
 
-# Each gets the same share of time. Leave the list out to take all that are installed.
+# Those that show more new bugs get more time. Leave the list out to take all that are installed.
 compilers:
   - onnxruntime
   - inductor

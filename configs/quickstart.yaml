@@ -6,7 +6,7 @@
 name: quickstart
 seed: 0
 budget:
-  time: 5m # covers hunting and reducing; start-up and a short grace come on top
+  time: 5m # covers hunting and reducing; start-up comes on top
 workers: auto
 
 reduce:

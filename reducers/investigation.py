@@ -49,7 +49,7 @@ class Plan:
     seconds: float = math.inf  # for the reduction
     equivalent: FindEquivalent | None = None
     as_pair: bool = False  # whether an equivalent must pass after every step of the reduction
-    witnesses: Callable[[], Sequence[Target]] = tuple  # the other compilers to ask
+    witnesses: Callable[[Bug], Sequence[Target]] = lambda bug: ()  # the other compilers to ask
     follow_witnesses: bool = False  # whether a witness's own failure is a further finding
     until_majority: bool = False  # whether to stop asking them once half have passed
     builds: Sequence[Target] = ()  # other builds of the compiler, to compare it with
@@ -242,7 +242,7 @@ class Investigation:
             doubt = "it passes in a fresh process"
             self._bug = replace(self.bug, reproduced=reproduced, doubt=doubt)
             return
-        others = [t for t in plan.witnesses() if adapter_for(t.name).takes(trial.case)]
+        others = [t for t in plan.witnesses(bug) if adapter_for(t.name).takes(trial.case)]
         asked = await run(ask_witnesses, trial, others, until_majority=plan.until_majority)
         witnesses = {other.target.label: str(theirs.kind) for other, theirs in asked}
         unrelated = {target.label for target in others if target.name != trial.target.name}

@@ -4,7 +4,6 @@ import asyncio
 import math
 import time
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -39,7 +38,7 @@ def reduce_locally(
     """Reduce and explain a case. After `seconds` or Ctrl-C, the smallest so far is kept."""
     plan = Plan(
         equivalent=small_workaround,
-        witnesses=partial(_installed_witnesses, trial.target),
+        witnesses=_installed_witnesses,
         until_majority=True,
         on_progress=ReductionProgress(trial.case.unit),
     )
@@ -85,8 +84,8 @@ async def _investigate(
     return bugs[0].verdict, bugs
 
 
-def _installed_witnesses(target: Target) -> list[Target]:
-    others = (other for other in default_targets() if other.name != target.name)
+def _installed_witnesses(bug: Bug) -> list[Target]:
+    others = (other for other in default_targets() if other.name != bug.trial.target.name)
     return list(islice((other for other in others if not why_missing(other)), MOST_WITNESSES))
 
 

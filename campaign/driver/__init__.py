@@ -10,6 +10,7 @@ from campaign.config.schema import Config
 from campaign.driver.repeatable import RepeatableScheduler
 from campaign.driver.schedule import Scheduler, TaskScheduler
 from campaign.driver.state import CampaignState
+from campaign.driver.timetable import Timetable
 from campaign.driver.triage_queue import TriageQueue
 from campaign.driver.workers import WorkerHandle, WorkerPool
 from campaign.logs import log
@@ -24,11 +25,6 @@ _STUCK_SECONDS = 3600  # for one task; every compile in it has a limit of its ow
 _MOST_FAILURES = 10  # of workers that had started; after these, none is replaced
 _SETBACK_SECONDS = 5
 _TICK_SECONDS = 0.1
-
-
-def grace(budget: float) -> float:
-    """Return the seconds for which reductions may go on once the budget is spent."""
-    return min(max(budget / 5, 15), 120)
 
 
 class Driver:
@@ -80,7 +76,7 @@ class Driver:
             self._scheduler.save()
 
     async def _keep_time(self) -> None:
-        """Count the budget from the first worker's start, and allow two grace periods after it.
+        """Count the budget from the first worker's start, and end as the timetable says.
 
         While the autoscaler has yet to bring a group's first node, the others hunt uncounted.
         """
@@ -107,15 +103,19 @@ class Driver:
                 end = end if self._time_is_up else self._end(now)
 
     def _end(self, now: float) -> float:
-        seconds = self._config.budget.time or math.inf
-        left = seconds - self._state.progress.elapsed
+        """Return when the campaign ends, or infinity while its budget lasts."""
+        seconds = self._config.budget.time
+        left = (seconds or math.inf) - self._state.progress.elapsed
+        self._scheduler.is_winding_down = -left >= Timetable.of(seconds).winding_down
         if left > 0 and not self._scheduler.is_done:
             return math.inf
-        self._time_is_up, allowed = True, grace(seconds)
+        self._time_is_up = True
+        is_abrupt = left > 0 or self._config.repeatable  # nothing has wound it down
+        timetable = Timetable.afterwards(seconds) if is_abrupt else Timetable.of(seconds)
         if self._config.repeatable:  # it investigates only now, and must get through all findings
             now += max(left, 0)
-        self.queue.hurry(now + allowed)
-        return now + 2 * allowed
+        self.queue.hurry(now + timetable.last_reduction)
+        return now + timetable.end
 
     def _is_over(self) -> bool:
         """Whether time is up and no worker is busy, or no worker is left that could test."""
@@ -159,8 +159,9 @@ class Driver:
         while worker.targets and worker.state == "working":
             share, reducing = self._config.reduce.share, self.queue.seconds
             spare = share * (self._fuzzed + reducing) - reducing
-            is_due = self._time_is_up or (spare >= 0 and not self._config.repeatable)
-            may_help = self._time_is_up or spare > self._config.reduce.time / 2
+            is_late = self._time_is_up or self._scheduler.is_winding_down
+            is_due = self._time_is_up or ((is_late or spare >= 0) and not self._config.repeatable)
+            may_help = is_late or spare > self._config.reduce.time / 2
             if is_due and await self.queue.employ(worker, self._scheduler.cost, as_helper=may_help):
                 continue
             if self._time_is_up:

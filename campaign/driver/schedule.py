@@ -10,6 +10,7 @@ from itertools import islice
 from random import Random
 
 from campaign.config.schema import Config
+from campaign.driver.shares import CompilerShares
 from campaign.driver.state import CampaignState
 from campaign.driver.workers import WorkerHandle
 from campaign.learning.sharing import SharedLearning
@@ -21,6 +22,7 @@ _TASK_SECONDS = 2.0
 _TASKS_PER_SECOND = 100  # on a large cluster tasks are longer, so that no more come back
 _COLD_SECONDS = 30  # expected of a first task, so that not all workers warm up the same cache
 _FIRST_CASES = 8  # of such a task, since its time is not counted
+_HEAD_START_SECONDS = 6
 _MOST_EMPTY_TASKS = 5
 _BUGS_TO_MUTATE = 3
 _REPLAY_SECONDS, _REPLAYS = 10, range(4, 33)  # of one task
@@ -32,6 +34,7 @@ class Scheduler(ABC):
 
     def __init__(self, config: Config, state: CampaignState) -> None:
         self._config, self._state = config, state
+        self.is_winding_down = False
 
     @property
     def is_done(self) -> bool:
@@ -82,7 +85,7 @@ class Scheduler(ABC):
 
 
 class TaskScheduler(Scheduler):
-    """Gives every target the same time, and tells each worker what the others have learned."""
+    """Gives every target its share of time, and tells each worker what the others have learned."""
 
     def __init__(self, config: Config, state: CampaignState) -> None:
         super().__init__(config, state)
@@ -91,18 +94,20 @@ class TaskScheduler(Scheduler):
         self._regressions: set[CauseNews] = set()  # likewise
         self._promised: dict[str, float] = defaultdict(float)  # seconds in tasks under way
         self._promised_cases = 0.0
+        self._head_start = min((config.budget.time or 0) / 50, _HEAD_START_SECONDS)
+        self._shares = CompilerShares(state.bugs)
         self._start_up: dict[str, float] = defaultdict(float)  # overruns of workers' first tasks
         self._started: set[tuple[WorkerHandle, str]] = set()
 
     def next_task(self, worker: WorkerHandle, workers: Sequence[WorkerHandle]) -> FuzzTask | None:
-        """Make a task for the target that has had the least time. Faster ones run its cases too."""
+        """Make a task for the target that is most behind. Faster ones run its cases too."""
         progress, budget = self._state.progress, self._config.budget
         left = (budget.cases or math.inf) - progress.cases - self._promised_cases
         usual = max(_TASK_SECONDS, len(workers) / _TASKS_PER_SECOND)
         seconds = min(usual, (budget.time or math.inf) - progress.elapsed)
         if left <= 0 or seconds <= 0:
             return None
-        lead = min(worker.targets, key=lambda target: self._time_had(target.label))
+        lead = self._next_lead(worker)
         if self._learning.waits_for_release(lead):
             return FuzzTask(lead, (), "", seconds=0, cases=0)  # this only starts the compiler
         progress.tasks += 1
@@ -139,9 +144,13 @@ class TaskScheduler(Scheduler):
         self, worker: WorkerHandle, task: FuzzTask, result: FuzzResult
     ) -> list[FuzzResult]:
         lead = task.lead.label
-        if lead in result.stats and (worker, lead) not in self._started:
-            self._start_up[lead] += max(result.stats[lead].seconds - task.seconds, 0)
+        seconds = {label: stats.seconds for label, stats in result.stats.items()}
+        if lead in seconds and (worker, lead) not in self._started:
+            self._start_up[lead] += max(seconds[lead] - task.seconds, 0)
+            seconds[lead] = min(seconds[lead], task.seconds)  # it could use up a short campaign
             self._started |= {(worker, lead)} if task.cases else set()
+        for label, spent in seconds.items():
+            self._shares.charge(label, spent)
         self._count(result)
         for target in (task.lead, *task.followers):
             if target.label in result.stats and result.stats[target.label].versions:
@@ -172,10 +181,19 @@ class TaskScheduler(Scheduler):
         has_time = stats.activities.get("replaying", 0) - self._start_up[lead.label] < allowed
         return self._learning.take_replays(lead.label, int(min(count, cases)), with_corpus=has_time)
 
-    def _time_had(self, label: str) -> float:
-        """Count the tasks under way, but not the start-up: it could use up a short campaign."""
-        seconds = self._state.progress.stats[label].seconds + self._promised[label]
-        return seconds - self._start_up[label]
+    def _next_lead(self, worker: WorkerHandle) -> Target:
+        """Pick the target that has had the least of its share, counting the tasks under way.
+
+        The first has a head start, so that its bugs do not wait for all the others to warm up.
+        """
+        if self.is_winding_down and all(self.cost(target.label) for target in worker.targets):
+            return min(worker.targets, key=lambda target: self.cost(target.label))
+
+        def time_had(target: Target) -> float:
+            head_start = self._head_start if target is worker.targets[0] else 0
+            return self._shares.charged[target.label] + self._promised[target.label] - head_start
+
+        return min(worker.targets, key=time_had)
 
     def _unsent_news(self, worker: WorkerHandle) -> list[News]:
         news, causes, against = self._learning.news, self._state.index.causes, self._config.against

@@ -6,6 +6,7 @@ import time
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from campaign.cluster import WorkerLost
 from campaign.config.schema import Config
@@ -26,6 +27,8 @@ _SAMPLING = 4  # a symptom is investigated again whenever its hits have grown th
 _MOST_WAITING = 500  # a symptom that finds no room is queued at a later hit
 _MOST_LOSSES = 3  # of workers or of their GPU memory, to one finding
 _SETBACK_SECONDS = 5
+
+Cost = Callable[[str], float]  # the seconds for one program on a target, or 0 before the first
 
 
 @dataclass(eq=False)
@@ -92,9 +95,7 @@ class TriageQueue:
                 number = self._state.open_finding(finding)
                 self._jobs.append(_QueuedFinding(number, finding, is_repeat=samples > 0))
 
-    async def employ(
-        self, worker: WorkerHandle, cost: Callable[[str], float], *, as_helper: bool
-    ) -> bool:
+    async def employ(self, worker: WorkerHandle, cost: Cost, *, as_helper: bool) -> bool:
         """Lend the worker to the most urgent investigation. Returns False if none can use it."""
         if not self._jobs:
             return False
@@ -128,7 +129,7 @@ class TriageQueue:
         job = min(filter(can_use, self._jobs), key=urgency, default=None)
         if job is None or time.monotonic() > self._deadline:
             return False
-        job.task = job.task or asyncio.create_task(self._settle_or_requeue(job, worker))
+        job.task = job.task or asyncio.create_task(self._settle_or_requeue(job, worker, cost))
         self._lent[worker] = time.monotonic()
         try:
             await job.lease.lend(worker)
@@ -163,10 +164,12 @@ class TriageQueue:
         for job in list(self._jobs):
             self._settle(job)
 
-    async def _settle_or_requeue(self, job: _QueuedFinding, worker: WorkerHandle) -> None:
+    async def _settle_or_requeue(
+        self, job: _QueuedFinding, worker: WorkerHandle, cost: Cost
+    ) -> None:
         strays: list[Finding] = []
         try:
-            strays = await self._investigate(job, worker)
+            strays = await self._investigate(job, worker, cost)
         except (_OtherRelease, Setback, WorkerLost) as error:
             await asyncio.sleep(_SETBACK_SECONDS if isinstance(error, Setback) else 0)
             if isinstance(error, WorkerLost | GpuIsFull):  # the finding may be the cause
@@ -185,7 +188,9 @@ class TriageQueue:
             if stray.symptom not in self._state.hits.symptoms:
                 self.consider(stray, {stray.trial.case.maker: 1})
 
-    async def _investigate(self, job: _QueuedFinding, worker: WorkerHandle) -> list[Finding]:
+    async def _investigate(
+        self, job: _QueuedFinding, worker: WorkerHandle, cost: Cost
+    ) -> list[Finding]:
         """Run the pipeline on a finding, and return the other failures that it met."""
         target, label = job.finding.trial.target, job.finding.trial.target.label
         worker.versions[label] = await worker.perform(Executor.version, target)
@@ -199,7 +204,8 @@ class TriageQueue:
             follow_witnesses=not self._config.repeatable,
             seconds=self._config.reduce.time,
             equivalent=small_workaround,
-            witnesses=lambda: [t for t in worker.available if t.label != label][:MOST_WITNESSES],
+            witnesses=partial(self._witnesses, worker, cost),
+            until_majority=True,
             builds=self._config.other_builds(target),
             on_reduced=job.lease.release_helpers,
         )
@@ -207,6 +213,19 @@ class TriageQueue:
         job.investigation.hurry(self._deadline)
         await job.investigation.run()
         return await job.investigation.strays()
+
+    def _witnesses(self, worker: WorkerHandle, cost: Cost, bug: Bug) -> list[Target]:
+        """List the quickest of the other compilers.
+
+        An error that ends when a pass is disabled is plainly the compiler's own, so no further
+        compiler is started for it.
+        """
+        others = [other for other in worker.available if other.label != bug.trial.target.label]
+        if not self._config.repeatable:
+            is_plain = bug.culprit and bug.verdict.failure
+            others = [other for other in others if other.label in worker.versions or not is_plain]
+            others.sort(key=lambda other: cost(other.label) or math.inf)
+        return others[:MOST_WITNESSES]
 
     def _settle(self, job: _QueuedFinding) -> None:
         self._jobs.remove(job)

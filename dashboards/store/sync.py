@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("tensorhunt")
 _RETRY_SECONDS = 10
+_LAYING_OUT_DELAY_SECONDS = 15  # a new store takes a core for seconds, which the first bug needs
 _HITS_GROWTH = 1.25  # a write takes several queries, which fewer new hits are not worth
 
 
@@ -85,6 +86,8 @@ class MlflowSync:
         self._attempt((symptoms, interrupted))
 
     def _follow(self) -> None:
+        if self._location.is_absent:  # so there are no earlier bugs to learn of
+            self._stop.wait(_LAYING_OUT_DELAY_SECONDS)
         while not self._stop.is_set():
             self._wake.clear()
             self._attempt()

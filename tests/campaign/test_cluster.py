@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import onnx.printer
 import pytest
 
-from campaign.driver import grace
+from campaign.driver.timetable import Timetable
 from testkit.cluster import local_cluster
 from testkit.commands import BIN, background, tensorhunt, tensorhunt_json, wait_for
 from testkit.examples import LAYER, model_from, planted_config
@@ -35,7 +35,7 @@ def test_a_night_of_faults_loses_nothing(tmp_path):
         night.job.wait(300)
         found = sorted((bug["verdict"], *bug["ops"]) for bug in night.audit())
         assert found == [("crash", "Relu"), ("error", "Abs"), ("wrong", "Neg")]
-        assert budget <= night.progress["elapsed"] <= budget + 2 * grace(budget) + 1
+        assert budget <= night.progress["elapsed"] <= budget + Timetable.of(budget).end + 1
 
 
 @pytest.fixture(scope="module")

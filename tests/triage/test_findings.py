@@ -68,7 +68,7 @@ def test_a_second_fault_of_one_pass_is_no_hit_on_the_first(executor, bugs):
 
 def test_a_witness_that_fails_in_its_own_way_is_a_further_finding(executor, bugs):
     witness = Target.named("planted", options={"error": "any"})
-    plan = Plan(witnesses=lambda: [witness], follow_witnesses=True)
+    plan = Plan(witnesses=lambda bug: [witness], follow_witnesses=True)
     investigation = Investigation(pool_of(executor), bugs["div_mul_integers.1"].finding, plan)
     asyncio.run(investigation.confirm())
     (stray,) = asyncio.run(investigation.strays())

@@ -1,0 +1,69 @@
+"""How a campaign's time is shared between compilers, and how it ends."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from campaign.driver.shares import CompilerShares
+from campaign.driver.timetable import Timetable
+from compilers.trial import Target, Trial
+from testkit.examples import known_case
+from triage.findings import Bug, make_finding
+from triage.oracle.verdicts import Kind
+from triage.registry import judge
+
+
+@pytest.fixture
+def bug_in(executor):
+    trial = Trial(known_case("ort_divmul_int"), Target.named("onnxruntime"))
+    bug = Bug.unconfirmed(make_finding(executor, trial, judge(executor, trial)))
+
+    def make(label, kind=Kind.WRONG, doubt=""):
+        there = replace(trial, target=replace(trial.target, label=label))
+        return replace(bug, trial=there, verdict=replace(bug.verdict, kind=kind), doubt=doubt)
+
+    return make
+
+
+def seconds_had(found, seconds=20_000):
+    """Give each second to the compiler that is most behind. `found` lists that second's bugs."""
+    bugs, had = {}, Counter()
+    shares = CompilerShares(bugs)
+    for second in range(seconds):
+        label = min("ab", key=shares.charged.__getitem__)
+        had[label] += 1
+        bugs |= {(second, number): bug for number, bug in enumerate(found(label, had[label]))}
+        shares.charge(label, 1)
+    return had
+
+
+def test_time_moves_to_the_compiler_with_new_bugs_and_the_other_keeps_its_floor(bug_in):
+    had = seconds_had(lambda label, own: [bug_in("a")] if label == "a" and own % 60 == 0 else [])
+    assert 0.25 <= had["b"] / had.total() < 0.28
+
+
+def test_shares_are_even_at_first(bug_in):
+    assert seconds_had(lambda label, own: [bug_in("a")], seconds=360) == {"a": 180, "b": 180}
+
+
+def test_a_wrong_result_earns_more_time_than_an_error(bug_in):
+    kinds = {"a": Kind.WRONG, "b": Kind.ERROR}
+    had = seconds_had(lambda label, own: [] if own % 60 else [bug_in(label, kinds[label])])
+    assert had["a"] / had.total() == pytest.approx(0.625, abs=0.02)
+
+
+def test_suspects_and_the_bugs_of_the_first_minute_earn_nothing(bug_in):
+    def found(label, own):
+        return [bug_in("a", doubt="" if own < 60 else "it did not happen again")]
+
+    had = seconds_had(found)
+    assert had["a"] == pytest.approx(had["b"], rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("budget", "expected"),
+    [(60, (0, 15, 30)), (300, (-60, 0, 10)), (8 * 3600, (-120, 0, 120)), (None, (0, 120, 240))],
+)
+def test_only_a_budget_of_some_minutes_has_its_winding_down_inside(budget, expected):
+    assert Timetable.of(budget) == Timetable(*expected)
