@@ -1,7 +1,7 @@
 """A node of a graph: one application of an ONNX operator."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from graphs.errors import require
@@ -56,13 +56,16 @@ class Node:
 
     def reading(self, renamed: Mapping[str, str]) -> "Node":
         """Return the node with its operands renamed."""
-        inputs = tuple(renamed.get(name, name) for name in self.inputs)
-        wires = {attr: renamed.get(name, name) for attr, name in self.wires.items()}
-        return replace(self, inputs=inputs, wires=wires)
+        return self._rewired(renamed, self.outputs)
 
     def renamed(self, names: Mapping[str, str]) -> "Node":
         """Return the node with its operands and its results renamed."""
-        return replace(self.reading(names), outputs=tuple(names.get(n, n) for n in self.outputs))
+        return self._rewired(names, tuple(map(names.get, self.outputs, self.outputs)))
+
+    def _rewired(self, names: Mapping[str, str], outputs: tuple[str, ...]) -> "Node":
+        inputs = tuple(map(names.get, self.inputs, self.inputs))
+        wires = {attr: names.get(name, name) for attr, name in self.wires.items()}
+        return Node(self.op, inputs, outputs, self.attrs, wires, self.opaque)
 
     def infer(self, types: Mapping[str, TensorType]) -> tuple[tuple[TensorType, ...], int]:
         """Return the types of the results, and the lowest opset that can express this node."""
@@ -80,11 +83,12 @@ class Node:
 
 def feature(node: Node, types: Mapping[str, TensorType]) -> str:
     """Name what a compiler must support to run a node: its operator, dtypes and modes."""
-    dtypes = dict.fromkeys(types[name].dtype for name in node.inputs if name != OMITTED)
-    words = (value for key, value in sorted(node.attrs.items()) if key != "equation")
-    modes = [word for word in words if isinstance(word, str)]
-    computed = [f"computed {name}" for name in node.wires]
-    return f"{node.op}({', '.join([*dtypes, *modes, *computed])})"
+    words = [*{types[name].dtype: None for name in node.inputs if name != OMITTED}]
+    if node.attrs:
+        modes = sorted(item for item in node.attrs.items() if isinstance(item[1], str))
+        words += [mode for key, mode in modes if key != "equation"]
+        words += [f"computed {name}" for name in node.wires]
+    return f"{node.op}({', '.join(words)})"
 
 
 def at_opset(feature: str, opset: int) -> str:

@@ -60,9 +60,9 @@ class Scope:
         )
 
     def _is_wanted(self, node: Node, types: Mapping[str, TensorType]) -> bool:
-        return node.op not in self.exclude_ops and all(
-            types[name].dtype in self.dtypes for name in (*node.operands[:1], node.id)
-        )
+        if node.op in self.exclude_ops or types[node.id].dtype not in self.dtypes:
+            return False
+        return not (operands := node.operands) or types[operands[0]].dtype in self.dtypes
 
     @cached_property
     def _avoided_by_end(self) -> Mapping[str, list[Pattern]]:

@@ -22,7 +22,7 @@ _TASK_SECONDS = 2.0
 _TASKS_PER_SECOND = 100  # on a large cluster tasks are longer, so that no more come back
 _COLD_SECONDS = 30  # expected of a first task, so that not all workers warm up the same cache
 _FIRST_CASES = 8  # of such a task, since its time is not counted
-_HEAD_START_SECONDS = 6
+_HEAD_START_SECONDS, _OPENING_TASK_SECONDS = 6, 1
 _MOST_EMPTY_TASKS = 5
 _BUGS_TO_MUTATE = 3
 _REPLAY_SECONDS, _REPLAYS = 10, range(4, 33)  # of one task
@@ -94,7 +94,6 @@ class TaskScheduler(Scheduler):
         self._regressions: set[CauseNews] = set()  # likewise
         self._promised: dict[str, float] = defaultdict(float)  # seconds in tasks under way
         self._promised_cases = 0.0
-        self._head_start = min((config.budget.time or 0) / 50, _HEAD_START_SECONDS)
         self._shares = CompilerShares(state.bugs)
         self._start_up: dict[str, float] = defaultdict(float)  # overruns of workers' first tasks
         self._started: set[tuple[WorkerHandle, str]] = set()
@@ -111,6 +110,8 @@ class TaskScheduler(Scheduler):
         if self._learning.waits_for_release(lead):
             return FuzzTask(lead, (), "", seconds=0, cases=0)  # this only starts the compiler
         progress.tasks += 1
+        if is_opening := self._shares.charged[lead.label] < self._head_start_of(lead, worker):
+            seconds = min(seconds, _OPENING_TASK_SECONDS)
         turns = 2 * len(workers) * len(worker.targets)  # so that every target gets some cases
         cases = min(left, math.ceil(budget.cases / turns)) if budget.cases else left
         if (worker, lead.label) not in self._started:
@@ -125,6 +126,7 @@ class TaskScheduler(Scheduler):
             followers=self._followers(worker, lead),
             bugs=Random(seed).sample(bugs, min(len(bugs), _BUGS_TO_MUTATE)),
             yields=self._learning.yields(lead.label),
+            is_opening=is_opening,
         )
 
     @contextmanager
@@ -182,18 +184,20 @@ class TaskScheduler(Scheduler):
         return self._learning.take_replays(lead.label, int(min(count, cases)), with_corpus=has_time)
 
     def _next_lead(self, worker: WorkerHandle) -> Target:
-        """Pick the target that has had the least of its share, counting the tasks under way.
-
-        The first has a head start, so that its bugs do not wait for all the others to warm up.
-        """
+        """Pick the target that has had the least of its share, counting the tasks under way."""
         if self.is_winding_down and all(self.cost(target.label) for target in worker.targets):
             return min(worker.targets, key=lambda target: self.cost(target.label))
 
         def time_had(target: Target) -> float:
-            head_start = self._head_start if target is worker.targets[0] else 0
-            return self._shares.charged[target.label] + self._promised[target.label] - head_start
+            had = self._shares.charged[target.label] + self._promised[target.label]
+            return had - self._head_start_of(target, worker)
 
         return min(worker.targets, key=time_had)
+
+    def _head_start_of(self, target: Target, worker: WorkerHandle) -> float:
+        """The first target has one, so that its bugs do not wait for all the others to warm up."""
+        budget = self._config.budget.time or 0
+        return min(budget / 50, _HEAD_START_SECONDS) if target is worker.targets[0] else 0
 
     def _unsent_news(self, worker: WorkerHandle) -> list[News]:
         news, causes, against = self._learning.news, self._state.index.causes, self._config.against

@@ -106,7 +106,7 @@ class Worker:
     def _fuzz_batch(self, task: FuzzTask, rng: Random, result: FuzzResult) -> None:
         """Run one generator's batch on every target, and then variants of what has passed."""
         lead, *_ = fuzzers = [self.fuzzer(target) for target in (task.lead, *task.followers)]
-        name, filtered = lead.next_generator(task.yields, rng), lead.known_bugs.is_on
+        name, filtered = lead.next_generator(task, rng), lead.known_bugs.is_on
         source = self._source(task, name, rng, lead.scope(filtered=filtered))
         name, focus = source.generator, lead.feedback.focus
         with lead.timing(result, name):
@@ -118,7 +118,7 @@ class Worker:
             result.cases += len(cases)
             lead.known_bugs.count_made(len(cases) or 1)  # the filter may leave nothing to make
             passed = {fuzzer: fuzzer.run(cases, source, result, filtered) for fuzzer in fuzzers}
-        if lead.has_time_for_variants(name):
+        if not task.is_opening and lead.has_time_for_variants(name):
             with lead.spent.part(f"variants of {name}"):
                 self._fuzz_variants(passed, source, result, filtered)
 

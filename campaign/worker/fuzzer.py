@@ -16,7 +16,7 @@ from campaign.worker.feedback import Feedback
 from campaign.worker.known_bugs import KnownBugFilter, KnownBugs
 from campaign.worker.scheduler import NEW_SYMPTOM, GeneratorScheduler, TimeSpent, tilted
 from campaign.worker.source import BoundedCase, CaseSource
-from campaign.worker.tasks import FuzzResult, Yield
+from campaign.worker.tasks import FuzzResult, FuzzTask
 from compilers.executor import Executor
 from compilers.registry import adapter_for
 from compilers.sandbox import BrokenTarget, Setback
@@ -36,6 +36,7 @@ _INPUTS_SHARE = 0.04  # of the target's time, for further sets of inputs
 _SCHEDULES_SHARE = 0.25  # for further schedules
 _QUICK_BATCH_SECONDS = 0.5  # the members of a slower batch are not run again for attribution
 _MOST_REMEMBERED = 100_000  # programs and symptoms
+_SOLVING = ("nnsmith", "mutation")  # the generators that may load NNSmith's solver
 
 
 class TargetFuzzer:
@@ -60,9 +61,11 @@ class TargetFuzzer:
         self._variants_share = config.rewrite.share_on(self._adapter)
         self.batch_size = self._adapter.batch_size  # it falls while batches fail, and recovers
 
-    def next_generator(self, yields: Mapping[str, Yield], rng: Random) -> str:
+    def next_generator(self, task: FuzzTask, rng: Random) -> str:
         focus = self.feedback.focus
-        shares = focus.shares(self.shares) if focus else tilted(self.shares, yields)
+        shares = focus.shares(self.shares) if focus else tilted(self.shares, task.yields)
+        if task.is_opening:
+            shares = {name: shares[name] for name in shares if name not in _SOLVING} or shares
         if self._config.repeatable:  # its tasks are too short for all to take turns
             return rng.choices(list(shares), list(shares.values()))[0]
         return self._generators.next(shares)

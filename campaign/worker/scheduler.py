@@ -10,7 +10,7 @@ from campaign.worker.tasks import Yield
 from generators import FUNCTION_GENERATORS
 
 NEW_SYMPTOM = 20.0  # the reward for one
-_MOST_TILT = 2  # rewards move a generator's share of time by at most this factor
+_MOST_TILT = 4  # rewards move a generator's share of time by at most this factor
 
 
 class TimeSpent:

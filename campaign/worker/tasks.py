@@ -69,6 +69,7 @@ class FuzzTask:
     bugs: Sequence[AnyCase] = ()  # a few reduced cases, to mutate
     yields: Mapping[str, Yield] = field(default_factory=dict)  # on the lead, by generator
     replays: Sequence[KeptCase] = ()  # if there are any, they are all that the lead runs
+    is_opening: bool = False  # if so, it leaves out what takes seconds to load
 
 
 def _floats() -> dict[str, float]:

@@ -82,7 +82,15 @@ def _reduced_axis(inst: _Instruction) -> int:
 def _window(inst: _Instruction) -> dict[str, Any]:
     op = inst.op
     kernel = (op.kernel_h_size, op.kernel_w_size)
-    return {"kernel_shape": kernel, "strides": (op.stride,) * 2, "pads": (op.padding,) * 4}
+    return {"kernel_shape": kernel, "strides": (op.stride,) * 2, "pads": _window_pads(inst)}
+
+
+def _window_pads(inst: _Instruction) -> tuple[int, ...]:
+    """The solver limits only the result, which a huge stride keeps small under a huge padding."""
+    sizes = inst.type.shape[2:]
+    padded = math.prod(inst.type.shape[:2]) * math.prod(n + 2 * inst.op.padding for n in sizes)
+    require(padded <= 2**18, "the padded image is too large to be worth its memory")
+    return (inst.op.padding,) * 2 * len(sizes)
 
 
 def _pads(inst: _Instruction) -> dict[str, Any]:
@@ -194,7 +202,7 @@ def _conv(inst: _Instruction) -> str:
         inst.weights(shape),
         inst.weights(shape[:1]),
         strides=(op.stride,) * rank,
-        pads=(op.padding,) * 2 * rank,
+        pads=_window_pads(inst),
         dilations=(op.dilation,) if rank == 1 else (op.dilation_h, op.dilation_w),
     )
 

@@ -1,5 +1,6 @@
 """The geometry of a sliding window, which convolution and pooling share."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -92,17 +93,35 @@ class Window:
         return Window(kernel, strides, dilations, befores, afters, (0,) * rank, output, False)
 
     def slide(self, x: Array, fill: Any = 0, overhang_fill: Any = None) -> Array:
-        """Return a view of `x`, padded with `fill`, shaped [batch, channel, *output, *kernel]."""
+        """Return `x`, padded with `fill`, in the shape [batch, channel, *output, *kernel]."""
+        overhang_fill = fill if overhang_fill is None else overhang_fill
+        padded = math.prod(n + sum(pads) for n, pads in zip(x.shape[2:], self.reach, strict=True))
+        if padded > 2 * (math.prod(x.shape[2:]) + math.prod(self.output + self.kernel)):
+            return self._gathered(x, fill, overhang_fill)
         leading = [(0, 0), (0, 0)]
         if any(self.before + self.after):
             x = np.pad(x, [*leading, *self.padding], constant_values=fill)
         if any(self.overhang):
             widths = [*leading, *((0, extra) for extra in self.overhang)]
-            x = np.pad(x, widths, constant_values=fill if overhang_fill is None else overhang_fill)
+            x = np.pad(x, widths, constant_values=overhang_fill)
         spans = [(k - 1) * d + 1 for k, d in zip(self.kernel, self.dilations, strict=True)]
         spatial: Any = tuple(range(2, x.ndim))
         view: Array = np.lib.stride_tricks.sliding_window_view(x, spans, spatial)
         return view[(..., *(slice(None, None, step) for step in self.strides + self.dilations))]
+
+    def _gathered(self, x: Array, fill: Any, overhang_fill: Any) -> Array:
+        """Do what `slide` does without laying out the padding, most of which no window reads."""
+        rank, indices = len(self.kernel), []
+        for axis, size in enumerate(x.shape[2:]):
+            starts = np.arange(self.output[axis]) * self.strides[axis] - self.before[axis]
+            places = starts[:, None] + np.arange(self.kernel[axis]) * self.dilations[axis]
+            index = np.clip(places, -1, size) + 1
+            index[places >= size + self.after[axis]] = size + 2
+            other_axes = [other for other in range(2 * rank) if other % rank != axis]
+            indices.append(np.expand_dims(index, other_axes))
+        x = np.pad(x, [(0, 0)] * 2 + [(1, 1)] * rank, constant_values=fill)
+        x = np.pad(x, [(0, 0)] * 2 + [(0, 1)] * rank, constant_values=overhang_fill)
+        return x[(..., *indices)]
 
     @property
     def kernel_axes(self) -> tuple[int, ...]:

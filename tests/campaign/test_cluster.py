@@ -123,11 +123,11 @@ def test_two_campaigns_at_once_and_a_later_one_share_one_run_for_a_bug(cluster, 
 
 @pytest.mark.slow
 def test_a_node_without_tensorhunt_is_named_once_and_the_others_hunt(tmp_path):
-    (tmp_path / "tensorhunt.py").write_text("raise ModuleNotFoundError('no tensorhunt here')")
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['tensorhunt'] = None")
     with local_cluster(num_cpus=1) as cluster:
         cluster.add_node({"PYTHONPATH": str(tmp_path)}, num_cpus=1)
         said = tensorhunt("run", planted_config(tmp_path, {"time": 15}), **on(cluster)).stderr
-    assert said.count(f"{platform.node()} (127.0.0.1) cannot load tensorhunt: no tensorhunt") == 1
+    assert said.count(f"{platform.node()} (127.0.0.1) cannot load tensorhunt: No module") == 1
     assert "was lost" not in said
 
 

@@ -91,7 +91,7 @@ def test_time_moves_towards_what_pays_but_starves_nothing():
         name = scheduler.next(tilted({"rich": 1, "poor": 1}, lessons.yields))
         spent.seconds[name] += 1
         lessons.add_yield(name, NEW_SYMPTOM if name == "rich" else 0, 1)
-    assert 2 < spent.seconds["rich"] / spent.seconds["poor"] <= 4
+    assert 2 < spent.seconds["rich"] / spent.seconds["poor"] <= 16
 
 
 def test_slow_batches_of_small_shares_do_not_crowd_out_a_large_share_at_the_start():
