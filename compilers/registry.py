@@ -22,13 +22,14 @@ from compilers.xla import Xla
 from graphs.errors import UserError, suggestion
 from graphs.plugins import load_plugins
 
+# Those that start quickly come first, since campaigns begin and ask witnesses in this order.
 BUILT_IN: Mapping[str, Adapter] = {
     "onnxruntime": OnnxRuntime(),
+    "openvino": OpenVino(),
     "xla": Xla(),
     "tvm": Tvm(),
     "inductor": Inductor(),
     "tilelang": TileLang(),
-    "openvino": OpenVino(),
     "hidet": Hidet(),
     "tensorrt": TensorRt(),
     "einnet": EinNet(),

@@ -119,11 +119,12 @@ class TriageQueue:
             """Cheap and new findings come first. A wrong result is worth several errors.
 
             A compiler's first wrong result goes before those, or a slow one would never get a turn.
-            A regression goes before all.
+            A regression goes before all. A campaign begins with an error, which is soon confirmed.
             """
             label, kind = job.finding.trial.target.label, job.finding.verdict.kind
             price = cost(label) * (10 if job.is_repeat else 1) / (3 if kind.is_mismatch else 1)
             is_first = kind is Kind.WRONG and label not in with_wrong_results
+            is_first = is_first if taken_up else kind is Kind.ERROR
             return job.lease.width, not job.finding.passes_on, not is_first, price, job.number
 
         job = min(filter(can_use, self._jobs), key=urgency, default=None)
