@@ -35,7 +35,7 @@ class Reduction(Generic[C]):
         self.strays: dict[str, Judged[C]] = {}  # other failures that were met, by complaint
         self._problem: Problem[Any] = Problem(
             test=self._fails,
-            key=lambda candidate: self._case(candidate).digest,
+            key=self._key,
             size=self._size,
             width=lambda: pool.width,
             on_improvement=lambda best: progress(self._case(best).length),
@@ -107,6 +107,9 @@ class Reduction(Generic[C]):
 
     def _case(self, candidate: Any) -> C:
         return cast("C", candidate)
+
+    def _key(self, candidate: Any) -> str:
+        return self._case(candidate).digest
 
     def _size(self, candidate: Any, /) -> Any:
         """Return the sort key of a candidate: the smaller key belongs to the simpler one."""

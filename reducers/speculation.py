@@ -105,10 +105,11 @@ class Speculation(Generic[T]):
             favourite = self._current_favourite()
             lineage = favourite.lineage if favourite else (self.best,)
             if (candidate := self._simpler(edit, lineage[-1])) is not None:
-                test = self._test(candidate)
+                runs, test = self.runs, self._test(candidate)
+                is_anothers = self.runs == runs and not test.done()  # so it takes no lane
                 if chance > 1 / 2 and not test.done():
                     self._favourite = _Favourite((*lineage, candidate), test)
-                if await test:
+                if await (self._wait_for(test) if is_anothers else test):
                     if any(self.best is earlier for earlier in lineage):
                         self.best, self._ancestors = candidate, lineage
                         self.problem.on_improvement(candidate)

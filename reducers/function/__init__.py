@@ -19,7 +19,7 @@ from reducers.function.blame import find_cause, find_stage
 from reducers.function.draft import Draft, numbered
 from reducers.reduction import Reduction
 from reducers.script import blocks, expressions, inlining, methods
-from reducers.script.source import Script
+from reducers.script.source import Script, formatted
 from reducers.script.tree import key
 from reducers.search import Edit, OutOfTime, Search, sweeping
 from triage.function.reference import InvalidFunction, compiler_of, hides_operations, reference
@@ -116,11 +116,14 @@ class FunctionReduction(Reduction[FunctionCase]):
 
     def _start(self, case: FunctionCase) -> Draft:
         draft = Draft.of(case)
-        vars(draft)["case"] = case  # it is known to fail as the user wrote it
+        draft.adopt(case)  # it is known to fail as the user wrote it
         return draft
 
     def _case(self, candidate: Draft) -> FunctionCase:
         return candidate.case
+
+    def _key(self, candidate: Draft) -> str:
+        return candidate.unformatted.digest
 
     def _size(self, candidate: Draft) -> Any:
         return candidate.size
@@ -196,11 +199,13 @@ class FunctionReduction(Reduction[FunctionCase]):
 
         A crash is not provoked twice without need, since each costs a new process.
         """
-        trial, run, cause = self._template.on(candidate.case), self._pool.run, self._cause
+        trial, run, cause = self._template.on(candidate.unformatted), self._pool.run, self._cause
         if process_settings(trial.case) not in ({}, process_settings(self._template.case)):
             return False  # each new value would cost a process
-        if not await run(_is_defined, trial, self._original, self._seconds):
+        if not (source := await run(_formatted_if_defined, trial, self._original, self._seconds)):
             return False
+        candidate.adopt(replace(trial.case, source=source))
+        trial = trial.on(candidate.case)
         ladder = compiler_of(trial).ladder
         rung = ladder.index(cause.stage) if cause else len(ladder) - 1
         is_cheaper = rung < len(ladder) - 1 and not (
@@ -239,14 +244,16 @@ def _count_operators(executor: Executor, trial: FunctionTrial) -> int:
     return sum(reference(executor, trial).notes.operators.values())
 
 
-def _is_defined(
+def _formatted_if_defined(
     executor: Executor, trial: FunctionTrial, original: Verdict, seconds: float
-) -> bool:
-    """Whether a candidate runs uncompiled, and has no undefined behaviour that is new."""
+) -> str | None:
+    """Lay out a candidate. Returns None if it does not run, or has new undefined behaviour."""
+    trial = trial.on(replace(trial.case, source=formatted(trial.case.source)))
     with suppress(InvalidFunction):
         undefined = reference(executor, trial, seconds=seconds).notes.undefined
-        return _operators_of(undefined) <= _operators_of(original.undefined)
-    return False
+        if _operators_of(undefined) <= _operators_of(original.undefined):
+            return trial.case.source
+    return None
 
 
 def _operators_of(reasons: Iterable[str]) -> set[str]:

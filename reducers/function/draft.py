@@ -13,7 +13,7 @@ from functions.case import FunctionCase
 from functions.editing import case_of, is_main_part, literals_in, source_of
 from functions.literals import PATTERNS
 from functions.steps import INPUT_FUNCTIONS, operation_name
-from reducers.script.source import Script
+from reducers.script.source import Script, formatted
 from reducers.script.tree import Change, Key, transform, with_fields
 
 _FILE_WEIGHT = 40  # a tensor that needs a file is worse than code of so many nodes
@@ -44,9 +44,19 @@ class Draft(Script):
         return source_of(self.tree)
 
     @cached_property
+    def unformatted(self) -> FunctionCase:
+        """The case before its layout, which costs more than all else that makes a candidate."""
+        if self.is_flat:
+            return replace(case_of(_with_short_names(self.tree), self.like), name=FILE)
+        return replace(case_of(self.tree, self.like, self.text), name=FILE)
+
+    @cached_property
     def case(self) -> FunctionCase:
-        tree = _with_short_names(self.tree) if self.is_flat else self.tree
-        return replace(case_of(tree, self.like, self.with_tree(tree).formatted), name=FILE)
+        return replace(self.unformatted, source=formatted(self.unformatted.source))
+
+    def adopt(self, case: FunctionCase) -> None:
+        """Take a case that has been laid out elsewhere for this draft's own."""
+        vars(self)["case"] = case
 
     @cached_property
     def literals(self) -> list[Any]:

@@ -148,14 +148,19 @@ class ScriptReduction:
         while len(results) < (_MOST_TRIES if time.monotonic() < patience else _LEAST_TRIES) - 1:
             if time.monotonic() > self._deadline:
                 break
-            results.append(is_same(await self._run(self._text, process)))
+            results += map(is_same, await self._run_on_two_lanes(self._text, process))
         return results
+
+    async def _run_on_two_lanes(self, text: str, process: Process) -> list[ScriptOutcome]:
+        """Run a script once, or twice at once if a second executor is there."""
+        lanes = range(min(self._pool.width, 2))
+        return await asyncio.gather(*(self._run(text, process) for _ in lanes))
 
     async def _gains_by_sharing(self, forked_seconds: float) -> bool:
         """Whether the script is much faster in a shared process, where a JIT keeps its caches."""
         if forked_seconds < _QUICK_SECONDS or time.monotonic() > self._deadline:
             return False
-        await self._run(self._text, "shared")
+        await self._run_on_two_lanes(self._text, "shared")
         again = await self._run(self._text, "shared")
         return self._failure.recurs_in(again) and again.seconds < forked_seconds / 3
 

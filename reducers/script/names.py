@@ -10,6 +10,7 @@ from reducers.script.tree import last_name, statements, with_fields
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_Scoped = Function | ast.Lambda | ast.ClassDef | Comprehension
 _Named = Function | ast.ClassDef | ast.ExceptHandler | ast.MatchAs | ast.MatchStar
 
 
@@ -74,6 +75,8 @@ class Names:
         return found
 
     def _visit(self, node: ast.AST, scope: _Scope, statement: ast.AST) -> None:
+        if not node._fields or isinstance(node, ast.Constant):
+            return
         statement = node if isinstance(node, ast.stmt) else statement
         if isinstance(node, ast.Global | ast.Nonlocal) and scope.outer:
             scope.nonlocals.update(node.names)
@@ -88,7 +91,7 @@ class Names:
                 variable = scope.variables[name]
             variable.binders.append((statement, node))
             self.variable_of[node] = variable
-        opens_scope = isinstance(node, Function | ast.Lambda | ast.ClassDef | Comprehension)
+        opens_scope = isinstance(node, _Scoped)
         inner = _Scope(scope, isinstance(node, ast.ClassDef)) if opens_scope else scope
         for child, is_inside in _children(node):
             self._visit(child, inner if is_inside else scope, statement)
@@ -125,8 +128,9 @@ def _bound_name(node: ast.AST) -> str | None:
 
 def _children(node: ast.AST) -> Iterator[tuple[ast.AST, bool]]:
     """Yield each child of a node, and whether it is inside the scope that the node may open."""
-    for name, value in ast.iter_fields(node):
-        for child in value if isinstance(value, list) else [value]:
+    for name in node._fields:
+        value = getattr(node, name, None)
+        for child in value if isinstance(value, list) else (value,):
             if isinstance(child, ast.arguments):
                 yield from ((c, isinstance(c, ast.arg)) for c in ast.iter_child_nodes(child))
             elif isinstance(child, ast.AST):

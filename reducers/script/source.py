@@ -12,10 +12,16 @@ from reducers.script import marks
 from reducers.script.comparison import Comparison, Subject
 from reducers.script.comparison.flow import Flow
 from reducers.script.guards import Guard, conditions, seeds
-from reducers.script.names import Function, Names
+from reducers.script.names import Names
 from reducers.script.tree import Change, Key, changed, key
 
 _LINE_LENGTH = 100
+_WEIGHTS: Mapping[type, int] = {
+    ast.Pass: 2,
+    ast.arg: 8,
+    # A definition also brings blank lines.
+    **dict.fromkeys((ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef), 30),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +62,8 @@ class Script:
             return None
         other = replace(self, tree=changed(self.tree, changes))
         guards = (guard for owner, guard in self.guards if owner in other.keys)
-        if other.tree is self.tree or not set(other.nodes).issuperset((*self.frozen, *guards)):
+        needed = {*self.frozen, *guards}
+        if other.tree is self.tree or (needed and not needed.issubset(other.nodes)):
             return None
         if other.names.undefined <= self.names.undefined:
             with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
@@ -99,14 +106,16 @@ class Script:
 
     @property
     def formatted(self) -> str:
-        import black
+        return formatted(self.text)
 
-        with suppress(black.InvalidInput):  # type: ignore[attr-defined]
-            return black.format_str(self.text, mode=black.Mode(line_length=_LINE_LENGTH))
-        return self.text
+
+def formatted(text: str) -> str:
+    import black
+
+    with suppress(black.InvalidInput):  # type: ignore[attr-defined]
+        return black.format_str(text, mode=black.Mode(line_length=_LINE_LENGTH))
+    return text
 
 
 def _weight(node: ast.AST) -> int:
-    if isinstance(node, Function | ast.ClassDef):
-        return 30  # a definition also brings blank lines
-    return {ast.Pass: 2, ast.arg: 8}.get(type(node), 4 if isinstance(node, ast.stmt) else 1)
+    return _WEIGHTS.get(type(node), 4 if isinstance(node, ast.stmt) else 1)

@@ -17,7 +17,8 @@ _LOCATION = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 
 
 def location(node: ast.AST) -> Location:
-    return tuple(getattr(node, name, 0) for name in _LOCATION)
+    get = vars(node).get
+    return get("lineno", 0), get("col_offset", 0), get("end_lineno", 0), get("end_col_offset", 0)
 
 
 def key(node: ast.AST) -> Key:
@@ -38,8 +39,8 @@ def located_at(node: N, like: ast.AST) -> N:
 def transform(node: N, change: Change) -> N:
     """Apply `change` to every node below this one, the innermost first."""
     fields: dict[str, Any] = {}
-    for name, old in ast.iter_fields(node):
-        new = old
+    for name in node._fields:
+        new = old = getattr(node, name, None)
         if isinstance(old, ast.AST):
             new = change(transform(old, change))
         elif isinstance(old, list) and old:

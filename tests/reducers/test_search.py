@@ -123,3 +123,19 @@ def test_when_time_is_up_the_best_so_far_is_kept():
     search, finished, _ = minimize(range(100), slowly, deadline=time.monotonic() + 0.15)
     assert not finished
     assert 0 < len(search.best) <= 100
+
+
+def test_edits_that_give_the_same_candidate_take_one_lane():
+    running, peak = set(), [0]
+
+    async def test(number):
+        running.add(number)
+        peak[0] = max(peak[0], len(running))
+        await asyncio.sleep(0.01)
+        running.remove(number)
+        return False
+
+    search = Search(Problem(test, int, int, lambda: 2), 9)
+    edits = [lambda _, number=number: number for number in (1, 1, 1, 2)]
+    asyncio.run(search.run(sweeping(lambda _: edits)))
+    assert (search.runs, peak[0]) == (2, 2)
