@@ -61,10 +61,16 @@ def subject(ops: Sequence[str]) -> str:
 
 
 def _message(detail: str) -> str:
-    """Return the first sentence of an error's cause if it is short, and else nothing."""
+    """Return the first sentence of an error's cause, or else its first clause, if that is short."""
     lead = r"(?!KeyError)(?:\w*(?:Error|Exception|Argument|Graph)|Fail|[A-Z_]{4,}): |[\w.]+:\d+ "
     lead += r"|\w+\.\w\w: |Type Error: |This is an invalid model\. |Invalid model\. "
     lead += r"|during context \[[\w ]+\]: |killed by \w+(?:, saying)?: |Node \(.*?Error\] "
     first = re.split(r"(?<=\w)\.(?: (?=[A-Z])|$)", re.sub(f"^(?:{lead})+", "", detail))[0]
-    is_whole = "..." not in detail
-    return first if len(first) <= _LONGEST_MESSAGE and is_whole else ""
+    if len(first) <= _LONGEST_MESSAGE and "..." not in detail:
+        return first
+    clause = re.match(r"(?:\S+ ){3,}?\S*[a-z](?=[:,] )", first)
+    return clause[0] if clause and clause.end() <= _LONGEST_MESSAGE and _is_whole(clause[0]) else ""
+
+
+def _is_whole(clause: str) -> bool:
+    return "..." not in clause and all(clause.count(a) == clause.count(b) for a, b in ("()", "[]"))

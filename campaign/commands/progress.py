@@ -1,6 +1,7 @@
 """Show how far a reduction has got, and let the user stop it. Graphs and scripts share this."""
 
 import asyncio
+import math
 import signal
 import time
 from collections.abc import Callable
@@ -16,11 +17,11 @@ class ReductionProgress:
     """Logs the size of a reduction's best result so far, at most once in a few seconds."""
 
     def __init__(self, unit: str) -> None:
-        self._unit, self._logged = unit, time.monotonic()
+        self._unit, self._logged, self._size = unit, time.monotonic(), math.inf
 
     def __call__(self, size: int) -> None:
-        if time.monotonic() - self._logged > _LINE_SECONDS:
-            self._logged = time.monotonic()
+        if size < self._size and time.monotonic() - self._logged > _LINE_SECONDS:
+            self._logged, self._size = time.monotonic(), size
             log.info("Down to %s", counted(size, self._unit))
 
 

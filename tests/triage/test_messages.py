@@ -9,21 +9,24 @@ from hypothesis import strategies as st
 
 from compilers.trial import Failure
 from triage.oracle.messages import headline, normalized
+from triage.oracle.verdicts import Kind, Verdict
+from triage.titles import title
+from triage.trigger import Trigger
 
 LOGS = sorted((Path(__file__).parent / "logs").glob("*.txt"))
 
 
 def read(path):
     header, _, body = path.read_text().partition("\n\n")
-    title, kind = (line.partition(": ")[2] for line in header.splitlines())
+    heading, kind = (line.partition(": ")[2] for line in header.splitlines())
     message, _, log = body.partition("\n--- log\n")
-    return title, Failure(kind, "build", message, log)
+    return heading, Failure(kind, "build", message, log)
 
 
 @pytest.mark.parametrize("path", LOGS, ids=lambda path: path.stem)
 def test_a_log_gets_its_title(path):
-    title, failure = read(path)
-    assert headline(failure) == title
+    heading, failure = read(path)
+    assert headline(failure) == heading
 
 
 def test_logs_of_one_fault_and_only_those_normalize_alike():
@@ -53,3 +56,16 @@ def test_any_text_gives_one_short_line(text, kind):
 )
 def test_each_compilers_own_rules_apply(message, template):
     assert normalized(Failure("error", "build", message)) == template
+
+
+@pytest.mark.parametrize(
+    ("detail", "shown"),
+    [
+        ("InternalError: the module is not valid: " + "why " * 30, ": the module is not valid"),
+        ("Shapes [1,2] and [1,1] differ, " + "and so on " * 9, ": Shapes [1,2] and [1,1] differ"),
+        ("it cannot lower the call f(a, " + "b, " * 30, ""),
+    ],
+)
+def test_a_title_has_the_first_clause_of_a_long_message(detail, shown):
+    verdict = Verdict(Kind.ERROR, detail, Failure("error", "build", detail, ""))
+    assert title(["Equal"], verdict, (), Trigger()) == f"An error in Equal{shown}"

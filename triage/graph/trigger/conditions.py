@@ -155,7 +155,8 @@ def values(case: Case) -> Iterator[Condition]:
         with np.errstate(divide="ignore"):
             oddest = flat[np.argmax(np.nan_to_num(abs(np.log(abs(flat) + (flat == 0))), nan=1e9))]
         is_extreme = not 1 / _LARGEST_USUAL <= abs(oddest) <= _LARGEST_USUAL and oddest != 0
-        clause = f"an input holds {oddest:.3g}" if is_extreme else "the inputs have certain values"
+        shown = f"{oddest:.0f}" if 1 <= abs(oddest) <= 2**32 else f"{oddest:.3g}"
+        clause = f"an input holds {shown}" if is_extreme else "the inputs have certain values"
         yield Condition("", clause, "the values", edits, bool(is_extreme))
 
 

@@ -1,0 +1,108 @@
+"""The long campaign over all installed compilers, which may be run in parts.
+
+`run HOME MINUTES` adds a campaign to a home, and samples its CPU time, its memory and its entries;
+config overrides may follow. `report HOME` sums the home up, and with `--entries` prints each entry.
+To go on in another home, write a baseline with `tensorhunt baseline` and pass `baseline=FILE`.
+"""
+
+import argparse
+import json
+import os
+import sys
+import time
+from collections import Counter, defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from benchmarks.functions.hunt import describe
+from campaign.driver.journal import Journal
+from campaign.driver.state import CampaignState
+
+_PARTS = {"driver": "-m tensorhunt run", "worker": "ray::Worker", "sandbox": "sandbox/runner.py"}
+_SAMPLE_SECONDS = 5
+_STEPS = 8  # of the curve
+
+
+def sample(driver, home):
+    """Children that have ended count in their parent's times, and the others in their own."""
+    cpu, memory = 0, Counter()
+    for process in (driver, *driver.children(recursive=True)):
+        with suppress(psutil.Error):
+            cpu += sum(process.cpu_times()[:4])
+            for part in (p for p, word in _PARTS.items() if word in " ".join(process.cmdline())):
+                memory[part] = max(memory[part], process.memory_info().rss >> 20)
+    return {"cpu": cpu, "MiB": memory, "entries": [p.name for p in home.glob("campaigns/*/bugs/*")]}
+
+
+def read_samples(home):
+    path = home / "samples.jsonl"
+    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+
+def run(arguments):
+    home, earlier = arguments.home, read_samples(arguments.home)
+    start = cpu = earlier[-1]["cpu"] if earlier else 0
+    seen = {name for taken in earlier for name in taken["entries"]}
+    settings = [f"budget.time={arguments.minutes}m", "reduce.time=60s", *arguments.settings]
+    command = [sys.executable, "-m", "tensorhunt", "run", *settings]
+    home.mkdir(exist_ok=True)
+    driver = psutil.Popen(command, env=os.environ | {"TENSORHUNT_HOME": str(home)})
+    with (home / "samples.jsonl").open("a", buffering=1) as samples:
+        while driver.poll() is None:
+            with suppress(psutil.Error):
+                taken = sample(driver, home)
+                cpu, new = max(cpu, start + taken["cpu"]), set(taken["entries"]) - seen
+                seen |= new
+                print(json.dumps(taken | {"cpu": cpu, "entries": sorted(new)}), file=samples)
+            time.sleep(_SAMPLE_SECONDS)
+
+
+def report(arguments):
+    states = [CampaignState(Journal(f)) for f in sorted(arguments.home.glob("campaigns/*"))]
+    bugs = {key: bug for state in states for key, bug in state.bugs.items()}
+    kinds, programs, inside = defaultdict(Counter), Counter(), defaultdict(Counter)
+    for bug in bugs.values():
+        kinds[bug.trial.target.label]["suspect" if bug.doubt else str(bug.verdict.kind)] += 1
+    for label, stats in (item for state in states for item in state.progress.stats.items()):
+        programs[label] += stats.programs
+        inside[label].update(compiler=stats.compiler_seconds, all=stats.seconds)
+    for label, count in (+programs).items():
+        hunting = inside[label]["all"]
+        spent = f"{hunting:.0f} s, {inside[label]['compiler'] / hunting:.1%} inside the compiler"
+        print(f"{label}: {count:,} programs in {spent}; entries: {dict(kinds[label])}")
+    print_curve(read_samples(arguments.home), {k for k, bug in bugs.items() if not bug.doubt})
+    for state in states[-arguments.entries :] if arguments.entries else ():
+        for bug in sorted(state.bugs.values(), key=lambda b: (b.trial.target.label, b.ops)):
+            print(bug.trial.target.label, "" if bug.minimal else "(not minimal)", end="")
+            describe(state, bug)
+
+
+def print_curve(samples, confirmed):
+    found, step = 0, samples[-1]["cpu"] / _STEPS
+    for number in range(_STEPS):
+        during = [s for s in samples if min(s["cpu"] // step, _STEPS - 1) == number]
+        found += sum(name in confirmed for s in during for name in s["entries"])
+        peaks = (f"{part} {max(s['MiB'].get(part, 0) for s in during)}" for part in _PARTS)
+        minutes = (number + 1) * step / 60
+        print(f"{minutes:.0f} CPU minutes: {found} entries; peak MiB: {', '.join(peaks)}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True)
+    running, reporting = commands.add_parser("run"), commands.add_parser("report")
+    running.set_defaults(action=run)
+    running.add_argument("home", type=Path)
+    running.add_argument("minutes", type=float)
+    running.add_argument("settings", nargs="*", help="overrides of the config, such as seed=1")
+    reporting.set_defaults(action=report)
+    reporting.add_argument("home", type=Path)
+    reporting.add_argument("--entries", type=int, metavar="N", help="of the last N campaigns")
+    arguments = parser.parse_args()
+    arguments.action(arguments)
+
+
+if __name__ == "__main__":
+    main()
