@@ -44,6 +44,8 @@ def title(ops: Sequence[str], verdict: Verdict, culprit: Sequence[str], trigger:
     )
     said += f" when {needs}" if needs else ""
     message = _message(verdict.detail) if verdict.failure else ""
+    speaker, _, rest = message.partition(": ")
+    message = rest if speaker in ops and speaker in said else message
     return f"{said}: {message}" if message else said
 
 
@@ -65,6 +67,7 @@ def _message(detail: str) -> str:
     lead = r"(?!KeyError)(?:\w*(?:Error|Exception|Argument|Graph)|Fail|[A-Z_]{4,}): |[\w.]+:\d+ "
     lead += r"|\w+\.\w\w: |Type Error: |This is an invalid model\. |Invalid model\. "
     lead += r"|during context \[[\w ]+\]: |killed by \w+(?:, saying)?: |Node \(.*?Error\] "
+    lead += r"|was false\.? ?"  # what is left of a failed check, once its condition is gone
     first = re.split(r"(?<=\w)\.(?: (?=[A-Z])|$)", re.sub(f"^(?:{lead})+", "", detail))[0]
     if len(first) <= _LONGEST_MESSAGE and "..." not in detail:
         return first

@@ -63,9 +63,11 @@ def test_each_compilers_own_rules_apply(message, template):
     [
         ("InternalError: the module is not valid: " + "why " * 30, ": the module is not valid"),
         ("Shapes [1,2] and [1,1] differ, " + "and so on " * 9, ": Shapes [1,2] and [1,1] differ"),
+        ("RuntimeError: Equal: Batch size is zero.", ": Batch size is zero"),
+        ("Fail: lookup.cc:80 was false. Scale must be a scalar", ": Scale must be a scalar"),
         ("it cannot lower the call f(a, " + "b, " * 30, ""),
     ],
 )
-def test_a_title_has_the_first_clause_of_a_long_message(detail, shown):
+def test_a_title_has_the_part_of_a_message_that_tells_most(detail, shown):
     verdict = Verdict(Kind.ERROR, detail, Failure("error", "build", detail, ""))
     assert title(["Equal"], verdict, (), Trigger()) == f"An error in Equal{shown}"
