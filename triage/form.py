@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, Generic
@@ -18,6 +19,7 @@ from triage.trigger import Trigger
 
 Remover = Callable[[C, Collection[str]], C | None]
 MoreInputs = Callable[[Batch[C]], Iterable[Batch[C]]]  # gives the same programs other inputs
+FindTrigger = Callable[[Cause], Sequence[Operation]]  # the operations by which a known bug strikes
 
 _MOST_OCCURRENCES = 6  # of one pattern in one case; each costs a run
 
@@ -129,33 +131,43 @@ class Form(ABC, Generic[C]):
         """Return what to look for in larger cases, to recognize the bug of a reduced one."""
         return Pattern.of(case.operations)
 
-    def find_trigger(
-        self, executor: Executor, cause: Cause, trial: Trial[C], verdict: Verdict
-    ) -> Sequence[Operation]:
-        """Find an occurrence of a cause's pattern that, cut out and run alone, fails as it did."""
-        if cause.culprit and set(cause.culprit) <= set(trial.disabled):
+    def trigger_finder(self, executor: Executor, trial: Trial[C], verdict: Verdict) -> FindTrigger:
+        """Make a search for an occurrence of a cause that, cut out and run alone, fails as it did.
+
+        The faults of one fusion share their pattern, so each occurrence is run only once.
+        """
+        case, judge, remove = trial.case, self.oracle.judge, self.remover()
+
+        @cache
+        def run_without(others: frozenset[str]) -> Judged[C] | None:
+            if not others:
+                return trial, verdict
+            alone = remove(case, others)
+            return (trial.on(alone), judge(executor, trial.on(alone))) if alone else None
+
+        def find(cause: Cause) -> Sequence[Operation]:
+            if cause.culprit and set(cause.culprit) <= set(trial.disabled):
+                return ()
+            for found in islice(cause.pattern.occurrences(case.operations), _MOST_OCCURRENCES):
+                others = frozenset(op.id for op in case.operations) - {op.id for op in found}
+                if (isolated := run_without(others)) and self._shows(executor, cause, *isolated):
+                    return found
             return ()
-        case, judge = trial.case, self.oracle.judge
-        for operations in islice(cause.pattern.occurrences(case.operations), _MOST_OCCURRENCES):
-            others = {op.id for op in case.operations} - {op.id for op in operations}
-            if alone := self.remover()(case, others) if others else case:
-                isolated = trial.on(alone)
-                result = judge(executor, isolated) if others else verdict
-                cured = isolated.without(cause.culprit)
-                if (
-                    result.kind.is_bug
-                    and result.complaint == cause.complaint
-                    and self.needed_traits(executor, isolated) == cause.traits
-                    and not (cause.culprit and judge(executor, cured).kind.is_bug)
-                    and (
-                        not cause.trigger
-                        or self.has_trigger(
-                            executor, isolated, result, cause.culprit, cause.trigger
-                        )
-                    )
-                ):
-                    return operations
-        return ()
+
+        return find
+
+    def _shows(self, executor: Executor, cause: Cause, trial: Trial[C], verdict: Verdict) -> bool:
+        culprit, judge = cause.culprit, self.oracle.judge
+        return (
+            verdict.kind.is_bug
+            and verdict.complaint == cause.complaint
+            and self.needed_traits(executor, trial) == cause.traits
+            and not (culprit and judge(executor, trial.without(culprit)).kind.is_bug)
+            and (
+                not cause.trigger
+                or self.has_trigger(executor, trial, verdict, culprit, cause.trigger)
+            )
+        )
 
     def without_trigger(self, case: C, trigger: Sequence[Operation]) -> C | None:
         """Take a known bug that has no culprit out of a case, so that the rest can be judged."""

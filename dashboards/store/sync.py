@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("tensorhunt")
 _RETRY_SECONDS = 10
 _LAYING_OUT_DELAY_SECONDS = 15  # a new store takes a core for seconds, which the first bug needs
-_HITS_GROWTH = 1.25  # a write takes several queries, which fewer new hits are not worth
+_HITS_GROWTH = 2  # a write takes several queries, which fewer new hits are not worth
 
 
 @dataclass(frozen=True)

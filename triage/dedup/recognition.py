@@ -26,12 +26,13 @@ def recognize(
     """Take the known causes out of a failing trial one by one, until it passes or none is left."""
     duplicates: dict[str, Sequence[Operation]] = {}
     form = form_of(trial.case)
+    find_trigger = form.trigger_finder(executor, trial, verdict)
     labels = {operation.label for operation in trial.case.operations}
     for cause, bug in index.causes.items():
         is_possible = (cause.target, cause.form) == (trial.target.label, trial.case.form)
         if not (is_possible and labels.issuperset(cause.pattern.labels)):
             continue
-        while trigger := form.find_trigger(executor, cause, trial, verdict):
+        while trigger := find_trigger(cause):
             duplicates.setdefault(bug, trigger)
             if cause.culprit:
                 trial = trial.without(cause.culprit)
@@ -41,6 +42,7 @@ def recognize(
                 return Recognition(duplicates, None)
             if not (verdict := judge(executor, trial)).kind.is_bug:
                 return Recognition(duplicates, None)
+            find_trigger = form.trigger_finder(executor, trial, verdict)
     return Recognition(duplicates, (trial, verdict))
 
 

@@ -11,7 +11,7 @@ from functions.case import FunctionCase
 from functions.steps import without_steps
 from graphs.errors import UserError
 from graphs.forms import Operation
-from triage.form import Form, Remover
+from triage.form import FindTrigger, Form, Remover
 from triage.function import batching, divergence, identity, stages
 from triage.function.oracle import FunctionOracle
 from triage.function.reference import InvalidFunction
@@ -37,7 +37,11 @@ class FunctionForm(Form[FunctionCase]):
     needed_traits = staticmethod(identity.needed_traits)
     broader_cause = staticmethod(identity.broader_cause)
     pattern_of = staticmethod(identity.pattern_of)
-    find_trigger = staticmethod(identity.find_trigger)
+
+    def trigger_finder(
+        self, executor: Executor, trial: FunctionTrial, verdict: Verdict
+    ) -> FindTrigger:
+        return lambda cause: identity.find_trigger(executor, cause, trial, verdict)
 
     def remover(self) -> Remover[FunctionCase]:
         return _without
