@@ -45,7 +45,7 @@ def run(arguments):
     home, earlier = arguments.home, read_samples(arguments.home)
     start = cpu = earlier[-1]["cpu"] if earlier else 0
     seen = {name for taken in earlier for name in taken["entries"]}
-    settings = [f"budget.time={arguments.minutes}m", "reduce.time=60s", *arguments.settings]
+    settings = [f"budget.time={arguments.minutes}m", *arguments.settings]
     command = [sys.executable, "-m", "tensorhunt", "run", *settings]
     home.mkdir(exist_ok=True)
     driver = psutil.Popen(command, env=os.environ | {"TENSORHUNT_HOME": str(home)})

@@ -26,6 +26,7 @@ _FILLERS = {
     *("Abs", "Identity", "Neg", "abs", "add", "arange", "array", "astype", "clone", "full", "mul"),
     *("neg", "ones", "sub", "tensor", "zeros"),
 }
+_GENERATED = re.compile(r"g\d+")  # the name of an inner function of a generated program
 _MOST_OPERATORS = 4
 _MOST_NEEDS = 2
 _LONGEST_MESSAGE = 80
@@ -52,7 +53,7 @@ def title(ops: Sequence[str], verdict: Verdict, culprit: Sequence[str], trigger:
 def particular(ops: Sequence[str]) -> list[str]:
     """List a reduced case's operators once each, without those that only fill a place."""
     names = list(dict.fromkeys(ops))
-    return [name for name in names if name not in _FILLERS] or names
+    return [n for n in names if n not in _FILLERS and not _GENERATED.fullmatch(n)] or names
 
 
 def subject(ops: Sequence[str]) -> str:
@@ -67,6 +68,7 @@ def _message(detail: str) -> str:
     lead = r"(?!KeyError)(?:\w*(?:Error|Exception|Argument|Graph)|Fail|[A-Z_]{4,}): |[\w.]+:\d+ "
     lead += r"|\w+\.\w\w: |Type Error: |This is an invalid model\. |Invalid model\. "
     lead += r"|during context \[[\w ]+\]: |killed by \w+(?:, saying)?: |Node \(.*?Error\] "
+    lead += r"|\w+Failed: |backend='\w+' raised: "
     lead += r"|was false\.? ?"  # what is left of a failed check, once its condition is gone
     first = re.split(r"(?<=\w)\.(?: (?=[A-Z])|$)", re.sub(f"^(?:{lead})+", "", detail))[0]
     if len(first) <= _LONGEST_MESSAGE and "..." not in detail:

@@ -110,8 +110,12 @@ class TorchCompile(FunctionCompiler):
         return [caches, noted("pattern "), passes, switches, decompositions, lowerings, early]
 
     def refuses(self, trial: FunctionTrial, message: str) -> bool:
-        """AOTAutograd traces the backward pass in advance, even one that could not run eagerly."""
-        is_unused = not re.search(r"(?m)^GRAD = True|backward\(|grad\(", trial.case.source)
+        """AOTAutograd traces the backward pass in advance, even one that could not run eagerly.
+
+        It also does so from an argument that was written to, where the reference starts none.
+        """
+        is_asked = re.search(r"(?m)^GRAD = True|backward\(|grad\(", trial.case.source)
+        is_unused = not is_asked or message.startswith("BackendCompilerFailed")
         return super().refuses(trial, message) or (is_unused and bool(_NO_BACKWARD.search(message)))
 
     def caller(self, trial: FunctionTrial) -> str:

@@ -51,6 +51,7 @@ class FunctionReduction(Reduction[FunctionCase]):
     """Shrinks a function's statements, modules, calls, sizes, dtypes, values and options."""
 
     _cause: Cause | None = None
+    _keeps_cause = False  # even though the function is a generated one
     _latest_values: tuple[Draft, Values] | None = None
     _seconds: float = _LEAST_SECONDS  # that the reference of a candidate may take
 
@@ -58,7 +59,7 @@ class FunctionReduction(Reduction[FunctionCase]):
     def may_drift(self) -> bool:
         """A user's failure must keep its cause. Any cause is welcome in a generated function,
         so its candidates need only one compile each, and its culprit is found afterwards."""
-        return self.trial.case.is_generated
+        return self.trial.case.is_generated and not self._keeps_cause
 
     async def shrink_structure(self) -> bool:
         try:
@@ -78,14 +79,17 @@ class FunctionReduction(Reduction[FunctionCase]):
             return False
         return await self.search.settle(self._structure_passes)
 
+    async def shrink_sizes(self) -> bool:
+        """Shrink the inputs while the cause stays, of a generated function too."""
+        if time.monotonic() > self.search.deadline:
+            return False
+        if self.may_drift:
+            await self._pin_cause()
+            self._keeps_cause = True
+        return await self.search.settle(self._input_passes)
+
     async def shrink_details(self) -> bool:
-        passes = [
-            sweeping(tuples.drop_axes, tensors.simplify_dtypes, tensors.shrink_sizes),
-            _editing(expressions.shrink_related_integers),
-            sweeping(tensors.simplify_values),
-            _editing(expressions.shrink_each_integer),
-        ]
-        finished = await self.search.settle([*passes, *self._structure_passes])
+        finished = await self.search.settle([*self._input_passes, *self._structure_passes])
         tidied = replace(self.search.best)  # it differs only if no edit has worked
         if tidied.case.digest != self.trial.case.digest:
             await self._go_on_from(tidied)
@@ -96,6 +100,15 @@ class FunctionReduction(Reduction[FunctionCase]):
             await self._pin_cause()
         assert self._cause is not None
         return [self._cause.culprit] if self._cause.culprit else []
+
+    @property
+    def _input_passes(self) -> list[Pass]:
+        return [
+            sweeping(tuples.drop_axes, tensors.simplify_dtypes, tensors.shrink_sizes),
+            _editing(expressions.shrink_related_integers),
+            sweeping(tensors.simplify_values),
+            _editing(expressions.shrink_each_integer),
+        ]
 
     @property
     def _structure_passes(self) -> list[Pass]:

@@ -18,6 +18,7 @@ from functions.statements import clear_of, steps_behind
 from graphs.patterns import Pattern
 from testkit.commands import tensorhunt
 from testkit.functions import source_of, trial_of
+from testkit.investigations import investigate
 from triage.cause import Cause
 from triage.dedup.index import BugIndex
 from triage.dedup.recognition import recognize
@@ -82,6 +83,28 @@ def test_a_generated_function_that_never_ends_is_given_up_soon_and_once(executor
 def test_a_backward_pass_that_nobody_asks_for_need_not_compile(executor, body):
     trial = small(body, "layer = torch.nn.Linear(5, 5)", stage="aot_eager")
     assert judge(executor, trial).kind == "unsupported"
+
+
+def test_a_backward_pass_from_an_argument_that_was_written_to_need_not_compile(executor):
+    trial = small("x.hypot_(w)\nx.sub_(1)", "GRAD = True\nw = torch.ones(()).requires_grad_()")
+    assert judge(executor, trial.choosing(stage="aot_eager")).kind == "unsupported"
+
+
+@pytest.mark.slow
+def test_inputs_still_shrink_where_the_plainest_ones_lead_to_another_bug():
+    passes = {"normalization_pass": {}, "move_reshape_out_of_split_stack_pass": {}}
+    source = f"""\
+import torch
+COMPILE = {{"options": {{"pre_grad_fusion_options": {passes}}}}}
+def f(x):
+    first, second = torch.split(x, 1, dim=0)
+    return torch.stack([second.reshape(1, -1)], dim=0)
+def inputs():
+    return (torch.rand(2, 6, 6) < 0.5,)
+"""
+    bug, _ = investigate(FunctionCase(source, "torch", origin="torch"), Target.named("inductor"))
+    assert bug.minimal and bug.culprit == ("pattern move_reshape_out_of_split_stack",)
+    assert not bug.trial.case.neighbours and "6" not in bug.trial.case.source
 
 
 def test_a_known_bug_is_recognized_in_other_words_but_hides_no_other(executor):

@@ -65,6 +65,7 @@ def test_each_compilers_own_rules_apply(message, template):
         ("Shapes [1,2] and [1,1] differ, " + "and so on " * 9, ": Shapes [1,2] and [1,1] differ"),
         ("RuntimeError: Equal: Batch size is zero.", ": Batch size is zero"),
         ("Fail: lookup.cc:80 was false. Scale must be a scalar", ": Scale must be a scalar"),
+        ("BackendCompilerFailed: backend='inductor' raised: ValueError: no view", ": no view"),
         ("it cannot lower the call f(a, " + "b, " * 30, ""),
     ],
 )
