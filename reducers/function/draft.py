@@ -14,7 +14,7 @@ from functions.editing import case_of, is_main_part, literals_in, source_of
 from functions.literals import PATTERNS
 from functions.steps import INPUT_FUNCTIONS, operation_name
 from reducers.script.source import Script, formatted
-from reducers.script.tree import Change, Key, transform, with_fields
+from reducers.script.tree import Change, Key, last_name, transform, with_fields
 
 _FILE_WEIGHT = 40  # a tensor that needs a file is worse than code of so many nodes
 _GENERATED_NAME = re.compile(r"([A-Za-z]\w*?)_?\d+")
@@ -83,9 +83,11 @@ class Draft(Script):
         inputs = self.definition("inputs")
         if inputs and not isinstance(getattr(inputs.body[-1], "value", None), ast.Tuple | ast.List):
             weight += _FILE_WEIGHT  # the edits of arguments need them written out
+        files = sum(bool(tensor.file) for tensor in tensors)
+        files += sum(isinstance(n, ast.Call) and last_name(n.func) == "load" for n in self.nodes)
         return (
             operations,
-            weight + _FILE_WEIGHT * sum(bool(tensor.file) for tensor in tensors),
+            weight + _FILE_WEIGHT * files,
             sum(tensor.size + sum(tensor.shape) + len(tensor.shape) for tensor in tensors),
             sum(tensor.requires_grad + (not tensor.has_default_dtype) for tensor in tensors),
             sum(PATTERNS.index(tensor.pattern) for tensor in tensors),

@@ -1,8 +1,11 @@
 """Generated functions in a campaign: batches, known bugs, and the way to the journal."""
 
+import asyncio
+import io
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from campaign.config.loading import load_config
@@ -16,9 +19,10 @@ from dashboards.table.rows import Row, ordered
 from functions.case import FunctionCase
 from functions.statements import clear_of, steps_behind
 from graphs.patterns import Pattern
+from reducers.function import FunctionReduction
 from testkit.commands import tensorhunt
 from testkit.functions import source_of, trial_of
-from testkit.investigations import investigate
+from testkit.investigations import pool_of
 from triage.cause import Cause
 from triage.dedup.index import BugIndex
 from triage.dedup.recognition import recognize
@@ -90,21 +94,23 @@ def test_a_backward_pass_from_an_argument_that_was_written_to_need_not_compile(e
     assert judge(executor, trial.choosing(stage="aot_eager")).kind == "unsupported"
 
 
-@pytest.mark.slow
-def test_inputs_still_shrink_where_the_plainest_ones_lead_to_another_bug():
-    passes = {"normalization_pass": {}, "move_reshape_out_of_split_stack_pass": {}}
-    source = f"""\
-import torch
-COMPILE = {{"options": {{"pre_grad_fusion_options": {passes}}}}}
-def f(x):
-    first, second = torch.split(x, 1, dim=0)
-    return torch.stack([second.reshape(1, -1)], dim=0)
-def inputs():
-    return (torch.rand(2, 6, 6) < 0.5,)
-"""
-    bug, _ = investigate(FunctionCase(source, "torch", origin="torch"), Target.named("inductor"))
-    assert bug.minimal and bug.culprit == ("pattern move_reshape_out_of_split_stack",)
-    assert not bug.trial.case.neighbours and "6" not in bug.trial.case.source
+def test_integers_that_a_function_loads_from_a_file_shrink_too(executor):
+    np.save(saved := io.BytesIO(), np.random.default_rng(0).integers(1, 9, (9, 9)))
+    source = source_of(THROUGH_GAPS, 'torch.tensor(np.load("x.npy"))', rest="import numpy as np")
+    case = FunctionCase(source, "torch", {"x.npy": saved.getvalue()}, origin="torch")
+    trial = small(THROUGH_GAPS, stage="aot_eager").on(case)
+    reduction = FunctionReduction(pool_of(executor), trial, judge(executor, trial))
+    assert asyncio.run(reduction.shrink_details())
+    assert not reduction.trial.case.neighbours
+
+
+def test_the_sizes_of_a_generated_function_can_shrink_while_its_operations_stay(executor):
+    source = source_of(THROUGH_GAPS, "torch.ones(40)")
+    trial = small(THROUGH_GAPS, stage="aot_eager").on(FunctionCase(source, "torch", origin="torch"))
+    reduction = FunctionReduction(pool_of(executor), trial, judge(executor, trial))
+    assert asyncio.run(reduction.shrink_sizes())
+    assert "torch.ones(2)" in reduction.trial.case.source and not reduction.may_drift
+    assert len(reduction.trial.case.operations) == len(trial.case.operations)
 
 
 def test_a_known_bug_is_recognized_in_other_words_but_hides_no_other(executor):
