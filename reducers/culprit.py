@@ -61,7 +61,7 @@ async def smallest_cure(
 ) -> Passes:
     """Shrink a set of passes whose removal cures a failure, until each of them is needed."""
     problem: Problem[Passes] = Problem(cures, tuple, len, lambda: pool.width)
-    search = Search(problem, passes)
+    search = Search(problem, tuple(dict.fromkeys(passes)))
     await search.settle([lambda s: s.remove(list, _except)])
     return tuple(sorted(search.best))
 

@@ -46,7 +46,7 @@ def test_reduce_writes_a_bundle_that_check_takes(tmp_path):
     assert (result["verdict"], result["nodes_before"], result["nodes_after"]) == ("wrong", 2, 2)
     summary = json.loads((out / "bug.json").read_text())
     assert result["signature"] in summary["signatures"]
-    assert summary["witnesses"] == {"xla": "ok", "tvm": "ok"}
+    assert summary["witnesses"] == {"openvino": "ok", "xla": "ok"}
     assert reproduce(out / "repro.zip", tmp_path / "elsewhere").returncode == 1
     for bundle in (out, out / "repro.zip"):
         assert "onnxruntime" in tensorhunt("check", bundle, status=1).stdout
