@@ -125,7 +125,7 @@ class OnnxRuntime(Adapter):
     cuda_requirement = "onnxruntime-gpu[cuda,cudnn] numpy"
     timeout = 30
     batch_size = 16
-    variants_share = 0.05  # a variant costs three fresh graphs, and has found no more than one
+    variants_share = 0.05  # fresh graphs find as many bugs in the same time
     options = {"level": tuple(_LEVELS), "dynamic": (False, True)}
     varied = ("level", "dynamic")
     settings = {"ORT_DISABLE_TELEMETRY": "1"}

@@ -18,7 +18,7 @@ from reducers.script.failure import FailureSpec, OriginalFailure, ScriptOutcome
 from reducers.script.names import Names
 from reducers.script.neighbours import imported_first
 from reducers.script.running import Process, ScriptExecutor
-from reducers.script.source import Script
+from reducers.script.source import Script, formatted
 from reducers.script.tree import key
 from reducers.search import Edit, Problem, Search
 
@@ -91,7 +91,7 @@ class ScriptReduction:
             if self._process == "shared" and not await self._fails(best.text, "shared"):
                 self._process, self._rejected = "forked", set()  # some candidate has spoiled it
                 continue
-            for text in dict.fromkeys((best.formatted, best.text)):
+            for text in dict.fromkeys((formatted(best.text), best.text)):
                 if await self._always_fails(text):
                     self._save(text)
                     return text

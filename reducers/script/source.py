@@ -104,10 +104,6 @@ class Script:
         numbers = sum(min(abs(value), 2**64) for value in values if isinstance(value, int))
         return sum(map(_weight, self.nodes)) + 12 * wrapped, numbers, len(self.text)
 
-    @property
-    def formatted(self) -> str:
-        return formatted(self.text)
-
 
 def formatted(text: str) -> str:
     import black
