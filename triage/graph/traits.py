@@ -18,6 +18,7 @@ _FLAGS = (
 )
 _EMPTY_CONSTANT = "empty constant"  # as an input, the same tensor does no harm
 _MOST_NODES = 16
+_FORMULA_NODES = 4  # a reduced graph needs so many only where the compiler fuses a whole formula
 
 
 def needed_traits(executor: Executor, trial: Trial) -> tuple[str, ...]:
@@ -36,9 +37,17 @@ def needed_traits(executor: Executor, trial: Trial) -> tuple[str, ...]:
 def broader_cause(
     case: Case, traits: Sequence[str], culprit: Sequence[str], complaint: str
 ) -> list[str]:
-    """An empty constant is misread before any operator sees it, and reductions share flags."""
+    """Describe a cause without the parts of its graph that differ from hit to hit.
+
+    An empty constant is misread before any operator sees it. A fusion knows several spellings of
+    its formula, and fails alike on all. Reductions share their flags.
+    """
     if _EMPTY_CONSTANT in traits:
         return [_EMPTY_CONSTANT, *culprit]
+    if len(case.graph.nodes) >= _FORMULA_NODES:
+        if not complaint.startswith(Kind.WRONG):
+            return [complaint, *culprit, *traits] if complaint.startswith(Kind.ERROR) else []
+        return [*(traits or [complaint]), *culprit, *sorted({n.label for n in case.graph.nodes})]
     if not traits or len(case.graph.nodes) != 1:
         return []
     (node,) = case.graph.nodes
