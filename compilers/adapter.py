@@ -85,6 +85,7 @@ class Adapter(ABC):
     baseline_defines_meaning: ClassVar[bool] = False
     has_unoptimized_mode: ClassVar[bool] = True  # or `optimize: false` only disables `passes`
     runs_eagerly: ClassVar[bool] = False  # the unoptimized run costs next to nothing
+    widens_integers: ClassVar[bool] = False  # all its operators hold them in the same other types
     reads_onnx: ClassVar[bool] = True  # a graph's opset matters only if it does
     batch_size: ClassVar[int] = 1  # the most graphs that share one compilation
     passes: ClassVar[tuple[str, ...]] = ()  # a trial may disable any of these, or all at once

@@ -1,5 +1,6 @@
 """The one pipeline from a finding to a bug: recognize, confirm, reduce, blame, doubt, explain."""
 
+import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -18,7 +19,7 @@ from triage.cause import Cause
 from triage.dedup.builds import compare_builds, passes_on
 from triage.dedup.index import BugIndex
 from triage.dedup.recognition import recognize
-from triage.dedup.signatures import attribute_signatures, signatures
+from triage.dedup.signatures import attribute_signatures, shared_signatures, signatures
 from triage.diagnose.confirmation import ask_witnesses, find_doubt, is_disputed, reproduce
 from triage.diagnose.explanation import explain, wrong_elements
 from triage.findings import Bug, Finding, make_finding
@@ -190,13 +191,16 @@ class Investigation:
         if is_narrow and not trigger.key:
             trigger = await self._isolate_trigger(culprit)
             trial, verdict = reduction.trial, reduction.verdict
-        traits = await run(self._form.needed_traits, trial)
+        traits, shared = await asyncio.gather(
+            run(self._form.needed_traits, trial), run(self._form.shared_cause, trial, verdict)
+        )
         pattern, form = self._form.pattern_of(trial.case, traits, culprit), trial.case.form
         cause = Cause(
             trial.target.label, pattern, verdict.complaint, culprit, traits, form, trigger.key
         )
         same = bug.is_signed and culprit == bug.culprit and set(traits) >= set(bug.causes[0].traits)
         signed = signatures(trial, verdict, self._cures, traits, trigger.key)
+        signed += shared_signatures(trial, culprit, shared)
         signed += bug.signatures if same else ()
         causes = tuple(dict.fromkeys((cause, *(bug.causes if same else ()))))
         builds, is_flaky = self._plan.builds, reduction.attempts > 1

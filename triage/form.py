@@ -95,6 +95,10 @@ class Form(ABC, Generic[C]):
         """Name the properties of a case, beyond its operators, without which it passes."""
         return ()
 
+    def shared_cause(self, executor: Executor, trial: Trial[C], verdict: Verdict) -> str:
+        """Name a fault that shows in many operators, if the failure is due to one."""
+        return ""
+
     def study_trigger(
         self,
         executor: Executor,

@@ -207,18 +207,23 @@ class OnnxRuntime(Adapter):
 
     def has_acted(self, passes: Sequence[str], fired: Sequence[str]) -> bool:
         is_rule = not set(passes).isdisjoint(_RULES)
-        return super().has_acted(passes, fired) or (is_rule and "RuleBased" in "".join(fired))
+        is_named = not set(map(_without_level, passes)).isdisjoint(map(_without_level, fired))
+        return is_named or (is_rule and "RuleBased" in "".join(fired))
 
     def isolating(self, trial: Trial, passes: Sequence[str]) -> Trial:
         is_rule = not set(passes).isdisjoint(_RULES)
         return trial.without(rule for rule in _RULES if rule not in passes) if is_rule else trial
 
     def names_of_pass(self, name: str) -> Collection[str]:
-        """Some transformers are registered several times, with a level or a provider."""
-        return {name, re.sub(r"(L\d|_\w+ExecutionProvider)$", "", name)}
+        return {name, _without_level(name)}
 
     def _level(self, trial: Trial) -> str:
         return _LEVELS[self.option(trial, "level")] if trial.optimized else "ORT_DISABLE_ALL"
+
+
+def _without_level(transformer: str) -> str:
+    """Some transformers are registered several times, with a level or a provider."""
+    return re.sub(r"(L\d|_\w+ExecutionProvider)$", "", transformer)
 
 
 def _invites_quantizing(graph: Graph) -> bool:

@@ -70,6 +70,7 @@ class OpenVino(Adapter):
     )
     passes = ("Snippets",)  # its generator of fused kernels; no other pass has a switch
     has_unoptimized_mode = False
+    widens_integers = True
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/openvinotoolkit/openvino/issues"
     stages = {"import": "read_model"}

@@ -12,6 +12,7 @@ from triage.oracle.verdicts import Verdict, same_complaint
 from triage.registry import judge
 
 _MOST_STAND_INS = 4
+_MOST_LOWERINGS = 2  # a cure that needs more only leaves the compiler no kernel to write
 _MOST_ALONE = 24  # of a group that cannot be disabled as a whole
 
 
@@ -60,4 +61,6 @@ async def find_cause(
         return bool(alone)
 
     found = await pool.first((number for number, group in enumerate(groups) if group), holds_cure)
-    return stage, () if found is None else await smallest_cure(pool, cures, tuple(groups[found]))
+    cure = () if found is None else await smallest_cure(pool, cures, tuple(groups[found]))
+    lowerings = [name for name in cure if name.startswith("lowering of ")]
+    return stage, cure if len(lowerings) <= _MOST_LOWERINGS else ()

@@ -13,7 +13,7 @@ from campaign.driver.journal import Journal
 from campaign.driver.state import CampaignState
 from campaign.worker import Worker
 from campaign.worker.tasks import FuzzTask
-from compilers.trial import Target
+from compilers.trial import Failure, Target
 from dashboards.bundle.writing import summary
 from dashboards.table.rows import Row, ordered
 from functions.case import FunctionCase
@@ -24,7 +24,7 @@ from testkit.commands import tensorhunt
 from testkit.functions import source_of, trial_of
 from testkit.investigations import pool_of
 from triage.cause import Cause
-from triage.dedup.index import BugIndex
+from triage.dedup.index import BugIndex, have_one_cause
 from triage.dedup.recognition import recognize
 from triage.dedup.signatures import signatures
 from triage.findings import Bug, make_finding
@@ -32,7 +32,7 @@ from triage.function import batching
 from triage.function.form import FunctionForm
 from triage.function.trigger import read_trigger
 from triage.oracle.base import BoundedTrial
-from triage.oracle.verdicts import Kind, Verdict
+from triage.oracle.verdicts import Kind, Verdict, judge_failure
 from triage.registry import judge
 
 FORM = FunctionForm()
@@ -140,6 +140,16 @@ def test_spellings_of_one_cause_share_a_signature_and_other_causes_do_not():
     aliasing = "remove_noop_ops", ("stage inductor", "shares memory that it should not")
     assert broad("return x * 1", *aliasing) == broad("return torch.cat([x])", *aliasing)
     assert broad("return x.abs()", "cpp.simdlen") != broad("return x.tanh()", "cpp.simdlen")
+
+
+def test_a_kernel_that_does_not_compile_is_told_by_the_message_whatever_is_blamed():
+    def signed(body, culprit, message):
+        failure = Failure("error", "build", f"C++ compile error\nmain.cpp:3:1: error: {message}")
+        return signatures(small(body), judge_failure(failure), [(culprit,)], ["stage inductor"])
+
+    first = signed("return x.abs()", "lowering of aten.abs", "inlining failed")
+    assert have_one_cause(first, signed("return x + 1", "lowering of aten.add", "inlining failed"))
+    assert not have_one_cause(first, signed("return x + 1", "lowering of aten.add", "no member"))
 
 
 @pytest.mark.parametrize(

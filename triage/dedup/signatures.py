@@ -1,5 +1,6 @@
 """Two stages of telling failures apart: a cheap symptom on the worker, a signature when reduced."""
 
+import re
 from collections.abc import Sequence
 
 from compilers.registry import adapter_for
@@ -11,6 +12,8 @@ from triage.registry import form_of
 
 # A fusion of so few operations has so few conditions that wrong values and shapes are one fault.
 _SIMPLE_FUSION = 3
+# The C++ compiler's message names the fault, whichever operators the kernel was written for.
+_SOURCE_DOES_NOT_COMPILE = re.compile(r"(compile error|failed to compile): \S")
 
 
 def symptom(trial: AnyTrial, verdict: Verdict, place: str) -> str:
@@ -41,8 +44,16 @@ def signatures(
         broader = [*(traits or [Kind.WRONG if is_simple else complaint]), *culprit, *narrow]
     else:
         broader = form_of(case).broader_cause(case, traits, culprit, complaint)
-    found = (full, digest([name, *broader])) if broader else (full,)
-    return (refined_digest([name, *(narrow or culprit), trigger]), *found) if trigger else found
+    found: tuple[str, ...] = (full, digest([name, *broader])) if broader else (full,)
+    if _SOURCE_DOES_NOT_COMPILE.search(complaint):
+        found += (digest([name, complaint]),)
+    plain = (min(adapter.names_of_pass(pass_), key=len) for pass_ in narrow or culprit)
+    return (refined_digest([name, *plain, trigger]), *found) if trigger else found
+
+
+def shared_signatures(trial: AnyTrial, culprit: Sequence[str], cause: str) -> tuple[str, ...]:
+    """Sign a cause that shows in many operators, if there is one."""
+    return (digest([_back_end(trial), cause, *culprit]),) if cause else ()
 
 
 def attribute_signatures(trial: AnyTrial, culprit: Sequence[str], trigger: str) -> tuple[str, ...]:

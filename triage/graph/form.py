@@ -4,7 +4,7 @@ from graphs.case import Case
 from graphs.editing.cutting import Cutter
 from graphs.onnx_io import storage
 from triage.form import Form
-from triage.graph import batching, checking, divergence, traits, trigger
+from triage.graph import batching, checking, divergence, shared_causes, traits, trigger
 from triage.graph.oracle import GraphOracle
 from triage.graph.trigger.disputes import disputes
 
@@ -24,6 +24,7 @@ class GraphForm(Form[Case]):
     first_divergence = staticmethod(divergence.first_divergence)
     upstream_failure = staticmethod(divergence.upstream_failure)
     needed_traits = staticmethod(traits.needed_traits)
+    shared_cause = staticmethod(shared_causes.shared_cause)
     study_trigger = staticmethod(trigger.study_trigger)
     has_trigger = staticmethod(trigger.has_trigger)
     disputes = staticmethod(disputes)

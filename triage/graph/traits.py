@@ -16,7 +16,7 @@ _FLAGS = (
     *("keepdims", "ceil_mode", "count_include_pad", "noop_with_empty_axes", "select_last_index"),
     *("exclusive", "reverse", "fmod", "coordinate_transformation_mode", "reduction"),
 )
-_EMPTY_CONSTANT = "empty constant"  # as an input, the same tensor does no harm
+EMPTY_CONSTANT = "empty constant"  # as an input, the same tensor does no harm
 _MOST_NODES = 16
 _FORMULA_NODES = 4  # a reduced graph needs so many only where the compiler fuses a whole formula
 
@@ -26,10 +26,10 @@ def needed_traits(executor: Executor, trial: Trial) -> tuple[str, ...]:
     case, needed = trial.case, []
     traits = sorted(_changed_flags(case)) if len(case.graph.nodes) <= _MOST_NODES else []
     if not all(value.size for value in case.graph.constants.values()):
-        traits.append(_EMPTY_CONSTANT)
+        traits.append(EMPTY_CONSTANT)
     for trait in traits:
         with suppress(InvalidNode):
-            if judge_graph(executor, trial.on(_without(case, trait))).kind is Kind.OK:
+            if judge_graph(executor, trial.on(without_trait(case, trait))).kind is Kind.OK:
                 needed.append(trait)
     return tuple(needed)
 
@@ -42,8 +42,8 @@ def broader_cause(
     An empty constant is misread before any operator sees it. A fusion knows several spellings of
     its formula, and fails alike on all. Reductions share their flags.
     """
-    if _EMPTY_CONSTANT in traits:
-        return [_EMPTY_CONSTANT, *culprit]
+    if EMPTY_CONSTANT in traits:
+        return [EMPTY_CONSTANT, *culprit]
     if len(case.graph.nodes) >= _FORMULA_NODES:
         if not complaint.startswith(Kind.WRONG):
             return [complaint, *culprit, *traits] if complaint.startswith(Kind.ERROR) else []
@@ -63,10 +63,10 @@ def _changed_flags(case: Case) -> set[str]:
     }
 
 
-def _without(case: Case, trait: str) -> Case:
+def without_trait(case: Case, trait: str) -> Case:
     """Return the case with a flag back at its default, or with empty constants as inputs."""
     nodes, constants = case.graph.nodes, case.graph.constants
-    if trait == _EMPTY_CONSTANT:
+    if trait == EMPTY_CONSTANT:
         empty = {name: value for name, value in constants.items() if not value.size}
         kept = {name: value for name, value in constants.items() if value.size}
         return case.edited(inputs={**case.inputs, **empty}, constants=kept)
