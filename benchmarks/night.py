@@ -2,6 +2,7 @@
 
 `run HOME MINUTES` adds a campaign to a home, and samples its CPU time, its memory and its entries;
 config overrides may follow. `report HOME` sums the home up, and with `--entries` prints each entry.
+It counts causes by the labels in `night-causes.yaml`, where an entry without a label is a cause.
 To go on in another home, write a baseline with `tensorhunt baseline` and pass `baseline=FILE`.
 """
 
@@ -15,6 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import yaml
 
 from benchmarks.functions.hunt import describe
 from campaign.driver.journal import Journal
@@ -23,6 +25,7 @@ from campaign.driver.state import CampaignState
 _PARTS = {"driver": "-m tensorhunt run", "worker": "ray::Worker", "sandbox": "sandbox/runner.py"}
 _SAMPLE_SECONDS = 5
 _STEPS = 8  # of the curve
+_LABELS = yaml.safe_load((Path(__file__).parent / "night-causes.yaml").read_text())
 
 
 def sample(driver, home):
@@ -62,31 +65,46 @@ def run(arguments):
 def report(arguments):
     states = [CampaignState(Journal(f)) for f in sorted(arguments.home.glob("campaigns/*"))]
     bugs = {key: bug for state in states for key, bug in state.bugs.items()}
-    kinds, programs, inside = defaultdict(Counter), Counter(), defaultdict(Counter)
-    for bug in bugs.values():
-        kinds[bug.trial.target.label]["suspect" if bug.doubt else str(bug.verdict.kind)] += 1
+    first = {key: group[0] for group in _LABELS["same_cause"] for key in group}
+    false_alarms = bugs.keys() & _LABELS["false_alarms"]
+    real = (key for key, bug in bugs.items() if not bug.doubt and key not in false_alarms)
+    causes = {key: first.get(key, key) for key in real}  # each named by its first entry
+    programs, inside = Counter(), defaultdict(Counter)
     for label, stats in (item for state in states for item in state.progress.stats.items()):
         programs[label] += stats.programs
         inside[label].update(compiler=stats.compiler_seconds, all=stats.seconds)
     for label, count in (+programs).items():
         hunting = inside[label]["all"]
         spent = f"{hunting:.0f} s, {inside[label]['compiler'] / hunting:.1%} inside the compiler"
-        print(f"{label}: {count:,} programs in {spent}; entries: {dict(kinds[label])}")
-    print_curve(read_samples(arguments.home), {k for k, bug in bugs.items() if not bug.doubt})
+        print(f"{label}: {count:,} programs in {spent}")
+        print_causes([bug for bug in bugs.values() if bug.trial.target.label == label], causes)
+    print(f"false alarms: {len(false_alarms)}")
+    print_curve(read_samples(arguments.home), causes)
     for state in states[-arguments.entries :] if arguments.entries else ():
         for bug in sorted(state.bugs.values(), key=lambda b: (b.trial.target.label, b.ops)):
             print(bug.trial.target.label, "" if bug.minimal else "(not minimal)", end="")
             describe(state, bug)
 
 
-def print_curve(samples, confirmed):
-    found, step = 0, samples[-1]["cpu"] / _STEPS
+def print_causes(bugs, causes):
+    """A cause counts under the gravest verdict of its entries."""
+    entries = sorted((bug for bug in bugs if bug.id in causes), key=lambda b: -b.verdict.kind.rank)
+    verdicts = {causes[bug.id]: str(bug.verdict.kind) for bug in entries}
+    reported = {causes[bug.id] for bug in entries if bug.id in _LABELS["reported"]}
+    unreduced, suspects = sum(not b.minimal for b in entries), sum(bool(b.doubt) for b in bugs)
+    print(f"  {len(entries)} entries, {unreduced} not fully reduced; {suspects} suspects")
+    print(f"  causes: {dict(Counter(verdicts.values()))}; {len(reported)} with a public report")
+
+
+def print_curve(samples, causes):
+    found, step = set(), samples[-1]["cpu"] / _STEPS
     for number in range(_STEPS):
         during = [s for s in samples if min(s["cpu"] // step, _STEPS - 1) == number]
-        found += sum(name in confirmed for s in during for name in s["entries"])
+        found |= {name for s in during for name in s["entries"] if name in causes}
+        counts = f"{len(found)} entries, {len({causes[name] for name in found})} causes"
         peaks = (f"{part} {max(s['MiB'].get(part, 0) for s in during)}" for part in _PARTS)
         minutes = (number + 1) * step / 60
-        print(f"{minutes:.0f} CPU minutes: {found} entries; peak MiB: {', '.join(peaks)}")
+        print(f"{minutes:.0f} CPU minutes: {counts}; peak MiB: {', '.join(peaks)}")
 
 
 def main():

@@ -203,6 +203,7 @@ UNDEFINED = [
     (unstable_sort, ints(2, 1, 2, 3), "0110", "not stable"),
     (lambda x: jnp.exp(x) * 0, floats(1, 100), "01", "element 1 overflows float32"),
     (lambda x: x.astype(np.int8), floats(1, 300, np.nan), "011", "outside the range of int8"),
+    (lambda x: lax.reduce_precision(x, 5, 0), floats(1, np.nan), "01", "without a mantissa"),
     (lambda i: lax.div(i, i), ints(2, 0), "01", "divided by zero"),
     (lambda i: i * i, ints(2, 2**20), "01", "overflows int32"),
     (lambda x: jnp.cumsum(jnp.sqrt(x)), floats(1, -1, 1), "011", "makes element 1 NaN"),

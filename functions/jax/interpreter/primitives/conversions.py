@@ -88,7 +88,10 @@ def _bitcast(step: Step, operand: Tensor) -> Tensor:
 def _reduce_precision(step: Step, operand: Tensor) -> Tensor:
     """Round to fewer bits. Unlike a conversion, this may not be left out."""
     exponent_bits, mantissa_bits = step.params["exponent_bits"], step.params["mantissa_bits"]
-    finfo, runs = step.finfo, operand.runs
+    finfo, runs, undefined = step.finfo, operand.runs, operand.undefined
+    if mantissa_bits == 0:
+        reason = "{} is a NaN, which a format without a mantissa cannot hold"
+        undefined = step.undefine(undefined, np.isnan(runs[0]), reason)
     if mantissa_bits < finfo.nmant:
         fraction, exponent = np.frexp(runs)
         scaled = np.ldexp(fraction, mantissa_bits + 1)
@@ -101,9 +104,9 @@ def _reduce_precision(step: Step, operand: Tensor) -> Tensor:
     runs = np.where(np.abs(runs) >= np.ldexp(2.0, bias), runs * np.inf, runs)
     is_tiny = np.abs(runs) < np.ldexp(2.0, -bias)
     if exponent_bits < finfo.nexp:
-        return Tensor(np.where(is_tiny, runs * 0, runs), operand.undefined)
+        return Tensor(np.where(is_tiny, runs * 0, runs), undefined)
     reason = "{} is subnormal"
-    return tensor(runs, step.undefine(operand.undefined, is_tiny[0] & (runs[0] != 0), reason))
+    return tensor(runs, step.undefine(undefined, is_tiny[0] & (runs[0] != 0), reason))
 
 
 RULES: dict[str, Rule] = {
