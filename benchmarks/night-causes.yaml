@@ -69,6 +69,8 @@ same_cause:
   - ["1df73bc1", "a1cf27ec", "84493843"] # a result is reinplaced into an argument that is written later
   - ["1fb2b934", "5758eec5", "0255d028"] # unfold of a computed tensor does not share its memory
   - ["0f9dac78", "6f3e885b"] # a vectorized cast of a range to bool
+  - ["c6de653a", "620e4919"] # adding zeros is folded to the operand itself
+  - ["2d1df356", "137e4fe5"] # SymBool lacks operators
 
 # Entries whose cause has a public report. docs/findings.md links to the reports.
 reported: [
@@ -76,9 +78,10 @@ reported: [
   "c038ab2b", "bfd21f81", "15ccad91", "5d622f89", "bc88c034",
   "b1e58dd5", "00c9b060", "c6018ee9", "ff4b1d1c",
   "7742570a", "25f3e9ec",
-  "86279979", "1df73bc1", "d97b32a5", "2e10f2dd", "c6de653a", "0afa01f4", "3e470130", "fa42f9d9", "0c4a6e80",
+  "86279979", "1df73bc1", "d97b32a5", "2e10f2dd", "c6de653a", "0afa01f4", "3e470130", "fa42f9d9", "0c4a6e80", "bcae031e",
 ]
 
 false_alarms:
   - "4ff0026f" # seed 102: a backward pass from an argument that was written to
   - "5a1701e2" # seed 105: reduce_precision of a NaN to no mantissa bits
+  - "89fd3468" # seed 105: the gradient of hardsigmoid in float64, where eager is less exact

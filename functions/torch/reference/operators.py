@@ -62,6 +62,7 @@ SPREADING_NAN = _names(r"""
     mean prod a(max|min) _softmax _log_softmax native_layer_norm avg_pool\dd \w*var\w* linear matmul
 """)
 SPACING = _names(r"arange range linspace \w+_window")  # each element is as inexact as the largest
+FLOAT32_CONSTANT = _names("hardsigmoid_backward")  # its float64 kernel has a float32 sixth
 UNSTABLE_ORDER = _names(r"sort topk (nan)?median kthvalue mode")
 UNINITIALIZED = _names(r"(new_)?empty(_like|_strided|_permuted)?")
 IGNORING_VALUES = _names(r"new_\w+ \w+_like")

@@ -14,6 +14,7 @@ from .operators import (
     ACCUMULATING,
     CANCELLING,
     CENTERING,
+    FLOAT32_CONSTANT,
     MOVING,
     SELECTING,
     SPACING,
@@ -133,6 +134,8 @@ class Sampler:
             change = change + rounding.working_error(finfo) * _lone_terms(call)
         elif call.is_a(SPACING) and size.numel():
             change = change + rounding.working_error(finfo) * size.max()
+        elif call.is_a(FLOAT32_CONSTANT):
+            change = change + rounding.working_error(torch.finfo(torch.float32)) * size
         lost = rounding.underflow(finfo)
         change = change + torch.where(size < finfo.tiny, size.clamp(max=lost), 0)
         is_kept = ~values.isfinite()
