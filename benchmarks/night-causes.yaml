@@ -76,7 +76,7 @@ same_cause:
 reported: [
   "f7ed331f", "63929f6a", "c03af9fb", "14c435af", "fa0117e7", "2487a860", "f1220580", "a146c8ce", "15f2b7bc",
   "c038ab2b", "bfd21f81", "15ccad91", "5d622f89", "bc88c034",
-  "b1e58dd5", "00c9b060", "c6018ee9", "ff4b1d1c",
+  "00c9b060", "c6018ee9", "ff4b1d1c",
   "7742570a", "25f3e9ec",
   "86279979", "1df73bc1", "d97b32a5", "2e10f2dd", "c6de653a", "0afa01f4", "3e470130", "fa42f9d9", "0c4a6e80", "bcae031e",
 ]
