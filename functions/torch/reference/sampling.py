@@ -134,7 +134,7 @@ class Sampler:
             change = change + rounding.working_error(finfo) * _lone_terms(call)
         elif call.is_a(SPACING) and size.numel():
             change = change + rounding.working_error(finfo) * size.max()
-        elif call.is_a(FLOAT32_CONSTANT):
+        if call.is_a(FLOAT32_CONSTANT):
             change = change + rounding.working_error(torch.finfo(torch.float32)) * size
         lost = rounding.underflow(finfo)
         change = change + torch.where(size < finfo.tiny, size.clamp(max=lost), 0)
