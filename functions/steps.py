@@ -25,7 +25,8 @@ _ALIKE = {
     "constant": "full ones zeros full_like ones_like zeros_like new_full new_ones new_zeros "
     "array broadcasted_iota",
     "scatter into a view": "slice_scatter select_scatter diagonal_scatter",
-    "scatter": "scatter_add scatter_min scatter_max at.set at.add at.min at.max",
+    "scatter": "scatter_add scatter_sub scatter_min scatter_max at.set at.add at.subtract "
+    "at.min at.max",
     "compare": "lt le gt ge",
     "slice": "slice slice_in_dim",
     "convert": "astype convert_element_type",
