@@ -10,6 +10,7 @@ from campaign.cli import bisect, check, export, investigate, recheck, run, setup
 from campaign.cli.options import with_option_groups
 from dashboards.store.location import redacted
 from graphs.errors import UserError
+from graphs.wording import visible
 
 app = typer.Typer(
     help="Hunt bugs in tensor compilers.",
@@ -59,6 +60,5 @@ def main() -> None:
 
 
 def _fail(problem: str) -> None:
-    text = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in redacted(problem))
-    print(f"error: {text}", file=sys.stderr)
+    print("error:", visible(redacted(problem), keep="\n"), file=sys.stderr)
     sys.exit(2)

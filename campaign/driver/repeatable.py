@@ -13,6 +13,7 @@ from campaign.config.schema import Config
 from campaign.driver.schedule import Scheduler
 from campaign.driver.state import CampaignState
 from campaign.driver.workers import WorkerHandle
+from campaign.logs import log
 from campaign.worker.tasks import FuzzResult, FuzzTask
 from compilers.trial import Target
 
@@ -80,10 +81,16 @@ class RepeatableScheduler(Scheduler):
         while progress.tasks in self._results:
             released.append(next_result := self._results.pop(progress.tasks))
             self._count(next_result)
-            with suppress(OSError), self._listing.open("a", encoding="utf-8") as file:
-                file.writelines(f"{progress.tasks} {line}\n" for line in next_result.listing)
+            self._add_to_listing(progress.tasks, next_result.listing)
             progress.tasks += 1
         return released
+
+    def _add_to_listing(self, task: int, lines: Sequence[str]) -> None:
+        try:
+            with self._listing.open("a", encoding="utf-8") as file:
+                file.writelines(f"{task} {line}\n" for line in lines)
+        except OSError as error:
+            log.warning("%s is incomplete: %s", self._listing, error.strerror)
 
     def _cut_listing(self) -> None:
         """Drop the lines of tasks that a resumed campaign runs again."""

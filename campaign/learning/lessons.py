@@ -4,7 +4,6 @@ import json
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -87,7 +86,7 @@ class LessonFolder:
         yields = {name: Yield(*(fading * x for x in own)) for name, own in lessons.yields.items()}
         stored = replace(lessons, yields=yields, tried=lessons.tried[-_MOST_TRIED:])
         draft = self._path / f"{os.getpid()}.part"
-        with suppress(OSError):
+        try:
             self._path.mkdir(parents=True, exist_ok=True)
             try:
                 draft.write_text(json.dumps(_LESSONS.dump_python(stored), default=sorted))
@@ -96,6 +95,8 @@ class LessonFolder:
                 draft.unlink(missing_ok=True)
             for old in self._newest_first()[_MOST_RELEASES:]:
                 old.unlink()
+        except OSError as error:
+            log.warning("what was learned cannot be saved in %s: %s", self._path, error.strerror)
 
     def _file(self, version: str) -> Path:
         return self._path / f"{quote(version, safe='+')[:200]}.json"

@@ -9,6 +9,8 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
+from graphs.wording import visible
+
 _HIGHLIGHTED_LENGTH = 30_000
 
 
@@ -20,14 +22,14 @@ def fenced(text: str, language: str = "") -> str:
 
 def plain_markdown(text: object) -> str:
     """Escape text as one line that Markdown shows as it is."""
-    line = "".join(c if c.isprintable() else repr(c)[1:-1] for c in " ".join(str(text).split()))
+    line = visible(" ".join(str(text).split()))
     # MLflow's renderer does not take a backslash before all of these.
     return re.sub(r"[\\`*_\[\]<>|~&!#$@]", lambda sign: _escaped(sign[0]), line)
 
 
 def github_markdown(text: object) -> str:
     """Escape one line as little as GitHub needs, since people read a draft's source too."""
-    line = "".join(c if c.isprintable() else repr(c)[1:-1] for c in " ".join(str(text).split()))
+    line = visible(" ".join(str(text).split()))
     risky = r"[\\`*<|~$]|^[>#]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])"
     return re.sub(r"(?<!\w)([@#]\w+)", r"`\1`", re.sub(risky, r"\\\g<0>", without_paths(line)))
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dashboards.report.templating import plain_markdown
 from dashboards.table.rows import COLUMNS, Row, ordered
+from graphs.wording import visible
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -69,5 +70,5 @@ def _cell(row: Row, key: str) -> str:
 
 def _inert(text: str) -> str:
     """Keep a spreadsheet from running a cell as a formula, and a terminal from obeying it."""
-    text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    text = visible(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

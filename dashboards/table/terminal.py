@@ -8,7 +8,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from dashboards.table.rows import VERDICTS, Row, ordered
-from graphs.wording import counted
+from graphs.wording import counted, visible
 
 _COLOURS = dict(zip(VERDICTS, ("red", "magenta", "magenta", "yellow", "cyan"), strict=True))
 _HEADS = ("id", "compiler", "verdict", "status", "priority", "hits")
@@ -40,9 +40,7 @@ def verdict_text(verdict: str) -> Text:
 
 def printable(text: str, style: str = "") -> Text:
     """Make text from a compiler or a model safe to print: no markup, and no control codes."""
-    if not text.isprintable():
-        text = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
-    return Text(text, style)
+    return Text(visible(text, keep="\n"), style)
 
 
 def _table(title: str, rows: Sequence[Row], width: int | None) -> list[Text]:

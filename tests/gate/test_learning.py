@@ -65,6 +65,13 @@ def test_damaged_lessons_are_learned_anew(home, damage):
     assert folder.load("1") == Lessons()
 
 
+def test_lessons_that_cannot_be_saved_give_a_warning(home, caplog):
+    home.mkdir(exist_ok=True)
+    (home / "learned").touch()
+    LessonFolder(home, ORT).save("1", Lessons())
+    assert "cannot be saved" in caplog.text and "Not a directory" in caplog.text
+
+
 def test_what_an_earlier_campaign_found_unsupported_is_still_tried_now_and_then(executor):
     support = FeatureSupport(executor, ORT)
     support.learn([FeatureNews(ORT.label, executor.version(ORT), "New int8", False, True)])
