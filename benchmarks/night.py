@@ -94,6 +94,7 @@ def print_causes(bugs, causes):
     unreduced, suspects = sum(not b.minimal for b in entries), sum(bool(b.doubt) for b in bugs)
     print(f"  {len(entries)} entries, {unreduced} not fully reduced; {suspects} suspects")
     print(f"  causes: {dict(Counter(verdicts.values()))}; {len(reported)} with a public report")
+    print(f"  entries by maker: {dict(Counter(b.finding.trial.case.maker for b in entries))}")
 
 
 def print_curve(samples, causes):
