@@ -53,6 +53,7 @@ def _round_chain(
     integral: Array,
     terms: int,
     underflow: Array = 0.0,
+    is_scaled: bool = False,
 ) -> Bounds:
     """Round a sum or product, unless it is of integers that fit the mantissa in any order."""
     limit = precision(dtype)
@@ -60,7 +61,7 @@ def _round_chain(
     exact = integral & (peak <= limit.whole)
     if exact.any():
         lo, hi = np.where(exact, ideal[0], lo), np.where(exact, ideal[1], hi)
-    chain = Chain(peak, np.where(exact, error, 0.0), terms)
+    chain = Chain(peak, np.where(exact, error, 0.0), terms, is_scaled)
     return Bounds.between(dtype, lo, hi, free | (peak > limit.largest), chain)
 
 
@@ -77,7 +78,8 @@ def add(a: Bounds, b: Bounds) -> Bounds:
         a.free | b.free,
         error=precision(a.dtype).eps * weighted + a.deferred + b.deferred,
         peak=a.peak + b.peak,
-        integral=a.integral & b.integral,
+        # x * c + 1 may become (x + 1 / c) * c, which rounds even where x is 0.
+        integral=np.False_ if a.is_scaled or b.is_scaled else a.integral & b.integral,
         terms=max(a.terms, b.terms),
     )
 
@@ -127,6 +129,7 @@ def _round_product(
         integral=integral,
         terms=max(a.terms, b.terms),
         underflow=np.where(size < 2 * magnified, magnified, 0.0),
+        is_scaled=not integral.all(),
     )
 
 

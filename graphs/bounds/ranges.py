@@ -21,6 +21,11 @@ class Chain:
     peak: Array  # the largest that a partial sum or product can be, in any order
     deferred: Array  # error that an exact result avoids, but may gain if a scale is folded in
     terms: int = 0  # the length of the reduction that a later addend may be folded into
+    is_scaled: bool = False  # it ends in a factor that is no integer, which an addend may go inside
+
+    def mapped(self, change: Callable[[Array], Array]) -> "Chain":
+        """Apply `change` to the facts that are kept for each element."""
+        return Chain(change(self.peak), change(self.deferred), self.terms, self.is_scaled)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +78,7 @@ class Bounds:
             zero = np.zeros((), lo.dtype)
             lo, hi = np.where(free, zero, lo), np.where(free, zero, hi)
             if chain:
-                peak = np.where(free, 0.0, chain.peak)
-                chain = Chain(peak, np.where(free, 0.0, chain.deferred), chain.terms)
+                chain = chain.mapped(lambda array: np.where(free, 0.0, array))
         return Bounds(dtype, lo, hi, free, chain)
 
     @staticmethod
@@ -149,6 +153,10 @@ class Bounds:
     def terms(self) -> int:
         return self.chain.terms if self.chain else 0
 
+    @property
+    def is_scaled(self) -> bool:
+        return self.chain.is_scaled if self.chain else False
+
     @cached_property
     def decided(self) -> Array:
         """Return where the range is narrow enough that a fault would show."""
@@ -204,7 +212,7 @@ class Bounds:
         """Rearrange the elements with `move`, such as a reshape or a gather."""
         lo = move(self.lo)
         hi = lo if self.lo is self.hi else move(self.hi)
-        chain = Chain(move(self.peak), move(self.deferred), self.terms) if self.chain else None
+        chain = self.chain.mapped(move) if self.chain else None
         return Bounds(self.dtype, lo, hi, move(self.free), chain, self.strict)
 
     def freed(self, where: Array) -> "Bounds":
@@ -218,7 +226,8 @@ def merged(parts: Sequence[Bounds], merge: Callable[[list[Array]], Array]) -> Bo
     if any(part.chain for part in parts):
         peak = merge([part.peak for part in parts])
         deferred = merge([np.broadcast_to(part.deferred, part.shape) for part in parts])
-        chain = Chain(peak, deferred, max(part.terms for part in parts))
+        is_scaled = any(part.is_scaled for part in parts)
+        chain = Chain(peak, deferred, max(part.terms for part in parts), is_scaled)
     lo, hi = merge([part.lo for part in parts]), merge([part.hi for part in parts])
     return Bounds(parts[0].dtype, lo, hi, merge([part.free for part in parts]), chain)
 

@@ -91,9 +91,12 @@ def _replaced(result: Bounds, lifted: Bounds, where: Array) -> Bounds:
 def _scaled(
     op: str, mask: Bounds | None, factor: Bounds | None, result: Bounds, lifted: Bounds
 ) -> Bounds:
-    """A positive factor keeps a mask. A factor of 0 removes one that is finite."""
+    """A positive factor keeps a mask. A factor of 0 removes one that is finite.
+
+    A single 0 does not: it is a scale, which a compiler may apply only after a later matmul.
+    """
     assert mask is not None and factor is not None
-    if op == "Mul":
+    if op == "Mul" and factor.lo.size > 1:
         zeros = Bounds.of(np.zeros(result.shape, result.dtype))
         result = _replaced(result, zeros, (factor.magnitude == 0) & ~factor.free & ~mask.free)
     return _below(result, lifted, factor.lo > 0)

@@ -13,6 +13,7 @@ from functions.case import FunctionCase
 from functions.editing import case_of, is_main_part, literals_in, source_of
 from functions.literals import PATTERNS
 from functions.steps import INPUT_FUNCTIONS, operation_name
+from reducers.script.guards import count_unseeded
 from reducers.script.source import Script, formatted
 from reducers.script.tree import Change, Key, last_name, transform, with_fields
 
@@ -34,7 +35,11 @@ class Draft(Script):
         return Draft(numbered(ast.Module(body, [])), like=case)
 
     def edited(self, changes: Mapping[Key, Change]) -> "Draft | None":
-        return super().edited(changes)  # type: ignore[return-value]
+        """Apply the changes, unless they take its seed from a random generator."""
+        other = super().edited(changes)
+        if other and count_unseeded(other.nodes) > count_unseeded(self.nodes):
+            return None
+        return other  # type: ignore[return-value]
 
     def with_tree(self, tree: ast.Module) -> "Draft":
         return replace(self, tree=tree)

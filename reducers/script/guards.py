@@ -1,7 +1,7 @@
 """Finds the code without which a script would still fail, but for another reason or by chance."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from reducers.script.names import Function
 from reducers.script.tree import Key, key, last_name, own_nodes, statements, string_literals
@@ -47,6 +47,12 @@ def seeds(tree: ast.AST) -> Iterator[Guard]:
         uses = (n for n in ast.walk(scope) if isinstance(n, ast.Name) and n.id == library)
         yield from ((key(name), call) for name in uses if name not in own)
     yield from ((key(call), call) for call in calls if last_name(call.func) in _RANDOM_GENERATORS)
+
+
+def count_unseeded(nodes: Iterable[ast.AST]) -> int:
+    """Count the random generators that are made without a seed."""
+    calls = (n for n in nodes if isinstance(n, ast.Call) and not (n.args or n.keywords))
+    return sum(last_name(call.func) in _RANDOM_GENERATORS for call in calls)
 
 
 def _is_early_exit(statement: ast.stmt) -> bool:

@@ -14,7 +14,7 @@ from functions.literals import PATTERNS, TensorLiteral
 from functions.reference.ranges import Sampled, range_of
 from graphs.patterns import Pattern
 from reducers.function.draft import Draft
-from reducers.function.spelling import with_plain_f
+from reducers.function.spelling import simplify_expressions, with_plain_f
 from testkit.functions import source_of
 from triage.function.form import FunctionForm
 
@@ -84,3 +84,12 @@ def test_a_module_gets_a_plain_function_with_the_same_parameters():
     exec(draft.text, names := {})
     assert "def f(a, b):\n    return model(a, b)\n" in draft.text
     assert names["f"](*names["inputs"]()) == 2
+
+
+def test_no_edit_takes_its_seed_from_a_random_generator():
+    inputs = "torch.tensor(np.random.default_rng(49).integers(1, 9, (3,)))"
+    draft = Draft.of(FunctionCase("import numpy as np\n" + source_of("return x", inputs), "torch"))
+    edits = filter(None, map(draft.edited, simplify_expressions(draft)))
+    texts = [edited.text for edited in edits]
+    assert any("integers(1, 9)" in text for text in texts)
+    assert not any("default_rng()" in text for text in texts)

@@ -72,6 +72,20 @@ def test_a_scale_may_move_into_an_exact_sum():
     assert admits(bounds_of(text, a=a, b=b, s=scale), moved)
 
 
+@pytest.mark.parametrize(("op", "c"), [("Div", 2**0.5), ("Mul", 2**-0.5)])
+def test_an_addend_may_move_inside_a_scale(op, c):
+    text = f"(float x, float c, float b) => (float y) {{ t = {op}(x, c) y = Add(t, b) }}"
+    bounds = bounds_of(text, x=0, c=c, b=1)
+    assert admits(bounds, np.float32(0.99999994)) and not admits(bounds, 0.999999)
+    assert bounds_of(text, x=0, c=c, b=0).certain() == 0
+
+
+def test_a_scale_of_zero_may_wait_until_a_matmul_has_overflowed():
+    text = """(float[2,2] x, float s, float[2] v) => (float[2] y)
+    { t = Mul(x, s) y = MatMul(t, v) }"""
+    assert bounds_of(text, x=[[1, -3e38], [1, 2]], s=0, v=[1, 2]).free.tolist() == [True, False]
+
+
 def test_underflow_never_changes_a_sign():
     bounds = binary("Mul", "float", [1e-30, -1e-30], [1e-30, 1e-30])
     assert admits(bounds, [0, 0])
