@@ -91,15 +91,22 @@ def _replaced(result: Bounds, lifted: Bounds, where: Array) -> Bounds:
 def _scaled(
     op: str, mask: Bounds | None, factor: Bounds | None, result: Bounds, lifted: Bounds
 ) -> Bounds:
-    """A positive factor keeps a mask. A factor of 0 removes one that is finite.
-
-    A single 0 does not: it is a scale, which a compiler may apply only after a later matmul.
-    """
+    """A positive factor keeps a mask. The zeros of a selection remove one that is finite."""
     assert mask is not None and factor is not None
-    if op == "Mul" and factor.lo.size > 1:
+    if op == "Mul" and _is_selection(factor):
         zeros = Bounds.of(np.zeros(result.shape, result.dtype))
         result = _replaced(result, zeros, (factor.magnitude == 0) & ~factor.free & ~mask.free)
     return _below(result, lifted, factor.lo > 0)
+
+
+def _is_selection(factor: Bounds) -> bool:
+    """Whether a factor is a tensor of zeros and ones that only says where a mask applies.
+
+    Other products may overflow once they are regrouped: a compiler may apply a single scale after a
+    later matmul, or fold the mask into the weights of a convolution.
+    """
+    is_binary = factor.integral & (factor.magnitude <= 1)
+    return factor.lo.size > 1 and not factor.terms and bool(is_binary.all())
 
 
 def _softmax(ceiling: Array, axis: int, result: Bounds, lifted: Bounds) -> Bounds:

@@ -86,6 +86,13 @@ def test_a_scale_of_zero_may_wait_until_a_matmul_has_overflowed():
     assert bounds_of(text, x=[[1, -3e38], [1, 2]], s=0, v=[1, 2]).free.tolist() == [True, False]
 
 
+@pytest.mark.parametrize(("op", "x"), [("Conv", [0, 0]), ("Mul", [0, 3])])
+def test_a_hugely_negative_scale_may_overflow_a_weight_that_meets_zeros(op, x):
+    text = f"""(float[1,1,2] x, float[1,1,1] w, float s) => (float[1,1,2] y)
+    {{ t = {op}(x, w) y = Mul(t, s) }}"""
+    assert bounds_of(text, x=[[x]], w=[[[2]]], s=-3e38).free.all()
+
+
 def test_underflow_never_changes_a_sign():
     bounds = binary("Mul", "float", [1e-30, -1e-30], [1e-30, 1e-30])
     assert admits(bounds, [0, 0])

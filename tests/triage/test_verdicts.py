@@ -95,6 +95,13 @@ def test_witnesses_that_side_against_the_reference_cast_doubt(executor, witnesse
     assert bool(find_doubt(executor, trial, Verdict(Kind.WRONG), witnesses)) is doubted
 
 
+def test_a_node_that_is_declined_for_its_shape_is_found_beside_one_that_is_not(executor):
+    text = """(float[2,1,1,1] x) => (float[1,1,4,4] y) <int64[4] s = {1,1,4,4}>
+    { t = Resize<mode="cubic">(x, , , s) y = Resize<mode="cubic">(t, , , s) }"""
+    verdict = judge(executor, Trial(case_from(text, x=np.ones((2, 1, 1, 1))), ORT))
+    assert verdict.declined == ("Resize(float32, cubic)",)
+
+
 def test_a_declined_node_is_found_beside_a_value_of_unknown_type(executor):
     text = """(double[2] x, float[2] z) => (double[2] y, int64[1,n] w)
     { y = Atan(x) w = NonZero(z) }"""

@@ -1,5 +1,6 @@
 """The oracle for graph cases."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 
 from compilers.executor import Executor
@@ -91,7 +92,11 @@ def _declined(executor: Executor, trial: Trial, failure: Failure) -> str | None:
         plain = replace(node, wires={})
         return is_refused_alone(plain) or (bool(node.wires) and is_refused_alone(node))
 
-    alike = {(case.feature(n), repr(n.attrs), graph.types[n.id].rank): n for n in graph.nodes}
+    def kind(node: Node) -> Hashable:
+        """A refusal may depend on shapes, as that of a Resize does on which axes it changes."""
+        return case.feature(node), repr(node.attrs), *(graph.types[n] for n in node.operands)
+
+    alike = {kind(node): node for node in graph.nodes}
     for node in sorted(alike.values(), key=lambda n: (case.feature(n) in supported, is_unnamed(n))):
         if len(graph.nodes) == 1 or is_refused(node):
             is_usual = graph.opset == graph.usual_opset  # else it may have the node in that one
