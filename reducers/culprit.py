@@ -8,7 +8,7 @@ from compilers.executor import Executor
 from compilers.registry import adapter_for
 from compilers.trial import AnyTrial
 from reducers.pool import ExecutorPool
-from reducers.search import Problem, Search
+from reducers.search import Problem, Search, all_except
 from triage.oracle.verdicts import Kind, Verdict, same_complaint
 from triage.registry import judge
 
@@ -40,7 +40,7 @@ async def find_cures(
     cures_found: list[Passes] = []
     while await cures(everything):
         cures_found.append(await smallest_cure(pool, cures, everything))
-        everything = _except(everything, frozenset(cures_found[-1]))
+        everything = all_except(everything, frozenset(cures_found[-1]))
     if not cures_found and same_complaint(verdict, await without(everything)):
         return []
     if len(cures_found) == 1:
@@ -62,17 +62,13 @@ async def smallest_cure(
     """Shrink a set of passes whose removal cures a failure, until each of them is needed."""
     problem: Problem[Passes] = Problem(cures, tuple, len, lambda: pool.width)
     search = Search(problem, tuple(dict.fromkeys(passes)))
-    await search.settle([lambda s: s.remove(list, _except)])
+    await search.settle([lambda s: s.remove(list, all_except)])
     return tuple(sorted(search.best))
 
 
 def is_cured(original: Verdict, other: Verdict) -> bool:
     """Whether a wrong result has come right, or an error has given way to any harmless verdict."""
     return not other.kind.is_bug if original.failure else other.kind is Kind.OK
-
-
-def _except(passes: Passes, gone: frozenset[str]) -> Passes:
-    return tuple(name for name in passes if name not in gone)
 
 
 def _last_turn(passes: Passes, acted: Sequence[str]) -> int:

@@ -107,6 +107,11 @@ def _removal(without: Without[T, Item], subset: frozenset[Item]) -> Edit[T]:
     return lambda value: without(value, subset)
 
 
+def all_except(items: tuple[Item, ...], gone: frozenset[Item]) -> tuple[Item, ...]:
+    """Leave items out of a tuple. This is the removal for a search whose candidates are tuples."""
+    return tuple(item for item in items if item not in gone)
+
+
 def sweeping(
     *proposers: Callable[[T], Iterable[Edit[T]]],
 ) -> Callable[[Search[T]], Awaitable[None]]:

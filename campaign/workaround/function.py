@@ -17,7 +17,7 @@ from functions.case import FunctionCase
 from functions.facts import Facts, without_sizes
 from functions.other_inputs import with_other_inputs
 from reducers.pool import ExecutorPool
-from reducers.search import Problem, Search
+from reducers.search import Problem, Search, all_except
 from rewriters.function.variants import (
     FunctionVariant,
     SaturatedFunction,
@@ -87,11 +87,11 @@ class _FunctionSearch:
         if len(steps) > 1:
             problem: Problem[Steps] = Problem(self._cures, tuple, len)
             search = Search(problem, steps, self._deadline)
-            await search.settle([lambda s: s.remove(list, _except)])
+            await search.settle([lambda s: s.remove(list, all_except)])
             steps = search.best
         for barrier in [step for step in steps if step.rule in self._barriers]:
             beside = (step for step in general if self.lines[step] == self.lines[barrier])
-            rest = _except(steps, frozenset([barrier]))
+            rest = all_except(steps, frozenset([barrier]))
             others = ((*rest, step) for step in beside if step.rule not in self._barriers)
             steps = await self._first_cure(others) or steps
         return steps
@@ -115,10 +115,6 @@ class _FunctionSearch:
             arguments = self._trial, variant.case, self._probes
             self._passing[source] = await self._pool.run(_is_workaround, *arguments)
         return self._passing[source]
-
-
-def _except(steps: Steps, gone: frozenset[Step]) -> Steps:
-    return tuple(step for step in steps if step not in gone)
 
 
 def _valid_other_inputs(executor: Executor, trial: FunctionTrial) -> list[int]:
