@@ -17,6 +17,7 @@ from graphs.operators.registry import OPERATORS
 from graphs.tensors import FLOATS, Array, precision
 
 _HIGHEST_CEILING = -100.0
+_PEAK_OF_A_COMPLEMENT = 2  # `1 - x`, where x is 0 or 1
 _RISING = {
     *("Add", "Cast", "Concat", "Expand", "Flatten", "Gather", "Identity", "Min", "Pad", "Reshape"),
     *("Slice", "Split", "Squeeze", "Sum", "Tile", "Transpose", "Trilu", "Unsqueeze", "Where"),
@@ -103,9 +104,9 @@ def _is_selection(factor: Bounds) -> bool:
     """Whether a factor is a tensor of zeros and ones that only says where a mask applies.
 
     Other products may overflow once they are regrouped: a compiler may apply a single scale after a
-    later matmul, or fold the mask into the weights of a convolution.
+    later matmul, or fold the mask into an earlier scale or the weights of a convolution.
     """
-    is_binary = factor.integral & (factor.magnitude <= 1)
+    is_binary = factor.integral & (factor.magnitude <= 1) & (factor.peak <= _PEAK_OF_A_COMPLEMENT)
     return factor.lo.size > 1 and not factor.terms and bool(is_binary.all())
 
 

@@ -93,6 +93,12 @@ def test_a_hugely_negative_scale_may_overflow_a_weight_that_meets_zeros(op, x):
     assert bounds_of(text, x=[[x]], w=[[[2]]], s=-3e38).free.all()
 
 
+def test_a_hugely_negative_scale_may_overflow_the_scale_of_dequantized_zeros():
+    text = """(int8[2] x, float k, float s) => (float[2] y)
+    { t = DequantizeLinear(x, k) y = Mul(t, s) }"""
+    assert bounds_of(text, x=[0, 0], k=8, s=-8.5e37).free.all()
+
+
 def test_underflow_never_changes_a_sign():
     bounds = binary("Mul", "float", [1e-30, -1e-30], [1e-30, 1e-30])
     assert admits(bounds, [0, 0])
