@@ -89,3 +89,4 @@ false_alarms:
   - "dbb2048b" # seed 107: a scale of zero was moved past a matmul
   - "2fefe34f" # seed 107: an addend was moved inside a scale
   - "77d0bf11" # seed 108: a huge negative constant was taken for a mask
+  - "c571aa82" # seed 109: a NaN in the grid of grid_sample, where the documentation sides with Inductor

@@ -63,7 +63,11 @@ def settle_reports(root, target):
             trial, verdict = check(executor, trial)
             verdicts[str(verdict.kind)] += 1
             if verdict.kind.is_bug and (rest := recognize(executor, trial, verdict, known).rest):
-                bug = investigate(rest[0].case, target)[0]
+                try:
+                    bug = investigate(rest[0].case, target)[0]
+                except AssertionError:
+                    verdicts.update({str(verdict.kind): -1, "did not recur": 1})
+                    continue
                 known.add(bug.id, causes=bug.causes)
                 titles.setdefault(bug.signatures[-1], bug.title)
     print(f"  NNSmith's loop: {verdicts.total()} reports ({dict(verdicts)}), {len(titles)} entries")

@@ -172,6 +172,7 @@ def test_what_a_compiler_may_do_otherwise_is_no_bug(executor, uncompiled, compil
         "return F.group_norm(x[:, None] - 9, 1, x[:1], x[2:3] / 5)",
         "m = x[:1] * 1\nF.instance_norm((1 / (x % 3)).view(1, 1, 6), m, m * 1)\nreturn m, x + 1",
         "return torch.ops.aten.hardsigmoid_backward(x.double() + 1, x.double() / 9)",
+        "return F.grid_sample(x.view(1, 1, 2, 3), torch.tensor([[[[torch.nan, 3]]]])), x + 1",
     ],
     ids=[
         "the ends of a window",
@@ -179,6 +180,7 @@ def test_what_a_compiler_may_do_otherwise_is_no_bug(executor, uncompiled, compil
         "groups of one element",
         "the running mean of infinities",
         "a float32 constant in a float64 kernel",
+        "a NaN in a sampling grid",
     ],
 )
 def test_what_a_decomposition_may_do_otherwise_is_no_bug(executor, body):

@@ -126,6 +126,9 @@ def _float_exceptions(call: Call, result: Shadowed, strict: bool) -> Iterator[Ca
         yield beyond.any(0) | (real.isinf() & result.runs[0].isfinite()), "{} overflows"
     if call.is_a(CENTERING) and not strict:
         yield real.isinf(), "{} is a statistic of infinite values"
+    if call.name.startswith("grid_sampler") and call.named["grid"].isnan().any():
+        # The documentation says that it is read as -1, but PyTorch's own kernel returns a NaN.
+        yield _everywhere(real), "its grid holds a NaN"
     if real.is_complex():
         yield ~real.isfinite(), "{} is a complex infinity or NaN"
     elif not strict and call.read and not call.is_a(MOVING) and real.isnan().any():
