@@ -6,20 +6,24 @@ same_cause:
   - ["0870fcf2", "b8f01f19", "3889c9c7", "62529336", "b9f01386"] # the layer norm's fusion ignores the order of operands
   - ["14c435af", "9bc12a79", "762c9139"] # it ignores keepdims
   - ["df918831", "d02b4b52", "e9792b4a"] # it drops a Cast from integers
-  - ["e4efc0ec", "3489316f"] # the RMS norm's fusion ignores a constant's rank
+  - ["e4efc0ec", "3489316f", "58005c4f"] # the RMS norm's fusion ignores a constant's rank
   - ["7d9aff16", "f1220580"] # it fails on a scalar
   - ["c03af9fb", "9bc2e745", "b02d9c7f"] # ReshapeFusion takes a shape for the data
   - ["62cd3192", "b44ce1a9"] # two quantize pairs are merged
   - ["3491029d", "c2e85ade", "e95d3605"] # int64 goes through float64
   - ["d212c3c9", "353b1eaa"] # a MatMul with a zero point for each channel is fused
   - ["5af17274", "58cf2403"] # an output is quantized too
+  - ["eaa45e2d", "7a507bd8"] # an output that is also transposed and quantized
+  - ["f33e32d2", "5068e2ac"] # a dequantized int32 is propagated as uint8
+  - ["1ce89b7c", "aed031e7"] # output_dtype is kept when int8 becomes uint8
+  - ["f02987b6", "4f7278f2"] # NchwcTransformer crashes on a Transpose before a MatMul
   # OpenVINO
-  - ["c038ab2b", "f63ae7d1", "4ce662d9", "ea8fb1be", "9a934d89"] # uint8 saturates
+  - ["c038ab2b", "f63ae7d1", "4ce662d9", "ea8fb1be"] # uint8 saturates
   - ["da3d4e53", "1eb44193", "28738ec0", "5051f27c", "23488565", "5853ba4d", "7e50801c", "6586aa4b", "57fa0305"] # uint16 does not wrap
-  - ["bfd21f81", "2555ce6d", "21429c3e", "c3994353", "87b68eee", "e4c3c276", "844d9140", "23e53e08", "b2a23e49", "2ae2fc6c"] # int32 goes through float32
-  - ["93c23166", "2055b7f7", "5a327eba"] # a fused Div is no integer division
+  - ["bfd21f81", "2555ce6d", "21429c3e", "c3994353", "87b68eee", "e4c3c276", "844d9140", "23e53e08", "b2a23e49", "2ae2fc6c", "9a934d89"] # int32 goes through float32
+  - ["93c23166", "2055b7f7", "5a327eba", "0f334a98"] # a fused Div is no integer division
   - ["15ccad91", "3ad7cc81", "a1a57374", "a0b7e96c", "70a95643", "6b4106e9", "5e6d5962", "031a344c", "a484f4e7", "b23b02b1", "5db021f8", "ef058a91", "05eba17f"] # an empty constant is read as a scalar
-  - ["d140936d", "b583fb4f", "9af6a29f", "5355c802", "c303fd74", "94957d23", "94aead17"] # an operand after a reduction runs along another axis
+  - ["d140936d", "b583fb4f", "9af6a29f", "5355c802", "c303fd74", "94957d23", "94aead17", "586cb4f8", "c3dfce8c", "e9ffb93c"] # an operand after a reduction runs along another axis
   - ["ff41ff41", "9a99b1e4", "578b70ea"] # GELU's fusion ignores a constant's rank
   - ["319533d4", "f45aa1fb"] # it rounds a constant to the root of 2
   - ["ce6229b8", "fc8c2f9d", "3b1c8339", "7fdfd7f8"] # the RMS norm's fusion ignores a constant's rank
@@ -27,13 +31,13 @@ same_cause:
   - ["dea0d60e", "771c21b0", "9ece4d5c", "df633c4c"] # the softmax's fusion ignores keepdims
   - ["cf1e1900", "bc653924"] # Swish's fusion ignores a rank
   - ["5d622f89", "c68fb43a"] # QuantizeLinear with a negative scale
-  - ["1c79ad3e", "fac5cf0b", "ac945e6c"] # an Add is moved above a change of shape
+  - ["1c79ad3e", "fac5cf0b", "ac945e6c", "3abd4940"] # an Add is moved above a change of shape
   - ["ebc39837", "1c5c25ad", "fb4bdb81"] # a bias after a MatMul with named dimensions
   - ["84021e32", "80fb4abc", "76a3aa5b", "a4b04d30"] # MatMulMultiplyFusion on a vector
   - ["9cbdc131", "267080b7", "1bd83e7e"] # PullReshapeThroughReduce
   - ["204b1036", "348c553c", "86da40f4", "05b829a3"] # IsNaN and IsInf overwrite their operand in Snippets
   - ["ddfa5354", "dfff2c38", "315ee0be", "27daaa0d", "83c257da", "672f39ef"] # bool is not converted everywhere
-  - ["e6072bce", "2ef1b360", "2e69fd0a"] # ConvolutionToGroupConvolutionFusion
+  - ["e6072bce", "2ef1b360", "2e69fd0a", "c4b91ad7"] # ConvolutionToGroupConvolutionFusion
   - ["2b1aacaf", "75de430f", "9219cd94"] # a Cast to bool of one of several outputs
   - ["92f1a715", "ce0cd937", "cf1247cd", "598ee03b"] # Expand to an empty shape
   - ["c4dfb1d8", "fc546c05"] # Transpose of an empty tensor
@@ -43,34 +47,45 @@ same_cause:
   - ["a76c25b1", "36b5fcba", "3998180a"] # QuantizeLinear along an axis, with named dimensions
   - ["83980603", "1c3cf780"] # LayerNormalization with a scalar scale
   - ["0c225a83", "290bd509"] # an empty tensor with named dimensions
+  - ["a142f660", "29e1272f"] # a Div before a ConvTranspose is folded into its weights
+  - ["fe81d900", "bb95fd2d"] # a quantized constant in an element-wise operator
+  - ["fdbac557", "c8e01be7"] # QuantizeLinear is not rounded to its type before a later operator
+  - ["8da40fda", "5b583b85", "e1908603"] # a scalar and a tensor of one element are confused
+  - ["298446f8", "90f3407c"] # a reduction of an empty tensor
   # TVM
   - ["923bdce3", "6e1c6f73", "67edb3a9", "797cae35"] # a float32 constant in a float64 operator
-  - ["b9213152", "6ea0f980", "9c71bd7b"] # a norm's scale is not broadcast
+  - ["b9213152", "6ea0f980", "9c71bd7b", "77b05336", "c1e35ab4"] # a norm's scale is not broadcast
   - ["00c9b060", "f99c6004"] # the padding of SAME_LOWER
-  - ["d58f8511", "5c3905a7", "3c778dd2", "a318cbd3", "a84eb8ac", "07c43b58"] # a size of 0 is read as unknown
+  - ["d58f8511", "5c3905a7", "3c778dd2", "a318cbd3", "a84eb8ac", "07c43b58", "684416ba", "3a9c83b0", "8b1c9fd7", "45bf4401"] # a size of 0 is read as unknown
   - ["a84c4b94", "2f327c0e"] # Expand to a shape that is an input
+  - ["024fa154", "a7955344"] # a shape is not converted to a tensor
   # Hidet
-  - ["e1481660", "6c8c026b", "c15bd318", "d8c34221", "b272ebfe"] # min and max on float16
+  - ["e1481660", "6c8c026b", "c15bd318", "d8c34221", "b272ebfe", "bdd6448f"] # min and max on float16
   - ["0559edaf", "a6d95dc7"] # Conv with auto_pad
   - ["0d8e87a4", "6dfa9435"] # a reduction looks for an attribute
-  - ["322f58dc", "5a4c7914"] # noop_with_empty_axes is ignored
+  - ["322f58dc", "5a4c7914", "e9198e12"] # noop_with_empty_axes is ignored
   - ["0d430d83", "e6c24085"] # a Transpose before a float16 MatMul
+  - ["29fac990", "5add0524"] # the axes of ReduceMean are ignored at opset 18
+  - ["8bb49565", "e025af61"] # Transpose ignores its permutation on rank 2
+  - ["d8b40a94", "e0106eba"] # MatMul of a vector
   # XLA
-  - ["2afc55ee", "5913f708", "75071d4c", "ae5a4129", "2bbe422a"] # a scatter into an unevenly sharded array
-  - ["25f3e9ec", "f2549be8", "a6287e65"] # a sharded dynamic slice is not clamped
+  - ["2afc55ee", "5913f708", "75071d4c", "ae5a4129", "2bbe422a", "2517ecc8"] # a scatter into an unevenly sharded array
+  - ["25f3e9ec", "f2549be8", "a6287e65", "49e2f0c5"] # a sharded dynamic slice is not clamped
   - ["2f3e1357", "416a4e1a", "9fc00874", "c3498fe3"] # a sharded reduce_window with a base dilation
   - ["0ac0f658", "6e0f42f0", "5de3f8f4"] # a sharded pad with interior padding
   - ["38bf8857", "ef668c1f", "3cefe8b6"] # sharded 8-bit indices
   - ["5844f52a", "09238100"] # a sharded slice with a stride
+  - ["25019fe7", "cea27771", "ef51cc22"] # a sharded reduce_window of two arrays
   # Inductor
   - ["50da98f4", "fdc4c038", "efe16722", "16a4a6c1"] # cpp.force_inline_kernel
   - ["d97b32a5", "7a957ea3", "8f1073b8"] # attention with a softmax over another axis
-  - ["ed327a6e", "67cb4c5d"] # max of a symbolic int and a float gives a float
+  - ["ed327a6e", "67cb4c5d", "59727943"] # max of a symbolic int and a float gives a float
   - ["1df73bc1", "a1cf27ec", "84493843", "6a948ef0", "aa5faf5e"] # a result is reinplaced into an argument that is written later
   - ["1fb2b934", "5758eec5", "0255d028"] # unfold of a computed tensor does not share its memory
-  - ["0f9dac78", "6f3e885b"] # a vectorized cast of a range to bool
+  - ["0f9dac78", "6f3e885b", "f7d3cfa1"] # a vectorized cast of a range to bool
   - ["c6de653a", "620e4919"] # adding zeros is folded to the operand itself
-  - ["2d1df356", "137e4fe5"] # SymBool lacks operators
+  - ["2d1df356", "137e4fe5", "a1aa80f1"] # SymBool lacks operators
+  - ["08397ee4", "371c63d8"] # a join of a split is replaced by a view
 
 # Entries whose cause has a public report. docs/findings.md links to the reports.
 reported: [
