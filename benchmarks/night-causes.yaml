@@ -10,7 +10,7 @@ same_cause:
   - ["7d9aff16", "f1220580"] # it fails on a scalar
   - ["c03af9fb", "9bc2e745", "b02d9c7f"] # ReshapeFusion takes a shape for the data
   - ["62cd3192", "b44ce1a9"] # two quantize pairs are merged
-  - ["3491029d", "c2e85ade", "e95d3605"] # int64 goes through float64
+  - ["3491029d", "c2e85ade", "e95d3605", "8621d010"] # int64 goes through float64
   - ["d212c3c9", "353b1eaa"] # a MatMul with a zero point for each channel is fused
   - ["5af17274", "58cf2403"] # an output is quantized too
   - ["eaa45e2d", "7a507bd8"] # an output that is also transposed and quantized
@@ -71,11 +71,13 @@ same_cause:
   # XLA
   - ["2afc55ee", "5913f708", "75071d4c", "ae5a4129", "2bbe422a", "2517ecc8"] # a scatter into an unevenly sharded array
   - ["25f3e9ec", "f2549be8", "a6287e65", "49e2f0c5"] # a sharded dynamic slice is not clamped
-  - ["2f3e1357", "416a4e1a", "9fc00874", "c3498fe3"] # a sharded reduce_window with a base dilation
+  - ["2f3e1357", "416a4e1a", "9fc00874", "c3498fe3", "188ce4ec", "3a0462e8"] # a sharded reduce_window with a base dilation
   - ["0ac0f658", "6e0f42f0", "5de3f8f4"] # a sharded pad with interior padding
   - ["38bf8857", "ef668c1f", "3cefe8b6"] # sharded 8-bit indices
   - ["5844f52a", "09238100"] # a sharded slice with a stride
   - ["25019fe7", "cea27771", "ef51cc22"] # a sharded reduce_window of two arrays
+  - ["d6e740fd", "445fc389"] # a dynamic slice is not clamped before a gather or scatter reads it
+  - ["2388b949", "aa32ad84"] # a fused mulhi
   # Inductor
   - ["50da98f4", "fdc4c038", "efe16722", "16a4a6c1"] # cpp.force_inline_kernel
   - ["d97b32a5", "7a957ea3", "8f1073b8"] # attention with a softmax over another axis
@@ -86,6 +88,8 @@ same_cause:
   - ["c6de653a", "620e4919"] # adding zeros is folded to the operand itself
   - ["2d1df356", "137e4fe5", "a1aa80f1"] # SymBool lacks operators
   - ["08397ee4", "371c63d8"] # a join of a split is replaced by a view
+  - ["088e00a8", "de122a89"] # attention whose weights are cast to float16
+  - ["c4779206", "1ccd3472"] # a view is replayed on the wrong base
 
 # Entries whose cause has a public report. docs/findings.md links to the reports.
 reported: [
@@ -105,3 +109,4 @@ false_alarms:
   - "2fefe34f" # seed 107: an addend was moved inside a scale
   - "77d0bf11" # seed 108: a huge negative constant was taken for a mask
   - "c571aa82" # seed 109: a NaN in the grid of grid_sample, where the documentation sides with Inductor
+  - "83efa135" # seed 110: a combiner that does not commute, on a window that reads the same backwards

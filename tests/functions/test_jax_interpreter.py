@@ -211,6 +211,8 @@ UNDEFINED = [
     (lambda x: jnp.log(x)[:, None] @ np.ones((1, 1)), floats(1, -1), "01", "makes element 1 NaN"),
     (lambda x: lax.reduce(x, 0.0, lax.sub, (0,)), LINE, "1", "order of the reduction"),
     (lambda x: lax.reduce(x, 0.0, lax.sub, (0,)), floats(1, 1), "1", "order of the reduction"),
+    (lambda x: lax.reduce(x, 0.0, lambda _, q: q, (0,)), floats(0, 1, 0), "1", "order of the"),
+    (lambda x: lax.reduce(x, 0.0, lambda p, q: q - p, (0,)), floats(0, 1, 0), "1", "order of the"),
     (lambda x: lax.reduce(x, 1.0, lax.add, (0,)), LINE, "1", "initial value"),
     (lambda x: lax.reduce(x, 2.0, lax.max, (1,)), floats([1], [3]), "10", "initial value"),
     (lambda x: jax.new_ref(x)[...], floats(1), "1", "mutable arrays"),

@@ -28,7 +28,7 @@ def folded(
     """Reduce along the first axis.
 
     XLA may take the elements in any order, and the initial value any number of times, or never.
-    A result is undefined if another choice of both changes it.
+    A result is undefined if another choice of both changes it, or if the combiner does not commute.
     """
     shape = operands[0].shape[1:]
     start = _each(lambda a: np.full(shape, a), initial)
@@ -40,11 +40,23 @@ def folded(
     pairs = zip(start, operands)
     in_line = [moved(lambda first, rest: np.concatenate([first[None], rest]), *p) for p in pairs]
     alternatives = zip(others, backwards, _combined(step, jaxpr, in_line))
-    reason = "{} depends on the order of the reduction, or on how often it takes the initial value"
-    return [
-        tensor(x.runs, step.undefine(x.undefined, np.any([_differ(x, y) for y in ys], 0), reason))
-        for x, ys in zip(results, alternatives)
+    ordered = _not_commuting(step, jaxpr, operands, start)
+    unsure = [
+        np.any([is_ordered, *(_differ(x, y) for y in ys)], axis=0)
+        for x, ys, is_ordered in zip(results, alternatives, ordered)
     ]
+    reason = "{} depends on the order of the reduction, or on how often it takes the initial value"
+    return [tensor(x.runs, step.undefine(x.undefined, m, reason)) for x, m in zip(results, unsure)]
+
+
+def _not_commuting(
+    step: Step, jaxpr: Any, operands: Sequence[Tensor], start: Sequence[Tensor]
+) -> list[Array]:
+    """Mark each result for which it matters whether an element or the initial value comes first."""
+    initial = _each(lambda a: np.full(operands[0].shape, a), start)
+    before = mapped(step, jaxpr, [*initial, *operands])
+    after = mapped(step, jaxpr, [*operands, *initial])
+    return [_differ(x, y).any(axis=0) for x, y in zip(before, after)]
 
 
 def _combined(step: Step, jaxpr: Any, operands: Sequence[Tensor]) -> list[Tensor]:
