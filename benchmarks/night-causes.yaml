@@ -17,13 +17,14 @@ same_cause:
   - ["f33e32d2", "5068e2ac"] # a dequantized int32 is propagated as uint8
   - ["1ce89b7c", "aed031e7"] # output_dtype is kept when int8 becomes uint8
   - ["f02987b6", "4f7278f2"] # NchwcTransformer crashes on a Transpose before a MatMul
+  - ["6b2e4a49", "7aee09b7"] # a Clip is dropped before a negative scale
   # OpenVINO
   - ["c038ab2b", "f63ae7d1", "4ce662d9", "ea8fb1be"] # uint8 saturates
   - ["da3d4e53", "1eb44193", "28738ec0", "5051f27c", "23488565", "5853ba4d", "7e50801c", "6586aa4b", "57fa0305"] # uint16 does not wrap
   - ["bfd21f81", "2555ce6d", "21429c3e", "c3994353", "87b68eee", "e4c3c276", "844d9140", "23e53e08", "b2a23e49", "2ae2fc6c", "9a934d89"] # int32 goes through float32
   - ["93c23166", "2055b7f7", "5a327eba", "0f334a98"] # a fused Div is no integer division
   - ["15ccad91", "3ad7cc81", "a1a57374", "a0b7e96c", "70a95643", "6b4106e9", "5e6d5962", "031a344c", "a484f4e7", "b23b02b1", "5db021f8", "ef058a91", "05eba17f"] # an empty constant is read as a scalar
-  - ["d140936d", "b583fb4f", "9af6a29f", "5355c802", "c303fd74", "94957d23", "94aead17", "586cb4f8", "c3dfce8c", "e9ffb93c"] # an operand after a reduction runs along another axis
+  - ["d140936d", "b583fb4f", "9af6a29f", "5355c802", "c303fd74", "94957d23", "94aead17", "586cb4f8", "c3dfce8c", "e9ffb93c", "8d5d1bbe"] # an operand after a reduction runs along another axis
   - ["ff41ff41", "9a99b1e4", "578b70ea"] # GELU's fusion ignores a constant's rank
   - ["319533d4", "f45aa1fb"] # it rounds a constant to the root of 2
   - ["ce6229b8", "fc8c2f9d", "3b1c8339", "7fdfd7f8"] # the RMS norm's fusion ignores a constant's rank
@@ -52,15 +53,21 @@ same_cause:
   - ["fdbac557", "c8e01be7"] # QuantizeLinear is not rounded to its type before a later operator
   - ["8da40fda", "5b583b85", "e1908603"] # a scalar and a tensor of one element are confused
   - ["298446f8", "90f3407c"] # a reduction of an empty tensor
+  - ["c1476a55", "947120ef"] # Snippets computes nothing beside an empty tensor
+  - ["af9bc62a", "dd493f35"] # the layer norm's fusion ignores keepdims
+  - ["829892c7", "31951129", "3486f87d"] # QuantizeLinear after a reduction
+  - ["e3c47047", "5e2a35f6"] # a Pad is merged into a convolution
+  - ["f412583e", "58f7fee8"] # a dequantized constant beside a QuantizeLinear
   # TVM
   - ["923bdce3", "6e1c6f73", "67edb3a9", "797cae35"] # a float32 constant in a float64 operator
   - ["b9213152", "6ea0f980", "9c71bd7b", "77b05336", "c1e35ab4"] # a norm's scale is not broadcast
   - ["00c9b060", "f99c6004"] # the padding of SAME_LOWER
-  - ["d58f8511", "5c3905a7", "3c778dd2", "a318cbd3", "a84eb8ac", "07c43b58", "684416ba", "3a9c83b0", "8b1c9fd7", "45bf4401"] # a size of 0 is read as unknown
+  - ["d58f8511", "5c3905a7", "3c778dd2", "a318cbd3", "a84eb8ac", "07c43b58", "684416ba", "3a9c83b0", "8b1c9fd7", "45bf4401", "c6fb033b"] # a size of 0 is read as unknown
   - ["a84c4b94", "2f327c0e"] # Expand to a shape that is an input
-  - ["024fa154", "a7955344"] # a shape is not converted to a tensor
+  - ["024fa154", "a7955344", "53e5d92d"] # a shape is not converted to a tensor
+  - ["a503ced4", "41339d0c"] # a MatMul over an empty axis writes nothing
   # Hidet
-  - ["e1481660", "6c8c026b", "c15bd318", "d8c34221", "b272ebfe", "bdd6448f"] # min and max on float16
+  - ["e1481660", "6c8c026b", "c15bd318", "d8c34221", "b272ebfe", "bdd6448f", "2a1e89ab"] # min and max on float16
   - ["0559edaf", "a6d95dc7"] # Conv with auto_pad
   - ["0d8e87a4", "6dfa9435"] # a reduction looks for an attribute
   - ["322f58dc", "5a4c7914", "e9198e12"] # noop_with_empty_axes is ignored
@@ -75,13 +82,13 @@ same_cause:
   - ["0ac0f658", "6e0f42f0", "5de3f8f4"] # a sharded pad with interior padding
   - ["38bf8857", "ef668c1f", "3cefe8b6"] # sharded 8-bit indices
   - ["5844f52a", "09238100"] # a sharded slice with a stride
-  - ["25019fe7", "cea27771", "ef51cc22"] # a sharded reduce_window of two arrays
+  - ["25019fe7", "cea27771", "ef51cc22", "a76aef9f"] # a sharded reduce_window of two arrays
   - ["d6e740fd", "445fc389"] # a dynamic slice is not clamped before a gather or scatter reads it
   - ["2388b949", "aa32ad84"] # a fused mulhi
   # Inductor
-  - ["50da98f4", "fdc4c038", "efe16722", "16a4a6c1"] # cpp.force_inline_kernel
+  - ["50da98f4", "fdc4c038", "efe16722", "16a4a6c1", "047e4759"] # cpp.force_inline_kernel
   - ["d97b32a5", "7a957ea3", "8f1073b8"] # attention with a softmax over another axis
-  - ["ed327a6e", "67cb4c5d", "59727943"] # max of a symbolic int and a float gives a float
+  - ["ed327a6e", "67cb4c5d", "59727943", "1af9a5c3"] # max of a symbolic int and a float gives a float
   - ["1df73bc1", "a1cf27ec", "84493843", "6a948ef0", "aa5faf5e"] # a result is reinplaced into an argument that is written later
   - ["1fb2b934", "5758eec5", "0255d028"] # unfold of a computed tensor does not share its memory
   - ["0f9dac78", "6f3e885b", "f7d3cfa1"] # a vectorized cast of a range to bool
@@ -90,15 +97,17 @@ same_cause:
   - ["08397ee4", "371c63d8"] # a join of a split is replaced by a view
   - ["088e00a8", "de122a89"] # attention whose weights are cast to float16
   - ["c4779206", "1ccd3472"] # a view is replayed on the wrong base
+  - ["c485d0f8", "588f1187"] # vectorized bool does not compile
 
 # Entries whose cause has a public report. docs/findings.md links to the reports.
 reported: [
   "f7ed331f", "63929f6a", "c03af9fb", "14c435af", "fa0117e7", "2487a860", "f1220580", "a146c8ce", "15f2b7bc",
-  "c038ab2b", "bfd21f81", "15ccad91", "5d622f89", "bc88c034",
-  "00c9b060", "c6018ee9", "ff4b1d1c",
-  "7742570a", "25f3e9ec", "f0b187dc",
+  "f33e32d2", "f02987b6", "762c9139",
+  "c038ab2b", "bfd21f81", "15ccad91", "5d622f89", "bc88c034", "ea8fb1be", "9a934d89",
+  "00c9b060", "c6018ee9", "ff4b1d1c", "a503ced4", "208456c1", "aa00c0ed",
+  "7742570a", "25f3e9ec", "f0b187dc", "49e2f0c5",
   "86279979", "1df73bc1", "d97b32a5", "2e10f2dd", "c6de653a", "0afa01f4", "3e470130", "fa42f9d9", "0c4a6e80", "bcae031e",
-  "4a53ddf9", "ddb8c450", "dd161f0d",
+  "4a53ddf9", "ddb8c450", "dd161f0d", "95d2c898",
 ]
 
 false_alarms:
@@ -110,3 +119,5 @@ false_alarms:
   - "77d0bf11" # seed 108: a huge negative constant was taken for a mask
   - "c571aa82" # seed 109: a NaN in the grid of grid_sample, where the documentation sides with Inductor
   - "83efa135" # seed 110: a combiner that does not commute, on a window that reads the same backwards
+  - "36305fc2" # seed 111: a remainder that is rounded like its dividend
+  - "163bc014" # seed 111: a scale was folded into exact dequantized levels

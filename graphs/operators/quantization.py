@@ -1,6 +1,7 @@
 """Linear quantization, with one scale for a whole tensor, for each slice, or for each block."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -82,8 +83,11 @@ def dequantize(x: Bounds, scale: Bounds, zero: Bounds | None = None, **attrs: An
         levels = algebra.subtract(levels, cast(_aligned(zero, x, **attrs), to=dtype))
     step = cast(_aligned(scale, x, **attrs), to=dtype)
     y = algebra.multiply(levels, step)
-    error = 0.0 if x.dtype == "int32" else _offset_error(step, x.dtype)
-    return Bounds.between(dtype, y.lo - error, y.hi + error, y.free, y.chain)
+    if x.dtype == "int32":
+        return y
+    error, deferred = _offset_errors(step, x.dtype)
+    chain = y.chain and replace(y.chain, deferred=y.chain.deferred + deferred)
+    return Bounds.between(dtype, y.lo - error, y.hi + error, y.free, chain)
 
 
 def dynamic_type(x: TensorType) -> tuple[TensorType, ...]:
@@ -106,9 +110,13 @@ def quantize_dynamically(x: Bounds) -> tuple[Bounds, ...]:
     return quantize(x, scale, zero, **_QUANTIZE_ATTRIBUTES), scale, zero
 
 
-def _offset_error(step: Bounds, levels: str) -> Array:
-    """Return the error of a kernel that counts from the lowest level, not from the zero point."""
+def _offset_errors(step: Bounds, levels: str) -> tuple[Array, Array]:
+    """Return the error of a kernel that counts from the lowest level, not from the zero point.
+
+    Where all levels are exact, the error is deferred until a later scale is folded into the step.
+    """
     lowest, highest = limits(levels)
     span = step.magnitude * (highest - lowest)
     is_exact = (step.lo == step.hi) & (np.frexp(span)[0] * 2**24 % 1 == 0)
-    return np.where(is_exact, 0.0, 2 * precision("float32").eps * span)
+    error = 2 * precision("float32").eps * span
+    return np.where(is_exact, 0.0, error), np.where(is_exact, error, 0.0)

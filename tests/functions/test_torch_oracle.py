@@ -151,6 +151,8 @@ def test_what_is_undefined_is_named_and_the_rest_is_judged(executor, body, reaso
         ("(x / 3).bfloat16().sin() * 3", "((x / 3).sin() * 3).bfloat16()"),
         ("(x * 0.1).view(torch.int32)", "(x / 10).view(torch.int32)"),
         ("x * ((x / 3).sum().item() + 1)", "x * 8.000001"),
+        ("(x * 99) % (4 / 3)", "x * 99 - (x * 99 / (4 / 3)).floor() * (4 / 3)"),
+        ("-999 % (x / 3 + 0.1)", "-999 - (-999 / (x / 3 + 0.1)).floor() * (x / 3 + 0.1)"),
         ("x[(x / 10 * 10) >= 3]", "x[x > 3]"),
         ("F.dropout(x, training=False)", "x.clone()"),
         ("x[0] * torch.arange(-1, 1, 0.01)", "x[0] * (torch.arange(200) * 0.01 - 1)"),

@@ -126,6 +126,14 @@ def test_dequantizing_by_a_whole_scale_is_exact():
     assert bounds_of(DEQUANTIZE, q=[-128, 0, 5], s=3).certain().tolist() == [-384, 0, 15]
 
 
+def test_a_later_scale_may_be_folded_into_exact_dequantized_levels():
+    text = """(int8[1] q, float s, float d) => (float[1] y)
+    { t = DequantizeLinear(q, s) y = Div(t, d) }"""
+    bounds = bounds_of(text, q=[2], s=1, d=1.7606035)
+    assert admits(bounds, [1.1359863])  # 2 / d is 1.135974
+    assert not admits(bounds, [1.137])
+
+
 def test_an_einsum_may_overflow_in_one_operand_before_it_meets_a_zero():
     text = (
         '(float16[2,2] a, float16[2] b) => (float16[2] y) { y = Einsum<equation="ab,a->a">(a, b) }'

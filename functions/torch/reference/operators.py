@@ -61,6 +61,7 @@ CENTERING = _names(r"\w*(batch|group|layer)_norm\w* (var|std)_mean")
 SPREADING_NAN = _names(r"""
     mean prod a(max|min) _softmax _log_softmax native_layer_norm avg_pool\dd \w*var\w* linear matmul
 """)
+REMAINDERS = _names("remainder fmod")  # these may be computed as `a - round(a / b) * b`
 SPACING = _names(r"arange range linspace \w+_window")  # each element is as inexact as the largest
 FLOAT32_CONSTANT = _names("hardsigmoid_backward")  # its float64 kernel has a float32 sixth
 UNSTABLE_ORDER = _names(r"sort topk (nan)?median kthvalue mode")

@@ -16,6 +16,7 @@ from .operators import (
     CENTERING,
     FLOAT32_CONSTANT,
     MOVING,
+    REMAINDERS,
     SELECTING,
     SPACING,
     SUMMING,
@@ -132,6 +133,8 @@ class Sampler:
             change = change + rounding.working_error(finfo) * _formula_size(call, values)
         elif call.is_a(CENTERING) and real is call.results[0]:
             change = change + rounding.working_error(finfo) * _lone_terms(call)
+        elif call.is_a(REMAINDERS):
+            change = change + rounding.working_error(finfo) * _dividend_size(call) * (size > 0)
         elif call.is_a(SPACING) and size.numel():
             change = change + rounding.working_error(finfo) * size.max()
         if call.is_a(FLOAT32_CONSTANT):
@@ -235,6 +238,11 @@ def _lone_terms(call: Call) -> float:
     weight = call.named.get("weight")
     factors = [mean, reciprocal_deviation, *([] if weight is None else [weight])]
     return math.prod(float(x.double().abs().nan_to_num(0, 0, 0).max()) for x in factors)
+
+
+def _dividend_size(call: Call) -> Any:
+    tensors = (operand.value.real for operand in call.read if operand.parameter == "self")
+    return torch.as_tensor(next(tensors, call.named["self"])).abs().double().nan_to_num(0, 0, 0)
 
 
 def _formula_size(call: Call, result: Any) -> Any:
