@@ -141,16 +141,15 @@ def resize(
         # Even an axis that keeps its size is interpolated, where a zero weight times NaN is NaN;
         # and the axes go in any order, with differences and overshoots that may overflow.
         x = x.freed(np.True_)
-    for stretch in stretches(x.shape, **sizing):
+    # Shrinking comes first, so that no step is larger than both the input and the output.
+    for stretch in sorted(stretches(x.shape, **sizing), key=lambda stretch: stretch.scale):
         at, slack = stretch.coordinates(transform), stretch.slack(transform)
         if mode == "nearest":
             early, late = (stretch.nearest(at + d, nearest_mode) for d in (-slack, slack))
             x = hull(take(x, early, stretch.axis), take(x, late, stretch.axis))
         else:
             kernel = _Kernel(mode, cubic_coeff_a, min(stretch.scale, 1) if antialias else 1)
-            nearby = (at - slack, at, at + slack)
-            matrices = [kernel.weights(c, stretch.before, exclude_outside) for c in nearby]
-            x = _interpolate(x, stretch.axis, matrices, kernel)
+            x = _interpolate(x, stretch, (at - slack, at, at + slack), kernel, exclude_outside)
     return x
 
 
@@ -166,9 +165,15 @@ class _Kernel:
     def radius(self) -> int:
         return math.ceil((1 if self.mode == "linear" else 2) / self.scale)
 
-    def weights(self, coordinates: Array, size: int, exclude_outside: int) -> tuple[Array, Array]:
-        """Return the [output, input] matrix of weights, and the number of taps on each entry."""
-        taps = np.floor(coordinates)[:, None] + np.arange(1 - self.radius, self.radius + 1)
+    def taps(self, earliest: Array, latest: Array) -> tuple[Array, Array]:
+        """Return a row of input positions for each output element, and which it may read."""
+        first = np.floor(earliest)[:, None] + 1 - self.radius
+        last = np.floor(latest)[:, None] + self.radius
+        taps = first + np.arange(np.max(last - first, initial=0) + 1)
+        return taps, taps <= last
+
+    def weights(self, coordinates: Array, taps: Array, is_counted: Array) -> Array:
+        """Return the weight of each tap. Those that are counted add up to 1 in each row."""
         d = np.abs(taps - coordinates[:, None]) * self.scale
         if self.mode == "linear":
             weights = np.maximum(1 - d, 0)
@@ -176,26 +181,25 @@ class _Kernel:
             near = ((self.a + 2) * d - (self.a + 3)) * d * d + 1
             far = self.a * (((d - 5) * d + 8) * d - 4)
             weights = np.where(d <= 1, near, np.where(d < 2, far, 0))
-        if exclude_outside:
-            weights = np.where((taps >= 0) & (taps < size), weights, 0.0)
-        cells = np.arange(len(taps))[:, None], np.clip(taps, 0, size - 1).astype(np.int64)
-        matrix, hits = np.zeros((2, len(taps), size))
-        np.add.at(matrix, cells, weights / weights.sum(1, keepdims=True))
-        np.add.at(hits, cells, 1)
-        return matrix, hits
+        weights = np.where(is_counted, weights, 0.0)
+        return weights / weights.sum(1, keepdims=True)
 
 
 def _interpolate(
-    x: Bounds, axis: int, matrices: list[tuple[Array, Array]], kernel: _Kernel
+    x: Bounds, stretch: Stretch, nearby: tuple[Array, ...], kernel: _Kernel, exclude_outside: int
 ) -> Bounds:
-    """Interpolate along `axis`, with any weights between those of the given matrices."""
-    lo, hi = extremes(*(matrix for matrix, _ in matrices))
+    """Interpolate along one axis, with any weights between those at the `nearby` coordinates."""
+    taps, is_read = kernel.taps(nearby[0], nearby[-1])
+    cells = np.clip(taps, 0, stretch.before - 1).astype(np.int64)
+    is_counted = (cells == taps) | (not exclude_outside)
+    lo, hi = extremes(*(kernel.weights(at, taps, is_counted) for at in nearby))
     # The polynomials cancel, so each weight is off by an absolute amount.
     each = max(8 * precision("float32").eps, precision(x.dtype).eps) * kernel.radius
-    error = each * extremes(*(hits for _, hits in matrices))[1]
+    error = each * is_read
     weights = Bounds.between(x.dtype, lo - error, hi + error, np.False_)
 
-    def product(image: Array, matrix: Array) -> Array:
-        return np.moveaxis(np.tensordot(image, matrix, (axis, 1)), -1, axis)
+    def product(image: Array, factors: Array) -> Array:
+        read = np.moveaxis(image, stretch.axis, -1)[..., cells]
+        return np.moveaxis(np.einsum("...ot,ot->...o", read, factors), -1, stretch.axis)
 
     return replace(floats.contract(x, weights, product, 2 * kernel.radius), chain=None)

@@ -4,6 +4,7 @@ import tracemalloc
 from random import Random
 
 import numpy as np
+import pytest
 
 from graphs.builder import Builder
 from graphs.errors import InvalidNode
@@ -49,3 +50,17 @@ def test_padding_that_no_window_reads_takes_no_memory():
     tracemalloc.stop()
     assert bounds.lo[0, 0].tolist() == [[0, 0, 0], [0, 3, 0], [0, 0, 0]]
     assert peak < 2**20
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear", "cubic"])
+@pytest.mark.parametrize("sizes", [(1, 1, 3000, 1), (1, 1, 1, 6000)])
+def test_resizing_takes_memory_in_proportion_to_its_input_and_output(mode, sizes):
+    builder = Builder()
+    image = builder.input(np.ones((1, 1, 1, 3000), np.float32))
+    name = builder.add("Resize", image, sizes=sizes, mode=mode)
+    tracemalloc.start()
+    bounds = evaluate(builder.case())[name]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert np.allclose([bounds.lo, bounds.hi], 1, atol=0.01)
+    assert peak < 10 << 20
