@@ -1,39 +1,86 @@
 # Known bugs, for a campaign's `baseline`. Delete an entry to make its bug new again.
 format: 1
 bugs:
-- id: 0559edaf
+- id: '06574165'
   compiler: hidet
-  title: A wrong shape from Conv
-  verdict: wrong
-  version: 0.6.1
-  signatures: [0559edaf24e6d7d9]
-  causes:
-  - {ops: [Conv], complaint: wrong shape}
-- id: 15541cef
-  compiler: hidet
-  title: 'An error in Gather when Gather has axis=-1: assert 0 <= axis < len(data.shape)'
+  title: 'An error in Squeeze: not enough values to unpack (expected 2, got 1)'
   verdict: error
   version: 0.6.1
-  signatures: [c7a615de60778071]
+  signatures: [06574165e906243c]
   causes:
-  - {ops: [Gather], complaint: 'error: AssertionError: assert N <= axis < len(...)'}
-- id: 5add0524
+  - {ops: [Squeeze], complaint: 'error: ValueError: not enough values to unpack (expected N, got N)'}
+- id: 0d8e87a4
   compiler: hidet
-  title: A wrong shape from ReduceMean when ReduceMean has keepdims=0
+  title: 'An error in ReduceMax: KeyError: ''axes'''
+  verdict: error
+  version: 0.6.1
+  signatures: [0d8e87a46f256555]
+  causes:
+  - {ops: [ReduceMax], complaint: 'error: KeyError: ''axes'''}
+- id: 175372eb
+  compiler: hidet
+  title: 'An error in Min: minimum() missing 1 required positional argument: ''b'''
+  verdict: error
+  version: 0.6.1
+  signatures: [175372eb1bfff079]
+  causes:
+  - {ops: [Max], complaint: 'error: TypeError: minimum[N] missing N required positional argument: ''b'''}
+- id: 1fb738a4
+  compiler: hidet
+  title: 'An error in Reshape when Reshape''s data is empty: 0 is used outside original shape: origin [0] target [1, 0]'
+  verdict: error
+  version: 0.6.1
+  signatures: [1fb738a464a5b3c6]
+  causes:
+  - {ops: [Reshape], complaint: 'error: ValueError: N is used outside original shape: origin [N] target [N]'}
+- id: 23783dda
+  compiler: hidet
+  title: A wrong shape from Flatten
   verdict: wrong
   version: 0.6.1
-  signatures: [2543a7d971a614b8, 29fac990cd9a05fb, 5add05245f3bda42]
+  signatures: [23783ddaa1578f30]
   causes:
-  - {ops: [ReduceMean], complaint: wrong shape, traits: [keepdims]}
+  - {ops: [Flatten], complaint: wrong shape}
+- id: 29fac990
+  compiler: hidet
+  title: A wrong shape from ReduceMean
+  verdict: wrong
+  version: 0.6.1
+  signatures: [29fac990cd9a05fb]
+  causes:
   - {ops: [ReduceMean], complaint: wrong shape}
-- id: 6605e557
+- id: 2a1e89ab
   compiler: hidet
-  title: An error in Shape when the input is a scalar
+  title: FuseOperatorPass raises an error for Tanh and Concat when the dtype is float16
   verdict: error
   version: 0.6.1
-  signatures: [6605e55755414596]
+  signatures: [0235543407e4b21d, 2a1e89ab2d205052]
   causes:
-  - {ops: [Shape], complaint: 'error: ValueError: from_dlpack: got tensor with shape [N] and strides [N]. Only compact tensors are supported for hidet, please consider make it continuous before pass'}
+  - {ops: [Tanh, Concat], complaint: 'error: CompilationFailed: failed to compile: operands to ‘?:’ have different types ‘half’ {aka ‘T::T’} and ‘T’', edges: [[0, 1]], culprit: [FuseOperatorPass]}
+- id: 2da26370
+  compiler: hidet
+  title: Wrong values from Sigmoid when the inputs have certain values
+  verdict: wrong
+  version: 0.6.1
+  signatures: [2da2637028b071e4]
+  causes:
+  - {ops: [Sigmoid], complaint: wrong value}
+- id: 5a1bdf38
+  compiler: hidet
+  title: SubgraphRewritePass gives wrong values for Cast
+  verdict: wrong
+  version: 0.6.1
+  signatures: [5a1bdf389d5b09d8]
+  causes:
+  - {ops: [Cast, Cast], complaint: wrong value, edges: [[0, 1]], culprit: [SubgraphRewritePass]}
+- id: 5a4c7914
+  compiler: hidet
+  title: 'ResolveVariantPass raises an error for ReduceSum when ReduceSum has noop_with_empty_axes=1: max() arg is an empty sequence'
+  verdict: error
+  version: 0.6.1
+  signatures: [5a4c7914d67a7e00, f9af2daf3ee90e9e]
+  causes:
+  - {ops: [ReduceSum], complaint: 'error: ValueError: max[N] arg is an empty sequence', culprit: [ResolveVariantPass], traits: [noop_with_empty_axes]}
 - id: '66493203'
   compiler: hidet
   title: Wrong values from Gemm
@@ -42,22 +89,38 @@ bugs:
   signatures: [664932036e3fda26]
   causes:
   - {ops: [Gemm], complaint: wrong value}
-- id: 6c8c026b
+- id: '72541239'
   compiler: hidet
-  title: An error in Clip when the dtype is float16
+  title: A wrong shape from Squeeze
+  verdict: wrong
+  version: 0.6.1
+  signatures: [7254123998d39104]
+  causes:
+  - {ops: [Squeeze], complaint: wrong shape}
+- id: 74d9a9a4
+  compiler: hidet
+  title: 'An error in Pad when the opset is 11: ''NoneType'' object is not iterable'
   verdict: error
   version: 0.6.1
-  signatures: [6c8c026b6f771213]
+  signatures: [74d9a9a4dd72cd02]
   causes:
-  - {ops: [Clip], complaint: 'error: CompilationFailed: failed to compile: ‘min’ was not declared in this scope; did you mean ‘std::min’?'}
-- id: a6d95dc7
+  - {ops: ['Pad[constant]'], complaint: 'error: TypeError: ''NoneType'' object is not iterable'}
+- id: 8bb49565
   compiler: hidet
-  title: 'An error in Conv: integer modulo by zero'
+  title: Wrong values from Transpose
+  verdict: wrong
+  version: 0.6.1
+  signatures: [8bb4956529645c06]
+  causes:
+  - {ops: [Transpose], complaint: wrong value}
+- id: 9a8ad1ab
+  compiler: hidet
+  title: 'An error in Split: Can not split tensor with shape (1,) on axis 0 into 2 parts evenly'
   verdict: error
   version: 0.6.1
-  signatures: [a6d95dc7a549562e]
+  signatures: [9a8ad1ab16c3d9c5]
   causes:
-  - {ops: [Conv], complaint: 'error: ZeroDivisionError: integer modulo by zero'}
+  - {ops: [Split], complaint: 'error: ValueError: Can not split tensor with shape [N] on axis N into N parts evenly.'}
 - id: b8f07f3a
   compiler: hidet
   title: 'An error in Slice: Invalid slice'
@@ -66,14 +129,23 @@ bugs:
   signatures: [b8f07f3a15097bff]
   causes:
   - {ops: [Slice], complaint: 'error: IndexError: Invalid slice'}
-- id: d60c0c26
+- id: bdd6448f
   compiler: hidet
-  title: FuseOperatorPass raises an error for Ceil and Where when the dtype is float16
+  title: An error in Min when the dtype is float16
   verdict: error
   version: 0.6.1
-  signatures: [d60c0c268b51b738]
+  signatures: [6c8c026b6f771213, a24c9777555a1513, bdd6448fceff0355]
   causes:
-  - {ops: [Ceil, Where], complaint: 'error: CompilationFailed: failed to compile: operands to ‘?:’ have different types ‘T’ and ‘half’ {aka ‘T::T’}', edges: [[0, 1]], culprit: [FuseOperatorPass]}
+  - {ops: [Clip], complaint: 'error: CompilationFailed: failed to compile: ‘min’ was not declared in this scope; did you mean ‘std::min’?'}
+  - {ops: [Max], complaint: 'error: CompilationFailed: failed to compile: ‘min’ was not declared in this scope; did you mean ‘std::min’?'}
+- id: c7a615de
+  compiler: hidet
+  title: 'An error in Gather when Gather has axis=-1: assert 0 <= axis < len(data.shape)'
+  verdict: error
+  version: 0.6.1
+  signatures: [c7a615de60778071]
+  causes:
+  - {ops: [Gather], complaint: 'error: AssertionError: assert N <= axis < len(...)'}
 - id: d8b40a94
   compiler: hidet
   title: A wrong shape from MatMul when MatMul's A is a vector
@@ -82,9 +154,19 @@ bugs:
   signatures: [d8b40a94562e8009]
   causes:
   - {ops: [MatMul], complaint: wrong shape}
+- id: d8c34221
+  compiler: hidet
+  title: An error in MaxPool when the dtype is float16
+  verdict: error
+  version: 0.6.1
+  signatures: [686924e94752b077, b272ebfe977f13cb, d8c3422139d096b3, e1481660e78a4341]
+  causes:
+  - {ops: [Clip], complaint: 'error: CompilationFailed: failed to compile: ‘max’ was not declared in this scope; did you mean ‘std::max’?'}
+  - {ops: [MaxPool], complaint: 'error: CompilationFailed: failed to compile: ‘max’ was not declared in this scope; did you mean ‘std::max’?'}
+  - {ops: [Relu], complaint: 'error: CompilationFailed: failed to compile: ‘max’ was not declared in this scope; did you mean ‘std::max’?'}
 - id: e0106eba
   compiler: hidet
-  title: 'An error in MatMul when MatMul''s A is a vector and MatMul''s B is a vector: At least one of the inputs must have rank > 1'
+  title: 'An error in MatMul when MatMul''s A is a vector: At least one of the inputs must have rank > 1'
   verdict: error
   version: 0.6.1
   signatures: [e0106eba54e752ef]
@@ -106,130 +188,149 @@ bugs:
   signatures: [e0c448f7549e89e6]
   causes:
   - {ops: [Slice], complaint: 'error: AssertionError: assert len(...) == len(...) == len(...) == len(...) == len(...)'}
-- id: e1481660
+- id: e9198e12
   compiler: hidet
-  title: An error in Clip when the dtype is float16
-  verdict: error
+  title: A wrong shape from ReduceMean when ReduceMean has keepdims=0 and noop_with_empty_axes=1
+  verdict: wrong
   version: 0.6.1
-  signatures: [e1481660e78a4341]
+  signatures: [9f0a9c75125bde6a, e9198e126567bd97]
   causes:
-  - {ops: [Clip], complaint: 'error: CompilationFailed: failed to compile: ‘max’ was not declared in this scope; did you mean ‘std::max’?'}
-- id: 088e00a8
+  - {ops: [ReduceMean], complaint: wrong shape, traits: [keepdims, noop_with_empty_axes]}
+- id: 047e4759
   compiler: inductor
-  title: pattern _sfdp_pattern gives a wrong dtype for the chain from permute to to
+  title: lowering of prims.iota raises an error for arange when cpp.force_inline_kernel is set
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [047e47599d2f39c8, 079bdad9f503dd14, ebc74e979e77a32b]
+  form: function
+  causes:
+  - {ops: [arange], complaint: 'error: InductorError: CppCompileError: C++ compile error: inlining failed in call to ‘always_inline’ ‘void kernel(...)’: function body can be overwritten at link time', culprit: [lowering of prims.iota], traits: [stage inductor]}
+- id: 08397ee4
+  compiler: inductor
+  title: pattern split_stack_to_cats changes what shares memory for cat, split and stack when normalization_pass is set and split_stack_to_cats_pass is set
   verdict: wrong
   version: 2.13.0+cpu
-  signatures: [088e00a8dc1e0f72, 39129fdefbf33bd3]
+  signatures: [08397ee467067616, fb2df3a506ec1df8]
+  form: function
+  causes:
+  - {ops: [], complaint: wrong aliasing, culprit: [pattern split_stack_to_cats], traits: [stage inductor, shares memory that it should not]}
+- id: 088e00a8
+  compiler: inductor
+  title: pattern _sfdp_pattern gives a wrong dtype for the chain from permute to to when the dtype is float16
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [088e00a8dc1e0f72, 39129fdefbf33bd3, de122a893c2531db]
   form: function
   causes:
   - {ops: [div, matmul, matmul, softmax, to, to, view], complaint: wrong dtype, culprit: [pattern _sfdp_pattern], traits: [stage inductor, wrong dtype]}
-- id: 0c4a6e80
+- id: 17d99983
   compiler: inductor
-  title: 'pattern normalize_split_default_aten raises an error for split when normalization_aten_pass is set: Split sizes add up to 6 but got the tensor''s size of 5'
+  title: lowering of aten._foreach_clone raises an error for _foreach_clone
   verdict: error
   version: 2.13.0+cpu
-  signatures: [0c4a6e8004bd6ae3, a3774c4d58c7f15a]
+  signatures: [17d99983d5d60a6d, e3bc489617a44aef]
   form: function
   causes:
-  - {ops: [view], complaint: 'error: InductorError: ValueError: Split sizes add up to N but got the tensor''s size of N', culprit: [pattern normalize_split_default_aten], traits: [stage inductor, raised in _check_with]}
-- id: 1df73bc1
+  - {ops: [_foreach_clone], complaint: 'error: InductorError: LoweringException: TypeError: make_foreach_pointwise.<locals>.inner[N] got an unexpected keyword argument ''memory_format''', culprit: [lowering of aten._foreach_clone], traits: [stage inductor, raised in wrapped]}
+- id: 1af9a5c3
   compiler: inductor
-  title: reinplace_inplaceable_ops gives wrong values for slice_scatter
+  title: dynamo.specialize_float gives a wrong structure for mean and min when it is called again
   verdict: wrong
   version: 2.13.0+cpu
-  signatures: [1df73bc192c133df, bfe6c2fe59ecc042]
+  signatures: [1af9a5c3d7f563d3, ff19cef8e6030dd1]
   form: function
   causes:
-  - {ops: [scatter into a view], complaint: wrong value, culprit: [reinplace_inplaceable_ops], traits: [stage inductor]}
-- id: 1f61690e
+  - {ops: [mean, min], complaint: wrong structure, culprit: [dynamo.specialize_float], traits: [stage eager, only in a later call]}
+- id: 1ccd3472
   compiler: inductor
-  title: pattern move_reshape_out_of_split_stack changes what shares memory for split, reshape and stack when normalization_pass is set and move_reshape_out_of_split_stack_pass is set
-  verdict: wrong
-  version: 2.13.0+cpu
-  signatures: [1f61690e263f42cf, 7b88360a3f046e34]
-  form: function
-  causes:
-  - {ops: [], complaint: wrong aliasing, culprit: [pattern move_reshape_out_of_split_stack], traits: [stage inductor, shares memory that it should not]}
-- id: 2d1df356
-  compiler: inductor
-  title: An error in bool and div when shapes are dynamic
+  title: 'functorch.view_replay_for_aliased_outputs raises an error for transpose, mul_ and flatten: shape ''[1]'' is invalid for input of size 2'
   verdict: error
   version: 2.13.0+cpu
-  signatures: [2d1df356f0d34288, 4de73cccae1954c2]
+  signatures: [1ccd347246b8db31, 295534d63e3f66a2]
   form: function
   causes:
-  - {ops: [bool, div], complaint: 'error: TorchRuntimeError: fake truediv raises TypeError: unsupported operand type(...) for /: ''SymFloat'' and ''SymBool''', traits: [stage eager, raised in unimplemented]}
-- id: 2e10f2dd
+  - {ops: [view, write], complaint: 'error: RuntimeError: shape ''[N]'' is invalid for input of size N', culprit: [functorch.view_replay_for_aliased_outputs], traits: [stage aot_eager, raised in gen_alias_from_base]}
+- id: 3490eb9a
   compiler: inductor
-  title: functorch.enable_autograd_cache gives wrong values for gt and where
+  title: constant_fold_uniform_value changes what shares memory for slice_scatter, view_as_dtype, mul_ and getitem when the dtype is int16
   verdict: wrong
   version: 2.13.0+cpu
-  signatures: [2e10f2dd4a60f14f, fb5fbbd283bced71]
+  signatures: [3490eb9a49b22c7e, 70349772b08cd0e5]
   form: function
   causes:
-  - {ops: [], complaint: wrong value, culprit: [functorch.enable_autograd_cache], traits: [stage inductor, only in a later call]}
-- id: 31c722fb
+  - {ops: [scatter into a view, view, view_as_dtype, write], complaint: wrong aliasing, culprit: [constant_fold_uniform_value], traits: [stage inductor, does not share memory that it should]}
+- id: 371c63d8
   compiler: inductor
-  title: pattern merge_unbind_stack changes what shares memory for unbind and cat when unbind_stack_pass is set
+  title: pattern split_cat_to_slices changes what shares memory for split and cat when normalization_pass is set and split_cat_to_slices_pass is set
   verdict: wrong
   version: 2.13.0+cpu
-  signatures: [31c722fb428f5028, 584c64e553c5f14b]
+  signatures: [371c63d8bb2a4f1b, 7236d3d7e98b1ba2]
   form: function
   causes:
-  - {ops: [], complaint: wrong aliasing, culprit: [pattern merge_unbind_stack], traits: [stage inductor, shares memory that it should not]}
-- id: 37942b21
+  - {ops: [], complaint: wrong aliasing, culprit: [pattern split_cat_to_slices], traits: [stage inductor, shares memory that it should not]}
+- id: 4a53ddf9
   compiler: inductor
-  title: pattern simplify_split_cat changes what shares memory for split and cat when normalization_pass is set and split_cat_pass is set
+  title: pattern pointless_cumsum_replacement gives a wrong dtype for cumsum
   verdict: wrong
   version: 2.13.0+cpu
-  signatures: [37942b21bf34f445, f842e05671b076c0]
+  signatures: [4a53ddf951b71154, 68da10690b23e178]
   form: function
   causes:
-  - {ops: [], complaint: wrong aliasing, culprit: [pattern simplify_split_cat], traits: [stage inductor, shares memory that it should not]}
-- id: 3e470130
+  - {ops: [constant, cumsum], complaint: wrong dtype, culprit: [pattern pointless_cumsum_replacement], traits: [stage inductor, wrong dtype]}
+- id: 567e69df
   compiler: inductor
-  title: dynamo.specialize_float raises an error for mod when shapes are dynamic
+  title: pattern split_cat_to_slices raises an error for split and cat when normalization_pass is set and split_cat_to_slices_pass is set
   verdict: error
   version: 2.13.0+cpu
-  signatures: [3e470130e1ca3b03, 9565852190545b70]
+  signatures: [567e69dfd2a22ace, bc2cbc008141ab69]
   form: function
   causes:
-  - {ops: [mod], complaint: 'error: BackendCompilerFailed: backend=''inductor'' raised: AttributeError: type object ''TensorReferenceAnalysis'' has no attribute ''python_mod''', culprit: [dynamo.specialize_float], traits: [stage aot_eager, raised in _run_sympy_handler]}
-- id: 5ed4d232
+  - {ops: [join, view], complaint: 'error: RuntimeError: unsupported operation: some elements of the input tensor and the written-to tensor refer to a single memory location. Please clone[N] the tensor b', culprit: [pattern split_cat_to_slices], traits: [stage inductor, raised in f]}
+- id: 588f1187
   compiler: inductor
-  title: pattern move_reshape_out_of_split_stack raises an error for split_with_sizes, split, reshape and stack when normalization_pass is set and move_reshape_out_of_split_stack_pass is set
+  title: cpp.simdlen raises an error for reshape and logical_xor_
   verdict: error
   version: 2.13.0+cpu
-  signatures: [5ed4d232c346d870, 7e15eedad153e276]
+  signatures: [26e0badc14bc69c1, 588f1187b5df2928]
   form: function
   causes:
-  - {ops: [join, split_with_sizes, view], complaint: 'error: BackendCompilerFailed: backend=''inductor'' raised: ValueError: Cannot view a tensor with shape torch.Size(...) and strides [N] as a tensor with shape [N]!', culprit: [pattern move_reshape_out_of_split_stack], traits: [stage inductor, raised in _reshape_view_helper_core_alg]}
-- id: 6be81ed4
+  - {ops: [arange, logical_xor, view], complaint: 'error: InductorError: CppCompileError: C++ compile error: ‘struct at::vec::CPU_CAPABILITY::Vectorized<T>’ has no member named ‘cast’', culprit: [cpp.simdlen], traits: [stage inductor]}
+- id: '59727943'
   compiler: inductor
-  title: Wrong values from g1, sum, append and appendleft
+  title: dynamo.specialize_float gives a wrong dtype for min when it is called again
   verdict: wrong
   version: 2.13.0+cpu
-  signatures: [6be81ed46a4a1dfa, 7892d22f306b5efa]
+  signatures: [3ae1e385485385ec, 597279438734250e]
   form: function
   causes:
-  - {ops: [append, appendleft, g1, sum], complaint: wrong value, traits: [stage eager]}
+  - {ops: [min], complaint: wrong dtype, culprit: [dynamo.specialize_float], traits: [stage eager, wrong dtype, only in a later call]}
+- id: 5a78fbe5
+  compiler: inductor
+  title: reinplace_inplaceable_ops gives wrong values for setitem, add_ and chunk
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [540d993bd6c5e01a, 5a78fbe52621346c]
+  form: function
+  causes:
+  - {ops: [view, write], complaint: wrong value, culprit: [reinplace_inplaceable_ops], traits: [stage inductor]}
+- id: 641751c2
+  compiler: inductor
+  title: cpp.enable_loop_tail_vec gives wrong values for ArgMin when ArgMin has select_last_index=1 and the dtype is int64
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [641751c2c0c37c10, 83f6a66bf8f749e5, d42e0921a0c2478b]
+  causes:
+  - {ops: [ArgMax], complaint: wrong value, culprit: [cpp.enable_loop_tail_vec], traits: [select_last_index]}
+  - {ops: [ArgMax], complaint: wrong value, culprit: [cpp.enable_loop_tail_vec]}
 - id: '86279979'
   compiler: inductor
-  title: Wrong values from unfold and mul_
+  title: Wrong values from unfold and add_
   verdict: wrong
   version: 2.13.0+cpu
   signatures: [304d944280b802ca, 86279979bdc7e29b]
   form: function
   causes:
   - {ops: [unfold, write], complaint: wrong value, traits: [stage aot_eager]}
-- id: 8798944d
-  compiler: inductor
-  title: cpp.enable_loop_tail_vec raises an error for LessOrEqual and ReduceMin when the dtype is int32
-  verdict: error
-  version: 2.13.0+cpu
-  signatures: [8798944def0e5e94]
-  causes:
-  - {ops: [GreaterOrEqual, ReduceMax], complaint: 'error: InductorError: CppCompileError: C++ compile error: no matching function for call to ‘min_masked_reduce(...)’', edges: [[0, 1]], culprit: [cpp.enable_loop_tail_vec]}
 - id: 8cde94c6
   compiler: inductor
   title: group_batch_fusion_passes changes what shares memory for detach when batch_detach is set
@@ -239,24 +340,90 @@ bugs:
   form: function
   causes:
   - {ops: [detach, detach], complaint: wrong aliasing, culprit: [group_batch_fusion_passes], traits: [stage inductor, does not share memory that it should]}
-- id: 9d00e16b
+- id: 909a31cb
   compiler: inductor
-  title: decomposition of aten.native_channel_shuffle changes what shares memory for native_channel_shuffle
+  title: pattern _sfdp_pattern gives wrong values for the chain from permute to softmax
   verdict: wrong
   version: 2.13.0+cpu
-  signatures: [03e2b7b07206a3e7, 9d00e16bbfe528ca]
+  signatures: [352c2f579fe5b017, 8f1073b8e17c66d6, 909a31cb4a13f60c]
   form: function
   causes:
-  - {ops: [], complaint: wrong aliasing, culprit: [decomposition of aten.native_channel_shuffle], traits: [stage aot_eager_decomp_partition, shares memory that it should not]}
-- id: b89f0d2d
+  - {ops: [div, eq, expand_as, masked_fill, matmul, matmul, softmax, view], complaint: wrong value, culprit: [pattern _sfdp_pattern], traits: [stage inductor]}
+  - {ops: [matmul, matmul, softmax, view], complaint: wrong value, culprit: [pattern _sfdp_pattern], traits: [stage inductor]}
+- id: 95d2c898
   compiler: inductor
-  title: remove_noop_ops changes what shares memory for copy_
+  title: 'dynamo.specialize_float raises an error for mod when shapes are dynamic: type object ''TensorReferenceAnalysis'' has no attribute ''python_mod'''
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [9565852190545b70, 95d2c898486e083f]
+  form: function
+  causes:
+  - {ops: [mod], complaint: 'error: BackendCompilerFailed: backend=''inductor'' raised: AttributeError: type object ''TensorReferenceAnalysis'' has no attribute ''python_mod''', culprit: [dynamo.specialize_float], traits: [stage aot_eager, raised in _run_sympy_handler]}
+- id: a1aa80f1
+  compiler: inductor
+  title: 'dynamo.specialize_int raises an error for bool and xor when shapes are dynamic: fake xor raises TypeError'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [48479b6d5744e626, a1aa80f19467d6fa]
+  form: function
+  causes:
+  - {ops: [bool, xor], complaint: 'error: TorchRuntimeError: fake xor raises TypeError: unsupported operand type(...) for ^: ''SymBool'' and ''int''', culprit: [dynamo.specialize_int], traits: [stage eager, raised in unimplemented]}
+- id: acbcbf8d
+  compiler: inductor
+  title: A wrong structure from count
   verdict: wrong
   version: 2.13.0+cpu
-  signatures: [60d8465700ffaa3c, b89f0d2d47e7ef69]
+  signatures: [31a8dc033e4c112a, acbcbf8dab7af2f2]
+  form: function
+  causes:
+  - {ops: [count], complaint: wrong structure, traits: [stage eager]}
+- id: ae89f5f7
+  compiler: inductor
+  title: Wrong values from mul_ when the dtype is float64
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [ae89f5f7e7d1bafe, d4698476f251beeb]
+  form: function
+  causes:
+  - {ops: [write], complaint: wrong value, traits: [stage aot_eager]}
+- id: b0662d10
+  compiler: inductor
+  title: remove_noop_ops changes what shares memory for cumsum, pad and copy_
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [60d8465700ffaa3c, b0662d10591d4aaa]
   form: function
   causes:
   - {ops: [], complaint: wrong aliasing, culprit: [remove_noop_ops], traits: [stage inductor, shares memory that it should not]}
+- id: c10c821a
+  compiler: inductor
+  title: A wrong side effect of insert, sum and appendleft
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [3ebe776b529e9635, c10c821a6698e4ca]
+  form: function
+  causes:
+  - {ops: [appendleft, insert, sum], complaint: wrong effect, traits: [stage eager]}
+- id: c4779206
+  compiler: inductor
+  title: 'functorch.view_replay_for_aliased_outputs raises an error for permute, graph_break, copy_ and getitem: incorrect out shape after application of ViewMeta sequence'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [3a9ee0fe3a32f196, c4779206a0f7ee49]
+  form: function
+  causes:
+  - {ops: [graph_break, view, write], complaint: 'error: AssertionError: incorrect out shape after application of ViewMeta sequence: [N] (actual) vs [N] (expected)', culprit: [functorch.view_replay_for_aliased_outputs], traits: [stage aot_eager, raised in gen_alias_from_base]}
+- id: c485d0f8
+  compiler: inductor
+  title: lowering of aten.lt raises an error for view_as_dtype and lt when the dtype is uint8
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [19e522f832d4bc8a, 4f2c391692734d18, 6ea0a19acfd6ce17, bcb7240b2faa1beb, c485d0f8075b6f59, f516f1a960d9fb9e]
+  form: function
+  causes:
+  - {ops: [compare, div, mod, numel], complaint: 'error: InductorError: CppCompileError: C++ compile error: invalid operands of types ‘T’ and ‘T’ to binary ‘operator%’', culprit: [lowering of aten.lt], traits: [stage inductor]}
+  - {ops: [compare, view_as_dtype], complaint: 'error: InductorError: CppCompileError: C++ compile error: ‘struct at::vec::CPU_CAPABILITY::Vectorized<T>’ has no member named ‘to’', culprit: [lowering of aten.lt], traits: [stage inductor]}
+  - {ops: [compare, view_as_dtype], complaint: wrong value, culprit: [lowering of aten.lt], traits: [stage inductor]}
 - id: c6de653a
   compiler: inductor
   title: constant_fold_uniform_value changes what shares memory for zeros_like
@@ -266,41 +433,87 @@ bugs:
   form: function
   causes:
   - {ops: [], complaint: wrong aliasing, culprit: [constant_fold_uniform_value], traits: [stage inductor, shares memory that it should not]}
-- id: d97b32a5
+- id: c85fbafe
   compiler: inductor
-  title: pattern _sfdp_pattern gives wrong values for transpose, matmul, div and softmax
+  title: reinplace_inplaceable_ops gives wrong values for setitem, unfold and index_add_
   verdict: wrong
   version: 2.13.0+cpu
-  signatures: [352c2f579fe5b017, d97b32a5303b7de5]
+  signatures: [282f54acc6bb47ef, c85fbafec62e46d3]
   form: function
   causes:
-  - {ops: [div, matmul, matmul, softmax, view], complaint: wrong value, culprit: [pattern _sfdp_pattern], traits: [stage inductor]}
-- id: f6eafd5d
+  - {ops: [index_add, unfold, write], complaint: wrong value, culprit: [reinplace_inplaceable_ops], traits: [stage inductor]}
+- id: c974b983
   compiler: inductor
-  title: remove_noop_ops gives wrong values for the chain from transpose to cat
-  verdict: wrong
-  version: 2.13.0+cpu
-  signatures: [b4c3e485f5460124, f6eafd5d5184b908]
-  form: function
-  causes:
-  - {ops: [_foreach_add, constant, join, unfold, view], complaint: wrong value, culprit: [remove_noop_ops], traits: [stage inductor]}
-- id: fa42f9d9
-  compiler: inductor
-  title: 'An error in nll_loss: fake nll_loss raises RuntimeError'
+  title: 'pattern unbind_stack_to_slices raises an error for unbind and stack when normalization_pass is set and unbind_stack_to_slices_pass is set: Dimension out of range (expected to be in range of [-1, 0], but got 1)'
   verdict: error
   version: 2.13.0+cpu
-  signatures: [dad3d9ab24bed069, fa42f9d9467307a8]
+  signatures: [c1168fca3183d5f0, c974b983a7df3ef6]
   form: function
   causes:
-  - {ops: [nll_loss], complaint: 'error: TorchRuntimeError: fake nll_loss raises RuntimeError: Index tensor must have the same number of dimensions as input tensor', traits: [stage eager, raised in unimplemented]}
-- id: 0870fcf2
-  compiler: onnxruntime
-  title: LayerNormFusionL1 gives wrong values when Sub's first operand comes from ReduceMean
+  - {ops: [join, view], complaint: 'error: IndexError: Dimension out of range (expected to be in range of [N], but got N)', culprit: [pattern unbind_stack_to_slices], traits: [stage inductor, raised in canonicalize_dim]}
+- id: d4651a4c
+  compiler: inductor
+  title: A wrong side effect of move_to_end when an input is empty
   verdict: wrong
-  version: 1.32.0
-  signatures: [0870fcf2fc86c9604534, 340f6bc7be519675, ad8d7fc0d4ff3d33]
+  version: 2.13.0+cpu
+  signatures: [78f2edb3293ef56f, d4651a4c9cc943fc]
+  form: function
   causes:
-  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], trigger: Sub order}
+  - {ops: [move_to_end], complaint: wrong effect, traits: [stage eager]}
+- id: d7808fc3
+  compiler: inductor
+  title: 'cpp.threads raises an error for index_select: assert isinstance(index, CppCSEVariable) and index.is_vec'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [054bd22bef9ea2f4, 5ce4448dd4c478c0, d7808fc37e18aba1]
+  form: function
+  causes:
+  - {ops: [index_select], complaint: 'error: InductorError: AssertionError: assert isinstance(...) and index.is_vec', culprit: [cpp.threads], traits: [stage inductor, raised in store]}
+  - {ops: [view], complaint: 'error: InductorError: AssertionError: assert isinstance(...) and index.is_vec', culprit: [cpp.threads], traits: [stage inductor, raised in store]}
+- id: dca94d62
+  compiler: inductor
+  title: 'An error in nansum: shape ''[2]'' is invalid for input of size 1'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [ca02c516f745800c, dca94d62c7b6c41e]
+  form: function
+  causes:
+  - {ops: [nansum], complaint: 'error: BackendCompilerFailed: backend=''inductor'' raised: RuntimeError: shape ''[N]'' is invalid for input of size N', traits: [stage aot_eager_decomp_partition, raised in _check_with]}
+- id: e33bc07f
+  compiler: inductor
+  title: 'dynamo.specialize_float raises an error for mod when shapes are dynamic: Invalid ranges [0:-0.500000000000000]'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [8fbaefde82d916f7, e33bc07f25149e12]
+  form: function
+  causes:
+  - {ops: [mod], complaint: 'error: BackendCompilerFailed: backend=''inductor'' raised: ValueRangeError: Invalid ranges [N:N]', culprit: [dynamo.specialize_float], traits: [stage aot_eager, raised in __init__]}
+- id: ebc7f1aa
+  compiler: inductor
+  title: cpp.threads gives wrong values for index_put_
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [d9642b9ef5e3525c, ebc7f1aa1c560b88]
+  form: function
+  causes:
+  - {ops: [index_put], complaint: wrong value, culprit: [cpp.threads], traits: [stage inductor]}
+- id: f7d3cfa1
+  compiler: inductor
+  title: cpp.simdlen gives wrong values for to
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [bd9baf36254141df, f7d3cfa1b2f79d59]
+  form: function
+  causes:
+  - {ops: [arange, to], complaint: wrong value, culprit: [cpp.simdlen], traits: [stage inductor]}
+- id: 026cf90f
+  compiler: onnxruntime
+  title: TransposeOptimizer with TransposeOptimizer_CPUExecutionProvider raises an error for DequantizeLinear, Transpose and QuantizeLinear
+  verdict: error
+  version: 1.32.0
+  signatures: [026cf90f9994e1ef, 221644a11f2c9ab9]
+  causes:
+  - {ops: [DequantizeLinear, Neg, Transpose, QuantizeLinear], complaint: 'error: Type Error: Type (tensor(...)) of output arg X of node X does not match expected type (tensor(...)).', edges: [[1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
 - id: '11202167'
   compiler: onnxruntime
   title: 'SkipLayerNormFusion raises an error when LayerNormalization''s Scale is broadcast: Last dimension of gamma and input does not match'
@@ -309,14 +522,6 @@ bugs:
   signatures: [112021678e9e3a587b2f, 4544164909ec0f4f, 71d8cee590b82c6a]
   causes:
   - {ops: [Add, LayerNormalization], complaint: 'error: Last dimension of gamma and input does not match', edges: [[0, 1]], culprit: [SkipLayerNormFusion], trigger: LayerNormalization 1 broadcast}
-- id: 14c435af
-  compiler: onnxruntime
-  title: LayerNormFusionL1 gives wrong values when ReduceMean has keepdims=0
-  verdict: wrong
-  version: 1.32.0
-  signatures: [14c435af4da60b08b029, 50c8dfb39ed80bea, e7ad173a2b196801]
-  causes:
-  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], traits: [keepdims], trigger: ReduceMean.keepdims}
 - id: 15f2b7bc
   compiler: onnxruntime
   title: A wrong shape from Slice when Slice has steps=[-2]
@@ -325,14 +530,26 @@ bugs:
   signatures: [15f2b7bc91b1c07f]
   causes:
   - {ops: [Slice], complaint: wrong shape}
+- id: 1bd2a9d6
+  compiler: onnxruntime
+  title: 'TransposeOptimizer_CPUExecutionProvider raises an error when Resize has mode=cubic: ScalesValidation ''Cubic'' mode only supports: * 2-D inputs (''Bicubic'') or'
+  verdict: error
+  version: 1.32.0
+  signatures: [1bd2a9d6d0946099, 3c00edd658fea67c0a83, 9ce69058b3eb1ddc]
+  causes:
+  - {ops: [Transpose, 'Resize[cubic]'], complaint: 'error: upsamplebase.h:N ScalesValidation ''Cubic'' mode only supports: * N-D inputs (''Bicubic'') or', edges: [[0, 1]], culprit: [TransposeOptimizer_CPUExecutionProvider]}
+  - {ops: [Transpose, 'Resize[cubic]', Transpose], complaint: 'error: upsamplebase.h:N ScalesValidation ''Cubic'' mode only supports: * N-D inputs (''Bicubic'') or', edges: [[0, 1], [1, 2]], culprit: [TransposeOptimizer_CPUExecutionProvider]}
 - id: 1ce89b7c
   compiler: onnxruntime
   title: 'QDQS8ToU8Transformer raises an error when the opset is 21: output_dtype INT8 does not match y_zero_point type UINT8'
   verdict: error
   version: 1.32.0
-  signatures: [1ce89b7cdcbb00a9200f, 618bf2ae2e17e3ff, 87450e88e0623b98]
+  signatures: [1ce89b7cdcbb00a9200f, 618bf2ae2e17e3ff, 652bf2d9b6ed3c46, 87450e88e0623b98, 9f733652bffbff83]
   causes:
   - {ops: [DequantizeLinear, Reshape], complaint: 'error: Node X Op (QuantizeLinear) [TypeInferenceError] output_dtype X does not match y_zero_point type X.', edges: [[0, 1]], culprit: [QDQS8ToU8Transformer], trigger: opset}
+  - {ops: [DequantizeLinear, Slice], complaint: 'error: Node X Op (QuantizeLinear) [TypeInferenceError] output_dtype X does not match y_zero_point type X.', edges: [[0, 1]], culprit: [QDQS8ToU8Transformer], trigger: opset}
+  - {ops: [DequantizeLinear, Transpose], complaint: 'error: Node X Op (QuantizeLinear) [TypeInferenceError] output_dtype X does not match y_zero_point type X.', edges: [[0, 1]], culprit: [QDQS8ToU8Transformer], trigger: opset}
+  - {ops: [DequantizeLinear, Unsqueeze], complaint: 'error: Node X Op (QuantizeLinear) [TypeInferenceError] output_dtype X does not match y_zero_point type X.', edges: [[0, 1]], culprit: [QDQS8ToU8Transformer], trigger: opset}
 - id: 2487a860
   compiler: onnxruntime
   title: SimplifiedLayerNormFusion raises an error for the chain from Pow to Mul
@@ -348,44 +565,79 @@ bugs:
   version: 1.32.0
   signatures: [2b5033432017afbd, 3489316fe7cb4540cf10, acfad72adc66dfba]
   causes:
-  - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]], culprit: [SimplifiedLayerNormFusion]}
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]], culprit: [SimplifiedLayerNormFusion], trigger: Add 1 rank}
 - id: 3491029d
   compiler: onnxruntime
-  title: Wrong values from ReduceProd when the dtype is int64 and an input holds 2.03e+18
+  title: Wrong values from ReduceProd when the dtype is int64 and an input holds 2147483654
   verdict: wrong
   version: 1.32.0
   signatures: [3491029dcd590143]
   causes:
   - {ops: [ReduceProd], complaint: wrong value}
-- id: 3889c9c7
+- id: 371b1cd1
   compiler: onnxruntime
-  title: LayerNormFusionL1 gives wrong values when Pow's first operand is an input or a constant
-  verdict: wrong
-  version: 1.32.0
-  signatures: [340f6bc7be519675, 3889c9c74ae65938087e, ad8d7fc0d4ff3d33]
-  causes:
-  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1]}
-  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], trigger: Pow order}
-- id: 39a20446
-  compiler: onnxruntime
-  title: 'FastGeluFusion raises an error when the input is a scalar: Input 0 is expected to have 1 or more dimensions, got 0'
+  title: 'ExpandElimination raises an error for MatMul and Expand when MatMul''s A is empty: Incompatible dimensions for matrix multiplication'
   verdict: error
   version: 1.32.0
-  signatures: [39a2044659c97ea7297b, ab013dd2032bff41, aec9306d5b6d08ae]
+  signatures: [371b1cd1e370966b, cf1c64f1251101a1, fb0f3fdc82c5e136]
   causes:
-  - {ops: [Pow, Mul, Add, Mul, Tanh, Add, Mul, Mul, Add], complaint: 'error: Input N is expected to have N or more dimensions, got N', edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 7], [6, 7], [7, 8]], culprit: [FastGeluFusion], trigger: scalar}
-  - {ops: [Pow, Mul, Add, Mul, Tanh, Add, Mul, Mul, Neg], complaint: 'error: Input N is expected to have N or more dimensions, got N', edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 7], [6, 7], [7, 8]], culprit: [FastGeluFusion], trigger: scalar}
+  - {ops: [MatMul, Expand, MatMul], complaint: 'error: Node X Op (MatMul) [ShapeInferenceError] Incompatible dimensions for matrix multiplication', edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [Neg, Expand, MatMul], complaint: 'error: Node X Op (MatMul) [ShapeInferenceError] Incompatible dimensions for matrix multiplication', edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [Sub, Expand, MatMul], complaint: 'error: Node X Op (MatMul) [ShapeInferenceError] Incompatible dimensions for matrix multiplication', edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
 - id: 3d74d3c0
   compiler: onnxruntime
   title: MatmulTransposeFusion gives wrong values when MatMul's B is a vector
   verdict: wrong
   version: 1.32.0
-  signatures: [2e342865ff0ef045, 3d74d3c0e6466711e326, b30aa6eb41b77c27, b3cc303690782efc]
+  signatures: [2e342865ff0ef045, 3d74d3c0e6466711e326, a89fab86608d179d, b30aa6eb41b77c27, b3cc303690782efc]
   causes:
+  - {ops: [Transpose, Add, MatMul], complaint: wrong value, edges: [[0, 2]], culprit: [MatmulTransposeFusion], trigger: MatMul 1 rank}
   - {ops: [Transpose, MatMul], complaint: wrong value, edges: [[0, 1]], culprit: [MatmulTransposeFusion], trigger: MatMul 1 rank}
-  - {ops: [Transpose, MatMul, Add], complaint: wrong value, edges: [[0, 1]], culprit: [MatmulTransposeFusion], trigger: MatMul 1 rank}
-  - {ops: [Transpose, MatMul, MatMul], complaint: wrong value, edges: [[0, 1]], culprit: [MatmulTransposeFusion], trigger: MatMul 1 rank}
+  - {ops: [Transpose, MatMul, Add], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [MatmulTransposeFusion]}
+  - {ops: [Transpose, MatMul, Mul], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [MatmulTransposeFusion]}
+- id: 3ee0e89d
+  compiler: onnxruntime
+  title: 'A crash in Einsum when Einsum''s operand is empty: Floating point exception'
+  verdict: crash
+  version: 1.32.0
+  signatures: [3ee0e89ddf72a695]
+  causes:
+  - {ops: [Einsum], complaint: 'crash: killed by SIGFPE: Floating point exception'}
+- id: 5068e2ac
+  compiler: onnxruntime
+  title: QDQPropagationTransformer raises an error when the dtype is int32
+  verdict: error
+  version: 1.32.0
+  signatures: [0a65a6c9ac350832, 5068e2ac774f1b99ae9a, 6b4b19416c24a6d5]
+  causes:
+  - {ops: [Transpose, QuantizeLinear, Where, Transpose, QuantizeLinear], complaint: 'error: Type Error: Type (tensor(...)) of output arg X of node X does not match expected type (tensor(...)).', edges: [[0, 1], [2, 3], [3, 4]], culprit: [QDQPropagationTransformer], trigger: dtype}
+- id: 57f2d5fe
+  compiler: onnxruntime
+  title: 'QDQS8ToU8Transformer raises an error for QuantizeLinear and DequantizeLinear: For per axis quantization, x_zero_point must be null or 1D tensor with size 2'
+  verdict: error
+  version: 1.32.0
+  signatures: [57f2d5fed3ecb7d8, e58670bed76a0e8d]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear], complaint: 'error: quantize_linear.cc: was false. For per axis quantization, x_zero_point must be null or ND tensor with size N', edges: [[0, 1]], culprit: [QDQS8ToU8Transformer]}
+- id: 58005c4f
+  compiler: onnxruntime
+  title: 'SimplifiedLayerNormFusion raises an error for the chain from Pow to Transpose when Pow''s exponent is broadcast: perm size: 2 does not match input rank: 1'
+  verdict: error
+  version: 1.32.0
+  signatures: [58005c4f7a4254a8, f0e52592e7c8913e]
+  causes:
+  - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul, Transpose], complaint: 'error: perm size: N does not match input rank: N', edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 6]], culprit: [SimplifiedLayerNormFusion]}
+- id: 5af17274
+  compiler: onnxruntime
+  title: QDQPropagationTransformer gives wrong values when the result of Where is also an output
+  verdict: wrong
+  version: 1.32.0
+  signatures: [27bb57fdda9addd1, 5af1727463cba029c95a, 778c01a7fb999f93, e623c46edd32be5e]
+  causes:
+  - {ops: [Transpose, QuantizeLinear, Concat, Transpose, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [2, 3], [3, 4]], culprit: [QDQPropagationTransformer], trigger: inner output}
+  - {ops: [Transpose, QuantizeLinear, Neg, Transpose, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [2, 3], [3, 4]], culprit: [QDQPropagationTransformer], trigger: inner output}
+  - {ops: [Transpose, QuantizeLinear, Where, Transpose, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [2, 3], [3, 4]], culprit: [QDQPropagationTransformer], trigger: inner output}
+  - {ops: [Where, Transpose, QuantizeLinear, Transpose, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [3, 4]], culprit: [QDQPropagationTransformer], trigger: inner output}
 - id: 5c97d62e
   compiler: onnxruntime
   title: An error in GroupNormalization when GroupNormalization's X is empty
@@ -394,17 +646,84 @@ bugs:
   signatures: [5c97d62e39ede0b5]
   causes:
   - {ops: [GroupNormalization], complaint: 'error: reshape_helper.h:N onnxruntime::ReshapeHelper::ReshapeHelper(...) size != N && (input_shape_size % size) == N was false. The input tensor cannot be reshaped to '}
+- id: 5f0952b2
+  compiler: onnxruntime
+  title: ExpandElimination gives a wrong shape for MatMul and Expand when MatMul's A is empty
+  verdict: wrong
+  version: 1.32.0
+  signatures: [5f0952b23a317b82, d9bb0145ce3e9069, e06f398d45635260]
+  causes:
+  - {ops: [MatMul, Expand, Cast], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Clip], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Cos], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Expand], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, LeakyRelu], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Max], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Neg], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, 'Pad[constant]'], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Relu], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Reshape], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Sub], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Transpose], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [Neg, Expand, ReduceSum], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [Tanh, Expand, ReduceSum], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+- id: 6144e98b
+  compiler: onnxruntime
+  title: 'ExpandElimination raises an error for MatMul, Expand and Split: Mismatch between the sum of ''split'' (0) and the split dimension of the input (1)'
+  verdict: error
+  version: 1.32.0
+  signatures: [6144e98b99ad282f, 99ae9b69fb6a626f]
+  causes:
+  - {ops: [MatMul, Expand, Split], complaint: 'error: Node X Op (Split) [ShapeInferenceError] Mismatch between the sum of ''split'' [N] and the split dimension of the input [N]', edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+- id: '62529336'
+  compiler: onnxruntime
+  title: LayerNormFusionL1 gives wrong values when Sub's first operand comes from ReduceMean
+  verdict: wrong
+  version: 1.32.0
+  signatures: [340f6bc7be519675, 62529336bd6c1965f719, ad8d7fc0d4ff3d33]
+  causes:
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: imprecise value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], trigger: Sub order}
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1]}
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], trigger: Sub order}
 - id: 62cd3192
   compiler: onnxruntime
-  title: DoubleQDQPairsRemover gives wrong values when QuantizeLinear's y_scale is 1.0 and QuantizeLinear's y_zero_point is 9
+  title: DoubleQDQPairsRemover gives wrong values when QuantizeLinear's y_scale is 0.125 and QuantizeLinear's y_scale is 0.125
   verdict: wrong
   version: 1.32.0
   signatures: [1e7e8d148fa4366e, 62cd319254dedc3c0e5e, 92d587744f93f895]
   causes:
   - {ops: [QuantizeLinear, DequantizeLinear, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]], culprit: [DoubleQDQPairsRemover], trigger: QuantizeLinear 1 value}
+- id: 6463c6c6
+  compiler: onnxruntime
+  title: 'ReshapeFusion raises an error when Reshape''s data is empty: Invalid Target shape product of 0'
+  verdict: error
+  version: 1.32.0
+  signatures: [305d17847e4a4b63, 3ee89a3f46461b46, 5aae580b660d1cd2, 6463c6c6c0ec24774443]
+  causes:
+  - {ops: [Add, Shape, Gather, Unsqueeze, Shape, Gather, Unsqueeze, Concat, Reshape], complaint: 'error: Node X Op (Reshape) [ShapeInferenceError] Invalid Target shape product of N. Product cannot be N in combination with N', edges: [[0, 4], [0, 8], [1, 2], [2, 3], [3, 7], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [ReshapeFusion]}
+  - {ops: [Concat, Reshape], complaint: 'error: Node X Op (Reshape) [ShapeInferenceError] Invalid Target shape product of N. Product cannot be N in combination with N', edges: [[0, 1]], culprit: [ReshapeFusion]}
+  - {ops: [Concat, Reshape], complaint: 'error: Node X Op (Reshape) [ShapeInferenceError] Invalid Target shape product of N. Product cannot be N in combination with N', edges: [[0, 1]], culprit: [ReshapeFusion], trigger: empty}
+  - {ops: [Shape, Gather, Reshape, Shape, Gather, Reshape, Concat, Reshape], complaint: 'error: Node X Op (Reshape) [ShapeInferenceError] Invalid Target shape product of N. Product cannot be N in combination with N', edges: [[0, 1], [1, 2], [2, 6], [3, 4], [4, 5], [5, 6], [6, 7]], culprit: [ReshapeFusion]}
+- id: 69ce5593
+  compiler: onnxruntime
+  title: 'Level1_RuleBasedTransformer raises an error for Not and Where: Node input ''t0'' is not a graph input, initializer, or output of a previous node'
+  verdict: error
+  version: 1.32.0
+  signatures: [69ce5593f2cdda8c, a7c59e89fd69a679]
+  causes:
+  - {ops: [Not, Where], complaint: 'error: Invalid model. Node input X is not a graph input, initializer, or output of a previous node.', edges: [[0, 1]], culprit: [Level1_RuleBasedTransformer]}
+- id: 6b2e4a49
+  compiler: onnxruntime
+  title: ClipQuantRewrite gives wrong values when Clip's max is 0.6192017 and QuantizeLinear's y_zero_point is 9
+  verdict: wrong
+  version: 1.32.0
+  signatures: [0f92fc0548344a0e, 50181a383d72a4e5, 6b2e4a49b28c4c1b9937, 9b31bb5c7bda5f42]
+  causes:
+  - {ops: [Abs, Clip, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [ClipQuantRewrite], trigger: QuantizeLinear 2 value}
+  - {ops: [Conv, Clip, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [ClipQuantRewrite], trigger: QuantizeLinear 2 value}
 - id: 6d58f5a4
   compiler: onnxruntime
-  title: Wrong values from Shrink when an input holds 1.34e+308
+  title: Wrong values from Shrink when the dtype is float64 and the inputs have certain values
   verdict: wrong
   version: 1.32.0
   signatures: [6d58f5a4a2dc079f]
@@ -419,6 +738,47 @@ bugs:
   causes:
   - {ops: [AveragePool], complaint: 'error: padding values must be non-negative'}
   - {ops: [MaxPool], complaint: 'error: padding values must be non-negative'}
+- id: 6f29975f
+  compiler: onnxruntime
+  title: 'LayerNormFusionL1 raises an error for the chain from ReduceMean to Mul: Node input ''t6'' is not a graph input, initializer, or output of a previous node'
+  verdict: error
+  version: 1.32.0
+  signatures: [6f29975fec926e10, ccff841624aa7b1c]
+  causes:
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: 'error: Invalid model. Node input X is not a graph input, initializer, or output of a previous node.', edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1]}
+- id: 762c9139
+  compiler: onnxruntime
+  title: LayerNormFusionL1 gives wrong values when ReduceMean has keepdims=0
+  verdict: wrong
+  version: 1.32.0
+  signatures: [50c8dfb39ed80bea, 762c9139dfd2facb023f, e7ad173a2b196801]
+  causes:
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], traits: [keepdims], trigger: ReduceMean.keepdims}
+- id: 7a4ac166
+  compiler: onnxruntime
+  title: GeluFusionL2 gives a wrong shape when Add's B has one element but rank 1
+  verdict: wrong
+  version: 1.32.0
+  signatures: [2b7a8bcac8cd2125, 7a4ac166bc25437e777c, f1a6d2e9925beeb1]
+  causes:
+  - {ops: [Div, Erf, Add, Mul, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 4], [3, 4]], culprit: [GeluFusionL2], trigger: Add 1 rank}
+- id: 7a507bd8
+  compiler: onnxruntime
+  title: TransposeOptimizer with TransposeOptimizer_CPUExecutionProvider gives wrong values for Pad, Transpose, QuantizeLinear and DequantizeLinear
+  verdict: wrong
+  version: 1.32.0
+  signatures: [615292bdbfa2cba2, 7a507bd8b58cd430, 95da77d19225a7a9, b7ab0a3df9977154]
+  causes:
+  - {ops: ['Pad[constant]', Transpose, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
+  - {ops: ['Pad[edge]', Transpose, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
+- id: 7aee09b7
+  compiler: onnxruntime
+  title: ClipQuantRewrite gives wrong values when Clip's max is 0.6192017 and QuantizeLinear's y_zero_point is 9
+  verdict: wrong
+  version: 1.32.0
+  signatures: [0f92fc0548344a0e, 7aee09b761931645880c, 9b31bb5c7bda5f42]
+  causes:
+  - {ops: [Abs, Clip, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [ClipQuantRewrite], trigger: Clip 2 value}
 - id: 7d9aff16
   compiler: onnxruntime
   title: 'SimplifiedLayerNormFusion raises an error for the chain from Pow to Mul: axis -1 is not in valid range [-0,-1]'
@@ -427,6 +787,30 @@ bugs:
   signatures: [7d9aff16e4e96f47, a568bc09220723b7]
   causes:
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul], complaint: 'error: Node X Op (SimplifiedLayerNormalization) [ShapeInferenceError] axis N is not in valid range [N]', edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]], culprit: [SimplifiedLayerNormFusion]}
+- id: 80c5c03e
+  compiler: onnxruntime
+  title: An error in MatMul when the dtype is uint64 and MatMul's A is empty
+  verdict: error
+  version: 1.32.0
+  signatures: [80c5c03ec2b60ae4]
+  causes:
+  - {ops: [MatMul], complaint: 'error: tensor.h:N T* onnxruntime::Tensor::MutableData[N] utils::IsPrimitiveDataType<T>(dtype_) was false. Tensor type mismatch. T !=X'}
+- id: 8621d010
+  compiler: onnxruntime
+  title: Wrong values from ReduceSumSquare when the dtype is int64 and an input holds 2147483650
+  verdict: wrong
+  version: 1.32.0
+  signatures: [8621d0108948c404]
+  causes:
+  - {ops: [ReduceSumSquare], complaint: wrong value}
+- id: 89496a4d
+  compiler: onnxruntime
+  title: ReluQuantRewrite gives wrong values when QuantizeLinear's y_scale is not a constant
+  verdict: wrong
+  version: 1.32.0
+  signatures: [5a5ffdcc37670c1b, 89496a4dac6ed850336d, ce7ecff8c11255c1]
+  causes:
+  - {ops: [Relu, QuantizeLinear], complaint: wrong value, edges: [[0, 1]], culprit: [ReluQuantRewrite], trigger: QuantizeLinear 1 value}
 - id: 9bc2e745
   compiler: onnxruntime
   title: ReshapeFusion raises an error for Reshape
@@ -435,30 +819,51 @@ bugs:
   signatures: [9bc2e745bc212970, dc1b99905411e2cf]
   causes:
   - {ops: [Reshape, Reshape], complaint: 'error: reshape_helper.h:N onnxruntime::ReshapeHelper::ReshapeHelper(...) input_shape_size == requested_shape_size was false. The input tensor cannot be reshaped to the', edges: [[0, 1]], culprit: [ReshapeFusion]}
-- id: a146c8ce
+- id: aed031e7
   compiler: onnxruntime
-  title: QDQPropagationTransformer gives wrong values for DequantizeLinear and Reshape when the inputs have certain values
+  title: QDQPropagationTransformer raises an error when the opset is 21
+  verdict: error
+  version: 1.32.0
+  signatures: [3b0910c0661fc9a6, 5719ce516496af57, aed031e7e0be497bb4be]
+  causes:
+  - {ops: [DequantizeLinear, Transpose], complaint: 'error: NotImplemented: Could not find an implementation for OP(...) node with name ''X''', edges: [[0, 1]], culprit: [QDQPropagationTransformer]}
+  - {ops: [DequantizeLinear, Transpose], complaint: 'error: NotImplemented: Could not find an implementation for OP(...) node with name ''X''', edges: [[0, 1]], culprit: [QDQPropagationTransformer], trigger: opset}
+- id: b02d9c7f
+  compiler: onnxruntime
+  title: ReshapeFusion gives wrong values for Reshape
   verdict: wrong
   version: 1.32.0
-  signatures: [a146c8ce52eecdd4, f04317d5f66eb18d]
+  signatures: [b02d9c7fffe36a6a, cfea275af66dda6a]
   causes:
-  - {ops: [DequantizeLinear, Reshape], complaint: wrong value, edges: [[0, 1]], culprit: [QDQPropagationTransformer]}
+  - {ops: [Reshape, Reshape], complaint: wrong value, edges: [[0, 1]], culprit: [ReshapeFusion]}
 - id: b2f18eee
   compiler: onnxruntime
-  title: SkipLayerNormFusion gives wrong values when LayerNormalization has axis=1
+  title: SkipLayerNormFusion gives wrong values when LayerNormalization has axis=0
   verdict: wrong
   version: 1.32.0
-  signatures: [a0b4d136aeea13ea, b2f18eee305db33707e7, d7809ce4959ee6a2]
+  signatures: [a0b4d136aeea13ea, b2f18eee305db33707e7, c5953eeacd495ca6, d7809ce4959ee6a2]
   causes:
+  - {ops: [Add, LayerNormalization], complaint: wrong value, edges: [[0, 1]], culprit: [SkipLayerNormFusion]}
   - {ops: [Add, LayerNormalization], complaint: wrong value, edges: [[0, 1]], culprit: [SkipLayerNormFusion], trigger: LayerNormalization.axis}
-- id: b8f01f19
+  - {ops: [Add, LayerNormalization, Conv], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [SkipLayerNormFusion], trigger: LayerNormalization.axis}
+  - {ops: [Add, LayerNormalization, Neg], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [SkipLayerNormFusion], trigger: LayerNormalization.axis}
+- id: b44ce1a9
   compiler: onnxruntime
-  title: LayerNormFusionL2 gives wrong values for the chain from ReduceMean to Mul
+  title: DoubleQDQPairsRemover gives wrong values when QuantizeLinear's y_scale is 1.0 and QuantizeLinear's y_zero_point is 9
   verdict: wrong
   version: 1.32.0
-  signatures: [5f0529f3f815c3a8, b8f01f197e6cd8eb]
+  signatures: [1e7e8d148fa4366e, 92d587744f93f895, b44ce1a90418203eb028]
   causes:
-  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL2]}
+  - {ops: [QuantizeLinear, DequantizeLinear, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]], culprit: [DoubleQDQPairsRemover], trigger: QuantizeLinear 2 value}
+- id: b9f01386
+  compiler: onnxruntime
+  title: LayerNormFusionL1 gives wrong values when Pow's first operand is an input or a constant
+  verdict: wrong
+  version: 1.32.0
+  signatures: [340f6bc7be519675, ad8d7fc0d4ff3d33, b9f013869d619ff33086]
+  causes:
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: imprecise value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], trigger: Pow order}
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], trigger: Pow order}
 - id: bab5d232
   compiler: onnxruntime
   title: 'SimplifiedLayerNormFusion raises an error when Pow''s X is empty: Size of X.shape[axis:] must be at least 1, got 0'
@@ -472,16 +877,18 @@ bugs:
   title: ReshapeFusion raises an error for Reshape
   verdict: error
   version: 1.32.0
-  signatures: [c03af9fb7796fbfd, ca69dd0ce0ec56fa]
+  signatures: [a4f6605d64fe2d4e, c03af9fb7796fbfd, ca69dd0ce0ec56fa]
   causes:
   - {ops: [Reshape, Reshape], complaint: 'error: Type Error: Type (tensor(...)) of output arg X of node X does not match expected type (tensor(...)).', edges: [[0, 1]], culprit: [ReshapeFusion]}
+  - {ops: [Reshape, Squeeze], complaint: 'error: Type Error: Type (tensor(...)) of output arg X of node X does not match expected type (tensor(...)).', edges: [[0, 1]], culprit: [ReshapeFusion]}
 - id: c2e85ade
   compiler: onnxruntime
-  title: Wrong values from ReduceSum when the dtype is int64 and an input holds 9.01e+15
+  title: Wrong values from ReduceSum when the dtype is int64 and an input holds 4.61e+18
   verdict: wrong
   version: 1.32.0
   signatures: [c2e85ade712d8248]
   causes:
+  - {ops: [ReduceL1], complaint: wrong value}
   - {ops: [ReduceMean], complaint: wrong value}
   - {ops: [ReduceSum], complaint: wrong value}
 - id: c7687ef7
@@ -492,6 +899,22 @@ bugs:
   signatures: [2aadb8737619f9ff, 518ed85d4bb61c4c, c7687ef7067034b4b6d7]
   causes:
   - {ops: [Div, Mul], complaint: wrong value, edges: [[0, 1]], culprit: [DivMulFusion], trigger: dtype}
+- id: cba68ae8
+  compiler: onnxruntime
+  title: 'An error in LRN: == 4 was false'
+  verdict: error
+  version: 1.32.0
+  signatures: [cba68ae89f828355]
+  causes:
+  - {ops: [LRN], complaint: 'error: lrn.cc: == N was false.'}
+- id: d5ddadda
+  compiler: onnxruntime
+  title: QuickGeluFusion gives a wrong shape when Mul's B has one element but rank 1
+  verdict: wrong
+  version: 1.32.0
+  signatures: [14ba6f7f8a123623, c4c561eac47fa946, d5ddadda7d4d70cb84cc]
+  causes:
+  - {ops: [Mul, Sigmoid, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [QuickGeluFusion], trigger: Mul 1 rank}
 - id: e4efc0ec
   compiler: onnxruntime
   title: SimplifiedLayerNormFusion gives a wrong shape when Pow's exponent has one element but rank 2
@@ -500,6 +923,27 @@ bugs:
   signatures: [2b5033432017afbd, acfad72adc66dfba, e4efc0ec355f09e5d8dc]
   causes:
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]], culprit: [SimplifiedLayerNormFusion], trigger: Pow 1 rank}
+- id: e9792b4a
+  compiler: onnxruntime
+  title: LayerNormFusionL1 raises an error when the dtype is int32
+  verdict: error
+  version: 1.32.0
+  signatures: [348301cc757f90e4, 82be534fbff4ac2c, e9792b4afad54ce2da90]
+  causes:
+  - {ops: [Cast, ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: 'error: InvalidGraph: This is an invalid model. Type Error: Type ''tensor(...)'' of input parameter X of operator (LayerNormalization) in node X is invalid.', edges: [[0, 1], [0, 2], [1, 2], [2, 3], [2, 7], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8], [8, 9]], culprit: [LayerNormFusionL1], trigger: dtype}
+- id: eaa45e2d
+  compiler: onnxruntime
+  title: TransposeOptimizer with TransposeOptimizer_CPUExecutionProvider gives wrong values when the result of Neg is also an output
+  verdict: wrong
+  version: 1.32.0
+  signatures: [087d6b2f219edebe, 0b59781f872feb0a, 2a9d275e3a6c99f2, eaa45e2dc6d90bfd]
+  causes:
+  - {ops: [DequantizeLinear, Concat, Transpose, QuantizeLinear], complaint: wrong value, edges: [[1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
+  - {ops: [DequantizeLinear, Neg, Transpose, QuantizeLinear], complaint: wrong value, edges: [[1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
+  - {ops: [DequantizeLinear, Transpose, Add, Transpose, QuantizeLinear], complaint: wrong value, edges: [[1, 2], [2, 3], [2, 4]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
+  - {ops: [DequantizeLinear, Transpose, Neg, Transpose, QuantizeLinear], complaint: wrong value, edges: [[1, 2], [2, 3], [2, 4]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
+  - {ops: [LayerNormalization, Transpose, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
+  - {ops: [Neg, Transpose, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
 - id: efd4ca08
   compiler: onnxruntime
   title: DivMulFusion gives a wrong shape when Div's A has one element but rank 1
@@ -508,14 +952,39 @@ bugs:
   signatures: [2aadb8737619f9ff, 92556bef05096b4e, efd4ca0808d1c574f141]
   causes:
   - {ops: [Div, Mul], complaint: wrong shape, edges: [[0, 1]], culprit: [DivMulFusion], trigger: Div 0 rank}
+- id: f02987b6
+  compiler: onnxruntime
+  title: 'NchwcTransformer crashes for Transpose, MatMul and Add when the dtype is float16: Segmentation fault'
+  verdict: crash
+  version: 1.32.0
+  signatures: [0248fe4fbe52b17e, 0793672d3f248261, 592daf76713de53e, 63929f6a852f0c10, 69e0f568bab20e3b, b090fda1454c1da2, f02987b660e8ad16]
+  causes:
+  - {ops: [Transpose, MatMul], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]], culprit: [NchwcTransformer]}
+  - {ops: [Transpose, MatMul, Add], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1], [1, 2]], culprit: [NchwcTransformer]}
+  - {ops: [Transpose, MatMul, Add], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]], culprit: [NchwcTransformer]}
+  - {ops: [Transpose, MatMul, MatMul], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]], culprit: [NchwcTransformer]}
+  - {ops: [Transpose, MatMul, Neg], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]], culprit: [NchwcTransformer]}
+  - {ops: [Transpose, MatMul, Pow], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1], [1, 2]], culprit: [NchwcTransformer]}
+  - {ops: [Transpose, MatMul, Sum], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1], [1, 2]], culprit: [NchwcTransformer]}
 - id: f1220580
   compiler: onnxruntime
-  title: 'SimplifiedLayerNormFusion raises an error for the chain from Pow to Mul when Pow''s exponent is broadcast: Node input ''t6'' is not a graph input, initializer, or output of a previous node'
+  title: 'SimplifiedLayerNormFusion raises an error for the chain from Pow to Mul when Pow''s exponent is broadcast: Node input ''t5'' is not a graph input, initializer, or output of a previous node'
   verdict: error
   version: 1.32.0
   signatures: [7b5b4cfd4b194970, f1220580fc3cfc9e]
   causes:
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul], complaint: 'error: Invalid model. Node input X is not a graph input, initializer, or output of a previous node.', edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]], culprit: [SimplifiedLayerNormFusion]}
+- id: f33e32d2
+  compiler: onnxruntime
+  title: QDQPropagationTransformer gives wrong values for DequantizeLinear and Transpose
+  verdict: wrong
+  version: 1.32.0
+  signatures: [a146c8ce52eecdd4, add4fb8b089144cf, f04317d5f66eb18d, f33e32d258ab5350]
+  causes:
+  - {ops: [DequantizeLinear, Reshape], complaint: wrong value, edges: [[0, 1]], culprit: [QDQPropagationTransformer]}
+  - {ops: [DequantizeLinear, Slice], complaint: wrong value, edges: [[0, 1]], culprit: [QDQPropagationTransformer]}
+  - {ops: [DequantizeLinear, Transpose], complaint: wrong value, edges: [[0, 1]], culprit: [QDQPropagationTransformer]}
+  - {ops: [DequantizeLinear, Unsqueeze], complaint: wrong value, edges: [[0, 1]], culprit: [QDQPropagationTransformer]}
 - id: f7ed331f
   compiler: onnxruntime
   title: 'FuseReluClip raises an error when the dtype is int32: Unexpected data type for Clip ''min'' input of 6'
@@ -530,20 +999,45 @@ bugs:
   title: SimplifiedLayerNormFusion gives wrong values when ReduceMean has keepdims=0
   verdict: wrong
   version: 1.32.0
-  signatures: [4850722624ecc5f9, 93849a9fec6688da, fa0117e7a5241b6266ed]
+  signatures: [2c39400796060355, 4850722624ecc5f9, 93849a9fec6688da, fa0117e7a5241b6266ed]
   causes:
+  - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]], culprit: [SimplifiedLayerNormFusion], traits: [keepdims], trigger: ReduceMean.keepdims}
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]], culprit: [SimplifiedLayerNormFusion], traits: [keepdims], trigger: ReduceMean.keepdims}
-- id: 00f09b05
+- id: 04a088d4
   compiler: openvino
-  title: Wrong values from DequantizeLinear, AveragePool and QuantizeLinear when the dtype is uint8 and a dimension has size 1
+  title: 'An error in AveragePool when AveragePool''s X is empty: Batch size is zero'
+  verdict: error
+  version: 2026.5.1
+  signatures: [04a088d461d87bd9]
+  causes:
+  - {ops: [AveragePool], complaint: 'error: RuntimeError: AveragePool: Batch size is zero.'}
+- id: 0abd9f2a
+  compiler: openvino
+  title: Wrong values from Concat when the result of Concat is also an output
   verdict: wrong
   version: 2026.5.1
-  signatures: [00f09b0580b638ae]
+  signatures: [0abd9f2a3ca94d26]
   causes:
-  - {ops: [DequantizeLinear, AveragePool, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2]]}
+  - {ops: [Concat, Abs], complaint: wrong value, edges: [[0, 1]]}
+- id: 0af214b6
+  compiler: openvino
+  title: Wrong values from LRN when LRN has alpha=0.5 and a dimension has size 1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [0af214b6cf507dec]
+  causes:
+  - {ops: [LRN], complaint: wrong value}
+- id: 0ecb8cda
+  compiler: openvino
+  title: A wrong shape from Flatten when Flatten has axis=2 and Flatten's input is empty
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [0ecb8cdadcb3be3f]
+  causes:
+  - {ops: [Flatten], complaint: wrong shape}
 - id: 0f334a98
   compiler: openvino
-  title: Wrong values from Div when the dtype is uint8
+  title: Wrong values from Div when the dtype is int8
   verdict: wrong
   version: 2026.5.1
   signatures: [0f334a98b043aacf]
@@ -551,114 +1045,168 @@ bugs:
   - {ops: [Div], complaint: wrong value}
 - id: 106c0335
   compiler: openvino
-  title: 'An error in GatherElements when GatherElements has axis=1: Shapes [2,1] and [1,1] are not consistent'
+  title: 'An error in GatherElements: Shapes [2,2] and [1,1] are not consistent'
   verdict: error
   version: 2026.5.1
   signatures: [106c0335240e59ce]
   causes:
   - {ops: [GatherElements], complaint: 'error: RuntimeError: GatherElements: Shapes [N] and [N] are not consistent, `data` and `indices` must have equal or intersecting dimensions, except for the dimension a'}
-- id: 15ccad91
+- id: 1b6e31e1
   compiler: openvino
-  title: 'An error in GroupNormalization: GroupNormalization: The input tensor is required to be at least 2D'
-  verdict: error
+  title: Wrong values from ReduceMean when ReduceMean has keepdims=0 and the dtype is int32
+  verdict: wrong
   version: 2026.5.1
-  signatures: [15ccad91fb5f9d7d, 1a0cf43ee515ed26, 4f363363ecd997ce, 5a369f8c0fe33038, 69320bfa53b423a2, 77115b589767aa79, 79e9ee1e520b9632, 8750e16e0d0a0a4f, 92870b4375a2d3cc, b91d5327712d370d, e1a89d66d383364b, e72763cbeb014d23, fada453d9aa0b56e]
+  signatures: [1b6e31e1508c58ca]
   causes:
-  - {ops: [Abs], complaint: wrong shape, traits: [empty constant]}
-  - {ops: [CastLike], complaint: wrong shape, traits: [empty constant]}
-  - {ops: [Concat], complaint: 'error: RuntimeError: Concat: While validating node X with friendly_name ''X''', traits: [empty constant]}
-  - {ops: [Concat], complaint: wrong shape, traits: [empty constant]}
-  - {ops: [Einsum], complaint: 'error: RuntimeError: Einsum: Input rank must be greater or equal to a number of labels in the corresponding input subscript.', traits: [empty constant]}
-  - {ops: [GroupNormalization], complaint: 'error: RuntimeError: GroupNormalization: The input tensor is required to be at least ND', traits: [empty constant]}
-  - {ops: [MatMul, MatMul], complaint: 'error: RuntimeError: MatMul: Scalars are not supported as MatMul inputs.', traits: [empty constant]}
-  - {ops: [Neg], complaint: wrong shape, traits: [empty constant]}
-  - {ops: [Not], complaint: wrong shape, traits: [empty constant]}
-  - {ops: [Slice], complaint: 'error: RuntimeError: Slice: Shape inference input shapes {[N],[N],[N],[N],[N]}', traits: [empty constant]}
-  - {ops: ['SpaceToDepth[DCR]'], complaint: 'error: RuntimeError: SpaceToDepth: Input must be N-dimensional', traits: [empty constant]}
-  - {ops: [Transpose], complaint: 'error: RuntimeError: Transpose: Shape inference input shapes {[N],[N]}', traits: [empty constant]}
+  - {ops: [ReduceMean, ReduceMean], complaint: wrong value, edges: [[0, 1]], traits: [keepdims]}
 - id: 1c3cf780
   compiler: openvino
-  title: 'An error in LayerNormalization: LayerNormalization: Shape inference input shapes {[],[1]}'
+  title: 'An error in LayerNormalization: Shape inference input shapes {[],[1]}'
   verdict: error
   version: 2026.5.1
   signatures: [1c3cf780a08142f3]
   causes:
   - {ops: [LayerNormalization], complaint: 'error: RuntimeError: LayerNormalization: Shape inference input shapes {[N],[N]}'}
-- id: 1c79ad3e
+- id: 2135dd46
   compiler: openvino
-  title: A wrong shape from Reshape and Add when Add's B has one element but rank 1
+  title: Wrong values from the chain from Mul to Div when ReduceMean has keepdims=0
   verdict: wrong
   version: 2026.5.1
-  signatures: [1c79ad3e5ee8e28e]
+  signatures: [2135dd466563cf17, e4ed4fe5f3758e90]
   causes:
-  - {ops: [Reshape, Add], complaint: wrong shape, edges: [[0, 1]]}
-  - {ops: [Squeeze, Add], complaint: wrong shape, edges: [[0, 1]]}
-  - {ops: [Squeeze, Pow], complaint: wrong shape, edges: [[0, 1]]}
-- id: 1eb44193
-  compiler: openvino
-  title: Wrong values from Sub when the dtype is uint16
-  verdict: wrong
-  version: 2026.5.1
-  signatures: [1eb44193bc3ffb94]
-  causes:
-  - {ops: [Sub, Abs], complaint: wrong value, edges: [[0, 1]]}
-  - {ops: [Sub, BitShift], complaint: wrong value, edges: [[0, 1]]}
-- id: 2055b7f7
-  compiler: openvino
-  title: Wrong values from ReduceMax and Div when the dtype is int32
-  verdict: wrong
-  version: 2026.5.1
-  signatures: [2055b7f7599406c4]
-  causes:
-  - {ops: [ReduceMax, Div], complaint: wrong value, edges: [[0, 1]]}
-- id: 21429c3e
-  compiler: openvino
-  title: Wrong values from ReduceSum when the dtype is int32 and an input holds 2.15e+09
-  verdict: wrong
-  version: 2026.5.1
-  signatures: [21429c3e56e8fa79]
-  causes:
-  - {ops: [ReduceMean], complaint: wrong value}
-  - {ops: [ReduceSum], complaint: wrong value}
+  - {ops: [Mul, ReduceMean, Add, Sqrt, Div], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3], [3, 4]], traits: [keepdims]}
 - id: 250026b0
   compiler: openvino
-  title: 'An error in MaxPool when MaxPool''s X is empty: MaxPool: Batch size is zero'
+  title: 'An error in MaxPool when MaxPool''s X is empty: Batch size is zero'
   verdict: error
   version: 2026.5.1
   signatures: [250026b00d24eb95]
   causes:
   - {ops: [MaxPool], complaint: 'error: RuntimeError: MaxPool: Batch size is zero.'}
-- id: 2555ce6d
+- id: 298446f8
   compiler: openvino
-  title: Wrong values from ReduceMax when the dtype is int32 and an input holds 2.15e+09
+  title: An error in ReduceProd when ReduceProd's data is empty
+  verdict: error
+  version: 2026.5.1
+  signatures: [04d4a87cd90b2f53, 064dafe796b1ab03, 075d01ed63b1dfe7, 10a9a0cb8697faf2, 12a3ee2ecac156f3, 1438f149713579da, 1a0cf43ee515ed26, 224ed66e67bc73c8, 2301f6f458ef6f18, 242552f61387ce4f, 298446f8dd0bdd29, 2ae3a09469b1f20d, 2bc955c5de16cc6a, 3686c7bf4e7f317d, 37d73cb1e240a3f1, 38c444884645b66f, 3ad7cc81a825af7d, 3c3b5a839744d390, 45178dfebb9ee086, 47646f0b6ee9bc9c, 4f363363ecd997ce, 521a540baa4c59ff, 5242611f223ecc2c, 5a369f8c0fe33038, 5daea01e2ff35f5c, 5e6d5962417a8f02, 65b18115881ee150, 69320bfa53b423a2, 6d98c523a1f5295f, 6e7186fd2278989e, 726cbdf4ea54d00f, 7789a0a0de68e70d, 82ab0648825b08e4, 8acb9dc404e289c2, 92870b4375a2d3cc, 9b614db6f5ab8a5d, 9b8050d04b7be2a5, 9bd4e562f41a9780, a26f07dda2e6d251, a54718ed8466fe74, b2c147b1e8497a4c, b91d5327712d370d, b9f13b9315a858fb, be0de50e3eb2659d, be836e88891be841, ce0cd937efb3a114, d4fbb5f3297b1a15, d67ff86887be63c6, d8686175002a8995, e1a89d66d383364b, e1e410b29781b167, e72763cbeb014d23, fada453d9aa0b56e, ff32273c9b3cd713, ffe260e57fec96c1]
+  causes:
+  - {ops: [Abs], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [Add], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [Atan], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [BatchNormalization], complaint: 'error: RuntimeError: BatchNormalization: Input argument must have rank of at least N (input argument shape: [N]).', traits: [empty constant]}
+  - {ops: [BatchNormalization], complaint: 'error: RuntimeError: BatchNormalization: Shape for gamma/beta/mean/variance ([N]) does not have rank N.'}
+  - {ops: [Clip], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [Div], complaint: 'error: RuntimeError: integer division by zero', traits: [empty constant]}
+  - {ops: [Einsum], complaint: 'error: RuntimeError: Einsum: Input rank must be greater or equal to a number of labels in the corresponding input subscript.', traits: [empty constant]}
+  - {ops: [Equal], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [Expand], complaint: wrong shape}
+  - {ops: [Flatten], complaint: 'error: RuntimeError: Flatten: X axis N out of tensor range [N]', traits: [empty constant]}
+  - {ops: [Gather], complaint: wrong shape}
+  - {ops: [Greater], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [HardSwish], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [Max], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [Neg], complaint: wrong shape, traits: [empty constant]}
+  - {ops: ['Pad[constant]'], complaint: 'error: RuntimeError: Pad: length of pads_begin mismatches with rank of input, expect N, but got N', traits: [empty constant]}
+  - {ops: [Pow], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [Reciprocal], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [ReduceProd], complaint: 'error: RuntimeError: ReduceProd: Number of reduction axes [N] is larger than the input tensor''s rank [N]', traits: [empty constant]}
+  - {ops: [ReduceProd], complaint: 'error: RuntimeError: ReduceProd: Accessing out-of-range dimension', traits: [empty constant]}
+  - {ops: [ReduceProd], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [ReduceProd], complaint: wrong value, traits: [empty constant]}
+  - {ops: [Reshape], complaint: 'error: RuntimeError: Reshape: Shape inference input shapes {[N],[N]}', traits: [empty constant]}
+  - {ops: [Reshape], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [ScatterElements], complaint: 'error: RuntimeError: ScatterElements: Indices rank and data rank are required to be equal. Got: N and: N', traits: [empty constant]}
+  - {ops: [ScatterND], complaint: 'error: RuntimeError: ScatterND: Indices rank and inputs_rank are expected to be at least N', traits: [empty constant]}
+  - {ops: [Sign], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [Sin], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [Slice], complaint: 'error: RuntimeError: Slice: Shape inference input shapes {[N],[N],[N],[N],[N]}', traits: [empty constant]}
+  - {ops: [Softmax], complaint: 'error: RuntimeError: Softmax: Axis N out of the tensor rank range [N].', traits: [empty constant]}
+  - {ops: [Sub], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [Tile, Slice, Concat], complaint: 'error: RuntimeError: Concat: Shape inference input shapes {[N],[N]}', edges: [[0, 1], [1, 2]], traits: [empty constant]}
+  - {ops: [Tile], complaint: wrong shape, traits: [empty constant]}
+  - {ops: [Transpose], complaint: 'error: RuntimeError: Transpose: Shape inference input shapes {[N],[N]}', traits: [empty constant]}
+  - {ops: [Where], complaint: wrong shape, traits: [empty constant]}
+- id: 29e1272f
+  compiler: openvino
+  title: An error in Div and ConvTranspose when Div's B is broadcast
+  verdict: error
+  version: 2026.5.1
+  signatures: [29e1272ffd76891c]
+  causes:
+  - {ops: [Div, ConvTranspose], complaint: 'error: RuntimeError: [MultiplyConvolutionBackpropDataFusion]: Data batch and filters rank do not match (data batch shape: [N], filters shape: [N]).', edges: [[0, 1]]}
+- id: 2b1aacaf
+  compiler: openvino
+  title: 'An error in Slice and Cast: Default output not supported'
+  verdict: error
+  version: 2026.5.1
+  signatures: [2b1aacaf82f6f38f]
+  causes:
+  - {ops: [Slice, Cast, Slice], complaint: 'error: RuntimeError: Default output not supported', edges: [[0, 1]]}
+- id: 2bca71dc
+  compiler: openvino
+  title: Wrong values from Conv and MatMul when Conv's W is broadcast
   verdict: wrong
   version: 2026.5.1
-  signatures: [2555ce6dac2fc3cd]
+  signatures: [2bca71dc6db92991]
   causes:
-  - {ops: [ReduceMax], complaint: wrong value}
+  - {ops: [Conv, MatMul], complaint: wrong value, edges: [[0, 1]]}
 - id: 2d24dab0
   compiler: openvino
-  title: Imprecise values from LpNormalization when LpNormalization has p=1 and the inputs have certain values
-  verdict: imprecise
+  title: Wrong values from LpNormalization when the inputs have certain values
+  verdict: wrong
   version: 2026.5.1
   signatures: [2d24dab03894c003]
   causes:
   - {ops: [LpNormalization], complaint: imprecise value}
   - {ops: [LpNormalization], complaint: wrong value}
-- id: 319533d4
+- id: '31951129'
   compiler: openvino
-  title: Imprecise values from Div, Erf, Add and Mul
-  verdict: imprecise
+  title: Wrong values from ReduceMin and QuantizeLinear
+  verdict: wrong
   version: 2026.5.1
-  signatures: [319533d4193a4e4b]
+  signatures: [31951129bbfcc883]
   causes:
-  - {ops: [Div, Erf, Add, Mul, Mul], complaint: imprecise value, edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
+  - {ops: [ReduceMax, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+- id: 3486f87d
+  compiler: openvino
+  title: Snippets gives a wrong shape for ReduceMin and QuantizeLinear when ReduceMin has keepdims=0 and QuantizeLinear's y_scale has one element but rank 1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [3486f87dd02dc425]
+  causes:
+  - {ops: [ReduceMax, QuantizeLinear], complaint: wrong shape, edges: [[0, 1]], culprit: [Snippets], traits: [keepdims]}
+- id: 36b5fcba
+  compiler: openvino
+  title: A wrong shape from QuantizeLinear
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [36b5fcba5e7385e7]
+  causes:
+  - {ops: [QuantizeLinear], complaint: wrong shape}
+- id: 3998180a
+  compiler: openvino
+  title: An error in QuantizeLinear
+  verdict: error
+  version: 2026.5.1
+  signatures: [3998180a296056d5]
+  causes:
+  - {ops: [QuantizeLinear], complaint: 'error: RuntimeError: QuantizeLinear: The number of quantization scale elements ? must match the number of respective input data axis size: N'}
+- id: 3abd4940
+  compiler: openvino
+  title: A wrong shape from Reshape and Add when Add's A has one element but rank 1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [3abd494026ddf87b]
+  causes:
+  - {ops: [Reshape, Add, Neg], complaint: wrong shape, edges: [[0, 1], [1, 2]]}
+  - {ops: [Squeeze, Mul, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2]]}
+  - {ops: [Squeeze, Sub, Add], complaint: wrong shape, edges: [[0, 1], [1, 2]]}
 - id: 3b1c8339
   compiler: openvino
   title: 'An error in the chain from Pow to Div when Pow''s exponent has one element but rank 1 and the input is a scalar: [DecomposeRMSNorm]: Accessing out-of-range dimension'
   verdict: error
   version: 2026.5.1
-  signatures: [3b1c83398af5cbbb]
+  signatures: [3b1c83398af5cbbb, 8315745c51033e6d]
   causes:
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div], complaint: 'error: RuntimeError: [DecomposeRMSNorm]: Accessing out-of-range dimension', edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
 - id: 3d3dd042
@@ -669,39 +1217,65 @@ bugs:
   signatures: [3d3dd042ae394e2b]
   causes:
   - {ops: [LRN], complaint: wrong shape}
-- id: 4ce662d9
+- id: 412bfcc2
   compiler: openvino
-  title: Wrong values from Mul when the dtype is uint8 and the inputs have certain values
-  verdict: wrong
+  title: 'A crash in Concat and Add when Concat''s inputs is empty: Aborted'
+  verdict: crash
   version: 2026.5.1
-  signatures: [4ce662d913bac6e0]
+  signatures: [412bfcc2bc387cfb]
   causes:
-  - {ops: [Mul], complaint: wrong value}
+  - {ops: [Concat, Add], complaint: 'crash: killed by SIGABRT: Aborted', edges: [[0, 1]]}
 - id: 5710552f
   compiler: openvino
   title: A wrong shape from the chain from Pow to Div when Pow's exponent has one element but rank 2 and Pow's exponent is broadcast
   verdict: wrong
   version: 2026.5.1
-  signatures: [5710552fbf8ac4fa]
+  signatures: [45feb449064fc19a, 5710552fbf8ac4fa]
   causes:
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
   - {ops: [Pow, ReduceSum, Add, Sqrt, Div], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
 - id: 5751e55f
   compiler: openvino
-  title: Wrong values from AveragePool when AveragePool has strides=[2] and dilations=[2]
+  title: Wrong values from AveragePool when AveragePool has strides=[2] and pads=[0, 1]
   verdict: wrong
   version: 2026.5.1
   signatures: [5751e55f9382a895, 680bc21dde6eadc1]
   causes:
   - {ops: [AveragePool], complaint: wrong value, traits: [ceil_mode, count_include_pad]}
-- id: 578b70ea
+- id: 57c8d1d5
   compiler: openvino
-  title: A wrong shape from Pow, Mul, Add and Tanh when Pow's exponent has one element but rank 1 and the input is a scalar
+  title: 'A crash in Slice and Add: Segmentation fault'
+  verdict: crash
+  version: 2026.5.1
+  signatures: [57c8d1d577d22832]
+  causes:
+  - {ops: [Slice, Add], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]]}
+  - {ops: [Slice, Equal], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]]}
+- id: 586cb4f8
+  compiler: openvino
+  title: Wrong values from GlobalMaxPool and Add
   verdict: wrong
   version: 2026.5.1
-  signatures: [578b70eac9b5fb01]
+  signatures: [586cb4f800ebba14]
   causes:
-  - {ops: [Pow, Mul, Add, Mul, Tanh, Add, Mul, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 7], [6, 7]]}
+  - {ops: [GlobalMaxPool, Add], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [GlobalMaxPool, Div], complaint: wrong value, edges: [[0, 1]]}
+- id: 58f7fee8
+  compiler: openvino
+  title: Wrong values from QuantizeLinear and DequantizeLinear
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [58f7fee8ee7d678c]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear], complaint: wrong value}
+- id: 5a8f4f98
+  compiler: openvino
+  title: 'An error in Einsum: [EinsumDecomposition]: Shape inference input shapes {[1,1,1,1],[5]}'
+  verdict: error
+  version: 2026.5.1
+  signatures: [5a8f4f98abc32db1]
+  causes:
+  - {ops: [Einsum], complaint: 'error: RuntimeError: [EinsumDecomposition]: Shape inference input shapes {[N],[N]}'}
 - id: 5b583b85
   compiler: openvino
   title: A wrong shape from BitShift when the input is a scalar
@@ -715,9 +1289,11 @@ bugs:
   title: Wrong values from ReduceL1 when ReduceL1 has noop_with_empty_axes=1
   verdict: wrong
   version: 2026.5.1
-  signatures: [0f4a9d88c08fd8c0, 5d34996702fb389c]
+  signatures: [0f4a9d88c08fd8c0, 472c9504ae197a1b, 5d34996702fb389c, b81972b5515c0ba7]
   causes:
   - {ops: [ReduceL1], complaint: wrong value, traits: [noop_with_empty_axes]}
+  - {ops: [ReduceL2], complaint: wrong value, traits: [noop_with_empty_axes]}
+  - {ops: [ReduceLogSum], complaint: wrong value, traits: [noop_with_empty_axes]}
 - id: 5d622f89
   compiler: openvino
   title: Wrong values from QuantizeLinear
@@ -728,45 +1304,54 @@ bugs:
   - {ops: [QuantizeLinear], complaint: wrong value}
 - id: 5e2a35f6
   compiler: openvino
-  title: A wrong shape from Pad and ConvTranspose when ConvTranspose has pads=[2, 2]
+  title: A wrong shape from Pad and ConvTranspose when ConvTranspose has pads=[1, 1]
   verdict: wrong
   version: 2026.5.1
   signatures: [5e2a35f66ff399b5]
   causes:
   - {ops: ['Pad[constant]', ConvTranspose], complaint: wrong shape, edges: [[0, 1]]}
-- id: 64fc7f00
+- id: 64cf366c
   compiler: openvino
-  title: 'An error in DequantizeLinear when DequantizeLinear''s x is empty: Shape inference input shapes {[0],[2]}'
+  title: 'An error in Gemm: data size: 2 OC: 0'
   verdict: error
   version: 2026.5.1
-  signatures: [64fc7f00725a3d83]
+  signatures: [64cf366cbc2bbe60]
   causes:
-  - {ops: [DequantizeLinear], complaint: 'error: RuntimeError: DequantizeLinear: Shape inference input shapes {[N],[N]}'}
-- id: 771c21b0
-  compiler: openvino
-  title: A wrong shape from the chain from ReduceMax to Div when ReduceMax has keepdims=0 and ReduceMax's data is broadcast
-  verdict: wrong
-  version: 2026.5.1
-  signatures: [771c21b02545639a]
-  causes:
-  - {ops: [ReduceMax, Sub, Exp, ReduceSum, Div], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [2, 4], [3, 4]], traits: [keepdims]}
+  - {ops: [Gemm], complaint: 'error: RuntimeError: data size: N OC: N'}
 - id: '78371243'
   compiler: openvino
   title: 'An error in the chain from Pow to Div when Pow''s exponent has one element but rank 1 and the input is a scalar: [NormalizeL2Fusion]: Reduction axis (0) is out of bounds (argument shape: [])'
   verdict: error
   version: 2026.5.1
-  signatures: [7837124318cc08b5]
+  signatures: [5efd925ee399b867, 7837124318cc08b5]
   causes:
   - {ops: [Pow, ReduceSum, Add, Sqrt, Div], complaint: 'error: RuntimeError: [NormalizeL2Fusion]: Reduction axis [N] is out of bounds (argument shape: [N])', edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
-- id: 7fdfd7f8
+- id: 80fb4abc
   compiler: openvino
-  title: 'An error in the chain from Pow to Mul when Pow''s exponent has one element but rank 1 and the input is a scalar: [DecomposeRMSNorm]: Accessing out-of-range dimension'
+  title: 'An error in MatMul when MatMul''s B is a vector: [MatMulMultiplyFusion]: Incompatible MatMul matrix dimension'
   verdict: error
   version: 2026.5.1
-  signatures: [7fdfd7f8d53e2215]
+  signatures: [80fb4abc2a09620e]
   causes:
-  - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul], complaint: 'error: RuntimeError: [DecomposeRMSNorm]: Accessing out-of-range dimension', edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]]}
-  - {ops: [Pow, Unsqueeze, Squeeze, ReduceMean, Add, Unsqueeze, Squeeze, Sqrt, Div, Mul], complaint: 'error: RuntimeError: [DecomposeRMSNorm]: Accessing out-of-range dimension', edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8], [8, 9]]}
+  - {ops: [MatMul, Div], complaint: 'error: RuntimeError: [MatMulMultiplyFusion]: Incompatible MatMul matrix dimension. First input dimension=N at COL_INDEX_DIM=N doesn''t match the second input dimension=', edges: [[0, 1]]}
+  - {ops: [MatMul, Mul], complaint: 'error: RuntimeError: [MatMulMultiplyFusion]: Incompatible MatMul matrix dimension. First input dimension=N at COL_INDEX_DIM=N doesn''t match the second input dimension=', edges: [[0, 1]]}
+  - {ops: [MatMul, Neg], complaint: 'error: RuntimeError: [MatMulMultiplyFusion]: Incompatible MatMul matrix dimension. First input dimension=N at COL_INDEX_DIM=N doesn''t match the second input dimension=', edges: [[0, 1]]}
+- id: 829892c7
+  compiler: openvino
+  title: Wrong values from Mul, ReduceMin and QuantizeLinear
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [829892c77ce8d56c]
+  causes:
+  - {ops: [Mul, ReduceMax, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2]]}
+- id: '83476503'
+  compiler: openvino
+  title: Wrong values from Conv and QuantizeLinear when QuantizeLinear has axis=-1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [834765039bd2eb1c]
+  causes:
+  - {ops: [Conv, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
 - id: '83980603'
   compiler: openvino
   title: A wrong shape from LayerNormalization
@@ -775,6 +1360,15 @@ bugs:
   signatures: [839806037d56f918]
   causes:
   - {ops: [LayerNormalization], complaint: wrong shape}
+- id: 84021e32
+  compiler: openvino
+  title: A wrong shape from MatMul
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [84021e32c27cb455]
+  causes:
+  - {ops: [MatMul, Mul], complaint: wrong shape, edges: [[0, 1]]}
+  - {ops: [MatMul, Neg], complaint: wrong shape, edges: [[0, 1]]}
 - id: 882a57b3
   compiler: openvino
   title: 'An error in MatMul: could not create a primitive descriptor for the matmul primitive'
@@ -783,14 +1377,48 @@ bugs:
   signatures: [882a57b375821cc9]
   causes:
   - {ops: [MatMul], complaint: 'error: RuntimeError: could not create a primitive descriptor for the matmul primitive. Run workload with environment variable ONEDNN_VERBOSE=all to get additional diag'}
+- id: 8a0d605b
+  compiler: openvino
+  title: 'Snippets raises an error for MatMul, Add and Softmax when Add''s B has one element but rank 3 and Add''s B is broadcast: Accessing out-of-range dimension'
+  verdict: error
+  version: 2026.5.1
+  signatures: [48fc6c425a7669b9, 8a0d605bde236d21]
+  causes:
+  - {ops: [MatMul, Add, Softmax, MatMul], complaint: 'error: RuntimeError: Accessing out-of-range dimension', edges: [[0, 1], [1, 2], [2, 3]], culprit: [Snippets]}
+  - {ops: [MatMul, Div, Softmax, MatMul], complaint: 'error: RuntimeError: Accessing out-of-range dimension', edges: [[0, 1], [1, 2], [2, 3]], culprit: [Snippets]}
+- id: 8d5d1bbe
+  compiler: openvino
+  title: Wrong values from ReduceMax and Add when the dtype is int32
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [8d5d1bbe582da7d0]
+  causes:
+  - {ops: [ReduceMax, Add], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [ReduceMax, Sub], complaint: wrong value, edges: [[0, 1]]}
+- id: 8da40fda
+  compiler: openvino
+  title: A wrong shape from Clip when the dtype is uint8 and Clip's input has one element but rank 1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [8da40fda952bb10c]
+  causes:
+  - {ops: [Clip], complaint: wrong shape}
 - id: 90f3407c
   compiler: openvino
   title: An error in the chain from Pow to Div when Pow's X is empty
   verdict: error
   version: 2026.5.1
-  signatures: [90f3407c41e0b162]
+  signatures: [90f3407c41e0b162, 94c6dce4c39dbb83]
   causes:
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div], complaint: 'error: RuntimeError: Check ''m_jcp.data_size != N'' failed at src/plugins/intel_cpu/src/nodes/kernels/X/rms_kernel.cpp:N', edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
+- id: 9219cd94
+  compiler: openvino
+  title: 'An error in Split and Cast: Default output not supported'
+  verdict: error
+  version: 2026.5.1
+  signatures: [9219cd9471aa06b7]
+  causes:
+  - {ops: [Split, Cast], complaint: 'error: RuntimeError: Default output not supported', edges: [[0, 1]]}
 - id: 92f1a715
   compiler: openvino
   title: An error in Expand when Expand's input is empty
@@ -807,22 +1435,85 @@ bugs:
   signatures: [93c23166f9090252]
   causes:
   - {ops: [MatMul, Div], complaint: wrong value, edges: [[0, 1]]}
+- id: 947120ef
+  compiler: openvino
+  title: Snippets gives wrong values for Add when the dtype is float16 and Add's B is empty
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [947120eff26fc99b]
+  causes:
+  - {ops: [Add, Neg], complaint: wrong value, culprit: [Snippets]}
+  - {ops: [Sub, Relu], complaint: wrong value, culprit: [Snippets]}
+- id: 94a06a23
+  compiler: openvino
+  title: Wrong values from QuantizeLinear, DequantizeLinear and Pad when Pad has value=-1.5
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [94a06a23a99d3e5e]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear, 'Pad[constant]'], complaint: wrong value, edges: [[0, 1], [1, 2]]}
+- id: 9a934d89
+  compiler: openvino
+  title: Wrong values from Einsum when the dtype is int32 and an input holds -16777223
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [21429c3e56e8fa79, 23e53e08d6eb4d4d, 2555ce6dac2fc3cd, 2ae2fc6cdb77c3e9, 59ca8cb71e1e95ba, 988392119940e6a6, 9a934d89f7956992, b2a23e499ac84b00, bbd60f95298c0f8e, bfd21f81650c1cd8, c3994353d22bc2f6, e4c3c2762c7fa7fc]
+  causes:
+  - {ops: [Einsum], complaint: wrong value}
+  - {ops: [Gemm], complaint: wrong value}
+  - {ops: [MatMul], complaint: wrong value}
+  - {ops: [Mod], complaint: wrong value}
+  - {ops: [Mul, Max], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [PRelu], complaint: wrong value}
+  - {ops: [Pow], complaint: wrong value}
+  - {ops: [ReduceMax], complaint: wrong value}
+  - {ops: [ReduceMean], complaint: wrong value}
+  - {ops: [ReduceSum], complaint: wrong value}
+  - {ops: [Relu], complaint: wrong value}
+  - {ops: ['Resize[linear]'], complaint: wrong value}
+  - {ops: ['Resize[nearest]'], complaint: wrong value}
 - id: 9a99b1e4
   compiler: openvino
-  title: A wrong shape from Div, Erf, Add and Mul
+  title: A wrong shape from Div, Erf, Add and Mul when Add's B has one element but rank 1 and the input is a scalar
   verdict: wrong
   version: 2026.5.1
-  signatures: [9a99b1e485f92ee9]
+  signatures: [953254efe9ba8217, 9a99b1e485f92ee9, ff41ff41e572bdad]
   causes:
+  - {ops: [Div, Erf, Add, Mul, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
   - {ops: [Div, Erf, Add, Mul, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 4], [3, 4]]}
-- id: 9af6a29f
+- id: 9b0fb4ed
   compiler: openvino
-  title: Wrong values from ReduceMax and Add when ReduceMax has keepdims=0
+  title: Wrong values from BatchNormalization and QuantizeLinear
   verdict: wrong
   version: 2026.5.1
-  signatures: [9af6a29f5f7aa25b]
+  signatures: [9b0fb4ed2f8c48c9]
   causes:
-  - {ops: [ReduceMax, Add], complaint: wrong value, edges: [[0, 1]], traits: [keepdims]}
+  - {ops: [BatchNormalization, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+- id: 9cbdc131
+  compiler: openvino
+  title: A wrong shape from Reshape and ReduceMax
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [9cbdc131d1355d0a]
+  causes:
+  - {ops: [Reshape, ReduceMax], complaint: wrong shape, edges: [[0, 1]]}
+  - {ops: [Unsqueeze, ReduceMax], complaint: wrong shape, edges: [[0, 1]]}
+- id: a142f660
+  compiler: openvino
+  title: An error in Div and ConvTranspose when Div's B is broadcast
+  verdict: error
+  version: 2026.5.1
+  signatures: [a142f660812f7752]
+  causes:
+  - {ops: [Div, ConvTranspose], complaint: 'error: RuntimeError: [MultiplyGroupConvolutionBackpropDataFusion]: Expected a ND, ND or ND tensor for the input. Got: [N]', edges: [[0, 1]]}
+- id: a41ba593
+  compiler: openvino
+  title: 'An error in BatchNormalization when the dtype is float16: Input element types do not match'
+  verdict: error
+  version: 2026.5.1
+  signatures: [a41ba5933036085b]
+  causes:
+  - {ops: [BatchNormalization], complaint: 'error: RuntimeError: BatchNormalization: Input element types do not match.'}
 - id: a44e5204
   compiler: openvino
   title: 'Snippets raises an error for MatMul and Softmax: Layout rank can''t be larger than tensor rank'
@@ -831,14 +1522,70 @@ bugs:
   signatures: [a44e5204dc6d2202]
   causes:
   - {ops: [MatMul, Softmax, MatMul], complaint: 'error: RuntimeError: Layout rank can''t be larger than tensor rank', edges: [[0, 1], [1, 2]], culprit: [Snippets]}
+- id: a76c25b1
+  compiler: openvino
+  title: An error in QuantizeLinear when a dimension has size 1
+  verdict: error
+  version: 2026.5.1
+  signatures: [a76c25b1e4ef0a6d]
+  causes:
+  - {ops: [QuantizeLinear], complaint: 'error: RuntimeError: FakeQuantize node with name ''X'' has different quantization axis size on ''data'' and ''range'' inputs'}
+- id: a9923ac8
+  compiler: openvino
+  title: Wrong values from TopK
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [a9923ac8ceafceca]
+  causes:
+  - {ops: [TopK], complaint: wrong value}
+- id: a9f9a5af
+  compiler: openvino
+  title: Wrong values from RMSNormalization and Conv when Conv has pads=[1, 1]
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [a9f9a5af6c4341be]
+  causes:
+  - {ops: [RMSNormalization, Conv], complaint: wrong value, edges: [[0, 1]]}
+- id: ad91309a
+  compiler: openvino
+  title: A wrong shape from ConvTranspose when ConvTranspose has auto_pad=SAME_UPPER
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [ad91309a0d4393c6]
+  causes:
+  - {ops: [ConvTranspose], complaint: wrong shape}
+- id: aee2dd58
+  compiler: openvino
+  title: 'An error in GatherND: Unexpected: CPU plug-in doesn''t support GatherND operation with dynamic rank'
+  verdict: error
+  version: 2026.5.1
+  signatures: [aee2dd58ff63af47]
+  causes:
+  - {ops: [GatherND, GatherND], complaint: 'error: RuntimeError: Unexpected: CPU plug-in doesn''t support GatherND operation with dynamic rank. Operation name: X'}
 - id: af9bc62a
   compiler: openvino
   title: Wrong values from the chain from ReduceMean to Div when ReduceMean has keepdims=0
   verdict: wrong
   version: 2026.5.1
-  signatures: [af9bc62a4db57439]
+  signatures: [af9bc62a4db57439, df6f4fa1430c3238]
   causes:
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6]], traits: [keepdims]}
+- id: b24a6c60
+  compiler: openvino
+  title: An error in Conv and QuantizeLinear
+  verdict: error
+  version: 2026.5.1
+  signatures: [b24a6c60420b1ce6]
+  causes:
+  - {ops: [Conv, QuantizeLinear], complaint: 'error: RuntimeError: Check ''any_of(...)'' failed at src/plugins/intel_cpu/src/dnnl_postops_composer.cpp:N', edges: [[0, 1]]}
+- id: b2db1282
+  compiler: openvino
+  title: 'An error in QuantizeLinear and DequantizeLinear: FQ stripping failed'
+  verdict: error
+  version: 2026.5.1
+  signatures: [b2db12821cec1742]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear], complaint: 'error: RuntimeError: FQ stripping failed', edges: [[0, 1]]}
 - id: b583fb4f
   compiler: openvino
   title: Wrong values from GlobalMaxPool and BatchNormalization
@@ -847,15 +1594,40 @@ bugs:
   signatures: [b583fb4fc9c479fb]
   causes:
   - {ops: [GlobalMaxPool, BatchNormalization], complaint: wrong value, edges: [[0, 1]]}
+- id: b9e343a8
+  compiler: openvino
+  title: Wrong values from Concat and LpNormalization when LpNormalization has p=1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [b9e343a80b10b2a5]
+  causes:
+  - {ops: [Concat, LpNormalization], complaint: wrong value, edges: [[0, 1]]}
+- id: bb95fd2d
+  compiler: openvino
+  title: 'An error in QuantizeLinear, DequantizeLinear and Mul: [MultiplyPartialTransformation]: index ''0'' out of range'
+  verdict: error
+  version: 2026.5.1
+  signatures: [298b8e94a22f4acf, bb95fd2d7b61a0bb]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear, QuantizeLinear, DequantizeLinear, Mul], complaint: 'error: RuntimeError: [MultiplyPartialTransformation]: index ''N'' out of range', edges: [[0, 1], [1, 4], [2, 3], [3, 4]]}
 - id: bbd189c8
   compiler: openvino
   title: Wrong values from the chain from Pow to Div when ReduceSum has keepdims=0
   verdict: wrong
   version: 2026.5.1
-  signatures: [bbd189c8f07d2f90]
+  signatures: [bbd189c8f07d2f90, e28e6315ef450748, fa8798bd970aa469]
   causes:
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3], [3, 4]], traits: [keepdims]}
+  - {ops: [Pow, ReduceSum, Add, Sqrt, Div], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4]], traits: [keepdims]}
   - {ops: [Pow, ReduceSum, Add, Sqrt, Div], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3], [3, 4]], traits: [keepdims]}
+- id: bc653924
+  compiler: openvino
+  title: A wrong shape from Mul and Sigmoid when Mul's B has one element but rank 1 and the input is a scalar
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [bc6539242a6bef8f]
+  causes:
+  - {ops: [Mul, Sigmoid, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2]]}
 - id: bc88c034
   compiler: openvino
   title: An error in Split
@@ -864,38 +1636,55 @@ bugs:
   signatures: [bc88c034a0b73736]
   causes:
   - {ops: [Split], complaint: 'error: RuntimeError: Split: Dimension of data input shape along ''axis'': N must be evenly divisible by ''num_splits'' attribute value: N'}
-- id: bfd21f81
+- id: c1476a55
   compiler: openvino
-  title: Wrong values from MatMul when the dtype is int32 and an input holds 2.15e+09
+  title: Snippets gives wrong values for Add when the dtype is float16 and Add's B is empty
   verdict: wrong
   version: 2026.5.1
-  signatures: [bfd21f81650c1cd8]
+  signatures: [c1476a55cdc4523f]
   causes:
-  - {ops: [MatMul], complaint: wrong value}
-- id: c038ab2b
+  - {ops: [Add, Add], complaint: wrong value, culprit: [Snippets]}
+  - {ops: [Add, Greater], complaint: wrong value, culprit: [Snippets]}
+- id: c3dfce8c
   compiler: openvino
-  title: Wrong values from Add when the dtype is uint8 and the inputs have certain values
+  title: Wrong values from ReduceProd and Sub when the dtype is int32
   verdict: wrong
   version: 2026.5.1
-  signatures: [c038ab2bee6c9990]
+  signatures: [c3dfce8c4ce68594]
   causes:
-  - {ops: [Add], complaint: wrong value}
-- id: c3994353
+  - {ops: [ReduceProd, Sub], complaint: wrong value, edges: [[0, 1]]}
+- id: c4b91ad7
   compiler: openvino
-  title: Wrong values from Relu when the dtype is int32 and an input holds 2.15e+09
+  title: An error in Slice, Conv and Concat when Conv has strides=[2]
+  verdict: error
+  version: 2026.5.1
+  signatures: [c4b91ad7be41e93d, ca590dc34594f086]
+  causes:
+  - {ops: [Slice, Slice, Conv, Conv, Concat], complaint: 'error: RuntimeError: [ConvolutionToGroupConvolutionFusion]: Input channels dimension of data batch is incompatible with filter groups or input channels.', edges: [[1, 2], [1, 3], [2, 4], [3, 4]]}
+- id: c4dfb1d8
+  compiler: openvino
+  title: A wrong shape from Transpose when Transpose's data is empty and a dimension has size 1
   verdict: wrong
   version: 2026.5.1
-  signatures: [c3994353d22bc2f6]
+  signatures: [c4dfb1d89203537d]
   causes:
-  - {ops: [Relu], complaint: wrong value}
+  - {ops: [Transpose], complaint: wrong shape}
 - id: c68fb43a
   compiler: openvino
-  title: Wrong values from QuantizeLinear and DequantizeLinear
-  verdict: wrong
+  title: Imprecise values from QuantizeLinear and DequantizeLinear
+  verdict: imprecise
   version: 2026.5.1
   signatures: [c68fb43a42f24dee]
   causes:
-  - {ops: [QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [QuantizeLinear, DequantizeLinear], complaint: imprecise value, edges: [[0, 1]]}
+- id: c8e01be7
+  compiler: openvino
+  title: Wrong values from QuantizeLinear
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [c8e01be74703ab27]
+  causes:
+  - {ops: [QuantizeLinear, QuantizeLinear, Neg], complaint: wrong value, edges: [[0, 2]]}
 - id: ca343a65
   compiler: openvino
   title: 'A crash in Gather: Floating point exception'
@@ -909,9 +1698,25 @@ bugs:
   title: A wrong shape from the chain from Mul to Div when Add's B has one element but rank 2
   verdict: wrong
   version: 2026.5.1
-  signatures: [ce6229b885b8c58f]
+  signatures: [ce6229b885b8c58f, f2e608b21c4a938b]
   causes:
   - {ops: [Mul, ReduceMean, Add, Sqrt, Div], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
+- id: cf1247cd
+  compiler: openvino
+  title: 'A crash in Expand when Expand''s input is empty: Floating point exception'
+  verdict: crash
+  version: 2026.5.1
+  signatures: [cf1247cd568f2c97]
+  causes:
+  - {ops: [Expand], complaint: 'crash: killed by SIGFPE: Floating point exception'}
+- id: cf1e1900
+  compiler: openvino
+  title: An error in Mul and Sigmoid when a dimension has size 1
+  verdict: error
+  version: 2026.5.1
+  signatures: [cf1e1900daf2cf8c]
+  causes:
+  - {ops: [Mul, Sigmoid, Mul], complaint: 'error: RuntimeError: [SwishFusionWithSigmoidWithBeta]: Swish input with beta must be scalar but it has rank: N', edges: [[0, 1], [1, 2]]}
 - id: d01f43e0
   compiler: openvino
   title: Wrong values from QuantizeLinear, DequantizeLinear and Clip when the inputs have certain values
@@ -920,18 +1725,9 @@ bugs:
   signatures: [d01f43e05facf61f]
   causes:
   - {ops: [QuantizeLinear, DequantizeLinear, Clip], complaint: wrong value, edges: [[0, 1], [1, 2]]}
-- id: d140936d
-  compiler: openvino
-  title: Wrong values from GlobalAveragePool and Add
-  verdict: wrong
-  version: 2026.5.1
-  signatures: [d140936d028fe3e2]
-  causes:
-  - {ops: [GlobalAveragePool, Add], complaint: wrong value, edges: [[0, 1]]}
-  - {ops: [GlobalAveragePool, Mul], complaint: wrong value, edges: [[0, 1]]}
 - id: d1e288a5
   compiler: openvino
-  title: A wrong shape from MaxPool when MaxPool has strides=[2] and ceil_mode=1
+  title: A wrong shape from MaxPool when MaxPool has strides=[3, 1] and ceil_mode=1
   verdict: wrong
   version: 2026.5.1
   signatures: [37a914574e3d9b4d, d1e288a5b35e6415]
@@ -942,7 +1738,7 @@ bugs:
   title: 'An error in the chain from Pow to Div when Pow''s exponent has one element but rank 2 and Pow''s exponent is broadcast: [NormalizeL2Fusion]: Axis 1 out of the tensor rank range [-1, 0].'
   verdict: error
   version: 2026.5.1
-  signatures: [d7d53402414eeb01]
+  signatures: [9ac5226bdcc21825, d7d53402414eeb01]
   causes:
   - {ops: [Pow, ReduceSum, Add, Sqrt, Div], complaint: 'error: RuntimeError: [NormalizeL2Fusion]: Axis N out of the tensor rank range [N].', edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
 - id: da36061e
@@ -958,58 +1754,201 @@ bugs:
   title: Wrong values from Cast
   verdict: wrong
   version: 2026.5.1
-  signatures: [da3d4e53ba52fad1]
+  signatures: [0ccc562b9a8c62e2, 1eb44193bc3ffb94, 371e9647056f9b2b, 8b2732cfa2321728, 9343ef1bcf6452f6, 96a413cd9796f97d, a3d44d4836e01899, d1223ec3ba68fe43, d248954dcf314e4b, da3d4e53ba52fad1]
   causes:
+  - {ops: [Add, Clip], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Add, DequantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Add, Greater], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Add, Mod], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Add, TopK], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Cast, Abs], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Cast, Cast], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Cast, Clip], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Mul, Abs], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Mul, Clip], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Mul, Greater], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Mul, Mod], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Sub, Abs], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Sub, DequantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Sub, TopK], complaint: wrong value, edges: [[0, 1]]}
+- id: db7a6f3a
+  compiler: openvino
+  title: A wrong shape from Split
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [db7a6f3a82a2ab44]
+  causes:
+  - {ops: [Split], complaint: wrong shape}
+- id: dd493f35
+  compiler: openvino
+  title: A wrong shape from the chain from ReduceMean to Div
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [7807861b347bc71d, dd493f353b21dd30]
+  causes:
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div], complaint: wrong shape, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6]]}
+- id: ddfa5354
+  compiler: openvino
+  title: 'An error in Where: Argument 1 and 2 element types must match'
+  verdict: error
+  version: 2026.5.1
+  signatures: [ddfa5354e1860367]
+  causes:
+  - {ops: [Where], complaint: 'error: RuntimeError: Argument N and N element types must match.'}
 - id: dea0d60e
   compiler: openvino
   title: Wrong values from the chain from ReduceMax to Div when ReduceMax has keepdims=0
   verdict: wrong
   version: 2026.5.1
-  signatures: [dea0d60e3613df0e]
+  signatures: [60d15b421e8cf8e7, dea0d60e3613df0e]
   causes:
   - {ops: [ReduceMax, Sub, Exp, ReduceSum, Div], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3], [2, 4], [3, 4]], traits: [keepdims]}
+- id: e1908603
+  compiler: openvino
+  title: A wrong shape from Min and Max when Min's data_0 has one element but rank 1 and the input is a scalar
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [e1908603e45badc8]
+  causes:
+  - {ops: [Max, Max], complaint: wrong shape, edges: [[0, 1]]}
+- id: e3c47047
+  compiler: openvino
+  title: A wrong shape from Pad and Conv when Conv has auto_pad=SAME_UPPER
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [e3c47047bde92847]
+  causes:
+  - {ops: ['Pad[constant]', Conv], complaint: wrong shape, edges: [[0, 1]]}
+- id: e6072bce
+  compiler: openvino
+  title: 'An error in Slice, Conv and Concat: index ''0'' out of range'
+  verdict: error
+  version: 2026.5.1
+  signatures: [780f1ebcf3e8f493, e6072bcebe47be9b]
+  causes:
+  - {ops: [Slice, Slice, Conv, Concat], complaint: 'error: RuntimeError: index ''N'' out of range', edges: [[1, 2], [2, 3]]}
+- id: e9ffb93c
+  compiler: openvino
+  title: Wrong values from ReduceSum when the dtype is int32
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [e9ffb93c7a7df572]
+  causes:
+  - {ops: [ReduceSum, Neg], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [ReduceSum, Sub], complaint: wrong value, edges: [[0, 1]]}
 - id: ea8fb1be
   compiler: openvino
   title: Wrong values from Sub when the dtype is uint8
   verdict: wrong
   version: 2026.5.1
-  signatures: [ea8fb1be33f31840]
+  signatures: [4ce662d913bac6e0, 54ef820a4e80dad6, c038ab2bee6c9990, ea8fb1be33f31840, ed57af142c28129c, f63ae7d12f315303]
   causes:
-  - {ops: [Sub], complaint: wrong value}
-- id: f45aa1fb
-  compiler: openvino
-  title: Imprecise values from Div, Erf, Add and Mul
-  verdict: imprecise
-  version: 2026.5.1
-  signatures: [f45aa1fbcc311914]
-  causes:
-  - {ops: [Div, Erf, Add, Mul, Mul], complaint: imprecise value, edges: [[0, 1], [1, 2], [2, 4], [3, 4]]}
-- id: f63ae7d1
-  compiler: openvino
-  title: Wrong values from BitShift
-  verdict: wrong
-  version: 2026.5.1
-  signatures: [f63ae7d12f315303]
-  causes:
+  - {ops: [Abs, Sub], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Add], complaint: wrong value}
   - {ops: [BitShift], complaint: wrong value}
-- id: ff41ff41
+  - {ops: [Mul, Sub], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Mul], complaint: wrong value}
+  - {ops: [Sub], complaint: wrong value}
+- id: ebbf6d09
   compiler: openvino
-  title: A wrong shape from Div, Erf, Add and Mul
+  title: Wrong values from Add when the dtype is int8
   verdict: wrong
   version: 2026.5.1
-  signatures: [ff41ff41e572bdad]
+  signatures: [ebbf6d09e6408354]
   causes:
-  - {ops: [Div, Erf, Add, Mul, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
-- id: '15421331'
+  - {ops: [Add, Add], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Add, Neg], complaint: wrong value, edges: [[0, 1]]}
+- id: f412583e
+  compiler: openvino
+  title: 'An error in DequantizeLinear and QuantizeLinear: Incorrect dequantization operations: convert and subtractConvert are the same'
+  verdict: error
+  version: 2026.5.1
+  signatures: [f412583eac427b54]
+  causes:
+  - {ops: [DequantizeLinear, QuantizeLinear], complaint: 'error: RuntimeError: Incorrect dequantization operations: convert and subtractConvert are the same'}
+- id: f525100e
+  compiler: openvino
+  title: 'Snippets crashes for GroupNormalization and Sum: Segmentation fault'
+  verdict: crash
+  version: 2026.5.1
+  signatures: [f525100ecdb32e37]
+  causes:
+  - {ops: [GroupNormalization, Sum], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]], culprit: [Snippets]}
+- id: fc546c05
+  compiler: openvino
+  title: A wrong shape from Transpose and ReduceSum when Transpose's data is empty
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [fc546c05dc3a8796]
+  causes:
+  - {ops: [Transpose, ReduceMean], complaint: wrong shape, edges: [[0, 1]]}
+  - {ops: [Transpose, ReduceSum], complaint: wrong shape, edges: [[0, 1]]}
+- id: fdbac557
+  compiler: openvino
+  title: Wrong values from QuantizeLinear and Cast when the inputs have certain values
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [fdbac557d9e379c3]
+  causes:
+  - {ops: [QuantizeLinear, Cast], complaint: wrong value, edges: [[0, 1]]}
+- id: fe81d900
+  compiler: openvino
+  title: 'An error in QuantizeLinear, DequantizeLinear and Add: [AddTransformation]: index ''0'' out of range'
+  verdict: error
+  version: 2026.5.1
+  signatures: [7719c0691012daec, fe81d900d5f88a3a]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear, QuantizeLinear, DequantizeLinear, Add], complaint: 'error: RuntimeError: [AddTransformation]: index ''N'' out of range', edges: [[0, 1], [1, 4], [2, 3], [3, 4]]}
+- id: 00c9b060
   compiler: tvm
-  title: Wrong values from ReduceL1 when ReduceL1 has noop_with_empty_axes=1
+  title: A wrong shape from MaxPool when MaxPool has strides=[3] and a dimension has size 1
   verdict: wrong
   version: 0.27.0.post1
-  signatures: [15421331e9610588, 9925abced3fef89b]
+  signatures: [00c9b060740f4413]
   causes:
-  - {ops: [ReduceL1], complaint: wrong value, traits: [noop_with_empty_axes]}
+  - {ops: [MaxPool], complaint: wrong shape}
+- id: 01b79531
+  compiler: tvm
+  title: 'An error in Sign when the dtype is uint8: Check failed: (value >= 0) is false: cannot make uint from negative value -1'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [01b795315eda31e3]
+  causes:
+  - {ops: [Sign], complaint: 'error: InternalError: Check failed: (value >= N) is false: cannot make uint from negative value N'}
+- id: 024fa154
+  compiler: tvm
+  title: 'An error in Concat when the dtype is int64: Node cannot handle ShapeExpr inputs'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [024fa1549e7d42b2]
+  causes:
+  - {ops: [Concat, Neg], complaint: 'error: ValueError: Node cannot handle ShapeExpr inputs.', edges: [[0, 1]]}
+  - {ops: [Concat, ReduceMean], complaint: 'error: ValueError: Node cannot handle ShapeExpr inputs.', edges: [[0, 1]]}
+- id: 097bffed
+  compiler: tvm
+  title: Wrong values from Resize when Resize has mode=cubic
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [097bffed88073081]
+  causes:
+  - {ops: ['Resize[cubic]'], complaint: wrong value}
+- id: 0f67610c
+  compiler: tvm
+  title: 'FoldConstant raises an error when Not''s X is empty: Check failed: (read_ret) is false: Invalid DLTensor file format'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [0f67610c392df6a7, ee13ef70c608befd]
+  causes:
+  - {ops: [Not], complaint: 'error: InternalError: Check failed: (read_ret) is false: Invalid DLTensor file format', culprit: [FoldConstant], traits: [empty constant]}
+- id: 208456c1
+  compiler: tvm
+  title: Wrong values from Resize
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [208456c19c6f7380, 9a37a6b1856bf398]
+  causes:
+  - {ops: ['Resize[linear]'], complaint: wrong value}
+  - {ops: ['Resize[nearest]'], complaint: wrong value}
 - id: 2dfe1068
   compiler: tvm
   title: A wrong dtype from Dropout
@@ -1018,14 +1957,73 @@ bugs:
   signatures: [2dfe106823bb8198]
   causes:
   - {ops: [Dropout], complaint: wrong dtype}
+- id: 3a9c83b0
+  compiler: tvm
+  title: 'An error in Squeeze when Squeeze''s data is empty: CodeGenVM cannot emit this Relax operator directly'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [3a9c83b0eaf53abc]
+  causes:
+  - {ops: [Squeeze], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod'}
+- id: 41339d0c
+  compiler: tvm
+  title: tirx.StorageRewrite gives wrong values when MatMul's A is empty
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [41339d0c077ad449, 447128170651fde8]
+  causes:
+  - {ops: [MatMul, Max], complaint: wrong value, culprit: [tirx.StorageRewrite], traits: [empty constant]}
+- id: 421b46b6
+  compiler: tvm
+  title: Wrong values from SpaceToDepth when SpaceToDepth has mode=CRD
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [421b46b634af295c]
+  causes:
+  - {ops: ['SpaceToDepth[CRD]'], complaint: wrong value}
+- id: 45bf4401
+  compiler: tvm
+  title: 'An error in Expand: ONNX Expand: Invalid target dimension 0 at possition 0'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [45bf44015d54f441]
+  causes:
+  - {ops: [Expand], complaint: 'error: ValueError: ONNX Expand: Invalid target dimension N at possition N. Target dimensions must be >= N.'}
 - id: '47559589'
   compiler: tvm
-  title: Wrong values from LayerNormalization when LayerNormalization has axis=0
+  title: Wrong values from LayerNormalization
   verdict: wrong
   version: 0.27.0.post1
   signatures: [47559589f456e3bf]
   causes:
   - {ops: [LayerNormalization], complaint: wrong value}
+- id: 47674eb4
+  compiler: tvm
+  title: 'An error in Resize when Resize has coordinate_transformation_mode=align_corners and a dimension has size 1: Check failed: fb->value != 0 (0 vs. 0) : Divide by zero'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [47674eb4669b813e, 506f7fd3f5557ffc, 71d39a7bb8186a5e, 85983b6e6e87b733, deb62d05f392e2e8]
+  causes:
+  - {ops: ['Resize[linear]'], complaint: 'error: InternalError: Check failed: fb->value != N (N vs. N) : Divide by zero', traits: [coordinate_transformation_mode]}
+  - {ops: ['Resize[nearest]'], complaint: 'error: InternalError: Check failed: fb->value != N (N vs. N) : Divide by zero', traits: [coordinate_transformation_mode]}
+  - {ops: ['Resize[nearest]'], complaint: 'error: InternalError: Check failed: fb->value != N (N vs. N) : Divide by zero'}
+- id: 4c491f95
+  compiler: tvm
+  title: 'An error in ArgMax when the dtype is bfloat16: Check failed: (ffi::StructuralEqual()(value->ty, var->ty)) is false:'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [4c491f9555111cb8]
+  causes:
+  - {ops: [ArgMax], complaint: 'error: InternalError: Check failed: (ffi::StructuralEqual[N](value->ty, var->ty)) is false:'}
+  - {ops: [Hardmax], complaint: 'error: InternalError: Check failed: (ffi::StructuralEqual[N](value->ty, var->ty)) is false:'}
+- id: 4fa378a6
+  compiler: tvm
+  title: An error in Reshape and Squeeze when Reshape's data is empty
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [4fa378a65f3d0e70]
+  causes:
+  - {ops: [Reshape, Squeeze], complaint: 'error: ValueError: Squeeze axis N has a symbolic extent that cannot be proven to be N at import time; only statically known unit-size axes can be squeezed.', edges: [[0, 1]]}
 - id: 53e5d92d
   compiler: tvm
   title: 'An error in Shape: Node cannot handle ShapeExpr inputs'
@@ -1033,8 +2031,32 @@ bugs:
   version: 0.27.0.post1
   signatures: [53e5d92d051925ba]
   causes:
-  - {ops: [Shape, Gather, Unsqueeze, Concat, TopK], complaint: 'error: ValueError: Node cannot handle ShapeExpr inputs.', edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
+  - {ops: [Shape, BitwiseNot], complaint: 'error: ValueError: Node cannot handle ShapeExpr inputs.', edges: [[0, 1]]}
   - {ops: [Shape, Neg], complaint: 'error: ValueError: Node cannot handle ShapeExpr inputs.', edges: [[0, 1]]}
+  - {ops: [Shape, Transpose], complaint: 'error: ValueError: Node cannot handle ShapeExpr inputs.', edges: [[0, 1]]}
+- id: 67edb3a9
+  compiler: tvm
+  title: An error in LRN when the dtype is float64
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [67edb3a95da9c9ce]
+  causes:
+  - {ops: [LRN], complaint: 'error: TypeError: Binary operators must have the same datatype for both operands. However, R.multiply(...) uses datatype T.T on the LHS (Type of R.Tensor(...)), and da'}
+- id: 684416ba
+  compiler: tvm
+  title: 'An error in Add when Add''s B is empty: CodeGenVM cannot emit this Relax operator directly'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [47227b289d407bec, 51dea70c9a0d799e, 5e342dc7facf2bf9, 684416ba0f9da150, 841fd4aac4c9a8fd, 9477e6a69f2ae469, d6980e40ec78d87c]
+  causes:
+  - {ops: [Add], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod', traits: [empty constant]}
+  - {ops: [Concat], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod', traits: [empty constant]}
+  - {ops: [Max], complaint: 'error: ValueError: Cannot broadcast symbolic dimension v with non-N constant N: runtime value of symbolic dimension is unknown at compile time.', traits: [empty constant]}
+  - {ops: [Mul], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod', traits: [empty constant]}
+  - {ops: [Neg], complaint: 'error: InternalError: Check failed: (read_ret) is false: Invalid DLTensor file format', traits: [empty constant]}
+  - {ops: [Sum], complaint: 'error: InternalError: Check failed: (read_ret) is false: Invalid DLTensor file format', traits: [empty constant]}
+  - {ops: [Sum], complaint: 'error: ValueError: Cannot broadcast symbolic dimension v with non-N constant N: runtime value of symbolic dimension is unknown at compile time.', traits: [empty constant]}
+  - {ops: [Where], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod', traits: [empty constant]}
 - id: 6e1c6f73
   compiler: tvm
   title: 'An error in ThresholdedRelu when the dtype is float64: Binary operators must have the same datatype for both operands'
@@ -1051,6 +2073,65 @@ bugs:
   signatures: [6ea0f9808b791730]
   causes:
   - {ops: [LayerNormalization], complaint: 'error: ValueError: ir.Op(...) requires the input gamma, beta, etc., to have size same as the lengths of the data on the given axes. However, there exists (T.T(...),) a'}
+- id: 70c2c5ea
+  compiler: tvm
+  title: A wrong shape from Resize
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [70c2c5eabf67de7b, 947cf40bac954ad7, d2cc916585330046]
+  causes:
+  - {ops: ['Resize[cubic]'], complaint: wrong shape}
+  - {ops: ['Resize[linear]'], complaint: wrong shape}
+  - {ops: ['Resize[nearest]'], complaint: wrong shape}
+- id: 77b05336
+  compiler: tvm
+  title: An error in LayerNormalization
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [77b0533601c6da2e]
+  causes:
+  - {ops: [LayerNormalization], complaint: 'error: ValueError: In ir.Op(...), the input axis N is out of range. The input tensor has N dimensions, so axis should be in range [N].'}
+- id: 77d6c60c
+  compiler: tvm
+  title: Wrong values from TopK when the dtype is bfloat16
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [77d6c60c8a93d33a]
+  causes:
+  - {ops: [TopK], complaint: wrong value}
+- id: 797cae35
+  compiler: tvm
+  title: 'An error in Selu when the dtype is float64: Binary operators must have the same datatype for both operands'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [797cae3579367872]
+  causes:
+  - {ops: [Selu], complaint: 'error: TypeError: Binary operators must have the same datatype for both operands. However, R.subtract(...) uses datatype T.T on the LHS (Type of R.Tensor(...)), and da'}
+- id: 833aed4d
+  compiler: tvm
+  title: A wrong shape from LayerNormalization
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [833aed4dc7b55b30]
+  causes:
+  - {ops: [LayerNormalization], complaint: wrong shape}
+- id: 8b1c9fd7
+  compiler: tvm
+  title: 'An error in Reshape and Where when Reshape has allowzero=1 and Reshape''s data is empty: CodeGenVM cannot emit this Relax operator directly'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [8b1c9fd7b1d38f8c]
+  causes:
+  - {ops: [Reshape, Where], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod', edges: [[0, 1]]}
+- id: 8ce1d222
+  compiler: tvm
+  title: 'FuseOps raises an error for Squeeze: Check failed: (slot->value_computed) is false'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [8ce1d222b8371133]
+  causes:
+  - {ops: [Add, Squeeze], complaint: 'error: InternalError: Check failed: (slot->value_computed) is false: PrimExpr T.T(...) * X in function I.GlobalVar(...) has not been computed', edges: [[0, 1]], culprit: [FuseOps]}
+  - {ops: [Neg, Squeeze], complaint: 'error: InternalError: Check failed: (slot->value_computed) is false: PrimExpr T.T(...) * X in function I.GlobalVar(...) has not been computed', edges: [[0, 1]], culprit: [FuseOps]}
 - id: 8dfc4acc
   compiler: tvm
   title: A wrong dtype from ReduceMean when the dtype is int32
@@ -1067,6 +2148,48 @@ bugs:
   signatures: [923bdce37f5cf81f]
   causes:
   - {ops: [Elu], complaint: 'error: TypeError: Binary operators must have the same datatype for both operands. However, R.subtract(...) uses datatype T.T on the LHS (Type of R.Tensor(...)), and da'}
+- id: 9c71bd7b
+  compiler: tvm
+  title: An error in RMSNormalization
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [9c71bd7b5053ea48]
+  causes:
+  - {ops: [RMSNormalization], complaint: 'error: ValueError: ir.Op(...) requires the input weight to have as many dimensions as the length of input axes. However, the given one has ndim N, which is other than '}
+- id: a318cbd3
+  compiler: tvm
+  title: 'An error in Reshape and Add when Reshape''s data is empty: CodeGenVM cannot emit this Relax operator directly'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [a318cbd3183f9aea, bdacb561c68e2b35]
+  causes:
+  - {ops: [Reshape, Add], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod', edges: [[0, 1]]}
+  - {ops: [Reshape, Concat], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod', edges: [[0, 1]]}
+- id: a3e650bd
+  compiler: tvm
+  title: Wrong values from ReduceSumSquare when ReduceSumSquare has noop_with_empty_axes=1
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [5026d70da1d91980, 9925abced3fef89b, a3e650bd5fee5c89]
+  causes:
+  - {ops: [ReduceLogSum], complaint: wrong value, traits: [noop_with_empty_axes]}
+  - {ops: [ReduceSumSquare], complaint: wrong value, traits: [noop_with_empty_axes]}
+- id: a503ced4
+  compiler: tvm
+  title: Wrong values from Split and MatMul
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [a503ced4533423ce]
+  causes:
+  - {ops: [Split, MatMul], complaint: wrong value, edges: [[0, 1]]}
+- id: a7955344
+  compiler: tvm
+  title: 'An error in Concat and Unsqueeze: Node cannot handle ShapeExpr inputs'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [a795534497a3b873]
+  causes:
+  - {ops: [Concat, Unsqueeze], complaint: 'error: ValueError: Node cannot handle ShapeExpr inputs.', edges: [[0, 1]]}
 - id: a84c4b94
   compiler: tvm
   title: A wrong shape from Expand
@@ -1075,6 +2198,14 @@ bugs:
   signatures: [a84c4b94996db8bb]
   causes:
   - {ops: [Expand], complaint: wrong shape}
+- id: aa00c0ed
+  compiler: tvm
+  title: Wrong values from ScatterElements
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [aa00c0ed40b21727]
+  causes:
+  - {ops: [ScatterElements], complaint: wrong value}
 - id: b9213152
   compiler: tvm
   title: An error in LayerNormalization
@@ -1083,6 +2214,39 @@ bugs:
   signatures: [b921315200883687]
   causes:
   - {ops: [LayerNormalization], complaint: 'error: ValueError: ir.Op(...) requires the input gamma to have as many dimensions as the length of input axes. However, the given one has ndim N, which is other than t'}
+- id: c1e35ab4
+  compiler: tvm
+  title: An error in RMSNormalization
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [c1e35ab4f7b7cda3]
+  causes:
+  - {ops: [RMSNormalization], complaint: 'error: InternalError: Check failed: shape.size[N] == indices.size[N] (N vs. N) : Tensor dimension mismatch in read ndim = N, indices.size=N'}
+- id: c2544e2e
+  compiler: tvm
+  title: Wrong values from ArgMin when the dtype is uint8 and the inputs have certain values
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [c2544e2eef4bdaf7]
+  causes:
+  - {ops: [ArgMax], complaint: wrong value}
+  - {ops: [Hardmax], complaint: wrong value}
+- id: c6018ee9
+  compiler: tvm
+  title: An error in Slice when a dimension has size 1
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [c6018ee958b06bf6]
+  causes:
+  - {ops: [Slice], complaint: 'error: InternalError: Check failed: (strides[i] < N ? (end_i <= begin_i) : (begin_i <= end_i)) is false: : Input [Begin=N, End=N] is invalid for axis=N'}
+- id: c6fb033b
+  compiler: tvm
+  title: An error in Reshape, Transpose and Squeeze when Reshape's data is empty
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [4afeec7c1ebcd2b9, c6fb033b5f4f042c]
+  causes:
+  - {ops: [Reshape, Transpose, Transpose, Squeeze], complaint: 'error: ValueError: Squeeze axis N has a symbolic extent that cannot be proven to be N at import time; only statically known unit-size axes can be squeezed.', edges: [[0, 1], [1, 2], [2, 3]]}
 - id: d4231e50
   compiler: tvm
   title: An error in PRelu when the input is a scalar
@@ -1091,14 +2255,14 @@ bugs:
   signatures: [d4231e502496369c]
   causes:
   - {ops: [PRelu], complaint: 'error: ValueError: In ir.Op(...), the input axis N is out of range. The input tensor has N dimensions, so axis should be in range [N].'}
-- id: da78b64e
+- id: d58f8511
   compiler: tvm
-  title: 'An error in ReduceMean when ReduceMean has axes=[] and the opset is 13: Cannot parse attribute: name: "axes"'
+  title: 'An error in Expand when Expand''s input is empty: ''Var'' object has no attribute ''value'''
   verdict: error
   version: 0.27.0.post1
-  signatures: [da78b64eefb6fefa]
+  signatures: [d58f85116e07676d]
   causes:
-  - {ops: [ReduceMean], complaint: 'error: ValueError: Cannot parse attribute: name: "axes"'}
+  - {ops: [Expand], complaint: 'error: AttributeError: ''Var'' object has no attribute ''value'''}
 - id: ff4b1d1c
   compiler: tvm
   title: 'An error in Reshape: Reshape requires the input new shape to be Shape'
@@ -1107,14 +2271,15 @@ bugs:
   signatures: [ff4b1d1c4bfc94a9]
   causes:
   - {ops: [Reshape], complaint: 'error: TypeError: Reshape requires the input new shape to be Shape. However, the given one is relax.TensorType'}
-- id: ff718cd1
-  compiler: tvm
-  title: 'An error in TopK: TopK k must be a constant'
-  verdict: error
-  version: 0.27.0.post1
-  signatures: [ff718cd1c9bfc2b8]
+- id: 09238100
+  compiler: xla
+  title: SPMD partitioning gives wrong values for with_sharding_constraint and slice
+  verdict: wrong
+  version: 0.10.2
+  signatures: [09238100de5a9d92, d3080debe204c808]
+  form: function
   causes:
-  - {ops: [TopK], complaint: 'error: ValueError: TopK k must be a constant'}
+  - {ops: [slice, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage lowering]}
 - id: 0ac0f658
   compiler: xla
   title: SPMD partitioning gives wrong values for pad and with_sharding_constraint
@@ -1124,42 +2289,52 @@ bugs:
   form: function
   causes:
   - {ops: [constant, pad, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage lowering]}
-- id: 0ef7cbab
+- id: 10ec9385
   compiler: xla
-  title: SPMD partitioning raises an error for rfftn and with_sharding_constraint
-  verdict: error
-  version: 0.10.2
-  signatures: [0ef7cbab8eef4376, e9e81063fa1fef6c]
-  form: function
-  causes:
-  - {ops: [rfftn, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INTERNAL: RET_CHECK failure (external/xla/xla/backends/cpu/runtime/fft_thunk.cc:N) LayoutUtil::IsMonotonicWithDim0Major(...)', culprit: [SPMD partitioning], traits: [stage hlo passes, raised in _value]}
-- id: 1364d011
-  compiler: xla
-  title: 'SPMD partitioning raises an error for mulhi and with_sharding_constraint: Unable to convert MHLO to StableHLO'
-  verdict: error
-  version: 0.10.2
-  signatures: [1364d011aa7383b3, b28f5542b3fc038e]
-  form: function
-  causes:
-  - {ops: [constant, mulhi, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INTERNAL: Unable to convert MHLO to StableHLO', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
-- id: 25f3e9ec
-  compiler: xla
-  title: SPMD partitioning gives wrong values for dynamic_slice and with_sharding_constraint
+  title: Wrong values from scatter, le and while_loop when the dtype is uint32
   verdict: wrong
   version: 0.10.2
-  signatures: [25f3e9ecc8e5b7a6, 9df3f81ce42e2d27]
+  signatures: [0653127a7e53db37, 10ec93850b50f924]
   form: function
   causes:
-  - {ops: [constant, dynamic_slice, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage hlo passes]}
-- id: 2afc55ee
+  - {ops: [compare, constant, scatter, while_loop], complaint: wrong value, traits: [stage lowering]}
+- id: 188ce4ec
   compiler: xla
-  title: SPMD partitioning gives wrong values for scatter and with_sharding_constraint
+  title: 'SPMD partitioning crashes for reduce_window and with_sharding_constraint when the dtype is int8: Check failed: buffer != nullptr ((null) vs. (null))'
+  verdict: crash
+  version: 0.10.2
+  signatures: [188ce4ec16939f2e, 50e7bae9348ded76]
+  form: function
+  causes:
+  - {ops: [reduce_window, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Check failed: buffer != nullptr ((null) vs. (null))', culprit: [SPMD partitioning], traits: [stage lowering]}
+- id: 2388b949
+  compiler: xla
+  title: fusion raises an error for mulhi
+  verdict: error
+  version: 0.10.2
+  signatures: [2388b949d45f3b3c, 944be3878914503a]
+  form: function
+  causes:
+  - {ops: [mulhi], complaint: 'error: JaxRuntimeError: INVALID_ARGUMENT: Unsupported elementwise operation %mulhi.N = T[N][N] mulhi(...), metadata={op_name="jit(...)/mulhi" stack_frame_id=N}', culprit: [fusion], traits: [stage code generation, raised in observe]}
+- id: 25019fe7
+  compiler: xla
+  title: 'SPMD partitioning raises an error for reduce_window and with_sharding_constraint: All reduced tensors must have the same dimension'
+  verdict: error
+  version: 0.10.2
+  signatures: [1aae751c7ae8acb9, 25019fe7fb634596]
+  form: function
+  causes:
+  - {ops: [reduce_window, with_sharding_constraint, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INVALID_ARGUMENT: All reduced tensors must have the same dimension. Tensor N has shape T[N], Tensor N has shape T[N]', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
+- id: 2517ecc8
+  compiler: xla
+  title: SPMD partitioning gives wrong values for with_sharding_constraint and at.subtract
   verdict: wrong
   version: 0.10.2
-  signatures: [2afc55eef1d078ff, fc0edb3e94804e06]
+  signatures: [2517ecc872b6e95b, 2bbe422a447d6cf5, fc0edb3e94804e06]
   form: function
   causes:
   - {ops: [constant, scatter, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage hlo passes]}
+  - {ops: [scatter, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage hlo passes]}
 - id: 2f3e1357
   compiler: xla
   title: SPMD partitioning crashes for reduce_window and with_sharding_constraint
@@ -1169,78 +2344,72 @@ bugs:
   form: function
   causes:
   - {ops: [reduce_window, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Check failed: ShapeUtil::Compatible(...) T[N][N] vs T[N][N]', culprit: [SPMD partitioning], traits: [stage lowering]}
-- id: 38bf8857
+- id: 3a0462e8
   compiler: xla
-  title: 'SPMD partitioning crashes for tile, gather and with_sharding_constraint: Unsupported indices type: U8'
+  title: SPMD partitioning crashes for with_sharding_constraint and reduce_window when the dtype is int8
   verdict: crash
   version: 0.10.2
-  signatures: [38bf885790c70e57, a480718f9b9d0451]
+  signatures: [3a0462e8fe783088, 499d89e4cac0458b, 7b6832583874a7c4]
   form: function
   causes:
-  - {ops: [gather, tile, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Unsupported indices type: X', culprit: [SPMD partitioning], traits: [stage lowering]}
-- id: 416a4e1a
+  - {ops: [pad, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Check failed: get_first_valid_element_offset_on_dilated_shard(...) == swd->padding_low[N] (N vs. N)', culprit: [SPMD partitioning], traits: [stage lowering]}
+  - {ops: [reduce_window, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Check failed: get_first_valid_element_offset_on_dilated_shard(...) == swd->padding_low[N] (N vs. N)', culprit: [SPMD partitioning], traits: [stage lowering]}
+- id: 3cefe8b6
   compiler: xla
-  title: 'SPMD partitioning raises an error for reduce_window and with_sharding_constraint: Slice dim size 1 greater than dynamic slice dimension: 0'
-  verdict: error
-  version: 0.10.2
-  signatures: [416a4e1ac4e3e4be, f0fe9edaba27a503]
-  form: function
-  causes:
-  - {ops: [reduce_window, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INVALID_ARGUMENT: during context [hlo verifier]: Slice dim size N greater than dynamic slice dimension: N.', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
-- id: 4ff8038c
-  compiler: xla
-  title: SPMD partitioning raises an error for conv_general_dilated, at.min, broadcast_in_dim and with_sharding_constraint
-  verdict: error
-  version: 0.10.2
-  signatures: [4ff8038cf2fc0a91, b73ba66fee081942]
-  form: function
-  causes:
-  - {ops: [at.min, broadcast_in_dim, constant, conv_general_dilated, with_sharding_constraint, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INTERNAL: during context [hlo verifier]: Expected instruction to have shape equal to T[N], actual shape is T[N]: %sharding_constraint.N = T[N][', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
-- id: 5844f52a
-  compiler: xla
-  title: SPMD partitioning raises an error for slice and with_sharding_constraint
-  verdict: error
-  version: 0.10.2
-  signatures: [5844f52a6091befd, e3350dcda0c527e2]
-  form: function
-  causes:
-  - {ops: [slice, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INTERNAL: during context [hlo verifier]: Expected instruction to have shape equal to T[N], actual shape is T[N]: %slice.N = T[N][N] slice(...),', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
-- id: 5913f708
-  compiler: xla
-  title: SPMD partitioning gives wrong values for with_sharding_constraint and at.set
-  verdict: wrong
-  version: 0.10.2
-  signatures: [5913f7080166d51a, 9ac7e8631535f58f]
-  form: function
-  causes:
-  - {ops: [at.set, constant, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage hlo passes]}
-- id: 619ed1d9
-  compiler: xla
-  title: SPMD partitioning gives wrong values for with_sharding_constraint and reduce_max when an input holds nan
-  verdict: wrong
-  version: 0.10.2
-  signatures: [11f981669d23ba91, 619ed1d946d78e23]
-  form: function
-  causes:
-  - {ops: [reduce_max, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage lowering]}
-- id: 6e0f42f0
-  compiler: xla
-  title: SPMD partitioning crashes for pad and with_sharding_constraint
+  title: 'SPMD partitioning crashes for with_sharding_constraint and scatter_add when the dtype is uint32: Check failed: ShapeUtil::IsScalarWithElementType(value.shape(), primitive_type)'
   verdict: crash
   version: 0.10.2
-  signatures: [6e0f42f00565b838, 7b6832583874a7c4]
+  signatures: [3cefe8b6ce17b7d1, a9f39ac3f1b4d571]
   form: function
   causes:
-  - {ops: [constant, pad, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Check failed: get_first_valid_element_offset_on_dilated_shard(...) == swd->padding_low[N] (N vs. N)', culprit: [SPMD partitioning], traits: [stage lowering]}
-- id: 75071d4c
+  - {ops: [scatter, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Check failed: ShapeUtil::IsScalarWithElementType(...)', culprit: [SPMD partitioning], traits: [stage lowering]}
+- id: 445fc389
   compiler: xla
-  title: SPMD partitioning gives wrong values for with_sharding_constraint and scatter_add
+  title: simplify-while-loops gives wrong values for dynamic_slice and scatter_mul
   verdict: wrong
   version: 0.10.2
-  signatures: [0d7e9cef6503add4, 75071d4c06a439b1]
+  signatures: [445fc389dbea42bb, a1611c152b524e0d]
   form: function
   causes:
-  - {ops: [scatter_add, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage hlo passes]}
+  - {ops: [dynamic_slice, scatter_mul], complaint: wrong value, culprit: [simplify-while-loops], traits: [stage hlo passes]}
+- id: 49e2f0c5
+  compiler: xla
+  title: SPMD partitioning gives wrong values for dynamic_update_slice and with_sharding_constraint when the dtype is uint32
+  verdict: wrong
+  version: 0.10.2
+  signatures: [49e2f0c57e9e723b, 7aaa293a085ae3f3]
+  form: function
+  causes:
+  - {ops: [dynamic_update_slice, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage lowering]}
+- id: 6c8d8534
+  compiler: xla
+  title: SPMD partitioning gives wrong values for reduce_window and with_sharding_constraint
+  verdict: wrong
+  version: 0.10.2
+  signatures: [0999928762de3eef, 1b1d10aca5b94bba, 6c8d8534c2d80878, b15f049a329a6ae4]
+  form: function
+  causes:
+  - {ops: [max, reduce_window, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage lowering]}
+  - {ops: [reduce_window, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage lowering]}
+- id: 6e81b219
+  compiler: xla
+  title: 'SPMD partitioning raises an error for conv_general_dilated and with_sharding_constraint: The element types of the operands to Pad do not match'
+  verdict: error
+  version: 0.10.2
+  signatures: [43ca0775750ffb2f, 6e81b2195ea655ce]
+  form: function
+  causes:
+  - {ops: [conv_general_dilated, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INVALID_ARGUMENT: during context [hlo verifier]: The element types of the operands to Pad do not match.', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
+- id: 74258d5f
+  compiler: xla
+  title: 'SPMD partitioning raises an error for mulhi, while_loop and with_sharding_constraint: Unable to convert MHLO to StableHLO'
+  verdict: error
+  version: 0.10.2
+  signatures: [372d9da64faa8386, 74258d5fb8931a1d, b28f5542b3fc038e]
+  form: function
+  causes:
+  - {ops: [compare, constant, mulhi, while_loop, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INTERNAL: Unable to convert MHLO to StableHLO', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
+  - {ops: [constant, mulhi, while_loop, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INTERNAL: Unable to convert MHLO to StableHLO', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
 - id: 7742570a
   compiler: xla
   title: convolution-canonicalization gives wrong values for conv_general_dilated
@@ -1250,24 +2419,51 @@ bugs:
   form: function
   causes:
   - {ops: [conv_general_dilated], complaint: wrong value, culprit: [convolution-canonicalization], traits: [stage eager]}
-- id: 9bbdd3b7
+- id: 93ddc76e
   compiler: xla
-  title: 'SPMD partitioning raises an error for reduce_window and with_sharding_constraint: All reduced tensors must have the same dimension'
-  verdict: error
-  version: 0.10.2
-  signatures: [1aae751c7ae8acb9, 9bbdd3b7548ef412]
-  form: function
-  causes:
-  - {ops: [reduce_window, with_sharding_constraint, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INVALID_ARGUMENT: All reduced tensors must have the same dimension. Tensor N has shape T[N], Tensor N has shape T[N]', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
-- id: b155b8e0
-  compiler: xla
-  title: SPMD partitioning gives wrong values for with_sharding_constraint and reduce_window when the dtype is int16
+  title: Wrong values from pmax and shard_map when an input holds nan
   verdict: wrong
   version: 0.10.2
-  signatures: [7f0253bcdc6a8ce4, b155b8e0e4b5681a, b15f049a329a6ae4]
+  signatures: [93ddc76e0888a13c, 95e6afe8afa6cab9]
   form: function
   causes:
-  - {ops: [reduce_window, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage lowering]}
+  - {ops: [pmax, shard_map], complaint: wrong value, traits: [stage eager]}
+- id: a76aef9f
+  compiler: xla
+  title: 'SPMD partitioning raises an error for bitwise_or, reduce_window and with_sharding_constraint: All reduced tensors must have the same dimension'
+  verdict: error
+  version: 0.10.2
+  signatures: [246685613e71c1ce, a76aef9fd2bde320]
+  form: function
+  causes:
+  - {ops: [bitwise_or, reduce_window, with_sharding_constraint, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INVALID_ARGUMENT: All reduced tensors must have the same dimension. Tensor N has shape T[N], Tensor N has shape pred[N]', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
+- id: aa32ad84
+  compiler: xla
+  title: fusion raises an error for mulhi and pad
+  verdict: error
+  version: 0.10.2
+  signatures: [8ff06488a72718e4, aa32ad8473a88eb2]
+  form: function
+  causes:
+  - {ops: [constant, mulhi, pad], complaint: 'error: JaxRuntimeError: INVALID_ARGUMENT: Unsupported elementwise operation %mulhi.N = T[N][N] mulhi(...), metadata={op_name="jit(...)/mulhi" stack_frame_id=N}', culprit: [fusion], traits: [stage lowering, raised in observe]}
+- id: b71e800f
+  compiler: xla
+  title: fusion emitters gives wrong values for gather
+  verdict: wrong
+  version: 0.10.2
+  signatures: [b71e800fbb17643a, d63af8bcb7ff5b19]
+  form: function
+  causes:
+  - {ops: [gather], complaint: wrong value, culprit: [fusion emitters], traits: [stage eager]}
+- id: c2213334
+  compiler: xla
+  title: SPMD partitioning gives wrong values for conv_general_dilated and with_sharding_constraint
+  verdict: wrong
+  version: 0.10.2
+  signatures: [b1cd178ef2878fd9, c2213334e66eab25]
+  form: function
+  causes:
+  - {ops: [conv_general_dilated, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage lowering]}
 - id: c9c7e00f
   compiler: xla
   title: constant_folding gives wrong values for clz
@@ -1277,58 +2473,48 @@ bugs:
   form: function
   causes:
   - {ops: [clz, constant], complaint: wrong value, culprit: [constant_folding], traits: [stage hlo passes]}
-- id: dc6c5c18
+- id: cea27771
   compiler: xla
-  title: 'SPMD partitioning crashes for with_sharding_constraint, min and reduce_window: Check failed: !target.IsReplicatedOrSingleDevice()'
+  title: 'SPMD partitioning crashes for with_sharding_constraint, max and reduce_window: Check failed: !target.IsReplicatedOrSingleDevice()'
   verdict: crash
   version: 0.10.2
-  signatures: [60a07b22afbe1c84, dc6c5c18979915cd]
+  signatures: [60a07b22afbe1c84, cea2777109897274]
   form: function
   causes:
-  - {ops: [min, reduce_window, with_sharding_constraint, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Check failed: !target.IsReplicatedOrSingleDevice[N]', culprit: [SPMD partitioning], traits: [stage lowering]}
-- id: e5092457
+  - {ops: [max, reduce_window, with_sharding_constraint, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Check failed: !target.IsReplicatedOrSingleDevice[N]', culprit: [SPMD partitioning], traits: [stage lowering]}
+- id: d6e740fd
   compiler: xla
-  title: fusion raises an error for mulhi
-  verdict: error
-  version: 0.10.2
-  signatures: [d057d4fb7d8b1f3c, e5092457e7fc35e5]
-  form: function
-  causes:
-  - {ops: [mulhi], complaint: 'error: JaxRuntimeError: INVALID_ARGUMENT: Unsupported elementwise operation %mulhi.N = T[N][N] mulhi(...), metadata={op_name="jit(...)/mulhi" stack_frame_id=N}', culprit: [fusion], traits: [stage eager, raised in observe]}
-- id: e84ea17e
-  compiler: xla
-  title: SPMD partitioning gives wrong values for conv_general_dilated and with_sharding_constraint
+  title: simplify-while-loops gives wrong values for dynamic_slice and gather
   verdict: wrong
   version: 0.10.2
-  signatures: [b1cd178ef2878fd9, e84ea17edb0a1fe9]
+  signatures: [0ad7c906c6bae104, d6e740fd9557288e]
   form: function
   causes:
-  - {ops: [conv_general_dilated, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage lowering]}
+  - {ops: [constant, dynamic_slice, gather], complaint: wrong value, culprit: [simplify-while-loops], traits: [stage hlo passes]}
 - id: ec1b55b4
   compiler: xla
-  title: simplify-while-loops gives wrong values for gt and while_loop when the dtype is uint8
+  title: simplify-while-loops gives wrong values for gt and while_loop when the dtype is uint32
   verdict: wrong
   version: 0.10.2
-  signatures: [4472f113b16fb24d, acb80a587a3e4e88, ec1b55b4f7756aad]
+  signatures: [acb80a587a3e4e88, ec1b55b4f7756aad]
   form: function
   causes:
   - {ops: [compare, constant, while_loop], complaint: wrong value, culprit: [simplify-while-loops], traits: [stage hlo passes]}
-- id: ee215ec2
+- id: ef51cc22
   compiler: xla
-  title: algsimp crashes for conv_general_dilated, logistic, reduce_window and jit
+  title: SPMD partitioning crashes for with_sharding_constraint and reduce_window
   verdict: crash
   version: 0.10.2
-  signatures: [bc59b3c4435fab3d, ee215ec2a45c4fe1]
+  signatures: [6c4023ef846bda0c, ef51cc227630c4aa]
   form: function
   causes:
-  - {ops: [conv_general_dilated, jit, jit, logistic, reduce_window], complaint: 'crash: killed by SIGABRT, saying: Check failed: computation->Accept(...) is OK (INVALID_ARGUMENT: Window dimensions do not match RHS shape:', culprit: [algsimp], traits: [stage eager]}
-- id: f2549be8
+  - {ops: [reduce_window, with_sharding_constraint, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Check failed: ShapeUtil::Compatible(...) (T[N][N], T[N][N]) vs (T[N][N], T[N][N])', culprit: [SPMD partitioning], traits: [stage lowering]}
+- id: ef668c1f
   compiler: xla
-  title: SPMD partitioning gives wrong values for with_sharding_constraint and dynamic_update_slice
-  verdict: wrong
+  title: 'SPMD partitioning crashes for with_sharding_constraint and gather when the dtype is int8: Unsupported indices type: S8'
+  verdict: crash
   version: 0.10.2
-  signatures: [7aaa293a085ae3f3, b9860e6db52d5997, f2549be8ca9aa611]
+  signatures: [a480718f9b9d0451, ef668c1f5180996b]
   form: function
   causes:
-  - {ops: [constant, dynamic_update_slice, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage lowering]}
-  - {ops: [dynamic_update_slice, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage lowering]}
+  - {ops: [gather, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Unsupported indices type: X', culprit: [SPMD partitioning], traits: [stage lowering]}

@@ -58,14 +58,17 @@ same_cause:
   - ["829892c7", "31951129", "3486f87d"] # QuantizeLinear after a reduction
   - ["e3c47047", "5e2a35f6"] # a Pad is merged into a convolution
   - ["f412583e", "58f7fee8"] # a dequantized constant beside a QuantizeLinear
+  - ["250026b0", "04a088d4"] # pooling of an empty batch
+  - ["a44e5204", "8a0d605b"] # Snippets fails on the rank of a MatMul and a Softmax
   # TVM
   - ["923bdce3", "6e1c6f73", "67edb3a9", "797cae35"] # a float32 constant in a float64 operator
   - ["b9213152", "6ea0f980", "9c71bd7b", "77b05336", "c1e35ab4"] # a norm's scale is not broadcast
   - ["00c9b060", "f99c6004"] # the padding of SAME_LOWER
-  - ["d58f8511", "5c3905a7", "3c778dd2", "a318cbd3", "a84eb8ac", "07c43b58", "684416ba", "3a9c83b0", "8b1c9fd7", "45bf4401", "c6fb033b"] # a size of 0 is read as unknown
+  - ["d58f8511", "5c3905a7", "3c778dd2", "a318cbd3", "a84eb8ac", "07c43b58", "684416ba", "3a9c83b0", "8b1c9fd7", "45bf4401", "c6fb033b", "4fa378a6"] # a size of 0 is read as unknown
   - ["a84c4b94", "2f327c0e"] # Expand to a shape that is an input
   - ["024fa154", "a7955344", "53e5d92d"] # a shape is not converted to a tensor
   - ["a503ced4", "41339d0c"] # a MatMul over an empty axis writes nothing
+  - ["208456c1", "097bffed"] # Resize where the scaled size is not whole
   # Hidet
   - ["e1481660", "6c8c026b", "c15bd318", "d8c34221", "b272ebfe", "bdd6448f", "2a1e89ab"] # min and max on float16
   - ["0559edaf", "a6d95dc7"] # Conv with auto_pad
@@ -85,6 +88,7 @@ same_cause:
   - ["25019fe7", "cea27771", "ef51cc22", "a76aef9f"] # a sharded reduce_window of two arrays
   - ["d6e740fd", "445fc389"] # a dynamic slice is not clamped before a gather or scatter reads it
   - ["2388b949", "aa32ad84"] # a fused mulhi
+  - ["ec1b55b4", "10ec9385"] # a while loop's unsigned counter
   # Inductor
   - ["50da98f4", "fdc4c038", "efe16722", "16a4a6c1", "047e4759"] # cpp.force_inline_kernel
   - ["d97b32a5", "7a957ea3", "8f1073b8"] # attention with a softmax over another axis
@@ -107,7 +111,7 @@ reported: [
   "00c9b060", "c6018ee9", "ff4b1d1c", "a503ced4", "208456c1", "aa00c0ed",
   "7742570a", "25f3e9ec", "f0b187dc", "49e2f0c5",
   "86279979", "1df73bc1", "d97b32a5", "2e10f2dd", "c6de653a", "0afa01f4", "3e470130", "fa42f9d9", "0c4a6e80", "bcae031e",
-  "4a53ddf9", "ddb8c450", "dd161f0d", "95d2c898",
+  "4a53ddf9", "ddb8c450", "dd161f0d", "95d2c898", "d4651a4c", "c4779206", "909a31cb",
 ]
 
 false_alarms:

@@ -64,7 +64,8 @@ def run(arguments):
 
 def report(arguments):
     states = [CampaignState(Journal(f)) for f in sorted(arguments.home.glob("campaigns/*"))]
-    bugs = {key: bug for state in states for key, bug in state.bugs.items()}
+    entries = [bug for state in states for bug in state.bugs.values()]
+    bugs = {bug.id: bug for bug in sorted(entries, key=lambda b: not b.doubt)}  # confirmed ones win
     first = {key: group[0] for group in _LABELS["same_cause"] for key in group}
     false_alarms = bugs.keys() & _LABELS["false_alarms"]
     real = (key for key, bug in bugs.items() if not bug.doubt and key not in false_alarms)
