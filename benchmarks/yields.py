@@ -25,7 +25,7 @@ from graphs.errors import UserError
 from graphs.onnx_io.feeds import user_case
 from graphs.onnx_io.model_files import read_model
 from testkit.examples import known_case, known_facts, known_names
-from testkit.investigations import investigate
+from testkit.investigations import DidNotRecur, investigate
 from triage.dedup.index import BugIndex
 from triage.dedup.recognition import recognize
 from triage.registry import judge
@@ -65,7 +65,7 @@ def settle_reports(root, target):
             if verdict.kind.is_bug and (rest := recognize(executor, trial, verdict, known).rest):
                 try:
                     bug = investigate(rest[0].case, target)[0]
-                except AssertionError:
+                except DidNotRecur:
                     verdicts.update({str(verdict.kind): -1, "did not recur": 1})
                     continue
                 known.add(bug.id, causes=bug.causes)

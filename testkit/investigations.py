@@ -10,6 +10,10 @@ from triage.findings import make_finding
 from triage.registry import judge
 
 
+class DidNotRecur(AssertionError):
+    """The case does not fail again, so there is nothing to reduce."""
+
+
 def investigate(case, target, jobs=1, strict=False, describe=False):
     """Return the reduced bug, and the other failures that were met."""
 
@@ -19,7 +23,8 @@ def investigate(case, target, jobs=1, strict=False, describe=False):
             if (verdict := await pool.run(judge, trial)).kind.is_bug:
                 break
         investigation = Investigation(pool, await pool.run(make_finding, trial, verdict), Plan())
-        assert await investigation.recurs()
+        if not await investigation.recurs():
+            raise DidNotRecur
         await investigation.reduce()
         if describe:
             await investigation.describe_trigger()
