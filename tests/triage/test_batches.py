@@ -54,6 +54,15 @@ def test_a_batch_that_passes_is_compiled_once(executor, name, monkeypatch):
     assert (kinds(executor, batch), len(compiled)) == (["ok", "ok"], 1)
 
 
+@pytest.mark.parametrize("choices", [{"disabled": ["DivMulFusion"]}, {"fill_memory": True}])
+def test_a_replayed_bug_with_a_choice_for_its_whole_program_runs_alone(executor, choices):
+    first, *others = members(ORT, unary("Neg"), unary("Neg"), unary("Neg"))
+    kinds(executor, others)  # shows that they compile, so that they may share a batch
+    first = replace(first, trial=first.trial.choosing(**choices))
+    batches = group_into_batches(executor, [first, *others], 4)
+    assert [kinds(executor, batch) for batch in batches] == [["ok"], ["ok", "ok"]]
+
+
 def test_a_fault_that_takes_two_members_is_reported_of_the_batch():
     target = Target.named("planted", options={"wrong": "Neg", "beside": "Abs"})
     with Executor() as executor:

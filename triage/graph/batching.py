@@ -1,7 +1,7 @@
 """Judge several graphs by one compile. What fails there is run again alone, and blamed alone."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -26,7 +26,7 @@ def group_into_batches(
     groups: dict[int | None, list[BoundedTrial[Case]]] = defaultdict(list)
     for member in trials:
         trial = member.trial
-        if size > 1 and _is_likely_to_compile(executor, trial):
+        if size > 1 and _has_mergeable_choices(trial) and _is_likely_to_compile(executor, trial):
             minds_opset = adapter_for(trial.target.name).reads_onnx
             groups[trial.case.graph.opset if minds_opset else None].append(member)
         else:
@@ -57,6 +57,11 @@ def judge_batch(
         results[position] = member.trial, judge_graph(executor, member.trial, member.bounds)
     explained = not failing or any(verdict.kind.is_bug for _, verdict in results)
     return results if explained or len(batch) == 1 else _with_whole(executor, batch, results)
+
+
+def _has_mergeable_choices(trial: Trial) -> bool:
+    """Whether no choice is for the whole program, as a replayed bug's disabled passes are."""
+    return all(isinstance(chosen, Mapping) for chosen in trial.choices.values())
 
 
 def _is_likely_to_compile(executor: Executor, trial: Trial) -> bool:
