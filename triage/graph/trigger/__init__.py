@@ -16,7 +16,14 @@ from compilers.trial import Trial
 from graphs.case import Case
 from graphs.errors import InvalidNode
 from triage.graph.oracle import judge_graph
-from triage.graph.trigger.conditions import FINDERS, Condition, Finder, numbers, operand_orders
+from triage.graph.trigger.conditions import (
+    FINDERS,
+    Condition,
+    Finder,
+    numbers,
+    operand_orders,
+    sizes,
+)
 from triage.oracle.verdicts import Kind, Verdict, same_complaint
 from triage.trigger import Trigger
 
@@ -36,7 +43,7 @@ def study_trigger(
         study.take_away(finder)
     if study.can_tell_if_culprit_acts:
         study.guess()
-    return study.trigger(), study.case
+    return study.trigger(trial.case), study.case
 
 
 def has_trigger(
@@ -113,12 +120,16 @@ class _Study:
         passing = (verdict for _, verdict in results if verdict.kind is Kind.OK)
         return any(acted(self.culprit, verdict.fired) for verdict in passing)
 
-    def trigger(self) -> Trigger:
-        needs = sorted(self.needs, key=lambda need: (not need[1], need[0].is_degenerate))
+    def trigger(self, reported: Case) -> Trigger:
+        """Sum up. A size that only the experiments brought in says nothing about `reported`."""
+        brought_in = {c.clause for c in sizes(self.case) if not c.key}
+        brought_in -= {c.clause for c in sizes(reported)}
+        needs = [need for need in self.needs if need[0].clause not in brought_in]
+        needs.sort(key=lambda need: (not need[1], need[0].is_degenerate))
         key = needs[0][0].key if needs and needs[0][1] else ""
         others = (c for c, is_key in needs[1:] if not key or (is_key and not c.is_degenerate))
         conditions = [*(condition for condition, _ in needs[:1]), *others]
-        needed = {condition.noun for condition, _ in needs}
+        needed = {condition.noun for condition, _ in self.needs}
         spares = tuple(dict.fromkeys(noun for noun in self.spares if noun not in needed))
         is_degenerate = any(condition.is_degenerate for condition in conditions)
         return Trigger(tuple(c.clause for c in conditions), spares, key, is_degenerate)
