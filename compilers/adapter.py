@@ -33,6 +33,26 @@ def build(build=build):
 
     return after_a_call_at_other_sizes
 """
+_FILLED_MEMORY = """
+
+def build(build=build):
+    import contextlib
+    import ctypes
+
+    # The result depends on memory that was never written. To make that show in every run,
+    # glibc fills new memory with the byte 0x3F, which reads as 0.747 in float32.
+    @contextlib.contextmanager
+    def filled_memory():
+        mallopt, m_perturb = ctypes.CDLL(None).mallopt, -6
+        mallopt(m_perturb, 0xFF ^ 0x3F)
+        try:
+            yield
+        finally:
+            mallopt(m_perturb, 0)
+
+    with filled_memory():
+        return filled_memory()(build())
+"""
 
 
 class Unsupported(Exception):
@@ -117,7 +137,9 @@ class Adapter(ABC):
             return self.functions.program(trial)
         program, shapes = self.program(trial), trial.choices.get("first_call")
         if shapes and trial.case.source:  # only a user's own model has dynamic dimensions
-            return replace(program, source=program.source + _FIRST_CALL.format(shapes=shapes))
+            program = replace(program, source=program.source + _FIRST_CALL.format(shapes=shapes))
+        if trial.fills_memory:
+            program = replace(program, source=program.source + _FILLED_MEMORY)
         return program
 
     def tracer(self, trial: Trial[Any]) -> Program | None:

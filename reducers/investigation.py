@@ -20,7 +20,13 @@ from triage.dedup.builds import compare_builds, passes_on
 from triage.dedup.index import BugIndex
 from triage.dedup.recognition import recognize
 from triage.dedup.signatures import attribute_signatures, shared_signatures, signatures
-from triage.diagnose.confirmation import ask_witnesses, find_doubt, is_disputed, reproduce
+from triage.diagnose.confirmation import (
+    ask_witnesses,
+    find_doubt,
+    is_disputed,
+    on_filled_memory,
+    reproduce,
+)
 from triage.diagnose.explanation import explain, wrong_elements
 from triage.findings import Bug, Finding, make_finding
 from triage.oracle.base import Judged
@@ -117,12 +123,14 @@ class Investigation:
 
     async def recurs(self) -> bool:
         """Whether the failure happens again. If only sometimes, candidates get several runs."""
-        found = self._finding
-        hits, runs = await self._pool.run(reproduce, found.trial, found.verdict, fresh=False)
+        run, reduction = self._pool.run, self._reduction
+        if filled := await run(on_filled_memory, reduction.trial, reduction.verdict):
+            reduction.restart(*filled)
+        hits, runs = await run(reproduce, reduction.trial, reduction.verdict, fresh=False)
         if not hits:
             self._bug = replace(self._bug, doubt=f"it did not happen again in {runs} runs")
         elif hits < runs:
-            self._reduction.attempts = math.ceil(math.log(_MISS_CHANCE, 1 - hits / (runs + 2)))
+            reduction.attempts = math.ceil(math.log(_MISS_CHANCE, 1 - hits / (runs + 2)))
         return hits > 0
 
     async def follow_upstream(self) -> None:
@@ -251,7 +259,8 @@ class Investigation:
         witnesses = {other.target.label: str(theirs.kind) for other, theirs in asked}
         unrelated = {target.label for target in others if target.name != trial.target.name}
         independent = {label: kind for label, kind in witnesses.items() if label in unrelated}
-        doubt = await run(find_doubt, trial, verdict, independent)
+        is_own_witness = verdict.failure and bug.culprit  # it runs the case without that pass
+        doubt = await run(find_doubt, trial, verdict, {} if is_own_witness else independent)
         if plan.follow_witnesses and not doubt:
             self._failing_witnesses = [judged for judged in asked if judged[1].kind.is_bug]
         disputed = await run(is_disputed, trial, verdict) or self._bug.disputed

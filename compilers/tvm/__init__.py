@@ -20,7 +20,7 @@ def build():
     device = tvm.{device}()
 {checks}    module = from_onnx(onnx.load("model.onnx"))
     module = relax.transform.DecomposeOpsForInference()(module)
-{pipeline}    machine = relax.VirtualMachine(tvm.compile(module, target={target}), device)
+{pipeline}    machine = relax.VirtualMachine(tvm.compile(module, target={target}), device{memory})
 
     def run(inputs):
         results = machine["main"](*(tvm.runtime.tensor({feed}, device) for {item}))
@@ -105,6 +105,8 @@ class Tvm(Adapter):
             device=target.device,
             checks=_ON_GPU if target.device == "cuda" else "",
             target=_PLAIN_LLVM if plain else repr(machine),
+            # The usual allocator is a pool, whose memory is not new and so would not be filled.
+            memory=', "naive"' if trial.fills_memory else "",
             feed=f'x.astype("bfloat16") if name in {bfloats!r} else x' if bfloats else "x",
             item="name, x in inputs.items()" if bfloats else "x in inputs.values()",
             fetch=fetch,

@@ -8,6 +8,7 @@ from dataclasses import replace
 from compilers.executor import Executor
 from compilers.sandbox import BrokenTarget
 from compilers.trial import AnyTrial, Target, Trial
+from functions.case import FunctionCase
 from graphs.forms import AnyCase
 from triage.oracle.base import Judged
 from triage.oracle.verdicts import Kind, Verdict, same_complaint
@@ -32,6 +33,22 @@ def reproduce(
         if time.monotonic() >= patience and (steady or len(results) >= _FLAKY_RUNS):
             break
     return sum(results), len(results)
+
+
+def on_filled_memory(
+    executor: Executor, trial: AnyTrial, verdict: Verdict
+) -> Judged[AnyCase] | None:
+    """Return the trial on filled memory, if its wrong values are those that new memory holds.
+
+    Such a failure otherwise comes and goes, and any change to the case may seem to cure it.
+    """
+    if not verdict.kind.is_mismatch or isinstance(trial.case, FunctionCase):
+        return None
+    filled = trial.choosing(fill_memory=True)
+    first = judge(executor, filled)
+    if not same_complaint(verdict, first) or first.detail == verdict.detail:
+        return None
+    return (filled, first) if judge(executor, filled).detail == first.detail else None
 
 
 def ask_witnesses(

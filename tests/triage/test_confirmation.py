@@ -1,0 +1,65 @@
+"""Real bugs that are hard to confirm or to describe get a steady reproducer and a true title."""
+
+import asyncio
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+
+from compilers.registry import adapter_for
+from compilers.trial import Target, Trial
+from dashboards.report.snippets import assertion, snippet
+from reducers.investigation import Investigation, Plan
+from testkit.examples import case_from, known_case
+from testkit.investigations import investigate, pool_of
+from triage.diagnose.confirmation import on_filled_memory
+from triage.findings import make_finding
+from triage.oracle.verdicts import Kind
+from triage.registry import judge
+
+ORT, TVM = Target.named("onnxruntime"), Target.named("tvm")
+
+
+def investigated(executor, trial, verdict, **plan):
+    finding = make_finding(executor, trial, verdict)
+    return asyncio.run(Investigation(pool_of(executor), finding, Plan(**plan)).run())
+
+
+def test_a_result_that_is_never_written_fails_in_every_run_and_blames_no_pass(executor, tmp_path):
+    text = """(float[1,0] a, float[0] b, float[2] x) => (float[1] y, float[2] z)
+    { y = MatMul(a, b) z = Neg(x) }"""
+    trial = Trial(case_from(text, a=np.zeros((1, 0)), b=[], x=[1, 2]), TVM)
+    wrong = judge(executor, trial.choosing(fill_memory=True))  # a hunt meets it only by chance
+    bug = investigated(executor, trial, replace(wrong, detail="output 'y'[0] is 5.0, expected 0.0"))
+    assert (bug.ops, bug.culprit, bug.minimal, bug.doubt) == (["MatMul"], (), True, "")
+    script, _ = snippet(bug, adapter_for("tvm").program_of(bug.trial), assertion(bug))
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert b"ACTUAL: array(0.747059" in done.stderr
+
+
+def test_a_wrong_result_that_is_computed_keeps_its_plain_program(executor):
+    trial = Trial(known_case("ort_divmul_int"), ORT)
+    verdict = judge(executor, trial)
+    assert verdict.kind is Kind.WRONG
+    assert on_filled_memory(executor, trial, verdict) is None
+
+
+def test_an_error_that_a_disabled_pass_cures_is_a_bug_whatever_other_compilers_do(executor):
+    text = """(float[1] x, float[0] a) => (float y) <int64[1] s = {0}>
+    { n = Neg(x) e = Expand(n, s) y = MatMul(a, e) }"""
+    failing = Target("planted", "failing", options={"error": "any"})
+    trial = Trial(case_from(text, x=[1], a=[]), ORT)
+    bug = investigated(executor, trial, judge(executor, trial), witnesses=lambda _: [failing])
+    assert (bug.culprit, bug.witnesses) == (("ExpandElimination",), {"failing": "error"})
+    assert not bug.doubt
+
+
+def test_a_title_names_no_size_that_the_reproducer_lacks():
+    text = """(float[1] x) => (float[1] y)
+    <int64[1] start = {-4}, int64[1] end = {-99}, int64[1] axis = {0}, int64[1] step = {-2}>
+    { y = Slice(x, start, end, axis, step) }"""
+    bug, _ = investigate(case_from(text, x=[1]), TVM, describe=True)
+    assert (bug.ops, bug.verdict.aspect) == (["Slice"], "shape")
+    assert "has size 3" not in bug.title
+    assert "the sizes" not in bug.trigger.spares
