@@ -24,13 +24,27 @@ def model_bytes(case: Case, *, dynamic: bool = False) -> bytes:
         return case.source
     model = to_model(case.graph)
     if dynamic:
-        _name_dimensions(model.graph)
+        _name_dimensions(model.graph, _sources_of_attributes(case.graph))
     return bytes(model.SerializeToString())
 
 
-def _name_dimensions(body: onnx.GraphProto) -> None:
+def _sources_of_attributes(graph: Graph) -> set[str]:
+    """Name the values from whose elements a node gets its shape, its axes or the like.
+
+    Their length stands for a rank. If that is unknown, ONNX's checker may refuse the model.
+    """
+    sources: set[str] = set()
+    for node in reversed(graph.nodes):
+        sources.update(node.wires.values())
+        if node.op not in ("Shape", "Size") and not sources.isdisjoint(node.outputs):
+            sources.update(node.inputs)
+    return sources
+
+
+def _name_dimensions(body: onnx.GraphProto, fixed: set[str]) -> None:
     """Make shapes dynamic: input dimensions of one size share a name; outputs' are inferred."""
-    for dim in (dim for value in body.input for dim in value.type.tensor_type.shape.dim):
+    inputs = (value for value in body.input if value.name not in fixed)
+    for dim in (dim for value in inputs for dim in value.type.tensor_type.shape.dim):
         if dim.dim_value > 1:
             dim.dim_param = f"n{dim.dim_value}"
     for dim in (dim for value in body.output for dim in value.type.tensor_type.shape.dim):

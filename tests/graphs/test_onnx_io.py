@@ -188,3 +188,13 @@ def test_a_small_model_with_a_huge_result_is_refused():
     text = "(float x) => (float[A,B] y) <int64[2] s = {1000000, 1000000}> { y = Expand(x, s) }"
     with pytest.raises(UserError, match="past the limit"):
         case_from(text, x=1)
+
+
+@pytest.mark.parametrize("sizes", ["Identity(wanted)", "Add(wanted, zero)"])
+def test_naming_dimensions_leaves_the_length_of_a_shape_operand_fixed(sizes):
+    text = f"""(float[1,1,2,3] x, int64[4] wanted) => (float[1,1,4,6] y) <int64 zero = {{0}}>
+    {{ sizes = {sizes} y = Resize(x, , , sizes) }}"""
+    read = case_from(text, x=np.ones((1, 1, 2, 3)), wanted=[1, 1, 4, 6])
+    model = onnx.load_from_string(model_bytes(read.edited(), dynamic=True))
+    onnx.checker.check_model(model, full_check=True)
+    assert "(float[1,1,n2,n3] x, int64[4] wanted)" in onnx.printer.to_text(model)
