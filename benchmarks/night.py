@@ -19,8 +19,11 @@ import psutil
 import yaml
 
 from benchmarks.functions.hunt import describe
+from benchmarks.yields import rediscovered
 from campaign.driver.journal import Journal
 from campaign.driver.state import CampaignState
+from compilers.trial import Target
+from triage.dedup.index import BugIndex
 
 _PARTS = {"driver": "-m tensorhunt run", "worker": "ray::Worker", "sandbox": "sandbox/runner.py"}
 _SAMPLE_SECONDS = 5
@@ -81,6 +84,8 @@ def report(arguments):
         print_causes([bug for bug in bugs.values() if bug.trial.target.label == label], causes)
     print(f"false alarms: {len(false_alarms)}")
     print_curve(read_samples(arguments.home), causes)
+    if arguments.known:
+        print_known(bugs.values(), programs)
     for state in states[-arguments.entries :] if arguments.entries else ():
         for bug in sorted(state.bugs.values(), key=lambda b: (b.trial.target.label, b.ops)):
             print(bug.trial.target.label, "" if bug.minimal else "(not minimal)", end="")
@@ -96,6 +101,16 @@ def print_causes(bugs, causes):
     print(f"  {len(entries)} entries, {unreduced} not fully reduced; {suspects} suspects")
     print(f"  causes: {dict(Counter(verdicts.values()))}; {len(reported)} with a public report")
     print(f"  entries by maker: {dict(Counter(b.finding.trial.case.maker for b in entries))}")
+
+
+def print_known(bugs, compilers):
+    """Say for each known bug in graphs whether some entry has its signature."""
+    index = BugIndex()
+    for bug in bugs:
+        index.add(bug.id, bug.signatures)
+    for compiler in compilers:
+        for name, found in rediscovered(index, Target.named(compiler)):
+            print(f"{name}: {'found' if found else 'missed'}", flush=True)
 
 
 def print_curve(samples, causes):
@@ -120,6 +135,7 @@ def main():
     reporting.set_defaults(action=report)
     reporting.add_argument("home", type=Path)
     reporting.add_argument("--entries", type=int, metavar="N", help="of the last N campaigns")
+    reporting.add_argument("--known", action="store_true", help="also look for the known bugs")
     arguments = parser.parse_args()
     arguments.action(arguments)
 

@@ -83,14 +83,14 @@ def reported_case(folder):
     return user_case(model, {value.name: inputs[value.name] for value in model.graph.input})
 
 
-def rediscovered(state, target):
+def rediscovered(index, target):
     """For each known bug that this release has: whether the campaign found it."""
     with Executor() as executor:
         for name in known_names("bugs"):
             case = known_case(name)
             mine = known_facts(name)["compiler"] == target.name
             if mine and judge(executor, Trial(case, target)).kind.is_bug:
-                yield name, bool(state.index.matches(investigate(case, target)[0].signatures))
+                yield name, bool(index.matches(investigate(case, target)[0].signatures))
 
 
 def report(arguments):
@@ -115,7 +115,7 @@ def report(arguments):
         if (home / "nnsmith").exists():
             settle_reports(home / "nnsmith", target)
         if arguments.known:
-            for name, found in rediscovered(state, target):
+            for name, found in rediscovered(state.index, target):
                 print(f"  {name}: {'found' if found else 'missed'}", flush=True)
 
 
