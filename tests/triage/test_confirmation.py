@@ -63,3 +63,13 @@ def test_a_title_names_no_size_that_the_reproducer_lacks():
     assert (bug.ops, bug.verdict.aspect) == (["Slice"], "shape")
     assert "has size 3" not in bug.title
     assert "the sizes" not in bug.trigger.spares
+
+
+def test_a_title_names_dynamic_shapes_only_if_the_failure_needs_them(executor):
+    text = """(float[5] x) => (float[3] a, float[2] b) { a, b = Split<num_outputs=2>(x) }"""
+    cases = {"openvino": case_from(text, x=range(5)), "onnxruntime": known_case("ort_divmul_int")}
+    titles = []
+    for name, case in cases.items():
+        trial = Trial(case.edited(), Target.named(name), {"options": {"dynamic": True}})
+        titles.append(investigated(executor, trial, judge(executor, trial)).title)
+    assert ["shapes are dynamic" in title for title in titles] == [True, False], titles

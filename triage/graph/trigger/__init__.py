@@ -43,7 +43,7 @@ def study_trigger(
         study.take_away(finder)
     if study.can_tell_if_culprit_acts:
         study.guess()
-    return study.trigger(trial.case), study.case
+    return study.trigger(trial.case, _chosen_options(trial) if minimal else []), study.case
 
 
 def has_trigger(
@@ -53,6 +53,14 @@ def has_trigger(
     study = _Study(executor, trial, verdict, culprit)
     conditions = (c for finder in FINDERS for c in finder(trial.case) if c.key == key)
     return any(study.is_key(study.results(condition)) for condition in conditions)
+
+
+def _chosen_options(trial: Trial) -> list[str]:
+    """Say which options are set. A finished reduction has dropped those that are not needed."""
+    return [
+        "shapes are dynamic" if name == "dynamic" and value else f"the option {name} is {value}"
+        for name, value in trial.choices.get("options", {}).items()
+    ]
 
 
 @dataclass
@@ -120,7 +128,7 @@ class _Study:
         passing = (verdict for _, verdict in results if verdict.kind is Kind.OK)
         return any(acted(self.culprit, verdict.fired) for verdict in passing)
 
-    def trigger(self, reported: Case) -> Trigger:
+    def trigger(self, reported: Case, options: Sequence[str]) -> Trigger:
         """Sum up. A size that only the experiments brought in says nothing about `reported`."""
         brought_in = {c.clause for c in sizes(self.case) if not c.key}
         brought_in -= {c.clause for c in sizes(reported)}
@@ -132,4 +140,5 @@ class _Study:
         needed = {condition.noun for condition, _ in self.needs}
         spares = tuple(dict.fromkeys(noun for noun in self.spares if noun not in needed))
         is_degenerate = any(condition.is_degenerate for condition in conditions)
-        return Trigger(tuple(c.clause for c in conditions), spares, key, is_degenerate)
+        clauses = [condition.clause for condition in conditions]
+        return Trigger((*clauses[:1], *options, *clauses[1:]), spares, key, is_degenerate)
