@@ -11,22 +11,26 @@ same_cause:
   - ["c03af9fb", "9bc2e745", "b02d9c7f"] # ReshapeFusion takes a shape for the data
   - ["62cd3192", "b44ce1a9"] # two quantize pairs are merged
   - ["3491029d", "c2e85ade", "e95d3605", "8621d010"] # int64 goes through float64
-  - ["d212c3c9", "353b1eaa"] # a MatMul with a zero point for each channel is fused
+  - ["d212c3c9", "353b1eaa", "cbe6cb0a", "cedcaefd"] # a MatMul with a scale or a zero point for each channel is fused
   - ["5af17274", "58cf2403"] # an output is quantized too
   - ["eaa45e2d", "7a507bd8"] # an output that is also transposed and quantized
   - ["f33e32d2", "5068e2ac"] # a dequantized int32 is propagated as uint8
   - ["1ce89b7c", "aed031e7"] # output_dtype is kept when int8 becomes uint8
   - ["f02987b6", "4f7278f2"] # NchwcTransformer crashes on a Transpose before a MatMul
   - ["6b2e4a49", "7aee09b7"] # a Clip is dropped before a negative scale
+  - ["5f0952b2", "cf1c64f1", "371b1cd1", "69162d40", "6144e98b"] # an Expand to an empty shape is removed
+  - ["a06a0708", "4041ec5b"] # a quantized global average with a scale out of range
+  - ["6fbc01bb", "1caa197c"] # a quantized AveragePool with a scale of rank 1
+  - ["1bd2a9d6", "87f9acbd"] # a Transpose is pushed through a Resize
   # OpenVINO
   - ["c038ab2b", "f63ae7d1", "4ce662d9", "ea8fb1be"] # uint8 saturates
   - ["da3d4e53", "1eb44193", "28738ec0", "5051f27c", "23488565", "5853ba4d", "7e50801c", "6586aa4b", "57fa0305"] # uint16 does not wrap
   - ["bfd21f81", "2555ce6d", "21429c3e", "c3994353", "87b68eee", "e4c3c276", "844d9140", "23e53e08", "b2a23e49", "2ae2fc6c", "9a934d89"] # int32 goes through float32
   - ["93c23166", "2055b7f7", "5a327eba", "0f334a98"] # a fused Div is no integer division
   - ["15ccad91", "3ad7cc81", "a1a57374", "a0b7e96c", "70a95643", "6b4106e9", "5e6d5962", "031a344c", "a484f4e7", "b23b02b1", "5db021f8", "ef058a91", "05eba17f"] # an empty constant is read as a scalar
-  - ["d140936d", "b583fb4f", "9af6a29f", "5355c802", "c303fd74", "94957d23", "94aead17", "586cb4f8", "c3dfce8c", "e9ffb93c", "8d5d1bbe"] # an operand after a reduction runs along another axis
+  - ["d140936d", "b583fb4f", "9af6a29f", "5355c802", "c303fd74", "94957d23", "94aead17", "586cb4f8", "c3dfce8c", "e9ffb93c", "8d5d1bbe", "d1488200"] # an operand after a reduction runs along another axis
   - ["ff41ff41", "9a99b1e4", "578b70ea"] # GELU's fusion ignores a constant's rank
-  - ["319533d4", "f45aa1fb"] # it rounds a constant to the root of 2
+  - ["319533d4", "f45aa1fb", "2acb3635"] # it takes a rounded constant for the exact one
   - ["ce6229b8", "fc8c2f9d", "3b1c8339", "7fdfd7f8"] # the RMS norm's fusion ignores a constant's rank
   - ["5710552f", "78371243", "d7d53402"] # so does the L2 norm's
   - ["dea0d60e", "771c21b0", "9ece4d5c", "df633c4c"] # the softmax's fusion ignores keepdims
@@ -37,47 +41,57 @@ same_cause:
   - ["84021e32", "80fb4abc", "76a3aa5b", "a4b04d30"] # MatMulMultiplyFusion on a vector
   - ["9cbdc131", "267080b7", "1bd83e7e"] # PullReshapeThroughReduce
   - ["204b1036", "348c553c", "86da40f4", "05b829a3"] # IsNaN and IsInf overwrite their operand in Snippets
-  - ["ddfa5354", "dfff2c38", "315ee0be", "27daaa0d", "83c257da", "672f39ef"] # bool is not converted everywhere
+  - ["ddfa5354", "dfff2c38", "315ee0be", "27daaa0d", "83c257da", "672f39ef", "7d43db32"] # bool is not converted everywhere
   - ["e6072bce", "2ef1b360", "2e69fd0a", "c4b91ad7"] # ConvolutionToGroupConvolutionFusion
   - ["2b1aacaf", "75de430f", "9219cd94"] # a Cast to bool of one of several outputs
   - ["92f1a715", "ce0cd937", "cf1247cd", "598ee03b"] # Expand to an empty shape
   - ["c4dfb1d8", "fc546c05"] # Transpose of an empty tensor
   - ["bc88c034", "da36061e", "db7a6f3a"] # an uneven Split
   - ["7f04f705", "38f7f219"] # Gemm over an empty axis
-  - ["106c0335", "ba7e5a75", "e924e0bd"] # GatherElements with smaller indices
+  - ["106c0335", "ba7e5a75", "e924e0bd", "3f96187d"] # GatherElements with smaller indices
   - ["a76c25b1", "36b5fcba", "3998180a"] # QuantizeLinear along an axis, with named dimensions
   - ["83980603", "1c3cf780"] # LayerNormalization with a scalar scale
   - ["0c225a83", "290bd509"] # an empty tensor with named dimensions
   - ["a142f660", "29e1272f"] # a Div before a ConvTranspose is folded into its weights
   - ["fe81d900", "bb95fd2d"] # a quantized constant in an element-wise operator
   - ["fdbac557", "c8e01be7"] # QuantizeLinear is not rounded to its type before a later operator
-  - ["8da40fda", "5b583b85", "e1908603"] # a scalar and a tensor of one element are confused
+  - ["8da40fda", "5b583b85", "e1908603", "80f2fc6d", "40fbd516"] # a scalar and a tensor of one element are confused
   - ["298446f8", "90f3407c"] # a reduction of an empty tensor
-  - ["c1476a55", "947120ef"] # Snippets computes nothing beside an empty tensor
-  - ["af9bc62a", "dd493f35"] # the layer norm's fusion ignores keepdims
-  - ["829892c7", "31951129", "3486f87d"] # QuantizeLinear after a reduction
+  - ["c1476a55", "947120ef", "24fc5dac"] # Snippets computes nothing beside an empty tensor
+  - ["af9bc62a", "dd493f35", "eb7eeba1"] # the layer norm's fusion ignores keepdims
+  - ["829892c7", "31951129", "3486f87d", "d1847289"] # QuantizeLinear after a reduction
   - ["e3c47047", "5e2a35f6"] # a Pad is merged into a convolution
   - ["f412583e", "58f7fee8"] # a dequantized constant beside a QuantizeLinear
   - ["250026b0", "04a088d4"] # pooling of an empty batch
-  - ["a44e5204", "8a0d605b"] # Snippets fails on the rank of a MatMul and a Softmax
+  - ["a44e5204", "8a0d605b", "ed82c256"] # Snippets fails on the rank of a MatMul and a Softmax
+  - ["412bfcc2", "94320d1b"] # a Concat of empty tensors aborts
+  - ["69f1be02", "da139731"] # Where of one operand three times
+  - ["f525100e", "36b405d2", "5f690a4e"] # Snippets crashes on a Sum after GroupNormalization
+  - ["ebbf6d09", "965c998d"] # int8 constants are added first
+  - ["08c02311", "6e78b266"] # a dequantizing scale is moved past a norm's epsilon
+  - ["ac22d0e0", "ecc59c2f"] # a scale is moved past a ReduceSum
+  - ["1b6e31e1", "3daae2b1"] # an integer mean is not rounded
   # TVM
   - ["923bdce3", "6e1c6f73", "67edb3a9", "797cae35"] # a float32 constant in a float64 operator
   - ["b9213152", "6ea0f980", "9c71bd7b", "77b05336", "c1e35ab4"] # a norm's scale is not broadcast
   - ["00c9b060", "f99c6004"] # the padding of SAME_LOWER
-  - ["d58f8511", "5c3905a7", "3c778dd2", "a318cbd3", "a84eb8ac", "07c43b58", "684416ba", "3a9c83b0", "8b1c9fd7", "45bf4401", "c6fb033b", "4fa378a6"] # a size of 0 is read as unknown
+  - ["d58f8511", "5c3905a7", "3c778dd2", "a318cbd3", "a84eb8ac", "07c43b58", "684416ba", "3a9c83b0", "8b1c9fd7", "45bf4401", "c6fb033b", "4fa378a6", "9f495375"] # a size of 0 is read as unknown
   - ["a84c4b94", "2f327c0e"] # Expand to a shape that is an input
-  - ["024fa154", "a7955344", "53e5d92d"] # a shape is not converted to a tensor
-  - ["a503ced4", "41339d0c"] # a MatMul over an empty axis writes nothing
+  - ["024fa154", "a7955344", "53e5d92d", "ec741c1e"] # a shape is not converted to a tensor
+  - ["a503ced4", "41339d0c", "33e8b834", "72af008d", "4f41f742", "93f4f4c4"] # a reduction or a MatMul over an empty axis writes nothing
   - ["208456c1", "097bffed"] # Resize where the scaled size is not whole
+  - ["c6018ee9", "953d3462"] # Slice with a negative step is not clamped
   # Hidet
   - ["e1481660", "6c8c026b", "c15bd318", "d8c34221", "b272ebfe", "bdd6448f", "2a1e89ab"] # min and max on float16
   - ["0559edaf", "a6d95dc7"] # Conv with auto_pad
   - ["0d8e87a4", "6dfa9435"] # a reduction looks for an attribute
   - ["322f58dc", "5a4c7914", "e9198e12"] # noop_with_empty_axes is ignored
   - ["0d430d83", "e6c24085"] # a Transpose before a float16 MatMul
-  - ["29fac990", "5add0524"] # the axes of ReduceMean are ignored at opset 18
+  - ["29fac990", "5add0524", "df0fb63d"] # the axes of ReduceMean are ignored at opset 18
   - ["8bb49565", "e025af61"] # Transpose ignores its permutation on rank 2
   - ["d8b40a94", "e0106eba"] # MatMul of a vector
+  - ["175372eb", "6db78428"] # Min or Max of one operand
+  - ["5a1bdf38", "963bcbcc"] # a Cast to integers is dropped
   # XLA
   - ["2afc55ee", "5913f708", "75071d4c", "ae5a4129", "2bbe422a", "2517ecc8"] # a scatter into an unevenly sharded array
   - ["25f3e9ec", "f2549be8", "a6287e65", "49e2f0c5"] # a sharded dynamic slice is not clamped
@@ -89,11 +103,12 @@ same_cause:
   - ["d6e740fd", "445fc389"] # a dynamic slice is not clamped before a gather or scatter reads it
   - ["2388b949", "aa32ad84"] # a fused mulhi
   - ["ec1b55b4", "10ec9385"] # a while loop's unsigned counter
+  - ["93ddc76e", "7ea2c2cd"] # a collective minimum or maximum loses a NaN
   # Inductor
   - ["50da98f4", "fdc4c038", "efe16722", "16a4a6c1", "047e4759"] # cpp.force_inline_kernel
   - ["d97b32a5", "7a957ea3", "8f1073b8"] # attention with a softmax over another axis
-  - ["ed327a6e", "67cb4c5d", "59727943", "1af9a5c3"] # max of a symbolic int and a float gives a float
-  - ["1df73bc1", "a1cf27ec", "84493843", "6a948ef0", "aa5faf5e"] # a result is reinplaced into an argument that is written later
+  - ["ed327a6e", "67cb4c5d", "59727943", "1af9a5c3", "b4f06104", "883b8d6e"] # max of a symbolic int and a float gives a float
+  - ["1df73bc1", "a1cf27ec", "84493843", "6a948ef0", "aa5faf5e", "b9aabe29"] # a result is reinplaced into an argument that is written later
   - ["1fb2b934", "5758eec5", "0255d028"] # unfold of a computed tensor does not share its memory
   - ["0f9dac78", "6f3e885b", "f7d3cfa1"] # a vectorized cast of a range to bool
   - ["c6de653a", "620e4919"] # adding zeros is folded to the operand itself
@@ -102,6 +117,7 @@ same_cause:
   - ["088e00a8", "de122a89"] # attention whose weights are cast to float16
   - ["c4779206", "1ccd3472"] # a view is replayed on the wrong base
   - ["c485d0f8", "588f1187"] # vectorized bool does not compile
+  - ["8a94c0f9", "86377b4f", "f37aa716"] # a full deque that is extended
 
 # Entries whose cause has a public report. docs/findings.md links to the reports.
 reported: [
@@ -111,7 +127,7 @@ reported: [
   "00c9b060", "c6018ee9", "ff4b1d1c", "a503ced4", "208456c1", "aa00c0ed",
   "7742570a", "25f3e9ec", "f0b187dc", "49e2f0c5",
   "86279979", "1df73bc1", "d97b32a5", "2e10f2dd", "c6de653a", "0afa01f4", "3e470130", "fa42f9d9", "0c4a6e80", "bcae031e",
-  "4a53ddf9", "ddb8c450", "dd161f0d", "95d2c898", "d4651a4c", "c4779206", "909a31cb",
+  "4a53ddf9", "ddb8c450", "dd161f0d", "95d2c898", "d4651a4c", "c4779206", "909a31cb", "cbfd6383",
 ]
 
 false_alarms:
@@ -125,3 +141,4 @@ false_alarms:
   - "83efa135" # seed 110: a combiner that does not commute, on a window that reads the same backwards
   - "36305fc2" # seed 111: a remainder that is rounded like its dividend
   - "163bc014" # seed 111: a scale was folded into exact dequantized levels
+  - "b6193887" # seed 112: ONNX's checker refuses a Resize whose sizes have a named length
