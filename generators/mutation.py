@@ -5,6 +5,7 @@ any change gives a valid graph. From a large model only a window is replayed, wi
 """
 
 from contextlib import suppress
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -73,6 +74,10 @@ class _Replay:
         if op == node.op and "attributes" not in changes:
             with suppress(InvalidNode, MayTrap):
                 copy = g.add_call(op, Call(inputs, attrs, len(node.outputs), wires))
+        elif op == node.op and op in PROPOSALS and g.chance(0.5):
+            # Other attributes on the same operands, which a pass may match as it did before.
+            with suppress(InvalidNode, MayTrap):
+                copy = g.add_call(op, replace(g.propose(op, inputs[0]), inputs=inputs))
         if not copy and not (op in PROPOSALS and g.try_add(op, inputs[0])):
             self._names[node.id] = inputs[0]
             return

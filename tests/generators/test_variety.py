@@ -130,3 +130,17 @@ def test_huge_values_lie_past_a_narrower_type_and_inside_their_own(dtype):
     sizes = {abs(n) for _ in range(30) for n in draw(TensorType(dtype, (4,)), values.huge).tolist()}
     assert max(sizes) < np.iinfo(dtype).max * 0.75
     assert (max(sizes) > 2**53) == dtype.endswith("64")
+
+
+def test_mutation_changes_an_attribute_and_keeps_the_operands():
+    text = "(float[2,3,4] x, float[4] g) => (float[2,3,4] y) { y = LayerNormalization(x, g) }"
+    parent, seen = case_from(text, x=np.ones((2, 3, 4)), g=[1, 2, 3, 4]), set()
+    for seed in range(60):
+        if case := mutated(parent, Random(seed), Scope(), {"attributes"}):
+            model = to_model(case.graph)
+            onnx.checker.check_model(model, full_check=True)
+            norms = (node for node in case.graph.nodes if node.op == "LayerNormalization")
+            seen |= {
+                (n.attrs.get("axis", -1) % 3, case.graph.types[n.inputs[1]].shape) for n in norms
+            }
+    assert {(1, (4,)), (1, (3, 4))} <= seen
