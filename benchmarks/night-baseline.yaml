@@ -81,6 +81,14 @@ bugs:
   signatures: [5a4c7914d67a7e00, f9af2daf3ee90e9e]
   causes:
   - {ops: [ReduceSum], complaint: 'error: ValueError: max[N] arg is an empty sequence', culprit: [ResolveVariantPass], traits: [noop_with_empty_axes]}
+- id: 5add0524
+  compiler: hidet
+  title: A wrong shape from ReduceMean when ReduceMean has keepdims=0
+  verdict: wrong
+  version: 0.6.1
+  signatures: [2543a7d971a614b8, 5add05245f3bda42]
+  causes:
+  - {ops: [ReduceMean], complaint: wrong shape, traits: [keepdims]}
 - id: '66493203'
   compiler: hidet
   title: Wrong values from Gemm
@@ -88,7 +96,16 @@ bugs:
   version: 0.6.1
   signatures: [664932036e3fda26]
   causes:
+  - {ops: [Gemm], complaint: imprecise value}
   - {ops: [Gemm], complaint: wrong value}
+- id: 6db78428
+  compiler: hidet
+  title: 'An error in Max: maximum() missing 1 required positional argument: ''b'''
+  verdict: error
+  version: 0.6.1
+  signatures: [6db7842860fbe8bc]
+  causes:
+  - {ops: [Max], complaint: 'error: TypeError: maximum[N] missing N required positional argument: ''b'''}
 - id: '72541239'
   compiler: hidet
   title: A wrong shape from Squeeze
@@ -113,6 +130,15 @@ bugs:
   signatures: [8bb4956529645c06]
   causes:
   - {ops: [Transpose], complaint: wrong value}
+- id: 963bcbcc
+  compiler: hidet
+  title: SubgraphRewritePass gives a wrong dtype for Cast and Add
+  verdict: wrong
+  version: 0.6.1
+  signatures: [963bcbcc3cb64b07]
+  causes:
+  - {ops: [Cast, Add], complaint: wrong dtype, edges: [[0, 1]], culprit: [SubgraphRewritePass]}
+  - {ops: [Cast, Mul], complaint: wrong dtype, edges: [[0, 1]], culprit: [SubgraphRewritePass]}
 - id: 9a8ad1ab
   compiler: hidet
   title: 'An error in Split: Can not split tensor with shape (1,) on axis 0 into 2 parts evenly'
@@ -159,11 +185,21 @@ bugs:
   title: An error in MaxPool when the dtype is float16
   verdict: error
   version: 0.6.1
-  signatures: [686924e94752b077, b272ebfe977f13cb, d8c3422139d096b3, e1481660e78a4341]
+  signatures: [4899eb0be98ce651, 686924e94752b077, b272ebfe977f13cb, c15bd318af4af86e, d8c3422139d096b3, e1481660e78a4341]
   causes:
   - {ops: [Clip], complaint: 'error: CompilationFailed: failed to compile: ‘max’ was not declared in this scope; did you mean ‘std::max’?'}
+  - {ops: [Max], complaint: 'error: CompilationFailed: failed to compile: ‘max’ was not declared in this scope; did you mean ‘std::max’?'}
   - {ops: [MaxPool], complaint: 'error: CompilationFailed: failed to compile: ‘max’ was not declared in this scope; did you mean ‘std::max’?'}
+  - {ops: [ReduceMax], complaint: 'error: CompilationFailed: failed to compile: ‘max’ was not declared in this scope; did you mean ‘std::max’?'}
   - {ops: [Relu], complaint: 'error: CompilationFailed: failed to compile: ‘max’ was not declared in this scope; did you mean ‘std::max’?'}
+- id: df0fb63d
+  compiler: hidet
+  title: 'An error in ReduceMean: Reshape: given shape has different size with input tensor'
+  verdict: error
+  version: 0.6.1
+  signatures: [df0fb63d9db0d9d8]
+  causes:
+  - {ops: [ReduceMean], complaint: 'error: AssertionError: Reshape: given shape has different size with input tensor: shape [N] and size N'}
 - id: e0106eba
   compiler: hidet
   title: 'An error in MatMul when MatMul''s A is a vector: At least one of the inputs must have rank > 1'
@@ -268,6 +304,15 @@ bugs:
   form: function
   causes:
   - {ops: [], complaint: wrong aliasing, culprit: [pattern split_cat_to_slices], traits: [stage inductor, shares memory that it should not]}
+- id: 3d6f7404
+  compiler: inductor
+  title: decomposition of aten.index_select changes what shares memory for roll, cat and getitem
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [3d6f7404e286989d, a03149ca29724e3b]
+  form: function
+  causes:
+  - {ops: [], complaint: wrong aliasing, culprit: [decomposition of aten.index_select], traits: [stage inductor, shares memory that it should not]}
 - id: 4a53ddf9
   compiler: inductor
   title: pattern pointless_cumsum_replacement gives a wrong dtype for cumsum
@@ -277,6 +322,15 @@ bugs:
   form: function
   causes:
   - {ops: [constant, cumsum], complaint: wrong dtype, culprit: [pattern pointless_cumsum_replacement], traits: [stage inductor, wrong dtype]}
+- id: 4d22e81f
+  compiler: inductor
+  title: 'An error in randint_like: fake randint_like raises RuntimeError: high must be a scalar tensor and on CPU'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [4d22e81fb11215ba, 9fbdd07a2775edfb]
+  form: function
+  causes:
+  - {ops: [randint_like], complaint: 'error: TorchRuntimeError: fake randint_like raises RuntimeError: high must be a scalar tensor and on CPU', traits: [stage eager, raised in unimplemented]}
 - id: 567e69df
   compiler: inductor
   title: pattern split_cat_to_slices raises an error for split and cat when normalization_pass is set and split_cat_to_slices_pass is set
@@ -322,6 +376,15 @@ bugs:
   causes:
   - {ops: [ArgMax], complaint: wrong value, culprit: [cpp.enable_loop_tail_vec], traits: [select_last_index]}
   - {ops: [ArgMax], complaint: wrong value, culprit: [cpp.enable_loop_tail_vec]}
+- id: 6b3dcadb
+  compiler: inductor
+  title: lowering of aten.bmm gives a wrong dtype for getitem and matmul when the dtype is int16
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [6b3dcadbf025f917, 88e5c81cf064d93c]
+  form: function
+  causes:
+  - {ops: [matmul, view], complaint: wrong dtype, culprit: [lowering of aten.bmm], traits: [stage inductor, wrong dtype]}
 - id: '86279979'
   compiler: inductor
   title: Wrong values from unfold and add_
@@ -331,6 +394,33 @@ bugs:
   form: function
   causes:
   - {ops: [unfold, write], complaint: wrong value, traits: [stage aot_eager]}
+- id: 86377b4f
+  compiler: inductor
+  title: Wrong values from where and extendleft
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [86377b4f337f2494, da5245f8206b6c07]
+  form: function
+  causes:
+  - {ops: [extendleft, where], complaint: wrong value, traits: [stage eager]}
+- id: 883b8d6e
+  compiler: inductor
+  title: dynamo.specialize_int gives a wrong structure for div, float and max when it is called again
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [883b8d6e6da55b47, fd562ed112e1e962]
+  form: function
+  causes:
+  - {ops: [div, float, max], complaint: wrong structure, culprit: [dynamo.specialize_int], traits: [stage eager, only in a later call]}
+- id: 8a94c0f9
+  compiler: inductor
+  title: Wrong values from sum, extend and getitem
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [8a94c0f91e10d59f, 9dd5051bd94bbd1c]
+  form: function
+  causes:
+  - {ops: [extend, sum, view], complaint: wrong value, traits: [stage eager]}
 - id: 8cde94c6
   compiler: inductor
   title: group_batch_fusion_passes changes what shares memory for detach when batch_detach is set
@@ -395,6 +485,33 @@ bugs:
   form: function
   causes:
   - {ops: [], complaint: wrong aliasing, culprit: [remove_noop_ops], traits: [stage inductor, shares memory that it should not]}
+- id: b4f06104
+  compiler: inductor
+  title: A wrong structure from max when shapes are dynamic
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [b4f06104b580ee98, b94b03cb979eceb2]
+  form: function
+  causes:
+  - {ops: [max], complaint: wrong structure, traits: [stage eager]}
+- id: b6ae8a3d
+  compiler: inductor
+  title: 'An error in squeeze, detach and mul_: fake clone raises RuntimeError'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [7b422cc0ff14e5fe, b6ae8a3d91aedfdf]
+  form: function
+  causes:
+  - {ops: [detach, view, write], complaint: 'error: TorchRuntimeError: fake clone raises RuntimeError: new_fn INTERNAL ASSERT FAILED at "/__w/pytorch/pytorch/torch/csrc/autograd/variable.cpp":N, please report a b', traits: [stage eager, raised in unimplemented]}
+- id: b9aabe29
+  compiler: inductor
+  title: reinplace_inplaceable_ops changes what shares memory for slice_scatter, getitem, setitem and max
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [b9aabe29bff62235, df5d6f65eee55dc3]
+  form: function
+  causes:
+  - {ops: [], complaint: wrong aliasing, culprit: [reinplace_inplaceable_ops], traits: [stage inductor, shares memory that it should not]}
 - id: c10c821a
   compiler: inductor
   title: A wrong side effect of insert, sum and appendleft
@@ -451,6 +568,15 @@ bugs:
   form: function
   causes:
   - {ops: [join, view], complaint: 'error: IndexError: Dimension out of range (expected to be in range of [N], but got N)', culprit: [pattern unbind_stack_to_slices], traits: [stage inductor, raised in canonicalize_dim]}
+- id: cbfd6383
+  compiler: inductor
+  title: functorch.enable_autograd_cache gives wrong values for clamp when it is called again
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [cbfd638321c16808, fb5fbbd283bced71]
+  form: function
+  causes:
+  - {ops: [], complaint: wrong value, culprit: [functorch.enable_autograd_cache], traits: [stage inductor, only in a later call]}
 - id: d4651a4c
   compiler: inductor
   title: A wrong side effect of move_to_end when an input is empty
@@ -497,6 +623,16 @@ bugs:
   form: function
   causes:
   - {ops: [index_put], complaint: wrong value, culprit: [cpp.threads], traits: [stage inductor]}
+- id: f37aa716
+  compiler: inductor
+  title: Wrong values from extendleft
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [27acde5bc67c9c05, 89636cdbdc1cdd43, adcf011a757b655f, f37aa71610e029c3]
+  form: function
+  causes:
+  - {ops: [extendleft, extendleft, pop], complaint: wrong value, traits: [stage eager]}
+  - {ops: [extendleft], complaint: wrong value, traits: [stage eager]}
 - id: f7d3cfa1
   compiler: inductor
   title: cpp.simdlen gives wrong values for to
@@ -514,6 +650,17 @@ bugs:
   signatures: [026cf90f9994e1ef, 221644a11f2c9ab9]
   causes:
   - {ops: [DequantizeLinear, Neg, Transpose, QuantizeLinear], complaint: 'error: Type Error: Type (tensor(...)) of output arg X of node X does not match expected type (tensor(...)).', edges: [[1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
+- id: 0b414f81
+  compiler: onnxruntime
+  title: NoopElimination gives wrong values when the dtype is float64
+  verdict: wrong
+  version: 1.32.0
+  signatures: [0b414f811135afa5d27b, 22eaf95f3e4895ed, 718cfab1f02268a5, 870d6f35dce95e14]
+  causes:
+  - {ops: [MatMul, Add, Identity], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [NoopElimination], trigger: dtype}
+  - {ops: [MatMul, Add, Max], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [NoopElimination], trigger: dtype}
+  - {ops: [MatMul, Add, Mul], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [NoopElimination], trigger: dtype}
+  - {ops: [MatMul, Add, Neg], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [NoopElimination], trigger: dtype}
 - id: '11202167'
   compiler: onnxruntime
   title: 'SkipLayerNormFusion raises an error when LayerNormalization''s Scale is broadcast: Last dimension of gamma and input does not match'
@@ -530,6 +677,15 @@ bugs:
   signatures: [15f2b7bc91b1c07f]
   causes:
   - {ops: [Slice], complaint: wrong shape}
+- id: 1bae137b
+  compiler: onnxruntime
+  title: 'FastGeluFusion raises an error for Pow, Mul, Add and Tanh: Node input ''t6'' is not a graph input, initializer, or output of a previous node'
+  verdict: error
+  version: 1.32.0
+  signatures: [1bae137b4aacb7f2, 87d3c3e54095b47e]
+  causes:
+  - {ops: [Pow, Mul, Add, Mul, Tanh, Add, Mul, Mul, LeakyRelu, Transpose], complaint: 'error: Invalid model. Node input X is not a graph input, initializer, or output of a previous node.', edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 7], [6, 7], [6, 9], [7, 8]], culprit: [FastGeluFusion]}
+  - {ops: [Pow, Mul, Add, Mul, Tanh, Add, Mul, Mul, Neg, Neg], complaint: 'error: Invalid model. Node input X is not a graph input, initializer, or output of a previous node.', edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 7], [6, 7], [6, 9], [7, 8]], culprit: [FastGeluFusion]}
 - id: 1bd2a9d6
   compiler: onnxruntime
   title: 'TransposeOptimizer_CPUExecutionProvider raises an error when Resize has mode=cubic: ScalesValidation ''Cubic'' mode only supports: * 2-D inputs (''Bicubic'') or'
@@ -539,6 +695,14 @@ bugs:
   causes:
   - {ops: [Transpose, 'Resize[cubic]'], complaint: 'error: upsamplebase.h:N ScalesValidation ''Cubic'' mode only supports: * N-D inputs (''Bicubic'') or', edges: [[0, 1]], culprit: [TransposeOptimizer_CPUExecutionProvider]}
   - {ops: [Transpose, 'Resize[cubic]', Transpose], complaint: 'error: upsamplebase.h:N ScalesValidation ''Cubic'' mode only supports: * N-D inputs (''Bicubic'') or', edges: [[0, 1], [1, 2]], culprit: [TransposeOptimizer_CPUExecutionProvider]}
+- id: 1caa197c
+  compiler: onnxruntime
+  title: 'QDQSelectorActionTransformer raises an error for DequantizeLinear, Transpose, AveragePool and QuantizeLinear: Scale and Zero-point must be a scalar'
+  verdict: error
+  version: 1.32.0
+  signatures: [1caa197c7860b9be, f269d783980c87a6]
+  causes:
+  - {ops: [DequantizeLinear, Transpose, AveragePool, QuantizeLinear], complaint: 'error: Node X Op (QLinearAveragePool) [TypeInferenceError] Scale and Zero-point must be a scalar', edges: [[0, 1], [1, 2], [2, 3]], culprit: [QDQSelectorActionTransformer]}
 - id: 1ce89b7c
   compiler: onnxruntime
   title: 'QDQS8ToU8Transformer raises an error when the opset is 21: output_dtype INT8 does not match y_zero_point type UINT8'
@@ -550,6 +714,14 @@ bugs:
   - {ops: [DequantizeLinear, Slice], complaint: 'error: Node X Op (QuantizeLinear) [TypeInferenceError] output_dtype X does not match y_zero_point type X.', edges: [[0, 1]], culprit: [QDQS8ToU8Transformer], trigger: opset}
   - {ops: [DequantizeLinear, Transpose], complaint: 'error: Node X Op (QuantizeLinear) [TypeInferenceError] output_dtype X does not match y_zero_point type X.', edges: [[0, 1]], culprit: [QDQS8ToU8Transformer], trigger: opset}
   - {ops: [DequantizeLinear, Unsqueeze], complaint: 'error: Node X Op (QuantizeLinear) [TypeInferenceError] output_dtype X does not match y_zero_point type X.', edges: [[0, 1]], culprit: [QDQS8ToU8Transformer], trigger: opset}
+- id: 1df9229e
+  compiler: onnxruntime
+  title: 'GemmTransposeFusion raises an error when the result of Gemm is also an output: Failed to find node output or a constant initializer producing output: t3'
+  verdict: error
+  version: 1.32.0
+  signatures: [02c3f92be96f39e2, 1df9229e067a1168cc21, 5c06827a76a15aab]
+  causes:
+  - {ops: [Transpose, Gemm, Transpose], complaint: 'error: RuntimeError: Failed to find node output or a constant initializer producing output: X.', edges: [[0, 1], [1, 2]], culprit: [GemmTransposeFusion], trigger: inner output}
 - id: 2487a860
   compiler: onnxruntime
   title: SimplifiedLayerNormFusion raises an error for the chain from Pow to Mul
@@ -581,16 +753,27 @@ bugs:
   version: 1.32.0
   signatures: [371b1cd1e370966b, cf1c64f1251101a1, fb0f3fdc82c5e136]
   causes:
+  - {ops: [Concat, Expand, MatMul], complaint: 'error: Node X Op (MatMul) [ShapeInferenceError] Incompatible dimensions for matrix multiplication', edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [MatMul, Expand, MatMul], complaint: 'error: Node X Op (MatMul) [ShapeInferenceError] Incompatible dimensions for matrix multiplication', edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [Mul, Expand, MatMul], complaint: 'error: Node X Op (MatMul) [ShapeInferenceError] Incompatible dimensions for matrix multiplication', edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [Neg, Expand, MatMul], complaint: 'error: Node X Op (MatMul) [ShapeInferenceError] Incompatible dimensions for matrix multiplication', edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [Sub, Expand, MatMul], complaint: 'error: Node X Op (MatMul) [ShapeInferenceError] Incompatible dimensions for matrix multiplication', edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+- id: 39a20446
+  compiler: onnxruntime
+  title: 'FastGeluFusion raises an error when the input is a scalar: Input 0 is expected to have 1 or more dimensions, got 0'
+  verdict: error
+  version: 1.32.0
+  signatures: [39a2044659c97ea7297b, ab013dd2032bff41, aec9306d5b6d08ae]
+  causes:
+  - {ops: [Pow, Mul, Add, Mul, Tanh, Add, Mul, Mul, Neg], complaint: 'error: Input N is expected to have N or more dimensions, got N', edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 7], [6, 7], [7, 8]], culprit: [FastGeluFusion], trigger: scalar}
 - id: 3d74d3c0
   compiler: onnxruntime
   title: MatmulTransposeFusion gives wrong values when MatMul's B is a vector
   verdict: wrong
   version: 1.32.0
-  signatures: [2e342865ff0ef045, 3d74d3c0e6466711e326, a89fab86608d179d, b30aa6eb41b77c27, b3cc303690782efc]
+  signatures: [2e342865ff0ef045, 3d74d3c0e6466711e326, 586195e286acbe33, a89fab86608d179d, b30aa6eb41b77c27, b3cc303690782efc, c9fa27530a54f84b]
   causes:
+  - {ops: ['Resize[nearest]', GatherND, Transpose, MatMul], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]], culprit: [MatmulTransposeFusion], trigger: MatMul 1 rank}
   - {ops: [Transpose, Add, MatMul], complaint: wrong value, edges: [[0, 2]], culprit: [MatmulTransposeFusion], trigger: MatMul 1 rank}
   - {ops: [Transpose, MatMul], complaint: wrong value, edges: [[0, 1]], culprit: [MatmulTransposeFusion], trigger: MatMul 1 rank}
   - {ops: [Transpose, MatMul, Add], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [MatmulTransposeFusion]}
@@ -603,6 +786,23 @@ bugs:
   signatures: [3ee0e89ddf72a695]
   causes:
   - {ops: [Einsum], complaint: 'crash: killed by SIGFPE: Floating point exception'}
+- id: 4041ec5b
+  compiler: onnxruntime
+  title: 'QDQSelectorActionTransformer raises an error for DequantizeLinear, AveragePool and QuantizeLinear when the dtype is uint8: QLinearGlobalAveragePool parameter out of computation range!'
+  verdict: error
+  version: 1.32.0
+  signatures: [4041ec5b65ef0430]
+  causes:
+  - {ops: [DequantizeLinear, AveragePool, QuantizeLinear], complaint: 'error: QLinearGlobalAveragePool parameter out of computation range!', edges: [[0, 1], [1, 2]], culprit: [QDQSelectorActionTransformer]}
+- id: 4144fae8
+  compiler: onnxruntime
+  title: QDQSelectorActionTransformer raises an error when AveragePool has dilations=[2, 1]
+  verdict: error
+  version: 1.32.0
+  signatures: [3c305ede542b2920, 4144fae88b7b5b8e, 68c8ecd26db76c4413ac]
+  causes:
+  - {ops: [DequantizeLinear, AveragePool, QuantizeLinear], complaint: 'error: InvalidGraph: This is an invalid model. In Node, ("", QLinearAveragePool, "com.microsoft", N) : ("X": tensor(...),"X": tensor(...),"X": tensor(...),"X": tensor(', edges: [[0, 1], [1, 2]], culprit: [QDQSelectorActionTransformer]}
+  - {ops: [DequantizeLinear, AveragePool, QuantizeLinear], complaint: 'error: InvalidGraph: This is an invalid model. In Node, ("", QLinearAveragePool, "com.microsoft", N) : ("X": tensor(...),"X": tensor(...),"X-X-NNNac8Nbb1Na": tensor(..', edges: [[0, 1], [1, 2]], culprit: [QDQSelectorActionTransformer]}
 - id: 5068e2ac
   compiler: onnxruntime
   title: QDQPropagationTransformer raises an error when the dtype is int32
@@ -651,20 +851,40 @@ bugs:
   title: ExpandElimination gives a wrong shape for MatMul and Expand when MatMul's A is empty
   verdict: wrong
   version: 1.32.0
-  signatures: [5f0952b23a317b82, d9bb0145ce3e9069, e06f398d45635260]
+  signatures: [1e3b13e7097699261463, 44ac55fb7bef1cf5, 45ccc4718889d847, 4c7919b6c41bf72b, 5f0952b23a317b82, 6da072a76cf7051f, 70504118276cbf74, 9028f04617b0d8fb, ac2b0b1c3050a3dd, c7cd869b632f86d3, d70e18b461e74b98, d9bb0145ce3e9069, e06f398d45635260, f257220170e61784]
   causes:
+  - {ops: [Add, Expand, Neg], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [Cast, Expand, Neg], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [Cast, Expand, Split], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Abs], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Asin], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [MatMul, Expand, Cast], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Ceil], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [MatMul, Expand, Clip], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Concat], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [MatMul, Expand, Cos], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Div], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [MatMul, Expand, Expand], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Identity], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [MatMul, Expand, LeakyRelu], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, LogSoftmax], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [MatMul, Expand, Max], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Mean], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [MatMul, Expand, Neg], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [MatMul, Expand, 'Pad[constant]'], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, QuantizeLinear], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, ReduceProd], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination], trigger: MatMul 1 value}
   - {ops: [MatMul, Expand, Relu], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [MatMul, Expand, Reshape], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Sigmoid], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Softmax], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Sqrt], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [MatMul, Expand, Sub], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Tanh], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [MatMul, Expand, Transpose], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [MatMul, Expand, Unsqueeze], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [Neg, Expand, Concat], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [Neg, Expand, Neg], complaint: wrong shape, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [Neg, Expand, ReduceSum], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
   - {ops: [Tanh, Expand, ReduceSum], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
 - id: 6144e98b
@@ -672,19 +892,23 @@ bugs:
   title: 'ExpandElimination raises an error for MatMul, Expand and Split: Mismatch between the sum of ''split'' (0) and the split dimension of the input (1)'
   verdict: error
   version: 1.32.0
-  signatures: [6144e98b99ad282f, 99ae9b69fb6a626f]
+  signatures: [6144e98b99ad282f, 8a5af57d5f74e605, 99ae9b69fb6a626f]
   causes:
   - {ops: [MatMul, Expand, Split], complaint: 'error: Node X Op (Split) [ShapeInferenceError] Mismatch between the sum of ''split'' [N] and the split dimension of the input [N]', edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [Neg, Expand, Split], complaint: 'error: Node X Op (Split) [ShapeInferenceError] Mismatch between the sum of ''split'' [N] and the split dimension of the input [N]', edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [ReduceMax, Expand, Split], complaint: 'error: Node X Op (Split) [ShapeInferenceError] Mismatch between the sum of ''split'' [N] and the split dimension of the input [N]', edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
+  - {ops: [Sum, Expand, Split], complaint: 'error: Node X Op (Split) [ShapeInferenceError] Mismatch between the sum of ''split'' [N] and the split dimension of the input [N]', edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
 - id: '62529336'
   compiler: onnxruntime
   title: LayerNormFusionL1 gives wrong values when Sub's first operand comes from ReduceMean
   verdict: wrong
   version: 1.32.0
-  signatures: [340f6bc7be519675, 62529336bd6c1965f719, ad8d7fc0d4ff3d33]
+  signatures: [340f6bc7be519675, 5f0529f3f815c3a8, 62529336bd6c1965f719, ad8d7fc0d4ff3d33, b8f01f197e6cd8eb]
   causes:
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: imprecise value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], trigger: Sub order}
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1]}
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], trigger: Sub order}
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL2], trigger: Sub order}
 - id: 62cd3192
   compiler: onnxruntime
   title: DoubleQDQPairsRemover gives wrong values when QuantizeLinear's y_scale is 0.125 and QuantizeLinear's y_scale is 0.125
@@ -704,6 +928,14 @@ bugs:
   - {ops: [Concat, Reshape], complaint: 'error: Node X Op (Reshape) [ShapeInferenceError] Invalid Target shape product of N. Product cannot be N in combination with N', edges: [[0, 1]], culprit: [ReshapeFusion]}
   - {ops: [Concat, Reshape], complaint: 'error: Node X Op (Reshape) [ShapeInferenceError] Invalid Target shape product of N. Product cannot be N in combination with N', edges: [[0, 1]], culprit: [ReshapeFusion], trigger: empty}
   - {ops: [Shape, Gather, Reshape, Shape, Gather, Reshape, Concat, Reshape], complaint: 'error: Node X Op (Reshape) [ShapeInferenceError] Invalid Target shape product of N. Product cannot be N in combination with N', edges: [[0, 1], [1, 2], [2, 6], [3, 4], [4, 5], [5, 6], [6, 7]], culprit: [ReshapeFusion]}
+- id: 69162d40
+  compiler: onnxruntime
+  title: ExpandElimination raises an error for MatMul, Expand and Reshape when MatMul's A is empty
+  verdict: error
+  version: 1.32.0
+  signatures: [45987b37287898ca, 69162d407840e73d]
+  causes:
+  - {ops: [MatMul, Expand, Reshape], complaint: 'error: reshape_helper.h:N onnxruntime::ReshapeHelper::ReshapeHelper(...) input_shape_size == requested_shape_size was false. The input tensor cannot be reshaped to the', edges: [[0, 1], [1, 2]], culprit: [ExpandElimination]}
 - id: 69ce5593
   compiler: onnxruntime
   title: 'Level1_RuleBasedTransformer raises an error for Not and Where: Node input ''t0'' is not a graph input, initializer, or output of a previous node'
@@ -746,6 +978,14 @@ bugs:
   signatures: [6f29975fec926e10, ccff841624aa7b1c]
   causes:
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: 'error: Invalid model. Node input X is not a graph input, initializer, or output of a previous node.', edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1]}
+- id: 6fbc01bb
+  compiler: onnxruntime
+  title: 'QDQSelectorActionTransformer raises an error for DequantizeLinear, AveragePool and QuantizeLinear when the dtype is uint8: Scale and Zero-point must be a scalar'
+  verdict: error
+  version: 1.32.0
+  signatures: [6fbc01bb2acebf84]
+  causes:
+  - {ops: [DequantizeLinear, AveragePool, QuantizeLinear], complaint: 'error: Node X Op (QLinearAveragePool) [TypeInferenceError] Scale and Zero-point must be a scalar', edges: [[0, 1], [1, 2]], culprit: [QDQSelectorActionTransformer]}
 - id: 762c9139
   compiler: onnxruntime
   title: LayerNormFusionL1 gives wrong values when ReduceMean has keepdims=0
@@ -753,6 +993,7 @@ bugs:
   version: 1.32.0
   signatures: [50c8dfb39ed80bea, 762c9139dfd2facb023f, e7ad173a2b196801]
   causes:
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: imprecise value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], traits: [keepdims], trigger: ReduceMean.keepdims}
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], traits: [keepdims], trigger: ReduceMean.keepdims}
 - id: 7a4ac166
   compiler: onnxruntime
@@ -776,9 +1017,11 @@ bugs:
   title: ClipQuantRewrite gives wrong values when Clip's max is 0.6192017 and QuantizeLinear's y_zero_point is 9
   verdict: wrong
   version: 1.32.0
-  signatures: [0f92fc0548344a0e, 7aee09b761931645880c, 9b31bb5c7bda5f42]
+  signatures: [0f92fc0548344a0e, 7aee09b761931645880c, 8d340fa7adfe29d4, 9b31bb5c7bda5f42, d3937c8e7f5893c0]
   causes:
   - {ops: [Abs, Clip, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [ClipQuantRewrite], trigger: Clip 2 value}
+  - {ops: [Neg, Clip, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [ClipQuantRewrite], trigger: Clip 2 value}
+  - {ops: [Reshape, Clip, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [ClipQuantRewrite], trigger: Clip 2 value}
 - id: 7d9aff16
   compiler: onnxruntime
   title: 'SimplifiedLayerNormFusion raises an error for the chain from Pow to Mul: axis -1 is not in valid range [-0,-1]'
@@ -803,6 +1046,14 @@ bugs:
   signatures: [8621d0108948c404]
   causes:
   - {ops: [ReduceSumSquare], complaint: wrong value}
+- id: 87f9acbd
+  compiler: onnxruntime
+  title: 'TransposeOptimizer_CPUExecutionProvider raises an error when Resize has mode=linear: ScalesValidation ''Linear'' mode only supports: * 2-D inputs or'
+  verdict: error
+  version: 1.32.0
+  signatures: [4fe996dda3bea02642e1, 87f9acbdf3fd2101]
+  causes:
+  - {ops: [Transpose, 'Resize[linear]', Transpose], complaint: 'error: upsamplebase.h:N ScalesValidation ''Linear'' mode only supports: * N-D inputs or', edges: [[0, 1], [1, 2]], culprit: [TransposeOptimizer_CPUExecutionProvider]}
 - id: 89496a4d
   compiler: onnxruntime
   title: ReluQuantRewrite gives wrong values when QuantizeLinear's y_scale is not a constant
@@ -819,6 +1070,14 @@ bugs:
   signatures: [9bc2e745bc212970, dc1b99905411e2cf]
   causes:
   - {ops: [Reshape, Reshape], complaint: 'error: reshape_helper.h:N onnxruntime::ReshapeHelper::ReshapeHelper(...) input_shape_size == requested_shape_size was false. The input tensor cannot be reshaped to the', edges: [[0, 1]], culprit: [ReshapeFusion]}
+- id: a06a0708
+  compiler: onnxruntime
+  title: 'QDQSelectorActionTransformer raises an error when a dimension has size 1: QLinearGlobalAveragePool parameter out of computation range!'
+  verdict: error
+  version: 1.32.0
+  signatures: [4d6e9f86fdeaf5b2, a06a0708f7148db3]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear, AveragePool, QuantizeLinear], complaint: 'error: QLinearGlobalAveragePool parameter out of computation range!', edges: [[0, 1], [1, 2], [2, 3]], culprit: [QDQSelectorActionTransformer]}
 - id: aed031e7
   compiler: onnxruntime
   title: QDQPropagationTransformer raises an error when the opset is 21
@@ -847,6 +1106,7 @@ bugs:
   - {ops: [Add, LayerNormalization], complaint: wrong value, edges: [[0, 1]], culprit: [SkipLayerNormFusion], trigger: LayerNormalization.axis}
   - {ops: [Add, LayerNormalization, Conv], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [SkipLayerNormFusion], trigger: LayerNormalization.axis}
   - {ops: [Add, LayerNormalization, Neg], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [SkipLayerNormFusion], trigger: LayerNormalization.axis}
+  - {ops: [Add, LayerNormalization, Softmax], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [SkipLayerNormFusion], trigger: LayerNormalization.axis}
 - id: b44ce1a9
   compiler: onnxruntime
   title: DoubleQDQPairsRemover gives wrong values when QuantizeLinear's y_scale is 1.0 and QuantizeLinear's y_zero_point is 9
@@ -877,10 +1137,11 @@ bugs:
   title: ReshapeFusion raises an error for Reshape
   verdict: error
   version: 1.32.0
-  signatures: [a4f6605d64fe2d4e, c03af9fb7796fbfd, ca69dd0ce0ec56fa]
+  signatures: [350b1fc7bd77d156, a4f6605d64fe2d4e, c03af9fb7796fbfd, ca69dd0ce0ec56fa]
   causes:
   - {ops: [Reshape, Reshape], complaint: 'error: Type Error: Type (tensor(...)) of output arg X of node X does not match expected type (tensor(...)).', edges: [[0, 1]], culprit: [ReshapeFusion]}
   - {ops: [Reshape, Squeeze], complaint: 'error: Type Error: Type (tensor(...)) of output arg X of node X does not match expected type (tensor(...)).', edges: [[0, 1]], culprit: [ReshapeFusion]}
+  - {ops: [Reshape, Unsqueeze], complaint: 'error: Type Error: Type (tensor(...)) of output arg X of node X does not match expected type (tensor(...)).', edges: [[0, 1]], culprit: [ReshapeFusion]}
 - id: c2e85ade
   compiler: onnxruntime
   title: Wrong values from ReduceSum when the dtype is int64 and an input holds 4.61e+18
@@ -907,6 +1168,30 @@ bugs:
   signatures: [cba68ae89f828355]
   causes:
   - {ops: [LRN], complaint: 'error: lrn.cc: == N was false.'}
+- id: cbe6cb0a
+  compiler: onnxruntime
+  title: 'QDQSelectorActionTransformer crashes for DequantizeLinear and MatMul when the dtype is uint8 and the dtype is int8: Segmentation fault'
+  verdict: crash
+  version: 1.32.0
+  signatures: [cbe6cb0ad7543879]
+  causes:
+  - {ops: [DequantizeLinear, DequantizeLinear, MatMul], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 2], [1, 2]], culprit: [QDQSelectorActionTransformer]}
+- id: cedcaefd
+  compiler: onnxruntime
+  title: QDQSelectorActionTransformer gives wrong values for DequantizeLinear and MatMul when the dtype is uint8 and the dtype is int8
+  verdict: wrong
+  version: 1.32.0
+  signatures: [cedcaefdf6dbf88c]
+  causes:
+  - {ops: [DequantizeLinear, DequantizeLinear, MatMul], complaint: wrong value, edges: [[0, 2], [1, 2]], culprit: [QDQSelectorActionTransformer]}
+- id: d212c3c9
+  compiler: onnxruntime
+  title: QDQSelectorActionTransformer raises an error for DequantizeLinear and MatMul when the dtype is int8
+  verdict: error
+  version: 1.32.0
+  signatures: [d212c3c98c2dc9be]
+  causes:
+  - {ops: [DequantizeLinear, DequantizeLinear, MatMul], complaint: 'error: dynamic_quantize_matmul.cc: was false. MatMulIntegerToFloat : input a zero point must be a scalar or ND tensor of size N. Per-Channel is not supported yet.', edges: [[0, 2], [1, 2]], culprit: [QDQSelectorActionTransformer]}
 - id: d5ddadda
   compiler: onnxruntime
   title: QuickGeluFusion gives a wrong shape when Mul's B has one element but rank 1
@@ -923,6 +1208,14 @@ bugs:
   signatures: [2b5033432017afbd, acfad72adc66dfba, e4efc0ec355f09e5d8dc]
   causes:
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]], culprit: [SimplifiedLayerNormFusion], trigger: Pow 1 rank}
+- id: e95d3605
+  compiler: onnxruntime
+  title: Wrong values from Einsum when the dtype is int64 and an input holds 5.08e+17
+  verdict: wrong
+  version: 1.32.0
+  signatures: [e95d360509338dfd]
+  causes:
+  - {ops: [Einsum], complaint: wrong value}
 - id: e9792b4a
   compiler: onnxruntime
   title: LayerNormFusionL1 raises an error when the dtype is int32
@@ -936,8 +1229,9 @@ bugs:
   title: TransposeOptimizer with TransposeOptimizer_CPUExecutionProvider gives wrong values when the result of Neg is also an output
   verdict: wrong
   version: 1.32.0
-  signatures: [087d6b2f219edebe, 0b59781f872feb0a, 2a9d275e3a6c99f2, eaa45e2dc6d90bfd]
+  signatures: [087d6b2f219edebe, 0b59781f872feb0a, 2a9d275e3a6c99f2, 2caee26f9901a1c7, aa109c6acf14861b, eaa45e2dc6d90bfd]
   causes:
+  - {ops: [Cast, Transpose, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
   - {ops: [DequantizeLinear, Concat, Transpose, QuantizeLinear], complaint: wrong value, edges: [[1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
   - {ops: [DequantizeLinear, Neg, Transpose, QuantizeLinear], complaint: wrong value, edges: [[1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
   - {ops: [DequantizeLinear, Transpose, Add, Transpose, QuantizeLinear], complaint: wrong value, edges: [[1, 2], [2, 3], [2, 4]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
@@ -957,7 +1251,7 @@ bugs:
   title: 'NchwcTransformer crashes for Transpose, MatMul and Add when the dtype is float16: Segmentation fault'
   verdict: crash
   version: 1.32.0
-  signatures: [0248fe4fbe52b17e, 0793672d3f248261, 592daf76713de53e, 63929f6a852f0c10, 69e0f568bab20e3b, b090fda1454c1da2, f02987b660e8ad16]
+  signatures: [0248fe4fbe52b17e, 0793672d3f248261, 592daf76713de53e, 63929f6a852f0c10, 69e0f568bab20e3b, b090fda1454c1da2, ba1de65cee4a7f68, f02987b660e8ad16]
   causes:
   - {ops: [Transpose, MatMul], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]], culprit: [NchwcTransformer]}
   - {ops: [Transpose, MatMul, Add], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1], [1, 2]], culprit: [NchwcTransformer]}
@@ -966,6 +1260,7 @@ bugs:
   - {ops: [Transpose, MatMul, Neg], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]], culprit: [NchwcTransformer]}
   - {ops: [Transpose, MatMul, Pow], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1], [1, 2]], culprit: [NchwcTransformer]}
   - {ops: [Transpose, MatMul, Sum], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1], [1, 2]], culprit: [NchwcTransformer]}
+  - {ops: [Transpose, Mul, MatMul], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1], [1, 2]], culprit: [NchwcTransformer]}
 - id: f1220580
   compiler: onnxruntime
   title: 'SimplifiedLayerNormFusion raises an error for the chain from Pow to Mul when Pow''s exponent is broadcast: Node input ''t5'' is not a graph input, initializer, or output of a previous node'
@@ -983,6 +1278,7 @@ bugs:
   causes:
   - {ops: [DequantizeLinear, Reshape], complaint: wrong value, edges: [[0, 1]], culprit: [QDQPropagationTransformer]}
   - {ops: [DequantizeLinear, Slice], complaint: wrong value, edges: [[0, 1]], culprit: [QDQPropagationTransformer]}
+  - {ops: [DequantizeLinear, Squeeze], complaint: wrong value, edges: [[0, 1]], culprit: [QDQPropagationTransformer]}
   - {ops: [DequantizeLinear, Transpose], complaint: wrong value, edges: [[0, 1]], culprit: [QDQPropagationTransformer]}
   - {ops: [DequantizeLinear, Unsqueeze], complaint: wrong value, edges: [[0, 1]], culprit: [QDQPropagationTransformer]}
 - id: f7ed331f
@@ -1011,6 +1307,14 @@ bugs:
   signatures: [04a088d461d87bd9]
   causes:
   - {ops: [AveragePool], complaint: 'error: RuntimeError: AveragePool: Batch size is zero.'}
+- id: 08c02311
+  compiler: openvino
+  title: Wrong values from QuantizeLinear, DequantizeLinear and LayerNormalization when LayerNormalization has epsilon=0.25
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [08c02311ec72eb82]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear, LayerNormalization], complaint: wrong value, edges: [[0, 1], [1, 2]]}
 - id: 0abd9f2a
   compiler: openvino
   title: Wrong values from Concat when the result of Concat is also an output
@@ -1043,6 +1347,14 @@ bugs:
   signatures: [0f334a98b043aacf]
   causes:
   - {ops: [Div], complaint: wrong value}
+- id: 0fdcf6df
+  compiler: openvino
+  title: A wrong shape from Resize
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [0fdcf6df95ec5673]
+  causes:
+  - {ops: ['Resize[nearest]'], complaint: wrong shape}
 - id: 106c0335
   compiler: openvino
   title: 'An error in GatherElements: Shapes [2,2] and [1,1] are not consistent'
@@ -1067,6 +1379,23 @@ bugs:
   signatures: [1c3cf780a08142f3]
   causes:
   - {ops: [LayerNormalization], complaint: 'error: RuntimeError: LayerNormalization: Shape inference input shapes {[N],[N]}'}
+- id: 1c5c25ad
+  compiler: openvino
+  title: 'An error in Gemm and Add: data size: 2 OC: 0'
+  verdict: error
+  version: 2026.5.1
+  signatures: [1c5c25ad3e9fe77d]
+  causes:
+  - {ops: [Gemm, Add], complaint: 'error: RuntimeError: data size: N OC: N', edges: [[0, 1]]}
+- id: 1c79ad3e
+  compiler: openvino
+  title: A wrong shape from Reshape and Add when Add's B has one element but rank 1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [1c79ad3e5ee8e28e]
+  causes:
+  - {ops: [Reshape, Add], complaint: wrong shape, edges: [[0, 1]]}
+  - {ops: [Squeeze, Mul], complaint: wrong shape, edges: [[0, 1]]}
 - id: 2135dd46
   compiler: openvino
   title: Wrong values from the chain from Mul to Div when ReduceMean has keepdims=0
@@ -1075,6 +1404,14 @@ bugs:
   signatures: [2135dd466563cf17, e4ed4fe5f3758e90]
   causes:
   - {ops: [Mul, ReduceMean, Add, Sqrt, Div], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3], [3, 4]], traits: [keepdims]}
+- id: 24fc5dac
+  compiler: openvino
+  title: Snippets gives wrong values for Add and Where when the dtype is float16 and Add's B is empty
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [24fc5dace123d09c]
+  causes:
+  - {ops: [Add, Where], complaint: wrong value, culprit: [Snippets]}
 - id: 250026b0
   compiler: openvino
   title: 'An error in MaxPool when MaxPool''s X is empty: Batch size is zero'
@@ -1088,7 +1425,7 @@ bugs:
   title: An error in ReduceProd when ReduceProd's data is empty
   verdict: error
   version: 2026.5.1
-  signatures: [04d4a87cd90b2f53, 064dafe796b1ab03, 075d01ed63b1dfe7, 10a9a0cb8697faf2, 12a3ee2ecac156f3, 1438f149713579da, 1a0cf43ee515ed26, 224ed66e67bc73c8, 2301f6f458ef6f18, 242552f61387ce4f, 298446f8dd0bdd29, 2ae3a09469b1f20d, 2bc955c5de16cc6a, 3686c7bf4e7f317d, 37d73cb1e240a3f1, 38c444884645b66f, 3ad7cc81a825af7d, 3c3b5a839744d390, 45178dfebb9ee086, 47646f0b6ee9bc9c, 4f363363ecd997ce, 521a540baa4c59ff, 5242611f223ecc2c, 5a369f8c0fe33038, 5daea01e2ff35f5c, 5e6d5962417a8f02, 65b18115881ee150, 69320bfa53b423a2, 6d98c523a1f5295f, 6e7186fd2278989e, 726cbdf4ea54d00f, 7789a0a0de68e70d, 82ab0648825b08e4, 8acb9dc404e289c2, 92870b4375a2d3cc, 9b614db6f5ab8a5d, 9b8050d04b7be2a5, 9bd4e562f41a9780, a26f07dda2e6d251, a54718ed8466fe74, b2c147b1e8497a4c, b91d5327712d370d, b9f13b9315a858fb, be0de50e3eb2659d, be836e88891be841, ce0cd937efb3a114, d4fbb5f3297b1a15, d67ff86887be63c6, d8686175002a8995, e1a89d66d383364b, e1e410b29781b167, e72763cbeb014d23, fada453d9aa0b56e, ff32273c9b3cd713, ffe260e57fec96c1]
+  signatures: [04d4a87cd90b2f53, 064dafe796b1ab03, 075d01ed63b1dfe7, 0ce13dda67de9a84, 10a9a0cb8697faf2, 12a3ee2ecac156f3, 1438f149713579da, 1a0cf43ee515ed26, 224ed66e67bc73c8, 2301f6f458ef6f18, 242552f61387ce4f, 298446f8dd0bdd29, 2ae3a09469b1f20d, 2bc955c5de16cc6a, 3686c7bf4e7f317d, 37d73cb1e240a3f1, 38c444884645b66f, 3ad7cc81a825af7d, 3c3b5a839744d390, 45178dfebb9ee086, 47646f0b6ee9bc9c, 4c147e69a5741243, 4f363363ecd997ce, 521a540baa4c59ff, 5242611f223ecc2c, 5a369f8c0fe33038, 5daea01e2ff35f5c, 5e6d5962417a8f02, 5f759c2b38c8f552, 65b18115881ee150, 664f159baa75d7bb, 69320bfa53b423a2, 6d98c523a1f5295f, 6e7186fd2278989e, 726cbdf4ea54d00f, 7789a0a0de68e70d, 82ab0648825b08e4, 8acb9dc404e289c2, 90d97e0521c1301f, 92870b4375a2d3cc, 9b614db6f5ab8a5d, 9b8050d04b7be2a5, 9bd4e562f41a9780, a1a57374572e6f19, a26f07dda2e6d251, a54718ed8466fe74, ab73537e736ebad6, ae9a36b6c0123e7f, b0f50794b156372c, b2c147b1e8497a4c, b91d5327712d370d, b9f13b9315a858fb, be0de50e3eb2659d, be836e88891be841, ce0cd937efb3a114, d4fbb5f3297b1a15, d67ff86887be63c6, d8686175002a8995, e1a89d66d383364b, e1e410b29781b167, e72763cbeb014d23, f4c81705f5ceca73, fada453d9aa0b56e, ff32273c9b3cd713, ffe260e57fec96c1]
   causes:
   - {ops: [Abs], complaint: wrong shape, traits: [empty constant]}
   - {ops: [Add], complaint: wrong shape, traits: [empty constant]}
@@ -1134,6 +1471,14 @@ bugs:
   signatures: [29e1272ffd76891c]
   causes:
   - {ops: [Div, ConvTranspose], complaint: 'error: RuntimeError: [MultiplyConvolutionBackpropDataFusion]: Data batch and filters rank do not match (data batch shape: [N], filters shape: [N]).', edges: [[0, 1]]}
+- id: 2acb3635
+  compiler: openvino
+  title: Imprecise values from Pow, Mul, Add and Tanh
+  verdict: imprecise
+  version: 2026.5.1
+  signatures: [2acb363559f9fe5d, ba0025fc56f496ff]
+  causes:
+  - {ops: [Pow, Mul, Add, Mul, Tanh, Add, Mul, Mul], complaint: imprecise value, edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 7], [6, 7]]}
 - id: 2b1aacaf
   compiler: openvino
   title: 'An error in Slice and Cast: Default output not supported'
@@ -1159,6 +1504,14 @@ bugs:
   causes:
   - {ops: [LpNormalization], complaint: imprecise value}
   - {ops: [LpNormalization], complaint: wrong value}
+- id: 2ef1b360
+  compiler: openvino
+  title: Wrong values from Slice, Conv and Concat when a dimension has size 2
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [2ef1b360b9e052f3, 529d8c2160ce13a7]
+  causes:
+  - {ops: [Slice, Conv, Conv, Concat, Slice], complaint: wrong value, edges: [[0, 1], [0, 2], [1, 3], [2, 3]]}
 - id: '31951129'
   compiler: openvino
   title: Wrong values from ReduceMin and QuantizeLinear
@@ -1175,6 +1528,14 @@ bugs:
   signatures: [3486f87dd02dc425]
   causes:
   - {ops: [ReduceMax, QuantizeLinear], complaint: wrong shape, edges: [[0, 1]], culprit: [Snippets], traits: [keepdims]}
+- id: 36b405d2
+  compiler: openvino
+  title: 'Snippets crashes for GroupNormalization, Transpose and Sum: Segmentation fault'
+  verdict: crash
+  version: 2026.5.1
+  signatures: [36b405d20091c273]
+  causes:
+  - {ops: [GroupNormalization, Transpose, Transpose, Sum], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1], [1, 2], [2, 3]], culprit: [Snippets]}
 - id: 36b5fcba
   compiler: openvino
   title: A wrong shape from QuantizeLinear
@@ -1217,6 +1578,31 @@ bugs:
   signatures: [3d3dd042ae394e2b]
   causes:
   - {ops: [LRN], complaint: wrong shape}
+- id: 3daae2b1
+  compiler: openvino
+  title: Wrong values from ReduceMean, Slice and Concat when ReduceMean has keepdims=0 and the dtype is int32
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [3daae2b1fdb40d15, 423f5778d93ce656]
+  causes:
+  - {ops: [ReduceMean, Slice, Slice, Concat, ReduceMean], complaint: wrong value, edges: [[0, 1], [0, 2], [1, 3], [2, 3], [3, 4]], traits: [keepdims]}
+- id: 3f96187d
+  compiler: openvino
+  title: A wrong shape from GatherElements
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [3f96187ddb0db45d]
+  causes:
+  - {ops: [Neg, GatherElements], complaint: wrong shape}
+- id: 40fbd516
+  compiler: openvino
+  title: Snippets gives a wrong shape for ReduceSum and QuantizeLinear when ReduceSum has keepdims=0 and QuantizeLinear's y_scale has one element but rank 1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [40fbd516569e35db]
+  causes:
+  - {ops: [ReduceMean, QuantizeLinear], complaint: wrong shape, edges: [[0, 1]], culprit: [Snippets], traits: [keepdims]}
+  - {ops: [ReduceSum, QuantizeLinear], complaint: wrong shape, edges: [[0, 1]], culprit: [Snippets], traits: [keepdims]}
 - id: 412bfcc2
   compiler: openvino
   title: 'A crash in Concat and Add when Concat''s inputs is empty: Aborted'
@@ -1242,6 +1628,14 @@ bugs:
   signatures: [5751e55f9382a895, 680bc21dde6eadc1]
   causes:
   - {ops: [AveragePool], complaint: wrong value, traits: [ceil_mode, count_include_pad]}
+- id: 578b70ea
+  compiler: openvino
+  title: A wrong shape from Pow, Mul, Add and Tanh
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [578b70eac9b5fb01, c9c1a6f0fc2a4a11]
+  causes:
+  - {ops: [Pow, Mul, Add, Mul, Tanh, Add, Mul, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 7], [6, 7]]}
 - id: 57c8d1d5
   compiler: openvino
   title: 'A crash in Slice and Add: Segmentation fault'
@@ -1284,6 +1678,14 @@ bugs:
   signatures: [5b583b856db7978a]
   causes:
   - {ops: [BitShift], complaint: wrong shape}
+- id: 5cdfd6f2
+  compiler: openvino
+  title: 'An error in QuantizeLinear, Mul and MaxPool when the dtype is float16: Supported primitive descriptors list is empty for node: g4_t3 type: Pooling'
+  verdict: error
+  version: 2026.5.1
+  signatures: [5cdfd6f20843fe8d]
+  causes:
+  - {ops: [QuantizeLinear, Mul, MaxPool], complaint: 'error: RuntimeError: Supported primitive descriptors list is empty for node: X type: Pooling', edges: [[1, 2]]}
 - id: 5d349967
   compiler: openvino
   title: Wrong values from ReduceL1 when ReduceL1 has noop_with_empty_axes=1
@@ -1310,6 +1712,14 @@ bugs:
   signatures: [5e2a35f66ff399b5]
   causes:
   - {ops: ['Pad[constant]', ConvTranspose], complaint: wrong shape, edges: [[0, 1]]}
+- id: 5f690a4e
+  compiler: openvino
+  title: 'Snippets crashes for the chain from GroupNormalization to Sum: Segmentation fault'
+  verdict: crash
+  version: 2026.5.1
+  signatures: [5f690a4eb197a640]
+  causes:
+  - {ops: [GroupNormalization, Transpose, Slice, Slice, Concat, Transpose, Sum], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1], [1, 2], [1, 3], [2, 4], [3, 4], [4, 5], [5, 6]], culprit: [Snippets]}
 - id: 64cf366c
   compiler: openvino
   title: 'An error in Gemm: data size: 2 OC: 0'
@@ -1318,6 +1728,30 @@ bugs:
   signatures: [64cf366cbc2bbe60]
   causes:
   - {ops: [Gemm], complaint: 'error: RuntimeError: data size: N OC: N'}
+- id: 69f1be02
+  compiler: openvino
+  title: A wrong shape from Where
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [69f1be023687793a]
+  causes:
+  - {ops: [Where], complaint: wrong shape}
+- id: 6e78b266
+  compiler: openvino
+  title: Wrong values from the chain from QuantizeLinear to Div
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [6e78b266625afa72, 79edc64ed6deeb84]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear, ReduceMean, Sub, Mul, ReduceMean, Add, Sqrt, Div], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 3], [2, 3], [3, 4], [3, 8], [4, 5], [5, 6], [6, 7], [7, 8]]}
+- id: 70a95643
+  compiler: openvino
+  title: A wrong shape from DequantizeLinear
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [70a95643df01fe08]
+  causes:
+  - {ops: [DequantizeLinear], complaint: wrong shape}
 - id: '78371243'
   compiler: openvino
   title: 'An error in the chain from Pow to Div when Pow''s exponent has one element but rank 1 and the input is a scalar: [NormalizeL2Fusion]: Reduction axis (0) is out of bounds (argument shape: [])'
@@ -1326,6 +1760,22 @@ bugs:
   signatures: [5efd925ee399b867, 7837124318cc08b5]
   causes:
   - {ops: [Pow, ReduceSum, Add, Sqrt, Div], complaint: 'error: RuntimeError: [NormalizeL2Fusion]: Reduction axis [N] is out of bounds (argument shape: [N])', edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
+- id: 7d43db32
+  compiler: openvino
+  title: 'An error in Where: unsupported dst_prc: boolean'
+  verdict: error
+  version: 2026.5.1
+  signatures: [7d43db3227db2f58]
+  causes:
+  - {ops: [Where, Where], complaint: 'error: RuntimeError: unsupported dst_prc: boolean'}
+- id: 80f2fc6d
+  compiler: openvino
+  title: A wrong shape from Mean and QuantizeLinear when Mean's data_0 has one element but rank 1 and the input is a scalar
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [80f2fc6d4fb66299]
+  causes:
+  - {ops: [Mean, QuantizeLinear], complaint: wrong shape}
 - id: 80fb4abc
   compiler: openvino
   title: 'An error in MatMul when MatMul''s B is a vector: [MatMulMultiplyFusion]: Incompatible MatMul matrix dimension'
@@ -1382,10 +1832,19 @@ bugs:
   title: 'Snippets raises an error for MatMul, Add and Softmax when Add''s B has one element but rank 3 and Add''s B is broadcast: Accessing out-of-range dimension'
   verdict: error
   version: 2026.5.1
-  signatures: [48fc6c425a7669b9, 8a0d605bde236d21]
+  signatures: [48fc6c425a7669b9, 5afd90240480ff96, 8a0d605bde236d21]
   causes:
+  - {ops: [Einsum, Add, Softmax, MatMul], complaint: 'error: RuntimeError: Accessing out-of-range dimension', edges: [[0, 1], [1, 2], [2, 3]], culprit: [Snippets]}
   - {ops: [MatMul, Add, Softmax, MatMul], complaint: 'error: RuntimeError: Accessing out-of-range dimension', edges: [[0, 1], [1, 2], [2, 3]], culprit: [Snippets]}
   - {ops: [MatMul, Div, Softmax, MatMul], complaint: 'error: RuntimeError: Accessing out-of-range dimension', edges: [[0, 1], [1, 2], [2, 3]], culprit: [Snippets]}
+- id: 8b039415
+  compiler: openvino
+  title: An error in MaxPool and Einsum
+  verdict: error
+  version: 2026.5.1
+  signatures: [8b039415152e3cec]
+  causes:
+  - {ops: [MaxPool, Einsum], complaint: 'error: RuntimeError: [EinsumDecomposition]: Check ''target->get_output_size[N] == replacement->get_output_size[N]'' failed at src/core/src/graph_util.cpp:N', edges: [[0, 1]]}
 - id: 8d5d1bbe
   compiler: openvino
   title: Wrong values from ReduceMax and Add when the dtype is int32
@@ -1408,8 +1867,9 @@ bugs:
   title: An error in the chain from Pow to Div when Pow's X is empty
   verdict: error
   version: 2026.5.1
-  signatures: [90f3407c41e0b162, 94c6dce4c39dbb83]
+  signatures: [33ddceed3e01b072, 90f3407c41e0b162, 94c6dce4c39dbb83]
   causes:
+  - {ops: [Mul, ReduceMean, Add, Sqrt, Div], complaint: 'error: RuntimeError: Check ''m_jcp.data_size != N'' failed at src/plugins/intel_cpu/src/nodes/kernels/X/rms_kernel.cpp:N', edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div], complaint: 'error: RuntimeError: Check ''m_jcp.data_size != N'' failed at src/plugins/intel_cpu/src/nodes/kernels/X/rms_kernel.cpp:N', edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
 - id: 9219cd94
   compiler: openvino
@@ -1435,6 +1895,14 @@ bugs:
   signatures: [93c23166f9090252]
   causes:
   - {ops: [MatMul, Div], complaint: wrong value, edges: [[0, 1]]}
+- id: 94320d1b
+  compiler: openvino
+  title: 'A crash in Concat and Trilu when Concat''s inputs is empty: Aborted'
+  verdict: crash
+  version: 2026.5.1
+  signatures: [94320d1b6540a42c]
+  causes:
+  - {ops: [Concat, Trilu], complaint: 'crash: killed by SIGABRT: Aborted', edges: [[0, 1]]}
 - id: 947120ef
   compiler: openvino
   title: Snippets gives wrong values for Add when the dtype is float16 and Add's B is empty
@@ -1452,6 +1920,15 @@ bugs:
   signatures: [94a06a23a99d3e5e]
   causes:
   - {ops: [QuantizeLinear, DequantizeLinear, 'Pad[constant]'], complaint: wrong value, edges: [[0, 1], [1, 2]]}
+- id: 965c998d
+  compiler: openvino
+  title: Wrong values from Add when the dtype is int8
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [965c998dc2624d73]
+  causes:
+  - {ops: [Add, Add], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Add, Mul], complaint: wrong value, edges: [[0, 1]]}
 - id: 9a934d89
   compiler: openvino
   title: Wrong values from Einsum when the dtype is int32 and an input holds -16777223
@@ -1546,6 +2023,14 @@ bugs:
   signatures: [a9f9a5af6c4341be]
   causes:
   - {ops: [RMSNormalization, Conv], complaint: wrong value, edges: [[0, 1]]}
+- id: ac22d0e0
+  compiler: openvino
+  title: Wrong values from QuantizeLinear, DequantizeLinear and ReduceSum
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [ac22d0e018b72bb3]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear, ReduceSum], complaint: wrong value, edges: [[0, 1], [1, 2]]}
 - id: ad91309a
   compiler: openvino
   title: A wrong shape from ConvTranspose when ConvTranspose has auto_pad=SAME_UPPER
@@ -1567,8 +2052,9 @@ bugs:
   title: Wrong values from the chain from ReduceMean to Div when ReduceMean has keepdims=0
   verdict: wrong
   version: 2026.5.1
-  signatures: [af9bc62a4db57439, df6f4fa1430c3238]
+  signatures: [af9bc62a4db57439, d216fbf383496374, df6f4fa1430c3238]
   causes:
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div], complaint: wrong shape, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6]], traits: [keepdims]}
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6]], traits: [keepdims]}
 - id: b24a6c60
   compiler: openvino
@@ -1602,6 +2088,14 @@ bugs:
   signatures: [b9e343a80b10b2a5]
   causes:
   - {ops: [Concat, LpNormalization], complaint: wrong value, edges: [[0, 1]]}
+- id: ba7e5a75
+  compiler: openvino
+  title: Wrong values from GatherElements
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [ba7e5a75fb176d5c]
+  causes:
+  - {ops: [GatherElements], complaint: wrong value}
 - id: bb95fd2d
   compiler: openvino
   title: 'An error in QuantizeLinear, DequantizeLinear and Mul: [MultiplyPartialTransformation]: index ''0'' out of range'
@@ -1645,6 +2139,7 @@ bugs:
   causes:
   - {ops: [Add, Add], complaint: wrong value, culprit: [Snippets]}
   - {ops: [Add, Greater], complaint: wrong value, culprit: [Snippets]}
+  - {ops: [Add, Mul], complaint: wrong value, culprit: [Snippets]}
 - id: c3dfce8c
   compiler: openvino
   title: Wrong values from ReduceProd and Sub when the dtype is int32
@@ -1660,6 +2155,7 @@ bugs:
   version: 2026.5.1
   signatures: [c4b91ad7be41e93d, ca590dc34594f086]
   causes:
+  - {ops: [Slice, Conv, Conv, Concat, Slice], complaint: 'error: RuntimeError: [ConvolutionToGroupConvolutionFusion]: Input channels dimension of data batch is incompatible with filter groups or input channels.', edges: [[0, 1], [0, 2], [1, 3], [2, 3]]}
   - {ops: [Slice, Slice, Conv, Conv, Concat], complaint: 'error: RuntimeError: [ConvolutionToGroupConvolutionFusion]: Input channels dimension of data batch is incompatible with filter groups or input channels.', edges: [[1, 2], [1, 3], [2, 4], [3, 4]]}
 - id: c4dfb1d8
   compiler: openvino
@@ -1674,9 +2170,11 @@ bugs:
   title: Imprecise values from QuantizeLinear and DequantizeLinear
   verdict: imprecise
   version: 2026.5.1
-  signatures: [c68fb43a42f24dee]
+  signatures: [3553c6c649e1aa5b, 4256445a010b9984, c68fb43a42f24dee]
   causes:
   - {ops: [QuantizeLinear, DequantizeLinear], complaint: imprecise value, edges: [[0, 1]]}
+  - {ops: [QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [QuantizeLinear, Transpose, Transpose, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]]}
 - id: c8e01be7
   compiler: openvino
   title: Wrong values from QuantizeLinear
@@ -1706,8 +2204,10 @@ bugs:
   title: 'A crash in Expand when Expand''s input is empty: Floating point exception'
   verdict: crash
   version: 2026.5.1
-  signatures: [cf1247cd568f2c97]
+  signatures: [9ddb524fdcd2a8a8, cf1247cd568f2c97]
   causes:
+  - {ops: [Expand, Expand], complaint: 'crash: killed by SIGFPE: Floating point exception', edges: [[0, 1]]}
+  - {ops: [Expand, Neg], complaint: 'crash: killed by SIGFPE: Floating point exception', edges: [[0, 1]]}
   - {ops: [Expand], complaint: 'crash: killed by SIGFPE: Floating point exception'}
 - id: cf1e1900
   compiler: openvino
@@ -1725,6 +2225,22 @@ bugs:
   signatures: [d01f43e05facf61f]
   causes:
   - {ops: [QuantizeLinear, DequantizeLinear, Clip], complaint: wrong value, edges: [[0, 1], [1, 2]]}
+- id: d1488200
+  compiler: openvino
+  title: Wrong values from ReduceSum and Add when ReduceSum has keepdims=0
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [d14882002a670b44]
+  causes:
+  - {ops: [ReduceSum, Add], complaint: wrong value, edges: [[0, 1]], traits: [keepdims]}
+- id: d1847289
+  compiler: openvino
+  title: Wrong values from ReduceMax and QuantizeLinear when the inputs have certain values
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [d18472896667ee28]
+  causes:
+  - {ops: [ReduceMax, Neg, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2]]}
 - id: d1e288a5
   compiler: openvino
   title: A wrong shape from MaxPool when MaxPool has strides=[3, 1] and ceil_mode=1
@@ -1741,6 +2257,16 @@ bugs:
   signatures: [9ac5226bdcc21825, d7d53402414eeb01]
   causes:
   - {ops: [Pow, ReduceSum, Add, Sqrt, Div], complaint: 'error: RuntimeError: [NormalizeL2Fusion]: Axis N out of the tensor rank range [N].', edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
+- id: da139731
+  compiler: openvino
+  title: Wrong values from Where
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [c6f0dcac02bc2a09, da139731d4b3b82a]
+  causes:
+  - {ops: [Abs, Where], complaint: wrong value}
+  - {ops: [Neg, Where], complaint: wrong value}
+  - {ops: [Reshape, Where], complaint: wrong value}
 - id: da36061e
   compiler: openvino
   title: 'An error in Split when a dimension has size 1: The split number is invalid'
@@ -1754,8 +2280,9 @@ bugs:
   title: Wrong values from Cast
   verdict: wrong
   version: 2026.5.1
-  signatures: [0ccc562b9a8c62e2, 1eb44193bc3ffb94, 371e9647056f9b2b, 8b2732cfa2321728, 9343ef1bcf6452f6, 96a413cd9796f97d, a3d44d4836e01899, d1223ec3ba68fe43, d248954dcf314e4b, da3d4e53ba52fad1]
+  signatures: [0ccc562b9a8c62e2, 1eb44193bc3ffb94, 371e9647056f9b2b, 631552c1035cea32, 649ecb94ac0cc551, 8b2732cfa2321728, 9343ef1bcf6452f6, 96a413cd9796f97d, a3d44d4836e01899, d1223ec3ba68fe43, d248954dcf314e4b, da3d4e53ba52fad1]
   causes:
+  - {ops: [Add, Cast], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Add, Clip], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Add, DequantizeLinear], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Add, Greater], complaint: wrong value, edges: [[0, 1]]}
@@ -1769,7 +2296,9 @@ bugs:
   - {ops: [Mul, Greater], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Mul, Mod], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Sub, Abs], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Sub, Clip], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Sub, DequantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Sub, Max], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Sub, TopK], complaint: wrong value, edges: [[0, 1]]}
 - id: db7a6f3a
   compiler: openvino
@@ -1841,14 +2370,24 @@ bugs:
   title: Wrong values from Sub when the dtype is uint8
   verdict: wrong
   version: 2026.5.1
-  signatures: [4ce662d913bac6e0, 54ef820a4e80dad6, c038ab2bee6c9990, ea8fb1be33f31840, ed57af142c28129c, f63ae7d12f315303]
+  signatures: [4ce662d913bac6e0, 54ef820a4e80dad6, c038ab2bee6c9990, ce0b97132def8a74, ea8fb1be33f31840, ed57af142c28129c, f63ae7d12f315303]
   causes:
   - {ops: [Abs, Sub], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Add], complaint: wrong value}
   - {ops: [BitShift], complaint: wrong value}
   - {ops: [Mul, Sub], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Mul], complaint: wrong value}
+  - {ops: [QuantizeLinear, DequantizeLinear, LayerNormalization], complaint: wrong value, edges: [[1, 2]]}
   - {ops: [Sub], complaint: wrong value}
+- id: eb7eeba1
+  compiler: openvino
+  title: Wrong values from the chain from ReduceMean to Div when ReduceMean has keepdims=0
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [37ec7b864be30f69, 7a2636f8a7462561, e4e66bf3333bfa70, eb7eeba195f03602]
+  causes:
+  - {ops: [ReduceMean, Sub, Mul, ReduceMean, Add, Sqrt, Div], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6]], traits: [keepdims]}
+  - {ops: [ReduceMean, Sub, Mul, ReduceMean, Add, Sqrt, Div], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6]]}
 - id: ebbf6d09
   compiler: openvino
   title: Wrong values from Add when the dtype is int8
@@ -1858,6 +2397,33 @@ bugs:
   causes:
   - {ops: [Add, Add], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Add, Neg], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Add, Unsqueeze, Squeeze, Neg], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]]}
+- id: ebc39837
+  compiler: openvino
+  title: Wrong values from MatMul and Add when a dimension has size 2 and a dimension has size 1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [ebc39837eee340d8]
+  causes:
+  - {ops: [MatMul, Add], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [MatMul, Sum], complaint: wrong value, edges: [[0, 1]]}
+- id: ecc59c2f
+  compiler: openvino
+  title: Wrong values from QuantizeLinear, BatchNormalization, Mul and ReduceSum
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [5244d870764b0ac4, ecc59c2f750838fa]
+  causes:
+  - {ops: [QuantizeLinear, BatchNormalization, Mul, ReduceMean], complaint: wrong value, edges: [[1, 2], [2, 3]]}
+  - {ops: [QuantizeLinear, BatchNormalization, Mul, ReduceSum], complaint: wrong value, edges: [[1, 2], [2, 3]]}
+- id: ed82c256
+  compiler: openvino
+  title: 'Snippets raises an error for MatMul: Layout rank can''t be larger than tensor rank'
+  verdict: error
+  version: 2026.5.1
+  signatures: [ed82c256b7125292]
+  causes:
+  - {ops: [MatMul, MatMul], complaint: 'error: RuntimeError: Layout rank can''t be larger than tensor rank', edges: [[0, 1]], culprit: [Snippets]}
 - id: f412583e
   compiler: openvino
   title: 'An error in DequantizeLinear and QuantizeLinear: Incorrect dequantization operations: convert and subtractConvert are the same'
@@ -1940,6 +2506,14 @@ bugs:
   signatures: [0f67610c392df6a7, ee13ef70c608befd]
   causes:
   - {ops: [Not], complaint: 'error: InternalError: Check failed: (read_ret) is false: Invalid DLTensor file format', culprit: [FoldConstant], traits: [empty constant]}
+- id: 1ad54139
+  compiler: tvm
+  title: 'An error in Equal: LLVM module verification failed with the following errors'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [1ad5413908a62bd8]
+  causes:
+  - {ops: [Equal], complaint: 'error: InternalError: LLVM module verification failed with the following errors: Invalid operand types for FCmp instruction'}
 - id: 208456c1
   compiler: tvm
   title: Wrong values from Resize
@@ -1957,6 +2531,14 @@ bugs:
   signatures: [2dfe106823bb8198]
   causes:
   - {ops: [Dropout], complaint: wrong dtype}
+- id: 33e8b834
+  compiler: tvm
+  title: tirx.CommonSubexprElim gives wrong values when MatMul's B is a vector
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [33e8b834fabe41c9, 8fcd1bcc3bdc8e0c]
+  causes:
+  - {ops: [MatMul, Reshape, Reshape, Slice], complaint: wrong value, edges: [[1, 2], [2, 3]], culprit: [tirx.CommonSubexprElim]}
 - id: 3a9c83b0
   compiler: tvm
   title: 'An error in Squeeze when Squeeze''s data is empty: CodeGenVM cannot emit this Relax operator directly'
@@ -2033,6 +2615,7 @@ bugs:
   causes:
   - {ops: [Shape, BitwiseNot], complaint: 'error: ValueError: Node cannot handle ShapeExpr inputs.', edges: [[0, 1]]}
   - {ops: [Shape, Neg], complaint: 'error: ValueError: Node cannot handle ShapeExpr inputs.', edges: [[0, 1]]}
+  - {ops: [Shape, ReduceMean], complaint: 'error: ValueError: Node cannot handle ShapeExpr inputs.', edges: [[0, 1]]}
   - {ops: [Shape, Transpose], complaint: 'error: ValueError: Node cannot handle ShapeExpr inputs.', edges: [[0, 1]]}
 - id: 67edb3a9
   compiler: tvm
@@ -2047,10 +2630,11 @@ bugs:
   title: 'An error in Add when Add''s B is empty: CodeGenVM cannot emit this Relax operator directly'
   verdict: error
   version: 0.27.0.post1
-  signatures: [47227b289d407bec, 51dea70c9a0d799e, 5e342dc7facf2bf9, 684416ba0f9da150, 841fd4aac4c9a8fd, 9477e6a69f2ae469, d6980e40ec78d87c]
+  signatures: [47227b289d407bec, 51dea70c9a0d799e, 5e342dc7facf2bf9, 684416ba0f9da150, 841fd4aac4c9a8fd, 9477e6a69f2ae469, d6980e40ec78d87c, f2444f9eabf563aa]
   causes:
   - {ops: [Add], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod', traits: [empty constant]}
   - {ops: [Concat], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod', traits: [empty constant]}
+  - {ops: [CumSum], complaint: 'error: InternalError: Check failed: pb->value != N (N vs. N) : Divide by zero', traits: [empty constant]}
   - {ops: [Max], complaint: 'error: ValueError: Cannot broadcast symbolic dimension v with non-N constant N: runtime value of symbolic dimension is unknown at compile time.', traits: [empty constant]}
   - {ops: [Mul], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod', traits: [empty constant]}
   - {ops: [Neg], complaint: 'error: InternalError: Check failed: (read_ret) is false: Invalid DLTensor file format', traits: [empty constant]}
@@ -2148,6 +2732,22 @@ bugs:
   signatures: [923bdce37f5cf81f]
   causes:
   - {ops: [Elu], complaint: 'error: TypeError: Binary operators must have the same datatype for both operands. However, R.subtract(...) uses datatype T.T on the LHS (Type of R.Tensor(...)), and da'}
+- id: 93f4f4c4
+  compiler: tvm
+  title: Wrong values from ReduceProd when ReduceProd's data is empty
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [93f4f4c44455463a]
+  causes:
+  - {ops: [ReduceProd], complaint: wrong value}
+- id: 953d3462
+  compiler: tvm
+  title: A wrong shape from Slice when Slice has steps=[-2, 2] and a dimension has size 3
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [953d3462369cb501]
+  causes:
+  - {ops: [Slice], complaint: wrong shape}
 - id: 9c71bd7b
   compiler: tvm
   title: An error in RMSNormalization
@@ -2156,6 +2756,15 @@ bugs:
   signatures: [9c71bd7b5053ea48]
   causes:
   - {ops: [RMSNormalization], complaint: 'error: ValueError: ir.Op(...) requires the input weight to have as many dimensions as the length of input axes. However, the given one has ndim N, which is other than '}
+- id: 9f495375
+  compiler: tvm
+  title: 'RewriteDataflowReshape raises an error for Slice and Transpose when a dimension has size 1: Reshape expects the new shape to be convertible from the old shape'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [9f4953754084768e]
+  causes:
+  - {ops: [Neg, Slice, Transpose], complaint: 'error: ValueError: Reshape expects the new shape to be convertible from the old shape. However, the old shape is R.shape(...), with product T.T(...), while the new sha', edges: [[1, 2]], culprit: [RewriteDataflowReshape]}
+  - {ops: [Transpose, Slice, Transpose], complaint: 'error: ValueError: Reshape expects the new shape to be convertible from the old shape. However, the old shape is R.shape(...), with product T.T(...), while the new sha', edges: [[1, 2]], culprit: [RewriteDataflowReshape]}
 - id: a318cbd3
   compiler: tvm
   title: 'An error in Reshape and Add when Reshape''s data is empty: CodeGenVM cannot emit this Relax operator directly'
@@ -2198,6 +2807,14 @@ bugs:
   signatures: [a84c4b94996db8bb]
   causes:
   - {ops: [Expand], complaint: wrong shape}
+- id: a84eb8ac
+  compiler: tvm
+  title: 'An error in Slice and Add when Add''s B is empty: CodeGenVM cannot emit this Relax operator directly'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [a84eb8acb003ceae]
+  causes:
+  - {ops: [Slice, Add], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod', edges: [[0, 1]]}
 - id: aa00c0ed
   compiler: tvm
   title: Wrong values from ScatterElements
@@ -2263,6 +2880,14 @@ bugs:
   signatures: [d58f85116e07676d]
   causes:
   - {ops: [Expand], complaint: 'error: AttributeError: ''Var'' object has no attribute ''value'''}
+- id: ec741c1e
+  compiler: tvm
+  title: 'An error in Concat and ReduceProd: Node cannot handle ShapeExpr inputs'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [ec741c1e5a3750a7]
+  causes:
+  - {ops: [Concat, ReduceProd], complaint: 'error: ValueError: Node cannot handle ShapeExpr inputs.', edges: [[0, 1]]}
 - id: ff4b1d1c
   compiler: tvm
   title: 'An error in Reshape: Reshape requires the input new shape to be Shape'
@@ -2405,11 +3030,12 @@ bugs:
   title: 'SPMD partitioning raises an error for mulhi, while_loop and with_sharding_constraint: Unable to convert MHLO to StableHLO'
   verdict: error
   version: 0.10.2
-  signatures: [372d9da64faa8386, 74258d5fb8931a1d, b28f5542b3fc038e]
+  signatures: [372d9da64faa8386, 74258d5fb8931a1d, 8b8ef7fb7ff9654d, b28f5542b3fc038e]
   form: function
   causes:
   - {ops: [compare, constant, mulhi, while_loop, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INTERNAL: Unable to convert MHLO to StableHLO', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
   - {ops: [constant, mulhi, while_loop, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INTERNAL: Unable to convert MHLO to StableHLO', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
+  - {ops: [mulhi, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INTERNAL: Unable to convert MHLO to StableHLO', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
 - id: 7742570a
   compiler: xla
   title: convolution-canonicalization gives wrong values for conv_general_dilated
@@ -2419,6 +3045,15 @@ bugs:
   form: function
   causes:
   - {ops: [conv_general_dilated], complaint: wrong value, culprit: [convolution-canonicalization], traits: [stage eager]}
+- id: 7ea2c2cd
+  compiler: xla
+  title: Wrong values from pmin and shard_map when an input holds nan
+  verdict: wrong
+  version: 0.10.2
+  signatures: [72c95e8c828c663a, 7ea2c2cd91ba6cd6]
+  form: function
+  causes:
+  - {ops: [pmin, shard_map], complaint: wrong value, traits: [stage eager]}
 - id: 93ddc76e
   compiler: xla
   title: Wrong values from pmax and shard_map when an input holds nan
