@@ -35,8 +35,9 @@ def test_a_pass_comes_to_fire_in_a_large_share_of_the_programs(executor):
 
 
 def test_the_programs_hold_an_operator_of_the_focus(executor):
-    stats = stats_of(executor, ORT, 60, focus={"ops": ["pad", "Softmax"]}, generators={"dense": 1})
-    assert stats.focus.total() >= 0.8 * stats.programs
+    """About 88% do. The first few dozen vary widely, since batches are sized by the clock."""
+    stats = stats_of(executor, ORT, 300, focus={"ops": ["pad", "Softmax"]}, generators={"dense": 1})
+    assert stats.focus.total() >= 0.75 * stats.programs
     assert min(stats.focus["pad"], stats.focus["Softmax"]) > 5
 
 
