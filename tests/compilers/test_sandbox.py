@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import psutil
 import pytest
+from planted_faults import HOG
 
 from compilers.registry import adapter_for, why_missing
 from compilers.sandbox import BrokenTarget, GpuIsFull, Sandbox, Setback
@@ -44,7 +45,7 @@ def test_arrays_cross_unchanged_whatever_a_program_prints(sandbox):
         ("ctypes.string_at(0)", "crash", "killed by SIGSEGV"),
         ("os._exit(3)", "crash", "exit status 3"),
         ("ctypes.PyDLL(None).sleep(60)", "timeout", "no result after 3 s"),
-        ("[np.ones(2**27), time.sleep(60)]", "crash", "out of memory: it took more than 0.5 GiB"),
+        (f"exec({HOG!r}, globals())", "crash", "out of memory: it took more than 0.5 GiB"),
     ],
 )
 def test_a_failure_is_an_outcome_and_the_next_program_runs(sandbox, result, kind, message):

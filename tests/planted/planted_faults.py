@@ -8,6 +8,14 @@ from typing import ClassVar
 from compilers.onnxruntime import OnnxRuntime
 from compilers.tilelang import TileLang
 
+# One file that is mapped many times counts as 1 GiB of resident memory at once. On a virtual
+# machine, touching so much new memory can take longer than a test's time limit.
+HOG = (
+    "import mmap; file = os.memfd_create('hog'); os.ftruncate(file, 2**24); "
+    "flags = mmap.MAP_SHARED | mmap.MAP_POPULATE; "
+    "hoard = [mmap.mmap(file, 0, flags) for _ in range(64)]; time.sleep(600)"
+)
+
 # The fault strikes graphs that hold the operator.
 EFFECTS = {
     "wrong": "outputs = [np.asarray(x + x.dtype.type(1)) for x in outputs]",
@@ -19,7 +27,7 @@ EFFECTS = {
     "poison": "os.kill(os.getppid(), 9)",  # its worker
     "cuda-error": "raise RuntimeError(f'CUDA error: an illegal memory access in {os.getpid()}')",
     "cuda-full": "raise RuntimeError('CUDA out of memory')",
-    "memory": "hoard = [np.ones(2**23) for _ in range(48)]; time.sleep(600)",
+    "memory": HOG,
 }
 
 _WRAPPER = """
