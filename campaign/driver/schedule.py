@@ -13,8 +13,9 @@ from campaign.config.schema import Config
 from campaign.driver.shares import CompilerShares
 from campaign.driver.state import CampaignState
 from campaign.driver.workers import WorkerHandle
+from campaign.learning.news import PickledNews
 from campaign.learning.sharing import SharedLearning
-from campaign.worker.tasks import CauseNews, FuzzResult, FuzzTask, KeptCase, News
+from campaign.worker.tasks import CauseNews, FuzzResult, FuzzTask, KeptCase
 from compilers.registry import adapter_for
 from compilers.trial import Target
 
@@ -199,14 +200,14 @@ class TaskScheduler(Scheduler):
         budget = self._config.budget.time or 0
         return min(budget / 50, _HEAD_START_SECONDS) if target is worker.targets[0] else 0
 
-    def _unsent_news(self, worker: WorkerHandle) -> list[News]:
+    def _unsent_news(self, worker: WorkerHandle) -> PickledNews:
         news, causes, against = self._learning.news, self._state.index.causes, self._config.against
-        news += (CauseNews(*item) for item in islice(causes.items(), self._causes, None))
+        news.add(CauseNews(*item) for item in islice(causes.items(), self._causes, None))
         self._causes = len(causes)
         if against:
             items = self._state.regressions(against).causes.items()
             regressions = {CauseNews(cause, bug, is_regression=True) for cause, bug in items}
-            news += regressions - self._regressions
+            news.add(regressions - self._regressions)
             self._regressions |= regressions
-        unsent, worker.news_sent = news[worker.news_sent :], len(news)
+        unsent, worker.news_position = news.since(worker.news_position)
         return unsent

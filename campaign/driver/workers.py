@@ -54,7 +54,7 @@ class WorkerHandle:
     targets: list[Target] = field(default_factory=list)  # those of its group that its machine has
     available: list[Target] = field(default_factory=list)  # those, and others to ask as witnesses
     versions: dict[str, str] = field(default_factory=dict)  # by label, once it has run there
-    news_sent: int = 0  # how many items of the campaign's news
+    news_position: int = 0  # how far it has been sent the campaign's news
     empty_tasks: Counter[str] = field(default_factory=Counter)  # in a row without a case, by target
     has_given_way: bool = False  # whether it was dismissed, so that one with a GPU gets its CPU
     requested: float = field(default_factory=time.monotonic)

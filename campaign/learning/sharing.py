@@ -9,8 +9,9 @@ from typing import Any
 from campaign.config.schema import Config
 from campaign.learning.earlier_bugs import EarlierBug, earlier_bugs
 from campaign.learning.lessons import LessonFolder, Lessons
+from campaign.learning.news import NewsFeed
 from campaign.worker.stats import TargetStats
-from campaign.worker.tasks import CaseNews, FeatureNews, FuzzResult, KeptCase, News, Yield
+from campaign.worker.tasks import CaseNews, FeatureNews, FuzzResult, KeptCase, Yield
 from compilers.trial import Target
 
 
@@ -25,7 +26,7 @@ class SharedLearning:
         self._bugs_to_try: dict[str, deque[EarlierBug]] = defaultdict(deque)
         self._corpus_to_run: dict[str, deque[KeptCase]] = defaultdict(deque)
         self._features: set[FeatureNews] = set()
-        self.news: list[News] = []  # it only grows, so a worker is sent just the end of it
+        self.news = NewsFeed()
 
     def waits_for_release(self, target: Target) -> bool:
         """Whether something is stored for the compiler, and its release must say what applies."""
@@ -62,7 +63,7 @@ class SharedLearning:
                 lessons.add_yield(generator, reward, seconds)
         for item in (item for item in result.news if item.label == label):
             if isinstance(item, CaseNews):
-                self.news += [item] if lessons.keep(item.kept) else []
+                self.news.add([item] if lessons.keep(item.kept) else [])
             elif item not in self._features:
                 self._add_feature(item)
 
@@ -73,8 +74,8 @@ class SharedLearning:
     def _open(self, target: Target, version: str, totals: TargetStats) -> None:
         label, lessons = target.label, LessonFolder(self._home, target).load(version)
         self._releases[label], self._lessons[label] = (target, version), lessons
-        self.news += (FeatureNews(label, version, f, False, True) for f in lessons.unsupported)
-        self.news += (CaseNews(label, kept) for kept in lessons.cases)
+        self.news.add(FeatureNews(label, version, f, False, True) for f in lessons.unsupported)
+        self.news.add(CaseNews(label, kept) for kept in lessons.cases)
         self._bugs_to_try[label] += (
             bug
             for bug in self._bugs_of(target)
@@ -85,7 +86,7 @@ class SharedLearning:
 
     def _add_feature(self, item: FeatureNews) -> None:
         self._features.add(item)
-        self.news.append(item)
+        self.news.add([item])
         if item.version == self._releases[item.label][1]:
             unsupported = self._lessons[item.label].unsupported
             has_run = item._replace(ran=True) in self._features

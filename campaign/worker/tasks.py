@@ -1,7 +1,7 @@
 """What the driver sends a worker for a few seconds of fuzzing, and what comes back."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -65,7 +65,7 @@ class FuzzTask:
     seed: str
     seconds: float
     cases: float  # at most; may be infinite
-    news: Sequence[News] = ()  # what this worker has not been told yet
+    news: Iterable[News] = ()  # what this worker has not been told yet
     bugs: Sequence[AnyCase] = ()  # a few reduced cases, to mutate
     yields: Mapping[str, Yield] = field(default_factory=dict)  # on the lead, by generator
     replays: Sequence[KeptCase] = ()  # if there are any, they are all that the lead runs

@@ -7,6 +7,7 @@ import pytest
 
 from campaign.config.loading import load_config
 from campaign.learning.lessons import LessonFolder, Lessons
+from campaign.learning.news import NewsFeed
 from campaign.worker.features import FeatureSupport
 from campaign.worker.tasks import FeatureNews, KeptCase
 from compilers.trial import Target
@@ -19,6 +20,17 @@ from testkit.investigations import investigate
 
 ORT = Target.named("onnxruntime")
 QUICK = {"compilers": "onnxruntime", "rewrite": {"enabled": False}, "reduce": {"time": 1}}
+
+
+def test_each_worker_gets_all_the_news_once_and_in_order():
+    feed = NewsFeed()
+    items = [FeatureNews(ORT.label, "1", f"feature {number}", True) for number in range(3)]
+    feed.add(items[:2])
+    early, position = feed.since(0)
+    feed.add(items[2:])
+    later, position = feed.since(position)
+    assert (list(early), list(later), list(feed.since(position)[0])) == (items[:2], items[2:], [])
+    assert list(feed.since(0)[0]) == items
 
 
 def test_the_next_campaign_begins_with_the_cases_that_made_passes_fire(home):
