@@ -48,7 +48,7 @@ class Trial(Generic[C_co]):
     `first_call` has the shapes of an earlier call, and `oracle` asks for ranges from rounding.
     `packed` marks a batch and allows a cheaper program, which only tells what to run again alone.
     `watched` has a function in a batch report all passes that fire, even where that costs time.
-    `fill_memory` has new memory filled with a pattern. Functions do not know it.
+    `fill_memory` has new memory filled with a pattern.
     """
 
     case: C_co

@@ -259,8 +259,7 @@ class Investigation:
         witnesses = {other.target.label: str(theirs.kind) for other, theirs in asked}
         unrelated = {target.label for target in others if target.name != trial.target.name}
         independent = {label: kind for label, kind in witnesses.items() if label in unrelated}
-        is_own_witness = verdict.failure and bug.culprit  # it runs the case without that pass
-        doubt = await run(find_doubt, trial, verdict, {} if is_own_witness else independent)
+        doubt = await run(find_doubt, trial, verdict, independent, bug.culprit)
         if plan.follow_witnesses and not doubt:
             self._failing_witnesses = [judged for judged in asked if judged[1].kind.is_bug]
         disputed = await run(is_disputed, trial, verdict) or self._bug.disputed

@@ -32,6 +32,7 @@ class Form(ABC, Generic[C]):
 
     oracle: Oracle[C]
     shares_compiles = True  # whether one member of a batch can fail, or fire a pass, for them all
+    can_fill_memory = False  # whether its programs obey a trial's choice `fill_memory`
 
     @abstractmethod
     def to_json(self, case: C) -> dict[str, Any]:

@@ -8,7 +8,6 @@ from dataclasses import replace
 from compilers.executor import Executor
 from compilers.sandbox import BrokenTarget
 from compilers.trial import AnyTrial, Target, Trial
-from functions.case import FunctionCase
 from graphs.forms import AnyCase
 from triage.oracle.base import Judged
 from triage.oracle.verdicts import Kind, Verdict, same_complaint
@@ -42,7 +41,7 @@ def on_filled_memory(
 
     Such a failure otherwise comes and goes, and any change to the case may seem to cure it.
     """
-    if not verdict.kind.is_mismatch or isinstance(trial.case, FunctionCase):
+    if not verdict.kind.is_mismatch or not form_of(trial.case).can_fill_memory:
         return None
     filled = trial.choosing(fill_memory=True)
     first = judge(executor, filled)
@@ -66,7 +65,11 @@ def ask_witnesses(
 
 
 def find_doubt(
-    executor: Executor, trial: AnyTrial, verdict: Verdict, witnesses: Mapping[str, str]
+    executor: Executor,
+    trial: AnyTrial,
+    verdict: Verdict,
+    witnesses: Mapping[str, str],
+    culprit: Sequence[str] = (),
 ) -> str:
     """Say why the fault may be tensorhunt's, if it may. `witnesses` must be other compilers."""
     oracle = form_of(trial.case).oracle
@@ -74,6 +77,8 @@ def find_doubt(
         return f"it fails uncompiled too: {failure}"
     if verdict.kind.is_mismatch and (doubt := oracle.doubt(executor, trial)):
         return doubt
+    if verdict.failure and culprit:  # the compiler itself runs the case without those passes
+        return ""
     alike = (Kind.WRONG, Kind.IMPRECISE) if verdict.kind.is_mismatch else (verdict.kind,)
     against = [label for label, kind in witnesses.items() if kind in alike]
     passing = (Kind.OK,) if verdict.kind.is_mismatch else (Kind.OK, Kind.UNDECIDED)

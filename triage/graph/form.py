@@ -13,6 +13,7 @@ class GraphForm(Form[Case]):
     """Stores, cuts down and judges the cases that are ONNX graphs."""
 
     oracle = GraphOracle()
+    can_fill_memory = True
     to_json = staticmethod(storage.case_to_json)
     from_json = staticmethod(storage.case_from_json)
     files = staticmethod(storage.case_files)
