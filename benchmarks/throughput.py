@@ -64,9 +64,9 @@ def onnxruntime(seconds, folder):
         print(f"ours, {name}: {rate:.0f} ({2 * rate / (before + after):.1f} times)")
 
 
-def hunted(target, seconds):
+def hunted(target, seconds, *settings):
     """Results of a warm worker in this process. New seeds, or compilers' caches would answer."""
-    worker, results, end = Worker(load_config(None)), [], 0
+    worker, results, end = Worker(load_config(None, settings)), [], 0
     while not end or time.monotonic() < end:
         results.append(worker.fuzz(FuzzTask(target, [], str(time.time()), 2, 10**6)))
         end = end or time.monotonic() + seconds
@@ -75,10 +75,12 @@ def hunted(target, seconds):
 
 
 def batching(seconds, _):
+    """Only graphs are generated: functions have batches of their own, in `functions.speed`."""
+    graphs_only = "generators={dense: 3, motifs: 3, mutation: 2, nnsmith: 1}"
     target, adapter = Target.named("inductor"), type(adapter_for("inductor"))
     for size in (adapter.batch_size, 1):
         with mock.patch.object(adapter, "batch_size", size):
-            stats = [result.stats["inductor"] for result in hunted(target, seconds)]
+            stats = [result.stats["inductor"] for result in hunted(target, seconds, graphs_only)]
         rate = sum(t.tested for t in stats) / sum(t.cpu_seconds for t in stats)
         print(f"Inductor, at most {size} graphs a compile: {rate:.2f} tested a CPU second")
 
