@@ -1,6 +1,7 @@
 """Write the title of a bug: who gets what wrong, and when."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 
 from triage.oracle.verdicts import Kind, Verdict
@@ -29,7 +30,18 @@ _FILLERS = {
 _GENERATED = re.compile(r"g\d+")  # the name of an inner function of a generated program
 _MOST_OPERATORS = 4
 _MOST_NEEDS = 2
-_LONGEST_MESSAGE = 80
+_LONGEST_MESSAGE = 100
+# What compilers put before the cause of an error.
+_LEAD_INS = (
+    r"(?!KeyError)\w*(?:Error|Exception|Argument|Graph|Failed): ",
+    r"(?:Fail|NotImplemented|[A-Z_]{4,}|Type Error): ",
+    r"(?:This is an invalid|Invalid) model\. ",
+    r"[\w.]+:\d+ |\w+\.\w\w: ",  # a source file
+    r".* was false\. (?=[A-Z])|was false\.? ?",  # the condition of a failed check
+    r"In ir\.Op\(\.\.\.\), |Node \(.*?Error\] |during context \[[\w ]+\]: ",
+    r"killed by \w+(?:, saying)?: |backend='\w+' raised: ",
+    r"(?:failed to compile|C\+\+ compile error|Compilation Failed): ",
+)
 
 
 def title(ops: Sequence[str], verdict: Verdict, culprit: Sequence[str], trigger: Trigger) -> str:
@@ -64,18 +76,19 @@ def subject(ops: Sequence[str]) -> str:
 
 
 def _message(detail: str) -> str:
-    """Return the first sentence of an error's cause, or else its first clause, if that is short."""
-    lead = r"(?!KeyError)(?:\w*(?:Error|Exception|Argument|Graph)|Fail|[A-Z_]{4,}): |[\w.]+:\d+ "
-    lead += r"|\w+\.\w\w: |Type Error: |This is an invalid model\. |Invalid model\. "
-    lead += r"|during context \[[\w ]+\]: |killed by \w+(?:, saying)?: |Node \(.*?Error\] "
-    lead += r"|\w+Failed: |backend='\w+' raised: "
-    lead += r"|was false\.? ?"  # what is left of a failed check, once its condition is gone
-    first = re.split(r"(?<=\w)\.(?: (?=[A-Z])|$)", re.sub(f"^(?:{lead})+", "", detail))[0]
-    if len(first) <= _LONGEST_MESSAGE and "..." not in detail:
+    """Return the first sentence of an error's cause, or its first clause, or its first words."""
+    cause = re.sub(f"^(?:{'|'.join(_LEAD_INS)})+", "", detail)
+    first = re.split(r"(?<=\w)\.(?: (?=[A-Z])|$)", cause)[0]
+    if len(first) <= _LONGEST_MESSAGE:
         return first
     clause = re.match(r"(?:\S+ ){3,}?\S*[a-z](?=[:,] )", first)
-    return clause[0] if clause and clause.end() <= _LONGEST_MESSAGE and _is_whole(clause[0]) else ""
+    if clause and clause.end() <= _LONGEST_MESSAGE and _has_paired_brackets(clause[0]):
+        return clause[0]
+    if first.endswith("..."):  # it fills a whole headline, so it quotes the program
+        return ""
+    words = textwrap.shorten(first, _LONGEST_MESSAGE, placeholder=" …", break_on_hyphens=False)
+    return words if words != "…" else ""
 
 
-def _is_whole(clause: str) -> bool:
-    return "..." not in clause and all(clause.count(a) == clause.count(b) for a, b in ("()", "[]"))
+def _has_paired_brackets(text: str) -> bool:
+    return all(text.count(opening) == text.count(closing) for opening, closing in ("()", "[]"))

@@ -62,11 +62,15 @@ def test_each_compilers_own_rules_apply(message, template):
     ("detail", "shown"),
     [
         ("InternalError: the module is not valid: " + "why " * 30, ": the module is not valid"),
-        ("Shapes [1,2] and [1,1] differ, " + "and so on " * 9, ": Shapes [1,2] and [1,1] differ"),
+        ("Shapes [1,2] and [1,1] differ, " + "and so on " * 12, ": Shapes [1,2] and [1,1] differ"),
         ("RuntimeError: Equal: Batch size is zero.", ": Batch size is zero"),
         ("Fail: lookup.cc:80 was false. Scale must be a scalar", ": Scale must be a scalar"),
         ("BackendCompilerFailed: backend='inductor' raised: ValueError: no view", ": no view"),
-        ("it cannot lower the call f(a, " + "b, " * 30, ""),
+        ("Fail: a.h:91 f(...) size == 0 was false. It is empty. Shape: {0}", ": It is empty"),
+        ("CompilationFailed: failed to compile: no member 'to'", ": no member 'to'"),
+        ("it cannot lower f(a, " + "b, " * 40, ": it cannot lower f(a, " + "b, " * 26 + "…"),
+        ("x" * 200, ""),
+        ("In Node (" + "t0 " * 96 + "...", ""),
     ],
 )
 def test_a_title_has_the_part_of_a_message_that_tells_most(detail, shown):
