@@ -317,3 +317,9 @@ def test_the_answers_that_xla_has_got_wrong_are_demanded():
         (bounds(angle, floats(1)), [0]),
     ]:
         assert lo.tolist() == hi.tolist() == expected and not free.any()
+
+
+def test_the_series_of_a_bessel_function_is_admitted_where_it_is_least_exact():
+    x = np.full(20_000, -7.6762, np.float32)  # each element gets other nudges
+    (value,), _ = interpret(lax.bessel_i1e, x)
+    assert admits(value, jax.jit(lax.bessel_i1e)(x))

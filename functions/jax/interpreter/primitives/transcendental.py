@@ -121,7 +121,7 @@ RULES: dict[str, Rule] = {
     "atan2": _atan2,
     "atanh": _Approximated(np.arctanh, keeps_whole=_FIRST),
     "bessel_i0e": _Approximated(_special("i0e")),
-    "bessel_i1e": _Approximated(_special("i1e")),
+    "bessel_i1e": _Approximated(_special("i1e"), loss=3),
     "cbrt": _Approximated(np.cbrt),
     "cos": _Approximated(np.cos),
     "cosh": _Approximated(np.cosh),
