@@ -249,6 +249,11 @@ class Investigation:
         """Run it in fresh processes and on other compilers, and note any reason to doubt it."""
         run, bug, plan = self._pool.run, self.bug, self._plan
         trial, verdict, flaky = bug.trial, bug.verdict, self._reduction.attempts > 1
+        if verdict.is_marginal and self._finding.verdict.is_marginal:
+            # It stays provisional, so that it cannot hide a later hit that is further off.
+            doubt = "it is off by less than twice the allowed error, and the range may be too tight"
+            self._bug = replace(self.bug, doubt=doubt)
+            return
         reproduced = await run(reproduce, trial, verdict, fresh=True, flaky=flaky)
         if not reproduced[0]:
             doubt = "it passes in a fresh process"

@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
@@ -73,3 +74,19 @@ def test_a_title_names_dynamic_shapes_only_if_the_failure_needs_them(executor):
         trial = Trial(case.edited(), Target.named(name), {"options": {"dynamic": True}})
         titles.append(investigated(executor, trial, judge(executor, trial)).title)
     assert ["shapes are dynamic" in title for title in titles] == [True, False], titles
+
+
+@pytest.mark.parametrize(
+    ("x", "reduce", "is_suspect"),
+    [(900.5, False, True), (100.5, False, False), (900.5, True, False)],
+)
+def test_a_result_that_stays_only_just_off_is_a_suspect_that_hides_nothing(
+    executor, x, reduce, is_suspect
+):
+    """The fault is 1.7 times the allowed error at 900, 5.2 times at 100, and more once reduced."""
+    case = case_from("(float[1] x) => (float[1] y) { t = Sqrt(x) y = Neg(t) }", x=[x])
+    trial = Trial(case, Target("planted", "rounding", options={"rounded": "Neg"}))
+    verdict = judge(executor, trial)
+    assert verdict.kind is Kind.IMPRECISE
+    bug = investigated(executor, trial, verdict, reduce=reduce)
+    assert ("less than twice" in bug.doubt, bug.is_provisional) == (is_suspect, is_suspect)

@@ -32,7 +32,7 @@ def compare(observed: Entries, expected: Entries) -> Verdict:
         kind = Kind.OK if is_conclusive else Kind.UNDECIDED
         detail = f"{decided:,} of {elements:,} elements decided"
         return Verdict(kind, detail, decided=decided, elements=elements)
-    mismatches.sort(key=lambda verdict: (verdict.kind.rank, _ASPECTS.index(verdict.aspect)))
+    mismatches.sort(key=lambda v: (v.kind.rank, v.is_marginal, _ASPECTS.index(v.aspect)))
     names = tuple(verdict.mismatched[0] for verdict in mismatches)
     kept = {name: _demands(observed.get(name), expected[name]) for name in names[:_MOST_KEPT]}
     return replace(

@@ -14,6 +14,7 @@ from triage.oracle.comparison import outside
 from triage.oracle.messages import headline, normalized
 
 IMPRECISE_FACTOR = 16  # a float at most this many allowances from the middle is only imprecise
+_MARGINAL_FACTOR = 2  # below this, the range may as well be too tight
 
 
 class Kind(StrEnum):
@@ -65,6 +66,8 @@ class Verdict:
     declined: tuple[str, ...] = ()  # the features that the compiler does not support
     demands: str = ""  # of a function: what its reproducer must observe, as JSON
     undefined: tuple[str, ...] = ()  # of a function: why some elements have no defined value
+    # Whether an imprecise result is less than twice the allowed error.
+    is_marginal: Annotated[bool, NOT_STORED] = field(default=False, compare=False)
     coverage: Annotated[Coverage | None, NOT_STORED] = field(default=None, compare=False)
     fired: Annotated[Sequence[str], NOT_STORED] = field(default=(), compare=False)  # passes
     # Of a graph: its outputs if they show no bug, and the ranges that stood in for its bounds.
@@ -104,7 +107,7 @@ def judge_outputs(outputs: Sequence[Array | None], expected: Mapping[str, Bounds
     )
     elements = sum(1 if sized is None else sized.size for sized in sizes)
     if mismatches := [verdict for verdict in found if verdict]:
-        worst = min(mismatches, key=lambda verdict: verdict.kind.rank)
+        worst = min(mismatches, key=lambda verdict: (verdict.kind.rank, verdict.is_marginal))
         names = tuple(verdict.mismatched[0] for verdict in mismatches)
         details = tuple(verdict.detail for verdict in mismatches)
         return replace(worst, mismatched=names, details=details, decided=decided, elements=elements)
@@ -142,7 +145,7 @@ def wrong_values(subject: str, actual: Array, bounds: Bounds) -> Verdict | None:
     if factor > IMPRECISE_FACTOR:
         return Verdict(Kind.WRONG, detail, aspect="value")
     detail += f"; {factor:.1f} times the allowed error" if factor > 1 else "; it should be exact"
-    return Verdict(Kind.IMPRECISE, detail, aspect="value")
+    return Verdict(Kind.IMPRECISE, detail, aspect="value", is_marginal=factor < _MARGINAL_FACTOR)
 
 
 def _factors(actual: Array, bounds: Bounds) -> Array:
