@@ -142,9 +142,10 @@ def test_spellings_of_one_cause_share_a_signature_and_other_causes_do_not():
     assert broad("return x.abs()", "cpp.simdlen") != broad("return x.tanh()", "cpp.simdlen")
 
 
-def test_a_kernel_that_does_not_compile_is_told_by_the_message_whatever_is_blamed():
+@pytest.mark.parametrize("lead", ["C++ compile error", "RuntimeError: Compilation Failed! ['g++']"])
+def test_a_kernel_that_does_not_compile_is_told_by_the_message_whatever_is_blamed(lead):
     def signed(body, culprit, message):
-        failure = Failure("error", "build", f"C++ compile error\nmain.cpp:3:1: error: {message}")
+        failure = Failure("error", "build", f"{lead}\nmain.cpp:3:1: error: {message}")
         return signatures(small(body), judge_failure(failure), [(culprit,)], ["stage inductor"])
 
     first = signed("return x.abs()", "lowering of aten.abs", "inlining failed")

@@ -76,3 +76,9 @@ def test_each_compilers_own_rules_apply(message, template):
 def test_a_title_has_the_part_of_a_message_that_tells_most(detail, shown):
     verdict = Verdict(Kind.ERROR, detail, Failure("error", "build", detail, ""))
     assert title(["Equal"], verdict, (), Trigger()) == f"An error in Equal{shown}"
+
+
+def test_a_title_names_a_schedules_option_once():
+    trigger = Trigger(needs=("the option vector is 2",))
+    said = title(["Abs"], Verdict(Kind.ERROR), ("vector",), trigger)
+    assert said == "An error in Abs when the option vector is 2"

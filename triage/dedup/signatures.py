@@ -13,7 +13,7 @@ from triage.registry import form_of
 # A fusion of so few operations has so few conditions that wrong values and shapes are one fault.
 _SIMPLE_FUSION = 3
 # The C++ compiler's message names the fault, whichever operators the kernel was written for.
-_SOURCE_DOES_NOT_COMPILE = re.compile(r"(compile error|failed to compile): \S")
+_SOURCE_DOES_NOT_COMPILE = re.compile(r"(compile error|failed to compile|Compilation Failed): \S")
 
 
 def symptom(trial: AnyTrial, verdict: Verdict, place: str) -> str:
