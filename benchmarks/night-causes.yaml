@@ -10,18 +10,19 @@ same_cause:
   - ["7d9aff16", "f1220580"] # it fails on a scalar
   - ["c03af9fb", "9bc2e745", "b02d9c7f"] # ReshapeFusion takes a shape for the data
   - ["62cd3192", "b44ce1a9"] # two quantize pairs are merged
-  - ["3491029d", "c2e85ade", "e95d3605", "8621d010"] # int64 goes through float64
+  - ["3491029d", "c2e85ade", "e95d3605", "8621d010", "0a2d3486"] # int64 goes through float64
   - ["d212c3c9", "353b1eaa", "cbe6cb0a", "cedcaefd"] # a MatMul with a scale or a zero point for each channel is fused
   - ["5af17274", "58cf2403"] # an output is quantized too
-  - ["eaa45e2d", "7a507bd8"] # an output that is also transposed and quantized
+  - ["eaa45e2d", "7a507bd8", "1c3af54d"] # an output that is also transposed and quantized
   - ["f33e32d2", "5068e2ac"] # a dequantized int32 is propagated as uint8
   - ["1ce89b7c", "aed031e7"] # output_dtype is kept when int8 becomes uint8
   - ["f02987b6", "4f7278f2"] # NchwcTransformer crashes on a Transpose before a MatMul
   - ["6b2e4a49", "7aee09b7"] # a Clip is dropped before a negative scale
-  - ["5f0952b2", "cf1c64f1", "371b1cd1", "69162d40", "6144e98b"] # an Expand to an empty shape is removed
+  - ["5f0952b2", "cf1c64f1", "371b1cd1", "69162d40", "6144e98b", "5b2a8be8", "2601ad9e", "3c253427", "316c0905"] # an Expand to an empty shape is removed
   - ["a06a0708", "4041ec5b"] # a quantized global average with a scale out of range
   - ["6fbc01bb", "1caa197c"] # a quantized AveragePool with a scale of rank 1
   - ["1bd2a9d6", "87f9acbd"] # a Transpose is pushed through a Resize
+  - ["d7d8c7f7", "3367eeab"] # a quantized Sigmoid with a scale for each channel
   # OpenVINO
   - ["c038ab2b", "f63ae7d1", "4ce662d9", "ea8fb1be"] # uint8 saturates
   - ["da3d4e53", "1eb44193", "28738ec0", "5051f27c", "23488565", "5853ba4d", "7e50801c", "6586aa4b", "57fa0305"] # uint16 does not wrap
@@ -60,25 +61,29 @@ same_cause:
   - ["c1476a55", "947120ef", "24fc5dac"] # Snippets computes nothing beside an empty tensor
   - ["af9bc62a", "dd493f35", "eb7eeba1"] # the layer norm's fusion ignores keepdims
   - ["829892c7", "31951129", "3486f87d", "d1847289"] # QuantizeLinear after a reduction
-  - ["e3c47047", "5e2a35f6"] # a Pad is merged into a convolution
+  - ["e3c47047", "5e2a35f6", "2c998c75"] # a Pad is merged into a convolution
   - ["f412583e", "58f7fee8"] # a dequantized constant beside a QuantizeLinear
   - ["250026b0", "04a088d4"] # pooling of an empty batch
   - ["a44e5204", "8a0d605b", "ed82c256"] # Snippets fails on the rank of a MatMul and a Softmax
   - ["412bfcc2", "94320d1b"] # a Concat of empty tensors aborts
   - ["69f1be02", "da139731"] # Where of one operand three times
-  - ["f525100e", "36b405d2", "5f690a4e"] # Snippets crashes on a Sum after GroupNormalization
+  - ["f525100e", "36b405d2", "5f690a4e", "ccc317bf"] # Snippets crashes on a Sum after GroupNormalization
   - ["ebbf6d09", "965c998d"] # int8 constants are added first
   - ["08c02311", "6e78b266"] # a dequantizing scale is moved past a norm's epsilon
-  - ["ac22d0e0", "ecc59c2f"] # a scale is moved past a ReduceSum
+  - ["ac22d0e0", "ecc59c2f", "614899ee"] # a scale is moved past a ReduceSum
   - ["1b6e31e1", "3daae2b1"] # an integer mean is not rounded
+  - ["dbdfba6d", "a9e6bb6e", "9ba3a729"] # Unsqueeze of an empty tensor with named dimensions
+  - ["a9923ac8", "89831a81"] # TopK puts the higher index first
+  - ["94a06a23", "416ac739"] # the padding of a dequantized value is quantized too
+  - ["5cdfd6f2", "841aac37"] # float16 pooling beside a QuantizeLinear
   # TVM
   - ["923bdce3", "6e1c6f73", "67edb3a9", "797cae35"] # a float32 constant in a float64 operator
   - ["b9213152", "6ea0f980", "9c71bd7b", "77b05336", "c1e35ab4"] # a norm's scale is not broadcast
   - ["00c9b060", "f99c6004"] # the padding of SAME_LOWER
-  - ["d58f8511", "5c3905a7", "3c778dd2", "a318cbd3", "a84eb8ac", "07c43b58", "684416ba", "3a9c83b0", "8b1c9fd7", "45bf4401", "c6fb033b", "4fa378a6", "9f495375"] # a size of 0 is read as unknown
+  - ["d58f8511", "5c3905a7", "3c778dd2", "a318cbd3", "a84eb8ac", "07c43b58", "684416ba", "3a9c83b0", "8b1c9fd7", "45bf4401", "c6fb033b", "4fa378a6", "9f495375", "6a5dcf4b"] # a size of 0 is read as unknown
   - ["a84c4b94", "2f327c0e"] # Expand to a shape that is an input
-  - ["024fa154", "a7955344", "53e5d92d", "ec741c1e"] # a shape is not converted to a tensor
-  - ["a503ced4", "41339d0c", "33e8b834", "72af008d", "4f41f742", "93f4f4c4"] # a reduction or a MatMul over an empty axis writes nothing
+  - ["024fa154", "a7955344", "53e5d92d", "ec741c1e", "df1aae55", "c843a1d5"] # a shape is not converted to a tensor
+  - ["a503ced4", "41339d0c", "33e8b834", "72af008d", "4f41f742", "93f4f4c4", "43892006", "46b1f242"] # a reduction or a MatMul over an empty axis writes nothing
   - ["208456c1", "097bffed"] # Resize where the scaled size is not whole
   - ["c6018ee9", "953d3462"] # Slice with a negative step is not clamped
   # Hidet
@@ -92,6 +97,9 @@ same_cause:
   - ["d8b40a94", "e0106eba"] # MatMul of a vector
   - ["175372eb", "6db78428"] # Min or Max of one operand
   - ["5a1bdf38", "963bcbcc"] # a Cast to integers is dropped
+  # TileLang
+  - ["033d7487", "c7d7a11c"] # vectors cannot be compared
+  - ["ca4411c8", "29baf020", "457ba0be", "4dd73b94"] # nor converted
   # XLA
   - ["2afc55ee", "5913f708", "75071d4c", "ae5a4129", "2bbe422a", "2517ecc8"] # a scatter into an unevenly sharded array
   - ["25f3e9ec", "f2549be8", "a6287e65", "49e2f0c5"] # a sharded dynamic slice is not clamped
@@ -117,7 +125,8 @@ same_cause:
   - ["088e00a8", "de122a89"] # attention whose weights are cast to float16
   - ["c4779206", "1ccd3472"] # a view is replayed on the wrong base
   - ["c485d0f8", "588f1187"] # vectorized bool does not compile
-  - ["8a94c0f9", "86377b4f", "f37aa716"] # a full deque that is extended
+  - ["8a94c0f9", "86377b4f", "f37aa716", "53ffc9a8"] # a full deque that is extended
+  - ["372356f1", "20b96f52"] # the indices of max_pool3d on a transposed input
 
 # Entries whose cause has a public report. docs/findings.md links to the reports.
 reported: [
@@ -142,3 +151,4 @@ false_alarms:
   - "36305fc2" # seed 111: a remainder that is rounded like its dividend
   - "163bc014" # seed 111: a scale was folded into exact dequantized levels
   - "b6193887" # seed 112: ONNX's checker refuses a Resize whose sizes have a named length
+  - "325ea84d" # seed 113: the series for bessel_i1e errs by up to 10 eps
