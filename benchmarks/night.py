@@ -4,6 +4,7 @@
 config overrides may follow. `report HOME` sums the home up, and with `--entries` prints each entry.
 It counts causes by the labels in `night-causes.yaml`, where an entry without a label is a cause.
 To go on in another home, write a baseline with `tensorhunt baseline` and pass `baseline=FILE`.
+Then `report --baseline FILE` leaves out the causes that the baseline already has.
 """
 
 import argparse
@@ -73,6 +74,11 @@ def report(arguments):
     false_alarms = bugs.keys() & _LABELS["false_alarms"]
     real = (key for key, bug in bugs.items() if not bug.doubt and key not in false_alarms)
     causes = {key: first.get(key, key) for key in real}  # each named by its first entry
+    if arguments.baseline:
+        earlier = yaml.safe_load(arguments.baseline.read_text())["bugs"]
+        old = {first.get(bug["id"], bug["id"]) for bug in earlier}
+        print(f"entries of the baseline's causes: {sum(c in old for c in causes.values())}")
+        causes = {key: cause for key, cause in causes.items() if cause not in old}
     programs, inside = Counter(), defaultdict(Counter)
     for label, stats in (item for state in states for item in state.progress.stats.items()):
         programs[label] += stats.programs
@@ -135,6 +141,7 @@ def main():
     reporting.set_defaults(action=report)
     reporting.add_argument("home", type=Path)
     reporting.add_argument("--entries", type=int, metavar="N", help="of the last N campaigns")
+    reporting.add_argument("--baseline", type=Path, metavar="FILE", help="count only new causes")
     reporting.add_argument("--known", action="store_true", help="also look for the known bugs")
     arguments = parser.parse_args()
     arguments.action(arguments)
