@@ -33,7 +33,10 @@ _LABELS = yaml.safe_load((Path(__file__).parent / "night-causes.yaml").read_text
 
 
 def sample(driver, home):
-    """Children that have ended count in their parent's times, and the others in their own."""
+    """Children that have ended count in their parent's times, and the others in their own.
+
+    Ray does not wait for a worker that it loses, so the sum can fall.
+    """
     cpu, memory = 0, Counter()
     for process in (driver, *driver.children(recursive=True)):
         with suppress(psutil.Error):
@@ -50,7 +53,7 @@ def read_samples(home):
 
 def run(arguments):
     home, earlier = arguments.home, read_samples(arguments.home)
-    start = cpu = earlier[-1]["cpu"] if earlier else 0
+    cpu, last = earlier[-1]["cpu"] if earlier else 0, 0
     seen = {name for taken in earlier for name in taken["entries"]}
     settings = [f"budget.time={arguments.minutes}m", *arguments.settings]
     command = [sys.executable, "-m", "tensorhunt", "run", *settings]
@@ -60,7 +63,8 @@ def run(arguments):
         while driver.poll() is None:
             with suppress(psutil.Error):
                 taken = sample(driver, home)
-                cpu, new = max(cpu, start + taken["cpu"]), set(taken["entries"]) - seen
+                cpu, last = cpu + max(taken["cpu"] - last, 0), taken["cpu"]
+                new = set(taken["entries"]) - seen
                 seen |= new
                 print(json.dumps(taken | {"cpu": cpu, "entries": sorted(new)}), file=samples)
             time.sleep(_SAMPLE_SECONDS)

@@ -197,6 +197,7 @@ class Driver:
                 async with asyncio.timeout(_STUCK_SECONDS):
                     result = await worker.call("fuzz", task)
         except TimeoutError:
+            log.warning(f"a worker that hunts in {task.lead.label} has not answered for an hour")
             worker.state = "lost"
             return
         finally:

@@ -16,6 +16,7 @@ from campaign.worker.fuzzer import TargetFuzzer
 from campaign.worker.known_bugs import KnownBugs
 from campaign.worker.source import SOURCES, BoundedCase, CaseSource
 from campaign.worker.tasks import CaseNews, CauseNews, FeatureNews, FuzzResult, FuzzTask
+from campaign.worker.watchdog import cpu_limit
 from compilers.executor import Executor
 from compilers.registry import why_missing
 from compilers.trial import Target
@@ -27,6 +28,7 @@ from graphs.scope import Scope
 _CORPUS_CHANCE = 0.3  # that a batch of variants has some of a case in the corpus
 _MAKING_SHARE = 0.15  # of a generator's time; if making cases takes more, each one is reused
 _MOST_EMPTY_BATCHES = 10  # in a task without a time limit
+_BATCH_CPU_SECONDS = 120  # of the worker itself, which usually needs less than one
 
 
 class Worker:
@@ -66,7 +68,8 @@ class Worker:
                 break
             before = result.cases
             try:
-                (self._replay if task.replays else self._fuzz_batch)(task, rng, result)
+                with cpu_limit(_BATCH_CPU_SECONDS):
+                    (self._replay if task.replays else self._fuzz_batch)(task, rng, result)
             except Exception:  # one odd case must not end a night; the driver reports it
                 result.fault = traceback.format_exc()
             empty += result.cases == before

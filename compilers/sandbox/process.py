@@ -47,6 +47,7 @@ class ChildProcess:
         self._folder = Path(tempfile.mkdtemp(prefix="tensorhunt-"))
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 (closed by `end`)
         requests, self._requests = os.pipe()
+        os.set_blocking(self._requests, False)
         self._replies, replies = os.pipe()
         lifeline, self._lifeline = os.pipe()
         self._buffer = bytearray()
@@ -94,7 +95,7 @@ class ChildProcess:
         self._log.seek(0)  # this moves the child's position too
         deadline, stage = time.monotonic() + timeout, "build"
         try:
-            self._send(request)
+            self._send(request, deadline)
             while "stage" in (reply := self._receive(deadline))[0]:
                 stage = reply[0]["stage"]
         except _Stopped as stopped:
@@ -135,20 +136,21 @@ class ChildProcess:
         self._log.close()
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _send(self, message: bytes) -> None:
+    def _send(self, message: bytes, deadline: float) -> None:
         rest = memoryview(message)
         try:
             while rest:
+                self._wait(self._requests, select.POLLOUT, deadline)
                 rest = rest[os.write(self._requests, rest) :]
         except BrokenPipeError:
-            raise self._death() from None
+            raise self._death(deadline) from None
 
     def _receive(self, deadline: float) -> tuple[dict[str, Any], list[bytes]]:
         def read(size: int) -> bytes:
             while len(self._buffer) < size:
-                self._wait(deadline)
+                self._wait(self._replies, select.POLLIN, deadline)
                 if not (chunk := os.read(self._replies, 2**16)):
-                    raise self._death()
+                    raise self._death(deadline)
                 self._buffer += chunk
             data = bytes(self._buffer[:size])
             del self._buffer[:size]
@@ -158,25 +160,29 @@ class ChildProcess:
         self.cpu_seconds = header["cpu"]
         return header, blobs
 
-    def _wait(self, deadline: float) -> None:
-        """Wait for a reply, and raise if the process dies or passes a limit meanwhile."""
+    def _wait(self, pipe: int, event: int, deadline: float) -> None:
+        """Wait until a pipe is ready, and raise if the process dies or passes a limit meanwhile."""
         poller = select.poll()
-        poller.register(self._replies, select.POLLIN)
+        poller.register(pipe, event)
         while not poller.poll(1000 * _POLL_SECONDS):
             with suppress(psutil.Error):
                 self.cpu_seconds = sum(self._process.cpu_times()[:4])
             if self._abandoned.is_set():
                 raise Abandoned
             if not self.is_alive():
-                raise self._death()
+                raise self._death(deadline)
             if self.memory.resident() > self.memory.limit:
                 gibibytes = self.memory.limit / 2**30
                 raise _Stopped("crash", f"out of memory: it took more than {gibibytes:g} GiB")
             if time.monotonic() > deadline:
                 raise _Stopped("timeout")
 
-    def _death(self) -> _Stopped:
-        status = int(self._process.wait() or 0)
+    def _death(self, deadline: float) -> _Stopped:
+        """Say how the process ends. One that has closed its pipes may still hang as it exits."""
+        try:
+            status = int(self._process.wait(max(deadline - time.monotonic(), 0)) or 0)
+        except psutil.TimeoutExpired:
+            return _Stopped("timeout")
         how = f"killed by {signal.Signals(-status).name}" if status < 0 else f"exit status {status}"
         return _Stopped("crash", how)
 

@@ -1,5 +1,8 @@
 """What a worker reaches, and what it learns."""
 
+import signal
+import subprocess
+import sys
 from dataclasses import replace
 from random import Random
 
@@ -45,6 +48,28 @@ def test_a_fault_on_every_case_shrinks_the_batches_and_is_one_finding():
     stats = result.stats["planted"]
     assert stats.verdicts == {"error": stats.programs}
     assert len(result.findings) == 1
+
+
+def test_spinning_in_native_code_ends_the_process_with_its_stack_and_waiting_does_not():
+    script = """
+import time
+from campaign.worker.watchdog import cpu_limit
+
+def spin():
+    sum(range(10**15))
+
+with cpu_limit(0.2):
+    time.sleep(0.5)
+start = time.process_time()
+while time.process_time() < start + 0.3:
+    pass
+print("alive", flush=True)
+with cpu_limit(0.2):
+    spin()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (-signal.SIGPROF, "alive\n")
+    assert "in spin" in done.stderr
 
 
 def test_siblings_are_other_graphs_within_the_same_bounds():

@@ -16,6 +16,8 @@ from testkit.commands import are_gone, background, wait_for
 from testkit.examples import case_from
 from triage.registry import judge
 
+CLOSE_PIPES = "os.close(int(sys.argv[1])) or os.close(int(sys.argv[2]))"
+
 
 @pytest.fixture
 def sandbox():
@@ -26,7 +28,7 @@ def sandbox():
 
 
 def program(result):
-    imports = "import ctypes, os, time\nimport numpy as np\n"
+    imports = "import ctypes, os, sys, time\nimport numpy as np\n"
     return Program(f"{imports}def build():\n    return lambda inputs: {result}")
 
 
@@ -45,6 +47,7 @@ def test_arrays_cross_unchanged_whatever_a_program_prints(sandbox):
         ("ctypes.string_at(0)", "crash", "killed by SIGSEGV"),
         ("os._exit(3)", "crash", "exit status 3"),
         ("ctypes.PyDLL(None).sleep(60)", "timeout", "no result after 3 s"),
+        (f"{CLOSE_PIPES} or time.sleep(60)", "timeout", "no result after 3 s"),
         (f"exec({HOG!r}, globals())", "crash", "out of memory: it took more than 0.5 GiB"),
     ],
 )
@@ -59,6 +62,14 @@ def test_a_sandbox_that_was_killed_while_idle_blames_no_program(sandbox):
     process = psutil.Process(int(pid))
     process.kill()
     wait_for(lambda: are_gone([process]))
+    assert sandbox.run(program("[np.array(1)]"), {}).outputs == [1]
+
+
+def test_a_sandbox_that_reads_no_request_times_out(sandbox):
+    (pid,) = sandbox.run(program("[np.array(os.getpid())]"), {}).outputs
+    psutil.Process(int(pid)).suspend()
+    more_than_a_pipe_holds = {"x": np.zeros(2**20)}
+    assert sandbox.run(program("[]"), more_than_a_pipe_holds).failure.kind == "timeout"
     assert sandbox.run(program("[np.array(1)]"), {}).outputs == [1]
 
 
