@@ -1,6 +1,14 @@
 # Known bugs, for a campaign's `baseline`. Delete an entry to make its bug new again.
 format: 1
 bugs:
+- id: 003abc32
+  compiler: hidet
+  title: A wrong shape from MaxPool
+  verdict: wrong
+  version: 0.6.1
+  signatures: [003abc32942fe41a]
+  causes:
+  - {ops: [MaxPool], complaint: wrong shape}
 - id: '06574165'
   compiler: hidet
   title: 'An error in Squeeze: not enough values to unpack (expected 2, got 1)'
@@ -89,6 +97,16 @@ bugs:
   signatures: [2543a7d971a614b8, 5add05245f3bda42]
   causes:
   - {ops: [ReduceMean], complaint: wrong shape, traits: [keepdims]}
+- id: 5de20054
+  compiler: hidet
+  title: 'FuseOperatorPass raises an error for MatMul when MatMul''s A is empty: assert buffer is not None'
+  verdict: error
+  version: 0.6.1
+  signatures: [5de2005440aaaf22, 7118f0ef3e94efd6]
+  causes:
+  - {ops: [Gemm, Abs], complaint: 'error: AssertionError: assert buffer is not None', edges: [[0, 1]], culprit: [FuseOperatorPass]}
+  - {ops: [Gemm, Greater], complaint: 'error: AssertionError: assert buffer is not None', edges: [[0, 1]], culprit: [FuseOperatorPass]}
+  - {ops: [MatMul, Neg], complaint: 'error: AssertionError: assert buffer is not None', edges: [[0, 1]], culprit: [FuseOperatorPass]}
 - id: '66493203'
   compiler: hidet
   title: Wrong values from Gemm
@@ -232,6 +250,15 @@ bugs:
   signatures: [9f0a9c75125bde6a, e9198e126567bd97]
   causes:
   - {ops: [ReduceMean], complaint: wrong shape, traits: [keepdims, noop_with_empty_axes]}
+- id: 017821bc
+  compiler: inductor
+  title: 'An error in unsqueeze, detach, add_ and view: fake view raises RuntimeError'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [017821bcc866ba4c, 0bc352dc39ce24de]
+  form: function
+  causes:
+  - {ops: [detach, view, write], complaint: 'error: TorchRuntimeError: fake view raises RuntimeError: new_fn INTERNAL ASSERT FAILED at "/__w/pytorch/pytorch/torch/csrc/autograd/variable.cpp":N, please report a bu', traits: [stage eager, raised in unimplemented]}
 - id: 047e4759
   compiler: inductor
   title: lowering of prims.iota raises an error for arange when cpp.force_inline_kernel is set
@@ -241,6 +268,15 @@ bugs:
   form: function
   causes:
   - {ops: [arange], complaint: 'error: InductorError: CppCompileError: C++ compile error: inlining failed in call to ‘always_inline’ ‘void kernel(...)’: function body can be overwritten at link time', culprit: [lowering of prims.iota], traits: [stage inductor]}
+- id: 04e5baac
+  compiler: inductor
+  title: reinplace_inplaceable_ops gives wrong values for diagonal_scatter, _foreach_add_ and sub_
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [04e5baacd62eb7e8, e77ea1024e9ef13c]
+  form: function
+  causes:
+  - {ops: [_foreach_add, scatter into a view, write], complaint: wrong value, culprit: [reinplace_inplaceable_ops], traits: [stage inductor]}
 - id: 08397ee4
   compiler: inductor
   title: pattern split_stack_to_cats changes what shares memory for cat, split and stack when normalization_pass is set and split_stack_to_cats_pass is set
@@ -259,6 +295,15 @@ bugs:
   form: function
   causes:
   - {ops: [div, matmul, matmul, softmax, to, to, view], complaint: wrong dtype, culprit: [pattern _sfdp_pattern], traits: [stage inductor, wrong dtype]}
+- id: 1229e0d8
+  compiler: inductor
+  title: Wrong values from in
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [1229e0d8f2d0bef3, c15e75837338ec2d]
+  form: function
+  causes:
+  - {ops: [in], complaint: wrong value, traits: [stage eager]}
 - id: 17d99983
   compiler: inductor
   title: lowering of aten._foreach_clone raises an error for _foreach_clone
@@ -286,6 +331,33 @@ bugs:
   form: function
   causes:
   - {ops: [view, write], complaint: 'error: RuntimeError: shape ''[N]'' is invalid for input of size N', culprit: [functorch.view_replay_for_aliased_outputs], traits: [stage aot_eager, raised in gen_alias_from_base]}
+- id: 27aa1863
+  compiler: inductor
+  title: Wrong values from log_ when the dtype is float64
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [27aa186375f18e81, ddcf48830c5a0a35]
+  form: function
+  causes:
+  - {ops: [log], complaint: wrong value, traits: [stage aot_eager]}
+- id: 28addf46
+  compiler: inductor
+  title: lowering of aten.avg_pool2d_backward gives a wrong gradient for avg_pool1d
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [28addf4663697ffd, 4dc6bb7097dd2bad]
+  form: function
+  causes:
+  - {ops: [avg_pool1d], complaint: wrong gradient, culprit: [lowering of aten.avg_pool2d_backward], traits: [stage inductor, wrong gradient]}
+- id: '33332211'
+  compiler: inductor
+  title: 'An error in getitem, graph_break, cumsum and matrix_power: expected 0 forward output tokens, got 1'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [33332211a815a936, a6ec6db6c5c4c0bd]
+  form: function
+  causes:
+  - {ops: [cumsum, graph_break, matrix_power, view], complaint: 'error: BackendCompilerFailed: backend=''inductor'' raised: AssertionError: expected N forward output tokens, got N', traits: [stage aot_eager, raised in inner_fn]}
 - id: 3490eb9a
   compiler: inductor
   title: constant_fold_uniform_value changes what shares memory for slice_scatter, view_as_dtype, mul_ and getitem when the dtype is int16
@@ -331,6 +403,15 @@ bugs:
   form: function
   causes:
   - {ops: [randint_like], complaint: 'error: TorchRuntimeError: fake randint_like raises RuntimeError: high must be a scalar tensor and on CPU', traits: [stage eager, raised in unimplemented]}
+- id: 4fa932da
+  compiler: inductor
+  title: decomposition of aten.stack changes what shares memory for tril, stack, narrow and getitem
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [4fa932da9f64bd3a, 8642a20ed1007aa0]
+  form: function
+  causes:
+  - {ops: [], complaint: wrong aliasing, culprit: [decomposition of aten.stack], traits: [stage inductor, shares memory that it should not]}
 - id: 567e69df
   compiler: inductor
   title: pattern split_cat_to_slices raises an error for split and cat when normalization_pass is set and split_cat_to_slices_pass is set
@@ -458,6 +539,15 @@ bugs:
   form: function
   causes:
   - {ops: [bool, xor], complaint: 'error: TorchRuntimeError: fake xor raises TypeError: unsupported operand type(...) for ^: ''SymBool'' and ''int''', culprit: [dynamo.specialize_int], traits: [stage eager, raised in unimplemented]}
+- id: ab704550
+  compiler: inductor
+  title: Wrong aliasing in zeros_like, narrow and view_as_dtype when the dtype is uint8
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [ab70455023b4849f, ea11f301818d7fdf]
+  form: function
+  causes:
+  - {ops: [constant, view, view_as_dtype], complaint: wrong aliasing, traits: [stage inductor, does not share memory that it should]}
 - id: acbcbf8d
   compiler: inductor
   title: A wrong structure from count
@@ -512,6 +602,15 @@ bugs:
   form: function
   causes:
   - {ops: [], complaint: wrong aliasing, culprit: [reinplace_inplaceable_ops], traits: [stage inductor, shares memory that it should not]}
+- id: bcae031e
+  compiler: inductor
+  title: cpp.simdlen gives wrong values for min
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [77cf342703e0d879, bcae031eca64bcef]
+  form: function
+  causes:
+  - {ops: [min], complaint: wrong value, culprit: [cpp.simdlen], traits: [stage inductor]}
 - id: c10c821a
   compiler: inductor
   title: A wrong side effect of insert, sum and appendleft
@@ -614,6 +713,15 @@ bugs:
   form: function
   causes:
   - {ops: [mod], complaint: 'error: BackendCompilerFailed: backend=''inductor'' raised: ValueRangeError: Invalid ranges [N:N]', culprit: [dynamo.specialize_float], traits: [stage aot_eager, raised in __init__]}
+- id: e895de72
+  compiler: inductor
+  title: 'remove_noop_ops raises an error for setitem, mul_ and select_scatter: one of the variables needed for gradient computation has been modified by an inplace operation'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [6b0825dcd48c3149, e895de72ee1bc114]
+  form: function
+  causes:
+  - {ops: [scatter into a view, write], complaint: 'error: RuntimeError: one of the variables needed for gradient computation has been modified by an inplace operation: [torch.FloatTensor [N]], which is output N of torc', culprit: [remove_noop_ops], traits: [stage inductor, raised in _compiled_backward]}
 - id: ebc7f1aa
   compiler: inductor
   title: cpp.threads gives wrong values for index_put_
@@ -633,6 +741,24 @@ bugs:
   causes:
   - {ops: [extendleft, extendleft, pop], complaint: wrong value, traits: [stage eager]}
   - {ops: [extendleft], complaint: wrong value, traits: [stage eager]}
+- id: f3d64c3c
+  compiler: inductor
+  title: 'dynamo.specialize_int raises an error for bool and ceil when shapes are dynamic: fake ceil raises TypeError: must be real number, not SymBool'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [bf12e0f6ae6fed3a, f3d64c3cc6a87a37]
+  form: function
+  causes:
+  - {ops: [bool, ceil], complaint: 'error: TorchRuntimeError: fake ceil raises TypeError: must be real number, not SymBool', culprit: [dynamo.specialize_int], traits: [stage eager, raised in unimplemented]}
+- id: f725a202
+  compiler: inductor
+  title: reinplace_inplaceable_ops gives wrong values for select_scatter, add_ and as_strided
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [9b151ff7c84db2f4, f725a2023db3c929]
+  form: function
+  causes:
+  - {ops: [as_strided, scatter into a view, write], complaint: wrong value, culprit: [reinplace_inplaceable_ops], traits: [stage inductor]}
 - id: f7d3cfa1
   compiler: inductor
   title: cpp.simdlen gives wrong values for to
@@ -642,6 +768,15 @@ bugs:
   form: function
   causes:
   - {ops: [arange, to], complaint: wrong value, culprit: [cpp.simdlen], traits: [stage inductor]}
+- id: fba77bdf
+  compiler: inductor
+  title: A wrong structure from popitem and fromkeys when it is called again
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [108034a0eb515838, fba77bdf6af44b32]
+  form: function
+  causes:
+  - {ops: [fromkeys, popitem], complaint: wrong structure, traits: [stage eager, only in a later call]}
 - id: 026cf90f
   compiler: onnxruntime
   title: TransposeOptimizer with TransposeOptimizer_CPUExecutionProvider raises an error for DequantizeLinear, Transpose and QuantizeLinear
@@ -661,6 +796,22 @@ bugs:
   - {ops: [MatMul, Add, Max], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [NoopElimination], trigger: dtype}
   - {ops: [MatMul, Add, Mul], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [NoopElimination], trigger: dtype}
   - {ops: [MatMul, Add, Neg], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [NoopElimination], trigger: dtype}
+- id: 0d01628d
+  compiler: onnxruntime
+  title: 'An error in LayerNormalization when the dtype is float16 and LayerNormalization''s Scale is empty: const T* onnxruntime::OpKernelContext::Input(int) const Missing Input: c1'
+  verdict: error
+  version: 1.32.0
+  signatures: [0d01628dc1a36343, f608481901afa8ef]
+  causes:
+  - {ops: [LayerNormalization], complaint: 'error: op_kernel_context.h:N const T* onnxruntime::OpKernelContext::Input(...) const Missing Input: X', traits: [empty constant]}
+- id: 0f780913
+  compiler: onnxruntime
+  title: TransposeOptimizer with TransposeOptimizer_CPUExecutionProvider gives wrong values for Transpose, Where, QuantizeLinear and DequantizeLinear
+  verdict: wrong
+  version: 1.32.0
+  signatures: [0f7809138399e9e7, 741a50625596ee06]
+  causes:
+  - {ops: [Transpose, Where, Transpose, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 3], [3, 4]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
 - id: '11202167'
   compiler: onnxruntime
   title: 'SkipLayerNormFusion raises an error when LayerNormalization''s Scale is broadcast: Last dimension of gamma and input does not match'
@@ -1070,6 +1221,14 @@ bugs:
   signatures: [9bc2e745bc212970, dc1b99905411e2cf]
   causes:
   - {ops: [Reshape, Reshape], complaint: 'error: reshape_helper.h:N onnxruntime::ReshapeHelper::ReshapeHelper(...) input_shape_size == requested_shape_size was false. The input tensor cannot be reshaped to the', edges: [[0, 1]], culprit: [ReshapeFusion]}
+- id: 9fb3bcfc
+  compiler: onnxruntime
+  title: TransposeOptimizer with TransposeOptimizer_CPUExecutionProvider gives wrong values for Gather, Transpose, QuantizeLinear and DequantizeLinear
+  verdict: wrong
+  version: 1.32.0
+  signatures: [2903f9749bf64017, 9fb3bcfcf8a74e82]
+  causes:
+  - {ops: [Gather, Transpose, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
 - id: a06a0708
   compiler: onnxruntime
   title: 'QDQSelectorActionTransformer raises an error when a dimension has size 1: QLinearGlobalAveragePool parameter out of computation range!'
@@ -1078,6 +1237,14 @@ bugs:
   signatures: [4d6e9f86fdeaf5b2, a06a0708f7148db3]
   causes:
   - {ops: [QuantizeLinear, DequantizeLinear, AveragePool, QuantizeLinear], complaint: 'error: QLinearGlobalAveragePool parameter out of computation range!', edges: [[0, 1], [1, 2], [2, 3]], culprit: [QDQSelectorActionTransformer]}
+- id: acefd6d5
+  compiler: onnxruntime
+  title: 'QDQSelectorActionTransformer raises an error when the dtype is float16: Type ''tensor(float16)'' of input parameter (c2) of operator (QLinearConcat) in node () is invalid'
+  verdict: error
+  version: 1.32.0
+  signatures: [acefd6d524762472]
+  causes:
+  - {ops: [DequantizeLinear, Concat, QuantizeLinear], complaint: 'error: InvalidGraph: This is an invalid model. Type Error: Type ''tensor(...)'' of input parameter X of operator (QLinearConcat) in node X is invalid.', edges: [[0, 1], [1, 2]], culprit: [QDQSelectorActionTransformer]}
 - id: aed031e7
   compiler: onnxruntime
   title: QDQPropagationTransformer raises an error when the opset is 21
@@ -1176,6 +1343,25 @@ bugs:
   signatures: [cbe6cb0ad7543879]
   causes:
   - {ops: [DequantizeLinear, DequantizeLinear, MatMul], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 2], [1, 2]], culprit: [QDQSelectorActionTransformer]}
+- id: cea9ab05
+  compiler: onnxruntime
+  title: 'DivMulFusion raises an error when Div''s first operand is an input or a constant and Div''s A is 1.0: Node input ''v5'' is not a graph input, initializer, or output of a previous node'
+  verdict: error
+  version: 1.32.0
+  signatures: [23e26d2820101910, 2b99b828257de9f2, cea9ab05dce527ef467b, d3757e2f0a571a0d]
+  causes:
+  - {ops: [Dropout, Div, Mul], complaint: 'error: Invalid model. Node input X is not a graph input, initializer, or output of a previous node.', edges: [[0, 2], [1, 2]], culprit: [DivMulFusion], trigger: Div order}
+  - {ops: [Reshape, Dropout, Div, Mul], complaint: 'error: Invalid model. Node input X is not a graph input, initializer, or output of a previous node.', edges: [[0, 1], [1, 3], [2, 3]], culprit: [DivMulFusion], trigger: Div order}
+  - {ops: [Squeeze, Dropout, Div, Mul], complaint: 'error: Invalid model. Node input X is not a graph input, initializer, or output of a previous node.', edges: [[0, 1], [1, 3], [2, 3]], culprit: [DivMulFusion], trigger: Div order}
+- id: cedc3c40
+  compiler: onnxruntime
+  title: LayerNormFusionL1 gives wrong values when Pow's exponent is not a constant
+  verdict: wrong
+  version: 1.32.0
+  signatures: [340f6bc7be519675, ad8d7fc0d4ff3d33, cedc3c40f2051779d988]
+  causes:
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: imprecise value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], trigger: Pow 1 value}
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], trigger: Pow 1 value}
 - id: cedcaefd
   compiler: onnxruntime
   title: QDQSelectorActionTransformer gives wrong values for DequantizeLinear and MatMul when the dtype is uint8 and the dtype is int8
@@ -1184,6 +1370,14 @@ bugs:
   signatures: [cedcaefdf6dbf88c]
   causes:
   - {ops: [DequantizeLinear, DequantizeLinear, MatMul], complaint: wrong value, edges: [[0, 2], [1, 2]], culprit: [QDQSelectorActionTransformer]}
+- id: d1cdb559
+  compiler: onnxruntime
+  title: 'LayerNormFusionL2 raises an error for the chain from ReduceMean to Conv when Mul''s B has one element but rank 1 and Add''s B has one element but rank 1: Input channels C is not equal to kernel channels * group'
+  verdict: error
+  version: 1.32.0
+  signatures: [728d205a80351c8d, d1cdb559021bc51e]
+  causes:
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add, Conv], complaint: 'error: Input channels C is not equal to kernel channels * group. C: N kernel channels: N group: N', edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8], [8, 9]], culprit: [LayerNormFusionL2]}
 - id: d212c3c9
   compiler: onnxruntime
   title: QDQSelectorActionTransformer raises an error for DequantizeLinear and MatMul when the dtype is int8
@@ -1208,6 +1402,14 @@ bugs:
   signatures: [2b5033432017afbd, acfad72adc66dfba, e4efc0ec355f09e5d8dc]
   causes:
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]], culprit: [SimplifiedLayerNormFusion], trigger: Pow 1 rank}
+- id: e656b6c2
+  compiler: onnxruntime
+  title: 'LayerNormFusionL2 raises an error for the chain from ReduceMean to Mul: Node input ''t9'' is not a graph input, initializer, or output of a previous node'
+  verdict: error
+  version: 1.32.0
+  signatures: [cba204d6bd8ef08a, e656b6c2101d7a37]
+  causes:
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: 'error: Invalid model. Node input X is not a graph input, initializer, or output of a previous node.', edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL2]}
 - id: e95d3605
   compiler: onnxruntime
   title: Wrong values from Einsum when the dtype is int64 and an input holds 5.08e+17
@@ -1363,6 +1565,14 @@ bugs:
   signatures: [106c0335240e59ce]
   causes:
   - {ops: [GatherElements], complaint: 'error: RuntimeError: GatherElements: Shapes [N] and [N] are not consistent, `data` and `indices` must have equal or intersecting dimensions, except for the dimension a'}
+- id: 166fa69f
+  compiler: openvino
+  title: 'An error in Transpose, MatMul and Mul when shapes are dynamic: Check ''any_of(scale.size(), OC, 1U)'' failed at …'
+  verdict: error
+  version: 2026.5.1
+  signatures: [166fa69f15de2fcd]
+  causes:
+  - {ops: [Transpose, MatMul, Mul], complaint: 'error: RuntimeError: Check ''any_of(...)'' failed at src/plugins/intel_cpu/src/dnnl_postops_composer.cpp:N', edges: [[0, 1], [1, 2]]}
 - id: 1b6e31e1
   compiler: openvino
   title: Wrong values from ReduceMean when ReduceMean has keepdims=0 and the dtype is int32
@@ -1396,6 +1606,14 @@ bugs:
   causes:
   - {ops: [Reshape, Add], complaint: wrong shape, edges: [[0, 1]]}
   - {ops: [Squeeze, Mul], complaint: wrong shape, edges: [[0, 1]]}
+- id: 1d7c8fa0
+  compiler: openvino
+  title: 'An error in Slice and Conv when shapes are dynamic: Unsupported operation of type: Convolution name: v3'
+  verdict: error
+  version: 2026.5.1
+  signatures: [1d7c8fa0d5afe5f1]
+  causes:
+  - {ops: [Slice, Conv], complaint: 'error: RuntimeError: Unsupported operation of type: Convolution name: X', edges: [[0, 1]]}
 - id: 2135dd46
   compiler: openvino
   title: Wrong values from the chain from Mul to Div when ReduceMean has keepdims=0
@@ -1495,6 +1713,14 @@ bugs:
   signatures: [2bca71dc6db92991]
   causes:
   - {ops: [Conv, MatMul], complaint: wrong value, edges: [[0, 1]]}
+- id: 2c998c75
+  compiler: openvino
+  title: A wrong shape from Pad and AveragePool when AveragePool has auto_pad=SAME_UPPER and shapes are dynamic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [2c998c7538806ce7]
+  causes:
+  - {ops: ['Pad[constant]', AveragePool], complaint: wrong shape, edges: [[0, 1]]}
 - id: 2d24dab0
   compiler: openvino
   title: Wrong values from LpNormalization when the inputs have certain values
@@ -1504,6 +1730,14 @@ bugs:
   causes:
   - {ops: [LpNormalization], complaint: imprecise value}
   - {ops: [LpNormalization], complaint: wrong value}
+- id: 2dac786d
+  compiler: openvino
+  title: Wrong values from BatchNormalization, Pad and QuantizeLinear
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [2dac786d05b0a718]
+  causes:
+  - {ops: [BatchNormalization, 'Pad[constant]', QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
 - id: 2ef1b360
   compiler: openvino
   title: Wrong values from Slice, Conv and Concat when a dimension has size 2
@@ -1512,6 +1746,14 @@ bugs:
   signatures: [2ef1b360b9e052f3, 529d8c2160ce13a7]
   causes:
   - {ops: [Slice, Conv, Conv, Concat, Slice], complaint: wrong value, edges: [[0, 1], [0, 2], [1, 3], [2, 3]]}
+- id: 306cb19e
+  compiler: openvino
+  title: Wrong values from Add and QuantizeLinear when shapes are dynamic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [306cb19e61a3f17f]
+  causes:
+  - {ops: [Add, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
 - id: '31951129'
   compiler: openvino
   title: Wrong values from ReduceMin and QuantizeLinear
@@ -1611,6 +1853,23 @@ bugs:
   signatures: [412bfcc2bc387cfb]
   causes:
   - {ops: [Concat, Add], complaint: 'crash: killed by SIGABRT: Aborted', edges: [[0, 1]]}
+- id: 43a67755
+  compiler: openvino
+  title: 'An error in Add, Split and QuantizeLinear: [VariadicSplitTransformation]: Accessing out-of-range dimension'
+  verdict: error
+  version: 2026.5.1
+  signatures: [43a67755011d9996, b83c42d23cd29a7d]
+  causes:
+  - {ops: [Neg, Add, Split, QuantizeLinear], complaint: 'error: RuntimeError: [VariadicSplitTransformation]: Accessing out-of-range dimension', edges: [[0, 1], [1, 2]]}
+  - {ops: [Neg, Sub, Split, QuantizeLinear], complaint: 'error: RuntimeError: [VariadicSplitTransformation]: Accessing out-of-range dimension', edges: [[0, 1], [1, 2]]}
+- id: 5355c802
+  compiler: openvino
+  title: Wrong values from GlobalAveragePool and BatchNormalization
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [5355c8020b9a7fa5]
+  causes:
+  - {ops: [GlobalAveragePool, BatchNormalization], complaint: wrong value, edges: [[0, 1]]}
 - id: 5710552f
   compiler: openvino
   title: A wrong shape from the chain from Pow to Div when Pow's exponent has one element but rank 2 and Pow's exponent is broadcast
@@ -1645,6 +1904,14 @@ bugs:
   causes:
   - {ops: [Slice, Add], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]]}
   - {ops: [Slice, Equal], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]]}
+- id: 585edd94
+  compiler: openvino
+  title: 'An error in GatherElements when shapes are dynamic: Shapes [2,2] and [?,1] are not consistent'
+  verdict: error
+  version: 2026.5.1
+  signatures: [585edd9443df578c]
+  causes:
+  - {ops: [GatherElements], complaint: 'error: RuntimeError: GatherElements: Shapes [N] and [?,N] are not consistent, `data` and `indices` must have equal or intersecting dimensions, except for the dimension'}
 - id: 586cb4f8
   compiler: openvino
   title: Wrong values from GlobalMaxPool and Add
@@ -1662,6 +1929,15 @@ bugs:
   signatures: [58f7fee8ee7d678c]
   causes:
   - {ops: [QuantizeLinear, DequantizeLinear], complaint: wrong value}
+- id: 5a327eba
+  compiler: openvino
+  title: Wrong values from ReduceSum and Div when the dtype is int32
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [5a327ebab9d5f220]
+  causes:
+  - {ops: [ReduceMean, Div], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [ReduceSum, Div], complaint: wrong value, edges: [[0, 1]]}
 - id: 5a8f4f98
   compiler: openvino
   title: 'An error in Einsum: [EinsumDecomposition]: Shape inference input shapes {[1,1,1,1],[5]}'
@@ -1686,6 +1962,14 @@ bugs:
   signatures: [5cdfd6f20843fe8d]
   causes:
   - {ops: [QuantizeLinear, Mul, MaxPool], complaint: 'error: RuntimeError: Supported primitive descriptors list is empty for node: X type: Pooling', edges: [[1, 2]]}
+- id: 5cf9957f
+  compiler: openvino
+  title: 'An error in MatMul and BatchNormalization when shapes are dynamic: data size: 2 OC: 1'
+  verdict: error
+  version: 2026.5.1
+  signatures: [5cf9957f9b0584dc]
+  causes:
+  - {ops: [MatMul, BatchNormalization], complaint: 'error: RuntimeError: data size: N OC: N', edges: [[0, 1]]}
 - id: 5d349967
   compiler: openvino
   title: Wrong values from ReduceL1 when ReduceL1 has noop_with_empty_axes=1
@@ -1728,6 +2012,15 @@ bugs:
   signatures: [64cf366cbc2bbe60]
   causes:
   - {ops: [Gemm], complaint: 'error: RuntimeError: data size: N OC: N'}
+- id: 6900e297
+  compiler: openvino
+  title: A wrong shape from Squeeze when Squeeze's data is empty and shapes are dynamic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [6900e297896595b2]
+  causes:
+  - {ops: [Squeeze, Neg], complaint: wrong shape, edges: [[0, 1]]}
+  - {ops: [Squeeze, Softplus], complaint: wrong shape, edges: [[0, 1]]}
 - id: 69f1be02
   compiler: openvino
   title: A wrong shape from Where
@@ -1752,6 +2045,22 @@ bugs:
   signatures: [70a95643df01fe08]
   causes:
   - {ops: [DequantizeLinear], complaint: wrong shape}
+- id: 76a3aa5b
+  compiler: openvino
+  title: Wrong values from MatMul and Mul when MatMul's B is a vector
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [76a3aa5b09512fb4]
+  causes:
+  - {ops: [MatMul, Mul], complaint: wrong value, edges: [[0, 1]]}
+- id: 77223e3d
+  compiler: openvino
+  title: 'An error in MatMul when MatMul''s A is empty: object is not initialized'
+  verdict: error
+  version: 2026.5.1
+  signatures: [77223e3dc4afb211]
+  causes:
+  - {ops: [MatMul], complaint: 'error: RuntimeError: object is not initialized'}
 - id: '78371243'
   compiler: openvino
   title: 'An error in the chain from Pow to Div when Pow''s exponent has one element but rank 1 and the input is a scalar: [NormalizeL2Fusion]: Reduction axis (0) is out of bounds (argument shape: [])'
@@ -1768,6 +2077,14 @@ bugs:
   signatures: [7d43db3227db2f58]
   causes:
   - {ops: [Where, Where], complaint: 'error: RuntimeError: unsupported dst_prc: boolean'}
+- id: 7f04f705
+  compiler: openvino
+  title: A wrong shape from Gemm when Gemm's A is empty
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [7f04f70574934ddc]
+  causes:
+  - {ops: [Gemm], complaint: wrong shape}
 - id: 80f2fc6d
   compiler: openvino
   title: A wrong shape from Mean and QuantizeLinear when Mean's data_0 has one element but rank 1 and the input is a scalar
@@ -1819,6 +2136,22 @@ bugs:
   causes:
   - {ops: [MatMul, Mul], complaint: wrong shape, edges: [[0, 1]]}
   - {ops: [MatMul, Neg], complaint: wrong shape, edges: [[0, 1]]}
+- id: '87562871'
+  compiler: openvino
+  title: 'An error in QuantizeLinear when shapes are dynamic: The number of quantization zero point elements ? must match the number of …'
+  verdict: error
+  version: 2026.5.1
+  signatures: [875628719a53881e]
+  causes:
+  - {ops: [QuantizeLinear], complaint: 'error: RuntimeError: QuantizeLinear: The number of quantization zero point elements ? must match the number of respective input data axis size: N'}
+- id: 8762fec3
+  compiler: openvino
+  title: Wrong values from InstanceNormalization and QuantizeLinear
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [8762fec3e39c139f]
+  causes:
+  - {ops: [InstanceNormalization, InstanceNormalization, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
 - id: 882a57b3
   compiler: openvino
   title: 'An error in MatMul: could not create a primitive descriptor for the matmul primitive'
@@ -1871,6 +2204,14 @@ bugs:
   causes:
   - {ops: [Mul, ReduceMean, Add, Sqrt, Div], complaint: 'error: RuntimeError: Check ''m_jcp.data_size != N'' failed at src/plugins/intel_cpu/src/nodes/kernels/X/rms_kernel.cpp:N', edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div], complaint: 'error: RuntimeError: Check ''m_jcp.data_size != N'' failed at src/plugins/intel_cpu/src/nodes/kernels/X/rms_kernel.cpp:N', edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
+- id: 90f9e027
+  compiler: openvino
+  title: 'Snippets raises an error for MatMul and QuantizeLinear: FakeQuantize node with name ''t3'' doesn''t support non per-tensor quantization for axis: 2'
+  verdict: error
+  version: 2026.5.1
+  signatures: [90f9e027741ab863]
+  causes:
+  - {ops: [MatMul, QuantizeLinear], complaint: 'error: RuntimeError: FakeQuantize node with name ''X'' doesn''t support non per-tensor quantization for axis: N', edges: [[0, 1]], culprit: [Snippets]}
 - id: 9219cd94
   compiler: openvino
   title: 'An error in Split and Cast: Default output not supported'
@@ -1912,6 +2253,14 @@ bugs:
   causes:
   - {ops: [Add, Neg], complaint: wrong value, culprit: [Snippets]}
   - {ops: [Sub, Relu], complaint: wrong value, culprit: [Snippets]}
+- id: 94957d23
+  compiler: openvino
+  title: Wrong values from ReduceSum and Add when the dtype is int32
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [94957d2340cc27bd]
+  causes:
+  - {ops: [ReduceSum, Add], complaint: wrong value, edges: [[0, 1]]}
 - id: 94a06a23
   compiler: openvino
   title: Wrong values from QuantizeLinear, DequantizeLinear and Pad when Pad has value=-1.5
@@ -1929,6 +2278,15 @@ bugs:
   causes:
   - {ops: [Add, Add], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Add, Mul], complaint: wrong value, edges: [[0, 1]]}
+- id: 982d676d
+  compiler: openvino
+  title: 'Snippets crashes for GroupNormalization and Add when the dtype is float16: Segmentation fault'
+  verdict: crash
+  version: 2026.5.1
+  signatures: [982d676db67c9c5a]
+  causes:
+  - {ops: [GroupNormalization, Add], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]], culprit: [Snippets]}
+  - {ops: [GroupNormalization, Sub], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]], culprit: [Snippets]}
 - id: 9a934d89
   compiler: openvino
   title: Wrong values from Einsum when the dtype is int32 and an input holds -16777223
@@ -1966,6 +2324,15 @@ bugs:
   signatures: [9b0fb4ed2f8c48c9]
   causes:
   - {ops: [BatchNormalization, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+- id: 9bc0d5f9
+  compiler: openvino
+  title: A wrong shape from Add and Conv when Conv has strides=[2] and pads=[11, 11]
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [9bc0d5f918bbf31a]
+  causes:
+  - {ops: [Add, Conv], complaint: wrong shape, edges: [[0, 1]]}
+  - {ops: [Mul, Conv], complaint: wrong shape, edges: [[0, 1]]}
 - id: 9cbdc131
   compiler: openvino
   title: A wrong shape from Reshape and ReduceMax
@@ -1999,6 +2366,14 @@ bugs:
   signatures: [a44e5204dc6d2202]
   causes:
   - {ops: [MatMul, Softmax, MatMul], complaint: 'error: RuntimeError: Layout rank can''t be larger than tensor rank', edges: [[0, 1], [1, 2]], culprit: [Snippets]}
+- id: a6e4c59f
+  compiler: openvino
+  title: 'A crash in Concat and LayerNormalization when Concat''s inputs is empty: Aborted'
+  verdict: crash
+  version: 2026.5.1
+  signatures: [a6e4c59f34caf0a5]
+  causes:
+  - {ops: [Concat, LayerNormalization], complaint: 'crash: killed by SIGABRT: Aborted', edges: [[0, 1]]}
 - id: a76c25b1
   compiler: openvino
   title: An error in QuantizeLinear when a dimension has size 1
@@ -2031,6 +2406,16 @@ bugs:
   signatures: [ac22d0e018b72bb3]
   causes:
   - {ops: [QuantizeLinear, DequantizeLinear, ReduceSum], complaint: wrong value, edges: [[0, 1], [1, 2]]}
+- id: acef3e87
+  compiler: openvino
+  title: Snippets gives wrong values for Add when Add's A is empty
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [35ece2bd2efd910e, acef3e87690f82d7]
+  causes:
+  - {ops: [Abs, Add, Greater, Abs], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [Snippets]}
+  - {ops: [Abs, Add, Neg, Abs], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [Snippets]}
+  - {ops: [Abs, Sub, Abs, Abs], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [Snippets]}
 - id: ad91309a
   compiler: openvino
   title: A wrong shape from ConvTranspose when ConvTranspose has auto_pad=SAME_UPPER
@@ -2130,6 +2515,14 @@ bugs:
   signatures: [bc88c034a0b73736]
   causes:
   - {ops: [Split], complaint: 'error: RuntimeError: Split: Dimension of data input shape along ''axis'': N must be evenly divisible by ''num_splits'' attribute value: N'}
+- id: c07535e4
+  compiler: openvino
+  title: Wrong values from Exp when the inputs have certain values
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [c07535e492cf47e2]
+  causes:
+  - {ops: [Exp], complaint: wrong value}
 - id: c1476a55
   compiler: openvino
   title: Snippets gives wrong values for Add when the dtype is float16 and Add's B is empty
@@ -2175,6 +2568,14 @@ bugs:
   - {ops: [QuantizeLinear, DequantizeLinear], complaint: imprecise value, edges: [[0, 1]]}
   - {ops: [QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [QuantizeLinear, Transpose, Transpose, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]]}
+- id: c73c7609
+  compiler: openvino
+  title: Wrong values from QuantizeLinear, Mul and Add when Mul's B is broadcast
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [c73c760979684383]
+  causes:
+  - {ops: [QuantizeLinear, Mul, Add], complaint: wrong value, edges: [[1, 2]]}
 - id: c8e01be7
   compiler: openvino
   title: Wrong values from QuantizeLinear
@@ -2249,6 +2650,14 @@ bugs:
   signatures: [37a914574e3d9b4d, d1e288a5b35e6415]
   causes:
   - {ops: [MaxPool], complaint: wrong shape, traits: [ceil_mode]}
+- id: d77786d9
+  compiler: openvino
+  title: Snippets gives wrong values for Add and Cast when Add's A is empty
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [d77786d95e9c0641]
+  causes:
+  - {ops: [Abs, Add, Cast], complaint: wrong value, edges: [[0, 1], [0, 2]], culprit: [Snippets]}
 - id: d7d53402
   compiler: openvino
   title: 'An error in the chain from Pow to Div when Pow''s exponent has one element but rank 2 and Pow''s exponent is broadcast: [NormalizeL2Fusion]: Axis 1 out of the tensor rank range [-1, 0].'
@@ -2308,6 +2717,15 @@ bugs:
   signatures: [db7a6f3a82a2ab44]
   causes:
   - {ops: [Split], complaint: wrong shape}
+- id: dbdfba6d
+  compiler: openvino
+  title: A wrong shape from Unsqueeze when Neg's X is empty and shapes are dynamic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [5dc184808dd5471b, dbdfba6d82539ec9]
+  causes:
+  - {ops: [Expand, Unsqueeze], complaint: wrong shape, edges: [[0, 1]]}
+  - {ops: [Neg, Unsqueeze], complaint: wrong shape, edges: [[0, 1]]}
 - id: dd493f35
   compiler: openvino
   title: A wrong shape from the chain from ReduceMean to Div
@@ -2340,6 +2758,14 @@ bugs:
   signatures: [e1908603e45badc8]
   causes:
   - {ops: [Max, Max], complaint: wrong shape, edges: [[0, 1]]}
+- id: e1e1e185
+  compiler: openvino
+  title: 'An error in MatMul and BatchNormalization when shapes are dynamic: Check ''any_of(scale.size(), OC, 1U)'' failed at …'
+  verdict: error
+  version: 2026.5.1
+  signatures: [e1e1e185e5d2d86d]
+  causes:
+  - {ops: [MatMul, BatchNormalization], complaint: 'error: RuntimeError: Check ''any_of(...)'' failed at src/plugins/intel_cpu/src/dnnl_postops_composer.cpp:N', edges: [[0, 1]]}
 - id: e3c47047
   compiler: openvino
   title: A wrong shape from Pad and Conv when Conv has auto_pad=SAME_UPPER
@@ -2356,6 +2782,14 @@ bugs:
   signatures: [780f1ebcf3e8f493, e6072bcebe47be9b]
   causes:
   - {ops: [Slice, Slice, Conv, Concat], complaint: 'error: RuntimeError: index ''N'' out of range', edges: [[1, 2], [2, 3]]}
+- id: e924e0bd
+  compiler: openvino
+  title: A wrong shape from GatherElements when shapes are dynamic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [e924e0bd7c4afba2]
+  causes:
+  - {ops: [GatherElements], complaint: wrong shape}
 - id: e9ffb93c
   compiler: openvino
   title: Wrong values from ReduceSum when the dtype is int32
@@ -2379,6 +2813,14 @@ bugs:
   - {ops: [Mul], complaint: wrong value}
   - {ops: [QuantizeLinear, DequantizeLinear, LayerNormalization], complaint: wrong value, edges: [[1, 2]]}
   - {ops: [Sub], complaint: wrong value}
+- id: eb70a0f3
+  compiler: openvino
+  title: 'An error in Where and Equal: Arguments do not have the same element type (arg0 element type: u8, arg1 element type: boolean).'
+  verdict: error
+  version: 2026.5.1
+  signatures: [eb70a0f32216b63e]
+  causes:
+  - {ops: [Where, Equal], complaint: 'error: RuntimeError: Arguments do not have the same element type (X element type: T, X element type: boolean).', edges: [[0, 1]]}
 - id: eb7eeba1
   compiler: openvino
   title: Wrong values from the chain from ReduceMean to Div when ReduceMean has keepdims=0
@@ -2424,6 +2866,30 @@ bugs:
   signatures: [ed82c256b7125292]
   causes:
   - {ops: [MatMul, MatMul], complaint: 'error: RuntimeError: Layout rank can''t be larger than tensor rank', edges: [[0, 1]], culprit: [Snippets]}
+- id: f14d7992
+  compiler: openvino
+  title: 'An error in Einsum when shapes are dynamic: [EinsumDecomposition]: Shape inference input shapes {[?],[2]}'
+  verdict: error
+  version: 2026.5.1
+  signatures: [f14d7992d4b8f323]
+  causes:
+  - {ops: [Einsum], complaint: 'error: RuntimeError: [EinsumDecomposition]: Shape inference input shapes {[?],[N]}'}
+- id: f321993d
+  compiler: openvino
+  title: A wrong shape from QuantizeLinear, Mul and Add
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [f321993da878b487]
+  causes:
+  - {ops: [QuantizeLinear, Mul, Add], complaint: wrong shape, edges: [[1, 2]]}
+- id: f35a59f5
+  compiler: openvino
+  title: 'An error in IsInf and Where: Argument 1 and 2 element types must match'
+  verdict: error
+  version: 2026.5.1
+  signatures: [f35a59f50714f3be]
+  causes:
+  - {ops: [IsInf, IsInf, Where], complaint: 'error: RuntimeError: Argument N and N element types must match.', edges: [[0, 2], [1, 2]]}
 - id: f412583e
   compiler: openvino
   title: 'An error in DequantizeLinear and QuantizeLinear: Incorrect dequantization operations: convert and subtractConvert are the same'
@@ -2440,6 +2906,22 @@ bugs:
   signatures: [f525100ecdb32e37]
   causes:
   - {ops: [GroupNormalization, Sum], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]], culprit: [Snippets]}
+- id: f8d42d93
+  compiler: openvino
+  title: Wrong values from Mul, GlobalAveragePool and QuantizeLinear when Mul's B is broadcast
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [f8d42d931c4f280d]
+  causes:
+  - {ops: [Mul, GlobalAveragePool, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+- id: fb4bdb81
+  compiler: openvino
+  title: 'An error in Transpose, MatMul and Add when shapes are dynamic: data size: 2 OC: 0'
+  verdict: error
+  version: 2026.5.1
+  signatures: [fb4bdb814948d82b]
+  causes:
+  - {ops: [Transpose, MatMul, Add], complaint: 'error: RuntimeError: data size: N OC: N', edges: [[0, 1], [1, 2]]}
 - id: fc546c05
   compiler: openvino
   title: A wrong shape from Transpose and ReduceSum when Transpose's data is empty
@@ -2465,6 +2947,63 @@ bugs:
   signatures: [7719c0691012daec, fe81d900d5f88a3a]
   causes:
   - {ops: [QuantizeLinear, DequantizeLinear, QuantizeLinear, DequantizeLinear, Add], complaint: 'error: RuntimeError: [AddTransformation]: index ''N'' out of range', edges: [[0, 1], [1, 4], [2, 3], [3, 4]]}
+- id: 033d7487
+  compiler: tilelang
+  title: 'An error in Abs when the option vector is 8: no match for ‘operator>’ (operand types are ‘float2’ {aka ‘vec_type<float, 2>’} and ‘float2’ {aka …'
+  verdict: error
+  version: 0.1.16
+  signatures: [033d7487fb8ff345, 3cf514c65ce3550d]
+  causes:
+  - {ops: [Abs], complaint: 'error: RuntimeError: Compilation Failed: no match for ‘operator>’', culprit: [vector]}
+  - {ops: [Max], complaint: 'error: RuntimeError: Compilation Failed: no match for ‘operator>’', culprit: [vector]}
+- id: 370ab600
+  compiler: tilelang
+  title: 'tirx.disable_vectorize raises an error for MatMul when the dtype is float16 and a dimension has size 1: no matching function for call to ‘vec_type<half_float::half, 2>::vec_type(float2&)’'
+  verdict: error
+  version: 0.1.16
+  signatures: [370ab600c8429dec, e5e152ab5b37ef83]
+  causes:
+  - {ops: [MatMul], complaint: 'error: RuntimeError: Compilation Failed: no matching function for call to ‘vec_type<half_float::half, N>::vec_type(...)’', culprit: [tirx.disable_vectorize]}
+- id: 6d7c6e39
+  compiler: tilelang
+  title: 'tirx.disable_vectorize raises an error for Cast when the option vector is 4: no matching function for call to ‘vec_type<int, 2>::vec_type(float2&)’'
+  verdict: error
+  version: 0.1.16
+  signatures: [6d7c6e39e60b08cf, 864b0a6fd78341f3]
+  causes:
+  - {ops: [Cast], complaint: 'error: RuntimeError: Compilation Failed: no matching function for call to ‘vec_type<int, N>::vec_type(...)’', culprit: [tirx.disable_vectorize, vector]}
+- id: 82c93b33
+  compiler: tilelang
+  title: 'tirx.disable_vectorize raises an error for Cast when the option vector is 4: no matching function for call to ‘vec_type<long int, 2>::vec_type(float2&)’'
+  verdict: error
+  version: 0.1.16
+  signatures: [82c93b33f84ab755, c73a9eec522f9124]
+  causes:
+  - {ops: [Cast], complaint: 'error: RuntimeError: Compilation Failed: no matching function for call to ‘vec_type<long int, N>::vec_type(...)’', culprit: [tirx.disable_vectorize, vector]}
+- id: 8e771ef2
+  compiler: tilelang
+  title: 'An error in Min when the option vector is 8: no match for ‘operator<’ (operand types are ‘float2’ {aka ‘vec_type<float, 2>’} and ‘float2’ {aka …'
+  verdict: error
+  version: 0.1.16
+  signatures: [8e771ef295944869, f2e6918f0b526e94]
+  causes:
+  - {ops: [Max], complaint: 'error: RuntimeError: Compilation Failed: no match for ‘operator<’', culprit: [vector]}
+- id: 9a381f7c
+  compiler: tilelang
+  title: 'An error in Cast when the dtype is int32 and the option vector is 8: no matching function for call to ‘vec_type<float, 4>::vec_type(int32_t4&)’'
+  verdict: error
+  version: 0.1.16
+  signatures: [9a381f7c7ab29625, b896fefb6a6460f9]
+  causes:
+  - {ops: [Cast], complaint: 'error: RuntimeError: Compilation Failed: no matching function for call to ‘vec_type<T, N>::vec_type(...)’', culprit: [vector]}
+- id: cea2c195
+  compiler: tilelang
+  title: Imprecise values from ReduceMax when an input holds -3.4e+38
+  verdict: imprecise
+  version: 0.1.16
+  signatures: [cea2c195588037b3]
+  causes:
+  - {ops: [ReduceMax], complaint: imprecise value}
 - id: 00c9b060
   compiler: tvm
   title: A wrong shape from MaxPool when MaxPool has strides=[3] and a dimension has size 1
@@ -2506,6 +3045,14 @@ bugs:
   signatures: [0f67610c392df6a7, ee13ef70c608befd]
   causes:
   - {ops: [Not], complaint: 'error: InternalError: Check failed: (read_ret) is false: Invalid DLTensor file format', culprit: [FoldConstant], traits: [empty constant]}
+- id: 1288eef2
+  compiler: tvm
+  title: 'An error in Slice and Min: Cannot broadcast symbolic dimension v with non-1 constant 0: runtime value of symbolic dimension …'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [1288eef29108c79e]
+  causes:
+  - {ops: [Slice, Max], complaint: 'error: ValueError: Cannot broadcast symbolic dimension v with non-N constant N: runtime value of symbolic dimension is unknown at compile time.', edges: [[0, 1]]}
 - id: 1ad54139
   compiler: tvm
   title: 'An error in Equal: LLVM module verification failed with the following errors'
@@ -2563,6 +3110,14 @@ bugs:
   signatures: [421b46b634af295c]
   causes:
   - {ops: ['SpaceToDepth[CRD]'], complaint: wrong value}
+- id: '43892006'
+  compiler: tvm
+  title: Wrong values from MatMul when MatMul's A is empty
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [43892006a8f0e70c]
+  causes:
+  - {ops: [MatMul], complaint: wrong value}
 - id: 45bf4401
   compiler: tvm
   title: 'An error in Expand: ONNX Expand: Invalid target dimension 0 at possition 0'
@@ -2571,6 +3126,14 @@ bugs:
   signatures: [45bf44015d54f441]
   causes:
   - {ops: [Expand], complaint: 'error: ValueError: ONNX Expand: Invalid target dimension N at possition N. Target dimensions must be >= N.'}
+- id: 46b1f242
+  compiler: tvm
+  title: Wrong values from ReduceSum when ReduceSum's data is empty
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [46b1f24224bcd2be]
+  causes:
+  - {ops: [ReduceSum], complaint: wrong value}
 - id: '47559589'
   compiler: tvm
   title: Wrong values from LayerNormalization
@@ -2691,6 +3254,14 @@ bugs:
   signatures: [797cae3579367872]
   causes:
   - {ops: [Selu], complaint: 'error: TypeError: Binary operators must have the same datatype for both operands. However, R.subtract(...) uses datatype T.T on the LHS (Type of R.Tensor(...)), and da'}
+- id: 7e4a94a1
+  compiler: tvm
+  title: 'An error in LayerNormalization: ''Var'' object cannot be interpreted as an integer'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [7e4a94a14fd8523d]
+  causes:
+  - {ops: [LayerNormalization], complaint: 'error: TypeError: ''Var'' object cannot be interpreted as an integer'}
 - id: 833aed4d
   compiler: tvm
   title: A wrong shape from LayerNormalization
@@ -2823,6 +3394,14 @@ bugs:
   signatures: [aa00c0ed40b21727]
   causes:
   - {ops: [ScatterElements], complaint: wrong value}
+- id: aa91a0ef
+  compiler: tvm
+  title: 'An error in Mod when Mod has fmod=1 and the dtype is bfloat16: dtype mismatch on BufferStore'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [aa91a0ef405509b0, cc30288ea7193780]
+  causes:
+  - {ops: [Mod], complaint: 'error: TypeError: dtype mismatch on BufferStore: buffer''s dtype is `T.T`, the lanes of indexing are: `N`, the scalability is: `N`, but RHS''s dtype is `T.T`', traits: [fmod]}
 - id: b9213152
   compiler: tvm
   title: An error in LayerNormalization
@@ -2831,6 +3410,14 @@ bugs:
   signatures: [b921315200883687]
   causes:
   - {ops: [LayerNormalization], complaint: 'error: ValueError: ir.Op(...) requires the input gamma to have as many dimensions as the length of input axes. However, the given one has ndim N, which is other than t'}
+- id: bb5ef8c7
+  compiler: tvm
+  title: 'An error in ThresholdedRelu when the dtype is bfloat16: Binary operators must have the same datatype for both operands'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [bb5ef8c7e5da4c1d]
+  causes:
+  - {ops: [ThresholdedRelu], complaint: 'error: TypeError: Binary operators must have the same datatype for both operands. However, R.multiply(...)'}
 - id: c1e35ab4
   compiler: tvm
   title: An error in RMSNormalization
@@ -2896,6 +3483,14 @@ bugs:
   signatures: [ff4b1d1c4bfc94a9]
   causes:
   - {ops: [Reshape], complaint: 'error: TypeError: Reshape requires the input new shape to be Shape. However, the given one is relax.TensorType'}
+- id: ff718cd1
+  compiler: tvm
+  title: 'An error in TopK: TopK k must be a constant'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [ff718cd1c9bfc2b8]
+  causes:
+  - {ops: [TopK], complaint: 'error: ValueError: TopK k must be a constant'}
 - id: 09238100
   compiler: xla
   title: SPMD partitioning gives wrong values for with_sharding_constraint and slice
@@ -2923,6 +3518,15 @@ bugs:
   form: function
   causes:
   - {ops: [compare, constant, scatter, while_loop], complaint: wrong value, traits: [stage lowering]}
+- id: '12557967'
+  compiler: xla
+  title: scatter_expander gives wrong values for scatter_max when the dtype is uint8
+  verdict: wrong
+  version: 0.10.2
+  signatures: [125579673c900a8a, e9146a5ce39daac7]
+  form: function
+  causes:
+  - {ops: [scatter], complaint: wrong value, culprit: [scatter_expander], traits: [stage eager]}
 - id: 188ce4ec
   compiler: xla
   title: 'SPMD partitioning crashes for reduce_window and with_sharding_constraint when the dtype is int8: Check failed: buffer != nullptr ((null) vs. (null))'
@@ -2969,6 +3573,15 @@ bugs:
   form: function
   causes:
   - {ops: [reduce_window, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Check failed: ShapeUtil::Compatible(...) T[N][N] vs T[N][N]', culprit: [SPMD partitioning], traits: [stage lowering]}
+- id: 3663d8a2
+  compiler: xla
+  title: 'A crash in div: Floating point exception'
+  verdict: crash
+  version: 0.10.2
+  signatures: [3663d8a23dfad7dc]
+  form: function
+  causes:
+  - {ops: [constant, div], complaint: 'crash: killed by SIGFPE: Floating point exception', traits: [stage lowering]}
 - id: 3a0462e8
   compiler: xla
   title: SPMD partitioning crashes for with_sharding_constraint and reduce_window when the dtype is int8
@@ -3006,6 +3619,26 @@ bugs:
   form: function
   causes:
   - {ops: [dynamic_update_slice, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage lowering]}
+- id: 4c4a5d50
+  compiler: xla
+  title: algsimp gives wrong values for dynamic_slice
+  verdict: wrong
+  version: 0.10.2
+  signatures: [1edef38a38dbb9e1, 3c76cb98fee7ef0f, 4c4a5d50dbae49e6]
+  form: function
+  causes:
+  - {ops: [constant, dynamic_slice, dynamic_slice], complaint: wrong value, culprit: [algsimp], traits: [stage hlo passes]}
+  - {ops: [dynamic_slice, dynamic_slice], complaint: wrong value, culprit: [algsimp], traits: [stage hlo passes]}
+- id: 6b854991
+  compiler: xla
+  title: SPMD partitioning gives wrong values for dynamic_slice and with_sharding_constraint
+  verdict: wrong
+  version: 0.10.2
+  signatures: [6b854991bc2b48ec, 6e3c12d6dfa7b5e3, 9df3f81ce42e2d27, f012c771f43f15ac]
+  form: function
+  causes:
+  - {ops: [constant, dynamic_slice, view, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage hlo passes]}
+  - {ops: [dynamic_slice, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage hlo passes]}
 - id: 6c8d8534
   compiler: xla
   title: SPMD partitioning gives wrong values for reduce_window and with_sharding_constraint
@@ -3063,6 +3696,15 @@ bugs:
   form: function
   causes:
   - {ops: [pmax, shard_map], complaint: wrong value, traits: [stage eager]}
+- id: a4779b1a
+  compiler: xla
+  title: 'SPMD partitioning raises an error for pad and with_sharding_constraint: Expected instruction to have shape equal to f32[1,1,1], actual shape is f32[1,2,1]: …'
+  verdict: error
+  version: 0.10.2
+  signatures: [a4779b1a17c27b23, b73ba66fee081942]
+  form: function
+  causes:
+  - {ops: [pad, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INTERNAL: during context [hlo verifier]: Expected instruction to have shape equal to T[N], actual shape is T[N]: %sharding_constraint.N = T[N][', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
 - id: a76aef9f
   compiler: xla
   title: 'SPMD partitioning raises an error for bitwise_or, reduce_window and with_sharding_constraint: All reduced tensors must have the same dimension'
@@ -3108,6 +3750,15 @@ bugs:
   form: function
   causes:
   - {ops: [clz, constant], complaint: wrong value, culprit: [constant_folding], traits: [stage hlo passes]}
+- id: cda37546
+  compiler: xla
+  title: 'SPMD partitioning raises an error for pad, gt and with_sharding_constraint: Implicit broadcast is not allowed in HLO.Found different shapes for instruction compare'
+  verdict: error
+  version: 0.10.2
+  signatures: [3a8bbcf2f15e9fd6, cda375463ac286f5]
+  form: function
+  causes:
+  - {ops: [compare, constant, pad, with_sharding_constraint], complaint: 'error: JaxRuntimeError: FAILED_PRECONDITION: during context [hlo verifier]: Implicit broadcast is not allowed in HLO.Found different shapes for instruction compare.', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
 - id: cea27771
   compiler: xla
   title: 'SPMD partitioning crashes for with_sharding_constraint, max and reduce_window: Check failed: !target.IsReplicatedOrSingleDevice()'
