@@ -151,8 +151,6 @@ class Form(ABC, Generic[C]):
             return (trial.on(alone), judge(executor, trial.on(alone))) if alone else None
 
         def find(cause: Cause) -> Sequence[Operation]:
-            if cause.culprit and set(cause.culprit) <= set(trial.disabled):
-                return ()
             for found in islice(cause.pattern.occurrences(case.operations), _MOST_OCCURRENCES):
                 others = frozenset(op.id for op in case.operations) - {op.id for op in found}
                 if (isolated := run_without(others)) and self._shows(executor, cause, *isolated):

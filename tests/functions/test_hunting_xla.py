@@ -108,11 +108,28 @@ def test_another_bug_of_a_broad_pass_is_not_taken_for_the_slice_of_a_slice(execu
         assert list(recognize(executor, trial, judge(executor, trial), index).duplicates) == known
 
 
-def test_an_abort_is_named_by_what_xla_said(executor):
+def aborting_gather():
     numbers = "lax.GatherDimensionNumbers((), (0,), (0,))"
     body = f"return lax.gather(sharded(x, 'a'), i, {numbers}, (1,), mode='clip')"
-    verdict = judge(executor, trial_of(body, "np.arange(4), np.ones((1, 1), 'uint8')", MESH))
+    return trial_of(body, "np.arange(4), np.ones((1, 1), 'uint8')", MESH)
+
+
+def test_an_abort_is_named_by_what_xla_said(executor):
+    verdict = judge(executor, aborting_gather())
     assert verdict.detail == "killed by SIGABRT, saying: Unsupported indices type: U8"
+
+
+@pytest.mark.parametrize(("culprit", "known"), [("SPMD partitioning", ["abort"]), ("algsimp", [])])
+def test_a_failure_with_a_known_message_is_new_unless_the_culprit_cures_it(
+    executor, culprit, known
+):
+    verdict = judge(executor, trial := aborting_gather())
+    pattern, index = FORM.pattern_of(trial.case, (), (culprit,)), BugIndex()
+    cause = Cause("xla", pattern, verdict.complaint, (culprit,), ("stage lowering",), "function")
+    index.add("abort", causes=[cause])
+    recognition = recognize(executor, trial, verdict, index)
+    assert list(recognition.duplicates) == known
+    assert recognition.rest == (None if known else (trial, verdict))
 
 
 def test_what_jax_rejects_while_it_lowers_is_no_bug_of_xla(executor):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from compilers.executor import Executor
 from compilers.trial import AnyTrial
 from graphs.forms import AnyCase, Operation
+from triage.cause import Cause
 from triage.dedup.index import BugIndex
 from triage.oracle.base import Judged
 from triage.oracle.verdicts import Kind, Verdict
@@ -32,7 +33,7 @@ def recognize(
         is_possible = (cause.target, cause.form) == (trial.target.label, trial.case.form)
         if not (is_possible and labels.issuperset(cause.pattern.labels)):
             continue
-        while trigger := find_trigger(cause):
+        while not _is_disabled(cause, trial) and (trigger := find_trigger(cause)):
             duplicates.setdefault(bug, trigger)
             if cause.culprit:
                 trial = trial.without(cause.culprit)
@@ -44,6 +45,10 @@ def recognize(
                 return Recognition(duplicates, None)
             find_trigger = form.trigger_finder(executor, trial, verdict)
     return Recognition(duplicates, (trial, verdict))
+
+
+def _is_disabled(cause: Cause, trial: AnyTrial) -> bool:
+    return bool(cause.culprit) and set(cause.culprit) <= set(trial.disabled)
 
 
 def is_same_bug(

@@ -83,12 +83,9 @@ def find_trigger(
     if (found := next(cause.pattern.occurrences(latest_first), None)) is None:
         return ()
     trigger = sorted(found, key=case.operations.index) or steps[-1:]
-    if not is_mismatch:
-        return trigger
     if not cause.culprit:
-        return trigger if _depends_on(executor, cause, trial, verdict, trigger) else ()
-    if set(cause.culprit) <= set(trial.disabled):
-        return ()
+        is_known = not is_mismatch or _depends_on(executor, cause, trial, verdict, trigger)
+        return trigger if is_known else ()
     cured = _ORACLE.judge(executor, trial.without(cause.culprit))
     return trigger if _is_cured(verdict, cured) else ()
 
@@ -115,7 +112,9 @@ def _depends_on(
 
 
 def _is_cured(verdict: Verdict, other: Verdict) -> bool:
-    """Whether the failure is gone. A mismatch of another manner may remain."""
+    """Whether the failure is gone. One with another message or of another manner may remain."""
+    if verdict.failure:
+        return other.complaint != verdict.complaint
     return other.kind is Kind.OK or (other.kind.is_mismatch and _manner(other) != _manner(verdict))
 
 
