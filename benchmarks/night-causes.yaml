@@ -4,9 +4,9 @@
 same_cause:
   # ONNX Runtime
   - ["0870fcf2", "b8f01f19", "3889c9c7", "62529336", "b9f01386", "e656b6c2"] # the layer norm's fusion ignores the order of operands
-  - ["14c435af", "9bc12a79", "762c9139", "d1cdb559"] # it ignores keepdims
+  - ["14c435af", "9bc12a79", "762c9139", "d1cdb559", "f174c478", "907d9a3a"] # it ignores keepdims
   - ["df918831", "d02b4b52", "e9792b4a"] # it drops a Cast from integers
-  - ["e4efc0ec", "3489316f", "58005c4f"] # the RMS norm's fusion ignores a constant's rank
+  - ["e4efc0ec", "3489316f", "58005c4f", "e8d18796"] # the RMS norm's fusion ignores a constant's rank
   - ["7d9aff16", "f1220580"] # it fails on a scalar
   - ["c03af9fb", "9bc2e745", "b02d9c7f"] # ReshapeFusion takes a shape for the data
   - ["62cd3192", "b44ce1a9"] # two quantize pairs are merged
@@ -29,7 +29,7 @@ same_cause:
   - ["bfd21f81", "2555ce6d", "21429c3e", "c3994353", "87b68eee", "e4c3c276", "844d9140", "23e53e08", "b2a23e49", "2ae2fc6c", "9a934d89"] # int32 goes through float32
   - ["93c23166", "2055b7f7", "5a327eba", "0f334a98"] # a fused Div is no integer division
   - ["15ccad91", "3ad7cc81", "a1a57374", "a0b7e96c", "70a95643", "6b4106e9", "5e6d5962", "031a344c", "a484f4e7", "b23b02b1", "5db021f8", "ef058a91", "05eba17f"] # an empty constant is read as a scalar
-  - ["d140936d", "b583fb4f", "9af6a29f", "5355c802", "c303fd74", "94957d23", "94aead17", "586cb4f8", "c3dfce8c", "e9ffb93c", "8d5d1bbe", "d1488200"] # an operand after a reduction runs along another axis
+  - ["d140936d", "b583fb4f", "9af6a29f", "5355c802", "c303fd74", "94957d23", "94aead17", "586cb4f8", "c3dfce8c", "e9ffb93c", "8d5d1bbe", "d1488200", "79abefea", "04e9fb80"] # an operand after a reduction runs along another axis
   - ["ff41ff41", "9a99b1e4", "578b70ea"] # GELU's fusion ignores a constant's rank
   - ["319533d4", "f45aa1fb", "2acb3635"] # it takes a rounded constant for the exact one
   - ["ce6229b8", "fc8c2f9d", "3b1c8339", "7fdfd7f8"] # the RMS norm's fusion ignores a constant's rank
@@ -39,18 +39,18 @@ same_cause:
   - ["5d622f89", "c68fb43a"] # QuantizeLinear with a negative scale
   - ["1c79ad3e", "fac5cf0b", "ac945e6c", "3abd4940"] # an Add is moved above a change of shape
   - ["ebc39837", "1c5c25ad", "fb4bdb81", "306cb19e", "e1e1e185", "5cf9957f", "166fa69f"] # a bias after a MatMul with named dimensions
-  - ["84021e32", "80fb4abc", "76a3aa5b", "a4b04d30"] # MatMulMultiplyFusion on a vector
-  - ["9cbdc131", "267080b7", "1bd83e7e"] # PullReshapeThroughReduce
+  - ["84021e32", "80fb4abc", "76a3aa5b", "a4b04d30", "63449c33", "b734e31e"] # MatMulMultiplyFusion on a vector
+  - ["9cbdc131", "267080b7", "1bd83e7e", "ebf4342f"] # PullReshapeThroughReduce
   - ["204b1036", "348c553c", "86da40f4", "05b829a3"] # IsNaN and IsInf overwrite their operand in Snippets
-  - ["ddfa5354", "dfff2c38", "315ee0be", "27daaa0d", "83c257da", "672f39ef", "7d43db32", "f35a59f5", "eb70a0f3"] # bool is not converted everywhere
+  - ["ddfa5354", "dfff2c38", "315ee0be", "27daaa0d", "83c257da", "672f39ef", "7d43db32", "f35a59f5", "eb70a0f3", "020407d6", "59897ea1"] # bool is not converted everywhere
   - ["e6072bce", "2ef1b360", "2e69fd0a", "c4b91ad7"] # ConvolutionToGroupConvolutionFusion
   - ["2b1aacaf", "75de430f", "9219cd94"] # a Cast to bool of one of several outputs
   - ["92f1a715", "ce0cd937", "cf1247cd", "598ee03b"] # Expand to an empty shape
-  - ["c4dfb1d8", "fc546c05"] # Transpose of an empty tensor
+  - ["c4dfb1d8", "fc546c05", "ae159aab"] # Transpose of an empty tensor
   - ["bc88c034", "da36061e", "db7a6f3a"] # an uneven Split
   - ["7f04f705", "38f7f219", "77223e3d"] # Gemm over an empty axis
   - ["106c0335", "ba7e5a75", "e924e0bd", "3f96187d", "585edd94"] # GatherElements with smaller indices
-  - ["a76c25b1", "36b5fcba", "3998180a", "87562871"] # QuantizeLinear along an axis, with named dimensions
+  - ["a76c25b1", "36b5fcba", "3998180a", "87562871", "15e11de8"] # QuantizeLinear along an axis, with named dimensions
   - ["83980603", "1c3cf780"] # LayerNormalization with a scalar scale
   - ["0c225a83", "290bd509"] # an empty tensor with named dimensions
   - ["a142f660", "29e1272f"] # a Div before a ConvTranspose is folded into its weights
@@ -58,7 +58,7 @@ same_cause:
   - ["fdbac557", "c8e01be7"] # QuantizeLinear is not rounded to its type before a later operator
   - ["8da40fda", "5b583b85", "e1908603", "80f2fc6d", "40fbd516"] # a scalar and a tensor of one element are confused
   - ["298446f8", "90f3407c"] # a reduction of an empty tensor
-  - ["c1476a55", "947120ef", "24fc5dac", "acef3e87", "d77786d9"] # Snippets computes nothing beside an empty tensor
+  - ["c1476a55", "947120ef", "24fc5dac", "acef3e87", "d77786d9", "e434f6dd"] # Snippets computes nothing beside an empty tensor
   - ["af9bc62a", "dd493f35", "eb7eeba1"] # the layer norm's fusion ignores keepdims
   - ["829892c7", "31951129", "3486f87d", "d1847289"] # QuantizeLinear after a reduction
   - ["e3c47047", "5e2a35f6", "2c998c75"] # a Pad is merged into a convolution
@@ -67,25 +67,29 @@ same_cause:
   - ["a44e5204", "8a0d605b", "ed82c256"] # Snippets fails on the rank of a MatMul and a Softmax
   - ["412bfcc2", "94320d1b", "a6e4c59f"] # a Concat of empty tensors aborts
   - ["69f1be02", "da139731"] # Where of one operand three times
-  - ["f525100e", "36b405d2", "5f690a4e", "ccc317bf", "982d676d"] # Snippets crashes on a Sum after GroupNormalization
+  - ["f525100e", "36b405d2", "5f690a4e", "ccc317bf", "982d676d", "f16693e2"] # Snippets crashes on a Sum after GroupNormalization
   - ["ebbf6d09", "965c998d"] # int8 constants are added first
   - ["08c02311", "6e78b266"] # a dequantizing scale is moved past a norm's epsilon
   - ["ac22d0e0", "ecc59c2f", "614899ee"] # a scale is moved past a ReduceSum
   - ["1b6e31e1", "3daae2b1"] # an integer mean is not rounded
   - ["dbdfba6d", "a9e6bb6e", "9ba3a729", "6900e297"] # Unsqueeze of an empty tensor with named dimensions
-  - ["a9923ac8", "89831a81"] # TopK puts the higher index first
+  - ["a9923ac8", "89831a81", "b9840547"] # TopK puts the higher index first
   - ["94a06a23", "416ac739", "2dac786d"] # the padding of a dequantized value is quantized too
   - ["5cdfd6f2", "841aac37"] # float16 pooling beside a QuantizeLinear
-  - ["f8d42d93", "c73c7609", "f321993d", "8762fec3"] # a scale for each channel is moved in a model that has a QuantizeLinear
+  - ["f8d42d93", "c73c7609", "f321993d", "8762fec3", "79b9f667"] # a scale for each channel is moved in a model that has a QuantizeLinear
   - ["5a8f4f98", "f14d7992"] # EinsumDecomposition fails on a diagonal
+  - ["9bc0d5f9", "a1b03886", "db2d617d", "03030e78"] # a padded Conv of size 1 loses its stride
+  - ["43a67755", "decdc9f2", "e7dd9c4d", "7ec69b56"] # a Neg and an Add lose a rank in a model that has a QuantizeLinear
+  - ["90f9e027", "6cd25103"] # a QuantizeLinear for each channel after a MatMul
+  - ["b2db1282", "ba16dd47"] # a quantize pair on int16
   # TVM
   - ["923bdce3", "6e1c6f73", "67edb3a9", "797cae35", "bb5ef8c7"] # a float32 constant in a float64 operator
   - ["b9213152", "6ea0f980", "9c71bd7b", "77b05336", "c1e35ab4"] # a norm's scale is not broadcast
   - ["00c9b060", "f99c6004"] # the padding of SAME_LOWER
-  - ["d58f8511", "5c3905a7", "3c778dd2", "a318cbd3", "a84eb8ac", "07c43b58", "684416ba", "3a9c83b0", "8b1c9fd7", "45bf4401", "c6fb033b", "4fa378a6", "9f495375", "6a5dcf4b", "1288eef2", "7e4a94a1"] # a size of 0 is read as unknown
+  - ["d58f8511", "5c3905a7", "3c778dd2", "a318cbd3", "a84eb8ac", "07c43b58", "684416ba", "3a9c83b0", "8b1c9fd7", "45bf4401", "c6fb033b", "4fa378a6", "9f495375", "6a5dcf4b", "1288eef2", "7e4a94a1", "3ed02d9f"] # a size of 0 is read as unknown
   - ["a84c4b94", "2f327c0e"] # Expand to a shape that is an input
   - ["024fa154", "a7955344", "53e5d92d", "ec741c1e", "df1aae55", "c843a1d5"] # a shape is not converted to a tensor
-  - ["a503ced4", "41339d0c", "33e8b834", "72af008d", "4f41f742", "93f4f4c4", "43892006", "46b1f242"] # a reduction or a MatMul over an empty axis writes nothing
+  - ["a503ced4", "41339d0c", "33e8b834", "72af008d", "4f41f742", "93f4f4c4", "43892006", "46b1f242", "e6c13ac2"] # a reduction or a MatMul over an empty axis writes nothing
   - ["208456c1", "097bffed"] # Resize where the scaled size is not whole
   - ["c6018ee9", "953d3462"] # Slice with a negative step is not clamped
   - ["4c491f95", "aa91a0ef"] # bfloat16 is not legalized everywhere
@@ -106,13 +110,13 @@ same_cause:
   # XLA
   - ["2afc55ee", "5913f708", "75071d4c", "ae5a4129", "2bbe422a", "2517ecc8"] # a scatter into an unevenly sharded array
   - ["25f3e9ec", "f2549be8", "a6287e65", "49e2f0c5", "6b854991"] # a sharded dynamic slice is not clamped
-  - ["2f3e1357", "416a4e1a", "9fc00874", "c3498fe3", "188ce4ec", "3a0462e8"] # a sharded reduce_window with a base dilation
+  - ["2f3e1357", "416a4e1a", "9fc00874", "c3498fe3", "188ce4ec", "3a0462e8", "cc9304a3"] # a sharded reduce_window with a base dilation
   - ["0ac0f658", "6e0f42f0", "5de3f8f4", "a4779b1a", "cda37546"] # a sharded pad with interior padding
   - ["38bf8857", "ef668c1f", "3cefe8b6"] # sharded 8-bit indices
   - ["5844f52a", "09238100"] # a sharded slice with a stride
   - ["25019fe7", "cea27771", "ef51cc22", "a76aef9f"] # a sharded reduce_window of two arrays
   - ["d6e740fd", "445fc389"] # a dynamic slice is not clamped before a gather or scatter reads it
-  - ["2388b949", "aa32ad84"] # a fused mulhi
+  - ["2388b949", "aa32ad84", "568e7daa", "046536f2"] # a fused mulhi
   - ["ec1b55b4", "10ec9385"] # a while loop's unsigned counter
   - ["93ddc76e", "7ea2c2cd"] # a collective minimum or maximum loses a NaN
   # Inductor
@@ -121,8 +125,8 @@ same_cause:
   - ["ed327a6e", "67cb4c5d", "59727943", "1af9a5c3", "b4f06104", "883b8d6e"] # max of a symbolic int and a float gives a float
   - ["1df73bc1", "a1cf27ec", "84493843", "6a948ef0", "aa5faf5e", "b9aabe29", "f725a202", "04e5baac"] # a result is reinplaced into an argument that is written later
   - ["1fb2b934", "5758eec5", "0255d028"] # unfold of a computed tensor does not share its memory
-  - ["0f9dac78", "6f3e885b", "f7d3cfa1"] # a vectorized cast of a range to bool
-  - ["c6de653a", "620e4919"] # adding zeros is folded to the operand itself
+  - ["0f9dac78", "6f3e885b", "f7d3cfa1", "abc5f82b"] # a vectorized cast of a range to bool
+  - ["c6de653a", "620e4919", "bc3a3911"] # adding zeros is folded to the operand itself
   - ["2d1df356", "137e4fe5", "a1aa80f1", "f3d64c3c"] # SymBool lacks operators
   - ["08397ee4", "371c63d8"] # a join of a split is replaced by a view
   - ["088e00a8", "de122a89"] # attention whose weights are cast to float16
@@ -133,7 +137,7 @@ same_cause:
   - ["ae89f5f7", "27aa1863"] # a write to a float64 argument of rank 0 is lost
   - ["b6ae8a3d", "017821bc"] # a view is used after a write to its detach
   - ["acbcbf8d", "1229e0d8"] # a tensor in a list is compared wrongly
-  - ["3490eb9a", "ab704550"] # a view with another dtype does not share its memory
+  - ["3490eb9a", "ab704550", "06efa77c"] # a view with another dtype does not share its memory
 
 # Entries whose cause has a public report. docs/findings.md links to the reports.
 reported: [
@@ -145,6 +149,7 @@ reported: [
   "86279979", "1df73bc1", "d97b32a5", "2e10f2dd", "c6de653a", "0afa01f4", "3e470130", "fa42f9d9", "0c4a6e80", "bcae031e",
   "4a53ddf9", "ddb8c450", "dd161f0d", "95d2c898", "d4651a4c", "c4779206", "909a31cb", "cbfd6383",
   "cea9ab05", "4c4a5d50", "28addf46",
+  "af8723b6",
 ]
 
 false_alarms:
