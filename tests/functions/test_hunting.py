@@ -113,6 +113,17 @@ def test_the_sizes_of_a_generated_function_can_shrink_while_its_operations_stay(
     assert len(reduction.trial.case.operations) == len(trial.case.operations)
 
 
+def test_an_error_in_a_later_call_is_reduced_though_it_needs_random_numbers(executor):
+    body = "y = x.cos()\nreturn torch.randn_like(x, generator=None), y"
+    rest = "def more_inputs():\n    return [(torch.ones(7),)]"
+    trial = small(body, rest, stage="aot_eager_decomp_partition")
+    verdict = judge(executor, trial)
+    assert verdict.kind is Kind.ERROR
+    reduction = FunctionReduction(pool_of(executor), trial, verdict)
+    assert asyncio.run(reduction.shrink_structure())
+    assert [step.op for step in reduction.trial.case.operations] == ["randn_like"]
+
+
 def test_a_known_bug_is_recognized_in_other_words_but_hides_no_other(executor):
     def is_recognized(body):
         trial = small(body, stage="aot_eager")

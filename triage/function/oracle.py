@@ -59,15 +59,15 @@ class FunctionOracle(Oracle[FunctionCase]):
     def judge_outcome(
         self, executor: Executor, trial: FunctionTrial, outcome: Outcome, expected: Reference
     ) -> Verdict:
+        undefined = tuple(expected.notes.undefined)
         if outcome.failure:
-            verdict = _judge_failure(trial, outcome.failure)
-            return replace(verdict, undefined=tuple(expected.notes.undefined))
+            return replace(_judge_failure(trial, outcome.failure), undefined=undefined)
         observed = from_outputs(outcome.outputs)
         for name, entry in observed["entries"].items():
             if entry["text"] == "raises" and expected.entries.get(name, entry)["text"] != "raises":
                 failure = Failure("error", "run", entry["message"], entry["trace"])
                 demands = json.dumps({name: {"text": "returns"}})
-                return replace(_judge_failure(trial, failure), demands=demands)
+                return replace(_judge_failure(trial, failure), demands=demands, undefined=undefined)
         verdict = compare(observed["entries"], expected.entries)
         if verdict.aspect in ("value", "gradient"):  # few samples may agree by chance
             expected = _closer_reference(executor, trial, verdict)
