@@ -128,6 +128,11 @@ def test_a_fault_is_seen_wherever_it_shows(executor, body, parts, aspect, named)
         ("return torch.rand(6) < 0.001, x * 2", "it draws random numbers", 6),
         ("return torch.where(x > 2, x, F.dropout(x))", "it draws random numbers", 4),
         ("return (x // 4 + (x == 6)).long().sort()[1]", "one of several equal values", 1),
+        (
+            "y = torch.where(x < 2, torch.nan, x)\nreturn F.max_pool1d_with_indices(y[None], 2)[1]",
+            "is the index of a NaN",
+            2,
+        ),
         ("return (x * 3).half().exp().log()", "exp in line 4: element 3 overflows", 3),
         ("return x.to(torch.int8) * 30", "element 4 overflows its signed type", 4),
         ("return (x - 3).sqrt()", "element 0 becomes NaN", 4),

@@ -59,6 +59,8 @@ def causes(call: Call, result: Shadowed, strict: bool) -> Iterator[Cause]:
         yield from _overlapping_writes(call, real)
     if (writes := _count_indexed_writes(call, real)) is not None:
         yield writes > 1, "{} is written twice"
+    if "max_pool" in call.name and real.dtype == torch.int64 and real is not call.results[0]:
+        yield call.results[0].isnan(), "{} is the index of a NaN, of which there may be several"
     if is_inexact(real.dtype):
         yield from _float_exceptions(call, result, strict)
     elif real.dtype != torch.bool:
