@@ -9,6 +9,14 @@ bugs:
   signatures: [003abc32942fe41a]
   causes:
   - {ops: [MaxPool], complaint: wrong shape}
+- id: 0559edaf
+  compiler: hidet
+  title: A wrong shape from Conv
+  verdict: wrong
+  version: 0.6.1
+  signatures: [0559edaf24e6d7d9]
+  causes:
+  - {ops: [Conv], complaint: wrong shape}
 - id: '06574165'
   compiler: hidet
   title: 'An error in Squeeze: not enough values to unpack (expected 2, got 1)'
@@ -17,6 +25,14 @@ bugs:
   signatures: [06574165e906243c]
   causes:
   - {ops: [Squeeze], complaint: 'error: ValueError: not enough values to unpack (expected N, got N)'}
+- id: 0d430d83
+  compiler: hidet
+  title: 'An error in Transpose and MatMul when MatMul''s A is a vector: Cannot multiply matrices with shape [2] and [1, 2].'
+  verdict: error
+  version: 0.6.1
+  signatures: [0d430d839e8d3e16]
+  causes:
+  - {ops: [Transpose, MatMul], complaint: 'error: ValueError: Cannot multiply matrices with shape [N] and [N].', edges: [[0, 1]]}
 - id: 0d8e87a4
   compiler: hidet
   title: 'An error in ReduceMax: KeyError: ''axes'''
@@ -25,6 +41,14 @@ bugs:
   signatures: [0d8e87a46f256555]
   causes:
   - {ops: [ReduceMax], complaint: 'error: KeyError: ''axes'''}
+- id: 0f525ce1
+  compiler: hidet
+  title: 'ResolveVariantPass raises an error for ReduceSum when the input is a scalar: max() arg is an empty sequence'
+  verdict: error
+  version: 0.6.1
+  signatures: [0f525ce179855cc6]
+  causes:
+  - {ops: [ReduceSum], complaint: 'error: ValueError: max[N] arg is an empty sequence', culprit: [ResolveVariantPass]}
 - id: 175372eb
   compiler: hidet
   title: 'An error in Min: minimum() missing 1 required positional argument: ''b'''
@@ -33,6 +57,14 @@ bugs:
   signatures: [175372eb1bfff079]
   causes:
   - {ops: [Max], complaint: 'error: TypeError: minimum[N] missing N required positional argument: ''b'''}
+- id: 1daa50c6
+  compiler: hidet
+  title: A wrong dtype from Resize when Resize has mode=cubic and the dtype is float16
+  verdict: wrong
+  version: 0.6.1
+  signatures: [1daa50c63c6c36ef]
+  causes:
+  - {ops: ['Resize[cubic]'], complaint: wrong dtype}
 - id: 1fb738a4
   compiler: hidet
   title: 'An error in Reshape when Reshape''s data is empty: 0 is used outside original shape: origin [0] target [1, 0]'
@@ -107,6 +139,7 @@ bugs:
   - {ops: [Gemm, Abs], complaint: 'error: AssertionError: assert buffer is not None', edges: [[0, 1]], culprit: [FuseOperatorPass]}
   - {ops: [Gemm, Greater], complaint: 'error: AssertionError: assert buffer is not None', edges: [[0, 1]], culprit: [FuseOperatorPass]}
   - {ops: [MatMul, Neg], complaint: 'error: AssertionError: assert buffer is not None', edges: [[0, 1]], culprit: [FuseOperatorPass]}
+  - {ops: [MatMul, Unsqueeze], complaint: 'error: AssertionError: assert buffer is not None', edges: [[0, 1]], culprit: [FuseOperatorPass]}
 - id: '66493203'
   compiler: hidet
   title: Wrong values from Gemm
@@ -124,6 +157,16 @@ bugs:
   signatures: [6db7842860fbe8bc]
   causes:
   - {ops: [Max], complaint: 'error: TypeError: maximum[N] missing N required positional argument: ''b'''}
+- id: 6dbd4466
+  compiler: hidet
+  title: 'An error in Resize when Resize has coordinate_transformation_mode=align_corners and a dimension has size 1: float division by zero'
+  verdict: error
+  version: 0.6.1
+  signatures: [1a0f0ac5a506b460, 68e852ab35520e8f, 6dbd44668c78a47f, 86b82dca32577893, 95bba079e9af7925]
+  causes:
+  - {ops: ['Resize[cubic]'], complaint: 'error: ZeroDivisionError: T division by zero'}
+  - {ops: ['Resize[linear]'], complaint: 'error: ZeroDivisionError: T division by zero', traits: [coordinate_transformation_mode]}
+  - {ops: ['Resize[nearest]'], complaint: 'error: ZeroDivisionError: T division by zero', traits: [coordinate_transformation_mode]}
 - id: '72541239'
   compiler: hidet
   title: A wrong shape from Squeeze
@@ -157,6 +200,14 @@ bugs:
   causes:
   - {ops: [Cast, Add], complaint: wrong dtype, edges: [[0, 1]], culprit: [SubgraphRewritePass]}
   - {ops: [Cast, Mul], complaint: wrong dtype, edges: [[0, 1]], culprit: [SubgraphRewritePass]}
+- id: 99d097a3
+  compiler: hidet
+  title: A wrong dtype from Where when the dtype is float64
+  verdict: wrong
+  version: 0.6.1
+  signatures: [99d097a30f4ce345]
+  causes:
+  - {ops: [Where], complaint: wrong dtype}
 - id: 9a8ad1ab
   compiler: hidet
   title: 'An error in Split: Can not split tensor with shape (1,) on axis 0 into 2 parts evenly'
@@ -242,6 +293,14 @@ bugs:
   signatures: [e0c448f7549e89e6]
   causes:
   - {ops: [Slice], complaint: 'error: AssertionError: assert len(...) == len(...) == len(...) == len(...) == len(...)'}
+- id: e6c24085
+  compiler: hidet
+  title: SubgraphRewritePass gives wrong values for Transpose and MatMul when the dtype is float16
+  verdict: wrong
+  version: 0.6.1
+  signatures: [e6c24085e6195c15]
+  causes:
+  - {ops: [Transpose, MatMul], complaint: wrong value, edges: [[0, 1]], culprit: [SubgraphRewritePass]}
 - id: e9198e12
   compiler: hidet
   title: A wrong shape from ReduceMean when ReduceMean has keepdims=0 and noop_with_empty_axes=1
@@ -259,6 +318,24 @@ bugs:
   form: function
   causes:
   - {ops: [detach, view, write], complaint: 'error: TorchRuntimeError: fake view raises RuntimeError: new_fn INTERNAL ASSERT FAILED at "/__w/pytorch/pytorch/torch/csrc/autograd/variable.cpp":N, please report a bu', traits: [stage eager, raised in unimplemented]}
+- id: 01cb95ec
+  compiler: inductor
+  title: 'An error in lshift: fake lshift raises RuntimeError: lshift: Expected input tensor to have an integral dtype'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [01cb95ec2e2fd2fb, 6fb0d523a1ed47c1]
+  form: function
+  causes:
+  - {ops: [lshift], complaint: 'error: TorchRuntimeError: fake lshift raises RuntimeError: lshift: Expected input tensor to have an integral dtype. Got torch.T', traits: [stage eager, raised in unimplemented]}
+- id: 02ee8aec
+  compiler: inductor
+  title: decomposition of aten.clamp gives a wrong dtype for clamp when it is called again
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [02ee8aecd7bf897a, 2543fef6b36428bd]
+  form: function
+  causes:
+  - {ops: [clamp], complaint: wrong dtype, culprit: [decomposition of aten.clamp], traits: [stage aot_eager_decomp_partition, wrong dtype, only in a later call]}
 - id: 047e4759
   compiler: inductor
   title: lowering of prims.iota raises an error for arange when cpp.force_inline_kernel is set
@@ -277,6 +354,15 @@ bugs:
   form: function
   causes:
   - {ops: [_foreach_add, scatter into a view, write], complaint: wrong value, culprit: [reinplace_inplaceable_ops], traits: [stage inductor]}
+- id: 06efa77c
+  compiler: inductor
+  title: decomposition of aten.triu changes what shares memory for triu, view_as_dtype and getitem when the dtype is int8
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [06efa77c4d31812b, 0b7dba907981983d]
+  form: function
+  causes:
+  - {ops: [triu, view, view_as_dtype], complaint: wrong aliasing, culprit: [decomposition of aten.triu], traits: [stage inductor, does not share memory that it should]}
 - id: 08397ee4
   compiler: inductor
   title: pattern split_stack_to_cats changes what shares memory for cat, split and stack when normalization_pass is set and split_stack_to_cats_pass is set
@@ -295,6 +381,24 @@ bugs:
   form: function
   causes:
   - {ops: [div, matmul, matmul, softmax, to, to, view], complaint: wrong dtype, culprit: [pattern _sfdp_pattern], traits: [stage inductor, wrong dtype]}
+- id: 0af1e784
+  compiler: inductor
+  title: pattern splitwithsizes_cat_replace changes what shares memory for split and cat
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [0af1e7847135acd6, f60a71f8698c1710]
+  form: function
+  causes:
+  - {ops: [], complaint: wrong aliasing, culprit: [pattern splitwithsizes_cat_replace], traits: [stage inductor, shares memory that it should not]}
+- id: 0c4a6e80
+  compiler: inductor
+  title: 'pattern normalize_split_default_aten raises an error for split when normalization_aten_pass is set: Split sizes add up to 4 but got the tensor''s size of 3'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [0c4a6e8004bd6ae3, a3774c4d58c7f15a]
+  form: function
+  causes:
+  - {ops: [view], complaint: 'error: InductorError: ValueError: Split sizes add up to N but got the tensor''s size of N', culprit: [pattern normalize_split_default_aten], traits: [stage inductor, raised in _check_with]}
 - id: 1229e0d8
   compiler: inductor
   title: Wrong values from in
@@ -448,6 +552,15 @@ bugs:
   form: function
   causes:
   - {ops: [view, write], complaint: wrong value, culprit: [reinplace_inplaceable_ops], traits: [stage inductor]}
+- id: 6404ff4c
+  compiler: inductor
+  title: pattern unbind_stack_to_slices gives wrong values for unbind and stack when normalization_pass is set and unbind_stack_to_slices_pass is set
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [6404ff4c18c86b67, df6846fd1ff74568]
+  form: function
+  causes:
+  - {ops: [join, view], complaint: wrong value, culprit: [pattern unbind_stack_to_slices], traits: [stage inductor]}
 - id: 641751c2
   compiler: inductor
   title: cpp.enable_loop_tail_vec gives wrong values for ArgMin when ArgMin has select_last_index=1 and the dtype is int64
@@ -466,6 +579,15 @@ bugs:
   form: function
   causes:
   - {ops: [matmul, view], complaint: wrong dtype, culprit: [lowering of aten.bmm], traits: [stage inductor, wrong dtype]}
+- id: '82185717'
+  compiler: inductor
+  title: pattern mul_softmax_pattern gives wrong values for amax
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [366cd0c6df306147, 8218571700aa5326]
+  form: function
+  causes:
+  - {ops: [amax], complaint: wrong value, culprit: [pattern mul_softmax_pattern], traits: [stage inductor]}
 - id: '86279979'
   compiler: inductor
   title: Wrong values from unfold and add_
@@ -521,6 +643,15 @@ bugs:
   causes:
   - {ops: [div, eq, expand_as, masked_fill, matmul, matmul, softmax, view], complaint: wrong value, culprit: [pattern _sfdp_pattern], traits: [stage inductor]}
   - {ops: [matmul, matmul, softmax, view], complaint: wrong value, culprit: [pattern _sfdp_pattern], traits: [stage inductor]}
+- id: 92cb2be5
+  compiler: inductor
+  title: remove_noop_ops gives wrong values for copy_, setitem and add_
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [51808e41ac15f5f4, 92cb2be54d66a3b9]
+  form: function
+  causes:
+  - {ops: [write], complaint: wrong value, culprit: [remove_noop_ops], traits: [stage inductor]}
 - id: 95d2c898
   compiler: inductor
   title: 'dynamo.specialize_float raises an error for mod when shapes are dynamic: type object ''TensorReferenceAnalysis'' has no attribute ''python_mod'''
@@ -530,6 +661,24 @@ bugs:
   form: function
   causes:
   - {ops: [mod], complaint: 'error: BackendCompilerFailed: backend=''inductor'' raised: AttributeError: type object ''TensorReferenceAnalysis'' has no attribute ''python_mod''', culprit: [dynamo.specialize_float], traits: [stage aot_eager, raised in _run_sympy_handler]}
+- id: 9a731dfe
+  compiler: inductor
+  title: 'constant_fold_uniform_value raises an error for transpose, zeros_like and view_as_dtype when the dtype is int16: self.stride(-1) must be 1 to view Long as Short (different element sizes), but got 2'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [1cf14c0e8935c567, 9a731dfe1ece989a]
+  form: function
+  causes:
+  - {ops: [constant, view, view_as_dtype], complaint: 'error: InductorError: RuntimeError: self.stride(...) must be N to view Long as Short (different element sizes), but got N', culprit: [constant_fold_uniform_value], traits: [stage inductor, raised in f]}
+- id: 9d00e16b
+  compiler: inductor
+  title: decomposition of aten.native_channel_shuffle changes what shares memory for native_channel_shuffle
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [03e2b7b07206a3e7, 9d00e16bbfe528ca]
+  form: function
+  causes:
+  - {ops: [], complaint: wrong aliasing, culprit: [decomposition of aten.native_channel_shuffle], traits: [stage aot_eager_decomp_partition, shares memory that it should not]}
 - id: a1aa80f1
   compiler: inductor
   title: 'dynamo.specialize_int raises an error for bool and xor when shapes are dynamic: fake xor raises TypeError'
@@ -539,6 +688,24 @@ bugs:
   form: function
   causes:
   - {ops: [bool, xor], complaint: 'error: TorchRuntimeError: fake xor raises TypeError: unsupported operand type(...) for ^: ''SymBool'' and ''int''', culprit: [dynamo.specialize_int], traits: [stage eager, raised in unimplemented]}
+- id: a26d0022
+  compiler: inductor
+  title: 'An error in segment_reduce: aten.segment_reduce.default returns an unexpected layout'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [a26d002255b25593, b46baa785b09c2e1]
+  form: function
+  causes:
+  - {ops: [segment_reduce], complaint: 'error: AssertionError: aten.segment_reduce.default returns an unexpected layout', traits: [stage inductor, raised in call]}
+- id: a6f6ccb5
+  compiler: inductor
+  title: decomposition of aten.channel_shuffle changes what shares memory for channel_shuffle
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [a50df448196f9016, a6f6ccb5c337300d]
+  form: function
+  causes:
+  - {ops: [], complaint: wrong aliasing, culprit: [decomposition of aten.channel_shuffle], traits: [stage aot_eager_decomp_partition, shares memory that it should not]}
 - id: ab704550
   compiler: inductor
   title: Wrong aliasing in zeros_like, narrow and view_as_dtype when the dtype is uint8
@@ -548,6 +715,15 @@ bugs:
   form: function
   causes:
   - {ops: [constant, view, view_as_dtype], complaint: wrong aliasing, traits: [stage inductor, does not share memory that it should]}
+- id: abc5f82b
+  compiler: inductor
+  title: cpp.enable_loop_tail_vec gives wrong values for to
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [45f7af4f1c906518, abc5f82bd3f1b90f]
+  form: function
+  causes:
+  - {ops: [arange, to], complaint: wrong value, culprit: [cpp.enable_loop_tail_vec], traits: [stage inductor]}
 - id: acbcbf8d
   compiler: inductor
   title: A wrong structure from count
@@ -566,6 +742,15 @@ bugs:
   form: function
   causes:
   - {ops: [write], complaint: wrong value, traits: [stage aot_eager]}
+- id: af8723b6
+  compiler: inductor
+  title: reinplace_inplaceable_ops gives wrong values for flip and _foreach_add_
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [762ad18a52dfcf9f, af8723b694b818ab]
+  form: function
+  causes:
+  - {ops: [_foreach_add, flip], complaint: wrong value, culprit: [reinplace_inplaceable_ops], traits: [stage inductor]}
 - id: b0662d10
   compiler: inductor
   title: remove_noop_ops changes what shares memory for cumsum, pad and copy_
@@ -602,6 +787,15 @@ bugs:
   form: function
   causes:
   - {ops: [], complaint: wrong aliasing, culprit: [reinplace_inplaceable_ops], traits: [stage inductor, shares memory that it should not]}
+- id: bc3a3911
+  compiler: inductor
+  title: Wrong values from zeros_like, graph_break and setitem
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [64c4dd26f4547ab3, bc3a3911c4d2d780]
+  form: function
+  causes:
+  - {ops: [constant, graph_break, write], complaint: wrong value, traits: [stage inductor]}
 - id: bcae031e
   compiler: inductor
   title: cpp.simdlen gives wrong values for min
@@ -611,6 +805,15 @@ bugs:
   form: function
   causes:
   - {ops: [min], complaint: wrong value, culprit: [cpp.simdlen], traits: [stage inductor]}
+- id: be74dfb1
+  compiler: inductor
+  title: 'An error in combinations and hypot_: one of the variables needed for gradient computation has been modified by an inplace operation'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [03b9765789feb993, be74dfb1a26dc0ae]
+  form: function
+  causes:
+  - {ops: [combinations, hypot], complaint: 'error: RuntimeError: one of the variables needed for gradient computation has been modified by an inplace operation: [torch.FloatTensor [N]], which is output N of torc', traits: [stage aot_eager, raised in _compiled_backward]}
 - id: c10c821a
   compiler: inductor
   title: A wrong side effect of insert, sum and appendleft
@@ -731,6 +934,15 @@ bugs:
   form: function
   causes:
   - {ops: [index_put], complaint: wrong value, culprit: [cpp.threads], traits: [stage inductor]}
+- id: ec721752
+  compiler: inductor
+  title: 'An error in nextafter_ and acosh_: the derivative for ''inplace version of acosh'' is not implemented'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [9789c7600b596e3b, ec721752093b5a48]
+  form: function
+  causes:
+  - {ops: [acosh, nextafter], complaint: 'error: BackendCompilerFailed: backend=''inductor'' raised: NotImplementedError: the derivative for ''inplace version of acosh'' is not implemented.', traits: [stage aot_eager, raised in _engine_run_backward]}
 - id: f37aa716
   compiler: inductor
   title: Wrong values from extendleft
@@ -785,6 +997,14 @@ bugs:
   signatures: [026cf90f9994e1ef, 221644a11f2c9ab9]
   causes:
   - {ops: [DequantizeLinear, Neg, Transpose, QuantizeLinear], complaint: 'error: Type Error: Type (tensor(...)) of output arg X of node X does not match expected type (tensor(...)).', edges: [[1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
+- id: 0a2d3486
+  compiler: onnxruntime
+  title: Wrong values from Pow when the dtype is int64 and an input holds 9.01e+15
+  verdict: wrong
+  version: 1.32.0
+  signatures: [0a2d3486728d6a6c]
+  causes:
+  - {ops: [Pow], complaint: wrong value}
 - id: 0b414f81
   compiler: onnxruntime
   title: NoopElimination gives wrong values when the dtype is float64
@@ -801,16 +1021,19 @@ bugs:
   title: 'An error in LayerNormalization when the dtype is float16 and LayerNormalization''s Scale is empty: const T* onnxruntime::OpKernelContext::Input(int) const Missing Input: c1'
   verdict: error
   version: 1.32.0
-  signatures: [0d01628dc1a36343, f608481901afa8ef]
+  signatures: [0d01628dc1a36343, 5f465dbb7db6cba9, f608481901afa8ef]
   causes:
+  - {ops: [Atanh, LayerNormalization], complaint: 'error: op_kernel_context.h:N const T* onnxruntime::OpKernelContext::Input(...) const Missing Input: X', edges: [[0, 1]], traits: [empty constant]}
   - {ops: [LayerNormalization], complaint: 'error: op_kernel_context.h:N const T* onnxruntime::OpKernelContext::Input(...) const Missing Input: X', traits: [empty constant]}
+  - {ops: [Neg, LayerNormalization], complaint: 'error: op_kernel_context.h:N const T* onnxruntime::OpKernelContext::Input(...) const Missing Input: X', edges: [[0, 1]], traits: [empty constant]}
 - id: 0f780913
   compiler: onnxruntime
   title: TransposeOptimizer with TransposeOptimizer_CPUExecutionProvider gives wrong values for Transpose, Where, QuantizeLinear and DequantizeLinear
   verdict: wrong
   version: 1.32.0
-  signatures: [0f7809138399e9e7, 741a50625596ee06]
+  signatures: [0f7809138399e9e7, 741a50625596ee06, da81e6831c633079]
   causes:
+  - {ops: [Transpose, Where, Transpose, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
   - {ops: [Transpose, Where, Transpose, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 3], [3, 4]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
 - id: '11202167'
   compiler: onnxruntime
@@ -1213,6 +1436,14 @@ bugs:
   signatures: [5a5ffdcc37670c1b, 89496a4dac6ed850336d, ce7ecff8c11255c1]
   causes:
   - {ops: [Relu, QuantizeLinear], complaint: wrong value, edges: [[0, 1]], culprit: [ReluQuantRewrite], trigger: QuantizeLinear 1 value}
+- id: 907d9a3a
+  compiler: onnxruntime
+  title: 'LayerNormFusionL2 raises an error for the chain from ReduceMean to Reshape: The input tensor cannot be reshaped to the requested shape'
+  verdict: error
+  version: 1.32.0
+  signatures: [907d9a3ab32c6d91, cade86c5fc6de88b]
+  causes:
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add, Reshape], complaint: 'error: reshape_helper.h:N onnxruntime::ReshapeHelper::ReshapeHelper(...) input_shape_size == requested_shape_size was false. The input tensor cannot be reshaped to the', edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8], [8, 9]], culprit: [LayerNormFusionL2]}
 - id: 9bc2e745
   compiler: onnxruntime
   title: ReshapeFusion raises an error for Reshape
@@ -1358,10 +1589,11 @@ bugs:
   title: LayerNormFusionL1 gives wrong values when Pow's exponent is not a constant
   verdict: wrong
   version: 1.32.0
-  signatures: [340f6bc7be519675, ad8d7fc0d4ff3d33, cedc3c40f2051779d988]
+  signatures: [340f6bc7be519675, 5f0529f3f815c3a8, ad8d7fc0d4ff3d33, b8f01f197e6cd8eb, cedc3c40f2051779d988]
   causes:
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: imprecise value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], trigger: Pow 1 value}
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], trigger: Pow 1 value}
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL2], trigger: Pow 1 value}
 - id: cedcaefd
   compiler: onnxruntime
   title: QDQSelectorActionTransformer gives wrong values for DequantizeLinear and MatMul when the dtype is uint8 and the dtype is int8
@@ -1410,6 +1642,14 @@ bugs:
   signatures: [cba204d6bd8ef08a, e656b6c2101d7a37]
   causes:
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: 'error: Invalid model. Node input X is not a graph input, initializer, or output of a previous node.', edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL2]}
+- id: e8d18796
+  compiler: onnxruntime
+  title: 'SimplifiedLayerNormFusion raises an error for the chain from Pow to ReduceMin when Pow''s exponent is broadcast: int64_t onnxruntime::HandleNegativeAxis(int64_t, int64_t) IsAxisInRange(axis, tensor_rank) was …'
+  verdict: error
+  version: 1.32.0
+  signatures: [83fedb01047d52f3, e8d187969bc733e9]
+  causes:
+  - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul, ReduceMax], complaint: 'error: common.h:N T onnxruntime::HandleNegativeAxis(...) IsAxisInRange(...) was false. axis N is not in valid range [N]', edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 6]], culprit: [SimplifiedLayerNormFusion]}
 - id: e95d3605
   compiler: onnxruntime
   title: Wrong values from Einsum when the dtype is int64 and an input holds 5.08e+17
@@ -1471,6 +1711,14 @@ bugs:
   signatures: [7b5b4cfd4b194970, f1220580fc3cfc9e]
   causes:
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul], complaint: 'error: Invalid model. Node input X is not a graph input, initializer, or output of a previous node.', edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]], culprit: [SimplifiedLayerNormFusion]}
+- id: f174c478
+  compiler: onnxruntime
+  title: 'LayerNormFusionL1 raises an error for the chain from ReduceMean to Conv: Input channels C is not equal to kernel channels * group'
+  verdict: error
+  version: 1.32.0
+  signatures: [f174c478cb4ae2fa, fa353d60cbeed4c0]
+  causes:
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add, Conv], complaint: 'error: Input channels C is not equal to kernel channels * group. C: N kernel channels: N group: N', edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8], [8, 9]], culprit: [LayerNormFusionL1]}
 - id: f33e32d2
   compiler: onnxruntime
   title: QDQPropagationTransformer gives wrong values for DequantizeLinear and Transpose
@@ -1501,6 +1749,22 @@ bugs:
   causes:
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]], culprit: [SimplifiedLayerNormFusion], traits: [keepdims], trigger: ReduceMean.keepdims}
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]], culprit: [SimplifiedLayerNormFusion], traits: [keepdims], trigger: ReduceMean.keepdims}
+- id: 020407d6
+  compiler: openvino
+  title: 'An error in Cast and Where: unsupported dst_prc: boolean'
+  verdict: error
+  version: 2026.5.1
+  signatures: [020407d640b6f87f]
+  causes:
+  - {ops: [Cast, Cast, Where], complaint: 'error: RuntimeError: unsupported dst_prc: boolean', edges: [[0, 1], [0, 2], [1, 2]]}
+- id: 03030e78
+  compiler: openvino
+  title: Wrong values from Conv when Conv has strides=[2, 1, 3]
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [03030e781fefe637]
+  causes:
+  - {ops: [Conv], complaint: wrong value}
 - id: 04a088d4
   compiler: openvino
   title: 'An error in AveragePool when AveragePool''s X is empty: Batch size is zero'
@@ -1509,6 +1773,23 @@ bugs:
   signatures: [04a088d461d87bd9]
   causes:
   - {ops: [AveragePool], complaint: 'error: RuntimeError: AveragePool: Batch size is zero.'}
+- id: 04e9fb80
+  compiler: openvino
+  title: Wrong values from ReduceSum and Sub when the dtype is int32 and a dimension has size 1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [04e9fb806ae5e666]
+  causes:
+  - {ops: [ReduceMean, Sub], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [ReduceSum, Sub], complaint: wrong value, edges: [[0, 1]]}
+- id: 06fa2ddb
+  compiler: openvino
+  title: Wrong values from Pad and AveragePool when AveragePool has count_include_pad=1 and Pad's data is empty
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [06fa2ddb55b4d9a1]
+  causes:
+  - {ops: ['Pad[constant]', AveragePool], complaint: wrong value, edges: [[0, 1]], traits: [count_include_pad]}
 - id: 08c02311
   compiler: openvino
   title: Wrong values from QuantizeLinear, DequantizeLinear and LayerNormalization when LayerNormalization has epsilon=0.25
@@ -1525,6 +1806,15 @@ bugs:
   signatures: [0abd9f2a3ca94d26]
   causes:
   - {ops: [Concat, Abs], complaint: wrong value, edges: [[0, 1]]}
+- id: 0ae85baf
+  compiler: openvino
+  title: A wrong shape from Add and Unsqueeze when Add's B is empty and shapes are dynamic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [0ae85baf07771758]
+  causes:
+  - {ops: [Add, Unsqueeze], complaint: wrong shape, edges: [[0, 1]]}
+  - {ops: [Mul, Unsqueeze], complaint: wrong shape, edges: [[0, 1]]}
 - id: 0af214b6
   compiler: openvino
   title: Wrong values from LRN when LRN has alpha=0.5 and a dimension has size 1
@@ -1565,6 +1855,23 @@ bugs:
   signatures: [106c0335240e59ce]
   causes:
   - {ops: [GatherElements], complaint: 'error: RuntimeError: GatherElements: Shapes [N] and [N] are not consistent, `data` and `indices` must have equal or intersecting dimensions, except for the dimension a'}
+- id: 1289846d
+  compiler: openvino
+  title: 'Snippets raises an error for PRelu and Add: Incorrect dim_idx'
+  verdict: error
+  version: 2026.5.1
+  signatures: [1289846d8c0cd30a]
+  causes:
+  - {ops: [PRelu, Add], complaint: 'error: RuntimeError: Incorrect dim_idx', edges: [[0, 1]], culprit: [Snippets]}
+  - {ops: [PRelu, Pow], complaint: 'error: RuntimeError: Incorrect dim_idx', edges: [[0, 1]], culprit: [Snippets]}
+- id: 15e11de8
+  compiler: openvino
+  title: 'An error in Expand and QuantizeLinear when shapes are dynamic: The number of quantization zero point elements ? must match the number of …'
+  verdict: error
+  version: 2026.5.1
+  signatures: [15e11de877964d57]
+  causes:
+  - {ops: [Expand, QuantizeLinear], complaint: 'error: RuntimeError: QuantizeLinear: The number of quantization zero point elements ? must match the number of respective input data axis size: N', edges: [[0, 1]]}
 - id: 166fa69f
   compiler: openvino
   title: 'An error in Transpose, MatMul and Mul when shapes are dynamic: Check ''any_of(scale.size(), OC, 1U)'' failed at …'
@@ -1573,6 +1880,15 @@ bugs:
   signatures: [166fa69f15de2fcd]
   causes:
   - {ops: [Transpose, MatMul, Mul], complaint: 'error: RuntimeError: Check ''any_of(...)'' failed at src/plugins/intel_cpu/src/dnnl_postops_composer.cpp:N', edges: [[0, 1], [1, 2]]}
+- id: 19c7987e
+  compiler: openvino
+  title: Wrong values from ReduceSum and QuantizeLinear
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [19c7987e3378dd6e, d1bd468b8c858062]
+  causes:
+  - {ops: [ReduceSum, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [ReduceSumSquare, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
 - id: 1b6e31e1
   compiler: openvino
   title: Wrong values from ReduceMean when ReduceMean has keepdims=0 and the dtype is int32
@@ -1614,6 +1930,15 @@ bugs:
   signatures: [1d7c8fa0d5afe5f1]
   causes:
   - {ops: [Slice, Conv], complaint: 'error: RuntimeError: Unsupported operation of type: Convolution name: X', edges: [[0, 1]]}
+- id: 1dc12773
+  compiler: openvino
+  title: A wrong shape from DepthToSpace when shapes are dynamic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [1dc127733af48711, 91b6af1e03af0629]
+  causes:
+  - {ops: ['DepthToSpace[CRD]'], complaint: wrong shape}
+  - {ops: ['DepthToSpace[DCR]'], complaint: wrong shape}
 - id: 2135dd46
   compiler: openvino
   title: Wrong values from the chain from Mul to Div when ReduceMean has keepdims=0
@@ -1622,6 +1947,15 @@ bugs:
   signatures: [2135dd466563cf17, e4ed4fe5f3758e90]
   causes:
   - {ops: [Mul, ReduceMean, Add, Sqrt, Div], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3], [3, 4]], traits: [keepdims]}
+- id: 21d07dc4
+  compiler: openvino
+  title: Snippets gives wrong values for Add and Reshape when Add's B is empty
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [21d07dc4eba2eaf9]
+  causes:
+  - {ops: [Abs, Add, Reshape], complaint: wrong value, edges: [[0, 1], [0, 2]], culprit: [Snippets]}
+  - {ops: [Abs, Add, Unsqueeze], complaint: wrong value, edges: [[0, 1], [0, 2]], culprit: [Snippets]}
 - id: 24fc5dac
   compiler: openvino
   title: Snippets gives wrong values for Add and Where when the dtype is float16 and Add's B is empty
@@ -1638,6 +1972,15 @@ bugs:
   signatures: [250026b00d24eb95]
   causes:
   - {ops: [MaxPool], complaint: 'error: RuntimeError: MaxPool: Batch size is zero.'}
+- id: 267080b7
+  compiler: openvino
+  title: 'An error in Reshape and ReduceMax: [PullReshapeThroughReduce]: Axis -2 out of the tensor rank range [-1, 0].'
+  verdict: error
+  version: 2026.5.1
+  signatures: [267080b71b465c7c]
+  causes:
+  - {ops: [Reshape, ReduceMax], complaint: 'error: RuntimeError: [PullReshapeThroughReduce]: Axis N out of the tensor rank range [N].', edges: [[0, 1]]}
+  - {ops: [Unsqueeze, ReduceMax], complaint: 'error: RuntimeError: [PullReshapeThroughReduce]: Axis N out of the tensor rank range [N].', edges: [[0, 1]]}
 - id: 298446f8
   compiler: openvino
   title: An error in ReduceProd when ReduceProd's data is empty
@@ -1681,6 +2024,14 @@ bugs:
   - {ops: [Tile], complaint: wrong shape, traits: [empty constant]}
   - {ops: [Transpose], complaint: 'error: RuntimeError: Transpose: Shape inference input shapes {[N],[N]}', traits: [empty constant]}
   - {ops: [Where], complaint: wrong shape, traits: [empty constant]}
+- id: 29ba953b
+  compiler: openvino
+  title: 'An error in Concat and Mod when Concat''s inputs is empty: Check ''y != T{0}'' failed at src/core/reference/include/openvino/reference/floor_mod.hpp:27'
+  verdict: error
+  version: 2026.5.1
+  signatures: [29ba953bc9092d51]
+  causes:
+  - {ops: [Concat, Mod], complaint: 'error: RuntimeError: Check ''y != T[N]'' failed at src/core/reference/include/openvino/reference/floor_mod.hpp:N', edges: [[0, 1]]}
 - id: 29e1272f
   compiler: openvino
   title: An error in Div and ConvTranspose when Div's B is broadcast
@@ -1762,6 +2113,14 @@ bugs:
   signatures: [31951129bbfcc883]
   causes:
   - {ops: [ReduceMax, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+- id: 319533d4
+  compiler: openvino
+  title: Imprecise values from Div, Erf, Add and Mul
+  verdict: imprecise
+  version: 2026.5.1
+  signatures: [319533d4193a4e4b, 9408bf2f3efddbaf]
+  causes:
+  - {ops: [Div, Erf, Add, Mul, Mul], complaint: imprecise value, edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
 - id: 3486f87d
   compiler: openvino
   title: Snippets gives a wrong shape for ReduceMin and QuantizeLinear when ReduceMin has keepdims=0 and QuantizeLinear's y_scale has one element but rank 1
@@ -1786,6 +2145,14 @@ bugs:
   signatures: [36b5fcba5e7385e7]
   causes:
   - {ops: [QuantizeLinear], complaint: wrong shape}
+- id: 387e7ae9
+  compiler: openvino
+  title: Wrong values from the chain from QuantizeLinear to Div
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [387e7ae9e647ab37, 75680b6753c92e28]
+  causes:
+  - {ops: [QuantizeLinear, Mul, ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div], complaint: wrong value, edges: [[1, 2], [1, 3], [2, 3], [3, 4], [3, 8], [4, 5], [5, 6], [6, 7], [7, 8]]}
 - id: 3998180a
   compiler: openvino
   title: An error in QuantizeLinear
@@ -1794,6 +2161,14 @@ bugs:
   signatures: [3998180a296056d5]
   causes:
   - {ops: [QuantizeLinear], complaint: 'error: RuntimeError: QuantizeLinear: The number of quantization scale elements ? must match the number of respective input data axis size: N'}
+- id: 3a89ec4b
+  compiler: openvino
+  title: Wrong values from Tile when a dimension has size 1 and shapes are dynamic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [3a89ec4b7d57c1b5]
+  causes:
+  - {ops: [Tile], complaint: wrong value}
 - id: 3abd4940
   compiler: openvino
   title: A wrong shape from Reshape and Add when Add's A has one element but rank 1
@@ -1820,6 +2195,14 @@ bugs:
   signatures: [3d3dd042ae394e2b]
   causes:
   - {ops: [LRN], complaint: wrong shape}
+- id: 3d41c229
+  compiler: openvino
+  title: A wrong shape from Unsqueeze and Gather when Gather has axis=1 and shapes are dynamic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [3d41c2290026b3f8]
+  causes:
+  - {ops: [Unsqueeze, Gather], complaint: wrong shape, edges: [[0, 1]]}
 - id: 3daae2b1
   compiler: openvino
   title: Wrong values from ReduceMean, Slice and Concat when ReduceMean has keepdims=0 and the dtype is int32
@@ -1862,6 +2245,23 @@ bugs:
   causes:
   - {ops: [Neg, Add, Split, QuantizeLinear], complaint: 'error: RuntimeError: [VariadicSplitTransformation]: Accessing out-of-range dimension', edges: [[0, 1], [1, 2]]}
   - {ops: [Neg, Sub, Split, QuantizeLinear], complaint: 'error: RuntimeError: [VariadicSplitTransformation]: Accessing out-of-range dimension', edges: [[0, 1], [1, 2]]}
+- id: 4c64ecee
+  compiler: openvino
+  title: 'An error in Resize, Transpose and Add: [CPU] Add node with name ''t4'' Appending node has failed due to scales data size inconsistency'
+  verdict: error
+  version: 2026.5.1
+  signatures: [30e6d359dde12ac9, 4c64eceefadf4aff]
+  causes:
+  - {ops: ['Resize[nearest]', Transpose, Transpose, Add], complaint: 'error: RuntimeError: [CPU] Add node with name ''X'' Appending node has failed due to scales data size inconsistency', edges: [[0, 1], [1, 2], [2, 3]]}
+- id: 4ecc5265
+  compiler: openvino
+  title: Wrong values from Concat and Add
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [4ecc52655237912b]
+  causes:
+  - {ops: [Concat, Abs, Add], complaint: wrong value, edges: [[0, 1], [0, 2], [1, 2]]}
+  - {ops: [Concat, Abs, Max], complaint: wrong value, edges: [[0, 1], [0, 2], [1, 2]]}
 - id: 5355c802
   compiler: openvino
   title: Wrong values from GlobalAveragePool and BatchNormalization
@@ -1869,7 +2269,16 @@ bugs:
   version: 2026.5.1
   signatures: [5355c8020b9a7fa5]
   causes:
+  - {ops: [GlobalAveragePool, BatchNormalization], complaint: imprecise value, edges: [[0, 1]]}
   - {ops: [GlobalAveragePool, BatchNormalization], complaint: wrong value, edges: [[0, 1]]}
+- id: 56c00d94
+  compiler: openvino
+  title: A wrong shape from QuantizeLinear, BatchNormalization and Gather
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [56c00d94a4bc537a]
+  causes:
+  - {ops: [QuantizeLinear, BatchNormalization, Gather], complaint: wrong shape, edges: [[1, 2]]}
 - id: 5710552f
   compiler: openvino
   title: A wrong shape from the chain from Pow to Div when Pow's exponent has one element but rank 2 and Pow's exponent is broadcast
@@ -1929,12 +2338,29 @@ bugs:
   signatures: [58f7fee8ee7d678c]
   causes:
   - {ops: [QuantizeLinear, DequantizeLinear], complaint: wrong value}
+- id: 59897ea1
+  compiler: openvino
+  title: 'An error in LessOrEqual, Cast and Where when the dtype is uint8: Argument 1 and 2 element types must match'
+  verdict: error
+  version: 2026.5.1
+  signatures: [59897ea1025d03ff]
+  causes:
+  - {ops: [GreaterOrEqual, Cast, Where], complaint: 'error: RuntimeError: Argument N and N element types must match.', edges: [[0, 1], [0, 2], [1, 2]]}
+- id: 598ee03b
+  compiler: openvino
+  title: A wrong shape from Expand and Add
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [598ee03b1e1c46fe]
+  causes:
+  - {ops: [Expand, Add], complaint: wrong shape, edges: [[0, 1]]}
+  - {ops: [Expand, Sub], complaint: wrong shape, edges: [[0, 1]]}
 - id: 5a327eba
   compiler: openvino
   title: Wrong values from ReduceSum and Div when the dtype is int32
   verdict: wrong
   version: 2026.5.1
-  signatures: [5a327ebab9d5f220]
+  signatures: [5875fd768466b138, 5a327ebab9d5f220]
   causes:
   - {ops: [ReduceMean, Div], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [ReduceSum, Div], complaint: wrong value, edges: [[0, 1]]}
@@ -2004,6 +2430,14 @@ bugs:
   signatures: [5f690a4eb197a640]
   causes:
   - {ops: [GroupNormalization, Transpose, Slice, Slice, Concat, Transpose, Sum], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1], [1, 2], [1, 3], [2, 4], [3, 4], [4, 5], [5, 6]], culprit: [Snippets]}
+- id: 63449c33
+  compiler: openvino
+  title: A wrong shape from MatMul and Mul when MatMul's B is a vector
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [63449c33221b213b]
+  causes:
+  - {ops: [MatMul, Mul], complaint: wrong shape, edges: [[0, 1]]}
 - id: 64cf366c
   compiler: openvino
   title: 'An error in Gemm: data size: 2 OC: 0'
@@ -2029,6 +2463,23 @@ bugs:
   signatures: [69f1be023687793a]
   causes:
   - {ops: [Where], complaint: wrong shape}
+- id: 6adbe660
+  compiler: openvino
+  title: A wrong shape from Slice and Conv when shapes are dynamic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [217f54a5023c6ae1, 6adbe66057b3c48c, d6c7f71f73f112e0]
+  causes:
+  - {ops: [Slice, Conv], complaint: wrong shape, edges: [[0, 1]]}
+  - {ops: [Slice, ConvTranspose, Transpose, Conv], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3]]}
+- id: 6cd25103
+  compiler: openvino
+  title: 'An error in MatMul, Transpose and QuantizeLinear: FakeQuantize node with name ''Convert_1523482'' doesn''t support non per-tensor quantization for axis'
+  verdict: error
+  version: 2026.5.1
+  signatures: [6cd25103ab59f3b6]
+  causes:
+  - {ops: [MatMul, Transpose, QuantizeLinear], complaint: 'error: RuntimeError: FakeQuantize node with name ''X'' doesn''t support non per-tensor quantization for axis: N', edges: [[0, 1], [1, 2]]}
 - id: 6e78b266
   compiler: openvino
   title: Wrong values from the chain from QuantizeLinear to Div
@@ -2045,6 +2496,22 @@ bugs:
   signatures: [70a95643df01fe08]
   causes:
   - {ops: [DequantizeLinear], complaint: wrong shape}
+- id: 71e32edf
+  compiler: openvino
+  title: 'An error in Transpose, QuantizeLinear and DequantizeLinear when the dtype is float16: [TransposeFQ]: Arguments do not have the same element type (arg0 element type: f32, arg1 element …'
+  verdict: error
+  version: 2026.5.1
+  signatures: [71e32edf2f1ff0a6]
+  causes:
+  - {ops: [Transpose, QuantizeLinear, DequantizeLinear], complaint: 'error: RuntimeError: [TransposeFQ]: Arguments do not have the same element type (X element type: T, X element type: T).', edges: [[0, 1], [1, 2]]}
+- id: 768f6f3a
+  compiler: openvino
+  title: Wrong values from the chain from Mul to QuantizeLinear
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [0bc70b31ec3650e4, 768f6f3abd3e67c5]
+  causes:
+  - {ops: [Mul, ReduceMean, Sub, Mul, ReduceMean, Add, Sqrt, Div, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [0, 2], [1, 2], [2, 3], [2, 7], [3, 4], [4, 5], [5, 6], [6, 7]]}
 - id: 76a3aa5b
   compiler: openvino
   title: Wrong values from MatMul and Mul when MatMul's B is a vector
@@ -2069,6 +2536,32 @@ bugs:
   signatures: [5efd925ee399b867, 7837124318cc08b5]
   causes:
   - {ops: [Pow, ReduceSum, Add, Sqrt, Div], complaint: 'error: RuntimeError: [NormalizeL2Fusion]: Reduction axis [N] is out of bounds (argument shape: [N])', edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
+- id: 79abefea
+  compiler: openvino
+  title: Wrong values from ReduceSum and BatchNormalization
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [79abefeaa2e779ce]
+  causes:
+  - {ops: [ReduceMean, BatchNormalization], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [ReduceSum, BatchNormalization], complaint: wrong value, edges: [[0, 1]]}
+- id: 79b9f667
+  compiler: openvino
+  title: Wrong values from InstanceNormalization, ReduceSum and QuantizeLinear
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [79b9f667365a8d47]
+  causes:
+  - {ops: [InstanceNormalization, ReduceMean, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [InstanceNormalization, ReduceSum, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+- id: 7d026897
+  compiler: openvino
+  title: Wrong values from Resize when Resize has mode=cubic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [7d026897ca26390b]
+  causes:
+  - {ops: ['Resize[cubic]'], complaint: wrong value}
 - id: 7d43db32
   compiler: openvino
   title: 'An error in Where: unsupported dst_prc: boolean'
@@ -2077,6 +2570,14 @@ bugs:
   signatures: [7d43db3227db2f58]
   causes:
   - {ops: [Where, Where], complaint: 'error: RuntimeError: unsupported dst_prc: boolean'}
+- id: 7ec69b56
+  compiler: openvino
+  title: A wrong shape from Add and QuantizeLinear when Add's B has one element but rank 1 and the input is a scalar
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [7ec69b568c9b524d]
+  causes:
+  - {ops: [Neg, Add, QuantizeLinear], complaint: wrong shape, edges: [[0, 1]]}
 - id: 7f04f705
   compiler: openvino
   title: A wrong shape from Gemm when Gemm's A is empty
@@ -2170,6 +2671,14 @@ bugs:
   - {ops: [Einsum, Add, Softmax, MatMul], complaint: 'error: RuntimeError: Accessing out-of-range dimension', edges: [[0, 1], [1, 2], [2, 3]], culprit: [Snippets]}
   - {ops: [MatMul, Add, Softmax, MatMul], complaint: 'error: RuntimeError: Accessing out-of-range dimension', edges: [[0, 1], [1, 2], [2, 3]], culprit: [Snippets]}
   - {ops: [MatMul, Div, Softmax, MatMul], complaint: 'error: RuntimeError: Accessing out-of-range dimension', edges: [[0, 1], [1, 2], [2, 3]], culprit: [Snippets]}
+- id: 8af7d492
+  compiler: openvino
+  title: 'Snippets raises an error for Conv and ScatterElements when the result of Conv is also an output and the dtype is float16: Cannot get descriptor for edge'
+  verdict: error
+  version: 2026.5.1
+  signatures: [8af7d492d6f06075]
+  causes:
+  - {ops: [Conv, ScatterElements], complaint: 'error: RuntimeError: Cannot get descriptor for edge: (X/WithoutBiases)[N] <->(X/X)[N]:NotAllocated', edges: [[0, 1]], culprit: [Snippets]}
 - id: 8b039415
   compiler: openvino
   title: An error in MaxPool and Einsum
@@ -2178,6 +2687,15 @@ bugs:
   signatures: [8b039415152e3cec]
   causes:
   - {ops: [MaxPool, Einsum], complaint: 'error: RuntimeError: [EinsumDecomposition]: Check ''target->get_output_size[N] == replacement->get_output_size[N]'' failed at src/core/src/graph_util.cpp:N', edges: [[0, 1]]}
+- id: 8b3bd1ec
+  compiler: openvino
+  title: Snippets gives wrong values for Add and Log when Add's A is empty
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [8b3bd1ec41e13761]
+  causes:
+  - {ops: [Abs, Add, Log], complaint: wrong value, edges: [[0, 1], [0, 2]], culprit: [Snippets]}
+  - {ops: [Sub, Add, Log], complaint: wrong value, edges: [[0, 1], [0, 2]], culprit: [Snippets]}
 - id: 8d5d1bbe
   compiler: openvino
   title: Wrong values from ReduceMax and Add when the dtype is int32
@@ -2212,6 +2730,15 @@ bugs:
   signatures: [90f9e027741ab863]
   causes:
   - {ops: [MatMul, QuantizeLinear], complaint: 'error: RuntimeError: FakeQuantize node with name ''X'' doesn''t support non per-tensor quantization for axis: N', edges: [[0, 1]], culprit: [Snippets]}
+- id: 91ae0d32
+  compiler: openvino
+  title: A wrong shape from Clip and Max when Clip's input has one element but rank 1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [91ae0d323091bc4e]
+  causes:
+  - {ops: [Clip, Max], complaint: wrong shape, edges: [[0, 1]]}
+  - {ops: [Clip, Unsqueeze, Squeeze, Max], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 3]]}
 - id: 9219cd94
   compiler: openvino
   title: 'An error in Split and Cast: Default output not supported'
@@ -2228,6 +2755,15 @@ bugs:
   signatures: [92f1a715d0c56ada]
   causes:
   - {ops: [Expand], complaint: 'error: RuntimeError: [X]: Input shape dimension equal N cannot be broadcasted (numpy mode) to N. Allowed input dimension value would be N'}
+- id: 93522a51
+  compiler: openvino
+  title: Wrong values from Resize, Transpose and QuantizeLinear
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [2c5ff2e2b02c9083, 8096bce263f438dc, 93522a51fe6afe30, f12bbf590ec488b7]
+  causes:
+  - {ops: ['Resize[linear]', Transpose, Transpose, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]]}
+  - {ops: ['Resize[nearest]', Transpose, Transpose, QuantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]]}
 - id: 93c23166
   compiler: openvino
   title: Wrong values from MatMul and Div when the dtype is int32
@@ -2286,6 +2822,7 @@ bugs:
   signatures: [982d676db67c9c5a]
   causes:
   - {ops: [GroupNormalization, Add], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]], culprit: [Snippets]}
+  - {ops: [GroupNormalization, Mul], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]], culprit: [Snippets]}
   - {ops: [GroupNormalization, Sub], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]], culprit: [Snippets]}
 - id: 9a934d89
   compiler: openvino
@@ -2350,6 +2887,16 @@ bugs:
   signatures: [a142f660812f7752]
   causes:
   - {ops: [Div, ConvTranspose], complaint: 'error: RuntimeError: [MultiplyGroupConvolutionBackpropDataFusion]: Expected a ND, ND or ND tensor for the input. Got: [N]', edges: [[0, 1]]}
+- id: a1b03886
+  compiler: openvino
+  title: A wrong shape from Conv when Conv has strides=[2] and pads=[3, 3]
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [a1b03886cfdcd192]
+  causes:
+  - {ops: [Abs, Conv], complaint: wrong shape, edges: [[0, 1]]}
+  - {ops: [Round, Conv], complaint: wrong shape, edges: [[0, 1]]}
+  - {ops: [Sigmoid, Conv], complaint: wrong shape, edges: [[0, 1]]}
 - id: a41ba593
   compiler: openvino
   title: 'An error in BatchNormalization when the dtype is float16: Input element types do not match'
@@ -2366,6 +2913,14 @@ bugs:
   signatures: [a44e5204dc6d2202]
   causes:
   - {ops: [MatMul, Softmax, MatMul], complaint: 'error: RuntimeError: Layout rank can''t be larger than tensor rank', edges: [[0, 1], [1, 2]], culprit: [Snippets]}
+- id: a4d44383
+  compiler: openvino
+  title: 'A crash in QuantizeLinear, DequantizeLinear and Gather: Segmentation fault'
+  verdict: crash
+  version: 2026.5.1
+  signatures: [a4d44383555c16a9]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear, Gather], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1], [1, 2]]}
 - id: a6e4c59f
   compiler: openvino
   title: 'A crash in Concat and LayerNormalization when Concat''s inputs is empty: Aborted'
@@ -2398,6 +2953,14 @@ bugs:
   signatures: [a9f9a5af6c4341be]
   causes:
   - {ops: [RMSNormalization, Conv], complaint: wrong value, edges: [[0, 1]]}
+- id: aa9772f0
+  compiler: openvino
+  title: 'Snippets raises an error for Conv and ScatterElements when the result of Conv is also an output: Cannot get descriptor for edge: (t0)[0] <->(t0_acb_abc_t1___t1)[0]:NotAllocated'
+  verdict: error
+  version: 2026.5.1
+  signatures: [aa9772f034120697]
+  causes:
+  - {ops: [Conv, ScatterElements], complaint: 'error: RuntimeError: Cannot get descriptor for edge: (X)[N] <->(X)[N]:NotAllocated', edges: [[0, 1]], culprit: [Snippets]}
 - id: ac22d0e0
   compiler: openvino
   title: Wrong values from QuantizeLinear, DequantizeLinear and ReduceSum
@@ -2414,6 +2977,8 @@ bugs:
   signatures: [35ece2bd2efd910e, acef3e87690f82d7]
   causes:
   - {ops: [Abs, Add, Greater, Abs], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [Snippets]}
+  - {ops: [Abs, Add, Mul], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [Snippets]}
+  - {ops: [Abs, Add, Neg], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [Snippets]}
   - {ops: [Abs, Add, Neg, Abs], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [Snippets]}
   - {ops: [Abs, Sub, Abs, Abs], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [Snippets]}
 - id: ad91309a
@@ -2424,6 +2989,14 @@ bugs:
   signatures: [ad91309a0d4393c6]
   causes:
   - {ops: [ConvTranspose], complaint: wrong shape}
+- id: ae159aab
+  compiler: openvino
+  title: A wrong shape from Einsum when Einsum's operand is empty and a dimension has size 1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [ae159aab2f501992]
+  causes:
+  - {ops: [Einsum], complaint: wrong shape}
 - id: aee2dd58
   compiler: openvino
   title: 'An error in GatherND: Unexpected: CPU plug-in doesn''t support GatherND operation with dynamic rank'
@@ -2465,6 +3038,23 @@ bugs:
   signatures: [b583fb4fc9c479fb]
   causes:
   - {ops: [GlobalMaxPool, BatchNormalization], complaint: wrong value, edges: [[0, 1]]}
+- id: b734e31e
+  compiler: openvino
+  title: Wrong values from MatMul, Slice, Concat and Mul when MatMul's B is a vector
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [b734e31e26fa36f5, cb0a8005ba311453]
+  causes:
+  - {ops: [MatMul, Slice, Slice, Concat, Mul], complaint: wrong value, edges: [[0, 1], [0, 2], [1, 3], [2, 3], [3, 4]]}
+- id: b9840547
+  compiler: openvino
+  title: Wrong values from Hardmax
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [0b3d0777070ab8ed, b98405477e338654]
+  causes:
+  - {ops: [Gather, Hardmax], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Hardmax], complaint: wrong value}
 - id: b9e343a8
   compiler: openvino
   title: Wrong values from Concat and LpNormalization when LpNormalization has p=1
@@ -2473,6 +3063,14 @@ bugs:
   signatures: [b9e343a80b10b2a5]
   causes:
   - {ops: [Concat, LpNormalization], complaint: wrong value, edges: [[0, 1]]}
+- id: ba16dd47
+  compiler: openvino
+  title: 'An error in Cast and QuantizeLinear when the dtype is int16: CPU plugin does not support i16 for use with oneDNN'
+  verdict: error
+  version: 2026.5.1
+  signatures: [ba16dd4715453264]
+  causes:
+  - {ops: [Cast, QuantizeLinear], complaint: 'error: RuntimeError: CPU plugin does not support X for use with oneDNN.', edges: [[0, 1]]}
 - id: ba7e5a75
   compiler: openvino
   title: Wrong values from GatherElements
@@ -2481,6 +3079,14 @@ bugs:
   signatures: [ba7e5a75fb176d5c]
   causes:
   - {ops: [GatherElements], complaint: wrong value}
+- id: bb063ad9
+  compiler: openvino
+  title: A wrong shape from Transpose and Expand when shapes are dynamic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [bb063ad9e2bdd14d]
+  causes:
+  - {ops: [Transpose, Expand], complaint: wrong shape, edges: [[0, 1]]}
 - id: bb95fd2d
   compiler: openvino
   title: 'An error in QuantizeLinear, DequantizeLinear and Mul: [MultiplyPartialTransformation]: index ''0'' out of range'
@@ -2558,6 +3164,14 @@ bugs:
   signatures: [c4dfb1d89203537d]
   causes:
   - {ops: [Transpose], complaint: wrong shape}
+- id: c50a389a
+  compiler: openvino
+  title: A wrong shape from QuantizeLinear, DequantizeLinear and Gather
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [c50a389acf454cee]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear, Gather], complaint: wrong shape, edges: [[0, 1], [1, 2]]}
 - id: c68fb43a
   compiler: openvino
   title: Imprecise values from QuantizeLinear and DequantizeLinear
@@ -2650,6 +3264,14 @@ bugs:
   signatures: [37a914574e3d9b4d, d1e288a5b35e6415]
   causes:
   - {ops: [MaxPool], complaint: wrong shape, traits: [ceil_mode]}
+- id: d578b78e
+  compiler: openvino
+  title: Imprecise values from QuantizeLinear, DequantizeLinear, MaxPool and GroupNormalization
+  verdict: imprecise
+  version: 2026.5.1
+  signatures: [38e478c2801eb9ce, d578b78e5e15f80e]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear, MaxPool, GroupNormalization], complaint: imprecise value, edges: [[0, 1], [1, 2], [2, 3]]}
 - id: d77786d9
   compiler: openvino
   title: Snippets gives wrong values for Add and Cast when Add's A is empty
@@ -2709,6 +3331,14 @@ bugs:
   - {ops: [Sub, DequantizeLinear], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Sub, Max], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [Sub, TopK], complaint: wrong value, edges: [[0, 1]]}
+- id: db2d617d
+  compiler: openvino
+  title: A wrong shape from the chain from Add to Conv when Conv has strides=[2] and Conv's W is broadcast
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [dae172f61a12d333, db2d617de0548418]
+  causes:
+  - {ops: [Add, 'Pad[constant]', Slice, Slice, Concat, Conv], complaint: wrong shape, edges: [[0, 1], [1, 2], [1, 3], [2, 4], [3, 4], [4, 5]]}
 - id: db7a6f3a
   compiler: openvino
   title: A wrong shape from Split
@@ -2726,6 +3356,14 @@ bugs:
   causes:
   - {ops: [Expand, Unsqueeze], complaint: wrong shape, edges: [[0, 1]]}
   - {ops: [Neg, Unsqueeze], complaint: wrong shape, edges: [[0, 1]]}
+- id: dc9f3bd5
+  compiler: openvino
+  title: Wrong values from QuantizeLinear, Mul and ReduceMax when Mul's B is broadcast
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [dc9f3bd5b004db81]
+  causes:
+  - {ops: [QuantizeLinear, Mul, ReduceMax], complaint: wrong value, edges: [[1, 2]]}
 - id: dd493f35
   compiler: openvino
   title: A wrong shape from the chain from ReduceMean to Div
@@ -2750,6 +3388,14 @@ bugs:
   signatures: [60d15b421e8cf8e7, dea0d60e3613df0e]
   causes:
   - {ops: [ReduceMax, Sub, Exp, ReduceSum, Div], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3], [2, 4], [3, 4]], traits: [keepdims]}
+- id: decdc9f2
+  compiler: openvino
+  title: A wrong shape from Add and QuantizeLinear when Add's B has one element but rank 1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [decdc9f2e2c44ff9]
+  causes:
+  - {ops: [Add, Neg, QuantizeLinear], complaint: wrong shape, edges: [[0, 1]]}
 - id: e1908603
   compiler: openvino
   title: A wrong shape from Min and Max when Min's data_0 has one element but rank 1 and the input is a scalar
@@ -2766,6 +3412,14 @@ bugs:
   signatures: [e1e1e185e5d2d86d]
   causes:
   - {ops: [MatMul, BatchNormalization], complaint: 'error: RuntimeError: Check ''any_of(...)'' failed at src/plugins/intel_cpu/src/dnnl_postops_composer.cpp:N', edges: [[0, 1]]}
+- id: e30f733f
+  compiler: openvino
+  title: Wrong values from QuantizeLinear, DequantizeLinear and AveragePool when AveragePool has count_include_pad=1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [e30f733ff342209a]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear, AveragePool], complaint: wrong value, edges: [[0, 1], [1, 2]], traits: [count_include_pad]}
 - id: e3c47047
   compiler: openvino
   title: A wrong shape from Pad and Conv when Conv has auto_pad=SAME_UPPER
@@ -2774,6 +3428,15 @@ bugs:
   signatures: [e3c47047bde92847]
   causes:
   - {ops: ['Pad[constant]', Conv], complaint: wrong shape, edges: [[0, 1]]}
+- id: e434f6dd
+  compiler: openvino
+  title: Snippets gives wrong values for Add when the result of Abs is also an output and Add's A is empty
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [e434f6dd3d34728b]
+  causes:
+  - {ops: [Abs, Add, Add], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [Snippets]}
+  - {ops: [Abs, Add, Sub], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [Snippets]}
 - id: e6072bce
   compiler: openvino
   title: 'An error in Slice, Conv and Concat: index ''0'' out of range'
@@ -2782,6 +3445,14 @@ bugs:
   signatures: [780f1ebcf3e8f493, e6072bcebe47be9b]
   causes:
   - {ops: [Slice, Slice, Conv, Concat], complaint: 'error: RuntimeError: index ''N'' out of range', edges: [[1, 2], [2, 3]]}
+- id: e7dd9c4d
+  compiler: openvino
+  title: 'An error in Add, MatMul and QuantizeLinear: Scalars are not supported as MatMul inputs'
+  verdict: error
+  version: 2026.5.1
+  signatures: [257bcf949bb95865, e7dd9c4d220f9d98]
+  causes:
+  - {ops: [Neg, Add, MatMul, QuantizeLinear], complaint: 'error: RuntimeError: Scalars are not supported as MatMul inputs.', edges: [[0, 1], [1, 2]]}
 - id: e924e0bd
   compiler: openvino
   title: A wrong shape from GatherElements when shapes are dynamic
@@ -2849,6 +3520,14 @@ bugs:
   causes:
   - {ops: [MatMul, Add], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [MatMul, Sum], complaint: wrong value, edges: [[0, 1]]}
+- id: ebf4342f
+  compiler: openvino
+  title: 'An error in Reshape and ReduceSum: [PullReshapeThroughReduce]: Axis -2 out of the tensor rank range [-1, 0].'
+  verdict: error
+  version: 2026.5.1
+  signatures: [ebf4342fa96aa310]
+  causes:
+  - {ops: [Reshape, ReduceSum], complaint: 'error: RuntimeError: [PullReshapeThroughReduce]: Axis N out of the tensor rank range [N].', edges: [[0, 1]]}
 - id: ecc59c2f
   compiler: openvino
   title: Wrong values from QuantizeLinear, BatchNormalization, Mul and ReduceSum
@@ -2874,6 +3553,14 @@ bugs:
   signatures: [f14d7992d4b8f323]
   causes:
   - {ops: [Einsum], complaint: 'error: RuntimeError: [EinsumDecomposition]: Shape inference input shapes {[?],[N]}'}
+- id: f16693e2
+  compiler: openvino
+  title: 'Snippets crashes for GroupNormalization, Transpose and Add when the dtype is float16: Segmentation fault'
+  verdict: crash
+  version: 2026.5.1
+  signatures: [f16693e284f13279]
+  causes:
+  - {ops: [GroupNormalization, Transpose, Transpose, Add], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1], [1, 2], [2, 3]], culprit: [Snippets]}
 - id: f321993d
   compiler: openvino
   title: A wrong shape from QuantizeLinear, Mul and Add
@@ -2906,6 +3593,14 @@ bugs:
   signatures: [f525100ecdb32e37]
   causes:
   - {ops: [GroupNormalization, Sum], complaint: 'crash: killed by SIGSEGV: Segmentation fault', edges: [[0, 1]], culprit: [Snippets]}
+- id: f54c0baa
+  compiler: openvino
+  title: Wrong values from QuantizeLinear, DequantizeLinear and AveragePool when AveragePool has count_include_pad=1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [f54c0baac93dacaa]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear, AveragePool], complaint: wrong value, edges: [[1, 2]], traits: [count_include_pad]}
 - id: f8d42d93
   compiler: openvino
   title: Wrong values from Mul, GlobalAveragePool and QuantizeLinear when Mul's B is broadcast
@@ -2931,6 +3626,15 @@ bugs:
   causes:
   - {ops: [Transpose, ReduceMean], complaint: wrong shape, edges: [[0, 1]]}
   - {ops: [Transpose, ReduceSum], complaint: wrong shape, edges: [[0, 1]]}
+- id: fd99667d
+  compiler: openvino
+  title: 'An error in Gemm when Gemm''s A is empty: MatMul node with name ''t0/WithoutBiases'' Matmul doesn''t support a degenerate case when other ops …'
+  verdict: error
+  version: 2026.5.1
+  signatures: [fd99667d0970740c]
+  causes:
+  - {ops: [Gemm, Abs], complaint: 'error: RuntimeError: MatMul node with name ''X/WithoutBiases'' Matmul doesn''t support a degenerate case when other ops are fused', edges: [[0, 1]]}
+  - {ops: [Gemm, Round], complaint: 'error: RuntimeError: MatMul node with name ''X/WithoutBiases'' Matmul doesn''t support a degenerate case when other ops are fused', edges: [[0, 1]]}
 - id: fdbac557
   compiler: openvino
   title: Wrong values from QuantizeLinear and Cast when the inputs have certain values
@@ -2952,17 +3656,28 @@ bugs:
   title: 'An error in Abs when the option vector is 8: no match for ‘operator>’ (operand types are ‘float2’ {aka ‘vec_type<float, 2>’} and ‘float2’ {aka …'
   verdict: error
   version: 0.1.16
-  signatures: [033d7487fb8ff345, 3cf514c65ce3550d]
+  signatures: [033d7487fb8ff345, 3cf514c65ce3550d, 6429d369c1ec8a39]
   causes:
   - {ops: [Abs], complaint: 'error: RuntimeError: Compilation Failed: no match for ‘operator>’', culprit: [vector]}
+  - {ops: [Max, Transpose], complaint: 'error: RuntimeError: Compilation Failed: no match for ‘operator>’', edges: [[0, 1]], culprit: [vector]}
   - {ops: [Max], complaint: 'error: RuntimeError: Compilation Failed: no match for ‘operator>’', culprit: [vector]}
+  - {ops: [Relu], complaint: 'error: RuntimeError: Compilation Failed: no match for ‘operator>’', culprit: [vector]}
+- id: 249f846e
+  compiler: tilelang
+  title: 'An error in Sigmoid and Transpose when a dimension has size 1 and the option vector is 4: Unresolved call ir.Op(...)'
+  verdict: error
+  version: 0.1.16
+  signatures: [249f846e44e81c86]
+  causes:
+  - {ops: [Sigmoid, Transpose], complaint: 'error: InternalError: Unresolved call ir.Op(...)', edges: [[0, 1]], culprit: [vector]}
 - id: 370ab600
   compiler: tilelang
   title: 'tirx.disable_vectorize raises an error for MatMul when the dtype is float16 and a dimension has size 1: no matching function for call to ‘vec_type<half_float::half, 2>::vec_type(float2&)’'
   verdict: error
   version: 0.1.16
-  signatures: [370ab600c8429dec, e5e152ab5b37ef83]
+  signatures: [370ab600c8429dec, e5e152ab5b37ef83, ed76f9be42d6aa5b]
   causes:
+  - {ops: [Cast], complaint: 'error: RuntimeError: Compilation Failed: no matching function for call to ‘vec_type<half_float::half, N>::vec_type(...)’', culprit: [vector]}
   - {ops: [MatMul], complaint: 'error: RuntimeError: Compilation Failed: no matching function for call to ‘vec_type<half_float::half, N>::vec_type(...)’', culprit: [tirx.disable_vectorize]}
 - id: 6d7c6e39
   compiler: tilelang
@@ -2993,9 +3708,11 @@ bugs:
   title: 'An error in Cast when the dtype is int32 and the option vector is 8: no matching function for call to ‘vec_type<float, 4>::vec_type(int32_t4&)’'
   verdict: error
   version: 0.1.16
-  signatures: [9a381f7c7ab29625, b896fefb6a6460f9]
+  signatures: [0a59206294c4a5ab, 687df2d932b1fb95, 9a381f7c7ab29625, b896fefb6a6460f9]
   causes:
   - {ops: [Cast], complaint: 'error: RuntimeError: Compilation Failed: no matching function for call to ‘vec_type<T, N>::vec_type(...)’', culprit: [vector]}
+  - {ops: [ReduceMax], complaint: 'error: RuntimeError: Compilation Failed: no matching function for call to ‘vec_type<T, N>::vec_type(...)’', culprit: [tirx.disable_vectorize, vector]}
+  - {ops: [ReduceSum], complaint: 'error: RuntimeError: Compilation Failed: no matching function for call to ‘vec_type<T, N>::vec_type(...)’', culprit: [tirx.disable_vectorize, vector]}
 - id: cea2c195
   compiler: tilelang
   title: Imprecise values from ReduceMax when an input holds -3.4e+38
@@ -3004,6 +3721,7 @@ bugs:
   signatures: [cea2c195588037b3]
   causes:
   - {ops: [ReduceMax], complaint: imprecise value}
+  - {ops: [ReduceMax], complaint: wrong value}
 - id: 00c9b060
   compiler: tvm
   title: A wrong shape from MaxPool when MaxPool has strides=[3] and a dimension has size 1
@@ -3094,6 +3812,14 @@ bugs:
   signatures: [3a9c83b0eaf53abc]
   causes:
   - {ops: [Squeeze], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod'}
+- id: 3ed02d9f
+  compiler: tvm
+  title: 'An error in PRelu when PRelu''s X is empty: Expect value to be constant int'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [3ed02d9fb79a1f92]
+  causes:
+  - {ops: [PRelu], complaint: 'error: ValueError: Expect value to be constant int'}
 - id: 41339d0c
   compiler: tvm
   title: tirx.StorageRewrite gives wrong values when MatMul's A is empty
@@ -3467,6 +4193,14 @@ bugs:
   signatures: [d58f85116e07676d]
   causes:
   - {ops: [Expand], complaint: 'error: AttributeError: ''Var'' object has no attribute ''value'''}
+- id: e6c13ac2
+  compiler: tvm
+  title: Wrong values from Gemm when Gemm's B is empty
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [e6c13ac2e86b7fc6]
+  causes:
+  - {ops: [Gemm], complaint: wrong value}
 - id: ec741c1e
   compiler: tvm
   title: 'An error in Concat and ReduceProd: Node cannot handle ShapeExpr inputs'
@@ -3475,6 +4209,14 @@ bugs:
   signatures: [ec741c1e5a3750a7]
   causes:
   - {ops: [Concat, ReduceProd], complaint: 'error: ValueError: Node cannot handle ShapeExpr inputs.', edges: [[0, 1]]}
+- id: fe470033
+  compiler: tvm
+  title: 'An error in Gemm: PermuteDims expects the number of input axes to equal the ndim of the input tensor'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [fe470033b8807727]
+  causes:
+  - {ops: [Gemm], complaint: 'error: ValueError: PermuteDims expects the number of input axes to equal the ndim of the input tensor. However, the tensor ndim is N while the given number of axes is '}
 - id: ff4b1d1c
   compiler: tvm
   title: 'An error in Reshape: Reshape requires the input new shape to be Shape'
@@ -3491,6 +4233,15 @@ bugs:
   signatures: [ff718cd1c9bfc2b8]
   causes:
   - {ops: [TopK], complaint: 'error: ValueError: TopK k must be a constant'}
+- id: 046536f2
+  compiler: xla
+  title: 'fusion raises an error for mulhi, gt and vmap: Unsupported elementwise operation %mulhi.0 = s32[3]{0} mulhi(%param_0.1, %param_0.1), …'
+  verdict: error
+  version: 0.10.2
+  signatures: [046536f230c986e8, f43ae26d5b1364c7]
+  form: function
+  causes:
+  - {ops: [compare, mulhi, vmap], complaint: 'error: JaxRuntimeError: INVALID_ARGUMENT: Unsupported elementwise operation %mulhi.N = T[N][N] mulhi(...), metadata={op_name="jit(...)/vmap[N]/mulhi" stack_frame_id=N}', culprit: [fusion], traits: [stage code generation, raised in observe]}
 - id: 09238100
   compiler: xla
   title: SPMD partitioning gives wrong values for with_sharding_constraint and slice
@@ -3509,6 +4260,15 @@ bugs:
   form: function
   causes:
   - {ops: [constant, pad, with_sharding_constraint], complaint: wrong value, culprit: [SPMD partitioning], traits: [stage lowering]}
+- id: 0ef7cbab
+  compiler: xla
+  title: 'SPMD partitioning raises an error for rfftn and with_sharding_constraint: RET_CHECK failure (external/xla/xla/backends/cpu/runtime/fft_thunk.cc:168) …'
+  verdict: error
+  version: 0.10.2
+  signatures: [0ef7cbab8eef4376, e9e81063fa1fef6c]
+  form: function
+  causes:
+  - {ops: [rfftn, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INTERNAL: RET_CHECK failure (external/xla/xla/backends/cpu/runtime/fft_thunk.cc:N) LayoutUtil::IsMonotonicWithDim0Major(...)', culprit: [SPMD partitioning], traits: [stage hlo passes, raised in _value]}
 - id: 10ec9385
   compiler: xla
   title: Wrong values from scatter, le and while_loop when the dtype is uint32
@@ -3536,6 +4296,24 @@ bugs:
   form: function
   causes:
   - {ops: [reduce_window, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Check failed: buffer != nullptr ((null) vs. (null))', culprit: [SPMD partitioning], traits: [stage lowering]}
+- id: 1ab5d840
+  compiler: xla
+  title: algsimp gives wrong values for lt and while_loop when the dtype is uint8
+  verdict: wrong
+  version: 0.10.2
+  signatures: [1ab5d840c743f306, eb8a71893496d685]
+  form: function
+  causes:
+  - {ops: [compare, constant, while_loop], complaint: wrong value, culprit: [algsimp], traits: [stage hlo passes]}
+- id: 1dc3f84d
+  compiler: xla
+  title: algsimp gives wrong values for broadcast_in_dim, dynamic_slice, rev and dynamic_update_slice when the dtype is uint8
+  verdict: wrong
+  version: 0.10.2
+  signatures: [1dc3f84db191838c, 41a263dfff74a100]
+  form: function
+  causes:
+  - {ops: [broadcast_in_dim, dynamic_slice, dynamic_update_slice, rev], complaint: wrong value, culprit: [algsimp], traits: [stage hlo passes]}
 - id: 2388b949
   compiler: xla
   title: fusion raises an error for mulhi
@@ -3629,6 +4407,15 @@ bugs:
   causes:
   - {ops: [constant, dynamic_slice, dynamic_slice], complaint: wrong value, culprit: [algsimp], traits: [stage hlo passes]}
   - {ops: [dynamic_slice, dynamic_slice], complaint: wrong value, culprit: [algsimp], traits: [stage hlo passes]}
+- id: 568e7daa
+  compiler: xla
+  title: 'fusion raises an error for mulhi and bitwise_xor: Unsupported elementwise operation %mulhi.0 = s32[] mulhi(%param_0.2, %constant.0), …'
+  verdict: error
+  version: 0.10.2
+  signatures: [568e7daa9ca93015, fa793ace79e22042]
+  form: function
+  causes:
+  - {ops: [bitwise_xor, constant, mulhi], complaint: 'error: JaxRuntimeError: INVALID_ARGUMENT: Unsupported elementwise operation %mulhi.N = T[N] mulhi(...), metadata={op_name="jit(...)/mulhi" stack_frame_id=N}', culprit: [fusion], traits: [stage code generation, raised in observe]}
 - id: 6b854991
   compiler: xla
   title: SPMD partitioning gives wrong values for dynamic_slice and with_sharding_constraint
@@ -3750,6 +4537,15 @@ bugs:
   form: function
   causes:
   - {ops: [clz, constant], complaint: wrong value, culprit: [constant_folding], traits: [stage hlo passes]}
+- id: cc9304a3
+  compiler: xla
+  title: 'SPMD partitioning raises an error for reduce_window and with_sharding_constraint: Slice dim size 1 greater than dynamic slice dimension: 0'
+  verdict: error
+  version: 0.10.2
+  signatures: [cc9304a30b16fa25, f0fe9edaba27a503]
+  form: function
+  causes:
+  - {ops: [reduce_window, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INVALID_ARGUMENT: during context [hlo verifier]: Slice dim size N greater than dynamic slice dimension: N.', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
 - id: cda37546
   compiler: xla
   title: 'SPMD partitioning raises an error for pad, gt and with_sharding_constraint: Implicit broadcast is not allowed in HLO.Found different shapes for instruction compare'
@@ -3777,6 +4573,15 @@ bugs:
   form: function
   causes:
   - {ops: [constant, dynamic_slice, gather], complaint: wrong value, culprit: [simplify-while-loops], traits: [stage hlo passes]}
+- id: e47dbde7
+  compiler: xla
+  title: simplify-while-loops gives wrong values for gather, resize, lt and while_loop
+  verdict: wrong
+  version: 0.10.2
+  signatures: [9868d289a55403b2, e47dbde74f6ed121]
+  form: function
+  causes:
+  - {ops: [compare, constant, gather, resize, while_loop], complaint: wrong value, culprit: [simplify-while-loops], traits: [stage lowering]}
 - id: ec1b55b4
   compiler: xla
   title: simplify-while-loops gives wrong values for gt and while_loop when the dtype is uint32
