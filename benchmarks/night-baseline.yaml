@@ -934,15 +934,6 @@ bugs:
   form: function
   causes:
   - {ops: [index_put], complaint: wrong value, culprit: [cpp.threads], traits: [stage inductor]}
-- id: ec721752
-  compiler: inductor
-  title: 'An error in nextafter_ and acosh_: the derivative for ''inplace version of acosh'' is not implemented'
-  verdict: error
-  version: 2.13.0+cpu
-  signatures: [9789c7600b596e3b, ec721752093b5a48]
-  form: function
-  causes:
-  - {ops: [acosh, nextafter], complaint: 'error: BackendCompilerFailed: backend=''inductor'' raised: NotImplementedError: the derivative for ''inplace version of acosh'' is not implemented.', traits: [stage aot_eager, raised in _engine_run_backward]}
 - id: f37aa716
   compiler: inductor
   title: Wrong values from extendleft

@@ -48,7 +48,7 @@ same_cause:
   - ["92f1a715", "ce0cd937", "cf1247cd", "598ee03b"] # Expand to an empty shape
   - ["c4dfb1d8", "fc546c05", "ae159aab"] # Transpose of an empty tensor
   - ["bc88c034", "da36061e", "db7a6f3a"] # an uneven Split
-  - ["7f04f705", "38f7f219", "77223e3d"] # Gemm over an empty axis
+  - ["7f04f705", "38f7f219", "77223e3d", "fd99667d"] # Gemm over an empty axis
   - ["106c0335", "ba7e5a75", "e924e0bd", "3f96187d", "585edd94"] # GatherElements with smaller indices
   - ["a76c25b1", "36b5fcba", "3998180a", "87562871", "15e11de8"] # QuantizeLinear along an axis, with named dimensions
   - ["83980603", "1c3cf780"] # LayerNormalization with a scalar scale
@@ -56,11 +56,11 @@ same_cause:
   - ["a142f660", "29e1272f"] # a Div before a ConvTranspose is folded into its weights
   - ["fe81d900", "bb95fd2d"] # a quantized constant in an element-wise operator
   - ["fdbac557", "c8e01be7"] # QuantizeLinear is not rounded to its type before a later operator
-  - ["8da40fda", "5b583b85", "e1908603", "80f2fc6d", "40fbd516"] # a scalar and a tensor of one element are confused
+  - ["8da40fda", "5b583b85", "e1908603", "80f2fc6d", "40fbd516", "91ae0d32"] # a scalar and a tensor of one element are confused
   - ["298446f8", "90f3407c"] # a reduction of an empty tensor
-  - ["c1476a55", "947120ef", "24fc5dac", "acef3e87", "d77786d9", "e434f6dd"] # Snippets computes nothing beside an empty tensor
+  - ["c1476a55", "947120ef", "24fc5dac", "acef3e87", "d77786d9", "e434f6dd", "8b3bd1ec", "21d07dc4"] # Snippets computes nothing beside an empty tensor
   - ["af9bc62a", "dd493f35", "eb7eeba1"] # the layer norm's fusion ignores keepdims
-  - ["829892c7", "31951129", "3486f87d", "d1847289"] # QuantizeLinear after a reduction
+  - ["829892c7", "31951129", "3486f87d", "d1847289", "19c7987e"] # QuantizeLinear after a reduction
   - ["e3c47047", "5e2a35f6", "2c998c75"] # a Pad is merged into a convolution
   - ["f412583e", "58f7fee8"] # a dequantized constant beside a QuantizeLinear
   - ["250026b0", "04a088d4"] # pooling of an empty batch
@@ -69,19 +69,24 @@ same_cause:
   - ["69f1be02", "da139731"] # Where of one operand three times
   - ["f525100e", "36b405d2", "5f690a4e", "ccc317bf", "982d676d", "f16693e2"] # Snippets crashes on a Sum after GroupNormalization
   - ["ebbf6d09", "965c998d"] # int8 constants are added first
-  - ["08c02311", "6e78b266"] # a dequantizing scale is moved past a norm's epsilon
+  - ["08c02311", "6e78b266", "768f6f3a", "387e7ae9", "d578b78e"] # a dequantizing scale is moved past a norm's epsilon
   - ["ac22d0e0", "ecc59c2f", "614899ee"] # a scale is moved past a ReduceSum
   - ["1b6e31e1", "3daae2b1"] # an integer mean is not rounded
-  - ["dbdfba6d", "a9e6bb6e", "9ba3a729", "6900e297"] # Unsqueeze of an empty tensor with named dimensions
+  - ["dbdfba6d", "a9e6bb6e", "9ba3a729", "6900e297", "0ae85baf", "1dc12773"] # Unsqueeze of an empty tensor with named dimensions
   - ["a9923ac8", "89831a81", "b9840547"] # TopK puts the higher index first
-  - ["94a06a23", "416ac739", "2dac786d"] # the padding of a dequantized value is quantized too
+  - ["94a06a23", "416ac739", "2dac786d", "e30f733f", "f54c0baa"] # the padding of a dequantized value is quantized too
   - ["5cdfd6f2", "841aac37"] # float16 pooling beside a QuantizeLinear
-  - ["f8d42d93", "c73c7609", "f321993d", "8762fec3", "79b9f667"] # a scale for each channel is moved in a model that has a QuantizeLinear
+  - ["f8d42d93", "c73c7609", "f321993d", "8762fec3", "79b9f667", "dc9f3bd5"] # a scale for each channel is moved in a model that has a QuantizeLinear
   - ["5a8f4f98", "f14d7992"] # EinsumDecomposition fails on a diagonal
   - ["9bc0d5f9", "a1b03886", "db2d617d", "03030e78"] # a padded Conv of size 1 loses its stride
   - ["43a67755", "decdc9f2", "e7dd9c4d", "7ec69b56"] # a Neg and an Add lose a rank in a model that has a QuantizeLinear
   - ["90f9e027", "6cd25103"] # a QuantizeLinear for each channel after a MatMul
   - ["b2db1282", "ba16dd47"] # a quantize pair on int16
+  - ["0abd9f2a", "4ecc5265"] # Abs overwrites the result of a Concat
+  - ["8af7d492", "aa9772f0"] # Snippets loses an output of a float16 Conv
+  - ["c50a389a", "56c00d94", "a4d44383"] # a Gather after a scale for each channel
+  - ["4c64ecee", "93522a51"] # an operand after a Resize runs along another axis
+  - ["1d7c8fa0", "6adbe660"] # a Slice and a Conv with named dimensions
   # TVM
   - ["923bdce3", "6e1c6f73", "67edb3a9", "797cae35", "bb5ef8c7"] # a float32 constant in a float64 operator
   - ["b9213152", "6ea0f980", "9c71bd7b", "77b05336", "c1e35ab4"] # a norm's scale is not broadcast
@@ -117,7 +122,7 @@ same_cause:
   - ["25019fe7", "cea27771", "ef51cc22", "a76aef9f"] # a sharded reduce_window of two arrays
   - ["d6e740fd", "445fc389"] # a dynamic slice is not clamped before a gather or scatter reads it
   - ["2388b949", "aa32ad84", "568e7daa", "046536f2"] # a fused mulhi
-  - ["ec1b55b4", "10ec9385"] # a while loop's unsigned counter
+  - ["ec1b55b4", "10ec9385", "1ab5d840"] # a while loop's unsigned counter
   - ["93ddc76e", "7ea2c2cd"] # a collective minimum or maximum loses a NaN
   # Inductor
   - ["50da98f4", "fdc4c038", "efe16722", "16a4a6c1", "047e4759"] # cpp.force_inline_kernel
@@ -126,9 +131,9 @@ same_cause:
   - ["1df73bc1", "a1cf27ec", "84493843", "6a948ef0", "aa5faf5e", "b9aabe29", "f725a202", "04e5baac"] # a result is reinplaced into an argument that is written later
   - ["1fb2b934", "5758eec5", "0255d028"] # unfold of a computed tensor does not share its memory
   - ["0f9dac78", "6f3e885b", "f7d3cfa1", "abc5f82b"] # a vectorized cast of a range to bool
-  - ["c6de653a", "620e4919", "bc3a3911"] # adding zeros is folded to the operand itself
+  - ["c6de653a", "620e4919", "bc3a3911", "9a731dfe"] # adding zeros is folded to the operand itself
   - ["2d1df356", "137e4fe5", "a1aa80f1", "f3d64c3c"] # SymBool lacks operators
-  - ["08397ee4", "371c63d8"] # a join of a split is replaced by a view
+  - ["08397ee4", "371c63d8", "0af1e784"] # a join of a split is replaced by a view
   - ["088e00a8", "de122a89"] # attention whose weights are cast to float16
   - ["c4779206", "1ccd3472"] # a view is replayed on the wrong base
   - ["c485d0f8", "588f1187"] # vectorized bool does not compile
@@ -138,6 +143,9 @@ same_cause:
   - ["b6ae8a3d", "017821bc"] # a view is used after a write to its detach
   - ["acbcbf8d", "1229e0d8"] # a tensor in a list is compared wrongly
   - ["3490eb9a", "ab704550", "06efa77c"] # a view with another dtype does not share its memory
+  - ["a6f6ccb5", "9d00e16b"] # channel_shuffle of one group returns its argument
+  - ["c974b983", "6404ff4c"] # unbind_stack_to_slices ignores the order of the parts
+  - ["e895de72", "be74dfb1"] # a saved tensor is overwritten before the backward pass
 
 # Entries whose cause has a public report. docs/findings.md links to the reports.
 reported: [
@@ -150,6 +158,7 @@ reported: [
   "4a53ddf9", "ddb8c450", "dd161f0d", "95d2c898", "d4651a4c", "c4779206", "909a31cb", "cbfd6383",
   "cea9ab05", "4c4a5d50", "28addf46",
   "af8723b6",
+  "01cb95ec", "1dc3f84d",
 ]
 
 false_alarms:
@@ -165,3 +174,5 @@ false_alarms:
   - "163bc014" # seed 111: a scale was folded into exact dequantized levels
   - "b6193887" # seed 112: ONNX's checker refuses a Resize whose sizes have a named length
   - "325ea84d" # seed 113: the series for bessel_i1e errs by up to 10 eps
+  - "cbcee6be" # seed 116: max pooling gives the index of another NaN
+  - "ec721752" # seed 116: a missing derivative whose name has spaces, in a backward pass that nobody runs

@@ -19,7 +19,7 @@ from compilers.trial import Program
 
 _PROBES = Path(__file__).parent / "probes"
 _KEYWORDS = ("backend", "dynamic", "fullgraph", "mode")
-_NO_BACKWARD = re.compile(r"derivative for \S+ is not implemented|needed for gradient computation")
+_NO_BACKWARD = re.compile(r"derivative for .+ is not implemented|needed for gradient computation")
 _DISABLING = """
 
 def build(build=build):

@@ -89,8 +89,9 @@ def test_a_backward_pass_that_nobody_asks_for_need_not_compile(executor, body):
     assert judge(executor, trial).kind == "unsupported"
 
 
-def test_a_backward_pass_from_an_argument_that_was_written_to_need_not_compile(executor):
-    trial = small("x.hypot_(w)\nx.sub_(1)", "GRAD = True\nw = torch.ones(()).requires_grad_()")
+@pytest.mark.parametrize("body", ["x.hypot_(w)\nx.sub_(1)", "x.add_(w)\nx.acosh_()"])
+def test_a_backward_pass_from_an_argument_that_was_written_to_need_not_compile(executor, body):
+    trial = small(body, "GRAD = True\nw = torch.ones(()).requires_grad_()")
     assert judge(executor, trial.choosing(stage="aot_eager")).kind == "unsupported"
 
 
