@@ -139,6 +139,7 @@ bugs:
   - {ops: [Gemm, Abs], complaint: 'error: AssertionError: assert buffer is not None', edges: [[0, 1]], culprit: [FuseOperatorPass]}
   - {ops: [Gemm, Greater], complaint: 'error: AssertionError: assert buffer is not None', edges: [[0, 1]], culprit: [FuseOperatorPass]}
   - {ops: [MatMul, Neg], complaint: 'error: AssertionError: assert buffer is not None', edges: [[0, 1]], culprit: [FuseOperatorPass]}
+  - {ops: [MatMul, Relu], complaint: 'error: AssertionError: assert buffer is not None', edges: [[0, 1]], culprit: [FuseOperatorPass]}
   - {ops: [MatMul, Unsqueeze], complaint: 'error: AssertionError: assert buffer is not None', edges: [[0, 1]], culprit: [FuseOperatorPass]}
 - id: '66493203'
   compiler: hidet
@@ -336,6 +337,15 @@ bugs:
   form: function
   causes:
   - {ops: [clamp], complaint: wrong dtype, culprit: [decomposition of aten.clamp], traits: [stage aot_eager_decomp_partition, wrong dtype, only in a later call]}
+- id: 0308d772
+  compiler: inductor
+  title: 'An error in bool and lshift when shapes are dynamic: fake lshift raises TypeError: unsupported operand type(s) for <<: ''SymBool'' and ''int'''
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [0308d772d1f6283e, 06ce4233c889ddee]
+  form: function
+  causes:
+  - {ops: [bool, lshift], complaint: 'error: TorchRuntimeError: fake lshift raises TypeError: unsupported operand type(...) for <<: ''SymBool'' and ''int''', traits: [stage eager, raised in unimplemented]}
 - id: 047e4759
   compiler: inductor
   title: lowering of prims.iota raises an error for arange when cpp.force_inline_kernel is set
@@ -679,6 +689,15 @@ bugs:
   form: function
   causes:
   - {ops: [], complaint: wrong aliasing, culprit: [decomposition of aten.native_channel_shuffle], traits: [stage aot_eager_decomp_partition, shares memory that it should not]}
+- id: a1204470
+  compiler: inductor
+  title: 'layout_optimization raises an error for m2 when freezing is set and shapes are dynamic: Invalid ranges [0:-1]'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [160da334db9bf918, a120447029ebbd32]
+  form: function
+  causes:
+  - {ops: [m2], complaint: 'error: InductorError: LoweringException: ValueRangeError: Invalid ranges [N:N]', culprit: [layout_optimization], traits: [stage inductor, raised in __init__]}
 - id: a1aa80f1
   compiler: inductor
   title: 'dynamo.specialize_int raises an error for bool and xor when shapes are dynamic: fake xor raises TypeError'
@@ -879,6 +898,15 @@ bugs:
   form: function
   causes:
   - {ops: [], complaint: wrong value, culprit: [functorch.enable_autograd_cache], traits: [stage inductor, only in a later call]}
+- id: cf8aa6e5
+  compiler: inductor
+  title: pattern pointless_cumsum_replacement gives wrong values for cumsum
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [cf8aa6e54bd63e71, db904fb605aaf7e0]
+  form: function
+  causes:
+  - {ops: [constant, cumsum], complaint: wrong value, culprit: [pattern pointless_cumsum_replacement], traits: [stage inductor]}
 - id: d4651a4c
   compiler: inductor
   title: A wrong side effect of move_to_end when an input is empty
@@ -888,6 +916,15 @@ bugs:
   form: function
   causes:
   - {ops: [move_to_end], complaint: wrong effect, traits: [stage eager]}
+- id: d46bd9af
+  compiler: inductor
+  title: cpp.threads gives wrong values for unfold and add_ when the dtype is uint8
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [af62b4b067b264c3, d46bd9af111bed9d]
+  form: function
+  causes:
+  - {ops: [unfold, write], complaint: wrong value, culprit: [cpp.threads], traits: [stage inductor]}
 - id: d7808fc3
   compiler: inductor
   title: 'cpp.threads raises an error for index_select: assert isinstance(index, CppCSEVariable) and index.is_vec'
@@ -907,6 +944,24 @@ bugs:
   form: function
   causes:
   - {ops: [nansum], complaint: 'error: BackendCompilerFailed: backend=''inductor'' raised: RuntimeError: shape ''[N]'' is invalid for input of size N', traits: [stage aot_eager_decomp_partition, raised in _check_with]}
+- id: dda5d9f6
+  compiler: inductor
+  title: 'An error in view_as_dtype, expand and mul_ when the dtype is int8: attempting to expand a dimension of length 8 -> 1!'
+  verdict: error
+  version: 2.13.0+cpu
+  signatures: [dda5d9f603271eef, ea8b3f35225b2daf]
+  form: function
+  causes:
+  - {ops: [expand, view_as_dtype, write], complaint: 'error: BackendCompilerFailed: backend=''inductor'' raised: RuntimeError: expand: attempting to expand a dimension of length N -> N!', traits: [stage aot_eager, raised in _check_with]}
+- id: dec7c542
+  compiler: inductor
+  title: reinplace_inplaceable_ops gives wrong values for setitem, flip and maximum
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [9eb02d41b22ce673, dec7c54249a01492]
+  form: function
+  causes:
+  - {ops: [flip, maximum, write], complaint: wrong value, culprit: [reinplace_inplaceable_ops], traits: [stage inductor]}
 - id: e33bc07f
   compiler: inductor
   title: 'dynamo.specialize_float raises an error for mod when shapes are dynamic: Invalid ranges [0:-0.500000000000000]'
@@ -971,6 +1026,15 @@ bugs:
   form: function
   causes:
   - {ops: [arange, to], complaint: wrong value, culprit: [cpp.simdlen], traits: [stage inductor]}
+- id: f95983ef
+  compiler: inductor
+  title: pattern unbind_stack_to_slices changes what shares memory for unbind, getitem and stack when normalization_pass is set and unbind_stack_to_slices_pass is set
+  verdict: wrong
+  version: 2.13.0+cpu
+  signatures: [343620c9a07c0803, f95983ef8be24625]
+  form: function
+  causes:
+  - {ops: [], complaint: wrong aliasing, culprit: [pattern unbind_stack_to_slices], traits: [stage inductor, shares memory that it should not]}
 - id: fba77bdf
   compiler: inductor
   title: A wrong structure from popitem and fromkeys when it is called again
@@ -988,6 +1052,15 @@ bugs:
   signatures: [026cf90f9994e1ef, 221644a11f2c9ab9]
   causes:
   - {ops: [DequantizeLinear, Neg, Transpose, QuantizeLinear], complaint: 'error: Type Error: Type (tensor(...)) of output arg X of node X does not match expected type (tensor(...)).', edges: [[1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
+- id: 03d53c0b
+  compiler: onnxruntime
+  title: 'Pad_Fusion raises an error when Pad''s data is empty: Invalid input shape'
+  verdict: error
+  version: 1.32.0
+  signatures: [03d53c0ba0d3351b1625, 06596533150c7b4d, 19bebaf977e5b948, 59d879d465169474]
+  causes:
+  - {ops: ['Pad[constant]', AveragePool], complaint: 'error: pool_attributes.h:N onnxruntime::TensorShapeVector onnxruntime::PoolAttributes::SetOutputSize(...) const input_shape.Size[N] > N || input_shape[N] == N was fals', edges: [[0, 1]], culprit: [Pad_Fusion], trigger: empty}
+  - {ops: ['Pad[constant]', MaxPool], complaint: 'error: pool_attributes.h:N onnxruntime::TensorShapeVector onnxruntime::PoolAttributes::SetOutputSize(...) const input_shape.Size[N] > N || input_shape[N] == N was fals', edges: [[0, 1]], culprit: [Pad_Fusion], trigger: empty}
 - id: 0a2d3486
   compiler: onnxruntime
   title: Wrong values from Pow when the dtype is int64 and an input holds 9.01e+15
@@ -1042,6 +1115,14 @@ bugs:
   signatures: [15f2b7bc91b1c07f]
   causes:
   - {ops: [Slice], complaint: wrong shape}
+- id: 1a38f1c0
+  compiler: onnxruntime
+  title: 'QDQSelectorActionTransformer raises an error when the opset is 28: Validating no unexpected access using an invalid node_index'
+  verdict: error
+  version: 1.32.0
+  signatures: [1a38f1c0530d31ad]
+  causes:
+  - {ops: [DequantizeLinear, MatMul], complaint: 'error: graph.h:N onnxruntime::Node* onnxruntime::Graph::NodeAtIndexImpl(...) const node_index < nodes_.size[N] was false. Validating no unexpected access using an inva', edges: [[0, 1]], culprit: [QDQSelectorActionTransformer]}
 - id: 1bae137b
   compiler: onnxruntime
   title: 'FastGeluFusion raises an error for Pow, Mul, Add and Tanh: Node input ''t6'' is not a graph input, initializer, or output of a previous node'
@@ -1211,6 +1292,14 @@ bugs:
   signatures: [5c97d62e39ede0b5]
   causes:
   - {ops: [GroupNormalization], complaint: 'error: reshape_helper.h:N onnxruntime::ReshapeHelper::ReshapeHelper(...) size != N && (input_shape_size % size) == N was false. The input tensor cannot be reshaped to '}
+- id: 5e89f7f0
+  compiler: onnxruntime
+  title: TransposeOptimizer with TransposeOptimizer_CPUExecutionProvider gives wrong values when the result of Split is also an output
+  verdict: wrong
+  version: 1.32.0
+  signatures: [5e89f7f0797e5290, 8af8a75f255be514]
+  causes:
+  - {ops: [Split, Transpose, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
 - id: 5f0952b2
   compiler: onnxruntime
   title: ExpandElimination gives a wrong shape for MatMul and Expand when MatMul's A is empty
@@ -1360,6 +1449,14 @@ bugs:
   causes:
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: imprecise value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], traits: [keepdims], trigger: ReduceMean.keepdims}
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], traits: [keepdims], trigger: ReduceMean.keepdims}
+- id: 76b11fde
+  compiler: onnxruntime
+  title: GeluFusionL2 gives a wrong shape when Mul's B has one element but rank 1
+  verdict: wrong
+  version: 1.32.0
+  signatures: [2b7a8bcac8cd2125, 76b11fde2dc51dc9ff1b, f1a6d2e9925beeb1]
+  causes:
+  - {ops: [Div, Erf, Add, Mul, Mul], complaint: wrong shape, edges: [[0, 1], [1, 2], [2, 4], [3, 4]], culprit: [GeluFusionL2], trigger: Mul 1 rank}
 - id: 7a4ac166
   compiler: onnxruntime
   title: GeluFusionL2 gives a wrong shape when Add's B has one element but rank 1
@@ -1427,6 +1524,14 @@ bugs:
   signatures: [5a5ffdcc37670c1b, 89496a4dac6ed850336d, ce7ecff8c11255c1]
   causes:
   - {ops: [Relu, QuantizeLinear], complaint: wrong value, edges: [[0, 1]], culprit: [ReluQuantRewrite], trigger: QuantizeLinear 1 value}
+- id: 8f0e5238
+  compiler: onnxruntime
+  title: 'BiasSkipLayerNormFusion raises an error for MatMul, Add and LayerNormalization: last two dimensions of skip needs to be same as input'
+  verdict: error
+  version: 1.32.0
+  signatures: [8f0e5238d5942f15, ac11678fb37b0fd9]
+  causes:
+  - {ops: [MatMul, Add, Add, LayerNormalization], complaint: 'error: last two dimensions of skip needs to be same as input', edges: [[0, 1], [1, 2], [2, 3]], culprit: [BiasSkipLayerNormFusion]}
 - id: 907d9a3a
   compiler: onnxruntime
   title: 'LayerNormFusionL2 raises an error for the chain from ReduceMean to Reshape: The input tensor cannot be reshaped to the requested shape'
@@ -1435,6 +1540,17 @@ bugs:
   signatures: [907d9a3ab32c6d91, cade86c5fc6de88b]
   causes:
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add, Reshape], complaint: 'error: reshape_helper.h:N onnxruntime::ReshapeHelper::ReshapeHelper(...) input_shape_size == requested_shape_size was false. The input tensor cannot be reshaped to the', edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8], [8, 9]], culprit: [LayerNormFusionL2]}
+- id: 94a41d3f
+  compiler: onnxruntime
+  title: 'LayerNormFusionL1 raises an error when ReduceMean''s data is broadcast: The input tensor cannot be reshaped to the requested shape'
+  verdict: error
+  version: 1.32.0
+  signatures: [243a48a2409fd9ee, 6d41263456468564, 94a41d3f8fc548c5703e, 9a2f9c10ac553821, c0c1375982c4d555]
+  causes:
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add, Reshape], complaint: 'error: reshape_helper.h:N onnxruntime::ReshapeHelper::ReshapeHelper(...) input_shape_size == requested_shape_size was false. The input tensor cannot be reshaped to the', edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8], [8, 9]], culprit: [LayerNormFusionL1]}
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add, Reshape], complaint: 'error: reshape_helper.h:N onnxruntime::ReshapeHelper::ReshapeHelper(...) input_shape_size == requested_shape_size was false. The input tensor cannot be reshaped to the', edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8], [8, 9]], culprit: [LayerNormFusionL1], trigger: ReduceMean 0 broadcast}
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add, Reshape], complaint: 'error: reshape_helper.h:N onnxruntime::ReshapeHelper::ReshapeHelper(...) size != N && (input_shape_size % size) == N was false. The input tensor cannot be reshaped to ', edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8], [8, 9]], culprit: [LayerNormFusionL1]}
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add, Reshape], complaint: 'error: reshape_helper.h:N onnxruntime::ReshapeHelper::ReshapeHelper(...) size != N && (input_shape_size % size) == N was false. The input tensor cannot be reshaped to ', edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8], [8, 9]], culprit: [LayerNormFusionL1], trigger: ReduceMean 0 broadcast}
 - id: 9bc2e745
   compiler: onnxruntime
   title: ReshapeFusion raises an error for Reshape
@@ -1638,8 +1754,9 @@ bugs:
   title: 'SimplifiedLayerNormFusion raises an error for the chain from Pow to ReduceMin when Pow''s exponent is broadcast: int64_t onnxruntime::HandleNegativeAxis(int64_t, int64_t) IsAxisInRange(axis, tensor_rank) was …'
   verdict: error
   version: 1.32.0
-  signatures: [83fedb01047d52f3, e8d187969bc733e9]
+  signatures: [83fedb01047d52f3, 8fe8e6e9fa194ef1, e8d187969bc733e9]
   causes:
+  - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul, CumSum], complaint: 'error: common.h:N T onnxruntime::HandleNegativeAxis(...) IsAxisInRange(...) was false. axis N is not in valid range [N]', edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 6]], culprit: [SimplifiedLayerNormFusion]}
   - {ops: [Pow, ReduceMean, Add, Sqrt, Div, Mul, ReduceMax], complaint: 'error: common.h:N T onnxruntime::HandleNegativeAxis(...) IsAxisInRange(...) was false. axis N is not in valid range [N]', edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 6]], culprit: [SimplifiedLayerNormFusion]}
 - id: e95d3605
   compiler: onnxruntime
@@ -1671,6 +1788,14 @@ bugs:
   - {ops: [DequantizeLinear, Transpose, Neg, Transpose, QuantizeLinear], complaint: wrong value, edges: [[1, 2], [2, 3], [2, 4]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
   - {ops: [LayerNormalization, Transpose, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
   - {ops: [Neg, Transpose, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
+- id: ef6f0aca
+  compiler: onnxruntime
+  title: TransposeOptimizer with TransposeOptimizer_CPUExecutionProvider gives wrong values when the result of ReduceMax is also an output
+  verdict: wrong
+  version: 1.32.0
+  signatures: [39ea3cf4bf5f5143, ef6f0aca6caea5bd]
+  causes:
+  - {ops: [ReduceMax, Transpose, QuantizeLinear, DequantizeLinear], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]], culprit: [TransposeOptimizer, TransposeOptimizer_CPUExecutionProvider]}
 - id: efd4ca08
   compiler: onnxruntime
   title: DivMulFusion gives a wrong shape when Div's A has one element but rank 1
@@ -1710,6 +1835,14 @@ bugs:
   signatures: [f174c478cb4ae2fa, fa353d60cbeed4c0]
   causes:
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add, Conv], complaint: 'error: Input channels C is not equal to kernel channels * group. C: N kernel channels: N group: N', edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8], [8, 9]], culprit: [LayerNormFusionL1]}
+- id: f2dcdffe
+  compiler: onnxruntime
+  title: LayerNormFusionL1 loses precision when Div's first operand comes from Sqrt
+  verdict: imprecise
+  version: 1.32.0
+  signatures: [340f6bc7be519675, ad8d7fc0d4ff3d33, f2dcdffe37d3c878c77f]
+  causes:
+  - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div, Mul, Add], complaint: imprecise value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 8]], culprit: [LayerNormFusionL1], trigger: Div order}
 - id: f33e32d2
   compiler: onnxruntime
   title: QDQPropagationTransformer gives wrong values for DequantizeLinear and Transpose
@@ -1855,6 +1988,14 @@ bugs:
   causes:
   - {ops: [PRelu, Add], complaint: 'error: RuntimeError: Incorrect dim_idx', edges: [[0, 1]], culprit: [Snippets]}
   - {ops: [PRelu, Pow], complaint: 'error: RuntimeError: Incorrect dim_idx', edges: [[0, 1]], culprit: [Snippets]}
+- id: 12d9c067
+  compiler: openvino
+  title: 'An error in MatMul when MatMul''s B is empty: MatMul node with name ''t4'' Matmul doesn''t support a degenerate case when other ops are fused'
+  verdict: error
+  version: 2026.5.1
+  signatures: [12d9c06789d5ba6a]
+  causes:
+  - {ops: [MatMul, Abs], complaint: 'error: RuntimeError: MatMul node with name ''X'' Matmul doesn''t support a degenerate case when other ops are fused', edges: [[0, 1]]}
 - id: 15e11de8
   compiler: openvino
   title: 'An error in Expand and QuantizeLinear when shapes are dynamic: The number of quantization zero point elements ? must match the number of …'
@@ -1863,6 +2004,14 @@ bugs:
   signatures: [15e11de877964d57]
   causes:
   - {ops: [Expand, QuantizeLinear], complaint: 'error: RuntimeError: QuantizeLinear: The number of quantization zero point elements ? must match the number of respective input data axis size: N', edges: [[0, 1]]}
+- id: 1641047a
+  compiler: openvino
+  title: 'An error in QuantizeLinear, Sub and LogSoftmax when the input is a scalar: Accessing out-of-range dimension'
+  verdict: error
+  version: 2026.5.1
+  signatures: [1641047af445c686]
+  causes:
+  - {ops: [QuantizeLinear, Sub, LogSoftmax], complaint: 'error: RuntimeError: Accessing out-of-range dimension', edges: [[1, 2]]}
 - id: 166fa69f
   compiler: openvino
   title: 'An error in Transpose, MatMul and Mul when shapes are dynamic: Check ''any_of(scale.size(), OC, 1U)'' failed at …'
@@ -1913,6 +2062,14 @@ bugs:
   causes:
   - {ops: [Reshape, Add], complaint: wrong shape, edges: [[0, 1]]}
   - {ops: [Squeeze, Mul], complaint: wrong shape, edges: [[0, 1]]}
+- id: 1d3b26e6
+  compiler: openvino
+  title: 'An error in Slice and MatMul: ov::Shape size 1 is not equal to 0'
+  verdict: error
+  version: 2026.5.1
+  signatures: [1d3b26e6a667330e]
+  causes:
+  - {ops: [Slice, MatMul], complaint: 'error: RuntimeError: ov::Shape size N is not equal to N', edges: [[0, 1]]}
 - id: 1d7c8fa0
   compiler: openvino
   title: 'An error in Slice and Conv when shapes are dynamic: Unsupported operation of type: Convolution name: v3'
@@ -1930,6 +2087,14 @@ bugs:
   causes:
   - {ops: ['DepthToSpace[CRD]'], complaint: wrong shape}
   - {ops: ['DepthToSpace[DCR]'], complaint: wrong shape}
+- id: 20ae96de
+  compiler: openvino
+  title: Wrong values from PRelu when the dtype is int32
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [20ae96de936fdd40]
+  causes:
+  - {ops: [PRelu, PRelu], complaint: wrong value, edges: [[0, 1]]}
 - id: 2135dd46
   compiler: openvino
   title: Wrong values from the chain from Mul to Div when ReduceMean has keepdims=0
@@ -2031,6 +2196,15 @@ bugs:
   signatures: [29e1272ffd76891c]
   causes:
   - {ops: [Div, ConvTranspose], complaint: 'error: RuntimeError: [MultiplyConvolutionBackpropDataFusion]: Data batch and filters rank do not match (data batch shape: [N], filters shape: [N]).', edges: [[0, 1]]}
+- id: 2abbc79d
+  compiler: openvino
+  title: 'An error in Add and QuantizeLinear when shapes are dynamic: Argument shapes are inconsistent'
+  verdict: error
+  version: 2026.5.1
+  signatures: [2abbc79dd54497be]
+  causes:
+  - {ops: [Add, QuantizeLinear], complaint: 'error: RuntimeError: QuantizeLinear: Argument shapes are inconsistent.', edges: [[0, 1]]}
+  - {ops: [Sub, QuantizeLinear], complaint: 'error: RuntimeError: QuantizeLinear: Argument shapes are inconsistent.', edges: [[0, 1]]}
 - id: 2acb3635
   compiler: openvino
   title: Imprecise values from Pow, Mul, Add and Tanh
@@ -2152,6 +2326,14 @@ bugs:
   signatures: [3998180a296056d5]
   causes:
   - {ops: [QuantizeLinear], complaint: 'error: RuntimeError: QuantizeLinear: The number of quantization scale elements ? must match the number of respective input data axis size: N'}
+- id: 39bf6f74
+  compiler: openvino
+  title: 'An error in MatMul, Expand and Div when MatMul''s B is a vector and MatMul''s A is empty: [MatMulMultiplyFusion]: Incompatible MatMul matrix dimension'
+  verdict: error
+  version: 2026.5.1
+  signatures: [39bf6f7403cd4806]
+  causes:
+  - {ops: [MatMul, Expand, Div], complaint: 'error: RuntimeError: [MatMulMultiplyFusion]: Incompatible MatMul matrix dimension. First input dimension=N at COL_INDEX_DIM=N doesn''t match the second input dimension=', edges: [[0, 2], [1, 2]]}
 - id: 3a89ec4b
   compiler: openvino
   title: Wrong values from Tile when a dimension has size 1 and shapes are dynamic
@@ -2236,6 +2418,23 @@ bugs:
   causes:
   - {ops: [Neg, Add, Split, QuantizeLinear], complaint: 'error: RuntimeError: [VariadicSplitTransformation]: Accessing out-of-range dimension', edges: [[0, 1], [1, 2]]}
   - {ops: [Neg, Sub, Split, QuantizeLinear], complaint: 'error: RuntimeError: [VariadicSplitTransformation]: Accessing out-of-range dimension', edges: [[0, 1], [1, 2]]}
+- id: 47f9e99d
+  compiler: openvino
+  title: Wrong values from Pad and AveragePool when Pad's data is empty
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [47f9e99d53b9f936]
+  causes:
+  - {ops: ['Pad[constant]', AveragePool], complaint: wrong value, edges: [[0, 1]]}
+- id: 4bd6a228
+  compiler: openvino
+  title: Wrong values from QuantizeLinear, DequantizeLinear and GroupNormalization when GroupNormalization has epsilon=0.25
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [4bd6a228279194ae]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear, GroupNormalization], complaint: imprecise value, edges: [[0, 1], [1, 2]]}
+  - {ops: [QuantizeLinear, DequantizeLinear, GroupNormalization], complaint: wrong value, edges: [[0, 1], [1, 2]]}
 - id: 4c64ecee
   compiler: openvino
   title: 'An error in Resize, Transpose and Add: [CPU] Add node with name ''t4'' Appending node has failed due to scales data size inconsistency'
@@ -2345,6 +2544,7 @@ bugs:
   signatures: [598ee03b1e1c46fe]
   causes:
   - {ops: [Expand, Add], complaint: wrong shape, edges: [[0, 1]]}
+  - {ops: [Expand, Div], complaint: wrong shape, edges: [[0, 1]]}
   - {ops: [Expand, Sub], complaint: wrong shape, edges: [[0, 1]]}
 - id: 5a327eba
   compiler: openvino
@@ -2471,6 +2671,14 @@ bugs:
   signatures: [6cd25103ab59f3b6]
   causes:
   - {ops: [MatMul, Transpose, QuantizeLinear], complaint: 'error: RuntimeError: FakeQuantize node with name ''X'' doesn''t support non per-tensor quantization for axis: N', edges: [[0, 1], [1, 2]]}
+- id: 6dea3df6
+  compiler: openvino
+  title: A wrong shape from Pad, ReduceMin and Concat when shapes are dynamic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [6dea3df661c26707]
+  causes:
+  - {ops: ['Pad[constant]', ReduceMax, Concat], complaint: wrong shape, edges: [[0, 1], [1, 2]]}
 - id: 6e78b266
   compiler: openvino
   title: Wrong values from the chain from QuantizeLinear to Div
@@ -2527,6 +2735,14 @@ bugs:
   signatures: [5efd925ee399b867, 7837124318cc08b5]
   causes:
   - {ops: [Pow, ReduceSum, Add, Sqrt, Div], complaint: 'error: RuntimeError: [NormalizeL2Fusion]: Reduction axis [N] is out of bounds (argument shape: [N])', edges: [[0, 1], [1, 2], [2, 3], [3, 4]]}
+- id: '78759775'
+  compiler: openvino
+  title: 'An error in QuantizeLinear, Sub and LogSoftmax when Sub''s A is broadcast: [ReduceMaxTransformation]: Axis 1 out of the tensor rank range [-1, 0].'
+  verdict: error
+  version: 2026.5.1
+  signatures: [7875977542793a94]
+  causes:
+  - {ops: [QuantizeLinear, Sub, LogSoftmax], complaint: 'error: RuntimeError: [ReduceMaxTransformation]: Axis N out of the tensor rank range [N].', edges: [[1, 2]]}
 - id: 79abefea
   compiler: openvino
   title: Wrong values from ReduceSum and BatchNormalization
@@ -2545,6 +2761,14 @@ bugs:
   causes:
   - {ops: [InstanceNormalization, ReduceMean, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
   - {ops: [InstanceNormalization, ReduceSum, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+- id: 7badc30e
+  compiler: openvino
+  title: Wrong values from GroupNormalization and QuantizeLinear when shapes are dynamic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [7badc30e1f64d437]
+  causes:
+  - {ops: [GroupNormalization, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
 - id: 7d026897
   compiler: openvino
   title: Wrong values from Resize when Resize has mode=cubic
@@ -2561,6 +2785,14 @@ bugs:
   signatures: [7d43db3227db2f58]
   causes:
   - {ops: [Where, Where], complaint: 'error: RuntimeError: unsupported dst_prc: boolean'}
+- id: 7d9d940f
+  compiler: openvino
+  title: A wrong shape from Pad, Slice, Concat and Conv when Conv has strides=[2] and Conv's W is broadcast
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [7d9d940f87c9949f, e641de0d6daeed64]
+  causes:
+  - {ops: [Abs, 'Pad[constant]', Slice, Slice, Concat, Conv], complaint: wrong shape, edges: [[0, 1], [1, 2], [1, 3], [2, 4], [3, 4], [4, 5]]}
 - id: 7ec69b56
   compiler: openvino
   title: A wrong shape from Add and QuantizeLinear when Add's B has one element but rank 1 and the input is a scalar
@@ -2687,6 +2919,7 @@ bugs:
   causes:
   - {ops: [Abs, Add, Log], complaint: wrong value, edges: [[0, 1], [0, 2]], culprit: [Snippets]}
   - {ops: [Sub, Add, Log], complaint: wrong value, edges: [[0, 1], [0, 2]], culprit: [Snippets]}
+  - {ops: [Tanh, Add, Log], complaint: wrong value, edges: [[0, 1], [0, 2]], culprit: [Snippets]}
 - id: 8d5d1bbe
   compiler: openvino
   title: Wrong values from ReduceMax and Add when the dtype is int32
@@ -2870,6 +3103,24 @@ bugs:
   causes:
   - {ops: [Reshape, ReduceMax], complaint: wrong shape, edges: [[0, 1]]}
   - {ops: [Unsqueeze, ReduceMax], complaint: wrong shape, edges: [[0, 1]]}
+- id: 9d8556cd
+  compiler: openvino
+  title: Wrong values from Expand
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [9d8556cd3f6a61a3]
+  causes:
+  - {ops: [Expand, Expand, Clip], complaint: wrong value, edges: [[0, 1], [0, 2]]}
+  - {ops: [Expand, Expand, Neg], complaint: wrong value, edges: [[0, 1], [0, 2]]}
+- id: 9ece4d5c
+  compiler: openvino
+  title: A wrong shape from Exp, ReduceSum and Div when ReduceSum has keepdims=0
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [9ece4d5c5117fe6e, df633c4cda72a665]
+  causes:
+  - {ops: [Exp, ReduceSum, Div], complaint: wrong shape, edges: [[0, 1], [0, 2], [1, 2]], traits: [keepdims]}
+  - {ops: [Exp, ReduceSum, Div], complaint: wrong value, edges: [[0, 1], [0, 2], [1, 2]], traits: [keepdims]}
 - id: a142f660
   compiler: openvino
   title: An error in Div and ConvTranspose when Div's B is broadcast
@@ -2888,6 +3139,22 @@ bugs:
   - {ops: [Abs, Conv], complaint: wrong shape, edges: [[0, 1]]}
   - {ops: [Round, Conv], complaint: wrong shape, edges: [[0, 1]]}
   - {ops: [Sigmoid, Conv], complaint: wrong shape, edges: [[0, 1]]}
+- id: a343a0c8
+  compiler: openvino
+  title: 'An error in Reshape, Transpose and ReduceMax: [PullReshapeThroughReduce]: Axis -2 out of the tensor rank range [-1, 0].'
+  verdict: error
+  version: 2026.5.1
+  signatures: [a343a0c8693322dc, cf917edb87a50fc2]
+  causes:
+  - {ops: [Reshape, Transpose, Transpose, ReduceMax], complaint: 'error: RuntimeError: [PullReshapeThroughReduce]: Axis N out of the tensor rank range [N].', edges: [[0, 1], [1, 2], [2, 3]]}
+- id: a35b769a
+  compiler: openvino
+  title: 'An error in QuantizeLinear, Sub and Softmax when Sub''s A is broadcast: Reduction axis (1) is out of bounds (argument shape: []).'
+  verdict: error
+  version: 2026.5.1
+  signatures: [a35b769ad148cba9]
+  causes:
+  - {ops: [QuantizeLinear, Sub, Softmax], complaint: 'error: RuntimeError: Reduction axis [N] is out of bounds (argument shape: [N]).', edges: [[1, 2]]}
 - id: a41ba593
   compiler: openvino
   title: 'An error in BatchNormalization when the dtype is float16: Input element types do not match'
@@ -2920,6 +3187,14 @@ bugs:
   signatures: [a6e4c59f34caf0a5]
   causes:
   - {ops: [Concat, LayerNormalization], complaint: 'crash: killed by SIGABRT: Aborted', edges: [[0, 1]]}
+- id: a70f1a74
+  compiler: openvino
+  title: A wrong shape from Slice when Slice has steps=[-1] and shapes are dynamic
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [a70f1a74fc29e956]
+  causes:
+  - {ops: [Slice, Slice], complaint: wrong shape, edges: [[0, 1]]}
 - id: a76c25b1
   compiler: openvino
   title: An error in QuantizeLinear when a dimension has size 1
@@ -2952,6 +3227,14 @@ bugs:
   signatures: [aa9772f034120697]
   causes:
   - {ops: [Conv, ScatterElements], complaint: 'error: RuntimeError: Cannot get descriptor for edge: (X)[N] <->(X)[N]:NotAllocated', edges: [[0, 1]], culprit: [Snippets]}
+- id: ab94b528
+  compiler: openvino
+  title: A wrong shape from QuantizeLinear and Sub when Sub's A has one element but rank 1
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [ab94b528bccf1eac]
+  causes:
+  - {ops: [QuantizeLinear, Sub], complaint: wrong shape}
 - id: ac22d0e0
   compiler: openvino
   title: Wrong values from QuantizeLinear, DequantizeLinear and ReduceSum
@@ -3005,6 +3288,15 @@ bugs:
   causes:
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div], complaint: wrong shape, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6]], traits: [keepdims]}
   - {ops: [ReduceMean, Sub, Pow, ReduceMean, Add, Sqrt, Div], complaint: wrong value, edges: [[0, 1], [1, 2], [1, 6], [2, 3], [3, 4], [4, 5], [5, 6]], traits: [keepdims]}
+- id: b24157d3
+  compiler: openvino
+  title: Wrong values from Mul, ReduceSum and QuantizeLinear when Mul's B is broadcast
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [b24157d3adc5160a]
+  causes:
+  - {ops: [Mul, ReduceMean, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+  - {ops: [Mul, ReduceSum, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
 - id: b24a6c60
   compiler: openvino
   title: An error in Conv and QuantizeLinear
@@ -3037,6 +3329,8 @@ bugs:
   signatures: [b734e31e26fa36f5, cb0a8005ba311453]
   causes:
   - {ops: [MatMul, Slice, Slice, Concat, Mul], complaint: wrong value, edges: [[0, 1], [0, 2], [1, 3], [2, 3], [3, 4]]}
+  - {ops: [MatMul, Slice, Unsqueeze, Squeeze, Slice, Concat, Mul], complaint: wrong value, edges: [[0, 1], [0, 4], [1, 2], [2, 3], [3, 5], [4, 5], [5, 6]]}
+  - {ops: [MatMul, Unsqueeze, Squeeze, Slice, Slice, Unsqueeze, Squeeze, Concat, Unsqueeze, Squeeze, Mul], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3], [2, 4], [3, 7], [4, 5], [5, 6], [6, 7], [7, 8], [8, 9], [9, 10]]}
 - id: b9840547
   compiler: openvino
   title: Wrong values from Hardmax
@@ -3112,6 +3406,22 @@ bugs:
   signatures: [bc88c034a0b73736]
   causes:
   - {ops: [Split], complaint: 'error: RuntimeError: Split: Dimension of data input shape along ''axis'': N must be evenly divisible by ''num_splits'' attribute value: N'}
+- id: bf35c4e0
+  compiler: openvino
+  title: A wrong shape from QuantizeLinear, DequantizeLinear and Gather
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [bf35c4e085d1a4c5]
+  causes:
+  - {ops: [QuantizeLinear, DequantizeLinear, Gather], complaint: wrong shape, edges: [[1, 2]]}
+- id: bfac62f3
+  compiler: openvino
+  title: Wrong values from Slice and MatMul
+  verdict: wrong
+  version: 2026.5.1
+  signatures: [bfac62f346bce563]
+  causes:
+  - {ops: [Slice, MatMul], complaint: wrong value, edges: [[0, 1]]}
 - id: c07535e4
   compiler: openvino
   title: Wrong values from Exp when the inputs have certain values
@@ -3231,6 +3541,15 @@ bugs:
   signatures: [d01f43e05facf61f]
   causes:
   - {ops: [QuantizeLinear, DequantizeLinear, Clip], complaint: wrong value, edges: [[0, 1], [1, 2]]}
+- id: d13a0fdd
+  compiler: openvino
+  title: 'An error in QuantizeLinear, Sub and LogSoftmax when Sub''s A is broadcast: Axis 1 out of the tensor rank range [-1, 0].'
+  verdict: error
+  version: 2026.5.1
+  signatures: [5084a1bac302f5d6, d13a0fddd7cbe5aa]
+  causes:
+  - {ops: [QuantizeLinear, Sub, Abs, LogSoftmax], complaint: 'error: RuntimeError: Axis N out of the tensor rank range [N].', edges: [[1, 2], [2, 3]]}
+  - {ops: [QuantizeLinear, Sub, Mul, LogSoftmax], complaint: 'error: RuntimeError: Axis N out of the tensor rank range [N].', edges: [[1, 2], [2, 3]]}
 - id: d1488200
   compiler: openvino
   title: Wrong values from ReduceSum and Add when ReduceSum has keepdims=0
@@ -3260,9 +3579,11 @@ bugs:
   title: Imprecise values from QuantizeLinear, DequantizeLinear, MaxPool and GroupNormalization
   verdict: imprecise
   version: 2026.5.1
-  signatures: [38e478c2801eb9ce, d578b78e5e15f80e]
+  signatures: [38e478c2801eb9ce, d578b78e5e15f80e, e9a68e6c8b9b09d2]
   causes:
   - {ops: [QuantizeLinear, DequantizeLinear, MaxPool, GroupNormalization], complaint: imprecise value, edges: [[0, 1], [1, 2], [2, 3]]}
+  - {ops: [QuantizeLinear, DequantizeLinear, MaxPool, GroupNormalization], complaint: imprecise value, edges: [[1, 2], [2, 3]]}
+  - {ops: [QuantizeLinear, DequantizeLinear, MaxPool, GroupNormalization], complaint: wrong value, edges: [[0, 1], [1, 2], [2, 3]]}
 - id: d77786d9
   compiler: openvino
   title: Snippets gives wrong values for Add and Cast when Add's A is empty
@@ -3386,6 +3707,7 @@ bugs:
   version: 2026.5.1
   signatures: [decdc9f2e2c44ff9]
   causes:
+  - {ops: [Add, Mul, QuantizeLinear], complaint: wrong shape, edges: [[0, 1]]}
   - {ops: [Add, Neg, QuantizeLinear], complaint: wrong shape, edges: [[0, 1]]}
 - id: e1908603
   compiler: openvino
@@ -3452,6 +3774,14 @@ bugs:
   signatures: [e924e0bd7c4afba2]
   causes:
   - {ops: [GatherElements], complaint: wrong shape}
+- id: e990b092
+  compiler: openvino
+  title: 'An error in Where: unsupported dst_prc: boolean'
+  verdict: error
+  version: 2026.5.1
+  signatures: [e990b092becea9dc]
+  causes:
+  - {ops: [Identity, Where], complaint: 'error: RuntimeError: unsupported dst_prc: boolean', edges: [[0, 1]]}
 - id: e9ffb93c
   compiler: openvino
   title: Wrong values from ReduceSum when the dtype is int32
@@ -3518,6 +3848,7 @@ bugs:
   version: 2026.5.1
   signatures: [ebf4342fa96aa310]
   causes:
+  - {ops: [Reshape, ReduceMean], complaint: 'error: RuntimeError: [PullReshapeThroughReduce]: Axis N out of the tensor rank range [N].', edges: [[0, 1]]}
   - {ops: [Reshape, ReduceSum], complaint: 'error: RuntimeError: [PullReshapeThroughReduce]: Axis N out of the tensor rank range [N].', edges: [[0, 1]]}
 - id: ecc59c2f
   compiler: openvino
@@ -3528,6 +3859,14 @@ bugs:
   causes:
   - {ops: [QuantizeLinear, BatchNormalization, Mul, ReduceMean], complaint: wrong value, edges: [[1, 2], [2, 3]]}
   - {ops: [QuantizeLinear, BatchNormalization, Mul, ReduceSum], complaint: wrong value, edges: [[1, 2], [2, 3]]}
+- id: ed5d15ea
+  compiler: openvino
+  title: 'An error in Add and Conv when Conv has strides=[2]: Data batch and filters rank do not match (data batch shape: [], filters shape: [1,1,1]).'
+  verdict: error
+  version: 2026.5.1
+  signatures: [ed5d15ea1c367646]
+  causes:
+  - {ops: [Add, Conv], complaint: 'error: RuntimeError: Data batch and filters rank do not match (data batch shape: [N], filters shape: [N]).', edges: [[0, 1]]}
 - id: ed82c256
   compiler: openvino
   title: 'Snippets raises an error for MatMul: Layout rank can''t be larger than tensor rank'
@@ -3600,6 +3939,14 @@ bugs:
   signatures: [f8d42d931c4f280d]
   causes:
   - {ops: [Mul, GlobalAveragePool, QuantizeLinear], complaint: wrong value, edges: [[0, 1]]}
+- id: f9c248ac
+  compiler: openvino
+  title: 'An error in Slice and MatMul: object is not initialized'
+  verdict: error
+  version: 2026.5.1
+  signatures: [f9c248acdda9cfbb]
+  causes:
+  - {ops: [Slice, MatMul], complaint: 'error: RuntimeError: object is not initialized', edges: [[0, 1]]}
 - id: fb4bdb81
   compiler: openvino
   title: 'An error in Transpose, MatMul and Add when shapes are dynamic: data size: 2 OC: 0'
@@ -3699,11 +4046,13 @@ bugs:
   title: 'An error in Cast when the dtype is int32 and the option vector is 8: no matching function for call to ‘vec_type<float, 4>::vec_type(int32_t4&)’'
   verdict: error
   version: 0.1.16
-  signatures: [0a59206294c4a5ab, 687df2d932b1fb95, 9a381f7c7ab29625, b896fefb6a6460f9]
+  signatures: [0a59206294c4a5ab, 687df2d932b1fb95, 9a381f7c7ab29625, b896fefb6a6460f9, ca4411c8b76dc8e2]
   causes:
   - {ops: [Cast], complaint: 'error: RuntimeError: Compilation Failed: no matching function for call to ‘vec_type<T, N>::vec_type(...)’', culprit: [vector]}
   - {ops: [ReduceMax], complaint: 'error: RuntimeError: Compilation Failed: no matching function for call to ‘vec_type<T, N>::vec_type(...)’', culprit: [tirx.disable_vectorize, vector]}
+  - {ops: [ReduceMean], complaint: 'error: RuntimeError: Compilation Failed: no matching function for call to ‘vec_type<T, N>::vec_type(...)’', culprit: [vector]}
   - {ops: [ReduceSum], complaint: 'error: RuntimeError: Compilation Failed: no matching function for call to ‘vec_type<T, N>::vec_type(...)’', culprit: [tirx.disable_vectorize, vector]}
+  - {ops: [ReduceSum], complaint: 'error: RuntimeError: Compilation Failed: no matching function for call to ‘vec_type<T, N>::vec_type(...)’', culprit: [vector]}
 - id: cea2c195
   compiler: tilelang
   title: Imprecise values from ReduceMax when an input holds -3.4e+38
@@ -3795,6 +4144,15 @@ bugs:
   signatures: [33e8b834fabe41c9, 8fcd1bcc3bdc8e0c]
   causes:
   - {ops: [MatMul, Reshape, Reshape, Slice], complaint: wrong value, edges: [[1, 2], [2, 3]], culprit: [tirx.CommonSubexprElim]}
+- id: 3a75e89c
+  compiler: tvm
+  title: 'An error in Pad, ReduceSum and MaxPool when Pad''s data is empty: int() argument must be a string, a bytes-like object or a real number, not ''Add'''
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [3a75e89ca9a33ad9]
+  causes:
+  - {ops: ['Pad[constant]', ReduceL2, AveragePool], complaint: 'error: TypeError: int[N] argument must be a string, a bytes-like object or a real number, not ''Add''', edges: [[0, 1], [1, 2]]}
+  - {ops: ['Pad[constant]', ReduceSum, MaxPool], complaint: 'error: TypeError: int[N] argument must be a string, a bytes-like object or a real number, not ''Add''', edges: [[0, 1], [1, 2]]}
 - id: 3a9c83b0
   compiler: tvm
   title: 'An error in Squeeze when Squeeze''s data is empty: CodeGenVM cannot emit this Relax operator directly'
@@ -3947,6 +4305,15 @@ bugs:
   - {ops: ['Resize[cubic]'], complaint: wrong shape}
   - {ops: ['Resize[linear]'], complaint: wrong shape}
   - {ops: ['Resize[nearest]'], complaint: wrong shape}
+- id: 751773b0
+  compiler: tvm
+  title: 'An error in Pad, MaxPool and Add: CodeGenVM cannot emit this Relax operator directly'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [751773b05f2634e8]
+  causes:
+  - {ops: ['Pad[constant]', AveragePool, Sub], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod', edges: [[0, 1], [1, 2]]}
+  - {ops: ['Pad[constant]', MaxPool, Add], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod', edges: [[0, 1], [1, 2]]}
 - id: 77b05336
   compiler: tvm
   title: An error in LayerNormalization
@@ -4079,6 +4446,14 @@ bugs:
   signatures: [a503ced4533423ce]
   causes:
   - {ops: [Split, MatMul], complaint: wrong value, edges: [[0, 1]]}
+- id: a70bec0e
+  compiler: tvm
+  title: 'An error in Pad and Where: CodeGenVM cannot emit this Relax operator directly'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [a70bec0ec3435739]
+  causes:
+  - {ops: ['Pad[constant]', Where], complaint: 'error: InternalError: CodeGenVM cannot emit this Relax operator directly. Run the appropriate lowering pass, or route the operator to an external codegen before VM cod', edges: [[0, 1]]}
 - id: a7955344
   compiler: tvm
   title: 'An error in Concat and Unsqueeze: Node cannot handle ShapeExpr inputs'
@@ -4119,6 +4494,14 @@ bugs:
   signatures: [aa91a0ef405509b0, cc30288ea7193780]
   causes:
   - {ops: [Mod], complaint: 'error: TypeError: dtype mismatch on BufferStore: buffer''s dtype is `T.T`, the lanes of indexing are: `N`, the scalability is: `N`, but RHS''s dtype is `T.T`', traits: [fmod]}
+- id: b1e58dd5
+  compiler: tvm
+  title: Wrong values from Sub when the dtype is uint32
+  verdict: wrong
+  version: 0.27.0.post1
+  signatures: [b1e58dd5ef57c0e9]
+  causes:
+  - {ops: [Sub], complaint: wrong value}
 - id: b9213152
   compiler: tvm
   title: An error in LayerNormalization
@@ -4200,6 +4583,14 @@ bugs:
   signatures: [ec741c1e5a3750a7]
   causes:
   - {ops: [Concat, ReduceProd], complaint: 'error: ValueError: Node cannot handle ShapeExpr inputs.', edges: [[0, 1]]}
+- id: f99c6004
+  compiler: tvm
+  title: 'An error in MaxPool when MaxPool has strides=[3] and a dimension has size 1: Check failed: (value >= 0) is false: cannot make uint from negative value -1'
+  verdict: error
+  version: 0.27.0.post1
+  signatures: [f99c60042948eb54]
+  causes:
+  - {ops: [MaxPool], complaint: 'error: InternalError: Check failed: (value >= N) is false: cannot make uint from negative value N'}
 - id: fe470033
   compiler: tvm
   title: 'An error in Gemm: PermuteDims expects the number of input axes to equal the ndim of the input tensor'
@@ -4407,6 +4798,15 @@ bugs:
   form: function
   causes:
   - {ops: [bitwise_xor, constant, mulhi], complaint: 'error: JaxRuntimeError: INVALID_ARGUMENT: Unsupported elementwise operation %mulhi.N = T[N] mulhi(...), metadata={op_name="jit(...)/mulhi" stack_frame_id=N}', culprit: [fusion], traits: [stage code generation, raised in observe]}
+- id: 5844f52a
+  compiler: xla
+  title: 'SPMD partitioning raises an error for slice and with_sharding_constraint: Expected instruction to have shape equal to f32[3], actual shape is f32[1]: %slice.3 = f32[1]{0} …'
+  verdict: error
+  version: 0.10.2
+  signatures: [5844f52a6091befd, e3350dcda0c527e2]
+  form: function
+  causes:
+  - {ops: [slice, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INTERNAL: during context [hlo verifier]: Expected instruction to have shape equal to T[N], actual shape is T[N]: %slice.N = T[N][N] slice(...),', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
 - id: 6b854991
   compiler: xla
   title: SPMD partitioning gives wrong values for dynamic_slice and with_sharding_constraint
@@ -4474,6 +4874,24 @@ bugs:
   form: function
   causes:
   - {ops: [pmax, shard_map], complaint: wrong value, traits: [stage eager]}
+- id: 9642cd6c
+  compiler: xla
+  title: SPMD partitioning raises an error for conv_general_dilated, split and with_sharding_constraint when the dtype is float16
+  verdict: error
+  version: 0.10.2
+  signatures: [31fb7b09dab1b297, 9642cd6cd62bbeb8]
+  form: function
+  causes:
+  - {ops: [conv_general_dilated, view, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INTERNAL: during context [hlo verifier]: Seen floating point types of different precisions in %pad.N = T[N][N] pad(...), padding=N_N_N_Nx0_N, m', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}
+- id: '97604985'
+  compiler: xla
+  title: 'A crash in rem: Floating point exception'
+  verdict: crash
+  version: 0.10.2
+  signatures: [976049855a3cb6bd]
+  form: function
+  causes:
+  - {ops: [constant, rem], complaint: 'crash: killed by SIGFPE: Floating point exception', traits: [stage lowering]}
 - id: a4779b1a
   compiler: xla
   title: 'SPMD partitioning raises an error for pad and with_sharding_constraint: Expected instruction to have shape equal to f32[1,1,1], actual shape is f32[1,2,1]: …'
@@ -4555,6 +4973,15 @@ bugs:
   form: function
   causes:
   - {ops: [max, reduce_window, with_sharding_constraint, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Check failed: !target.IsReplicatedOrSingleDevice[N]', culprit: [SPMD partitioning], traits: [stage lowering]}
+- id: d086f77e
+  compiler: xla
+  title: while-loop-trip-count-annotator gives wrong values for ge and while_loop when the dtype is uint32
+  verdict: wrong
+  version: 0.10.2
+  signatures: [6079fd9991240d48, d086f77e6ebd6998]
+  form: function
+  causes:
+  - {ops: [compare, constant, while_loop], complaint: wrong value, culprit: [while-loop-trip-count-annotator], traits: [stage lowering]}
 - id: d6e740fd
   compiler: xla
   title: simplify-while-loops gives wrong values for dynamic_slice and gather
@@ -4564,6 +4991,15 @@ bugs:
   form: function
   causes:
   - {ops: [constant, dynamic_slice, gather], complaint: wrong value, culprit: [simplify-while-loops], traits: [stage hlo passes]}
+- id: dd58b467
+  compiler: xla
+  title: 'SPMD partitioning crashes for conv_general_dilated and with_sharding_constraint: Check failed: new_input_batch_size % new_output_batch_size == 0 (2 vs. 0)'
+  verdict: crash
+  version: 0.10.2
+  signatures: [4b222f2c8dd562e1, dd58b467b23a2158]
+  form: function
+  causes:
+  - {ops: [conv_general_dilated, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Check failed: new_input_batch_size % new_output_batch_size == N (N vs. N)', culprit: [SPMD partitioning], traits: [stage lowering]}
 - id: e47dbde7
   compiler: xla
   title: simplify-while-loops gives wrong values for gather, resize, lt and while_loop
@@ -4600,3 +5036,12 @@ bugs:
   form: function
   causes:
   - {ops: [gather, with_sharding_constraint], complaint: 'crash: killed by SIGABRT, saying: Unsupported indices type: X', culprit: [SPMD partitioning], traits: [stage lowering]}
+- id: f770c68d
+  compiler: xla
+  title: 'SPMD partitioning raises an error for pad and with_sharding_constraint: limit index (4) must be less than or equal to dimension size (3) in slice operation; argument shape'
+  verdict: error
+  version: 0.10.2
+  signatures: [95e599978a8eb3ed, f770c68de4fd816c]
+  form: function
+  causes:
+  - {ops: [constant, pad, with_sharding_constraint], complaint: 'error: JaxRuntimeError: INVALID_ARGUMENT: during context [hlo verifier]: limit index [N] must be less than or equal to dimension size [N] in slice operation; argument ', culprit: [SPMD partitioning], traits: [stage lowering, raised in observe]}

@@ -3,8 +3,8 @@
 # Entries that have one root cause. An entry that is in no list is a cause of its own.
 same_cause:
   # ONNX Runtime
-  - ["0870fcf2", "b8f01f19", "3889c9c7", "62529336", "b9f01386", "e656b6c2"] # the layer norm's fusion ignores the order of operands
-  - ["14c435af", "9bc12a79", "762c9139", "d1cdb559", "f174c478", "907d9a3a"] # it ignores keepdims
+  - ["0870fcf2", "b8f01f19", "3889c9c7", "62529336", "b9f01386", "e656b6c2", "f2dcdffe"] # the layer norm's fusion ignores the order of operands
+  - ["14c435af", "9bc12a79", "762c9139", "d1cdb559", "f174c478", "907d9a3a", "94a41d3f"] # it ignores keepdims
   - ["df918831", "d02b4b52", "e9792b4a"] # it drops a Cast from integers
   - ["e4efc0ec", "3489316f", "58005c4f", "e8d18796"] # the RMS norm's fusion ignores a constant's rank
   - ["7d9aff16", "f1220580"] # it fails on a scalar
@@ -13,7 +13,7 @@ same_cause:
   - ["3491029d", "c2e85ade", "e95d3605", "8621d010", "0a2d3486"] # int64 goes through float64
   - ["d212c3c9", "353b1eaa", "cbe6cb0a", "cedcaefd"] # a MatMul with a scale or a zero point for each channel is fused
   - ["5af17274", "58cf2403"] # an output is quantized too
-  - ["eaa45e2d", "7a507bd8", "1c3af54d", "0f780913", "9fb3bcfc"] # an output that is also transposed and quantized
+  - ["eaa45e2d", "7a507bd8", "1c3af54d", "0f780913", "9fb3bcfc", "ef6f0aca", "5e89f7f0"] # an output that is also transposed and quantized
   - ["f33e32d2", "5068e2ac"] # a dequantized int32 is propagated as uint8
   - ["1ce89b7c", "aed031e7"] # output_dtype is kept when int8 becomes uint8
   - ["f02987b6", "4f7278f2"] # NchwcTransformer crashes on a Transpose before a MatMul
@@ -23,12 +23,13 @@ same_cause:
   - ["6fbc01bb", "1caa197c"] # a quantized AveragePool with a scale of rank 1
   - ["1bd2a9d6", "87f9acbd"] # a Transpose is pushed through a Resize
   - ["d7d8c7f7", "3367eeab"] # a quantized Sigmoid with a scale for each channel
+  - ["7a4ac166", "76b11fde"] # GELU's fusion ignores a constant's rank
   # OpenVINO
   - ["c038ab2b", "f63ae7d1", "4ce662d9", "ea8fb1be"] # uint8 saturates
   - ["da3d4e53", "1eb44193", "28738ec0", "5051f27c", "23488565", "5853ba4d", "7e50801c", "6586aa4b", "57fa0305"] # uint16 does not wrap
   - ["bfd21f81", "2555ce6d", "21429c3e", "c3994353", "87b68eee", "e4c3c276", "844d9140", "23e53e08", "b2a23e49", "2ae2fc6c", "9a934d89"] # int32 goes through float32
   - ["93c23166", "2055b7f7", "5a327eba", "0f334a98"] # a fused Div is no integer division
-  - ["15ccad91", "3ad7cc81", "a1a57374", "a0b7e96c", "70a95643", "6b4106e9", "5e6d5962", "031a344c", "a484f4e7", "b23b02b1", "5db021f8", "ef058a91", "05eba17f"] # an empty constant is read as a scalar
+  - ["15ccad91", "3ad7cc81", "a1a57374", "a0b7e96c", "70a95643", "6b4106e9", "5e6d5962", "031a344c", "a484f4e7", "b23b02b1", "5db021f8", "ef058a91", "05eba17f", "f9c248ac", "bfac62f3", "1d3b26e6"] # an empty constant is read as a scalar
   - ["d140936d", "b583fb4f", "9af6a29f", "5355c802", "c303fd74", "94957d23", "94aead17", "586cb4f8", "c3dfce8c", "e9ffb93c", "8d5d1bbe", "d1488200", "79abefea", "04e9fb80"] # an operand after a reduction runs along another axis
   - ["ff41ff41", "9a99b1e4", "578b70ea"] # GELU's fusion ignores a constant's rank
   - ["319533d4", "f45aa1fb", "2acb3635"] # it takes a rounded constant for the exact one
@@ -37,20 +38,20 @@ same_cause:
   - ["dea0d60e", "771c21b0", "9ece4d5c", "df633c4c"] # the softmax's fusion ignores keepdims
   - ["cf1e1900", "bc653924"] # Swish's fusion ignores a rank
   - ["5d622f89", "c68fb43a"] # QuantizeLinear with a negative scale
-  - ["1c79ad3e", "fac5cf0b", "ac945e6c", "3abd4940"] # an Add is moved above a change of shape
-  - ["ebc39837", "1c5c25ad", "fb4bdb81", "306cb19e", "e1e1e185", "5cf9957f", "166fa69f"] # a bias after a MatMul with named dimensions
-  - ["84021e32", "80fb4abc", "76a3aa5b", "a4b04d30", "63449c33", "b734e31e"] # MatMulMultiplyFusion on a vector
-  - ["9cbdc131", "267080b7", "1bd83e7e", "ebf4342f"] # PullReshapeThroughReduce
+  - ["1c79ad3e", "fac5cf0b", "ac945e6c", "3abd4940", "ed5d15ea"] # an Add is moved above a change of shape
+  - ["ebc39837", "1c5c25ad", "fb4bdb81", "306cb19e", "e1e1e185", "5cf9957f", "166fa69f", "7badc30e"] # a bias after a MatMul with named dimensions
+  - ["84021e32", "80fb4abc", "76a3aa5b", "a4b04d30", "63449c33", "b734e31e", "39bf6f74"] # MatMulMultiplyFusion on a vector
+  - ["9cbdc131", "267080b7", "1bd83e7e", "ebf4342f", "a343a0c8"] # PullReshapeThroughReduce
   - ["204b1036", "348c553c", "86da40f4", "05b829a3"] # IsNaN and IsInf overwrite their operand in Snippets
-  - ["ddfa5354", "dfff2c38", "315ee0be", "27daaa0d", "83c257da", "672f39ef", "7d43db32", "f35a59f5", "eb70a0f3", "020407d6", "59897ea1"] # bool is not converted everywhere
+  - ["ddfa5354", "dfff2c38", "315ee0be", "27daaa0d", "83c257da", "672f39ef", "7d43db32", "f35a59f5", "eb70a0f3", "020407d6", "59897ea1", "e990b092"] # bool is not converted everywhere
   - ["e6072bce", "2ef1b360", "2e69fd0a", "c4b91ad7"] # ConvolutionToGroupConvolutionFusion
   - ["2b1aacaf", "75de430f", "9219cd94"] # a Cast to bool of one of several outputs
   - ["92f1a715", "ce0cd937", "cf1247cd", "598ee03b"] # Expand to an empty shape
   - ["c4dfb1d8", "fc546c05", "ae159aab"] # Transpose of an empty tensor
   - ["bc88c034", "da36061e", "db7a6f3a"] # an uneven Split
-  - ["7f04f705", "38f7f219", "77223e3d", "fd99667d"] # Gemm over an empty axis
+  - ["7f04f705", "38f7f219", "77223e3d", "fd99667d", "12d9c067"] # Gemm over an empty axis
   - ["106c0335", "ba7e5a75", "e924e0bd", "3f96187d", "585edd94"] # GatherElements with smaller indices
-  - ["a76c25b1", "36b5fcba", "3998180a", "87562871", "15e11de8"] # QuantizeLinear along an axis, with named dimensions
+  - ["a76c25b1", "36b5fcba", "3998180a", "87562871", "15e11de8", "2abbc79d"] # QuantizeLinear along an axis, with named dimensions
   - ["83980603", "1c3cf780"] # LayerNormalization with a scalar scale
   - ["0c225a83", "290bd509"] # an empty tensor with named dimensions
   - ["a142f660", "29e1272f"] # a Div before a ConvTranspose is folded into its weights
@@ -69,29 +70,30 @@ same_cause:
   - ["69f1be02", "da139731"] # Where of one operand three times
   - ["f525100e", "36b405d2", "5f690a4e", "ccc317bf", "982d676d", "f16693e2"] # Snippets crashes on a Sum after GroupNormalization
   - ["ebbf6d09", "965c998d"] # int8 constants are added first
-  - ["08c02311", "6e78b266", "768f6f3a", "387e7ae9", "d578b78e"] # a dequantizing scale is moved past a norm's epsilon
+  - ["08c02311", "6e78b266", "768f6f3a", "387e7ae9", "d578b78e", "4bd6a228"] # a dequantizing scale is moved past a norm's epsilon
   - ["ac22d0e0", "ecc59c2f", "614899ee"] # a scale is moved past a ReduceSum
   - ["1b6e31e1", "3daae2b1"] # an integer mean is not rounded
-  - ["dbdfba6d", "a9e6bb6e", "9ba3a729", "6900e297", "0ae85baf", "1dc12773"] # Unsqueeze of an empty tensor with named dimensions
+  - ["dbdfba6d", "a9e6bb6e", "9ba3a729", "6900e297", "0ae85baf", "1dc12773", "6dea3df6"] # Unsqueeze of an empty tensor with named dimensions
   - ["a9923ac8", "89831a81", "b9840547"] # TopK puts the higher index first
   - ["94a06a23", "416ac739", "2dac786d", "e30f733f", "f54c0baa"] # the padding of a dequantized value is quantized too
   - ["5cdfd6f2", "841aac37"] # float16 pooling beside a QuantizeLinear
-  - ["f8d42d93", "c73c7609", "f321993d", "8762fec3", "79b9f667", "dc9f3bd5"] # a scale for each channel is moved in a model that has a QuantizeLinear
+  - ["f8d42d93", "c73c7609", "f321993d", "8762fec3", "79b9f667", "dc9f3bd5", "b24157d3"] # a scale for each channel is moved in a model that has a QuantizeLinear
   - ["5a8f4f98", "f14d7992"] # EinsumDecomposition fails on a diagonal
-  - ["9bc0d5f9", "a1b03886", "db2d617d", "03030e78"] # a padded Conv of size 1 loses its stride
-  - ["43a67755", "decdc9f2", "e7dd9c4d", "7ec69b56"] # a Neg and an Add lose a rank in a model that has a QuantizeLinear
+  - ["9bc0d5f9", "a1b03886", "db2d617d", "03030e78", "7d9d940f"] # a padded Conv of size 1 loses its stride
+  - ["43a67755", "decdc9f2", "e7dd9c4d", "7ec69b56", "ab94b528", "d13a0fdd", "78759775", "1641047a", "a35b769a"] # a Neg and an Add lose a rank in a model that has a QuantizeLinear
   - ["90f9e027", "6cd25103"] # a QuantizeLinear for each channel after a MatMul
   - ["b2db1282", "ba16dd47"] # a quantize pair on int16
   - ["0abd9f2a", "4ecc5265"] # Abs overwrites the result of a Concat
   - ["8af7d492", "aa9772f0"] # Snippets loses an output of a float16 Conv
-  - ["c50a389a", "56c00d94", "a4d44383"] # a Gather after a scale for each channel
+  - ["c50a389a", "56c00d94", "a4d44383", "bf35c4e0"] # a Gather after a scale for each channel
   - ["4c64ecee", "93522a51"] # an operand after a Resize runs along another axis
   - ["1d7c8fa0", "6adbe660"] # a Slice and a Conv with named dimensions
+  - ["06fa2ddb", "47f9e99d"] # a Pad of an empty tensor is merged into a pool
   # TVM
   - ["923bdce3", "6e1c6f73", "67edb3a9", "797cae35", "bb5ef8c7"] # a float32 constant in a float64 operator
   - ["b9213152", "6ea0f980", "9c71bd7b", "77b05336", "c1e35ab4"] # a norm's scale is not broadcast
   - ["00c9b060", "f99c6004"] # the padding of SAME_LOWER
-  - ["d58f8511", "5c3905a7", "3c778dd2", "a318cbd3", "a84eb8ac", "07c43b58", "684416ba", "3a9c83b0", "8b1c9fd7", "45bf4401", "c6fb033b", "4fa378a6", "9f495375", "6a5dcf4b", "1288eef2", "7e4a94a1", "3ed02d9f"] # a size of 0 is read as unknown
+  - ["d58f8511", "5c3905a7", "3c778dd2", "a318cbd3", "a84eb8ac", "07c43b58", "684416ba", "3a9c83b0", "8b1c9fd7", "45bf4401", "c6fb033b", "4fa378a6", "9f495375", "6a5dcf4b", "1288eef2", "7e4a94a1", "3ed02d9f", "751773b0", "3a75e89c", "a70bec0e"] # a size of 0 is read as unknown
   - ["a84c4b94", "2f327c0e"] # Expand to a shape that is an input
   - ["024fa154", "a7955344", "53e5d92d", "ec741c1e", "df1aae55", "c843a1d5"] # a shape is not converted to a tensor
   - ["a503ced4", "41339d0c", "33e8b834", "72af008d", "4f41f742", "93f4f4c4", "43892006", "46b1f242", "e6c13ac2"] # a reduction or a MatMul over an empty axis writes nothing
@@ -116,14 +118,16 @@ same_cause:
   - ["2afc55ee", "5913f708", "75071d4c", "ae5a4129", "2bbe422a", "2517ecc8"] # a scatter into an unevenly sharded array
   - ["25f3e9ec", "f2549be8", "a6287e65", "49e2f0c5", "6b854991"] # a sharded dynamic slice is not clamped
   - ["2f3e1357", "416a4e1a", "9fc00874", "c3498fe3", "188ce4ec", "3a0462e8", "cc9304a3"] # a sharded reduce_window with a base dilation
-  - ["0ac0f658", "6e0f42f0", "5de3f8f4", "a4779b1a", "cda37546"] # a sharded pad with interior padding
+  - ["0ac0f658", "6e0f42f0", "5de3f8f4", "a4779b1a", "cda37546", "f770c68d"] # a sharded pad with interior padding
   - ["38bf8857", "ef668c1f", "3cefe8b6"] # sharded 8-bit indices
   - ["5844f52a", "09238100"] # a sharded slice with a stride
   - ["25019fe7", "cea27771", "ef51cc22", "a76aef9f"] # a sharded reduce_window of two arrays
   - ["d6e740fd", "445fc389"] # a dynamic slice is not clamped before a gather or scatter reads it
   - ["2388b949", "aa32ad84", "568e7daa", "046536f2"] # a fused mulhi
-  - ["ec1b55b4", "10ec9385", "1ab5d840"] # a while loop's unsigned counter
+  - ["ec1b55b4", "10ec9385", "1ab5d840", "d086f77e"] # a while loop's unsigned counter
   - ["93ddc76e", "7ea2c2cd"] # a collective minimum or maximum loses a NaN
+  - ["6e81b219", "9642cd6c"] # a sharded convolution with a preferred element type
+  - ["3663d8a2", "97604985"] # an integer division by a constant zero
   # Inductor
   - ["50da98f4", "fdc4c038", "efe16722", "16a4a6c1", "047e4759"] # cpp.force_inline_kernel
   - ["d97b32a5", "7a957ea3", "8f1073b8"] # attention with a softmax over another axis
@@ -132,8 +136,8 @@ same_cause:
   - ["1fb2b934", "5758eec5", "0255d028"] # unfold of a computed tensor does not share its memory
   - ["0f9dac78", "6f3e885b", "f7d3cfa1", "abc5f82b"] # a vectorized cast of a range to bool
   - ["c6de653a", "620e4919", "bc3a3911", "9a731dfe"] # adding zeros is folded to the operand itself
-  - ["2d1df356", "137e4fe5", "a1aa80f1", "f3d64c3c"] # SymBool lacks operators
-  - ["08397ee4", "371c63d8", "0af1e784"] # a join of a split is replaced by a view
+  - ["2d1df356", "137e4fe5", "a1aa80f1", "f3d64c3c", "0308d772"] # SymBool lacks operators
+  - ["08397ee4", "371c63d8", "0af1e784", "f95983ef"] # a join of a split is replaced by a view
   - ["088e00a8", "de122a89"] # attention whose weights are cast to float16
   - ["c4779206", "1ccd3472"] # a view is replayed on the wrong base
   - ["c485d0f8", "588f1187"] # vectorized bool does not compile
@@ -142,10 +146,13 @@ same_cause:
   - ["ae89f5f7", "27aa1863"] # a write to a float64 argument of rank 0 is lost
   - ["b6ae8a3d", "017821bc"] # a view is used after a write to its detach
   - ["acbcbf8d", "1229e0d8"] # a tensor in a list is compared wrongly
-  - ["3490eb9a", "ab704550", "06efa77c"] # a view with another dtype does not share its memory
+  - ["3490eb9a", "ab704550", "06efa77c", "e93d0cb9"] # a view with another dtype does not share its memory
   - ["a6f6ccb5", "9d00e16b"] # channel_shuffle of one group returns its argument
   - ["c974b983", "6404ff4c"] # unbind_stack_to_slices ignores the order of the parts
   - ["e895de72", "be74dfb1"] # a saved tensor is overwritten before the backward pass
+  - ["4a53ddf9", "cf8aa6e5"] # the cumsum of a full tensor is replaced wrongly
+  - ["86279979", "d46bd9af"] # a write through unfold
+  - ["af8723b6", "dec7c542"] # an in-place operator reads a flip of its own target
 
 # Entries whose cause has a public report. docs/findings.md links to the reports.
 reported: [
