@@ -68,15 +68,24 @@ def sandbox_environment(
     prune(cache, CACHE_BYTES)
     environment = {
         **inherited_environment(),
-        **_ONE_THREAD,
-        **adapter.settings,
         **adapter.cache_variables(cache),
-        **overrides,
+        **sandbox_settings(adapter, target, overrides),
     }
-    environment = {n: value for n, value in environment.items() if value or n not in overrides}
-    if target.device == "cpu":
-        environment["CUDA_VISIBLE_DEVICES"] = ""
-    return environment
+    return {name: value for name, value in environment.items() if value is not None}
+
+
+def sandbox_settings(
+    adapter: Adapter, target: Target, overrides: Mapping[str, str]
+) -> dict[str, str | None]:
+    """Return the variables that a sandbox sets on any machine, with None for those it removes.
+
+    A script that is to show what happened in the sandbox has to set all of them.
+    """
+    folder = Path("/cache")  # its place does not matter, and differs from machine to machine
+    caching = {n: v for n, v in adapter.cache_variables(folder).items() if str(folder) not in v}
+    given = {name: value or None for name, value in overrides.items()}
+    hiding_gpus = {"CUDA_VISIBLE_DEVICES": ""} if target.device == "cpu" else {}
+    return {**_ONE_THREAD, **adapter.settings, **caching, **given, **hiding_gpus}
 
 
 def cache_folder(target: Target) -> Path:
