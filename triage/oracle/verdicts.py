@@ -67,7 +67,7 @@ class Verdict:
     demands: str = ""  # of a function: what its reproducer must observe, as JSON
     undefined: tuple[str, ...] = ()  # of a function: why some elements have no defined value
     # Whether an imprecise result is less than twice the allowed error.
-    is_marginal: Annotated[bool, NOT_STORED] = field(default=False, compare=False)
+    is_marginal: bool = field(default=False, compare=False)
     coverage: Annotated[Coverage | None, NOT_STORED] = field(default=None, compare=False)
     fired: Annotated[Sequence[str], NOT_STORED] = field(default=(), compare=False)  # passes
     # Of a graph: its outputs if they show no bug, and the ranges that stood in for its bounds.
