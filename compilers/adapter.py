@@ -169,11 +169,12 @@ class Adapter(ABC):
         """Tell a user of the compiler how to disable these passes."""
         return f"disable {' and '.join(passes)}"
 
-    def release(self, version: str) -> list[str]:
-        """Return what to `pip install` for this version of the compiler."""
+    def release(self, version: str, device: str = "cpu") -> list[str]:
+        """Return what to `pip install` for this version on this device, the compiler first."""
         if not self.requirement:
             raise UserError(f"{self.module} has no releases to install; give --python")
-        first, *others = self.requirement.split()
+        for_gpu = self.cuda_requirement if device == "cuda" else ""
+        first, *others = (for_gpu or self.requirement).split()
         return [f"{first.partition('==')[0]}=={version}", *others, "numpy"]
 
     def readable(self, ir: str) -> str:

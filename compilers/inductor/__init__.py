@@ -210,9 +210,11 @@ class Inductor(Adapter):
         )
         return "; ".join(settings)
 
-    def release(self, version: str) -> list[str]:
+    def release(self, version: str, device: str = "cpu") -> list[str]:
         old = ["numpy<2", "setuptools<70"] if Version(version) < Version("2.3") else []
-        return super().release(version) + old
+        first, *others = super().release(version, device)
+        # pip prefers a build for CPUs wherever its settings offer one.
+        return [f"{first},!={version}+cpu" if device == "cuda" else first, *others, *old]
 
     def _compiling(self, trial: Trial) -> str:
         bits = self.option(trial, "vector_bits")

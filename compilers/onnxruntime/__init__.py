@@ -183,10 +183,10 @@ class OnnxRuntime(Adapter):
     def switch(self, passes: Sequence[str]) -> str:
         return f"InferenceSession(..., disabled_optimizers={list(passes)})"
 
-    def release(self, version: str) -> list[str]:
+    def release(self, version: str, device: str = "cpu") -> list[str]:
         """Wheels before 1.19 were built for NumPy 1, and do not say so."""
         old = ["numpy<2"] if Version(version) < Version("1.19") else []
-        return super().release(version) + old
+        return super().release(version, device) + old
 
     def readable(self, ir: str) -> str:
         graph = onnx.load_model_from_string(b64decode(ir)).graph
