@@ -3,14 +3,17 @@
 import asyncio
 import math
 import time
+import traceback
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from compilers.registry import adapter_for
-from compilers.trial import AnyTrial, Target
+from compilers.trial import AnyTrial, Program, Target
 from graphs.forms import AnyCase
 from reducers.culprit import Passes, is_cured
+from reducers.faults import unfinished
 from reducers.function import FunctionReduction
 from reducers.graph import GraphReduction
 from reducers.pool import ExecutorPool
@@ -26,13 +29,17 @@ from triage.diagnose.confirmation import (
     is_disputed,
     on_filled_memory,
     reproduce,
+    reproduce_by_script,
 )
 from triage.diagnose.explanation import explain, wrong_elements
+from triage.diagnose.scripts import draft_fails, users_settings
 from triage.findings import Bug, Finding, make_finding
 from triage.oracle.base import Judged
 from triage.oracle.verdicts import Kind, Verdict, same_complaint
 from triage.registry import form_of, judge
 from triage.trigger import Trigger
+
+T = TypeVar("T")
 
 _REDUCTIONS: Mapping[str, type[Reduction[Any]]] = {  # by form
     "graph": GraphReduction,
@@ -60,6 +67,11 @@ class Plan:
     follow_witnesses: bool = False  # whether a witness's own failure is a further finding
     until_majority: bool = False  # whether to stop asking them once half have passed
     builds: Sequence[Target] = ()  # other builds of the compiler, to compare it with
+    # These write the bug's `repro.py`, by which it is confirmed, and the script of its draft.
+    # A plan that leads to no bundle has neither, and confirms the bug in a fresh sandbox.
+    reproducer: Callable[[Bug], Program] | None = None
+    draft: Callable[[Bug], Program] | None = None
+    interruptions: tuple[type[Exception], ...] = ()  # errors that the caller deals with
     on_progress: Callable[[int], None] = lambda length: None
     on_reduced: Callable[[], None] = lambda: None
 
@@ -75,7 +87,9 @@ class Investigation:
         self._reduction.condition = self._stays_a_regression
         self._cures: list[Passes] = []
         self._failing_witnesses: list[Judged[AnyCase]] = []
+        self._was_marginal = finding.verdict.is_marginal  # as it was found
         self.duplicate_of: str | None = None  # the id of the known bug that it turned out to be
+        self.faults: list[str] = []  # the traceback of each step in which tensorhunt has failed
 
     @property
     def bug(self) -> Bug:
@@ -90,28 +104,56 @@ class Investigation:
         search.deadline = min(search.deadline, deadline)
 
     async def run(self) -> Bug:
-        """Take the finding through the steps that the plan asks for."""
-        plan = self._plan
-        if await self.is_duplicate():
+        """Take the finding through the steps that the plan asks for.
+
+        If tensorhunt fails in a step, the others go on from the best result so far.
+        """
+        plan, take = self._plan, self._take
+        if await take("comparing it with known bugs", self.is_duplicate):
             return self.bug
         self.hurry(time.monotonic() + plan.seconds)
-        if not await self.recurs():
+        if await take("running it again", self.recurs) is False:
             return self.bug
         if plan.follow_upstream and not self._finding.passes_on:
-            await self.follow_upstream()
-        if not plan.reduce:
-            await self.identify()
-        elif not plan.as_pair:
-            await self.reduce()
-        elif not await self.reduce_as_pair():
-            return self.bug
+            await take("reducing it", self.follow_upstream)
+        if plan.reduce:
+            reduce = self.reduce_as_pair if plan.as_pair else self.reduce
+            if await take("reducing it", reduce) is False:
+                return self.bug
+        if self.faults or not plan.reduce:
+            await take("looking for the culprit", self.identify)
         plan.on_reduced()
         if not plan.is_confirmed(self.bug):
-            await self._pool.each([self.confirm, self.explain, self.describe_trigger])
-            if not self._bug.doubt:
-                equivalent = await self._passing_equivalent(self.bug.trial)
-                self._bug = replace(self.bug, equivalent=equivalent)
+            await self._gather_evidence()
         return self.bug
+
+    async def _gather_evidence(self) -> None:
+        async def take(doing: str, step: Callable[[], Awaitable[None]]) -> None:
+            await self._take(doing, step)
+
+        steps = {
+            "confirming it": self.confirm,
+            "explaining it": self.explain,
+            "looking for its trigger": self.describe_trigger,
+        }
+        unconfirmed = self._bug.doubt
+        await self._pool.each(partial(take, *step) for step in steps.items())
+        if self._bug.doubt == unconfirmed:
+            self._bug = replace(self.bug, doubt="tensorhunt failed before it was confirmed")
+        await take("trying the draft's script", self.try_draft)
+        if not self._bug.doubt:
+            await take("looking for a workaround", self._find_equivalent)
+
+    async def _take(self, doing: str, step: Callable[[], Awaitable[T]]) -> T | None:
+        """Take a step. If tensorhunt fails in it, say so in the bug and return None."""
+        try:
+            return await step()
+        except self._plan.interruptions:
+            raise
+        except Exception as error:
+            self.faults.append(traceback.format_exc())
+            self._bug = replace(self._bug, fault=self._bug.fault or unfinished(doing, error))
+            return None
 
     async def is_duplicate(self) -> bool:
         """Whether taking the causes of known bugs out of the case cures it."""
@@ -126,7 +168,13 @@ class Investigation:
         run, reduction = self._pool.run, self._reduction
         if filled := await run(on_filled_memory, reduction.trial, reduction.verdict):
             reduction.restart(*filled)
-        hits, runs = await run(reproduce, reduction.trial, reduction.verdict, fresh=False)
+        verdicts = await run(reproduce, reduction.trial, reduction.verdict, fresh=False)
+        again = [verdict for verdict in verdicts if verdict]
+        hits, runs = len(again), len(verdicts)
+        # A finding that has come from a journal may not say so itself.
+        self._was_marginal |= hits > 0 and all(verdict.is_marginal for verdict in again)
+        if self._was_marginal and not reduction.verdict.is_marginal:
+            reduction.restart(reduction.trial, replace(reduction.verdict, is_marginal=True))
         if not hits:
             self._bug = replace(self._bug, doubt=f"it did not happen again in {runs} runs")
         elif hits < runs:
@@ -246,17 +294,16 @@ class Investigation:
         return True
 
     async def confirm(self) -> None:
-        """Run it in fresh processes and on other compilers, and note any reason to doubt it."""
+        """Run its `repro.py` and other compilers, and note any reason to doubt it."""
         run, bug, plan = self._pool.run, self.bug, self._plan
-        trial, verdict, flaky = bug.trial, bug.verdict, self._reduction.attempts > 1
-        if verdict.is_marginal and self._finding.verdict.is_marginal:
+        trial, verdict = bug.trial, bug.verdict
+        if verdict.is_marginal and self._was_marginal:
             # It stays provisional, so that it cannot hide a later hit that is further off.
             doubt = "it is off by less than twice the allowed error, and the range may be too tight"
             self._bug = replace(self.bug, doubt=doubt)
             return
-        reproduced = await run(reproduce, trial, verdict, fresh=True, flaky=flaky)
-        if not reproduced[0]:
-            doubt = "it passes in a fresh process"
+        reproduced, doubt = await self._reproduce_afresh()
+        if doubt:
             self._bug = replace(self.bug, reproduced=reproduced, doubt=doubt)
             return
         others = [t for t in plan.witnesses(bug) if adapter_for(t.name).takes(trial.case)]
@@ -271,6 +318,38 @@ class Investigation:
         self._bug = replace(
             self.bug, reproduced=reproduced, witnesses=witnesses, doubt=doubt, disputed=disputed
         )
+
+    async def _reproduce_afresh(self) -> tuple[tuple[int, int], str]:
+        """Return the failures and the runs in fresh processes, and a doubt if none has failed."""
+        run, bug, write = self._pool.run, self.bug, self._plan.reproducer
+        trial, verdict, flaky = bug.trial, bug.verdict, self._reduction.attempts > 1
+        if not write:
+            verdicts = await run(reproduce, trial, verdict, fresh=True, flaky=flaky)
+            doubt = "" if any(verdicts) else "it passes in a fresh process"
+            return (sum(map(bool, verdicts)), len(verdicts)), doubt
+        ends = await run(reproduce_by_script, trial, verdict, write(bug), flaky=flaky)
+        if not any(end.shows_bug for end in ends) and (own := await run(users_settings, trial)):
+            script = write(replace(bug, environment=own))
+            ends = await run(reproduce_by_script, trial, verdict, script, flaky=flaky)
+            if any(end.shows_bug for end in ends):
+                self._bug = replace(self.bug, environment=own)
+        hits = sum(end.shows_bug for end in ends)
+        doubt = f"in a clean environment its repro.py does not show it, and {ends[-1]}"
+        return (hits, len(ends)), "" if hits else doubt
+
+    async def try_draft(self) -> None:
+        """Have the draft refer to `repro.py`, unless its own short script is seen to fail.
+
+        Only `repro.py` repeats a flaky failure, and ends a program that hangs.
+        """
+        bug, write = self.bug, self._plan.draft
+        if not write:
+            return
+        self._bug = replace(bug, needs_reproducer=True)
+        hits, runs = bug.reproduced
+        if hits == runs and bug.verdict.kind is not Kind.TIMEOUT:
+            fails = await self._pool.run(draft_fails, bug.trial, bug.verdict, write(bug))
+            self._bug = replace(self.bug, needs_reproducer=not fails)
 
     async def explain(self) -> None:
         """Gather the evidence. The case as found may show a pattern that reduction has lost."""
@@ -305,7 +384,18 @@ class Investigation:
     async def strays(self) -> list[Finding]:
         """Return the other failures that the reduction or a witness met, as findings."""
         met = list(self._reduction.strays.values())[:_MOST_STRAYS] + self._failing_witnesses
-        return [await self._pool.run(make_finding, trial, verdict) for trial, verdict in met]
+        found: list[Finding] = []
+
+        async def add(trial: AnyTrial, verdict: Verdict) -> None:
+            found.append(await self._pool.run(make_finding, trial, verdict))
+
+        for judged in met:
+            await self._take("looking at another failure", partial(add, *judged))
+        return found
+
+    async def _find_equivalent(self) -> None:
+        equivalent = await self._passing_equivalent(self.bug.trial)
+        self._bug = replace(self.bug, equivalent=equivalent)
 
     async def _passing_equivalent(self, trial: AnyTrial) -> AnyCase | None:
         find = self._plan.equivalent

@@ -8,8 +8,11 @@ import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
+
+from graphs.errors import InvalidNode, MayTrap
 
 T = TypeVar("T")
 
@@ -17,6 +20,7 @@ T = TypeVar("T")
 Edit = Callable[[T], T | None]
 _WORKS_AGAIN = 0.9  # the chance of an edit that has worked on an earlier best
 _RECENT = 0.3  # the weight of the latest edit in the rate of success
+_INVALID = (InvalidNode, MayTrap, SyntaxError, RecursionError)  # such a candidate has only failed
 
 
 class OutOfTime(Exception):
@@ -136,12 +140,16 @@ class Speculation(Generic[T]):
             self._waiting -= 1
 
     def _simpler(self, edit: Edit[T], base: T) -> T | None:
-        candidate, size = edit(base), self.problem.size
-        return candidate if candidate is not None and size(candidate) < size(base) else None
+        with suppress(*_INVALID):
+            candidate, size = edit(base), self.problem.size
+            return candidate if candidate is not None and size(candidate) < size(base) else None
+        return None
 
     def _test(self, candidate: T) -> "asyncio.Future[bool]":
         async def test() -> bool:
-            passes = await self.problem.test(candidate)
+            passes = False
+            with suppress(*_INVALID):
+                passes = await self.problem.test(candidate)
             self._success_rate += _RECENT * (passes - self._success_rate)
             return passes
 

@@ -1,16 +1,19 @@
 """Findings and bugs: the values that go from the workers to the journal and the bundles."""
 
 import re
-from collections.abc import Mapping
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
-from pydantic import PlainSerializer, PlainValidator
+from pydantic import BeforeValidator, PlainSerializer, PlainValidator, WrapSerializer
 
 from compilers.executor import Executor
 from compilers.registry import adapter_for
 from compilers.trial import AnyTrial, Trial
+from graphs.bounds import Bounds
 from graphs.forms import AnyCase
+from graphs.onnx_io.arrays import from_npz, to_npz
 from triage import titles
 from triage.cause import Cause
 from triage.dedup.index import ID_LENGTH, digest
@@ -29,7 +32,25 @@ def _dump_case(case: AnyCase) -> dict[str, Any]:
     return form_of(case).to_json(case) | {"form": case.form}
 
 
+def _load_ranges(data: Any) -> Any:
+    if not isinstance(data, Mapping):
+        return data
+    stored = data.get("ranges", {}).items()
+    ranges = {name: Bounds(dtype, **from_npz(b64decode(ends))) for name, (dtype, ends) in stored}
+    return {**data, "ranges": ranges}
+
+
+def _dump_with_ranges(verdict: Verdict, dump: Callable[[Verdict], dict[str, Any]]) -> Any:
+    """Add the ranges that stood in for the bounds, since the reproducer has to hold those."""
+    ranges = {
+        name: (x.dtype, b64encode(to_npz({"lo": x.lo, "hi": x.hi, "free": x.free})).decode())
+        for name, x in verdict.ranges.items()
+    }
+    return dump(verdict) | ({"ranges": ranges} if ranges else {})
+
+
 StoredCase = Annotated[AnyCase, PlainValidator(_load_case), PlainSerializer(_dump_case)]
+StoredVerdict = Annotated[Verdict, BeforeValidator(_load_ranges), WrapSerializer(_dump_with_ranges)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +58,7 @@ class Finding:
     """One failing trial, as it was found: neither confirmed nor reduced yet."""
 
     trial: Trial[StoredCase]
-    verdict: Verdict
+    verdict: StoredVerdict
     symptom: str
     version: str  # of the compiler
     passes_on: str = ""  # the label of the build that `against` names, if it has passed there
@@ -61,11 +82,15 @@ class Bug:
     signatures: tuple[str, ...]  # the first gives the id
     finding: Finding
     trial: Trial[StoredCase]  # the reduced one
-    verdict: Verdict
+    verdict: StoredVerdict
     strict: bool = False
     minimal: bool = False  # whether the reduction ran to its end
     runs: int = 0  # that the reduction took
-    reproduced: tuple[int, int] = (0, 0)  # failures and runs, in fresh processes
+    reproduced: tuple[int, int] = (0, 0)  # failures and runs of `repro.py`
+    # The user's own variables for the compiler, if `repro.py` shows the bug only with them.
+    environment: Mapping[str, str] = field(default_factory=dict)
+    needs_reproducer: bool = False  # whether the short script of a draft does not show the bug
+    fault: str = ""  # how tensorhunt itself has failed, so that the result is not finished
     culprit: tuple[str, ...] = ()  # the passes whose removal cures it
     causes: tuple[Cause, ...] = ()
     explanation: Explanation | None = None
@@ -78,6 +103,10 @@ class Bug:
     ordinary: StoredCase | None = None  # a failing case with usual sizes, values and attributes
     # With `against`: whether each build fails on the case, by label. None if that cannot be told.
     builds: Mapping[str, bool | None] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.strict and not self.trial.strict:  # the journal keeps `strict` only with the bug
+            object.__setattr__(self, "trial", replace(self.trial, strict=True))
 
     @staticmethod
     def unconfirmed(finding: Finding) -> "Bug":

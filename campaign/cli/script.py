@@ -119,7 +119,10 @@ def reduce_script(request: "ScriptRequest", out: Printer) -> None:
     effort = f"From {counted(before, 'line')} to {after} in {counted(reduction.runs, 'run')}"
     out.say(f"{text}\n{effort}{'' if reduction.finished else ' (not finished)'}.")
     out.say(f"Reproduce it with: python {shlex.quote(str(request.output))}")
-    out.result({"lines_before": before, "lines_after": after, "runs": reduction.runs})
+    result = {"lines_before": before, "lines_after": after, "runs": reduction.runs}
+    out.result(result | ({"fault": reduction.fault} if reduction.fault else {}))
+    if reduction.fault:
+        raise UserError(f"{reduction.fault}. {request.output} holds the best result so far")
 
 
 def _signal(name: str) -> int:

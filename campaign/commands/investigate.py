@@ -3,20 +3,25 @@
 import asyncio
 import math
 import time
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from campaign.commands.check import check
 from campaign.commands.progress import ReductionProgress, on_interrupt
+from campaign.logs import log
 from campaign.workaround.pages import passing_original, small_workaround
 from compilers.executor import Executor
 from compilers.registry import default_targets, why_missing
 from compilers.trial import AnyTrial, Target
-from dashboards.store.location import Location
+from dashboards.bundle.reproducer import runnable_draft, runnable_reproducer
+from dashboards.store.location import Location, redacted
 from dashboards.store.records import Sighting
 from reducers.investigation import Investigation, Plan
 from reducers.pool import ExecutorPool, local_pool
+from triage.dedup.signatures import symptom
 from triage.diagnose.confirmation import MOST_WITNESSES
 from triage.findings import Bug, Finding, make_finding
 from triage.oracle.verdicts import Verdict
@@ -25,18 +30,20 @@ from triage.registry import judge
 # The verdict, and the bugs: first the case's own, then the others that its reduction met.
 Investigated = tuple[Verdict, list[Bug]]
 
+_plan = partial(Plan, reproducer=runnable_reproducer, draft=runnable_draft)
+
 
 def explain_locally(trial: AnyTrial, jobs: int = 1) -> Investigated:
     """Investigate a case without reducing it, so that the explanation names the user's nodes."""
     with local_pool(Executor, jobs) as pool:
-        return asyncio.run(_investigate(pool, trial, Plan(reduce=False)))
+        return asyncio.run(_investigate(pool, trial, _plan(reduce=False)))
 
 
 def reduce_locally(
     trial: AnyTrial, jobs: int = 1, *, rewrite: bool = False, seconds: float = math.inf
 ) -> Investigated:
     """Reduce and explain a case. After `seconds` or Ctrl-C, the smallest so far is kept."""
-    plan = Plan(
+    plan = _plan(
         equivalent=small_workaround,
         witnesses=_installed_witnesses,
         until_majority=True,
@@ -70,7 +77,7 @@ async def _investigate(
 
     if plan.reduce:
         on_interrupt(wind_up)
-    bugs = [await run(finding := await pool.run(make_finding, trial, verdict), plan)]
+    bugs = [await run(finding := await pool.run(_finding, trial, verdict), plan)]
     if plan.reduce and trial.case.rules and not bugs[0].equivalent:
         # It has shrunk past what rewriting showed, so shrink it again beside its original.
         pair = await run(finding, replace(plan, as_pair=True, equivalent=passing_original))
@@ -81,7 +88,17 @@ async def _investigate(
         other = await run(stray, plan)
         if not (started[-1].duplicate_of or plan.known.matches(other.signatures)):
             bugs.append(other)
-    return bugs[0].verdict, bugs
+    for trace in (trace for investigation in started for trace in investigation.faults):
+        log.warning("%s", redacted(trace).rstrip())
+    fault = next(filter(None, (investigation.bug.fault for investigation in started)), "")
+    return bugs[0].verdict, [replace(bugs[0], fault=fault), *bugs[1:]]
+
+
+def _finding(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Finding:
+    """If the search for the failure's place raises, go without. Explaining reports that fault."""
+    with suppress(Exception):
+        return make_finding(executor, trial, verdict)
+    return Finding(trial, verdict, symptom(trial, verdict, ""), executor.version(trial.target))
 
 
 def _installed_witnesses(bug: Bug) -> list[Target]:

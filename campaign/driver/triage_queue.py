@@ -17,6 +17,7 @@ from campaign.workaround.pages import small_workaround
 from compilers.executor import Executor
 from compilers.sandbox import BrokenTarget, GpuIsFull, Setback
 from compilers.trial import Target
+from dashboards.bundle.reproducer import runnable_draft, runnable_reproducer
 from reducers.investigation import Investigation, Plan
 from triage.diagnose.confirmation import MOST_WITNESSES
 from triage.findings import Bug, Finding
@@ -208,12 +209,18 @@ class TriageQueue:
             witnesses=partial(self._witnesses, worker, cost),
             until_majority=True,
             builds=self._config.other_builds(target),
+            reproducer=runnable_reproducer,
+            draft=runnable_draft,
+            interruptions=(BrokenTarget, WorkerLost),
             on_reduced=job.lease.release_helpers,
         )
         job.investigation = Investigation(job.lease, job.finding, plan)
         job.investigation.hurry(self._deadline)
         await job.investigation.run()
-        return await job.investigation.strays()
+        strays = await job.investigation.strays()
+        for trace in job.investigation.faults:
+            self._state.record_fault(trace)
+        return strays
 
     def _witnesses(self, worker: WorkerHandle, cost: Cost, bug: Bug) -> list[Target]:
         """List the quickest of the other compilers.

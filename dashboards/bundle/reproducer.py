@@ -11,6 +11,7 @@ from compilers.functions import FUTURE_IMPORT
 from compilers.registry import adapter_for
 from compilers.sandbox.signs import BROKEN_SETUP
 from compilers.trial import Program
+from dashboards.report.snippets import draft_script, environment_code
 from dashboards.report.templating import render
 from functions.case import FunctionCase
 from graphs.bounds import Bounds
@@ -38,8 +39,7 @@ def result_check(bug: Bug) -> ResultCheck:
     if isinstance(case, FunctionCase):
         demands = bug.verdict.demands or "{}"
         return ResultCheck("check_observations", {"expected.json": demands.encode()})
-    trial = replace(bug.trial, strict=bug.strict)  # the journal keeps `strict` with the bug
-    expected = list(form_of(case).oracle.expected(trial, bug.verdict).values())
+    expected = list(form_of(case).oracle.expected(bug.trial, bug.verdict).values())
     arrays: dict[str, Array] = {}
     for number, value in enumerate(expected):
         arrays |= {f"lo{number}": value.lo, f"hi{number}": value.hi, f"free{number}": value.free}
@@ -55,19 +55,16 @@ def returned_dtype(bounds: Bounds) -> str | None:
 
 def reproducer(bug: Bug, program: Program, check: ResultCheck) -> str:
     target = bug.trial.target
-    adapter = adapter_for(target.name)
     hits, runs = bug.reproduced
-    allowance = 0 if bug.verdict.kind is Kind.TIMEOUT else START_SECONDS
-    environment = {**adapter.settings, **program.environment}
     return render(
         "repro.py",
         bug=bug,
         found_in=f"{target.name} {bug.finding.version}",
-        timeout=math.ceil(target.timeout or adapter.timeout) + allowance,
+        timeout=_seconds(bug),
         start=START_SECONDS,
         attempts=1 if hits == runs else 5 * runs,
         broken_setup=BROKEN_SETUP,
-        environment={name: value for name, value in environment.items() if value},
+        environment=environment_code(bug, program),
         future=f"{FUTURE_IMPORT}\n" if program.source.startswith(FUTURE_IMPORT) else "",
         program=program.source.removeprefix(FUTURE_IMPORT),
         files=[*check.files, *program.files],
@@ -75,3 +72,23 @@ def reproducer(bug: Bug, program: Program, check: ResultCheck) -> str:
         check=check.template,
         outputs=list(check.dtypes),
     )
+
+
+def runnable_reproducer(bug: Bug) -> Program:
+    """Return `repro.py` with the files that it needs, so that the bug can be confirmed by it."""
+    program, check = adapter_for(bug.trial.target.name).program_of(bug.trial), result_check(bug)
+    source, files = reproducer(bug, program, check), {**program.files, **check.files}
+    return replace(program, source=source, files=files, seconds=_seconds(bug) + 2 * START_SECONDS)
+
+
+def runnable_draft(bug: Bug) -> Program:
+    """Return the script of the bug's draft, with the files that the draft says it needs."""
+    whole, (source, stands_alone) = runnable_reproducer(bug), draft_script(bug)
+    return replace(whole, source=source, files={} if stands_alone else whole.files)
+
+
+def _seconds(bug: Bug) -> int:
+    """Return the time that a reproducer gives its program."""
+    target = bug.trial.target
+    allowance = 0 if bug.verdict.kind is Kind.TIMEOUT else START_SECONDS
+    return math.ceil(target.timeout or adapter_for(target.name).timeout) + allowance

@@ -5,7 +5,6 @@ import json
 import re
 from base64 import encodebytes
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -14,6 +13,7 @@ import onnx.printer
 from onnx import numpy_helper
 
 from compilers.registry import adapter_for
+from compilers.sandbox.environment import sandbox_settings
 from compilers.spelling import literal
 from compilers.trial import Program
 from functions.case import FunctionCase
@@ -26,11 +26,58 @@ from triage.registry import form_of
 _MOST_ELEMENTS = 256
 _MOST_CHARACTERS = 4000
 _MOST_SHOWN = 16  # expected elements
+_ROW_LENGTH = 95
 _TIGHT = 0.01  # a relative error, from which an absolute one says more
+_BY_REPRODUCER = """\
+import subprocess
+import sys
+
+sys.exit(subprocess.call([sys.executable, "repro.py"]))
+"""
+
+
+def draft_script(bug: Bug) -> tuple[str, bool]:
+    """Return the script that a draft shows, and whether it runs without the bundle's files."""
+    adapter = adapter_for(bug.trial.target.name)
+    if isinstance(bug.trial.case, FunctionCase):
+        return function_snippet(bug)
+    is_own = bug.explanation and bug.explanation.own_check == "fails"
+    if is_own and (own_check := adapter.own_check(bug.trial)):
+        return snippet(bug, own_check, "assert build()(inputs)[0]")
+    return snippet(bug, adapter.program_of(bug.trial), assertion(bug))
+
+
+def environment_code(bug: Bug, program: Program) -> str:
+    """Write the lines that give a script the variables with which the sandbox ran its program."""
+    target = bug.trial.target
+    settings = sandbox_settings(adapter_for(target.name), target, program.environment)
+    settings = {**bug.environment, **settings}
+    pairs = [f"{name!r}: {value!r}," for name, value in settings.items() if value is not None]
+    rows = [""]
+    for pair in pairs:
+        rows += [""] if rows[-1] and len(rows[-1] + pair) > _ROW_LENGTH else []
+        rows[-1] += f" {pair}"
+    removed = (f"os.environ.pop({n!r}, None)" for n, value in settings.items() if value is None)
+    return "\n".join(["os.environ.update({", *(f"   {row}" for row in rows), "})", *removed])
+
+
+def _in_its_environment(bug: Bug, program: Program, script: str) -> str:
+    """Set the variables before the first import, since libraries read them as they load."""
+    start = 0
+    for statement in ast.parse(script).body:
+        is_text = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+        if not (is_text or _imports(statement, "__future__")):
+            break
+        start = statement.end_lineno or 0
+    lines = script.split("\n")
+    before, after = "\n".join(lines[:start]), "\n".join(lines[start:]).lstrip("\n")
+    return "\n\n".join(filter(None, [before, "import os", environment_code(bug, program), after]))
 
 
 def snippet(bug: Bug, program: Program, ending: str) -> tuple[str, bool]:
     """Return the script, and whether it runs without the bundle's files."""
+    if bug.needs_reproducer:
+        return _BY_REPRODUCER, False
     inputs, files = bug.trial.case.inputs, dict(program.files)
     imports, lines = {"import numpy as np"}, []
     if "model.onnx" in files and (text := _model_text(files["model.onnx"])):
@@ -49,7 +96,7 @@ def snippet(bug: Bug, program: Program, ending: str) -> tuple[str, bool]:
     missing = sorted(imports - set(program.source.splitlines()))
     source = re.sub(r"\n{3,}", "\n\n", program.source.strip())
     head = [source, *missing] if source.startswith("from __future__") else [*missing, source]
-    return "\n".join([*head, "", *lines, *given, ending]), alone
+    return _in_its_environment(bug, program, "\n".join([*head, "", *lines, *given, ending])), alone
 
 
 def assertion(bug: Bug) -> str:
@@ -57,9 +104,7 @@ def assertion(bug: Bug) -> str:
     call, verdict = "outputs = build()(inputs)", bug.verdict
     if not verdict.kind.is_mismatch:
         return call
-    expected = form_of(bug.trial.case).oracle.expected(
-        replace(bug.trial, strict=bug.strict), verdict
-    )
+    expected = form_of(bug.trial.case).oracle.expected(bug.trial, verdict)
     if verdict.detail.endswith(f"outputs instead of {len(expected)}"):
         return f"{call}\nassert len(outputs) == {len(expected)}, outputs"
     seen = bug.explanation and bug.explanation.contrast
@@ -86,12 +131,15 @@ def assertion(bug: Bug) -> str:
 
 def function_snippet(bug: Bug) -> tuple[str, bool]:
     """Return a function's file, followed by a plain comparison, and whether that stands alone."""
+    if bug.needs_reproducer:
+        return _BY_REPRODUCER, False
     trial, compiler = bug.trial, adapter_for(bug.trial.target.name).functions
     case = trial.case
     assert compiler and isinstance(case, FunctionCase)
     stage = bug.explanation.stage if bug.explanation else ""
     ending = compiler.script(trial.on(case), json.loads(bug.verdict.demands or "{}"), stage)
-    return f"{function_source(case)}\n\n\n{ending}", not case.neighbours
+    script, program = f"{function_source(case)}\n\n\n{ending}", compiler.program(trial.on(case))
+    return _in_its_environment(bug, program, script), not case.neighbours
 
 
 def function_source(case: FunctionCase) -> str:

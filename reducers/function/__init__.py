@@ -19,10 +19,17 @@ from reducers.function.blame import find_cause, find_stage
 from reducers.function.draft import Draft, numbered
 from reducers.reduction import Reduction
 from reducers.script import blocks, expressions, inlining, methods
+from reducers.script.promises import Promise, may_promise
 from reducers.script.source import Script, formatted
 from reducers.script.tree import key
 from reducers.search import Edit, OutOfTime, Search, sweeping
-from triage.function.reference import InvalidFunction, compiler_of, hides_operations, reference
+from triage.function.reference import (
+    InvalidFunction,
+    compiler_of,
+    hides_operations,
+    reference,
+    study,
+)
 from triage.function.stages import fails_at
 from triage.function.values import Values, find_values, flatten
 from triage.oracle.verdicts import Kind, Verdict
@@ -54,6 +61,7 @@ class FunctionReduction(Reduction[FunctionCase]):
     _keeps_cause = False  # even though the function is a generated one
     _latest_values: tuple[Draft, Values] | None = None
     _seconds: float = _LEAST_SECONDS  # that the reference of a candidate may take
+    _declarations: set[Promise]  # of the case that the reduction starts from
 
     @property
     def may_drift(self) -> bool:
@@ -130,6 +138,7 @@ class FunctionReduction(Reduction[FunctionCase]):
     def _start(self, case: FunctionCase) -> Draft:
         draft = Draft.of(case)
         draft.adopt(case)  # it is known to fail as the user wrote it
+        self._declarations = draft.declarations
         return draft
 
     def _case(self, candidate: Draft) -> FunctionCase:
@@ -212,6 +221,8 @@ class FunctionReduction(Reduction[FunctionCase]):
 
         A crash is not provoked twice without need, since each costs a new process.
         """
+        if not (candidate.compiles and candidate.declarations <= self._declarations):
+            return False
         trial, run, cause = self._template.on(candidate.unformatted), self._pool.run, self._cause
         if process_settings(trial.case) not in ({}, process_settings(self._template.case)):
             return False  # each new value would cost a process
@@ -219,6 +230,8 @@ class FunctionReduction(Reduction[FunctionCase]):
             return False
         candidate.adopt(replace(trial.case, source=source))
         trial = trial.on(candidate.case)
+        if _may_promise(trial.case) and await self._breaks_a_promise(trial):
+            return False
         ladder = compiler_of(trial).ladder
         rung = ladder.index(cause.stage) if cause else len(ladder) - 1
         is_cheaper = rung < len(ladder) - 1 and not (
@@ -236,12 +249,19 @@ class FunctionReduction(Reduction[FunctionCase]):
             return True
         return is_cured(self._original, await run(judge, trial.without(cause.culprit)))
 
+    async def _breaks_a_promise(self, trial: FunctionTrial) -> bool:
+        """Whether other inputs make a custom operator differ from its fake or its schema."""
+        broken = await self._pool.run(_lying_operators, trial)
+        return bool(broken) and not broken <= await self._pool.run(_lying_operators, self._template)
+
     def _is_stray(self, candidate: Draft, verdict: Verdict) -> bool:
         """One fault often shows as a wrong value and as a wrong shape, or in another result.
 
-        An edit of the options may have made them invalid, and then the failure is our own. In a
-        generated function another error is mostly the same fault again, so it is not followed.
+        An edit may have made the options invalid or a promise untrue, and then the failure is our
+        own. In a generated function another error is mostly the same fault again.
         """
+        if _may_promise(candidate.case):
+            return False
         if self.may_drift and not verdict.kind.is_mismatch:
             return False
         if _compile_options(candidate.case) not in ("", _compile_options(self._template.case)):
@@ -251,6 +271,23 @@ class FunctionReduction(Reduction[FunctionCase]):
 
 def _compile_options(case: FunctionCase) -> str:
     return "".join(text for s in case.tree.body if (text := ast.unparse(s)).startswith("COMPILE"))
+
+
+def _may_promise(case: FunctionCase) -> bool:
+    sources = (text for name, text in case.files.items() if name.endswith(".py"))
+    return any(may_promise(text.decode(errors="replace")) for text in sources)
+
+
+def _lying_operators(executor: Executor, trial: FunctionTrial) -> set[str]:
+    """Name PyTorch's custom operators that do not do what the compiler is told, on these inputs."""
+    defines = any(
+        b"library" in text for name, text in trial.case.files.items() if name[-3:] == ".py"
+    )
+    if trial.case.framework != "torch" or not defines:
+        return set()
+    with suppress(InvalidFunction):
+        return set(study(executor, trial, "torch.promises.broken_promises")["operators"])
+    return set()
 
 
 def _count_operators(executor: Executor, trial: FunctionTrial) -> int:

@@ -5,11 +5,13 @@ import asyncio
 import logging
 import math
 import time
+import traceback
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Iterator
 from functools import partial
 from itertools import count, takewhile
 
 from graphs.errors import UserError
+from reducers.faults import unfinished
 from reducers.pool import ExecutorPool
 from reducers.script import blocks, expressions, inlining, methods
 from reducers.script.blocks import Changes
@@ -54,7 +56,7 @@ class ScriptReduction:
         fresh: bool,
     ) -> None:
         """`save` is given every improvement. Raises `UserError` if the text does not parse."""
-        self._pool, self._text, self._save, self._progress = pool, text, save, progress
+        self._pool, self._text, self._write, self._progress = pool, text, save, progress
         self._timeout, self._deadline = timeout, math.inf
         self._process: Process = "fresh" if fresh else "forked"
         self._history = [Script.parse(text)]  # each simpler than the last
@@ -66,6 +68,7 @@ class ScriptReduction:
         self._experiment = Experiment()
         self._linked: set[int] = set()  # hashes of the texts whose twins have been linked
         self.runs, self.finished = 0, False
+        self.fault = ""  # how tensorhunt itself has failed, so that the result is not finished
 
     def hurry(self, deadline: float) -> None:
         """Stop shrinking at this time on the monotonic clock."""
@@ -77,6 +80,20 @@ class ScriptReduction:
         """Return the smallest script that still fails. Raises `DoesNotFail` and `UserError`."""
         self._failure = await self._original_failure(spec)
         self._save(self._text)
+        try:
+            return await self._reduce(spec)
+        except (UserError, OSError):
+            raise
+        except Exception as error:
+            log.warning("%s", traceback.format_exc().rstrip())
+            self.fault, self.finished = unfinished("reducing it", error), False
+            return self._saved
+
+    def _save(self, text: str) -> None:
+        self._write(text)
+        self._saved = text
+
+    async def _reduce(self, spec: FailureSpec) -> str:
         self._history = [self._history[0].guarding(self._failure.is_message_in)]
         outcome = await self._run(self._history[0].text, self._process)
         if not self._failure.recurs_in(outcome):
@@ -233,6 +250,9 @@ class ScriptReduction:
         return lambda search: search.sweep(edits)
 
     async def _accepts(self, script: Script) -> bool:
+        subject = self._experiment.subject
+        if subject and subject.needs_compiler and not script.promises <= self._history[0].promises:
+            return False
         fails = self._failure.recurs_in(await self._run_candidate(script.text))
         for control in self._experiment.controls:
             fails = fails and await control.passes(script, self._run_candidate, self._failure)

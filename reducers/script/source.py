@@ -13,6 +13,7 @@ from reducers.script.comparison import Comparison, Subject
 from reducers.script.comparison.flow import Flow
 from reducers.script.guards import Guard, conditions, seeds
 from reducers.script.names import Names
+from reducers.script.promises import Promise, declarations, may_promise, promises_about_values
 from reducers.script.tree import Change, Key, changed, key
 
 _LINE_LENGTH = 100
@@ -65,12 +66,28 @@ class Script:
         needed = {*self.frozen, *guards}
         if other.tree is self.tree or (needed and not needed.issubset(other.nodes)):
             return None
-        if other.names.undefined <= self.names.undefined:
-            with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
-                compile(other.text, "script", "exec", dont_inherit=True)
-                is_kept = not self.subject or self.comparison.survives_in(other.comparison)
-                return other if is_kept else None
-        return None
+        if not (other.names.undefined <= self.names.undefined and other.compiles):
+            return None
+        return other if not self.subject or self.comparison.survives_in(other.comparison) else None
+
+    @cached_property
+    def compiles(self) -> bool:
+        """Whether the tree is valid Python. An edit may have left a block empty, for one."""
+        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+            compile(self.text, "script", "exec", dont_inherit=True)
+            return True
+        return False
+
+    @cached_property
+    def declarations(self) -> set[Promise]:
+        """Its custom operators and derivatives. A candidate may drop one, and not change it."""
+        return declarations(self.tree, self.names) if may_promise(self.text) else set()
+
+    @cached_property
+    def promises(self) -> set[Promise]:
+        """Its declarations, and what it promises of indices."""
+        about_values = promises_about_values(self.flow) if may_promise(self.text) else set()
+        return self.declarations | about_values
 
     @cached_property
     def nodes(self) -> list[ast.AST]:

@@ -1,17 +1,22 @@
 """Doubt a finding before it is called a bug. Each check takes an executor, so it runs anywhere."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
 from compilers.executor import Executor
 from compilers.sandbox import BrokenTarget
-from compilers.trial import AnyTrial, Target, Trial
+from compilers.trial import AnyTrial, Program, Target, Trial
 from graphs.forms import AnyCase
+from triage.diagnose.scripts import ScriptEnd, run_reproducer
 from triage.oracle.base import Judged
 from triage.oracle.verdicts import Kind, Verdict, same_complaint
 from triage.registry import form_of, judge
+
+T = TypeVar("T")
 
 MOST_WITNESSES = 3  # each further one is a cold start, and changes few majorities
 _MOST_RUNS, _FLAKY_RUNS = 12, 5
@@ -20,18 +25,36 @@ _PATIENCE_SECONDS = 0.5  # for further runs of a failure that has recurred every
 
 def reproduce(
     executor: Executor, trial: AnyTrial, verdict: Verdict, *, fresh: bool, flaky: bool = False
-) -> tuple[int, int]:
-    """Run a failing trial again. Returns how often it failed the same way, and in how many runs."""
-    results: list[bool] = []
-    patience = time.monotonic() + _PATIENCE_SECONDS
-    while len(results) < _MOST_RUNS:
+) -> list[Verdict | None]:
+    """Run a failing trial again. Returns each run's verdict, or None where the failure is gone."""
+
+    def run() -> Verdict | None:
         if fresh:
             executor.sandbox(trial.target).renew()
-        results.append(same_complaint(verdict, judge(executor, trial)))
-        steady = all(results) and not flaky
+        again = judge(executor, trial)
+        return again if same_complaint(verdict, again) else None
+
+    return _repeated(run, bool, flaky=flaky)
+
+
+def reproduce_by_script(
+    executor: Executor, trial: AnyTrial, verdict: Verdict, script: Program, *, flaky: bool
+) -> list[ScriptEnd]:
+    """Run a bug's `repro.py` in a clean environment, and return how each run has ended."""
+    run = partial(run_reproducer, executor, trial, verdict, script)
+    return _repeated(run, lambda end: end.shows_bug, flaky=flaky)
+
+
+def _repeated(run: Callable[[], T], has_failed: Callable[[T], bool], *, flaky: bool) -> list[T]:
+    """Repeat a quick run, and one whose failure does not come every time."""
+    results: list[T] = []
+    patience = time.monotonic() + _PATIENCE_SECONDS
+    while len(results) < _MOST_RUNS:
+        results.append(run())
+        steady = all(map(has_failed, results)) and not flaky
         if time.monotonic() >= patience and (steady or len(results) >= _FLAKY_RUNS):
             break
-    return sum(results), len(results)
+    return results
 
 
 def on_filled_memory(

@@ -1,0 +1,70 @@
+"""Hold the custom operators that a PyTorch function calls against their schemas and their fakes."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+import torch
+from torch._subclasses.fake_tensor import FakeTensorMode
+from torch.fx.experimental.symbolic_shapes import ShapeEnv
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves, tree_map_only
+
+from ..calling.loading import loaded
+from ..calling.observation import to_outputs
+from .memory import share_memory
+
+
+class _Comparing(TorchDispatchMode):
+    """Notes the custom operators that do not do what a compiler is told they do."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.broken: set[str] = set()
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        if func.namespace in ("aten", "prim", "prims"):
+            return func(*args, **kwargs)
+        promised = None
+        with suppress(Exception):  # a fake that raises is one that disagrees
+            mode = FakeTensorMode(shape_env=ShapeEnv())
+            fakes = tree_map_only(
+                torch.Tensor, lambda t: mode.from_tensor(t, static_shapes=True), (args, kwargs)
+            )
+            with mode:
+                promised = _tensors(func(*fakes[0], **fakes[1]))
+        result = func(*args, **kwargs)
+        actual, given = _tensors(result), _tensors((args, kwargs))
+        may_alias = any(returned.alias_info for returned in func._schema.returns)
+        aliases = not may_alias and any(share_memory(a, b) for a in actual for b in given)
+        is_alike = promised is not None and len(promised) == len(actual)
+        if aliases or not (is_alike and all(map(_agree, promised or (), actual))):
+            self.broken.add(str(func))
+        return result
+
+
+def _tensors(value: Any) -> list[Any]:
+    return [leaf for leaf in tree_leaves(value) if isinstance(leaf, torch.Tensor)]
+
+
+def _agree(fake: Any, real: Any) -> bool:
+    """Compare dtypes, sizes and strides, but not those that the fake leaves to the data."""
+    if (fake.dtype, fake.dim()) != (real.dtype, real.dim()):
+        return False
+    pairs = list(zip(fake.shape, real.shape))
+    if real.layout == torch.strided and real.numel():
+        pairs += [(a, b) for a, b, n in zip(fake.stride(), real.stride(), real.shape) if n > 1]
+    return all(a == b for a, b in pairs if isinstance(a, int))
+
+
+def broken_promises(framework: Any) -> list[Any]:
+    """Run the file's calls uncompiled, and report the operators that break a promise in them."""
+    comparing = _Comparing()
+    with framework.uncompiled(), loaded(framework) as file:
+        calls = framework.prepared_calls(file)
+        with suppress(Exception), framework.calling(file), comparing:  # a later call may raise
+            for arguments in calls:
+                file.f(*arguments)
+    return to_outputs({}, operators=sorted(comparing.broken))

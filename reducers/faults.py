@@ -1,0 +1,12 @@
+"""Say that tensorhunt itself has failed, and that its result is therefore not finished."""
+
+from graphs.errors import UserError
+
+_MOST_CHARACTERS = 200
+
+
+def unfinished(doing: str, error: Exception) -> str:
+    """Word the statement that goes with the best result so far, given the step that has raised."""
+    message = " ".join(str(error).split())[:_MOST_CHARACTERS]
+    cause = message if isinstance(error, UserError) else f"{type(error).__name__}: {message}"
+    return f"tensorhunt failed while {doing}, so this result is not finished ({cause})"

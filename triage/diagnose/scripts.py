@@ -1,0 +1,121 @@
+"""Run a bug's `repro.py` and its draft's script as a stranger would, in a clean environment.
+
+A program in the sandbox starts the script. So the script gets the target's interpreter and limits,
+and ends when the sandbox does.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from compilers.executor import Executor
+from compilers.registry import adapter_for
+from compilers.sandbox.environment import sandbox_environment, sandbox_settings
+from compilers.trial import AnyTrial, Program
+from triage.oracle.verdicts import Kind, Verdict, judge_failure, same_complaint
+
+# A clean environment only says where programs, libraries, caches and GPUs are, and that libraries
+# must not go online.
+_OF_THE_MACHINE = re.compile(
+    r"(PATH|HOME|ROOT|DIR|PREFIX|USERBASE|OFFLINE|TELEMETRY|VISIBLE_DEVICES)$|"
+    r"^(USER|LOGNAME|LANG|LC_\w+|CC|CXX|LD_\w+|CUDA_DEVICE_ORDER|DO_NOT_TRACK)$"
+)
+_OF_COMPILERS = re.compile(
+    r"(ATEN|CUBLAS|CUDA|CUDNN|DNNL|HIDET|JAX|KMP|MKL|NVIDIA|OMP|ONEDNN|ORT|OV|PYTORCH|TF|TILELANG|"
+    r"TORCH[A-Z]*|TRITON|TVM|XLA)_"
+)
+_STARTER = """\
+import shutil, subprocess, sys, tempfile
+
+import numpy as np
+
+
+def run(inputs):
+    with tempfile.TemporaryDirectory(dir=".") as scratch, tempfile.TemporaryFile() as log:
+        place = dict(cwd=shutil.move("script", scratch), env={environment!r})
+        status = subprocess.call([sys.executable, "repro.py"], stdout=log, stderr=log, **place)
+        log.seek(max(log.seek(0, 2) - 2**20, 0))
+        return [np.array(status), np.frombuffer(log.read(), np.uint8)]
+
+
+def build():
+    return run
+"""
+
+
+@dataclass(frozen=True)
+class ScriptEnd:
+    """How a script has ended."""
+
+    status: int | None  # None if the sandbox has stopped it
+    output: str  # the end of what it wrote, or why it was stopped
+    shows_bug: bool
+
+    def __str__(self) -> str:
+        if self.status is None:
+            return f"was stopped ({self.output})"
+        errors = re.findall(r"(?m)^[\w.]*(?:Error|Exception|BadFunction): .{,200}", self.output)
+        return f"exits with status {self.status}" + (f" ({errors[-1]})" if errors else "")
+
+
+def run_reproducer(
+    executor: Executor, trial: AnyTrial, verdict: Verdict, script: Program
+) -> ScriptEnd:
+    """Run `repro.py`. It shows the bug if it exits 1, and not for an error of another type."""
+    end = _run(executor, trial, verdict, script)
+    is_present = end.status == 1 and "BUG PRESENT" in end.output
+    shows_bug = end.shows_bug or (is_present and _error_type(verdict) in end.output)
+    return ScriptEnd(end.status, end.output, shows_bug)
+
+
+def draft_fails(executor: Executor, trial: AnyTrial, verdict: Verdict, script: Program) -> bool:
+    """Whether a draft's script fails because of the bug: by its assertion, the error or a crash."""
+    end = _run(executor, trial, verdict, script)
+    if not end.status:
+        return end.shows_bug
+    if verdict.kind is Kind.CRASH:
+        return end.status != 1 or "Traceback" not in end.output
+    return ("AssertionError" if verdict.kind.is_mismatch else _error_type(verdict)) in end.output
+
+
+def users_settings(executor: Executor, trial: AnyTrial) -> dict[str, str]:
+    """Return the variables for compilers, such as XLA_FLAGS, that the sandbox has from the user."""
+    adapter = adapter_for(trial.target.name)
+    overrides = adapter.program_of(trial).environment
+    own = sandbox_settings(adapter, trial.target, overrides)
+    return {
+        name: value
+        for name, value in sandbox_environment(adapter, trial.target, overrides).items()
+        if _OF_COMPILERS.match(name) and not (name in own or _OF_THE_MACHINE.search(name))
+    }
+
+
+def _run(executor: Executor, trial: AnyTrial, verdict: Verdict, script: Program) -> ScriptEnd:
+    """Run a script. The end shows the bug only if that is to take too much memory, and it has."""
+    files = {**script.files, "repro.py": script.source.encode(errors="replace")}
+    starter = Program(
+        _STARTER.format(environment=_clean_environment(trial, script.environment)),
+        {f"script/{name}": content for name, content in files.items()},
+        environment=script.environment,  # the trial's, so that its warm process serves
+        seconds=script.seconds,
+    )
+    sandbox = executor.sandbox(trial.target)
+    outcome = sandbox.run(starter, {})
+    if outcome.failure and outcome.failure.kind == "crash":  # its own memory has counted too
+        outcome = sandbox.run(starter, {})
+    if failure := outcome.failure:
+        return ScriptEnd(None, failure.message, same_complaint(verdict, judge_failure(failure)))
+    status, output = outcome.outputs
+    assert status is not None and output is not None
+    return ScriptEnd(int(status), output.tobytes().decode(errors="replace"), shows_bug=False)
+
+
+def _clean_environment(trial: AnyTrial, overrides: Mapping[str, str]) -> dict[str, str]:
+    everything = sandbox_environment(adapter_for(trial.target.name), trial.target, overrides)
+    return {name: value for name, value in everything.items() if _OF_THE_MACHINE.search(name)}
+
+
+def _error_type(verdict: Verdict) -> str:
+    """Name the class of the exception that is the bug. It is empty for any other bug."""
+    named = verdict.failure and re.match(r"(\w+): ", verdict.failure.message)
+    return named[1] if named and verdict.kind is Kind.ERROR else ""
