@@ -69,3 +69,10 @@ class Builder:
         leaves[name] = array if array.dtype.isnative else array.astype(array.dtype.name)
         self.types[name] = TensorType.of(leaves[name])
         return name
+
+
+def simplest_case() -> Case:
+    """Return a graph of one Relu, which any compiler that works at all can run."""
+    builder = Builder()
+    builder.add("Relu", builder.input(np.array([-1, 2, 3], "float32")))
+    return builder.case()
