@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,8 @@ from ..reference.notes import Notes
 from ..reference.ranges import Sampled
 from .calling import Jax, portable, tracing_options
 from .interpreter import MOST_ITERATIONS, evaluate
+from .interpreter.errors import OwnFault, as_own_fault, own_fault
+from .refusals import is_refusal, is_users_error
 
 _SHORT_LOOP = 200  # a generated loop that takes longer has been made endless by an edit
 
@@ -27,6 +31,61 @@ class _OfTypes(Jax):
         return isinstance(value, jax.ShapeDtypeStruct)
 
 
+@dataclass
+class _Interpreted:
+    """Stands in for the jitted function. A call returns types, whose values `read` then gives."""
+
+    jitted: Any
+    samples: int
+    strict: bool
+    most_iterations: int
+    notes: Notes = field(default_factory=Notes)
+    values: dict[int, Sampled] = field(default_factory=dict)
+    untraceable: Exception | None = None  # what `jax.jit` itself has raised for the latest call
+    fault: OwnFault | None = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        with self._noting_faults("tracing for the reference"):
+            traced = self._traced(arguments)
+            if not isinstance(traced, Exception):
+                jaxpr, types = traced
+                settings = {"samples": self.samples, "most_iterations": self.most_iterations}
+                results = evaluate(jaxpr, [], self.notes, strict=self.strict, **settings)
+                self.values.update(zip(map(id, jax.tree.leaves(types)), results))
+                return types
+        self.untraceable = traced
+        raise traced
+
+    def read(self, leaf: Any) -> Sampled:
+        with self._noting_faults("reading the reference's results"):
+            value = self.values[id(leaf)]
+            samples = list(map(portable, value.samples))
+            return replace(value, true=portable(value.true), samples=samples)
+
+    def _traced(self, arguments: Sequence[Any]) -> Any:
+        """Return the jaxpr and the types of the results, or the error of a plain `jax.jit`.
+
+        If that has none, our way of tracing is at fault, and its error is raised.
+        """
+        try:
+            return jax.make_jaxpr(lambda: self.jitted(*arguments), return_shape=True)()
+        except Exception:
+            try:
+                self.jitted.eval_shape(*arguments)
+            except Exception as error:
+                return error
+            raise
+
+    @contextmanager
+    def _noting_faults(self, what: str) -> Iterator[None]:
+        try:
+            with as_own_fault(what):
+                yield
+        except OwnFault as fault:
+            self.fault = fault
+            raise
+
+
 def reference(framework: Jax, samples: int, strict: bool) -> list[Any]:
     with loaded(framework) as file:
         first = before_the_calls(framework, file, framework.prepared_calls(file))
@@ -34,50 +93,57 @@ def reference(framework: Jax, samples: int, strict: bool) -> list[Any]:
     with loaded(framework) as file:
         calls = framework.prepared_calls(file)
         require_repeatable(file, first, before_the_calls(framework, file, calls))
+        function = _translated(file)
         with blaming("`COMPILE` does not suit jax.jit"):
-            jitted = jax.jit(_translated(file), **tracing_options(file))
-        notes, iterations = Notes(), _SHORT_LOOP if framework.is_generated else MOST_ITERATIONS
-        values: dict[int, Sampled] = {}
-
-        def interpreted(*arguments: Any) -> Any:
-            """Return the types of the results, and keep their values for the observer to read."""
-            jaxpr, types = jax.make_jaxpr(lambda: jitted(*arguments), return_shape=True)()
-            results = evaluate(
-                jaxpr,
-                [],
-                notes,
-                samples=samples,
-                strict=strict,
-                most_iterations=iterations,
-            )
-            values.update(zip(map(id, jax.tree.leaves(types)), results))
-            return types
-
-        seen = Observations(_OfTypes(), lambda leaf: _portable(values[id(leaf)]))
+            jitted = jax.jit(function, **tracing_options(file))
+        jax.config.update("jax_traceback_filtering", "off")
+        iterations = _SHORT_LOOP if framework.is_generated else MOST_ITERATIONS
+        interpreted = _Interpreted(jitted, samples, strict, iterations)
+        seen = Observations(_OfTypes(), interpreted.read)
         try:
             framework.observe(file, interpreted, calls, seen)
         except Exception as error:
-            with blaming("`f` fails without the compiler"), framework.uncompiled():
-                if framework.is_generated:  # an eager loop may never end
-                    raise
-                file.f(*file.calls()[0])
-            cause = f"{type(error).__name__}: {error}".splitlines()[0]
-            return to_outputs({}, refusal=f"jax.jit cannot trace it: {cause}")
-    return to_outputs(expected(seen.entries, None, {}), notes=vars(notes))
+            if error is interpreted.untraceable:
+                return _untraceable(framework, file, error, seen)
+            with as_own_fault("reading the reference's results"):
+                raise
+        if interpreted.fault:  # of a later call, which `observe` has taken for the function's own
+            raise interpreted.fault
+    with as_own_fault("computing the reference's ranges"):
+        return to_outputs(expected(seen.entries, None, {}), notes=vars(interpreted.notes))
+
+
+def _untraceable(
+    framework: Jax, file: FunctionFile, error: Exception, seen: Observations
+) -> list[Any]:
+    """Answer for a function whose first call `jax.jit` cannot trace, or raise who is at fault."""
+    with blaming("`f` fails without the compiler"), framework.uncompiled():
+        if framework.is_generated:  # an eager loop may never end
+            raise error
+        file.f(*file.calls()[0])
+    if hasattr(file.f, "stablehlo_file"):
+        raise own_fault("the translation of the module", error) from error
+    if is_refusal(error):
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        return to_outputs({}, refusal=f"jax.jit cannot trace it: {cause}")
+    if is_users_error(error):
+        with blaming("`f` runs eagerly, but not on the traced values that jax.jit gives it"):
+            raise error
+    return to_outputs(expected(seen.entries, None, {}))  # JAX is at fault: the call must return
 
 
 def _translated(file: FunctionFile) -> Any:
     """Return `f`, or its translation if it is a StableHLO module, which has no jaxpr."""
     if not hasattr(file.f, "stablehlo_file"):
         return file.f
-    from .stablehlo import translate
+    with as_own_fault("the translation of the module"):
+        from .stablehlo import Untranslatable, translate
 
-    with blaming("the reference cannot run the module"):
-        translation = translate(Path(vars(file.f)["stablehlo_file"]).read_text("utf-8"))
+        try:
+            translation = translate(Path(vars(file.f)["stablehlo_file"]).read_text("utf-8"))
+        except Untranslatable:  # invalid text has been rejected when the file was loaded
+            with blaming("the reference cannot run the module"):
+                raise
     names: dict[str, Any] = {}
     exec(translation.source, names)
     return lambda *arguments: names["f"](*arguments, *translation.constants.values())
-
-
-def _portable(value: Sampled) -> Sampled:
-    return replace(value, true=portable(value.true), samples=list(map(portable, value.samples)))

@@ -1,6 +1,5 @@
 """The interpreter of jaxprs admits what a correct compiler returns, and little else."""
 
-import logging
 import random
 import runpy
 
@@ -16,8 +15,8 @@ import jax.numpy as jnp  # noqa: E402
 from jax import lax  # noqa: E402
 from jax.extend.random import threefry_2x32  # noqa: E402
 
-from functions.jax.interpreter import evaluate  # noqa: E402
-from functions.jax.interpreter.primitives import RULES  # noqa: E402
+from functions.jax.interpreter import OwnFault, evaluate  # noqa: E402
+from functions.jax.interpreter.primitives import RULES, transcendental  # noqa: E402
 
 SHARDS = 8
 
@@ -32,15 +31,6 @@ def ints(*values, dtype=np.int32):
 
 LINE = floats(0.1, 0.2, 0.3, 0.4)
 GRID = np.random.default_rng(0).normal(size=(4, 6)).astype(np.float32)
-
-
-@pytest.fixture(autouse=True)
-def no_rule_fails(caplog):
-    """A rule that raises is hidden by the fallback, except in the log."""
-    caplog.set_level(logging.DEBUG, "functions.jax.interpreter")
-    yield
-    records = caplog.get_records("call")
-    assert [r.getMessage() for r in records if r.name.startswith("functions.")] == []
 
 
 def interpret(function, *arguments, strict=False):
@@ -285,12 +275,33 @@ def test_primitives_without_a_rule_are_borrowed_from_jax():
     assert not any(range_of(value)[2].any() for value in values)
 
 
-@pytest.mark.parametrize("rule", [lambda step, x: 1 / 0, lambda step, x: [x, x]])
-def test_a_faulty_rule_falls_back_to_jax(rule, monkeypatch, caplog):
+@pytest.mark.parametrize(
+    ("rule", "function"),
+    [
+        (lambda step, x: 1 / 0, jnp.sin),
+        (lambda step, x: [x, x], jnp.sin),
+        (lambda step, x: 1 / 0, lambda x: lax.scan(lambda c, y: (jnp.sin(c), y), 0.0, x)),
+        (lambda step, x: 1 / 0, lambda x: lax.reduce(x, 0.0, lambda a, b: lax.sin(a) / b, (0,))),
+    ],
+)
+def test_a_faulty_rule_is_our_fault_and_never_falls_back_to_jax(rule, function, monkeypatch):
     monkeypatch.setitem(RULES, "sin", rule)
-    (value,), notes = interpret(jnp.sin, LINE)
-    assert notes.borrowed == ["sin"] and admits(value, np.sin(LINE))
-    caplog.clear()
+    with pytest.raises(OwnFault, match=r"rule for (sin|reduce) fails on jax"):
+        interpret(function, LINE)
+
+
+def test_a_combiner_that_no_rule_covers_is_borrowed():
+    def combiner(a, b):
+        return jnp.stack([a, b]).max()
+
+    _, notes = interpret(lambda x: lax.reduce(x, 0.0, combiner, (0,)), LINE)
+    assert notes.borrowed == ["reduce"]
+
+
+def test_special_functions_are_borrowed_where_scipy_is_missing(monkeypatch):
+    monkeypatch.setattr(transcendental, "find_spec", lambda name: None)
+    (value,), notes = interpret(lax.erf, LINE)
+    assert notes.borrowed == ["erf"] and admits(value, lax.erf(LINE))
 
 
 def test_threefry_gives_jaxs_bits():

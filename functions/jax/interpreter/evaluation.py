@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,14 +10,13 @@ import numpy as np
 
 from ...reference.notes import Notes
 from ...reference.ranges import Sampled
-from .fallback import borrow
+from .errors import NoRule, OwnFault, as_own_fault, own_fault
+from .fallback import borrow, fails_in_jax
 from .primitives import CALLS, CONTROL_FLOW, ELEMENTWISE, KEEP_SIGNED_ZEROS, MOVE_ONLY, RULES
 from .step import Context, Step
 from .tensors import Tensor, held, held_dtype, key_data
 
 MOST_ITERATIONS = 100_000  # of a loop, since one that ends in float32 need not end in float64
-
-_log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -34,6 +32,7 @@ def evaluate(
 
     The arguments are flat and in their real dtypes. PRNG keys are returned as their key data.
     With `strict`, signed integers must wrap around, and invalid operations must give NaN.
+    Raises `OwnFault` if the interpreter fails.
     """
     context = Context(notes, samples + 1, strict, _interpret, most_iterations)
     return _evaluate(context, closed_jaxpr, arguments)
@@ -46,11 +45,11 @@ def try_out(closed_jaxpr: Any, arguments: Sequence[Any]) -> list[Sampled]:
 
 
 def _evaluate(context: Context, closed_jaxpr: Any, arguments: Sequence[Any]) -> list[Sampled]:
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), as_own_fault("the interpreter of jaxprs"):
         inputs = zip(arguments, closed_jaxpr.jaxpr.invars)
         operands = [_given(context, value, var.aval) for value, var in inputs]
         results = _interpret(context, closed_jaxpr, operands)
-    results = [key_data(x) if x.runs.dtype.names == ("data",) else x for x in results]
+        results = [key_data(x) if x.runs.dtype.names == ("data",) else x for x in results]
     return [
         Sampled(result.true, [result.run(n) for n in range(1, len(result.runs))], result.undefined)
         for result in results
@@ -83,18 +82,11 @@ def _interpret(context: Context, closed: Any, operands: Sequence[Tensor]) -> lis
 
 
 def _execute(step: Step, operands: list[Tensor]) -> list[Tensor]:
-    if step.context.is_mapped:  # a failure here sends the enclosing primitive to the fallback
-        if step.name not in ELEMENTWISE and step.name not in CALLS:
-            raise NotImplementedError(f"{step.name} is not elementwise")
+    if step.context.is_mapped:  # `NoRule` sends the enclosing primitive to the fallback
+        if not ((step.name in ELEMENTWISE or step.name in CALLS) and _has_rule(step)):
+            raise NoRule(f"{step.name} in a combiner")
         return _apply(step, operands)
-    results = None
-    if _has_rule(step):
-        try:
-            results = _checked(step, _apply(step, operands))
-        except MemoryError:
-            raise
-        except Exception:
-            _log.debug("The rule for %s failed", step.name, exc_info=True)
+    results = _by_its_rule(step, operands) if _has_rule(step) else None
     if results is None:
         results = borrow(step, operands)
     elif step.name in CONTROL_FLOW:
@@ -104,6 +96,25 @@ def _execute(step: Step, operands: list[Tensor]) -> list[Tensor]:
     if results and all(x.undefined is not None and x.undefined.all() for x in results):
         notes.unjudged[step.name] += 1
     return results
+
+
+def _by_its_rule(step: Step, operands: list[Tensor]) -> list[Tensor] | None:
+    """Apply the primitive's rule, or return None to leave it to the fallback.
+
+    A rule that fails on valid arguments is a fault of ours. The fallback must not hide that,
+    since XLA would then be judged by its own result.
+    """
+    try:
+        return _checked(step, _apply(step, operands))
+    except OwnFault:
+        raise
+    except NoRule:
+        if not step.context.may_borrow:
+            raise
+    except Exception as error:
+        if not (step.context.may_borrow and fails_in_jax(step, operands)):
+            raise own_fault(f"the reference's rule for {step.name}", error) from error
+    return None
 
 
 def _has_rule(step: Step) -> bool:

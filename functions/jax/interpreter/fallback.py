@@ -9,6 +9,7 @@ import jax
 import numpy as np
 
 from ...reference.rounding import stored_error
+from .errors import NoRule
 from .step import Step
 from .tensors import Array, Tensor, finfo_of, held, is_key, tensor, undefined_like
 
@@ -19,7 +20,7 @@ def borrow(step: Step, operands: Sequence[Tensor]) -> list[Tensor]:
     If JAX cannot run the primitive on its own, the results are undefined too.
     """
     if not step.context.may_borrow:
-        raise NotImplementedError(f"the reference has no rule for this {step.name}")
+        raise NoRule(step.name)
     if step.name not in step.context.notes.borrowed:
         step.context.notes.borrowed.append(step.name)
     avals = [var.aval for var in step.eqn.outvars]
@@ -33,6 +34,15 @@ def borrow(step: Step, operands: Sequence[Tensor]) -> list[Tensor]:
         step.note(f"the reference cannot run it ({type(error).__name__})")
         return [undefined_like(aval) for aval in avals]
     return [_result(step, np.array(column), aval) for column, aval in zip(zip(*runs), avals)]
+
+
+def fails_in_jax(step: Step, operands: Sequence[Tensor]) -> bool:
+    """Whether JAX cannot run the primitive either. Tracing lets some invalid arguments pass."""
+    try:
+        _bind(step, [operand.run(0) for operand in operands])
+    except Exception:
+        return True
+    return False
 
 
 def _nudged(step: Step, operand: Tensor, aval: Any) -> Tensor:

@@ -108,7 +108,10 @@ def _while(step: Step, *operands: Tensor) -> list[Tensor]:
 
 def _scan(step: Step, *operands: Tensor) -> list[Tensor]:
     params = step.params
-    constants, carried = params["num_consts"], params["num_carry"]
+    if "ft_in" in params:  # from jax 0.11, a tree groups the constants, the state and the arrays
+        constants, carried, _ = map(len, params["ft_in"].unpack())
+    else:
+        constants, carried = params["num_consts"], params["num_carry"]
     state = list(operands[constants : constants + carried])
     order = slice(None, None, -1 if params["reverse"] else 1)
     rows = []

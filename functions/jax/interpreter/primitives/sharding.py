@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import NoRule
 from ..step import Step
 from ..tensors import Array, Tensor, moved
 from .reductions import combined
@@ -79,7 +80,7 @@ def _collective(
 ) -> list[Tensor]:
     """Compute one device's results from the operands of the devices in its group."""
     if step.params.get("axis_index_groups"):
-        raise NotImplementedError("groups within an axis")
+        raise NoRule(f"{step.name} over groups within an axis")
     names = _names(step.params.get("axes") or step.params["axis_name"])
     group = [d for d in devices if all(d[name] == device[name] for name in d if name not in names)]
     group.sort(key=lambda member: [member[name] for name in names])

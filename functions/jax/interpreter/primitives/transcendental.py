@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 
 from ....reference.rounding import stored_error, working_error
+from ..errors import NoRule
 from ..step import Rule, Step, inherited, is_subnormal
 from ..tensors import Array, Tensor, aligned, finfo_of, tensor
 
@@ -55,7 +58,13 @@ class _Approximated:
 
 def _special(name: str) -> Callable[..., Array]:
     """Return a function of SciPy's, which is slow to import and so is imported on first use."""
-    return lambda *arrays: getattr(import_module("scipy.special"), name)(*arrays)
+
+    def function(*arrays: Array) -> Any:
+        if not find_spec("scipy"):  # from 0.12, jax does not bring it along
+            raise NoRule("special functions such as erf, until you install scipy beside jax")
+        return getattr(import_module("scipy.special"), name)(*arrays)
+
+    return function
 
 
 def _lgamma(x: Array) -> Array:
