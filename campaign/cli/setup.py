@@ -63,6 +63,8 @@ def _print_report(report: "HealthReport", offered: Sequence[str], out: Printer) 
     counts = ", ".join(f"{count} {verdict}" for verdict, count in report.verdicts.items())
     said = " ".join(filter(None, (report.version, report.detail, counts))) + others
     out.say(f"{report.compiler:<12} {report.device:<4}", verdict_text(report.status), said)
+    for sentence in report.lost:
+        out.say(f"  lost: {sentence}")
     for failure in report.failures:
         out.say(f"  {failure['verdict']}: {failure['detail']}")
         out.say(textwrap.indent(failure["graph"], "      "), style="dim")

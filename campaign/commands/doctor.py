@@ -13,6 +13,7 @@ from typing import Literal
 import numpy as np
 
 from compilers.executor import Executor
+from compilers.hooks import lost_abilities
 from compilers.registry import adapter_for, why_missing
 from compilers.sandbox import BrokenTarget
 from compilers.trial import Target, Trial
@@ -36,6 +37,7 @@ class HealthReport:
     detail: str = ""
     verdicts: Mapping[str, int] = field(default_factory=dict)  # of generated cases
     failures: Sequence[Mapping[str, str]] = ()  # the smallest of each kind among them
+    lost: Sequence[str] = ()  # what tensorhunt cannot do on this release, in sentences
 
 
 def gpus() -> list[str]:
@@ -48,7 +50,7 @@ def gpus() -> list[str]:
 
 
 def examine(target: Target, cases: int = 0) -> HealthReport:
-    """Try a target on a graph of one node, and then on so many generated cases."""
+    """Try a target on a graph of one node, then its hooks, and then so many generated cases."""
     report = HealthReport(target.name, target.device, "ok")
     if problem := why_missing(target):
         return replace(report, status="missing", detail=problem)
@@ -61,6 +63,7 @@ def examine(target: Target, cases: int = 0) -> HealthReport:
             if verdict.kind is not Kind.OK:
                 detail = f"{verdict.kind} on a Relu: {verdict.detail}"
                 return replace(report, status="broken", detail=detail)
+            report = replace(report, lost=lost_abilities(executor, target))
             results = list(islice(survey(executor, target, cases * _ATTEMPTS), cases))
         except BrokenTarget as error:
             return replace(report, status="broken", detail=str(error))

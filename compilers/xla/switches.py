@@ -6,20 +6,20 @@ from typing import Any
 HLO_PASSES = (
     *("algsimp", "constant_folding", "cse", "reshape-mover", "transpose-folding", "fusion"),
     *("simplify-sorts", "tree_reduction_rewriter", "tuple-simplifier", "simplify-while-loops"),
-    *("simplify-conditional", "batch-dot-simplification", "dot_merger"),
+    *("simplify-conditional", "batch-dot-simplification"),
 )
 SETTINGS: Mapping[str, Mapping[str, Any]] = {
     "LLVM optimizations": {"xla_backend_optimization_level": 0},
     "fusion emitters": {"xla_cpu_use_fusion_emitters": False},
 }
-# XLA for GPUs has these in place of the CPU's fusion, its reduction trees and its merging of dots.
+# XLA for GPUs has these in place of the CPU's fusion and its reduction trees.
 _GPU_PASSES = (
     *("priority-fusion", "multi_output_fusion", "copy_fusion", "triton-softmax-rewriter"),
     *("triton-gemm-rewriter", "cudnn-fused-convolution-rewriter", "gemv-rewriter", "dot-merger"),
     *("dot-strength-reduction", "reduction-splitter", "sort-rewriter", "topk-splitter"),
     *("topk-specializer", "scatter-slice-simplifier", "simplify-fp-conversions"),
 )
-_ONLY_ON_CPU = ("fusion", "tree_reduction_rewriter", "dot_merger")
+_ONLY_ON_CPU = ("fusion", "tree_reduction_rewriter")
 _GPU_SETTINGS: Mapping[str, Mapping[str, Any]] = {
     "autotuning": {"xla_gpu_autotune_level": 0},
     "ptxas optimizations": {"xla_gpu_disable_gpuasm_optimizations": True},

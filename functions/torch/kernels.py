@@ -57,21 +57,27 @@ class SharedBuild:
             stack.enter_context(mock.patch.object(self, "is_collecting", collecting))
             yield
 
-    def build(self) -> None:
-        """Build what has been collected. A kernel that does not compile is left to fail alone."""
+    def build(self) -> str:
+        """Build what has been collected, and return the error if none of it could be built.
+
+        A kernel that does not compile is left to fail alone.
+        """
+        problem = ""
         waiting = [kernel for kernel in self._kernels.values() if not kernel.function]
         for _ in range(_MOST_BUILDS if waiting else 0):
             try:
                 dispatch = _load(waiting)
             except Exception as error:
-                lines = re.findall(r"kernel_(\d+):[\d:]+ +(?:error|required)", str(error))
+                problem = f"{type(error).__name__}: {error}"
+                lines = re.findall(r"kernel_(\d+):[\d:]+ +(?:error|required)", problem)
                 waiting = [k for number, k in enumerate(waiting) if str(number) not in lines]
                 if lines and waiting:
                     continue
-                return
+                break
             for number, kernel in enumerate(waiting):
                 kernel.function = _entry(dispatch, number)
-            return
+            return ""
+        return problem
 
     def _wrapped(self, real: Any) -> Any:
         def cpp_pybinding(owner: Any, types: Sequence[str], source: str) -> Any:

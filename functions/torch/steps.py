@@ -25,11 +25,11 @@ def intercepting(
     allows: Callable[[str], bool],
     changed: Callable[[str, Any], object] = lambda name, graph: None,
     operators: bool = True,
-) -> Iterator[None]:
+) -> Iterator[list[str]]:
     """Skip each step that `allows` refuses. An operator without its lowering runs as in eager.
 
     `changed` hears of each pattern and graph pass that changes the graph. Without `operators`,
-    decompositions and lowerings are left alone.
+    decompositions and lowerings are left alone. Yields the places that this release lacks.
     """
 
     def pattern(real: Any) -> Any:
@@ -86,10 +86,13 @@ def intercepting(
     if operators:
         places.append(("_inductor.compile_fx", "", "select_decomp_table", decompositions))
         places.append(("_inductor.graph", "GraphLowering", "call_function", lowering))
+    missing = []
     with contextlib.ExitStack() as patches:
         for module, owner, name, wrap in places:
-            with contextlib.suppress(ImportError, AttributeError):  # a release may lack it
+            try:
                 found = importlib.import_module(f"torch.{module}")
                 found = getattr(found, owner) if owner else found
                 patches.enter_context(mock.patch.object(found, name, wrap(getattr(found, name))))
-        yield
+            except (ImportError, AttributeError):
+                missing.append(f"{owner or module}.{name}")
+        yield missing

@@ -57,7 +57,7 @@ def program(
     b = Builder(rng, palette, interpret)
     b.inner_kinds, b.constant_share = theme.inner_kinds, theme.constant_share
     b.outline.definitions += [_X64] if palette.has_x64 else []
-    with _tracing(palette.has_x64):
+    with tracing(palette.has_x64):
         if theme.is_sharded:
             b.attempt(lambda: sharding.define_mesh(b), 1)
         if parent:
@@ -74,7 +74,7 @@ def program(
 
 
 @contextmanager
-def _tracing(has_x64: bool) -> Iterator[None]:
+def tracing(has_x64: bool) -> Iterator[None]:
     """Set the width of types, and make JAX raise where it would narrow one with a warning."""
     before = jax.config.jax_enable_x64
     jax.config.update("jax_enable_x64", has_x64)
