@@ -45,7 +45,7 @@ def settings() -> dict[str, Any]:
 def optional_passes() -> list[tuple[str, str]]:
     """List the passes that are off by default, each after the option that turns it on."""
     found = []
-    with suppress(ImportError, AttributeError):
+    with suppress(Exception):  # the tables are private, and `doctor` says if none is found
         from torch._inductor.fx_passes import group_batch_fusion, split_cat
 
         for stage in ("pre", "post"):

@@ -1,6 +1,7 @@
 """Read what Inductor's pattern matchers look for from their own tables.
 
-The tables are private. In a release that keeps them otherwise, these lists are empty.
+The tables are private. In a release that keeps them otherwise, these lists are empty, and
+`doctor` says so.
 """
 
 from __future__ import annotations
@@ -37,7 +38,7 @@ class PatternFunction:
 def pattern_trees() -> dict[str, list[PatternTree]]:
     """List the small patterns, by the name of the function that replaces them."""
     groups: dict[str, list[PatternTree]] = {}
-    with suppress(ImportError, AttributeError):
+    with suppress(Exception):
         for name, table in _tables():
             for entry in (entry for entries in table.patterns.values() for entry in entries):
                 if hasattr(entry, "handler") and _is_small_tree(entry.pattern):
@@ -49,12 +50,17 @@ def pattern_trees() -> dict[str, list[PatternTree]]:
 @cache
 def pattern_functions() -> list[PatternFunction]:
     found: dict[str, PatternFunction] = {}
-    with suppress(ImportError, AttributeError):
+    with suppress(Exception):
         from torch._inductor import pattern_matcher
         from torch._inductor.fx_passes import fuse_attention
 
         list(_tables())
-        for search, tensors, _, numbers, *_ in pattern_matcher._known_precompiled_patterns:
+        for known in pattern_matcher._known_precompiled_patterns:
+            if isinstance(known, tuple):
+                search, tensors, _, numbers, *_ = known
+            else:  # later releases name the fields
+                search, tensors = known.search_fn, known.example_inputs
+                numbers = known.scalar_workaround
             if (function := getattr(fuse_attention, search.__name__, None)) is not None:
                 names = inspect.signature(function).parameters
                 examples = {**dict(zip(names, tensors)), **(numbers or {})}
