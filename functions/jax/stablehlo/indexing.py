@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
+
 import numpy as np
+from jax import lax
 from jaxlib.mlir.dialects import stablehlo
 
 from .constants import literal
@@ -106,6 +109,8 @@ def _scatter(op: Operation, writer: Writer) -> str:
                 "dimension_numbers": dimensions,
                 "mode": "lax.GatherScatterMode.FILL_OR_DROP",
             }
+            if "out_sharding" in inspect.signature(lax.scatter).parameters:  # from jax 0.12
+                parameters["out_sharding"] = "None"
             calls.append(call("lax.scatter_p.bind", *arguments, **parameters, **flags))
     return ", ".join(calls)
 

@@ -47,8 +47,8 @@ def array_type(tensor: Any) -> Any:
 
 
 def argument_types(path: str | Path) -> list[jax.ShapeDtypeStruct]:
-    inputs = parse(Path(path).read_text("utf-8"))[1].type.inputs
-    return [jax.ShapeDtypeStruct(array.shape, array.dtype) for array in map(array_type, inputs)]
+    _module, entry = parse(Path(path).read_text("utf-8"))  # the entry is freed with its module
+    return [jax.ShapeDtypeStruct(x.shape, x.dtype) for x in map(array_type, entry.type.inputs)]
 
 
 def load(path: str | Path) -> Any:
@@ -58,7 +58,7 @@ def load(path: str | Path) -> Any:
 
 
 def _result_types(*arguments: Any, text: str) -> list[Any]:
-    signature = parse(text)[1].type
+    signature = (_kept_alive := parse(text))[1].type
     given = [jax.core.ShapedArray(array.shape, array.dtype) for array in arguments]
     if given != [array_type(tensor) for tensor in signature.inputs]:
         raise ValueError(f"the module has type {signature}, but was called with {given}")
