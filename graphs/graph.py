@@ -1,6 +1,6 @@
 """A computation graph with static shapes, whose operators have ONNX's names and meaning."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -96,6 +96,14 @@ class Graph:
             ):
                 found.update(node.outputs)
         return frozenset(found)
+
+    def below(self, ids: Collection[str]) -> set[str]:
+        """Return the results of some nodes, and all values that are computed from them."""
+        found: set[str] = set()
+        for node in self.nodes:
+            if node.id in ids or not found.isdisjoint(node.operands):
+                found.update(node.outputs)
+        return found
 
     def __str__(self) -> str:
         lines = [f"{name}: {self.types[name]} = input" for name in self.inputs]

@@ -28,10 +28,17 @@ class EvaluatedCase(Case):
         return Case(self.graph, self.inputs, self.origin)
 
 
-def evaluate(case: Case, *, strict: bool = False, outputs_only: bool = False) -> dict[str, Bounds]:
+def evaluate(
+    case: Case,
+    *,
+    strict: bool = False,
+    outputs_only: bool = False,
+    freed: Mapping[str, Array | bool] | None = None,
+) -> dict[str, Bounds]:
     """Compute the bounds of every value of the case. Raises `MayTrap`.
 
     With `outputs_only`, other values are dropped once read, so a deep model needs little memory.
+    `freed` marks elements of nodes' results that may be anything, whatever their rule says.
     """
     graph, leaves = case.graph, case.leaves
     known: dict[str, Bounds] = {}
@@ -42,6 +49,8 @@ def evaluate(case: Case, *, strict: bool = False, outputs_only: bool = False) ->
             waiting = (name for name in node.operands if name not in known)
             known |= {name: Bounds.of(leaves[name], strict=strict) for name in waiting}
             known |= evaluate_node(node, known, strict=strict)
+        if freed and node.id in freed:
+            known[node.id] = known[node.id].freed(np.asarray(freed[node.id]))
         for name in set(node.operands) if outputs_only else ():
             if graph.consumers[name][-1] is node and name not in graph.outputs:
                 known.pop(name, None)

@@ -67,8 +67,13 @@ async def smallest_cure(
 
 
 def is_cured(original: Verdict, other: Verdict) -> bool:
-    """Whether a wrong result has come right, or an error has given way to any harmless verdict."""
-    return not other.kind.is_bug if original.failure else other.kind is Kind.OK
+    """Whether a wrong result has come right, or an error has given way to any harmless verdict.
+
+    A result that was outside its range and is inside it has come right, however wide the range.
+    """
+    was_compared = other.elements > 0 and not (other.coverage and not other.coverage.judged)
+    is_right = other.kind is Kind.OK or (other.kind is Kind.UNDECIDED and was_compared)
+    return not other.kind.is_bug if original.failure else is_right
 
 
 def _last_turn(passes: Passes, acted: Sequence[str]) -> int:

@@ -371,7 +371,8 @@ class Investigation:
             () if bug.trigger.key else attribute_signatures(bug.trial, bug.culprit, trigger.key)
         )
         shared = (why for why in form.disputes(bug.trial.case) if why in form.disputes(ordinary))
-        dispute = next(shared, "") if bug.verdict.kind is not Kind.CRASH else ""
+        follows_onnx = adapter_for(bug.trial.target.name).reads_onnx  # and not PyTorch or JAX
+        dispute = next(shared, "") if follows_onnx and bug.verdict.kind is not Kind.CRASH else ""
         self._bug = replace(
             self.bug,
             signatures=bug.signatures + further,

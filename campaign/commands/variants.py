@@ -24,6 +24,7 @@ from triage.function.equivalence import difference
 from triage.function.facts import find_facts
 from triage.function.reference import InvalidFunction
 from triage.graph.agreement import agreed_bounds
+from triage.graph.disputed import check_beside_disputes
 from triage.graph.rounding import BY_ROUNDING
 from triage.oracle.base import Judged
 from triage.oracle.verdicts import Kind, Verdict, judge_outputs
@@ -83,7 +84,7 @@ def _graph_variants(
         yield scheduled, judge(executor, scheduled)
     with suppress(MayTrap):
         for case in _sound_variants(trial.case):
-            yield closely.on(case), judge(executor, closely.on(case))
+            yield check_beside_disputes(_judged, executor, closely.on(case))
     if original.elements and (agreed := agreed_bounds(executor, trial)):
         for case in variants(trial.case, Random(0), rules=exact_rules(), random=_ROUNDS):
             if outputs := executor.run(trial.on(case)).outputs:
@@ -91,6 +92,10 @@ def _graph_variants(
                 verdict = judge_outputs([results.get(name) for name in agreed], agreed)
                 note = "no bounds decide this, so the original's result stands in for them"
                 yield trial.on(case), replace(verdict, detail=f"{verdict.detail}; {note}")
+
+
+def _judged(executor: Executor, trial: Trial) -> Judged[Case]:
+    return trial, judge(executor, trial)
 
 
 def _sound_variants(case: Case) -> Iterator[Case]:

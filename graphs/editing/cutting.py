@@ -1,6 +1,6 @@
 """Cut nodes out of a case."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from graphs.case import Case
 from graphs.errors import InvalidNode, MayTrap
@@ -15,9 +15,9 @@ class Cutter:
     A cutter keeps the values of the latest case, since a search cuts one case in many ways.
     """
 
-    def __init__(self) -> None:
-        self._case: Case | None = None
-        self._values: dict[str, Array] = {}
+    def __init__(self, case: Case | None = None, values: Mapping[str, Array] | None = None) -> None:
+        """`values` has those that cutting `case` will feed in, if the caller knows them."""
+        self._case, self._values = case, values or {}
 
     def __call__(self, case: Case, ids: Collection[str]) -> Case | None:
         try:

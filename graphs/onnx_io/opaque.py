@@ -73,11 +73,7 @@ def below_random_nodes(graph: Graph) -> set[str]:
 
 
 def _below(graph: Graph, is_source: Callable[[Opaque], bool]) -> set[str]:
-    below: set[str] = set()
-    for node in graph.nodes:
-        if (node.opaque and is_source(node.opaque)) or not below.isdisjoint(node.operands):
-            below.update(node.outputs)
-    return below
+    return graph.below({n.id for n in graph.nodes if n.opaque and is_source(n.opaque)})
 
 
 def unused_operators(case: Case) -> list[str]:

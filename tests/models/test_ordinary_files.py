@@ -111,8 +111,9 @@ def test_the_command_says_what_it_chose_and_what_it_did_not_judge(tmp_path):
     )
     model.graph.output.append(helper.make_value_info("z", helper.make_sequence_type_proto(scores)))
     onnx.save(model, tmp_path / "m.onnx")
-    done = tensorhunt("check", tmp_path / "m.onnx", "-c", "onnxruntime", "--json")
+    done = tensorhunt("check", tmp_path / "m.onnx", "-c", "onnxruntime", "--json", status=2)
     (result,) = json.loads(done.stdout)["results"]
     assert result["coverage"] == {"nodes": 3, "judged": 2, "unjudged": {"ZipMap": 1}}
     assert "x is float32[2,2]. Choose others with --dim (now N=2) or --inputs." in done.stderr
     assert "2 of 3 nodes judged; not judged: ZipMap" in done.stderr
+    assert result["detail"].startswith("output 'z' could not be judged")

@@ -135,8 +135,9 @@ def test_the_first_iterations_of_a_long_loop_are_judged():
 
 
 def test_a_model_that_is_mostly_not_judged_is_undecided_and_says_why(executor):
-    text = "(float[2,2,2] x) => (float[?] y) { d = Det(x) u = Unique(d) y = Neg(u) }"
-    verdict = checked(executor, model(text, x=normal(2, 2, 2)))[1]
+    text = "(float[20000,2,2] x) => (float[?] y) { d = Det(x) u = Unique(d) y = Neg(u) }"
+    large = normal(20_000, 2, 2).round()  # too large for ONNX's own evaluator
+    verdict = checked(executor, model(text, x=large))[1]
     assert verdict.kind is Kind.UNDECIDED
     assert verdict.detail.startswith("most of the model could not be judged")
     assert verdict.coverage.unjudged == {"Det": 1, "Unique": 1}

@@ -1,7 +1,9 @@
 """Check a model: whole by its bounds, piece by piece, whole by rounding, and at a second size."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from compilers.executor import Executor
 from compilers.trial import Trial
@@ -15,8 +17,17 @@ from graphs.onnx_io.unfolding import Unfolded, with_noise_as_inputs
 from graphs.running import output_bounds
 from graphs.wording import counted
 from triage.graph.coverage import coverage_of, described
+from triage.graph.disputed import check_beside_disputes
 from triage.graph.divergence import first_divergence
 from triage.graph.oracle import judge_graph
+from triage.graph.outputs import (
+    Ranges,
+    above_decided_outputs,
+    named,
+    strict_hint,
+    unseen_outputs,
+    way_out,
+)
 from triage.graph.pieces import judge_pieces
 from triage.graph.rounding import BY_ROUNDING, is_judged_by_rounding, judge_by_rounding, unfolded
 from triage.oracle.base import Judged
@@ -27,16 +38,18 @@ steps = logging.getLogger("tensorhunt.steps")
 
 def check_model(executor: Executor, trial: Trial) -> Judged[Case]:
     """Return the whole or the part that shows a bug, or else the trial and what was judged."""
-    tried, verdict = check_at_its_size(executor, trial)
+    tried, verdict = check_beside_disputes(check_at_its_size, executor, trial)
     if verdict.kind is not Kind.OK or not (second := at_second_size(trial.case)):
         return tried, verdict
     sizes, case = second
     steps.info("%s: running the model again with %s", trial.target.name, sizes)
     shapes = {name: list(value.shape) for name, value in trial.case.inputs.items()}
-    tried, other = check_at_its_size(
-        executor, trial.on(case).choosing(first_call=shapes), quick=True
+    quickly, resized = (
+        partial(check_at_its_size, quick=True),
+        trial.on(case).choosing(first_call=shapes),
     )
-    if other.kind.is_bug:
+    tried, other = check_beside_disputes(quickly, executor, resized)
+    if other.kind.is_bug or other.undefined:
         return tried, replace(other, detail=f"with {sizes}: {other.detail}")
     note = f"also right with {sizes}" if other.decided else f"nothing decided with {sizes}"
     return trial, replace(verdict, detail=f"{verdict.detail}; {note}")
@@ -60,18 +73,22 @@ def check_at_its_size(executor: Executor, trial: Trial, *, quick: bool = False) 
     model = unfolded(executor, trial)
     is_one_piece = len(graph.nodes) <= DEEPEST and not any(node.opaque for node in graph.nodes)
     if whole.results and is_one_piece and is_sharp_whole:
-        return trial, _summed_up(whole, model, set(graph.types), quick=quick)
+        return trial, whole if quick else _summed_up(
+            trial, whole, model, set(graph.types), [bounds]
+        )
     failing, judged = (None, set[str]()) if quick else judge_pieces(executor, trial, model)
     if failing or whole.kind.is_bug:
         return failing or (trial, whole)
+    held = [bounds, whole.ranges]
     if whole.results and not is_judged_by_rounding(trial):
         steps.info("%s: judging the outputs of the whole model", trial.target.name)
         tried, verdict = _judge_whole(executor, trial, whole, model)
         if verdict.kind.is_bug:
             return _located(executor, tried, verdict, model)
+        held.append(verdict.ranges)
         if verdict.decided > whole.decided:
             whole = replace(verdict, results=whole.results)
-    return trial, _summed_up(whole, model, judged, quick=quick)
+    return trial, whole if quick else _summed_up(trial, whole, model, judged, held)
 
 
 def _judge_whole(executor: Executor, trial: Trial, whole: Verdict, model: Unfolded) -> Judged[Case]:
@@ -97,13 +114,28 @@ def _located(executor: Executor, trial: Trial, verdict: Verdict, model: Unfolded
     return trial, replace(verdict, detail=f"in the whole model: {verdict.detail}{where}")
 
 
-def _summed_up(whole: Verdict, model: Unfolded, judged: set[str], *, quick: bool) -> Verdict:
-    """Pieces cannot make a model `ok` that did not run as a whole, or most of which they missed."""
-    if quick:
-        return whole
+def _summed_up(
+    trial: Trial, whole: Verdict, model: Unfolded, judged: set[str], held: Sequence[Ranges]
+) -> Verdict:
+    """A model is `ok` if it ran as a whole, and every output and most nodes have been judged.
+
+    `held` has the bounds of the outputs, and then any ranges from rounding.
+    """
     coverage = coverage_of(model, judged)
-    detail, kind = f"{whole.detail}; {described(coverage)}", whole.kind
-    if whole.results:
-        kind = Kind.OK if 2 * coverage.judged >= coverage.nodes else Kind.UNDECIDED
-        detail = detail if kind is Kind.OK else f"most of the model could not be judged: {detail}"
-    return replace(whole, kind=kind, detail=detail, coverage=coverage)
+    if not whole.results:
+        return replace(whole, detail=f"{whole.detail}; {described(coverage)}", coverage=coverage)
+    unseen = unseen_outputs(trial.case.outputs, held, judged)
+    with_opaque = 2 * coverage.judged < coverage.nodes
+    above = (above_decided_outputs(model, ranges, with_opaque=with_opaque) for ranges in held)
+    coverage = coverage_of(model, judged.union(*above))
+    kind, parts = Kind.OK, [whole.detail, described(coverage)]
+    if unseen or 2 * coverage.judged < coverage.nodes:
+        if not unseen and whole.decided == whole.elements:
+            parts[0] = "its outputs agree with the compiler's unoptimized run, which is no proof"
+        parts[0] = (
+            f"{named(unseen) if unseen else 'most of the model'} could not be judged: {parts[0]}"
+        )
+        kind, parts = Kind.UNDECIDED, [*parts, way_out(trial, model, unseen, held[0])]
+    elif whole.decided < whole.elements and len(trial.case.graph.nodes) <= DEEPEST:
+        parts.append(strict_hint(trial, held[0]))
+    return replace(whole, kind=kind, detail="; ".join(filter(None, parts)), coverage=coverage)

@@ -10,6 +10,7 @@ from graphs.editing.cutting import Cutter
 from graphs.graph import Graph
 from graphs.node import Node
 from triage.graph.oracle import judge_graph
+from triage.graph.rounding import is_judged_by_rounding
 from triage.oracle.base import Judged
 from triage.oracle.contrast import Divergence
 from triage.oracle.verdicts import Verdict, same_complaint
@@ -30,7 +31,8 @@ def first_divergence(executor: Executor, trial: Trial, verdict: Verdict) -> Dive
     def alone(value: str) -> Verdict:
         return judge_graph(executor, trial.on(case.edited(outputs=[value])))
 
-    if verdict.ranges:  # the model may be too large to return all its values
+    by_rounding = bool(verdict.ranges) and is_judged_by_rounding(trial)
+    if by_rounding:  # the model may be too large to return all its values
         chain = _longest_chain(needed.graph, name)
         first = bisect_left(chain, True, hi=len(chain) - 1, key=lambda v: alone(v).kind.is_mismatch)
         name, detail = chain[first], detail if chain[first] == name else alone(chain[first]).detail
@@ -43,7 +45,7 @@ def first_divergence(executor: Executor, trial: Trial, verdict: Verdict) -> Dive
         if (operand := suspects.pop()) in graph.producers and alone(operand).kind.is_mismatch:
             name, detail = operand, alone(operand).detail
             suspects = list(graph.producers[operand].operands)
-    return _at(graph.producers[name], detail, fused=not verdict.ranges)
+    return _at(graph.producers[name], detail, fused=not by_rounding)
 
 
 def _longest_chain(graph: Graph, last: str) -> list[str]:

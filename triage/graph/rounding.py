@@ -28,6 +28,8 @@ from graphs.onnx_io.unfolding import Unfolded, unfold
 from graphs.reference import evaluate
 from graphs.running import run
 from graphs.tensors import HALVES, UNKNOWN, Array, TensorType
+from triage.oracle.base import BoundsByName
+from triage.oracle.comparison import outside
 from triage.oracle.verdicts import Verdict, judge_outputs
 
 Results = Mapping[str, Array | None]
@@ -73,6 +75,28 @@ def judge_by_rounding(
                 ranges[name] = nothing
         verdict = judge_outputs(outputs, ranges)
     return replace(verdict, ranges=ranges)
+
+
+def narrowed(trial: Trial, outputs: Sequence[Array | None], bounds: BoundsByName) -> Verdict:
+    """Judge the elements that are outside their bounds again, by how far rounding moves them.
+
+    Bounds widen with every node, so a gross error deep in a graph may be only just outside them.
+    The nudged runs are the reference's own, since the compiler's may have the fault too.
+    """
+    ranges = {name: bounds[name] for name in trial.case.outputs}
+    with suppress(InvalidNode, MayTrap):
+        nudged = nudgeable(trial.case)
+        cases = (replace(nudged.case, inputs=nudged.inputs(*nudge)) for nudge in _NUDGES)
+        runs = [run(case, {}) for case in (nudged.case, *cases)]
+        for (name, wide), actual in zip(list(ranges.items()), outputs, strict=True):
+            if wide.is_float and all(name in results for results in runs):
+                close = _around(runs[0][name], [results[name] for results in runs], wide.type)
+                is_off = outside(actual, wide.lo, wide.hi, wide.free)
+                lo, hi = np.maximum(close.lo, wide.lo), np.minimum(close.hi, wide.hi)
+                taken = is_off & ~close.free & (lo <= hi)
+                lo, hi = np.where(taken, lo, wide.lo), np.where(taken, hi, wide.hi)
+                ranges[name] = Bounds(wide.dtype, lo, hi, wide.free)
+    return replace(judge_outputs(outputs, ranges), ranges=ranges)
 
 
 def _sparing_overflow(ranges: Bounds, actual: Array | None, model: Unfolded) -> Bounds:

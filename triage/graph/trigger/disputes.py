@@ -1,91 +1,134 @@
-"""Recognize the cases whose result ONNX's specification leaves open to dispute."""
+"""Find the results that ONNX's specification leaves open to dispute."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
-from graphs.bounds import Bounds
 from graphs.case import Case
-from graphs.errors import MayTrap
+from graphs.errors import InvalidNode, MayTrap
 from graphs.graph import Graph
 from graphs.node import Node
-from graphs.reference import evaluate, evaluate_node
-from graphs.tensors import UNSIGNED, limits
+from graphs.running import bounds_of, run
+from graphs.tensors import UNSIGNED, Array, limits
+from triage.oracle.comparison import outside
 
-Known = Mapping[str, Bounds]
+Operands = Callable[[], Mapping[str, Array]]  # computes the values that a node reads
+Open = Array | bool  # which elements of a node's result are open
 
 _WRAPPING = (
     *("Add", "CumSum", "Einsum", "Gemm", "MatMul", "Mul", "ReduceL1", "ReduceProd", "ReduceSum"),
     *("ReduceSumSquare", "Sub", "Sum"),
 )
 _QUANTIZING = ("QuantizeLinear", "DequantizeLinear")
-_MOST_NODES = 24
 
 
-def _wraps_around(node: Node, graph: Graph, known: Known) -> bool:
-    if node.op not in _WRAPPING or (dtype := graph.types[node.id].dtype) not in UNSIGNED:
+@dataclass(frozen=True)
+class Dispute:
+    """A node of whose result some elements have no one right value."""
+
+    node: Node
+    reason: str
+    elements: Open
+    may_be_refused: bool  # whether a compiler may also hold that the node is invalid
+
+
+def _is_unsigned_arithmetic(node: Node, graph: Graph) -> bool:
+    return node.op in _WRAPPING and graph.types[node.id].dtype in UNSIGNED
+
+
+def _wraps_around(node: Node, graph: Graph, operands: Operands) -> Open:
+    if not _is_unsigned_arithmetic(node, graph):
         return False
-    wide = {name: Bounds.of(known[name].lo.astype(np.float64)) for name in node.inputs if name}
-    exact = evaluate_node(replace(node, wires={}), wide)[node.id].middle
-    return bool(np.any((exact < -0.5) | (exact > limits(dtype)[1] + 0.5)))
+    wide = {name: operands()[name].astype(np.float64) for name in node.inputs if name}
+    exact = bounds_of(node, wide)[node.id].middle
+    return (exact < -0.5) | (exact > limits(graph.types[node.id].dtype)[1] + 0.5)
 
 
-def _has_negative_scale(node: Node, graph: Graph, known: Known) -> bool:
-    return node.op in _QUANTIZING and bool(np.any(known[node.inputs[1]].hi < 0))
+def _has_negative_scale(node: Node, graph: Graph, operands: Operands) -> Open:
+    return node.op in _QUANTIZING and bool(np.any(operands()[node.inputs[1]] < 0))
 
 
-def _quantizes_again(node: Node, graph: Graph, known: Known) -> bool:
+def _quantizes_again(node: Node, graph: Graph, operands: Operands) -> Open:
     chain = [node]
-    while len(chain) < 4 and (above := graph.producers.get(chain[0].inputs[0])):
+    while len(chain) < 4 and chain[0].inputs and (above := graph.producers.get(chain[0].inputs[0])):
         chain.insert(0, above)
     return [link.op for link in chain] == [*_QUANTIZING] * 2
 
 
-def _has_negative_padding(node: Node, graph: Graph, known: Known) -> bool:
+def _has_negative_padding(node: Node, graph: Graph, operands: Operands) -> Open:
     if not str(node.attrs.get("auto_pad")).startswith("SAME") or node.op == "ConvTranspose":
         return False
     sizes, ones = graph.types[node.inputs[0]].shape[2:], (1,) * graph.types[node.id].rank
-    kernel = node.attrs.get("kernel_shape") or graph.types[node.inputs[1]].shape[2:]
+    weight = node.inputs[3 if node.op == "QLinearConv" else 1 :][:1]
+    kernel = node.attrs.get("kernel_shape") or graph.types[weight[0]].shape[2:]
     geometry = sizes, kernel, node.attrs.get("strides", ones), node.attrs.get("dilations", ones)
     return any((-(-n // s) - 1) * s + (k - 1) * d + 1 < n for n, k, s, d in zip(*geometry))  # noqa: B905
 
 
-def _normalizes_nothing(node: Node, graph: Graph, known: Known) -> bool:
+def _normalizes_nothing(node: Node, graph: Graph, operands: Operands) -> Open:
     return node.op == "GroupNormalization" and not graph.types[node.id].size
 
 
-def _has_empty_axes(node: Node, graph: Graph, known: Known) -> bool:
-    return node.attrs.get("axes") == () and not node.attrs.get("noop_with_empty_axes")
-
-
-def _resizes_oddly(node: Node, graph: Graph, known: Known) -> bool:
-    if node.op != "Resize":
+def _aligns_one_corner(node: Node, graph: Graph, operands: Operands) -> Open:
+    """The formula for `align_corners` divides by the new size less 1."""
+    if node.op != "Resize" or node.attrs.get("coordinate_transformation_mode") != "align_corners":
         return False
     old, new = graph.types[node.inputs[0]].shape, graph.types[node.id].shape
-    axes = node.attrs.get("axes") or range(len(old))
-    scaled = zip(axes, node.attrs.get("scales") or (), strict=False)
-    has_unit_size = any(m == 1 < n for n, m in zip(old, new, strict=True))
-    return has_unit_size or any(old[axis] * scale % 1 for axis, scale in scaled)
+    return any(after == 1 < before for before, after in zip(old, new, strict=True))
 
 
-_DISPUTES: Mapping[str, Callable[[Node, Graph, Known], bool]] = {
-    "ONNX does not say that unsigned arithmetic wraps around": _wraps_around,
-    "ONNX does not say whether a quantization scale may be negative": _has_negative_scale,
-    "runtimes merge two pairs of quantizations by design": _quantizes_again,
-    "ONNX does not say what a negative SAME padding means": _has_negative_padding,
-    "ONNX does not define GroupNormalization of an empty tensor": _normalizes_nothing,
-    "ONNX is unclear on whether empty axes mean all or none": _has_empty_axes,
-    "ONNX is unclear on Resize to a fractional size, or to a size of 1": _resizes_oddly,
-}
+def _has_two_scales(node: Node, graph: Graph, operands: Operands) -> Open:
+    """ONNX's text takes the ratio of the sizes for the scale, and its reference the given one.
+
+    Only `half_pixel_symmetric` is written for a scale that does not give a whole size.
+    """
+    is_symmetric = node.attrs.get("coordinate_transformation_mode") == "half_pixel_symmetric"
+    if node.op != "Resize" or not node.attrs.get("scales") or is_symmetric:
+        return False
+    sizing = {"scales": None, "axes": None, "keep_aspect_ratio_policy": "stretch"}
+    by_sizes = replace(node, attrs={**node.attrs, **sizing, "sizes": graph.types[node.id].shape})
+    given, by_ratio = (bounds_of(one, operands())[node.id] for one in (node, by_sizes))
+    return outside(by_ratio.sample(), given.lo, given.hi, given.free)
+
+
+# Each row has the reason, the test, and whether a compiler may refuse such a node.
+_DISPUTES: tuple[tuple[str, Callable[[Node, Graph, Operands], Open], bool], ...] = (
+    ("ONNX does not say that unsigned arithmetic wraps around", _wraps_around, False),
+    ("ONNX does not say whether a quantization scale may be negative", _has_negative_scale, True),
+    ("runtimes merge two pairs of quantizations by design", _quantizes_again, False),
+    ("ONNX does not say what a negative SAME padding means", _has_negative_padding, True),
+    ("ONNX does not define GroupNormalization of an empty tensor", _normalizes_nothing, True),
+    ("ONNX divides by zero in a Resize to size 1 with align_corners", _aligns_one_corner, True),
+    ("ONNX is unclear on the scale of a Resize to a fractional size", _has_two_scales, False),
+)
+
+
+def find_disputes(case: Case) -> list[Dispute]:
+    """List the nodes for which a maintainer may hold that there is no one right result."""
+    graph, nodes = case.graph, [node for node in case.graph.nodes if not node.opaque]
+
+    @cache
+    def operands() -> Mapping[str, Array]:
+        whole = (n for n in nodes if n.op == "Resize" or _is_unsigned_arithmetic(n, graph))
+        read = [name for node in whole for name in node.inputs]
+        read += [node.inputs[1] for node in nodes if node.op in _QUANTIZING]
+        computed = dict.fromkeys(name for name in read if name in graph.producers)
+        with suppress(InvalidNode, MayTrap):
+            return case.leaves | (run(case.edited(outputs=computed), {}) if computed else {})
+        return case.leaves
+
+    found = []
+    for reason, find, may_be_refused in _DISPUTES:
+        for node in nodes:
+            with suppress(KeyError, MayTrap):  # an operand that cannot be computed excuses nothing
+                if np.any(elements := find(node, graph, operands)):
+                    found.append(Dispute(node, reason, elements, may_be_refused))
+    return found
 
 
 def disputes(case: Case) -> Iterator[str]:
     """Yield each reason for which a maintainer may hold that this case has no one right result."""
-    nodes = [node for node in case.graph.nodes if not node.opaque]
-    with suppress(MayTrap):
-        known = evaluate(case) if len(nodes) <= _MOST_NODES else {}
-        for reason, applies in _DISPUTES.items() if known else ():
-            if any(applies(node, case.graph, known) for node in nodes):
-                yield reason
+    return iter(dict.fromkeys(dispute.reason for dispute in find_disputes(case)))
