@@ -1,6 +1,7 @@
 """Join a Ray cluster or start a private one, and place actors. No other module imports Ray."""
 
 import inspect
+import io
 import logging
 import os
 import platform
@@ -20,6 +21,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from campaign.disk import why_full
+from campaign.logs import log
+from dashboards.store.location import redacted
 from graphs.errors import UserError
 
 # With these, a Ray that we start listens on loopback only and reports to nobody.
@@ -182,15 +186,30 @@ def _host(kind: type, environment: Mapping[str, str]) -> type:
     return type(kind.__name__, (), members | {name: forwarding(name) for name in public})
 
 
+def is_job() -> bool:
+    """Whether this process is the entry point of a Ray job."""
+    return "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
+
+
+def require_room_for_ray() -> None:
+    """Refuse to start a private Ray on a full disk, where each of its processes would fail."""
+    if problem := why_full(_scratch()):
+        raise UserError(f"cannot start Ray: {problem}; make room, or set TMPDIR to another")
+
+
 @contextmanager
 def connect(address: str | None) -> Iterator[Cluster]:
     """Join the cluster at `address`, or start one for the time being."""
     with ExitStack() as stack:
         if not address:
             os.environ.update(LOCAL_SETTINGS)  # Ray reads some of them on import
+            # Its logs are deleted with its folder, and on a full disk every write is a complaint.
+            os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
         import ray
 
-        stack.enter_context(redirect_stdout(sys.stderr))  # Ray prints the autoscaler's events
+        # Ray prints the autoscaler's events, and a long notice of each worker that dies.
+        stack.enter_context(redirect_stdout(sys.stderr if address else _DebugLog()))
+        _hide_credentials_in_command_line()
         settings: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
         restored = {} if address else {"HOME": str(Path.home())}
         try:
@@ -204,16 +223,39 @@ def connect(address: str | None) -> Iterator[Cluster]:
                         ray.init("local", _temp_dir=str(folder), **settings)
         except Exception as error:  # Ray's start-up errors share no base class
             ray.shutdown()
+            if not address:
+                require_room_for_ray()
             action = f"join the Ray cluster at {address}" if address else "start Ray"
             raise UserError(f"cannot {action}: {' '.join(str(error).split())[:400]}") from error
         stack.callback(ray.shutdown)
         yield Cluster(restored)
 
 
+class _DebugLog(io.TextIOBase):
+    """A stream whose lines are logged as details."""
+
+    def write(self, text: str) -> int:
+        if text.strip():
+            log.debug("Ray: %s", text.strip())
+        return len(text)
+
+
+def _hide_credentials_in_command_line() -> None:
+    """Rewrite this process's command line, which Ray puts into its records of jobs."""
+    from ray._raylet import setproctitle  # type: ignore[import-not-found]
+
+    if (words := [redacted(word) for word in sys.orig_argv]) != sys.orig_argv:
+        setproctitle(" ".join(words))
+
+
+def _scratch() -> Path:
+    usual = tempfile.gettempdir()
+    return Path(usual if len(usual) <= _SOCKET_FOLDER_LENGTH else "/tmp")
+
+
 @contextmanager
 def _private_folder() -> Iterator[Path]:
-    short = len(tempfile.gettempdir()) <= _SOCKET_FOLDER_LENGTH
-    folder = Path(tempfile.mkdtemp(prefix="ray-", dir=None if short else "/tmp"))
+    folder = Path(tempfile.mkdtemp(prefix="ray-", dir=_scratch()))
     try:
         yield folder
     finally:

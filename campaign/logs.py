@@ -31,7 +31,9 @@ class _TerminalHandler(logging.Handler):
         from dashboards.table.terminal import printable
 
         text = getattr(record, "text", None) or printable(record.msg)
-        if record.levelno >= logging.WARNING:
+        if record.levelno >= logging.ERROR:
+            text = printable("error: ", "red") + text
+        elif record.levelno >= logging.WARNING:
             text = printable("warning: ", "yellow") + text
         try:
             style = "dim" if record.levelno < logging.INFO else None
@@ -46,7 +48,7 @@ def log_to_terminal(*, verbose: bool) -> None:
 
     def redact_unless_repeated(record: logging.LogRecord) -> bool:
         record.msg, record.args = redacted(record.getMessage()), ()
-        is_repeated = record.msg in warned
+        is_repeated = record.msg in warned and record.levelno < logging.ERROR
         if record.levelno >= logging.WARNING:
             warned.add(record.msg)
         return not is_repeated

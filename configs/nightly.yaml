@@ -30,7 +30,8 @@ reduce:
 
 tracking:
   # On a cluster, name a server; the default is SQLite on the machine that runs the driver.
+  # Ray keeps this file, so an address with a password goes into the head's MLFLOW_TRACKING_URI.
   # uri: http://mlflow.example:5000
   experiment: tensorhunt
 
-fail_on_new: false # true exits 1 when a bug is found that the store did not have
+fail_on_new: false # true exits 1 on a bug that the store did not have, and 2 if it cannot tell

@@ -1,7 +1,12 @@
 # A campaign on Kubernetes, with KubeRay 1.6 or later. The cluster starts without workers, grows to
 # what the campaign asks for, and is deleted when it ends. The volume with the journal stays.
 #
-# Set the two images and the address of MLflow, then: kubectl apply -f deploy/rayjob.yaml
+# Set the two images, write the address of MLflow or of its database into a file, and then:
+#
+#     kubectl create secret generic tensorhunt --from-file=tracking-uri=FILE
+#     kubectl apply -f deploy/rayjob.yaml
+#
+# Ray records and shows `entrypoint` and `runtimeEnvYAML`, so put no password into those.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata: {name: tensorhunt-home}
@@ -14,9 +19,7 @@ kind: RayJob
 metadata: {name: tensorhunt}
 spec:
   # Each of the config's four compilers gets a quarter of the workers: 16 on GPUs, 16 on CPUs.
-  entrypoint: >-
-    tensorhunt run /home/hunter/configs/gpu-cluster.yaml workers=32
-    tracking.uri=http://mlflow:5000
+  entrypoint: tensorhunt run /home/hunter/configs/gpu-cluster.yaml workers=32
   runtimeEnvYAML: |
     env_vars:
       RAY_JOB_STOP_WAIT_TIME_S: "60" # for a stopped campaign to track all that it has found
@@ -37,7 +40,10 @@ spec:
               resources:
                 requests: {cpu: "4", memory: 8Gi}
                 limits: {cpu: "4", memory: 8Gi}
-              env: [{name: TENSORHUNT_HOME, value: /state}]
+              env: # the driver runs here, and no other node needs the store
+                - {name: TENSORHUNT_HOME, value: /state}
+                - name: MLFLOW_TRACKING_URI
+                  valueFrom: {secretKeyRef: {name: tensorhunt, key: tracking-uri}}
               volumeMounts: [{name: home, mountPath: /state}]
           volumes: [{name: home, persistentVolumeClaim: {claimName: tensorhunt-home}}]
     workerGroupSpecs:

@@ -2,13 +2,18 @@
 
 import asyncio
 import pickle
+from contextlib import contextmanager
 
+from campaign.commands.run import sum_up
 from campaign.config.loading import load_config
 from campaign.driver import Driver
 from campaign.driver.journal import Journal
+from campaign.driver.reporter import Reporter
 from campaign.driver.state import CampaignState
 from campaign.driver.workers import Machines, WorkerPool
 from campaign.worker import Worker
+from dashboards.store.location import Location
+from testkit.commands import free_port
 
 
 class ThreadWorker:
@@ -25,16 +30,43 @@ class ThreadWorker:
         self.worker.close()
 
 
-def drive(home, workers=1, **settings):
-    """Return the state at the campaign's end."""
-    config, state = load_config(None, base=settings), CampaignState(Journal.create(home))
+@contextmanager
+def _driver(config, state, workers):
     machines = Machines(lambda: (workers, workers), lambda gpus: ThreadWorker(config))
     pool = WorkerPool(machines, [compiler.target() for compiler in config.compilers], workers)
     try:
-        asyncio.run(Driver(config, state, pool).run())
+        yield Driver(config, state, pool)
     finally:
         state.journal.close()
         for worker in pool.workers:
             worker.remote.dismiss()
     assert state.faults == []
+
+
+def drive(home, workers=1, **settings):
+    """Return the state at the campaign's end."""
+    config, state = load_config(None, base=settings), CampaignState(Journal.create(home))
+    with _driver(config, state, workers) as driver:
+        asyncio.run(driver.run())
     return state
+
+
+def hunt(home, settings, until=lambda state: False, resume=None):
+    """Return a campaign's result. It is interrupted once `until` holds. Its store is down."""
+    config = load_config(None, base=settings)
+    state = CampaignState(Journal.reopen(home, resume) if resume else Journal.create(home))
+    state.start(config.model_dump(mode="json"))
+    location = Location.resolve(f"http://127.0.0.1:{free_port()}", None, home)
+
+    async def run(driver):
+        running = asyncio.create_task(driver.run())
+        while not (running.done() or until(state)):
+            await asyncio.sleep(0.001)
+        if not running.done():
+            driver.interrupt()
+        await running
+
+    with _driver(config, state, 1) as driver:
+        reporter = Reporter(location, state, config, driver.targets)
+        asyncio.run(run(driver))
+        return sum_up(config, location, state, driver, reporter)

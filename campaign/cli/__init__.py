@@ -8,8 +8,8 @@ import typer
 
 from campaign.cli import bisect, check, export, investigate, recheck, run, setup, stored, workaround
 from campaign.cli.options import with_option_groups
+from campaign.disk import explained
 from dashboards.store.location import redacted
-from graphs.errors import UserError
 from graphs.wording import visible
 
 app = typer.Typer(
@@ -50,11 +50,9 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="tensorhunt")
-    except UserError as error:
-        _fail(str(error))
-    except OSError as error:
-        _fail(f"{error.filename or 'the system refused'}: {error.strerror or error}")
-    except Exception:  # status 1 would say that a bug was found
+    except Exception as error:  # status 1 would say that a bug was found
+        if problem := explained(error):
+            _fail(problem)
         print(redacted(traceback.format_exc()), end="", file=sys.stderr)
         _fail("this is a fault in tensorhunt or a plug-in; please report it with the trace above")
 

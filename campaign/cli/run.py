@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from campaign.cli.options import Printer
-from campaign.logs import log
+from campaign.gate.report import Report
 from graphs.errors import UserError
 
 
@@ -24,26 +24,22 @@ def run(
         str | None, Option(metavar="RAY", help="Join this cluster. Default: $RAY_ADDRESS.")
     ] = None,
 ) -> None:
-    """Run a campaign."""
-    from campaign.cli.summary import as_json, notes, print_tables, warnings
-    from campaign.commands.run import run_campaign
+    """Run a campaign. With fail_on_new it exits 1 on a new bug, and 2 if it could not tell."""
+    from campaign.config.loading import junit_named
 
     path, overrides = _split(arguments or [])
-    if resume and path:
-        raise UserError("a resumed campaign keeps its config; give overrides only")
-    address = address or os.environ.get("RAY_ADDRESS")
-    result = run_campaign(path, overrides, resume, None if address == "local" else address)
-    if out.json:
-        out.result(as_json(result))
-    else:
-        print_tables(result, out)
-    for note in notes(result):
-        out.say(note)
-    for warning in warnings(result):
-        log.warning(warning)
-    if result.problems:
-        raise UserError("\n".join(result.problems))
-    raise Exit(result.config.fail_on_new and any(row.fails_the_gate for row in result.rows))
+    with Report(junit_named(path, overrides)) as report:
+        from campaign.cli.summary import print_summary
+        from campaign.commands.run import run_campaign
+
+        if resume and path:
+            raise UserError("a resumed campaign keeps its config; give overrides only")
+        address = address or os.environ.get("RAY_ADDRESS")
+        cluster = None if address == "local" else address
+        result = run_campaign(path, overrides, resume, cluster, report)
+        print_summary(result, out)
+        status = report.conclude(result.entries)
+    raise Exit(status)
 
 
 def _split(arguments: list[str]) -> tuple[Path | None, list[str]]:

@@ -1,25 +1,27 @@
 """Run a campaign from start to end: check the set-up, start Ray, drive, and sum up."""
 
 import asyncio
+import shutil
 import signal
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from campaign.cluster import connect
+from campaign.cluster import connect, is_job, require_room_for_ray
 from campaign.commands.focus import focused_targets
-from campaign.config.loading import load_config
+from campaign.config.loading import junit_named, load_config
 from campaign.config.schema import Config
 from campaign.driver import Driver
 from campaign.driver.display import CampaignDisplay
 from campaign.driver.journal import Journal
-from campaign.driver.overview import missed_focus
 from campaign.driver.reporter import Reporter
 from campaign.driver.state import CampaignState
 from campaign.driver.workers import Machines, WorkerPool
-from campaign.gate import junit
+from campaign.gate import shortfalls
 from campaign.gate.baseline import read_baseline
+from campaign.gate.entries import campaign_entries
+from campaign.gate.report import Entry, Report
 from campaign.home import home
 from campaign.job import out_of_job_folder
 from campaign.logs import log, log_to_file
@@ -30,7 +32,8 @@ from compilers.registry import default_targets, installed_targets, require_insta
 from compilers.trial import Target
 from dashboards.store.location import Location, redacted
 from dashboards.store.sync import require_access
-from dashboards.table.rows import Row, ordered
+from dashboards.table.rows import Row
+from graphs.errors import UserError
 from graphs.wording import counted
 from rewriters.rules import all_rules
 
@@ -46,38 +49,53 @@ class CampaignResult:
     state: CampaignState
     rows: Sequence[Row]
     stats: Mapping[str, TargetStats]
-    problems: Sequence[str]  # a compiler could test nothing, or findings are not on disk
+    problems: Sequence[str]  # a compiler could not be hunted, or findings are not on disk
     gaps: Sequence[str]  # why a campaign without new bugs is no all-clear
     untracked: str  # why MLflow is behind the journal
     interrupted: bool
 
+    @property
+    def entries(self) -> list[Entry]:
+        """The tests that give the exit status and the JUnit report."""
+        return list(campaign_entries(self.config, self.stats, self.rows, self.problems, self.gaps))
+
 
 def run_campaign(
-    path: Path | None, overrides: Sequence[str], resume: str | None, address: str | None
+    path: Path | None,
+    overrides: Sequence[str],
+    resume: str | None,
+    address: str | None,
+    report: Report,
 ) -> CampaignResult:
     """Run a new campaign from a config file, or go on with the one whose id is `resume`."""
     state = CampaignState(Journal.reopen(home(), resume)) if resume else None
+    if state:
+        report.move_to(junit_named(None, overrides, state.config))
     config = load_config(path, overrides, base=state and dict(state.config))
     all_rules()  # a plug-in that does not load is reported now, and not by every worker
     tracking = config.tracking
     location = Location.resolve(tracking.uri, tracking.experiment, home(), tracking.artifacts)
+    config = _without_credentials(config)
     if not resume:  # which has findings to finish, whatever the store says
         require_access(location)
     baseline = read_baseline(Path(config.baseline)) if config.baseline else ()
-    if config.junit:
-        junit.require_writable(Path(config.junit))
     targets = focused_targets(config, _choose_targets(config, local=not address))
     seeds = model_seeds(Path(config.corpus), config.graph.scope()) if config.corpus else []
     seeds += [] if config.repeatable else bug_seeds(home())
+    if not address:
+        require_room_for_ray()
     state = state or CampaignState(Journal.create(home()))
     config = out_of_job_folder(config, state.journal.folder)
-    stored = config.model_dump(mode="json")
-    stored["tracking"]["uri"] = config.tracking.uri and redacted(config.tracking.uri)
-    state.start(stored)
+    report.move_to(Path(config.junit) if config.junit else None)
+    state.start(config.model_dump(mode="json"))
+    if state.journal.problem:
+        if not resume:
+            shutil.rmtree(state.journal.folder, ignore_errors=True)
+        raise UserError(f"{state.journal.problem}; make room, or set TENSORHUNT_HOME to another")
     log_to_file(state.journal.folder / "campaign.log")
     log.info("Campaign %s: %s Ray", state.journal.id, "joining" if address else "starting")
     log.info("Results go to %s, experiment %s", location.uri, location.experiment)
-    with connect(address) as cluster, CampaignDisplay(state.progress, config.budget) as display:
+    with connect(address) as cluster:
         spawn = partial(cluster.start, Worker, config, cluster.share(seeds))
         machines = Machines(cluster.free, spawn, lambda: cluster.can_grow, cluster.free_gpus_beside)
         pool = WorkerPool(machines, targets, config.workers)
@@ -89,36 +107,38 @@ def run_campaign(
             log.warning("Ray has %g free CPUs; the other workers wait for more", pool.cpus)
         reporter = Reporter(location, state, config, targets, baseline)
         driver = Driver(config, state, pool)
-        asyncio.run(_drive(driver, reporter, display, state, config))
+        with CampaignDisplay(state.progress, config.budget) as display:
+            asyncio.run(_drive(driver, reporter, display, state, config))
+    return sum_up(config, location, state, driver, reporter)
+
+
+def sum_up(
+    config: Config, location: Location, state: CampaignState, driver: Driver, reporter: Reporter
+) -> CampaignResult:
+    """Store what a campaign has found once its driver has stopped, and say what it lacks."""
     rows = reporter.finish(driver.unfinished, interrupted=driver.interrupted)
-    stats = {target.label: state.progress.stats[target.label] for target in targets}
+    stats = every = {target.label: state.progress.stats[target.label] for target in driver.targets}
     if config.compilers is None and any(s.tested for s in stats.values()):
         stats = {label: s for label, s in stats.items() if s.seconds}  # the installed ones
-    problems = [
-        f"{label} tested nothing: {driver.why_idle(label)}"
-        for label, s in stats.items()
-        if not s.tested and (label in driver.problems or not driver.interrupted)
-    ]
-    advice = f"go on with --resume {state.journal.id}"
-    if driver.has_given_up:
-        problems.append(f"it ended early, since its workers failed; {advice}")
-    if state.problem:
-        problems.append(f"{state.problem}; make room, then {advice}")
+    problems = list(shortfalls.problems(state, driver, stats))
+    gaps = list(shortfalls.gaps(config, state, driver, every, reporter.unconfirmed))
     log.debug("The campaign has ended: %s", "; ".join(problems) or "no problems")
-    gaps = [*missed_focus(state.progress, config.focus.names), *_unconfirmed(config, rows)]
-    if config.junit:
-        bugs, suspects = ordered(rows)
-        tested = {label: s.tested for label, s in stats.items()}
-        junit.write_campaign(Path(config.junit), tested, bugs + suspects, [*problems, *gaps])
     ending = problems, gaps, reporter.sync.problem, driver.interrupted
     return CampaignResult(config, location, state, rows, stats, *ending)
 
 
-def _unconfirmed(config: Config, rows: Sequence[Row]) -> list[str]:
-    ids = ", ".join(row.id for row in rows if row.doubt and row.builds and row.new)
-    return (
-        [f"these suspects pass on {config.against}, and may be regressions: {ids}"] if ids else []
-    )
+def _without_credentials(config: Config) -> Config:
+    """Make the config that is stored, and that Ray takes to the workers."""
+    uri = config.tracking.uri
+    if not uri or redacted(uri) == uri:
+        return config
+    if is_job():
+        log.warning(
+            "Ray keeps a job's command line and files, and so the credentials in tracking.uri. "
+            "Change them, and set MLFLOW_TRACKING_URI where the head node is started instead"
+        )
+    tracking = config.tracking.model_copy(update={"uri": redacted(uri)})
+    return config.model_copy(update={"tracking": tracking})
 
 
 def _choose_targets(config: Config, *, local: bool) -> list[Target]:

@@ -1,7 +1,9 @@
 """Read a config and its overrides, and say plainly what is wrong with them."""
 
+import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +66,23 @@ def load_config(path: Path | None, overrides: Sequence[str] = (), base: Any = No
     except ValidationError as error:
         problems = (_problem(dict(found), path, lines) for found in error.errors()[:5])
         raise UserError("\n".join(dict.fromkeys(problems))) from error
+
+
+def junit_named(path: Path | None, overrides: Sequence[str], base: Any = None) -> Path | None:
+    """Find the JUnit file of a config that may be invalid, or may not even be YAML."""
+    data = base
+    with suppress(UserError):
+        # A pipe can be read only once. Unlike `Path.is_file`, this takes any name.
+        source = _read(path) if path and os.path.isfile(path) else b""  # noqa: PTH113
+        try:
+            data = _parse(source, "", {}) or base
+        except UserError:
+            data = _parse(b"".join(re.findall(rb"(?m)^junit:.*", source)[:1]), "", {})
+    with suppress(UserError):
+        only = {"junit": data.get("junit")} if isinstance(data, dict) else {}
+        name = load_config(None, [o for o in overrides if o.startswith("junit=")], only).junit
+        return Path(name) if name else None
+    return None
 
 
 def _read(path: Path) -> bytes:

@@ -4,9 +4,11 @@ import asyncio
 import math
 import time
 import traceback
+from collections.abc import Mapping
 
 from campaign.cluster import UnfitNode, WorkerLost
 from campaign.config.schema import Config
+from campaign.driver.overview import why_unjudged
 from campaign.driver.repeatable import RepeatableScheduler
 from campaign.driver.schedule import Scheduler, TaskScheduler
 from campaign.driver.state import CampaignState
@@ -16,12 +18,15 @@ from campaign.driver.workers import WorkerHandle, WorkerPool
 from campaign.logs import log
 from campaign.release import VERSION
 from campaign.worker.tasks import FuzzResult
+from compilers.hooks import lost_abilities
+from compilers.sandbox import BrokenTarget
 from triage.findings import Bug
 
 _ROUND_SECONDS = 5  # between checkpoints, and between looks for room on the cluster
 _SAVING_SECONDS = 60  # between the times that what has been learned is stored
 _START_SECONDS = 75  # more for the first worker, where the cluster has a CPU free
 _STUCK_SECONDS = 3600  # for one task; every compile in it has a limit of its own
+_HOOKS_SECONDS = 60  # after which the hooks are tried even if no bug has been found
 _MOST_FAILURES = 10  # of workers that had started; after these, none is replaced
 _SETBACK_SECONDS = 5
 _TICK_SECONDS = 0.1
@@ -32,7 +37,7 @@ class Driver:
 
     def __init__(self, config: Config, state: CampaignState, pool: WorkerPool) -> None:
         self._config, self._state, self._pool = config, state, pool
-        self.queue = TriageQueue(config, state, pool.targets)
+        self.targets, self.queue = pool.targets, TriageQueue(config, state, pool.targets)
         self._scheduler: Scheduler = (
             RepeatableScheduler(config, state, pool.targets)
             if config.repeatable
@@ -40,26 +45,47 @@ class Driver:
         )
         self.problems: dict[str, str] = {}  # why some worker cannot run a target, by label
         self.unfinished: list[Bug] = []  # after an interruption
-        self.has_started = self.interrupted = False
+        self.has_started = self.interrupted = self.time_is_up = False
+        self.setback = ""  # the latest reason for which a worker had to wait
         self._tasks: set[asyncio.Task[None]] = set()
-        self._fuzzed = 0.0  # seconds, since this driver started
-        self._failures = 0
-        self._time_is_up = False
+        self._hooks_tried: set[str] = set()  # labels
+        self._fuzzed = self._waited = 0.0  # seconds, since this driver started
+        self._failures = self._losses = 0
 
     def interrupt(self) -> None:
         self.interrupted = True
 
     @property
     def has_given_up(self) -> bool:
-        return bool(self._failures) and not (self._time_is_up or self.interrupted)
+        return bool(self._failures) and not (self.time_is_up or self.interrupted)
+
+    @property
+    def mostly_waited(self) -> bool:
+        """Whether setbacks, such as a full disk, have taken more of the time than hunting."""
+        return self._waited > self._fuzzed
+
+    def has_lost(self, label: str) -> bool:
+        """Whether a target has been given up, and no worker is left that has it."""
+        targets = (target for worker in self._pool.workers for target in worker.targets)
+        return label in self.problems and all(target.label != label for target in targets)
 
     def why_idle(self, label: str) -> str:
         """Explain why a target has tested nothing."""
         workers = [w for w in self._pool.workers if label in (t.label for t in w.group.targets)]
-        if label not in self.problems and all(worker.state == "starting" for worker in workers):
+        stats, problem = self._state.progress.stats[label], self.problems.get(label, "")
+        if stats.programs:
+            return "; ".join(filter(None, [why_unjudged(stats), problem or self.setback]))
+        if cause := problem or self.setback:
+            return cause
+        if self.interrupted:
+            return f"the campaign was stopped first; go on with --resume {self._state.journal.id}"
+        if self._state.faults:
+            return self._state.faults[0].strip().splitlines()[-1]
+        if self._losses:
+            return "its workers died before they had a result; see Ray's log"
+        if all(worker.state == "starting" for worker in workers):
             return "Ray had no room for a worker; see `ray status`"
-        faults = (trace.strip().splitlines()[-1] for trace in self._state.faults)
-        return self.problems.get(label) or next(faults, "the budget ended first; raise it")
+        return "the budget ended first; raise it"
 
     async def run(self) -> None:
         try:
@@ -100,7 +126,7 @@ class Driver:
             if self.has_started:
                 is_counting = is_counting or not self._pool.awaits_a_group
                 self._state.progress.elapsed += now - last if is_counting else 0
-                end = end if self._time_is_up else self._end(now)
+                end = end if self.time_is_up else self._end(now)
 
     def _end(self, now: float) -> float:
         """Return when the campaign ends, or infinity while its budget lasts."""
@@ -109,7 +135,7 @@ class Driver:
         self._scheduler.is_winding_down = -left >= Timetable.of(seconds).winding_down
         if left > 0 and not self._scheduler.is_done:
             return math.inf
-        self._time_is_up = True
+        self.time_is_up = True
         is_abrupt = left > 0 or self._config.repeatable  # nothing has wound it down
         timetable = Timetable.afterwards(seconds) if is_abrupt else Timetable.of(seconds)
         if self._config.repeatable:  # it investigates only now, and must get through all findings
@@ -122,10 +148,10 @@ class Driver:
         is_hopeless = not any(stats.tested for stats in self._state.progress.stats.values())
         patience = self._pool.patience if is_hopeless else math.inf
         states = {worker.state for worker in self._pool.workers if not worker.has_waited(patience)}
-        return "working" not in states if self._time_is_up else states == {"retired"}
+        return "working" not in states if self.time_is_up else states == {"retired"}
 
     def _start_workers(self) -> None:
-        if not self._time_is_up:
+        if not self.time_is_up:
             self._tasks |= {asyncio.create_task(self._serve(w)) for w in self._pool.fill()}
 
     def _check_room(self) -> None:
@@ -153,20 +179,43 @@ class Driver:
         if worker.state != "lost":
             worker.state = "retired"
         elif not worker.has_given_way:
+            self._losses += 1
             log.warning("a worker was lost; another takes its place where there is room")
 
     async def _keep_busy(self, worker: WorkerHandle) -> None:
         while worker.targets and worker.state == "working":
             share, reducing = self._config.reduce.share, self.queue.seconds
             spare = share * (self._fuzzed + reducing) - reducing
-            is_late = self._time_is_up or self._scheduler.is_winding_down
-            is_due = self._time_is_up or ((is_late or spare >= 0) and not self._config.repeatable)
+            is_late = self.time_is_up or self._scheduler.is_winding_down
+            is_due = self.time_is_up or ((is_late or spare >= 0) and not self._config.repeatable)
             may_help = is_late or spare > self._config.reduce.time / 2
             if is_due and await self.queue.employ(worker, self._scheduler.cost, as_helper=may_help):
                 continue
-            if self._time_is_up:
+            if await self._try_hooks(worker):
+                continue
+            if self.time_is_up:
                 return
             await self._fuzz(worker)
+
+    async def _try_hooks(self, worker: WorkerHandle) -> bool:
+        """Ask what one target has lost on its release. Returns False if none is due here.
+
+        That takes a slow compiler seconds, so it waits for a warm sandbox and for the first bug.
+        """
+        progress = self._state.progress
+        is_due = self._state.bugs or progress.elapsed > _HOOKS_SECONDS or self.time_is_up
+        warm = (t for t in worker.targets if t.label in worker.versions.keys() - self._hooks_tried)
+        if not (is_due and (target := next(warm, None))):
+            return False
+        self._hooks_tried.add(target.label)
+        try:
+            lost = await worker.perform(lost_abilities, target)
+        except BrokenTarget:  # fuzzing reports that
+            return True
+        progress.stats[target.label].lost_abilities = lost
+        for sentence in lost:
+            log.warning("%s: %s", target.label, sentence)
+        return True
 
     async def _ask_for_targets(self, worker: WorkerHandle) -> None:
         """Wait for a worker to start, and ask it which compilers its machine has."""
@@ -205,6 +254,7 @@ class Driver:
         worker.versions |= {label: s.version for label, s in result.stats.items() if s.versions}
         useless = self._scheduler.useless_targets(worker, task, result)
         self.problems |= useless
+        self._note_retired(useless, result)
         for targets in (worker.targets, worker.available):
             targets[:] = [target for target in targets if target.label not in useless]
         for counted in self._scheduler.add_result(worker, task, result):
@@ -213,8 +263,17 @@ class Driver:
             if len(stats.versions) > 1:
                 log.warning(f"the nodes differ in {label}: {stats.version}. All are hunted.")
         if result.setback:
+            self.setback, self._waited = result.setback, self._waited + _SETBACK_SECONDS
             log.warning(f"{result.setback}. The worker waits, and tries again.")
             await asyncio.sleep(_SETBACK_SECONDS)
+
+    def _note_retired(self, useless: Mapping[str, str], result: FuzzResult) -> None:
+        """Keep which targets were given up, until a resumed campaign has tested them again."""
+        retired = self._state.progress.retired
+        for label, stats in result.stats.items():
+            if stats.tested and label not in self.problems:
+                retired.pop(label, None)
+        retired |= useless
 
     def _take_findings(self, result: FuzzResult) -> None:
         for (bug_id, release), makers in result.known_hits.items():

@@ -41,7 +41,9 @@ class CampaignDisplay(Live):
     """Shows a running campaign's counts and new bugs on the terminal, inside a `with` block."""
 
     def __init__(self, progress: Progress, budget: BudgetConfig) -> None:
-        super().__init__(console=console(stderr=True), auto_refresh=False, transient=True)
+        super().__init__(
+            console=console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
+        )
         self._progress, self._budget, self._logged = progress, budget, time.monotonic()
 
     def start(self, refresh: bool = False) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from campaign.driver.display import clock
 from campaign.driver.records import Progress
 from campaign.driver.state import CampaignState
+from campaign.worker.stats import TargetStats
 from dashboards.report.charts import Moment, charts
 from dashboards.report.templating import render
 from graphs.operators import OPERATORS
@@ -27,10 +28,22 @@ def missed_focus(progress: Progress, names: Sequence[str]) -> list[str]:
     return [f"no program reached {name}, so the campaign says nothing about it" for name in missed]
 
 
+def why_unjudged(stats: TargetStats) -> str:
+    """Say what became of the programs of a target that has judged none."""
+    said = []
+    if refused := stats.verdicts["unsupported"]:
+        such_as = "".join(f", as in: {r.example}" for r in stats.refusals.most_common()[:1])
+        said.append(f"it refused {counted(refused, 'program')}{such_as}")
+    if undecided := stats.verdicts["undecided"]:
+        said.append(f"{counted(undecided, 'program')} gave no result that could be judged")
+    return "; ".join(said)
+
+
 def troubles(state: CampaignState, focus: Sequence[str]) -> list[str]:
     """Say what has gone wrong in the campaign itself."""
     idle = [label for label, stats in state.progress.stats.items() if not stats.tested]
     said = [f"{' and '.join(idle)} tested nothing"] if idle else []
+    said += [why for label, why in state.progress.retired.items() if label not in idle]
     said += missed_focus(state.progress, focus)
     said += (
         [f"tensorhunt or a plug-in failed: {state.faults[0].strip().splitlines()[-1]}"]
@@ -53,6 +66,7 @@ def summary_page(
     return render(
         "summary.html",
         name=state.config["name"],
+        against=state.config.get("against"),
         headline=f"{counted(len(bugs), 'bug')} in {counted(made.total(), 'program')}, "
         f"after {clock(state.progress.elapsed)}",
         charts=charts(history),

@@ -65,6 +65,7 @@ class Progress:
     tasks: Annotated[int, Field(alias="slices")] = 0
     reducing: float = 0  # seconds of workers' time
     suppressed: int = 0  # hits whose message the config suppresses
+    retired: dict[str, str] = field(default_factory=dict)  # why a worker gave a target up, by label
     stats: Annotated[
         defaultdict[str, Annotated[TargetStats, Field(default_factory=TargetStats)]],
         Field(alias="tallies"),

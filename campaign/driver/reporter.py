@@ -12,6 +12,7 @@ from campaign.gate.baseline import KnownBug
 from compilers.trial import Target
 from dashboards.bundle.writing import summary, write_bundle
 from dashboards.report.charts import Moment
+from dashboards.statuses import SET_ASIDE
 from dashboards.store.location import Location
 from dashboards.store.records import Record, Sighting
 from dashboards.store.sync import MlflowSync, Snapshot
@@ -43,6 +44,7 @@ class Reporter:
             causes = [cause for label in labels for cause in bug.causes_on(label)]
             self._baseline.add(bug.id, bug.signatures)
             state.index.add(bug.id, bug.signatures, causes=causes)
+        self.unconfirmed: list[str] = []  # at the end: the ids of suspects that may be new bugs
         self._history: list[Moment] = []  # since the campaign was started or resumed
         self.sync = MlflowSync(location, state.journal.id, state.config, self._snapshot({}))
         self._published = time.monotonic()
@@ -95,6 +97,8 @@ class Reporter:
             stored = self.sync.rows.get(key, own or self._earlier.get(key))
             if row := stored or self._baseline_rows.get(key):
                 row = self._judged(row, bugs.get(key), sighting.signatures)
+                if key in bugs and self._may_be_new(bugs[key], row, sighting.signatures):
+                    self.unconfirmed += {row.id}.difference(self.unconfirmed)
                 earlier = rows.get(row.id, replace(row, hits=0))
                 kept = max(row, earlier, key=lambda r: (r.fails_the_gate, bool(r.builds)))
                 rows[row.id] = replace(kept, hits=earlier.hits + sighting.hits)
@@ -109,9 +113,31 @@ class Reporter:
             return replace(row, new=False, is_excused=True)
         # The store may take a suspect for a known bug, of whose builds it says nothing.
         if bug and bug.builds and (row.doubt or not bug.doubt):
-            is_broken = bug.builds.get(str(self._config.against)) is False
-            return replace(row, builds=bug.builds, new=is_broken, is_excused=not is_broken)
-        return row
+            is_broken = not bug.builds.get(str(self._config.against))  # it passes or is not run
+            row = replace(row, builds=bug.builds, new=is_broken, is_excused=not is_broken)
+        return replace(row, is_excused=True) if self._is_left_open(row, bug) else row
+
+    def _is_left_open(self, row: Row, bug: Bug | None) -> bool:
+        """Whether the specification leaves the result open, and `oracle.strict` does not pin it."""
+        is_strict = self._config.oracle.strict
+        if bug and (row.doubt or not bug.doubt):
+            return bug.disputed and (bool(bug.dispute) or not is_strict)
+        return row.disputed and not is_strict  # the store does not say which dispute it is
+
+    def _may_be_new(self, bug: Bug, row: Row, signatures: Sequence[str]) -> bool:
+        """Whether it is a suspect that nothing has shown to be old, or to be our own fault."""
+        if not bug.doubt or self._baseline.matches(signatures) or self._is_left_open(row, bug):
+            return False
+        target, against = bug.trial.target, str(self._config.against)
+        if bug.builds.get(against) is False:
+            return True
+        if not bug.is_provisional or bug.verdict.is_marginal:
+            return False
+        if bug.builds:
+            return not bug.builds.get(against)
+        if self._config.other_builds(target):
+            return bug.finding.symptom in self._state.progress.stats[target.label].uncompared
+        return bool(row.doubt) and row.status not in SET_ASIDE
 
     def _labels_of(self, compiler: str, device: str) -> list[str]:
         return [t.label for t in self._targets if (t.name, t.device) == (compiler, device)]

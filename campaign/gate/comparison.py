@@ -25,11 +25,13 @@ class Comparison:
     @property
     def headings(self) -> dict[str, str]:
         label, against = self.label, self.against
+        all_pass = all(row.builds.get(against) is False for row in self.broken)
+        passing = "passing" if all_pass else "passing or without a result"
         return {
-            "broken": f"Broken in {label}, and passing on {against}",
+            "broken": f"Broken in {label}, and {passing} on {against}",
             "fixed": f"Fixed in {label}, and failing on {against}",
             "common": f"Common to {label} and {against}",
-            "unclear": f"Not compared, since {label} or {against} gives no result to judge",
+            "unclear": f"Not compared, since {label} gives no result to judge",
         }
 
 
@@ -40,6 +42,7 @@ def compare(config: Config, rows: Iterable[Row]) -> list[Comparison]:
     for found in comparisons:
         lists = {
             (True, False): found.broken,
+            (True, None): found.broken,
             (False, True): found.fixed,
             (True, True): found.common,
         }

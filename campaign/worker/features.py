@@ -10,9 +10,11 @@ from compilers.trial import Target
 class FeatureSupport:
     """The features that one target has run or declined, which workers tell each other."""
 
-    def __init__(self, executor: Executor, target: Target) -> None:
+    def __init__(self, executor: Executor, target: Target, against: Target | None = None) -> None:
+        """What the build `against` has run is still offered, so that a new refusal of it shows."""
         self._sandbox, self._label = executor.sandbox(target), target.label
         self._supported = executor.supported[target.label]
+        self._supported_before = executor.supported[(against or target).label]
         self.declined: set[str] = set()
         self._declined_earlier: set[str] = set()  # in other campaigns
         self._shared: set[tuple[str, bool]] = set()
@@ -20,10 +22,10 @@ class FeatureSupport:
     def unsupported(self, *, trusting: bool) -> frozenset[str]:
         """Unless `trusting`, leave out what earlier campaigns say: a rebuild keeps its version."""
         earlier = self._declined_earlier if trusting else ()
-        return frozenset(self.declined.union(earlier) - self._supported)
+        return frozenset(self.declined.union(earlier) - self._supported - self._supported_before)
 
     def allows(self, features: frozenset[str]) -> bool:
-        return features & self.declined <= self._supported
+        return (features & self.declined) - self._supported_before <= self._supported
 
     def learn(self, news: Iterable[FeatureNews]) -> None:
         """Take over what others have learned of the same release. This starts the sandbox."""

@@ -25,11 +25,11 @@ from functions.case import FunctionCase
 from generators import form_made_by
 from graphs.forms import AnyCase
 from graphs.scope import Scope
-from triage.dedup.builds import passes_on
+from triage.dedup.builds import fails_on, runs_on
 from triage.dedup.recognition import recognize
 from triage.findings import make_finding
 from triage.oracle.base import Batch, BoundedTrial, Judged
-from triage.oracle.verdicts import Verdict
+from triage.oracle.verdicts import Kind, Verdict
 from triage.registry import form_named, form_of, judge
 
 _INPUTS_SHARE = 0.04  # of the target's time, for further sets of inputs
@@ -57,7 +57,7 @@ class TargetFuzzer:
         self.spent = TimeSpent(count().__next__) if config.repeatable else TimeSpent()
         self._generators, self.known_bugs = GeneratorScheduler(self.spent), KnownBugFilter()
         self.feedback = Feedback(target, config, executor, corpus, self.spent)
-        self.features = FeatureSupport(executor, target)
+        self.features = FeatureSupport(executor, target, self._against)
         self._variants_share = config.rewrite.share_on(self._adapter)
         self.batch_size = self._adapter.batch_size  # it falls while batches fail, and recovers
 
@@ -83,7 +83,8 @@ class TargetFuzzer:
 
     def scope(self, *, filtered: bool) -> Scope:
         avoided = self.known_bugs.avoided if filtered else frozenset()
-        unsupported = self.features.unsupported(trusting=filtered)
+        # Builds that are compared may have one version, and so share what was stored of it.
+        unsupported = self.features.unsupported(trusting=filtered and not self._config.against)
         return replace(self._scope, unsupported=unsupported, avoided=avoided)
 
     def run(
@@ -106,6 +107,8 @@ class TargetFuzzer:
                     self._count(member.trial.case, verdict, result)
                     if verdict.kind.is_bug:
                         self._report(trial, verdict, source, result)
+                    elif self._is_new_refusal(trial, verdict):
+                        result.stats[self._target.label].new_refusals.count(verdict)
                     elif not verdict.declined:
                         passed.append(members[member])
                         self._try_other_schedules(member, source, result)
@@ -209,28 +212,37 @@ class TargetFuzzer:
 
     def _count(self, case: AnyCase, verdict: Verdict, result: FuzzResult) -> None:
         stats = result.stats[self._target.label]
-        stats.count(case, verdict.kind)
+        stats.count(case, verdict)
         if self._config.repeatable:
             result.listing.append(f"{case.digest[:24]} {verdict.kind} {self._target.label}")
         self.features.declined.update(verdict.declined)
         self.known_bugs.count_run(case)
+
+    def _is_new_refusal(self, trial: AnyTrial, verdict: Verdict) -> bool:
+        """Whether this build refuses a trial that the one which `against` names runs."""
+        if verdict.kind is not Kind.UNSUPPORTED or self._config.suppress.hides_verdict(verdict):
+            return False
+        return self._against is not None and runs_on(self._executor, trial, self._against)
 
     def _report(
         self, trial: AnyTrial, verdict: Verdict, source: CaseSource, result: FuzzResult
     ) -> None:
         """Count the known bugs in a failure, and make a finding of what fails without them."""
         case, against = trial.case, self._against
-        passing = (
-            against if against and passes_on(self._executor, trial, verdict, against) else None
-        )
-        known = self._known.regressions if passing else self._known.all
+        fails_before = fails_on(self._executor, trial, verdict, against) if against else True
+        known = self._known.regressions if fails_before is False else self._known.all
         recognition = recognize(self._executor, trial, verdict, known)
         for bug, trigger in recognition.duplicates.items():
             result.known_hits[bug, self._sandbox.version][case.maker] += 1
             self.known_bugs.count_hit(case, trigger)
         if recognition.rest:
             finding = make_finding(self._executor, *recognition.rest)
-            finding = finding.passing_on(passing.label) if passing else finding
+            if against and fails_before is False:
+                finding = finding.passing_on(against.label)
+            elif against and fails_before is None:  # so no bug of both builds may stand in for it
+                symptom = f"{finding.symptom} (no result on {against.label})"
+                finding = replace(finding, symptom=symptom)
+                result.stats[self._target.label].uncompared.add(symptom)
             result.hits[finding.symptom][case.maker] += 1
             result.findings.setdefault(finding.symptom, finding)
             if self._is_first(finding.symptom):

@@ -6,12 +6,14 @@ from typing import Annotated
 
 from pydantic import PlainSerializer
 
+from campaign.worker.refusals import Refusals
 from graphs.forms import AnyCase
 from graphs.operators import OPERATORS
-from triage.oracle.verdicts import Kind
+from triage.oracle.verdicts import Kind, Verdict
 
 Names = Annotated[set[str], PlainSerializer(sorted)]
 _REACH = ("passes", "fired", "focus")
+_AGAINST = ("new_refusals", "uncompared")
 
 
 @dataclass
@@ -32,6 +34,12 @@ class TargetStats:
     passes: Names = field(default_factory=set)  # those that the compiler reports when they fire
     fired: Names = field(default_factory=set)
     focus: Counter[str] = field(default_factory=Counter)  # programs, by the name that they hit
+    refusals: Refusals = field(default_factory=Refusals)
+    # With `against`: the refusals of programs that the named build runs, and the symptoms of the
+    # failures on whose cases that build gives no result to judge.
+    new_refusals: Refusals = field(default_factory=Refusals)
+    uncompared: Names = field(default_factory=set)
+    lost_abilities: list[str] = field(default_factory=list)  # on this release; the driver asks
 
     @property
     def version(self) -> str:
@@ -55,10 +63,12 @@ class TargetStats:
         """The ONNX operators that no tested program has held."""
         return sorted(op for op in OPERATORS if not self.operators[op])
 
-    def count(self, case: AnyCase, kind: Kind) -> None:
-        self.verdicts[str(kind)] += 1
+    def count(self, case: AnyCase, verdict: Verdict) -> None:
+        self.verdicts[str(verdict.kind)] += 1
         self.makers[case.maker] += 1
-        if kind not in (Kind.UNSUPPORTED, Kind.UNDECIDED):
+        if verdict.kind is Kind.UNSUPPORTED:
+            self.refusals.count(verdict)
+        elif verdict.kind is not Kind.UNDECIDED:
             self.rules.update(case.rules)
             self.operators.update({operation.op for operation in case.operations})
 
@@ -66,7 +76,8 @@ class TargetStats:
         self.seconds += other.seconds
         self.compiler_seconds += other.compiler_seconds
         self.cpu_seconds += other.cpu_seconds
-        for name in ("versions", "verdicts", "makers", "rules", "operators", *_REACH):
+        counts = ("verdicts", "makers", "rules", "operators", "refusals")
+        for name in ("versions", *counts, *_REACH, *_AGAINST):
             getattr(self, name).update(getattr(other, name))
         for activity, seconds in other.activities.items():
             self.activities[activity] = self.activities.get(activity, 0) + seconds

@@ -60,6 +60,9 @@ class Location:
             _ = uri.startswith("databricks") or urlsplit(redacted(uri)).port
         except ValueError:  # what stands there may well be a password
             raise UserError("the tracking URI has no valid host and port; check it") from None
+        if _DATABASE.match(uri) and re.match(r"[^/]*//[^:/]*:[^@]*@[^/?]*@", uri):
+            # The driver would take the rest of the password for the host, and look it up.
+            raise UserError("the password in the tracking URI holds an @; write that as %40")
         return Location(uri, experiment or EXPERIMENT, home, artifacts)
 
     @property
@@ -79,6 +82,23 @@ class Location:
         with suppress(sqlite3.Error), closing(read_only(file)) as database:
             return not database.execute("PRAGMA table_info(experiments)").fetchall()
         return False  # MLflow says what is wrong with it
+
+    def require_usable_file(self) -> None:
+        """Raise if this is a file that cannot hold a store. It does without importing MLflow."""
+        if not (file := self.sqlite_file) or "uri=true" in self.uri:  # then the name is no path
+            return
+        start = f"cannot use MLflow at {redacted(self.uri)}"
+        folder = next(parent for parent in file.parents if parent.exists())
+        for path in (folder, file) if file.exists() else (folder,):
+            if not os.access(path, os.W_OK) or path.is_dir() != (path is folder):
+                raise TrackingError(f"{start}: {path} cannot be written; choose another place")
+        try:
+            with closing(read_only(file)) as database:
+                database.execute("PRAGMA schema_version")
+        except sqlite3.OperationalError:
+            pass  # it is not there yet, or another campaign has locked it
+        except sqlite3.DatabaseError as error:
+            raise TrackingError(f"{start}: {error}; choose another file") from error
 
     @property
     def artifacts(self) -> str | None:

@@ -35,7 +35,8 @@ class Snapshot:
 
 
 def require_access(location: Location) -> None:
-    """Raise if a server or a remote database refuses us. One that is down may yet come back."""
+    """Raise if the store refuses us, or is set up wrongly. One that is down may yet come back."""
+    location.require_usable_file()
     if location.chosen_artifacts or not location.sqlite_file:
         from dashboards.store.tracking import Experiment
 

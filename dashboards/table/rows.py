@@ -42,7 +42,7 @@ class Row:
     new: bool | None = None  # whether a campaign was the first to find it; None outside campaigns
     label: str = ""  # of the target that it was found on
     builds: Mapping[str, bool | None] = field(default_factory=dict)  # which fail, with `against`
-    is_excused: bool = False  # whether a campaign's baseline or `against` says that it is not new
+    is_excused: bool = False  # whether a baseline, `against` or a dispute lets it pass a gate
 
     @staticmethod
     def of(summary: Mapping[str, Any], **known: Any) -> "Row":

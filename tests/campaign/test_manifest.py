@@ -42,6 +42,13 @@ def test_it_has_what_kuberay_asks_for_beyond_its_schema():
     assert head["volumes"][0]["persistentVolumeClaim"]["claimName"] == CLAIM["metadata"]["name"]
 
 
+def test_the_address_of_the_store_comes_from_a_secret_and_not_from_the_job():
+    (head,) = CLUSTER["headGroupSpec"]["template"]["spec"]["containers"]
+    (store,) = (one for one in head["env"] if one["name"] == "MLFLOW_TRACKING_URI")
+    assert store.keys() == {"name", "valueFrom"} and "secretKeyRef" in store["valueFrom"]
+    assert "://" not in JOB["spec"]["entrypoint"] + JOB["spec"]["runtimeEnvYAML"]
+
+
 def test_its_groups_can_hold_the_workers_that_its_campaign_asks_for():
     _, _, path, *overrides = shlex.split(JOB["spec"]["entrypoint"])
     config = load_config(ROOT / "configs" / Path(path).name, overrides)

@@ -22,7 +22,8 @@ from testkit.commands import (
     tensorhunt_json,
     wait_for,
 )
-from testkit.night import mlflow_server
+from testkit.examples import planted_config
+from testkit.night import SECRET, mlflow_server
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 
@@ -34,8 +35,11 @@ def tracking_port(tmp_path):
 
 
 @pytest.fixture
-def head():
-    """The environment in which `ray job` finds a head node that stays on this machine."""
+def head(tracking_port):
+    """The environment in which `ray job` finds a head node that stays on this machine.
+
+    Only the node has the address of the store, which holds a password.
+    """
     folder, dashboard = Path(tempfile.mkdtemp(dir="/tmp")), free_port()
     (folder / "ray_bootstrap_config.yaml").write_text("{}")
     environment = os.environ | LOCAL_SETTINGS
@@ -47,7 +51,7 @@ def head():
     }
     ports = (
         "--port",
-        free_port(),
+        port := free_port(),
         "--dashboard-port",
         dashboard,
         "--dashboard-agent-listen-port",
@@ -55,9 +59,11 @@ def head():
     )
     sizes = ("--num-cpus", 2, "--object-store-memory", 2**28)
     command = (BIN / "ray", "start", "--head", "--block", "--temp-dir", folder, *ports, *sizes)
-    with background(*command, env=environment, **QUIET):
+    store = {"MLFLOW_TRACKING_URI": f"http://me:{SECRET}@127.0.0.1:{tracking_port}"}
+    with background(*command, env=environment | store, **QUIET):
         wait_for(lambda: is_listening(dashboard))
         environment["RAY_API_SERVER_ADDRESS"] = f"http://127.0.0.1:{dashboard}"
+        environment["GCS"] = f"127.0.0.1:{port}"
         status = [BIN / "ray", "job", "list"]
         wait_for(lambda: subprocess.run(status, env=environment, **QUIET).returncode == 0)
         yield environment
@@ -83,12 +89,12 @@ def job_folder(tmp_path):
 
 
 def test_the_quickstart_runs_as_a_job_and_its_reproducer_downloads(
-    tracking_port, head, job_folder, tmp_path
+    tracking_port, head, job_folder, home, tmp_path
 ):
     wait_for(lambda: is_listening(tracking_port))
     uri = f"http://127.0.0.1:{tracking_port}"
     # Cases and not time, so that a slow machine finds a bug as surely as a fast one.
-    overrides = [f"tracking.uri={uri}", "compilers=onnxruntime", "budget.cases=3000"]
+    overrides = ["compilers=onnxruntime", "budget.cases=3000"]
     submit = [BIN / "ray", "job", "submit", "--working-dir", job_folder, "--"]
     job = subprocess.run(
         [*submit, "tensorhunt", "run", "quickstart.yaml", *overrides],
@@ -109,3 +115,27 @@ def test_the_quickstart_runs_as_a_job_and_its_reproducer_downloads(
     assert json.loads((tmp_path / "bundle/bug.json").read_text())["compiler"] == "onnxruntime"
     assert reproduce(tmp_path / "bundle/repro.zip", tmp_path / "elsewhere").returncode == 1
     assert list(tmp_path.glob("mlartifacts/**/repro.zip"))
+    assert f"Results go to {uri}," in job.stdout and SECRET not in job.stdout + job.stderr
+    assert_no_secret(head, home, tmp_path / "server.db", tmp_path / "mlartifacts")
+
+
+@pytest.mark.slow
+def test_ray_does_not_learn_the_password_of_a_campaign_that_joins_it(
+    tracking_port, head, home, tmp_path
+):
+    wait_for(lambda: is_listening(tracking_port))
+    uri = f"tracking.uri=http://me:{SECRET}@127.0.0.1:{tracking_port}"
+    config = planted_config(tmp_path, {"cases": 4})
+    done = tensorhunt("run", config, uri, "workers=1", "--address", head["GCS"], env=head)
+    assert "not everything is tracked" not in done.stderr
+    assert "planted.yaml" in assert_no_secret(head, home, tmp_path / "server.db")
+
+
+def assert_no_secret(head, *places):
+    """Look through Ray's records of jobs, which are returned, its logs, and these places."""
+    listing = [BIN / "ray", "job", "list"]
+    records = subprocess.run(listing, env=head, capture_output=True, text=True, check=True).stdout
+    assert "tensorhunt run" in records and SECRET not in records
+    paths = [path for place in (Path(head["HOME"]), *places) for path in (place, *place.rglob("*"))]
+    assert [p for p in paths if p.is_file() and SECRET.encode() in p.read_bytes()] == []
+    return records

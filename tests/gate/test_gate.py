@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import pytest
 import yaml
-from junitparser import JUnitXml
 
 from campaign.driver.journal import Journal
 from campaign.driver.state import CampaignState
@@ -15,23 +14,9 @@ from compilers.trial import Target
 from graphs.errors import UserError
 from testkit.campaigns import drive
 from testkit.commands import tensorhunt, tensorhunt_json
-from testkit.examples import known_case, known_model, planted_config
+from testkit.examples import known_case
+from testkit.gates import outcomes, two_builds
 from testkit.investigations import investigate
-
-
-def outcomes(report):
-    cases = (case for suite in JUnitXml.fromfile(str(report)) for case in suite)
-    return {(c.classname, c.name): [type(r).__name__ for r in c.result] for c in cases}
-
-
-def two_builds(folder, main, mine):
-    config = yaml.safe_load(planted_config(folder, {"cases": 60}, **main).read_text())
-    config["graph"]["exclude_ops"] = sorted(set(config["graph"]["exclude_ops"]) - {*mine.values()})
-    config["compilers"] = [
-        config["compilers"][0] | {"label": label, "options": faults}
-        for label, faults in (("main", main), ("mine", mine))
-    ]
-    return config | {"against": "main", "fail_on_new": True}
 
 
 def test_only_what_a_build_has_broken_fails_the_job_unless_it_is_in_the_baseline(
@@ -138,9 +123,3 @@ def test_another_file_is_neither_read_as_a_baseline_nor_overwritten(tmp_path, te
     assert path.read_text() == text
     with pytest.raises(UserError, match="cannot read the baseline"):
         read_baseline(tmp_path / "absent.yaml")
-
-
-def test_check_writes_its_verdicts_as_junit(tmp_path):
-    model, report = known_model("ort_divmul_int"), tmp_path / "check.xml"
-    tensorhunt("check", *model, "-c", "onnxruntime", "--junit", report, status=1)
-    assert outcomes(report) == {(str(model[0]), "onnxruntime"): ["Failure"]}

@@ -5,8 +5,11 @@ import re
 from dataclasses import replace
 from typing import ClassVar
 
+from compilers.adapter import Unsupported
 from compilers.onnxruntime import OnnxRuntime
+from compilers.sandbox import BrokenTarget
 from compilers.tilelang import TileLang
+from compilers.trial import Program
 
 # One file that is mapped many times counts as 1 GiB of resident memory at once. On a virtual
 # machine, touching so much new memory can take longer than a test's time limit.
@@ -70,6 +73,9 @@ class Planted(OnnxRuntime):
         **dict.fromkeys(EFFECTS, (None, "Neg", "Abs", "Relu", "Floor", "Transpose", "Conv", "any")),
         "needs": ("nothing", "optimizer"),
         "beside": (None, "Abs"),
+        "declines": (None, "Neg", "Abs", "Floor", "any"),
+        "breaks": (None, "Neg"),  # as a compiler does whose installation has gone
+        "tracer": ("works", "gone"),
     }
 
     def program(self, trial):
@@ -84,10 +90,20 @@ class Planted(OnnxRuntime):
         ops = {node.op for node in trial.case.graph.nodes}
         if self.option(trial, "beside") not in (None, *ops):
             return program
+        for node in trial.case.graph.nodes:
+            if self.option(trial, "declines") in ("any", node.op):
+                raise Unsupported(node.id, f"{node.op} has no kernel")
+        if self.option(trial, "breaks") in ops:
+            raise BrokenTarget(f"{trial.target.label} cannot run here: its library is gone")
         for effect, code in EFFECTS.items():
             if self.option(trial, effect) in ("any", *ops):
                 return replace(program, source=program.source + _WRAPPER.format(effect=code))
         return program
+
+    def tracer(self, trial):
+        if self.option(trial, "tracer") == "gone":
+            return Program("raise AttributeError('this release has no such hook')")
+        return super().tracer(trial)
 
 
 class PlantedTiles(TileLang):

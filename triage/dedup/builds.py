@@ -21,13 +21,21 @@ def compare_builds(
     found: dict[str, bool | None] = {trial.target.label: True}
     for build in builds:
         attempts = range(_FLAKY_ATTEMPTS if is_flaky else 1)
-        runs = (_fails_on(executor, trial, verdict, build) for _ in attempts)
+        runs = (fails_on(executor, trial, verdict, build) for _ in attempts)
         found[build.label] = next((fails for fails in runs if fails is not False), False)
     return dict(sorted(found.items()))
 
 
 def passes_on(executor: Executor, trial: AnyTrial, verdict: Verdict, build: Target) -> bool:
-    return _fails_on(executor, trial, verdict, build) is False
+    return fails_on(executor, trial, verdict, build) is False
+
+
+def runs_on(executor: Executor, trial: AnyTrial, build: Target) -> bool:
+    """Whether a build runs the trial to results in which no fault shows."""
+    with suppress(BrokenTarget):  # fuzzing that target reports it
+        theirs = judge(executor, replace(trial, target=build))
+        return theirs.kind is Kind.OK or (theirs.kind is Kind.UNDECIDED and theirs.elements > 0)
+    return False
 
 
 def signed_by_builds(signatures: Sequence[str], builds: Mapping[str, bool | None]) -> list[str]:
@@ -37,8 +45,8 @@ def signed_by_builds(signatures: Sequence[str], builds: Mapping[str, bool | None
     return [sign[len(signature)]([signature, *failing]) for signature in signatures]
 
 
-def _fails_on(executor: Executor, trial: AnyTrial, verdict: Verdict, build: Target) -> bool | None:
-    """Return None if the build refuses the case, or raises where a result was to be judged."""
+def fails_on(executor: Executor, trial: AnyTrial, verdict: Verdict, build: Target) -> bool | None:
+    """Whether a build fails too. None if it refuses, or raises where a result was to be judged."""
     with suppress(BrokenTarget):  # fuzzing that target reports it
         theirs = judge(executor, replace(trial, target=build))
         if theirs.kind.is_bug:

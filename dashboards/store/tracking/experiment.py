@@ -3,7 +3,6 @@
 import fcntl
 import json
 import os
-import re
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -18,22 +17,12 @@ from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from sqlalchemy import NullPool, create_engine
 
-from dashboards.store.location import Location, StoreIsDown, TrackingError, default_uri, redacted
+from dashboards.store.location import Location, TrackingError, default_uri, redacted
 from dashboards.store.moving import follow_move
 from dashboards.store.records import CAMPAIGN_ID, ORDER, Record
+from dashboards.store.tracking.errors import explained
 from graphs.errors import UserError
 
-_OUTAGE = re.compile(
-    r"(?i)max retries exceeded|timeout|connection refused|could not translate host name|"
-    r"closed the connection|the database system is|terminating connection|could not connect|"
-    r"network is unreachable|no route to host"
-)
-_SQL = re.compile(r"(?s)\(\w+(\.\w+)+\) |\[SQL:.*|\(Background on this error.*")
-_ADVICE = {
-    "readonly database|unable to open database file": "get write access, or work on a copy",
-    "disk is full|disk I/O error": "make room on its disk",
-}
-_EXTRAS = {"boto3": "s3", "botocore": "s3", "psycopg": "postgresql"}  # by the module they install
 _WIDTHS = {"tags.`campaign`": 190, "tags.`compiler`": 110}
 
 
@@ -92,17 +81,7 @@ class Experiment:
         except UserError:
             raise
         except Exception as error:  # the drivers of databases and of buckets share no base class
-            text = " ".join(redacted(_SQL.sub("", str(error))).split())
-            start = f"cannot use MLflow at {redacted(self.location.uri)}"
-            if _OUTAGE.search(text):
-                advice = "check the address, and that the server runs"
-                raise StoreIsDown(f"{start}: no answer; {advice}") from error
-            if "Invalid Host header" in text:
-                text = "it refuses this host name; add the name to the server's --allowed-hosts"
-            text += "".join(f"; {way}" for sign, way in _ADVICE.items() if re.search(sign, text))
-            if isinstance(error, ModuleNotFoundError) and error.name in _EXTRAS:
-                text += f"; run: pip install 'tensorhunt[{_EXTRAS[error.name]}]'"
-            raise TrackingError(f"{start}: {text[:300]}") from error
+            raise explained(error, self.location.uri) from error
 
     @property
     def private_folder(self) -> str | None:
