@@ -6,6 +6,8 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from packaging.version import Version
+
 from compilers.adapter import Adapter
 from compilers.trial import Program, Target, Trial
 from compilers.xla import alternatives, norms, tensors, windows  # noqa: F401
@@ -13,6 +15,7 @@ from compilers.xla.emitter import JAX
 from compilers.xla.functions import JaxJit
 from compilers.xla.switches import disabling, hlo_passes_on, settings_on
 from graphs.case import Case
+from graphs.errors import UserError
 
 _COMPILED = """\
     types = [{types}]
@@ -80,6 +83,15 @@ class Xla(Adapter):
 
     def switch(self, passes: Sequence[str]) -> str:
         return f"jax.jit(..., compiler_options={disabling(passes)})"
+
+    def release(self, version: str, device: str = "cpu") -> list[str]:
+        """On a GPU, jax needs the extra that brings its CUDA plug-in."""
+        if device == "cpu":
+            return super().release(version)
+        if Version(version) < Version("0.4.30"):
+            raise UserError(f"cannot install jax {version} for CUDA; install it, and give --python")
+        cuda = 13 if Version(version) >= Version("0.7.2") else 12
+        return [f"jax[cuda{cuda}]=={version}", "numpy"]
 
     def program(self, trial: Trial) -> Program:
         graph, device = trial.case.graph, trial.target.device
