@@ -15,7 +15,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from campaign.commands.recheck import install_release
+from campaign.commands.releases import install_release
 
 
 def tensorhunt(home, *arguments):

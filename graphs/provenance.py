@@ -7,7 +7,7 @@ _DERIVED = " (from a user's model)"
 
 
 def is_users(origin: str) -> bool:
-    """Whether a case of this origin is a user's own, or was made from one in any number of steps."""
+    """Whether a case of this origin is a user's own, or descends from one."""
     return origin == USER or origin.endswith(_DERIVED)
 
 

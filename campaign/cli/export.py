@@ -19,18 +19,20 @@ def export(
     store: StoreOptions,
 ) -> None:
     """Write a regression test for each bug. The tests need nothing of tensorhunt."""
-    from dashboards.bundle.reading import unzip
+    from dashboards.bundle.disclosure import Disclosure
+    from dashboards.bundle.reading import read_summary, unzip
     from dashboards.regression.writing import regression_test
     from dashboards.store.listing import open_store, stored_bugs
     from dashboards.store.records import pick
 
-    stored, tests = stored_bugs(store.location()), {}
+    stored, tests, private = stored_bugs(store.location()), {}, {}
     records = {record.id: record for record in (pick(stored, bug_id) for bug_id in ids)}
     opened = open_store(store.location())
     for record in records.values():
         with tempfile.TemporaryDirectory() as scratch:
             unzip(opened.download(record, Path(scratch)), bundle := Path(scratch, "bundle"))
             files = regression_test(bundle, record.id, record.title, record.row().upstream)
+            private[record.id] = Disclosure.in_summary(read_summary(bundle)).listing
         tests[record.id] = {output / name: content for name, content in files.items()}
     written = {path: content for files in tests.values() for path, content in files.items()}
     for path in (p for p, content in written.items() if p.exists() and p.read_bytes() != content):
@@ -41,6 +43,8 @@ def export(
     paths = {key: str(next(iter(files))) for key, files in tests.items()}
     for key, path_text in paths.items():
         out.say(f"{path_text}  {records[key].title}")
+        if private[key]:
+            out.say(f"    It is made from a bundle that holds {private[key]}.")
     out.result({"tests": [{"id": key, "path": text} for key, text in paths.items()]})
 
 

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from campaign.cli.bundles import hand_over
 from campaign.cli.options import Model, ModelOptions, Output, Printer, Python, Rewrite, StoreOptions
 from campaign.cli.script import ScriptOptions, reduce_script
 from campaign.home import empty_folder
 from campaign.logs import steps
+from dashboards.store.location import Location
 from graphs.errors import UserError
 from graphs.wording import counted
 
@@ -76,15 +78,17 @@ def reduce(
     effort = f"From {counted(before, unit)} to {after} in {counted(bug.runs, 'run')}"
     out.say(f"{bug.title}\n\n{bug.trial.case}\n\n{_explained(bug)}\n")
     out.say(f"{effort}{'' if bug.minimal else ' (not finished)'}.")
-    out.say(f"Reproduce it with: python {shlex.quote(str(output / 'repro.py'))}")
+    result |= hand_over(output, out)
     for other in others:
         write_bundle(other, folder := output / "others" / other.id)
         result["others"].append(str(folder))
         out.say(f"Also met on the way: {other.title}; see {folder}")
+        hand_over(folder, out)
     if place:
         result["id"] = track_bundle(bug, output, place)
         ids = [track_bundle(other, output / "others" / other.id, place) for other in others]
         out.say(f"Stored as {', '.join([result['id'], *ids])}")
+        _name_withheld([result["id"], *ids], place, out)
     return out.result(result)
 
 
@@ -118,7 +122,19 @@ def explain(
     out.say(f"{bug.title}\n\n{_explained(bug)}\n")
     _print_passes(bug, out)
     out.say(f"\nReport: {result['report']}")
-    out.result(result)
+    out.result(result | hand_over(output, out))
+
+
+def _name_withheld(ids: list[str], place: Location, out: Printer) -> None:
+    """Say which of the tracked bugs the store only lists, and how to upload their bundles."""
+    from dashboards.store.listing import stored_bugs
+
+    for record in (r for r in stored_bugs(place) if r.id in ids and r.is_withheld):
+        command = shlex.join(["tensorhunt", "upload", record.id, *place.flags])
+        out.say(
+            f"The store only lists {record.id}: it may be on another machine, and the bundle holds "
+            f"your own model or files. To upload the bundle, run: {command}"
+        )
 
 
 def _refuse(subject: str, **options: object) -> None:

@@ -1,11 +1,16 @@
 """`tensorhunt recheck`."""
 
-from typing import Annotated
+import sys
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit, Option, prompt
 
 from campaign.cli.options import Compilers, OnDevice, Printer, Python, StoreOptions
 from graphs.errors import UserError
+from graphs.wording import visible
+
+if TYPE_CHECKING:
+    from dashboards.store.records import Record
 
 
 def recheck(
@@ -15,16 +20,21 @@ def recheck(
         list[str] | None,
         Argument(metavar="[ID]...", help="Default: all but suspects, duplicate and ignored ones."),
     ] = None,
+    *,
     compiler: Compilers = None,
     python: Python = None,
     device: OnDevice = None,
     latest: Annotated[
         bool,
-        Option("--latest", help="Install the newest release that pip offers, and run on that."),
+        Option("--latest", help="Install the newest release that runs here, and run on that."),
+    ] = False,
+    trust_store: Annotated[
+        bool, Option("--trust-store", help="Also run the code that others have put in the store.")
     ] = False,
 ) -> None:
-    """Run stored bugs again, and mark fixed and regressed ones. Exits 1 if one is still there."""
-    from campaign.commands.recheck import recheck_bug, recheck_on_latest
+    """Run stored bugs again, and mark fixed and regressed ones. Exits 0 only if all pass."""
+    from campaign.commands.recheck import Recheck
+    from campaign.commands.releases import LatestReleases
     from compilers.executor import Executor
     from compilers.registry import adapter_for
     from dashboards.statuses import SET_ASIDE
@@ -44,18 +54,47 @@ def recheck(
     if ids and (others := [record for record in records if not wanted.admits(record.row())]):
         raise UserError(f"{others[0].id} is a bug of {others[0].row().compiler}; leave out -c")
     results, records = [], [record for record in records if wanted.admits(record.row())]
+    if not records:
+        out.result({"results": results})
+        raise UserError("there is no stored bug to recheck; `tensorhunt bugs` lists what is stored")
+    flags = [*place.flags, *["--latest"] * latest]
+    flags += ["--python", python] if python else []
+    flags += ["--device", device] if device else []
     with Executor() as executor:
-        outcomes = (recheck_bug(executor, open_store(place), r, python, device) for r in records)
-        if latest and records:
-            outcomes = recheck_on_latest(executor, open_store(place), records, device)
-        for record, result in zip(records, outcomes, strict=True):
-            results.append(result)
+        releases, consent = LatestReleases() if latest else None, _Consent(trust_store or bool(ids))
+        rechecking = Recheck(executor, open_store(place), python, device, releases, consent, flags)
+        for record in records:
+            results.append(result := rechecking.run(record))
             change = " -> ".join(dict.fromkeys([record.status, result["status"]]))
-            verdict = result["verdict"] or f"not run ({result['detail']})"
+            verdict = result["verdict"] or "not run"
             on = f"{result['compiler']} {result['version']}".strip()
             out.say(f"{record.id}  {change:<18}  {on}: {verdict}  {record.title}")
+            if note := result["detail"] if result["present"] is None else result["note"]:
+                out.say(f"    {note}")
     present = [result["present"] for result in results]
     counts = (present.count(state) for state in (True, False, None))
-    out.say("{} still there, {} gone, {} could not be told.".format(*counts))
+    out.say("{} still failing, {} passing, {} could not be told.".format(*counts))
+    if consent.refused:
+        out.say("To run all the code that others have put in this store, add --trust-store.")
     out.result({"results": results})
-    raise Exit(1 if True in present else 2 if present and False not in present else 0)
+    raise Exit(1 if True in present else 2 if None in present else 0)
+
+
+class _Consent:
+    """Decides whether a bug's foreign code may run, and asks if someone is at the terminal."""
+
+    def __init__(self, is_given: bool) -> None:
+        self._is_given, self.refused = is_given, False
+
+    def __call__(self, record: "Record") -> bool:
+        answer = "all" if self._is_given else "no"
+        if not self._is_given and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+            question = (
+                f"Bug {visible(record.id)} holds code that this home did not write, which would "
+                "run with your rights. Run it? Answer yes, no, or all for the other bugs too"
+            )
+            answer = prompt(question, default="no", err=True).strip().lower()
+        self._is_given = answer in ("a", "all")
+        may_run = self._is_given or answer in ("y", "yes")
+        self.refused |= not may_run
+        return may_run

@@ -1,14 +1,17 @@
-"""`tensorhunt bugs`, `show`, `download`, `mark` and `ui`: the commands on stored bugs."""
+"""`tensorhunt bugs`, `show`, `download`, `upload`, `mark` and `ui`: the commands on stored bugs."""
 
 import re
-import shlex
+import shutil
 import signal
+import tempfile
 from contextlib import suppress
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from campaign.cli.bundles import hand_over
 from campaign.cli.options import BugId, Compilers, Output, Printer, StoreOptions
 from campaign.home import empty_folder
 from graphs.errors import UserError
@@ -73,13 +76,43 @@ def show(bug_id: BugId, out: Printer, store: StoreOptions) -> None:
 
 def download(bug_id: BugId, output: Output, store: StoreOptions) -> None:
     """Fetch a bug's bundle."""
-    from dashboards.bundle.reading import unzip
+    from dashboards.bundle.archives import take_out_unreduced
+    from dashboards.bundle.disclosure import Disclosure
+    from dashboards.bundle.reading import read_summary, unzip
     from dashboards.store.listing import open_bug
 
     opened, record = open_bug(store.location(), bug_id)
     empty_folder(output)
-    unzip(opened.download(record, output), output)
-    print(f"Reproduce it with: python {shlex.quote(str(output / 'repro.py'))}")
+    with tempfile.TemporaryDirectory() as scratch:
+        archive = opened.download(record, Path(scratch))
+        archives = [
+            *filter(None, [opened.bundles.download_unreduced(record, Path(scratch))]),
+            archive,
+        ]
+        is_own = all(some in opened.bundles.own for some in archives)
+        for some in archives:
+            unzip(some, output)
+        archive = Path(shutil.copy(archive, output))
+    take_out_unreduced(archive, Disclosure.in_summary(read_summary(output)).warning)
+    hand_over(output, Printer())
+    if not is_own:
+        Printer().say("This home did not write the bundle, so read its Python before you run it.")
+
+
+def upload(
+    bug_id: BugId,
+    store: StoreOptions,
+    unreduced: Annotated[
+        bool, Option("--unreduced", help="Also upload your whole original, as it was found.")
+    ] = False,
+) -> None:
+    """Upload a bundle that was kept back because it holds your own model, files or weights."""
+    from dashboards.store.listing import open_bug
+
+    opened, record = open_bug(store.location(), bug_id)
+    opened.upload(record, with_unreduced=unreduced)
+    more = ", and the case as it was found" if unreduced else ""
+    Printer().say(f"The store has the bundle of {record.id}{more}.")
 
 
 def mark(
@@ -156,7 +189,7 @@ def _print_bug(record: "Record", summary: dict[str, Any], out: Printer) -> None:
     facts |= {"Priority": f"{row.priority}: {row.priority_reason}", "Family": row.family}
     facts |= {"Suspect": summary["doubt"], "Disputed": summary.get("dispute"), **text["facts"]}
     facts |= {f"{s.title()} in": record.tags.get(f"{s}_in") for s in ("fixed", "regressed")}
-    facts["Newest release"] = record.tags.get("latest")
+    facts["Rechecked"] = record.tags.get("latest")
     facts["Hits"] = f"{sum(hits.values()):,} in {counted(len(hits), 'campaign')}"
     facts["Signatures"] = ", ".join(record.signatures)
     facts = {f"{name}:": value for name, value in facts.items() if value}

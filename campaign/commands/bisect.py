@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from packaging.version import Version
 
 from campaign.commands.inputs import GivenCase
-from campaign.commands.recheck import install_release, retest
+from campaign.commands.recheck import retest
+from campaign.commands.releases import install_release, require_device
 from campaign.logs import log
 from compilers.executor import Executor
 from compilers.releases import checked_version
@@ -41,11 +42,15 @@ def bisect(given: GivenCase, name: str, releases: Sequence[Release], device: str
     for python in filter(None, (release.python for release in releases)):
         given.trials([name], python, None)  # a wrong path is reported before any work
 
+    place = given.device_for(name, device)
+    if not all(release.python for release in releases):
+        require_device(place)
+
     def is_bad(position: int) -> bool | None:
         release, bad = releases[position], None
         try:
             if not release.python:
-                release.python = install_release(name, release.version)
+                release.python = install_release(name, release.version, place)
             with Executor() as executor:
                 found = retest(executor, given, *given.trials([name], release.python, device))
             release.version, bad = release.version or found.version, found.is_bad

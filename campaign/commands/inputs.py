@@ -24,7 +24,8 @@ from compilers.registry import (
     require_installed,
 )
 from compilers.trial import AnyTrial, Target, Trial
-from dashboards.bundle.reading import read_summary, unzip
+from dashboards.bundle.reading import unzip
+from dashboards.bundle.settings import checked_summary
 from dashboards.store.listing import open_bug
 from dashboards.store.location import Location
 from functions.case import FunctionCase
@@ -61,6 +62,11 @@ class GivenCase:
         is_function = isinstance(self.case, FunctionCase)
         return [n for n, adapter in BUILT_IN.items() if is_function and adapter.takes(self.case)]
 
+    def device_for(self, compiler: str, device: str | None) -> str:
+        """Return the device that the user has named, or else the bug's, or else the default."""
+        stored = self.bug["device"] if self.bug and self.bug["compiler"] == compiler else None
+        return str(device or stored or adapter_for(compiler).devices[0])
+
     def one_trial(
         self, compilers: Sequence[str], python: str | None, device: str | None
     ) -> AnyTrial:
@@ -77,7 +83,7 @@ class GivenCase:
             if not adapter_for(name).takes(self.case):
                 raise UserError(f"{name} cannot compile {_kind_of(self.case)}")
             stored = bug if bug.get("compiler") == name else {}
-            place = str(device or stored.get("device") or adapter_for(name).devices[0])
+            place = self.device_for(name, device)
             target = Target(name, name, python, place, options=stored.get("options", {}))
             choices = stored.get("choices", {})
             if isinstance(self.case, FunctionCase):  # as choices, its options can be reduced
@@ -123,7 +129,7 @@ def open_model(
     """Open a model. The store's location is only resolved for a bug's id."""
     path, sizes = Path(model), _parse_dims(dims)
     if path.is_dir():
-        return _open_bundle(path, inputs, sizes)
+        return open_bundle(path, model, inputs, sizes)
     is_id = not path.exists() and re.fullmatch("[0-9a-fA-F]{4,16}", model)
     if path.suffix.lower() in SUFFIXES:
         _refuse_inputs(inputs, sizes)
@@ -135,19 +141,15 @@ def open_model(
         if is_id:
             store, record = open_bug(location(), model)
             path = store.download(record, Path(scratch))
-        return open_archive(path, inputs, sizes)
+        unzip(path, folder := Path(scratch, "bundle"))
+        return open_bundle(folder, model, inputs, sizes)
 
 
-def open_archive(
-    path: Path, inputs: Path | None = None, dims: Mapping[str, int] | None = None
+def open_bundle(
+    folder: Path, name: str, inputs: Path | None = None, dims: Mapping[str, int] | None = None
 ) -> GivenCase:
-    with tempfile.TemporaryDirectory() as scratch:
-        unzip(path, Path(scratch))
-        return _open_bundle(Path(scratch), inputs, dims or {})
-
-
-def _open_bundle(folder: Path, inputs: Path | None, dims: Mapping[str, int]) -> GivenCase:
-    bug = read_summary(folder)
+    """Open an unpacked bundle, which errors call `name`. Nothing in it is run."""
+    bug, dims = checked_summary(folder, name), dims or {}
     if bug.get("form") == FunctionCase.form:
         _refuse_inputs(inputs, dims)
     if not (inputs or dims):

@@ -1,21 +1,25 @@
 """Run a stored bug again, on another release of its compiler."""
 
+import shlex
 import tempfile
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from datetime import date
 from pathlib import Path
+from time import time
 from typing import TYPE_CHECKING, Any
 
 from campaign.commands.check import check
-from campaign.commands.inputs import GivenCase, open_archive
-from campaign.logs import log
+from campaign.commands.fixes import why_no_fix
+from campaign.commands.inputs import GivenCase, open_bundle
+from campaign.commands.releases import LatestReleases
 from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.releases import environment_folder, install, interpreter_in, newest_version
 from compilers.trial import AnyTrial
-from dashboards.bundle.reading import unzip
-from dashboards.store.records import Record
+from dashboards.bundle.reading import UNREDUCED, unzip
+from dashboards.statuses import OPEN
+from dashboards.store.location import TrackingError
+from dashboards.store.records import Occurrence, Record
+from graphs.case import Case
 from graphs.errors import UserError
 from graphs.forms import AnyCase
 from triage.dedup.recognition import is_same_bug
@@ -53,41 +57,81 @@ def retest(executor: Executor, given: GivenCase, trial: AnyTrial) -> Retest:
     return Retest(executor.version(trial.target), verdict, is_bad)
 
 
-def install_release(name: str, version: str) -> str:
-    """Return the Python of a compiler release's own environment, which is made if need be."""
-    if not interpreter_in(folder := environment_folder(f"{name}-{version}")):
-        log.info("Installing %s %s into %s", name, version, folder)
-    return install(folder, adapter_for(name).release(version))
+@dataclass(frozen=True)
+class Recheck:
+    """Retests the bugs of a store and updates their statuses, as one `recheck` command asks."""
 
+    executor: Executor
+    store: "BugStore"
+    python: str | None = None
+    device: str | None = None
+    latest: LatestReleases | None = None  # if given, it provides the interpreters
+    may_run: Callable[[Record], bool] = lambda record: False  # code that this home did not write
+    flags: Sequence[str] = ()  # that repeat the command, for advice
 
-def recheck_on_latest(
-    executor: Executor, store: "BugStore", records: Sequence[Record], device: str | None
-) -> Generator[dict[str, Any], None, None]:
-    """Recheck bugs on the newest release of each compiler, and note the outcome in their drafts."""
-    pythons: dict[str, str | UserError] = {}
-    for record in records:
-        if (name := record.summary["compiler"]) not in pythons:
-            try:
-                package = adapter_for(name).release("0")[0].partition("==")[0]
-                pythons[name] = install_release(name, newest_version(package))
-            except UserError as error:
-                pythons[name] = error
-        if isinstance(python := pythons[name], UserError):
-            yield not_rechecked(record, python)
-            continue
-        result = recheck_bug(executor, store, record, python, device)
-        if result["present"] is not None and device in (None, record.summary["device"]):
-            outcome = "It still fails in" if result["present"] else "It no longer fails in"
-            release = f"{name} {result['version']}"
-            store.note_latest(record, f"{outcome} {release}, the newest release on {date.today()}.")
-        yield result
+    def run(self, record: Record) -> dict[str, Any]:
+        """Retest one bug. Returns its entry in the command's JSON."""
+        result = {"id": record.id, "compiler": record.summary["compiler"], "status": record.status}
+        result |= {"version": "", "verdict": None, "present": None, "note": ""}
+        try:
+            given, others = self._open(record)
+            # A warm sandbox has the limits of an earlier bug, and more room might pass for a fix.
+            is_limited = (given.bug or {})["verdict"] in ("timeout", "crash")
+            with Executor() if is_limited else nullcontext(self.executor) as executor:
+                return result | self._retest(executor, record, given, others)
+        except UserError as error:
+            return result | {"detail": str(error)}
 
+    def _open(self, record: Record) -> tuple[GivenCase, dict[str, AnyCase]]:
+        """Read a bug's smallest case and its other failing ones, if they may be run."""
+        bundles = self.store.bundles
+        with tempfile.TemporaryDirectory() as scratch:
+            archives = [bundles.download(record, Path(scratch))]
+            unzip(archives[0], folder := Path(scratch, "bundle"))
+            if as_found := bundles.download_unreduced(record, Path(scratch)):
+                archives.append(as_found)
+                unzip(as_found, folder)
+            given = open_bundle(folder, record.id)
+            is_safe = given.case.form == Case.form or all(a in bundles.own for a in archives)
+            if not (is_safe or self.may_run(record)):
+                command = shlex.join(["tensorhunt", "recheck", record.id, *self.flags])
+                raise UserError(f"it holds code that this home did not write; to run it: {command}")
+            names = (name for name in ("ordinary", UNREDUCED) if (folder / name).is_dir())
+            return given, {name: form_of(given.case).read(folder / name) for name in names}
 
-def _other_cases(archive: Path, given: GivenCase) -> list[tuple[str, AnyCase]]:
-    """Read the failing cases that a bundle holds beside the smallest one."""
-    unzip(archive, folder := archive.parent / "unpacked")
-    names = (name for name in ("ordinary", "unreduced") if (folder / name).is_dir())
-    return [(name, form_of(given.case).read(folder / name)) for name in names]
+    def _retest(
+        self, executor: Executor, record: Record, given: GivenCase, others: dict[str, AnyCase]
+    ) -> dict[str, Any]:
+        bug, name = given.bug or {}, given.one_compiler([])
+        device = given.device_for(name, self.device)
+        latest = self.latest.of(name, device) if self.latest else None
+        (trial,) = given.trials([], latest.python if latest else self.python, device)
+        trial = replace(trial, target=replace(trial.target, label=f"{name} on {device}"))
+        found = retest(executor, given, trial)
+        if found.is_bad is False:
+            failures = (_still_fails(executor, given, trial.on(c), n) for n, c in others.items())
+            found = next(filter(None, failures), found)
+        status, notes = record.status, []
+        if latest and found.is_bad is not None:
+            notes.append(latest.outcome(found.version, found.is_bad))
+            if device == bug["device"]:
+                self.store.note_latest(record, notes[0])
+        if found.is_bad:
+            status = record.status_after_failure([found.version])
+            if device == bug["device"]:
+                seen = Occurrence(executor.sandbox(trial.target).machine, time())
+                with suppress(TrackingError):  # the store may be read-only
+                    self.store.note_failure(record, found.version, seen)
+        elif found.is_bad is False and status in OPEN:
+            if why := why_no_fix(executor, trial.target, record, bug):
+                notes.append(f"It stays {status}, since {why}.")
+            else:
+                status = "fixed"
+        if status != record.status and not self.store.conclude(record, status, found.version):
+            status = record.status
+        result = {"verdict": str(found.verdict.kind), "detail": found.verdict.detail}
+        result |= {"status": status, "version": found.version, "note": " ".join(notes)}
+        return {**result, "present": found.is_bad}
 
 
 def _still_fails(executor: Executor, given: GivenCase, trial: AnyTrial, name: str) -> Retest | None:
@@ -97,37 +141,3 @@ def _still_fails(executor: Executor, given: GivenCase, trial: AnyTrial, name: st
         return None
     detail = f"the smallest case passes, but the {name} one does not: {found.verdict.detail}"
     return replace(found, verdict=replace(found.verdict, detail=detail))
-
-
-def not_rechecked(record: Record, why: object) -> dict[str, Any]:
-    result = {"id": record.id, "compiler": record.summary["compiler"], "status": record.status}
-    return result | {"version": "", "verdict": None, "present": None, "detail": str(why)}
-
-
-def recheck_bug(
-    executor: Executor, store: "BugStore", record: Record, python: str | None, device: str | None
-) -> dict[str, Any]:
-    """Retest a stored bug and update its status. Returns its entry in the command's JSON."""
-    try:
-        with tempfile.TemporaryDirectory() as scratch:
-            given = open_archive(archive := store.download(record, Path(scratch)))
-            others = _other_cases(archive, given)
-        (trial,) = given.trials([], python, device)
-        target = replace(trial.target, label=f"{trial.target.name} on {trial.target.device}")
-        found = retest(executor, given, trial := replace(trial, target=target))
-        if found.is_bad is False:
-            failures = (
-                _still_fails(executor, given, trial.on(case), name) for name, case in others
-            )
-            found = next(filter(None, failures), found)
-    except UserError as error:
-        return not_rechecked(record, error)
-    result, status = not_rechecked(record, ""), record.status
-    if found.is_bad:
-        status = record.status_after_failure([found.version])
-    elif found.is_bad is False and target.device == record.summary["device"]:
-        status = record.status_after_pass(found.version)
-    if status != record.status and store.conclude(record, status, found.version):
-        result["status"] = status
-    verdict = {"verdict": str(found.verdict.kind), "detail": found.verdict.detail}
-    return result | verdict | {"version": found.version, "present": found.is_bad}

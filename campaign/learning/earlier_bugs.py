@@ -8,8 +8,10 @@ from typing import Any
 
 from campaign.home import bundles_in
 from campaign.worker.tasks import KeptCase
-from dashboards.bundle.reading import read_summary
+from dashboards.bundle.disclosure import Disclosure
+from dashboards.bundle.settings import checked_summary
 from graphs.errors import UserError
+from graphs.provenance import derived_origin
 from triage.registry import form_named
 
 _MOST_BUGS = 300
@@ -25,7 +27,8 @@ class EarlierBug:
     def case(self) -> KeptCase | None:
         with suppress(UserError):  # a damaged old bundle is no reason to stop tonight
             case: Any = form_named(self.summary.get("form", "graph")).read(self.folder)
-            return KeptCase(replace(case, origin="known bugs", rules=()), self.summary["choices"])
+            origin = derived_origin("known bugs", Disclosure.in_summary(self.summary).is_users)
+            return KeptCase(replace(case, origin=origin, rules=()), self.summary["choices"])
         return None
 
 
@@ -33,5 +36,5 @@ def earlier_bugs(home: Path) -> Iterator[EarlierBug]:
     """Yield the latest confirmed bugs, one for each id, the newest first."""
     for folder in reversed(bundles_in(home)[-_MOST_BUGS:]):
         with suppress(UserError):
-            if not (summary := read_summary(folder)).get("doubt"):
+            if not (summary := checked_summary(folder)).get("doubt"):
                 yield EarlierBug(folder, summary)

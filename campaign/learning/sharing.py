@@ -13,6 +13,7 @@ from campaign.learning.news import NewsFeed
 from campaign.worker.stats import TargetStats
 from campaign.worker.tasks import CaseNews, FeatureNews, FuzzResult, KeptCase, Yield
 from compilers.trial import Target
+from graphs.provenance import origin_from
 
 
 class SharedLearning:
@@ -48,7 +49,8 @@ class SharedLearning:
         while with_corpus and corpus and len(taken) < count:
             kept = corpus.popleft()
             case: Any = kept.case
-            taken.append(replace(kept, case=replace(case, origin="corpus", rules=())))
+            origin = origin_from("corpus", case)
+            taken.append(replace(kept, case=replace(case, origin=origin, rules=())))
         return taken
 
     def add(self, target: Target, result: FuzzResult, totals: TargetStats) -> None:

@@ -3,24 +3,33 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from graphs.errors import UserError
 
 FORMAT = 1
-ARCHIVE = "repro.zip"
+ARCHIVE, DRAFT = "repro.zip", "issue.md"
+UNREDUCED = "unreduced"  # the folder of the case as it was found, which is not in the archive
 _MAX_BYTES = 2**33
 
 
-def unzip(archive: Path, folder: Path) -> None:
+@contextmanager
+def opened_archive(archive: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(archive) as opened:
             if sum(entry.file_size for entry in opened.infolist()) > _MAX_BYTES:
                 raise UserError(f"{archive} unpacks to more than 8 GiB, which no bundle does")
-            opened.extractall(folder)  # it keeps every path inside the folder
+            yield opened
     except (OSError, zipfile.BadZipFile, zlib.error) as error:
         raise UserError(f"cannot unpack {archive}: {error}; download it again") from error
+
+
+def unzip(archive: Path, folder: Path) -> None:
+    with opened_archive(archive) as opened:
+        opened.extractall(folder)  # it keeps every path inside the folder
 
 
 def read_summary(folder: Path) -> dict[str, Any]:

@@ -1,21 +1,24 @@
 """Write the bundle of a bug: its case, its reproducer, its pages and `bug.json`."""
 
-import io
 import json
-import zipfile
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from compilers.registry import adapter_for
-from dashboards.bundle.reading import ARCHIVE, FORMAT
+from dashboards.bundle.archives import packed
+from dashboards.bundle.privacy import disclosure_of, without_original
+from dashboards.bundle.reading import ARCHIVE, FORMAT, UNREDUCED
 from dashboards.bundle.reproducer import reproducer, result_check
 from dashboards.report.pages import pages
+from dashboards.report.templating import without_installation
 from dashboards.report.text import contrasts, explanation_files, facts, sentence, statements
 from functions.case import FunctionCase
 from graphs.forms import AnyCase
 from graphs.onnx_io.arrays import to_npz
+from triage.dedup.index import digest
 from triage.diagnose.explanation import Explanation
 from triage.findings import Bug
 from triage.registry import form_of
@@ -26,19 +29,20 @@ _EXPLANATION = TypeAdapter(Explanation)
 
 
 def write_bundle(bug: Bug, folder: Path) -> None:
-    """Write the files. `repro.zip` holds them all and comes last, so it marks a whole bundle."""
-    files = bundle_files(bug)
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    for name, data in {**files, _DRAFT: buffer.getvalue()}.items():
+    """Write the files. `repro.zip` comes last, so it marks a whole bundle.
+
+    It is what people pass on, and holds all the files but the case as it was found.
+    """
+    files, found = bundle_files(bug), _case_files(f"{UNREDUCED}/", bug.finding.trial.case)
+    for name, data in {**files, **found, _DRAFT: packed(files)}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
     (folder / _DRAFT).replace(folder / ARCHIVE)
 
 
 def bundle_files(bug: Bug) -> dict[str, bytes]:
+    """Return the content of `repro.zip`, by relative path."""
+    bug = without_original(bug)
     case = bug.trial.case
     adapter = adapter_for(bug.trial.target.name)
     program = adapter.program_of(bug.trial)
@@ -46,7 +50,7 @@ def bundle_files(bug: Bug) -> dict[str, bytes]:
     texts = {
         "repro.py": reproducer(bug, program, check),
         "bug.json": json.dumps(summary(bug), indent=2) + "\n",
-        **pages(bug, program),
+        **pages(bug, program, disclosure_of(bug).warning),
         **explanation_files(bug),
     }
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
@@ -55,13 +59,13 @@ def bundle_files(bug: Bug) -> dict[str, bytes]:
         files["repro_printing.py"] = reproducer(bug, printing, check).encode(errors="replace")
         files |= printing.files
     files = {**_case_files("", case), **program.files, **check.files, **files}
-    files |= _case_files("unreduced/", bug.finding.trial.case)
     files |= _case_files("ordinary/", bug.ordinary) if bug.ordinary else {}
     return files | (_case_files("equivalent/", bug.equivalent) if bug.equivalent else {})
 
 
 def summary(bug: Bug) -> dict[str, Any]:
     """Return the content of `bug.json`."""
+    bug, disclosure = without_original(bug), disclosure_of(bug)
     target, found = bug.trial.target, bug.finding.trial.case
     return {
         "format": FORMAT,
@@ -79,14 +83,15 @@ def summary(bug: Bug) -> dict[str, Any]:
         "needs_options": _needed_options(bug),
         "strict": bug.strict,
         "verdict": str(bug.verdict.kind),
-        "detail": bug.verdict.detail,
+        "detail": without_installation(bug.verdict.detail),
         "complaint": bug.verdict.complaint,
         "ops": bug.ops,
         "nodes": len(bug.ops),
         "culprit": list(bug.culprit),
-        "explanation": bug.explanation and _EXPLANATION.dump_python(bug.explanation),
+        "explanation": bug.explanation and _dumped(bug.explanation),
         "signatures": list(bug.signatures),
-        "symptom": bug.finding.symptom,
+        "symptom": "" if disclosure.is_users else bug.finding.symptom,  # it quotes the original
+        "symptom_digest": digest([bug.finding.symptom]),
         "reproduced": list(bug.reproduced),
         "witnesses": dict(bug.witnesses),
         "doubt": bug.doubt,
@@ -99,6 +104,7 @@ def summary(bug: Bug) -> dict[str, Any]:
         "minimal": bug.minimal,
         "nodes_before": len(found.operations),
         "origin": found.origin,
+        "disclosure": asdict(disclosure),
         "rules": list(found.rules),
         "text": {
             "sentence": sentence(bug),
@@ -107,6 +113,11 @@ def summary(bug: Bug) -> dict[str, Any]:
             "facts": statements(bug) | facts(bug),
         },
     }
+
+
+def _dumped(explanation: Explanation) -> dict[str, Any]:
+    backtrace = without_installation(explanation.backtrace)
+    return {**_EXPLANATION.dump_python(explanation), "backtrace": backtrace}
 
 
 def _needed_options(bug: Bug) -> list[str]:

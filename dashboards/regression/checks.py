@@ -17,6 +17,7 @@ from compilers.trial import AnyTrial
 from dashboards.bundle.reproducer import returned_dtype
 from dashboards.report.snippets import array_code, function_source
 from functions.case import FunctionCase
+from graphs.errors import UserError
 from graphs.onnx_io.arrays import from_npz, to_npz
 from graphs.tensors import Array
 from triage.oracle.comparison import outside
@@ -45,6 +46,8 @@ def check_of(trial: AnyTrial, bundle: Path, stage: str) -> Check:
         statements = adapter.functions.script(trial.on(case), demands, stage)
         return Check(function_source(case), statements, case.neighbours, environment)
     files, expected = dict(program.files), from_npz((bundle / "expected.npz").read_bytes())
+    if any(value.dtype.kind not in "biufcSU" for value in expected.values()):  # they become source
+        raise UserError("the bundle's expected.npz holds more than plain arrays; reduce it again")
     if sum(value.size for value in case.inputs.values()) <= _MOST_ELEMENTS:
         fed = ", ".join(f"{name!r}: {array_code(value)}" for name, value in case.inputs.items())
         lines = [f"inputs = {{{fed}}}"]

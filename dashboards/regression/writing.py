@@ -10,11 +10,12 @@ import black
 
 from compilers.registry import adapter_for
 from compilers.trial import Target, Trial
-from dashboards.bundle.reading import read_summary
 from dashboards.bundle.reproducer import START_SECONDS
+from dashboards.bundle.settings import checked_summary
 from dashboards.regression.checks import Check, check_of
 from dashboards.report.templating import render
 from functions.case import FunctionCase
+from graphs.errors import UserError
 from triage.registry import form_named
 
 _MOST_WORDS = 12  # of a test's name
@@ -24,7 +25,9 @@ _MODE = black.Mode(line_length=100)
 
 def regression_test(bundle: Path, bug_id: str, title: str, upstream: str) -> dict[str, bytes]:
     """Return the files by relative path: the test first, and then what it reads."""
-    summary = read_summary(bundle)
+    if not re.fullmatch("[0-9a-f]+", bug_id):  # it becomes a part of paths
+        raise UserError(f"the store gives a bug the id {bug_id!r}, which tensorhunt never does")
+    summary = checked_summary(bundle, bug_id)
     case = form_named(summary.get("form", "graph")).read(bundle)
     adapter, name = adapter_for(summary["compiler"]), summary["compiler"]
     target = Target.named(name, device=summary["device"], options=summary["options"])

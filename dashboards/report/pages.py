@@ -27,7 +27,8 @@ _DISPUTED_GRAPH = "ONNX leaves this behaviour open; the expected values are NumP
 _DISPUTED_FUNCTION = "It takes a NaN or a signed overflow, which the compiler may treat otherwise."
 
 
-def pages(bug: Bug, program: Program) -> dict[str, str]:
+def pages(bug: Bug, program: Program, private: str) -> dict[str, str]:
+    """Render the pages by file name. `private` says what they hold of the user's own work."""
     trial, explanation = bug.trial, bug.explanation
     adapter = adapter_for(trial.target.name)
     is_function = isinstance(trial.case, FunctionCase)
@@ -36,9 +37,10 @@ def pages(bug: Bug, program: Program) -> dict[str, str]:
     )
     own_check = explanation and explanation.own_check and adapter.own_check(trial)
     divergence = explanation and explanation.divergence
-    ordinary = str(bug.ordinary or "")
+    ordinary, trace = str(bug.ordinary or ""), trace_of(bug)
     page = {
         "bug": bug,
+        "private": private,
         "explanation": explanation,
         "sentence": sentence(bug),
         "contrasts": contrasts(bug),
@@ -64,9 +66,9 @@ def pages(bug: Bug, program: Program) -> dict[str, str]:
     report = {
         "drawing": draw(trial.case, divergence.node if divergence else None),
         "equivalent": bug.equivalent and draw(bug.equivalent),
-        "diffs": list(with_room(pass_diffs(trace_of(bug), bug.culprit))),
-        "steps": trace_of(bug).steps,
-        "sources": trace_of(bug).sources,
+        "diffs": list(with_room(pass_diffs(trace, bug.culprit))),
+        "steps": trace.steps,
+        "sources": trace.sources,
     }
     return {
         "report.html": render("report.html", **page, **report),

@@ -34,10 +34,16 @@ def github_markdown(text: object) -> str:
     return re.sub(r"(?<!\w)([@#]\w+)", r"`\1`", re.sub(risky, r"\\\g<0>", without_paths(line)))
 
 
+def without_installation(text: str) -> str:
+    """Cut out where packages are installed, and the user's home. Names like `/a/b` in IR stay."""
+    text = re.sub(r"/[^\s\"':]{0,300}/(?:site-packages|dist-packages|lib/python3\.\d+)/", "", text)
+    return re.sub(rf"(?<![\w.]){re.escape(str(Path.home()))}/", "~/", text)
+
+
 def without_paths(text: str) -> str:
     """Cut the folders of this machine out of a log, and keep those inside packages."""
-    text = re.sub(r"/[^\s\"':]*/(?:site-packages|dist-packages|lib/python3\.\d+)/", "", text)
-    return re.sub(r"(?:file://|(?<![\w.:/]))/(?:[\w.+@-]+/)+(?=[\w.+-]+)", "", text)
+    text = without_installation(text)
+    return re.sub(r"(?:file://|(?<![\w.:/])~?)/(?:[\w.+@-]+/)+(?=[\w.+-]+)", "", text)
 
 
 def _escaped(sign: str) -> str:

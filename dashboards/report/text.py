@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 
 from compilers.registry import adapter_for
-from compilers.tracing import Trace
+from compilers.tracing import Step, Trace
 from dashboards.report.diffs import pass_diffs
-from dashboards.report.templating import render
+from dashboards.report.templating import render, without_installation, without_paths
 from functions.case import FunctionCase
 from graphs.forms import AnyCase
 from triage.findings import Bug
@@ -43,12 +43,13 @@ def contrasts(bug: Bug) -> Sequence[Sequence[str]]:
     if bug.explanation and bug.explanation.contrast:
         return bug.explanation.contrast.samples
     case, verdict = bug.trial.case, bug.verdict
+    detail = without_installation(verdict.detail)
     if isinstance(case, FunctionCase):
         demands = json.loads(verdict.demands or "{}") if verdict.kind.is_mismatch else {}
         rows = [[name, wanted["text"], wanted["seen"]] for name, wanted in demands.items()]
-        return rows or [["result", "what it returns uncompiled", verdict.detail]]
+        return rows or [["result", "what it returns uncompiled", detail]]
     types = ", ".join(map(case.type_of, case.outputs[:4]))
-    return [["result", types if verdict.failure else "within the bounds", verdict.detail]]
+    return [["result", types if verdict.failure else "within the bounds", detail]]
 
 
 def statements(bug: Bug) -> dict[str, str]:
@@ -156,14 +157,18 @@ def explanation_files(bug: Bug) -> dict[str, str]:
         files["passes.diff"] = "\n".join(diffs) + "\n"
     files |= {f"generated/{_file_name(name)}": text for name, text in trace.sources.items()}
     if bug.explanation and bug.explanation.backtrace:
-        files["backtrace.txt"] = bug.explanation.backtrace + "\n"
+        files["backtrace.txt"] = without_paths(bug.explanation.backtrace) + "\n"
     if bug.verdict.failure and bug.verdict.failure.kind != "error":
         files["debug.gdb"] = render("debug.gdb", bug=bug)
     return files
 
 
 def trace_of(bug: Bug) -> Trace:
-    return bug.explanation.trace if bug.explanation else Trace()
+    """Return the passes and the generated source, without the folders of this machine."""
+    trace = bug.explanation.trace if bug.explanation else Trace()
+    steps = [Step(step.name, without_installation(step.ir)) for step in trace.steps]
+    sources = {name: without_installation(text) for name, text in trace.sources.items()}
+    return Trace(steps, sources, trace.passes)
 
 
 def _file_name(name: str) -> str:

@@ -8,9 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from packaging.version import InvalidVersion, Version
-
-from dashboards.statuses import OPEN
+from dashboards.store.versions import compare, newest
 from dashboards.table.rows import Row
 from graphs.errors import UserError
 from triage.cause import Cause
@@ -21,6 +19,8 @@ OWN = "mlflow.tensorhunt."
 SUMMARY, SYMPTOM, CAUSES = f"{OWN}summary", f"{OWN}symptom", f"{OWN}causes"
 SIGNATURE, HITS = f"{OWN}signature.", f"{OWN}hits."  # followed by a signature, or by a campaign
 WROTE = f"{OWN}wrote."  # followed by a tag that people may edit: a digest of what we put there
+FAILED_IN = f"{OWN}failed_in"  # the newest versions that it has been seen in, one to a line
+FAILED_ON = f"{OWN}failed_on."  # followed by a digest: a machine that `recheck` has seen it on
 IS_BUG = f"tags.`{OWN}bug` = '1'"  # a filter
 CAMPAIGN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
 ORDER = f"{OWN}order"  # by which the table is sorted
@@ -38,6 +38,14 @@ class Sighting:
     versions: Collection[str] = ()  # that it was hit in
     causes: Sequence[Cause] = ()
     symptoms: Collection[str] = ()  # besides the one in the bundle
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    """Where and when a bug has failed."""
+
+    machine: Mapping[str, str]  # as a sandbox describes it
+    time: float  # in seconds since 1970
 
 
 @dataclass(frozen=True)
@@ -102,11 +110,22 @@ class Record:
         wrote = self.tags.get(f"{WROTE}{key}")
         return not self.summary or wrote == digest([self.tags.get(key, "")])
 
-    def status_after_pass(self, version: str) -> str:
-        """An open bug is fixed if it passes on a release no older than those where it failed."""
-        bad = (self.summary["version"], *self.tags.get("regressed_in", "").split(", "))
-        is_fix = self.status in OPEN and not any(_is_older(version, other) for other in bad)
-        return "fixed" if is_fix else self.status
+    @property
+    def is_withheld(self) -> bool:
+        """Whether its bundle stayed in the home that found it, as it holds a user's original."""
+        return bool(self.summary.get("withheld"))
+
+    @property
+    def bad_versions(self) -> list[str]:
+        """The newest versions that it has failed in."""
+        seen = self.tags.get("regressed_in", "").split(", ")
+        seen += self.tags.get(FAILED_IN, "").splitlines()
+        return newest([str(self.summary.get("version", "")), *seen])
+
+    @property
+    def occurrences(self) -> list[Occurrence]:
+        """The latest failure that `recheck` has seen on each kind of machine."""
+        return [Occurrence(**json.loads(text)) for text in self._under(FAILED_ON).values()]
 
     def status_after_failure(self, versions: Iterable[str]) -> str:
         """A fixed bug has regressed if it fails on a release that should have the fix.
@@ -114,9 +133,9 @@ class Record:
         Where a person has set `fixed`, all that is known of the fix is that it came after the bug.
         """
         if fixed_in := self.tags.get("fixed_in"):
-            is_back = not all(_is_older(version, fixed_in) for version in versions)
+            is_back = any(compare(version, fixed_in) != -1 for version in versions)
         else:
-            is_back = any(_is_older(self.summary.get("version", ""), other) for other in versions)
+            is_back = any(compare(v, self.summary.get("version", "")) == 1 for v in versions)
         return "regressed" if is_back and self.status == "fixed" else self.status
 
     def _under(self, prefix: str) -> dict[str, str]:
@@ -134,11 +153,3 @@ def pick(records: Sequence[Record], bug_id: str) -> Record:
     if len(ids) > 1:
         raise UserError(f"{bug_id!r} could be {' or '.join(ids[:5])}; give more of it")
     return next(record for record in records if record.id == ids[0])
-
-
-def _is_older(version: str, other: str) -> bool:
-    """Compare releases, and ignore builds. Of versions that cannot be read, neither is older."""
-    try:
-        return Version(version).release < Version(other).release
-    except InvalidVersion:
-        return False

@@ -77,7 +77,7 @@ def test_a_bundle_has_its_files_and_keeps_a_models_text_as_text(tmp_path):
         archive = bundled(executor, trial, tmp_path / "bundle")
     assert set(zipfile.ZipFile(archive).namelist()) == {
         *("repro.py", "model.onnx", "inputs.npz", "expected.npz", "bug.json", "report.html"),
-        *("issue.md", "README.md", "unreduced/model.onnx", "unreduced/inputs.npz"),
+        *("issue.md", "README.md"),
     }
     assert (tmp_path / "bundle/report.html").read_text().count("<script>") == 1  # our own
     assert "````\n" in (tmp_path / "bundle/issue.md").read_text()

@@ -74,7 +74,8 @@ def test_a_bug_is_one_run_across_campaigns_and_signatures(store, save, folder):
     assert [(row.id, row.new) for row in (first, *later)] == [(A[:8], n == 0) for n in range(3)]
     assert [row.hits for row in rows(store)] == [8]
     assert pick(store.records(), B[:8]).id == A[:8]
-    assert sorted(path.name for path in folder.iterdir()) == ["artifacts", "mlflow.db"]
+    kept = {"artifacts", "mlflow.db", "originals", "own-bundles"}
+    assert {path.name for path in folder.iterdir()} == kept
 
 
 def test_campaigns_that_store_one_bug_at_once_leave_one_run(store, save):
@@ -263,10 +264,10 @@ def test_only_a_release_that_can_tell_changes_a_status(store, save):
 
     save("monday", 1, A)
     store.conclude(store.records()[0], "regressed", "1.40.0")
-    assert [after(Record.status_after_pass, v) for v in ("1.33.0", "1.41.0")] == [
-        "regressed",
-        "fixed",
-    ]
+    assert store.records()[0].bad_versions == ["1.40.0"]
+    save("tuesday", 1, A, version="1.41.0.dev20260102")
+    save("friday", 1, A, version="1.41.0.dev20260101")
+    assert store.records()[0].bad_versions == ["1.41.0.dev20260102"]
     store.conclude(store.records()[0], "fixed", "1.20.0")
     store.mark(store.records()[0], "fixed")
     assert [after(Record.status_after_failure, [v]) for v in ("1.32.0", "1.33.0")] == [

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from compilers.releases import environment_folder, install, newest_version
+from compilers.releases import environment_folder, install, offer_of
 from testkit.commands import BIN, tensorhunt, tensorhunt_json
 from testkit.examples import known_model
 
@@ -62,8 +62,8 @@ def test_recheck_installs_the_newest_release_and_the_draft_says_what_it_found(tm
         [BIN / "tensorhunt", "recheck", "--latest", "--json"], capture_output=True
     )
     (result,) = json.loads(done.stdout)["results"]
-    assert result["version"] == newest_version("onnxruntime")
-    outcome = {True: "still fails", False: "no longer fails"}[result["present"]]
+    assert result["version"] == str(offer_of("onnxruntime").newest)
+    outcome = {True: "still fails", False: "passes"}[result["present"]]
     said = f"It {outcome} in onnxruntime {result['version']}, the newest release"
     tensorhunt("download", bug["id"], "-o", tmp_path / "rechecked")
     assert said in (tmp_path / "rechecked/issue.md").read_text()

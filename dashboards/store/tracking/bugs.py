@@ -6,23 +6,23 @@ kept for each campaign apart, so that writing them again counts nothing twice.
 
 import json
 import re
-import shutil
 import tempfile
 import time
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from mlflow.entities import Metric, RunTag
 from pydantic import TypeAdapter
 
-from dashboards.bundle.latest import note_latest
-from dashboards.bundle.reading import ARCHIVE, read_summary
-from dashboards.store.location import TrackingError
+from dashboards.bundle.disclosure import Disclosure
+from dashboards.bundle.reading import read_summary, unzip
 from dashboards.store.records import (
     CAUSES,
     DESCRIPTION,
+    FAILED_IN,
+    FAILED_ON,
     HITS,
     IS_BUG,
     NAME,
@@ -31,19 +31,27 @@ from dashboards.store.records import (
     SUMMARY,
     SYMPTOM,
     WROTE,
+    Occurrence,
     Record,
     Sighting,
 )
+from dashboards.store.tracking.bundles import StoredBundles
 from dashboards.store.tracking.experiment import Experiment
 from dashboards.store.tracking.presentation import TAG_LENGTH, presentation_tags
+from dashboards.store.versions import newest
 from dashboards.table.rows import Row
 from triage.cause import Cause
 from triage.dedup.index import BugIndex, digest, have_one_cause
 
 _TWIN_MILLISECONDS = 600_000
-# Older bundles lack these.
-_SINCE_ADDED = ("form", "stage", "trigger", "degenerate", "family", "label")
+# Not every summary has these.
+_OPTIONAL = ("form", "stage", "trigger", "degenerate", "family", "label", "withheld")
 _CAUSE = TypeAdapter(Cause)
+_MOST_VERSIONS = 20
+_WITHHELD = (
+    "The case holds a user's own model, files or weights, so its bundle stayed on the machine that "
+    "found it. To share it, run there: `tensorhunt upload {}`"
+)
 
 
 class BugStore:
@@ -51,24 +59,24 @@ class BugStore:
 
     def __init__(self, experiment: Experiment) -> None:
         self._experiment, self._client = experiment, experiment.client
+        self.bundles = StoredBundles(experiment)
 
     def records(self) -> list[Record]:
         with self._experiment.guarded():
             return [record for record in self._experiment.runs(IS_BUG) if record.summary]
 
     def download(self, record: Record, folder: Path) -> Path:
-        """Fetch `repro.zip`. A local store may have moved, so look beside its database first."""
-        database = self._experiment.location.sqlite_file
-        with self._experiment.guarded():
-            own = database and database.parent / "artifacts" / record.run / "artifacts" / ARCHIVE
-            if own and own.is_file():
-                return Path(shutil.copy(own, folder / ARCHIVE))
-            if (there := self._experiment.private_folder) and not Path(there, record.run).exists():
-                raise TrackingError(
-                    f"the bundle of {record.id} is in {there} on the machine that ran its "
-                    "campaign; download it there, or mount that folder here"
-                )
-            return Path(self._client.download_artifacts(record.run, ARCHIVE, str(folder)))
+        """Fetch `repro.zip`."""
+        return self.bundles.download(record, folder)
+
+    def upload(self, record: Record, *, with_unreduced: bool = False) -> None:
+        """Store what this home has kept back of a bug, since the user has asked for that."""
+        with self._experiment.guarded(), tempfile.TemporaryDirectory() as scratch:
+            self.bundles.release(record, with_unreduced=with_unreduced)
+            if record.is_withheld:
+                unzip(self.download(record, Path(scratch)), bundle := Path(scratch))
+                self._tag(record, _summary_tags(record, read_summary(bundle), bundle))
+                self.present(self._experiment.run(record.run))
 
     def mark(self, record: Record, status: str, upstream: str = "", duplicate_of: str = "") -> None:
         """Set a status on behalf of a person, so that no campaign will change it."""
@@ -93,15 +101,18 @@ class BugStore:
                 self.present(self._experiment.run(record.run))
         return is_unchanged
 
+    def note_failure(self, record: Record, version: str, seen: Occurrence) -> None:
+        """Record that a bug is still there, so that no older version can count as its fix."""
+        machine = digest([json.dumps(seen.machine, sort_keys=True)])
+        with self._experiment.guarded():
+            tags = _version_tags(self._experiment.run(record.run), [version])
+            self._tag(record, tags | {f"{FAILED_ON}{machine}": json.dumps(asdict(seen))})
+
     def note_latest(self, record: Record, sentence: str) -> None:
-        """Record how a bug does on the newest release, in a tag and in its draft."""
-        with tempfile.TemporaryDirectory() as scratch:
-            archive = self.download(record, Path(scratch))
-            draft = note_latest(archive, sentence)
-            with self._experiment.guarded():
-                for path in (draft, archive):
-                    self._client.log_artifact(record.run, str(path))
-                self._tag(record, {"latest": sentence})
+        """Record how a bug does on the newest release at hand, in a tag and in its draft."""
+        with self._experiment.guarded():
+            self.bundles.note_recheck(record, sentence)
+            self._tag(record, {"latest": sentence})
 
     def save(self, seen: Sighting) -> Row | None:
         """Store a bug, or add to the run that has it. Saving twice changes nothing.
@@ -110,7 +121,8 @@ class BugStore:
         """
         summary = read_summary(bundle) if (bundle := seen.bundle) else None
         confirmed = summary is None or _is_confirmed(summary)
-        seen = replace(seen, symptoms={summary["symptom"], *seen.symptoms} if summary else ())
+        symptoms = {_symptom(summary), *(digest([s]) for s in seen.symptoms)} if summary else ()
+        seen = replace(seen, symptoms=symptoms)  # from here on they are digests
         with self._experiment.guarded():
             record = self._find(seen, confirmed=confirmed)
             if record is None and summary and not self._was_deleted(seen, confirmed=confirmed):
@@ -120,13 +132,22 @@ class BugStore:
                 return None
             if original := self._original_of(record):  # the duplicate only points the way
                 record, bundle, seen = original, None, replace(seen, signatures=(), causes=())
-            tags = _sighting_tags(record, seen, confirmed=confirmed)
-            if bundle and summary and _merit(summary) > _merit(record.summary):
-                self._client.log_artifacts(record.run, str(bundle))
-                self._measure(record, "nodes", summary["nodes"])
-                tags |= _summary_tags(record, summary, bundle)
-                if confirmed and not record.signatures:  # a suspect has become a new bug
-                    tags["campaign"] = seen.campaign
+            tags = {}
+            if bundle and summary:
+                disclosure = Disclosure.in_summary(summary)
+                if self.bundles.must_withhold(disclosure):
+                    summary, seen = _withheld(summary), replace(seen, causes=())
+                if _merit(summary) > _merit(record.summary):
+                    self.bundles.put(record, bundle, disclosure)
+                    self._measure(record, "nodes", summary["nodes"])
+                    tags = _summary_tags(record, summary, bundle)
+                    if confirmed and not record.signatures:  # a suspect has become a new bug
+                        tags["campaign"] = seen.campaign
+                elif summary.get("withheld") and not self.bundles.has_kept(record):
+                    self.bundles.put(record, bundle, disclosure)  # which uploads none of it
+            elif record.is_withheld:
+                seen = replace(seen, causes=())
+            tags |= _sighting_tags(record, seen, confirmed=confirmed)
             self._tag(record, tags)
             record = self._experiment.run(record.run)  # with what others wrote meanwhile
             self._measure(record, "hits", sum(record.hits.values()))
@@ -150,7 +171,7 @@ class BugStore:
         """Find the oldest run of a bug, and merge twins into it."""
         signed = self._with_signatures(seen.signatures)
         runs = {record.run: record for record in signed or self._with_symptoms(seen.symptoms)}
-        index, symptoms = BugIndex(), [digest([symptom]) for symptom in seen.symptoms]
+        index, symptoms = BugIndex(), list(seen.symptoms)
         for run, record in runs.items():
             # What a person has made of a suspect may not fit a confirmed bug.
             if record.signatures or record.status == "new" or not confirmed:
@@ -179,7 +200,7 @@ class BugStore:
         return [record for record in found if have_one_cause(record.signatures, signatures)]
 
     def _with_symptoms(self, symptoms: Iterable[str], *, deleted: bool = False) -> list[Record]:
-        return self._any_of((f"tags.`{SYMPTOM}` = '{digest([s])}'" for s in symptoms), deleted)
+        return self._any_of((f"tags.`{SYMPTOM}` = '{s}'" for s in symptoms), deleted)
 
     def _any_of(self, filters: Iterable[str], deleted: bool) -> list[Record]:
         """Ask for each filter in turn, since MLflow has no `OR`. The oldest run comes first."""
@@ -194,7 +215,7 @@ class BugStore:
 
     def _create(self, summary: Mapping[str, Any], seen: Sighting) -> None:
         tags = {f"{OWN}bug": "1", "id": summary["id"], "status": "new", "campaign": seen.campaign}
-        tags[SYMPTOM] = digest([summary["symptom"]])
+        tags[SYMPTOM] = _symptom(summary)
         tags |= {f"{SIGNATURE}{s}": "1" for s in seen.signatures if _is_confirmed(summary)}
         run = self._client.create_run(str(self._experiment.id), tags=tags)
         self._client.set_terminated(run.info.run_id)
@@ -218,7 +239,28 @@ def _is_confirmed(summary: Mapping[str, Any]) -> bool:
 
 def _merit(summary: Mapping[str, Any]) -> tuple[bool, ...]:
     """Rank the bundles of one bug. The store keeps the best."""
-    return (_is_confirmed(summary), not summary["doubt"], summary["minimal"]) if summary else ()
+    if not summary:
+        return ()
+    is_shared = not summary.get("withheld")
+    return _is_confirmed(summary), not summary["doubt"], is_shared, summary["minimal"]
+
+
+def _symptom(summary: Mapping[str, Any]) -> str:
+    return str(summary.get("symptom_digest") or digest([summary["symptom"]]))
+
+
+def _withheld(summary: Mapping[str, Any]) -> dict[str, Any]:
+    """Blank out all that a summary quotes of its case, so that the bug can still be listed."""
+    blamed = " + ".join(summary["culprit"]) or summary["compiler"]
+    title = f"{blamed} fails on a private case, whose bundle is not in the store"
+    doubt = summary["doubt"] and "see its bundle"
+    blank = {"ops": [], "detail": "", "trigger": "", "family": "", "needs_options": []}
+    return {**summary, **blank, "title": title, "doubt": doubt, "withheld": True}
+
+
+def _version_tags(record: Record, versions: Iterable[str]) -> dict[str, str]:
+    bad = newest([*record.bad_versions, *versions])
+    return {} if bad == record.bad_versions else {FAILED_IN: "\n".join(bad[-_MOST_VERSIONS:])}
 
 
 def _is_twin(oldest: Record, other: Record) -> bool:
@@ -238,6 +280,7 @@ def _is_untouched(record: Record) -> bool:
 def _sighting_tags(record: Record, seen: Sighting, *, confirmed: bool) -> dict[str, str]:
     tags = {f"{SIGNATURE}{signature}": "1" for signature in seen.signatures if confirmed}
     tags[f"{HITS}{seen.campaign}"] = str(seen.hits)
+    tags |= _version_tags(record, sorted(seen.versions)) if confirmed else {}
     causes = json.loads(record.tags.get(CAUSES, "[]"))
     for cause in (_CAUSE.dump_python(cause, mode="json") for cause in seen.causes if confirmed):
         if cause not in causes and len(json.dumps([*causes, cause])) <= TAG_LENGTH:
@@ -257,14 +300,15 @@ def _summary_tags(record: Record, summary: Mapping[str, Any], bundle: Path) -> d
     brief |= {"id": record.id, "ops": summary["ops"][:100], "doubt": summary["doubt"][:300]}
     brief |= {"needs_options": summary.get("needs_options", [])[:10]}
     brief["detail"] = summary["detail"][:300] if summary["verdict"] != "wrong" else ""
-    brief |= {key: summary[key] for key in _SINCE_ADDED if key in summary}
+    brief |= {key: summary[key] for key in _OPTIONAL if key in summary}
     shown = {key: summary[key] for key in ("compiler", "version", "verdict")}
     shown |= {"label": summary["label"]} if summary["label"] != summary["compiler"] else {}
     shown |= {"kind": "suspect" if summary["doubt"] else "bug"}
     shown |= {"culprit": " + ".join(summary["culprit"]) or "none"}
     shown |= {"disputed": "true"} if summary["disputed"] else {}
     shown[NAME] = summary["title"][:250]  # all that MLflow holds
-    shown[DESCRIPTION] = (bundle / "README.md").read_text(encoding="utf-8")[:TAG_LENGTH]
+    readme = (bundle / "README.md").read_text(encoding="utf-8")[:TAG_LENGTH]
+    shown[DESCRIPTION] = _WITHHELD.format(record.id) if summary.get("withheld") else readme
     tags = {SUMMARY: json.dumps(brief)}
     for key, value in shown.items():
         if key not in record.tags or record.is_ours(key):

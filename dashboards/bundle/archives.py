@@ -1,0 +1,70 @@
+"""Pack, list and edit the zip archives of a bundle."""
+
+import io
+import re
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from dashboards.bundle.reading import DRAFT, UNREDUCED, opened_archive
+
+_RECHECKED = "**Rechecked:** "
+_EARLIER_NOTES = r"(?m)^\*\*(Rechecked|Newest release):\*\* .*\n\n"
+
+
+def packed(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def files_in(archive: Path) -> dict[str, bytes]:
+    with opened_archive(archive) as opened:
+        return {name: opened.read(name) for name in opened.namelist()}
+
+
+def names_in(archive: Path) -> list[str]:
+    with opened_archive(archive) as opened:
+        return opened.namelist()
+
+
+def unreduced_files(bundle: Path) -> dict[str, bytes]:
+    """Read the case as it was found from a bundle's folder, by the paths that it has there."""
+    paths = sorted(path for path in (bundle / UNREDUCED).rglob("*") if path.is_file())
+    return {path.relative_to(bundle).as_posix(): path.read_bytes() for path in paths}
+
+
+def take_out_unreduced(archive: Path, warning: str) -> None:
+    """Make an archive of release 0484956 fit to pass on, and put a warning atop its draft."""
+    files = files_in(archive)
+    kept = {name: data for name, data in files.items() if not name.startswith(f"{UNREDUCED}/")}
+    if len(kept) < len(files):
+        head = f"**Before you file:** {warning}\n\n" if warning else ""
+        _replace_draft(archive, kept, head + _draft(kept))
+
+
+def note_recheck(archive: Path, sentence: str) -> Path:
+    """Put the sentence before the script, in place of an earlier one. Returns the draft's copy."""
+    from dashboards.report.templating import github_markdown  # listing bugs must start quickly
+
+    draft = without_rechecks(_draft(files := files_in(archive)))
+    script = re.search(r"(?m)^`{3,}python$", draft)
+    at = script.start() if script else len(draft)
+    note = f"{_RECHECKED}{github_markdown(sentence)}\n\n"
+    return _replace_draft(archive, files, draft[:at] + note + draft[at:])
+
+
+def without_rechecks(draft: str) -> str:
+    return re.sub(_EARLIER_NOTES, "", draft)
+
+
+def _draft(files: Mapping[str, bytes]) -> str:
+    return files.get(DRAFT, b"").decode(errors="replace")
+
+
+def _replace_draft(archive: Path, files: Mapping[str, bytes], draft: str) -> Path:
+    archive.write_bytes(packed({**files, DRAFT: draft.encode()}))
+    (copy := archive.with_name(DRAFT)).write_bytes(draft.encode())
+    return copy

@@ -1,0 +1,98 @@
+"""Find what a bundle still holds of a user's own model or function, and take out what it can."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dashboards.bundle.disclosure import Disclosure
+from functions.calling.loading import FILE
+from functions.case import FunctionCase
+from graphs.forms import AnyCase
+from graphs.provenance import USER, is_users
+from graphs.wording import counted
+from triage.findings import Bug
+
+_OUR_NEIGHBOURS = ("stablehlo_loading.py",)
+_MOST_LISTED, _MOST_NAMES = 8, 3
+_FEW_ELEMENTS = 16  # so many small whole numbers tell nothing of a model
+
+
+def disclosure_of(bug: Bug) -> Disclosure:
+    """Compare the case as it was found with those that go into the bug's `repro.zip`."""
+    found = bug.finding.trial.case
+    if not is_users(found.origin):
+        return Disclosure()
+    cases = [case for case in (bug.trial.case, bug.ordinary, bug.equivalent) if case]
+    names = _names(cases[0])[:_MOST_NAMES] if found.origin == USER else []
+    return Disclosure(True, list(_originals(found, cases, bug.minimal)), names)
+
+
+def without_original(bug: Bug) -> Bug:
+    """Drop from a user's bug the file's name, and the results of the case as it was found."""
+
+    def unnamed(case: Any) -> Any:
+        is_named = isinstance(case, FunctionCase) and not case.is_wrapper
+        return replace(case, name=FILE) if is_named else case
+
+    if not is_users(bug.finding.trial.case.origin):
+        return bug
+    if (explanation := bug.explanation) and explanation.contrast_as_found:
+        # The last statement on the elements is the one that goes with that contrast.
+        elements = explanation.elements[:-1]
+        explanation = replace(explanation, elements=elements, contrast_as_found=None)
+    others = {"ordinary": unnamed(bug.ordinary), "equivalent": unnamed(bug.equivalent)}
+    trial = bug.trial.on(unnamed(bug.trial.case))
+    return replace(bug, trial=trial, explanation=explanation, **others)
+
+
+def _originals(found: AnyCase, cases: Sequence[AnyCase], minimal: bool) -> Iterator[str]:
+    case = cases[0]
+    whose = "your model" if found.origin == USER else "a mutant of your model"
+    if isinstance(case, FunctionCase):
+        whose = "" if case.is_wrapper else "your source"
+        files = {name for some in cases for name in getattr(some, "neighbours", ())}
+        if files := files.difference(_OUR_NEIGHBOURS):
+            yield f"your {'file' if len(files) == 1 else 'files'} {_listed(sorted(files))}"
+    is_whole = case.length >= found.length and len(case.operations) >= len(found.operations)
+    if whose and (is_whole or not minimal):
+        why = "which did not shrink" if is_whole else "whose reduction did not finish"
+        yield f"{counted(case.length, case.unit)} of {whose}, {why}"
+    before = _leaves(found)
+    leaves = (item for some in cases for item in _leaves(some).items())
+    if kept := [name for name, value in leaves if not _is_filler(value, before.get(name))]:
+        yield f"weights or inputs that may have your values: {_listed([*dict.fromkeys(kept)])}"
+
+
+def _leaves(case: AnyCase) -> Mapping[str, Any]:
+    """Return a case's inputs, with its constants if its form has any."""
+    return getattr(case, "leaves", case.inputs)
+
+
+def _is_filler(value: Any, original: Any) -> bool:
+    """Whether an array has only what reduction fills in: ones, a ramp, or small whole numbers.
+
+    Any other may be cut out of the user's arrays, or computed from them. So may many small whole
+    numbers, as in a mask or in quantized weights.
+    """
+    flat = np.ravel(value)
+    if flat.dtype.kind in "OSU":
+        return not flat.size
+    if (flat == 1).all() or np.array_equal(flat, np.arange(flat.size) % 100 + 1):
+        return True
+    is_untouched = flat.size > 1 and original is not None and np.array_equal(value, original)
+    is_small = flat.size <= _FEW_ELEMENTS and np.isin(flat.astype(complex), range(-9, 10)).all()
+    return bool(is_small) and not is_untouched
+
+
+def _names(case: AnyCase) -> list[str]:
+    """List a graph's names, the longest first. Those of a function are plain to see in its text."""
+    made = [name for operation in case.operations for name in operation.outputs]
+    names = dict.fromkeys([*leaves, *made]) if (leaves := _leaves(case)) else ()
+    return sorted((name[:60] for name in names if len(name) > 3), key=lambda name: -len(name))
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(names[:_MOST_LISTED]) + more

@@ -1,0 +1,91 @@
+"""Check the settings in `bug.json` that go into a program, so that they stay data."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from compilers.registry import adapters, check_options
+from compilers.trial import Target
+from dashboards.bundle.reading import read_summary
+from functions.case import FunctionCase
+from graphs.errors import UserError
+from triage.oracle.verdicts import Kind
+
+
+def _plain(value: Any) -> Any:
+    """Admit numbers, words, and lists and tables of them. No quote or bracket can end a word."""
+    if isinstance(value, dict):
+        _plain([*value, *value.values()])
+    elif isinstance(value, list):
+        for item in value:
+            _plain(item)
+    elif isinstance(value, str) and not re.fullmatch(r"[\w .:/+-]*", value):
+        raise ValueError(f"{value!r:.40} is no plain word")
+    return value
+
+
+_Word = Annotated[str, AfterValidator(_plain)]
+_OptionName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.]+$")]
+_Count = Annotated[int, Field(ge=0, le=10_000)]
+
+
+class _Choices(BaseModel):
+    """The choices of a trial. Those that only a plug-in knows must be plain."""
+
+    model_config = ConfigDict(strict=True, extra="allow")
+    __pydantic_extra__: dict[str, Annotated[Any, AfterValidator(_plain)]]
+
+    optimize: bool = True
+    disabled: list[str] = []
+    options: dict[_OptionName, Any] = {}
+    spellings: dict[str, _Word] = {}
+    layouts: dict[str, _Word] = {}
+    first_call: dict[str, list[int]] | None = None
+    stage: _Word | None = None
+
+
+class _Settings(BaseModel):
+    """The fields of `bug.json` that decide how its case is run and judged."""
+
+    model_config = ConfigDict(strict=True)
+
+    form: str = "graph"
+    device: _Word
+    choices: _Choices
+    culprit: list[str]
+    verdict: Annotated[Kind, Field(strict=False)]
+    complaint: str = ""
+    version: str = ""
+    stage: _Word = ""
+    reproduced: Annotated[list[_Count], Field(min_length=2, max_length=2)]
+    timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    memory: Annotated[int, Field(gt=0)] = 1
+
+
+def checked_summary(folder: Path, name: object = "") -> dict[str, Any]:
+    """Read `bug.json` in order to run its case. An error calls the bundle `name`, if given."""
+    summary = read_summary(folder)
+    try:
+        _check_options(summary, _Settings.model_validate(summary))
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    except UserError as error:
+        problem = str(error)
+    else:
+        return summary
+    raise UserError(
+        f"the bug.json of {name or folder} has a setting that tensorhunt does not write "
+        f"({problem:.300}), so nothing was run; reduce the case again to get a sound bundle"
+    )
+
+
+def _check_options(summary: Mapping[str, Any], settings: _Settings) -> None:
+    """Require values that the adapter lists. A function is code anyway, and may have any option."""
+    if (name := summary["compiler"]) in adapters():  # otherwise none of them is used
+        chosen = {} if settings.form == FunctionCase.form else settings.choices.options
+        for options in (summary["options"], chosen):
+            check_options(Target.named(name, device=settings.device, options=options))

@@ -1,0 +1,69 @@
+"""Remember which bundles this home has written, in a place that no writer to a store can reach."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from dashboards.bundle.archives import without_rechecks
+from dashboards.bundle.reading import ARCHIVE, DRAFT, opened_archive
+from graphs.errors import UserError
+
+
+class OwnBundles:
+    """The digests of the archives that this home has stored, as empty files in one folder."""
+
+    def __init__(self, home: Path) -> None:
+        self._home, self._folder = home, home / "own-bundles"
+        with suppress(OSError):  # the home may be read-only
+            self._start()
+
+    def add(self, archive: Path) -> None:
+        self._start()
+        (self._folder / _digest(archive)).touch()
+
+    def __contains__(self, archive: Path) -> bool:
+        return (self._folder / _digest(archive)).exists()
+
+    def _start(self) -> None:
+        """Make the folder. It starts with what release 0484956, which kept none, has left here."""
+        if self._folder.exists():
+            return
+        self._home.mkdir(parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(dir=self._home, prefix=".new-digests-"))
+        try:
+            for archive in self._earlier_archives():
+                (draft / _digest(archive)).touch()
+            draft.rename(self._folder)
+        except OSError:
+            if not self._folder.exists():  # or another process was quicker
+                raise
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def _earlier_archives(self) -> Iterator[Path]:
+        """Yield that release's archives in this home's campaigns and in its own store."""
+        for pattern in ("campaigns/*/*/*", "artifacts/*/artifacts"):
+            for archive in self._home.glob(f"{pattern}/{ARCHIVE}"):
+                with suppress(UserError, KeyError, ValueError, TypeError):  # it is damaged
+                    with opened_archive(archive) as opened:
+                        is_old = "disclosure" not in json.loads(opened.read("bug.json"))
+                        is_whole = opened.testzip() is None
+                    if is_old and is_whole and archive.stat().st_uid == os.getuid():
+                        yield archive
+
+
+def _digest(archive: Path) -> str:
+    """Hash every file in an archive. The note that `recheck` puts into the draft is left out."""
+    hashed = hashlib.sha256()
+    with opened_archive(archive) as opened:
+        for entry in opened.infolist():
+            content = opened.read(entry)
+            if entry.filename == DRAFT:
+                content = without_rechecks(content.decode(errors="replace")).encode()
+            hashed.update(f"{entry.filename!a}:".encode() + hashlib.sha256(content).digest())
+    return hashed.hexdigest()
