@@ -1,15 +1,11 @@
 """Pack, list and edit the zip archives of a bundle."""
 
 import io
-import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
 from dashboards.bundle.reading import DRAFT, UNREDUCED, opened_archive
-
-_RECHECKED = "**Rechecked:** "
-_EARLIER_NOTES = r"(?m)^\*\*(Rechecked|Newest release):\*\* .*\n\n"
 
 
 def packed(files: Mapping[str, bytes]) -> bytes:
@@ -42,29 +38,15 @@ def take_out_unreduced(archive: Path, warning: str) -> None:
     kept = {name: data for name, data in files.items() if not name.startswith(f"{UNREDUCED}/")}
     if len(kept) < len(files):
         head = f"**Before you file:** {warning}\n\n" if warning else ""
-        _replace_draft(archive, kept, head + _draft(kept))
+        replace_draft(archive, kept, head + draft_in(kept))
 
 
-def note_recheck(archive: Path, sentence: str) -> Path:
-    """Put the sentence before the script, in place of an earlier one. Returns the draft's copy."""
-    from dashboards.report.templating import github_markdown  # listing bugs must start quickly
-
-    draft = without_rechecks(_draft(files := files_in(archive)))
-    script = re.search(r"(?m)^`{3,}python$", draft)
-    at = script.start() if script else len(draft)
-    note = f"{_RECHECKED}{github_markdown(sentence)}\n\n"
-    return _replace_draft(archive, files, draft[:at] + note + draft[at:])
-
-
-def without_rechecks(draft: str) -> str:
-    return re.sub(_EARLIER_NOTES, "", draft)
-
-
-def _draft(files: Mapping[str, bytes]) -> str:
+def draft_in(files: Mapping[str, bytes]) -> str:
     return files.get(DRAFT, b"").decode(errors="replace")
 
 
-def _replace_draft(archive: Path, files: Mapping[str, bytes], draft: str) -> Path:
+def replace_draft(archive: Path, files: Mapping[str, bytes], draft: str) -> Path:
+    """Write the archive anew with another draft, and put a copy of that beside it."""
     archive.write_bytes(packed({**files, DRAFT: draft.encode()}))
     (copy := archive.with_name(DRAFT)).write_bytes(draft.encode())
     return copy

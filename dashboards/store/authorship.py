@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from dashboards.bundle.archives import without_rechecks
+from dashboards.bundle.latest import without_note
 from dashboards.bundle.reading import ARCHIVE, DRAFT, opened_archive
 from graphs.errors import UserError
 
@@ -64,6 +64,6 @@ def _digest(archive: Path) -> str:
         for entry in opened.infolist():
             content = opened.read(entry)
             if entry.filename == DRAFT:
-                content = without_rechecks(content.decode(errors="replace")).encode()
+                content = without_note(content.decode(errors="replace")).encode()
             hashed.update(f"{entry.filename!a}:".encode() + hashlib.sha256(content).digest())
     return hashed.hexdigest()

@@ -111,7 +111,7 @@ class BugStore:
     def note_latest(self, record: Record, sentence: str) -> None:
         """Record how a bug does on the newest release at hand, in a tag and in its draft."""
         with self._experiment.guarded():
-            self.bundles.note_recheck(record, sentence)
+            self.bundles.note_latest(record, sentence)
             self._tag(record, {"latest": sentence})
 
     def save(self, seen: Sighting) -> Row | None:

@@ -7,8 +7,9 @@ from urllib.parse import unquote, urlsplit
 
 import psutil
 
-from dashboards.bundle.archives import note_recheck, packed, unreduced_files
+from dashboards.bundle.archives import packed, unreduced_files
 from dashboards.bundle.disclosure import Disclosure
+from dashboards.bundle.latest import note_latest
 from dashboards.bundle.reading import ARCHIVE, UNREDUCED, unzip
 from dashboards.store.authorship import OwnBundles
 from dashboards.store.location import TrackingError
@@ -89,10 +90,10 @@ class StoredBundles:
             )
             return self._fetch(record, _AS_FOUND, folder) if is_there else None
 
-    def note_recheck(self, record: Record, sentence: str) -> None:
+    def note_latest(self, record: Record, sentence: str) -> None:
         """Put a sentence into the bug's draft, wherever its bundle is."""
         with tempfile.TemporaryDirectory() as scratch:
-            draft = note_recheck(archive := self.download(record, Path(scratch)), sentence)
+            draft = note_latest(archive := self.download(record, Path(scratch)), sentence)
             if record.is_withheld:
                 shutil.copy(archive, self._kept(record))
                 return
