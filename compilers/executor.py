@@ -21,6 +21,7 @@ class Executor:
         self._recent: dict[tuple[Any, ...], Outcome] = {}
         self._abandoned = Event()
         self.supported: dict[str, set[str]] = defaultdict(set)  # features that have run, by label
+        self.warnings: set[str] = set()  # of power that is lost, for a campaign to pass on
 
     def __enter__(self) -> Self:
         return self

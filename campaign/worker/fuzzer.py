@@ -180,6 +180,7 @@ class TargetFuzzer:
         is_quick = time.monotonic() - start < _QUICK_BATCH_SECONDS
         if form.shares_compiles:
             self._adapt_batch_size(judged)
+        result.warnings |= self._executor.warnings
         self.feedback.learn(cases, judged, source.generator, result, is_quick=is_quick)
         return judged
 
