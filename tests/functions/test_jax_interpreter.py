@@ -110,13 +110,19 @@ WELL_DEFINED = {
     "batched gather": jax.vmap(lambda row: row[jnp.argsort(row)[:2]]),
     "batched loop": jax.vmap(lambda r: lax.while_loop(lambda c: c < 9, lambda c: c + 2, r[0])),
     "branch": lambda x: lax.switch(jnp.argmax(x[0, :3]), [jnp.sin, jnp.cos, jnp.exp], x),
+    "arcsine's gradient": jax.grad(lambda x: jnp.arcsin(x / 5).sum()),
     "checkpoint": jax.grad(lambda x: jax.checkpoint(jax.nn.softplus)(x).sum()),
     "convolution": grouped_convolution,
     "general reduce": lambda x: lax.reduce(x, 0.0, jnp.hypot, (1,)),
+    "ldexp and log2": lambda x: jnp.log2(jnp.ldexp(x * x + 1, 3)),
     "pad": lambda x: lax.pad(x, 7.0, [(-1, 2, 1), (1, -3, 2)]),
+    "polynomial": lambda x: jnp.polyval(x[0], x[1:] / 2),
     "pooling's derivative": lambda x: jax.jvp(pool, (x,), (x * x,)),
     "pooling's gradient": jax.grad(lambda x: jnp.sin(pool(x)).sum()),
     "scan": lambda x: lax.scan(lambda c, row: (c * row + 1, c), x[0], x, reverse=True),
+    "scan's gradient": jax.grad(
+        lambda x: lax.scan(lambda c, r: (c * r + x[0], c), x[1], x)[1].sum()
+    ),
     "scatter_apply": lambda x: x.at[ints(1, 1, 9)].apply(jnp.sin),
 }
 
@@ -130,6 +136,24 @@ def test_a_well_defined_function_is_decided_to_a_thousandth(name):
     for value in values:
         lo, hi, free = range_of(value)
         assert not free.any() and (hi - lo).max() < 1e-3
+
+
+@pytest.mark.skipif(not hasattr(lax, "sinpi"), reason="these primitives come with jax 0.12")
+@pytest.mark.parametrize(
+    ("names", "count"),
+    [
+        ("sinpi cospi tanpi asinpi acospi atanpi exp2m1 log2 log2p1", 1),
+        ("atan2pi", 2),
+        ("fma fmuladd", 3),
+    ],
+)
+def test_the_primitives_of_a_newer_release_have_rules(names, count):
+    arguments = [np.roll(floats(0.1, 0.3, 0.4, 0.7, 0.9), shift) for shift in range(count)]
+    for function in (getattr(lax, name) for name in names.split()):
+        (value,), notes = interpret(function, *arguments)
+        result = jax.jit(function)(*arguments)
+        assert notes.borrowed == [] and admits(value, result), function
+        assert not admits(value, result * 1.001), function
 
 
 def test_moved_data_and_arithmetic_on_whole_numbers_are_exact():

@@ -3,6 +3,7 @@
 Each function imports what it tries, so that a module that has gone costs only its own ability.
 """
 
+import multiprocessing
 import operator
 import runpy
 import warnings
@@ -23,9 +24,11 @@ def _product(x):
     return x.t().clone() @ x + x
 
 
-def _missing(wanted, found):
-    missing = [what for what, name in wanted.items() if not any(n.startswith(name) for n in found)]
-    return missing and f"none is seen of: {', '.join(missing)}"
+def _missing_kinds(names):
+    """Say which kinds of step are not among the names. Only a graph pass has one of one word."""
+    found = {name.split()[0] if " " in name else "graph pass" for name in names}
+    missing = {"pattern", "graph pass", "decomposition", "lowering"} - found
+    return missing and f"no {' or '.join(sorted(missing))} is seen"
 
 
 def switches(given):
@@ -50,13 +53,9 @@ def steps(given):
         _compile(_product, given)
     if missing:
         return f"there is no {', '.join(missing)}"
-    seen += ["graph pass" for name in seen if " " not in name]
-    kinds = {"patterns": "pattern ", "graph passes": "graph pass", "lowerings": "lowering of"}
-    if cause := _missing(kinds | {"decompositions": "decomposition of"}, seen):
-        return cause
-    with intercepting(lambda name: name not in ("pattern addmm", "lowering of aten.mm")):
+    with intercepting(lambda name: name != "lowering of aten.mm"):
         _compile(lambda x: x @ x, given)
-    return ""
+    return _missing_kinds(seen)
 
 
 def pass_diffs(given):
@@ -64,7 +63,8 @@ def pass_diffs(given):
     probe = runpy.run_path(f"{given.folder}/probes/passes.py")["probe"]
     probe(lambda: _compile(_product, given), lambda kind, name, text: seen.append(name))
     names = ("input", "decomposition", "graph passes", "lowering", "fusion", "output_code")
-    return _missing(dict(zip(names, names)), seen)
+    missing = [name for name in names if not any(noted.startswith(name) for noted in seen)]
+    return missing and f"the probe does not note {', '.join(missing)}"
 
 
 def extent(given):
@@ -123,9 +123,7 @@ def pass_names(given):
     from tensorhunt_functions.torch.catalogue import catalogue
 
     listed = from_outputs(catalogue())
-    names = [n if " " in n else "graph pass" for n in listed["passes"] + listed["other_passes"]]
-    kinds = {"patterns": "pattern ", "graph passes": "graph pass", "lowerings": "lowering of"}
-    return _missing(kinds | {"decompositions": "decomposition of"}, names)
+    return _missing_kinds(listed["passes"] + listed["other_passes"])
 
 
 def tables(given):
@@ -139,10 +137,23 @@ def tables(given):
         "forms of attention": patterns.pattern_functions,
     }
     empty = [name for name, read in readers.items() if not read()]
-    return empty and f"none is found of: {', '.join(empty)}"
+    return empty and f"its tables give no {' or '.join(empty)}"
 
 
 def statements(given):
+    """A forked process guesses, as in the generator, since a guess may corrupt PyTorch itself."""
+    context = multiprocessing.get_context("fork")
+    answers = context.SimpleQueue()
+    child = context.Process(target=lambda: answers.put(_failing_kinds()))
+    child.start()
+    child.join()
+    if answers.empty():
+        return f"proposing them ends with status {child.exitcode}"
+    failing = answers.get()
+    return failing and f"no attempt succeeds at {', '.join(failing)}"
+
+
+def _failing_kinds():
     from tensorhunt_generators.building.builder import Rejected
     from tensorhunt_generators.building.outline import Outline
     from tensorhunt_generators.torch.builder import Builder
@@ -162,10 +173,9 @@ def statements(given):
         return True
 
     kinds = dict.fromkeys(kind for theme in THEMES for kind in theme.kinds)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        failing = [k.__name__ for k in kinds if not any(succeeds(k, n) for n in range(_SEEDS))]
-    return failing and f"none is made of {', '.join(failing)}"
+    warnings.simplefilter("ignore")
+    torch.set_num_threads(1)  # OpenMP's threads have not come along
+    return [k.__name__ for k in kinds if not any(succeeds(k, n) for n in range(_SEEDS))]
 
 
 HOOKS = {

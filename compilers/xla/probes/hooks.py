@@ -82,7 +82,31 @@ def _statements():
 
 def statements(given):
     failing, errors = _statements()
-    return "; ".join([*([f"none is made of {', '.join(failing)}"] if failing else []), *errors])
+    never = [f"no attempt succeeds at {', '.join(failing)}"] if failing else []
+    return "; ".join([*never, *errors])
+
+
+def everyday_functions(given):
+    """A release may make a primitive of what used to be a formula, as with `log2`."""
+    from tensorhunt_functions.jax.interpreter import NoRule, OwnFault, try_out
+
+    jnp, errors = jax.numpy, set()
+    ufuncs = (u for u in vars(np).values() if isinstance(u, np.ufunc) and "f" in "".join(u.types))
+    functions = [(getattr(jnp, u.__name__), u.nin) for u in ufuncs if hasattr(jnp, u.__name__)]
+    functions += [(f, 1) for f in (jnp.sort, jnp.var, jax.nn.softmax, jax.nn.gelu)]
+    functions += [(f, 2) for f in (jnp.polyval, jnp.searchsorted, jnp.convolve)]
+    functions += [(jax.grad(lambda x: jax.checkpoint(jnp.arcsin)(x).sum()), 1)]
+    for function, count in functions:
+        arguments = [_X[0] / 2] * count
+        try:
+            try_out(jax.make_jaxpr(function)(*arguments), arguments)
+        except NoRule as error:
+            errors.add(f"the reference has no rule for {error}")
+        except OwnFault as error:
+            errors.add(str(error))
+        except (TypeError, ValueError):  # it takes other arguments
+            continue
+    return "; ".join(sorted(errors))
 
 
 def _interpreted(function):
@@ -131,6 +155,7 @@ HOOKS = {
     switches: "Some optimizations cannot be turned off or varied, so no bug is blamed on them",
     pass_names: "Some passes cannot be disabled or focused on by name",
     statements: "Some statements are not generated, and functions with them are not fully judged",
+    everyday_functions: "Some everyday functions are not judged by tensorhunt's own rules",
     borrowing: "The results of primitives that the reference lacks are not judged",
     source_lines: "A result that is undefined is not traced to its line",
     refusals: "A function that jax.jit refuses to trace may be reported as a bug",

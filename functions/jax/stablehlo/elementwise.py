@@ -9,7 +9,10 @@ from .constants import dtype_name, literal, splat
 from .operations import Operation, Value
 from .writing import Rule, Writer, call
 
-SAME_NAME = "abs add atan2 cbrt ceil complex floor is_finite log logistic rsqrt sign sqrt tan tanh"
+SAME_NAME = (
+    "abs add atan2 cbrt ceil complex exp2 floor fma is_finite log log2 logistic rsqrt sign sqrt "
+    "tan tanh"
+)
 SAME_NAME_SHIFTS = "shift_left shift_right_arithmetic shift_right_logical"
 SAME_NAME_CHLO = (
     "acos acosh asin asinh atan atanh bessel_i1e cosh digamma erf erf_inv erfc lgamma mulhi "
@@ -26,6 +29,8 @@ FUNCTIONS = {
     "chlo.next_after": "lax.nextafter",
     "cosine": "lax.cos",
     "count_leading_zeros": "lax.clz",
+    "custom_call @cpu_digamma_ffi": "lax.digamma",
+    "custom_call @cpu_lgamma_ffi": "lax.lgamma",
     "custom_call @mhlo.erf": "lax.erf",
     "custom_call @mhlo.tan": "lax.tan",
     "divide": "lax.div",

@@ -59,6 +59,29 @@ def _mul(step: Step, left: Tensor, right: Tensor) -> Tensor:
     return _product(step, np.multiply, left, right, steps=1)
 
 
+_add, _sub = _additive(np.add), _additive(np.subtract)
+
+
+def _multiply_add(step: Step, x: Tensor, y: Tensor, z: Tensor) -> Tensor:
+    """Round twice, which admits the result of rounding once too."""
+    return _add(step, _mul(step, x, y), z)  # type: ignore[no-any-return]
+
+
+def _polynomial(step: Step, x: Tensor, *coefficients: Tensor) -> Tensor:
+    """Follow Horner's rule. The coefficients start at the lowest degree."""
+    result = coefficients[-1]
+    for coefficient in coefficients[-2::-1]:
+        result = _multiply_add(step, result, x, coefficient)
+    infinite = np.broadcast_to(np.isinf(x.true), result.shape)  # JAX may pad with 0 * x
+    reason = "{} is a polynomial of an infinity"
+    return replace(result, undefined=step.undefine(result.undefined, infinite, reason))
+
+
+def _one_minus_square(step: Step, x: Tensor) -> Tensor:
+    one = Tensor(np.ones(1, x.runs.dtype))
+    return _mul(step, _add(step, one, x), _sub(step, one, x))
+
+
 def _integer_pow(step: Step, base: Tensor) -> Tensor:
     """Raise to a fixed power. JAX multiplies step by step, and divides last."""
     power = step.params["y"]
@@ -135,14 +158,16 @@ def _complex(real: Array, imaginary: Array) -> Array:
 
 RULES: dict[str, Rule] = {
     "abs": _sign_change(np.abs),
-    "add": _additive(np.add),
-    "add_any": _additive(np.add),
+    "add": _add,
+    "add_any": _add,
     "ceil": exact(np.ceil),
     "clamp": exact(lambda low, x, high: np.minimum(np.maximum(x, low), high)),
     "complex": exact(_complex),
     "conj": exact(lambda x: np.conj(x).astype(np.complex128)),
     "div": _div,
     "floor": exact(np.floor),
+    "fma": _multiply_add,
+    "fmuladd": _multiply_add,
     "imag": exact(np.imag),
     "integer_pow": _integer_pow,
     "max": exact(np.maximum),
@@ -150,10 +175,12 @@ RULES: dict[str, Rule] = {
     "mul": _mul,
     "neg": _sign_change(np.negative),
     "nextafter": _nextafter,
+    "one_minus_square": _one_minus_square,
+    "polynomial": _polynomial,
     "real": exact(np.real),
     "rem": _rem,
     "round": _round,
     "sign": _sign_change(_sign),
     "square": lambda step, x: _product(step, np.square, x, steps=1),
-    "sub": _additive(np.subtract),
+    "sub": _sub,
 }

@@ -3,29 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import jax
 import numpy as np
 
+from ..errors import NoRule
 from ..step import Rule, Step
 from ..tensors import Array, Tensor, each_run, held, key_data, moved, tensor, undefined_like, union
 
 _LEAST_GRACE = 16  # iterations that other runs get once one has left a loop
 _IDENTITIES = (
     *("copy", "device_put", "layout_constraint", "name", "optimization_barrier", "random_clone"),
-    *("pvary", "reshard", "sharding_constraint", "stage", "stop_gradient"),
+    *("pvary", "relayout", "reshard", "sharding_constraint", "stage", "stop_gradient"),
+    "xla_metadata_value",
 )
 _CALLS = (
     *("call", "checkpoint", "closed_call", "composite", "core_call", "custom_jvp_call"),
     *("custom_vjp_call", "custom_vjp_call_jaxpr", "custom_vmap_call", "eval_jaxpr", "jit", "pjit"),
-    "remat2",
+    *("remat2", "xla_metadata_call"),
 )
 
 
 def _call(step: Step, *operands: Tensor) -> list[Tensor]:
     names = ("jaxpr", "call_jaxpr", "fun_jaxpr", "call")
     return step.call(next(step.params[name] for name in names if name in step.params), operands)
+
+
+def _high_level(step: Step, *operands: Tensor) -> list[Tensor]:
+    """Follow a primitive that JAX replaces by others before XLA sees it, such as `Ldexp`."""
+    if not all(hasattr(x.aval, "dtype") for x in (*step.eqn.invars, *step.eqn.outvars)):
+        raise NoRule(f"{step.name} on other values than arrays")
+    avals = tuple(x.aval for x in step.eqn.invars)
+    return step.call(_expansion(step.eqn.primitive, step.params["_prim"], avals), operands)
+
+
+@lru_cache(256)
+def _expansion(primitive: Any, operation: Any, avals: tuple[Any, ...]) -> Any:
+    return jax.make_jaxpr(lambda *xs: primitive.to_lojax(*xs, _prim=operation))(*avals)
 
 
 def _linear_solve(step: Step, *operands: Tensor) -> list[Tensor]:
@@ -143,6 +159,7 @@ def _mutable(step: Step, *operands: Any) -> list[Tensor]:
 CALLS: dict[str, Rule] = {
     **dict.fromkeys(_CALLS, _call),
     **dict.fromkeys(_IDENTITIES, lambda step, *operands: operands),
+    "call_hi_primitive": _high_level,
 }
 RULES: dict[str, Rule] = {
     **CALLS,

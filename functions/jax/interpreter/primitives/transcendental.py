@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -79,6 +80,20 @@ def _polygamma(order: Array, x: Array) -> Array:
     return np.where(order == np.rint(order), _special("polygamma")(order, x), np.nan)
 
 
+def _sinpi(x: Array) -> Array:
+    """Reduce the argument first, so that the zeros are exact."""
+    whole = np.rint(x)
+    return np.where(whole % 2 == 0, 1, -1) * np.sin(np.pi * (x - whole))
+
+
+def _cospi(x: Array) -> Array:
+    return _sinpi(0.5 - np.abs(np.fmod(x, 2)))
+
+
+def _in_half_turns(function: Callable[..., Array]) -> Callable[..., Array]:
+    return lambda *arrays: function(*arrays) / np.pi
+
+
 _float_pow = _Approximated(np.power, keeps_whole=(1,), reads_zero_sign=True)
 
 
@@ -94,11 +109,8 @@ def _pow(step: Step, base: Tensor, exponent: Tensor) -> Tensor:
     return tensor(result.runs, step.undefine(result.undefined, unclear, reason))
 
 
-_real_atan2 = _Approximated(np.arctan2, reads_zero_sign=True)
-
-
-def _atan2(step: Step, y: Tensor, x: Tensor) -> Tensor:
-    result = _real_atan2(step, y, x)
+def _angle(function: Callable[..., Array], step: Step, y: Tensor, x: Tensor) -> Tensor:
+    result = _Approximated(function, reads_zero_sign=True)(step, y, x)
     tiny = is_subnormal(np.hypot(y.true, x.true) / 2, step.dtype)
     return tensor(result.runs, step.undefine(result.undefined, tiny, "{} has subnormal operands"))
 
@@ -124,28 +136,36 @@ _FIRST = (0,)
 RULES: dict[str, Rule] = {
     "acos": _Approximated(np.arccos, keeps_whole=_FIRST),
     "acosh": _Approximated(np.arccosh, keeps_whole=_FIRST),
+    "acospi": _Approximated(_in_half_turns(np.arccos), keeps_whole=_FIRST),
     "asin": _Approximated(np.arcsin, keeps_whole=_FIRST),
     "asinh": _Approximated(np.arcsinh),
+    "asinpi": _Approximated(_in_half_turns(np.arcsin), keeps_whole=_FIRST),
     "atan": _Approximated(np.arctan),
-    "atan2": _atan2,
+    "atan2": partial(_angle, np.arctan2),
+    "atan2pi": partial(_angle, _in_half_turns(np.arctan2)),
     "atanh": _Approximated(np.arctanh, keeps_whole=_FIRST),
+    "atanpi": _Approximated(_in_half_turns(np.arctan)),
     "bessel_i0e": _Approximated(_special("i0e")),
     "bessel_i1e": _Approximated(_special("i1e"), loss=3),
     "cbrt": _Approximated(np.cbrt),
     "cos": _Approximated(np.cos),
     "cosh": _Approximated(np.cosh),
+    "cospi": _Approximated(_cospi),
     "digamma": _Approximated(_digamma, loss=2, floor=1, keeps_whole=_FIRST),
     "erf": _Approximated(_special("erf")),
     "erf_inv": _Approximated(_special("erfinv"), keeps_whole=_FIRST),
     "erfc": _Approximated(_special("erfc")),
     "exp": _Approximated(np.exp),
     "exp2": _Approximated(np.exp2, roundings=1.5),
+    "exp2m1": _Approximated(lambda x: np.expm1(x * np.log(2)), roundings=1.5),
     "expm1": _Approximated(np.expm1),
     "igamma": _inside(_Approximated(_special("gammainc"), loss=16, floor=1), _positive),
     "igammac": _inside(_Approximated(_special("gammaincc"), loss=16, floor=1), _positive),
     "lgamma": _Approximated(_lgamma, loss=4, floor=1, keeps_whole=_FIRST),
     "log": _Approximated(np.log),
     "log1p": _Approximated(np.log1p, keeps_whole=_FIRST),
+    "log2": _Approximated(np.log2, roundings=1.5),
+    "log2p1": _Approximated(lambda x: np.log1p(x) / np.log(2), roundings=1.5, keeps_whole=_FIRST),
     "logistic": _Approximated(lambda x: 1 / (1 + np.exp(-x)), roundings=1.5),
     "polygamma": _inside(
         _Approximated(_polygamma, loss=16, floor=0.1, keeps_whole=_FIRST),
@@ -159,9 +179,11 @@ RULES: dict[str, Rule] = {
     "rsqrt": _Approximated(lambda x: 1 / np.sqrt(x), reads_zero_sign=True),
     "sin": _Approximated(np.sin),
     "sinh": _Approximated(np.sinh),
+    "sinpi": _Approximated(_sinpi),
     "sqrt": _Approximated(np.sqrt),
     "tan": _Approximated(np.tan),
     "tanh": _Approximated(np.tanh),
+    "tanpi": _Approximated(lambda x: _sinpi(x) / _cospi(x)),
     "zeta": _inside(
         _Approximated(_special("zeta"), loss=16),
         lambda x, q: _positive(x - 1, _HIGHEST_ORDER - x, q),
