@@ -29,14 +29,14 @@ from triage.oracle.verdicts import Kind, Verdict
 from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
-MODEL = """(int32[4] age) => (int32[4] secret_risk)
-<int32[4] secret_bias = {71, 72, 73, 74}, int32 one = {1}, int32[4] gain = {77123, 77456, 77789, 7}>
+MODEL = """(int32[4] age) => (int32[4] acme_risk)
+<int32[4] acme_bias = {71, 72, 73, 74}, int32 one = {1}, int32[4] gain = {77123, 77456, 77789, 7}>
 {
-    secret_sum = Add(age, secret_bias)
-    size = Abs(secret_sum)
+    acme_sum = Add(age, acme_bias)
+    size = Abs(acme_sum)
     inverse = Div(one, size)
     scaled = Mul(inverse, gain)
-    secret_risk = Neg(scaled)
+    acme_risk = Neg(scaled)
 }"""
 AGES = [31, 42, 53, 64]
 
@@ -44,9 +44,9 @@ AGES = [31, 42, 53, 64]
 @pytest.fixture
 def model(tmp_path):
     case = case_from(MODEL, age=AGES)
-    (tmp_path / "secret.onnx").write_bytes(case.source)
+    (tmp_path / "acme.onnx").write_bytes(case.source)
     np.savez(tmp_path / "inputs.npz", **case.inputs)
-    return tmp_path / "secret.onnx", "--inputs", tmp_path / "inputs.npz", "-c", "onnxruntime"
+    return tmp_path / "acme.onnx", "--inputs", tmp_path / "inputs.npz", "-c", "onnxruntime"
 
 
 @pytest.fixture(scope="module")
@@ -62,16 +62,16 @@ def with_origin(bug, origin):
 
 
 def function_bug(found, reduced, **fields):
-    failure = Failure("error", "build", "broken", f'File "{Path.home()}/secret/lib/x.py", line 1')
+    failure = Failure("error", "build", "broken", f'File "{Path.home()}/acme/lib/x.py", line 1')
     verdict, target = Verdict(Kind.ERROR, "broken", failure=failure), Target.named("inductor")
-    finding = Finding(Trial(found, target), verdict, "after secret_layer", "2.13.0")
+    finding = Finding(Trial(found, target), verdict, "after acme_layer", "2.13.0")
     return Bug(("b" * 16,), finding, Trial(reduced, target), verdict, minimal=True, **fields)
 
 
 def test_reduce_passes_on_nothing_of_the_original_and_lists_the_archive(model, tmp_path):
     done = tensorhunt("reduce", *model, "-o", tmp_path / "bug", "--json")
     files = files_in(tmp_path / "bug/repro.zip")
-    traces = b"secret", b"efore reduction", b"77123", np.int32(77123).tobytes(), bytes(tmp_path)
+    traces = b"acme", b"efore reduction", b"77123", np.int32(77123).tobytes(), bytes(tmp_path)
     assert [name for name, data in files.items() if any(t in data for t in traces)] == []
     assert sorted(json.loads(done.stdout)["archive"]) == sorted(files)
     assert all(name in done.stderr for name in files if "passes/" not in name)
@@ -84,7 +84,7 @@ def test_explain_says_that_the_bundle_holds_the_whole_model(model, tmp_path):
     said = tensorhunt("explain", *model, "-o", tmp_path / "bug").stdout
     for text in (said, (tmp_path / "bug/issue.md").read_text()):
         assert "5 nodes of your model, which did not shrink" in text
-        assert "may have your values: age, secret_bias, gain" in text
+        assert "may have your values: age, acme_bias, gain" in text
 
 
 @pytest.mark.parametrize(
@@ -99,15 +99,15 @@ def test_values_that_reduction_has_not_replaced_are_named(unreduced, values, is_
 
 
 def test_a_function_takes_along_only_the_files_that_it_names_as_private():
-    files = {"secret.py": b"KEY = 1", "weights.pt": b"123"}
-    long = source_of("secret = x.abs()\nreturn secret.neg()", "torch.ones(1)")
-    found = FunctionCase(long, "torch", files, "/home/secret/secret_net.py")
+    files = {"acme.py": b"KEY = 1", "weights.pt": b"123"}
+    long = source_of("acme = x.abs()\nreturn acme.neg()", "torch.ones(1)")
+    found = FunctionCase(long, "torch", files, "/home/acme/acme_net.py")
     short = source_of("return x.neg()", "torch.ones(1)")
     reduced = replace(found, source=short, neighbours={"weights.pt": b"123"})
-    trace = Trace([Step("input", "# /opt/secret/lib/site-packages/torch/nn.py:1")])
+    trace = Trace([Step("input", "# /opt/acme/lib/site-packages/torch/nn.py:1")])
     bug = function_bug(found, reduced, explanation=Explanation("inductor", True, trace=trace))
     bundle = bundle_files(bug)
-    assert [name for name, data in bundle.items() if b"secret" in data] == []
+    assert [name for name, data in bundle.items() if b"acme" in data] == []
     assert b"This bundle holds your file weights.pt." in bundle["issue.md"]
     exported = FunctionCase(short, "torch", {"model.pt2": b"PK"}, "net.pt2")
     assert disclosure_of(function_bug(exported, exported)).originals == ["your file model.pt2"]
@@ -134,16 +134,16 @@ def test_a_store_on_another_machine_gets_an_original_only_when_asked(unreduced, 
         whole = save(unreduced, "b")
         mutant = save(with_origin(unreduced, origin_from("mutation", unreduced.trial.case)), "c")
         assert [record.is_withheld for record in (reduced, whole, mutant)] == [False, True, True]
-        assert not is_on_server(b"secret") and not list(served.home.rglob("unreduced*"))
+        assert not is_on_server(b"acme") and not list(served.home.rglob("unreduced*"))
         assert store.bundles.download_unreduced(reduced, tmp_path)
-        assert b"secret" in files_in(store.download(whole, tmp_path))["model.onnx"]
+        assert b"acme" in files_in(store.download(whole, tmp_path))["model.onnx"]
 
         other = BugStore(Experiment(replace(place, home=tmp_path / "other"), create=False))
         assert other.bundles.download_unreduced(reduced, tmp_path) is None
         with pytest.raises(TrackingError, match=f"tensorhunt upload {whole.id}"):
             other.download(whole, tmp_path)
         store.upload(whole)
-        assert b"secret" in files_in(other.download(other.records()[1], tmp_path))["model.onnx"]
+        assert b"acme" in files_in(other.download(other.records()[1], tmp_path))["model.onnx"]
         assert other.bundles.download_unreduced(whole, tmp_path) is None
         store.upload(reduced, with_unreduced=True)
         assert other.bundles.download_unreduced(reduced, tmp_path)
