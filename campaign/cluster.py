@@ -15,7 +15,7 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -203,10 +203,9 @@ def connect(address: str | None) -> Iterator[Cluster]:
     with ExitStack() as stack:
         if not address:
             os.environ.update(LOCAL_SETTINGS)  # Ray reads some of them on import
-            # Its logs are deleted with its folder, and on a full disk every write is a complaint.
-            os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
         import ray
 
+        stack.enter_context(_without_complaints_about_logs())
         # Ray prints the autoscaler's events, and a long notice of each worker that dies.
         stack.enter_context(redirect_stdout(sys.stderr if address else _DebugLog()))
         _hide_credentials_in_command_line()
@@ -229,6 +228,27 @@ def connect(address: str | None) -> Iterator[Cluster]:
             raise UserError(f"cannot {action}: {' '.join(str(error).split())[:400]}") from error
         stack.callback(ray.shutdown)
         yield Cluster(restored)
+
+
+@contextmanager
+def _without_complaints_about_logs() -> Iterator[None]:
+    """Filter what native code writes to stderr, where Ray notes each write that a full disk fails.
+
+    The filter is a process of its own, so that it still passes on the last words of a crash.
+    """
+    command = ["grep", "--line-buffered", "--text", "-v", "-F", "[*** LOG ERROR"]
+    sys.stderr.flush()
+    real, (reading, writing) = os.dup(2), os.pipe()
+    with os.fdopen(reading, "rb") as source, os.fdopen(writing, "wb") as sink:
+        subprocess.Popen(command, stdin=source, stdout=real, start_new_session=True)
+        os.dup2(sink.fileno(), 2)
+    raw = io.FileIO(real, "w", closefd=False)  # Ray hands it to `faulthandler`, which keeps it
+    own = io.TextIOWrapper(raw, sys.stderr.encoding, "backslashreplace", write_through=True)
+    try:
+        with redirect_stderr(own):
+            yield
+    finally:
+        os.dup2(real, 2)
 
 
 class _DebugLog(io.TextIOBase):

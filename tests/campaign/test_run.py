@@ -5,9 +5,13 @@ import json
 import os
 import signal
 import subprocess
+import sys
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
+import pytest
 
 from testkit.commands import (
     BIN,
@@ -20,6 +24,7 @@ from testkit.commands import (
     wait_for,
 )
 from testkit.examples import planted_config
+from testkit.gates import outcomes
 
 
 def journal_records(home):
@@ -90,3 +95,63 @@ def test_a_compiler_that_can_test_nothing_exits_2():
     said = tensorhunt("run", *overrides, "-v", status=2).stderr
     assert "supports no case" in said
     assert "A worker has started for onnxruntime." in said
+
+
+def on_a_full_disk(folder, size, variable, *command):
+    """Make a command line on which a variable names a small file system of its own."""
+    if subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode:
+        pytest.skip("only root can mount a file system")
+    mount = f'mount -t tmpfs -o size={size} none "$0" && {variable}="$0" exec "$@"'
+    return ["unshare", "--mount", "sh", "-c", mount, folder, BIN / "tensorhunt", *command]
+
+
+@pytest.fixture
+def disk():
+    """A folder whose name is short enough for Ray's sockets."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        yield folder
+
+
+@pytest.mark.parametrize(("variable", "size"), [("TMPDIR", "100k"), ("TENSORHUNT_HOME", "4k")])
+def test_a_full_disk_at_the_start_is_one_message(tmp_path, disk, variable, size):
+    config = planted_config(tmp_path, {"cases": 4})
+    padding = f"suppress.messages={'x' * 5000}"  # so that the journal does not fit
+    command = on_a_full_disk(disk, size, variable, "run", config, padding)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=600)
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 2 and disk in line and "make room" in line
+
+
+@pytest.mark.slow
+def test_a_disk_that_fills_up_under_ray_does_not_flood_the_terminal(home, tmp_path, disk):
+    config = planted_config(tmp_path, {"time": "25s"})
+    command = on_a_full_disk(disk, "64m", "TMPDIR", "run", config, "-v")
+    with background(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        while "A worker has started" not in run.stderr.readline():
+            assert run.poll() is None
+        with (
+            suppress(OSError),
+            Path(f"/proc/{run.pid}/root{disk}/ballast").open("wb", 0) as ballast,
+        ):
+            while True:
+                ballast.write(bytes(2**20))
+        next(p for p in run.children(recursive=True) if "ray::Worker" in p.name()).kill()
+        lines = run.communicate(timeout=300)[1].splitlines()
+    shown = [line for line in lines if not line.startswith("Ray: ")]
+    assert "LOG ERROR" not in "".join(lines) and len(shown) < 25, lines
+
+
+@pytest.mark.slow
+def test_a_gate_that_is_terminated_before_its_first_program_exits_2(tmp_path):
+    (python := tmp_path / "python").write_text(
+        f'#!/bin/sh\ncase "$*" in *runner.py*) touch {tmp_path}/started; sleep 600;; esac\n'
+        f'exec {sys.executable} "$@"\n'
+    )
+    python.chmod(0o755)
+    config, report = planted_config(tmp_path, {"time": "1h"}), tmp_path / "results.xml"
+    overrides = "fail_on_new=true", f"junit={report}", f"compilers.0.python={python}"
+    with background(BIN / "tensorhunt", "run", config, *overrides, stderr=subprocess.PIPE) as run:
+        wait_for((tmp_path / "started").exists)
+        run.terminate()
+        assert run.wait(120) == 2
+    assert list(outcomes(report).values()) == [["Error"]]
