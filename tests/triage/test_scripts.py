@@ -110,7 +110,10 @@ def test_a_draft_whose_script_does_not_show_the_bug_runs_the_reproducer(
     assert statuses(tmp_path) == [1, 1]
 
 
-@pytest.mark.parametrize("effect", ["error", "segfault", "hang", "memory"])
+@pytest.mark.parametrize(
+    "effect",
+    ["error", "segfault", *(pytest.param(e, marks=pytest.mark.slow) for e in ("hang", "memory"))],
+)
 def test_each_kind_of_failure_is_confirmed_by_its_scripts(effect):
     target = Target.named(
         "planted", options={effect: "Neg"}, timeout=2 if effect == "hang" else 60, memory=2**29

@@ -41,7 +41,7 @@ def check_beside_disputes(check: Check, executor: Executor, trial: Trial) -> Jud
         return tried, verdict
     detail = (
         f"the result of the {first.op} {first.id!r} is open, since {found[0].reason}: "
-        f"{verdict.detail}; nothing else is off, and --strict counts this as a bug"
+        f"{verdict.detail}; no other fault was found, and --strict counts this as a bug"
     )
     return trial, Verdict(Kind.UNDECIDED, detail, undefined=(found[0].reason,))
 
