@@ -33,7 +33,7 @@ def unreduced_files(bundle: Path) -> dict[str, bytes]:
 
 
 def take_out_unreduced(archive: Path, warning: str) -> None:
-    """Make an archive of release 0484956 fit to pass on, and put a warning atop its draft."""
+    """Make an archive of the first release fit to pass on, and put a warning atop its draft."""
     files = files_in(archive)
     kept = {name: data for name, data in files.items() if not name.startswith(f"{UNREDUCED}/")}
     if len(kept) < len(files):

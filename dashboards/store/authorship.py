@@ -30,7 +30,7 @@ class OwnBundles:
         return (self._folder / _digest(archive)).exists()
 
     def _start(self) -> None:
-        """Make the folder. It starts with what release 0484956, which kept none, has left here."""
+        """Make the folder. It starts with what the first release, which kept none, left here."""
         if self._folder.exists():
             return
         self._home.mkdir(parents=True, exist_ok=True)
