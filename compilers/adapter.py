@@ -9,6 +9,7 @@ from random import Random
 from typing import Any, ClassVar, Literal
 
 from compilers.functions import FunctionCompiler
+from compilers.refusals import Refusal
 from compilers.tracing import probed
 from compilers.trial import Program, Target, Trial
 from functions.case import FunctionCase
@@ -96,10 +97,13 @@ class Adapter(ABC):
     variants_share: ClassVar[float] = 0.25  # of its time in a campaign, for rewriting and variants
     schedules: ClassVar[int] = 1  # how often each graph is run, each time with new choices
     settings: ClassVar[Mapping[str, str]] = {}  # environment variables, which reproducers set too
-    # This matches the errors by which the compiler says that it does not support something.
+    # These are the compiler's words for what it does not support. They count only in an error that
+    # it raises on purpose, for a node alone, and also without its optimizations.
     declining: ClassVar[re.Pattern[str]] = re.compile(
         r"NotImplemented|not (yet |currently )?(supported|implemented)|unsupported", re.IGNORECASE
     )
+    refusals: ClassVar[Sequence[Refusal]] = ()  # further errors by which it declines a graph
+    error_wrappers: ClassVar[Sequence[str]] = ()  # its exceptions that only pass another one on
     # If true, the unoptimized run defines what the program means. When that run fails as well,
     # our spelling or our bounds are more likely at fault than the compiler.
     baseline_defines_meaning: ClassVar[bool] = False
@@ -112,6 +116,7 @@ class Adapter(ABC):
     stages: ClassVar[Mapping[str, str]] = {}  # stage -> regex for its errors; the first match wins
     listener: ClassVar[Path | None] = None  # a probe whose `fired()` names the passes that just ran
     pass_probe: ClassVar[Path | None] = None  # a probe that notes the IR after each pass
+    hook_probe: ClassVar[Path | None] = None  # a probe that tries its other private hooks
     message_rules: ClassVar[tuple[MessageRule, ...]] = ()  # only built-in adapters' rules are used
     tracker: ClassVar[str] = ""  # the address of its project's issues
     test_style: ClassVar[Literal["pytest", "unittest"]] = "pytest"  # of exported regression tests

@@ -37,10 +37,7 @@ class EinNet(Adapter):
     """The adapter for InfiniTensor, the engine that hosts EinNet, which runs ONNX models."""
 
     module = "pyinfinitensor"
-    settings = {
-        "ORT_DISABLE_TELEMETRY": "1",  # onnxsim folds constants with ONNX Runtime
-        "NVIDIA_TF32_OVERRIDE": "0",
-    }
+    settings = {"ORT_DISABLE_TELEMETRY": "1"}  # onnxsim folds constants with ONNX Runtime
     unsupported_dtypes = ("bfloat16",)
     declining = re.compile(
         r"Kernel not found|Unimplemented|NotImplemented|not (yet )?(supported|implemented)|"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import functions
+from compilers.refusals import Refusal
 from compilers.tracing import Trace
 from compilers.trial import Program, Trial
 from functions.calling.loading import FILE
@@ -43,11 +44,16 @@ class FunctionCompiler(ABC):
     batch_size: ClassVar[int] = 32  # the cases that are generated and judged together
     rewordings: ClassVar[Mapping[str, str]] = {}  # regexes that move an error's cause to its front
     last_words: ClassVar[re.Pattern[str] | None] = None  # finds in the log why it has aborted
-    refusal: ClassVar[re.Pattern[str]]  # matches the errors by which it declines on purpose
+    refusals: ClassVar[Sequence[Refusal]]  # the errors by which it declines on purpose
+    doubts: ClassVar[Sequence[Refusal]] = ()  # errors that only make a suspect, once confirmed
 
     @abstractmethod
     def program(self, trial: FunctionTrial) -> Program:
         """Write the program that compiles and observes the case, up to its chosen `stage`."""
+
+    @abstractmethod
+    def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:
+        """Cut the compiler short after a stage as a user would, for a fault that the rest hides."""
 
     @abstractmethod
     def member_settings(self, trial: FunctionTrial) -> Sequence[Any]:
@@ -67,9 +73,6 @@ class FunctionCompiler(ABC):
 
         `demands` has the observations that are wrong, the worst first, as `expected.json` does.
         """
-
-    def refuses(self, trial: FunctionTrial, message: str) -> bool:
-        return bool(self.refusal.search(message))
 
     def caller(self, trial: FunctionTrial) -> str:
         """Write the expression that makes the framework's caller."""
@@ -125,7 +128,7 @@ class FunctionCompiler(ABC):
 
     def _compiling(self, trial: FunctionTrial, arguments: Sequence[Any], more: str = "") -> Program:
         """Write a program that stands alone, since it holds the text of our modules."""
-        names = ["calling/loading", "calling/observation"]
+        names = ["calling/loading", "calling/raising", "calling/observation"]
         names += [f"{self.framework}/{name}" for name in self.modules]
         call = f"run_compiled({', '.join([self.caller(trial), *map(repr, arguments)])})"
         modules = "\n\n".join(map(embedded, names))

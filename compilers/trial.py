@@ -112,6 +112,28 @@ class Program:
 
 
 @dataclass(frozen=True)
+class Raise:
+    """One exception in the sandbox: its type, its message, and where it was raised."""
+
+    types: Sequence[str]  # its class and the bases of that, each with its module
+    message: str
+    module: str = ""  # of the innermost Python frame
+    function: str = ""
+    is_explicit: bool = False  # whether a `raise` or an `assert` made it, and no operation or call
+
+    @property
+    def name(self) -> str:
+        return self.types[0].rpartition(".")[2]
+
+    def is_a(self, *names: str) -> bool:
+        """Tell whether its class or a base has one of these names, with or without its module."""
+        return any(kind in names or kind.rpartition(".")[2] in names for kind in self.types)
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.message}"
+
+
+@dataclass(frozen=True)
 class Failure:
     """An error, crash or timeout that ended a program before it returned its results."""
 
@@ -119,6 +141,8 @@ class Failure:
     stage: str  # "build" or "run"
     message: str
     log: str = ""  # the traceback, or the end of what the process wrote
+    # Of an error: the exception, and then those during which it was raised.
+    raises: Annotated[Sequence[Raise], NOT_STORED] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from functions.calling.loading import FILE
+from functions.nearby import Nearby
 from functions.steps import Step, steps_of
 from graphs.forms import AnyCase
 
@@ -28,6 +29,8 @@ class FunctionCase(AnyCase):
     origin: str = "user"
     rules: tuple[str, ...] = ()
     inputs: Mapping[str, Any] = field(default_factory=dict)  # none: the file makes its own
+    # The files on this machine that it may read. Its first check makes neighbours of those it does.
+    nearby: Nearby = field(default_factory=dict)
 
     @cached_property
     def tree(self) -> ast.Module:

@@ -10,7 +10,7 @@ from tensorhunt.packages import import_own
 
 if TYPE_CHECKING:
     from campaign.api import bugs
-    from campaign.checking import CheckResult, CompilerBug, check
+    from campaign.checking import CheckResult, CompilerBug, NotJudged, check
     from compilers.adapter import Adapter, Unsupported
     from compilers.trial import Program, Trial
     from graphs.builder import Builder
@@ -27,6 +27,7 @@ __all__ = [
     "Case",
     "CheckResult",
     "CompilerBug",
+    "NotJudged",
     "Program",
     "Scope",
     "Term",
@@ -45,7 +46,7 @@ __version__: str
 # They are imported on first use, so that the command line starts at once.
 _HOMES = {
     "bugs": "campaign.api",
-    **dict.fromkeys(("check", "CheckResult", "CompilerBug"), "campaign.checking"),
+    **dict.fromkeys(("check", "CheckResult", "CompilerBug", "NotJudged"), "campaign.checking"),
     "UserError": "graphs.errors",
     **dict.fromkeys(("Adapter", "Unsupported"), "compilers.adapter"),
     **dict.fromkeys(("Program", "Trial"), "compilers.trial"),

@@ -4,6 +4,7 @@ from campaign.commands.variants import check_variants, require_rewritable
 from campaign.logs import steps
 from compilers.executor import Executor
 from compilers.trial import AnyTrial
+from functions.case import FunctionCase
 from graphs.forms import AnyCase
 from triage.oracle.base import Judged
 from triage.registry import form_of
@@ -21,6 +22,7 @@ def check(
             tried, verdict = form_of(trial.case).check(executor, trial)
             if verdict.kind.is_bug:
                 return tried, verdict
+            trial = tried if isinstance(tried.case, FunctionCase) else trial  # with its files
         steps.info("%s: trying equivalent variants", trial.target.name)
         return check_variants(executor, trial, verdict) if rewrite else (trial, verdict)
     finally:

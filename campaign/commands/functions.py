@@ -2,15 +2,16 @@
 
 import ast
 import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import functions
 from campaign.commands.script import read_script
+from functions.calling.loading import FILE
 from functions.case import FunctionCase
+from functions.nearby import Nearby, imported_packages, nearby_files, with_absolute_imports
 from graphs.errors import UserError
-from reducers.script.neighbours import Neighbours
 
 SUFFIXES = (".py", ".pt2", ".mlir", ".stablehlo")
 
@@ -19,7 +20,6 @@ _LIBRARIES = {
     "torch": {"torch", "torchvision", "timm"},
     "jax": {"jax", "flax", "equinox", "haiku", "optax"},
 }
-_TAKEN = {"function.py", "probe.py", "repro.py", "bug.json", "function.json", "expected.json"}
 
 _EXPORTED = """\
 import copy
@@ -84,37 +84,23 @@ def open_function(path: Path, frameworks: Collection[str] = ()) -> FunctionCase:
 
 
 def _open_python(path: Path, named: Collection[str]) -> FunctionCase:
-    tree = ast.parse(source := read_script(path))
-    everything = _with_modules(tree, _neighbours(path, tree))
-    neighbours = _neighbours(path, everything)  # now also the files that the modules name
-    for name in _TAKEN.intersection(neighbours):
-        raise UserError(f"{path} uses {name}, and a bundle has a file of that name; rename it")
-    found = _frameworks(tree) or _frameworks(everything)
+    tree = ast.parse(source := with_absolute_imports(path, read_script(path)))
+    nearby = nearby_files(path, tree)
+    if FILE in nearby:
+        raise UserError(f"{path} uses {FILE}, and a bundle has a file of that name; rename it")
+    found = _frameworks([tree]) or _frameworks(_modules(nearby))
     if len(chosen := found if len(found) == 1 else set(named)) != 1:
         problem = "both torch and jax" if found else "neither torch nor jax"
         raise UserError(f"{path} imports {problem}; name its compiler, as -c inductor or -c xla")
-    return FunctionCase(source, chosen.pop(), neighbours, str(path))
+    return FunctionCase(source, chosen.pop(), name=str(path), nearby=nearby)
 
 
-def _neighbours(path: Path, tree: ast.Module) -> Mapping[str, bytes]:
-    try:
-        return Neighbours.of(path, tree).packed(tree).shipped or {}
-    except UserError:
-        advice = "open large files by their absolute paths"
-        raise UserError(f"{path} names over 128 MiB of files in its folder; {advice}") from None
-
-
-def _with_modules(tree: ast.Module, files: Mapping[str, bytes]) -> ast.Module:
-    """Join a tree with those of the Python files among `files`."""
-    body = list(tree.body)
-    for content in (content for name, content in files.items() if name.endswith(".py")):
+def _modules(nearby: Nearby) -> Iterator[ast.Module]:
+    for file in (file for file in nearby.values() if file.suffix == ".py"):
         with suppress(SyntaxError, ValueError):  # running the file reports it
-            body += ast.parse(content).body
-    return ast.Module(body, [])
+            yield ast.parse(file.read_bytes())
 
 
-def _frameworks(tree: ast.AST) -> set[str]:
-    imports = [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
-    names = {getattr(node, "module", None) or a.name for node in imports for a in node.names}
-    packages = {name.partition(".")[0] for name in names}
+def _frameworks(trees: Iterable[ast.Module]) -> set[str]:
+    packages = {name for tree in trees for name in imported_packages(tree)}
     return {framework for framework, libraries in _LIBRARIES.items() if libraries & packages}

@@ -5,7 +5,7 @@ import asyncio
 import re
 import tokenize
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,9 @@ from typing import Any
 from campaign.cluster import WorkerLost, connect
 from campaign.commands.progress import ReductionProgress, on_interrupt
 from campaign.home import make_folder
+from campaign.logs import log
+from functions.nearby import named_files, nearby_files
+from functions.reading import ReadsTooMuch, files_read
 from graphs.errors import UserError
 from reducers.pool import ExecutorPool, local_pool
 from reducers.script import ScriptReduction
@@ -26,6 +29,7 @@ from reducers.script.source import Script
 _CODING = re.compile(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 _FUNCTION_COMPILERS = {"torch.compile": "inductor", "jax.jit": "xla"}
 _MOST_BYTES = 2**22
+_FEW_FILES = 16
 _START_SECONDS = 50
 _MOST_LOSSES = 3  # of workers, to one candidate
 
@@ -82,21 +86,43 @@ def reduce_script(request: ScriptRequest, text: str) -> tuple[str, ScriptReducti
         on_interrupt(partial(reduction.hurry, 0))
         return await reduction.reduce(failure), reduction
 
-    with _pool_for(request, ast.parse(text)) as pool:
+    with _pool_for(request, text) as pool:
         return asyncio.run(run(pool))
 
 
 def _pool_for(
-    request: ScriptRequest, tree: ast.Module
+    request: ScriptRequest, text: str
 ) -> AbstractContextManager[ExecutorPool[ScriptExecutor]]:
-    name, neighbours = request.source.name, Neighbours.of(request.source, tree)
-    wanted = request.failure
+    source, wanted = request.source, request.failure
+    beside = Neighbours(source.absolute().parent)
     environment = ScriptEnvironment(
-        name, neighbours, request.python, wanted.command, wanted.patterns
+        source.name, beside, request.python, wanted.command, wanted.patterns
     )
+    environment = replace(environment, neighbours=_neighbours(request, text, environment))
     if not request.address:
         return local_pool(partial(ScriptExecutor, environment), request.jobs or 1)
-    return _cluster_pool(request, replace(environment, neighbours=neighbours.packed(tree)))
+    return _cluster_pool(request, environment)
+
+
+def _neighbours(request: ScriptRequest, text: str, environment: ScriptEnvironment) -> Neighbours:
+    """Run the script once to see which files it reads. Only those are copied, or sent anywhere."""
+    source, tree, beside = request.source, ast.parse(text), environment.neighbours
+    named = named_files(source, tree)
+    if not request.address and len(named) <= _FEW_FILES:  # copying these costs less than a run
+        return replace(beside, data=sorted(named))
+    nearby = nearby_files(source, tree)
+    with closing(ScriptExecutor(environment)) as executor:
+        try:
+            read = files_read(nearby, partial(executor.run, text, request.timeout, "fresh"))
+        except ReadsTooMuch as error:
+            if request.address:
+                raise UserError(f"{source}: {error}") from None
+            return replace(beside, data=sorted(named))
+    if not request.address:
+        return replace(beside, data=sorted(named.intersection(read)))
+    log.info("Files that go to the cluster with the script: %s", ", ".join(read) or "none")
+    shipped = {name: nearby[name].read_bytes() for name in read}
+    return replace(beside, data=sorted(named.intersection(read)), shipped=shipped)
 
 
 @contextmanager

@@ -59,8 +59,10 @@ def work_around(trial: AnyTrial, seconds: float) -> Findings:
 
 
 async def _work_around(pool: ExecutorPool, trial: AnyTrial, seconds: float) -> Findings:
-    case, deadline = trial.case, time.monotonic() + seconds
-    _, verdict = await pool.run(form_of(case).check, trial)
+    deadline = time.monotonic() + seconds
+    tried, verdict = await pool.run(form_of(trial.case).check, trial)
+    trial = tried if isinstance(tried.case, FunctionCase) else trial  # of a model it is a piece
+    case = trial.case
     if not verdict.kind.is_bug:
         return Findings(verdict)
     steps.info("Searching for a workaround")

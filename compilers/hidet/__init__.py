@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from compilers.adapter import Adapter, MessageRule, refuse_dtypes, refuse_opsets
+from compilers.refusals import Refusal
 from compilers.trial import Program, Trial
 from graphs.onnx_io import model_bytes
 from graphs.scope import Scope
@@ -69,9 +70,16 @@ class Hidet(Adapter):
     settings = {"HIDET_NUM_WORKERS": "1"}
     unsupported_dtypes = ("bfloat16",)
     declining = re.compile(
-        r"NotImplemented|not (yet |currently )?(support|implemented)|unsupported|only support|"
-        r"has no attribute '(run_v\d+|addr)'",  # a later opset; an operand that must be constant
+        r"NotImplemented|not (yet |currently )?(support|implemented)|unsupported|only support",
         re.IGNORECASE,
+    )
+    refusals = (
+        Refusal(
+            "its front end knows only an earlier opset, or needs an operand to be constant",
+            ("AttributeError",),
+            module=r"hidet\.",
+            message=r"has no attribute '(run_v\d+|addr)'",
+        ),
     )
     passes = tuple(_PASSES)
     stages = {"code generation": r"CompilationFailed|backend/codegen", "import": r"frontend/onnx"}

@@ -12,6 +12,7 @@ from compilers.adapter import Adapter, Unsupported
 from compilers.inductor import alternatives, norms, tensors, windows  # noqa: F401
 from compilers.inductor.emitter import TORCH
 from compilers.inductor.functions import TorchCompile
+from compilers.inductor.refusals import REFUSALS, WRAPPERS
 from compilers.inductor.switches import SWITCHES, off_on, setting
 from compilers.trial import Program, Target, Trial
 from graphs.case import Case
@@ -41,7 +42,9 @@ _ON_GPU = """\
 if not torch.cuda.is_available():
     raise ImportError("torch finds no GPU, or was built without CUDA")
 torch.set_default_device("cuda")
-torch.backends.cudnn.allow_tf32 = False
+torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
+torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
 """
 _FETCH_BFLOAT16 = "(result.float() if result.dtype == torch.bfloat16 else result)"
 
@@ -127,6 +130,7 @@ class Inductor(Adapter):
         r"not (yet |currently )?(supported|implemented)|unsupported|does(n't| not) support",
         re.IGNORECASE,
     )
+    refusals, error_wrappers = REFUSALS, WRAPPERS
     baseline_defines_meaning = True
     runs_eagerly = True
     reads_onnx = False
@@ -141,6 +145,7 @@ class Inductor(Adapter):
     test_style = "unittest"
     listener = Path(__file__).parent / "probes/listener.py"
     pass_probe = Path(__file__).parent / "probes/passes.py"
+    hook_probe = Path(__file__).parent / "probes/hooks.py"
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/pytorch/pytorch/issues"
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from compilers.functions import FunctionCompiler, FunctionTrial, embedded
+from compilers.inductor.refusals import REFUSALS
 from compilers.inductor.switches import (
     CACHES_OFF,
     OFF_BEFORE_INDUCTOR,
@@ -19,7 +20,6 @@ from compilers.trial import Program
 
 _PROBES = Path(__file__).parent / "probes"
 _KEYWORDS = ("backend", "dynamic", "fullgraph", "mode")
-_NO_BACKWARD = re.compile(r"derivative for .+ is not implemented|needed for gradient computation")
 _DISABLING = """
 
 def build(build=build):
@@ -55,7 +55,7 @@ class TorchCompile(FunctionCompiler):
     """Writes the programs that put a PyTorch function through torch.compile."""
 
     framework = "torch"
-    modules = ("settings", "memory", "gradients", "calling", "compiling")
+    modules = ("settings", "memory", "gradients", "precompiled", "calling", "compiling")
     ladder = ("eager", "aot_eager", "aot_eager_decomp_partition", "inductor")
     switches = tuple(SWITCHES)
     environment = {
@@ -71,13 +71,7 @@ class TorchCompile(FunctionCompiler):
         r"<?(?:built-in \w+ |function )?([\w.]+).*?: got (\w+)\(.(.*).\)": r"fake \1 raises \2: \3",
         r"(expected size .*)\nError in op: torch.ops.(\S+)": r"\2 returns an unexpected layout\n\1",
     }
-    refusal = re.compile(
-        r"\A(Unsupported|UserError|UncapturedHigherOrderOpError|FailOnRecompileLimitHit):|"
-        r"\b(GuardOnDataDependentSymNode|ConstraintViolationError|UnsupportedOperatorException|"
-        r"DataDependentOutputException|DynamicOutputShapeException|NYI)\b|"
-        r"is (currently )?banned|not (yet |currently )?(supported|allowed)|"
-        r"does(n't| not) (yet |currently )?(support|handle)"
-    )
+    refusals = REFUSALS
 
     def program(self, trial: FunctionTrial) -> Program:
         switches = {name: SWITCHES[name] for name in trial.disabled if name in SWITCHES}
@@ -86,6 +80,9 @@ class TorchCompile(FunctionCompiler):
             return self._compiling(trial, arguments)
         disabling = embedded("torch/steps") + _DISABLING.format(disabled=steps)
         return self._compiling(trial, arguments, f"\n\n{disabling}")
+
+    def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:
+        return trial.choosing(options={**trial.choices.get("options", {}), "backend": stage})
 
     def member_settings(self, trial: FunctionTrial) -> Sequence[Any]:
         return self.options(trial), _backend(trial), "watched" in trial.choices
@@ -108,15 +105,6 @@ class TorchCompile(FunctionCompiler):
         caches = list(CACHES_OFF) if "more_inputs" in trial.case.source else []
         lowerings = noted("lowering of ")
         return [caches, noted("pattern "), passes, switches, decompositions, lowerings, early]
-
-    def refuses(self, trial: FunctionTrial, message: str) -> bool:
-        """AOTAutograd traces the backward pass in advance, even one that could not run eagerly.
-
-        It also does so from an argument that was written to, where the reference starts none.
-        """
-        is_asked = re.search(r"(?m)^GRAD = True|backward\(|grad\(", trial.case.source)
-        is_unused = not is_asked or message.startswith("BackendCompilerFailed")
-        return super().refuses(trial, message) or (is_unused and bool(_NO_BACKWARD.search(message)))
 
     def caller(self, trial: FunctionTrial) -> str:
         freezing = ", without_grad=True" if self.options(trial).get("freezing") else ""

@@ -12,6 +12,7 @@ import onnx.printer
 from packaging.version import Version
 
 from compilers.adapter import Adapter, MessageRule
+from compilers.refusals import Refusal
 from compilers.tracing import probed
 from compilers.trial import Program, Trial
 from graphs.graph import Graph
@@ -132,10 +133,21 @@ class OnnxRuntime(Adapter):
     declining = re.compile(
         r"NOT_IMPLEMENTED|not (yet |currently )?(supported|implemented)|only supports?|"
         r"unsupported|is not a registered function/op|is under development|No Op registered|"
-        r"Type 'tensor\(\w+\)' of input parameter .* is invalid|"
-        r"fallback to CPU EP has been explicitly disabled|"
-        r"has no attribute 'ortvalue_from_numpy_with_onnx_type'",
+        r"Type 'tensor\(\w+\)' of input parameter .* is invalid",
         re.IGNORECASE,
+    )
+    refusals = (
+        Refusal(
+            "a node has no kernel for the GPU",
+            ("Fail",),
+            message="fallback to CPU EP has been explicitly disabled",
+        ),
+        Refusal(
+            "an old release cannot be fed bfloat16",
+            ("AttributeError",),
+            module="program",
+            message="has no attribute 'ortvalue_from_numpy_with_onnx_type'",
+        ),
     )
     passes = (*_RULES, *_TRANSFORMERS)
     stages = {"import": "Load model from"}

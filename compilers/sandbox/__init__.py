@@ -1,12 +1,13 @@
 """A warm child process that runs programs. It isolates faults; it is not a security boundary."""
 
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from compilers.adapter import Adapter
+from compilers.adapter import Adapter, Unsupported
 from compilers.sandbox.environment import full_folder
 from compilers.sandbox.errors import BrokenTarget, GpuIsFull, Setback
 from compilers.sandbox.process import ChildProcess
@@ -17,7 +18,8 @@ from compilers.sandbox.signs import (
     POISONED,
     USERS_FAULT,
 )
-from compilers.trial import Failure, Outcome, Program, Target
+from compilers.trial import Failure, Outcome, Program, Target, Trial
+from graphs.builder import simplest_case
 from graphs.tensors import Array
 
 __all__ = ["BrokenTarget", "GpuIsFull", "Sandbox", "Setback", "native_stack_probe"]
@@ -29,6 +31,7 @@ def native_stack_probe() -> str:
 
 
 _MOST_PARKED = 2
+_OURS = re.compile(r"program$|tensorhunt_")  # the modules of a program in the sandbox
 
 
 class Sandbox:
@@ -43,7 +46,7 @@ class Sandbox:
         self._version: str | None = None
         self._environment: Mapping[str, str] = {}  # that of the latest program
         self._parked: dict[frozenset[tuple[str, str]], ChildProcess] = {}  # by environment
-        self._wants_fresh, self._spent = False, 0.0
+        self._wants_fresh, self._is_probing, self._spent = False, False, 0.0
         self.seconds = 0.0  # the time spent waiting for the compiler
 
     @property
@@ -119,8 +122,29 @@ class Sandbox:
         self._require_disk(output)
         if failure.message.startswith(USERS_FAULT):
             return
-        if any(sign in failure.message[:400] for sign in BROKEN_SETUP):
+        if self._is_setup_broken(failure):
             raise BrokenTarget(f"{target.label} cannot run here: {failure.message[:400]}")
+
+    def _is_setup_broken(self, failure: Failure) -> bool:
+        """Tell whether the compiler lacks something that all of its programs need.
+
+        An import that fails inside the compiler may be needed by one operator only, so then the
+        simplest graph decides.
+        """
+        lines = [str(raised).partition("\n")[0] for raised in failure.raises]
+        if any(sign in line for line in lines for sign in BROKEN_SETUP):
+            return True
+        imports = [raised for raised in failure.raises[:2] if raised.is_a("ImportError")]
+        if not imports or self._is_probing or _OURS.match(imports[0].module):
+            return bool(imports)
+        self._is_probing, case = True, simplest_case()
+        try:
+            self.run(self._adapter.program(Trial(case, self._target)), case.inputs)
+        except (BrokenTarget, Unsupported):
+            return True
+        finally:
+            self._is_probing = False
+        return False
 
     def _require_disk(self, output: str) -> None:
         if folder := full_folder(self._target, output):

@@ -27,6 +27,8 @@ _SECRET = re.compile(
     re.IGNORECASE,
 )
 _LOGIN = re.compile(r"://[^/\s]*@")
+# The first overrides whatever a program asks of cuBLAS and cuDNN. NVIDIA's images set the second.
+_WITHOUT_TF32 = {"NVIDIA_TF32_OVERRIDE": "0", "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE": "0"}
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
@@ -84,8 +86,8 @@ def sandbox_settings(
     folder = Path("/cache")  # its place does not matter, and differs from machine to machine
     caching = {n: v for n, v in adapter.cache_variables(folder).items() if str(folder) not in v}
     given = {name: value or None for name, value in overrides.items()}
-    hiding_gpus = {"CUDA_VISIBLE_DEVICES": ""} if target.device == "cpu" else {}
-    return {**_ONE_THREAD, **adapter.settings, **caching, **given, **hiding_gpus}
+    device = _WITHOUT_TF32 if target.device == "cuda" else {"CUDA_VISIBLE_DEVICES": ""}
+    return {**_ONE_THREAD, **adapter.settings, **caching, **given, **device}
 
 
 def cache_folder(target: Target) -> Path:

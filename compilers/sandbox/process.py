@@ -17,15 +17,15 @@ from typing import Any, Literal
 import psutil
 
 from compilers.adapter import Adapter
-from compilers.sandbox import runner
+from compilers.sandbox import guard, runner
 from compilers.sandbox.environment import python_for, sandbox_environment
 from compilers.sandbox.errors import Abandoned, BrokenTarget, Setback
 from compilers.sandbox.memory import MemoryWatch
-from compilers.trial import Failure, Outcome, Program, Target
+from compilers.trial import Failure, Outcome, Program, Raise, Target
 from graphs.tensors import Array, portable
 
 _START_SECONDS = 300
-_POLL_SECONDS = 0.1
+_POLL_SECONDS, _GUARD_SECONDS = 0.1, 2
 _LOG_BYTES = 8000
 _CXX_ERROR = re.compile(r"(?<=\d: )error: .+")
 
@@ -49,16 +49,18 @@ class ChildProcess:
         requests, self._requests = os.pipe()
         os.set_blocking(self._requests, False)
         self._replies, replies = os.pipe()
-        lifeline, self._lifeline = os.pipe()
+        lifeline, held = os.pipe()
+        self._lifeline = os.fdopen(held, "wb")
         self._buffer = bytearray()
         self.cpu_seconds = 0.0
         ends = (requests, replies, lifeline)
         compiler = (adapter.module, str(adapter.listener or ""))
+        mark = {guard.MARK: str(self._folder)}
         try:
             self._process = psutil.Popen(
                 [python_for(adapter, target), runner.__file__, *map(str, ends), *compiler],
                 cwd=self._folder,
-                env=sandbox_environment(adapter, target, environment),
+                env=sandbox_environment(adapter, target, environment) | mark,
                 stdin=subprocess.DEVNULL,
                 stdout=self._log,
                 stderr=self._log,
@@ -108,7 +110,11 @@ class ChildProcess:
             cxx_error = _CXX_ERROR.search(f"{self._log_excerpt(from_start=True)}\n{message}")
             if cxx_error and cxx_error[0] not in message[:_LOG_BYTES]:  # warnings may bury it
                 message = message.replace("\n", f"\n{cxx_error[0]}\n", 1)
-            failure = Failure("error", stage, message[:_LOG_BYTES], trace[-_LOG_BYTES:])
+            raises = [Raise(**fields) for fields in header["raises"]]
+            if any(raised.is_a("SystemExit") for raised in raises):  # as argparse raises it
+                said = self._log_excerpt().strip().splitlines()[-1:]
+                message += "".join(f"; the last line that it printed is: {line}" for line in said)
+            failure = Failure("error", stage, message[:_LOG_BYTES], trace[-_LOG_BYTES:], raises)
             return Outcome(failure=failure)
         results = zip(header["outputs"], blobs, strict=True)
         outputs = [shown and runner.restore(shown, blob) for shown, blob in results]
@@ -125,14 +131,19 @@ class ChildProcess:
         return self._process.poll() is None
 
     def end(self) -> None:
+        """Have the guard end the process with all that it has started, or else end its group."""
+        self._lifeline.close()
+        with suppress(psutil.TimeoutExpired):
+            self._process.wait(_GUARD_SECONDS)
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
         self._release()
 
     def _release(self) -> None:
-        for descriptor in (self._requests, self._replies, self._lifeline):
+        for descriptor in (self._requests, self._replies):
             os.close(descriptor)
+        self._lifeline.close()
         self._log.close()
         shutil.rmtree(self._folder, ignore_errors=True)
 

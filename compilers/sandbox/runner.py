@@ -1,4 +1,4 @@
-"""The child's side of the sandbox. It needs only Python 3.9 and NumPy, and imports nothing of ours.
+"""The child's side of the sandbox. It needs only Python 3.9 and NumPy.
 
 A message is an 8-byte length, a JSON header of that length, and blobs whose sizes it lists.
 """
@@ -13,16 +13,15 @@ import json
 import linecache
 import os
 import platform
-import shutil
-import signal
+import runpy
 import struct
 import sys
-import traceback
 import types
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+_RAISING = runpy.run_path(str(Path(__file__).parents[2] / "functions/calling/raising.py"))
 _LENGTH = struct.Struct("<Q")
 _compile = functools.lru_cache(4)(compile)  # function cases differ only in their files
 
@@ -49,20 +48,6 @@ def restore(description: Sequence[Any], blob: bytes) -> Any:
     import numpy as np
 
     return np.frombuffer(blob, description[0]).reshape(description[1]).copy()
-
-
-def _guard(lifeline: int, others: Sequence[int]) -> None:
-    """Fork a process that ends this whole group once the parent is gone.
-
-    A thread could not do it: a compiler that hangs may hold the interpreter's lock.
-    """
-    if os.fork():
-        return
-    for descriptor in others:
-        os.close(descriptor)
-    os.read(lifeline, 1)
-    shutil.rmtree(Path.cwd(), ignore_errors=True)
-    os.killpg(0, signal.SIGKILL)
 
 
 def _listen(path: str) -> Callable[[], list[str]]:
@@ -142,25 +127,30 @@ def _run(run: Any, header: dict[str, Any], blobs: list[bytes]) -> list[Any]:
     return [x if isinstance(x, plain) and x.dtype.kind in "biuf" else None for x in returned]
 
 
-def _trace(error: Exception) -> str:
-    """Format the traceback. Done in `main`, its frames would keep the failed program alive."""
-    frames = error.__traceback__
-    while frames and frames.tb_frame.f_code.co_filename == __file__:
-        frames = frames.tb_next
-    return "".join(traceback.format_exception(type(error), error, frames))
+def _described(error: Exception) -> dict[str, Any]:
+    return {
+        "error": f"{type(error).__name__}: {error}",
+        "trace": _RAISING["format_trace"](error, __file__),
+        "raises": _RAISING["raises_of"](error),
+    }
 
 
 def main() -> None:
     del sys.path[0]  # programs must not import from this file's folder
     requests, replies, lifeline = (int(argument) for argument in sys.argv[1:4])
-    _guard(lifeline, [requests, replies])
+    runpy.run_path(str(Path(__file__).with_name("guard.py")))["start_guard"](
+        lifeline, [requests, replies]
+    )
     for descriptor in (requests, replies):
         os.set_inheritable(descriptor, False)
     faulthandler.enable()
     incoming, outgoing = os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
+    sandbox = os.getpid()
 
     def send(header: dict[str, Any], blobs: Sequence[bytes] = ()) -> None:
         sys.stdout.flush()
+        if os.getpid() != sandbox:  # a program has forked, and its child has come back here
+            os._exit(0)
         outgoing.write(pack({**header, "cpu": sum(os.times()[:4])}, blobs))
         outgoing.flush()
 
@@ -184,7 +174,7 @@ def main() -> None:
             blobs = [b"" if x is None else x.tobytes() for x in results]
             send({"outputs": outputs, "fired": fired()}, blobs)
         except Exception as error:
-            send({"error": f"{type(error).__name__}: {error}", "trace": _trace(error)})
+            send(_described(error))
 
 
 if __name__ == "__main__":

@@ -4,10 +4,9 @@ import re
 
 USERS_FAULT = "BadFunction: "  # how the failure starts if a function file is at fault
 
+# One of these in the first line of an exception shows that the machine lacks something.
 BROKEN_SETUP = (
     "BadProgram",
-    "ImportError",
-    "ModuleNotFoundError",
     "InvalidCxxCompiler",
     "requires a C++ compiler",
     "No space left on device",

@@ -9,6 +9,7 @@ from typing import Any
 from packaging.version import Version
 
 from compilers.adapter import Adapter
+from compilers.functions import embedded
 from compilers.trial import Program, Target, Trial
 from compilers.xla import alternatives, norms, tensors, windows  # noqa: F401
 from compilers.xla.emitter import JAX
@@ -57,11 +58,15 @@ class Xla(Adapter):
     """Writes a graph as a jax function, and compiles it with `jax.jit`."""
 
     module = "jax"
-    requirement = "jax"
+    requirement = "jax scipy"  # the reference takes special functions from SciPy
     functions = JaxJit()
     options = {"vector_bits": (None, 128, 512)}
     varied = ("vector_bits",)
-    settings = {"PJRT_NPROC": "1", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+    settings = {
+        "PJRT_NPROC": "1",
+        "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+        "JAX_TRACEBACK_FILTERING": "off",  # or JAX would hide where it has raised an error
+    }
     declining = re.compile(
         r"UNIMPLEMENTED|NotImplemented|not (supported|implemented)|unsupported|"
         r"does not (accept|support) dtype",
@@ -75,6 +80,7 @@ class Xla(Adapter):
     stages = {"code generation": r"LLVM|emitter|codegen", "import": r"in model\b"}
     test_style = "unittest"
     pass_probe = Path(__file__).parent / "probes/passes.py"
+    hook_probe = Path(__file__).parent / "probes/hooks.py"
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/jax-ml/jax/issues"
 
@@ -102,7 +108,8 @@ class Xla(Adapter):
         options = disabling(trial.disabled)
         if bits := self.option(trial, "vector_bits"):
             options["xla_cpu_prefer_vector_width"] = bits
-        compiling = _COMPILED.format(types=types, options=options or "")
+        flags = f"known_flags({options})" if options else ""
+        compiling = _COMPILED.format(types=types, options=flags)
         source = _PROGRAM.format(
             lax="from jax import lax\n" if "lax." in model else "",
             device=_DEVICES[device],
@@ -112,7 +119,8 @@ class Xla(Adapter):
             arguments=", ".join(f'jnp.array(inputs[{n!r}], "{t.dtype}")' for n, t in fed.items()),
             fetch=_FETCH_BFLOAT16 if has_bfloat16 else "result",
         )
-        return Program(source, files)
+        head = embedded("jax/flags") + "\n\n" if options else ""
+        return Program(head + source, files)
 
     def choose(self, case: Case, target: Target, rng: Random) -> dict[str, Any]:
         spellings = JAX.choose(case.graph, rng)

@@ -9,6 +9,7 @@ from compilers.functions import FunctionCompiler, FunctionTrial
 from compilers.spelling import literal
 from compilers.tracing import Trace, probed
 from compilers.trial import Program
+from compilers.xla.refusals import DOUBTS, REFUSALS
 from compilers.xla.switches import disabling, hlo_passes_on, settings_on
 
 _IN_ONE_MODULE = {"xla_cpu_parallel_codegen_split_count": 1}  # more only cost CPU time
@@ -42,7 +43,7 @@ class JaxJit(FunctionCompiler):
     """Writes the programs that put a JAX function through jax.jit."""
 
     framework = "jax"
-    modules = ("calling", "compiling")
+    modules = ("precompiled", "flags", "calling", "compiling")
     ladder = ("eager", "lowering", "hlo passes", "code generation")
     switches = (
         *(
@@ -56,14 +57,14 @@ class JaxJit(FunctionCompiler):
     hunting_settings = {"JAX_NUM_CPU_DEVICES": "4"}
     generator_needs = ("jax.interpreter.try_out",)
     last_words = re.compile(r"(?m)^F\d{4} [^]]*] (.+)")
-    refusal = re.compile(
-        r"UNIMPLEMENTED|NotImplementedError|not (yet )?(supported|implemented)|"
-        r"\A(Type|Value)Error: (?!Cannot lower jaxpr|[A-Z_]{7,}: )"  # JAX's own checks
-    )
+    refusals, doubts = REFUSALS, DOUBTS
 
     def program(self, trial: FunctionTrial) -> Program:
         is_eager = trial.choices.get("stage") == "eager"
         return self._compiling(trial, [self.options(trial), _switches(trial), is_eager])
+
+    def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:
+        return trial.without(_after(stage, trial.target.device))
 
     def member_settings(self, trial: FunctionTrial) -> Sequence[Any]:
         return self.options(trial), _switches(trial) | _IN_ONE_MODULE, "watched" in trial.choices
@@ -79,11 +80,6 @@ class JaxJit(FunctionCompiler):
         sharding = ["SPMD partitioning"] if "with_sharding_constraint" in trial.case.source else []
         others = [name for name in acted if name not in known]
         return [["YNNPACK fusions"], sharding, optional, list(settings), others]
-
-    def refuses(self, trial: FunctionTrial, message: str) -> bool:
-        """JAX leaves some checks of arguments to StableHLO's verifier, which a mutant may fail."""
-        is_invalid = trial.case.is_generated and "jaxpr with verifier errors" in message
-        return is_invalid or super().refuses(trial, message)
 
     def caller(self, trial: FunctionTrial) -> str:
         generated = ", is_generated=True" if trial.case.is_generated else ""
@@ -116,6 +112,10 @@ class JaxJit(FunctionCompiler):
 
 def _switches(trial: FunctionTrial) -> dict[str, Any]:
     """Turn off what the trial disables, and what comes after its stage."""
-    passes, settings = hlo_passes_on(trial.target.device), settings_on(trial.target.device)
-    later = {"lowering": passes + settings, "hlo passes": settings}
-    return disabling([*trial.disabled, *later.get(trial.choices.get("stage", ""), ())])
+    later = _after(trial.choices.get("stage", ""), trial.target.device)
+    return disabling([*trial.disabled, *later])
+
+
+def _after(stage: str, device: str) -> Sequence[str]:
+    passes, settings = hlo_passes_on(device), settings_on(device)
+    return {"lowering": passes + settings, "hlo passes": settings}.get(stage, ())

@@ -20,6 +20,7 @@ import numpy as np
 
 FILE = "function.py"
 _SEVERAL = (tuple, list, Iterator)
+_EXIT_ADVICE = ' (it gets no arguments; put its command line under `if __name__ == "__main__":`)'
 _GENERATORS = ("Generator", "RandomState", "Random")  # of NumPy, PyTorch and `random`
 
 
@@ -41,6 +42,8 @@ def blaming(what: str) -> Iterator[None]:
             name, line = os.path.relpath(frames[-1].filename), frames[-1].lineno
             place = f"line {line}: " if name == FILE else f"{name}, line {line}: "
         cause = " ".join(str(error).split())[:400]
+        if isinstance(error, SystemExit):
+            cause += _EXIT_ADVICE
         raise BadFunction(f"{place}{what}: {type(error).__name__}: {cause}") from error
 
 
@@ -48,6 +51,13 @@ def is_users(path: str) -> bool:
     """Whether a file is the function's or one of its neighbours."""
     is_inside = path.startswith(str(Path.cwd()) + os.sep)
     return is_inside and "site-packages" not in path and not path.endswith("repro.py")
+
+
+def _is_users_module(name: str) -> bool:
+    """Tell by a module's file or, for a package without an `__init__.py`, by its folders."""
+    names = vars(sys.modules[name])
+    places = [names["__file__"]] if names.get("__file__") else names.get("__path__") or ()
+    return any(is_users(str(place)) for place in places)
 
 
 def users_line() -> int | None:
@@ -66,7 +76,7 @@ class FunctionFile:
         self.names, self._framework = names, framework
         modules = (vars(sys.modules[name]) for name in imported if name in sys.modules)
         self._libraries = [m for m in modules if not is_users(str(m.get("__file__")))]
-        self.compile_options = names.get("COMPILE") or {}
+        options = names.get("COMPILE") or {}
         self.grad = bool(names.get("GRAD"))
         self.is_kernelbench = "f" not in names or ("Model" in names and not callable(names["f"]))
         self._generators = {n: v for n, v in names.items() if type(v).__name__ in _GENERATORS}
@@ -76,8 +86,10 @@ class FunctionFile:
             raise BadFunction(f"`f` must be callable, but it is a {type(self.f).__name__}")
         if not callable(names.get(self.inputs_name)):
             raise BadFunction(f"it must define `{self.inputs_name}()`, which returns the arguments")
-        if not isinstance(self.compile_options, dict):
+        if not isinstance(options, dict):
             raise BadFunction("`COMPILE` must be a dict of keyword arguments")
+        self.f, own_options = framework.with_own_options(self.f)  # if the file has compiled it
+        self.compile_options = {**own_options, **options}
 
     def variables(self) -> dict[str, Any]:
         """Return what the file has defined, without what it took from installed libraries."""
@@ -144,7 +156,6 @@ def loaded(framework: Any, module: Any = None) -> Iterator[FunctionFile]:
             yield FunctionFile(vars(module), framework, code.co_names)
     finally:
         os.chdir(path.parent)
-        for name in set(sys.modules) - known:
-            if is_users(str(vars(sys.modules[name]).get("__file__"))):
-                del sys.modules[name]
+        for name in list(filter(_is_users_module, set(sys.modules) - known)):
+            del sys.modules[name]
         sys.path[:], sys.argv[:], sys.dont_write_bytecode = before

@@ -7,8 +7,9 @@ import dataclasses
 import enum
 import inspect
 import json
+import logging
+import re
 import sys
-import traceback
 import types
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -16,17 +17,24 @@ from typing import Any
 import numpy as np
 
 from .loading import FunctionFile, is_users
+from .raising import format_trace, raises_of
 
-_DEEPEST = 8
+Parts = tuple[str, list[tuple[str, Any]]]  # a description, and each part with its suffix
+
+_DEEPEST = 32
+_VARIABLE = re.compile(r"(call \d+: )?variable ")
 _LONG_LIST = 16  # a longer list of numbers is observed as one array
-_PLAIN = (type(None), bool, int, str, bytes, range, enum.Enum)
+_PLAIN = (type(None), bool, int, str, bytes, range, enum.Enum, slice, np.dtype)
+_NAMED_BY_REPR = ("dtype", "device", "layout", "memory_format", "ellipsis")
+_LEAVES = (*_PLAIN, float, complex, types.ModuleType, logging.Logger)
 
 
 class Observations:
     """The observations of one run of a function file, by name.
 
     Each has a `role` (result, effect, gradient, aliasing or exception) and a `text` that must be
-    equal in two runs. One of numbers also has a `dtype`, a `shape` and `values`.
+    equal in two runs. One of numbers also has a `dtype`, a `shape` and `values`. One that
+    `is_unread` stands for an object of which only the type can be seen.
     """
 
     def __init__(self, framework: Any, read: Callable[[Any], Any] | None = None) -> None:
@@ -47,11 +55,16 @@ class Observations:
             self._add_numbers(name, role, value.dtype.name, value)
         elif isinstance(value, (float, complex)) or _is_long_list_of_numbers(value):
             self._add_numbers(name, role, np.asarray(value).dtype.name, value)
-        elif isinstance(value, _PLAIN):
+        elif _is_plain(value):
             self.note(name, role, repr(value), is_value=value is not None)
-        elif id(value) not in outer and len(outer) < _DEEPEST:
-            text, parts = self._framework.parts(value) or _parts(value, self._framework.is_tensor)
-            self.note(name, role, text)
+        elif len(outer) >= _DEEPEST:
+            self.note(name, role, "nested too deeply", is_unread=True)
+        elif id(value) not in outer:
+            known = self._framework.parts(value) or _parts(value)
+            text, parts = known or self._library_parts(
+                value, is_variable=bool(_VARIABLE.match(name))
+            )
+            self.note(name, role, text, is_unread=not (known or parts))
             for suffix, part in parts:
                 self.add(name + suffix, role, part, (*outer, id(value)))
 
@@ -78,8 +91,27 @@ class Observations:
                 self.add(f"{prefix}variable {name}", "effect", value)
 
     def add_exception(self, name: str, error: Exception) -> None:
-        message, trace = f"{type(error).__name__}: {error}", traceback.format_exc()
-        self.note(name, "exception", "raises", message=message, trace=trace)
+        message, trace = f"{type(error).__name__}: {error}", format_trace(error)
+        self.note(
+            name, "exception", "raises", message=message, trace=trace, raises=raises_of(error)
+        )
+
+    def _library_parts(self, value: Any, is_variable: bool) -> Parts:
+        """List the tensors and the public numbers in a library's object, such as a cache.
+
+        The rest may differ between two right runs. A variable may be an optimizer or a logger,
+        which reach far, so there only the tensors among its public attributes count.
+        """
+        if isinstance(value, Iterator):  # the compiler may hand back another kind
+            return "an iterator", []
+        if callable(value):
+            return "a callable", []
+        is_tensor, kind = self._framework.is_tensor, type(value).__name__
+        public = [(f".{name}", part) for name, part in _attributes(value).items() if name[0] != "_"]
+        if is_variable:
+            return kind, [(suffix, part) for suffix, part in public if is_tensor(part)]
+        numbers = [(suffix, part) for suffix, part in public if type(part) in (int, float)]
+        return kind, [*_tensors_in(value, is_tensor), *numbers]
 
     def _add_numbers(self, name: str, role: str, dtype: str, value: Any) -> None:
         is_tensor = self._framework.is_tensor(value)
@@ -136,8 +168,13 @@ def _is_long_list_of_numbers(value: Any) -> bool:
     )
 
 
-def _parts(value: Any, is_tensor: Callable[[Any], bool]) -> tuple[str, list[tuple[str, Any]]]:
-    """Describe a container or object, and list what it holds with the suffix that reaches each."""
+def _is_plain(value: Any) -> bool:
+    """Tell whether `repr` says all about a value."""
+    return isinstance(value, _PLAIN) or type(value).__name__ in _NAMED_BY_REPR
+
+
+def _parts(value: Any) -> Parts | None:
+    """Describe a container or a user's object, and list its parts with the suffix of each."""
     kind = type(value).__name__
     if isinstance(value, (tuple, list, collections.deque)):
         return f"{kind} of {len(value)}", [(f"[{n}]", part) for n, part in enumerate(value)]
@@ -147,17 +184,29 @@ def _parts(value: Any, is_tensor: Callable[[Any], bool]) -> tuple[str, list[tupl
         return f"{kind} with the keys [{', '.join(keys)}]", parts
     if isinstance(value, (set, frozenset)):
         return f"{kind} {{{', '.join(sorted(_key_text(key, 0) for key in value))}}}", []
-    if isinstance(value, Iterator):  # the compiler may hand back another kind
-        return "an iterator", []
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+    if isinstance(value, (Iterator, type)):
+        return None
+    if dataclasses.is_dataclass(value):
         fields = dataclasses.fields(value)
         return kind, [(f".{field.name}", getattr(value, field.name, None)) for field in fields]
     if isinstance(value, types.SimpleNamespace) or is_users_class(type(value)):
         return kind, [(f".{name}", part) for name, part in _attributes(value).items()]
-    if callable(value):
-        return "a callable", []
-    public = ((name, part) for name, part in _attributes(value).items() if name[0] != "_")
-    return kind, [(f".{name}", part) for name, part in public if is_tensor(part)]
+    return None
+
+
+def _tensors_in(value: Any, is_tensor: Callable[[Any], bool]) -> Iterator[tuple[str, Any]]:
+    """Yield the tensors and arrays at any depth of an object, with the suffix of each."""
+    waiting, met = collections.deque([("", value)]), {id(value)}
+    while waiting:
+        path, holder = waiting.popleft()
+        known = _parts(holder)
+        parts = known[1] if known else [(f".{n}", part) for n, part in _attributes(holder).items()]
+        for suffix, part in parts:
+            if is_tensor(part) or isinstance(part, np.ndarray):
+                yield path + suffix, part
+            elif not (callable(part) or isinstance(part, _LEAVES) or id(part) in met):
+                met.add(id(part))
+                waiting.append((path + suffix, part))
 
 
 def _attributes(value: Any) -> dict[str, Any]:

@@ -12,10 +12,13 @@ import numpy as np
 
 from ..calling.loading import BadFunction, FunctionFile, seed_python
 from ..calling.observation import Observations, call_prefix
+from .precompiled import without_jit
 
 
 class Jax:
     """How to seed, call and observe a function that is written in JAX."""
+
+    with_own_options = staticmethod(without_jit)
 
     def __init__(self, device: str = "cpu", is_generated: bool = False) -> None:
         self.device, self.is_generated = device, is_generated
@@ -38,7 +41,12 @@ class Jax:
     def prepared_calls(self, file: FunctionFile) -> list[tuple[Any, ...]]:
         if file.grad:
             raise BadFunction("`GRAD` is for PyTorch; in JAX, let `f` call `jax.grad`")
+        self._use_full_precision()  # after the file, which may have asked for TF32
         return file.calls()
+
+    def _use_full_precision(self) -> None:
+        if self.device == "cuda":
+            jax.config.update("jax_default_matmul_precision", "highest")
 
     @contextmanager
     def uncompiled(self) -> Iterator[None]:
@@ -53,10 +61,9 @@ class Jax:
     @contextmanager
     def restoring_settings(self) -> Iterator[None]:
         """Undo the global settings that a file makes, so that the next case does not get them."""
-        if self.device == "cuda":
-            if jax.default_backend() != "gpu":
-                raise ImportError("jax finds no GPU; install jax[cuda13]")
-            jax.config.update("jax_default_matmul_precision", "highest")
+        if self.device == "cuda" and jax.default_backend() != "gpu":
+            raise ImportError("jax finds no GPU; install jax[cuda13]")
+        self._use_full_precision()
         before = dict(jax.config.values)
         try:
             yield

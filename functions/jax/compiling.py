@@ -12,6 +12,7 @@ import jax
 from ..calling.loading import BadFunction, FunctionFile, blaming, loaded
 from ..calling.observation import Observations, to_outputs
 from .calling import Jax, unsharded
+from .flags import check_of_flags, known_flags
 
 _DISABLED = "xla_disable_hlo_passes"
 
@@ -27,8 +28,8 @@ def observe_compiled(
 ) -> Observations:
     """Compile and call `f`, and return what was observed.
 
-    `options` are the user's flags for XLA, on top of the file's own, and `switches` override both.
-    With `eager`, each primitive is compiled by itself.
+    `options` are the user's flags for XLA, on top of the file's own, and `switches` override both,
+    where this release has them. With `eager`, each primitive is compiled by itself.
     """
     switches = dict(switches)
     is_unsharded = switches.pop("unsharded", False)  # the one switch that is no flag of XLA's
@@ -46,17 +47,13 @@ def jitted(file: FunctionFile, options: Mapping[str, Any], switches: Mapping[str
     keywords = dict(file.compile_options)
     flags = {**(keywords.get("compiler_options") or {}), **options}
     if "compiler_options" in inspect.signature(jax.jit).parameters:
-        keywords["compiler_options"] = _merged(flags, switches)
+        keywords["compiler_options"] = _merged(flags, known_flags(dict(switches)))
     elif flags or switches:
         raise BadFunction("this release's jax.jit takes no options for XLA")
     if flags:
         with blaming("XLA does not take these options"):
             jax.jit(check_of_flags).lower(0).compile(flags)
     return jax.jit(file.f, **keywords)
-
-
-def check_of_flags(x: Any) -> Any:
-    return x
 
 
 def _merged(flags: Mapping[str, Any], switches: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -15,17 +17,32 @@ from .ranges import Sampled, range_of
 
 Entries = Mapping[str, Mapping[str, Any]]
 
+_LEAST_BYTES = 64  # that the reference takes for each element of an input
 _PYTHON_ERROR = 2.0**-20  # a compiler may compute a Python float in float32
 _NUMPY_ERROR = 2.0**-13  # NumPy's operators cannot be nudged, so this is a plain tolerance
 
 
 def before_the_calls(framework: Any, file: FunctionFile, calls: Sequence[Any]) -> Entries:
     """Observe the arguments of all calls and the variables of the file, before `f` runs."""
-    seen = Observations(framework)
-    for number, arguments in enumerate(calls):
-        seen.add_arguments(call_prefix(number), file, arguments)
-    seen.add_state("", file)
+    sizes, seen = Observations(framework, read=lambda tensor: None), Observations(framework)
+    for observations in (sizes, seen):
+        for number, arguments in enumerate(calls):
+            observations.add_arguments(call_prefix(number), file, arguments)
+        observations.add_state("", file)
+        _require_room(sizes.entries)
     return seen.entries
+
+
+def _require_room(entries: Entries) -> None:
+    """Refuse inputs that cannot fit into a function's half of the memory, before any is copied."""
+    elements = sum(math.prod(entry["shape"]) for entry in entries.values() if "shape" in entry)
+    room = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
+    if elements * _LEAST_BYTES > room:
+        raise BadFunction(
+            f"its inputs have {elements:,} elements, and tensorhunt's reference has room for "
+            f"{room // _LEAST_BYTES:,} on this machine ({_LEAST_BYTES} bytes each, in half of the "
+            "memory); check it on smaller inputs"
+        )
 
 
 def require_repeatable(file: FunctionFile, first: Entries, second: Entries) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest import mock
@@ -14,8 +14,9 @@ from torch.utils._pytree import tree_map
 from ..calling.loading import BadFunction, FunctionFile, seed_python
 from ..calling.observation import Observations, call_prefix, is_users_class
 from .gradients import find_leaves, observe_gradients
-from .memory import is_dense, share_memory, whole_storage
-from .settings import undoing_settings
+from .memory import MemoryIndex, is_dense, whole_storage
+from .precompiled import options_of_compiled
+from .settings import undoing_settings, use_full_precision
 
 _WATCHED_ELEMENTS = 2**14
 _MODULE_FIELDS = set(vars(torch.nn.Module()))
@@ -31,7 +32,7 @@ class Torch:
         self, file: FunctionFile, function: Any, calls: Sequence[Any], seen: Observations
     ) -> None:
         """Make the calls. An exception in the first is passed on; a later one is an observation."""
-        earlier: dict[str, Any] = {}
+        earlier = MemoryIndex()  # the results that later calls must leave alone
         for number, arguments in enumerate(calls):
             prefix = call_prefix(number)
             leaves = find_leaves(self.reachable(file, arguments)) if file.grad else {}
@@ -41,7 +42,7 @@ class Torch:
             try:
                 with self.calling(file):
                     result = function(*arguments)
-                earlier |= self._observe_call(prefix, file, arguments, result, seen, earlier)
+                self._observe_call(prefix, file, arguments, result, seen, earlier)
                 if file.grad:
                     observe_gradients(prefix, seen, leaves)
             except Exception as error:
@@ -57,16 +58,17 @@ class Torch:
         arguments: Sequence[Any],
         result: Any,
         seen: Observations,
-        earlier: Mapping[str, Any],
-    ) -> dict[str, Any]:
-        """Observe all but the gradients. Returns the results that later calls must leave alone."""
+        earlier: MemoryIndex,
+    ) -> None:
+        """Observe all but the gradients, and add the results to those of the `earlier` calls."""
         seen.tensors.clear()
         seen.add(f"{prefix}result", "result", result)
         results = dict(seen.tensors)
         seen.add_arguments(prefix, file, arguments)
         given = {name: t for name, t in seen.tensors.items() if name not in results}
         seen.add_state(prefix, file)
-        others = {name: t for name, t in seen.tensors.items() if name not in results} | {**earlier}
+        others, own = MemoryIndex(), MemoryIndex()
+        others.add({name: t for name, t in seen.tensors.items() if name not in results})
         for name, tensor in self.reachable(file, arguments).items():
             if tensor.is_leaf and tensor.grad is not None:  # `f` has run a backward pass itself
                 seen.add(f"{prefix}{name}.grad", "gradient", tensor.grad)
@@ -74,12 +76,13 @@ class Torch:
             if is_dense(tensor) and (whole := whole_storage(tensor)).numel() > tensor.numel():
                 seen.add(f"{name}'s storage", "effect", whole)
         for name, tensor in results.items():
-            sharing = [other for other, t in others.items() if share_memory(tensor, t)]
+            sharing = [other for index in (others, earlier, own) for other in index.sharing(tensor)]
             text = f"shared with {', '.join(sharing)}" if sharing else "its own"
             seen.note(f"{name}'s memory", "aliasing", text)
-            others[name] = tensor
+            own.add({name: tensor})
         seen.tensors = results
-        return results if self.device == "cpu" else {}  # CUDA graphs reuse their outputs
+        if self.device == "cpu":  # CUDA graphs reuse their outputs
+            earlier.add(results)
 
     def reachable(self, file: FunctionFile, arguments: Sequence[Any]) -> dict[str, Any]:
         """Name the tensors that a call can reach, with all parameters of the modules among them."""
@@ -116,13 +119,15 @@ class Torch:
     @contextmanager
     def calling(self, file: FunctionFile) -> Iterator[None]:
         with ExitStack() as stack:
-            is_frozen = self._without_grad or file.compile_options.get("options", {}).get(
-                "freezing"
-            )
+            options = (file.names.get("COMPILE") or {}).get("options") or {}
+            is_frozen = self._without_grad or options.get("freezing")
             if (is_frozen or file.is_kernelbench) and not file.grad:
                 stack.enter_context(torch.no_grad())
             if self.device != "cpu":
                 stack.enter_context(torch.device(self.device))
+                use_full_precision()  # after the file, which may have turned TF32 on
+            for make_context in file.names.get("__contexts__", ()):  # see `tensorhunt.check`
+                stack.enter_context(make_context())
             yield
 
     @contextmanager
@@ -157,8 +162,12 @@ class Torch:
         if self.device == "cuda":
             if not torch.cuda.is_available():
                 raise ImportError("torch finds no GPU, or was built without CUDA")
-            torch.backends.cudnn.allow_tf32 = False
+            use_full_precision()
         return undoing_settings()
+
+    @staticmethod
+    def with_own_options(f: Any) -> tuple[Any, dict[str, Any]]:
+        return f, options_of_compiled(f)
 
     @staticmethod
     def is_tensor(value: Any) -> bool:

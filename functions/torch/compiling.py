@@ -10,7 +10,9 @@ import tempfile
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import torch
 from torch._dynamo.utils import counters
@@ -82,7 +84,10 @@ def compiled_file(
             keywords.update(backend=backend, mode=None, options=None)
         with blaming("torch.compile does not take these options"):
             compiled = torch.compile(file.f, **keywords)
-        yield file, compiled, calls
+        # With this setting, however it is made, Dynamo would hide a failure and run uncompiled.
+        never = property(lambda _: False)
+        with mock.patch.object(type(torch._dynamo.config), "suppress_errors", never, create=True):
+            yield file, compiled, calls
 
 
 def empty_the_caches() -> None:
@@ -91,7 +96,7 @@ def empty_the_caches() -> None:
     if config and hasattr(config, "cache_key_tag"):
         config.cache_key_tag = uuid.uuid4().hex
     else:
-        os.environ["TORCHINDUCTOR_CACHE_DIR"] = tempfile.mkdtemp()
+        os.environ["TORCHINDUCTOR_CACHE_DIR"] = tempfile.mkdtemp(dir=Path.cwd())
 
 
 def _configure(name: str, value: Any) -> bool:

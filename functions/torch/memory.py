@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import types
+from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import torch
+
+_MOST_NAMED = 8
 
 
 def is_dense(value: Any) -> bool:
@@ -20,6 +24,24 @@ def is_dense(value: Any) -> bool:
 def whole_storage(tensor: Any) -> Any:
     count = tensor.untyped_storage().nbytes() // tensor.element_size()
     return tensor.detach().as_strided((count,), (1,), 0)
+
+
+class MemoryIndex:
+    """Named tensors by their storage, so that finding overlaps takes no look at all of them."""
+
+    def __init__(self) -> None:
+        self._by_storage: dict[int, dict[str, Any]] = {}
+
+    def add(self, tensors: Mapping[str, Any]) -> None:
+        for name, tensor in tensors.items():
+            if is_dense(tensor):
+                self._by_storage.setdefault(tensor.untyped_storage().data_ptr(), {})[name] = tensor
+
+    def sharing(self, tensor: Any) -> list[str]:
+        """Name the first few tensors that overlap this one."""
+        address = tensor.untyped_storage().data_ptr() if is_dense(tensor) else None
+        others = self._by_storage.get(address, {}).items() if address else ()
+        return list(islice((n for n, other in others if share_memory(tensor, other)), _MOST_NAMED))
 
 
 def share_memory(first: Any, second: Any) -> bool:

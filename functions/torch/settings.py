@@ -19,6 +19,17 @@ _SETTINGS = (
 )
 
 
+def use_full_precision() -> None:
+    """Have a GPU multiply float32 in float32, and add up 16-bit products in float32."""
+    matmul = torch.backends.cuda.matmul
+    torch.set_float32_matmul_precision("highest")
+    matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+    matmul.allow_fp16_reduced_precision_reduction = False
+    matmul.allow_bf16_reduced_precision_reduction = False
+    if hasattr(torch._C, "_set_cublas_allow_fp16_accumulation"):
+        matmul.allow_fp16_accumulation = False
+
+
 @contextmanager
 def undoing_settings() -> Iterator[None]:
     with ExitStack() as stack:
@@ -27,6 +38,8 @@ def undoing_settings() -> Iterator[None]:
         for config in map(importlib.import_module, _CONFIGS):
             stack.enter_context(_undoing_assignments(config))
         stack.callback(torch.set_default_device, None)
+        if hasattr(torch.compiler, "set_stance"):
+            stack.callback(torch.compiler.set_stance, "default")
         stack.callback(_unregister, set(map(id, getattr(torch.library, "_keep_alive", ()))))
         yield
 

@@ -1,17 +1,12 @@
-"""Finds the files beside a script that it needs: modules that it imports and data that it names."""
+"""Brings the files beside a script to the scratch folders in which its candidates run."""
 
 import ast
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from graphs.errors import UserError
-from reducers.script.tree import string_literals
-
 _LARGE_FILE_BYTES = 2**24  # candidates share one copy of a file this large
-_MAX_SHIPPED_BYTES = 2**27
 
 
 @dataclass(frozen=True)
@@ -21,27 +16,6 @@ class Neighbours:
     folder: Path
     data: Sequence[str] = ()  # relative paths of the files that each candidate gets a copy of
     shipped: Mapping[str, bytes] | None = None  # file contents, for a machine without the folder
-
-    @staticmethod
-    def of(script: Path, tree: ast.AST) -> "Neighbours":
-        folder = script.absolute().parent
-        texts = {literal.value for literal in string_literals(ast.walk(tree))}
-        named = (path for text in texts for path in _files(folder, text))
-        return Neighbours(folder, sorted(set(named) - {script.name}))
-
-    def packed(self, tree: ast.AST) -> "Neighbours":
-        """Load the data files and all imported local modules, to send them to another machine."""
-        paths, trees = set(self.data), [tree]
-        while trees:
-            for name in _imported_packages(trees.pop()):
-                found = {*_files(self.folder, name), *_files(self.folder, f"{name}.py")} - paths
-                paths |= found
-                for module in (path for path in found if path.endswith(".py")):
-                    with suppress(SyntaxError, ValueError):
-                        trees.append(ast.parse((self.folder / module).read_bytes()))
-        if sum((self.folder / path).stat().st_size for path in paths) > _MAX_SHIPPED_BYTES:
-            raise UserError("the script's local files exceed 128 MiB; install them on every node")
-        return replace(self, shipped={path: (self.folder / path).read_bytes() for path in paths})
 
     def unpacked(self, folder: Path) -> "Neighbours":
         """Make the files available on this machine, by writing any shipped ones to `folder`."""
@@ -78,19 +52,3 @@ def imported_first(tree: ast.Module) -> Iterator[str]:
             yield statement.module or ""
         else:
             return
-
-
-def _imported_packages(tree: ast.AST) -> set[str]:
-    names = {node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
-    names |= {node.module or "" for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
-    return {name.partition(".")[0] for name in names}
-
-
-def _files(folder: Path, text: str) -> Iterator[str]:
-    """Yield the file that `text` names, or the files under it, but none outside `folder`."""
-    relative = Path(text)
-    if relative.parts and not relative.is_absolute() and ".." not in relative.parts:
-        with suppress(OSError, ValueError):  # most strings are not paths
-            found = (folder / text).rglob("*") if (folder / text).is_dir() else [folder / text]
-            files = (path for path in found if path.is_file() and path.suffix != ".pyc")
-            yield from (str(path.relative_to(folder)) for path in files)

@@ -45,11 +45,14 @@ class ScriptExecutor:
         self._server: subprocess.Popen[str] | None = None
         self._has_answered = False
 
-    def run(self, text: str, timeout: float, process: Process) -> ScriptOutcome:
+    def run(
+        self, text: str, timeout: float, process: Process, folder: Path | None = None
+    ) -> ScriptOutcome:
+        """Run a candidate in a new scratch folder, unless a `folder` is given."""
         self._server = self._server or self._start_server()
         with TemporaryDirectory(dir=self._scratch.name, ignore_cleanup_errors=True) as at:
-            script = Path(at, "scratch", self._environment.name)
-            script.parent.mkdir()
+            script = (folder or Path(at, "scratch")) / self._environment.name
+            script.parent.mkdir(exist_ok=True)
             self._neighbours.copy_data(script.parent, Path(self._scratch.name, "large"))
             script.write_text(text, encoding="utf-8")
             interpreter = [self._python, "{}"] if process == "fresh" else []

@@ -8,6 +8,7 @@ import pytest
 
 from compilers.adapter import Unsupported
 from compilers.inductor.switches import off_on
+from compilers.refusals import matching_refusals
 from compilers.registry import adapter_for
 from compilers.sandbox import BrokenTarget
 from compilers.trial import Program, Target, Trial
@@ -77,7 +78,8 @@ def test_a_generated_node_that_onnx_runtime_would_put_on_the_cpu_is_declined(exe
     source = program.source.replace("CUDAExecutionProvider", "AzureExecutionProvider")
     source = source.replace("ort.preload_dlls()", "pass")
     outcome = executor.sandbox(Target.named("onnxruntime")).run(replace(program, source=source), {})
-    assert "fallback to CPU EP" in adapter.declining.search(outcome.failure.message)[0]
+    (refusal,) = matching_refusals(outcome.failure, adapter.refusals, ())
+    assert refusal.reason == "a node has no kernel for the GPU"
     own = adapter.program(on_cuda("onnxruntime", case_from(LAYER, x=X)))
     assert "disable_cpu_ep_fallback" not in own.source
 

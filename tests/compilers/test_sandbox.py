@@ -1,13 +1,16 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 from planted_faults import HOG
 
+from compilers.onnxruntime import OnnxRuntime
 from compilers.registry import adapter_for, why_missing
 from compilers.sandbox import BrokenTarget, GpuIsFull, Sandbox, Setback
 from compilers.sandbox.environment import prune
@@ -88,6 +91,61 @@ Sandbox(adapter_for("onnxruntime"), Target.named("onnxruntime")).run({program(ha
         children = parent.children(recursive=True)
         parent.kill()
         assert wait_for(lambda: are_gone(children), 20)
+
+
+@pytest.mark.parametrize(
+    ("settings", "ending"), [("env={}", "[]"), ("", "ctypes.string_at(0)")], ids=["ends", "crashes"]
+)
+def test_a_child_in_its_own_session_ends_with_the_sandbox(sandbox, tmp_path, settings, ending):
+    command = ["/bin/sh", "-c", f"sleep 600 & echo $! > {tmp_path}/pid"]
+    start = f"__import__('subprocess').call({command}, start_new_session=True, {settings})"
+    (folder,) = sandbox.run(program(f"{start} or [np.array(list(os.getcwdb()))]"), {}).outputs
+    orphan = psutil.Process(int((tmp_path / "pid").read_text()))
+    sandbox.run(program(ending), {})
+    sandbox.close()
+    assert wait_for(lambda: are_gone([orphan]), 20)
+    assert not Path(bytes(folder.tolist()).decode()).exists()
+
+
+def test_scratch_folders_go_when_their_owner_is_killed(tmp_path):
+    script = f"""
+import os, tempfile
+tempfile.tempdir = {str(tmp_path)!r}
+from compilers.registry import adapter_for
+from compilers.sandbox import Sandbox
+from compilers.trial import Target
+from graphs.scratch import scratch_folder
+sandbox = Sandbox(adapter_for("onnxruntime"), Target.named("onnxruntime"))
+with scratch_folder():
+    assert sandbox.version and len(os.listdir(tempfile.tempdir)) == 2
+    os.killpg(0, 9)
+"""
+    assert subprocess.run([sys.executable, "-c", script], start_new_session=True).returncode == -9
+    assert wait_for(lambda: not any(tmp_path.iterdir()), 20)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "raise RuntimeError('the pass caught an ImportError')",
+        "exec('import absent', {'__name__': 'onnxruntime.lowering'})",
+    ],
+)
+def test_an_import_that_fails_inside_a_working_compiler_is_its_error(sandbox, statement):
+    assert sandbox.run(Program(statement), {}).failure.kind == "error"
+
+
+def test_an_import_that_every_program_needs_is_a_broken_setup():
+    class Incomplete(OnnxRuntime):
+        def program(self, trial):
+            return Program("exec('import absent', {'__name__': 'onnxruntime.backend'})")
+
+    for source in (Incomplete().program(None).source, "import absent"):
+        with (
+            closing(Sandbox(Incomplete(), Target.named("onnxruntime"))) as sandbox,
+            pytest.raises(BrokenTarget, match="No module named 'absent'"),
+        ):
+            sandbox.run(Program(source), {})
 
 
 def test_a_ray_jobs_folder_cannot_shadow_the_compiler(sandbox, tmp_path, monkeypatch):

@@ -2,9 +2,11 @@
 
 import threading
 
+import jax
 import jax.numpy as jnp
 import pytest
 import torch
+import torch._inductor.config
 
 import tensorhunt
 
@@ -49,9 +51,104 @@ def test_arguments_that_share_memory_still_do():
     assert tensorhunt.check(write_then_read, whole[:2], whole, compile={"backend": "eager"})
 
 
-def test_what_cannot_be_judged_warns_and_is_false():
-    with pytest.warns(UserWarning, match="it draws random numbers"):
-        assert not tensorhunt.check(torch.rand_like, torch.ones(3), compile=QUICK)
+@pytest.mark.parametrize(
+    ("f", "options", "message"),
+    [
+        (torch.rand_like, QUICK, "undecided - .* it draws random numbers"),
+        (lambda x: (x + 1, torch.rand_like(x)), QUICK, r"result\[1\] has no defined value"),
+        (lambda x: x if x.sum() > 0 else -x, {"fullgraph": True}, "unsupported - "),
+    ],
+)
+def test_what_cannot_be_judged_fails_the_test(f, options, message):
+    with pytest.raises(tensorhunt.NotJudged, match=message) as error:
+        tensorhunt.check(f, torch.ones(3), compile=options)
+    assert isinstance(error.value, AssertionError)
+    assert not error.value.result
+
+
+def adding(graph, example_inputs, options=None):
+    """A back end that is wrong by what its options say."""
+    return lambda *arguments: [y + (options or {}).get("by", 1) for y in graph(*arguments)]
+
+
+def compiled_in_place(**options):
+    (module := torch.nn.Tanh()).compile(**options)
+    return module
+
+
+def in_a_closure(**options):
+    inner = torch.compile(lambda x: x.tanh(), **options)
+    return lambda x: inner(x)
+
+
+def with_a_compiled_forward(**options):
+    class Decorated(torch.nn.Module):
+        @torch.compile(**options)
+        def forward(self, x):
+            return x.tanh()
+
+    return Decorated()
+
+
+@pytest.mark.parametrize(
+    "compiling",
+    [
+        lambda **options: torch.compile(lambda x: x.tanh(), **options),
+        lambda **options: torch.compile(torch.nn.Tanh(), **options),
+        lambda **options: with_a_compiled_forward(**options).forward,
+        compiled_in_place,
+        in_a_closure,
+        with_a_compiled_forward,
+    ],
+)
+def test_a_compiled_function_keeps_its_back_end_and_options(compiling):
+    f = compiling(backend=adding, options={"by": 7})
+    with pytest.raises(tensorhunt.CompilerBug, match=r"is 7\.0, expected 0\.0"):
+        tensorhunt.check(f, torch.zeros(2))
+
+
+def test_a_compiled_function_keeps_fullgraph_unless_the_call_says_otherwise():
+    f = torch.compile(lambda x: x * 2 if x.sum() > 0 else -x, fullgraph=True, backend="eager")
+    with pytest.raises(tensorhunt.NotJudged, match="unsupported"):
+        tensorhunt.check(f, torch.ones(2))
+    assert tensorhunt.check(f, torch.ones(2), compile={"fullgraph": False})
+
+
+def test_a_jitted_function_keeps_its_options():
+    f = jax.jit(lambda x, n: x[:n], static_argnums=1)
+    assert tensorhunt.check(f, jnp.ones(3), 2)
+    with pytest.raises(tensorhunt.UserError, match="xla_nonsense"):
+        tensorhunt.check(jax.jit(jnp.sin, compiler_options={"xla_nonsense": 1}), jnp.ones(3))
+
+
+@pytest.mark.parametrize(
+    ("setting", "is_set"),
+    [
+        (lambda: torch.autocast("cpu"), lambda x: (x @ x).dtype == torch.bfloat16),
+        (torch.inference_mode, lambda x: not torch.is_grad_enabled()),
+        (
+            lambda: torch._inductor.config.patch({"cpp.simdlen": 256}),
+            lambda x: torch._inductor.config.cpp.simdlen == 256,
+        ),
+        (
+            lambda: torch._dynamo.config.patch(specialize_float=True),
+            lambda x: torch._dynamo.config.specialize_float,
+        ),
+    ],
+)
+def test_the_settings_in_force_apply_and_end_with_the_call(setting, is_set):
+    def f(x):
+        return x + (is_set(x) and torch.compiler.is_compiling())
+
+    with setting(), pytest.raises(tensorhunt.CompilerBug):
+        tensorhunt.check(f, torch.ones(2, 2), compile={"backend": "eager"})
+    assert tensorhunt.check(f, torch.ones(2, 2), compile={"backend": "eager"})
+
+
+def test_jaxs_settings_in_force_apply():
+    with jax.numpy_rank_promotion("raise"), pytest.raises(tensorhunt.UserError, match="rank"):
+        tensorhunt.check(jnp.add, jnp.ones((2, 2)), jnp.ones(2))
+    assert tensorhunt.check(jnp.add, jnp.ones((2, 2)), jnp.ones(2))
 
 
 def test_a_jax_function_goes_to_xla():

@@ -13,7 +13,8 @@ from campaign.driver.journal import Journal
 from campaign.driver.state import CampaignState
 from campaign.worker import Worker
 from campaign.worker.tasks import FuzzTask
-from compilers.trial import Failure, Target
+from compilers.inductor.functions import TorchCompile
+from compilers.trial import Failure, Program, Target
 from dashboards.bundle.writing import summary
 from dashboards.table.rows import Row, ordered
 from functions.case import FunctionCase
@@ -72,6 +73,46 @@ def test_a_batch_gives_each_member_its_own_verdict_and_repeats_only_the_failures
     assert "no matching function" in judged[1][1].detail
     assert alone == [trials[1].case, trials[3].case]
     assert not judged[3][0].choices
+
+
+def judged_in_a_batch(executor, trial):
+    ((tried, verdict),) = FORM.judge_batch(executor, [BoundedTrial(trial, {})], None)
+    return tried, verdict
+
+
+def test_a_wrong_result_of_an_early_stage_is_kept_though_inductor_is_right(executor):
+    body = "return x.clone() + (torch.compiler.is_compiling() and is_cut_short())"
+    rest = """
+    @torch.compiler.assume_constant_result
+    def is_cut_short():
+        from torch._dynamo.symbolic_convert import InstructionTranslator
+        return "eager" in InstructionTranslator.current_tx().output.compiler_fn.__name__
+    """
+    tried, verdict = judged_in_a_batch(executor, small(body, rest, stage="aot_eager"))
+    assert (verdict.kind, tried.choices) == ("wrong", {"options": {"backend": "aot_eager"}})
+    assert judge(executor, tried).kind == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind"),
+    [("os.abort()", "crash"), ("COMPILE = {'backend': lambda *_: 1 / 0}", "undecided")],
+)
+def test_a_failure_that_only_a_batch_shows_is_not_counted_ok(executor, fault, kind):
+    rest = f"import os\nCOMPILE = {{'backend': 'eager'}}\nif 'member' in os.getcwd():\n    {fault}"
+    assert judged_in_a_batch(executor, small("return x * 2", rest))[1].kind == kind
+
+
+def test_a_batch_that_cannot_be_built_is_named(executor, monkeypatch):
+    broken = Program("raise AttributeError('a hook is gone')")
+    monkeypatch.setattr(TorchCompile, "batch", lambda *_: broken)
+    monkeypatch.setattr(executor, "warnings", set())
+    assert (
+        judged_in_a_batch(executor, small("return x * 2", "COMPILE = {'backend': 'eager'}"))[1].kind
+        == "ok"
+    )
+    (warning,) = executor.warnings
+    assert warning.startswith("inductor: a batch of functions cannot be built")
+    assert warning.endswith("a hook is gone")
 
 
 def test_a_generated_function_that_never_ends_is_given_up_soon_and_once(executor, monkeypatch):

@@ -137,12 +137,6 @@ def test_what_jax_rejects_while_it_lowers_is_no_bug_of_xla(executor):
     assert judge(executor, trial).kind == "unsupported"
 
 
-def test_arguments_that_only_the_verifier_rejects_are_no_bug_either(executor):
-    numbers = "lax.ConvDimensionNumbers((0, 1, 2), (0, 1, 2), (1, 1, 2))"
-    body = f"return lax.conv_general_dilated(x, x, (1,), ((0, 0),), None, None, {numbers})"
-    assert not judge(executor, trial_of(body, "np.ones((1, 1, 1)), 0")).kind.is_bug
-
-
 def test_the_tangent_of_an_integer_is_no_wrong_result(executor):
     trial = trial_of("return jax.jvp(lambda p: (p * 2, 1, p > 2), (x,), (x,))")
     assert judge(executor, trial).kind == "ok"

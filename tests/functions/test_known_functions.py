@@ -19,15 +19,19 @@ COMPLAINTS = {
     "torch_dtype_view_late_read": "wrong value",
     "torch_dynamic_repeat_flip": "wrong value",
     "torch_ldexp_promotion": "wrong dtype",
+    "torch_lerp_of_bools": "error: ",
     "torch_ordered_dict_reorder": "wrong effect",
+    "torch_pass_raises_type_error": "error: ",
     "torch_scatter_then_clear": "wrong value",
     "torch_stale_float_eps": "wrong value",
+    "torch_suppressed_error": "error: ",
     "torch_symbolic_mod_float_crash": "error: ",
     "torch_unfold_gap_write": "wrong value",
 }
-BENIGN = {
+WITHOUT_A_BUG_VERDICT = {
     "jax_cancellation_reordered": "undecided",
     "jax_dict_order_sorted": "ok",
+    "torch_dropout_hides_alpha": "undecided",
     "torch_duplicate_index_write": "ok",
     "torch_overlapping_unfold_refused": "unsupported",
     "torch_random_stream": "undecided",
@@ -39,10 +43,10 @@ def trial(name):
     return GivenCase(open_function(path)).one_trial([], None, None)
 
 
-@pytest.mark.parametrize("name", sorted(COMPLAINTS | BENIGN))
+@pytest.mark.parametrize("name", sorted(COMPLAINTS | WITHOUT_A_BUG_VERDICT))
 def test_a_known_function_gets_its_verdict(executor, name):
     verdict = verdict_of(executor, trial(name))
-    assert verdict.complaint.startswith((COMPLAINTS | BENIGN)[name]), verdict.detail
+    assert verdict.complaint.startswith((COMPLAINTS | WITHOUT_A_BUG_VERDICT)[name]), verdict.detail
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ def test_a_fault_is_seen_wherever_it_shows(executor, body, parts, aspect, named)
             2,
         ),
         ("return torch.cat([x, torch.empty(2)]) * 2", "its memory is not initialized", 6),
-        ("return torch.rand(6) < 0.001, x * 2", "it draws random numbers", 6),
+        ("return torch.cat([torch.rand(6).round(), x * 2])", "it draws random numbers", 6),
         ("return torch.where(x > 2, x, F.dropout(x))", "it draws random numbers", 4),
         ("return (x // 4 + (x == 6)).long().sort()[1]", "one of several equal values", 1),
         (
@@ -212,6 +212,78 @@ def test_nothing_but_a_decided_result_makes_a_function_ok(executor):
     assert judged(executor, "return torch.rand_like(x)", f"{RAMP}[2:]").kind == "undecided"
 
 
+GRADIENTS = {"arguments": f"{RAMP}.requires_grad_()", "rest": "GRAD = True"}
+
+
+@pytest.mark.parametrize(
+    ("body", "parts", "said"),
+    [
+        ("return torch.rand(6) < 0.001, x * 2", {}, "result[0] has no defined value"),
+        ("return x * 2, (x / 3 + 1e9) - 1e9", {}, "result[1] has a range too wide"),
+        ("return x * 2, iter([x + 1])", {}, "result[1] (an iterator) has no content"),
+        ("y = x + 1\nreturn x * 2, lambda: y", {}, "result[1] (a callable) has no content"),
+        ("y = x * 2\nx.uniform_()\nreturn y", {}, "argument x has no defined value"),
+        ("return torch.cat([x * 2, F.dropout(x)])", GRADIENTS, "gradient of argument x has no"),
+    ],
+)
+def test_one_unjudged_result_among_right_ones_is_no_all_clear(executor, body, parts, said):
+    verdict = judged(executor, body, **parts)
+    assert verdict.kind == "undecided"
+    assert said in verdict.detail
+
+
+def test_a_gradient_that_is_0_but_for_rounding_has_been_judged(executor):
+    body = FAULTY + "return (x.sin() + shift * {}).softmax(0)"
+    parts = {**GRADIENTS, "rest": "GRAD = True\nshift = torch.ones((), requires_grad=True)"}
+    assert judged(executor, body.format(1), **parts).kind == "ok"
+    faulty = "return (x.sin() + shift + (shift - 1) * x * faulty).softmax(0)"
+    assert "gradient of variable shift" in judged(executor, FAULTY + faulty, **parts).detail
+
+
+@pytest.mark.parametrize(
+    ("body", "arguments", "named"),
+    [
+        (
+            "return x + 1, Namespace(layers=[Namespace(_keys=x * (1 + faulty))])",
+            RAMP,
+            "result[1].layers[0]._keys[",
+        ),
+        ("return Namespace(keys=x * 2, length=6 + faulty)", RAMP, "result.length is 7"),
+        (
+            "x.layers['a'].mul_(2 + faulty)\nreturn x.layers['a'].size(0)",
+            f"Namespace(layers={{'a': {RAMP}}})",
+            "argument x.layers['a'][",
+        ),
+        ("return x * 2, torch.half if faulty else x.dtype", RAMP, "is torch.float16"),
+    ],
+)
+def test_a_librarys_object_is_read_at_any_depth(executor, body, arguments, named):
+    parts = {"arguments": arguments, "rest": "from argparse import Namespace"}
+    verdict = judged(executor, FAULTY + body, **parts)
+    assert verdict.kind == "wrong"
+    assert named in verdict.detail
+    assert judged(executor, "faulty = False\n" + body, **parts).kind == "ok"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "f = torch.compile(f, backend=wrong)",
+        "f = torch.compile(f, backend=wrong)\nCOMPILE = {'dynamic': True}",
+    ],
+)
+def test_a_function_that_the_file_has_compiled_keeps_its_back_end(executor, rest):
+    wrong = "def wrong(graph, _):\n    return lambda *given: [y + 1 for y in graph(*given)]\n"
+    source = source_of("return x * 2", RAMP, rest=wrong + rest)
+    assert verdict_of(executor, trial_of(source)).kind == "wrong"
+
+
+@pytest.mark.parametrize("ending", ["return x", "__import__('sys').exit()", "os._exit(0)"])
+def test_a_function_may_fork(executor, ending):
+    body = f"if not (child := os.fork()):\n    {ending}\nos.waitpid(child, 0)\nreturn x * 2"
+    assert judged(executor, body, rest="import os").kind == "ok"
+
+
 def test_a_later_error_is_reported_where_no_value_can_be_judged(executor):
     body = FAULTY + "y = x[: (torch.rand(()) * 2).long().item()]\nreturn y + x[2 if faulty else 0]"
     assert judged(executor, body, rest=LATER).kind == "error"
@@ -271,6 +343,7 @@ def test_a_files_settings_and_operators_do_not_reach_the_next_case(executor):
     rest = """
     torch.set_default_dtype(torch.float64)
     torch._dynamo.config.disable = True
+    torch.compiler.set_stance("force_eager")
     torch.library.define("users::twice", "(Tensor x) -> Tensor")
     torch.library.impl("users::twice", "default", lambda x: x * 2)
     """
@@ -286,6 +359,15 @@ def test_a_files_settings_and_operators_do_not_reach_the_next_case(executor):
         ("import torch\nf = torch.sin", "must define `inputs()`"),
         ("import torch\nimport absent", "line 2: the file cannot be run: ModuleNotFoundError"),
         ("import sys, torch\nsys.exit(3)", "line 2: the file cannot be run: SystemExit"),
+        (
+            "import argparse, torch\np = argparse.ArgumentParser()\n"
+            "p.add_argument('--lr', required=True)\np.parse_args()",
+            "error: the following arguments are required: --lr",
+        ),
+        (
+            source_of("return x", "torch.ones(1).expand(10**11)"),
+            "its inputs have 100,000,000,000 elements, and tensorhunt's reference has room for",
+        ),
         (source_of("return x", "1 / 0"), "line 6: `inputs()` fails: ZeroDivisionError"),
         (source_of("return x @ x[:2]", RAMP), "line 4: `f` fails without the compiler"),
         (

@@ -6,6 +6,7 @@ import onnx.checker
 import pytest
 
 from compilers.executor import Executor
+from compilers.onnxruntime import OnnxRuntime
 from compilers.trial import Target, Trial
 from graphs.editing.batching import batched
 from graphs.onnx_io.writer import to_model
@@ -69,6 +70,19 @@ def test_a_fault_that_takes_two_members_is_reported_of_the_batch():
         results = judge_batch(executor, members(target, unary("Neg"), unary("Abs")), lambda _: ())
     assert [str(verdict.kind) for _, verdict in results] == ["wrong", "ok"]
     assert [node.op for node in results[0][0].case.graph.nodes] == ["Neg", "Abs"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "first"), [("os.abort()", "crash"), ("raise MemoryError", "undecided")]
+)
+def test_a_failure_that_only_the_batch_shows_is_not_counted_ok(monkeypatch, statement, first):
+    def program(self, trial, honest=OnnxRuntime.program):
+        made, fault = honest(self, trial), f"\nimport os\n{statement}"
+        return replace(made, source=made.source + fault) if trial.choices.get("packed") else made
+
+    monkeypatch.setattr(OnnxRuntime, "program", program)
+    with Executor() as executor:
+        assert kinds(executor, members(ORT, unary("Neg"), unary("Abs"))) == [first, "ok"]
 
 
 def test_a_fault_that_only_further_inputs_show_is_found_with_them(executor):

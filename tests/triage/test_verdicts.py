@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from pydantic import TypeAdapter
 
-from compilers.trial import Target, Trial
+from compilers.onnxruntime import OnnxRuntime
+from compilers.trial import Program, Target, Trial
 from testkit.examples import bounds_of, case_from, known_case
 from triage.diagnose.confirmation import find_doubt
 from triage.findings import Finding, make_finding
@@ -54,6 +55,34 @@ def test_a_missing_kernel_is_unsupported_behind_a_computed_attribute_too(executo
     { s = Concat<axis=0>(n, rest) y = Resize(x, , , s) }"""
     case = case_from(text, x=[[[1]]], n=[1]).edited()
     assert judge(executor, Trial(case, ORT)).kind is Kind.UNSUPPORTED
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_unoptimized_too", "kind"),
+    [
+        ("raise ValueError('Neg is not supported')", True, "unsupported"),
+        ("raise ValueError('Neg is not supported')", False, "error"),
+        ("None < 1", True, "error"),
+        ("None + 1", True, "error"),
+        ("{}['unsupported']", True, "error"),
+        (
+            "try: max(None, 1)\nexcept TypeError as e: raise RuntimeError(f'in Neg: {e}')",
+            True,
+            "error",
+        ),
+        ("raise RuntimeError('a.cc:3:1: error: unsupported size for a register')", True, "error"),
+        ("raise RuntimeError('the value unsupported_mask has no type')", True, "error"),
+    ],
+)
+def test_only_a_deliberate_refusal_that_no_pass_causes_is_unsupported(
+    executor, monkeypatch, statement, is_unoptimized_too, kind
+):
+    def program(self, trial, honest=OnnxRuntime.program):
+        return Program(statement) if trial.optimized or is_unoptimized_too else honest(self, trial)
+
+    monkeypatch.setattr(OnnxRuntime, "program", program)
+    case = case_from("(float x) => (float unsupported_mask) { unsupported_mask = Neg(x) }", x=1)
+    assert judge(executor, Trial(case, ORT)).kind == kind
 
 
 def test_the_symptom_names_the_first_diverging_operator(executor):

@@ -14,7 +14,8 @@ from triage.form import MoreInputs
 from triage.function.oracle import FunctionOracle, not_run
 from triage.function.reference import InvalidFunction, Reference, compiler_of, reference
 from triage.oracle.base import Batch, BoundedTrial, Judged
-from triage.oracle.verdicts import Verdict
+from triage.oracle.messages import headline
+from triage.oracle.verdicts import Verdict, only_in_batch
 
 _ORACLE = FunctionOracle()
 _FOR_BATCHES = ("stage", "watched")  # choices
@@ -45,14 +46,26 @@ def judge_batch(
         if trial in outcomes:
             with suppress(InvalidFunction):
                 verdict = _ORACLE.judge_outcome(executor, trial, outcomes[trial], references[trial])
-        choices = {key: value for key, value in trial.choices.items() if key not in _FOR_BATCHES}
-        whole = replace(trial, choices=choices)
-        if verdict is None or verdict.kind.is_bug:
-            verdict = replace(
-                _ORACLE.judge(executor, whole), fired=verdict.fired if verdict else ()
-            )
-        judged.append((whole, verdict))
+        judged.append(_confirmed(executor, trial, verdict))
     return judged
+
+
+def _confirmed(
+    executor: Executor, member: FunctionTrial, in_batch: Verdict | None
+) -> Judged[FunctionCase]:
+    """Run a member alone if the batch has failed it. A pass there does not erase the failure."""
+    choices = {key: value for key, value in member.choices.items() if key not in _FOR_BATCHES}
+    whole = replace(member, choices=choices)
+    if in_batch is None:
+        return whole, _ORACLE.judge(executor, whole)
+    if not in_batch.kind.is_bug:
+        return whole, in_batch
+    alone = replace(_ORACLE.judge(executor, whole), fired=in_batch.fired)
+    if not alone.kind.is_bug and (stage := member.choices.get("stage")):
+        cut_short = compiler_of(whole).with_stage_as_settings(whole, stage)
+        if (verdict := _ORACLE.judge(executor, cut_short)).kind.is_bug:
+            return cut_short, replace(verdict, fired=in_batch.fired)
+    return whole, alone if alone.kind.is_bug else only_in_batch(in_batch, alone)
 
 
 def _outcomes(executor: Executor, trials: Sequence[FunctionTrial]) -> dict[FunctionTrial, Outcome]:
@@ -65,7 +78,12 @@ def _outcomes(executor: Executor, trials: Sequence[FunctionTrial]) -> dict[Funct
     for turn, (number, trial) in enumerate(waiting):  # the list grows
         inputs = {"member": np.array(number)}
         outcome = sandbox.rerun(inputs) if turn else sandbox.run(program, inputs)
-        if outcome.failure and outcome.failure.stage == "build":  # the batch itself is at fault
+        if outcome.failure and outcome.failure.stage == "build":
+            cause = headline(outcome.failure)
+            executor.warnings.add(
+                f"{trial.target.label}: a batch of functions cannot be built, so each is compiled "
+                f"alone, which is slower and gives no feedback: {cause}"
+            )
             return outcomes
         if outcome.failure or outcome.outputs:
             outcomes[trial] = outcome

@@ -1,7 +1,7 @@
 """Hold what was observed of a compiled function against its reference."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from graphs.bounds import Bounds
 from graphs.tensors import FLOATS
+from triage.function.unjudged import unjudged_results
 from triage.oracle.comparison import outside
 from triage.oracle.verdicts import Kind, Verdict, wrong_values
 
@@ -25,13 +26,14 @@ def compare(observed: Entries, expected: Entries) -> Verdict:
     """Judge the observations. Those that the reference does not have are not judged."""
     with np.errstate(all="ignore"):
         mismatches = list(_mismatches(observed, expected))
-        touched = [entry for entry in expected.values() if not entry["untouched"]]
-        decided, elements = _count_decided(touched)
-        is_conclusive = _is_conclusive(touched, decided, elements)
-    if not mismatches:
-        kind = Kind.OK if is_conclusive else Kind.UNDECIDED
-        detail = f"{decided:,} of {elements:,} elements decided"
-        return Verdict(kind, detail, decided=decided, elements=elements)
+        touched = {name: entry for name, entry in expected.items() if not entry["untouched"]}
+        ranges = {name: bounds_of(entry) for name, entry in touched.items() if "lo" in entry}
+        decided, elements = _count_decided(ranges.values())
+        if not mismatches:
+            kind = Kind.OK if _is_conclusive(touched, ranges) else Kind.UNDECIDED
+            unjudged = unjudged_results(touched, ranges)
+            detail = "; ".join([f"{decided:,} of {elements:,} elements decided", *unjudged])
+            return Verdict(kind, detail, decided=decided, elements=elements, unjudged=unjudged)
     mismatches.sort(key=lambda v: (v.kind.rank, v.is_marginal, _ASPECTS.index(v.aspect)))
     names = tuple(verdict.mismatched[0] for verdict in mismatches)
     kept = {name: _demands(observed.get(name), expected[name]) for name in names[:_MOST_KEPT]}
@@ -55,20 +57,24 @@ def bounds_of(entry: Entry) -> Bounds:
     return Bounds(dtype, lo, lo if hi is None else hi, free)
 
 
-def _count_decided(entries: Iterable[Entry]) -> tuple[int, int]:
+def _count_decided(ranges: Collection[Bounds]) -> tuple[int, int]:
     """Count the elements that are decided, and all elements."""
-    counted = [bounds_of(entry) for entry in entries if "lo" in entry]
-    decided = sum(int(np.count_nonzero(bounds.decided)) for bounds in counted)
-    return decided, sum(bounds.lo.size for bounds in counted)
+    decided = sum(int(np.count_nonzero(bounds.decided)) for bounds in ranges)
+    return decided, sum(bounds.lo.size for bounds in ranges)
 
 
-def _is_conclusive(touched: Sequence[Entry], decided: int, elements: int) -> bool:
+def _is_conclusive(touched: Entries, ranges: Mapping[str, Bounds]) -> bool:
     """Whether a pass means something. A counter that is right does not vouch for a free result."""
-    if elements and (returned := _count_decided(e for e in touched if e["role"] == "result"))[1]:
-        return bool(returned[0] or _count_decided(e for e in touched if e["role"] == "gradient")[0])
+
+    def count(*roles: str) -> tuple[int, int]:
+        return _count_decided([b for name, b in ranges.items() if touched[name]["role"] in roles])
+
+    if count("result")[1]:
+        return bool(count("result", "gradient")[0])
+    decided, elements = _count_decided(ranges.values())
     if elements:
         return bool(decided)
-    return any(e.get("is_value") or "lo" in e or e["role"] == "effect" for e in touched)
+    return any(e.get("is_value") or "lo" in e or e["role"] == "effect" for e in touched.values())
 
 
 def _mismatches(observed: Entries, expected: Entries) -> Iterator[Verdict]:

@@ -13,11 +13,12 @@ from graphs.errors import UserError
 from graphs.forms import Operation
 from triage.form import FindTrigger, Form, Remover
 from triage.function import batching, divergence, identity, stages
+from triage.function.neighbours import with_neighbours
 from triage.function.oracle import FunctionOracle
 from triage.function.reference import InvalidFunction
 from triage.function.trigger import read_trigger
 from triage.oracle.base import Judged
-from triage.oracle.verdicts import Verdict
+from triage.oracle.verdicts import Kind, Verdict
 from triage.trigger import Trigger
 
 
@@ -47,8 +48,13 @@ class FunctionForm(Form[FunctionCase]):
         return _without
 
     def check(self, executor: Executor, trial: FunctionTrial) -> Judged[FunctionCase]:
+        """Judge a user's function. The trial that is returned has the files that it reads."""
         try:
-            return trial, self.oracle.judge_valid(executor, trial)
+            verdict = self.oracle.judge_valid(executor, tried := with_neighbours(executor, trial))
+            if trial.case.nearby and _lacks_a_file(verdict):  # which only a back end or pass opens
+                tried = with_neighbours(executor, trial, also_compiled=True)
+                verdict = self.oracle.judge_valid(executor, tried)
+            return tried, _unless_partly_judged(verdict)
         except InvalidFunction as error:
             name, problem = trial.case.name, str(error)
             if trial.case.is_wrapper:  # its lines mean nothing to the user
@@ -75,6 +81,17 @@ class FunctionForm(Form[FunctionCase]):
     ) -> FunctionCase | None:
         """Give up the rest, which is seldom worth the compile that it would cost."""
         return None
+
+
+def _lacks_a_file(verdict: Verdict) -> bool:
+    raises = verdict.failure.raises if verdict.failure else ()
+    return any(raised.is_a("ImportError", "FileNotFoundError") for raised in raises)
+
+
+def _unless_partly_judged(verdict: Verdict) -> Verdict:
+    """Deny a user the all-clear while a result is unjudged. A search can do with the others."""
+    is_partial = verdict.kind is Kind.OK and verdict.unjudged
+    return replace(verdict, kind=Kind.UNDECIDED) if is_partial else verdict
 
 
 def _without(case: FunctionCase, gone: Collection[str]) -> FunctionCase | None:

@@ -1,7 +1,6 @@
 """The oracle for function cases."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,23 +8,22 @@ from typing import Any
 from compilers.executor import Executor
 from compilers.functions import FunctionTrial
 from compilers.registry import adapter_for
-from compilers.trial import Failure, Outcome
+from compilers.trial import Failure, Outcome, Raise
 from functions.calling.observation import from_outputs
 from functions.case import FunctionCase
 from functions.reference.notes import Notes
 from graphs.wording import counted
 from triage.function.comparison import bounds_of, compare
+from triage.function.failures import is_raised_uncompiled, judge_function_failure
 from triage.function.reference import (
     MANY_SAMPLES,
     InvalidFunction,
     Reference,
     compiler_of,
     reference,
-    users_fault,
 )
 from triage.oracle.base import BoundsByName, Oracle, WrongOutput
-from triage.oracle.messages import LAST_WORDS
-from triage.oracle.verdicts import Coverage, Kind, Verdict, judge_failure
+from triage.oracle.verdicts import Coverage, Kind, Verdict
 
 _OPERATORS_PER_TIMEOUT = 100
 _SAMPLED_ELEMENTS, _LEAST_SAMPLES = 2**28, 8  # a huge function gets fewer samples, to fit memory
@@ -61,13 +59,16 @@ class FunctionOracle(Oracle[FunctionCase]):
     ) -> Verdict:
         undefined = tuple(expected.notes.undefined)
         if outcome.failure:
-            return replace(_judge_failure(trial, outcome.failure), undefined=undefined)
+            verdict = judge_function_failure(executor, trial, outcome.failure)
+            return replace(verdict, undefined=undefined)
         observed = from_outputs(outcome.outputs)
         for name, entry in observed["entries"].items():
             if entry["text"] == "raises" and expected.entries.get(name, entry)["text"] != "raises":
-                failure = Failure("error", "run", entry["message"], entry["trace"])
+                raises = [Raise(**fields) for fields in entry["raises"]]
+                failure = Failure("error", "run", entry["message"], entry["trace"], raises)
+                verdict = judge_function_failure(executor, trial, failure)
                 demands = json.dumps({name: {"text": "returns"}})
-                return replace(_judge_failure(trial, failure), demands=demands, undefined=undefined)
+                return replace(verdict, demands=demands, undefined=undefined)
         verdict = compare(observed["entries"], expected.entries)
         if verdict.aspect in ("value", "gradient"):  # few samples may agree by chance
             expected = _closer_reference(executor, trial, verdict)
@@ -86,8 +87,9 @@ class FunctionOracle(Oracle[FunctionCase]):
         return name, actual.get("values"), bounds_of(expected.entries[name])
 
     def fails_uncompiled(self, executor: Executor, trial: FunctionTrial) -> str:
-        """Never: the reference has run it, and JAX's eager mode is XLA too."""
-        return ""
+        """Name a sign that the function is invalid, though the reference has run it."""
+        doubts = compiler_of(trial).doubts
+        return next((d.reason for d in doubts if is_raised_uncompiled(executor, trial, d)), "")
 
 
 def not_run(error: InvalidFunction) -> Verdict:
@@ -108,23 +110,6 @@ def _run_compiled(executor: Executor, trial: FunctionTrial, expected: Reference)
     )
 
 
-def _judge_failure(trial: FunctionTrial, failure: Failure) -> Verdict:
-    if problem := users_fault(failure):
-        raise InvalidFunction(problem)
-    compiler = compiler_of(trial)
-    if failure.kind == "crash":
-        said = compiler.last_words and compiler.last_words.search(failure.log)
-        return judge_failure(
-            replace(failure, message=f"{failure.message}{LAST_WORDS}{said[1]}") if said else failure
-        )
-    for pattern, replacement in compiler.rewordings.items():
-        failure = replace(failure, message=re.sub(pattern, replacement, failure.message, count=1))
-    verdict = judge_failure(failure)
-    cause = failure.message.partition("\n\nSet TORCH")[0][:1000]
-    is_refusal = compiler.refuses(trial, cause) and "CompileError" not in cause
-    return replace(verdict, kind=Kind.UNSUPPORTED) if is_refusal else verdict
-
-
 def _with_extent(verdict: Verdict, compiled: Mapping[str, Any] | None, notes: Notes) -> Verdict:
     """Add how much was compiled and judged. A pass means nothing if nothing was compiled."""
     total = sum(notes.operators.values())
@@ -137,7 +122,7 @@ def _with_extent(verdict: Verdict, compiled: Mapping[str, Any] | None, notes: No
         names = ", ".join(notes.borrowed)
         remarks.append(f"the reference lacks {names}, and took JAX's eager result for it")
     kind = verdict.kind
-    if kind is Kind.OK and compiled and not compiled["operations"]:
+    if kind is Kind.OK and compiled and not (compiled["graphs"] and compiled["operations"]):
         kind, coverage = Kind.UNDECIDED, Coverage(total, 0, dict(notes.operators))
     detail = "; ".join([verdict.detail, *remarks])
     undefined = tuple(notes.undefined)
@@ -147,8 +132,8 @@ def _with_extent(verdict: Verdict, compiled: Mapping[str, Any] | None, notes: No
 def _how_much(compiled: Mapping[str, Any] | None, total: int) -> str:
     if compiled is None:
         return f"compiled whole, with {counted(total, 'primitive')}"
-    if not compiled["operations"]:
-        return "none of the function was compiled"
+    if not (compiled["graphs"] and compiled["operations"]):
+        return "none of the function was compiled, and the option fullgraph=true may say why"
     breaks = counted(compiled["breaks"], "graph break") if compiled["breaks"] else "no graph break"
     graphs = counted(compiled["graphs"], "graph")
     return f"{counted(compiled['operations'], 'operation')} compiled in {graphs}, with {breaks}"

@@ -14,7 +14,8 @@ from functions.calling.observation import from_outputs
 from functions.reference.notes import Notes
 
 FEW_SAMPLES, MANY_SAMPLES = 4, 24
-_SECONDS, _GENERATED_SECONDS = 600, 30  # a generated function that takes longer has begun to loop
+REFERENCE_SECONDS = 600
+_GENERATED_SECONDS = 30  # a generated function that takes longer has begun to loop
 _HIDDEN = 4  # one operation of the source seldom runs more operators than this
 
 
@@ -44,7 +45,7 @@ def study(
 ) -> dict[str, Any]:
     """Run one of the sandbox's tasks on the uncompiled case. Raises `InvalidFunction`."""
     program = compiler_of(trial).study(trial, task, *arguments)
-    seconds = seconds or (_GENERATED_SECONDS if trial.case.is_generated else _SECONDS)
+    seconds = seconds or (_GENERATED_SECONDS if trial.case.is_generated else REFERENCE_SECONDS)
     outcome = executor.run_repeatable(trial.target, replace(program, seconds=seconds))
     if outcome.failure:
         raise InvalidFunction(users_fault(outcome.failure) or _without_compiler(outcome.failure))
@@ -81,4 +82,10 @@ def users_fault(failure: Failure) -> str:
 
 
 def _without_compiler(failure: Failure) -> str:
-    return f"it cannot be run without the compiler: {failure.message.splitlines()[0]}"
+    """Say why a task on the uncompiled function has failed, where the file is not to blame."""
+    cause = failure.message.splitlines()[0]
+    if failure.kind == "error":
+        return f"this is a fault in tensorhunt, and not in the file; please report it: {cause}"
+    if failure.kind == "timeout" or cause.startswith("out of memory"):
+        return f"tensorhunt's reference cannot finish; try smaller inputs: {cause}"
+    return f"it crashes without the compiler: {cause}"

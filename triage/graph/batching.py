@@ -16,7 +16,7 @@ from graphs.errors import InvalidNode
 from triage.form import MoreInputs
 from triage.graph.oracle import judge_graph
 from triage.oracle.base import Batch, BoundedTrial, Judged
-from triage.oracle.verdicts import Kind, Verdict, judge_outputs
+from triage.oracle.verdicts import Kind, Verdict, judge_failure, judge_outputs, only_in_batch
 
 
 def group_into_batches(
@@ -41,11 +41,11 @@ def judge_batch(
 ) -> list[Judged[Case]]:
     """Give each member a verdict. If only the whole batch fails, it takes one member's place."""
     verdicts = _first_verdicts(executor, batch)
-    if verdicts is None:
+    if isinstance(verdicts, Verdict):
         halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
         results = [result for half in halves for result in judge_batch(executor, half, more_inputs)]
         explained = any(verdict.failure or verdict.declined for _, verdict in results)
-        return results if explained else _with_whole(executor, batch, results)
+        return results if explained else _with_whole(executor, batch, results, verdicts)
     results = [(member.trial, verdict) for member, verdict in zip(batch, verdicts, strict=True)]
     failing = _failing(verdicts)
     if len(batch) == 1 and (failing or not verdicts[0].elements):
@@ -55,8 +55,9 @@ def judge_batch(
     for position in failing:
         member = batch[position]
         results[position] = member.trial, judge_graph(executor, member.trial, member.bounds)
-    explained = not failing or any(verdict.kind.is_bug for _, verdict in results)
-    return results if explained or len(batch) == 1 else _with_whole(executor, batch, results)
+    if not failing or any(verdict.kind.is_bug for _, verdict in results):
+        return results
+    return _with_whole(executor, batch, results, next(iter(failing.values())), min(failing))
 
 
 def _has_mergeable_choices(trial: Trial) -> bool:
@@ -72,30 +73,34 @@ def _is_likely_to_compile(executor: Executor, trial: Trial) -> bool:
     return False
 
 
-def _first_verdicts(executor: Executor, batch: Batch[Case]) -> list[Verdict] | None:
-    """Compile and run the batch once. Returns None if it does not run."""
+def _first_verdicts(executor: Executor, batch: Batch[Case]) -> list[Verdict] | Verdict:
+    """Compile and run the batch once. If it does not run, return the one verdict on that."""
     if len(batch) == 1:
         return [judge_graph(executor, batch[0].trial, batch[0].bounds)]
-    with suppress(Unsupported):
-        if not (outcome := executor.run(_as_one_trial(batch).choosing(packed=True))).failure:
-            supported = executor.supported[batch[0].trial.target.label]
-            supported.update(*(member.trial.case.features for member in batch))
-            return _verdicts(outcome, batch)
-    return None
+    try:
+        outcome = executor.run(_as_one_trial(batch).choosing(packed=True))
+    except Unsupported as refusal:
+        return Verdict(Kind.UNSUPPORTED, str(refusal))
+    if outcome.failure:
+        return judge_failure(outcome.failure)
+    supported = executor.supported[batch[0].trial.target.label]
+    supported.update(*(member.trial.case.features for member in batch))
+    return _verdicts(outcome, batch)
 
 
 def _feed_until_wrong(
     executor: Executor, batch: Batch[Case], more_inputs: MoreInputs[Case]
-) -> tuple[Batch[Case], list[int]]:
+) -> tuple[Batch[Case], dict[int, Verdict]]:
     """Call the program that has just been compiled with further inputs, until some member fails."""
     for fed in more_inputs(batch):
         inputs = [member.trial.case.inputs for member in fed]
         sandbox = executor.sandbox(batch[0].trial.target)
         outcome = sandbox.rerun(merged(inputs) if len(fed) > 1 else inputs[0])
-        failing = list(range(len(fed))) if outcome.failure else _failing(_verdicts(outcome, fed))
-        if failing:
+        if outcome.failure:
+            return fed, dict.fromkeys(range(len(fed)), judge_failure(outcome.failure))
+        if failing := _failing(_verdicts(outcome, fed)):
             return fed, failing
-    return batch, []
+    return batch, {}
 
 
 def _verdicts(outcome: Outcome, batch: Batch[Case]) -> list[Verdict]:
@@ -107,22 +112,36 @@ def _verdicts(outcome: Outcome, batch: Batch[Case]) -> list[Verdict]:
     return verdicts
 
 
-def _failing(verdicts: Sequence[Verdict]) -> list[int]:
-    return [position for position, verdict in enumerate(verdicts) if verdict.kind.is_bug]
+def _failing(verdicts: Sequence[Verdict]) -> dict[int, Verdict]:
+    return {position: verdict for position, verdict in enumerate(verdicts) if verdict.kind.is_bug}
 
 
 def _with_whole(
-    executor: Executor, batch: Batch[Case], results: list[Judged[Case]]
+    executor: Executor,
+    batch: Batch[Case],
+    results: list[Judged[Case]],
+    in_batch: Verdict,
+    position: int = 0,
 ) -> list[Judged[Case]]:
-    """Judge the batch as an ordinary graph, except that the limits were not set for its size."""
+    """Account for a failure that no member shows alone, first seen at `position`.
+
+    The batch is judged as an ordinary graph, except that the limits were not set for its size.
+    """
+    passing = [n for n, (_, own) in enumerate(results) if not own.kind.is_bug]
+    if not (passing and in_batch.kind.is_bug):
+        return results
+    spare = position if position in passing else passing[0]
+    trial, verdict = results[spare][0], only_in_batch(in_batch, results[spare][1])
     with suppress(InvalidNode):
-        trial = _as_one_trial(batch)
-        verdict = judge_graph(executor, trial := trial.on(trial.case.edited()))
-        too_large = verdict.kind is Kind.TIMEOUT or verdict.detail.startswith("out of memory")
-        if verdict.kind.is_bug and not too_large:
-            spare = next((n for n, (_, own) in enumerate(results) if not own.kind.is_bug), None)
-            return [(trial, verdict) if n == spare else own for n, own in enumerate(results)]
-    return results
+        if len(batch) > 1:
+            whole = (merged_trial := _as_one_trial(batch)).on(merged_trial.case.edited())
+            again = judge_graph(executor, whole)
+            too_large = again.kind is Kind.TIMEOUT or again.detail.startswith("out of memory")
+            if again.kind.is_bug and not too_large:
+                trial, verdict = whole, again
+            elif verdict.kind is Kind.CRASH:  # any member may have caused it
+                trial = whole
+    return [(trial, verdict) if n == spare else own for n, own in enumerate(results)]
 
 
 def _as_one_trial(batch: Batch[Case]) -> Trial:

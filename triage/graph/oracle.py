@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from compilers.executor import Executor
+from compilers.refusals import is_worded_as_refusal, matching_refusals
 from compilers.registry import adapter_for
 from compilers.trial import Failure, Outcome, Trial
 from graphs.case import Case
@@ -11,7 +12,7 @@ from graphs.node import Node, at_opset
 from graphs.onnx_io.opaque import below_opaque_nodes, unused_operators
 from graphs.reference import evaluate, samples
 from graphs.running import output_bounds
-from triage.graph.rounding import is_judged_by_rounding, judge_by_rounding, unfolded
+from triage.graph.rounding import is_judged_by_rounding, judge_by_rounding, narrowed, unfolded
 from triage.graph.tolerance import loosened, tolerance
 from triage.oracle.base import BoundsByName, Oracle
 from triage.oracle.verdicts import Kind, Verdict, judge_failure
@@ -32,6 +33,9 @@ class GraphOracle(Oracle[Case]):
         self, executor: Executor, trial: Trial, outcome: Outcome, bounds: BoundsByName
     ) -> Verdict:
         verdict = super().judge_results(executor, trial, outcome, bounds)
+        if verdict.kind is Kind.IMPRECISE:
+            closer = narrowed(trial, outcome.outputs, bounds)
+            verdict = replace(closer, fired=verdict.fired) if closer.kind is Kind.WRONG else verdict
         opaque = ", ".join(dict.fromkeys(node.op for node in trial.case.graph.nodes if node.opaque))
         if opaque and _may_be_stale(executor, trial, verdict, bounds):
             doubt = f"the shape that the model declares for {opaque} may be stale"
@@ -43,7 +47,8 @@ class GraphOracle(Oracle[Case]):
 
     def judge_failure(self, executor: Executor, trial: Trial, failure: Failure) -> Verdict:
         verdict = judge_failure(failure)
-        if _is_refusal(trial, failure) and (declined := _declined(executor, trial, failure)):
+        may_be_refusal = _is_listed(trial, failure) or _is_worded(trial, failure)
+        if may_be_refusal and (declined := _declined(executor, trial, failure)):
             detail = f"{declined}: {verdict.detail}"
             return replace(verdict, kind=Kind.UNSUPPORTED, detail=detail, declined=(declined,))
         return _unless_invalid(executor, trial, verdict)
@@ -84,11 +89,13 @@ def _declined(executor: Executor, trial: Trial, failure: Failure) -> str | None:
 
     def is_refused_alone(node: Node) -> bool:
         alone = trial.on(case.part([node], node.outputs, values))
-        return _is_refusal(trial, executor.run(alone).failure)
+        return _is_refused(executor, alone, executor.run(alone).failure)
 
     def is_refused(node: Node) -> bool:
+        if len(graph.nodes) == 1:
+            return _is_refused(executor, trial, failure)
         if node.opaque:  # it cannot be fed alone, so the message has to name it
-            return not is_unnamed(node)
+            return not is_unnamed(node) and _is_refused(executor, trial, failure)
         plain = replace(node, wires={})
         return is_refused_alone(plain) or (bool(node.wires) and is_refused_alone(node))
 
@@ -98,7 +105,7 @@ def _declined(executor: Executor, trial: Trial, failure: Failure) -> str | None:
 
     alike = {kind(node): node for node in graph.nodes}
     for node in sorted(alike.values(), key=lambda n: (case.feature(n) in supported, is_unnamed(n))):
-        if len(graph.nodes) == 1 or is_refused(node):
+        if is_refused(node):
             is_usual = graph.opset == graph.usual_opset  # else it may have the node in that one
             return case.feature(node) if is_usual else at_opset(case.feature(node), graph.opset)
     return None
@@ -116,6 +123,21 @@ def _unless_invalid(executor: Executor, trial: Trial, verdict: Verdict) -> Verdi
     return verdict
 
 
-def _is_refusal(trial: Trial, failure: Failure | None) -> bool:
+def _is_refused(executor: Executor, trial: Trial, failure: Failure | None) -> bool:
+    """Tell whether the compiler declines. What it runs unoptimized, it has to run optimized too."""
+    if not failure or _is_listed(trial, failure):
+        return bool(failure)
+    if not _is_worded(trial, failure):
+        return False
+    plain = executor.run(trial.choosing(optimize=False)).failure if trial.optimized else failure
+    return bool(plain and (_is_listed(trial, plain) or _is_worded(trial, plain)))
+
+
+def _is_listed(trial: Trial, failure: Failure) -> bool:
+    adapter = adapter_for(trial.target.name)
+    return bool(matching_refusals(failure, adapter.refusals, adapter.error_wrappers))
+
+
+def _is_worded(trial: Trial, failure: Failure) -> bool:
     declining = adapter_for(trial.target.name).declining
-    return bool(failure and failure.kind == "error" and declining.search(failure.message))
+    return is_worded_as_refusal(failure, declining, trial.case.graph.types)

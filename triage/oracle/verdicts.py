@@ -68,6 +68,7 @@ class Verdict:
     undefined: tuple[str, ...] = ()  # of a function: why some elements have no defined value
     # Whether an imprecise result is less than twice the allowed error.
     is_marginal: bool = field(default=False, compare=False)
+    unjudged: Annotated[Sequence[str], NOT_STORED] = field(default=(), compare=False)  # results
     coverage: Annotated[Coverage | None, NOT_STORED] = field(default=None, compare=False)
     fired: Annotated[Sequence[str], NOT_STORED] = field(default=(), compare=False)  # passes
     # Of a graph: its outputs if they show no bug, and the ranges that stood in for its bounds.
@@ -86,6 +87,19 @@ def same_complaint(original: Verdict, other: Verdict) -> bool:
     """Whether a failure is still the same. An imprecise result may turn wrong, but not back."""
     sharpened = (original.kind, other.kind) == (Kind.IMPRECISE, Kind.WRONG)
     return sharpened or (other.kind.is_bug and original.complaint == other.complaint)
+
+
+def only_in_batch(in_batch: Verdict, alone: Verdict) -> Verdict:
+    """Judge a case that has failed in a batch, and does not fail alone.
+
+    A crash or a wrong result stands, since memory faults come and go; its investigation makes it a
+    suspect unless it recurs. The limits and the shortcuts of a batch can cause the other failures.
+    """
+    is_crash = in_batch.kind is Kind.CRASH and not in_batch.detail.startswith("out of memory")
+    if is_crash or in_batch.kind.is_mismatch:
+        return in_batch
+    detail = f"it fails only in a batch: {in_batch.detail}"
+    return replace(alone, kind=Kind.UNDECIDED, detail=detail) if alone.kind is Kind.OK else alone
 
 
 def judge_failure(failure: Failure) -> Verdict:

@@ -1,0 +1,63 @@
+"""The ways in which torch.compile declines a program on purpose. Any other error is a bug."""
+
+from compilers.refusals import Refusal
+
+# InductorError is no such wrapper: Inductor can fall back on eager kernels, so it never declines.
+WRAPPERS = ("BackendCompilerFailed",)
+
+_DYNAMO_ERRORS = (
+    "Unsupported",
+    "UserError",
+    "UncapturedHigherOrderOpError",
+    "FailOnRecompileLimitHit",
+)
+_FAKE_TENSOR_ERRORS = (
+    "UnsupportedOperatorException",
+    "UnsupportedFakeTensorException",
+    "DataDependentOutputException",
+    "DynamicOutputShapeException",
+)
+
+REFUSALS = (
+    Refusal(
+        "Dynamo cannot trace it, and may not break the graph there",
+        tuple(f"torch._dynamo.exc.{name}" for name in _DYNAMO_ERRORS),
+    ),
+    Refusal(
+        "it calls a function that Dynamo forbids in a graph",
+        ("AssertionError",),
+        module=r"torch\._dynamo\.symbolic_convert",
+        message=r"\AAttempt to trace forbidden callable",
+    ),
+    Refusal(
+        "it fixes a size that is marked as dynamic, or branches on a size that depends on data",
+        ("ConstraintViolationError", "GuardOnDataDependentSymNode"),
+    ),
+    Refusal("an operator or a tensor cannot be traced without its data", _FAKE_TENSOR_ERRORS),
+    Refusal(
+        "AOTAutograd states a limit of its own, as for writes to arguments that share memory",
+        ("RuntimeError", "AssertionError"),
+        module=r"torch\._functorch\.(_aot_autograd|aot_autograd)",
+        message=r"not (yet |currently )?(support|allowed|handle)",
+        is_explicit=True,
+    ),
+    Refusal(
+        "it writes through a view that overlaps itself, which has no defined result",
+        ("RuntimeError",),
+        module=r"torch\.",
+        message=r"\AWhile executing \w+, functionalization encountered .* internal overlap",
+    ),
+    Refusal(
+        "AOTAutograd traces the backward pass in advance, and that fails without the compiler too",
+        ("RuntimeError",),
+        module=r"torch\.autograd",
+        message=r"derivative for .+ is not implemented|needed for gradient computation",
+        confirmed_by="torch.backward.whole_backward_pass",
+    ),
+    Refusal(
+        "a back end or an option needs a package that is not installed",
+        ("ImportError",),
+        module=r"torch\.",
+        is_explicit=True,
+    ),
+)

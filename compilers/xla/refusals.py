@@ -1,0 +1,43 @@
+"""The ways in which jax.jit declines a function that it has traced. Any other error is a bug."""
+
+from compilers.refusals import Refusal
+
+_EAGER = "calling.uncompiled.uncompiled_calls"
+
+REFUSALS = (
+    Refusal(
+        "JAX checks a primitive's operands only as it lowers it, and does so without jit too",
+        ("TypeError", "ValueError", "NotImplementedError"),
+        module=r"jax(lib)?\.",
+        message=r"\A(?!Cannot lower jaxpr with verifier errors)",
+        is_explicit=True,
+        confirmed_by=_EAGER,
+    ),
+    Refusal(
+        "XLA has no kernel for a primitive, even where that is compiled alone",
+        ("JaxRuntimeError", "XlaRuntimeError"),
+        message=r"\AUNIMPLEMENTED: ",
+        confirmed_by=_EAGER,
+    ),
+    Refusal(
+        "a primitive has no lowering for this device",
+        ("NotImplementedError",),
+        module=r"jax\._src\.interpreters\.mlir",
+        message=r"\AMLIR translation rule for primitive",
+    ),
+    Refusal(
+        "its shardings or devices do not fit its arrays",
+        ("ValueError",),
+        module=r"jax\._src\.(pjit|sharding|named_sharding|stages)",
+        is_explicit=True,
+    ),
+)
+
+DOUBTS = (
+    Refusal(
+        "StableHLO's verifier rejects it without jit too, so an argument may be invalid",
+        ("ValueError",),
+        message=r"\ACannot lower jaxpr with verifier errors",
+        confirmed_by=_EAGER,
+    ),
+)

@@ -1,0 +1,41 @@
+"""Judge a compiled function that ends in an error, a crash or a hang."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+from compilers.executor import Executor
+from compilers.functions import FunctionTrial
+from compilers.refusals import Refusal, matching_refusals
+from compilers.registry import adapter_for
+from compilers.trial import Failure, Raise
+from triage.function.reference import InvalidFunction, compiler_of, study, users_fault
+from triage.oracle.messages import LAST_WORDS
+from triage.oracle.verdicts import Kind, Verdict, judge_failure
+
+
+def judge_function_failure(executor: Executor, trial: FunctionTrial, failure: Failure) -> Verdict:
+    """Tell a refusal from a bug. Raises `InvalidFunction` if the file is at fault."""
+    if problem := users_fault(failure):
+        raise InvalidFunction(problem)
+    compiler = compiler_of(trial)
+    if failure.kind == "crash":
+        said = compiler.last_words and compiler.last_words.search(failure.log)
+        return judge_failure(
+            replace(failure, message=f"{failure.message}{LAST_WORDS}{said[1]}") if said else failure
+        )
+    for pattern, replacement in compiler.rewordings.items():
+        failure = replace(failure, message=re.sub(pattern, replacement, failure.message, count=1))
+    verdict, wrappers = judge_failure(failure), adapter_for(trial.target.name).error_wrappers
+    for refusal in matching_refusals(failure, compiler.refusals, wrappers):
+        if not refusal.confirmed_by or is_raised_uncompiled(executor, trial, refusal):
+            return replace(verdict, kind=Kind.UNSUPPORTED)
+    return verdict
+
+
+def is_raised_uncompiled(executor: Executor, trial: FunctionTrial, refusal: Refusal) -> bool:
+    """Tell whether the function raises an error of this kind without the compiler too."""
+    with suppress(InvalidFunction):
+        raises = study(executor, trial, refusal.confirmed_by)["raises"]
+        return any(refusal.matches(Raise(**fields)) for fields in raises)
+    return False
