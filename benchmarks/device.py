@@ -82,8 +82,8 @@ def steps(compilers, device, folder, hunt_seconds):
             options = ("-c", functions[file], "-o", folder / f"{verb}-{file.stem}")
             yield command(f"{verb} {file.stem}", verb, file, *options)
     every = [word for name in compilers for word in ("-c", name)]
-    for name in known_names("benign"):
-        yield command(f"check {name}", "check", *known_model(name), *every, allowed=(0,))
+    for name in known_names("benign"):  # some compiler may decline it
+        yield command(f"check {name}", "check", *known_model(name), *every, allowed=(0, 2))
     for file in functions:
         allowed = (0,) if file.parent.name == "benign" else (0, 1)
         yield command(f"check {file.stem}", "check", file, allowed=allowed)

@@ -262,7 +262,7 @@ class _DebugLog(io.TextIOBase):
 
 def _hide_credentials_in_command_line() -> None:
     """Rewrite this process's command line, which Ray puts into its records of jobs."""
-    from ray._raylet import setproctitle  # type: ignore[import-not-found]
+    from ray._raylet import setproctitle  # type: ignore[attr-defined]
 
     if (words := [redacted(word) for word in sys.orig_argv]) != sys.orig_argv:
         setproctitle(" ".join(words))

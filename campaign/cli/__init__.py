@@ -3,13 +3,18 @@
 import io
 import sys
 import traceback
+from contextlib import suppress
+from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from campaign.cli import bisect, check, export, investigate, recheck, run, setup, stored, workaround
 from campaign.cli.options import with_option_groups
 from campaign.disk import explained
+from campaign.gate.report import Report
 from dashboards.store.location import redacted
+from graphs.errors import UserError
 from graphs.wording import visible
 
 app = typer.Typer(
@@ -20,6 +25,22 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+class _Reporting(TyperCommand):
+    """A command with a JUnit file, in which a mistake in its flags is an error like any other."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        given = list(args)
+        try:
+            return super().parse_args(ctx, args)
+        except Exception as error:  # Typer does not export the class of its usage errors
+            if getattr(error, "exit_code", 0):
+                junit = (run if self.name == "run" else check).junit_among(given)
+                with suppress(UserError), Report(junit):
+                    raise UserError(str(error)) from error
+            raise
+
 
 for _command in (
     run.run,
@@ -42,7 +63,8 @@ for _command in (
 ):
     # An option takes one value, so the further paths of `bisect --python A B C` come as extras.
     _settings = {"allow_extra_args": _command is bisect.bisect}
-    app.command(context_settings=_settings)(with_option_groups(_command))
+    _kind = _Reporting if _command in (run.run, check.check) else None
+    app.command(cls=_kind, context_settings=_settings)(with_option_groups(_command))
 
 
 def main() -> None:

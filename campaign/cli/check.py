@@ -1,5 +1,6 @@
 """`tensorhunt check`. It needs neither Ray nor MLflow."""
 
+from argparse import ArgumentParser
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -49,3 +50,11 @@ def check(
             log.error("nothing was judged on %s", " and ".join(unjudged))
         status = report.conclude(entries)
     raise Exit(status)
+
+
+def junit_among(words: list[str]) -> Path | None:
+    """Find the JUnit file in a command line that cannot be parsed."""
+    parser = ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--junit", nargs="?", type=Path)
+    junit: Path | None = parser.parse_known_args(words)[0].junit
+    return junit

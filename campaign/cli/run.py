@@ -42,6 +42,13 @@ def run(
     raise Exit(status)
 
 
+def junit_among(words: list[str]) -> Path | None:
+    """Find the JUnit file in a command line that cannot be parsed."""
+    from campaign.config.loading import junit_named
+
+    return junit_named(next(map(Path, filter(os.path.isfile, words)), None), words)
+
+
 def _split(arguments: list[str]) -> tuple[Path | None, list[str]]:
     if arguments and ("=" not in arguments[0] or os.path.isfile(arguments[0])):  # noqa: PTH113
         return Path(arguments[0]), arguments[1:]

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from campaign.cluster import connect, is_job, require_room_for_ray
+from campaign.commands import shortfalls
 from campaign.commands.focus import focused_targets
 from campaign.config.loading import junit_named, load_config
 from campaign.config.schema import Config
@@ -18,7 +19,6 @@ from campaign.driver.journal import Journal
 from campaign.driver.reporter import Reporter
 from campaign.driver.state import CampaignState
 from campaign.driver.workers import Machines, WorkerPool
-from campaign.gate import shortfalls
 from campaign.gate.baseline import read_baseline
 from campaign.gate.entries import campaign_entries
 from campaign.gate.report import Entry, Report

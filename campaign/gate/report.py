@@ -96,7 +96,7 @@ def _write(path: Path, entries: Sequence[Entry]) -> None:
         else:
             kind = {"skipped": Skipped, "failure": Failure, "error": Error}[entry.result]
             result = kind(spelled(entry.message), entry.kind)
-            result.text = spelled(entry.text) or None
+            result.text = spelled(entry.text)
             case.result = [result]
         suites[entry.suite].add_testcase(case)
     report = JUnitXml("tensorhunt")

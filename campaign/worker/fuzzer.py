@@ -223,7 +223,9 @@ class TargetFuzzer:
         """Whether this build refuses a trial that the one which `against` names runs."""
         if verdict.kind is not Kind.UNSUPPORTED or self._config.suppress.hides_verdict(verdict):
             return False
-        return self._against is not None and runs_on(self._executor, trial, self._against)
+        if not (self._against and runs_on(self._executor, trial, self._against)):
+            return False
+        return judge(self._executor, trial).kind is Kind.UNSUPPORTED  # and not only in its batch
 
     def _report(
         self, trial: AnyTrial, verdict: Verdict, source: CaseSource, result: FuzzResult

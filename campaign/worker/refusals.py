@@ -19,8 +19,8 @@ class Refusal:
     features: list[str] = field(default_factory=list)  # the first few that it declined
 
     def __str__(self) -> str:
-        others = [feature for feature in self.features if feature not in self.example]
-        return f"{self.example} (likewise {', '.join(others)})" if others else self.example
+        is_all_said = all(feature in self.example for feature in self.features)
+        return self.example + ("" if is_all_said else f"; declined: {', '.join(self.features)}")
 
 
 @dataclass

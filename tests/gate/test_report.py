@@ -64,6 +64,15 @@ def test_a_command_that_ends_on_an_error_leaves_no_green_report(report, tmp_path
     assert list(outcomes(report).values()) == [["Error"]] and said in report.read_text()
 
 
+@pytest.mark.parametrize("command", [("run", "gate.yaml"), ("check", "m", "--junit=results.xml")])
+def test_a_mistyped_flag_leaves_no_green_report_and_help_changes_nothing(report, tmp_path, command):
+    (tmp_path / "gate.yaml").write_text("junit: results.xml")
+    tensorhunt(*command, "--help", cwd=tmp_path)
+    assert report.read_text() == GREEN
+    assert "No such option" in tensorhunt(*command, "--jsno", status=2, cwd=tmp_path).stderr
+    assert list(outcomes(report).values()) == [["Error"]]
+
+
 def test_a_command_that_is_killed_leaves_no_green_report(report, tmp_path):
     (python := tmp_path / "python").write_text(f"#!/bin/sh\ntouch {tmp_path}/started\nsleep 600\n")
     python.chmod(0o755)
