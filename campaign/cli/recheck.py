@@ -1,7 +1,7 @@
 """`tensorhunt recheck`."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, prompt
 
@@ -53,7 +53,8 @@ def recheck(
     ]
     if ids and (others := [record for record in records if not wanted.admits(record.row())]):
         raise UserError(f"{others[0].id} is a bug of {others[0].row().compiler}; leave out -c")
-    results, records = [], [record for record in records if wanted.admits(record.row())]
+    results: list[dict[str, Any]] = []
+    records = [record for record in records if wanted.admits(record.row())]
     if not records:
         out.result({"results": results})
         raise UserError("there is no stored bug to recheck; `tensorhunt bugs` lists what is stored")

@@ -171,7 +171,7 @@ def test_a_home_of_the_previous_release_keeps_its_own_bugs_and_gains_no_others(h
     assert [archive in OwnBundles(home) for archive in archives] == [True, True, False, False]
 
 
-def test_the_command_names_what_it_skipped_asks_on_a_terminal_and_gives_no_false_all_clear(
+def test_the_command_names_what_it_skipped_and_gives_no_false_all_clear(
     bug, shared, database, tmp_path, request
 ):
     saved(shared("theirs"), passing(bug), tmp_path / "graph")
@@ -180,6 +180,14 @@ def test_the_command_names_what_it_skipped_asks_on_a_terminal_and_gives_no_false
     said = tensorhunt("recheck", *place, status=2).stdout
     assert "0 still failing, 1 passing, 1 could not be told" in said and not mark.exists()
     assert f"tensorhunt recheck {record.id} --tracking-uri" in said
+
+
+@pytest.mark.slow
+def test_the_command_asks_on_a_terminal_before_it_runs_foreign_code(
+    shared, database, tmp_path, request
+):
+    saved(shared("theirs"), marking(mark := tmp_path / "ran"), tmp_path / "function")
+    place = "--tracking-uri", f"sqlite:///{database}", "--experiment", request.node.name
     keyboard, terminal = pty.openpty()
     os.write(keyboard, b"yes\n")
     command = [BIN / "tensorhunt", "recheck", *place]
@@ -308,6 +316,7 @@ def test_a_source_build_of_the_same_version_is_a_fix_once_it_has_been_rebuilt(
         assert "too" in reason(executor, bug, version, released, created=now)
 
 
+@pytest.mark.slow
 def test_a_release_for_another_python_is_known_and_the_outcome_claims_no_more_than_was_tested(
     tmp_path, monkeypatch
 ):

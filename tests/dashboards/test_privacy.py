@@ -151,6 +151,7 @@ def test_a_store_on_another_machine_gets_an_original_only_when_asked(unreduced, 
         assert not generated.is_withheld and other.bundles.download_unreduced(generated, tmp_path)
 
 
+@pytest.mark.slow
 def test_a_bundle_of_the_previous_release_downloads_whole_but_its_zip_loses_the_original(
     unreduced, home, tmp_path
 ):
