@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from campaign import shortfalls
 from campaign.cluster import connect, is_job, require_room_for_ray
-from campaign.commands import shortfalls
 from campaign.commands.focus import focused_targets
 from campaign.config.loading import junit_named, load_config
 from campaign.config.schema import Config

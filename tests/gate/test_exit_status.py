@@ -72,7 +72,7 @@ def test_a_gate_whose_focus_never_fires_cannot_tell(home, tmp_path, status):
     assert "no program reached AttentionFusion" in result.gaps[0]
 
 
-@pytest.mark.parametrize("before", ["declines", "error"])
+@pytest.mark.parametrize("before", ["declines", pytest.param("error", marks=pytest.mark.slow)])
 def test_a_wrong_result_is_new_where_the_old_build_gives_none(home, tmp_path, status, before):
     result = hunt(home, two_builds(tmp_path, {before: "Neg"}, {"wrong": "Neg"}, 40))
     (compared,) = compare(result.config, result.rows)
@@ -94,6 +94,7 @@ def test_a_build_that_refuses_what_the_old_one_runs_fails_the_gate(home, tmp_pat
     assert status(hunt(home, config | {"suppress": {"messages": "Neg has no"}})) == 0
 
 
+@pytest.mark.slow
 def test_a_new_refusal_shows_although_its_first_case_is_refused_by_both(home, tmp_path, status):
     config = two_builds(tmp_path, {"declines": "Abs"}, {"declines": "any"}, 200)
     config["graph"]["nodes"] = [3, 4]
