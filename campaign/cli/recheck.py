@@ -34,7 +34,7 @@ def recheck(
 ) -> None:
     """Run stored bugs again, and mark fixed and regressed ones. Exits 0 only if all pass."""
     from campaign.commands.recheck import Recheck
-    from campaign.commands.releases import LatestReleases
+    from campaign.commands.recheck.releases import LatestReleases
     from compilers.executor import Executor
     from compilers.registry import adapter_for
     from dashboards.statuses import SET_ASIDE

@@ -7,7 +7,7 @@ from packaging.version import Version
 
 from campaign.commands.inputs import GivenCase
 from campaign.commands.recheck import retest
-from campaign.commands.releases import install_release, require_device
+from campaign.commands.recheck.releases import install_release, require_device
 from campaign.logs import log
 from compilers.executor import Executor
 from compilers.releases import checked_version

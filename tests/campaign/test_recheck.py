@@ -15,10 +15,10 @@ import onnxruntime
 import pytest
 from packaging.version import Version
 
-from campaign.commands.fixes import why_no_fix
 from campaign.commands.inputs import GivenCase, open_model
 from campaign.commands.recheck import Recheck, retest
-from campaign.commands.releases import LatestRelease, LatestReleases
+from campaign.commands.recheck.fixes import why_no_fix
+from campaign.commands.recheck.releases import LatestRelease, LatestReleases
 from campaign.learning.earlier_bugs import earlier_bugs
 from compilers.executor import Executor
 from compilers.registry import adapter_for

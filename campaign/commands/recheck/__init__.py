@@ -10,9 +10,9 @@ from time import time
 from typing import TYPE_CHECKING, Any
 
 from campaign.commands.check import check
-from campaign.commands.fixes import why_no_fix
 from campaign.commands.inputs import GivenCase, open_bundle
-from campaign.commands.releases import LatestReleases
+from campaign.commands.recheck.fixes import why_no_fix
+from campaign.commands.recheck.releases import LatestReleases
 from compilers.executor import Executor
 from compilers.trial import AnyTrial
 from dashboards.bundle.reading import UNREDUCED, unzip
