@@ -10,7 +10,7 @@ from generators.values import MODERATE_MIX, Values
 from graphs.case import Case
 from graphs.errors import MayTrap
 from graphs.reference import evaluate
-from graphs.tensors import Array, TensorType
+from graphs.tensors import FLOATS, Array, TensorType, dtype_of
 
 _ENOUGH_DECIDED = 0.95
 _LARGE = 2**20  # elements, in all of a model's values
@@ -39,6 +39,13 @@ def with_new_inputs(case: Case, rng: Random) -> Iterator[Case]:
         yield replace(case, inputs=inputs)
 
 
+def _hides_faults(values: Array) -> bool:
+    """Tell whether an input is all zeros or one value throughout, so that its order cannot show."""
+    is_number = values.dtype.kind in "fiu" or dtype_of(values) in FLOATS
+    is_uniform = is_number and values.size > 0 and bool((values == values.flat[0]).all())
+    return is_uniform and (values.size > 1 or not values.any())
+
+
 def with_best_inputs(
     make: Callable[[dict[str, Array]], Case], types: Mapping[str, TensorType], rng: Random
 ) -> Case:
@@ -58,7 +65,10 @@ def with_best_inputs(
         needs_moderation = is_large or any(node.opaque for node in case.graph.nodes)
         if distribution is None and needs_moderation:
             continue
-        if (share := decided_share(case)) > best_share:
+        share = decided_share(case)
+        if case.origin == "user" and any(map(_hides_faults, case.inputs.values())):
+            share = min(share, share / 2)
+        if share > best_share:
             best, best_share = case, share
         if share >= _ENOUGH_DECIDED or (is_large and share >= 0):
             break

@@ -11,12 +11,6 @@ _DYNAMO_ERRORS = (
     "UncapturedHigherOrderOpError",
     "FailOnRecompileLimitHit",
 )
-_FAKE_TENSOR_ERRORS = (
-    "UnsupportedOperatorException",
-    "UnsupportedFakeTensorException",
-    "DataDependentOutputException",
-    "DynamicOutputShapeException",
-)
 
 REFUSALS = (
     Refusal(
@@ -33,7 +27,6 @@ REFUSALS = (
         "it fixes a size that is marked as dynamic, or branches on a size that depends on data",
         ("ConstraintViolationError", "GuardOnDataDependentSymNode"),
     ),
-    Refusal("an operator or a tensor cannot be traced without its data", _FAKE_TENSOR_ERRORS),
     Refusal(
         "AOTAutograd states a limit of its own, as for writes to arguments that share memory",
         ("RuntimeError", "AssertionError"),

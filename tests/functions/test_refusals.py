@@ -13,11 +13,6 @@ from triage.function.oracle import FunctionOracle
 X = "torch.arange(1.0, 6.0)"
 WHOLE = "COMPILE = {'fullgraph': True}"
 LAYER = "layer = torch.nn.Linear(5, 5)"
-WITHOUT_FAKE = """
-@torch.library.custom_op("users::opaque", mutates_args=())
-def opaque(x: torch.Tensor) -> torch.Tensor:
-    return x + 1
-"""
 MARKED = "def marked(x):\n    torch._dynamo.mark_dynamic(x, 0)\n    return x"
 ALIASED = f"def inputs():\n    x = {X}\n    return [x, x.view(torch.int32)],"
 

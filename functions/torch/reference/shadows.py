@@ -11,6 +11,7 @@ from typing import Any
 import torch
 from torch.multiprocessing.reductions import StorageWeakRef
 
+_ELEMENTS_PER_LOOK = 64
 _COMPONENTS = {
     torch.complex32: torch.float16,
     torch.complex64: torch.float32,
@@ -83,6 +84,7 @@ class Shadows:
     def __init__(self, samples: int) -> None:
         self.run_count = 1 + samples
         self._shadows: dict[Any, _Shadow] = {}
+        self._unswept = 0  # the elements that have got a shadow since the dead ones were dropped
 
     def read(self, tensor: Any) -> Shadowed:
         """Return views of the tensor's part of its shadow."""
@@ -107,7 +109,7 @@ class Shadows:
         if not tensor.numel() or (not shadow and runs is None and undefined is None):
             return
         if not shadow:
-            self._forget_the_dead()
+            self._forget_the_dead(tensor.numel())
             shadow = self._shadows[storage_of(tensor)] = _Shadow(_component(tensor.dtype))
         flat = _flat(tensor, shadow.dtype)
         if shadow.runs is None and runs is not None:
@@ -138,7 +140,12 @@ class Shadows:
             shadow.undefined = torch.cat([shadow.undefined, shadow.undefined.new_ones(size - have)])
         return shadow
 
-    def _forget_the_dead(self) -> None:
+    def _forget_the_dead(self, new_elements: int) -> None:
+        """Drop the shadows of freed storages, as often as the new shadows pay for the search."""
+        self._unswept += new_elements
+        if self._unswept < _ELEMENTS_PER_LOOK * len(self._shadows):
+            return
+        self._unswept = 0
         for storage in [storage for storage in self._shadows if storage.expired()]:
             del self._shadows[storage]
 
