@@ -83,7 +83,10 @@ def test_reduce_exits_1_without_a_bug(tmp_path):
         (["run", "--resume", "../x"], "no campaign '../x'"),
         (["reduce", "m.onnx", "-o", "out", "--time", "soon"], "--time: 'soon' is not a duration"),
         (["check", "missing.onnx"], "cannot read missing.onnx"),
-        (["check", Path(__file__).parents[1] / "browser.py"], "imports neither torch nor jax"),
+        (
+            ["check", Path(__file__).parents[2] / "testkit/store.py"],
+            "imports neither torch nor jax",
+        ),
         (["check", known_path("sum_order"), "-c", "tmv"], "did you mean tvm?"),
         (["check", known_path("sum_order"), "--dim", "batch"], "write it as NAME=N"),
         (["check", known_path("sum_order"), "--inputs", __file__], "numpy.savez"),
