@@ -78,8 +78,9 @@ def test_a_command_that_is_killed_leaves_no_green_report(report, tmp_path):
     python.chmod(0o755)
     model = known_model("sum_order")
     command = ("check", *model, "-c", "onnxruntime", "--python", python, "--junit", report)
-    with background(BIN / "tensorhunt", *command, stderr=subprocess.DEVNULL):
+    with background(BIN / "tensorhunt", *command, stderr=subprocess.DEVNULL) as run:
         wait_for((tmp_path / "started").exists)
+        run.suspend()  # so that it cannot react to the end of its sandbox, which is killed first
     assert list(outcomes(report).values()) == [["Error"]]
 
 
