@@ -15,6 +15,7 @@ from generators.growth import MAX_ELEMENTS, PROPOSALS, Call, GrowingGraph
 from graphs.case import Case
 from graphs.errors import InvalidNode, MayTrap, require
 from graphs.node import OMITTED, Node
+from graphs.provenance import origin_from
 from graphs.scope import Scope
 from graphs.tensors import DTYPES, FLOATS, TensorType
 
@@ -41,7 +42,7 @@ def mutated(parent: Case, rng: Random, scope: Scope, changes: set[str]) -> Case 
             replay.add(node, changes if node is changed_node else set())
     size = len(g.nodes) + rng.choice([0, 0, 1, 2])
     dense.grow_to(g, min(max(size, scope.nodes[0]), scope.nodes[1]))
-    return g.finish("mutation")
+    return g.finish(origin_from("mutation", parent))
 
 
 class _Replay:

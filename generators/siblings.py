@@ -7,6 +7,7 @@ from dataclasses import replace
 from random import Random
 
 from graphs.case import Case
+from graphs.provenance import origin_from
 
 
 def sibling(case: Case, rng: Random) -> Case:
@@ -22,4 +23,4 @@ def sibling(case: Case, rng: Random) -> Case:
         constants={name: value for name, value in leaves.items() if name not in inputs},
         outputs=tuple(dict.fromkeys(outputs)),
     )
-    return Case(other, inputs, "siblings")
+    return Case(other, inputs, origin_from("siblings", case))

@@ -52,6 +52,7 @@ for _command in (
     stored.bugs,
     stored.show,
     stored.download,
+    stored.upload,
     stored.mark,
     recheck.recheck,
     export.export,

@@ -57,8 +57,7 @@ def reduce(
         _refuse("a script", **vars(options), rewrite=rewrite, track=track)
         steps.info("")
         return reduce_script(script.request(Path(model), output, python, jobs, seconds), out)
-    from campaign.commands.investigate import reduce_locally, track_bundle
-    from dashboards.bundle.writing import write_bundle
+    from campaign.commands.investigate import reduce_locally, track_bundle, write_result
 
     _refuse("a model or function", **vars(script))
     trial = options.open(model, store).one_trial(options.compiler or [], python, options.device)
@@ -72,7 +71,7 @@ def reduce(
         out.result(result)
         raise Exit(1)
     bug, *others = bugs
-    write_bundle(bug, output)
+    write_result(bug, output)
     after = bug.trial.case.length
     result |= {"signature": bug.signatures[0], f"{unit}s_after": after, "runs": bug.runs}
     effort = f"From {counted(before, unit)} to {after} in {counted(bug.runs, 'run')}"
@@ -80,7 +79,7 @@ def reduce(
     out.say(f"{effort}{'' if bug.minimal else ' (not finished)'}.")
     result |= hand_over(output, out)
     for other in others:
-        write_bundle(other, folder := output / "others" / other.id)
+        write_result(other, folder := output / "others" / other.id)
         result["others"].append(str(folder))
         out.say(f"Also met on the way: {other.title}; see {folder}")
         hand_over(folder, out)
@@ -89,7 +88,7 @@ def reduce(
         ids = [track_bundle(other, output / "others" / other.id, place) for other in others]
         out.say(f"Stored as {', '.join([result['id'], *ids])}")
         _name_withheld([result["id"], *ids], place, out)
-    return out.result(result)
+    return _end(bug, result, output, out)
 
 
 def explain(
@@ -102,8 +101,7 @@ def explain(
     jobs: Jobs = None,
 ) -> None:
     """Find the pass to blame and the first wrong value. Exits 1 if the model does not fail."""
-    from campaign.commands.investigate import explain_locally
-    from dashboards.bundle.writing import write_bundle
+    from campaign.commands.investigate import explain_locally, write_result
 
     trial = options.open(model, store).one_trial(options.compiler or [], python, options.device)
     empty_folder(output)
@@ -114,7 +112,7 @@ def explain(
         out.say(f"Nothing to explain: {verdict.kind} ({verdict.detail})")
         out.result(result)
         raise Exit(1)
-    write_bundle(bug := bugs[0], output)
+    write_result(bug := bugs[0], output)
     result |= {"culprit": bug.culprit, "report": str(output.absolute() / "report.html")}
     if bug.explanation:
         divergence = bug.explanation.divergence and asdict(bug.explanation.divergence)
@@ -122,7 +120,14 @@ def explain(
     out.say(f"{bug.title}\n\n{_explained(bug)}\n")
     _print_passes(bug, out)
     out.say(f"\nReport: {result['report']}")
-    out.result(result | hand_over(output, out))
+    _end(bug, result | hand_over(output, out), output, out)
+
+
+def _end(bug: "Bug", result: dict[str, Any], output: Path, out: Printer) -> None:
+    """Print the JSON result, and exit 2 if tensorhunt itself has failed on the way to it."""
+    out.result(result | ({"fault": bug.fault} if bug.fault else {}))
+    if bug.fault:
+        raise UserError(f"{bug.fault}. {output} holds the best result so far")
 
 
 def _name_withheld(ids: list[str], place: Location, out: Printer) -> None:

@@ -78,7 +78,7 @@ class GivenCase:
         """Make a trial for each compiler named, or else the bug's, or else all that are here."""
         bug, python = self.bug or {}, python and interpreter(python)
         names = self._named(compilers)
-        trials, strict = [], self.strict or bool(bug.get("strict"))
+        trials, strict = [], self.strict or bool(bug.get("strict") or bug.get("dispute"))
         for name in dict.fromkeys(names or [target.name for target in installed_targets(python)]):
             if not adapter_for(name).takes(self.case):
                 raise UserError(f"{name} cannot compile {_kind_of(self.case)}")

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import time
+import traceback
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -17,8 +18,11 @@ from compilers.executor import Executor
 from compilers.registry import default_targets, why_missing
 from compilers.trial import AnyTrial, Target
 from dashboards.bundle.reproducer import runnable_draft, runnable_reproducer
+from dashboards.bundle.writing import write_bundle, write_case
 from dashboards.store.location import Location, redacted
 from dashboards.store.records import Sighting
+from graphs.errors import UserError
+from reducers.faults import unfinished
 from reducers.investigation import Investigation, Plan
 from reducers.pool import ExecutorPool, local_pool
 from triage.dedup.signatures import symptom
@@ -104,6 +108,19 @@ def _finding(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Finding:
 def _installed_witnesses(bug: Bug) -> list[Target]:
     others = (other for other in default_targets() if other.name != bug.trial.target.name)
     return list(islice((other for other in others if not why_missing(other)), MOST_WITNESSES))
+
+
+def write_result(bug: Bug, folder: Path) -> None:
+    """Write a bug's bundle. If tensorhunt fails at that, write its case, and raise `UserError`."""
+    try:
+        write_bundle(bug, folder)
+    except OSError:
+        raise
+    except Exception as error:
+        log.warning("%s", traceback.format_exc().rstrip())
+        write_case(bug.trial.case, folder)
+        problem = unfinished("writing the bundle", error)
+        raise UserError(f"{problem}. {folder} holds the smallest case so far") from error
 
 
 def track_bundle(bug: Bug, bundle: Path, location: Location) -> str:

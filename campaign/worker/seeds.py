@@ -1,10 +1,13 @@
 """Load the cases that mutation starts from: parts of the user's models, and earlier bugs."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 from campaign.home import bundles_in
+from dashboards.bundle.disclosure import Disclosure
+from dashboards.bundle.reading import read_summary
 from generators.mutation import mutated
 from generators.values import Values, fraction
 from graphs.case import Case
@@ -12,6 +15,7 @@ from graphs.errors import UserError
 from graphs.onnx_io.feeds import input_types, named_dimensions, user_case
 from graphs.onnx_io.model_files import read_model
 from graphs.onnx_io.storage import read_case
+from graphs.provenance import derived_origin
 from graphs.scope import Scope
 
 _PER_MODEL = 20
@@ -56,5 +60,7 @@ def bug_seeds(home: Path) -> list[Case]:
     seeds = []
     for bundle in bundles_in(home)[-_MOST_BUGS:]:
         with suppress(UserError):  # a damaged old bundle is no reason to stop tonight
-            seeds.append(read_case(bundle).edited())
+            is_users = Disclosure.in_summary(read_summary(bundle)).is_users
+            origin = derived_origin("known bugs", is_users)
+            seeds.append(replace(read_case(bundle).edited(), origin=origin))
     return seeds

@@ -40,6 +40,13 @@ def write_bundle(bug: Bug, folder: Path) -> None:
     (folder / _DRAFT).replace(folder / ARCHIVE)
 
 
+def write_case(case: AnyCase, folder: Path) -> None:
+    """Write only a case's own files, which `check` and `reduce` take."""
+    for name, data in _case_files("", case).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
 def bundle_files(bug: Bug) -> dict[str, bytes]:
     """Return the content of `repro.zip`, by relative path."""
     bug = without_original(bug)
@@ -50,7 +57,7 @@ def bundle_files(bug: Bug) -> dict[str, bytes]:
     texts = {
         "repro.py": reproducer(bug, program, check),
         "bug.json": json.dumps(summary(bug), indent=2) + "\n",
-        **pages(bug, program, disclosure_of(bug).warning),
+        **pages(bug, disclosure_of(bug).warning),
         **explanation_files(bug),
     }
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
@@ -95,6 +102,8 @@ def summary(bug: Bug) -> dict[str, Any]:
         "reproduced": list(bug.reproduced),
         "witnesses": dict(bug.witnesses),
         "doubt": bug.doubt,
+        "fault": without_installation(bug.fault),
+        "environment": dict(bug.environment),
         "disputed": bug.disputed,
         "dispute": bug.dispute,
         "stage": bug.explanation.stage if bug.explanation else "",

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from compilers.registry import adapter_for
+from compilers.sandbox.environment import sandbox_settings
 from compilers.spelling import literal
 from compilers.trial import AnyTrial
 from dashboards.bundle.reproducer import returned_dtype
@@ -39,7 +40,8 @@ class Check:
 def check_of(trial: AnyTrial, bundle: Path, stage: str) -> Check:
     adapter, case = adapter_for(trial.target.name), trial.case
     program = adapter.program_of(trial)
-    environment = {k: v for k, v in {**adapter.settings, **program.environment}.items() if v}
+    settings = sandbox_settings(adapter, trial.target, program.environment)
+    environment = {name: value for name, value in settings.items() if value is not None}
     if isinstance(case, FunctionCase):
         assert adapter.functions is not None
         demands = json.loads((bundle / "expected.json").read_bytes())

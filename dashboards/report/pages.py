@@ -3,10 +3,9 @@
 from urllib.parse import urlencode
 
 from compilers.registry import adapter_for
-from compilers.trial import Program
 from dashboards.report.diffs import pass_diffs, with_room
 from dashboards.report.drawing import draw
-from dashboards.report.snippets import assertion, function_snippet, snippet
+from dashboards.report.snippets import draft_script
 from dashboards.report.templating import render
 from dashboards.report.text import (
     contrasts,
@@ -27,15 +26,13 @@ _DISPUTED_GRAPH = "ONNX leaves this behaviour open; the expected values are NumP
 _DISPUTED_FUNCTION = "It takes a NaN or a signed overflow, which the compiler may treat otherwise."
 
 
-def pages(bug: Bug, program: Program, private: str) -> dict[str, str]:
+def pages(bug: Bug, private: str) -> dict[str, str]:
     """Render the pages by file name. `private` says what they hold of the user's own work."""
     trial, explanation = bug.trial, bug.explanation
     adapter = adapter_for(trial.target.name)
     is_function = isinstance(trial.case, FunctionCase)
-    script, stands_alone = (
-        function_snippet(bug) if is_function else snippet(bug, program, assertion(bug))
-    )
-    own_check = explanation and explanation.own_check and adapter.own_check(trial)
+    script, stands_alone = draft_script(bug)
+    is_own = explanation and explanation.own_check == "fails" and not bug.needs_reproducer
     divergence = explanation and explanation.divergence
     ordinary, trace = str(bug.ordinary or ""), trace_of(bug)
     page = {
@@ -61,7 +58,7 @@ def pages(bug: Bug, program: Program, private: str) -> dict[str, str]:
         "log": log_excerpt(bug),
         "script": script,
         "stands_alone": stands_alone,
-        "own_script": own_check and snippet(bug, own_check, "assert build()(inputs)[0]")[0],
+        "is_own_script": is_own,
     }
     report = {
         "drawing": draw(trial.case, divergence.node if divergence else None),

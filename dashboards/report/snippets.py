@@ -39,6 +39,8 @@ sys.exit(subprocess.call([sys.executable, "repro.py"]))
 def draft_script(bug: Bug) -> tuple[str, bool]:
     """Return the script that a draft shows, and whether it runs without the bundle's files."""
     adapter = adapter_for(bug.trial.target.name)
+    if bug.needs_reproducer:
+        return _BY_REPRODUCER, False
     if isinstance(bug.trial.case, FunctionCase):
         return function_snippet(bug)
     is_own = bug.explanation and bug.explanation.own_check == "fails"
@@ -76,8 +78,6 @@ def _in_its_environment(bug: Bug, program: Program, script: str) -> str:
 
 def snippet(bug: Bug, program: Program, ending: str) -> tuple[str, bool]:
     """Return the script, and whether it runs without the bundle's files."""
-    if bug.needs_reproducer:
-        return _BY_REPRODUCER, False
     inputs, files = bug.trial.case.inputs, dict(program.files)
     imports, lines = {"import numpy as np"}, []
     if "model.onnx" in files and (text := _model_text(files["model.onnx"])):
@@ -131,8 +131,6 @@ def assertion(bug: Bug) -> str:
 
 def function_snippet(bug: Bug) -> tuple[str, bool]:
     """Return a function's file, followed by a plain comparison, and whether that stands alone."""
-    if bug.needs_reproducer:
-        return _BY_REPRODUCER, False
     trial, compiler = bug.trial, adapter_for(bug.trial.target.name).functions
     case = trial.case
     assert compiler and isinstance(case, FunctionCase)

@@ -6,6 +6,7 @@ from typing import TypeVar
 from graphs.case import Case
 from graphs.graph import Graph
 from graphs.node import Node
+from graphs.provenance import origin_from
 
 T = TypeVar("T")
 
@@ -38,7 +39,7 @@ def batched(cases: Sequence[Case]) -> Case:
         max(graph.opset for graph in graphs),
     )
     rules = dict.fromkeys(rule for case in cases for rule in case.rules)
-    return Case(whole, inputs, cases[0].origin, tuple(rules))
+    return Case(whole, inputs, origin_from(cases[0].origin, *cases), tuple(rules))
 
 
 def _name(position: int, name: str) -> str:

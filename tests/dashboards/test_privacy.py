@@ -5,10 +5,13 @@ import shutil
 import zipfile
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
 
+from campaign.learning.earlier_bugs import earlier_bugs
+from campaign.worker.seeds import bug_seeds, model_seeds
 from compilers.tracing import Step, Trace
 from compilers.trial import Failure, Target, Trial
 from dashboards.bundle.archives import files_in, packed, unreduced_files
@@ -19,7 +22,12 @@ from dashboards.store.records import Sighting
 from dashboards.store.server import HOST, serving
 from dashboards.store.tracking import BugStore, Experiment
 from functions.case import FunctionCase
-from graphs.provenance import origin_from
+from generators.mutation import mutated
+from generators.siblings import sibling
+from graphs.editing.batching import batched
+from graphs.provenance import is_users, origin_from
+from graphs.scope import Scope
+from rewriters import variants
 from testkit.commands import free_port, reproduce, tensorhunt
 from testkit.examples import case_from
 from testkit.functions import source_of
@@ -111,6 +119,18 @@ def test_a_function_takes_along_only_the_files_that_it_names_as_private():
     assert b"This bundle holds your file weights.pt." in bundle["issue.md"]
     exported = FunctionCase(short, "torch", {"model.pt2": b"PK"}, "net.pt2")
     assert disclosure_of(function_bug(exported, exported)).originals == ["your file model.pt2"]
+
+
+def test_all_that_descends_from_a_corpus_stays_the_users_in_later_campaigns(model, unreduced, home):
+    rng, scope = Random(0), Scope()
+    window = model_seeds(model[0].parent, scope)[0]
+    generated = replace(window, origin="dense")
+    for case in (window, generated):
+        made = [mutated(case, rng, scope, {"output"}), sibling(case, rng)]
+        made += [batched([generated, case]), *variants(case, rng, scope, random=2)]
+        write_bundle(with_origin(unreduced, case.origin), home / "campaigns/1/bugs/1")
+        made += [*bug_seeds(home), next(earlier_bugs(home)).case().case]
+        assert {is_users(some.origin) for some in made} == {case is window}
 
 
 def test_a_store_on_another_machine_gets_an_original_only_when_asked(unreduced, home, tmp_path):

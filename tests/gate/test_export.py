@@ -80,7 +80,7 @@ def test_the_draft_names_only_the_last_check_of_the_newest_release(executor, tmp
     names = zipfile.ZipFile(archive).namelist()
     note_latest(archive, "It still fails in 1.")
     draft = note_latest(archive, "It no longer fails in 2.").read_text()
-    assert "**Newest release:** It no longer fails in 2.\n\n```python" in draft
+    assert "**Rechecked:** It no longer fails in 2.\n\n```python" in draft
     assert "still fails in 1" not in draft
     assert zipfile.ZipFile(archive).read("issue.md").decode() == draft
     assert zipfile.ZipFile(archive).namelist() == names

@@ -49,8 +49,9 @@ def test_the_bugs_of_another_release_are_tried_first_and_only_once(home):
     write_bundle(bug, home / "campaigns/20200101-000000-0000/bugs" / bug.id)
     settings = QUICK | {"budget": {"cases": 1}, "generators": {"dense": 1}}
     state = drive(home, **settings)
-    assert [found.finding.trial.case.origin for found in state.bugs.values()] == ["known bugs"]
-    assert "known bugs" not in drive(home, **settings).progress.stats[ORT.label].makers
+    origin = "known bugs (from a user's model)"
+    assert [found.finding.trial.case.origin for found in state.bugs.values()] == [origin]
+    assert origin not in drive(home, **settings).progress.stats[ORT.label].makers
 
 
 def test_lessons_stay_bounded_and_keep_the_only_case_of_a_pass(home, monkeypatch):

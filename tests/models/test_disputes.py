@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from campaign.commands.check import check
+from campaign.commands.inputs import GivenCase
 from compilers.executor import Executor
 from compilers.trial import Target, Trial
 from testkit.examples import case_from
@@ -76,6 +77,12 @@ def test_a_bug_beside_or_below_an_open_result_is_found(executor, vector):
     trial, verdict = check(executor, Trial(case, ORT))
     assert (verdict.kind, verdict.mismatched) == (Kind.WRONG, ("y",))
     assert not list(disputes(trial.case))
+
+
+def test_a_stored_bug_that_is_disputed_can_still_be_retested(executor):
+    case = case_from(f"(float[3] x) => (float[3] q) <{SCALES}> {{ {TWICE} }}", x=VALUES["x"])
+    stored = {"compiler": "onnxruntime", "device": "cpu", "dispute": next(disputes(case))}
+    assert check(executor, GivenCase(case, stored).one_trial([], None, None))[1].kind.is_mismatch
 
 
 class Changing(Executor):

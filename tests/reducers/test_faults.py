@@ -3,14 +3,17 @@
 import asyncio
 import json
 
+import onnx
 import pytest
 
+from campaign.cli import app
 from campaign.commands.investigate import reduce_locally
 from campaign.commands.script import ScriptRequest, reduce_script
 from compilers.sandbox import BrokenTarget
 from compilers.trial import Target, Trial
 from dashboards.bundle.writing import write_bundle
-from graphs.errors import InvalidNode
+from graphs.errors import InvalidNode, UserError
+from graphs.onnx_io.arrays import to_npz
 from reducers.investigation import Investigation, Plan
 from reducers.script.failure import FailureSpec
 from reducers.search import Problem, Search, all_except
@@ -64,6 +67,8 @@ def test_a_fault_in_the_reduction_leaves_a_confirmed_bundle(monkeypatch, tmp_pat
     assert bug.culprit == ("MatmulTransposeFusion",)
     write_bundle(bug, tmp_path / "bug")
     assert not json.loads((tmp_path / "bug/bug.json").read_text())["minimal"]
+    for page in ("README.md", "issue.md", "report.html", "bug.json"):
+        assert "so this result is not finished" in (tmp_path / "bug" / page).read_text()
     done = reproduce(tmp_path / "bug/repro.zip", tmp_path / "unpacked")
     assert done.returncode == 1 and statement in done.stdout
 
@@ -86,6 +91,19 @@ def test_a_fault_in_any_step_leaves_the_other_steps_results(
     assert bug.ops == ["Transpose", "MatMul"]
     assert bug.doubt == ("tensorhunt failed before it was confirmed" if is_suspect else "")
     write_bundle(bug, tmp_path / "bug")
+
+
+@pytest.mark.parametrize(
+    "step", ["reducers.graph.details.simplify_values", "dashboards.bundle.writing.pages"]
+)
+def test_the_command_fails_and_says_where_the_best_result_is(monkeypatch, tmp_path, step):
+    monkeypatch.setattr(step, broken)
+    (model := tmp_path / "given.onnx").write_bytes(TRIAL.case.source)
+    arguments = ["reduce", str(model), "-c", "onnxruntime", "-o", str(tmp_path / "bug")]
+    (inputs := tmp_path / "given.npz").write_bytes(to_npz(TRIAL.case.inputs))
+    with pytest.raises(UserError, match=r"is not finished .*bug holds the"):
+        app([*arguments, "--inputs", str(inputs)], standalone_mode=False)
+    assert len(onnx.load(tmp_path / "bug/model.onnx").graph.node) == 2
 
 
 def test_a_campaign_still_learns_of_a_lost_compiler(executor, monkeypatch):

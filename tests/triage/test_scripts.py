@@ -97,7 +97,7 @@ def test_a_bug_whose_reproducer_passes_is_a_suspect(explained, monkeypatch):
     bug, draft = explained("'ONLY_IN_THIS_SHELL' in os.environ")
     assert bug.is_provisional
     assert "its repro.py does not show it, and exits with status 0" in bug.doubt
-    assert "This script fails" not in draft
+    assert "has not been seen to fail" in draft and "fails while the bug is there" not in draft
 
 
 @pytest.mark.parametrize("otherwise", ["False", "undefined_name"])
