@@ -25,8 +25,7 @@ from reducers.investigation import Investigation, Plan
 from reducers.pool import local_pool
 from reducers.script import ScriptReduction
 from reducers.script.failure import FailureSpec
-from reducers.script.neighbours import Neighbours
-from reducers.script.running import ScriptEnvironment, ScriptExecutor
+from reducers.script.running import Neighbours, ScriptEnvironment, ScriptExecutor
 from testkit.burying import buried
 from testkit.functions import FUNCTIONS
 from triage.findings import make_finding

@@ -7,7 +7,6 @@ import os
 import platform
 import re
 import secrets
-import shutil
 import site
 import subprocess
 import sys
@@ -23,6 +22,7 @@ from typing import Any
 
 from campaign.disk import why_full
 from campaign.logs import log
+from compilers.sandbox.scratch import scratch_folder
 from dashboards.store.location import redacted
 from graphs.errors import UserError
 
@@ -216,7 +216,7 @@ def connect(address: str | None) -> Iterator[Cluster]:
                 if address:
                     ray.init(address, **settings)
                 else:
-                    folder = stack.enter_context(_private_folder())
+                    folder = stack.enter_context(scratch_folder("ray-", _scratch()))
                     with _as_home(folder):
                         settings |= {"include_dashboard": False, "object_store_memory": 2**28}
                         ray.init("local", _temp_dir=str(folder), **settings)
@@ -271,15 +271,6 @@ def _hide_credentials_in_command_line() -> None:
 def _scratch() -> Path:
     usual = tempfile.gettempdir()
     return Path(usual if len(usual) <= _SOCKET_FOLDER_LENGTH else "/tmp")
-
-
-@contextmanager
-def _private_folder() -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="ray-", dir=_scratch()))
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager

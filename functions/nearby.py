@@ -1,6 +1,6 @@
 """List the files around a user's Python file that it may need, by the names in its source.
 
-A name alone proves nothing: `{"data": x}` names a folder `data`. `functions.reading` finds out
+A name alone proves nothing: `{"data": x}` names a folder `data`. `compilers.sandbox.reading` finds out
 which of these files a run reads, and only those are ever taken along.
 """
 

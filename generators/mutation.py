@@ -14,8 +14,8 @@ from generators import dense, nnsmith
 from generators.growth import MAX_ELEMENTS, PROPOSALS, Call, GrowingGraph
 from graphs.case import Case
 from graphs.errors import InvalidNode, MayTrap, require
+from graphs.forms import origin_from
 from graphs.node import OMITTED, Node
-from graphs.provenance import origin_from
 from graphs.scope import Scope
 from graphs.tensors import DTYPES, FLOATS, TensorType
 

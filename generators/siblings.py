@@ -7,7 +7,7 @@ from dataclasses import replace
 from random import Random
 
 from graphs.case import Case
-from graphs.provenance import origin_from
+from graphs.forms import origin_from
 
 
 def sibling(case: Case, rng: Random) -> Case:

@@ -4,6 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Protocol
 
+USER = "user"  # the origin of a case that is not ours to pass on
+_DERIVED = " (from a user's model)"
+
 
 class Operation(Protocol):
     """One step of a case, such as a node of a graph: it reads named values and makes others."""
@@ -92,3 +95,18 @@ class AnyCase(ABC):
     def maker(self) -> str:
         """The generator to credit for a failure, or rewriting, as a variant's original passed."""
         return "rewriting" if self.rules else self.origin
+
+
+def is_users(origin: str) -> bool:
+    """Whether a case of this origin is a user's own, or descends from one."""
+    return origin == USER or origin.endswith(_DERIVED)
+
+
+def origin_from(maker: str, *parents: AnyCase) -> str:
+    """Name the origin of a case that `maker` has made from these cases."""
+    return derived_origin(maker, any(is_users(parent.origin) for parent in parents))
+
+
+def derived_origin(maker: str, from_user: bool) -> str:
+    """Name the origin of a case by its maker, and by whether a user's model went into it."""
+    return maker.removesuffix(_DERIVED) + (_DERIVED if from_user else "")

@@ -10,15 +10,13 @@ from itertools import islice
 from random import Random
 from typing import Literal
 
-import numpy as np
-
 from compilers.executor import Executor
 from compilers.hooks import lost_abilities
 from compilers.registry import adapter_for, why_missing
 from compilers.sandbox import BrokenTarget
 from compilers.trial import Target, Trial
 from generators import dense, motifs
-from graphs.builder import Builder
+from graphs.builder import simplest_case
 from graphs.scope import Scope
 from triage.graph.oracle import judge_graph
 from triage.oracle.verdicts import Kind, Verdict
@@ -54,11 +52,9 @@ def examine(target: Target, cases: int = 0) -> HealthReport:
     report = HealthReport(target.name, target.device, "ok")
     if problem := why_missing(target):
         return replace(report, status="missing", detail=problem)
-    builder = Builder()
-    builder.add("Relu", builder.input(np.array([-1, 2, 3], "float32")))
     with Executor() as executor:
         try:
-            verdict = judge_graph(executor, Trial(builder.case(), target))
+            verdict = judge_graph(executor, Trial(simplest_case(), target))
             report = replace(report, version=executor.version(target))
             if verdict.kind is not Kind.OK:
                 detail = f"{verdict.kind} on a Relu: {verdict.detail}"

@@ -15,15 +15,14 @@ from campaign.cluster import WorkerLost, connect
 from campaign.commands.progress import ReductionProgress, on_interrupt
 from campaign.home import make_folder
 from campaign.logs import log
+from compilers.sandbox.reading import ReadsTooMuch, files_read
 from functions.nearby import named_files, nearby_files
-from functions.reading import ReadsTooMuch, files_read
 from graphs.errors import UserError
 from reducers.pool import ExecutorPool, local_pool
 from reducers.script import ScriptReduction
 from reducers.script.controls import compilers_in
 from reducers.script.failure import FailureSpec, ScriptOutcome
-from reducers.script.neighbours import Neighbours
-from reducers.script.running import ScriptEnvironment, ScriptExecutor
+from reducers.script.running import Neighbours, ScriptEnvironment, ScriptExecutor
 from reducers.script.source import Script
 
 _CODING = re.compile(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")

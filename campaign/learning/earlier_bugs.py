@@ -11,7 +11,7 @@ from campaign.worker.tasks import KeptCase
 from dashboards.bundle.disclosure import Disclosure
 from dashboards.bundle.settings import checked_summary
 from graphs.errors import UserError
-from graphs.provenance import derived_origin
+from graphs.forms import derived_origin
 from triage.registry import form_named
 
 _MOST_BUGS = 300

@@ -13,7 +13,7 @@ from campaign.learning.news import NewsFeed
 from campaign.worker.stats import TargetStats
 from campaign.worker.tasks import CaseNews, FeatureNews, FuzzResult, KeptCase, Yield
 from compilers.trial import Target
-from graphs.provenance import origin_from
+from graphs.forms import origin_from
 
 
 class SharedLearning:

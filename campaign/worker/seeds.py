@@ -12,10 +12,10 @@ from generators.mutation import mutated
 from generators.values import Values, fraction
 from graphs.case import Case
 from graphs.errors import UserError
+from graphs.forms import derived_origin
 from graphs.onnx_io.feeds import input_types, named_dimensions, user_case
 from graphs.onnx_io.model_files import read_model
 from graphs.onnx_io.storage import read_case
-from graphs.provenance import derived_origin
 from graphs.scope import Scope
 
 _PER_MODEL = 20

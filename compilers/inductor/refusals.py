@@ -45,7 +45,7 @@ REFUSALS = (
         ("RuntimeError",),
         module=r"torch\.autograd",
         message=r"derivative for .+ is not implemented|needed for gradient computation",
-        confirmed_by="torch.backward.whole_backward_pass",
+        confirmed_by="torch.reference.backward.whole_backward_pass",
     ),
     Refusal(
         "a back end or an option needs a package that is not installed",

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from graphs.provenance import USER, is_users
+from graphs.forms import USER, is_users
 
 
 @dataclass(frozen=True)

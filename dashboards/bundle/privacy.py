@@ -9,8 +9,7 @@ import numpy as np
 from dashboards.bundle.disclosure import Disclosure
 from functions.calling.loading import FILE
 from functions.case import FunctionCase
-from graphs.forms import AnyCase
-from graphs.provenance import USER, is_users
+from graphs.forms import USER, AnyCase, is_users
 from graphs.wording import counted
 from triage.findings import Bug
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from graphs.case import Case
+from graphs.forms import origin_from
 from graphs.graph import Graph
 from graphs.node import Node
-from graphs.provenance import origin_from
 
 T = TypeVar("T")
 

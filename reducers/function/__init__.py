@@ -286,7 +286,7 @@ def _lying_operators(executor: Executor, trial: FunctionTrial) -> set[str]:
     if trial.case.framework != "torch" or not defines:
         return set()
     with suppress(InvalidFunction):
-        return set(study(executor, trial, "torch.promises.broken_promises")["operators"])
+        return set(study(executor, trial, "torch.reference.promises.broken_promises")["operators"])
     return set()
 
 

@@ -17,8 +17,7 @@ from reducers.script import blocks, expressions, inlining, methods
 from reducers.script.blocks import Changes
 from reducers.script.controls import Experiment, design_experiment, link_twins
 from reducers.script.failure import FailureSpec, OriginalFailure, ScriptOutcome
-from reducers.script.names import Names
-from reducers.script.neighbours import imported_first
+from reducers.script.names import Names, imported_first
 from reducers.script.running import Process, ScriptExecutor
 from reducers.script.source import Script, formatted
 from reducers.script.tree import key

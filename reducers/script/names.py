@@ -135,3 +135,14 @@ def _children(node: ast.AST) -> Iterator[tuple[ast.AST, bool]]:
                 yield from ((c, isinstance(c, ast.arg)) for c in ast.iter_child_nodes(child))
             elif isinstance(child, ast.AST):
                 yield child, name == "body" or isinstance(node, Comprehension)
+
+
+def imported_first(tree: ast.Module) -> Iterator[str]:
+    """Yield the modules that a script imports before it does anything that they might notice."""
+    for statement in tree.body[bool(ast.get_docstring(tree)) :]:
+        if isinstance(statement, ast.Import):
+            yield from (alias.name for alias in statement.names)
+        elif isinstance(statement, ast.ImportFrom):
+            yield statement.module or ""
+        else:
+            return

@@ -3,9 +3,10 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,6 @@ from typing import BinaryIO, Literal
 from graphs.errors import UserError
 from reducers.script import server
 from reducers.script.failure import ScriptOutcome
-from reducers.script.neighbours import Neighbours
 
 # A candidate runs in a new interpreter, a fork with the imports loaded, or a fork that all share.
 Process = Literal["fresh", "forked", "shared"]
@@ -23,6 +23,41 @@ Process = Literal["fresh", "forked", "shared"]
 _OUTPUT_BYTES = 2**21  # this much is kept of both the start and the end of an output
 _CONTEXT = 2**15  # and this much on each side of a wanted message between them
 _SERVER_DIED_STATUS = 127
+_LARGE_FILE_BYTES = 2**24  # candidates share one copy of a file this large
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """The files in a script's folder that its candidates may import or open."""
+
+    folder: Path
+    data: Sequence[str] = ()  # relative paths of the files that each candidate gets a copy of
+    shipped: Mapping[str, bytes] | None = None  # file contents, for a machine without the folder
+
+    def unpacked(self, folder: Path) -> "Neighbours":
+        """Make the files available on this machine, by writing any shipped ones to `folder`."""
+        if self.shipped is None:
+            return self
+        for path, content in self.shipped.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(content)
+        return Neighbours(folder, self.data)
+
+    def copy_data(self, scratch: Path, kept: Path) -> None:
+        """Copy the data files to `scratch`. Large ones link to `kept`, recopied only if changed."""
+        for path in self.data:
+            source, copy = self.folder / path, scratch / path
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if source.stat().st_size >= _LARGE_FILE_BYTES:
+                copy.symlink_to(kept / path)
+                copy = kept / path
+                copy.parent.mkdir(parents=True, exist_ok=True)
+            if not copy.exists() or _size_and_time(copy) != _size_and_time(source):
+                shutil.copy2(source, copy)
+
+
+def _size_and_time(file: Path) -> tuple[int, int]:
+    return file.stat().st_size, file.stat().st_mtime_ns
 
 
 @dataclass(frozen=True)

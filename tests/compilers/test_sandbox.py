@@ -114,7 +114,7 @@ tempfile.tempdir = {str(tmp_path)!r}
 from compilers.registry import adapter_for
 from compilers.sandbox import Sandbox
 from compilers.trial import Target
-from graphs.scratch import scratch_folder
+from compilers.sandbox.scratch import scratch_folder
 sandbox = Sandbox(adapter_for("onnxruntime"), Target.named("onnxruntime"))
 with scratch_folder():
     assert sandbox.version and len(os.listdir(tempfile.tempdir)) == 2

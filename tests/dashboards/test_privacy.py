@@ -25,7 +25,7 @@ from functions.case import FunctionCase
 from generators.mutation import mutated
 from generators.siblings import sibling
 from graphs.editing.batching import batched
-from graphs.provenance import is_users, origin_from
+from graphs.forms import is_users, origin_from
 from graphs.scope import Scope
 from rewriters import variants
 from testkit.commands import free_port, reproduce, tensorhunt

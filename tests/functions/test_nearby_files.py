@@ -6,7 +6,7 @@ import pytest
 from campaign.commands.check import check
 from campaign.commands.functions import open_function
 from campaign.commands.inputs import GivenCase
-from functions import reading
+from compilers.sandbox import reading
 from functions.nearby import with_absolute_imports
 from graphs.errors import UserError
 from testkit.functions import source_of

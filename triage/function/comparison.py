@@ -1,6 +1,7 @@
 """Hold what was observed of a compiled function against its reference."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -8,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from graphs.bounds import Bounds
+from graphs.bounds.ranges import DECIDED_WIDTH
 from graphs.tensors import FLOATS
-from triage.function.unjudged import unjudged_results
 from triage.oracle.comparison import outside
 from triage.oracle.verdicts import Kind, Verdict, wrong_values
 
@@ -20,6 +21,10 @@ Entries = Mapping[str, Entry]
 _ASPECTS = ("exception", "structure", "dtype", "shape", "value", "effect", "gradient", "aliasing")
 _COMPONENTS = {"complex32": "float16", "complex64": "float32", "complex128": "float64"}
 _MOST_KEPT, _MOST_ELEMENTS = 4, 256  # observations, and elements of each, that a reproducer checks
+_MOST_NAMED = 3
+_UNREAD = "no content that can be read; return the tensors themselves"
+_FREE = "no defined value; remove the cause, as by turning dropout off"
+_WIDE = "a range too wide to show a fault; try other inputs or a wider dtype"
 
 
 def compare(observed: Entries, expected: Entries) -> Verdict:
@@ -31,7 +36,7 @@ def compare(observed: Entries, expected: Entries) -> Verdict:
         decided, elements = _count_decided(ranges.values())
         if not mismatches:
             kind = Kind.OK if _is_conclusive(touched, ranges) else Kind.UNDECIDED
-            unjudged = unjudged_results(touched, ranges)
+            unjudged = _unjudged_results(touched, ranges)
             detail = "; ".join([f"{decided:,} of {elements:,} elements decided", *unjudged])
             return Verdict(kind, detail, decided=decided, elements=elements, unjudged=unjudged)
     mismatches.sort(key=lambda v: (v.kind.rank, v.is_marginal, _ASPECTS.index(v.aspect)))
@@ -75,6 +80,47 @@ def _is_conclusive(touched: Entries, ranges: Mapping[str, Bounds]) -> bool:
     if elements:
         return bool(decided)
     return any(e.get("is_value") or "lo" in e or e["role"] == "effect" for e in touched.values())
+
+
+def _unjudged_results(entries: Entries, ranges: Mapping[str, Bounds]) -> list[str]:
+    """Name the results, gradients and written arguments that are not judged, and say why."""
+    names: dict[str, list[str]] = defaultdict(list)
+    undecided = {name: b for name, b in ranges.items() if b.lo.size and not b.decided.any()}
+    scale = _typical_size(ranges) if undecided else 0
+    for name, entry in entries.items():
+        if entry.get("is_unread") and entry["role"] == "result":
+            names[_UNREAD].append(f"{name} ({entry['text']})")
+        elif name in undecided and _is_computed(entry) and not _is_zero(undecided[name], scale):
+            names[_FREE if undecided[name].free.all() else _WIDE].append(name)
+    return [f"{_listed(subjects)} {reason}" for reason, subjects in names.items()]
+
+
+def _is_computed(entry: Entry) -> bool:
+    """Leave out a number that the function keeps on the side, such as the time that it took."""
+    return bool(entry["is_tensor"] or entry["role"] == "result")
+
+
+def _typical_size(ranges: Mapping[str, Bounds]) -> float:
+    """Return the median size of the floats that are decided and not 0, tensor by tensor."""
+    sizes = (np.asarray(b.magnitude)[b.decided] for b in ranges.values() if b.is_float)
+    medians = [np.median(size[size > 0]) for size in sizes if size.any()]
+    return float(np.median(medians)) if medians else 0
+
+
+def _is_zero(bounds: Bounds, scale: float) -> bool:
+    """Tell whether a tensor is 0 but for rounding, as the gradient of a bias before a norm is.
+
+    None of it is decided, since it has no size of its own. Beside the other results it is narrow.
+    """
+    if not bounds.is_float:
+        return False
+    is_narrow = ~bounds.free & (bounds.hi - bounds.lo <= DECIDED_WIDTH * scale)
+    return bool(np.any(is_narrow & (bounds.lo <= 0) & (bounds.hi >= 0)))
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return f"{', '.join(names[:_MOST_NAMED])}{more} {'has' if len(names) == 1 else 'have'}"
 
 
 def _mismatches(observed: Entries, expected: Entries) -> Iterator[Verdict]:

@@ -6,9 +6,9 @@ from pathlib import Path
 from compilers.executor import Executor
 from compilers.functions import FunctionTrial
 from compilers.registry import adapter_for
+from compilers.sandbox.reading import ReadsTooMuch, files_read
 from compilers.trial import Program
 from functions.calling.loading import FILE
-from functions.reading import ReadsTooMuch, files_read
 from graphs.errors import UserError
 from triage.function.reference import REFERENCE_SECONDS, compiler_of
 

@@ -14,6 +14,7 @@ from campaign.commands.inputs import GivenCase, open_bundle
 from campaign.commands.recheck.fixes import why_no_fix
 from campaign.commands.recheck.releases import LatestReleases
 from compilers.executor import Executor
+from compilers.sandbox.scratch import scratch_folder
 from compilers.trial import AnyTrial
 from dashboards.bundle.reading import UNREDUCED, unzip
 from dashboards.statuses import OPEN
@@ -85,10 +86,10 @@ class Recheck:
     def _open(self, record: Record) -> tuple[GivenCase, dict[str, AnyCase]]:
         """Read a bug's smallest case and its other failing ones, if they may be run."""
         bundles = self.store.bundles
-        with tempfile.TemporaryDirectory() as scratch:
-            archives = [bundles.download(record, Path(scratch))]
-            unzip(archives[0], folder := Path(scratch, "bundle"))
-            if as_found := bundles.download_unreduced(record, Path(scratch)):
+        with scratch_folder() as scratch:  # the question to the user may stay open long
+            archives = [bundles.download(record, scratch)]
+            unzip(archives[0], folder := scratch / "bundle")
+            if as_found := bundles.download_unreduced(record, scratch):
                 archives.append(as_found)
                 unzip(as_found, folder)
             given = open_bundle(folder, record.id)

@@ -8,10 +8,10 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_flatten
 
-from ..calling.loading import loaded
-from ..calling.observation import to_outputs
-from ..calling.raising import raises_of
-from .calling import Torch
+from ...calling.loading import loaded
+from ...calling.observation import to_outputs
+from ...calling.raising import raises_of
+from ..calling import Torch
 
 
 class _Collector(TorchFunctionMode):

@@ -11,9 +11,9 @@ from torch.fx.experimental.symbolic_shapes import ShapeEnv
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-from ..calling.loading import loaded
-from ..calling.observation import to_outputs
-from .memory import share_memory
+from ...calling.loading import loaded
+from ...calling.observation import to_outputs
+from ..memory import share_memory
 
 
 class _Comparing(TorchDispatchMode):
