@@ -1,7 +1,7 @@
 """List the files around a user's Python file that it may need, by the names in its source.
 
-A name alone proves nothing: `{"data": x}` names a folder `data`. `compilers.sandbox.reading` finds out
-which of these files a run reads, and only those are ever taken along.
+A name alone proves nothing: `{"data": x}` names a folder `data`. Only those of these files that a
+run reads are ever taken along, and `compilers.sandbox.reading` finds out which they are.
 """
 
 import ast

@@ -90,9 +90,12 @@ def test_more_gpus_than_the_cluster_has_are_refused_at_once(cluster):
 
 def test_a_script_is_reduced_on_the_cluster_with_its_neighbours(cluster, tmp_path):
     (tmp_path / "helper.py").write_text("import os\ndef where():\n    return os.getcwd(), [][0]\n")
-    (tmp_path / "bug.py").write_text("import helper\nx = 3\nprint(x, helper.where())\n")
+    (tmp_path / "bug.py").write_text("import helper\nx = '.env'\nprint(x, helper.where())\n")
+    (tmp_path / ".env").write_text("KEY=1")
     options = ("--err-msg", "out of range", "--address", cluster.address, "-j", 2)
-    tensorhunt("reduce", tmp_path / "bug.py", "-o", tmp_path / "small.py", *options, **on(cluster))
+    paths = (tmp_path / "bug.py", "-o", tmp_path / "small.py")
+    done = tensorhunt("reduce", *paths, *options, **on(cluster))
+    assert "Files that go to the cluster with the script: helper.py\n" in done.stderr
     assert (tmp_path / "small.py").read_text() == "import helper\n\nhelper.where()\n"
 
 

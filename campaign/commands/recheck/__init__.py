@@ -1,11 +1,9 @@
 """Run a stored bug again, on another release of its compiler."""
 
 import shlex
-import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from time import time
 from typing import TYPE_CHECKING, Any
 
