@@ -16,6 +16,7 @@ from campaign.logs import log
 from campaign.workaround.pages import passing_original, small_workaround
 from compilers.executor import Executor
 from compilers.registry import default_targets, why_missing
+from compilers.sandbox import BrokenTarget
 from compilers.trial import AnyTrial, Target
 from dashboards.bundle.reproducer import runnable_draft, runnable_reproducer
 from dashboards.bundle.writing import write_bundle, write_case
@@ -34,7 +35,9 @@ from triage.registry import judge
 # The verdict, and the bugs: first the case's own, then the others that its reduction met.
 Investigated = tuple[Verdict, list[Bug]]
 
-_plan = partial(Plan, reproducer=runnable_reproducer, draft=runnable_draft)
+_plan = partial(
+    Plan, reproducer=runnable_reproducer, draft=runnable_draft, interruptions=(BrokenTarget,)
+)
 
 
 def explain_locally(trial: AnyTrial, jobs: int = 1) -> Investigated:
