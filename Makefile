@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 SERVERS ?= .venv/servers
 PACKAGES := campaign compilers dashboards functions generators graphs reducers rewriters tensorhunt triage
 
-.PHONY: hunt install test test-slow test-cluster soak lint
+.PHONY: hunt install test test-slow test-newest test-cluster soak lint
 
 hunt: $(INSTALLED) ## Run the quickstart campaign; pass overrides as ARGS="seed=1"
 	$(BIN)/tensorhunt run configs/quickstart.yaml $(ARGS)
@@ -18,6 +18,9 @@ test: $(INSTALLED)
 
 test-slow: $(INSTALLED) ## The tests that install packages or take minutes
 	$(BIN)/pytest -m slow $(ARGS)
+
+test-newest: $(INSTALLED) ## The function tests on the newest torch and jax; needs Python 3.12
+	python=$$($(BIN)/python -m tests.releases) && "$$python" -m pytest @tests/newest.txt $(ARGS)
 
 test-cluster: $(INSTALLED) $(SERVERS) ## Two hosts, PostgreSQL, S3 and the autoscaler; needs root
 	PATH="$$PATH:$(abspath $(SERVERS))/bin" $(BIN)/pytest -m slow \

@@ -4,7 +4,7 @@ import pytest
 
 from compilers.executor import Executor
 from compilers.hooks import lost_abilities
-from compilers.registry import adapter_for
+from compilers.registry import adapter_for, why_missing
 from compilers.trial import Target, Trial
 from compilers.xla import switches
 from testkit.commands import tensorhunt, tensorhunt_json
@@ -61,6 +61,8 @@ def lost_on(name):
 
 @pytest.mark.parametrize("name", ["onnxruntime", "xla", "inductor", "tvm", "openvino"])
 def test_all_hooks_work_on_the_installed_release(executor, name):
+    if problem := why_missing(Target.named(name)):
+        pytest.skip(problem)
     lost = lost_abilities(executor, Target.named(name))
     retired = "(XLA has no flag xla_cpu_use_fusion_emitters)."  # jax 0.11 has only one emitter
     is_pinned = name != "xla" or executor.version(Target.named(name)).startswith("0.10.")
