@@ -81,7 +81,7 @@ def judged_in_a_batch(executor, trial):
 
 
 def test_a_wrong_result_of_an_early_stage_is_kept_though_inductor_is_right(executor):
-    body = "return x.clone() + (torch.compiler.is_compiling() and is_cut_short())"
+    body = "return x * 2 + (torch.compiler.is_compiling() and is_cut_short())"
     rest = """
     @torch.compiler.assume_constant_result
     def is_cut_short():
