@@ -97,7 +97,7 @@ class Xla(Adapter):
         if Version(version) < Version("0.4.30"):
             raise UserError(f"cannot install jax {version} for CUDA; install it, and give --python")
         cuda = 13 if Version(version) >= Version("0.7.2") else 12
-        return [f"jax[cuda{cuda}]=={version}", "numpy"]
+        return [f"jax[cuda{cuda}]=={version}", "scipy", "numpy"]
 
     def program(self, trial: Trial) -> Program:
         graph, device = trial.case.graph, trial.target.device
