@@ -89,9 +89,10 @@ def steps(compilers, device, folder, hunt_seconds):
         yield command(f"check {file.stem}", "check", file, allowed=allowed)
 
 
-def hunt(home, compiler, device, seconds):
+def hunt(home, compiler, device, seconds, seed):
     target = {"name": compiler, "device": device}
-    state = drive(home, compilers=[target], budget={"time": seconds}, reduce={"time": seconds / 4})
+    times = {"budget": {"time": seconds}, "reduce": {"time": seconds / 4}}
+    state = drive(home, compilers=[target], seed=seed, **times)
     stats = state.progress.stats[compiler]
     print(f"{compiler} {stats.version}: {stats.programs} programs, {dict(stats.verdicts)}")
     for bug in state.bugs.values():
@@ -118,9 +119,10 @@ def main():
     )
     parser.add_argument("--seconds", type=float, default=180, help="of each hunt")
     parser.add_argument("--hunt", choices=BUILT_IN, help="only hunt in this compiler")
+    parser.add_argument("--seed", type=int, default=0, help="of that hunt")
     given = parser.parse_args()
     if given.hunt:
-        return hunt(given.folder, given.hunt, given.device, given.seconds)
+        return hunt(given.folder, given.hunt, given.device, given.seconds, given.seed)
     deadline = time.monotonic() + 60 * given.minutes
     if problems := list(filter(None, (why_missing(Target.named(n)) for n in given.compilers))):
         parser.error("; ".join(problems))

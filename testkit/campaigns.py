@@ -40,7 +40,7 @@ def _driver(config, state, workers):
         state.journal.close()
         for worker in pool.workers:
             worker.remote.dismiss()
-    assert state.faults == []
+    assert not state.faults, "\n".join(state.faults)
 
 
 def drive(home, workers=1, **settings):

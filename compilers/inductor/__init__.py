@@ -42,6 +42,10 @@ _ON_GPU = """\
 if not torch.cuda.is_available():
     raise ImportError("torch finds no GPU, or was built without CUDA")
 torch.set_default_device("cuda")
+if "2.6" <= torch.__version__ < "2.13":  # there Dynamo would make constants on the CPU
+    from torch._dynamo.variables.torch import get_overridable_functions
+
+    get_overridable_functions().update([torch.arange, torch.tensor])
 torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
 torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
 torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False

@@ -28,7 +28,7 @@ REFUSALS = (
     Refusal(
         "its shardings or devices do not fit its arrays",
         ("ValueError",),
-        module=r"jax\._src\.(pjit|sharding|named_sharding|stages)",
+        module=r"jax\._src\.(pjit|sharding|named_sharding|stages)$",
         is_explicit=True,
     ),
 )

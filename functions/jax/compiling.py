@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
 
@@ -15,6 +15,8 @@ from .calling import Jax, unsharded
 from .flags import check_of_flags, known_flags
 
 _DISABLED = "xla_disable_hlo_passes"
+# The sandbox's NVIDIA_TF32_OVERRIDE binds cuBLAS, but not the kernels that XLA writes in Triton.
+_WITHOUT_TRITON = {"xla_gpu_enable_triton_gemm": False}
 
 
 def run_compiled(
@@ -38,6 +40,8 @@ def observe_compiled(
         if eager and hasattr(file.f, "stablehlo_file"):
             raise BadFunction("a StableHLO module can only be compiled as a whole")
         compiled, seen = jitted(file, options, switches), Observations(framework)
+        if framework.device == "cuda" and _leaves_precision_open(compiled, calls[0]):
+            compiled = jitted(file, options, {**_WITHOUT_TRITON, **switches})
         with jax.disable_jit(eager), unsharded() if eager or is_unsharded else nullcontext():
             framework.observe(file, compiled, calls, seen)
     return seen
@@ -54,6 +58,12 @@ def jitted(file: FunctionFile, options: Mapping[str, Any], switches: Mapping[str
         with blaming("XLA does not take these options"):
             jax.jit(check_of_flags).lower(0).compile(flags)
     return jax.jit(file.f, **keywords)
+
+
+def _leaves_precision_open(compiled: Any, arguments: Sequence[Any]) -> bool:
+    """Tell whether a product of float32 may use TF32, as most do in exported StableHLO."""
+    lines = compiled.lower(*arguments).as_text().splitlines()
+    return any("stablehlo.dot" in x and "f32" in x and "HIGHEST" not in x for x in lines)
 
 
 def _merged(flags: Mapping[str, Any], switches: Mapping[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from ..calling.observation import Observations, call_prefix, is_users_class
 from .gradients import find_leaves, observe_gradients
 from .memory import MemoryIndex, is_dense, whole_storage
 from .precompiled import options_of_compiled
-from .settings import undoing_settings, use_full_precision
+from .settings import compile_with_default_device, undoing_settings, use_full_precision
 
 _WATCHED_ELEMENTS = 2**14
 _MODULE_FIELDS = set(vars(torch.nn.Module()))
@@ -163,6 +163,7 @@ class Torch:
             if not torch.cuda.is_available():
                 raise ImportError("torch finds no GPU, or was built without CUDA")
             use_full_precision()
+            compile_with_default_device()
         return undoing_settings()
 
     @staticmethod

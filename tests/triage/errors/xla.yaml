@@ -89,3 +89,11 @@
       :74) at callsite("observe_compiled"("program.py":639:12 to :58) at callsite("run_compiled"("program.py":620:22 to :75)
       at callsite("build.<locals>.<lambda>"("program.py":662:26 to :65) at callsite("_run"("runner.py":121:22 to :33) at callsite("main"("runner.py":172:22
       to :46) at "<module>"("runner.py":181:4 to :10))))))))): ''stablehlo.rng'' op operand #0 must b'
+- form: function
+  verdict: error
+  raises:
+  - types: [jax._src.sharding.IndivisibleError, builtins.ValueError]
+    module: jax._src.sharding_impls
+    is_explicit: true
+    message: 'shape=[1, 1, 1, 1, 1, 1, 2, 1, 2] is incompatible with mesh_shape=OrderedDict({''a'': 4}): dim_size=2 is not
+      divisible by axis_size=4.'
