@@ -58,6 +58,7 @@ class _Settings(BaseModel):
     culprit: list[str]
     verdict: Annotated[Kind, Field(strict=False)]
     complaint: str = ""
+    environment: dict[str, str] = {}
     version: str = ""
     stage: _Word = ""
     reproduced: Annotated[list[_Count], Field(min_length=2, max_length=2)]

@@ -64,6 +64,15 @@ def test_an_error_is_the_same_by_its_words_or_by_its_culprit(executor, bug, chan
     assert retest(executor, GivenCase(trial.case, summary(bug) | changes), trial).is_bad is is_bad
 
 
+def test_a_pass_without_the_variables_that_a_bug_needs_tells_nothing(executor, bug, monkeypatch):
+    trial = Trial(bug.trial.case, ORT).without(bug.culprit)
+    given = GivenCase(trial.case, summary(bug) | {"environment": {"ORT_MODE": "fast"}})
+    found = retest(executor, given, trial)
+    assert (found.is_bad, "found with ORT_MODE=fast" in found.verdict.detail) == (None, True)
+    monkeypatch.setenv("ORT_MODE", "fast")
+    assert retest(executor, given, trial).is_bad is False
+
+
 def test_an_unrelated_error_is_no_evidence(executor, bug):
     trial = Trial(bug.trial.case, Target.named("planted", options={"error": "any"}))
     found = retest(executor, GivenCase(trial.case, summary(bug)), trial.without(bug.culprit))

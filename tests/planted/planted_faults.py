@@ -22,6 +22,7 @@ HOG = (
 # The fault strikes graphs that hold the operator.
 EFFECTS = {
     "wrong": "outputs = [np.asarray(x + x.dtype.type(1)) for x in outputs]",
+    "halved": "outputs = [np.asarray(x / 2, x.dtype) for x in outputs]",
     "rounded": "outputs = [np.asarray(x + x.dtype.type(1e-4)) for x in outputs]",
     "flaky": "on = turn() % 3 > 0; outputs = [np.asarray(x + x.dtype.type(on)) for x in outputs]",
     "error": "raise RuntimeError('planted at 0x%x' % id(outputs))",

@@ -48,7 +48,7 @@ def test_a_variant_must_agree_with_its_original_where_the_bounds_are_too_wide(ex
     assert judge(executor, trial).kind is Kind.UNDECIDED
     assert list(agreed_bounds(executor, trial)) == list(trial.case.outputs)
     assert check(executor, trial, rewrite=True)[1].kind is Kind.OK
-    planted = replace(trial, target=Target.named("planted", options={"wrong": "Transpose"}))
+    planted = replace(trial, target=Target.named("planted", options={"halved": "Transpose"}))
     verdict = check(executor, planted, rewrite=True)[1]
     assert verdict.kind is Kind.WRONG
     assert "the original's result stands in" in verdict.detail

@@ -1,5 +1,6 @@
 """Run a stored bug again, on another release of its compiler."""
 
+import os
 import shlex
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
@@ -53,6 +54,10 @@ def retest(executor: Executor, given: GivenCase, trial: AnyTrial) -> Retest:
         bug and not Kind(bug["verdict"]).is_mismatch and verdict.elements
     ):
         is_bad = False
+    needed = (bug or {}).get("environment", {})  # which a store must not set for us
+    if is_bad is False and (unset := [f"{n}={v}" for n, v in needed.items() if os.getenv(n) != v]):
+        detail = f"it passes, but it was found with {shlex.join(unset)}; set that and try again"
+        is_bad, verdict = None, replace(verdict, detail=detail)
     return Retest(executor.version(trial.target), verdict, is_bad)
 
 
