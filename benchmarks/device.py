@@ -24,6 +24,7 @@ from testkit.campaigns import drive
 from testkit.examples import CASES, known_model, known_names
 
 _FRAMEWORKS = {"torch": "inductor", "jax": "xla"}
+_GENERATORS = {"dense": 3, "motifs": 3, "torch": 36, "jax": 36}  # those that need no NNSmith
 _INVESTIGATED = ("torch_unfold_gap_write", "jax_nested_update_clamp")  # bugs above the back ends
 
 
@@ -92,7 +93,7 @@ def steps(compilers, device, folder, hunt_seconds):
 def hunt(home, compiler, device, seconds, seed):
     target = {"name": compiler, "device": device}
     times = {"budget": {"time": seconds}, "reduce": {"time": seconds / 4}}
-    state = drive(home, compilers=[target], seed=seed, **times)
+    state = drive(home, compilers=[target], seed=seed, generators=_GENERATORS, **times)
     stats = state.progress.stats[compiler]
     print(f"{compiler} {stats.version}: {stats.programs} programs, {dict(stats.verdicts)}")
     for bug in state.bugs.values():

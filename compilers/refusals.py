@@ -20,8 +20,9 @@ class Refusal:
     module: str = ""  # a regular expression for the start of the raising module's name
     message: str = ""  # one for the text, where that module raises the type for faults too
     is_explicit: bool = False  # whether it must come from a `raise` or an `assert`
-    # The task in `functions/` that runs a case without the compiler, if that must raise it too.
+    # The task in `functions/` that runs a case without the compiler, if that must fail too.
     confirmed_by: str = ""
+    needs_same_error: bool = False  # or else any failure of that task confirms it
 
     def matches(self, raised: Raise) -> bool:
         return bool(

@@ -35,10 +35,14 @@ REFUSALS = (
         is_explicit=True,
     ),
     Refusal(
-        "it writes through a view that overlaps itself, which has no defined result",
+        "functionalization bans the view, as it does a write through one that overlaps itself",
         ("RuntimeError",),
         module=r"torch\.",
-        message=r"\AWhile executing \w+, functionalization encountered .* internal overlap",
+        message=(
+            r"\A(While executing \w+, functionalization encountered .* internal overlap"
+            r"|During torch.compile, encountered a mutation on a view chain .* as_strided"
+            r"|Attempted to (resize a view|call \w+\(\) during the functionalization pass))"
+        ),
     ),
     Refusal(
         "AOTAutograd traces the backward pass in advance, and that fails without the compiler too",
@@ -46,6 +50,7 @@ REFUSALS = (
         module=r"torch\.autograd",
         message=r"derivative for .+ is not implemented|needed for gradient computation",
         confirmed_by="torch.reference.backward.whole_backward_pass",
+        needs_same_error=True,
     ),
     Refusal(
         "a back end or an option needs a package that is not installed",

@@ -39,5 +39,6 @@ DOUBTS = (
         ("ValueError",),
         message=r"\ACannot lower jaxpr with verifier errors",
         confirmed_by=_EAGER,
+        needs_same_error=True,
     ),
 )

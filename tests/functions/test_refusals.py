@@ -37,6 +37,7 @@ def in_jax(executor, body, rest=""):
         ),
         ("AOTAutograd states", {"body": "x[0].add_(1)\nreturn x[1] + 1", "rest": ALIASED}),
         ("overlaps itself", {"body": "return (x * 3).unfold(0, 3, 1).clamp_(min=0)"}),
+        ("bans the view", {"body": "y = x * 3\ny[1:].as_strided((2,), (2,)).add_(1)\nreturn y"}),
         ("backward pass in advance", {"body": "return layer(x) // 2", "rest": LAYER}),
         (
             "backward pass in advance",

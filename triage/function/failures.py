@@ -1,7 +1,6 @@
 """Judge a compiled function that ends in an error, a crash or a hang."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 
 from compilers.executor import Executor
@@ -9,7 +8,13 @@ from compilers.functions import FunctionTrial
 from compilers.refusals import Refusal, matching_refusals
 from compilers.registry import adapter_for
 from compilers.trial import Failure, Raise
-from triage.function.reference import InvalidFunction, compiler_of, study, users_fault
+from triage.function.reference import (
+    InvalidFunction,
+    UncompiledCrash,
+    compiler_of,
+    study,
+    users_fault,
+)
 from triage.oracle.messages import LAST_WORDS
 from triage.oracle.verdicts import Kind, Verdict, judge_failure
 
@@ -28,14 +33,19 @@ def judge_function_failure(executor: Executor, trial: FunctionTrial, failure: Fa
         failure = replace(failure, message=re.sub(pattern, replacement, failure.message, count=1))
     verdict, wrappers = judge_failure(failure), adapter_for(trial.target.name).error_wrappers
     for refusal in matching_refusals(failure, compiler.refusals, wrappers):
-        if not refusal.confirmed_by or is_raised_uncompiled(executor, trial, refusal):
+        if not refusal.confirmed_by or fails_uncompiled_too(executor, trial, refusal):
             return replace(verdict, kind=Kind.UNSUPPORTED)
     return verdict
 
 
-def is_raised_uncompiled(executor: Executor, trial: FunctionTrial, refusal: Refusal) -> bool:
-    """Tell whether the function raises an error of this kind without the compiler too."""
-    with suppress(InvalidFunction):
-        raises = study(executor, trial, refusal.confirmed_by)["raises"]
-        return any(refusal.matches(Raise(**fields)) for fields in raises)
-    return False
+def fails_uncompiled_too(executor: Executor, trial: FunctionTrial, refusal: Refusal) -> bool:
+    """Run the refusal's task. A function may meet another limit there first, or even crash."""
+    try:
+        raises = [
+            Raise(**fields) for fields in study(executor, trial, refusal.confirmed_by)["raises"]
+        ]
+    except UncompiledCrash:
+        return not refusal.needs_same_error
+    except InvalidFunction:
+        return False
+    return any(map(refusal.matches, raises)) if refusal.needs_same_error else bool(raises)

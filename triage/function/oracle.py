@@ -14,7 +14,7 @@ from functions.case import FunctionCase
 from functions.reference.notes import Notes
 from graphs.wording import counted
 from triage.function.comparison import bounds_of, compare
-from triage.function.failures import is_raised_uncompiled, judge_function_failure
+from triage.function.failures import fails_uncompiled_too, judge_function_failure
 from triage.function.reference import (
     MANY_SAMPLES,
     InvalidFunction,
@@ -89,7 +89,7 @@ class FunctionOracle(Oracle[FunctionCase]):
     def fails_uncompiled(self, executor: Executor, trial: FunctionTrial) -> str:
         """Name a sign that the function is invalid, though the reference has run it."""
         doubts = compiler_of(trial).doubts
-        return next((d.reason for d in doubts if is_raised_uncompiled(executor, trial, d)), "")
+        return next((d.reason for d in doubts if fails_uncompiled_too(executor, trial, d)), "")
 
 
 def not_run(error: InvalidFunction) -> Verdict:

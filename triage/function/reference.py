@@ -23,6 +23,10 @@ class InvalidFunction(Exception):
     """Raised for a function case that cannot be judged, because it is at fault itself."""
 
 
+class UncompiledCrash(InvalidFunction):
+    """Raised for a function case that ends its process even without the compiler."""
+
+
 @dataclass(frozen=True)
 class Reference:
     """What must be observed of a function under a correct compiler."""
@@ -48,7 +52,7 @@ def study(
     seconds = seconds or (_GENERATED_SECONDS if trial.case.is_generated else REFERENCE_SECONDS)
     outcome = executor.run_repeatable(trial.target, replace(program, seconds=seconds))
     if outcome.failure:
-        raise InvalidFunction(users_fault(outcome.failure) or _without_compiler(outcome.failure))
+        raise _why_not_run(outcome.failure)
     return from_outputs(outcome.outputs)
 
 
@@ -81,11 +85,12 @@ def users_fault(failure: Failure) -> str:
     return failure.message.removeprefix(USERS_FAULT) if is_users else ""
 
 
-def _without_compiler(failure: Failure) -> str:
-    """Say why a task on the uncompiled function has failed, where the file is not to blame."""
+def _why_not_run(failure: Failure) -> InvalidFunction:
+    """Say whose fault it is that a task on the uncompiled function has failed."""
     cause = failure.message.splitlines()[0]
     if failure.kind == "error":
-        return f"this is a fault in tensorhunt, and not in the file; please report it: {cause}"
+        ours = f"this is a fault in tensorhunt, and not in the file; please report it: {cause}"
+        return InvalidFunction(users_fault(failure) or ours)
     if failure.kind == "timeout" or cause.startswith("out of memory"):
-        return f"tensorhunt's reference cannot finish; try smaller inputs: {cause}"
-    return f"it crashes without the compiler: {cause}"
+        return InvalidFunction(f"tensorhunt's reference cannot finish; try smaller inputs: {cause}")
+    return UncompiledCrash(f"it crashes without the compiler: {cause}")

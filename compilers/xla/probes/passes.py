@@ -38,6 +38,7 @@ def probe(run, note):
                     note("source", "stablehlo.mlir", noted[0])
                 return jitted(*arguments)
 
+            call.lower = jitted.lower
             return call
 
         patch = mock.patch.object
