@@ -9,6 +9,7 @@ from typing import Any
 from unittest import mock
 
 import torch
+from torch.autograd import forward_ad
 from torch.utils._pytree import tree_map
 
 from ..calling.loading import BadFunction, FunctionFile, seed_python
@@ -72,6 +73,9 @@ class Torch:
         for name, tensor in self.reachable(file, arguments).items():
             if tensor.is_leaf and tensor.grad is not None:  # `f` has run a backward pass itself
                 seen.add(f"{prefix}{name}.grad", "gradient", tensor.grad)
+        for name, tensor in results.items():
+            if (tangent := forward_ad.unpack_dual(tensor).tangent) is not None:
+                seen.add(f"{name}'s tangent", "gradient", tangent)
         for name, tensor in given.items():
             if is_dense(tensor) and (whole := whole_storage(tensor)).numel() > tensor.numel():
                 seen.add(f"{name}'s storage", "effect", whole)

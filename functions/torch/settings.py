@@ -47,6 +47,7 @@ def undoing_settings() -> Iterator[None]:
         for config in map(importlib.import_module, _CONFIGS):
             stack.enter_context(_undoing_assignments(config))
         stack.callback(torch.set_default_device, None)
+        stack.callback(_leave_dual_level)
         if hasattr(torch.compiler, "set_stance"):
             stack.callback(torch.compiler.set_stance, "default")
         stack.callback(_unregister, set(map(id, getattr(torch.library, "_keep_alive", ()))))
@@ -72,6 +73,11 @@ def _undoing_assignments(config: Any) -> Iterator[None]:
         kind.__setattr__ = assign
         for name, value in old.items():
             setattr(config, name, value)
+
+
+def _leave_dual_level() -> None:
+    with suppress(RuntimeError):  # the file has entered none
+        torch.autograd.forward_ad.exit_dual_level()
 
 
 def _unregister(older: set[int]) -> None:

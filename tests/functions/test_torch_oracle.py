@@ -232,6 +232,16 @@ def test_one_unjudged_result_among_right_ones_is_no_all_clear(executor, body, pa
     assert said in verdict.detail
 
 
+def test_a_lost_tangent_is_seen(executor):
+    parts = {
+        "arguments": f"forward_ad.make_dual({RAMP}, torch.ones(6))",
+        "rest": "from torch.autograd import forward_ad\nforward_ad.enter_dual_level()",
+    }
+    assert judged(executor, "return x.sin()", **parts).kind == "ok"
+    verdict = judged(executor, FAULTY + "return (x.detach() if faulty else x).sin()", **parts)
+    assert verdict.detail.startswith("result's tangent is missing")
+
+
 def test_a_gradient_that_is_0_but_for_rounding_has_been_judged(executor):
     body = FAULTY + "return (x.sin() + shift * {}).softmax(0)"
     parts = {**GRADIENTS, "rest": "GRAD = True\nshift = torch.ones((), requires_grad=True)"}
