@@ -7,7 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 _VARIABLES = re.compile(r"(TORCH|XLA_FLAGS|JAX_)(?!.*(_DIR|_HOME|LOGS)$)")
@@ -28,6 +28,7 @@ class InForce:
 
     statements: str  # for the start of a function file, which has `CONFIG`
     config: dict[str, Any]
+    options: dict[str, Any] = field(default_factory=dict)  # those that they force on a compile
 
 
 def settings_in_force(framework: str, grad: bool) -> InForce:
@@ -53,7 +54,11 @@ for module, settings in CONFIG.items():
         setattr(importlib.import_module(module), name, value)
 """
     contexts = "".join(f"    lambda: {context},\n" for context in _torch_contexts(torch, grad))
-    return InForce(f"{statements}__contexts__ = [\n{contexts}]\n", config)
+    stance = getattr(sys.modules.get("torch._dynamo.eval_frame"), "_stance", None)
+    if stance and stance.stance != "default":
+        statements += f"torch.compiler.set_stance({stance.stance!r})\n"
+    options = {"backend": stance.backend} if stance and stance.backend else {}
+    return InForce(f"{statements}__contexts__ = [\n{contexts}]\n", config, options)
 
 
 def _torch_contexts(torch: Any, grad: bool) -> Iterator[str]:

@@ -14,8 +14,9 @@ from typing import Any
 import cloudpickle
 
 from campaign.in_force import settings_in_force
+from functions.calling.loading import BadFunction
 from functions.case import FunctionCase
-from functions.torch.precompiled import options_of_compiled, wrapped_by_compile
+from functions.torch.precompiled import common_options, options_of_compiled, wrapped_by_compile
 from graphs.errors import UserError
 
 _LOADING = {
@@ -55,6 +56,12 @@ def more_inputs():
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Pickles what torch.compile has wrapped in place of its wrapper."""
 
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        # A script's functions lose their module's name, by which Dynamo would look for their
+        # globals in the sandbox's own `__main__`.
+        self.globals_ref[id(vars(sys.modules["__main__"]))] = {"__package__": None}
+
     def reducer_override(self, value: Any) -> Any:
         if (inner := wrapped_by_compile(value)) is not None:
             return operator.getitem, ([inner], 0)
@@ -75,10 +82,8 @@ class _Survey(_Pickler):
         name = value.__name__ if isinstance(value, ModuleType) else type(value).__module__
         self.packages.add(name.partition(".")[0].replace("jaxlib", "jax"))
         is_compiled = wrapped_by_compile(value) is not None
-        if (is_compiled or "_compiled_call_impl" in getattr(value, "__dict__", ())) and (
-            (options := options_of_compiled(value)) not in (*self.options, {})
-        ):
-            self.options.append(options)
+        if is_compiled or "_compiled_call_impl" in getattr(value, "__dict__", ()):
+            self.options += filter(None, [options_of_compiled(value)])
 
 
 def case_of_call(f: Any, calls: list[Any], options: Mapping[str, Any], grad: bool) -> FunctionCase:
@@ -90,12 +95,13 @@ def case_of_call(f: Any, calls: list[Any], options: Mapping[str, Any], grad: boo
         with _users_code_by_value():
             framework, f, own = _surveyed(f, calls)
             settings = settings_in_force(framework, grad)
-            content = [f, {**own, **options}, settings.config, calls]
+            content = [f, {**own, **options, **settings.options}, settings.config, calls]
             data = _pickled(framework, content)
-    except UserError:
-        raise
+    except (UserError, BadFunction) as error:
+        raise UserError(str(error)) from None
     except Exception as error:  # an object's own `__reduce__` may raise anything
-        raise UserError(f"{name} or an argument cannot be pickled: {error}") from error
+        problem = f"{name} or an argument cannot be pickled: {error}"
+        raise UserError(f"{problem}; put it in a file for `tensorhunt check`") from error
     source = _SOURCE.format(
         framework=framework,
         loading=_LOADING[framework],
@@ -115,9 +121,7 @@ def _surveyed(f: Any, calls: list[Any]) -> tuple[str, Any, dict[str, Any]]:
     (survey := _Survey()).dump([f, calls])
     if len(frameworks := survey.packages & _LOADING.keys()) != 1:
         raise UserError("check takes a function that uses either PyTorch or JAX")
-    if not (own := options_of_compiled(f)) and len(survey.options) > 1:
-        raise UserError("its parts are compiled with different options; check each part by itself")
-    return frameworks.pop(), f, own or next(iter(survey.options), {})
+    return frameworks.pop(), f, options_of_compiled(f) or common_options(survey.options)
 
 
 def _pickled(framework: str, content: list[Any]) -> bytes:
@@ -155,4 +159,5 @@ def _is_users(module: Any) -> bool:
         or sys.modules.get(name) is not module
     ):
         return False
-    return not names.get("__package__") or Path(file).stem.startswith(("test", "conftest"))
+    is_in_package = "." in name or "__path__" in names
+    return not is_in_package or Path(file).stem.startswith(("test", "conftest"))

@@ -117,7 +117,8 @@ def write_result(bug: Bug, folder: Path) -> None:
     """Write a bug's bundle. If tensorhunt fails at that, write its case, and raise `UserError`."""
     try:
         write_bundle(bug, folder)
-    except OSError:
+    except OSError as error:
+        error.filename = error.filename or str(folder)  # a write to a full disk names no file
         raise
     except Exception as error:
         log.warning("%s", traceback.format_exc().rstrip())

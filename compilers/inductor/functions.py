@@ -20,6 +20,7 @@ from compilers.trial import Program
 
 _PROBES = Path(__file__).parent / "probes"
 _KEYWORDS = ("backend", "dynamic", "fullgraph", "mode")
+_COMPILING = re.compile(rb"\bcompile\b")
 _DISABLING = """
 
 def build(build=build):
@@ -108,7 +109,9 @@ class TorchCompile(FunctionCompiler):
 
     def caller(self, trial: FunctionTrial) -> str:
         freezing = ", without_grad=True" if self.options(trial).get("freezing") else ""
-        return f"Torch({trial.target.device!r}{freezing})"
+        code = (text for name, text in trial.case.files.items() if name.endswith((".py", ".pkl")))
+        parts = ", has_compiled_parts=True" if any(map(_COMPILING.search, code)) else ""
+        return f"Torch({trial.target.device!r}{freezing}{parts})"
 
     def options(self, trial: FunctionTrial) -> dict[str, Any]:
         options = super().options(trial)

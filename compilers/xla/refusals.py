@@ -31,6 +31,12 @@ REFUSALS = (
         module=r"jax\._src\.(pjit|sharding|named_sharding|stages)$",
         is_explicit=True,
     ),
+    Refusal(
+        "inside shard_map, it constrains a sharding along an axis that is mapped by hand",
+        ("ValueError",),
+        module=r"jax\._src\.interpreters\.mlir",
+        message=r"\Apspec .* contains a manual axes",
+    ),
 )
 
 DOUBTS = (

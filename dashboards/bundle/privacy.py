@@ -1,5 +1,6 @@
 """Find what a bundle still holds of a user's own model or function, and take out what it can."""
 
+import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -54,7 +55,7 @@ def _originals(found: AnyCase, cases: Sequence[AnyCase], minimal: bool) -> Itera
         files = {name for some in cases for name in getattr(some, "neighbours", ())}
         if files := files.difference(_OUR_NEIGHBOURS):
             yield f"your {'file' if len(files) == 1 else 'files'} {_listed(sorted(files))}"
-    is_whole = case.length >= found.length and len(case.operations) >= len(found.operations)
+    is_whole = _size(case) >= _size(found) and len(case.operations) >= len(found.operations)
     if whose and (is_whole or not minimal):
         why = "which did not shrink" if is_whole else "whose reduction did not finish"
         yield f"{counted(case.length, case.unit)} of {whose}, {why}"
@@ -62,6 +63,13 @@ def _originals(found: AnyCase, cases: Sequence[AnyCase], minimal: bool) -> Itera
     leaves = (item for some in cases for item in _leaves(some).items())
     if kept := [name for name, value in leaves if not _is_filler(value, before.get(name))]:
         yield f"weights or inputs that may have your values: {_listed([*dict.fromkeys(kept)])}"
+
+
+def _size(case: AnyCase) -> int:
+    """Measure a case. A function's lines would not do, since its reduction formats it anew."""
+    if isinstance(case, FunctionCase) and not case.is_wrapper:
+        return sum(1 for _ in ast.walk(case.tree))
+    return case.length
 
 
 def _leaves(case: AnyCase) -> Mapping[str, Any]:

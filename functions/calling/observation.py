@@ -25,7 +25,8 @@ _DEEPEST = 32
 _VARIABLE = re.compile(r"(call \d+: )?variable ")
 _LONG_LIST = 16  # a longer list of numbers is observed as one array
 _PLAIN = (type(None), bool, int, str, bytes, range, enum.Enum, slice, np.dtype)
-_NAMED_BY_REPR = ("dtype", "device", "layout", "memory_format", "ellipsis")
+_NAMED_BY_REPR: tuple[str, ...] = ("dtype", "device", "layout", "memory_format", "ellipsis")
+_NAMED_BY_REPR += ("PosixPath", "date", "datetime", "timedelta", "Decimal", "Fraction", "UUID")
 _LEAVES = (*_PLAIN, float, complex, types.ModuleType, logging.Logger)
 
 
@@ -48,6 +49,8 @@ class Observations:
 
     def add(self, name: str, role: str, value: Any, outer: tuple[int, ...] = ()) -> None:
         """Observe a value and all that it holds."""
+        is_variable = bool(_VARIABLE.match(name))
+        parts: list[tuple[str, Any]] = []
         if self._framework.is_tensor(value):
             self.tensors[name] = value
             self._add_numbers(name, role, self._framework.dtype_name(value), value)
@@ -61,12 +64,12 @@ class Observations:
             self.note(name, role, "nested too deeply", is_unread=True)
         elif id(value) not in outer:
             known = self._framework.parts(value) or _parts(value)
-            text, parts = known or self._library_parts(
-                value, is_variable=bool(_VARIABLE.match(name))
-            )
-            self.note(name, role, text, is_unread=not (known or parts))
-            for suffix, part in parts:
-                self.add(name + suffix, role, part, (*outer, id(value)))
+            text, parts = known or self._library_parts(value, is_variable)
+            self.note(name, role, text, is_unread=not (known or parts) or _has_odd_keys(value))
+        if not is_variable and id(value) not in outer and len(outer) < _DEEPEST:
+            parts = [*parts, *self._attached_tensors(value, parts)]
+        for suffix, part in parts:
+            self.add(name + suffix, role, part, (*outer, id(value)))
 
     def add_arguments(self, prefix: str, file: FunctionFile, arguments: Sequence[Any]) -> None:
         names = _parameter_names(file.f)
@@ -95,6 +98,15 @@ class Observations:
         self.note(
             name, "exception", "raises", message=message, trace=trace, raises=raises_of(error)
         )
+
+    def _attached_tensors(self, value: Any, parts: Sequence[Any]) -> list[tuple[str, Any]]:
+        """List the tensors that have been set as attributes of a tensor or a container."""
+        is_tensor, listed = self._framework.is_tensor, {id(part) for _, part in parts}
+        if not (is_tensor(value) or isinstance(value, (tuple, list, dict, str, set))):
+            return []
+        attributes = getattr(value, "__dict__", {}).items()
+        public = ((name, part) for name, part in attributes if name[0] != "_")
+        return [(f".{name}", x) for name, x in public if is_tensor(x) and id(x) not in listed]
 
     def _library_parts(self, value: Any, is_variable: bool) -> Parts:
         """List the tensors and the public numbers in a library's object, such as a cache.
@@ -173,6 +185,12 @@ def _is_plain(value: Any) -> bool:
     return isinstance(value, _PLAIN) or type(value).__name__ in _NAMED_BY_REPR
 
 
+def _has_odd_keys(value: Any) -> bool:
+    """Tell whether a set or a dict has keys, such as tensors, that are not read."""
+    keys = value if isinstance(value, (dict, set, frozenset)) else ()
+    return any(_key_text(key, 0).startswith("<") and not _is_plain(key) for key in keys)
+
+
 def _parts(value: Any) -> Parts | None:
     """Describe a container or a user's object, and list its parts with the suffix of each."""
     kind = type(value).__name__
@@ -195,14 +213,14 @@ def _parts(value: Any) -> Parts | None:
 
 
 def _tensors_in(value: Any, is_tensor: Callable[[Any], bool]) -> Iterator[tuple[str, Any]]:
-    """Yield the tensors and arrays at any depth of an object, with the suffix of each."""
+    """Yield the tensors, arrays and iterators at any depth of an object, with the suffix of each."""
     waiting, met = collections.deque([("", value)]), {id(value)}
     while waiting:
         path, holder = waiting.popleft()
         known = _parts(holder)
         parts = known[1] if known else [(f".{n}", part) for n, part in _attributes(holder).items()]
         for suffix, part in parts:
-            if is_tensor(part) or isinstance(part, np.ndarray):
+            if is_tensor(part) or isinstance(part, (np.ndarray, Iterator)):
                 yield path + suffix, part
             elif not (callable(part) or isinstance(part, _LEAVES) or id(part) in met):
                 met.add(id(part))

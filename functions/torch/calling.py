@@ -16,7 +16,7 @@ from ..calling.loading import BadFunction, FunctionFile, seed_python
 from ..calling.observation import Observations, call_prefix, is_users_class
 from .gradients import find_leaves, observe_gradients
 from .memory import MemoryIndex, is_dense, whole_storage
-from .precompiled import options_of_compiled
+from .precompiled import forget_copied_marks, options_of_compiled
 from .settings import compile_with_default_device, undoing_settings, use_full_precision
 
 _WATCHED_ELEMENTS = 2**14
@@ -26,8 +26,11 @@ _MODULE_FIELDS = set(vars(torch.nn.Module()))
 class Torch:
     """How to seed, call and observe a function that is written in PyTorch."""
 
-    def __init__(self, device: str = "cpu", *, without_grad: bool = False) -> None:
+    def __init__(
+        self, device: str = "cpu", *, without_grad: bool = False, has_compiled_parts: bool = False
+    ) -> None:
         self.device, self._without_grad = device, without_grad
+        self.has_compiled_parts = has_compiled_parts  # whether the case may call torch.compile
 
     def observe(
         self, file: FunctionFile, function: Any, calls: Sequence[Any], seen: Observations
@@ -135,18 +138,22 @@ class Torch:
             yield
 
     @contextmanager
-    def uncompiled(self) -> Iterator[None]:
-        """Make the file's own `torch.compile` do nothing. PyTorch's `cond` needs the real one."""
-        real = torch.compile
+    def uncompiled(self) -> Iterator[list[dict[str, Any]]]:
+        """Make the file's own `torch.compile` do nothing, and yield the options of each call of it.
+
+        PyTorch's `cond` needs the real one.
+        """
+        real, calls = torch.compile, []
 
         def compile_(model: Any = None, **options: Any) -> Any:
             caller = sys._getframe(1).f_globals.get("__name__", "")
             if caller.startswith("torch.") and caller != "torch.nn.modules.module":
                 return real(model, **options)
+            calls.append(options)
             return (lambda decorated: decorated) if model is None else model
 
         with mock.patch.object(torch, "compile", compile_):
-            yield
+            yield calls
 
     @contextmanager
     def repeatably(self) -> Iterator[None]:
@@ -172,6 +179,7 @@ class Torch:
 
     @staticmethod
     def with_own_options(f: Any) -> tuple[Any, dict[str, Any]]:
+        forget_copied_marks(f)
         return f, options_of_compiled(f)
 
     @staticmethod

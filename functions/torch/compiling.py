@@ -20,6 +20,7 @@ from torch._dynamo.utils import counters
 from ..calling.loading import BadFunction, blaming, loaded
 from ..calling.observation import Observations, to_outputs
 from .calling import Torch
+from .precompiled import common_options
 
 _PREFIXES = {"dynamo.": "torch._dynamo.config", "functorch.": "torch._functorch.config"}
 
@@ -68,8 +69,11 @@ def compiled_file(
     module: Any = None,
 ) -> Iterator[tuple[Any, Any, list[Any]]]:
     """Load the file. Yields it, its compiled function and the arguments of each call."""
+    of_parts = _options_of_parts(framework) if framework.has_compiled_parts else []
     with loaded(framework, module) as file:
         calls, keywords = framework.prepared_calls(file), dict(file.compile_options)
+        if "backend" not in {**keywords, **options}:
+            keywords = {**common_options(of_parts), **keywords}
         for name, value in options.items():
             if name in inspect.signature(torch.compile).parameters:
                 keywords[name] = value
@@ -88,6 +92,15 @@ def compiled_file(
         never = property(lambda _: False)
         with mock.patch.object(type(torch._dynamo.config), "suppress_errors", never, create=True):
             yield file, compiled, calls
+
+
+def _options_of_parts(framework: Torch) -> list[dict[str, Any]]:
+    """Run the first call uncompiled, and list the options of each torch.compile that it meets."""
+    with framework.uncompiled() as options, loaded(framework) as file:
+        arguments = framework.prepared_calls(file)[0]
+        with framework.calling(file):
+            file.f(*arguments)
+    return options
 
 
 def empty_the_caches() -> None:

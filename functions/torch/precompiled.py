@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..calling.loading import BadFunction
@@ -25,6 +26,24 @@ def options_of_compiled(f: Any) -> dict[str, Any]:
     parts = f, getattr(f, "_compiled_call_impl", None), getattr(f, "forward", None)
     contexts = (_context_of_function(getattr(part, "__func__", part)) for part in parts)
     return next((_options(context) for context in contexts if context), {})
+
+
+def forget_copied_marks(f: Any) -> None:
+    """Let torch.compile take a decorator's wrapper that has copied a compiled function's marks."""
+    if inspect.isfunction(f) and not _context_of_function(f):
+        for mark in ("get_compiler_config", "_torchdynamo_orig_callable", "_torchdynamo_inline"):
+            vars(f).pop(mark, None)
+
+
+def common_options(of_parts: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """Return the options that a function's compiled parts share, to compile the whole with."""
+    distinct: list[dict[str, Any]] = []
+    for options in of_parts:
+        own = {k: v for k, v in options.items() if k != "fullgraph" and v not in (None, "inductor")}
+        distinct += [own] if own not in distinct else []
+    if len(distinct) > 1:
+        raise BadFunction("its parts are compiled with different options; check each by itself")
+    return distinct[0] if distinct else {}
 
 
 def _context_of_function(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 A compiler believes a custom operator's schema, its fake implementation or a custom derivative. If
 an edit made one of them untrue, the compiler would be free to fail, and that would be no bug.
+The same holds for a back end or a pass of the program's own, which is a part of the compiler.
 """
 
 import ast
@@ -18,7 +19,7 @@ Promise = frozenset[str]  # the code that makes it and the code that keeps it, a
 _DECLARING = {
     *("custom_op", "triton_op", "Library", "impl_abstract", "register_autocast", "register_fake"),
     *("register_autograd", "register_kernel", "register_meta", "register_vmap"),
-    *("assume_constant_result", "substitute_in_graph"),
+    *("assume_constant_result", "register_backend", "substitute_in_graph"),
     *("custom_gradient", "custom_jvp", "custom_vjp", "custom_vmap", "def_abstract_eval"),
     *("def_impl", "def_vmap", "defjvp", "defjvps", "defvjp"),
 }
@@ -27,9 +28,9 @@ _OPERATOR = re.compile(r"(?:\w+::)?(\w+)(?:\.\w+)?(?:\(.*)?", re.DOTALL)  # a na
 _ABOUT_INDICES = ("unique_indices", "indices_are_sorted")
 _IN_BOUNDS = re.compile("promise_in_bounds", re.IGNORECASE)
 _ABOUT_SIZES = r"mark_(dynamic|unbacked|static)|torch\._check"
-_ANY = re.compile(
-    "|".join([*_DECLARING, *_ABOUT_INDICES, _ABOUT_SIZES, r"\bFunction\b|library\.|(?i:promise_)"])
-)
+_PLUGGING_IN = re.compile(r"""\b(backend|\w*custom_\w*pass)['"]?\s*[:=]\s*[^'"\s=]""")
+_OTHER_WORDS = rf"\bFunction\b|library\.|(?i:promise_)|{_PLUGGING_IN.pattern}"
+_ANY = re.compile("|".join([*_DECLARING, *_ABOUT_INDICES, _ABOUT_SIZES, _OTHER_WORDS]))
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,18 @@ def promises_about_values(flow: Flow) -> set[Promise]:
 def _declares(statement: ast.stmt, words: set[str]) -> bool:
     if isinstance(statement, ast.ClassDef) and "Function" in map(last_name, statement.bases):
         return True
+    if isinstance(statement, ast.Assign) and _plugs_in(statement):
+        return True
     calls = (call for call, _ in _calls_by_name(statement))
     by_name = any(last_name(call.func) in _DECLARING_BY_NAME for call in calls)
     return by_name or any(last_name(node) in words for node in own_nodes(statement))
+
+
+def _plugs_in(assignment: ast.Assign) -> bool:
+    """Whether a setting or a function's `COMPILE` gives the compiler a back end or a pass."""
+    text = ast.unparse(assignment)
+    is_setting = text.startswith("COMPILE") or isinstance(assignment.targets[0], ast.Attribute)
+    return is_setting and bool(_PLUGGING_IN.search(text))
 
 
 def _calls_by_name(statement: ast.stmt) -> Iterator[tuple[ast.Call, str]]:

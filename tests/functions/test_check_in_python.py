@@ -1,6 +1,8 @@
 """`tensorhunt.check`, as a user's pytest test calls it."""
 
+import sys
 import threading
+import types
 
 import jax
 import jax.numpy as jnp
@@ -143,6 +145,30 @@ def test_the_settings_in_force_apply_and_end_with_the_call(setting, is_set):
     with setting(), pytest.raises(tensorhunt.CompilerBug):
         tensorhunt.check(f, torch.ones(2, 2), compile={"backend": "eager"})
     assert tensorhunt.check(f, torch.ones(2, 2), compile={"backend": "eager"})
+
+
+def test_the_stance_in_force_applies():
+    with torch.compiler.set_stance(force_backend=adding), pytest.raises(tensorhunt.CompilerBug):
+        tensorhunt.check(lambda x: x.tanh(), torch.ones(2))
+    with torch.compiler.set_stance("force_eager"), pytest.raises(tensorhunt.NotJudged):
+        tensorhunt.check(lambda x: x.tanh(), torch.ones(2))
+
+
+def test_a_scripts_class_finds_the_scripts_functions(monkeypatch):
+    script = """
+import dataclasses
+def double(x):
+    return x * 2
+@dataclasses.dataclass
+class Doubled:
+    x: object
+    def __post_init__(self):
+        self.x = double(self.x)
+"""
+    monkeypatch.setitem(sys.modules, "__main__", main := types.ModuleType("__main__"))
+    exec(script, vars(main))
+    doubled = main.Doubled
+    assert tensorhunt.check(lambda x: doubled(x), torch.ones(2), compile={"backend": "eager"})
 
 
 def test_jaxs_settings_in_force_apply():

@@ -89,6 +89,18 @@ def test_jax_says_which_primitives_it_could_not_check(executor):
     assert "the reference lacks cholesky" in verdict.detail
 
 
+def test_a_number_that_counts_traces_is_not_judged_but_hides_no_fault(executor):
+    rest = "import os\ndef count():\n    os.n = getattr(os, 'n', 0) + 1\n    return os.n"
+    verdict = verdict_of(
+        executor, trial_of(source_of("return x + count()", "jnp.ones(2)", "jax", rest=rest), "jax")
+    )
+    assert verdict.kind == "undecided"
+    assert "result differs between two runs without the compiler" in verdict.detail
+    source = (FUNCTIONS / "bugs/jax_atan2_of_folded_zero.py").read_text()
+    source += f"\n{rest}\ng = f\nf = lambda *arguments: (g(*arguments), count())"
+    assert verdict_of(executor, trial_of(source, "jax")).mismatched == ("result[0]",)
+
+
 def test_a_long_loop_may_drift_as_float32_does(executor):
     body = "return jax.lax.fori_loop(0, 8000, lambda _, total: total + 0.1, x)"
     assert (

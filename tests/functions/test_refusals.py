@@ -111,6 +111,12 @@ twice = Primitive("twice")
 twice.def_impl(lambda x: x * 2)
 twice.def_abstract_eval(lambda x: x)
 """
+MANUAL = """
+mesh = jax.make_mesh((1,), ("a",), (jax.sharding.AxisType.Auto,))
+mapping = {"mesh": mesh, "in_specs": jax.P(), "out_specs": jax.P()}
+def constrained(x):
+    return jax.lax.with_sharding_constraint(x, jax.NamedSharding(mesh, jax.P("a")))
+"""
 ELSEWHERE = """
 jax.config.update("jax_num_cpu_devices", 2)
 mesh = jax.sharding.Mesh(jax.devices(), ("x",))
@@ -125,6 +131,7 @@ def inputs():
     [
         ("only as it lowers", "return jax.lax.argmax(x * 1j, 0, 'int32')", ""),
         ("only as it lowers", "return jax.lax.dot(x, x, precision='TF32_TF32_F32')", ""),
+        ("mapped by hand", "return jax.shard_map(lambda _: constrained(x), **mapping)(1)", MANUAL),
         ("no lowering", "return twice.bind(x)", PRIMITIVE),
         ("shardings", "return jax.lax.with_sharding_constraint(x, on_both)", ELSEWHERE),
     ],

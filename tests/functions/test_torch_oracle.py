@@ -222,6 +222,7 @@ GRADIENTS = {"arguments": f"{RAMP}.requires_grad_()", "rest": "GRAD = True"}
         ("return x * 2, (x / 3 + 1e9) - 1e9", {}, "result[1] has a range too wide"),
         ("return x * 2, iter([x + 1])", {}, "result[1] (an iterator) has no content"),
         ("y = x + 1\nreturn x * 2, lambda: y", {}, "result[1] (a callable) has no content"),
+        ("return x * 2, {x + 1}", {}, "result[1] (set {<Tensor 0>}) has no content"),
         ("y = x * 2\nx.uniform_()\nreturn y", {}, "argument x has no defined value"),
         ("return torch.cat([x * 2, F.dropout(x)])", GRADIENTS, "gradient of argument x has no"),
     ],
@@ -264,6 +265,7 @@ def test_a_gradient_that_is_0_but_for_rounding_has_been_judged(executor):
             f"Namespace(layers={{'a': {RAMP}}})",
             "argument x.layers['a'][",
         ),
+        ("y = x * 2\ny.aux = x + 1 + faulty\nreturn y", RAMP, "result.aux["),
         ("return x * 2, torch.half if faulty else x.dtype", RAMP, "is torch.float16"),
     ],
 )
@@ -279,6 +281,9 @@ def test_a_librarys_object_is_read_at_any_depth(executor, body, arguments, named
     "rest",
     [
         "f = torch.compile(f, backend=wrong)",
+        "f = torch.no_grad()(torch.compile(f, backend=wrong))",
+        "g = torch.compile(f, backend=wrong)\nf = lambda x: g(x) + 1",
+        "g = f\nf = lambda x: torch.compile(g, backend=wrong)(x)",
         "f = torch.compile(f, backend=wrong)\nCOMPILE = {'dynamic': True}",
     ],
 )

@@ -82,6 +82,20 @@ square.defvjp(lambda x: (square(x), x), backward)
 def f(x):
     return square(x).sin()
 """
+BACK_END = """\
+import torch
+
+def backend(graph, example_inputs):
+    return graph.forward
+
+COMPILE = {"backend": backend}
+
+def f(x):
+    return x.sin()
+"""
+PASS = BACK_END.replace(
+    'COMPILE = {"backend": backend}', "config.post_grad_custom_post_pass = backend"
+)
 UNIQUE = """\
 import jax.numpy as jnp
 
@@ -103,6 +117,8 @@ f(jnp.ones(4), jnp.array([0, 2, 3]))
         (BY_NAME, '@torch.library.impl("shop::scale", "cpu")\n', ""),
         (BACKWARD, "2 * grad", "grad"),
         (VJP, "2 * x * grad", "grad"),
+        (BACK_END, "return graph.forward", "pass"),
+        (PASS, "return graph.forward", "pass"),
         (UNIQUE, "[0, 2, 3]", "[0, 2, 2]"),
     ],
 )

@@ -23,7 +23,7 @@ _COMPONENTS = {"complex32": "float16", "complex64": "float32", "complex128": "fl
 _MOST_KEPT, _MOST_ELEMENTS = 4, 256  # observations, and elements of each, that a reproducer checks
 _MOST_NAMED = 3
 _UNREAD = "no content that can be read; return the tensors themselves"
-_FREE = "no defined value; remove the cause, as by turning dropout off"
+_FREE = "no defined value; remove what makes it so, such as a dropout, or leave it out"
 _WIDE = "a range too wide to show a fault; try other inputs or a wider dtype"
 
 
@@ -103,7 +103,8 @@ def _is_computed(entry: Entry) -> bool:
 def _typical_size(ranges: Mapping[str, Bounds]) -> float:
     """Return the median size of the floats that are decided and not 0, tensor by tensor."""
     sizes = (np.asarray(b.magnitude)[b.decided] for b in ranges.values() if b.is_float)
-    medians = [np.median(size[size > 0]) for size in sizes if size.any()]
+    usable = (size[np.isfinite(size) & (size > 0)] for size in sizes)
+    medians = [np.median(size) for size in usable if size.size]
     return float(np.median(medians)) if medians else 0
 
 

@@ -71,7 +71,7 @@ class FunctionOracle(Oracle[FunctionCase]):
                 return replace(verdict, demands=demands, undefined=undefined)
         verdict = compare(observed["entries"], expected.entries)
         if verdict.aspect in ("value", "gradient"):  # few samples may agree by chance
-            expected = _closer_reference(executor, trial, verdict)
+            expected = _repeatable_part(_closer_reference(executor, trial, verdict), expected)
             verdict = compare(observed["entries"], expected.entries)
         verdict = replace(verdict, fired=observed.get("fired", ()))
         return _with_extent(verdict, observed.get("compiled"), expected.notes)
@@ -99,6 +99,19 @@ def not_run(error: InvalidFunction) -> Verdict:
 def _closer_reference(executor: Executor, trial: FunctionTrial, verdict: Verdict) -> Reference:
     affordable = max(_SAMPLED_ELEMENTS // max(verdict.elements, 1), _LEAST_SAMPLES)
     return reference(executor, trial, min(MANY_SAMPLES, affordable))
+
+
+def _repeatable_part(second: Reference, first: Reference) -> Reference:
+    """Free what differs between two runs of the reference, as a number that counts traces does."""
+    entries, undefined = dict(second.entries), list(second.notes.undefined)
+    for name, entry in second.entries.items():
+        other = first.entries.get(name, {})
+        if "lo" in entry and "lo" in other and entry["text"] == other["text"]:
+            new, old = bounds_of(entry), bounds_of(other)
+            if (apart := ((new.lo > old.hi) | (new.hi < old.lo)) & ~new.free & ~old.free).any():
+                entries[name] = {**entry, "free": new.free | apart}
+                undefined.append(f"{name} differs between two runs without the compiler")
+    return Reference(entries, replace(second.notes, undefined=undefined))
 
 
 def _run_compiled(executor: Executor, trial: FunctionTrial, expected: Reference) -> Outcome:
