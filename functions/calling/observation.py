@@ -213,7 +213,7 @@ def _parts(value: Any) -> Parts | None:
 
 
 def _tensors_in(value: Any, is_tensor: Callable[[Any], bool]) -> Iterator[tuple[str, Any]]:
-    """Yield the tensors, arrays and iterators at any depth of an object, with the suffix of each."""
+    """Yield the tensors, arrays and iterators at any depth of an object, each with its suffix."""
     waiting, met = collections.deque([("", value)]), {id(value)}
     while waiting:
         path, holder = waiting.popleft()

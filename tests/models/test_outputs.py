@@ -39,6 +39,20 @@ def test_a_model_whose_outputs_are_all_decided_is_judged(executor, text, x):
     assert verdict.detail == "2 of 2 output elements decided; 1 of 1 nodes judged"
 
 
+@pytest.mark.parametrize(
+    ("target", "kind"),
+    [
+        (Target.named("tvm"), "undecided"),
+        (Target("planted", "halving", options={"halved": "any"}), "wrong"),
+        (Target("planted", "by a pass", options={"halved": "any", "needs": "optimizer"}), "wrong"),
+    ],
+    ids=lambda value: getattr(value, "label", value),
+)
+def test_a_long_sum_may_be_added_up_in_16_bits_but_not_be_halved(executor, target, kind):
+    text = "(float16[4096] x) => (float16 y) { y = ReduceSum<keepdims=0>(x) }"
+    assert checked(executor, text, target, x=np.ones(4096)).kind == kind
+
+
 def test_a_kernel_that_only_agrees_with_itself_is_not_ok():
     text = "(float[2,2,2] x) => (float[2] y) { y = Det(x) }"
     with Executor() as own:

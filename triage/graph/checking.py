@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -10,11 +11,13 @@ from compilers.trial import Trial
 from graphs.case import Case
 from graphs.editing.context import DEEPEST
 from graphs.editing.pieces import is_sharp
-from graphs.errors import MayTrap
+from graphs.editing.retyping import in_float64
+from graphs.errors import InvalidNode, MayTrap
 from graphs.onnx_io.feeds import user_case
 from graphs.onnx_io.resizing import at_second_size
 from graphs.onnx_io.unfolding import Unfolded, with_noise_as_inputs
 from graphs.running import output_bounds
+from graphs.tensors import HALVES
 from graphs.wording import counted
 from triage.graph.coverage import coverage_of, described
 from triage.graph.disputed import check_beside_disputes
@@ -31,9 +34,12 @@ from triage.graph.outputs import (
 from triage.graph.pieces import judge_pieces
 from triage.graph.rounding import BY_ROUNDING, is_judged_by_rounding, judge_by_rounding, unfolded
 from triage.oracle.base import Judged
+from triage.oracle.contrast import Divergence
 from triage.oracle.verdicts import Kind, Verdict, same_complaint
 
 steps = logging.getLogger("tensorhunt.steps")
+
+_SUMS = ("CumSum", "GlobalAveragePool", "ReduceL1", "ReduceMean", "ReduceSum", "ReduceSumSquare")
 
 
 def check_model(executor: Executor, trial: Trial) -> Judged[Case]:
@@ -84,7 +90,7 @@ def check_at_its_size(executor: Executor, trial: Trial, *, quick: bool = False) 
         steps.info("%s: judging the outputs of the whole model", trial.target.name)
         tried, verdict = _judge_whole(executor, trial, whole, model)
         if verdict.kind.is_bug:
-            return _located(executor, tried, verdict, model)
+            return _located(executor, tried, verdict, model, judged)
         held.append(verdict.ranges)
         if verdict.decided > whole.decided:
             whole = replace(verdict, results=whole.results)
@@ -101,7 +107,9 @@ def _judge_whole(executor: Executor, trial: Trial, whole: Verdict, model: Unfold
     return trial, judge_by_rounding(executor, trial, outputs, model) if outputs else whole
 
 
-def _located(executor: Executor, trial: Trial, verdict: Verdict, model: Unfolded) -> Judged[Case]:
+def _located(
+    executor: Executor, trial: Trial, verdict: Verdict, model: Unfolded, judged: set[str]
+) -> Judged[Case]:
     """Turn to the unfolded graph if it fails too, and follow the difference to its first node."""
     steps.info("%s: an output is off; looking for the first node that is", trial.target.name)
     if any(node.opaque for node in trial.case.graph.nodes):
@@ -110,8 +118,26 @@ def _located(executor: Executor, trial: Trial, verdict: Verdict, model: Unfolded
             (trial.on(model.case), plain) if same_complaint(verdict, plain) else (trial, verdict)
         )
     first = first_divergence(executor, trial, verdict)
+    if first and first.node not in judged and _adds_up_in_16_bits(executor, trial, first):
+        cause = f"the {first.op} that makes {first.node!r} may add up its many terms in 16 bits"
+        detail = f"{verdict.detail}; but {cause}, so compute it in float32"
+        return trial, Verdict(Kind.UNDECIDED, detail)
     where = f"; the first value that is off is {first.node!r}, from a {first.op}" if first else ""
     return trial, replace(verdict, detail=f"in the whole model: {verdict.detail}{where}")
+
+
+def _adds_up_in_16_bits(executor: Executor, trial: Trial, first: Divergence) -> bool:
+    """Tell whether a sum, which its bounds cannot decide, is off for want of a wider accumulator.
+
+    ONNX demands none. That is the cause if it is off unoptimized too, and right in float64.
+    """
+    if first.op not in _SUMS or trial.case.graph.types[first.node].dtype not in HALVES:
+        return False
+    if not judge_graph(executor, trial.choosing(optimize=False)).kind.is_mismatch:
+        return False
+    with suppress(InvalidNode):
+        return judge_graph(executor, trial.on(in_float64(trial.case))).kind is Kind.OK
+    return False
 
 
 def _summed_up(
