@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from graphs.errors import UserError
+
 _VARIABLES = re.compile(r"(TORCH|XLA_FLAGS|JAX_)(?!.*(_DIR|_HOME|LOGS)$)")
 _TORCH_CONFIGS = ("torch._dynamo.config", "torch._functorch.config", "torch._inductor.config")
 _ATTENTION_KERNELS = {
@@ -32,7 +34,14 @@ class InForce:
 
 
 def settings_in_force(framework: str, grad: bool) -> InForce:
-    return _of_torch(grad) if framework == "torch" else _of_jax()
+    """Raises `UserError` on a release that does not show them, rather than judge another call."""
+    try:
+        return _of_torch(grad) if framework == "torch" else _of_jax()
+    except (AttributeError, TypeError) as error:
+        raise UserError(
+            f"the settings in force cannot be read on this release of {framework} ({error}); "
+            "put the function in a file for `tensorhunt check`"
+        ) from error
 
 
 def _variables() -> str:

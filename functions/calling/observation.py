@@ -21,7 +21,7 @@ from .raising import format_trace, raises_of
 
 Parts = tuple[str, list[tuple[str, Any]]]  # a description, and each part with its suffix
 
-_DEEPEST = 32
+_DEEPEST, _DEEPEST_IN_A_VARIABLE = 16, 8
 _VARIABLE = re.compile(r"(call \d+: )?variable ")
 _LONG_LIST = 16  # a longer list of numbers is observed as one array
 _PLAIN = (type(None), bool, int, str, bytes, range, enum.Enum, slice, np.dtype)
@@ -60,7 +60,7 @@ class Observations:
             self._add_numbers(name, role, np.asarray(value).dtype.name, value)
         elif _is_plain(value):
             self.note(name, role, repr(value), is_value=value is not None)
-        elif len(outer) >= _DEEPEST:
+        elif len(outer) >= (_DEEPEST_IN_A_VARIABLE if is_variable else _DEEPEST):
             self.note(name, role, "nested too deeply", is_unread=True)
         elif id(value) not in outer:
             known = self._framework.parts(value) or _parts(value)
