@@ -1,6 +1,6 @@
 """Real errors of each compiler, with their right verdicts: a refusal, or a bug.
 
-Their types, places and words decide. Where a refusal needs a further run, that has confirmed it.
+Their types, places and words decide. `fails_uncompiled` stands for the run that some refusals need.
 """
 
 from pathlib import Path
@@ -24,7 +24,8 @@ def test_a_real_error_gets_its_verdict(compiler, error):
     adapter, raises = adapter_for(compiler), [Raise(**fields) for fields in error["raises"]]
     failure = Failure("error", "build", str(raises[0]), raises=raises)
     if error["form"] == "function":
-        is_refusal = matching_refusals(failure, adapter.functions.refusals, adapter.error_wrappers)
+        matching = matching_refusals(failure, adapter.functions.refusals, adapter.error_wrappers)
+        is_refusal = any(not r.confirmed_by or error.get("fails_uncompiled") for r in matching)
     else:
         is_listed = matching_refusals(failure, adapter.refusals, adapter.error_wrappers)
         is_refusal = is_listed or is_worded_as_refusal(failure, adapter.declining, ())

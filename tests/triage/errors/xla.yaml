@@ -1,5 +1,6 @@
 - form: function
   verdict: unsupported
+  fails_uncompiled: true
   raises:
   - types: [builtins.TypeError]
     module: jax._src.lax.lax
@@ -20,6 +21,7 @@
       --------------------'
 - form: function
   verdict: unsupported
+  fails_uncompiled: true
   raises:
   - types: [builtins.ValueError]
     module: jax._src.lax.lax
