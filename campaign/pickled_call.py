@@ -19,6 +19,7 @@ from functions.case import FunctionCase
 from functions.torch.precompiled import common_options, options_of_compiled, wrapped_by_compile
 from graphs.errors import UserError
 
+_INSTALLED = tuple(sysconfig.get_path(key) for key in ("stdlib", "purelib", "platlib"))
 _LOADING = {
     "torch": "torch.load(file, weights_only=False)",
     "jax": "pickle.load(file)",
@@ -152,10 +153,9 @@ def _is_users(module: Any) -> bool:
     """Whether a module is a test file or a script, which the sandbox should not import."""
     names = vars(module) if isinstance(module, ModuleType) else {}
     file, name = names.get("__file__"), names.get("__name__", "")
-    installed = tuple(sysconfig.get_paths()[key] for key in ("stdlib", "purelib", "platlib"))
     if (
         not isinstance(file, str)
-        or file.startswith(installed)
+        or file.startswith(_INSTALLED)
         or sys.modules.get(name) is not module
     ):
         return False
