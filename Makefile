@@ -2,7 +2,6 @@ PYTHON ?= $(shell command -v python3.11 || echo python3)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 SERVERS ?= .venv/servers
-PACKAGES := campaign compilers dashboards functions generators graphs reducers rewriters tensorhunt triage
 
 .PHONY: hunt install test test-slow test-newest test-cluster soak lint
 
@@ -13,7 +12,7 @@ install: $(INSTALLED)
 
 test: $(INSTALLED)
 	tests/install_chromium.sh .venv
-	$(BIN)/python -m compileall -q $(PACKAGES) # the tests start the command hundreds of times
+	$(BIN)/python -m compileall -q tensorhunt/ tensorhunt/*/ # the tests start the command hundreds of times
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 test-slow: $(INSTALLED) ## The tests that install packages or take minutes

@@ -16,23 +16,24 @@ from random import Random
 import numpy as np
 from onnx.reference import ReferenceEvaluator
 
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import Target, Trial
-from dashboards.bundle.writing import write_bundle
-from generators import GENERATORS, values
-from graphs.errors import MayTrap
-from graphs.onnx_io import to_model
-from graphs.reference import evaluate
-from graphs.scope import Scope
-from graphs.tensors import portable
-from reducers.investigation import Investigation, Plan
-from reducers.pool import local_pool
-from triage.dedup.index import BugIndex
-from triage.dedup.recognition import recognize
-from triage.findings import make_finding
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.bundle.writing import write_bundle
+from tensorhunt.generators import values
+from tensorhunt.generators.registry import GENERATORS
+from tensorhunt.graphs.errors import MayTrap
+from tensorhunt.graphs.onnx_io import to_model
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.graphs.tensors import portable
+from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.pool import local_pool
+from tensorhunt.triage.dedup.index import BugIndex
+from tensorhunt.triage.dedup.recognition import recognize
+from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
 
 STYLES = {
     "mild": values.MODERATE_MIX,

@@ -12,15 +12,15 @@ from random import Random
 import numpy as np
 
 from benchmarks.alarms import is_close, next_case
-from compilers.executor import Executor
-from compilers.trial import Target, Trial
-from graphs.errors import InvalidNode
-from graphs.node import Node
-from graphs.scope import Scope
-from graphs.tensors import FLOATS
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.errors import InvalidNode
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.graphs.tensors import FLOATS
+from tensorhunt.triage.oracle.verdicts import Kind, judge_outputs
+from tensorhunt.triage.registry import judge
 from testkit.damage import followed_by, scaled
-from triage.oracle.verdicts import Kind, judge_outputs
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 

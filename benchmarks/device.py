@@ -17,9 +17,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.functions.hunt import describe
-from campaign.commands.doctor import gpus
-from compilers.registry import BUILT_IN, why_missing
-from compilers.trial import Target
+from tensorhunt.commands.doctor import gpus
+from tensorhunt.compilers.registry import BUILT_IN, why_missing
+from tensorhunt.compilers.trial import Target
 from testkit.campaigns import drive
 from testkit.examples import CASES, known_model, known_names
 

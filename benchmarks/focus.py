@@ -11,16 +11,16 @@ from collections import Counter
 from statistics import median
 from unittest import mock
 
-from campaign.config.loading import load_config
-from campaign.worker import Worker
-from campaign.worker.focus import Focus
-from campaign.worker.tasks import FuzzTask
-from compilers.catalogue import read_catalogue
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import Target
-from reducers.culprit import is_cured
-from triage.registry import judge
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.worker import Worker
+from tensorhunt.campaign.worker.focus import Focus
+from tensorhunt.campaign.worker.tasks import FuzzTask
+from tensorhunt.compilers.catalogue import read_catalogue
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target
+from tensorhunt.reducers.culprit import is_cured
+from tensorhunt.triage.registry import judge
 
 # These make a focus count what fires, and steer nothing.
 ONLY_COUNTING = {"shares": lambda _, usual: usual, "aimed": lambda _, scope, *rest: scope}

@@ -15,7 +15,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from campaign.commands.recheck.releases import install_release
+from tensorhunt.commands.recheck.releases import install_release
 
 
 def tensorhunt(home, *arguments):

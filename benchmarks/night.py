@@ -21,10 +21,10 @@ import yaml
 
 from benchmarks.functions.hunt import describe
 from benchmarks.yields import rediscovered
-from campaign.driver.journal import Journal
-from campaign.driver.state import CampaignState
-from compilers.trial import Target
-from triage.dedup.index import BugIndex
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.compilers.trial import Target
+from tensorhunt.triage.dedup.index import BugIndex
 
 _PARTS = {"driver": "-m tensorhunt run", "worker": "ray::Worker", "sandbox": "sandbox/runner.py"}
 _SAMPLE_SECONDS = 5

@@ -3,7 +3,7 @@
 import argparse
 from collections import Counter, defaultdict
 
-from compilers.executor import Executor
+from tensorhunt.compilers.executor import Executor
 from testkit.node_tests import covered, judge_published, judge_spelling
 
 

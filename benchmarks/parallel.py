@@ -17,19 +17,19 @@ import psutil
 
 from benchmarks.reduction import reproducing
 from benchmarks.script_reduction import MESSAGES, SCRIPTS
-from campaign.commands.functions import open_function
-from campaign.commands.inputs import GivenCase
-from compilers.executor import Executor
-from compilers.sandbox.environment import cache_folder
-from reducers.investigation import Investigation, Plan
-from reducers.pool import local_pool
-from reducers.script import ScriptReduction
-from reducers.script.failure import FailureSpec
-from reducers.script.running import Neighbours, ScriptEnvironment, ScriptExecutor
+from tensorhunt.commands.functions import open_function
+from tensorhunt.commands.inputs import GivenCase
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.sandbox.environment import cache_folder
+from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.pool import local_pool
+from tensorhunt.reducers.script import ScriptReduction
+from tensorhunt.reducers.script.failure import FailureSpec
+from tensorhunt.reducers.script.running import Neighbours, ScriptEnvironment, ScriptExecutor
+from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.registry import judge
 from testkit.burying import buried
 from testkit.functions import FUNCTIONS
-from triage.findings import make_finding
-from triage.registry import judge
 
 
 @dataclass

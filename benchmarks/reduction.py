@@ -10,15 +10,15 @@ import time
 
 import picire
 
-from compilers.executor import Executor
-from compilers.trial import Target, Trial
-from graphs.editing.cutting import Cutter
-from reducers.graph import GraphReduction
-from reducers.pool import local_pool
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.editing.cutting import Cutter
+from tensorhunt.reducers.graph import GraphReduction
+from tensorhunt.reducers.pool import local_pool
+from tensorhunt.triage.oracle.verdicts import same_complaint
+from tensorhunt.triage.registry import judge
 from testkit.burying import buried
 from testkit.examples import known_case, known_facts, known_names
-from triage.oracle.verdicts import same_complaint
-from triage.registry import judge
 
 
 def reproducing(compilers):

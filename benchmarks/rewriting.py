@@ -14,15 +14,15 @@ from itertools import pairwise
 from random import Random
 
 from benchmarks.alarms import next_case
-from compilers.executor import Executor
-from compilers.trial import Target, Trial
-from graphs.scope import Scope
-from rewriters import variants
-from rewriters.extraction import Extracted
-from rewriters.rules import RULES
-from rewriters.saturation import saturate
-from rewriters.variants import equivalents, to_case, to_terms
-from triage.registry import judge
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.rewriters import variants
+from tensorhunt.rewriters.extraction import Extracted
+from tensorhunt.rewriters.rules import RULES
+from tensorhunt.rewriters.saturation import saturate
+from tensorhunt.rewriters.variants import equivalents, to_case, to_terms
+from tensorhunt.triage.registry import judge
 
 
 def coverage(count, rng):

@@ -10,9 +10,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from campaign.driver.journal import Journal
-from campaign.driver.state import CampaignState
-from triage.dedup.index import BugIndex
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.triage.dedup.index import BugIndex
 
 SIDES = {"with": "rewrite.share=0.25", "without": "rewrite.enabled=false"}
 

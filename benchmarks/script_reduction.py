@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 from random import Random
 
-from compilers.releases import environment_folder
+from tensorhunt.compilers.releases import environment_folder
 
 SCRIPTS = Path(__file__).parents[1] / "testkit/scripts"
 

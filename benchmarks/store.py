@@ -9,9 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from dashboards.store.listing import stored_bugs
-from dashboards.store.location import Location
-from dashboards.store.server import HOST, serving
+from tensorhunt.dashboards.store.listing import stored_bugs
+from tensorhunt.dashboards.store.location import Location
+from tensorhunt.dashboards.store.server import HOST, serving
 from testkit.commands import free_port
 from testkit.examples import known_path
 from testkit.store import multiply

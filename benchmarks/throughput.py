@@ -17,16 +17,16 @@ from unittest import mock
 
 import psutil
 
-from campaign.cluster import connect
-from campaign.config.loading import load_config
-from campaign.driver import Driver
-from campaign.driver.journal import Journal
-from campaign.driver.state import CampaignState
-from campaign.driver.workers import Machines, WorkerPool
-from campaign.worker import Worker
-from campaign.worker.tasks import FuzzTask
-from compilers.registry import adapter_for
-from compilers.trial import Target
+from tensorhunt.campaign.cluster import connect
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.driver import Driver
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.campaign.driver.workers import Machines, WorkerPool
+from tensorhunt.campaign.worker import Worker
+from tensorhunt.campaign.worker.tasks import FuzzTask
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target
 
 
 def campaign(home, *settings):

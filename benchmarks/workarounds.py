@@ -16,16 +16,16 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from campaign.commands.workaround import work_around
-from campaign.driver.journal import Journal
-from campaign.driver.state import CampaignState
-from compilers.executor import Executor
-from compilers.trial import Target, Trial
-from graphs.onnx_io import to_model
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.commands.workaround import work_around
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.onnx_io import to_model
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
 from testkit.burying import buried
 from testkit.examples import known_case, known_facts, known_names
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
 
 
 def command(*arguments):

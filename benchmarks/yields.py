@@ -14,21 +14,21 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from campaign.commands.check import check
-from campaign.commands.inputs import open_model
-from campaign.config.loading import load_config
-from campaign.driver.journal import Journal
-from campaign.driver.state import CampaignState
-from compilers.executor import Executor
-from compilers.trial import Trial
-from graphs.errors import UserError
-from graphs.onnx_io.feeds import user_case
-from graphs.onnx_io.model_files import read_model
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.commands.check import check
+from tensorhunt.commands.inputs import open_model
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Trial
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.onnx_io.feeds import user_case
+from tensorhunt.graphs.onnx_io.model_files import read_model
+from tensorhunt.triage.dedup.index import BugIndex
+from tensorhunt.triage.dedup.recognition import recognize
+from tensorhunt.triage.registry import judge
 from testkit.examples import known_case, known_facts, known_names
 from testkit.investigations import DidNotRecur, investigate
-from triage.dedup.index import BugIndex
-from triage.dedup.recognition import recognize
-from triage.registry import judge
 
 
 def run(arguments):

@@ -16,15 +16,14 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from campaign.disk import why_full
-from campaign.logs import log
-from compilers.sandbox.scratch import scratch_folder
-from dashboards.store.location import redacted
-from graphs.errors import UserError
+from tensorhunt.campaign.disk import why_full
+from tensorhunt.campaign.logs import log
+from tensorhunt.compilers.sandbox.scratch import scratch_folder
+from tensorhunt.dashboards.store.location import redacted
+from tensorhunt.graphs.errors import UserError
 
 # With these, a Ray that we start listens on loopback only and reports to nobody.
 LOCAL_SETTINGS = {
@@ -147,8 +146,7 @@ class Cluster:
 def _host(kind: type, environment: Mapping[str, str]) -> type:
     """Make an actor class that builds an instance of `kind`, and forwards its public methods.
 
-    Ray unpickles this class with the job's folder first on the path, where a user's `campaign.py`
-    may hide our package. So it refers to no module of ours until it has claimed their names.
+    It refers to no module of ours, so that a node that lacks tensorhunt can say so.
     """
 
     def start(self: Any, parts: list[Any]) -> None:
@@ -156,7 +154,6 @@ def _host(kind: type, environment: Mapping[str, str]) -> type:
 
         os.environ.update(environment)
         try:
-            import_module("tensorhunt.packages").claim_names()
             build, *arguments = ray.get(parts)
             self.guest, self.problem = build(*arguments), ""
         except Exception as error:  # the actor lives on, or Ray would put the next one here too

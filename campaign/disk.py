@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from graphs.errors import UserError
+from tensorhunt.graphs.errors import UserError
 
 _LEAST_FREE_BYTES = 2**24
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import platformdirs
 
-from graphs.errors import UserError
+from tensorhunt.graphs.errors import UserError
 
 
 def home() -> Path:

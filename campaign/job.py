@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from campaign.config.schema import Config
-from campaign.logs import log
+from tensorhunt.campaign.config.schema import Config
+from tensorhunt.campaign.logs import log
 
 _RAYS_CACHE = "working_dir_files"  # the folder in which Ray unpacks `--working-dir`
 

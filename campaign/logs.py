@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dashboards.store.location import redacted
+from tensorhunt.dashboards.store.location import redacted
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -28,7 +28,7 @@ class _TerminalHandler(logging.Handler):
     """Prints log records on stderr, above any live table. A record may bring its own `text`."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        from dashboards.table.terminal import printable
+        from tensorhunt.dashboards.table.terminal import printable
 
         text = getattr(record, "text", None) or printable(record.msg)
         if record.levelno >= logging.ERROR:

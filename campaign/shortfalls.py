@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from campaign.config.schema import Config
-from campaign.driver import Driver
-from campaign.driver.overview import missed_focus
-from campaign.driver.state import CampaignState
-from campaign.worker.stats import TargetStats
+from tensorhunt.campaign.config.schema import Config
+from tensorhunt.campaign.driver import Driver
+from tensorhunt.campaign.driver.overview import missed_focus
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.campaign.worker.stats import TargetStats
 
 
 def problems(

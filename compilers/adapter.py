@@ -8,15 +8,15 @@ from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, Literal
 
-from compilers.functions import FunctionCompiler
-from compilers.refusals import Refusal
-from compilers.tracing import probed
-from compilers.trial import Program, Target, Trial
-from functions.case import FunctionCase
-from graphs.errors import UserError
-from graphs.forms import AnyCase
-from graphs.graph import Graph
-from graphs.scope import Scope
+from tensorhunt.compilers.functions import FunctionCompiler
+from tensorhunt.compilers.refusals import Refusal
+from tensorhunt.compilers.tracing import probed
+from tensorhunt.compilers.trial import Program, Target, Trial
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.scope import Scope
 
 _FIRST_CALL = """
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from compilers.adapter import Adapter, Unsupported
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.tracing import notes
-from compilers.trial import Target, Trial
-from functions.calling.observation import from_outputs
-from graphs.builder import Builder
-from graphs.case import Case
-from graphs.operators import OPERATORS
+from tensorhunt.compilers.adapter import Adapter, Unsupported
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.tracing import notes
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.functions.calling.observation import from_outputs
+from tensorhunt.graphs.builder import Builder
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.operators import OPERATORS
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from random import Random
 
-from compilers.adapter import Unsupported
-from compilers.shared_spellings import SHARED_SPELLINGS
-from compilers.spelling import Library, Site, Spelling, literal
-from graphs.graph import Graph
-from graphs.node import OMITTED, Node
-from graphs.onnx_io.arrays import to_npz
-from graphs.operators import OPERATORS
-from graphs.tensors import Array, dtype_of, portable
+from tensorhunt.compilers.adapter import Unsupported
+from tensorhunt.compilers.shared_spellings import SHARED_SPELLINGS
+from tensorhunt.compilers.spelling import Library, Site, Spelling, literal
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import OMITTED, Node
+from tensorhunt.graphs.onnx_io.arrays import to_npz
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.tensors import Array, dtype_of, portable
 
 Alternative = Callable[[Site], str | None]  # returns None for a node that it does not fit
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from threading import Event
 from typing import Any, Self
 
-from compilers.registry import adapter_for
-from compilers.sandbox import Sandbox
-from compilers.tracing import Trace
-from compilers.trial import Outcome, Program, Target, Trial
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.sandbox import Sandbox
+from tensorhunt.compilers.tracing import Trace
+from tensorhunt.compilers.trial import Outcome, Program, Target, Trial
 
 _REMEMBERED = 4
 

@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
-import functions
-from compilers.refusals import Refusal
-from compilers.tracing import Trace
-from compilers.trial import Program, Trial
-from functions.calling.loading import FILE
-from functions.case import FunctionCase
+from tensorhunt import functions
+from tensorhunt.compilers.refusals import Refusal
+from tensorhunt.compilers.tracing import Trace
+from tensorhunt.compilers.trial import Program, Trial
+from tensorhunt.functions.calling.loading import FILE
+from tensorhunt.functions.case import FunctionCase
 
 FunctionTrial = Trial[FunctionCase]
 

@@ -10,18 +10,18 @@ from pathlib import Path
 
 import numpy as np
 
-from compilers.adapter import Adapter, Unsupported
-from compilers.executor import Executor
-from compilers.functions import FunctionCompiler, FunctionTrial, importing
-from compilers.registry import adapter_for
-from compilers.sandbox import BrokenTarget, Sandbox, Setback
-from compilers.tracing import notes, probed
-from compilers.trial import Failure, Outcome, Program, Target, Trial
-from functions.calling.observation import from_outputs
-from functions.case import FunctionCase
-from graphs.builder import Builder
-from graphs.case import Case
-from graphs.tensors import Array
+from tensorhunt.compilers.adapter import Adapter, Unsupported
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionCompiler, FunctionTrial, importing
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.sandbox import BrokenTarget, Sandbox, Setback
+from tensorhunt.compilers.tracing import notes, probed
+from tensorhunt.compilers.trial import Failure, Outcome, Program, Target, Trial
+from tensorhunt.functions.calling.observation import from_outputs
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.builder import Builder
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.tensors import Array
 
 _LONGEST_CAUSE = 200
 # A `hook_probe` defines `HOOKS`: functions that raise, or return a cause, with what is then lost.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from compilers.trial import Failure, Raise
+from tensorhunt.compilers.trial import Failure, Raise
 
 # Native code reports through these too, so they need no `raise` statement to be deliberate.
 _NATIVE_ERRORS = ("builtins.RuntimeError", "builtins.NotImplementedError")

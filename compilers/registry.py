@@ -7,20 +7,20 @@ import subprocess
 from collections.abc import Mapping
 from functools import cache
 
-from compilers.adapter import Adapter
-from compilers.einnet import EinNet
-from compilers.hidet import Hidet
-from compilers.inductor import Inductor
-from compilers.onnxruntime import OnnxRuntime
-from compilers.openvino import OpenVino
-from compilers.sandbox.environment import inherited_environment, python_for
-from compilers.tensorrt import TensorRt
-from compilers.tilelang import TileLang
-from compilers.trial import Target
-from compilers.tvm import Tvm
-from compilers.xla import Xla
-from graphs.errors import UserError, suggestion
-from graphs.plugins import load_plugins
+from tensorhunt.compilers.adapter import Adapter
+from tensorhunt.compilers.einnet.adapter import EinNet
+from tensorhunt.compilers.hidet.adapter import Hidet
+from tensorhunt.compilers.inductor.adapter import Inductor
+from tensorhunt.compilers.onnxruntime.adapter import OnnxRuntime
+from tensorhunt.compilers.openvino.adapter import OpenVino
+from tensorhunt.compilers.sandbox.environment import inherited_environment, python_for
+from tensorhunt.compilers.tensorrt.adapter import TensorRt
+from tensorhunt.compilers.tilelang.adapter import TileLang
+from tensorhunt.compilers.trial import Target
+from tensorhunt.compilers.tvm.adapter import Tvm
+from tensorhunt.compilers.xla.adapter import Xla
+from tensorhunt.graphs.errors import UserError, suggestion
+from tensorhunt.graphs.plugins import load_plugins
 
 # Those that start quickly come first, since campaigns begin and ask witnesses in this order.
 BUILT_IN: Mapping[str, Adapter] = {

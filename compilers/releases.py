@@ -20,7 +20,7 @@ import platformdirs
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
-from graphs.errors import UserError
+from tensorhunt.graphs.errors import UserError
 
 _CAPTURED: dict[str, Any] = {"capture_output": True, "text": True, "check": False}
 _OLDEST_MINOR = 9  # of Python 3, for a sandbox

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping
 from functools import partial, reduce
 
-from compilers.spelling import Site, Spelling, call
-from graphs.operators.quantization import parameter_shape
-from graphs.operators.shapes import block_plan
-from graphs.tensors import FLOATS
+from tensorhunt.compilers.spelling import Site, Spelling, call
+from tensorhunt.graphs.operators.quantization import parameter_shape
+from tensorhunt.graphs.operators.shapes import block_plan
+from tensorhunt.graphs.tensors import FLOATS
 
 
 def unary(site: Site) -> str:

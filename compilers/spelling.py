@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from compilers.adapter import Unsupported
-from graphs.node import Node
-from graphs.operators.layout import as_slice
-from graphs.operators.reductions import reduced_axes
-from graphs.tensors import Array, TensorType, portable
+from tensorhunt.compilers.adapter import Unsupported
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.operators.layout import as_slice
+from tensorhunt.graphs.operators.reductions import reduced_axes
+from tensorhunt.graphs.tensors import Array, TensorType, portable
 
 
 class Library(ABC):

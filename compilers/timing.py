@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from compilers.executor import Executor
-from compilers.functions import importing
-from compilers.registry import adapter_for
-from compilers.trial import Trial
-from functions.case import FunctionCase
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import importing
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Trial
+from tensorhunt.functions.case import FunctionCase
 
 _TIMED = """
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from compilers.trial import Program
+from tensorhunt.compilers.trial import Program
 
 _NOTES = "notes.jsonl"
 _GLUE = """

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Generic, Literal, Self
 from pydantic import Field
 from typing_extensions import TypeVar
 
-from graphs.case import Case
-from graphs.forms import AnyCase
-from graphs.tensors import Array
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.tensors import Array
 
 C_co = TypeVar("C_co", bound=AnyCase, default=Case, covariant=True)
 C = TypeVar("C", bound=AnyCase)

@@ -1,6 +1,6 @@
 """The statuses that a stored bug can have."""
 
-from graphs.errors import UserError
+from tensorhunt.graphs.errors import UserError
 
 STATUSES = ("new", "confirmed", "reported", "duplicate", "ignored", "fixed", "regressed")
 OPEN = ("new", "confirmed", "reported", "regressed")

@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
-from functions.calling.loading import FILE
-from functions.nearby import Nearby
-from functions.steps import Step, steps_of
-from graphs.forms import AnyCase
+from tensorhunt.functions.calling.loading import FILE
+from tensorhunt.functions.nearby import Nearby
+from tensorhunt.functions.steps import Step, steps_of
+from tensorhunt.graphs.forms import AnyCase
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from functions.case import FunctionCase
-from functions.literals import TensorLiteral
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.literals import TensorLiteral
 
 HOOK = "_tensorhunt_hook"
 

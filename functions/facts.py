@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from graphs.tensors import TensorType
+from tensorhunt.graphs.tensors import TensorType
 
 
 @dataclass(frozen=True)

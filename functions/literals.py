@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from graphs.tensors import Array
+from tensorhunt.graphs.tensors import Array
 
 Pattern = Literal["ones", "zeros", "ramp", "cycle", "sines", "given"]
 PATTERNS: tuple[Pattern, ...] = ("ones", "zeros", "ramp", "cycle", "sines", "given")  # plain first

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from functions.case import FunctionCase
+from tensorhunt.functions.case import FunctionCase
 
 _FACTORS = (0.5, -2)  # exact in every float type, and whole numbers stay whole with the second
 

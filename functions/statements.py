@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from functions.case import FunctionCase
-from functions.steps import Step
-from graphs.patterns import Pattern
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.steps import Step
+from tensorhunt.graphs.patterns import Pattern
 
 _LIBRARIES = {"torch", "F", "nn", "jax", "jnp", "lax", "np", "math"}
 

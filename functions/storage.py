@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from functions.calling.loading import FILE
-from functions.case import FunctionCase
-from graphs.errors import UserError
+from tensorhunt.functions.calling.loading import FILE
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.errors import UserError
 
 _DESCRIPTION = "function.json"
 

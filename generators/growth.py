@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from generators.values import DEFAULT_MIX, Distribution, Mix, Values
-from graphs.bounds import Bounds
-from graphs.builder import Builder
-from graphs.case import Case
-from graphs.errors import InvalidNode, MayTrap, require
-from graphs.node import at_opset, feature
-from graphs.operators.schemas import BASE_OPSET, first_operand_dtypes
-from graphs.reference import EvaluatedCase, evaluate_node
-from graphs.scope import Scope
-from graphs.tensors import FLOATS, UNSIGNED, Shape, TensorType
+from tensorhunt.generators.values import DEFAULT_MIX, Distribution, Mix, Values
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.builder import Builder
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import InvalidNode, MayTrap, require
+from tensorhunt.graphs.node import at_opset, feature
+from tensorhunt.graphs.operators.schemas import BASE_OPSET, first_operand_dtypes
+from tensorhunt.graphs.reference import EvaluatedCase, evaluate_node
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.graphs.tensors import FLOATS, UNSIGNED, Shape, TensorType
 
 MAX_ELEMENTS = 2048
 _MAX_RANK = 5

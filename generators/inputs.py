@@ -6,11 +6,11 @@ from random import Random
 
 import numpy as np
 
-from generators.values import MODERATE_MIX, Values
-from graphs.case import Case
-from graphs.errors import MayTrap
-from graphs.reference import evaluate
-from graphs.tensors import FLOATS, Array, TensorType, dtype_of
+from tensorhunt.generators.values import MODERATE_MIX, Values
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import MayTrap
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.graphs.tensors import FLOATS, Array, TensorType, dtype_of
 
 _ENOUGH_DECIDED = 0.95
 _LARGE = 2**20  # elements, in all of a model's values

@@ -10,14 +10,14 @@ from random import Random
 
 import numpy as np
 
-from generators import dense, nnsmith
-from generators.growth import MAX_ELEMENTS, PROPOSALS, Call, GrowingGraph
-from graphs.case import Case
-from graphs.errors import InvalidNode, MayTrap, require
-from graphs.forms import origin_from
-from graphs.node import OMITTED, Node
-from graphs.scope import Scope
-from graphs.tensors import DTYPES, FLOATS, TensorType
+from tensorhunt.generators import dense, nnsmith
+from tensorhunt.generators.growth import MAX_ELEMENTS, PROPOSALS, Call, GrowingGraph
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import InvalidNode, MayTrap, require
+from tensorhunt.graphs.forms import origin_from
+from tensorhunt.graphs.node import OMITTED, Node
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.graphs.tensors import DTYPES, FLOATS, TensorType
 
 _CHANGES = ("dtype", "dimensions", "attributes", "operator", "insert", "constants", "output")
 _PARAMETER_ELEMENTS = 4  # a constant this small is likely a parameter, so it keeps its value

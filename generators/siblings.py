@@ -6,8 +6,8 @@ What a compiler folds or fuses depends on which leaves are constants and which v
 from dataclasses import replace
 from random import Random
 
-from graphs.case import Case
-from graphs.forms import origin_from
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.forms import origin_from
 
 
 def sibling(case: Case, rng: Random) -> Case:

@@ -5,7 +5,16 @@ from random import Random
 
 import numpy as np
 
-from graphs.tensors import FLOATS, STRING, UNSIGNED, Array, Shape, TensorType, limits, precision
+from tensorhunt.graphs.tensors import (
+    FLOATS,
+    STRING,
+    UNSIGNED,
+    Array,
+    Shape,
+    TensorType,
+    limits,
+    precision,
+)
 
 Distribution = Callable[[np.random.Generator, str, Shape], Array]
 Mix = Sequence[Distribution]  # one is chosen for each tensor; a repeated one is likelier

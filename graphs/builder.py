@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from graphs.case import Case
-from graphs.graph import Graph
-from graphs.node import Node
-from graphs.operators.attributes import conformed
-from graphs.operators.schemas import BASE_OPSET
-from graphs.tensors import Array, TensorType
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.operators.attributes import conformed
+from tensorhunt.graphs.operators.schemas import BASE_OPSET
+from tensorhunt.graphs.tensors import Array, TensorType
 
 
 class Builder:

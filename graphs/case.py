@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from graphs.forms import AnyCase
-from graphs.graph import Graph
-from graphs.node import Node, feature
-from graphs.tensors import Array, TensorType
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import Node, feature
+from tensorhunt.graphs.tensors import Array, TensorType
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from graphs.errors import require
-from graphs.node import Node, feature
-from graphs.operators.schemas import BASE_OPSET
-from graphs.opsets import choose_opset
-from graphs.tensors import Array, TensorType
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.node import Node, feature
+from tensorhunt.graphs.operators.schemas import BASE_OPSET
+from tensorhunt.graphs.opsets import choose_opset
+from tensorhunt.graphs.tensors import Array, TensorType
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from graphs.errors import require
-from graphs.operators import OPERATORS
-from graphs.operators.schemas import BASE_OPSET
-from graphs.tensors import TensorType
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.operators.schemas import BASE_OPSET
+from tensorhunt.graphs.tensors import TensorType
 
 OMITTED = ""  # an optional operand that is left out, as in ONNX
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from graphs.errors import InvalidNode
-from graphs.node import Node
-from graphs.operators import OPERATORS
-from graphs.operators.schemas import BASE_OPSET, NEWEST_OPSET, schema, takes
-from graphs.tensors import TensorType
+from tensorhunt.graphs.errors import InvalidNode
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.operators.schemas import BASE_OPSET, NEWEST_OPSET, schema, takes
+from tensorhunt.graphs.tensors import TensorType
 
 OLDEST_WRITTEN = 11  # before it there are no negative axes
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import TypeVar
 
-from graphs.forms import Operation
+from tensorhunt.graphs.forms import Operation
 
 Op = TypeVar("Op", bound=Operation)
 _OWN_LABEL = attrgetter("label")

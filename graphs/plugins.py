@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from importlib.metadata import entry_points
 from typing import Any, TypeVar
 
-from graphs.errors import UserError
+from tensorhunt.graphs.errors import UserError
 
 T = TypeVar("T")
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from graphs.bounds import Bounds
-from graphs.case import Case
-from graphs.errors import MayTrap
-from graphs.node import OMITTED, Node
-from graphs.operators import OPERATORS
-from graphs.operators.masks import with_masks
-from graphs.tensors import FLOATS, UNKNOWN, Array, TensorType
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import MayTrap
+from tensorhunt.graphs.node import OMITTED, Node
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.operators.masks import with_masks
+from tensorhunt.graphs.tensors import FLOATS, UNKNOWN, Array, TensorType
 
 _LARGE = 2**14  # elements
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphs.bounds import Bounds
-from graphs.case import Case
-from graphs.errors import MayTrap
-from graphs.node import Node
-from graphs.reference import evaluate, evaluate_node
-from graphs.tensors import DTYPES, Array, TensorType
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import MayTrap
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.reference import evaluate, evaluate_node
+from tensorhunt.graphs.tensors import DTYPES, Array, TensorType
 
 
 def bounds_of(

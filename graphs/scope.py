@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from random import Random
 
-from graphs.case import Case
-from graphs.forms import AnyCase
-from graphs.node import Node, feature
-from graphs.patterns import Pattern
-from graphs.tensors import DTYPES, TensorType
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.node import Node, feature
+from tensorhunt.graphs.patterns import Pattern
+from tensorhunt.graphs.tensors import DTYPES, TensorType
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from graphs.errors import require
+from tensorhunt.graphs.errors import require
 
 # A NumPy array. Operations on rank 0 yield NumPy scalars, which stand in for arrays throughout.
 Array = Any

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from itertools import combinations
 
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import AnyTrial
-from reducers.pool import ExecutorPool
-from reducers.search import Problem, Search, all_except
-from triage.oracle.verdicts import Kind, Verdict, same_complaint
-from triage.registry import judge
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import AnyTrial
+from tensorhunt.reducers.pool import ExecutorPool
+from tensorhunt.reducers.search import Problem, Search, all_except
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, same_complaint
+from tensorhunt.triage.registry import judge
 
 Passes = tuple[str, ...]
 

@@ -1,6 +1,6 @@
 """Say that tensorhunt itself has failed, and that its result is therefore not finished."""
 
-from graphs.errors import UserError
+from tensorhunt.graphs.errors import UserError
 
 _MOST_CHARACTERS = 200
 

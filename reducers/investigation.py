@@ -9,21 +9,21 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from compilers.registry import adapter_for
-from compilers.trial import AnyTrial, Program, Target
-from graphs.forms import AnyCase
-from reducers.culprit import Passes, is_cured
-from reducers.faults import unfinished
-from reducers.function import FunctionReduction
-from reducers.graph import GraphReduction
-from reducers.pool import ExecutorPool
-from reducers.reduction import Reduction
-from triage.cause import Cause
-from triage.dedup.builds import compare_builds, passes_on
-from triage.dedup.index import BugIndex
-from triage.dedup.recognition import recognize
-from triage.dedup.signatures import attribute_signatures, shared_signatures, signatures
-from triage.diagnose.confirmation import (
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import AnyTrial, Program, Target
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.reducers.culprit import Passes, is_cured
+from tensorhunt.reducers.faults import unfinished
+from tensorhunt.reducers.function import FunctionReduction
+from tensorhunt.reducers.graph import GraphReduction
+from tensorhunt.reducers.pool import ExecutorPool
+from tensorhunt.reducers.reduction import Reduction
+from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.dedup.builds import compare_builds, passes_on
+from tensorhunt.triage.dedup.index import BugIndex
+from tensorhunt.triage.dedup.recognition import recognize
+from tensorhunt.triage.dedup.signatures import attribute_signatures, shared_signatures, signatures
+from tensorhunt.triage.diagnose.confirmation import (
     ask_witnesses,
     find_doubt,
     is_disputed,
@@ -31,13 +31,13 @@ from triage.diagnose.confirmation import (
     reproduce,
     reproduce_by_script,
 )
-from triage.diagnose.explanation import explain, wrong_elements
-from triage.diagnose.scripts import draft_fails, users_settings
-from triage.findings import Bug, Finding, make_finding
-from triage.oracle.base import Judged
-from triage.oracle.verdicts import Kind, Verdict, same_complaint
-from triage.registry import form_of, judge
-from triage.trigger import Trigger
+from tensorhunt.triage.diagnose.explanation import explain, wrong_elements
+from tensorhunt.triage.diagnose.scripts import draft_fails, users_settings
+from tensorhunt.triage.findings import Bug, Finding, make_finding
+from tensorhunt.triage.oracle.base import Judged
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, same_complaint
+from tensorhunt.triage.registry import form_of, judge
+from tensorhunt.triage.trigger import Trigger
 
 T = TypeVar("T")
 

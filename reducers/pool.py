@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol
 from typing_extensions import TypeVar
 
 if TYPE_CHECKING:  # reducing a script must not wait for the compilers' imports
-    from compilers.executor import Executor
+    from tensorhunt.compilers.executor import Executor
 
 
 class Stoppable(Protocol):

@@ -5,14 +5,14 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any, Generic, cast
 
-from compilers.trial import C, Trial
-from reducers.culprit import Passes, find_cures
-from reducers.pool import ExecutorPool
-from reducers.search import Problem, Search
-from triage.form import Form
-from triage.oracle.base import Judged
-from triage.oracle.verdicts import Verdict, same_complaint
-from triage.registry import form_of, judge
+from tensorhunt.compilers.trial import C, Trial
+from tensorhunt.reducers.culprit import Passes, find_cures
+from tensorhunt.reducers.pool import ExecutorPool
+from tensorhunt.reducers.search import Problem, Search
+from tensorhunt.triage.form import Form
+from tensorhunt.triage.oracle.base import Judged
+from tensorhunt.triage.oracle.verdicts import Verdict, same_complaint
+from tensorhunt.triage.registry import form_of, judge
 
 
 class Reduction(Generic[C]):

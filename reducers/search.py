@@ -10,7 +10,7 @@ from functools import partial
 from itertools import cycle
 from typing import TypeVar
 
-from reducers.speculation import Edit, OutOfTime, Problem, Speculation
+from tensorhunt.reducers.speculation import Edit, OutOfTime, Problem, Speculation
 
 __all__ = ["Edit", "OutOfTime", "Problem", "Search", "Without", "sweeping"]
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from graphs.errors import InvalidNode, MayTrap
+from tensorhunt.graphs.errors import InvalidNode, MayTrap
 
 T = TypeVar("T")
 

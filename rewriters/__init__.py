@@ -1,5 +1,5 @@
 """Rewrite a graph into equivalent variants by equality saturation."""
 
-from rewriters.variants import variants
+from tensorhunt.rewriters.variants import variants
 
 __all__ = ["variants"]

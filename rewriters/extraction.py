@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
 
-from rewriters.saturation import Saturated, Step
-from rewriters.terms import Head, Term
+from tensorhunt.rewriters.saturation import Saturated, Step
+from tensorhunt.rewriters.terms import Head, Term
 
 ENode = tuple[Head, tuple[int, ...]]  # a head, and the e-classes of its operands
 Picker = Callable[[Sequence[Term]], Term]

@@ -2,9 +2,9 @@
 
 from random import Random
 
-from graphs.case import Case
-from rewriters.patterns import RULES
-from rewriters.variants import variants
+from tensorhunt.graphs.case import Case
+from tensorhunt.rewriters.patterns import RULES
+from tensorhunt.rewriters.variants import variants
 
 _ROUNDS, _MOST = 16, 4  # how many saturations are run, and how many equivalents are returned
 

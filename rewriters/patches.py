@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 
-from graphs.errors import InvalidNode
-from graphs.graph import Graph
-from rewriters.rules import all_rules
-from rewriters.saturation import ONE_WHOLE_ITERATION, saturate
-from rewriters.terms import Term
-from rewriters.variants import to_nodes, to_terms, with_outputs
+from tensorhunt.graphs.errors import InvalidNode
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.rewriters.rules import all_rules
+from tensorhunt.rewriters.saturation import ONE_WHOLE_ITERATION, saturate
+from tensorhunt.rewriters.terms import Term
+from tensorhunt.rewriters.variants import to_nodes, to_terms, with_outputs
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
-from graphs.errors import InvalidNode
-from graphs.operators import OPERATORS
-from graphs.tensors import UNKNOWN
-from rewriters.terms import Head, Term
+from tensorhunt.graphs.errors import InvalidNode
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.tensors import UNKNOWN
+from tensorhunt.rewriters.terms import Head, Term
 
 _MEMBERS = {
     "unary": "Abs Acos Asin Atan Cast Ceil Cos Erf Exp Floor LeakyRelu Log Neg Not Reciprocal "
@@ -133,7 +133,7 @@ def rule(pattern: str, when: Guard | None = None) -> Callable[[Build], Build]:
 
     def register(build: Build) -> Build:
         package = build.__module__.partition(".")[0]
-        name = build.__name__ if package == __package__ else f"{package}-{build.__name__}"
+        name = build.__name__ if package == "tensorhunt" else f"{package}-{build.__name__}"
         _add_rule(name.replace("_", "-"), pattern, build, when)
         return build
 

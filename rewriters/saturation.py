@@ -15,8 +15,8 @@ from typing import Any, Protocol
 
 from egglog import bindings
 
-from rewriters.patterns import Query
-from rewriters.terms import Head, Term
+from tensorhunt.rewriters.patterns import Query
+from tensorhunt.rewriters.terms import Head, Term
 
 Tables = dict[str, bindings.FrozenFunction]
 _ITERATIONS = 2

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from random import Random
 
-from graphs.bounds import Bounds
-from graphs.case import Case
-from graphs.errors import MayTrap
-from graphs.reference import evaluate
-from rewriters.patterns import RULES
-from rewriters.rules import plug_in_rules
-from rewriters.variants import variants
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import MayTrap
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.rewriters.patterns import RULES
+from tensorhunt.rewriters.rules import plug_in_rules
+from tensorhunt.rewriters.variants import variants
 
 _ROUNDS = 4  # of rewriting by one rule alone
 

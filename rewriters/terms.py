@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from graphs.node import OMITTED, Node, Opaque
-from graphs.operators import OPERATORS
-from graphs.operators.attributes import conformed
-from graphs.tensors import FLOATS, UNKNOWN, Array, Shape, TensorType
+from tensorhunt.graphs.node import OMITTED, Node, Opaque
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.operators.attributes import conformed
+from tensorhunt.graphs.tensors import FLOATS, UNKNOWN, Array, Shape, TensorType
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,18 @@ from dataclasses import replace
 from itertools import count
 from random import Random
 
-from graphs.case import Case
-from graphs.errors import InvalidNode
-from graphs.graph import Graph
-from graphs.node import OMITTED, Node
-from graphs.onnx_io.opaque import has_subgraphs, keeps_opaque_nodes
-from graphs.scope import Scope
-from graphs.tensors import UNKNOWN, Array
-from rewriters.extraction import Extracted, Extractor
-from rewriters.patterns import Rule
-from rewriters.rules import all_rules
-from rewriters.saturation import saturate
-from rewriters.terms import ABSENT, Head, Term, leaf
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import InvalidNode
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import OMITTED, Node
+from tensorhunt.graphs.onnx_io.opaque import has_subgraphs, keeps_opaque_nodes
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.graphs.tensors import UNKNOWN, Array
+from tensorhunt.rewriters.extraction import Extracted, Extractor
+from tensorhunt.rewriters.patterns import Rule
+from tensorhunt.rewriters.rules import all_rules
+from tensorhunt.rewriters.saturation import saturate
+from tensorhunt.rewriters.terms import ABSENT, Head, Term, leaf
 
 _MIN_BUDGET = 6
 _ANY_SCOPE = Scope()

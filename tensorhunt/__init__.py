@@ -1,25 +1,26 @@
 """tensorhunt hunts bugs in tensor compilers.
 
 The public interface is the command line, the config, and the names in `__all__`. Everything else
-that this distribution installs is internal, and may change in any release.
+in this package is internal, and may change in any release.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from tensorhunt.packages import import_own
+from tensorhunt.release import VERSION
 
 if TYPE_CHECKING:
-    from campaign.api import bugs
-    from campaign.checking import CheckResult, CompilerBug, NotJudged, check
-    from compilers.adapter import Adapter, Unsupported
-    from compilers.trial import Program, Trial
-    from graphs.builder import Builder
-    from graphs.case import Case
-    from graphs.errors import UserError
-    from graphs.onnx_io import model_bytes
-    from graphs.scope import Scope
-    from rewriters.patterns import rule
-    from rewriters.terms import Term, apply
+    from tensorhunt.api.checking import CheckResult, CompilerBug, NotJudged, check
+    from tensorhunt.api.listing import bugs
+    from tensorhunt.compilers.adapter import Adapter, Unsupported
+    from tensorhunt.compilers.trial import Program, Trial
+    from tensorhunt.graphs.builder import Builder
+    from tensorhunt.graphs.case import Case
+    from tensorhunt.graphs.errors import UserError
+    from tensorhunt.graphs.onnx_io import model_bytes
+    from tensorhunt.graphs.scope import Scope
+    from tensorhunt.rewriters.patterns import rule
+    from tensorhunt.rewriters.terms import Term, apply
 
 __all__ = [
     "Adapter",
@@ -41,12 +42,12 @@ __all__ = [
     "model_bytes",
     "rule",
 ]
-__version__: str
+__version__ = VERSION
 
 # They are imported on first use, so that the command line starts at once.
 _HOMES = {
-    "bugs": "campaign.api",
-    **dict.fromkeys(("check", "CheckResult", "CompilerBug", "NotJudged"), "campaign.checking"),
+    "bugs": "api.listing",
+    **dict.fromkeys(("check", "CheckResult", "CompilerBug", "NotJudged"), "api.checking"),
     "UserError": "graphs.errors",
     **dict.fromkeys(("Adapter", "Unsupported"), "compilers.adapter"),
     **dict.fromkeys(("Program", "Trial"), "compilers.trial"),
@@ -60,8 +61,6 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "__version__":
-        return import_own("campaign.release").VERSION
     if name not in _HOMES:
         raise AttributeError(f"module 'tensorhunt' has no attribute {name!r}")
-    return getattr(import_own(_HOMES[name]), name)
+    return getattr(import_module(f"tensorhunt.{_HOMES[name]}"), name)

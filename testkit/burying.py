@@ -7,17 +7,17 @@ from random import Random
 
 import numpy as np
 
-from generators import dense
-from generators.values import MODERATE_MIX
-from graphs.errors import InvalidNode, MayTrap
-from graphs.node import Node
-from graphs.onnx_io import to_model
-from graphs.onnx_io.feeds import user_case
-from graphs.reference import evaluate
-from graphs.scope import Scope
-from graphs.tensors import FLOATS
-from triage.oracle.verdicts import Kind, same_complaint
-from triage.registry import judge
+from tensorhunt.generators import dense
+from tensorhunt.generators.values import MODERATE_MIX
+from tensorhunt.graphs.errors import InvalidNode, MayTrap
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.onnx_io import to_model
+from tensorhunt.graphs.onnx_io.feeds import user_case
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.graphs.tensors import FLOATS
+from tensorhunt.triage.oracle.verdicts import Kind, same_complaint
+from tensorhunt.triage.registry import judge
 
 _LINKS = (*["Add", "Mul"] * 3, "MatMul", "LayerNormalization", "Softmax", "Tanh", "Cos", "Abs")
 _LINKS += ("LeakyRelu", "Erf", "Floor", "Sigmoid", "Neg")

@@ -4,15 +4,15 @@ import asyncio
 import pickle
 from contextlib import contextmanager
 
-from campaign.commands.run import sum_up
-from campaign.config.loading import load_config
-from campaign.driver import Driver
-from campaign.driver.journal import Journal
-from campaign.driver.reporter import Reporter
-from campaign.driver.state import CampaignState
-from campaign.driver.workers import Machines, WorkerPool
-from campaign.worker import Worker
-from dashboards.store.location import Location
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.driver import Driver
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.reporter import Reporter
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.campaign.driver.workers import Machines, WorkerPool
+from tensorhunt.campaign.worker import Worker
+from tensorhunt.commands.run import sum_up
+from tensorhunt.dashboards.store.location import Location
 from testkit.commands import free_port
 
 

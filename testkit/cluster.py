@@ -11,7 +11,7 @@ from unittest import mock
 
 import psutil
 
-from campaign.cluster import LOCAL_SETTINGS
+from tensorhunt.campaign.cluster import LOCAL_SETTINGS
 from testkit.commands import BIN, QUIET, background, free_port
 
 _TOKEN = secrets.token_hex(32)  # Ray reads it once in a process

@@ -35,7 +35,7 @@ def reproduce(archive, folder, python=sys.executable):
     zipfile.ZipFile(archive).extractall(folder)
     blocked = folder / "blocked"
     blocked.mkdir()
-    for name in ("tensorhunt", "campaign", "compilers", "graphs", "triage", "ray", "mlflow"):
+    for name in ("tensorhunt", "ray", "mlflow"):
         (blocked / f"{name}.py").write_text("raise SystemExit('not self-contained')")
     environment = os.environ | {"PYTHONPATH": str(blocked)}
     command = [python, folder / "repro.py"]

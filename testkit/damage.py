@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from graphs.node import Node
+from tensorhunt.graphs.node import Node
 
 
 def followed_by(case, node, steps, **constants):

@@ -10,13 +10,13 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from campaign.commands.check import check
-from campaign.commands.inputs import GivenCase
-from compilers.executor import Executor
-from graphs.builder import Builder
-from graphs.editing.context import ANCHORS
-from graphs.onnx_io import to_model
-from graphs.onnx_io.feeds import input_types, user_case
+from tensorhunt.commands.check import check
+from tensorhunt.commands.inputs import GivenCase
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.graphs.builder import Builder
+from tensorhunt.graphs.editing.context import ANCHORS
+from tensorhunt.graphs.onnx_io import to_model
+from tensorhunt.graphs.onnx_io.feeds import input_types, user_case
 from testkit.damage import scaled
 
 LIGHT = Path(onnx.__file__).parent / "backend/test/data/light"

@@ -8,13 +8,13 @@ import numpy as np
 import onnx.parser
 import yaml
 
-from generators import dense
-from graphs.onnx_io.feeds import user_case
-from graphs.onnx_io.input_files import read_inputs
-from graphs.onnx_io.model_files import read_model
-from graphs.operators import OPERATORS
-from graphs.reference import evaluate
-from graphs.scope import Scope
+from tensorhunt.generators import dense
+from tensorhunt.graphs.onnx_io.feeds import user_case
+from tensorhunt.graphs.onnx_io.input_files import read_inputs
+from tensorhunt.graphs.onnx_io.model_files import read_model
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.graphs.scope import Scope
 
 CASES = Path(__file__).parent / "cases"
 COMPILERS = ("onnxruntime", "xla", "tvm", "inductor")

@@ -3,9 +3,9 @@
 import textwrap
 from pathlib import Path
 
-from compilers.trial import Target, Trial
-from functions.case import FunctionCase
-from triage.registry import form_of
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.triage.registry import form_of
 
 FUNCTIONS = Path(__file__).parent / "cases/functions"
 _HEADS = {

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from campaign.cluster import LOCAL_SETTINGS
+from tensorhunt.campaign.cluster import LOCAL_SETTINGS
 from testkit.commands import BIN, QUIET, background, is_listening, wait_for
 from testkit.night import Night, mlflow_server
 from testkit.servers import BUCKET, postgres, s3

@@ -2,12 +2,12 @@
 
 import asyncio
 
-from compilers.executor import Executor
-from compilers.trial import Trial
-from reducers.investigation import Investigation, Plan
-from reducers.pool import ExecutorPool, local_pool
-from triage.findings import make_finding
-from triage.registry import judge
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Trial
+from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.pool import ExecutorPool, local_pool
+from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.registry import judge
 
 
 class DidNotRecur(AssertionError):

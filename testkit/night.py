@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
 
-from dashboards.store.location import MLFLOW_SETTINGS
+from tensorhunt.dashboards.store.location import MLFLOW_SETTINGS
 from testkit.cluster import local_cluster
 from testkit.commands import (
     BIN,

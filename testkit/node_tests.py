@@ -7,14 +7,14 @@ import numpy as np
 import onnx
 from onnx.backend.test.case.node import collect_testcases
 
-from compilers.trial import Target, Trial
-from graphs.errors import MayTrap
-from graphs.onnx_io import from_model
-from graphs.operators import OPERATORS
-from graphs.reference import evaluate
-from graphs.tensors import DTYPES, portable
-from triage.oracle.verdicts import judge_outputs
-from triage.registry import judge
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.errors import MayTrap
+from tensorhunt.graphs.onnx_io import from_model
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.graphs.tensors import DTYPES, portable
+from tensorhunt.triage.oracle.verdicts import judge_outputs
+from tensorhunt.triage.registry import judge
 
 
 def array(value):

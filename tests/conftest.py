@@ -41,7 +41,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def executor():
     """Shared, so that each compiler starts once."""
-    from compilers.executor import Executor
+    from tensorhunt.compilers.executor import Executor
 
     with Executor() as shared:
         yield shared

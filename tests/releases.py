@@ -6,8 +6,8 @@ Run as a module, it installs the newest frameworks and prints their interpreter.
 import tomllib
 from pathlib import Path
 
-from compilers.registry import adapter_for
-from compilers.releases import environment_folder, install, interpreters
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.releases import environment_folder, install, interpreters
 
 RELEASES = {
     *(("onnxruntime", version) for version in ("1.16.3", "1.20.1", "1.23.2", "1.30.0")),

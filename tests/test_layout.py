@@ -1,13 +1,12 @@
 """The source stays easy to find one's way in."""
 
 import ast
-import tomllib
 from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["mypy"]["packages"]
-SOURCES = [path for package in PACKAGES for path in (ROOT / package).rglob("*.py")]
+FOLDERS = [link.resolve() for link in (ROOT / "tensorhunt").iterdir() if link.is_symlink()]
+SOURCES = [path for folder in (ROOT / "tensorhunt", *FOLDERS) for path in folder.rglob("*.py")]
 
 
 def test_every_class_says_what_it_is():

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from graphs.patterns import Pattern
+from tensorhunt.graphs.patterns import Pattern
 
 
 @dataclass(frozen=True)

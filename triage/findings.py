@@ -8,20 +8,20 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, PlainSerializer, PlainValidator, WrapSerializer
 
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import AnyTrial, Trial
-from graphs.bounds import Bounds
-from graphs.forms import AnyCase
-from graphs.onnx_io.arrays import from_npz, to_npz
-from triage import titles
-from triage.cause import Cause
-from triage.dedup.index import ID_LENGTH, digest
-from triage.dedup.signatures import symptom
-from triage.diagnose.explanation import Explanation
-from triage.oracle.verdicts import Verdict
-from triage.registry import form_named, form_of
-from triage.trigger import Trigger
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import AnyTrial, Trial
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.onnx_io.arrays import from_npz, to_npz
+from tensorhunt.triage import titles
+from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.dedup.index import ID_LENGTH, digest
+from tensorhunt.triage.dedup.signatures import symptom
+from tensorhunt.triage.diagnose.explanation import Explanation
+from tensorhunt.triage.oracle.verdicts import Verdict
+from tensorhunt.triage.registry import form_named, form_of
+from tensorhunt.triage.trigger import Trigger
 
 
 def _load_case(data: Mapping[str, Any]) -> AnyCase:

@@ -7,15 +7,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Generic
 
-from compilers.executor import Executor
-from compilers.trial import C, Trial
-from graphs.forms import Operation
-from graphs.patterns import Pattern
-from triage.cause import Cause
-from triage.oracle.base import Batch, BoundedTrial, Judged, Oracle
-from triage.oracle.contrast import Divergence
-from triage.oracle.verdicts import Verdict
-from triage.trigger import Trigger
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import C, Trial
+from tensorhunt.graphs.forms import Operation
+from tensorhunt.graphs.patterns import Pattern
+from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.oracle.base import Batch, BoundedTrial, Judged, Oracle
+from tensorhunt.triage.oracle.contrast import Divergence
+from tensorhunt.triage.oracle.verdicts import Verdict
+from tensorhunt.triage.trigger import Trigger
 
 Remover = Callable[[C, Collection[str]], C | None]
 MoreInputs = Callable[[Batch[C]], Iterable[Batch[C]]]  # gives the same programs other inputs

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from compilers.executor import Executor
-from compilers.trial import AnyTrial
-from graphs.errors import UserError
-from graphs.forms import AnyCase
-from graphs.plugins import load_plugins
-from triage.form import Form
-from triage.function.form import FunctionForm
-from triage.graph.form import GraphForm
-from triage.oracle.base import BoundsByName
-from triage.oracle.verdicts import Verdict
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import AnyTrial
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.plugins import load_plugins
+from tensorhunt.triage.form import Form
+from tensorhunt.triage.function.form import FunctionForm
+from tensorhunt.triage.graph.form import GraphForm
+from tensorhunt.triage.oracle.base import BoundsByName
+from tensorhunt.triage.oracle.verdicts import Verdict
 
 _BUILT_IN: Mapping[str, Form[Any]] = {"graph": GraphForm(), "function": FunctionForm()}
 

@@ -4,8 +4,8 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from triage.oracle.verdicts import Kind, Verdict
-from triage.trigger import Trigger
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.triage.trigger import Trigger
 
 # Each verdict or aspect as a verb and as a noun.
 _FAULTS = {

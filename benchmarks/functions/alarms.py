@@ -15,12 +15,12 @@ import numpy as np
 
 from benchmarks.functions import planting
 from benchmarks.functions.catalogues import CATALOGUES
-from compilers.executor import Executor
-from compilers.trial import Target, Trial
-from functions.calling.observation import from_outputs
-from triage.function.comparison import compare
-from triage.function.oracle import FunctionOracle
-from triage.function.reference import MANY_SAMPLES, InvalidFunction, reference
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.functions.calling.observation import from_outputs
+from tensorhunt.triage.function.comparison import compare
+from tensorhunt.triage.function.oracle import FunctionOracle
+from tensorhunt.triage.function.reference import MANY_SAMPLES, InvalidFunction, reference
 
 TARGETS = {"torch": Target.named("inductor"), "jax": Target.named("xla")}
 

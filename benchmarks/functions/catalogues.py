@@ -5,13 +5,13 @@ from itertools import count, islice
 from random import Random
 
 from benchmarks.alarms import next_case
-from compilers.adapter import Unsupported
-from compilers.inductor.emitter import TORCH
-from compilers.xla.emitter import JAX
-from functions.case import FunctionCase
-from functions.literals import TensorLiteral
-from graphs.scope import Scope
-from graphs.tensors import portable
+from tensorhunt.compilers.adapter import Unsupported
+from tensorhunt.compilers.inductor.emitter import TORCH
+from tensorhunt.compilers.xla.emitter import JAX
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.literals import TensorLiteral
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.graphs.tensors import portable
 
 OPERATOR = """\
 from functools import partial

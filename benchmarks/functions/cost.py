@@ -8,10 +8,10 @@ import argparse
 import random
 import time
 
-from compilers.executor import Executor
-from compilers.trial import Program
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Program
+from tensorhunt.triage.function.reference import compiler_of
 from testkit.functions import source_of, trial_of, verdict_of
-from triage.function.reference import compiler_of
 
 MATRICES = "torch.randn(8, 16), torch.randn(16, 16)"
 ARRAYS = "jnp.arange(128.0).reshape(8, 16) / 50, jnp.arange(256.0).reshape(16, 16) / 99"

@@ -13,11 +13,11 @@ import textwrap
 from collections import Counter
 from pathlib import Path
 
-from campaign.commands.functions import open_function
-from campaign.driver.journal import Journal
-from campaign.driver.state import CampaignState
-from compilers.registry import adapter_for
-from compilers.trial import Target
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.commands.functions import open_function
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target
 from testkit.investigations import investigate
 
 

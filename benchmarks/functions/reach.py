@@ -19,18 +19,18 @@ from random import Random
 import torch
 
 from benchmarks.alarms import next_case
-from compilers.registry import adapter_for
-from compilers.trial import Target, Trial
-from functions.torch.calling import Torch
-from functions.torch.compiling import run_compiled
-from functions.torch.coverage import LineCoverage
-from functions.torch.kernels import SharedBuild
-from functions.torch.steps import intercepting
-from generators.building.builder import Rejected
-from generators.torch.catalogue.operators import compiled_operators, is_composite
-from generators.torch.programs import program
-from graphs.scope import Scope
-from graphs.tensors import portable
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.functions.torch.calling import Torch
+from tensorhunt.functions.torch.compiling import run_compiled
+from tensorhunt.functions.torch.coverage import LineCoverage
+from tensorhunt.functions.torch.kernels import SharedBuild
+from tensorhunt.functions.torch.steps import intercepting
+from tensorhunt.generators.building.builder import Rejected
+from tensorhunt.generators.torch.catalogue.operators import compiled_operators, is_composite
+from tensorhunt.generators.torch.programs import program
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.graphs.tensors import portable
 
 NO_CACHES = {"fx_graph_cache": False, "functorch.enable_autograd_cache": False}
 

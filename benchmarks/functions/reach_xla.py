@@ -18,18 +18,18 @@ import jax
 from jax.extend.core import Primitive
 
 from benchmarks.alarms import next_case
-from compilers.adapter import Unsupported
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import Target, Trial
-from functions.calling.loading import loaded
-from functions.case import FunctionCase
-from functions.jax.calling import Jax
-from functions.jax.interpreter import try_out
-from generators.building.builder import Rejected
-from generators.jax.programs import program
-from generators.jax.statements.sharding import DEVICES
-from graphs.scope import Scope
+from tensorhunt.compilers.adapter import Unsupported
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.functions.calling.loading import loaded
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.jax.calling import Jax
+from tensorhunt.functions.jax.interpreter import try_out
+from tensorhunt.generators.building.builder import Rejected
+from tensorhunt.generators.jax.programs import program
+from tensorhunt.generators.jax.statements.sharding import DEVICES
+from tensorhunt.graphs.scope import Scope
 
 TARGET = Target.named("xla")
 

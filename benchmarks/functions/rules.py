@@ -7,16 +7,16 @@ import argparse
 from collections import Counter, defaultdict
 from random import Random
 
-from campaign.worker.source import FunctionSource
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import Target, Trial
-from graphs.scope import Scope
-from rewriters.function.rules import RULE_SETS
-from rewriters.function.variants import rules_for, single_rewrites
-from triage.function.equivalence import difference
-from triage.function.facts import find_facts
-from triage.function.reference import InvalidFunction
+from tensorhunt.campaign.worker.source import FunctionSource
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.rewriters.function.rules import RULE_SETS
+from tensorhunt.rewriters.function.variants import rules_for, single_rewrites
+from tensorhunt.triage.function.equivalence import difference
+from tensorhunt.triage.function.facts import find_facts
+from tensorhunt.triage.function.reference import InvalidFunction
 
 
 def outcome(executor, trial, variant):

@@ -9,13 +9,13 @@ import json
 import time
 from random import Random
 
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import Target, Trial
-from functions.case import FunctionCase
-from triage.function.batching import judge_batch
-from triage.oracle.base import BoundedTrial
-from triage.registry import judge
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.triage.function.batching import judge_batch
+from tensorhunt.triage.oracle.base import BoundedTrial
+from tensorhunt.triage.registry import judge
 
 TARGET, COMPILER = Target.named("inductor"), adapter_for("inductor").functions
 

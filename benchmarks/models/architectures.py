@@ -11,7 +11,7 @@ import sys
 import time
 import tracemalloc
 
-from compilers.executor import Executor
+from tensorhunt.compilers.executor import Executor
 from testkit.deep_models import LIGHT, Faulty, architecture, checked, perceptron
 
 

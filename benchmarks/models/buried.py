@@ -7,12 +7,12 @@ matmuls. Its operands come down the chain with their values kept, and its result
 import argparse
 from collections import Counter
 
-from campaign.commands.check import check
-from compilers.executor import Executor
-from compilers.trial import Target, Trial
+from tensorhunt.commands.check import check
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.triage.registry import judge
 from testkit.burying import buried_deep
 from testkit.examples import known_case, known_facts, known_names
-from triage.registry import judge
 
 
 def main():

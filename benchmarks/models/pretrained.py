@@ -15,15 +15,15 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from campaign.commands.check import check
-from campaign.commands.inputs import open_model
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from graphs.editing.pieces import pieces
-from graphs.onnx_io.feeds import user_case
-from graphs.onnx_io.unfolding import with_noise_as_inputs
-from triage.graph.pieces import judge_piece
-from triage.graph.rounding import unfolded
+from tensorhunt.commands.check import check
+from tensorhunt.commands.inputs import open_model
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.graphs.editing.pieces import pieces
+from tensorhunt.graphs.onnx_io.feeds import user_case
+from tensorhunt.graphs.onnx_io.unfolding import with_noise_as_inputs
+from tensorhunt.triage.graph.pieces import judge_piece
+from tensorhunt.triage.graph.rounding import unfolded
 
 TOLERANCES = (1e-5, 1e-3)
 DAMAGES = (("Mul", 1.02), ("Mul", 1.1), ("Mul", -1), ("Add", 0.05), ("column", 2))

@@ -11,9 +11,9 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from yaml.reader import ReaderError
 
-from campaign.config.schema import CompilerConfig, Config
-from dashboards.store.location import redacted
-from graphs.errors import UserError, suggestion
+from tensorhunt.campaign.config.schema import CompilerConfig, Config
+from tensorhunt.dashboards.store.location import redacted
+from tensorhunt.graphs.errors import UserError, suggestion
 
 _MAX_BYTES = 2**20
 _MAX_VALUES = 20_000

@@ -10,17 +10,17 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from campaign.config.values import interpreter, seconds, size
-from compilers.adapter import Adapter
-from compilers.registry import adapters, check_options
-from compilers.trial import Target
-from dashboards.store.location import redacted
-from generators import generator_names
-from graphs.errors import UserError, suggestion
-from graphs.operators import OPERATORS
-from graphs.scope import Scope
-from graphs.tensors import DTYPES
-from triage.oracle.verdicts import Verdict
+from tensorhunt.campaign.config.values import interpreter, seconds, size
+from tensorhunt.compilers.adapter import Adapter
+from tensorhunt.compilers.registry import adapters, check_options
+from tensorhunt.compilers.trial import Target
+from tensorhunt.dashboards.store.location import redacted
+from tensorhunt.generators.registry import generator_names
+from tensorhunt.graphs.errors import UserError, suggestion
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.graphs.tensors import DTYPES
+from tensorhunt.triage.oracle.verdicts import Verdict
 
 
 def _workers(value: Any) -> Any:

@@ -4,7 +4,7 @@ import os
 import re
 from typing import Any
 
-from graphs.errors import UserError
+from tensorhunt.graphs.errors import UserError
 
 _NUMBER = r"(\d+(?:\.\d+)?)\s*"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}

@@ -6,21 +6,21 @@ import time
 import traceback
 from collections.abc import Mapping
 
-from campaign.cluster import UnfitNode, WorkerLost
-from campaign.config.schema import Config
-from campaign.driver.overview import why_unjudged
-from campaign.driver.repeatable import RepeatableScheduler
-from campaign.driver.schedule import Scheduler, TaskScheduler
-from campaign.driver.state import CampaignState
-from campaign.driver.timetable import Timetable
-from campaign.driver.triage_queue import TriageQueue
-from campaign.driver.workers import WorkerHandle, WorkerPool
-from campaign.logs import log
-from campaign.release import VERSION
-from campaign.worker.tasks import FuzzResult
-from compilers.hooks import lost_abilities
-from compilers.sandbox import BrokenTarget
-from triage.findings import Bug
+from tensorhunt.campaign.cluster import UnfitNode, WorkerLost
+from tensorhunt.campaign.config.schema import Config
+from tensorhunt.campaign.driver.overview import why_unjudged
+from tensorhunt.campaign.driver.repeatable import RepeatableScheduler
+from tensorhunt.campaign.driver.schedule import Scheduler, TaskScheduler
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.campaign.driver.timetable import Timetable
+from tensorhunt.campaign.driver.triage_queue import TriageQueue
+from tensorhunt.campaign.driver.workers import WorkerHandle, WorkerPool
+from tensorhunt.campaign.logs import log
+from tensorhunt.campaign.worker.tasks import FuzzResult
+from tensorhunt.compilers.hooks import lost_abilities
+from tensorhunt.compilers.sandbox import BrokenTarget
+from tensorhunt.release import VERSION
+from tensorhunt.triage.findings import Bug
 
 _ROUND_SECONDS = 5  # between checkpoints, and between looks for room on the cluster
 _SAVING_SECONDS = 60  # between the times that what has been learned is stored

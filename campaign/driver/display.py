@@ -9,14 +9,14 @@ from rich.live import Live
 from rich.table import Column, Table
 from rich.text import Text
 
-from campaign.config.schema import BudgetConfig
-from campaign.driver.records import Progress
-from campaign.driver.triage_queue import TriageQueue
-from campaign.logs import console, log
-from campaign.worker.stats import TargetStats
-from dashboards.table.terminal import plain_table, printable, verdict_text
-from graphs.wording import counted
-from triage.findings import Bug
+from tensorhunt.campaign.config.schema import BudgetConfig
+from tensorhunt.campaign.driver.records import Progress
+from tensorhunt.campaign.driver.triage_queue import TriageQueue
+from tensorhunt.campaign.logs import console, log
+from tensorhunt.campaign.worker.stats import TargetStats
+from tensorhunt.dashboards.table.terminal import plain_table, printable, verdict_text
+from tensorhunt.graphs.wording import counted
+from tensorhunt.triage.findings import Bug
 
 _LINE_SECONDS = 15
 

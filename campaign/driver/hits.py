@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from triage.findings import Finding
+from tensorhunt.triage.findings import Finding
 
 # Of one compiler and verdict: a message that defeats normalization makes one for every case.
 _MOST_SYMPTOMS = 1000

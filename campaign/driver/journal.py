@@ -11,10 +11,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from campaign.driver.records import FORMAT, Counts, Record
-from campaign.home import make_folder
-from dashboards.store.records import CAMPAIGN_ID
-from graphs.errors import UserError
+from tensorhunt.campaign.driver.records import FORMAT, Counts, Record
+from tensorhunt.campaign.home import make_folder
+from tensorhunt.dashboards.store.records import CAMPAIGN_ID
+from tensorhunt.graphs.errors import UserError
 
 _RECORD, _COUNTS = TypeAdapter[Record](Record), TypeAdapter(Counts)
 

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from campaign.driver.workers import WorkerHandle
-from reducers.pool import ExecutorPool
+from tensorhunt.campaign.driver.workers import WorkerHandle
+from tensorhunt.reducers.pool import ExecutorPool
 
 
 class Lease(ExecutorPool):

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from campaign.driver.display import clock
-from campaign.driver.records import Progress
-from campaign.driver.state import CampaignState
-from campaign.worker.stats import TargetStats
-from dashboards.report.charts import Moment, charts
-from dashboards.report.templating import render
-from graphs.operators import OPERATORS
-from graphs.wording import counted
+from tensorhunt.campaign.driver.display import clock
+from tensorhunt.campaign.driver.records import Progress
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.campaign.worker.stats import TargetStats
+from tensorhunt.dashboards.report.charts import Moment, charts
+from tensorhunt.dashboards.report.templating import render
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.wording import counted
 
 
 def metrics(progress: Progress, bugs: int) -> dict[str, float]:

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from campaign.worker.stats import Names, TargetStats
-from triage.cause import Cause
-from triage.findings import Bug, Finding
+from tensorhunt.campaign.worker.stats import Names, TargetStats
+from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.findings import Bug, Finding
 
 FORMAT = 1
 

@@ -9,13 +9,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from campaign.config.schema import Config
-from campaign.driver.schedule import Scheduler
-from campaign.driver.state import CampaignState
-from campaign.driver.workers import WorkerHandle
-from campaign.logs import log
-from campaign.worker.tasks import FuzzResult, FuzzTask
-from compilers.trial import Target
+from tensorhunt.campaign.config.schema import Config
+from tensorhunt.campaign.driver.schedule import Scheduler
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.campaign.driver.workers import WorkerHandle
+from tensorhunt.campaign.logs import log
+from tensorhunt.campaign.worker.tasks import FuzzResult, FuzzTask
+from tensorhunt.compilers.trial import Target
 
 LISTING = "cases.txt"
 _MOST_CASES = 64  # of one task

@@ -5,20 +5,20 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from campaign.config.schema import Config
-from campaign.driver import overview
-from campaign.driver.state import CampaignState
-from campaign.gate.baseline import KnownBug
-from compilers.trial import Target
-from dashboards.bundle.writing import summary, write_bundle
-from dashboards.report.charts import Moment
-from dashboards.statuses import SET_ASIDE
-from dashboards.store.location import Location
-from dashboards.store.records import Record, Sighting
-from dashboards.store.sync import MlflowSync, Snapshot
-from dashboards.table.rows import Row
-from triage.dedup.index import BugIndex
-from triage.findings import Bug
+from tensorhunt.campaign.config.schema import Config
+from tensorhunt.campaign.driver import overview
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.campaign.gate.baseline import KnownBug
+from tensorhunt.compilers.trial import Target
+from tensorhunt.dashboards.bundle.writing import summary, write_bundle
+from tensorhunt.dashboards.report.charts import Moment
+from tensorhunt.dashboards.statuses import SET_ASIDE
+from tensorhunt.dashboards.store.location import Location
+from tensorhunt.dashboards.store.records import Record, Sighting
+from tensorhunt.dashboards.store.sync import MlflowSync, Snapshot
+from tensorhunt.dashboards.table.rows import Row
+from tensorhunt.triage.dedup.index import BugIndex
+from tensorhunt.triage.findings import Bug
 
 _PERIOD_SECONDS = 10  # between snapshots
 _POINTS = 50  # the period grows with the campaign's age, to this fraction of it

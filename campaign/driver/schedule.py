@@ -9,15 +9,15 @@ from dataclasses import replace
 from itertools import islice
 from random import Random
 
-from campaign.config.schema import Config
-from campaign.driver.shares import CompilerShares
-from campaign.driver.state import CampaignState
-from campaign.driver.workers import WorkerHandle
-from campaign.learning.news import PickledNews
-from campaign.learning.sharing import SharedLearning
-from campaign.worker.tasks import CauseNews, FuzzResult, FuzzTask, KeptCase
-from compilers.registry import adapter_for
-from compilers.trial import Target
+from tensorhunt.campaign.config.schema import Config
+from tensorhunt.campaign.driver.shares import CompilerShares
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.campaign.driver.workers import WorkerHandle
+from tensorhunt.campaign.learning.news import PickledNews
+from tensorhunt.campaign.learning.sharing import SharedLearning
+from tensorhunt.campaign.worker.tasks import CauseNews, FuzzResult, FuzzTask, KeptCase
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target
 
 _TASK_SECONDS = 2.0
 _TASKS_PER_SECOND = 100  # on a large cluster tasks are longer, so that no more come back

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from itertools import islice
 
-from triage.findings import Bug
+from tensorhunt.triage.findings import Bug
 
 _FLOOR = 0.5  # of an even share, which a compiler gets even if it shows nothing
 _TRIAL_SECONDS = 180  # that every compiler has had before their shares differ

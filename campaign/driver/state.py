@@ -5,16 +5,24 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from campaign.driver.hits import BugHits, HitCounter
-from campaign.driver.journal import Journal
-from campaign.driver.records import Counts, Faulted, Opened, Progress, Record, Settled, Started
-from campaign.logs import log
-from dashboards.bundle.folder import BundleFolder
-from graphs.wording import counted
-from triage.cause import Cause
-from triage.dedup.builds import signed_by_builds
-from triage.dedup.index import BugIndex, digest
-from triage.findings import Bug, Finding
+from tensorhunt.campaign.driver.hits import BugHits, HitCounter
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.records import (
+    Counts,
+    Faulted,
+    Opened,
+    Progress,
+    Record,
+    Settled,
+    Started,
+)
+from tensorhunt.campaign.logs import log
+from tensorhunt.dashboards.bundle.folder import BundleFolder
+from tensorhunt.graphs.wording import counted
+from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.dedup.builds import signed_by_builds
+from tensorhunt.triage.dedup.index import BugIndex, digest
+from tensorhunt.triage.findings import Bug, Finding
 
 _MOST_FAULTS = 10
 

@@ -8,20 +8,20 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from campaign.cluster import WorkerLost
-from campaign.config.schema import Config
-from campaign.driver.lease import Lease
-from campaign.driver.state import CampaignState
-from campaign.driver.workers import WorkerHandle
-from campaign.workaround.pages import small_workaround
-from compilers.executor import Executor
-from compilers.sandbox import BrokenTarget, GpuIsFull, Setback
-from compilers.trial import Target
-from dashboards.bundle.reproducer import runnable_draft, runnable_reproducer
-from reducers.investigation import Investigation, Plan
-from triage.diagnose.confirmation import MOST_WITNESSES
-from triage.findings import Bug, Finding
-from triage.oracle.verdicts import Kind
+from tensorhunt.campaign.cluster import WorkerLost
+from tensorhunt.campaign.config.schema import Config
+from tensorhunt.campaign.driver.lease import Lease
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.campaign.driver.workers import WorkerHandle
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.sandbox import BrokenTarget, GpuIsFull, Setback
+from tensorhunt.compilers.trial import Target
+from tensorhunt.dashboards.bundle.reproducer import runnable_draft, runnable_reproducer
+from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.triage.diagnose.confirmation import MOST_WITNESSES
+from tensorhunt.triage.findings import Bug, Finding
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.workarounds.pages import small_workaround
 
 _MOST_WORKERS = 4  # for one reduction; more would mostly test candidates that are not needed
 _SAMPLING = 4  # a symptom is investigated again whenever its hits have grown this many times

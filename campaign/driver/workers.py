@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from campaign.cluster import WorkerLost
-from compilers.trial import Target
-from graphs.errors import UserError
+from tensorhunt.campaign.cluster import WorkerLost
+from tensorhunt.compilers.trial import Target
+from tensorhunt.graphs.errors import UserError
 
 _PLACING_SECONDS = 10  # by when Ray has placed a worker for which there is room
 NO_ROOM_SECONDS = 45

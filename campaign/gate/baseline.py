@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal
 import yaml
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
-from dashboards.store.records import Record
-from dashboards.table.rows import Row
-from graphs.errors import UserError
-from graphs.patterns import Pattern
-from triage.cause import Cause
+from tensorhunt.dashboards.store.records import Record
+from tensorhunt.dashboards.table.rows import Row
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.patterns import Pattern
+from tensorhunt.triage.cause import Cause
 
 _HEADER = "# Known bugs, for a campaign's `baseline`. Delete an entry to make its bug new again.\n"
 _MOST_BYTES = 2**24

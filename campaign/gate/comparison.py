@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from campaign.config.schema import Config
-from dashboards.table.rows import Row, ordered
+from tensorhunt.campaign.config.schema import Config
+from tensorhunt.dashboards.table.rows import Row, ordered
 
 
 @dataclass(frozen=True)

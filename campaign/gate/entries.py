@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from campaign.gate.report import Entry
-from dashboards.table.rows import Row, ordered
-from graphs.wording import counted
-from triage.oracle.verdicts import Kind
+from tensorhunt.campaign.gate.report import Entry
+from tensorhunt.dashboards.table.rows import Row, ordered
+from tensorhunt.graphs.wording import counted
+from tensorhunt.triage.oracle.verdicts import Kind
 
 if TYPE_CHECKING:
-    from campaign.config.schema import Config
-    from campaign.worker.stats import TargetStats
+    from tensorhunt.campaign.config.schema import Config
+    from tensorhunt.campaign.worker.stats import TargetStats
 
 _NO_GATE = "it would fail the campaign with fail_on_new"
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
 
-from campaign.disk import explained
-from campaign.home import make_folder
-from campaign.logs import log
-from dashboards.store.location import redacted
-from graphs.errors import UserError
-from graphs.wording import visible
+from tensorhunt.campaign.disk import explained
+from tensorhunt.campaign.home import make_folder
+from tensorhunt.campaign.logs import log
+from tensorhunt.dashboards.store.location import redacted
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.wording import visible
 
 
 @dataclass(frozen=True)

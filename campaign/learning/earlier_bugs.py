@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from campaign.home import bundles_in
-from campaign.worker.tasks import KeptCase
-from dashboards.bundle.disclosure import Disclosure
-from dashboards.bundle.settings import checked_summary
-from graphs.errors import UserError
-from graphs.forms import derived_origin
-from triage.registry import form_named
+from tensorhunt.campaign.home import bundles_in
+from tensorhunt.campaign.worker.tasks import KeptCase
+from tensorhunt.dashboards.bundle.disclosure import Disclosure
+from tensorhunt.dashboards.bundle.settings import checked_summary
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.forms import derived_origin
+from tensorhunt.triage.registry import form_named
 
 _MOST_BUGS = 300
 

@@ -11,11 +11,11 @@ from urllib.parse import quote
 
 from pydantic import TypeAdapter
 
-from campaign.logs import log
-from campaign.worker.corpus import KEPT_PER_PASS
-from campaign.worker.tasks import KeptCase, Yield
-from compilers.trial import Target
-from graphs.errors import UserError
+from tensorhunt.campaign.logs import log
+from tensorhunt.campaign.worker.corpus import KEPT_PER_PASS
+from tensorhunt.campaign.worker.tasks import KeptCase, Yield
+from tensorhunt.compilers.trial import Target
+from tensorhunt.graphs.errors import UserError
 
 _MOST_CASES, _MOST_RELEASES, _MOST_TRIED = 300, 5, 1000
 _REMEMBERED_SECONDS = 600  # older yields fade, so that they count for no more than this

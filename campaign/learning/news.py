@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from campaign.worker.tasks import News
+from tensorhunt.campaign.worker.tasks import News
 
 
 @dataclass(frozen=True)

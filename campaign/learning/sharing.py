@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from campaign.config.schema import Config
-from campaign.learning.earlier_bugs import EarlierBug, earlier_bugs
-from campaign.learning.lessons import LessonFolder, Lessons
-from campaign.learning.news import NewsFeed
-from campaign.worker.stats import TargetStats
-from campaign.worker.tasks import CaseNews, FeatureNews, FuzzResult, KeptCase, Yield
-from compilers.trial import Target
-from graphs.forms import origin_from
+from tensorhunt.campaign.config.schema import Config
+from tensorhunt.campaign.learning.earlier_bugs import EarlierBug, earlier_bugs
+from tensorhunt.campaign.learning.lessons import LessonFolder, Lessons
+from tensorhunt.campaign.learning.news import NewsFeed
+from tensorhunt.campaign.worker.stats import TargetStats
+from tensorhunt.campaign.worker.tasks import CaseNews, FeatureNews, FuzzResult, KeptCase, Yield
+from tensorhunt.compilers.trial import Target
+from tensorhunt.graphs.forms import origin_from
 
 
 class SharedLearning:

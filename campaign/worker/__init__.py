@@ -9,21 +9,21 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from campaign.config.schema import Config
-from campaign.release import VERSION
-from campaign.worker.corpus import Corpus
-from campaign.worker.fuzzer import TargetFuzzer
-from campaign.worker.known_bugs import KnownBugs
-from campaign.worker.source import SOURCES, BoundedCase, CaseSource
-from campaign.worker.tasks import CaseNews, CauseNews, FeatureNews, FuzzResult, FuzzTask
-from campaign.worker.watchdog import cpu_limit
-from compilers.executor import Executor
-from compilers.registry import why_missing
-from compilers.trial import Target
-from generators import form_made_by, generator_names
-from generators.growth import draw_opset
-from graphs.forms import AnyCase
-from graphs.scope import Scope
+from tensorhunt.campaign.config.schema import Config
+from tensorhunt.campaign.worker.corpus import Corpus
+from tensorhunt.campaign.worker.fuzzer import TargetFuzzer
+from tensorhunt.campaign.worker.known_bugs import KnownBugs
+from tensorhunt.campaign.worker.source import SOURCES, BoundedCase, CaseSource
+from tensorhunt.campaign.worker.tasks import CaseNews, CauseNews, FeatureNews, FuzzResult, FuzzTask
+from tensorhunt.campaign.worker.watchdog import cpu_limit
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import why_missing
+from tensorhunt.compilers.trial import Target
+from tensorhunt.generators.growth import draw_opset
+from tensorhunt.generators.registry import form_made_by, generator_names
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.release import VERSION
 
 _CORPUS_CHANCE = 0.3  # that a batch of variants has some of a case in the corpus
 _MAKING_SHARE = 0.15  # of a generator's time; if making cases takes more, each one is reused

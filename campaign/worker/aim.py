@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from compilers.trial import C
-from graphs.forms import AnyCase
+from tensorhunt.compilers.trial import C
+from tensorhunt.graphs.forms import AnyCase
 
 _MEMORY = 0.9  # the share of a rule's worth that outlasts one more variant
 

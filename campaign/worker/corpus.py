@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from random import Random
 
-from graphs.forms import AnyCase
+from tensorhunt.graphs.forms import AnyCase
 
 _NEW_PASS, _NEW_PAIR = 5.0, 1.0  # rewards
 _MOST_LEARNED = 400

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from campaign.worker.tasks import FeatureNews
-from compilers.executor import Executor
-from compilers.trial import Target
+from tensorhunt.campaign.worker.tasks import FeatureNews
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Target
 
 
 class FeatureSupport:

@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from campaign.config.schema import Config
-from campaign.worker.aim import Aim
-from campaign.worker.corpus import Corpus
-from campaign.worker.focus import Focus
-from campaign.worker.scheduler import TimeSpent
-from campaign.worker.source import BoundedCase
-from campaign.worker.tasks import CaseNews, FuzzResult, KeptCase
-from compilers.catalogue import Catalogue, read_catalogue
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import AnyTrial, Target
-from functions.case import FunctionCase
-from graphs.forms import AnyCase
-from triage.oracle.base import Judged
-from triage.registry import form_of
+from tensorhunt.campaign.config.schema import Config
+from tensorhunt.campaign.worker.aim import Aim
+from tensorhunt.campaign.worker.corpus import Corpus
+from tensorhunt.campaign.worker.focus import Focus
+from tensorhunt.campaign.worker.scheduler import TimeSpent
+from tensorhunt.campaign.worker.source import BoundedCase
+from tensorhunt.campaign.worker.tasks import CaseNews, FuzzResult, KeptCase
+from tensorhunt.compilers.catalogue import Catalogue, read_catalogue
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import AnyTrial, Target
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.triage.oracle.base import Judged
+from tensorhunt.triage.registry import form_of
 
 _ATTRIBUTION_SHARE = 0.05  # of the time, for finding which member of a batch made a rare pass fire
 _CORE_SHARE = 0.1  # for shrinking the cases that have hit the focus

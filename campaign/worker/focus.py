@@ -12,15 +12,15 @@ from itertools import cycle
 from random import Random
 from typing import Any
 
-from campaign.config.schema import FocusConfig
-from campaign.worker.source import BoundedCase
-from compilers.catalogue import Catalogue
-from compilers.executor import Executor
-from compilers.trial import AnyTrial
-from functions.case import FunctionCase
-from graphs.forms import AnyCase
-from graphs.scope import Scope
-from triage.registry import form_of, judge
+from tensorhunt.campaign.config.schema import FocusConfig
+from tensorhunt.campaign.worker.source import BoundedCase
+from tensorhunt.compilers.catalogue import Catalogue
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import AnyTrial
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.triage.registry import form_of, judge
 
 _PRIOR_TRIES, _PRIOR_RATE = 5, 0.05  # what is believed of a theme before it has been tried
 _NAMESAKE_RATE = 0.5  # and of one that has the name of the pass or the operator

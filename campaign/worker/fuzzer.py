@@ -9,28 +9,28 @@ from itertools import count
 from random import Random
 from typing import Any
 
-from campaign.config.schema import Config
-from campaign.worker.corpus import Corpus
-from campaign.worker.features import FeatureSupport
-from campaign.worker.feedback import Feedback
-from campaign.worker.known_bugs import KnownBugFilter, KnownBugs
-from campaign.worker.scheduler import NEW_SYMPTOM, GeneratorScheduler, TimeSpent, tilted
-from campaign.worker.source import BoundedCase, CaseSource
-from campaign.worker.tasks import FuzzResult, FuzzTask
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.sandbox import BrokenTarget, Setback
-from compilers.trial import AnyTrial, Target, Trial
-from functions.case import FunctionCase
-from generators import form_made_by
-from graphs.forms import AnyCase
-from graphs.scope import Scope
-from triage.dedup.builds import fails_on, runs_on
-from triage.dedup.recognition import recognize
-from triage.findings import make_finding
-from triage.oracle.base import Batch, BoundedTrial, Judged
-from triage.oracle.verdicts import Kind, Verdict
-from triage.registry import form_named, form_of, judge
+from tensorhunt.campaign.config.schema import Config
+from tensorhunt.campaign.worker.corpus import Corpus
+from tensorhunt.campaign.worker.features import FeatureSupport
+from tensorhunt.campaign.worker.feedback import Feedback
+from tensorhunt.campaign.worker.known_bugs import KnownBugFilter, KnownBugs
+from tensorhunt.campaign.worker.scheduler import NEW_SYMPTOM, GeneratorScheduler, TimeSpent, tilted
+from tensorhunt.campaign.worker.source import BoundedCase, CaseSource
+from tensorhunt.campaign.worker.tasks import FuzzResult, FuzzTask
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.sandbox import BrokenTarget, Setback
+from tensorhunt.compilers.trial import AnyTrial, Target, Trial
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.generators.registry import form_made_by
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.triage.dedup.builds import fails_on, runs_on
+from tensorhunt.triage.dedup.recognition import recognize
+from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.oracle.base import Batch, BoundedTrial, Judged
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.triage.registry import form_named, form_of, judge
 
 _INPUTS_SHARE = 0.04  # of the target's time, for further sets of inputs
 _SCHEDULES_SHARE = 0.25  # for further schedules

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from campaign.worker.tasks import CauseNews
-from graphs.forms import AnyCase, Operation
-from graphs.patterns import Pattern
-from triage.dedup.index import BugIndex
+from tensorhunt.campaign.worker.tasks import CauseNews
+from tensorhunt.graphs.forms import AnyCase, Operation
+from tensorhunt.graphs.patterns import Pattern
+from tensorhunt.triage.dedup.index import BugIndex
 
 _LEAST_HITS = 2
 _LEAST_RATE = 0.2

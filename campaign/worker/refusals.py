@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from triage.oracle.messages import normalized
-from triage.oracle.verdicts import Verdict
+from tensorhunt.triage.oracle.messages import normalized
+from tensorhunt.triage.oracle.verdicts import Verdict
 
 _MOST_REASONS, _MOST_FEATURES, _LENGTH = 200, 20, 300
 _OTHERS = "other reasons, too many to keep apart"

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from campaign.worker.tasks import Yield
-from generators import FUNCTION_GENERATORS
+from tensorhunt.campaign.worker.tasks import Yield
+from tensorhunt.generators.registry import FUNCTION_GENERATORS
 
 NEW_SYMPTOM = 20.0  # the reward for one
 _MOST_TILT = 4  # rewards move a generator's share of time by at most this factor

@@ -5,18 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from campaign.home import bundles_in
-from dashboards.bundle.disclosure import Disclosure
-from dashboards.bundle.reading import read_summary
-from generators.mutation import mutated
-from generators.values import Values, fraction
-from graphs.case import Case
-from graphs.errors import UserError
-from graphs.forms import derived_origin
-from graphs.onnx_io.feeds import input_types, named_dimensions, user_case
-from graphs.onnx_io.model_files import read_model
-from graphs.onnx_io.storage import read_case
-from graphs.scope import Scope
+from tensorhunt.campaign.home import bundles_in
+from tensorhunt.dashboards.bundle.disclosure import Disclosure
+from tensorhunt.dashboards.bundle.reading import read_summary
+from tensorhunt.generators.mutation import mutated
+from tensorhunt.generators.values import Values, fraction
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.forms import derived_origin
+from tensorhunt.graphs.onnx_io.feeds import input_types, named_dimensions, user_case
+from tensorhunt.graphs.onnx_io.model_files import read_model
+from tensorhunt.graphs.onnx_io.storage import read_case
+from tensorhunt.graphs.scope import Scope
 
 _PER_MODEL = 20
 _MOST_MODELS = 200

@@ -9,25 +9,25 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from campaign.worker.aim import Aim
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import Target, Trial
-from functions.case import FunctionCase
-from functions.statements import clear_of
-from generators import all_generators
-from generators.inputs import with_new_inputs
-from generators.siblings import sibling
-from graphs.errors import MayTrap
-from graphs.forms import AnyCase
-from graphs.reference import EvaluatedCase
-from graphs.scope import Scope
-from rewriters import variants
-from rewriters.function.variants import function_variants
-from rewriters.soundness import may_agree, unsound_rule_warning
-from triage.function.facts import find_facts
-from triage.oracle.base import Batch, BoundedTrial, BoundsByName
-from triage.registry import form_of
+from tensorhunt.campaign.worker.aim import Aim
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.statements import clear_of
+from tensorhunt.generators.inputs import with_new_inputs
+from tensorhunt.generators.registry import all_generators
+from tensorhunt.generators.siblings import sibling
+from tensorhunt.graphs.errors import MayTrap
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.reference import EvaluatedCase
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.rewriters import variants
+from tensorhunt.rewriters.function.variants import function_variants
+from tensorhunt.rewriters.soundness import may_agree, unsound_rule_warning
+from tensorhunt.triage.function.facts import find_facts
+from tensorhunt.triage.oracle.base import Batch, BoundedTrial, BoundsByName
+from tensorhunt.triage.registry import form_of
 
 _SIBLINGS = 2
 _RANDOM_VARIANTS = 6

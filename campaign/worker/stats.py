@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import PlainSerializer
 
-from campaign.worker.refusals import Refusals
-from graphs.forms import AnyCase
-from graphs.operators import OPERATORS
-from triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.campaign.worker.refusals import Refusals
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 
 Names = Annotated[set[str], PlainSerializer(sorted)]
 _REACH = ("passes", "fired", "focus")

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from campaign.worker.stats import TargetStats
-from compilers.trial import Target
-from graphs.forms import AnyCase
-from triage.cause import Cause
-from triage.findings import Finding, StoredCase
+from tensorhunt.campaign.worker.stats import TargetStats
+from tensorhunt.compilers.trial import Target
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.findings import Finding, StoredCase
 
 
 class FeatureNews(NamedTuple):

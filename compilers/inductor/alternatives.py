@@ -1,9 +1,9 @@
 """Alternative torch spellings, which reach other decompositions and lowerings."""
 
-from compilers.inductor.emitter import TORCH
-from compilers.spelling import Site, call, literal
-from graphs.operators.layout import slice_ranges
-from graphs.tensors import FLOATS
+from tensorhunt.compilers.inductor.emitter import TORCH
+from tensorhunt.compilers.spelling import Site, call, literal
+from tensorhunt.graphs.operators.layout import slice_ranges
+from tensorhunt.graphs.tensors import FLOATS
 
 _METHODS = {"Add": "add", "Sub": "sub", "Mul": "mul", "Div": "div", "Pow": "pow"}
 _IN_PLACE = ("Abs", "Ceil", "Exp", "Floor", "Neg", "Relu", "Sigmoid", "Sign", "Sqrt", "Tanh")

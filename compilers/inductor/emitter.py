@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from compilers.emitter import Emitter
-from compilers.shared_spellings import infinity_test, scale_and_zero_point, unary
-from compilers.spelling import Library, Site, call
-from graphs.tensors import FLOATS, limits
+from tensorhunt.compilers.emitter import Emitter
+from tensorhunt.compilers.shared_spellings import infinity_test, scale_and_zero_point, unary
+from tensorhunt.compilers.spelling import Library, Site, call
+from tensorhunt.graphs.tensors import FLOATS, limits
 
 
 class Torch(Library):

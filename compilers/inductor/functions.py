@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from compilers.functions import FunctionCompiler, FunctionTrial, embedded
-from compilers.inductor.refusals import REFUSALS
-from compilers.inductor.switches import (
+from tensorhunt.compilers.functions import FunctionCompiler, FunctionTrial, embedded
+from tensorhunt.compilers.inductor.refusals import REFUSALS
+from tensorhunt.compilers.inductor.switches import (
     CACHES_OFF,
     OFF_BEFORE_INDUCTOR,
     OFF_FOR_FUNCTIONS,
@@ -15,8 +15,8 @@ from compilers.inductor.switches import (
     off_on,
     setting,
 )
-from compilers.tracing import Trace, probed
-from compilers.trial import Program
+from tensorhunt.compilers.tracing import Trace, probed
+from tensorhunt.compilers.trial import Program
 
 _PROBES = Path(__file__).parent / "probes"
 _KEYWORDS = ("backend", "dynamic", "fullgraph", "mode")

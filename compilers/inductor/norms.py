@@ -1,7 +1,7 @@
 """Torch spellings of the normalizations."""
 
-from compilers.inductor.emitter import TORCH
-from compilers.spelling import Site, call
+from tensorhunt.compilers.inductor.emitter import TORCH
+from tensorhunt.compilers.spelling import Site, call
 
 TORCH.add(LpNormalization="{0} / torch.linalg.vector_norm({0}, {p}, {axis}, keepdim=True)")
 

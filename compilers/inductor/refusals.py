@@ -1,6 +1,6 @@
 """The ways in which torch.compile declines a program on purpose. Any other error is a bug."""
 
-from compilers.refusals import Refusal
+from tensorhunt.compilers.refusals import Refusal
 
 # InductorError is no such wrapper: Inductor can fall back on eager kernels, so it never declines.
 WRAPPERS = ("BackendCompilerFailed",)

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from compilers.inductor.emitter import TORCH, accumulator
-from compilers.shared_spellings import gemm, gemm_factors
-from compilers.spelling import Site, call, literal, subscript
-from graphs.operators.layout import pad_widths, slice_ranges, split_sizes
-from graphs.tensors import FLOATS, Array
+from tensorhunt.compilers.inductor.emitter import TORCH, accumulator
+from tensorhunt.compilers.shared_spellings import gemm, gemm_factors
+from tensorhunt.compilers.spelling import Site, call, literal, subscript
+from tensorhunt.graphs.operators.layout import pad_widths, slice_ranges, split_sizes
+from tensorhunt.graphs.tensors import FLOATS, Array
 
 _REDUCTIONS = {"add": "sum", "mul": "prod", "max": "amax", "min": "amin"}
 

@@ -1,11 +1,11 @@
 """Torch spellings of the convolutions, the pools and Resize."""
 
-from compilers.inductor.emitter import TORCH
-from compilers.inductor.tensors import index_select, padded
-from compilers.spelling import Site, call
-from graphs.operators.resize import stretches
-from graphs.operators.windows import Window
-from graphs.tensors import FLOATS, Shape, limits
+from tensorhunt.compilers.inductor.emitter import TORCH
+from tensorhunt.compilers.inductor.tensors import index_select, padded
+from tensorhunt.compilers.spelling import Site, call
+from tensorhunt.graphs.operators.resize import stretches
+from tensorhunt.graphs.operators.windows import Window
+from tensorhunt.graphs.tensors import FLOATS, Shape, limits
 
 
 def _window(site: Site, kernel: Shape) -> Window:

@@ -7,20 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from compilers.adapter import Adapter, Unsupported
-from compilers.sandbox.environment import full_folder
-from compilers.sandbox.errors import BrokenTarget, GpuIsFull, Setback
-from compilers.sandbox.process import ChildProcess
-from compilers.sandbox.signs import (
+from tensorhunt.compilers.adapter import Adapter, Unsupported
+from tensorhunt.compilers.sandbox.environment import full_folder
+from tensorhunt.compilers.sandbox.errors import BrokenTarget, GpuIsFull, Setback
+from tensorhunt.compilers.sandbox.process import ChildProcess
+from tensorhunt.compilers.sandbox.signs import (
     BROKEN_SETUP,
     GPU_IS_FULL,
     KERNEL_IS_TOO_LARGE,
     POISONED,
     USERS_FAULT,
 )
-from compilers.trial import Failure, Outcome, Program, Target, Trial
-from graphs.builder import simplest_case
-from graphs.tensors import Array
+from tensorhunt.compilers.trial import Failure, Outcome, Program, Target, Trial
+from tensorhunt.graphs.builder import simplest_case
+from tensorhunt.graphs.tensors import Array
 
 __all__ = ["BrokenTarget", "GpuIsFull", "Sandbox", "Setback", "native_stack_probe"]
 

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import platformdirs
 
-from compilers.adapter import Adapter
-from compilers.releases import environment_folder, interpreter_in
-from compilers.trial import Target
+from tensorhunt.compilers.adapter import Adapter
+from tensorhunt.compilers.releases import environment_folder, interpreter_in
+from tensorhunt.compilers.trial import Target
 
 CACHE_BYTES = 2**30  # for each compiler and interpreter
 _IN_USE_SECONDS = 600  # another sandbox may still be building on a file this young

@@ -1,6 +1,6 @@
 """The errors that a sandbox raises. A compiler's own failure is an outcome, not an error."""
 
-from graphs.errors import UserError
+from tensorhunt.graphs.errors import UserError
 
 
 class BrokenTarget(UserError):

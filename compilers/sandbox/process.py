@@ -16,13 +16,13 @@ from typing import Any, Literal
 
 import psutil
 
-from compilers.adapter import Adapter
-from compilers.sandbox import guard, runner
-from compilers.sandbox.environment import python_for, sandbox_environment
-from compilers.sandbox.errors import Abandoned, BrokenTarget, Setback
-from compilers.sandbox.memory import MemoryWatch
-from compilers.trial import Failure, Outcome, Program, Raise, Target
-from graphs.tensors import Array, portable
+from tensorhunt.compilers.adapter import Adapter
+from tensorhunt.compilers.sandbox import guard, runner
+from tensorhunt.compilers.sandbox.environment import python_for, sandbox_environment
+from tensorhunt.compilers.sandbox.errors import Abandoned, BrokenTarget, Setback
+from tensorhunt.compilers.sandbox.memory import MemoryWatch
+from tensorhunt.compilers.trial import Failure, Outcome, Program, Raise, Target
+from tensorhunt.graphs.tensors import Array, portable
 
 _START_SECONDS = 300
 _POLL_SECONDS, _GUARD_SECONDS = 0.1, 2

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from inotify_simple import INotify, flags
 
-from compilers.sandbox.scratch import scratch_folder
-from functions.nearby import MOST_IN_A_FOLDER, Nearby
-from graphs.errors import UserError
+from tensorhunt.compilers.sandbox.scratch import scratch_folder
+from tensorhunt.functions.nearby import MOST_IN_A_FOLDER, Nearby
+from tensorhunt.graphs.errors import UserError
 
 _MOST_BYTES = 2**27
 _SPARE_COPIES = 1000  # of files that no run has opened yet; the others are empty stand-ins

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 
-from compilers.adapter import Unsupported
-from graphs.graph import Graph
-from graphs.node import Node
-from graphs.tensors import FLOATS
+from tensorhunt.compilers.adapter import Unsupported
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.tensors import FLOATS
 
 Index = Sequence[str]
 

@@ -10,13 +10,18 @@ from contextlib import AbstractContextManager, contextmanager
 
 import numpy as np
 
-from compilers.tilelang.expressions import REDUCTIONS, ExpressionWriter, broadcast, unravel
-from compilers.tilelang.schedule import Schedule
-from graphs.graph import Graph
-from graphs.node import Node
-from graphs.operators import OPERATORS
-from graphs.operators.reductions import reduced_axes
-from graphs.tensors import Shape
+from tensorhunt.compilers.tilelang.expressions import (
+    REDUCTIONS,
+    ExpressionWriter,
+    broadcast,
+    unravel,
+)
+from tensorhunt.compilers.tilelang.schedule import Schedule
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.operators.reductions import reduced_axes
+from tensorhunt.graphs.tensors import Shape
 
 Shown = tuple[str, Sequence[int]]  # an output, and the index of an element whose tile to print
 

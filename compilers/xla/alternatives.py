@@ -1,9 +1,9 @@
 """Alternative jax spellings, which give XLA's passes other instructions to match."""
 
-from compilers.spelling import Site, call, literal
-from compilers.xla.emitter import JAX
-from graphs.operators.layout import pad_widths, slice_ranges
-from graphs.tensors import FLOATS
+from tensorhunt.compilers.spelling import Site, call, literal
+from tensorhunt.compilers.xla.emitter import JAX
+from tensorhunt.graphs.operators.layout import pad_widths, slice_ranges
+from tensorhunt.graphs.tensors import FLOATS
 
 
 @JAX.alternative("Sub")

@@ -1,9 +1,9 @@
 """The emitter for jax, and its spellings of the element-wise operators."""
 
-from compilers.emitter import Emitter
-from compilers.shared_spellings import infinity_test, scale_and_zero_point
-from compilers.spelling import Library, Site, call
-from graphs.tensors import FLOATS, limits
+from tensorhunt.compilers.emitter import Emitter
+from tensorhunt.compilers.shared_spellings import infinity_test, scale_and_zero_point
+from tensorhunt.compilers.spelling import Library, Site, call
+from tensorhunt.graphs.tensors import FLOATS, limits
 
 
 class Jax(Library):

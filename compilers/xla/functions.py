@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from compilers.functions import FunctionCompiler, FunctionTrial
-from compilers.spelling import literal
-from compilers.tracing import Trace, probed
-from compilers.trial import Program
-from compilers.xla.refusals import DOUBTS, REFUSALS
-from compilers.xla.switches import disabling, hlo_passes_on, settings_on
+from tensorhunt.compilers.functions import FunctionCompiler, FunctionTrial
+from tensorhunt.compilers.spelling import literal
+from tensorhunt.compilers.tracing import Trace, probed
+from tensorhunt.compilers.trial import Program
+from tensorhunt.compilers.xla.refusals import DOUBTS, REFUSALS
+from tensorhunt.compilers.xla.switches import disabling, hlo_passes_on, settings_on
 
 _IN_ONE_MODULE = {"xla_cpu_parallel_codegen_split_count": 1}  # more only cost CPU time
 _SCRIPT = """\

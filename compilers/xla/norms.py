@@ -2,9 +2,9 @@
 
 import math
 
-from compilers.spelling import Site, call
-from compilers.xla.emitter import JAX
-from compilers.xla.windows import per_channel
+from tensorhunt.compilers.spelling import Site, call
+from tensorhunt.compilers.xla.emitter import JAX
+from tensorhunt.compilers.xla.windows import per_channel
 
 JAX.add(LpNormalization="{0} / jnp.linalg.vector_norm({0}, ord={p}, axis={axis}, keepdims=True)")
 

@@ -1,6 +1,6 @@
 """The ways in which jax.jit declines a function that it has traced. Any other error is a bug."""
 
-from compilers.refusals import Refusal
+from tensorhunt.compilers.refusals import Refusal
 
 _EAGER = "calling.uncompiled.uncompiled_calls"
 

@@ -1,8 +1,8 @@
 """Jax spellings of the operators that move or index elements, reduce axes or multiply matrices."""
 
-from compilers.spelling import Site, call, literal, subscript
-from compilers.xla.emitter import JAX
-from graphs.operators.layout import pad_widths, slice_ranges, split_sizes
+from tensorhunt.compilers.spelling import Site, call, literal, subscript
+from tensorhunt.compilers.xla.emitter import JAX
+from tensorhunt.graphs.operators.layout import pad_widths, slice_ranges, split_sizes
 
 _UPDATES = {"none": "set", "add": "add", "mul": "multiply", "max": "max", "min": "min"}
 

@@ -2,11 +2,11 @@
 
 import math
 
-from compilers.spelling import Site, call
-from compilers.xla.emitter import JAX
-from graphs.operators.resize import stretches
-from graphs.operators.windows import Window
-from graphs.tensors import FLOATS, limits
+from tensorhunt.compilers.spelling import Site, call
+from tensorhunt.compilers.xla.emitter import JAX
+from tensorhunt.graphs.operators.resize import stretches
+from tensorhunt.graphs.operators.windows import Window
+from tensorhunt.graphs.tensors import FLOATS, limits
 
 
 def per_channel(site: Site, position: int) -> str:

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from dashboards.bundle.reading import DRAFT, UNREDUCED, opened_archive
+from tensorhunt.dashboards.bundle.reading import DRAFT, UNREDUCED, opened_archive
 
 
 def packed(files: Mapping[str, bytes]) -> bytes:

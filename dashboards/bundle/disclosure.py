@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from graphs.forms import USER, is_users
+from tensorhunt.graphs.forms import USER, is_users
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from dashboards.bundle.reading import ARCHIVE
-from dashboards.bundle.writing import write_bundle
-from triage.findings import Bug
+from tensorhunt.dashboards.bundle.reading import ARCHIVE
+from tensorhunt.dashboards.bundle.writing import write_bundle
+from tensorhunt.triage.findings import Bug
 
 
 class BundleFolder:

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from dashboards.bundle.archives import draft_in, files_in, replace_draft
-from dashboards.report.templating import github_markdown
+from tensorhunt.dashboards.bundle.archives import draft_in, files_in, replace_draft
+from tensorhunt.dashboards.report.templating import github_markdown
 
 _MARK = "**Rechecked:** "
 # Older drafts have the second mark.

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from dashboards.bundle.disclosure import Disclosure
-from functions.calling.loading import FILE
-from functions.case import FunctionCase
-from graphs.forms import USER, AnyCase, is_users
-from graphs.wording import counted
-from triage.findings import Bug
+from tensorhunt.dashboards.bundle.disclosure import Disclosure
+from tensorhunt.functions.calling.loading import FILE
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.forms import USER, AnyCase, is_users
+from tensorhunt.graphs.wording import counted
+from tensorhunt.triage.findings import Bug
 
 _OUR_NEIGHBOURS = ("stablehlo_loading.py",)
 _MOST_LISTED, _MOST_NAMES = 8, 3

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from graphs.errors import UserError
+from tensorhunt.graphs.errors import UserError
 
 FORMAT = 1
 ARCHIVE, DRAFT = "repro.zip", "issue.md"

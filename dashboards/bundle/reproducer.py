@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from compilers.functions import FUTURE_IMPORT
-from compilers.registry import adapter_for
-from compilers.sandbox.signs import BROKEN_SETUP
-from compilers.trial import Program
-from dashboards.report.snippets import draft_script, environment_code
-from dashboards.report.templating import render
-from functions.case import FunctionCase
-from graphs.bounds import Bounds
-from graphs.onnx_io.arrays import to_npz
-from graphs.tensors import UNKNOWN, Array, portable
-from triage.findings import Bug
-from triage.oracle.comparison import outside
-from triage.oracle.verdicts import Kind
-from triage.registry import form_of
+from tensorhunt.compilers.functions import FUTURE_IMPORT
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.sandbox.signs import BROKEN_SETUP
+from tensorhunt.compilers.trial import Program
+from tensorhunt.dashboards.report.snippets import draft_script, environment_code
+from tensorhunt.dashboards.report.templating import render
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.onnx_io.arrays import to_npz
+from tensorhunt.graphs.tensors import UNKNOWN, Array, portable
+from tensorhunt.triage.findings import Bug
+from tensorhunt.triage.oracle.comparison import outside
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import form_of
 
 START_SECONDS = 120  # for a script's imports, and for cold caches
 

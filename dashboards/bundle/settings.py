@@ -7,12 +7,12 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from compilers.registry import adapters, check_options
-from compilers.trial import Target
-from dashboards.bundle.reading import read_summary
-from functions.case import FunctionCase
-from graphs.errors import UserError
-from triage.oracle.verdicts import Kind
+from tensorhunt.compilers.registry import adapters, check_options
+from tensorhunt.compilers.trial import Target
+from tensorhunt.dashboards.bundle.reading import read_summary
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.triage.oracle.verdicts import Kind
 
 
 def _plain(value: Any) -> Any:

@@ -7,21 +7,27 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from compilers.registry import adapter_for
-from dashboards.bundle.archives import packed
-from dashboards.bundle.privacy import disclosure_of, without_original
-from dashboards.bundle.reading import ARCHIVE, FORMAT, UNREDUCED
-from dashboards.bundle.reproducer import reproducer, result_check
-from dashboards.report.pages import pages
-from dashboards.report.templating import without_installation
-from dashboards.report.text import contrasts, explanation_files, facts, sentence, statements
-from functions.case import FunctionCase
-from graphs.forms import AnyCase
-from graphs.onnx_io.arrays import to_npz
-from triage.dedup.index import digest
-from triage.diagnose.explanation import Explanation
-from triage.findings import Bug
-from triage.registry import form_of
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.dashboards.bundle.archives import packed
+from tensorhunt.dashboards.bundle.privacy import disclosure_of, without_original
+from tensorhunt.dashboards.bundle.reading import ARCHIVE, FORMAT, UNREDUCED
+from tensorhunt.dashboards.bundle.reproducer import reproducer, result_check
+from tensorhunt.dashboards.report.pages import pages
+from tensorhunt.dashboards.report.templating import without_installation
+from tensorhunt.dashboards.report.text import (
+    contrasts,
+    explanation_files,
+    facts,
+    sentence,
+    statements,
+)
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.onnx_io.arrays import to_npz
+from tensorhunt.triage.dedup.index import digest
+from tensorhunt.triage.diagnose.explanation import Explanation
+from tensorhunt.triage.findings import Bug
+from tensorhunt.triage.registry import form_of
 
 _DRAFT = f"{ARCHIVE}.part"
 _MOST_CASE_CHARACTERS = 20_000

@@ -11,18 +11,18 @@ from pathlib import Path
 
 import numpy as np
 
-from compilers.registry import adapter_for
-from compilers.sandbox.environment import sandbox_settings
-from compilers.spelling import literal
-from compilers.trial import AnyTrial
-from dashboards.bundle.reproducer import returned_dtype
-from dashboards.report.snippets import array_code, function_source
-from functions.case import FunctionCase
-from graphs.errors import UserError
-from graphs.onnx_io.arrays import from_npz, to_npz
-from graphs.tensors import Array
-from triage.oracle.comparison import outside
-from triage.registry import form_of
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.sandbox.environment import sandbox_settings
+from tensorhunt.compilers.spelling import literal
+from tensorhunt.compilers.trial import AnyTrial
+from tensorhunt.dashboards.bundle.reproducer import returned_dtype
+from tensorhunt.dashboards.report.snippets import array_code, function_source
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.onnx_io.arrays import from_npz, to_npz
+from tensorhunt.graphs.tensors import Array
+from tensorhunt.triage.oracle.comparison import outside
+from tensorhunt.triage.registry import form_of
 
 _MOST_ELEMENTS = 64  # that are written out; more go into a file
 

@@ -8,15 +8,15 @@ from typing import Any
 
 import black
 
-from compilers.registry import adapter_for
-from compilers.trial import Target, Trial
-from dashboards.bundle.reproducer import START_SECONDS
-from dashboards.bundle.settings import checked_summary
-from dashboards.regression.checks import Check, check_of
-from dashboards.report.templating import render
-from functions.case import FunctionCase
-from graphs.errors import UserError
-from triage.registry import form_named
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.bundle.reproducer import START_SECONDS
+from tensorhunt.dashboards.bundle.settings import checked_summary
+from tensorhunt.dashboards.regression.checks import Check, check_of
+from tensorhunt.dashboards.report.templating import render
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.triage.registry import form_named
 
 _MOST_WORDS = 12  # of a test's name
 _GLOBAL_SETTING = re.compile(r"\bconfig\.[\w.]+ = |config\.update\(|\benviron\b|\btorch\.set_")

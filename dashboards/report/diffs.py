@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, zip_longest
 
-from compilers.tracing import Trace
+from tensorhunt.compilers.tracing import Trace
 
 _CONTEXT = 3  # unchanged lines that are shown beside a change
 _MOST_PAIRS = 20_000  # of lines on one page; the culprit's are always shown

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from graphs.case import Case
-from graphs.forms import AnyCase
-from graphs.graph import Graph
-from graphs.node import Node
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import Node
 
 _MOST_NODES = 24
 _CHARACTER, _HEIGHT, _GAP, _MARGIN, _INCH = 7.3, 40, 18, 2, 72  # pixels

@@ -2,12 +2,12 @@
 
 from urllib.parse import urlencode
 
-from compilers.registry import adapter_for
-from dashboards.report.diffs import pass_diffs, with_room
-from dashboards.report.drawing import draw
-from dashboards.report.snippets import draft_script
-from dashboards.report.templating import render
-from dashboards.report.text import (
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.dashboards.report.diffs import pass_diffs, with_room
+from tensorhunt.dashboards.report.drawing import draw
+from tensorhunt.dashboards.report.snippets import draft_script
+from tensorhunt.dashboards.report.templating import render
+from tensorhunt.dashboards.report.text import (
     contrasts,
     facts,
     log_excerpt,
@@ -16,10 +16,10 @@ from dashboards.report.text import (
     statements,
     trace_of,
 )
-from functions.case import FunctionCase
-from graphs.operators import OPERATORS
-from triage.findings import Bug
-from triage.titles import particular
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.triage.findings import Bug
+from tensorhunt.triage.titles import particular
 
 _MOST_LINKS = 8
 _DISPUTED_GRAPH = "ONNX leaves this behaviour open; the expected values are NumPy's."

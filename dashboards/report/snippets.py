@@ -12,16 +12,16 @@ import onnx.parser
 import onnx.printer
 from onnx import numpy_helper
 
-from compilers.registry import adapter_for
-from compilers.sandbox.environment import sandbox_settings
-from compilers.spelling import literal
-from compilers.trial import Program
-from functions.case import FunctionCase
-from functions.editing import is_main_part
-from graphs.onnx_io.arrays import to_npz
-from graphs.tensors import Array, portable
-from triage.findings import Bug
-from triage.registry import form_of
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.sandbox.environment import sandbox_settings
+from tensorhunt.compilers.spelling import literal
+from tensorhunt.compilers.trial import Program
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.editing import is_main_part
+from tensorhunt.graphs.onnx_io.arrays import to_npz
+from tensorhunt.graphs.tensors import Array, portable
+from tensorhunt.triage.findings import Bug
+from tensorhunt.triage.registry import form_of
 
 _MOST_ELEMENTS = 256
 _MOST_CHARACTERS = 4000

@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from graphs.wording import visible
+from tensorhunt.graphs.wording import visible
 
 _HIGHLIGHTED_LENGTH = 30_000
 

@@ -5,14 +5,14 @@ import json
 import re
 from collections.abc import Sequence
 
-from compilers.registry import adapter_for
-from compilers.tracing import Step, Trace
-from dashboards.report.diffs import pass_diffs
-from dashboards.report.templating import render, without_installation, without_paths
-from functions.case import FunctionCase
-from graphs.forms import AnyCase
-from triage.findings import Bug
-from triage.oracle.verdicts import Kind
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.tracing import Step, Trace
+from tensorhunt.dashboards.report.diffs import pass_diffs
+from tensorhunt.dashboards.report.templating import render, without_installation, without_paths
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.triage.findings import Bug
+from tensorhunt.triage.oracle.verdicts import Kind
 
 _FUSED = "; making the values before it outputs cures it, so they are fused into the fault"
 _MOST_QUOTED = 600  # characters

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from dashboards.bundle.latest import without_note
-from dashboards.bundle.reading import ARCHIVE, DRAFT, opened_archive
-from graphs.errors import UserError
+from tensorhunt.dashboards.bundle.latest import without_note
+from tensorhunt.dashboards.bundle.reading import ARCHIVE, DRAFT, opened_archive
+from tensorhunt.graphs.errors import UserError
 
 
 class OwnBundles:

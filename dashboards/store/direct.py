@@ -12,14 +12,14 @@ from typing import Any
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
-from dashboards.store.location import (
+from tensorhunt.dashboards.store.location import (
     MLFLOW_SETTINGS,
     Location,
     read_only,
     redacted,
     uses_workspaces,
 )
-from dashboards.store.records import CAUSES, DESCRIPTION, IS_BUG, SUMMARY, Record
+from tensorhunt.dashboards.store.records import CAUSES, DESCRIPTION, IS_BUG, SUMMARY, Record
 
 _SECONDS = int(MLFLOW_SETTINGS["MLFLOW_HTTP_REQUEST_TIMEOUT"])
 _EXPERIMENT = """

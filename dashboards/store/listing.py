@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dashboards.bundle.reading import read_summary, unzip
-from dashboards.statuses import STATUSES, checked_status
-from dashboards.store.direct import read_artifact, read_directly
-from dashboards.store.location import EXPERIMENT, Location
-from dashboards.store.records import CAMPAIGN_ID, Record, pick
-from dashboards.table.rows import VERDICTS, BugFilter, Row
-from graphs.errors import UserError, suggestion
+from tensorhunt.dashboards.bundle.reading import read_summary, unzip
+from tensorhunt.dashboards.statuses import STATUSES, checked_status
+from tensorhunt.dashboards.store.direct import read_artifact, read_directly
+from tensorhunt.dashboards.store.location import EXPERIMENT, Location
+from tensorhunt.dashboards.store.records import CAMPAIGN_ID, Record, pick
+from tensorhunt.dashboards.table.rows import VERDICTS, BugFilter, Row
+from tensorhunt.graphs.errors import UserError, suggestion
 
 if TYPE_CHECKING:
-    from dashboards.store.tracking import BugStore
+    from tensorhunt.dashboards.store.tracking import BugStore
 
 log = logging.getLogger("tensorhunt")
 
@@ -28,7 +28,7 @@ def stored_bugs(location: Location) -> list[Record]:
         return []
     if (records := read_directly(location)) is not None:
         return records
-    from dashboards.store.tracking import BugStore, Experiment
+    from tensorhunt.dashboards.store.tracking import BugStore, Experiment
 
     experiment = Experiment(location, create=False)
     if experiment.id is None and location.experiment != EXPERIMENT:
@@ -46,7 +46,7 @@ def stored_rows(location: Location, wanted: BugFilter, campaign: str | None = No
     warn_of_mistyped_statuses(records)
     stored = {record.summary["compiler"] for record in records}
     for name in {name.lower() for name in wanted.compiler} - stored:
-        from compilers.registry import adapter_for  # it is slow to import
+        from tensorhunt.compilers.registry import adapter_for  # it is slow to import
 
         adapter_for(name)
     rows = [record.row() for record in records if not campaign or campaign in record.hits]
@@ -73,7 +73,7 @@ def stored_summary(location: Location, record: Record) -> dict[str, Any]:
 
 def refresh_pages(location: Location) -> None:
     """Sort and link the bugs anew, since people edit their tags in MLflow."""
-    from dashboards.store.tracking import BugStore, Experiment
+    from tensorhunt.dashboards.store.tracking import BugStore, Experiment
 
     store = BugStore(experiment := Experiment(location, create=True))
     with experiment.guarded():
@@ -88,6 +88,6 @@ def open_bug(location: Location, bug_id: str) -> "tuple[BugStore, Record]":
 
 def open_store(location: Location) -> "BugStore":
     """Open the store through MLflow itself, which downloads and changes need."""
-    from dashboards.store.tracking import BugStore, Experiment
+    from tensorhunt.dashboards.store.tracking import BugStore, Experiment
 
     return BugStore(Experiment(location, create=False))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from graphs.errors import UserError
+from tensorhunt.graphs.errors import UserError
 
 EXPERIMENT = "tensorhunt"
 

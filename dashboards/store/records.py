@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from dashboards.store.versions import compare, newest
-from dashboards.table.rows import Row
-from graphs.errors import UserError
-from triage.cause import Cause
-from triage.dedup.index import BugIndex, digest
+from tensorhunt.dashboards.store.versions import compare, newest
+from tensorhunt.dashboards.table.rows import Row
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.dedup.index import BugIndex, digest
 
 # MLflow's pages leave out the tags that start like this, and so show only those meant for people.
 OWN = "mlflow.tensorhunt."

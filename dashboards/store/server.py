@@ -10,8 +10,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from dashboards.store.location import MLFLOW_SETTINGS, Location, redacted
-from graphs.errors import UserError
+from tensorhunt.dashboards.store.location import MLFLOW_SETTINGS, Location, redacted
+from tensorhunt.graphs.errors import UserError
 
 HOST = "127.0.0.1"
 _START_SECONDS = 120

@@ -8,13 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from dashboards.store.location import Location, StoreIsDown, redacted
-from dashboards.store.records import Record, Sighting
-from dashboards.table.rows import Row
-from graphs.errors import UserError
+from tensorhunt.dashboards.store.location import Location, StoreIsDown, redacted
+from tensorhunt.dashboards.store.records import Record, Sighting
+from tensorhunt.dashboards.table.rows import Row
+from tensorhunt.graphs.errors import UserError
 
 if TYPE_CHECKING:
-    from dashboards.store.tracking import BugStore, CampaignRun
+    from tensorhunt.dashboards.store.tracking import BugStore, CampaignRun
 
 log = logging.getLogger("tensorhunt")
 _RETRY_SECONDS = 10
@@ -38,7 +38,7 @@ def require_access(location: Location) -> None:
     """Raise if the store refuses us, or is set up wrongly. One that is down may yet come back."""
     location.require_usable_file()
     if location.chosen_artifacts or not location.sqlite_file:
-        from dashboards.store.tracking import Experiment
+        from tensorhunt.dashboards.store.tracking import Experiment
 
         with suppress(StoreIsDown):
             experiment = Experiment(location, create=True)
@@ -116,7 +116,7 @@ class MlflowSync:
             self.problem = redacted(f"tracking failed: {error!r}")[:300]
 
     def _connect(self) -> "tuple[CampaignRun, BugStore]":
-        from dashboards.store.tracking import BugStore, CampaignRun, Experiment
+        from tensorhunt.dashboards.store.tracking import BugStore, CampaignRun, Experiment
 
         store = BugStore(experiment := Experiment(self._location, create=True))
         self.earlier_bugs = store.records()

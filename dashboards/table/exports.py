@@ -5,9 +5,9 @@ import io
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from dashboards.report.templating import plain_markdown
-from dashboards.table.rows import COLUMNS, Row, ordered
-from graphs.wording import visible
+from tensorhunt.dashboards.report.templating import plain_markdown
+from tensorhunt.dashboards.table.rows import COLUMNS, Row, ordered
+from tensorhunt.graphs.wording import visible
 
 if TYPE_CHECKING:
     from pandas import DataFrame

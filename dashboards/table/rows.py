@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
-from dashboards.statuses import OPEN, SET_ASIDE
+from tensorhunt.dashboards.statuses import OPEN, SET_ASIDE
 
 VERDICTS = ("wrong", "crash", "timeout", "error", "imprecise")  # the most serious first
 _RANKINGS = {

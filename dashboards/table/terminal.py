@@ -7,8 +7,8 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
-from dashboards.table.rows import VERDICTS, Row, ordered
-from graphs.wording import counted, visible
+from tensorhunt.dashboards.table.rows import VERDICTS, Row, ordered
+from tensorhunt.graphs.wording import counted, visible
 
 _COLOURS = dict(zip(VERDICTS, ("red", "magenta", "magenta", "yellow", "cyan"), strict=True))
 _HEADS = ("id", "compiler", "verdict", "status", "priority", "hits")

@@ -7,13 +7,13 @@ reused, and constants are often 0, 1, 2 or -1. That is where optimizers' pattern
 from contextlib import suppress
 from random import Random
 
-from generators.dense import elementwise, indexing, norms, shapes, windows  # noqa: F401 (proposals)
-from generators.dense.computed_attributes import with_computed_attribute
-from generators.growth import PROPOSALS, GrowingGraph
-from generators.values import DEFAULT_MIX, Mix
-from graphs.case import Case
-from graphs.errors import InvalidNode, MayTrap
-from graphs.scope import Scope
+from tensorhunt.generators.dense import elementwise, indexing, norms, shapes, windows  # noqa: F401 (proposals)
+from tensorhunt.generators.dense.computed_attributes import with_computed_attribute
+from tensorhunt.generators.growth import PROPOSALS, GrowingGraph
+from tensorhunt.generators.values import DEFAULT_MIX, Mix
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import InvalidNode, MayTrap
+from tensorhunt.graphs.scope import Scope
 
 _ATTEMPTS_PER_NODE = 8
 _OPS_PER_GRAPH = 8

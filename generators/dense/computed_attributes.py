@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from generators.growth import Call, GrowingGraph
-from graphs.errors import require
-from graphs.operators import OPERATORS
+from tensorhunt.generators.growth import Call, GrowingGraph
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators import OPERATORS
 
 Numbers = tuple[int, ...]
 

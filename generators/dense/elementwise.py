@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from generators.growth import Call, GrowingGraph, proposes
-from generators.values import fraction, mild, positive
-from graphs.errors import require
-from graphs.node import OMITTED
-from graphs.tensors import DTYPES, FLOATS, UNSIGNED, Shape, TensorType
+from tensorhunt.generators.growth import Call, GrowingGraph, proposes
+from tensorhunt.generators.values import fraction, mild, positive
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.node import OMITTED
+from tensorhunt.graphs.tensors import DTYPES, FLOATS, UNSIGNED, Shape, TensorType
 
 
 @proposes("Relu Neg Abs", weight=2)

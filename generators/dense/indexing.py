@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from generators.growth import HAS_AXES, Call, GrowingGraph, proposes
-from graphs.errors import require
-from graphs.tensors import Shape
+from tensorhunt.generators.growth import HAS_AXES, Call, GrowingGraph, proposes
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.tensors import Shape
 
 _REDUCTIONS = ("none", "none", "add", "add", "mul", "max", "min")
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from generators.growth import HAS_AXES, IMAGES, Call, GrowingGraph, proposes
-from generators.values import positive
+from tensorhunt.generators.growth import HAS_AXES, IMAGES, Call, GrowingGraph, proposes
+from tensorhunt.generators.values import positive
 
 
 def _epsilon(g: GrowingGraph) -> dict[str, Any]:

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from generators.growth import HAS_AXES, Call, GrowingGraph, proposes
-from graphs.tensors import FLOATS
+from tensorhunt.generators.growth import HAS_AXES, Call, GrowingGraph, proposes
+from tensorhunt.graphs.tensors import FLOATS
 
 _INT64_MAX = 2**63 - 1
 

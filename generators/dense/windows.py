@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from generators.growth import IMAGES, Call, GrowingGraph, proposes
-from graphs.tensors import Shape
+from tensorhunt.generators.growth import IMAGES, Call, GrowingGraph, proposes
+from tensorhunt.graphs.tensors import Shape
 
 
 def _kernel(g: GrowingGraph, x: str) -> Shape:

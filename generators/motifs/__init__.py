@@ -7,14 +7,14 @@ most motifs are near misses: they deviate from the idiom in one respect.
 from contextlib import suppress
 from random import Random
 
-from generators import dense
-from generators.growth import GrowingGraph
-from generators.motifs import formulas, layers, types_and_shapes  # noqa: F401 (registers motifs)
-from generators.motifs.builder import MOTIFS, MotifBuilder
-from generators.values import DEFAULT_MIX, MODERATE_MIX
-from graphs.case import Case
-from graphs.errors import InvalidNode, MayTrap
-from graphs.scope import Scope
+from tensorhunt.generators import dense
+from tensorhunt.generators.growth import GrowingGraph
+from tensorhunt.generators.motifs import formulas, layers, types_and_shapes  # noqa: F401 (registers motifs)
+from tensorhunt.generators.motifs.builder import MOTIFS, MotifBuilder
+from tensorhunt.generators.values import DEFAULT_MIX, MODERATE_MIX
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import InvalidNode, MayTrap
+from tensorhunt.graphs.scope import Scope
 
 
 def generate(rng: Random, scope: Scope) -> Case | None:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from generators.growth import Call, GrowingGraph
-from generators.values import Distribution, positive
-from graphs.operators import OPERATORS
-from graphs.tensors import DTYPES, FLOATS, Shape, TensorType
+from tensorhunt.generators.growth import Call, GrowingGraph
+from tensorhunt.generators.values import Distribution, positive
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.tensors import DTYPES, FLOATS, Shape, TensorType
 
 Build = Callable[["MotifBuilder", str], str]
 

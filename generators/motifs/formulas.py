@@ -2,9 +2,9 @@
 
 import math
 
-from generators.motifs.builder import MotifBuilder, motif
-from generators.values import positive
-from graphs.tensors import FLOATS, INTEGERS
+from tensorhunt.generators.motifs.builder import MotifBuilder, motif
+from tensorhunt.generators.values import positive
+from tensorhunt.graphs.tensors import FLOATS, INTEGERS
 
 _NUMBERS = (*FLOATS, *INTEGERS)
 _REDUCTIONS = "ReduceSum ReduceMax ReduceMin ReduceMean ReduceProd ArgMax ArgMin CumSum"

@@ -1,7 +1,7 @@
 """These motifs are built around convolutions, pools and matrix products."""
 
-from generators.motifs.builder import MotifBuilder, motif
-from graphs.tensors import FLOATS
+from tensorhunt.generators.motifs.builder import MotifBuilder, motif
+from tensorhunt.graphs.tensors import FLOATS
 
 _ACTIVATIONS = "Relu Relu Clip Sigmoid Tanh LeakyRelu HardSigmoid"
 _IMAGES = range(3, 5)

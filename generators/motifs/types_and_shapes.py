@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from generators.dense.computed_attributes import computed_vector
-from generators.motifs.builder import MotifBuilder, motif
-from graphs.errors import require
-from graphs.tensors import DTYPES, FLOATS
+from tensorhunt.generators.dense.computed_attributes import computed_vector
+from tensorhunt.generators.motifs.builder import MotifBuilder, motif
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.tensors import DTYPES, FLOATS
 
 _LAYOUT_OPS = "Transpose Reshape Squeeze Unsqueeze Slice Gather Expand Flatten"
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from generators.growth import MAX_ELEMENTS
-from generators.inputs import with_best_inputs
-from generators.nnsmith.conversion import convert, onnx_ops
-from generators.values import Values
-from graphs.case import Case
-from graphs.errors import InvalidNode
-from graphs.scope import Scope
+from tensorhunt.generators.growth import MAX_ELEMENTS
+from tensorhunt.generators.inputs import with_best_inputs
+from tensorhunt.generators.nnsmith.conversion import convert, onnx_ops
+from tensorhunt.generators.values import Values
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import InvalidNode
+from tensorhunt.graphs.scope import Scope
 
 _DTYPES = ("float16", "float32", "float64", "int8", "int16", "int32", "int64", "uint8")
 _SOLVER_MS = 1000

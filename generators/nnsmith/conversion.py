@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from generators.values import Distribution, Values, positive
-from graphs.builder import Builder
-from graphs.errors import InvalidNode, require
-from graphs.scope import Scope
-from graphs.tensors import FLOATS, UNSIGNED, Shape, TensorType
+from tensorhunt.generators.values import Distribution, Values, positive
+from tensorhunt.graphs.builder import Builder
+from tensorhunt.graphs.errors import InvalidNode, require
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.graphs.tensors import FLOATS, UNSIGNED, Shape, TensorType
 
 
 class ScopedBuilder(Builder):

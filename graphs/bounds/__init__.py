@@ -1,5 +1,5 @@
 """Bounds are the element-wise ranges of correct results. This package does arithmetic on them."""
 
-from graphs.bounds.ranges import Bounds
+from tensorhunt.graphs.bounds.ranges import Bounds
 
 __all__ = ["Bounds"]

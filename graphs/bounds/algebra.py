@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from graphs.bounds import floats, integers
-from graphs.bounds.floats import Bilinear, Linear
-from graphs.bounds.ranges import Bounds, monotone, select
-from graphs.tensors import UNSIGNED
+from tensorhunt.graphs.bounds import floats, integers
+from tensorhunt.graphs.bounds.floats import Bilinear, Linear
+from tensorhunt.graphs.bounds.ranges import Bounds, monotone, select
+from tensorhunt.graphs.tensors import UNSIGNED
 
 
 def add(a: Bounds, b: Bounds) -> Bounds:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from graphs.bounds.ranges import Bounds, Chain, corners, largest_magnitude
-from graphs.tensors import HALVES, Array, precision
+from tensorhunt.graphs.bounds.ranges import Bounds, Chain, corners, largest_magnitude
+from tensorhunt.graphs.tensors import HALVES, Array, precision
 
 Linear = Callable[[Array], Array]
 Bilinear = Callable[[Array, Array], Array]

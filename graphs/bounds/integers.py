@@ -6,10 +6,10 @@ from functools import reduce
 
 import numpy as np
 
-from graphs.bounds.floats import Bilinear, Linear, reads_marked
-from graphs.bounds.ranges import Bounds, corners
-from graphs.errors import MayTrap
-from graphs.tensors import UNSIGNED, Array, limits
+from tensorhunt.graphs.bounds.floats import Bilinear, Linear, reads_marked
+from tensorhunt.graphs.bounds.ranges import Bounds, corners
+from tensorhunt.graphs.errors import MayTrap
+from tensorhunt.graphs.tensors import UNSIGNED, Array, limits
 
 
 def overflows(dtype: str, estimate: Array) -> Array:

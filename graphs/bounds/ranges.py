@@ -7,7 +7,15 @@ from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 
-from graphs.tensors import FLOATS, INTEGERS, Array, Shape, TensorType, dtype_of, precision
+from tensorhunt.graphs.tensors import (
+    FLOATS,
+    INTEGERS,
+    Array,
+    Shape,
+    TensorType,
+    dtype_of,
+    precision,
+)
 
 DECIDED_WIDTH = 1 / 16  # the widest decided range, relative to the element or the tensor's median
 _PROBES = 2048  # the elements from which a share is estimated

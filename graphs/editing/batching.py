@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
-from graphs.case import Case
-from graphs.forms import origin_from
-from graphs.graph import Graph
-from graphs.node import Node
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.forms import origin_from
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import Node
 
 T = TypeVar("T")
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from graphs.case import Case
-from graphs.node import Node
-from graphs.running import stand_in
-from graphs.tensors import Array
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.running import stand_in
+from tensorhunt.graphs.tensors import Array
 
 # The operators that sum many products. They widen bounds most, and cost a compiler most.
 ANCHORS = (

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping
 
-from graphs.case import Case
-from graphs.errors import InvalidNode, MayTrap
-from graphs.reference import evaluate, samples
-from graphs.tensors import UNKNOWN, Array
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import InvalidNode, MayTrap
+from tensorhunt.graphs.reference import evaluate, samples
+from tensorhunt.graphs.tensors import UNKNOWN, Array
 
 
 class Cutter:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graphs.bounds.floats import composite_error
-from graphs.case import Case
-from graphs.graph import Graph
-from graphs.node import Node
-from graphs.tensors import Array, TensorType, dtype_of
+from tensorhunt.graphs.bounds.floats import composite_error
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.tensors import Array, TensorType, dtype_of
 
 _MOVING = {
     *("Abs", "Cast", "Clip", "Concat", "DepthToSpace", "Dropout", "Expand", "Flatten", "Gather"),

@@ -8,15 +8,15 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from graphs.bounds import Bounds
-from graphs.case import Case
-from graphs.editing.context import ANCHORS, Context
-from graphs.errors import MayTrap
-from graphs.graph import Graph
-from graphs.node import Node
-from graphs.reference import evaluate_node
-from graphs.running import stand_in
-from graphs.tensors import HALVES, Array
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.editing.context import ANCHORS, Context
+from tensorhunt.graphs.errors import MayTrap
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.reference import evaluate_node
+from tensorhunt.graphs.running import stand_in
+from tensorhunt.graphs.tensors import HALVES, Array
 
 _WIDEST, _WIDEST_OF_HALVES = 1 / 256, 1 / 32  # of an element's size, before a piece is cut
 _TOLERATED_SHARE = 0.02  # of elements that are wider than that

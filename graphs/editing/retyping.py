@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from graphs.case import Case
-from graphs.node import Node
-from graphs.operators.schemas import DTYPE_ATTRIBUTES
-from graphs.tensors import FLOATS, dtype_of
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.operators.schemas import DTYPE_ATTRIBUTES
+from tensorhunt.graphs.tensors import FLOATS, dtype_of
 
 
 def retyped(node: Node, dtypes: Mapping[str, str]) -> Node:

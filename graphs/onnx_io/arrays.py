@@ -8,8 +8,8 @@ from typing import IO
 
 import numpy as np
 
-from graphs.onnx_io import limits
-from graphs.tensors import Array, TensorType, portable
+from tensorhunt.graphs.onnx_io import limits
+from tensorhunt.graphs.tensors import Array, TensorType, portable
 
 
 def to_npz(arrays: Mapping[str, Array]) -> bytes:

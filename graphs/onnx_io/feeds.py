@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 import onnx
 
-from graphs.case import Case
-from graphs.errors import UserError
-from graphs.onnx_io import limits
-from graphs.onnx_io.model_files import summarize
-from graphs.onnx_io.reader import from_model
-from graphs.onnx_io.writer import value_info
-from graphs.operators.schemas import dtype_name
-from graphs.tensors import DTYPES, FLOATS, INTEGERS, STRING, Array, TensorType, dtype_of
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.onnx_io import limits
+from tensorhunt.graphs.onnx_io.model_files import summarize
+from tensorhunt.graphs.onnx_io.reader import from_model
+from tensorhunt.graphs.onnx_io.writer import value_info
+from tensorhunt.graphs.operators.schemas import dtype_name
+from tensorhunt.graphs.tensors import DTYPES, FLOATS, INTEGERS, STRING, Array, TensorType, dtype_of
 
 _BATCH_SIZE, _OTHER_SIZE = 2, 16
 _MOST_SIZES = 1024  # a larger tensor is a weight, and decides no shape

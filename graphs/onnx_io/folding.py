@@ -6,9 +6,9 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from graphs.errors import require
-from graphs.onnx_io import limits
-from graphs.tensors import FLOATS, Array, TensorType, dtype_of, precision
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.onnx_io import limits
+from tensorhunt.graphs.tensors import FLOATS, Array, TensorType, dtype_of, precision
 
 FOLDED_OPS = ("Constant", "ConstantOfShape", "Range")
 

@@ -10,12 +10,12 @@ import onnx
 from google.protobuf.message import DecodeError
 from onnx import external_data_helper, helper, numpy_helper
 
-from graphs.errors import UserError
-from graphs.onnx_io.arrays import from_npy, from_npz
-from graphs.onnx_io.feeds import required_inputs
-from graphs.onnx_io.model_files import summarize
-from graphs.onnx_io.opaque import subgraphs
-from graphs.tensors import Array
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.onnx_io.arrays import from_npy, from_npz
+from tensorhunt.graphs.onnx_io.feeds import required_inputs
+from tensorhunt.graphs.onnx_io.model_files import summarize
+from tensorhunt.graphs.onnx_io.opaque import subgraphs
+from tensorhunt.graphs.tensors import Array
 
 _FLOAT8 = {code for name, code in onnx.TensorProto.DataType.items() if name.startswith("FLOAT8")}
 _STACKED = "the stacked elements of a sequence"

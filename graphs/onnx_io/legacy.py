@@ -9,9 +9,9 @@ from typing import Protocol
 
 import numpy as np
 
-from graphs.errors import require
-from graphs.node import OMITTED, Node
-from graphs.tensors import Array, TensorType, positive_axis
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.node import OMITTED, Node
+from tensorhunt.graphs.tensors import Array, TensorType, positive_axis
 
 
 class ModelValues(Protocol):

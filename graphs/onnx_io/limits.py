@@ -1,7 +1,7 @@
 """Size limits for models. All lie well above the real models that one machine can check."""
 
-from graphs.errors import UserError
-from graphs.tensors import TensorType
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.tensors import TensorType
 
 MODEL_BYTES = 2**31 - 1  # weights included; one ONNX message can hold no more
 NODES = 100_000

@@ -11,11 +11,11 @@ import onnx.parser
 from google.protobuf.message import DecodeError
 from onnx import external_data_helper
 
-from graphs.errors import UserError
-from graphs.onnx_io import limits
-from graphs.onnx_io.opaque import STANDARD_DOMAINS, subgraphs
-from graphs.operators.schemas import NEWEST_OPSET
-from graphs.tensors import TensorType
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.onnx_io import limits
+from tensorhunt.graphs.onnx_io.opaque import STANDARD_DOMAINS, subgraphs
+from tensorhunt.graphs.operators.schemas import NEWEST_OPSET
+from tensorhunt.graphs.tensors import TensorType
 
 OLDEST_OPSET = 7  # before it, broadcasting meant something else
 

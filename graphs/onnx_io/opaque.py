@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 
 import onnx
 
-from graphs.case import Case
-from graphs.graph import Graph
-from graphs.node import Node, Opaque
-from graphs.onnx_io.folding import FOLDED_OPS
-from graphs.operators.schemas import dtype_name, schema
-from graphs.tensors import DTYPES, UNKNOWN, TensorType
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import Node, Opaque
+from tensorhunt.graphs.onnx_io.folding import FOLDED_OPS
+from tensorhunt.graphs.operators.schemas import dtype_name, schema
+from tensorhunt.graphs.tensors import DTYPES, UNKNOWN, TensorType
 
 STANDARD_DOMAINS = ("", "ai.onnx")
 RANDOM_OPS = frozenset(

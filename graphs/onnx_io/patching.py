@@ -5,9 +5,9 @@ from itertools import count
 import onnx
 import onnx.inliner
 
-from graphs.graph import Graph
-from graphs.onnx_io.opaque import names_read, subgraphs
-from graphs.onnx_io.writer import to_model
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.onnx_io.opaque import names_read, subgraphs
+from tensorhunt.graphs.onnx_io.writer import to_model
 
 
 def patched(

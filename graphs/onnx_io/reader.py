@@ -8,20 +8,20 @@ import onnx
 import onnx.inliner
 from onnx import helper, numpy_helper
 
-from graphs.bounds import Bounds
-from graphs.case import Case
-from graphs.errors import InvalidNode, MayTrap, UserError, require
-from graphs.graph import Graph
-from graphs.node import OMITTED, Node, Opaque
-from graphs.onnx_io import limits
-from graphs.onnx_io.folding import FOLDED_OPS, fold
-from graphs.onnx_io.legacy import upgrade
-from graphs.onnx_io.opaque import STANDARD_DOMAINS, declared_type, names_read, subgraphs
-from graphs.onnx_io.writer import value_info
-from graphs.operators import OPERATORS
-from graphs.operators.schemas import BASE_OPSET, DTYPE_ATTRIBUTES, dtype_name, schema
-from graphs.reference import evaluate_node
-from graphs.tensors import DTYPES, INTEGERS, UNKNOWN, Array, TensorType
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import InvalidNode, MayTrap, UserError, require
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import OMITTED, Node, Opaque
+from tensorhunt.graphs.onnx_io import limits
+from tensorhunt.graphs.onnx_io.folding import FOLDED_OPS, fold
+from tensorhunt.graphs.onnx_io.legacy import upgrade
+from tensorhunt.graphs.onnx_io.opaque import STANDARD_DOMAINS, declared_type, names_read, subgraphs
+from tensorhunt.graphs.onnx_io.writer import value_info
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.operators.schemas import BASE_OPSET, DTYPE_ATTRIBUTES, dtype_name, schema
+from tensorhunt.graphs.reference import evaluate_node
+from tensorhunt.graphs.tensors import DTYPES, INTEGERS, UNKNOWN, Array, TensorType
 
 _SHAPE_SIZE = 64  # an integer operand of up to this many elements may decide a shape
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import onnx
 
-from graphs.case import Case
-from graphs.errors import MayTrap, UserError
-from graphs.onnx_io.feeds import declared_input, user_case
-from graphs.running import output_bounds
-from graphs.tensors import FLOATS, Array, dtype_of
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import MayTrap, UserError
+from tensorhunt.graphs.onnx_io.feeds import declared_input, user_case
+from tensorhunt.graphs.running import output_bounds
+from tensorhunt.graphs.tensors import FLOATS, Array, dtype_of
 
 _FACTORS = (1, -0.5)
 _SMALL = 2  # a dimension of up to this size grows for the second run, and a larger one shrinks

@@ -8,14 +8,14 @@ from typing import Any
 
 import onnx
 
-from graphs.case import Case
-from graphs.onnx_io.arrays import from_npz, to_npz
-from graphs.onnx_io.feeds import user_case
-from graphs.onnx_io.input_files import read_inputs
-from graphs.onnx_io.model_files import read_model
-from graphs.onnx_io.reader import from_model
-from graphs.onnx_io.writer import model_bytes
-from graphs.operators.schemas import dtype_name
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.onnx_io.arrays import from_npz, to_npz
+from tensorhunt.graphs.onnx_io.feeds import user_case
+from tensorhunt.graphs.onnx_io.input_files import read_inputs
+from tensorhunt.graphs.onnx_io.model_files import read_model
+from tensorhunt.graphs.onnx_io.reader import from_model
+from tensorhunt.graphs.onnx_io.writer import model_bytes
+from tensorhunt.graphs.operators.schemas import dtype_name
 
 
 def case_to_json(case: Case) -> dict[str, Any]:

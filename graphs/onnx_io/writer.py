@@ -9,13 +9,13 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from graphs.case import Case
-from graphs.graph import Graph
-from graphs.node import OMITTED, Node
-from graphs.operators import OPERATORS
-from graphs.operators.schemas import DTYPE_ATTRIBUTES, dtype_code
-from graphs.opsets import is_attribute
-from graphs.tensors import DTYPES, UNKNOWN, Array, TensorType, dtype_of
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import OMITTED, Node
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.operators.schemas import DTYPE_ATTRIBUTES, dtype_code
+from tensorhunt.graphs.opsets import is_attribute
+from tensorhunt.graphs.tensors import DTYPES, UNKNOWN, Array, TensorType, dtype_of
 
 
 def model_bytes(case: Case, *, dynamic: bool = False) -> bytes:

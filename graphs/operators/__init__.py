@@ -1,6 +1,6 @@
 """The supported ONNX operators. Each module holds the type and bounds rules of one family."""
 
-from graphs.operators import (  # noqa: F401 (importing a family registers it)
+from tensorhunt.graphs.operators import (  # noqa: F401 (importing a family registers it)
     activations,
     arithmetic,
     bits,
@@ -21,6 +21,6 @@ from graphs.operators import (  # noqa: F401 (importing a family registers it)
     resize,
     shapes,
 )
-from graphs.operators.registry import OPERATORS, Operator
+from tensorhunt.graphs.operators.registry import OPERATORS, Operator
 
 __all__ = ["OPERATORS", "Operator"]

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds, algebra
-from graphs.bounds.floats import composite_error, rounded
-from graphs.bounds.ranges import extremes, largest_magnitude, select
-from graphs.errors import require
-from graphs.operators.arithmetic import clip
-from graphs.operators.elementary import Function, erf, exp_overflows
-from graphs.operators.logic import greater, where
-from graphs.operators.registry import operator, same_type
-from graphs.tensors import FLOATS, Array, TensorType, precision
+from tensorhunt.graphs.bounds import Bounds, algebra
+from tensorhunt.graphs.bounds.floats import composite_error, rounded
+from tensorhunt.graphs.bounds.ranges import extremes, largest_magnitude, select
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.arithmetic import clip
+from tensorhunt.graphs.operators.elementary import Function, erf, exp_overflows
+from tensorhunt.graphs.operators.logic import greater, where
+from tensorhunt.graphs.operators.registry import operator, same_type
+from tensorhunt.graphs.tensors import FLOATS, Array, TensorType, precision
 
 
 def _bound_formula(

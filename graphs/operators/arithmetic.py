@@ -4,11 +4,11 @@ from functools import reduce
 
 import numpy as np
 
-from graphs.bounds import Bounds, algebra, floats, integers
-from graphs.bounds.ranges import corners, largest_magnitude, monotone, select
-from graphs.errors import require
-from graphs.operators.registry import broadcast, broadcast_to_first, operator, same_type
-from graphs.tensors import FLOATS, TensorType, precision
+from tensorhunt.graphs.bounds import Bounds, algebra, floats, integers
+from tensorhunt.graphs.bounds.ranges import corners, largest_magnitude, monotone, select
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.registry import broadcast, broadcast_to_first, operator, same_type
+from tensorhunt.graphs.tensors import FLOATS, TensorType, precision
 
 operator("Add", broadcast)(algebra.add)
 operator("Sub", broadcast)(algebra.subtract)

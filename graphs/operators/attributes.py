@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from graphs.errors import require
-from graphs.operators.registry import OPERATORS
-from graphs.operators.schemas import DTYPE_ATTRIBUTES, NEWEST_OPSET, dtype_name, schema
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.registry import OPERATORS
+from tensorhunt.graphs.operators.schemas import DTYPE_ATTRIBUTES, NEWEST_OPSET, dtype_name, schema
 
 
 def conformed(op: str, attrs: Mapping[str, Any]) -> dict[str, Any]:

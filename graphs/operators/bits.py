@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from graphs.bounds import Bounds, algebra, integers
-from graphs.bounds.ranges import monotone, select
-from graphs.errors import require
-from graphs.operators.registry import broadcast, operator, same_type
-from graphs.tensors import FLOATS, UNSIGNED, TensorType, precision
+from tensorhunt.graphs.bounds import Bounds, algebra, integers
+from tensorhunt.graphs.bounds.ranges import monotone, select
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.registry import broadcast, operator, same_type
+from tensorhunt.graphs.tensors import FLOATS, UNSIGNED, TensorType, precision
 
 operator("BitwiseAnd", broadcast)(lambda a, b: integers.pointwise(np.bitwise_and, a, b))
 operator("BitwiseOr", broadcast)(lambda a, b: integers.pointwise(np.bitwise_or, a, b))

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from graphs.bounds import Bounds, integers
-from graphs.operators.registry import operator
-from graphs.tensors import FLOATS, Array, limits, precision
+from tensorhunt.graphs.bounds import Bounds, integers
+from tensorhunt.graphs.operators.registry import operator
+from tensorhunt.graphs.tensors import FLOATS, Array, limits, precision
 
 
 @operator("Cast", lambda x, to, **_: x.with_dtype(to))

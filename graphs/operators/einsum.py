@@ -8,10 +8,10 @@ from functools import partial
 
 import numpy as np
 
-from graphs.bounds import Bounds, algebra
-from graphs.errors import require
-from graphs.operators.registry import operator
-from graphs.tensors import Shape, TensorType, precision
+from tensorhunt.graphs.bounds import Bounds, algebra
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.registry import operator
+from tensorhunt.graphs.tensors import Shape, TensorType, precision
 
 _TERM = r"[A-Za-z]*(?:\.\.\.)?[A-Za-z]*"
 

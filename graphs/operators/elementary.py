@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds, algebra
-from graphs.bounds.floats import library_error, negate, rounded, summation_error
-from graphs.bounds.ranges import extremes, largest_magnitude
-from graphs.operators.registry import operator, same_type
-from graphs.tensors import Array, TensorType, positive_axis, precision
+from tensorhunt.graphs.bounds import Bounds, algebra
+from tensorhunt.graphs.bounds.floats import library_error, negate, rounded, summation_error
+from tensorhunt.graphs.bounds.ranges import extremes, largest_magnitude
+from tensorhunt.graphs.operators.registry import operator, same_type
+from tensorhunt.graphs.tensors import Array, TensorType, positive_axis, precision
 
 Function = Callable[[Array], Array]
 

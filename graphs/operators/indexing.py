@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds, algebra
-from graphs.bounds.ranges import select
-from graphs.errors import MayTrap, require
-from graphs.operators.registry import operator
-from graphs.tensors import Array, Shape, TensorType, positive_axis
+from tensorhunt.graphs.bounds import Bounds, algebra
+from tensorhunt.graphs.bounds.ranges import select
+from tensorhunt.graphs.errors import MayTrap, require
+from tensorhunt.graphs.operators.registry import operator
+from tensorhunt.graphs.tensors import Array, Shape, TensorType, positive_axis
 
 _REDUCTIONS: dict[str, Callable[[Bounds, Bounds], Bounds]] = {
     "none": lambda old, new: new,

@@ -8,13 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds, algebra
-from graphs.bounds.ranges import monotone
-from graphs.errors import require
-from graphs.operators.casts import cast
-from graphs.operators.linear import CONV_ATTRIBUTES, conv, convolution_type, matmul, matmul_type
-from graphs.operators.registry import operator
-from graphs.tensors import Shape, TensorType, limits, precision
+from tensorhunt.graphs.bounds import Bounds, algebra
+from tensorhunt.graphs.bounds.ranges import monotone
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.casts import cast
+from tensorhunt.graphs.operators.linear import (
+    CONV_ATTRIBUTES,
+    conv,
+    convolution_type,
+    matmul,
+    matmul_type,
+)
+from tensorhunt.graphs.operators.registry import operator
+from tensorhunt.graphs.tensors import Shape, TensorType, limits, precision
 
 Layout = Callable[[Shape, int], Shape]  # lines a scale or zero point up with a tensor of this rank
 

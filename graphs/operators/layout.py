@@ -7,11 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds
-from graphs.bounds.ranges import merged, select
-from graphs.errors import require
-from graphs.operators.registry import Static, mode_since, operator
-from graphs.tensors import INTEGERS, Array, Shape, TensorType, limits, positive_axes, positive_axis
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.bounds.ranges import merged, select
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.registry import Static, mode_since, operator
+from tensorhunt.graphs.tensors import (
+    INTEGERS,
+    Array,
+    Shape,
+    TensorType,
+    limits,
+    positive_axes,
+    positive_axis,
+)
 
 Move = Callable[..., Array]
 Axes = tuple[int, ...]

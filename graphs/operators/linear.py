@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds, algebra
-from graphs.errors import require
-from graphs.operators.registry import TypeRule, broadcast_to_first, operator
-from graphs.operators.windows import WINDOW_ATTRIBUTES, Window
-from graphs.tensors import FLOATS, Array, TensorType
+from tensorhunt.graphs.bounds import Bounds, algebra
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.registry import TypeRule, broadcast_to_first, operator
+from tensorhunt.graphs.operators.windows import WINDOW_ATTRIBUTES, Window
+from tensorhunt.graphs.tensors import FLOATS, Array, TensorType
 
 CONV_ATTRIBUTES = {**WINDOW_ATTRIBUTES, "kernel_shape": None}
 _TRANSPOSED_ATTRIBUTES = {**CONV_ATTRIBUTES, "output_padding": None, "output_shape": None}

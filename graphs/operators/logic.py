@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds
-from graphs.bounds.ranges import corners, monotone, select
-from graphs.operators.registry import broadcast, operator, same_type
-from graphs.tensors import Array, TensorType
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.bounds.ranges import corners, monotone, select
+from tensorhunt.graphs.operators.registry import broadcast, operator, same_type
+from tensorhunt.graphs.tensors import Array, TensorType
 
 
 def predicate_type(*operands: TensorType, **_: Any) -> TensorType:

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds
-from graphs.operators.registry import OPERATORS
-from graphs.tensors import FLOATS, Array, precision
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.operators.registry import OPERATORS
+from tensorhunt.graphs.tensors import FLOATS, Array, precision
 
 _HIGHEST_CEILING = -100.0
 _PEAK_OF_A_COMPLEMENT = 2  # `1 - x`, where x is 0 or 1

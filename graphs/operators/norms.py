@@ -5,15 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds, algebra, floats
-from graphs.errors import require
-from graphs.operators.arithmetic import power, reciprocal
-from graphs.operators.casts import cast
-from graphs.operators.elementary import along_axis, sqrt
-from graphs.operators.linear import per_channel
-from graphs.operators.reductions import reduce_l1, reduce_l2, reduce_mean, reduce_sum, term_count
-from graphs.operators.registry import broadcast_to_first, operator
-from graphs.tensors import TensorType, positive_axis
+from tensorhunt.graphs.bounds import Bounds, algebra, floats
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.arithmetic import power, reciprocal
+from tensorhunt.graphs.operators.casts import cast
+from tensorhunt.graphs.operators.elementary import along_axis, sqrt
+from tensorhunt.graphs.operators.linear import per_channel
+from tensorhunt.graphs.operators.reductions import (
+    reduce_l1,
+    reduce_l2,
+    reduce_mean,
+    reduce_sum,
+    term_count,
+)
+from tensorhunt.graphs.operators.registry import broadcast_to_first, operator
+from tensorhunt.graphs.tensors import TensorType, positive_axis
 
 EPSILON = float(np.float32(1e-5))
 _FLOAT = 1  # ONNX's code for float32, in `stash_type`

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds, floats
-from graphs.errors import require
-from graphs.operators.elementary import along_axis
-from graphs.operators.reductions import collapsed
-from graphs.operators.registry import Static, operator
-from graphs.tensors import Array, TensorType, positive_axis
+from tensorhunt.graphs.bounds import Bounds, floats
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.elementary import along_axis
+from tensorhunt.graphs.operators.reductions import collapsed
+from tensorhunt.graphs.operators.registry import Static, operator
+from tensorhunt.graphs.tensors import Array, TensorType, positive_axis
 
 
 def arg_extreme_type(x: TensorType, *, axis: int, keepdims: int, **_: Any) -> TensorType:

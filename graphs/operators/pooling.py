@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds, floats
-from graphs.errors import require
-from graphs.operators.reductions import reduce_max, reduce_mean
-from graphs.operators.registry import operator
-from graphs.operators.windows import WINDOW_ATTRIBUTES, Window
-from graphs.tensors import Shape, TensorType, limits
+from tensorhunt.graphs.bounds import Bounds, floats
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.reductions import reduce_max, reduce_mean
+from tensorhunt.graphs.operators.registry import operator
+from tensorhunt.graphs.operators.windows import WINDOW_ATTRIBUTES, Window
+from tensorhunt.graphs.tensors import Shape, TensorType, limits
 
 _POOL_ATTRIBUTES = {**WINDOW_ATTRIBUTES, "ceil_mode": 0}
 

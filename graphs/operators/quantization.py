@@ -6,12 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds, algebra
-from graphs.bounds.ranges import monotone
-from graphs.errors import require
-from graphs.operators.casts import cast
-from graphs.operators.registry import operator
-from graphs.tensors import FLOATS, Array, Shape, TensorType, limits, positive_axis, precision
+from tensorhunt.graphs.bounds import Bounds, algebra
+from tensorhunt.graphs.bounds.ranges import monotone
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.casts import cast
+from tensorhunt.graphs.operators.registry import operator
+from tensorhunt.graphs.tensors import (
+    FLOATS,
+    Array,
+    Shape,
+    TensorType,
+    limits,
+    positive_axis,
+    precision,
+)
 
 _SHARED_ATTRIBUTES = {"axis": 1, "block_size": 0, "output_dtype": None}
 _QUANTIZE_ATTRIBUTES: dict[str, Any] = {**_SHARED_ATTRIBUTES, "precision": 0, "saturate": 1}

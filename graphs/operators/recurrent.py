@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds
-from graphs.bounds.floats import library_error
-from graphs.errors import require
-from graphs.operators.registry import operator
-from graphs.tensors import Array, TensorType, precision
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.bounds.floats import library_error
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.registry import operator
+from tensorhunt.graphs.tensors import Array, TensorType, precision
 
 State = tuple[Array, ...]  # the hidden state, and for an LSTM the cell state
 

@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from graphs.bounds import Bounds, algebra, floats, integers
-from graphs.errors import require
-from graphs.operators.elementary import along_axis, log, log_sum_exp, sqrt
-from graphs.operators.registry import Static, operator
-from graphs.tensors import FLOATS, Array, TensorType, positive_axes, precision
+from tensorhunt.graphs.bounds import Bounds, algebra, floats, integers
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.elementary import along_axis, log, log_sum_exp, sqrt
+from tensorhunt.graphs.operators.registry import Static, operator
+from tensorhunt.graphs.tensors import FLOATS, Array, TensorType, positive_axes, precision
 
 Axes = tuple[int, ...]
 Reducer = Callable[[Bounds, Axes], Bounds]  # its result keeps the reduced axes, with size 1

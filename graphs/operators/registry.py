@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from graphs.bounds import Bounds
-from graphs.errors import InvalidNode, require
-from graphs.operators.schemas import lowest_opset
-from graphs.tensors import DTYPES, TensorType
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.errors import InvalidNode, require
+from tensorhunt.graphs.operators.schemas import lowest_opset
+from tensorhunt.graphs.tensors import DTYPES, TensorType
 
 TypeRule = Callable[..., TensorType | tuple[TensorType, ...]]
 OpsetRule = Callable[..., int]  # takes the type rule's arguments; returns the lowest opset

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds, floats
-from graphs.bounds.ranges import extremes, hull
-from graphs.errors import require
-from graphs.operators.layout import take
-from graphs.operators.registry import Static, mode_since, operator
-from graphs.tensors import FLOATS, Array, Shape, TensorType, positive_axes, precision
+from tensorhunt.graphs.bounds import Bounds, floats
+from tensorhunt.graphs.bounds.ranges import extremes, hull
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.layout import take
+from tensorhunt.graphs.operators.registry import Static, mode_since, operator
+from tensorhunt.graphs.tensors import FLOATS, Array, Shape, TensorType, positive_axes, precision
 
 _ROUNDINGS: dict[str, Callable[[Array], Array]] = {
     "floor": np.floor,

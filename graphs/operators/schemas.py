@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import onnx
 
-from graphs.tensors import DTYPES, STRING
+from tensorhunt.graphs.tensors import DTYPES, STRING
 
 BASE_OPSET = 18  # by default, a graph is written in the first opset from here on that has its nodes
 NEWEST_OPSET = onnx.defs.onnx_opset_version()

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds
-from graphs.errors import require
-from graphs.operators.layout import data_movement
-from graphs.operators.registry import Static, operator
-from graphs.tensors import Array, Shape, TensorType
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.operators.layout import data_movement
+from tensorhunt.graphs.operators.registry import Static, operator
+from tensorhunt.graphs.tensors import Array, Shape, TensorType
 
 
 @operator("Shape", lambda x, start, end: TensorType("int64", (len(x.shape[start:end]),)))

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from graphs.errors import require
-from graphs.tensors import Array, Shape
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.tensors import Array, Shape
 
 # The attributes that every convolution and pooling operator has, with their defaults.
 WINDOW_ATTRIBUTES = {"auto_pad": "NOTSET", "dilations": None, "pads": None, "strides": None}

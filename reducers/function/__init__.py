@@ -10,30 +10,30 @@ from functools import partial
 from itertools import count, takewhile
 from typing import Any
 
-from compilers.executor import Executor
-from compilers.functions import FunctionTrial, process_settings
-from functions.case import FunctionCase
-from reducers.culprit import Passes, is_cured
-from reducers.function import cutting, spelling, tensors, tuples
-from reducers.function.blame import find_cause, find_stage
-from reducers.function.draft import Draft, numbered
-from reducers.reduction import Reduction
-from reducers.script import blocks, expressions, inlining, methods
-from reducers.script.promises import Promise, may_promise
-from reducers.script.source import Script, formatted
-from reducers.script.tree import key
-from reducers.search import Edit, OutOfTime, Search, sweeping
-from triage.function.reference import (
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionTrial, process_settings
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.reducers.culprit import Passes, is_cured
+from tensorhunt.reducers.function import cutting, spelling, tensors, tuples
+from tensorhunt.reducers.function.blame import find_cause, find_stage
+from tensorhunt.reducers.function.draft import Draft, numbered
+from tensorhunt.reducers.reduction import Reduction
+from tensorhunt.reducers.script import blocks, expressions, inlining, methods
+from tensorhunt.reducers.script.promises import Promise, may_promise
+from tensorhunt.reducers.script.source import Script, formatted
+from tensorhunt.reducers.script.tree import key
+from tensorhunt.reducers.search import Edit, OutOfTime, Search, sweeping
+from tensorhunt.triage.function.reference import (
     InvalidFunction,
     compiler_of,
     hides_operations,
     reference,
     study,
 )
-from triage.function.stages import fails_at
-from triage.function.values import Values, find_values, flatten
-from triage.oracle.verdicts import Kind, Verdict
-from triage.registry import judge
+from tensorhunt.triage.function.stages import fails_at
+from tensorhunt.triage.function.values import Values, find_values, flatten
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.triage.registry import judge
 
 Pass = Callable[[Search[Draft]], Awaitable[None]]
 

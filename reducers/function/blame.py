@@ -2,14 +2,14 @@
 
 import asyncio
 
-from compilers.executor import Executor
-from compilers.functions import FunctionTrial
-from reducers.culprit import Passes, is_cured, smallest_cure
-from reducers.pool import ExecutorPool
-from triage.function.reference import compiler_of
-from triage.function.stages import fails_at
-from triage.oracle.verdicts import Verdict, same_complaint
-from triage.registry import judge
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.reducers.culprit import Passes, is_cured, smallest_cure
+from tensorhunt.reducers.pool import ExecutorPool
+from tensorhunt.triage.function.reference import compiler_of
+from tensorhunt.triage.function.stages import fails_at
+from tensorhunt.triage.oracle.verdicts import Verdict, same_complaint
+from tensorhunt.triage.registry import judge
 
 _MOST_STAND_INS = 4
 _MOST_LOWERINGS = 2  # a cure that needs more only leaves the compiler no kernel to write

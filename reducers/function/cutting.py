@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from functions.editing import literals_in
-from functions.steps import operation_name
-from reducers.function.draft import Draft, new_node, plain_names
-from reducers.script.tree import Key, changed, key, transform, with_fields
-from reducers.search import Edit
-from triage.function.values import Values
+from tensorhunt.functions.editing import literals_in
+from tensorhunt.functions.steps import operation_name
+from tensorhunt.reducers.function.draft import Draft, new_node, plain_names
+from tensorhunt.reducers.script.tree import Key, changed, key, transform, with_fields
+from tensorhunt.reducers.search import Edit
+from tensorhunt.triage.function.values import Values
 
 
 def statement_keys(draft: Draft) -> list[Key]:

@@ -8,14 +8,14 @@ from functools import cached_property
 from itertools import chain, count
 from typing import Any
 
-from functions.calling.loading import FILE
-from functions.case import FunctionCase
-from functions.editing import case_of, is_main_part, literals_in, source_of
-from functions.literals import PATTERNS
-from functions.steps import INPUT_FUNCTIONS, operation_name
-from reducers.script.guards import count_unseeded
-from reducers.script.source import Script, formatted
-from reducers.script.tree import Change, Key, last_name, transform, with_fields
+from tensorhunt.functions.calling.loading import FILE
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.editing import case_of, is_main_part, literals_in, source_of
+from tensorhunt.functions.literals import PATTERNS
+from tensorhunt.functions.steps import INPUT_FUNCTIONS, operation_name
+from tensorhunt.reducers.script.guards import count_unseeded
+from tensorhunt.reducers.script.source import Script, formatted
+from tensorhunt.reducers.script.tree import Change, Key, last_name, transform, with_fields
 
 _FILE_WEIGHT = 40  # a tensor that needs a file is worse than code of so many nodes
 _GENERATED_NAME = re.compile(r"([A-Za-z]\w*?)_?\d+")

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from reducers.function.draft import Draft, numbered, plain_names
-from reducers.script import blocks, expressions
-from reducers.script.source import Script
-from reducers.script.tree import key, last_name, located_at, transform, with_fields
+from tensorhunt.reducers.function.draft import Draft, numbered, plain_names
+from tensorhunt.reducers.script import blocks, expressions
+from tensorhunt.reducers.script.source import Script
+from tensorhunt.reducers.script.tree import key, last_name, located_at, transform, with_fields
 
 
 def unwrap_blocks(draft: Script) -> Iterator[blocks.Changes]:

@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from functions.editing import literals_in
-from functions.literals import PATTERNS, Pattern, TensorLiteral
-from functions.steps import INPUT_FUNCTIONS
-from reducers.function.draft import Draft, new_node
-from reducers.script.tree import Key, key, transform, with_fields
-from reducers.search import Edit
-from triage.function.values import Values
+from tensorhunt.functions.editing import literals_in
+from tensorhunt.functions.literals import PATTERNS, Pattern, TensorLiteral
+from tensorhunt.functions.steps import INPUT_FUNCTIONS
+from tensorhunt.reducers.function.draft import Draft, new_node
+from tensorhunt.reducers.script.tree import Key, key, transform, with_fields
+from tensorhunt.reducers.search import Edit
+from tensorhunt.triage.function.values import Values
 
 Change = Callable[[TensorLiteral], TensorLiteral]
 

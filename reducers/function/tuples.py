@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from reducers.function.draft import Draft
-from reducers.script.tree import key, with_fields
-from reducers.search import Edit
+from tensorhunt.reducers.function.draft import Draft
+from tensorhunt.reducers.script.tree import key, with_fields
+from tensorhunt.reducers.search import Edit
 
 
 def drop_state_members(draft: Draft) -> Iterator[Edit[Draft]]:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from graphs.case import Case
-from reducers.graph import details, dimensions, operators, structure
-from reducers.graph.order import size
-from reducers.reduction import Reduction
-from reducers.search import Edit, OutOfTime, sweeping
-from triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.graphs.case import Case
+from tensorhunt.reducers.graph import details, dimensions, operators, structure
+from tensorhunt.reducers.graph.order import size
+from tensorhunt.reducers.reduction import Reduction
+from tensorhunt.reducers.search import Edit, OutOfTime, sweeping
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 
 Propose = Callable[[Case], Iterable[Edit[Case]]]
 

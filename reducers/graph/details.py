@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from graphs.case import Case
-from graphs.editing.retyping import retyped
-from graphs.operators.schemas import BASE_OPSET
-from graphs.tensors import Array, dtype_of
-from reducers.graph.edits import edit, editable_leaves, with_node
-from reducers.graph.order import PLAIN_DTYPES, ramp, small_integers
-from reducers.search import Edit
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.editing.retyping import retyped
+from tensorhunt.graphs.operators.schemas import BASE_OPSET
+from tensorhunt.graphs.tensors import Array, dtype_of
+from tensorhunt.reducers.graph.edits import edit, editable_leaves, with_node
+from tensorhunt.reducers.graph.order import PLAIN_DTYPES, ramp, small_integers
+from tensorhunt.reducers.search import Edit
 
 _CHUNKS = 4  # how many parts of a tensor are set to ones separately
 

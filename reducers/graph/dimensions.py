@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphs.case import Case
-from graphs.errors import InvalidNode
-from graphs.node import Node
-from graphs.tensors import Array
-from reducers.graph.edits import edit, editable_leaves
-from reducers.search import Edit
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import InvalidNode
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.tensors import Array
+from tensorhunt.reducers.graph.edits import edit, editable_leaves
+from tensorhunt.reducers.search import Edit
 
 _SHAPE_ATTRS = ("shape", "sizes")
 _PER_AXIS_ATTRS = (*_SHAPE_ATTRS, "scales", "repeats", "kernel_shape", "strides", "dilations")

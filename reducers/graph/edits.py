@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec
 
-from graphs.case import Case
-from graphs.errors import InvalidNode, MayTrap
-from graphs.node import Node
-from graphs.tensors import Array
-from reducers.search import Edit
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import InvalidNode, MayTrap
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.tensors import Array
+from tensorhunt.reducers.search import Edit
 
 P = ParamSpec("P")
 

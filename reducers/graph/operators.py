@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from graphs.case import Case
-from graphs.node import Node
-from graphs.operators import OPERATORS
-from reducers.graph.edits import edit, with_node
-from reducers.search import Edit
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.reducers.graph.edits import edit, with_node
+from tensorhunt.reducers.search import Edit
 
 # Each key is built on its core operator, so if both fail on one input, it is most likely one bug.
 _CORES = dict.fromkeys(("ReduceMean", "ReduceL1", "ReduceL2", "ReduceSumSquare"), "ReduceSum")

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from graphs.case import Case
-from graphs.tensors import DTYPES, Array
-from reducers.graph.operators import operator_complexity
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.tensors import DTYPES, Array
+from tensorhunt.reducers.graph.operators import operator_complexity
 
 PLAIN_DTYPES = ("float32", "int32", "float64", "int64")
 _DTYPE_ORDER = {dtype: rank for rank, dtype in enumerate(dict.fromkeys((*PLAIN_DTYPES, *DTYPES)))}

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from graphs.case import Case
-from graphs.node import OMITTED
-from graphs.operators import OPERATORS
-from reducers.graph.edits import edit, with_node
-from reducers.search import Edit, Without
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.node import OMITTED
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.reducers.graph.edits import edit, with_node
+from tensorhunt.reducers.search import Edit, Without
 
 _LARGE = 15  # nodes
 

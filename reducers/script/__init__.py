@@ -10,18 +10,18 @@ from collections.abc import Awaitable, Callable, Hashable, Iterable, Iterator
 from functools import partial
 from itertools import count, takewhile
 
-from graphs.errors import UserError
-from reducers.faults import unfinished
-from reducers.pool import ExecutorPool
-from reducers.script import blocks, expressions, inlining, methods
-from reducers.script.blocks import Changes
-from reducers.script.controls import Experiment, design_experiment, link_twins
-from reducers.script.failure import FailureSpec, OriginalFailure, ScriptOutcome
-from reducers.script.names import Names, imported_first
-from reducers.script.running import Process, ScriptExecutor
-from reducers.script.source import Script, formatted
-from reducers.script.tree import key
-from reducers.search import Edit, Problem, Search
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.reducers.faults import unfinished
+from tensorhunt.reducers.pool import ExecutorPool
+from tensorhunt.reducers.script import blocks, expressions, inlining, methods
+from tensorhunt.reducers.script.blocks import Changes
+from tensorhunt.reducers.script.controls import Experiment, design_experiment, link_twins
+from tensorhunt.reducers.script.failure import FailureSpec, OriginalFailure, ScriptOutcome
+from tensorhunt.reducers.script.names import Names, imported_first
+from tensorhunt.reducers.script.running import Process, ScriptExecutor
+from tensorhunt.reducers.script.source import Script, formatted
+from tensorhunt.reducers.script.tree import key
+from tensorhunt.reducers.search import Edit, Problem, Search
 
 Propose = Callable[[Script], Iterable[Changes]]
 

@@ -5,9 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from reducers.script.names import Function
-from reducers.script.source import Script
-from reducers.script.tree import Change, Key, key, located_at, own_nodes, statements, with_fields
+from tensorhunt.reducers.script.names import Function
+from tensorhunt.reducers.script.source import Script
+from tensorhunt.reducers.script.tree import (
+    Change,
+    Key,
+    key,
+    located_at,
+    own_nodes,
+    statements,
+    with_fields,
+)
 
 Changes = Mapping[Key, Change]
 _With = ast.With | ast.AsyncWith

@@ -9,11 +9,11 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from reducers.script.comparison import Subject, comparisons
-from reducers.script.comparison.idioms import compiler_named, operands
-from reducers.script.failure import OriginalFailure, ScriptOutcome
-from reducers.script.source import Script
-from reducers.script.tree import Change, Key, changed, key, located_at, transform
+from tensorhunt.reducers.script.comparison import Subject, comparisons
+from tensorhunt.reducers.script.comparison.idioms import compiler_named, operands
+from tensorhunt.reducers.script.failure import OriginalFailure, ScriptOutcome
+from tensorhunt.reducers.script.source import Script
+from tensorhunt.reducers.script.tree import Change, Key, changed, key, located_at, transform
 
 Run = Callable[[str], Awaitable[ScriptOutcome]]
 

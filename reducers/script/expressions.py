@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from reducers.script.blocks import Changes
-from reducers.script.names import Comprehension, Function
-from reducers.script.source import Script
-from reducers.script.tree import Change, Location, key, located_at, location, with_fields
+from tensorhunt.reducers.script.blocks import Changes
+from tensorhunt.reducers.script.names import Comprehension, Function
+from tensorhunt.reducers.script.source import Script
+from tensorhunt.reducers.script.tree import Change, Location, key, located_at, location, with_fields
 
 _LIST_FIELDS: dict[type, list[str]] = {ast.Call: ["keywords", "args"], ast.JoinedStr: ["values"]}
 _LIST_FIELDS |= {ast.Tuple: ["elts"], ast.List: ["elts"], ast.Set: ["elts"]}

@@ -3,8 +3,15 @@
 import ast
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from reducers.script.names import Function
-from reducers.script.tree import Key, key, last_name, own_nodes, statements, string_literals
+from tensorhunt.reducers.script.names import Function
+from tensorhunt.reducers.script.tree import (
+    Key,
+    key,
+    last_name,
+    own_nodes,
+    statements,
+    string_literals,
+)
 
 Guard = tuple[Key, ast.AST]  # the node must stay for as long as the key's node is in the script
 

@@ -5,10 +5,18 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from reducers.script.blocks import Changes
-from reducers.script.names import Function, passed_arguments
-from reducers.script.source import Script
-from reducers.script.tree import Change, Key, Replacement, key, located_at, transform, with_fields
+from tensorhunt.reducers.script.blocks import Changes
+from tensorhunt.reducers.script.names import Function, passed_arguments
+from tensorhunt.reducers.script.source import Script
+from tensorhunt.reducers.script.tree import (
+    Change,
+    Key,
+    Replacement,
+    key,
+    located_at,
+    transform,
+    with_fields,
+)
 
 
 def inline_variables(script: Script) -> Iterator[Changes]:

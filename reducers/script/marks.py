@@ -7,8 +7,16 @@ import tokenize
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from graphs.errors import UserError
-from reducers.script.tree import Key, Replacement, key, last_name, located_at, statements, transform
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.reducers.script.tree import (
+    Key,
+    Replacement,
+    key,
+    last_name,
+    located_at,
+    statements,
+    transform,
+)
 
 _START, _END, _LINE = "# autodd: freeze-start", "# autodd: end-freeze", "# autodd: freeze"
 _MARK = re.compile(r"#\s*autodd:\s*(freeze-start|end-freeze|freeze)\b", re.IGNORECASE)

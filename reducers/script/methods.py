@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from reducers.script.blocks import Changes
-from reducers.script.inlining import inline_body, inline_expression
-from reducers.script.names import Function, with_receiver
-from reducers.script.source import Script
-from reducers.script.tree import (
+from tensorhunt.reducers.script.blocks import Changes
+from tensorhunt.reducers.script.inlining import inline_body, inline_expression
+from tensorhunt.reducers.script.names import Function, with_receiver
+from tensorhunt.reducers.script.source import Script
+from tensorhunt.reducers.script.tree import (
     Change,
     Key,
     Replacement,

@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from reducers.script.comparison.flow import Flow
-from reducers.script.names import Names
-from reducers.script.tree import last_name, own_nodes, string_literals
+from tensorhunt.reducers.script.comparison.flow import Flow
+from tensorhunt.reducers.script.names import Names
+from tensorhunt.reducers.script.tree import last_name, own_nodes, string_literals
 
 Promise = frozenset[str]  # the code that makes it and the code that keeps it, as dumped trees
 

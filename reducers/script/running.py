@@ -13,9 +13,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO, Literal
 
-from graphs.errors import UserError
-from reducers.script import server
-from reducers.script.failure import ScriptOutcome
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.reducers.script import server
+from tensorhunt.reducers.script.failure import ScriptOutcome
 
 # A candidate runs in a new interpreter, a fork with the imports loaded, or a fork that all share.
 Process = Literal["fresh", "forked", "shared"]

@@ -7,14 +7,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from graphs.errors import UserError
-from reducers.script import marks
-from reducers.script.comparison import Comparison, Subject
-from reducers.script.comparison.flow import Flow
-from reducers.script.guards import Guard, conditions, seeds
-from reducers.script.names import Names
-from reducers.script.promises import Promise, declarations, may_promise, promises_about_values
-from reducers.script.tree import Change, Key, changed, key
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.reducers.script import marks
+from tensorhunt.reducers.script.comparison import Comparison, Subject
+from tensorhunt.reducers.script.comparison.flow import Flow
+from tensorhunt.reducers.script.guards import Guard, conditions, seeds
+from tensorhunt.reducers.script.names import Names
+from tensorhunt.reducers.script.promises import (
+    Promise,
+    declarations,
+    may_promise,
+    promises_about_values,
+)
+from tensorhunt.reducers.script.tree import Change, Key, changed, key
 
 _LINE_LENGTH = 100
 _WEIGHTS: Mapping[type, int] = {

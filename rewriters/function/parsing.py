@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from functions.facts import Facts
-from functions.steps import operation_name, step_id
-from graphs.tensors import UNKNOWN
-from rewriters.function.libraries import Library
-from rewriters.function.terms import PLACEHOLDER, Code, Hole, substituted
-from rewriters.terms import Head
+from tensorhunt.functions.facts import Facts
+from tensorhunt.functions.steps import operation_name, step_id
+from tensorhunt.graphs.tensors import UNKNOWN
+from tensorhunt.rewriters.function.libraries import Library
+from tensorhunt.rewriters.function.terms import PLACEHOLDER, Code, Hole, substituted
+from tensorhunt.rewriters.terms import Head
 
 OPAQUE = "opaque"  # the operator of code that no pattern looks into
 Operands = Sequence[tuple[str | None, ast.expr]]  # each with its keyword

@@ -13,12 +13,12 @@ from inspect import cleandoc
 from itertools import count
 from typing import Any, Literal
 
-from rewriters.function.libraries import LIBRARIES
-from rewriters.function.parsing import TermParser
-from rewriters.function.reading import assigned_names
-from rewriters.function.terms import Code
-from rewriters.patterns import Guard, Query, call_with
-from rewriters.terms import Head
+from tensorhunt.rewriters.function.libraries import LIBRARIES
+from tensorhunt.rewriters.function.parsing import TermParser
+from tensorhunt.rewriters.function.reading import assigned_names
+from tensorhunt.rewriters.function.terms import Code
+from tensorhunt.rewriters.patterns import Guard, Query, call_with
+from tensorhunt.rewriters.terms import Head
 
 Write = Callable[..., str]
 # A "hunting" rule holds only for the file's own inputs. A "workaround" rule hides code from the

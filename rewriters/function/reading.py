@@ -11,13 +11,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from functions.case import FunctionCase
-from functions.facts import Facts
-from functions.steps import computing_code, operation_name
-from rewriters.function.libraries import LIBRARIES
-from rewriters.function.parsing import TermParser
-from rewriters.function.subscripts import is_basic
-from rewriters.function.terms import Code
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.facts import Facts
+from tensorhunt.functions.steps import computing_code, operation_name
+from tensorhunt.rewriters.function.libraries import LIBRARIES
+from tensorhunt.rewriters.function.parsing import TermParser
+from tensorhunt.rewriters.function.subscripts import is_basic
+from tensorhunt.rewriters.function.terms import Code
 
 _DERIVATIVES = re.compile(r"grad|jvp|vjp|jacfwd|jacrev|hessian|backward", re.IGNORECASE)
 # Rules keep values but not strides, and these can tell.

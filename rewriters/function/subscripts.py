@@ -4,7 +4,7 @@ import ast
 from contextlib import suppress
 from dataclasses import dataclass
 
-from rewriters.function.terms import Code
+from tensorhunt.rewriters.function.terms import Code
 
 
 @dataclass(frozen=True)

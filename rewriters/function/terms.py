@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from functions.facts import TensorFacts
-from rewriters.terms import Term
+from tensorhunt.functions.facts import TensorFacts
+from tensorhunt.rewriters.terms import Term
 
 PLACEHOLDER = "_tensorhunt_term_"
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import cast
 
-from functions.case import FunctionCase
-from functions.facts import Facts
-from rewriters.extraction import Extractor
-from rewriters.function.patterns import FunctionRule, Purpose
-from rewriters.function.reading import read_statements
-from rewriters.function.rules import RULE_SETS
-from rewriters.function.terms import Code
-from rewriters.function.writing import Change, changed_source, changes
-from rewriters.saturation import ONE_WHOLE_ITERATION, Step, saturate
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.facts import Facts
+from tensorhunt.rewriters.extraction import Extractor
+from tensorhunt.rewriters.function.patterns import FunctionRule, Purpose
+from tensorhunt.rewriters.function.reading import read_statements
+from tensorhunt.rewriters.function.rules import RULE_SETS
+from tensorhunt.rewriters.function.terms import Code
+from tensorhunt.rewriters.function.writing import Change, changed_source, changes
+from tensorhunt.rewriters.saturation import ONE_WHOLE_ITERATION, Step, saturate
 
 _SAMPLED_EFFORT = (2, 16)  # iterations, and rewrites in each
 _MOST_REWRITES = 4  # in one variant

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from functions.case import FunctionCase
-from rewriters.function.libraries import LIBRARIES
-from rewriters.function.parsing import OPAQUE
-from rewriters.function.patterns import LOCAL
-from rewriters.function.reading import Statement, assigned_names, imported
-from rewriters.function.terms import Code, Hole
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.rewriters.function.libraries import LIBRARIES
+from tensorhunt.rewriters.function.parsing import OPAQUE
+from tensorhunt.rewriters.function.patterns import LOCAL
+from tensorhunt.rewriters.function.reading import Statement, assigned_names, imported
+from tensorhunt.rewriters.function.terms import Code, Hole
 
 
 @dataclass(frozen=True)

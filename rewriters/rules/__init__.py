@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import cache
 
-from graphs.plugins import load_plugins
-from rewriters.patterns import RULES, Rule
-from rewriters.rules import arithmetic, barriers, composites, layout, logic  # noqa: F401 (importing registers them)
+from tensorhunt.graphs.plugins import load_plugins
+from tensorhunt.rewriters.patterns import RULES, Rule
+from tensorhunt.rewriters.rules import arithmetic, barriers, composites, layout, logic  # noqa: F401 (importing registers them)
 
 __all__ = ["RULES", "all_rules", "exact_rules", "plug_in_rules"]
 

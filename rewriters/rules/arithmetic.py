@@ -1,8 +1,8 @@
 """These rules of arithmetic hold for real numbers and for integers that wrap."""
 
-from graphs.tensors import UNSIGNED
-from rewriters.patterns import no_op_rule, rule
-from rewriters.terms import Head, Term, apply
+from tensorhunt.graphs.tensors import UNSIGNED
+from tensorhunt.rewriters.patterns import no_op_rule, rule
+from tensorhunt.rewriters.terms import Head, Term, apply
 
 
 def is_float(it: Term) -> bool:

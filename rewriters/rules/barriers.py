@@ -3,8 +3,8 @@
 They apply to nearly every node and would crowd out the others, so only workarounds use them.
 """
 
-from rewriters.patterns import workaround_rule
-from rewriters.terms import Term, apply, concat
+from tensorhunt.rewriters.patterns import workaround_rule
+from tensorhunt.rewriters.terms import Term, apply, concat
 
 _WIDER_FLOATS = {"float16": "float32", "bfloat16": "float32", "float32": "float64"}
 _WIDER_INTEGERS = dict.fromkeys(("int8", "uint8", "int16", "uint16"), "int32")

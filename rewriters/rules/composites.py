@@ -2,10 +2,20 @@
 
 import math
 
-from graphs.operators.layout import split_sizes
-from graphs.tensors import Shape
-from rewriters.patterns import rule
-from rewriters.terms import ABSENT, Head, Term, apply, concat, halves, pad_image, slice_, transpose
+from tensorhunt.graphs.operators.layout import split_sizes
+from tensorhunt.graphs.tensors import Shape
+from tensorhunt.rewriters.patterns import rule
+from tensorhunt.rewriters.terms import (
+    ABSENT,
+    Head,
+    Term,
+    apply,
+    concat,
+    halves,
+    pad_image,
+    slice_,
+    transpose,
+)
 
 
 def both_2d(a: Term, b: Term) -> bool:

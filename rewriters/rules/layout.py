@@ -1,9 +1,18 @@
 """These rules move transposes, reshapes, slices and concatenations through a graph."""
 
-from graphs.operators.reductions import reduced_axes
-from graphs.tensors import Shape
-from rewriters.patterns import no_op_rule, rule
-from rewriters.terms import Head, Term, apply, concat, halves, pad_image, reshape, transpose
+from tensorhunt.graphs.operators.reductions import reduced_axes
+from tensorhunt.graphs.tensors import Shape
+from tensorhunt.rewriters.patterns import no_op_rule, rule
+from tensorhunt.rewriters.terms import (
+    Head,
+    Term,
+    apply,
+    concat,
+    halves,
+    pad_image,
+    reshape,
+    transpose,
+)
 
 
 def permutation(perm: Shape | None, x: Term) -> Shape:

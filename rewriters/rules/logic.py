@@ -1,7 +1,7 @@
 """These rules rewrite logic, comparisons and selections."""
 
-from rewriters.patterns import no_op_rule, rule
-from rewriters.terms import Term, apply
+from tensorhunt.rewriters.patterns import no_op_rule, rule
+from tensorhunt.rewriters.terms import Term, apply
 
 no_op_rule("cancel-nots", "Not(Not(a))")  # ¬¬a = a
 

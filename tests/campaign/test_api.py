@@ -7,15 +7,15 @@ import numpy as np
 import onnx
 import pytest
 
-from compilers.registry import _instance, why_missing
-from compilers.sandbox import BrokenTarget
-from compilers.trial import Target, Trial
-from generators import _checked
-from rewriters import patterns, variants
 from tensorhunt import Adapter, Builder, Program, Scope, UserError, apply, model_bytes, rule
+from tensorhunt.compilers.registry import _instance, why_missing
+from tensorhunt.compilers.sandbox import BrokenTarget
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.generators.registry import _checked
+from tensorhunt.rewriters import patterns, variants
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
 from testkit.examples import case_from
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 
@@ -88,7 +88,9 @@ def test_a_mistake_in_an_adapter_is_named(member):
 
 
 def test_a_missing_module_within_a_package_is_only_missing(monkeypatch):
-    monkeypatch.setattr("compilers.onnxruntime.OnnxRuntime.module", "nope.backend")
+    monkeypatch.setattr(
+        "tensorhunt.compilers.onnxruntime.adapter.OnnxRuntime.module", "nope.backend"
+    )
     assert "is not installed" in why_missing(ORT)
 
 

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import onnx.printer
 import pytest
 
-from campaign.driver.timetable import Timetable
+from tensorhunt.campaign.driver.timetable import Timetable
 from testkit.cluster import local_cluster
 from testkit.commands import BIN, background, tensorhunt, tensorhunt_json, wait_for
 from testkit.examples import LAYER, model_from, planted_config

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from campaign.config.loading import load_config
-from campaign.driver.workers import plan_groups
-from compilers.trial import Target
-from graphs.errors import UserError
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.driver.workers import plan_groups
+from tensorhunt.compilers.trial import Target
+from tensorhunt.graphs.errors import UserError
 
 SHIPPED = sorted((Path(__file__).parents[2] / "configs").glob("*.yaml"))
 LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))

@@ -7,19 +7,19 @@ from importlib.metadata import version
 
 import pytest
 
-from campaign.config.loading import load_config
-from campaign.driver import Driver, triage_queue, workers
-from campaign.driver.journal import Journal
-from campaign.driver.schedule import TaskScheduler
-from campaign.driver.state import CampaignState
-from campaign.driver.workers import Machines, WorkerGroup, WorkerHandle, WorkerPool
-from campaign.worker import Worker
-from campaign.worker.tasks import FuzzResult, FuzzTask
-from compilers.sandbox import GpuIsFull
-from compilers.trial import Target, Trial
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.driver import Driver, triage_queue, workers
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.schedule import TaskScheduler
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.campaign.driver.workers import Machines, WorkerGroup, WorkerHandle, WorkerPool
+from tensorhunt.campaign.worker import Worker
+from tensorhunt.campaign.worker.tasks import FuzzResult, FuzzTask
+from tensorhunt.compilers.sandbox import GpuIsFull
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.registry import judge
 from testkit.examples import known_case
-from triage.findings import make_finding
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 
@@ -84,7 +84,7 @@ def test_a_worker_that_raises_is_retired_and_the_others_go_on(state):
 
 
 def test_a_worker_that_raises_at_work_is_replaced_but_not_for_ever(state, monkeypatch):
-    monkeypatch.setattr("campaign.driver._ROUND_SECONDS", 0)
+    monkeypatch.setattr("tensorhunt.campaign.driver._ROUND_SECONDS", 0)
     first, *spare = (Scripted({}, FuzzResult(cases=1), KeyError("again")) for _ in range(11))
     assert drive(state, [first], spare).has_given_up
     assert state.progress.cases == 11

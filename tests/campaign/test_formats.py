@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from campaign.driver.journal import Journal
-from campaign.driver.state import CampaignState
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.state import CampaignState
 from testkit.commands import reproduce, tensorhunt, tensorhunt_json
 from testkit.investigations import investigate
 

@@ -9,8 +9,8 @@ import jsonschema
 import pytest
 import yaml
 
-from campaign.config.loading import load_config
-from campaign.driver.workers import Machines, WorkerPool
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.driver.workers import Machines, WorkerPool
 
 ROOT = Path(__file__).parents[2]
 CLAIM, JOB = yaml.safe_load_all((ROOT / "deploy/rayjob.yaml").read_text())

@@ -25,7 +25,8 @@ def test_the_example_is_hunted_reduced_and_tracked(home, tmp_path, monkeypatch):
     found = tensorhunt_json("run", *settings)["bugs"]
     assert {(bug["verdict"], *bug["ops"]) for bug in found} == {("wrong", "AveragePool")}
     assert {bug["id"] for bug in tensorhunt_json("bugs")["bugs"]} == {bug["id"] for bug in found}
-    listing = [sys.executable, "-c", "from rewriters.rules import *; print(all_rules()[-1].name)"]
+    code = "from tensorhunt.rewriters.rules import *; print(all_rules()[-1].name)"
+    listing = [sys.executable, "-c", code]
     assert subprocess.check_output(listing, text=True) == "example-plugin-abs-as-two-ramps\n"
     archive = next(home.glob("campaigns/*/bugs/*/repro.zip"))
     assert reproduce(archive, tmp_path / "elsewhere").returncode == 1

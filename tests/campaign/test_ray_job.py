@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from campaign.cluster import LOCAL_SETTINGS
+from tensorhunt.campaign.cluster import LOCAL_SETTINGS
 from testkit.commands import (
     BIN,
     QUIET,

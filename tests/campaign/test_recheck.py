@@ -15,33 +15,33 @@ import onnxruntime
 import pytest
 from packaging.version import Version
 
-from campaign.commands.inputs import GivenCase, open_model
-from campaign.commands.recheck import Recheck, retest
-from campaign.commands.recheck.fixes import why_no_fix
-from campaign.commands.recheck.releases import LatestRelease, LatestReleases
-from campaign.learning.earlier_bugs import earlier_bugs
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.releases import interpreters, offer_of
-from compilers.trial import Failure, Target, Trial
-from dashboards.bundle.archives import files_in, packed
-from dashboards.bundle.writing import summary, write_bundle
-from dashboards.regression.writing import regression_test
-from dashboards.store.authorship import OwnBundles
-from dashboards.store.location import Location
-from dashboards.store.records import SUMMARY, Record, Sighting
-from dashboards.store.tracking import BugStore, Experiment
-from dashboards.store.versions import compare
-from functions.case import FunctionCase
-from graphs.errors import UserError
-from graphs.onnx_io.arrays import from_npz, to_npz
+from tensorhunt.campaign.learning.earlier_bugs import earlier_bugs
+from tensorhunt.commands.inputs import GivenCase, open_model
+from tensorhunt.commands.recheck import Recheck, retest
+from tensorhunt.commands.recheck.fixes import why_no_fix
+from tensorhunt.commands.recheck.releases import LatestRelease, LatestReleases
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.releases import interpreters, offer_of
+from tensorhunt.compilers.trial import Failure, Target, Trial
+from tensorhunt.dashboards.bundle.archives import files_in, packed
+from tensorhunt.dashboards.bundle.writing import summary, write_bundle
+from tensorhunt.dashboards.regression.writing import regression_test
+from tensorhunt.dashboards.store.authorship import OwnBundles
+from tensorhunt.dashboards.store.location import Location
+from tensorhunt.dashboards.store.records import SUMMARY, Record, Sighting
+from tensorhunt.dashboards.store.tracking import BugStore, Experiment
+from tensorhunt.dashboards.store.versions import compare
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.onnx_io.arrays import from_npz, to_npz
+from tensorhunt.triage.diagnose.explanation import Explanation
+from tensorhunt.triage.findings import Bug, Finding
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 from testkit.commands import BIN, tensorhunt
 from testkit.examples import case_from, known_case
 from testkit.functions import source_of
 from testkit.investigations import investigate
-from triage.diagnose.explanation import Explanation
-from triage.findings import Bug, Finding
-from triage.oracle.verdicts import Kind, Verdict
 
 ORT = Target.named("onnxruntime")
 
@@ -334,7 +334,9 @@ def test_a_release_for_another_python_is_known_and_the_outcome_claims_no_more_th
         (tmp_path / f"compiler-{name}.whl").touch()
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
-    monkeypatch.setattr("compilers.releases.interpreters", lambda: {sys.version_info.minor: "own"})
+    monkeypatch.setattr(
+        "tensorhunt.compilers.releases.interpreters", lambda: {sys.version_info.minor: "own"}
+    )
     offer = offer_of("compiler")
     latest = LatestRelease("compiler", offer.newest_here, "python", offer.newest)
     assert "The newest release is 2.0, which was not tested" in latest.outcome("1.0", True)

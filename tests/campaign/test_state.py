@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from campaign.driver.journal import Journal
-from campaign.driver.state import CampaignState
-from compilers.trial import Target, Trial
-from graphs.errors import UserError
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.triage.findings import Bug, make_finding
+from tensorhunt.triage.registry import judge
 from testkit.examples import known_case
-from triage.findings import Bug, make_finding
-from triage.registry import judge
 
 A = "a" * 8
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from campaign.driver.shares import CompilerShares
-from campaign.driver.timetable import Timetable
-from compilers.trial import Target, Trial
+from tensorhunt.campaign.driver.shares import CompilerShares
+from tensorhunt.campaign.driver.timetable import Timetable
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.triage.findings import Bug, make_finding
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
 from testkit.examples import known_case
-from triage.findings import Bug, make_finding
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
 
 
 @pytest.fixture

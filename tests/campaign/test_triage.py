@@ -10,13 +10,15 @@ import zipfile
 
 import pytest
 
-from compilers.executor import Executor
-from compilers.trial import Target, Trial
-from dashboards.bundle.writing import write_bundle
-from dashboards.store.location import Location
-from dashboards.store.records import Sighting
-from dashboards.store.tracking import BugStore, CampaignRun, Experiment
-from reducers.investigation import Investigation, Plan
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.bundle.writing import write_bundle
+from tensorhunt.dashboards.store.location import Location
+from tensorhunt.dashboards.store.records import Sighting
+from tensorhunt.dashboards.store.tracking import BugStore, CampaignRun, Experiment
+from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.registry import judge
 from testkit.commands import (
     BIN,
     are_gone,
@@ -30,8 +32,6 @@ from testkit.examples import known_case, known_model, known_path
 from testkit.investigations import pool_of
 from tests import releases
 from tests.browser import browser_page
-from triage.findings import make_finding
-from triage.registry import judge
 
 
 def track(name, folder, *more):

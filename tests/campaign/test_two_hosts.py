@@ -4,8 +4,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from campaign.driver.journal import Journal
-from campaign.driver.state import CampaignState
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.state import CampaignState
 from testkit.commands import reproduce, tensorhunt, tensorhunt_json
 from testkit.examples import planted_config
 from testkit.hosts import NightOnTwoHosts

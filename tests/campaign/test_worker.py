@@ -6,19 +6,19 @@ import sys
 from dataclasses import replace
 from random import Random
 
-from campaign.config.loading import load_config
-from campaign.learning.lessons import Lessons
-from campaign.worker import Worker
-from campaign.worker.corpus import Corpus
-from campaign.worker.scheduler import NEW_SYMPTOM, GeneratorScheduler, TimeSpent, tilted
-from campaign.worker.source import BoundedCase, GraphSource
-from campaign.worker.tasks import FuzzResult, FuzzTask
-from compilers.trial import Target
-from generators.growth import PROPOSALS
-from generators.siblings import sibling
-from graphs.onnx_io.storage import case_from_json, case_to_json
-from graphs.operators import OPERATORS
-from graphs.reference import evaluate
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.learning.lessons import Lessons
+from tensorhunt.campaign.worker import Worker
+from tensorhunt.campaign.worker.corpus import Corpus
+from tensorhunt.campaign.worker.scheduler import NEW_SYMPTOM, GeneratorScheduler, TimeSpent, tilted
+from tensorhunt.campaign.worker.source import BoundedCase, GraphSource
+from tensorhunt.campaign.worker.tasks import FuzzResult, FuzzTask
+from tensorhunt.compilers.trial import Target
+from tensorhunt.generators.growth import PROPOSALS
+from tensorhunt.generators.siblings import sibling
+from tensorhunt.graphs.onnx_io.storage import case_from_json, case_to_json
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.reference import evaluate
 from testkit.examples import generated, known_case
 
 
@@ -53,7 +53,7 @@ def test_a_fault_on_every_case_shrinks_the_batches_and_is_one_finding():
 def test_spinning_in_native_code_ends_the_process_with_its_stack_and_waiting_does_not():
     script = """
 import time
-from campaign.worker.watchdog import cpu_limit
+from tensorhunt.campaign.worker.watchdog import cpu_limit
 
 def spin():
     sum(range(10**15))

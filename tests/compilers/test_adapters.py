@@ -6,16 +6,16 @@ import numpy as np
 import onnx
 import pytest
 
-from compilers.inductor.emitter import TORCH
-from compilers.registry import BUILT_IN, adapter_for
-from compilers.trial import Target, Trial
-from compilers.xla.emitter import JAX
-from generators import GENERATORS
-from graphs.onnx_io.feeds import user_case
-from graphs.scope import Scope
+from tensorhunt.compilers.inductor.emitter import TORCH
+from tensorhunt.compilers.registry import BUILT_IN, adapter_for
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.compilers.xla.emitter import JAX
+from tensorhunt.generators.registry import GENERATORS
+from tensorhunt.graphs.onnx_io.feeds import user_case
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
 from testkit.examples import COMPILERS, LAYER, case_from, generated, model_from
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
 
 
 @pytest.mark.parametrize(

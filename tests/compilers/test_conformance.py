@@ -8,19 +8,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from campaign.commands.doctor import gpus
-from compilers.registry import BUILT_IN, adapter_for, why_missing
-from compilers.sandbox import BrokenTarget
-from compilers.sandbox.environment import cache_folder, python_for
-from compilers.trial import Target, Trial
-from dashboards.bundle.writing import write_bundle
-from graphs.reference import evaluate
+from tensorhunt.commands.doctor import gpus
+from tensorhunt.compilers.registry import BUILT_IN, adapter_for, why_missing
+from tensorhunt.compilers.sandbox import BrokenTarget
+from tensorhunt.compilers.sandbox.environment import cache_folder, python_for
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.bundle.writing import write_bundle
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.triage.findings import Bug, make_finding
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
 from testkit.commands import reproduce
 from testkit.examples import case_from
 from tests import releases
-from triage.findings import Bug, make_finding
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
 
 X = {"x": [[0.5, -2, 3], [4, 5.5, -6]]}
 OPERATORS = """(float[2,3] x) => (float[2,2] y, float[3,2] z)

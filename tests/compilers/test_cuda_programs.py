@@ -6,16 +6,16 @@ import numpy as np
 import onnx
 import pytest
 
-from compilers.adapter import Unsupported
-from compilers.inductor.switches import off_on
-from compilers.refusals import matching_refusals
-from compilers.registry import adapter_for
-from compilers.sandbox import BrokenTarget
-from compilers.trial import Program, Target, Trial
-from compilers.xla.switches import disabling, settings_on
+from tensorhunt.compilers.adapter import Unsupported
+from tensorhunt.compilers.inductor.switches import off_on
+from tensorhunt.compilers.refusals import matching_refusals
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.sandbox import BrokenTarget
+from tensorhunt.compilers.trial import Program, Target, Trial
+from tensorhunt.compilers.xla.switches import disabling, settings_on
+from tensorhunt.triage.dedup.signatures import signatures, symptom
+from tensorhunt.triage.registry import judge
 from testkit.examples import LAYER, case_from, generated, known_case
-from triage.dedup.signatures import signatures, symptom
-from triage.registry import judge
 
 X = np.ones((2, 3))
 # TVM's own pipeline for CUDA then runs, up to the kernels that nvcc would get.

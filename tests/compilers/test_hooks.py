@@ -2,16 +2,16 @@
 
 import pytest
 
-from compilers.executor import Executor
-from compilers.hooks import lost_abilities
-from compilers.registry import adapter_for, why_missing
-from compilers.trial import Target, Trial
-from compilers.xla import switches
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.hooks import lost_abilities
+from tensorhunt.compilers.registry import adapter_for, why_missing
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.compilers.xla import switches
+from tensorhunt.triage.oracle.base import BoundedTrial
+from tensorhunt.triage.registry import form_of, judge
 from testkit.commands import tensorhunt, tensorhunt_json
 from testkit.examples import case_from
 from testkit.functions import source_of, trial_of
-from triage.oracle.base import BoundedTrial
-from triage.registry import form_of, judge
 
 # Each stands for a later release. The sandbox runs it as `sitecustomize`.
 QUIET_ONNXRUNTIME = """

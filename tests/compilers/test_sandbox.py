@@ -10,14 +10,14 @@ import psutil
 import pytest
 from planted_faults import HOG
 
-from compilers.onnxruntime import OnnxRuntime
-from compilers.registry import adapter_for, why_missing
-from compilers.sandbox import BrokenTarget, GpuIsFull, Sandbox, Setback
-from compilers.sandbox.environment import prune
-from compilers.trial import Program, Target, Trial
+from tensorhunt.compilers.onnxruntime.adapter import OnnxRuntime
+from tensorhunt.compilers.registry import adapter_for, why_missing
+from tensorhunt.compilers.sandbox import BrokenTarget, GpuIsFull, Sandbox, Setback
+from tensorhunt.compilers.sandbox.environment import prune
+from tensorhunt.compilers.trial import Program, Target, Trial
+from tensorhunt.triage.registry import judge
 from testkit.commands import are_gone, background, wait_for
 from testkit.examples import case_from
-from triage.registry import judge
 
 CLOSE_PIPES = "os.close(int(sys.argv[1])) or os.close(int(sys.argv[2]))"
 
@@ -79,11 +79,11 @@ def test_a_sandbox_that_reads_no_request_times_out(sandbox):
 def test_a_hanging_sandbox_dies_with_its_parent(tmp_path):
     hang = f"open({str(tmp_path / 'started')!r}, 'w') and ctypes.PyDLL(None).sleep(600)"
     script = f"""
-from compilers.registry import adapter_for
-from compilers.sandbox import Sandbox
-from compilers.trial import *
-from triage.registry import judge
-from triage.registry import judge
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.sandbox import Sandbox
+from tensorhunt.compilers.trial import *
+from tensorhunt.triage.registry import judge
+from tensorhunt.triage.registry import judge
 Sandbox(adapter_for("onnxruntime"), Target.named("onnxruntime")).run({program(hang)!r}, {{}})
 """
     with background(sys.executable, "-c", script) as parent:
@@ -111,10 +111,10 @@ def test_scratch_folders_go_when_their_owner_is_killed(tmp_path):
     script = f"""
 import os, tempfile
 tempfile.tempdir = {str(tmp_path)!r}
-from compilers.registry import adapter_for
-from compilers.sandbox import Sandbox
-from compilers.trial import Target
-from compilers.sandbox.scratch import scratch_folder
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.sandbox import Sandbox
+from tensorhunt.compilers.trial import Target
+from tensorhunt.compilers.sandbox.scratch import scratch_folder
 sandbox = Sandbox(adapter_for("onnxruntime"), Target.named("onnxruntime"))
 with scratch_folder():
     assert sandbox.version and len(os.listdir(tempfile.tempdir)) == 2

@@ -8,15 +8,15 @@ from random import Random
 import numpy as np
 import pytest
 
-from campaign.commands.doctor import survey
-from compilers.registry import adapter_for
-from compilers.trial import Target, Trial
-from graphs.operators import OPERATORS
+from tensorhunt.commands.doctor import survey
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
 from testkit.commands import tensorhunt_json
 from testkit.examples import case_from
 from tests import releases
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
 
 pytestmark = pytest.mark.slow
 

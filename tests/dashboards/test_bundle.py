@@ -7,17 +7,17 @@ import zipfile
 import numpy as np
 import pytest
 
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import Target, Trial
-from dashboards.bundle.reading import read_summary
-from dashboards.bundle.writing import write_bundle
-from graphs.errors import UserError
-from graphs.onnx_io.feeds import user_case
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.bundle.reading import read_summary
+from tensorhunt.dashboards.bundle.writing import write_bundle
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.onnx_io.feeds import user_case
+from tensorhunt.triage.findings import Bug, make_finding
+from tensorhunt.triage.registry import judge
 from testkit.commands import reproduce
 from testkit.examples import case_from, known_case, model_from
-from triage.findings import Bug, make_finding
-from triage.registry import judge
 
 NEG = "(float[2] x) => (float[2] y) { y = Neg(x) }"
 

@@ -8,21 +8,21 @@ import sys
 import numpy as np
 import pytest
 
-from compilers.tracing import Step, Trace
-from compilers.trial import Target, Trial
-from dashboards.bundle.writing import write_bundle
-from dashboards.report.diffs import pass_diffs
-from dashboards.report.drawing import draw
-from graphs.bounds import Bounds
-from graphs.onnx_io.feeds import user_case
-from reducers.investigation import Investigation, Plan
+from tensorhunt.compilers.tracing import Step, Trace
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.bundle.writing import write_bundle
+from tensorhunt.dashboards.report.diffs import pass_diffs
+from tensorhunt.dashboards.report.drawing import draw
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.onnx_io.feeds import user_case
+from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.triage.diagnose.explanation import _own_check
+from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.oracle.contrast import contrast
+from tensorhunt.triage.registry import judge
 from testkit.examples import LAYER, case_from, generated, known_case, model_from
 from testkit.investigations import pool_of
 from tests.browser import browser_page
-from triage.diagnose.explanation import _own_check
-from triage.findings import make_finding
-from triage.oracle.contrast import contrast
-from triage.registry import judge
 
 
 def explained(executor, trial, folder):

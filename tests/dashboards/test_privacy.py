@@ -10,31 +10,31 @@ from random import Random
 import numpy as np
 import pytest
 
-from campaign.learning.earlier_bugs import earlier_bugs
-from campaign.worker.seeds import bug_seeds, model_seeds
-from compilers.tracing import Step, Trace
-from compilers.trial import Failure, Target, Trial
-from dashboards.bundle.archives import files_in, packed, unreduced_files
-from dashboards.bundle.privacy import disclosure_of
-from dashboards.bundle.writing import bundle_files, write_bundle
-from dashboards.store.location import Location, TrackingError
-from dashboards.store.records import Sighting
-from dashboards.store.server import HOST, serving
-from dashboards.store.tracking import BugStore, Experiment
-from functions.case import FunctionCase
-from generators.mutation import mutated
-from generators.siblings import sibling
-from graphs.editing.batching import batched
-from graphs.forms import is_users, origin_from
-from graphs.scope import Scope
-from rewriters import variants
+from tensorhunt.campaign.learning.earlier_bugs import earlier_bugs
+from tensorhunt.campaign.worker.seeds import bug_seeds, model_seeds
+from tensorhunt.compilers.tracing import Step, Trace
+from tensorhunt.compilers.trial import Failure, Target, Trial
+from tensorhunt.dashboards.bundle.archives import files_in, packed, unreduced_files
+from tensorhunt.dashboards.bundle.privacy import disclosure_of
+from tensorhunt.dashboards.bundle.writing import bundle_files, write_bundle
+from tensorhunt.dashboards.store.location import Location, TrackingError
+from tensorhunt.dashboards.store.records import Sighting
+from tensorhunt.dashboards.store.server import HOST, serving
+from tensorhunt.dashboards.store.tracking import BugStore, Experiment
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.generators.mutation import mutated
+from tensorhunt.generators.siblings import sibling
+from tensorhunt.graphs.editing.batching import batched
+from tensorhunt.graphs.forms import is_users, origin_from
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.rewriters import variants
+from tensorhunt.triage.diagnose.explanation import Explanation
+from tensorhunt.triage.findings import Bug, Finding, make_finding
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.triage.registry import judge
 from testkit.commands import free_port, reproduce, tensorhunt
 from testkit.examples import case_from
 from testkit.functions import source_of
-from triage.diagnose.explanation import Explanation
-from triage.findings import Bug, Finding, make_finding
-from triage.oracle.verdicts import Kind, Verdict
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 MODEL = """(int32[4] age) => (int32[4] acme_risk)

@@ -11,22 +11,22 @@ from dataclasses import replace
 
 import pytest
 
-from campaign.config.loading import load_config
-from campaign.driver.journal import Journal
-from campaign.driver.reporter import Reporter
-from campaign.driver.state import CampaignState
-from compilers.trial import Target, Trial
-from dashboards.bundle.writing import write_bundle
-from dashboards.store.direct import read_directly
-from dashboards.store.listing import stored_bugs
-from dashboards.store.location import Location, TrackingError
-from dashboards.store.records import Sighting
-from dashboards.store.tracking import BugStore, Experiment
-from graphs.errors import UserError
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.reporter import Reporter
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.bundle.writing import write_bundle
+from tensorhunt.dashboards.store.direct import read_directly
+from tensorhunt.dashboards.store.listing import stored_bugs
+from tensorhunt.dashboards.store.location import Location, TrackingError
+from tensorhunt.dashboards.store.records import Sighting
+from tensorhunt.dashboards.store.tracking import BugStore, Experiment
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.triage.findings import Bug, make_finding
+from tensorhunt.triage.registry import judge
 from testkit.commands import tensorhunt
 from testkit.examples import known_case
-from triage.findings import Bug, make_finding
-from triage.registry import judge
 
 
 @pytest.fixture(scope="module")
@@ -64,9 +64,9 @@ def test_a_full_disk_leaves_no_half_made_store_and_prints_no_traceback(home, tmp
 
     code = f"""
 from pathlib import Path
-from campaign.logs import log, log_to_file, log_to_terminal
-from dashboards.store.location import Location, TrackingError
-from dashboards.store.tracking import Experiment
+from tensorhunt.campaign.logs import log, log_to_file, log_to_terminal
+from tensorhunt.dashboards.store.location import Location, TrackingError
+from tensorhunt.dashboards.store.tracking import Experiment
 log_to_terminal(verbose=False)
 log_to_file(Path("/dev/full"))
 try:

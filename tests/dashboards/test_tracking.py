@@ -10,26 +10,26 @@ from dataclasses import replace
 import pytest
 
 import tensorhunt
-from campaign.config.loading import load_config
-from campaign.driver.journal import Journal
-from campaign.driver.reporter import Reporter
-from campaign.driver.state import CampaignState
-from compilers.trial import Target, Trial
-from dashboards.bundle.writing import write_bundle
-from dashboards.store.direct import read_directly
-from dashboards.store.listing import open_store, stored_bugs
-from dashboards.store.location import Location, TrackingError, redacted
-from dashboards.store.records import DESCRIPTION, Record, Sighting, pick
-from dashboards.store.server import HOST, serving
-from dashboards.store.sync import require_access
-from dashboards.store.tracking import BugStore, CampaignRun, Experiment
-from dashboards.table import exports
-from graphs.errors import UserError
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.reporter import Reporter
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.bundle.writing import write_bundle
+from tensorhunt.dashboards.store.direct import read_directly
+from tensorhunt.dashboards.store.listing import open_store, stored_bugs
+from tensorhunt.dashboards.store.location import Location, TrackingError, redacted
+from tensorhunt.dashboards.store.records import DESCRIPTION, Record, Sighting, pick
+from tensorhunt.dashboards.store.server import HOST, serving
+from tensorhunt.dashboards.store.sync import require_access
+from tensorhunt.dashboards.store.tracking import BugStore, CampaignRun, Experiment
+from tensorhunt.dashboards.table import exports
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.triage.findings import Bug, make_finding
+from tensorhunt.triage.registry import judge
 from testkit.commands import free_port
 from testkit.examples import known_case
 from testkit.store import multiply
-from triage.findings import Bug, make_finding
-from triage.registry import judge
 
 A, B = "a" * 16, "b" * 16
 

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from campaign.commands.inputs import open_model, parse_options
-from graphs.errors import UserError
+from tensorhunt.commands.inputs import open_model, parse_options
+from tensorhunt.graphs.errors import UserError
 from testkit.commands import reproduce, tensorhunt, tensorhunt_json
 from testkit.functions import FUNCTIONS, lines_of_code, source_of, verdict_of
 from tests.releases import interpreter
@@ -28,7 +28,7 @@ KERNELBENCH = """\
 import torch
 from torch import nn
 
-from functions import Gapped
+from tensorhunt.functions import Gapped
 
 COMPILE = {"backend": "aot_eager"}
 

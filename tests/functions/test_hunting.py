@@ -8,33 +8,33 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from campaign.config.loading import load_config
-from campaign.driver.journal import Journal
-from campaign.driver.state import CampaignState
-from campaign.worker import Worker
-from campaign.worker.tasks import FuzzTask
-from compilers.inductor.functions import TorchCompile
-from compilers.trial import Failure, Program, Target
-from dashboards.bundle.writing import summary
-from dashboards.table.rows import Row, ordered
-from functions.case import FunctionCase
-from functions.statements import clear_of, steps_behind
-from graphs.patterns import Pattern
-from reducers.function import FunctionReduction
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.campaign.worker import Worker
+from tensorhunt.campaign.worker.tasks import FuzzTask
+from tensorhunt.compilers.inductor.functions import TorchCompile
+from tensorhunt.compilers.trial import Failure, Program, Target
+from tensorhunt.dashboards.bundle.writing import summary
+from tensorhunt.dashboards.table.rows import Row, ordered
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.statements import clear_of, steps_behind
+from tensorhunt.graphs.patterns import Pattern
+from tensorhunt.reducers.function import FunctionReduction
+from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.dedup.index import BugIndex, have_one_cause
+from tensorhunt.triage.dedup.recognition import recognize
+from tensorhunt.triage.dedup.signatures import signatures
+from tensorhunt.triage.findings import Bug, make_finding
+from tensorhunt.triage.function import batching
+from tensorhunt.triage.function.form import FunctionForm
+from tensorhunt.triage.function.trigger import read_trigger
+from tensorhunt.triage.oracle.base import BoundedTrial
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, judge_failure
+from tensorhunt.triage.registry import judge
 from testkit.commands import tensorhunt
 from testkit.functions import source_of, trial_of
 from testkit.investigations import pool_of
-from triage.cause import Cause
-from triage.dedup.index import BugIndex, have_one_cause
-from triage.dedup.recognition import recognize
-from triage.dedup.signatures import signatures
-from triage.findings import Bug, make_finding
-from triage.function import batching
-from triage.function.form import FunctionForm
-from triage.function.trigger import read_trigger
-from triage.oracle.base import BoundedTrial
-from triage.oracle.verdicts import Kind, Verdict, judge_failure
-from triage.registry import judge
 
 FORM = FunctionForm()
 SEVERAL = "a = x.flip(0)\nb = a.cumsum(0)\nx.add_(1)\nc = x.sin()\nd = y * 2\nreturn b, c, d"
@@ -116,7 +116,7 @@ def test_a_batch_that_cannot_be_built_is_named(executor, monkeypatch):
 
 
 def test_a_generated_function_that_never_ends_is_given_up_soon_and_once(executor, monkeypatch):
-    monkeypatch.setattr("triage.function.reference._GENERATED_SECONDS", 3)
+    monkeypatch.setattr("tensorhunt.triage.function.reference._GENERATED_SECONDS", 3)
     endless = small("while x[0] < 1:\n    pass")
     endless = endless.on(replace(endless.case, origin="torch"))
     monkeypatch.setattr(batching.FunctionOracle, "judge", None)

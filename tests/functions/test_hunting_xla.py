@@ -8,32 +8,32 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from campaign.commands.functions import open_function
-from campaign.config.loading import load_config
-from campaign.worker import Worker
-from campaign.worker.tasks import FuzzTask
-from compilers.registry import adapter_for
-from compilers.trial import Target, Trial
-from dashboards.bundle.writing import bundle_files
-from functions.calling.observation import Observations
-from functions.case import FunctionCase
-from functions.jax.calling import Jax
-from reducers.function import spelling, tensors, tuples
-from reducers.function.blame import find_cause
-from reducers.function.draft import Draft
-from reducers.investigation import Investigation, Plan
-from reducers.script.tree import key
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.worker import Worker
+from tensorhunt.campaign.worker.tasks import FuzzTask
+from tensorhunt.commands.functions import open_function
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.bundle.writing import bundle_files
+from tensorhunt.functions.calling.observation import Observations
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.jax.calling import Jax
+from tensorhunt.reducers.function import spelling, tensors, tuples
+from tensorhunt.reducers.function.blame import find_cause
+from tensorhunt.reducers.function.draft import Draft
+from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.script.tree import key
+from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.dedup.index import BugIndex
+from tensorhunt.triage.dedup.recognition import recognize
+from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.function.form import FunctionForm
+from tensorhunt.triage.function.reference import reference
+from tensorhunt.triage.function.values import find_values
+from tensorhunt.triage.oracle.base import BoundedTrial
+from tensorhunt.triage.registry import judge
 from testkit.examples import CASES
 from testkit.investigations import pool_of
-from triage.cause import Cause
-from triage.dedup.index import BugIndex
-from triage.dedup.recognition import recognize
-from triage.findings import make_finding
-from triage.function.form import FunctionForm
-from triage.function.reference import reference
-from triage.function.values import find_values
-from triage.oracle.base import BoundedTrial
-from triage.registry import judge
 
 FORM = FunctionForm()
 MESH = """\

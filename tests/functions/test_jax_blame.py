@@ -2,10 +2,10 @@
 
 import pytest
 
-from compilers.executor import Executor
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.triage.function.reference import InvalidFunction, reference
+from tensorhunt.triage.registry import judge
 from testkit.functions import source_of, trial_of
-from triage.function.reference import InvalidFunction, reference
-from triage.registry import judge
 
 # The file plants a fault in the sandbox's copy of our code, or in JAX.
 FAULTY_RULE = """

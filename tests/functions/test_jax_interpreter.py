@@ -6,8 +6,8 @@ import runpy
 import numpy as np
 import pytest
 
-from functions.reference.notes import Notes
-from functions.reference.ranges import Sampled, range_of
+from tensorhunt.functions.reference.notes import Notes
+from tensorhunt.functions.reference.ranges import Sampled, range_of
 
 jax = pytest.importorskip("jax")
 
@@ -15,8 +15,8 @@ import jax.numpy as jnp  # noqa: E402
 from jax import lax  # noqa: E402
 from jax.extend.random import threefry_2x32  # noqa: E402
 
-from functions.jax.interpreter import OwnFault, evaluate  # noqa: E402
-from functions.jax.interpreter.primitives import RULES, transcendental  # noqa: E402
+from tensorhunt.functions.jax.interpreter import OwnFault, evaluate  # noqa: E402
+from tensorhunt.functions.jax.interpreter.primitives import RULES, transcendental  # noqa: E402
 
 SHARDS = 8
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from campaign.commands.functions import open_function
-from campaign.commands.inputs import GivenCase
+from tensorhunt.commands.functions import open_function
+from tensorhunt.commands.inputs import GivenCase
+from tensorhunt.triage.function.form import FunctionForm
 from testkit.functions import FUNCTIONS, source_of, trial_of, verdict_of
-from triage.function.form import FunctionForm
 
 COMPLAINTS = {
     "jax_atan2_of_folded_zero": "wrong value",

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from campaign.commands.check import check
-from campaign.commands.functions import open_function
-from campaign.commands.inputs import GivenCase
-from compilers.sandbox import reading
-from functions.nearby import with_absolute_imports
-from graphs.errors import UserError
+from tensorhunt.commands.check import check
+from tensorhunt.commands.functions import open_function
+from tensorhunt.commands.inputs import GivenCase
+from tensorhunt.compilers.sandbox import reading
+from tensorhunt.functions.nearby import with_absolute_imports
+from tensorhunt.graphs.errors import UserError
 from testkit.functions import source_of
 
 EAGER = 'COMPILE = {"backend": "eager"}\n'

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from compilers.inductor import refusals as inductor
-from compilers.refusals import matching_refusals
-from compilers.xla import refusals as xla
+from tensorhunt.compilers.inductor import refusals as inductor
+from tensorhunt.compilers.refusals import matching_refusals
+from tensorhunt.compilers.xla import refusals as xla
+from tensorhunt.triage.function.oracle import FunctionOracle
 from testkit.functions import source_of, trial_of, verdict_of
-from triage.function.oracle import FunctionOracle
 
 X = "torch.arange(1.0, 6.0)"
 WHOLE = "COMPILE = {'fullgraph': True}"

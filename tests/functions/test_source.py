@@ -8,15 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from functions import storage
-from functions.case import FunctionCase
-from functions.literals import PATTERNS, TensorLiteral
-from functions.reference.ranges import Sampled, range_of
-from graphs.patterns import Pattern
-from reducers.function.draft import Draft
-from reducers.function.spelling import simplify_expressions, with_plain_f
+from tensorhunt.functions import storage
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.literals import PATTERNS, TensorLiteral
+from tensorhunt.functions.reference.ranges import Sampled, range_of
+from tensorhunt.graphs.patterns import Pattern
+from tensorhunt.reducers.function.draft import Draft
+from tensorhunt.reducers.function.spelling import simplify_expressions, with_plain_f
+from tensorhunt.triage.function.form import FunctionForm
 from testkit.functions import source_of
-from triage.function.form import FunctionForm
 
 DTYPES = st.sampled_from(["float16", "float32", "float64", "int8", "int64", "uint8", "bool"])
 SHAPES = arrays.array_shapes(min_dims=0, max_dims=3, min_side=0, max_side=5)

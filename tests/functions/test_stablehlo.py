@@ -13,7 +13,7 @@ jax = pytest.importorskip("jax")
 import jax.numpy as jnp  # noqa: E402
 from jax import lax  # noqa: E402
 
-from functions.jax.stablehlo import Untranslatable, loading, translate  # noqa: E402
+from tensorhunt.functions.jax.stablehlo import Untranslatable, loading, translate  # noqa: E402
 
 FLOATS = np.array([[3, -1, 0.5], [-0.0, 7, 0.5]], np.float32)
 SPECIAL = np.array([np.nan, 0.0, -0.0, -np.inf, -np.nan, 2], np.float32)

@@ -6,7 +6,7 @@ asks whether it is being compiled.
 
 import pytest
 
-from graphs.errors import UserError
+from tensorhunt.graphs.errors import UserError
 from testkit.functions import source_of, trial_of, verdict_of
 
 RAMP = "torch.arange(1.0, 7.0)"

@@ -6,22 +6,22 @@ from dataclasses import replace
 import pytest
 from junitparser import JUnitXml
 
-from campaign.cli.options import Printer
-from campaign.cli.summary import print_summary
-from campaign.driver import overview
-from campaign.driver.journal import Journal
-from campaign.driver.state import CampaignState
-from campaign.driver.triage_queue import TriageQueue
-from campaign.gate.comparison import compare
-from campaign.gate.report import Report
-from campaign.worker.refusals import Refusals
-from compilers.trial import Failure, Target, Trial
+from tensorhunt.campaign.driver import overview
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.campaign.driver.triage_queue import TriageQueue
+from tensorhunt.campaign.gate.comparison import compare
+from tensorhunt.campaign.gate.report import Report
+from tensorhunt.campaign.worker.refusals import Refusals
+from tensorhunt.cli.options import Printer
+from tensorhunt.cli.summary import print_summary
+from tensorhunt.compilers.trial import Failure, Target, Trial
+from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.triage.registry import judge
 from testkit.campaigns import hunt
 from testkit.examples import case_from, known_case
 from testkit.gates import one_build, two_builds
-from triage.findings import make_finding
-from triage.oracle.verdicts import Kind, Verdict
-from triage.registry import judge
 
 
 @pytest.fixture

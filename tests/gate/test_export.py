@@ -9,14 +9,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from compilers.trial import Target, Trial
-from dashboards.bundle.latest import note_latest
-from dashboards.bundle.writing import write_bundle
-from dashboards.regression.writing import regression_test
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.bundle.latest import note_latest
+from tensorhunt.dashboards.bundle.writing import write_bundle
+from tensorhunt.dashboards.regression.writing import regression_test
+from tensorhunt.triage.findings import Bug, make_finding
+from tensorhunt.triage.registry import judge
 from testkit.examples import case_from, known_case
 from testkit.functions import source_of, trial_of
-from triage.findings import Bug, make_finding
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 HOSTILE = 'a """ \\N{x} title\x00"'

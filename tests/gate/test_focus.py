@@ -2,18 +2,18 @@
 
 import pytest
 
-from campaign.commands.focus import focused_targets
-from campaign.config.loading import load_config
-from campaign.config.schema import FocusConfig
-from campaign.worker import Worker
-from campaign.worker.focus import Focus
-from campaign.worker.tasks import FuzzTask
-from compilers.catalogue import read_catalogue
-from compilers.registry import default_targets
-from compilers.trial import Target, Trial
-from graphs.errors import UserError
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.config.schema import FocusConfig
+from tensorhunt.campaign.worker import Worker
+from tensorhunt.campaign.worker.focus import Focus
+from tensorhunt.campaign.worker.tasks import FuzzTask
+from tensorhunt.commands.focus import focused_targets
+from tensorhunt.compilers.catalogue import read_catalogue
+from tensorhunt.compilers.registry import default_targets
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.triage.registry import judge
 from testkit.examples import case_from
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 

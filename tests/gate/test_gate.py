@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from campaign.driver.journal import Journal
-from campaign.driver.state import CampaignState
-from campaign.gate.baseline import KnownBug, KnownCause, read_baseline, write_baseline
-from compilers.trial import Target
-from graphs.errors import UserError
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.state import CampaignState
+from tensorhunt.campaign.gate.baseline import KnownBug, KnownCause, read_baseline, write_baseline
+from tensorhunt.compilers.trial import Target
+from tensorhunt.graphs.errors import UserError
 from testkit.campaigns import drive
 from testkit.commands import tensorhunt, tensorhunt_json
 from testkit.examples import known_case

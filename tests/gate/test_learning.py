@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import pytest
 
-from campaign.config.loading import load_config
-from campaign.learning.lessons import LessonFolder, Lessons
-from campaign.learning.news import NewsFeed
-from campaign.worker.features import FeatureSupport
-from campaign.worker.tasks import FeatureNews, KeptCase
-from compilers.trial import Target
-from dashboards.bundle.writing import write_bundle
-from graphs.errors import UserError
-from graphs.operators import OPERATORS
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.learning.lessons import LessonFolder, Lessons
+from tensorhunt.campaign.learning.news import NewsFeed
+from tensorhunt.campaign.worker.features import FeatureSupport
+from tensorhunt.campaign.worker.tasks import FeatureNews, KeptCase
+from tensorhunt.compilers.trial import Target
+from tensorhunt.dashboards.bundle.writing import write_bundle
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.operators import OPERATORS
 from testkit.campaigns import drive
 from testkit.examples import generated, known_case
 from testkit.investigations import investigate
@@ -55,7 +55,7 @@ def test_the_bugs_of_another_release_are_tried_first_and_only_once(home):
 
 
 def test_lessons_stay_bounded_and_keep_the_only_case_of_a_pass(home, monkeypatch):
-    monkeypatch.setattr("campaign.learning.lessons._MOST_CASES", 5)
+    monkeypatch.setattr("tensorhunt.campaign.learning.lessons._MOST_CASES", 5)
     lessons, folder = Lessons(), LessonFolder(home, ORT)
     for seed in range(20):
         lessons.keep(KeptCase(generated(seed), {}, (f"pass {(seed + 1) // 2}",)))

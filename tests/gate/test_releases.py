@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from compilers.releases import environment_folder, install, offer_of
+from tensorhunt.compilers.releases import environment_folder, install, offer_of
 from testkit.commands import BIN, tensorhunt, tensorhunt_json
 from testkit.examples import known_model
 

@@ -6,7 +6,7 @@ import subprocess
 import onnx
 import pytest
 
-from campaign.gate.entries import check_entries
+from tensorhunt.campaign.gate.entries import check_entries
 from testkit.commands import BIN, background, tensorhunt, wait_for
 from testkit.examples import known_model, model_from
 from testkit.gates import outcomes

@@ -12,11 +12,11 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from dashboards.store.location import Location, StoreIsDown, TrackingError
-from dashboards.store.sync import require_access
-from dashboards.store.tracking import Experiment
-from dashboards.store.tracking.errors import explained
-from graphs.errors import UserError
+from tensorhunt.dashboards.store.location import Location, StoreIsDown, TrackingError
+from tensorhunt.dashboards.store.sync import require_access
+from tensorhunt.dashboards.store.tracking import Experiment
+from tensorhunt.dashboards.store.tracking.errors import explained
+from tensorhunt.graphs.errors import UserError
 from testkit.commands import free_port
 
 

@@ -4,15 +4,16 @@ import numpy as np
 import onnx
 import pytest
 
-from generators import GENERATORS, nnsmith
-from generators.growth import PROPOSALS
-from generators.inputs import decided_share
-from generators.nnsmith.conversion import convert, onnx_ops
-from generators.values import Values
-from graphs.onnx_io import to_model
-from graphs.operators import OPERATORS
-from graphs.scope import Scope
-from graphs.tensors import DTYPES
+from tensorhunt.generators import nnsmith
+from tensorhunt.generators.growth import PROPOSALS
+from tensorhunt.generators.inputs import decided_share
+from tensorhunt.generators.nnsmith.conversion import convert, onnx_ops
+from tensorhunt.generators.registry import GENERATORS
+from tensorhunt.generators.values import Values
+from tensorhunt.graphs.onnx_io import to_model
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.graphs.tensors import DTYPES
 from testkit.examples import generated
 
 

@@ -9,19 +9,19 @@ from random import Random
 import jax
 import pytest
 
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import Target
-from functions.jax.interpreter import try_out
-from generators.building.builder import Rejected
-from generators.building.outline import Outline
-from generators.jax import programs
-from generators.jax.arrays import Palette
-from generators.jax.builder import Builder
-from generators.jax.statements import control, elementwise, indexing, sharding
-from generators.jax.themes import THEMES
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target
+from tensorhunt.functions.jax.interpreter import try_out
+from tensorhunt.generators.building.builder import Rejected
+from tensorhunt.generators.building.outline import Outline
+from tensorhunt.generators.jax import programs
+from tensorhunt.generators.jax.arrays import Palette
+from tensorhunt.generators.jax.builder import Builder
+from tensorhunt.generators.jax.statements import control, elementwise, indexing, sharding
+from tensorhunt.generators.jax.themes import THEMES
+from tensorhunt.triage.function.reference import reference
 from testkit.functions import trial_of
-from triage.function.reference import reference
 
 pytestmark = pytest.mark.filterwarnings("error")  # as in the generator
 

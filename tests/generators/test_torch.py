@@ -10,18 +10,18 @@ from random import Random
 import pytest
 import torch
 
-from generators.building.builder import Rejected
-from generators.building.near_misses import near_miss
-from generators.building.outline import Outline
-from generators.torch import programs
-from generators.torch.builder import Builder
-from generators.torch.calls import later_call
-from generators.torch.catalogue import operators, options, patterns
-from generators.torch.statements import writes
-from generators.torch.tensors import Palette
-from generators.torch.themes import THEMES
+from tensorhunt.generators.building.builder import Rejected
+from tensorhunt.generators.building.near_misses import near_miss
+from tensorhunt.generators.building.outline import Outline
+from tensorhunt.generators.torch import programs
+from tensorhunt.generators.torch.builder import Builder
+from tensorhunt.generators.torch.calls import later_call
+from tensorhunt.generators.torch.catalogue import operators, options, patterns
+from tensorhunt.generators.torch.statements import writes
+from tensorhunt.generators.torch.tensors import Palette
+from tensorhunt.generators.torch.themes import THEMES
+from tensorhunt.triage.function.reference import reference
 from testkit.functions import trial_of
-from triage.function.reference import reference
 
 pytestmark = pytest.mark.filterwarnings("ignore")  # PyTorch warns of many guesses
 

@@ -10,21 +10,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from campaign.worker.seeds import bug_seeds, model_seeds
-from compilers.trial import Target, Trial
-from generators import GENERATORS, values
-from generators.growth import GrowingGraph
-from generators.motifs.builder import MOTIFS, MotifBuilder
-from generators.mutation import mutated
-from graphs.errors import InvalidNode, MayTrap, UserError
-from graphs.onnx_io import from_model, to_model
-from graphs.reference import evaluate
-from graphs.scope import Scope
-from graphs.tensors import INTEGERS, TensorType
+from tensorhunt.campaign.worker.seeds import bug_seeds, model_seeds
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.generators import values
+from tensorhunt.generators.growth import GrowingGraph
+from tensorhunt.generators.motifs.builder import MOTIFS, MotifBuilder
+from tensorhunt.generators.mutation import mutated
+from tensorhunt.generators.registry import GENERATORS
+from tensorhunt.graphs.errors import InvalidNode, MayTrap, UserError
+from tensorhunt.graphs.onnx_io import from_model, to_model
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.graphs.tensors import INTEGERS, TensorType
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
 from testkit.deep_models import architecture
 from testkit.examples import case_from, generated, known_path
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 

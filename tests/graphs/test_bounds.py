@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphs.errors import MayTrap
-from graphs.reference import evaluate
+from tensorhunt.graphs.errors import MayTrap
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.triage.oracle.comparison import outside
 from testkit.examples import bounds_of, generated
-from triage.oracle.comparison import outside
 
 
 def admits(bounds, values):

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from compilers.trial import Target, Trial
-from graphs.reference import evaluate
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
 from testkit.examples import case_from
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
 
 LOWEST = float(np.finfo("float32").min)
 MASKINGS = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from graphs.operators import OPERATORS
+from tensorhunt.graphs.operators import OPERATORS
 from testkit.node_tests import covered, judge_published, judge_spelling
 
 # The published outputs that are themselves off.

@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphs.errors import InvalidNode, UserError
-from graphs.onnx_io import from_model, model_bytes, to_model
-from graphs.onnx_io.arrays import from_npz, to_npz
-from graphs.onnx_io.feeds import input_types, small_sizes, user_case
-from graphs.onnx_io.input_files import read_inputs
-from graphs.onnx_io.model_files import read_model
-from graphs.onnx_io.storage import case_from_json, case_to_json
-from graphs.reference import evaluate
+from tensorhunt.graphs.errors import InvalidNode, UserError
+from tensorhunt.graphs.onnx_io import from_model, model_bytes, to_model
+from tensorhunt.graphs.onnx_io.arrays import from_npz, to_npz
+from tensorhunt.graphs.onnx_io.feeds import input_types, small_sizes, user_case
+from tensorhunt.graphs.onnx_io.input_files import read_inputs
+from tensorhunt.graphs.onnx_io.model_files import read_model
+from tensorhunt.graphs.onnx_io.storage import case_from_json, case_to_json
+from tensorhunt.graphs.reference import evaluate
 from testkit.examples import bounds_of, case_from, generated, known_case, model_from
 
 RELU = "(float[batch,2] x) => (float[batch,2] y) { y = Relu(x) }"

@@ -5,9 +5,9 @@ from itertools import combinations_with_replacement, product
 import numpy as np
 import pytest
 
-from graphs.bounds import Bounds
-from graphs.operators import ordering
-from triage.oracle.comparison import outside
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.operators import ordering
+from tensorhunt.triage.oracle.comparison import outside
 
 LO, HI = np.moveaxis(list(product(combinations_with_replacement(range(3), 2), repeat=5)), -1, 0)
 ROWS = np.array(list(product(range(3), repeat=5)))

@@ -6,10 +6,10 @@ from random import Random
 import numpy as np
 import pytest
 
-from graphs.builder import Builder
-from graphs.errors import InvalidNode
-from graphs.operators.windows import Window
-from graphs.reference import evaluate
+from tensorhunt.graphs.builder import Builder
+from tensorhunt.graphs.errors import InvalidNode
+from tensorhunt.graphs.operators.windows import Window
+from tensorhunt.graphs.reference import evaluate
 
 
 def element(x, window, start, offset):

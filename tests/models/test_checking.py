@@ -4,21 +4,21 @@ import numpy as np
 import onnx
 import pytest
 
-from campaign.commands.check import check
-from campaign.commands.inputs import open_model
-from campaign.worker.seeds import model_seeds
-from compilers.executor import Executor
-from compilers.trial import Target, Trial
-from graphs.editing.context import ANCHORS, DEEPEST
-from graphs.editing.pieces import pieces
-from graphs.errors import UserError
-from graphs.reference import evaluate
-from graphs.scope import Scope
+from tensorhunt.campaign.worker.seeds import model_seeds
+from tensorhunt.commands.check import check
+from tensorhunt.commands.inputs import open_model
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.editing.context import ANCHORS, DEEPEST
+from tensorhunt.graphs.editing.pieces import pieces
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.triage.graph.rounding import BY_ROUNDING
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
 from testkit.deep_models import Faulty, architecture, checked, perceptron
 from testkit.examples import LAYER, case_from, generated, model_from
-from triage.graph.rounding import BY_ROUNDING
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 OPAQUE = "(float[2,2] x) => (float y) { d = Det(x) y = Neg(d) }"

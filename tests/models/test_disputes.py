@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from campaign.commands.check import check
-from campaign.commands.inputs import GivenCase
-from compilers.executor import Executor
-from compilers.trial import Target, Trial
+from tensorhunt.commands.check import check
+from tensorhunt.commands.inputs import GivenCase
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.triage.graph.trigger.disputes import disputes
+from tensorhunt.triage.oracle.verdicts import Kind
 from testkit.examples import case_from
-from triage.graph.trigger.disputes import disputes
-from triage.oracle.verdicts import Kind
 
 ORT = Target.named("onnxruntime")
 SCALES = "float s = {0.5}, uint8 z = {0}, float t = {0.25}, uint8 u = {100}"

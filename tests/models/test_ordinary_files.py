@@ -7,14 +7,14 @@ import onnx
 import pytest
 from onnx import helper
 
-from campaign.commands.check import check
-from campaign.commands.inputs import open_model
-from compilers.trial import Target, Trial
-from graphs.errors import UserError
-from graphs.onnx_io.model_files import read_model
+from tensorhunt.commands.check import check
+from tensorhunt.commands.inputs import open_model
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.onnx_io.model_files import read_model
+from tensorhunt.triage.oracle.verdicts import Kind
 from testkit.commands import tensorhunt
 from testkit.examples import model_from
-from triage.oracle.verdicts import Kind
 
 NEG = "(float[2] x) => (float[2] y) { y = Neg(x) }"
 

@@ -4,15 +4,15 @@ import numpy as np
 import onnx
 import pytest
 
-from campaign.commands.check import check
-from campaign.commands.investigate import explain_locally, reduce_locally
-from compilers.executor import Executor
-from compilers.trial import Target, Trial
-from graphs.onnx_io.feeds import user_case
-from graphs.reference import evaluate
+from tensorhunt.commands.check import check
+from tensorhunt.commands.investigate import explain_locally, reduce_locally
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.onnx_io.feeds import user_case
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.triage.oracle.verdicts import Kind, judge_outputs
+from tensorhunt.triage.registry import judge
 from testkit.examples import case_from, model_from
-from triage.oracle.verdicts import Kind, judge_outputs
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 
@@ -108,7 +108,7 @@ def test_a_gross_error_under_wide_bounds_is_wrong(executor):
 
 @pytest.mark.parametrize("investigate", [explain_locally, reduce_locally])
 def test_a_gross_error_under_wide_bounds_has_its_culprit(investigate, monkeypatch):
-    monkeypatch.setattr("campaign.commands.investigate.default_targets", list)  # no witnesses
+    monkeypatch.setattr("tensorhunt.commands.investigate.default_targets", list)  # no witnesses
     verdict, (bug, *_) = investigate(with_lost_transpose())
     assert (verdict.kind, bug.culprit) == (Kind.WRONG, ("MatmulTransposeFusion",))
     assert (bug.doubt, bug.needs_reproducer) == ("", False)

@@ -4,20 +4,20 @@ import numpy as np
 import onnx
 import pytest
 
-from campaign.commands.check import check
-from campaign.commands.inputs import GivenCase
-from campaign.commands.investigate import reduce_locally
-from compilers.executor import Executor
-from compilers.trial import Target, Trial
-from graphs.onnx_io.feeds import user_case
-from graphs.onnx_io.unfolding import unfold
-from graphs.running import run
+from tensorhunt.commands.check import check
+from tensorhunt.commands.inputs import GivenCase
+from tensorhunt.commands.investigate import reduce_locally
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.onnx_io.feeds import user_case
+from tensorhunt.graphs.onnx_io.unfolding import unfold
+from tensorhunt.graphs.running import run
+from tensorhunt.triage.graph.rounding import BY_ROUNDING, judge_by_rounding, unfolded
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
 from testkit.burying import buried_deep
 from testkit.deep_models import Faulty, perceptron
 from testkit.examples import case_from, known_case, model_from
-from triage.graph.rounding import BY_ROUNDING, judge_by_rounding, unfolded
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 # ONNX Runtime's MatmulTransposeFusion is wrong where the second operand is a vector.

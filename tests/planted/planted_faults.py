@@ -5,11 +5,11 @@ import re
 from dataclasses import replace
 from typing import ClassVar
 
-from compilers.adapter import Unsupported
-from compilers.onnxruntime import OnnxRuntime
-from compilers.sandbox import BrokenTarget
-from compilers.tilelang import TileLang
-from compilers.trial import Program
+from tensorhunt.compilers.adapter import Unsupported
+from tensorhunt.compilers.onnxruntime.adapter import OnnxRuntime
+from tensorhunt.compilers.sandbox import BrokenTarget
+from tensorhunt.compilers.tilelang.adapter import TileLang
+from tensorhunt.compilers.trial import Program
 
 # One file that is mapped many times counts as 1 GiB of resident memory at once. On a virtual
 # machine, touching so much new memory can take longer than a test's time limit.

@@ -6,22 +6,22 @@ import json
 import onnx
 import pytest
 
-from campaign.cli import app
-from campaign.commands.investigate import reduce_locally
-from campaign.commands.script import ScriptRequest, reduce_script
-from compilers.sandbox import BrokenTarget
-from compilers.trial import Target, Trial
-from dashboards.bundle.writing import write_bundle
-from graphs.errors import InvalidNode, UserError
-from graphs.onnx_io.arrays import to_npz
-from reducers.investigation import Investigation, Plan
-from reducers.script.failure import FailureSpec
-from reducers.search import Problem, Search, all_except
+from tensorhunt.cli import app
+from tensorhunt.commands.investigate import reduce_locally
+from tensorhunt.commands.script import ScriptRequest, reduce_script
+from tensorhunt.compilers.sandbox import BrokenTarget
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.bundle.writing import write_bundle
+from tensorhunt.graphs.errors import InvalidNode, UserError
+from tensorhunt.graphs.onnx_io.arrays import to_npz
+from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.script.failure import FailureSpec
+from tensorhunt.reducers.search import Problem, Search, all_except
+from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.registry import judge
 from testkit.commands import reproduce
 from testkit.examples import case_from
 from testkit.investigations import pool_of
-from triage.findings import make_finding
-from triage.registry import judge
 
 TEXT = """(float[3,3] x, float[3] v) => (float[3] y)
     { a = Neg(x) b = Abs(a) t = Transpose<perm=[1,0]>(b) m = MatMul(t, v) y = Neg(m) }"""
@@ -36,7 +36,7 @@ def broken(*arguments, **keywords):
 
 @pytest.fixture(autouse=True)
 def without_witnesses(monkeypatch):
-    monkeypatch.setattr("campaign.commands.investigate.default_targets", list)
+    monkeypatch.setattr("tensorhunt.commands.investigate.default_targets", list)
 
 
 @pytest.mark.parametrize("error", [IndentationError, InvalidNode])
@@ -59,7 +59,7 @@ def test_an_invalid_candidate_is_only_a_failed_one(error):
 
 
 def test_a_fault_in_the_reduction_leaves_a_confirmed_bundle(monkeypatch, tmp_path):
-    monkeypatch.setattr("reducers.graph.operators.simplify_operators", broken)
+    monkeypatch.setattr("tensorhunt.reducers.graph.operators.simplify_operators", broken)
     _, (bug,) = reduce_locally(TRIAL)
     statement = "tensorhunt failed while reducing it, so this result is not finished (KeyError"
     assert bug.fault.startswith(statement)
@@ -76,10 +76,10 @@ def test_a_fault_in_the_reduction_leaves_a_confirmed_bundle(monkeypatch, tmp_pat
 @pytest.mark.parametrize(
     ("step", "doing", "is_suspect"),
     [
-        ("reducers.investigation.recognize", "comparing it with known bugs", False),
-        ("reducers.reduction.find_cures", "reducing it", False),
-        ("reducers.investigation.reproduce_by_script", "confirming it", True),
-        ("triage.graph.form.GraphForm.first_divergence", "explaining it", False),
+        ("tensorhunt.reducers.investigation.recognize", "comparing it with known bugs", False),
+        ("tensorhunt.reducers.reduction.find_cures", "reducing it", False),
+        ("tensorhunt.reducers.investigation.reproduce_by_script", "confirming it", True),
+        ("tensorhunt.triage.graph.form.GraphForm.first_divergence", "explaining it", False),
     ],
 )
 def test_a_fault_in_any_step_leaves_the_other_steps_results(
@@ -94,7 +94,11 @@ def test_a_fault_in_any_step_leaves_the_other_steps_results(
 
 
 @pytest.mark.parametrize(
-    "step", ["reducers.graph.details.simplify_values", "dashboards.bundle.writing.pages"]
+    "step",
+    [
+        "tensorhunt.reducers.graph.details.simplify_values",
+        "tensorhunt.dashboards.bundle.writing.pages",
+    ],
 )
 def test_the_command_fails_and_says_where_the_best_result_is(monkeypatch, tmp_path, step):
     monkeypatch.setattr(step, broken)
@@ -111,14 +115,14 @@ def test_a_campaign_still_learns_of_a_lost_compiler(executor, monkeypatch):
         raise BrokenTarget("gone")
 
     finding = make_finding(executor, TRIAL, judge(executor, TRIAL))
-    monkeypatch.setattr("reducers.reduction.judge", lost)
+    monkeypatch.setattr("tensorhunt.reducers.reduction.judge", lost)
     with pytest.raises(BrokenTarget):
         plan = Plan(interruptions=(BrokenTarget,))
         asyncio.run(Investigation(pool_of(executor), finding, plan).run())
 
 
 def test_a_fault_in_a_scripts_reduction_leaves_the_best_script(monkeypatch, tmp_path):
-    monkeypatch.setattr("reducers.script.expressions.simplify_expressions", broken)
+    monkeypatch.setattr("tensorhunt.reducers.script.expressions.simplify_expressions", broken)
     text, output = "print('start')\nraise ValueError(1 + 2)\n", tmp_path / "small.py"
     (source := tmp_path / "bug.py").write_text(text)
     request = ScriptRequest(source, output, FailureSpec(), None, 60, False, 1, None, float("inf"))

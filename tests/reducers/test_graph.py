@@ -4,14 +4,14 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from campaign.commands.investigate import reduce_locally
-from compilers.trial import Target, Trial
-from graphs.editing.cutting import Cutter
-from graphs.onnx_io import to_model
-from reducers.graph import details, dimensions, operators, structure
+from tensorhunt.commands.investigate import reduce_locally
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.editing.cutting import Cutter
+from tensorhunt.graphs.onnx_io import to_model
+from tensorhunt.reducers.graph import details, dimensions, operators, structure
+from tensorhunt.triage.oracle.verdicts import Kind
 from testkit.examples import case_from, generated
 from testkit.investigations import investigate
-from triage.oracle.verdicts import Kind
 
 CHAIN = """(double[2,3,4] x, double[4] b) => (double[4,3,2] y, double[2,3,4] z)
 { s = Add(x, b) a = Abs(s) n = Neg(a) y = Transpose(n) z = Mul(s, s) }"""

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reducers.history import trace_history
+from tensorhunt.reducers.history import trace_history
 
 
 @given(st.integers(0, 8), st.integers(1, 8), st.integers(0, 8), st.sets(st.integers(0, 23)))

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from campaign.commands.investigate import explain_locally
-from compilers.executor import Executor
-from compilers.trial import Target, Trial
+from tensorhunt.commands.investigate import explain_locally
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.triage.registry import judge
 from testkit.burying import buried
 from testkit.examples import case_from, known_case, known_facts, known_names
 from testkit.investigations import investigate
 from tests import releases
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 PINNED = "1.32.0"

@@ -6,14 +6,14 @@ from textwrap import dedent
 
 import pytest
 
-from compilers.trial import Target, Trial
-from functions.case import FunctionCase
-from reducers.function import FunctionReduction, _formatted_if_defined, cutting
-from reducers.function.draft import Draft
-from reducers.script.source import Script
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.reducers.function import FunctionReduction, _formatted_if_defined, cutting
+from tensorhunt.reducers.function.draft import Draft
+from tensorhunt.reducers.script.source import Script
+from tensorhunt.triage.function.values import Values
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 from testkit.investigations import pool_of
-from triage.function.values import Values
-from triage.oracle.verdicts import Kind, Verdict
 
 WRONG = Verdict(Kind.WRONG, aspect="value")
 CUSTOM_OP = """\
@@ -153,7 +153,7 @@ def test_a_function_that_lies_is_never_compiled_and_leaves_no_stray(
     def compile_(*arguments):
         raise AssertionError("it was compiled")
 
-    monkeypatch.setattr("reducers.reduction.judge", compile_)
+    monkeypatch.setattr("tensorhunt.reducers.reduction.judge", compile_)
     reduction = reduction_of(executor, CUSTOM_OP)
     assert not asyncio.run(reduction._fails(draft_of(CUSTOM_OP.replace(old, new))))
     assert not reduction.strays

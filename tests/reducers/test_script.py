@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reducers.script import blocks, expressions, inlining, methods
-from reducers.script.source import Script
-from reducers.script.tree import key
+from tensorhunt.reducers.script import blocks, expressions, inlining, methods
+from tensorhunt.reducers.script.source import Script
+from tensorhunt.reducers.script.tree import key
 from testkit.commands import BIN, are_gone, background, tensorhunt, tensorhunt_json, wait_for
 
 SAMPLES = sorted((Path(__file__).parents[2] / "testkit/scripts").glob("*.py"))

@@ -10,11 +10,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from reducers.pool import ExecutorPool
-from reducers.script import ScriptReduction
-from reducers.script.failure import FailureSpec, ScriptOutcome
-from reducers.script.methods import inline_methods
-from reducers.script.source import Script
+from tensorhunt.reducers.pool import ExecutorPool
+from tensorhunt.reducers.script import ScriptReduction
+from tensorhunt.reducers.script.failure import FailureSpec, ScriptOutcome
+from tensorhunt.reducers.script.methods import inline_methods
+from tensorhunt.reducers.script.source import Script
 from testkit.commands import tensorhunt
 
 

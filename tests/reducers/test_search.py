@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reducers.pool import ExecutorPool
-from reducers.search import Problem, Search, sweeping
+from tensorhunt.reducers.pool import ExecutorPool
+from tensorhunt.reducers.search import Problem, Search, sweeping
 
 
 def minimize(start, is_interesting, width=1, deadline=float("inf")):

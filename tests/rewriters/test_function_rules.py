@@ -5,11 +5,11 @@ from random import Random
 
 import pytest
 
-from rewriters.function.rules import RULE_SETS
-from rewriters.function.variants import function_variants, single_rewrites
+from tensorhunt.rewriters.function.rules import RULE_SETS
+from tensorhunt.rewriters.function.variants import function_variants, single_rewrites
+from tensorhunt.triage.function.equivalence import difference
+from tensorhunt.triage.function.facts import find_facts
 from testkit.functions import source_of, trial_of
-from triage.function.equivalence import difference
-from triage.function.facts import find_facts
 
 TORCH_ARGUMENTS = "torch.randn(3, 4), torch.randn(3, 4), torch.randn(4, 4), torch.tensor([2, 0])"
 TORCH_EXAMPLES = [

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import onnx
 
-from campaign.commands.check import check
-from campaign.worker.aim import Aim
-from compilers.trial import Target, Trial
+from tensorhunt.campaign.worker.aim import Aim
+from tensorhunt.commands.check import check
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.triage.graph.agreement import agreed_bounds
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
 from testkit.commands import tensorhunt
 from testkit.deep_models import perceptron
 from testkit.examples import case_from, model_from
-from triage.graph.agreement import agreed_bounds
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 UNSOUND = """

@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from generators.growth import Call, GrowingGraph
-from generators.values import MODERATE_MIX
-from graphs.errors import InvalidNode, MayTrap
-from graphs.reference import evaluate
-from graphs.scope import Scope
-from rewriters import saturation, variants
-from rewriters.patterns import FAMILIES
-from rewriters.rules import RULES
+from tensorhunt.generators.growth import Call, GrowingGraph
+from tensorhunt.generators.values import MODERATE_MIX
+from tensorhunt.graphs.errors import InvalidNode, MayTrap
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.rewriters import saturation, variants
+from tensorhunt.rewriters.patterns import FAMILIES
+from tensorhunt.rewriters.rules import RULES
 from testkit.examples import case_from, generated
 
 

@@ -5,16 +5,16 @@ from dataclasses import replace
 import onnx.checker
 import pytest
 
-from compilers.executor import Executor
-from compilers.onnxruntime import OnnxRuntime
-from compilers.trial import Target, Trial
-from graphs.editing.batching import batched
-from graphs.onnx_io.writer import to_model
-from graphs.reference import evaluate
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.onnxruntime.adapter import OnnxRuntime
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.editing.batching import batched
+from tensorhunt.graphs.onnx_io.writer import to_model
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.triage.graph.batching import group_into_batches, judge_batch
+from tensorhunt.triage.oracle.base import BoundedTrial
+from tensorhunt.triage.registry import judge
 from testkit.examples import LAYER, case_from, generated, known_case
-from triage.graph.batching import group_into_batches, judge_batch
-from triage.oracle.base import BoundedTrial
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 

@@ -8,16 +8,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from compilers.registry import adapter_for
-from compilers.trial import Target, Trial
-from dashboards.report.snippets import assertion, snippet
-from reducers.investigation import Investigation, Plan
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.report.snippets import assertion, snippet
+from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.triage.diagnose.confirmation import on_filled_memory
+from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
 from testkit.examples import case_from, known_case
 from testkit.investigations import investigate, pool_of
-from triage.diagnose.confirmation import on_filled_memory
-from triage.findings import make_finding
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
 
 ORT, TVM = Target.named("onnxruntime"), Target.named("tvm")
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from compilers.refusals import is_worded_as_refusal, matching_refusals
-from compilers.registry import adapter_for
-from compilers.trial import Failure, Raise
+from tensorhunt.compilers.refusals import is_worded_as_refusal, matching_refusals
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Failure, Raise
 
 ERRORS = [
     pytest.param(path.stem, error, id=f"{path.stem}-{number}")

@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 from pydantic import TypeAdapter
 
-from campaign.commands.investigate import explain_locally
-from compilers.trial import Target, Trial
-from dashboards.bundle.writing import write_bundle
-from dashboards.report.text import statements
-from graphs.bounds import Bounds
+from tensorhunt.commands.investigate import explain_locally
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.bundle.writing import write_bundle
+from tensorhunt.dashboards.report.text import statements
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.triage.diagnose.explanation import explain
+from tensorhunt.triage.findings import Bug
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.oracle.wrong_elements import describe
+from tensorhunt.triage.registry import judge
 from testkit.examples import LAYER, case_from, known_case
-from triage.diagnose.explanation import explain
-from triage.findings import Bug
-from triage.oracle.verdicts import Kind
-from triage.oracle.wrong_elements import describe
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 RIGHT = np.arange(1, 61).reshape(3, 20)

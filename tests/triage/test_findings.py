@@ -10,19 +10,19 @@ from pathlib import Path
 
 import pytest
 
-from campaign.commands.inputs import open_model
-from compilers.trial import Target, Trial
-from dashboards.bundle.writing import bundle_files
-from dashboards.report.templating import without_paths
-from reducers.investigation import Investigation, Plan
+from tensorhunt.commands.inputs import open_model
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.bundle.writing import bundle_files
+from tensorhunt.dashboards.report.templating import without_paths
+from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.triage.dedup.index import BugIndex, have_one_cause
+from tensorhunt.triage.dedup.recognition import recognize
+from tensorhunt.triage.diagnose.explanation import explain
+from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.graph.trigger.disputes import disputes
+from tensorhunt.triage.registry import judge
 from testkit.examples import case_from
 from testkit.investigations import pool_of
-from triage.dedup.index import BugIndex, have_one_cause
-from triage.dedup.recognition import recognize
-from triage.diagnose.explanation import explain
-from triage.findings import make_finding
-from triage.graph.trigger.disputes import disputes
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 FILES = {path.stem: path for path in sorted((Path(__file__).parent / "findings").iterdir())}

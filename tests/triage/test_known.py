@@ -7,25 +7,25 @@ from random import Random
 import pytest
 from pydantic import TypeAdapter
 
-from campaign.config.loading import load_config
-from campaign.worker import Worker
-from campaign.worker.known_bugs import KnownBugFilter
-from campaign.worker.tasks import CauseNews, FuzzTask
-from compilers.registry import adapter_for
-from compilers.trial import Target, Trial
-from generators import dense
-from graphs.operators import OPERATORS
-from graphs.scope import Scope
-from reducers.investigation import Investigation, Plan
+from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.worker import Worker
+from tensorhunt.campaign.worker.known_bugs import KnownBugFilter
+from tensorhunt.campaign.worker.tasks import CauseNews, FuzzTask
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.generators import dense
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.dedup.index import BugIndex
+from tensorhunt.triage.dedup.recognition import recognize
+from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.graph.divergence import upstream_failure
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
 from testkit.examples import case_from, known_case
 from testkit.investigations import investigate, pool_of
-from triage.cause import Cause
-from triage.dedup.index import BugIndex
-from triage.dedup.recognition import recognize
-from triage.findings import make_finding
-from triage.graph.divergence import upstream_failure
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 DIV_MUL = "q = Div(one, d) m = Mul(q, x)"

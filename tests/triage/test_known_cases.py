@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from compilers.executor import Executor
-from compilers.trial import Target, Trial
-from graphs.reference import evaluate
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.triage.oracle.comparison import outside
+from tensorhunt.triage.registry import judge
 from testkit.commands import tensorhunt_json
 from testkit.examples import COMPILERS, case_from, known_case, known_facts, known_names, known_path
 from tests import releases
-from triage.oracle.comparison import outside
-from triage.registry import judge
 
 # These faults lie in vector code, and were recorded with 512-bit vectors.
 NEEDS_AVX512 = {"ind_u8_min_tail"}

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compilers.trial import Failure
-from triage.oracle.messages import headline, normalized
-from triage.oracle.verdicts import Kind, Verdict
-from triage.titles import title
-from triage.trigger import Trigger
+from tensorhunt.compilers.trial import Failure
+from tensorhunt.triage.oracle.messages import headline, normalized
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.triage.titles import title
+from tensorhunt.triage.trigger import Trigger
 
 LOGS = sorted((Path(__file__).parent / "logs").glob("*.txt"))
 

@@ -3,13 +3,13 @@
 import asyncio
 from itertools import combinations
 
-from compilers.trial import Target, Trial
-from reducers.investigation import Investigation, Plan
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.triage.dedup.index import have_one_cause
+from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.registry import judge
 from testkit.examples import case_from
 from testkit.investigations import pool_of
-from triage.dedup.index import have_one_cause
-from triage.findings import make_finding
-from triage.registry import judge
 
 SCALAR = "(float x) => (float[1] y) <float one = {1}, float[1] two = {2}, float[1] half = {0.5}"
 GELU = f"{SCALAR}, float root = {{1.4142135}}> {{ d = Div(x, root) e = Erf(d) a = Add(e, one)"

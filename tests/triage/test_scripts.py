@@ -10,23 +10,27 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from campaign.commands.investigate import explain_locally
-from campaign.driver.journal import Journal
-from campaign.driver.records import Opened, Settled
-from compilers.executor import Executor
-from compilers.onnxruntime import OnnxRuntime
-from compilers.trial import Target, Trial
-from dashboards.bundle.reproducer import result_check, runnable_draft, runnable_reproducer
-from dashboards.bundle.writing import write_bundle
-from functions.case import FunctionCase
-from graphs.bounds import Bounds
-from graphs.onnx_io.arrays import from_npz
-from reducers.investigation import Investigation, Plan
+from tensorhunt.campaign.driver.journal import Journal
+from tensorhunt.campaign.driver.records import Opened, Settled
+from tensorhunt.commands.investigate import explain_locally
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.onnxruntime.adapter import OnnxRuntime
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.dashboards.bundle.reproducer import (
+    result_check,
+    runnable_draft,
+    runnable_reproducer,
+)
+from tensorhunt.dashboards.bundle.writing import write_bundle
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.onnx_io.arrays import from_npz
+from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.triage.findings import Bug, Finding, make_finding
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.triage.registry import judge
 from testkit.examples import case_from
 from testkit.investigations import pool_of
-from triage.findings import Bug, Finding, make_finding
-from triage.oracle.verdicts import Kind, Verdict
-from triage.registry import judge
 
 CASE = case_from("(float[1] x) => (float[1] y) { y = Neg(x) }", x=[2])
 ORT = Target.named("onnxruntime")

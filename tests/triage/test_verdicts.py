@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from pydantic import TypeAdapter
 
-from compilers.onnxruntime import OnnxRuntime
-from compilers.trial import Program, Target, Trial
+from tensorhunt.compilers.onnxruntime.adapter import OnnxRuntime
+from tensorhunt.compilers.trial import Program, Target, Trial
+from tensorhunt.triage.diagnose.confirmation import find_doubt
+from tensorhunt.triage.findings import Finding, make_finding
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, judge_outputs
+from tensorhunt.triage.registry import judge
 from testkit.examples import bounds_of, case_from, known_case
-from triage.diagnose.confirmation import find_doubt
-from triage.findings import Finding, make_finding
-from triage.oracle.verdicts import Kind, Verdict, judge_outputs
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 THIRD = bounds_of("(float[1] a, float[1] b) => (float[1] y) { y = Div(a, b) }", a=[1], b=[3])

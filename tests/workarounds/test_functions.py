@@ -2,10 +2,10 @@
 
 import re
 
-from campaign.commands.check import check
+from tensorhunt.commands.check import check
+from tensorhunt.triage.oracle.verdicts import Kind
 from testkit.commands import tensorhunt
 from testkit.functions import FUNCTIONS, source_of, trial_of, verdict_of
-from triage.oracle.verdicts import Kind
 
 
 def test_one_line_changes_and_the_rest_keeps_its_text(executor, tmp_path):

@@ -7,15 +7,15 @@ import numpy as np
 import onnx
 import pytest
 
-from campaign.workaround.graph import ModelSearch
-from compilers.trial import Target, Trial
-from graphs.onnx_io.patching import patched
-from rewriters.patches import single_patches
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.onnx_io.patching import patched
+from tensorhunt.rewriters.patches import single_patches
+from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.registry import judge
+from tensorhunt.workarounds.graph import ModelSearch
 from testkit.commands import tensorhunt, tensorhunt_json
 from testkit.examples import case_from, known_model, model_from
 from testkit.investigations import pool_of
-from triage.oracle.verdicts import Kind
-from triage.registry import judge
 
 ORT = Target.named("onnxruntime")
 # DivMulFusion makes (1 / d) * x into x / d, which is wrong for integers. Here it does so twice.

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from compilers.executor import Executor
-from compilers.sandbox import BrokenTarget
-from compilers.trial import AnyTrial, Target
-from triage.dedup.index import digest, refined_digest
-from triage.oracle.verdicts import Kind, Verdict
-from triage.registry import judge
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.sandbox import BrokenTarget
+from tensorhunt.compilers.trial import AnyTrial, Target
+from tensorhunt.triage.dedup.index import digest, refined_digest
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.triage.registry import judge
 
 _FLAKY_ATTEMPTS = 25  # that a build must pass, if the failure comes only now and then
 

@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from triage.cause import Cause
+from tensorhunt.triage.cause import Cause
 
 ID_LENGTH = 8  # a bug's id is the start of its first signature
 _REFINED_LENGTH = 20

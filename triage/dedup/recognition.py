@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from compilers.executor import Executor
-from compilers.trial import AnyTrial
-from graphs.forms import AnyCase, Operation
-from triage.cause import Cause
-from triage.dedup.index import BugIndex
-from triage.oracle.base import Judged
-from triage.oracle.verdicts import Kind, Verdict
-from triage.registry import form_of, judge
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import AnyTrial
+from tensorhunt.graphs.forms import AnyCase, Operation
+from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.dedup.index import BugIndex
+from tensorhunt.triage.oracle.base import Judged
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.triage.registry import form_of, judge
 
 
 @dataclass(frozen=True)

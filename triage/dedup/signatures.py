@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from compilers.registry import adapter_for
-from compilers.trial import AnyTrial
-from graphs.forms import AnyCase
-from triage.dedup.index import digest, refined_digest
-from triage.oracle.verdicts import Kind, Verdict
-from triage.registry import form_of
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import AnyTrial
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.triage.dedup.index import digest, refined_digest
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.triage.registry import form_of
 
 # A fusion of so few operations has so few conditions that wrong values and shapes are one fault.
 _SIMPLE_FUSION = 3

@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from compilers.executor import Executor
-from compilers.sandbox import BrokenTarget
-from compilers.trial import AnyTrial, Program, Target, Trial
-from graphs.forms import AnyCase
-from triage.diagnose.scripts import ScriptEnd, run_reproducer
-from triage.oracle.base import Judged
-from triage.oracle.verdicts import Kind, Verdict, same_complaint
-from triage.registry import form_of, judge
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.sandbox import BrokenTarget
+from tensorhunt.compilers.trial import AnyTrial, Program, Target, Trial
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.triage.diagnose.scripts import ScriptEnd, run_reproducer
+from tensorhunt.triage.oracle.base import Judged
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, same_complaint
+from tensorhunt.triage.registry import form_of, judge
 
 T = TypeVar("T")
 

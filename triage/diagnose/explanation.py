@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.sandbox import native_stack_probe
-from compilers.tracing import Trace, notes, probed
-from compilers.trial import NOT_STORED, AnyTrial
-from graphs.onnx_io.arrays import to_npz
-from triage.oracle.contrast import Contrast, Divergence, contrast
-from triage.oracle.verdicts import Verdict
-from triage.oracle.wrong_elements import describe
-from triage.registry import form_of, judge
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.sandbox import native_stack_probe
+from tensorhunt.compilers.tracing import Trace, notes, probed
+from tensorhunt.compilers.trial import NOT_STORED, AnyTrial
+from tensorhunt.graphs.onnx_io.arrays import to_npz
+from tensorhunt.triage.oracle.contrast import Contrast, Divergence, contrast
+from tensorhunt.triage.oracle.verdicts import Verdict
+from tensorhunt.triage.oracle.wrong_elements import describe
+from tensorhunt.triage.registry import form_of, judge
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.sandbox.environment import sandbox_environment, sandbox_settings
-from compilers.trial import AnyTrial, Program
-from triage.oracle.verdicts import Kind, Verdict, judge_failure, same_complaint
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.sandbox.environment import sandbox_environment, sandbox_settings
+from tensorhunt.compilers.trial import AnyTrial, Program
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, judge_failure, same_complaint
 
 # A clean environment only says where programs, libraries, caches and GPUs are, and that libraries
 # must not go online.

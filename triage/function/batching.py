@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from compilers.executor import Executor
-from compilers.functions import FunctionTrial
-from compilers.trial import Outcome
-from functions.case import FunctionCase
-from triage.form import MoreInputs
-from triage.function.oracle import FunctionOracle, not_run
-from triage.function.reference import InvalidFunction, Reference, compiler_of, reference
-from triage.oracle.base import Batch, BoundedTrial, Judged
-from triage.oracle.messages import headline
-from triage.oracle.verdicts import Verdict, only_in_batch
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.trial import Outcome
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.triage.form import MoreInputs
+from tensorhunt.triage.function.oracle import FunctionOracle, not_run
+from tensorhunt.triage.function.reference import InvalidFunction, Reference, compiler_of, reference
+from tensorhunt.triage.oracle.base import Batch, BoundedTrial, Judged
+from tensorhunt.triage.oracle.messages import headline
+from tensorhunt.triage.oracle.verdicts import Verdict, only_in_batch
 
 _ORACLE = FunctionOracle()
 _FOR_BATCHES = ("stage", "watched")  # choices

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from graphs.bounds import Bounds
-from graphs.bounds.ranges import DECIDED_WIDTH
-from graphs.tensors import FLOATS
-from triage.oracle.comparison import outside
-from triage.oracle.verdicts import Kind, Verdict, wrong_values
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.bounds.ranges import DECIDED_WIDTH
+from tensorhunt.graphs.tensors import FLOATS
+from tensorhunt.triage.oracle.comparison import outside
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, wrong_values
 
 Entry = Mapping[str, Any]
 Entries = Mapping[str, Entry]

@@ -5,15 +5,15 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from compilers.executor import Executor
-from compilers.functions import FunctionTrial
-from functions.editing import HOOK, case_of, hooked, with_preamble
-from functions.steps import Step, computing_code, step_id, steps_of
-from triage.function.oracle import FunctionOracle
-from triage.function.reference import InvalidFunction, hides_operations, reference
-from triage.function.values import flatten
-from triage.oracle.contrast import Divergence
-from triage.oracle.verdicts import Verdict
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.functions.editing import HOOK, case_of, hooked, with_preamble
+from tensorhunt.functions.steps import Step, computing_code, step_id, steps_of
+from tensorhunt.triage.function.oracle import FunctionOracle
+from tensorhunt.triage.function.reference import InvalidFunction, hides_operations, reference
+from tensorhunt.triage.function.values import flatten
+from tensorhunt.triage.oracle.contrast import Divergence
+from tensorhunt.triage.oracle.verdicts import Verdict
 
 _ORACLE = FunctionOracle()
 _MOST_ALONE = 8  # of the last values, each of which costs a compile

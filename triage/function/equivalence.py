@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from compilers.executor import Executor
-from compilers.functions import FunctionTrial
-from functions.case import FunctionCase
-from triage.function.comparison import bounds_of
-from triage.function.reference import InvalidFunction, reference
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.triage.function.comparison import bounds_of
+from tensorhunt.triage.function.reference import InvalidFunction, reference
 
 
 def difference(executor: Executor, trial: FunctionTrial, other: FunctionCase) -> str:

@@ -3,13 +3,13 @@
 import ast
 from dataclasses import replace
 
-from compilers.executor import Executor
-from compilers.functions import FunctionTrial
-from functions.editing import HOOK, hooked, source_of, value_expressions
-from functions.facts import Facts, TensorFacts
-from functions.steps import computing_code, step_id
-from graphs.tensors import TensorType
-from triage.function.reference import InvalidFunction, study
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.functions.editing import HOOK, hooked, source_of, value_expressions
+from tensorhunt.functions.facts import Facts, TensorFacts
+from tensorhunt.functions.steps import computing_code, step_id
+from tensorhunt.graphs.tensors import TensorType
+from tensorhunt.triage.function.reference import InvalidFunction, study
 
 
 def find_facts(executor: Executor, trial: FunctionTrial) -> Facts:

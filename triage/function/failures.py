@@ -3,20 +3,20 @@
 import re
 from dataclasses import replace
 
-from compilers.executor import Executor
-from compilers.functions import FunctionTrial
-from compilers.refusals import Refusal, matching_refusals
-from compilers.registry import adapter_for
-from compilers.trial import Failure, Raise
-from triage.function.reference import (
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.refusals import Refusal, matching_refusals
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Failure, Raise
+from tensorhunt.triage.function.reference import (
     InvalidFunction,
     UncompiledCrash,
     compiler_of,
     study,
     users_fault,
 )
-from triage.oracle.messages import LAST_WORDS
-from triage.oracle.verdicts import Kind, Verdict, judge_failure
+from tensorhunt.triage.oracle.messages import LAST_WORDS
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, judge_failure
 
 
 def judge_function_failure(executor: Executor, trial: FunctionTrial, failure: Failure) -> Verdict:

@@ -4,22 +4,22 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from compilers.executor import Executor
-from compilers.functions import FunctionTrial
-from functions import storage
-from functions.case import FunctionCase
-from functions.steps import without_steps
-from graphs.errors import UserError
-from graphs.forms import Operation
-from triage.form import FindTrigger, Form, Remover
-from triage.function import batching, divergence, identity, stages
-from triage.function.neighbours import with_neighbours
-from triage.function.oracle import FunctionOracle
-from triage.function.reference import InvalidFunction
-from triage.function.trigger import read_trigger
-from triage.oracle.base import Judged
-from triage.oracle.verdicts import Kind, Verdict
-from triage.trigger import Trigger
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.functions import storage
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.steps import without_steps
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.forms import Operation
+from tensorhunt.triage.form import FindTrigger, Form, Remover
+from tensorhunt.triage.function import batching, divergence, identity, stages
+from tensorhunt.triage.function.neighbours import with_neighbours
+from tensorhunt.triage.function.oracle import FunctionOracle
+from tensorhunt.triage.function.reference import InvalidFunction
+from tensorhunt.triage.function.trigger import read_trigger
+from tensorhunt.triage.oracle.base import Judged
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.triage.trigger import Trigger
 
 
 class FunctionForm(Form[FunctionCase]):

@@ -4,17 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from compilers.executor import Executor
-from compilers.functions import FunctionTrial
-from functions.case import FunctionCase
-from functions.statements import steps_behind, without_statements
-from functions.steps import Step
-from graphs.patterns import Pattern
-from triage.cause import Cause
-from triage.function.oracle import FunctionOracle
-from triage.function.stages import first_failing_stage
-from triage.oracle.messages import LAST_WORDS
-from triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.statements import steps_behind, without_statements
+from tensorhunt.functions.steps import Step
+from tensorhunt.graphs.patterns import Pattern
+from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.function.oracle import FunctionOracle
+from tensorhunt.triage.function.stages import first_failing_stage
+from tensorhunt.triage.oracle.messages import LAST_WORDS
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 
 _ORACLE = FunctionOracle()
 _SHARED, _NOT_SHARED = "shares memory that it should not", "does not share memory that it should"

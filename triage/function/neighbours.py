@@ -3,14 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
-from compilers.executor import Executor
-from compilers.functions import FunctionTrial
-from compilers.registry import adapter_for
-from compilers.sandbox.reading import ReadsTooMuch, files_read
-from compilers.trial import Program
-from functions.calling.loading import FILE
-from graphs.errors import UserError
-from triage.function.reference import REFERENCE_SECONDS, compiler_of
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.sandbox.reading import ReadsTooMuch, files_read
+from tensorhunt.compilers.trial import Program
+from tensorhunt.functions.calling.loading import FILE
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.triage.function.reference import REFERENCE_SECONDS, compiler_of
 
 _NAMES_IN_A_BUNDLE = {"probe.py", "repro.py", "bug.json", "function.json", "expected.json"}
 _ELSEWHERE = """

@@ -5,25 +5,25 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from compilers.executor import Executor
-from compilers.functions import FunctionTrial
-from compilers.registry import adapter_for
-from compilers.trial import Failure, Outcome, Raise
-from functions.calling.observation import from_outputs
-from functions.case import FunctionCase
-from functions.reference.notes import Notes
-from graphs.wording import counted
-from triage.function.comparison import bounds_of, compare
-from triage.function.failures import fails_uncompiled_too, judge_function_failure
-from triage.function.reference import (
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Failure, Outcome, Raise
+from tensorhunt.functions.calling.observation import from_outputs
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.reference.notes import Notes
+from tensorhunt.graphs.wording import counted
+from tensorhunt.triage.function.comparison import bounds_of, compare
+from tensorhunt.triage.function.failures import fails_uncompiled_too, judge_function_failure
+from tensorhunt.triage.function.reference import (
     MANY_SAMPLES,
     InvalidFunction,
     Reference,
     compiler_of,
     reference,
 )
-from triage.oracle.base import BoundsByName, Oracle, WrongOutput
-from triage.oracle.verdicts import Coverage, Kind, Verdict
+from tensorhunt.triage.oracle.base import BoundsByName, Oracle, WrongOutput
+from tensorhunt.triage.oracle.verdicts import Coverage, Kind, Verdict
 
 _OPERATORS_PER_TIMEOUT = 100
 _SAMPLED_ELEMENTS, _LEAST_SAMPLES = 2**28, 8  # a huge function gets fewer samples, to fit memory

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from compilers.executor import Executor
-from compilers.functions import FunctionCompiler, FunctionTrial
-from compilers.registry import adapter_for
-from compilers.sandbox.signs import USERS_FAULT
-from compilers.trial import Failure
-from functions.calling.observation import from_outputs
-from functions.reference.notes import Notes
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionCompiler, FunctionTrial
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.sandbox.signs import USERS_FAULT
+from tensorhunt.compilers.trial import Failure
+from tensorhunt.functions.calling.observation import from_outputs
+from tensorhunt.functions.reference.notes import Notes
 
 FEW_SAMPLES, MANY_SAMPLES = 4, 24
 REFERENCE_SECONDS = 600

@@ -1,10 +1,10 @@
 """Go down the compiler's ladder of stages to the first that fails."""
 
-from compilers.executor import Executor
-from compilers.functions import FunctionTrial
-from triage.function.oracle import FunctionOracle
-from triage.function.reference import compiler_of
-from triage.oracle.verdicts import Verdict
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.triage.function.oracle import FunctionOracle
+from tensorhunt.triage.function.reference import compiler_of
+from tensorhunt.triage.oracle.verdicts import Verdict
 
 _ORACLE = FunctionOracle()
 

@@ -6,9 +6,9 @@ else is left is needed.
 
 import re
 
-from functions.case import FunctionCase
-from triage.oracle.verdicts import Verdict
-from triage.trigger import Trigger
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.triage.oracle.verdicts import Verdict
+from tensorhunt.triage.trigger import Trigger
 
 _DTYPES = re.compile(r"\b(b?float16|float64|complex\d+|u?int(?:8|16)|uint32|uint64|float8_\w+)\b")
 _NOT_FINITE = re.compile(r"""float\(["']-?(nan|inf)["']\)""")

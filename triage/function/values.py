@@ -6,12 +6,12 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from compilers.executor import Executor
-from compilers.functions import FunctionTrial
-from functions.case import FunctionCase
-from functions.editing import HOOK, case_of, hooked, value_expressions
-from functions.literals import TensorLiteral
-from triage.function.reference import InvalidFunction, study
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.editing import HOOK, case_of, hooked, value_expressions
+from tensorhunt.functions.literals import TensorLiteral
+from tensorhunt.triage.function.reference import InvalidFunction, study
 
 _SETTING = re.compile(r"(torch|jax|os)\.|GRAD =|COMPILE =(?!.*(static|donate)_arg)")
 

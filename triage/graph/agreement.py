@@ -9,15 +9,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from compilers.executor import Executor
-from compilers.trial import Trial
-from graphs.bounds import Bounds
-from graphs.case import Case
-from graphs.editing.pieces import pieces
-from graphs.reference import evaluate
-from graphs.tensors import FLOATS, Array, dtype_of
-from triage.graph.tolerance import around, stable_outputs, tolerance
-from triage.oracle.comparison import outside
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Trial
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.editing.pieces import pieces
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.graphs.tensors import FLOATS, Array, dtype_of
+from tensorhunt.triage.graph.tolerance import around, stable_outputs, tolerance
+from tensorhunt.triage.oracle.comparison import outside
 
 _NUDGE = 0.1  # of the tolerance
 

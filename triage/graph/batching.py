@@ -6,17 +6,23 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from compilers.adapter import Unsupported
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import Outcome, Trial
-from graphs.case import Case
-from graphs.editing.batching import batched, merged
-from graphs.errors import InvalidNode
-from triage.form import MoreInputs
-from triage.graph.oracle import judge_graph
-from triage.oracle.base import Batch, BoundedTrial, Judged
-from triage.oracle.verdicts import Kind, Verdict, judge_failure, judge_outputs, only_in_batch
+from tensorhunt.compilers.adapter import Unsupported
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Outcome, Trial
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.editing.batching import batched, merged
+from tensorhunt.graphs.errors import InvalidNode
+from tensorhunt.triage.form import MoreInputs
+from tensorhunt.triage.graph.oracle import judge_graph
+from tensorhunt.triage.oracle.base import Batch, BoundedTrial, Judged
+from tensorhunt.triage.oracle.verdicts import (
+    Kind,
+    Verdict,
+    judge_failure,
+    judge_outputs,
+    only_in_batch,
+)
 
 
 def group_into_batches(

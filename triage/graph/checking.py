@@ -6,24 +6,24 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from compilers.executor import Executor
-from compilers.trial import Trial
-from graphs.case import Case
-from graphs.editing.context import DEEPEST
-from graphs.editing.pieces import is_sharp
-from graphs.editing.retyping import in_float64
-from graphs.errors import InvalidNode, MayTrap
-from graphs.onnx_io.feeds import user_case
-from graphs.onnx_io.resizing import at_second_size
-from graphs.onnx_io.unfolding import Unfolded, with_noise_as_inputs
-from graphs.running import output_bounds
-from graphs.tensors import HALVES
-from graphs.wording import counted
-from triage.graph.coverage import coverage_of, described
-from triage.graph.disputed import check_beside_disputes
-from triage.graph.divergence import first_divergence
-from triage.graph.oracle import judge_graph
-from triage.graph.outputs import (
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Trial
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.editing.context import DEEPEST
+from tensorhunt.graphs.editing.pieces import is_sharp
+from tensorhunt.graphs.editing.retyping import in_float64
+from tensorhunt.graphs.errors import InvalidNode, MayTrap
+from tensorhunt.graphs.onnx_io.feeds import user_case
+from tensorhunt.graphs.onnx_io.resizing import at_second_size
+from tensorhunt.graphs.onnx_io.unfolding import Unfolded, with_noise_as_inputs
+from tensorhunt.graphs.running import output_bounds
+from tensorhunt.graphs.tensors import HALVES
+from tensorhunt.graphs.wording import counted
+from tensorhunt.triage.graph.coverage import coverage_of, described
+from tensorhunt.triage.graph.disputed import check_beside_disputes
+from tensorhunt.triage.graph.divergence import first_divergence
+from tensorhunt.triage.graph.oracle import judge_graph
+from tensorhunt.triage.graph.outputs import (
     Ranges,
     above_decided_outputs,
     named,
@@ -31,11 +31,16 @@ from triage.graph.outputs import (
     unseen_outputs,
     way_out,
 )
-from triage.graph.pieces import judge_pieces
-from triage.graph.rounding import BY_ROUNDING, is_judged_by_rounding, judge_by_rounding, unfolded
-from triage.oracle.base import Judged
-from triage.oracle.contrast import Divergence
-from triage.oracle.verdicts import Kind, Verdict, same_complaint
+from tensorhunt.triage.graph.pieces import judge_pieces
+from tensorhunt.triage.graph.rounding import (
+    BY_ROUNDING,
+    is_judged_by_rounding,
+    judge_by_rounding,
+    unfolded,
+)
+from tensorhunt.triage.oracle.base import Judged
+from tensorhunt.triage.oracle.contrast import Divergence
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, same_complaint
 
 steps = logging.getLogger("tensorhunt.steps")
 

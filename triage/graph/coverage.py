@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection
 
-from graphs.onnx_io.unfolding import Unfolded
-from triage.oracle.verdicts import Coverage
+from tensorhunt.graphs.onnx_io.unfolding import Unfolded
+from tensorhunt.triage.oracle.verdicts import Coverage
 
 _MOST_NAMED = 6  # operators
 

@@ -4,19 +4,19 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import Trial
-from graphs.case import Case
-from graphs.editing.cutting import Cutter
-from graphs.errors import InvalidNode, MayTrap
-from graphs.reference import evaluate
-from graphs.running import run
-from triage.graph.oracle import judge_graph
-from triage.graph.rounding import BY_ROUNDING, unfolded
-from triage.graph.trigger.disputes import Dispute, find_disputes
-from triage.oracle.base import Judged
-from triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Trial
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.editing.cutting import Cutter
+from tensorhunt.graphs.errors import InvalidNode, MayTrap
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.graphs.running import run
+from tensorhunt.triage.graph.oracle import judge_graph
+from tensorhunt.triage.graph.rounding import BY_ROUNDING, unfolded
+from tensorhunt.triage.graph.trigger.disputes import Dispute, find_disputes
+from tensorhunt.triage.oracle.base import Judged
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 
 Check = Callable[[Executor, Trial], Judged[Case]]
 

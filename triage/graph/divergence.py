@@ -3,17 +3,17 @@
 from bisect import bisect_left
 from functools import cache
 
-from compilers.executor import Executor
-from compilers.trial import Trial
-from graphs.case import Case
-from graphs.editing.cutting import Cutter
-from graphs.graph import Graph
-from graphs.node import Node
-from triage.graph.oracle import judge_graph
-from triage.graph.rounding import is_judged_by_rounding
-from triage.oracle.base import Judged
-from triage.oracle.contrast import Divergence
-from triage.oracle.verdicts import Verdict, same_complaint
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Trial
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.editing.cutting import Cutter
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import Node
+from tensorhunt.triage.graph.oracle import judge_graph
+from tensorhunt.triage.graph.rounding import is_judged_by_rounding
+from tensorhunt.triage.oracle.base import Judged
+from tensorhunt.triage.oracle.contrast import Divergence
+from tensorhunt.triage.oracle.verdicts import Verdict, same_complaint
 
 _MOST_UPSTREAM_NODES = 8  # each costs a run
 

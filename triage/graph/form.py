@@ -1,12 +1,12 @@
 """The graph form, put together from the modules beside this one."""
 
-from graphs.case import Case
-from graphs.editing.cutting import Cutter
-from graphs.onnx_io import storage
-from triage.form import Form
-from triage.graph import batching, checking, divergence, shared_causes, traits, trigger
-from triage.graph.oracle import GraphOracle
-from triage.graph.trigger.disputes import disputes
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.editing.cutting import Cutter
+from tensorhunt.graphs.onnx_io import storage
+from tensorhunt.triage.form import Form
+from tensorhunt.triage.graph import batching, checking, divergence, shared_causes, traits, trigger
+from tensorhunt.triage.graph.oracle import GraphOracle
+from tensorhunt.triage.graph.trigger.disputes import disputes
 
 
 class GraphForm(Form[Case]):

@@ -3,19 +3,24 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
-from compilers.executor import Executor
-from compilers.refusals import is_worded_as_refusal, matching_refusals
-from compilers.registry import adapter_for
-from compilers.trial import Failure, Outcome, Trial
-from graphs.case import Case
-from graphs.node import Node, at_opset
-from graphs.onnx_io.opaque import below_opaque_nodes, unused_operators
-from graphs.reference import evaluate, samples
-from graphs.running import output_bounds
-from triage.graph.rounding import is_judged_by_rounding, judge_by_rounding, narrowed, unfolded
-from triage.graph.tolerance import loosened, tolerance
-from triage.oracle.base import BoundsByName, Oracle
-from triage.oracle.verdicts import Kind, Verdict, judge_failure
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.refusals import is_worded_as_refusal, matching_refusals
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Failure, Outcome, Trial
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.node import Node, at_opset
+from tensorhunt.graphs.onnx_io.opaque import below_opaque_nodes, unused_operators
+from tensorhunt.graphs.reference import evaluate, samples
+from tensorhunt.graphs.running import output_bounds
+from tensorhunt.triage.graph.rounding import (
+    is_judged_by_rounding,
+    judge_by_rounding,
+    narrowed,
+    unfolded,
+)
+from tensorhunt.triage.graph.tolerance import loosened, tolerance
+from tensorhunt.triage.oracle.base import BoundsByName, Oracle
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, judge_failure
 
 
 class GraphOracle(Oracle[Case]):

@@ -5,16 +5,16 @@ from contextlib import suppress
 
 import numpy as np
 
-from compilers.trial import Trial
-from graphs.bounds import Bounds
-from graphs.editing.context import DEEPEST
-from graphs.errors import MayTrap
-from graphs.onnx_io import to_model
-from graphs.onnx_io.opaque import below_opaque_nodes
-from graphs.onnx_io.unfolding import Unfolded
-from graphs.running import output_bounds
-from graphs.tensors import UNKNOWN, portable
-from triage.oracle.verdicts import judge_outputs
+from tensorhunt.compilers.trial import Trial
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.editing.context import DEEPEST
+from tensorhunt.graphs.errors import MayTrap
+from tensorhunt.graphs.onnx_io import to_model
+from tensorhunt.graphs.onnx_io.opaque import below_opaque_nodes
+from tensorhunt.graphs.onnx_io.unfolding import Unfolded
+from tensorhunt.graphs.running import output_bounds
+from tensorhunt.graphs.tensors import UNKNOWN, portable
+from tensorhunt.triage.oracle.verdicts import judge_outputs
 
 Ranges = Mapping[str, Bounds]
 

@@ -10,21 +10,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from compilers.adapter import Unsupported
-from compilers.executor import Executor
-from compilers.trial import Trial
-from graphs.bounds import Bounds
-from graphs.case import Case
-from graphs.editing.context import DEEPEST
-from graphs.editing.pieces import Piece, is_sharp, pieces
-from graphs.errors import InvalidNode, MayTrap
-from graphs.onnx_io.unfolding import Unfolded
-from graphs.reference import evaluate
-from graphs.tensors import Array, TensorType, portable
-from triage.graph.oracle import judge_graph
-from triage.oracle.base import Judged
-from triage.oracle.comparison import outside
-from triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.compilers.adapter import Unsupported
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Trial
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.editing.context import DEEPEST
+from tensorhunt.graphs.editing.pieces import Piece, is_sharp, pieces
+from tensorhunt.graphs.errors import InvalidNode, MayTrap
+from tensorhunt.graphs.onnx_io.unfolding import Unfolded
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.graphs.tensors import Array, TensorType, portable
+from tensorhunt.triage.graph.oracle import judge_graph
+from tensorhunt.triage.oracle.base import Judged
+from tensorhunt.triage.oracle.comparison import outside
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 
 steps = logging.getLogger("tensorhunt.steps")
 

@@ -12,25 +12,25 @@ from functools import partial
 
 import numpy as np
 
-from compilers.adapter import Unsupported
-from compilers.executor import Executor
-from compilers.sandbox import BrokenTarget
-from compilers.trial import Target, Trial
-from graphs.bounds import Bounds
-from graphs.bounds.floats import composite_error
-from graphs.bounds.ranges import hull
-from graphs.case import Case
-from graphs.editing.nudging import nudgeable
-from graphs.editing.pieces import pieces
-from graphs.errors import InvalidNode, MayTrap
-from graphs.onnx_io.opaque import below_random_nodes
-from graphs.onnx_io.unfolding import Unfolded, unfold
-from graphs.reference import evaluate
-from graphs.running import run
-from graphs.tensors import HALVES, UNKNOWN, Array, TensorType
-from triage.oracle.base import BoundsByName
-from triage.oracle.comparison import outside
-from triage.oracle.verdicts import Verdict, judge_outputs
+from tensorhunt.compilers.adapter import Unsupported
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.sandbox import BrokenTarget
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.bounds.floats import composite_error
+from tensorhunt.graphs.bounds.ranges import hull
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.editing.nudging import nudgeable
+from tensorhunt.graphs.editing.pieces import pieces
+from tensorhunt.graphs.errors import InvalidNode, MayTrap
+from tensorhunt.graphs.onnx_io.opaque import below_random_nodes
+from tensorhunt.graphs.onnx_io.unfolding import Unfolded, unfold
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.graphs.running import run
+from tensorhunt.graphs.tensors import HALVES, UNKNOWN, Array, TensorType
+from tensorhunt.triage.oracle.base import BoundsByName
+from tensorhunt.triage.oracle.comparison import outside
+from tensorhunt.triage.oracle.verdicts import Verdict, judge_outputs
 
 Results = Mapping[str, Array | None]
 

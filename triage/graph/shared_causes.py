@@ -5,18 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import Trial
-from graphs.case import Case
-from graphs.editing.retyping import retyped
-from graphs.errors import InvalidNode, MayTrap
-from graphs.reference import evaluate
-from graphs.tensors import Array, dtype_of
-from triage.graph.oracle import GraphOracle
-from triage.graph.traits import EMPTY_CONSTANT, without_trait
-from triage.oracle.comparison import outside
-from triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Trial
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.editing.retyping import retyped
+from tensorhunt.graphs.errors import InvalidNode, MayTrap
+from tensorhunt.graphs.reference import evaluate
+from tensorhunt.graphs.tensors import Array, dtype_of
+from tensorhunt.triage.graph.oracle import GraphOracle
+from tensorhunt.triage.graph.traits import EMPTY_CONSTANT, without_trait
+from tensorhunt.triage.oracle.comparison import outside
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 
 _ORACLE = GraphOracle()
 _MOST_NODES = 8  # a larger case may hold several faults

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from graphs.bounds import Bounds
-from graphs.graph import Graph
-from graphs.node import Node
-from graphs.onnx_io.opaque import below_random_nodes
-from graphs.tensors import FLOATS, HALVES, UNKNOWN, Array, TensorType
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.onnx_io.opaque import below_random_nodes
+from tensorhunt.graphs.tensors import FLOATS, HALVES, UNKNOWN, Array, TensorType
 
 TOLERANCE = 0.01  # of the output's largest magnitude, or of 1
 HALF_TOLERANCE = 0.1  # where the graph has 16-bit floats

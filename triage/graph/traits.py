@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from compilers.executor import Executor
-from compilers.trial import Trial
-from graphs.case import Case
-from graphs.errors import InvalidNode
-from graphs.operators import OPERATORS
-from triage.graph.oracle import judge_graph
-from triage.oracle.verdicts import Kind
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import Trial
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import InvalidNode
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.triage.graph.oracle import judge_graph
+from tensorhunt.triage.oracle.verdicts import Kind
 
 _FLAGS = (
     *("keepdims", "ceil_mode", "count_include_pad", "noop_with_empty_axes", "select_last_index"),

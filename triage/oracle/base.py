@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic
 
-from compilers.adapter import Unsupported
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import C, Failure, Outcome, Trial
-from graphs.bounds import Bounds
-from graphs.errors import MayTrap
-from graphs.tensors import Array
-from triage.oracle.verdicts import Kind, Verdict, judge_failure, judge_outputs
+from tensorhunt.compilers.adapter import Unsupported
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import C, Failure, Outcome, Trial
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.errors import MayTrap
+from tensorhunt.graphs.tensors import Array
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, judge_failure, judge_outputs
 
 BoundsByName = Mapping[str, Bounds]
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphs.bounds import Bounds
-from graphs.tensors import Array, TensorType
-from triage.oracle.comparison import outside
-from triage.oracle.verdicts import expectation
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.tensors import Array, TensorType
+from tensorhunt.triage.oracle.comparison import outside
+from tensorhunt.triage.oracle.verdicts import expectation
 
 RIGHT, WRONG, FREE = ".", "x", "?"
 _SAMPLES = 6

@@ -3,9 +3,9 @@
 import re
 from itertools import accumulate, chain
 
-from compilers.adapter import MessageRule
-from compilers.registry import BUILT_IN
-from compilers.trial import Failure
+from tensorhunt.compilers.adapter import MessageRule
+from tensorhunt.compilers.registry import BUILT_IN
+from tensorhunt.compilers.trial import Failure
 
 LAST_WORDS = (
     ", saying: "  # in the message of a crash, what the compiler logged as its reason follows

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from compilers.trial import NOT_STORED, Failure
-from graphs.bounds import Bounds
-from graphs.tensors import UNKNOWN, Array, TensorType, precision
-from triage.oracle.comparison import outside
-from triage.oracle.messages import headline, normalized
+from tensorhunt.compilers.trial import NOT_STORED, Failure
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.tensors import UNKNOWN, Array, TensorType, precision
+from tensorhunt.triage.oracle.comparison import outside
+from tensorhunt.triage.oracle.messages import headline, normalized
 
 IMPRECISE_FACTOR = 16  # a float at most this many allowances from the middle is only imprecise
 _MARGINAL_FACTOR = 2  # below this, the range may as well be too tight

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from graphs.bounds import Bounds
-from graphs.tensors import Array
-from triage.oracle.comparison import outside
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.tensors import Array
+from tensorhunt.triage.oracle.comparison import outside
 
 _POSITIONS = 4
 

@@ -2,14 +2,14 @@
 
 import os
 
-from dashboards.store.location import MLFLOW_SETTINGS
+from tensorhunt.dashboards.store.location import MLFLOW_SETTINGS
 
 # MLflow reads these on import.
 for _name, _value in MLFLOW_SETTINGS.items():
     os.environ.setdefault(_name, _value)
 
-from dashboards.store.tracking.bugs import BugStore  # noqa: E402 (after the settings)
-from dashboards.store.tracking.campaigns import CampaignRun  # noqa: E402
-from dashboards.store.tracking.experiment import Experiment  # noqa: E402
+from tensorhunt.dashboards.store.tracking.bugs import BugStore  # noqa: E402 (after the settings)
+from tensorhunt.dashboards.store.tracking.campaigns import CampaignRun  # noqa: E402
+from tensorhunt.dashboards.store.tracking.experiment import Experiment  # noqa: E402
 
 __all__ = ["BugStore", "CampaignRun", "Experiment"]

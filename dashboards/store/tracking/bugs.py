@@ -16,9 +16,9 @@ from typing import Any
 from mlflow.entities import Metric, RunTag
 from pydantic import TypeAdapter
 
-from dashboards.bundle.disclosure import Disclosure
-from dashboards.bundle.reading import read_summary, unzip
-from dashboards.store.records import (
+from tensorhunt.dashboards.bundle.disclosure import Disclosure
+from tensorhunt.dashboards.bundle.reading import read_summary, unzip
+from tensorhunt.dashboards.store.records import (
     CAUSES,
     DESCRIPTION,
     FAILED_IN,
@@ -35,13 +35,13 @@ from dashboards.store.records import (
     Record,
     Sighting,
 )
-from dashboards.store.tracking.bundles import StoredBundles
-from dashboards.store.tracking.experiment import Experiment
-from dashboards.store.tracking.presentation import TAG_LENGTH, presentation_tags
-from dashboards.store.versions import newest
-from dashboards.table.rows import Row
-from triage.cause import Cause
-from triage.dedup.index import BugIndex, digest, have_one_cause
+from tensorhunt.dashboards.store.tracking.bundles import StoredBundles
+from tensorhunt.dashboards.store.tracking.experiment import Experiment
+from tensorhunt.dashboards.store.tracking.presentation import TAG_LENGTH, presentation_tags
+from tensorhunt.dashboards.store.versions import newest
+from tensorhunt.dashboards.table.rows import Row
+from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.dedup.index import BugIndex, digest, have_one_cause
 
 _TWIN_MILLISECONDS = 600_000
 # Not every summary has these.

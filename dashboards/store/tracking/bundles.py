@@ -7,15 +7,15 @@ from urllib.parse import unquote, urlsplit
 
 import psutil
 
-from dashboards.bundle.archives import packed, unreduced_files
-from dashboards.bundle.disclosure import Disclosure
-from dashboards.bundle.latest import note_latest
-from dashboards.bundle.reading import ARCHIVE, UNREDUCED, unzip
-from dashboards.store.authorship import OwnBundles
-from dashboards.store.location import TrackingError
-from dashboards.store.records import Record
-from dashboards.store.tracking.experiment import Experiment
-from triage.dedup.index import digest
+from tensorhunt.dashboards.bundle.archives import packed, unreduced_files
+from tensorhunt.dashboards.bundle.disclosure import Disclosure
+from tensorhunt.dashboards.bundle.latest import note_latest
+from tensorhunt.dashboards.bundle.reading import ARCHIVE, UNREDUCED, unzip
+from tensorhunt.dashboards.store.authorship import OwnBundles
+from tensorhunt.dashboards.store.location import TrackingError
+from tensorhunt.dashboards.store.records import Record
+from tensorhunt.dashboards.store.tracking.experiment import Experiment
+from tensorhunt.triage.dedup.index import digest
 
 _AS_FOUND = f"{UNREDUCED}.zip"
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "fuse.", "lustre", "ceph", "gpfs", "beegfs", "afs")

@@ -8,11 +8,11 @@ from typing import Any
 
 from mlflow.entities import Metric, Param, RunTag
 
-from dashboards.store.records import DESCRIPTION, WROTE
-from dashboards.store.tracking.experiment import Experiment
-from dashboards.store.tracking.night import night_in_brief
-from dashboards.table.rows import Row
-from triage.dedup.index import digest
+from tensorhunt.dashboards.store.records import DESCRIPTION, WROTE
+from tensorhunt.dashboards.store.tracking.experiment import Experiment
+from tensorhunt.dashboards.store.tracking.night import night_in_brief
+from tensorhunt.dashboards.table.rows import Row
+from tensorhunt.triage.dedup.index import digest
 
 _MOST_PARAMS, _PARAM_LENGTH = 100, 500
 

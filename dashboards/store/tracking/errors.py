@@ -2,7 +2,7 @@
 
 import re
 
-from dashboards.store.location import StoreIsDown, TrackingError, redacted
+from tensorhunt.dashboards.store.location import StoreIsDown, TrackingError, redacted
 
 # Only these count as an outage. MLflow retries after any error, so its giving up says nothing.
 _OUTAGE = re.compile(

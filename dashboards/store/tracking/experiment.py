@@ -17,11 +17,11 @@ from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from sqlalchemy import NullPool, create_engine
 
-from dashboards.store.location import Location, TrackingError, default_uri, redacted
-from dashboards.store.moving import follow_move
-from dashboards.store.records import CAMPAIGN_ID, ORDER, Record
-from dashboards.store.tracking.errors import explained
-from graphs.errors import UserError
+from tensorhunt.dashboards.store.location import Location, TrackingError, default_uri, redacted
+from tensorhunt.dashboards.store.moving import follow_move
+from tensorhunt.dashboards.store.records import CAMPAIGN_ID, ORDER, Record
+from tensorhunt.dashboards.store.tracking.errors import explained
+from tensorhunt.graphs.errors import UserError
 
 _WIDTHS = {"tags.`campaign`": 190, "tags.`compiler`": 110}
 

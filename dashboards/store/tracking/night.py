@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from dashboards.report.templating import plain_markdown
-from dashboards.table.rows import Row, ordered
-from graphs.wording import counted
+from tensorhunt.dashboards.report.templating import plain_markdown
+from tensorhunt.dashboards.table.rows import Row, ordered
+from tensorhunt.graphs.wording import counted
 
 _MOST_LINKED = 3
 

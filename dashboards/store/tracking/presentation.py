@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 
-from dashboards.store.records import DESCRIPTION, ORDER, WROTE, Record
-from triage.dedup.index import digest
+from tensorhunt.dashboards.store.records import DESCRIPTION, ORDER, WROTE, Record
+from tensorhunt.triage.dedup.index import digest
 
 TAG_LENGTH = 7500  # MLflow cuts at 8,000, which leaves room for the links
 

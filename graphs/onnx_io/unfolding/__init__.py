@@ -11,18 +11,18 @@ from dataclasses import dataclass, field, replace
 
 import onnx
 
-from graphs.bounds import Bounds
-from graphs.case import Case
-from graphs.errors import InvalidNode, MayTrap
-from graphs.graph import Graph
-from graphs.node import Node
-from graphs.onnx_io.opaque import RANDOM_OPS, STANDARD_DOMAINS, names_read, subgraphs
-from graphs.onnx_io.reader import Reader, inlined
-from graphs.onnx_io.unfolding.control_flow import CONTROL_FLOW, expand
-from graphs.onnx_io.writer import model_bytes, to_model, value_info
-from graphs.operators.schemas import dtype_name
-from graphs.running import bounds_of
-from graphs.tensors import DTYPES, UNKNOWN, Array, TensorType, dtype_of
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import InvalidNode, MayTrap
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.onnx_io.opaque import RANDOM_OPS, STANDARD_DOMAINS, names_read, subgraphs
+from tensorhunt.graphs.onnx_io.reader import Reader, inlined
+from tensorhunt.graphs.onnx_io.unfolding.control_flow import CONTROL_FLOW, expand
+from tensorhunt.graphs.onnx_io.writer import model_bytes, to_model, value_info
+from tensorhunt.graphs.operators.schemas import dtype_name
+from tensorhunt.graphs.running import bounds_of
+from tensorhunt.graphs.tensors import DTYPES, UNKNOWN, Array, TensorType, dtype_of
 
 RunPart = Callable[[Case], Sequence[Array | None]]  # returns nothing if no compiler can run it
 

@@ -7,9 +7,9 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from graphs.errors import require
-from graphs.onnx_io.opaque import names_read, subgraphs
-from graphs.tensors import UNKNOWN, Array, TensorType, positive_axis
+from tensorhunt.graphs.errors import require
+from tensorhunt.graphs.onnx_io.opaque import names_read, subgraphs
+from tensorhunt.graphs.tensors import UNKNOWN, Array, TensorType, positive_axis
 
 _MOST_ITERATIONS = 64
 _MOST_UNROLLED_NODES = 5000  # of one loop

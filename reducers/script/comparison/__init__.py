@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from reducers.script.comparison.flow import Flow
-from reducers.script.comparison.idioms import compiler_named, operands
-from reducers.script.comparison.sides import Sides
-from reducers.script.tree import Key, Location, key, location
+from tensorhunt.reducers.script.comparison.flow import Flow
+from tensorhunt.reducers.script.comparison.idioms import compiler_named, operands
+from tensorhunt.reducers.script.comparison.sides import Sides
+from tensorhunt.reducers.script.tree import Key, Location, key, location
 
 _MOST_NODES = 200_000  # that are followed back from a script's comparisons, in all
 

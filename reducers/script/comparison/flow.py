@@ -5,9 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from reducers.script.comparison.idioms import original_of
-from reducers.script.names import Function, Names, Variable, passed_arguments, with_receiver
-from reducers.script.tree import last_name
+from tensorhunt.reducers.script.comparison.idioms import original_of
+from tensorhunt.reducers.script.names import (
+    Function,
+    Names,
+    Variable,
+    passed_arguments,
+    with_receiver,
+)
+from tensorhunt.reducers.script.tree import last_name
 
 _BUFFERS = re.compile(r"(empty|zeros|full)(_like)?")  # a call that is given one may write to it
 _ENDS_THE_SCRIPT = re.compile(r"assert\w*|_?exit|SystemExit")

@@ -3,8 +3,8 @@
 import ast
 import re
 
-from reducers.script.names import Function, Names
-from reducers.script.tree import last_name
+from tensorhunt.reducers.script.names import Function, Names
+from tensorhunt.reducers.script.tree import last_name
 
 _COMPILERS = re.compile(
     r"torch\.(compile|jit\.(script|trace)|_dynamo\.optimize)|(jax|numba|flax\.nnx)\.n?jit|"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from reducers.script.comparison.flow import Flow
-from reducers.script.comparison.idioms import imported_name, operands, original_of
-from reducers.script.names import Function
-from reducers.script.tree import key, last_name, location
+from tensorhunt.reducers.script.comparison.flow import Flow
+from tensorhunt.reducers.script.comparison.idioms import imported_name, operands, original_of
+from tensorhunt.reducers.script.names import Function
+from tensorhunt.reducers.script.tree import key, last_name, location
 
 Pair = tuple[ast.Call, ast.Call]
 _MESSAGE_KEYWORDS = ("msg", "err_msg")

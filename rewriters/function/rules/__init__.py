@@ -1,6 +1,6 @@
 """These are the rewrite rules for functions. One test checks each against the reference."""
 
-from rewriters.function.rules import (  # noqa: F401 (importing registers them)
+from tensorhunt.rewriters.function.rules import (  # noqa: F401 (importing registers them)
     jax_decompositions,
     jax_indexing,
     jax_transforms,
@@ -9,6 +9,6 @@ from rewriters.function.rules import (  # noqa: F401 (importing registers them)
     torch_transforms,
     torch_writes,
 )
-from rewriters.function.rules.families import JAX, TORCH
+from tensorhunt.rewriters.function.rules.families import JAX, TORCH
 
 RULE_SETS = {"torch": TORCH, "jax": JAX}

@@ -1,6 +1,6 @@
 """The rule sets of the two frameworks, with the families of operators that patterns may name."""
 
-from rewriters.function.patterns import RuleSet
+from tensorhunt.rewriters.function.patterns import RuleSet
 
 TORCH = RuleSet(
     "torch",

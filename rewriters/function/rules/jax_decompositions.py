@@ -1,9 +1,9 @@
 """These rules write JAX's reductions, products and windows by means of each other."""
 
-from rewriters.function.rules.families import JAX
-from rewriters.function.rules.jax_indexing import are_literals
-from rewriters.function.terms import Code
-from rewriters.terms import Head
+from tensorhunt.rewriters.function.rules.families import JAX
+from tensorhunt.rewriters.function.rules.jax_indexing import are_literals
+from tensorhunt.rewriters.function.terms import Code
+from tensorhunt.rewriters.terms import Head
 
 rule = JAX.rule
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from rewriters.function.rules.families import JAX
-from rewriters.function.rules.jax_transforms import hidden
-from rewriters.function.terms import Code
+from tensorhunt.rewriters.function.rules.families import JAX
+from tensorhunt.rewriters.function.rules.jax_transforms import hidden
+from tensorhunt.rewriters.function.terms import Code
 
 rule = JAX.rule
 

@@ -1,8 +1,8 @@
 """These rules turn JAX's loops, branches and transforms into each other, and wrap code in them."""
 
-from rewriters.function.rules.families import JAX
-from rewriters.function.terms import Code
-from rewriters.terms import Head
+from tensorhunt.rewriters.function.rules.families import JAX
+from tensorhunt.rewriters.function.terms import Code
+from tensorhunt.rewriters.terms import Head
 
 rule = JAX.rule
 

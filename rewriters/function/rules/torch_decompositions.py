@@ -1,8 +1,8 @@
 """These rules take PyTorch's operators apart, and put them together as its fusions expect."""
 
-from rewriters.function.rules.families import TORCH
-from rewriters.function.rules.torch_indexing import has_axis, positions
-from rewriters.function.terms import Code
+from tensorhunt.rewriters.function.rules.families import TORCH
+from tensorhunt.rewriters.function.rules.torch_indexing import has_axis, positions
+from tensorhunt.rewriters.function.terms import Code
 
 rule = TORCH.rule
 

@@ -1,8 +1,8 @@
 """These rules turn PyTorch's slices, gathers, masks and joins into each other."""
 
-from rewriters.function.rules.families import TORCH
-from rewriters.function.subscripts import axis_slice, is_basic
-from rewriters.function.terms import Code
+from tensorhunt.rewriters.function.rules.families import TORCH
+from tensorhunt.rewriters.function.subscripts import axis_slice, is_basic
+from tensorhunt.rewriters.function.terms import Code
 
 rule = TORCH.rule
 

@@ -1,8 +1,8 @@
 """These rules put a PyTorch operation under a transform, behind a barrier or in another layout."""
 
-from rewriters.function.rules.families import TORCH
-from rewriters.function.terms import Code
-from rewriters.terms import Head
+from tensorhunt.rewriters.function.rules.families import TORCH
+from tensorhunt.rewriters.function.terms import Code
+from tensorhunt.rewriters.terms import Head
 
 rule = TORCH.rule
 

@@ -1,9 +1,9 @@
 """These rules turn PyTorch's writes in place, functional operators and scatters into each other."""
 
-from rewriters.function.rules.families import TORCH
-from rewriters.function.subscripts import axis_slice, is_basic
-from rewriters.function.terms import Code
-from rewriters.terms import Head
+from tensorhunt.rewriters.function.rules.families import TORCH
+from tensorhunt.rewriters.function.subscripts import axis_slice, is_basic
+from tensorhunt.rewriters.function.terms import Code
+from tensorhunt.rewriters.terms import Head
 
 rule = TORCH.rule
 

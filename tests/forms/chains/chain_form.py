@@ -9,12 +9,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from compilers.adapter import Adapter
-from compilers.trial import Program
-from graphs.bounds import Bounds
-from graphs.forms import AnyCase
-from triage.form import Form
-from triage.oracle.base import Oracle
+from tensorhunt.compilers.adapter import Adapter
+from tensorhunt.compilers.trial import Program
+from tensorhunt.graphs.bounds import Bounds
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.triage.form import Form
+from tensorhunt.triage.oracle.base import Oracle
 
 FUNCTIONS = ("negative", "abs", "flip", "cumsum", "sort")
 

@@ -10,13 +10,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from compilers.executor import Executor
-from compilers.registry import adapter_for
-from compilers.trial import Trial
-from graphs.case import Case
-from graphs.errors import InvalidNode
-from triage.graph.oracle import judge_graph
-from triage.graph.trigger.conditions import (
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.trial import Trial
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import InvalidNode
+from tensorhunt.triage.graph.oracle import judge_graph
+from tensorhunt.triage.graph.trigger.conditions import (
     FINDERS,
     Condition,
     Finder,
@@ -24,8 +24,8 @@ from triage.graph.trigger.conditions import (
     operand_orders,
     sizes,
 )
-from triage.oracle.verdicts import Kind, Verdict, same_complaint
-from triage.trigger import Trigger
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, same_complaint
+from tensorhunt.triage.trigger import Trigger
 
 _MOST_NODES = 24
 _SECONDS = 12  # after which no further experiment is started

@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from graphs.case import Case
-from graphs.editing.retyping import retyped
-from graphs.node import Node
-from graphs.operators import OPERATORS
-from graphs.operators.schemas import BASE_OPSET, NEWEST_OPSET, schema
-from graphs.tensors import FLOATS, UNSIGNED, Array, Shape, dtype_of
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.editing.retyping import retyped
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.operators.schemas import BASE_OPSET, NEWEST_OPSET, schema
+from tensorhunt.graphs.tensors import FLOATS, UNSIGNED, Array, Shape, dtype_of
 
 Edit = Callable[[], Case]  # may raise `InvalidNode`
 

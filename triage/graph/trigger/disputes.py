@@ -7,13 +7,13 @@ from functools import cache
 
 import numpy as np
 
-from graphs.case import Case
-from graphs.errors import InvalidNode, MayTrap
-from graphs.graph import Graph
-from graphs.node import Node
-from graphs.running import bounds_of, run
-from graphs.tensors import UNSIGNED, Array, limits
-from triage.oracle.comparison import outside
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import InvalidNode, MayTrap
+from tensorhunt.graphs.graph import Graph
+from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.running import bounds_of, run
+from tensorhunt.graphs.tensors import UNSIGNED, Array, limits
+from tensorhunt.triage.oracle.comparison import outside
 
 Operands = Callable[[], Mapping[str, Array]]  # computes the values that a node reads
 Open = Array | bool  # which elements of a node's result are open

@@ -1,0 +1,247 @@
+"""The adapter for PyTorch Inductor. Importing the modules of spellings registers them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from packaging.version import Version
+
+from tensorhunt.compilers.adapter import Adapter, Unsupported
+from tensorhunt.compilers.inductor import alternatives, norms, tensors, windows  # noqa: F401
+from tensorhunt.compilers.inductor.emitter import TORCH
+from tensorhunt.compilers.inductor.functions import TorchCompile
+from tensorhunt.compilers.inductor.refusals import REFUSALS, WRAPPERS
+from tensorhunt.compilers.inductor.switches import SWITCHES, off_on, setting
+from tensorhunt.compilers.trial import Program, Target, Trial
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.editing.retyping import in_float64
+from tensorhunt.graphs.errors import InvalidNode
+from tensorhunt.graphs.onnx_io.resizing import has_dynamic_dimensions
+
+_STORAGE_ONLY = {"uint16", "uint32", "uint64"}
+
+# Without `fullgraph` and the reset, torch.compile can fall back to eager mode silently.
+_COMPILED = """\
+    torch._dynamo.reset()
+    compiled = torch.compile(model, fullgraph=True, dynamic={dynamic})
+"""
+_OPTIONS = """\
+    known = torch._inductor.list_options()
+    options = {{key: value for key, value in {options}.items() if key in known}}
+    compiled = torch._inductor.config.patch(options)(compiled)
+"""
+
+# These give a tensor the same values in memory that is not contiguous.
+_LAYOUTS = {
+    "transposed": ".mT.contiguous().mT",
+    "strided": ".repeat_interleave(2, -1)[..., 1::2]",
+}
+_ON_GPU = """\
+if not torch.cuda.is_available():
+    raise ImportError("torch finds no GPU, or was built without CUDA")
+torch.set_default_device("cuda")
+if "2.6" <= torch.__version__ < "2.13":  # there Dynamo would make constants on the CPU
+    from torch._dynamo.variables.torch import get_overridable_functions
+
+    get_overridable_functions().update([torch.arange, torch.tensor])
+torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
+torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
+"""
+_FETCH_BFLOAT16 = "(result.float() if result.dtype == torch.bfloat16 else result)"
+
+_PROGRAM = """\
+{numpy}import torch
+{functional}
+torch.set_num_threads(1)
+{device}
+
+{model}
+
+
+def build():
+{compile}
+    def run(inputs):
+        results = {function}({arguments})
+        return [{fetch}.cpu().numpy() for result in results]
+
+    return run
+"""
+
+# This makes Inductor run g++ less often for a batch, where each stretch of loops between two
+# library calls costs one run. The graphs are independent, so their calls can be moved together:
+# loops take the even rounds and calls the odd ones, each round in Inductor's own order. No bug is
+# reported from such a program.
+_GROUP_LIBRARY_CALLS = """
+
+def build(build=build):
+    from unittest import mock
+
+    try:
+        from torch._inductor.memory import reorder_for_peak_memory
+    except ImportError:
+        return build()
+
+    def gathered(*arguments, **options):
+        nodes, rounds = reorder_for_peak_memory(*arguments, **options), {}
+        for node in nodes:
+            earliest = max((rounds.get(name, 0) for name in node.ancestors), default=0)
+            own = earliest + (earliest % 2 != node.is_extern())
+            rounds.update(dict.fromkeys(node.get_operation_names(), own))
+        return sorted(nodes, key=lambda node: rounds[node.get_first_name()])
+
+    return mock.patch("torch._inductor.memory.reorder_for_peak_memory", gathered)(build())
+"""
+_CHECK = """\
+{head}{precise}
+
+
+def build():
+{compile}
+    def run(inputs):
+        def arguments():
+            return ({arguments})
+
+        doubles = (x.double() if x.is_floating_point() else x for x in arguments())
+        precise = model_in_float64(*doubles)
+        eager, actual = model(*arguments()), compiled(*arguments())
+        print("eager:", eager, "compiled:", actual, "float64:", precise, sep="\\n")
+        alike = all((a.shape, a.dtype) == (b.shape, b.dtype) for a, b in zip(eager, actual))
+        same = alike and torch._dynamo.utils.same(eager, actual, fp64_ref=precise, equal_nan=True)
+        return [torch.tensor(bool(same), device="cpu").numpy()]
+
+    return run
+"""
+
+
+class Inductor(Adapter):
+    """Writes a graph as a torch function, and compiles it with `torch.compile`."""
+
+    module = "torch"
+    requirement = "torch"
+    functions = TorchCompile()
+    timeout = 180  # the first program on a machine also builds a precompiled header
+    options = {"dynamic": (False, True), "vector_bits": (None, 256)}
+    varied = ("dynamic", "vector_bits")
+    settings = {
+        "TORCHINDUCTOR_COMPILE_THREADS": "1",
+        "TORCHINDUCTOR_FX_GRAPH_CACHE": "0",
+        "TORCHINDUCTOR_AUTOGRAD_CACHE": "0",
+    }
+    declining = re.compile(
+        r"not (yet |currently )?(supported|implemented)|unsupported|does(n't| not) support",
+        re.IGNORECASE,
+    )
+    refusals, error_wrappers = REFUSALS, WRAPPERS
+    baseline_defines_meaning = True
+    runs_eagerly = True
+    reads_onnx = False
+    batch_size = 16
+    variants_share = 0.1  # its variants have found less than as many fresh functions
+    passes = tuple(off_on("cpu"))
+    stages = {
+        "code generation": r"CppCompileError|_inductor/codegen",
+        "lowering": r"LoweringException|InductorError|BackendCompilerFailed",
+        "import": r"_dynamo/symbolic_convert|TorchRuntimeError",
+    }
+    test_style = "unittest"
+    listener = Path(__file__).parent / "probes/listener.py"
+    pass_probe = Path(__file__).parent / "probes/passes.py"
+    hook_probe = Path(__file__).parent / "probes/hooks.py"
+    issue_template = Path(__file__).parent / "issue.md.jinja"
+    tracker = "https://github.com/pytorch/pytorch/issues"
+
+    def passes_on(self, device: str) -> Sequence[str]:
+        return list(off_on(device))
+
+    def program(self, trial: Trial) -> Program:
+        graph, target = trial.case.graph, trial.target
+        for node in graph.nodes:
+            if rare := {graph.types[n].dtype for n in (*node.operands, node.id)} & _STORAGE_ONLY:
+                raise Unsupported(node.id, f"{node.op}: torch has few kernels for {rare.pop()}")
+        model, files = TORCH.emit(graph, trial.choices.get("spellings", {}))
+        has_bfloat16 = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
+        source = _PROGRAM.format(
+            numpy="import numpy as np\n" if files else "",
+            functional="import torch.nn.functional as F\n" if "F." in model else "",
+            device=_ON_GPU if target.device == "cuda" else "",
+            model=model,
+            compile=self._compiling(trial) if trial.optimized else "",
+            function="compiled" if trial.optimized else "model",
+            arguments=_arguments(trial),
+            fetch=_FETCH_BFLOAT16 if has_bfloat16 else "result",
+        )
+        is_batch = trial.choices.get("packed") and target.device == "cpu"
+        return Program(source + _GROUP_LIBRARY_CALLS if is_batch else source, files)
+
+    def choose(self, case: Case, target: Target, rng: Random) -> dict[str, Any]:
+        graph = case.graph
+        matrices = (name for name in graph.inputs if graph.types[name].rank >= 2)
+        layouts = {name: rng.choice(list(_LAYOUTS)) for name in matrices if rng.random() < 0.2}
+        chosen = {"spellings": TORCH.choose(graph, rng), "layouts": layouts}
+        return super().choose(case, target, rng) | {k: v for k, v in chosen.items() if v}
+
+    def usual_choices(self, case: Case) -> dict[str, Any]:
+        """Write scalars as Python numbers, and keep the model's dynamic dimensions dynamic."""
+        spellings = TORCH.wherever_it_fits(case.graph, "python_number")
+        spellings |= TORCH.wherever_it_fits(case.graph, "inferred_sizes")
+        options = {"dynamic": True} if has_dynamic_dimensions(case) else {}
+        return {k: v for k, v in {"spellings": spellings, "options": options}.items() if v}
+
+    def own_check(self, trial: Trial[Any]) -> Program | None:
+        """Compare with a float64 run at default tolerances, as PyTorch asks of fuzzers."""
+        if not isinstance(trial.case, Case):
+            return None
+        program, graph = self.program(trial), trial.case.graph
+        if program.files:
+            return None
+        try:
+            precise = TORCH.emit(in_float64(trial.case).graph, {})[0]
+        except (InvalidNode, Unsupported):
+            return None
+        return Program(
+            _CHECK.format(
+                head=program.source.partition("def build():")[0],
+                precise=precise.replace("def model(", "def model_in_float64("),
+                compile=self._compiling(trial),
+                arguments=f"{_arguments(trial)}," if graph.inputs else "",
+            )
+        )
+
+    def is_narrow(self, name: str) -> bool:
+        return name.startswith(("pattern ", "decomposition of ", "lowering of "))
+
+    def switch(self, passes: Sequence[str]) -> str:
+        settings = (
+            f"{setting(n)} = {SWITCHES[n]}" if n in SWITCHES else f"disable {n}" for n in passes
+        )
+        return "; ".join(settings)
+
+    def release(self, version: str, device: str = "cpu") -> list[str]:
+        old = ["numpy<2", "setuptools<70"] if Version(version) < Version("2.3") else []
+        first, *others = super().release(version, device)
+        # pip prefers a build for CPUs wherever its settings offer one.
+        return [f"{first},!={version}+cpu" if device == "cuda" else first, *others, *old]
+
+    def _compiling(self, trial: Trial) -> str:
+        bits = self.option(trial, "vector_bits")
+        options = {"cpp.simdlen": bits} if bits else {}
+        off = off_on(trial.target.device)
+        options |= {name: off[name] for name in trial.disabled if name in off}
+        compiled = _COMPILED.format(dynamic=self.option(trial, "dynamic"))
+        return compiled + _OPTIONS.format(options=options) if options else compiled
+
+    def cache_variables(self, folder: Path) -> Mapping[str, str]:
+        """Set TMPDIR too, because Inductor keeps its precompiled headers there."""
+        return {"TMPDIR": str(folder), "TORCHINDUCTOR_CACHE_DIR": str(folder / "inductor")}
+
+
+def _arguments(trial: Trial) -> str:
+    graph, layouts, arguments = trial.case.graph, trial.choices.get("layouts", {}), []
+    for name in graph.inputs:
+        cast = ".bfloat16()" if graph.types[name].dtype == "bfloat16" else ""
+        layout = _LAYOUTS.get(layouts.get(name), "") if graph.types[name].rank >= 2 else ""
+        arguments.append(f"torch.tensor(inputs[{name!r}]){cast}{layout}")
+    return ", ".join(arguments)

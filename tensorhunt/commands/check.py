@@ -1,0 +1,29 @@
+"""Look for a failure in a given case. Every command that takes a model starts with this step."""
+
+from tensorhunt.campaign.logs import steps
+from tensorhunt.commands.variants import check_variants, require_rewritable
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import AnyTrial
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.triage.oracle.base import Judged
+from tensorhunt.triage.registry import form_of
+
+
+def check(
+    executor: Executor, trial: AnyTrial, *, rewrite: bool = False, attempts: int = 1
+) -> Judged[AnyCase]:
+    """Return the whole, a part or a variant that fails, or else the trial and what was decided."""
+    if rewrite:
+        require_rewritable(trial.case)
+    try:
+        for _ in range(attempts):
+            steps.info("%s: compiling and judging", trial.target.name)
+            tried, verdict = form_of(trial.case).check(executor, trial)
+            if verdict.kind.is_bug:
+                return tried, verdict
+            trial = tried if isinstance(tried.case, FunctionCase) else trial  # with its files
+        steps.info("%s: trying equivalent variants", trial.target.name)
+        return check_variants(executor, trial, verdict) if rewrite else (trial, verdict)
+    finally:
+        steps.info("")

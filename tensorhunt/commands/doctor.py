@@ -1,0 +1,89 @@
+"""Find out whether a compiler works here. This needs neither Ray nor MLflow nor egglog."""
+
+import os
+import subprocess
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from random import Random
+from typing import Literal
+
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.hooks import lost_abilities
+from tensorhunt.compilers.registry import adapter_for, why_missing
+from tensorhunt.compilers.sandbox import BrokenTarget
+from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.generators import dense, motifs
+from tensorhunt.graphs.builder import simplest_case
+from tensorhunt.graphs.scope import Scope
+from tensorhunt.triage.graph.oracle import judge_graph
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
+
+_ATTEMPTS = 200  # for each case
+
+
+@dataclass(frozen=True)
+class HealthReport:
+    """Whether one compiler is installed and works on one device, as `doctor` prints it."""
+
+    compiler: str
+    device: str
+    status: Literal["ok", "missing", "broken"]
+    version: str = ""
+    detail: str = ""
+    verdicts: Mapping[str, int] = field(default_factory=dict)  # of generated cases
+    failures: Sequence[Mapping[str, str]] = ()  # the smallest of each kind among them
+    lost: Sequence[str] = ()  # what tensorhunt cannot do on this release, in sentences
+
+
+def gpus() -> list[str]:
+    """List the names of the GPUs, if there is a driver."""
+    if os.environ.get("CUDA_VISIBLE_DEVICES") != "":
+        with suppress(OSError, subprocess.SubprocessError):
+            query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+            return subprocess.check_output(query, text=True, timeout=20).splitlines()
+    return []
+
+
+def examine(target: Target, cases: int = 0) -> HealthReport:
+    """Try a target on a graph of one node, then its hooks, and then so many generated cases."""
+    report = HealthReport(target.name, target.device, "ok")
+    if problem := why_missing(target):
+        return replace(report, status="missing", detail=problem)
+    with Executor() as executor:
+        try:
+            verdict = judge_graph(executor, Trial(simplest_case(), target))
+            report = replace(report, version=executor.version(target))
+            if verdict.kind is not Kind.OK:
+                detail = f"{verdict.kind} on a Relu: {verdict.detail}"
+                return replace(report, status="broken", detail=detail)
+            report = replace(report, lost=lost_abilities(executor, target))
+            results = list(islice(survey(executor, target, cases * _ATTEMPTS), cases))
+        except BrokenTarget as error:
+            return replace(report, status="broken", detail=str(error))
+    failures = {
+        verdict.complaint: {
+            "verdict": str(verdict.kind),
+            "detail": verdict.detail,
+            "graph": str(trial.case.graph),
+        }
+        for trial, verdict in sorted(results, key=lambda result: -len(result[0].case.graph.nodes))
+        if verdict.kind.is_bug
+    }
+    verdicts = Counter(str(verdict.kind) for _, verdict in results)
+    return replace(report, verdicts=dict(verdicts), failures=list(failures.values()))
+
+
+def survey(executor: Executor, target: Target, attempts: int) -> Iterator[tuple[Trial, Verdict]]:
+    """Judge seeded cases, which avoid what the compiler has declined so far."""
+    adapter = adapter_for(target.name)
+    scope = adapter.narrowed(Scope(nodes=(1, 6)))
+    for seed in range(attempts):
+        rng = Random(seed)
+        if case := (dense.generate if seed % 3 else motifs.generate)(rng, scope):
+            trial = Trial(case, target, adapter.choose(case, target, rng))
+            verdict = judge_graph(executor, trial)
+            scope = replace(scope, unsupported=scope.unsupported.union(verdict.declined))
+            yield trial, verdict

@@ -1,0 +1,93 @@
+"""Find a workaround for a user's model or function on this machine, and write it."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import onnx
+import onnx.printer
+
+from tensorhunt.campaign.logs import steps
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.timing import run_time
+from tensorhunt.compilers.trial import AnyTrial
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.graphs.case import Case
+from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.onnx_io import model_bytes
+from tensorhunt.graphs.onnx_io.model_files import read_model
+from tensorhunt.reducers.pool import ExecutorPool, local_pool
+from tensorhunt.triage.oracle.verdicts import Verdict
+from tensorhunt.triage.registry import form_of
+from tensorhunt.workarounds.function import rewritten_function
+from tensorhunt.workarounds.graph import ModelSearch
+from tensorhunt.workarounds.result import Workaround
+from tensorhunt.workarounds.switches import find_switch
+
+_MODEL_SUFFIXES = (".onnx", ".onnxtxt")
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a search for a workaround has learned."""
+
+    verdict: Verdict  # on the case as it was given
+    workaround: Workaround | None = None
+    is_out_of_time: bool = False
+    switch: str = ""  # what to set in the compiler instead
+    seconds: tuple[float | None, float | None] = (None, None)  # of a call, before and after
+
+
+def check_output(case: AnyCase, path: Path) -> None:
+    """Refuse, before any work is done, a case that cannot be rewritten or a bad place for it."""
+    is_source = isinstance(case, FunctionCase) and not case.is_wrapper
+    if not (is_source or isinstance(case, Case)):
+        raise UserError("a workaround needs an ONNX model or the Python source of a function")
+    if path.suffix.lower() not in (suffixes := (".py",) if is_source else _MODEL_SUFFIXES):
+        raise UserError(f"-o {path}: give the name of a new file that ends in {suffixes[0]}")
+    if path.exists():
+        raise UserError(f"{path} exists; choose another file with -o, or remove it")
+    if not path.parent.is_dir():
+        raise UserError(f"there is no folder {path.parent}; create it, or choose another with -o")
+
+
+def work_around(trial: AnyTrial, seconds: float) -> Findings:
+    with local_pool(Executor) as pool:
+        return asyncio.run(_work_around(pool, trial, seconds))
+
+
+async def _work_around(pool: ExecutorPool, trial: AnyTrial, seconds: float) -> Findings:
+    deadline = time.monotonic() + seconds
+    tried, verdict = await pool.run(form_of(trial.case).check, trial)
+    trial = tried if isinstance(tried.case, FunctionCase) else trial  # of a model it is a piece
+    case = trial.case
+    if not verdict.kind.is_bug:
+        return Findings(verdict)
+    steps.info("Searching for a workaround")
+    if isinstance(case, FunctionCase):
+        found = await rewritten_function(pool, trial.on(case), verdict, deadline, verify=True)
+    else:
+        assert isinstance(case, Case)
+        found = await ModelSearch(pool, trial.on(case), deadline).run()
+    is_out_of_time, switch = time.monotonic() > deadline, await find_switch(pool, trial)
+    if not found:
+        return Findings(verdict, None, is_out_of_time, switch)
+    before = None if verdict.failure else await pool.run(run_time, trial)
+    after = await pool.run(run_time, trial.on(found.case))
+    return Findings(verdict, found, is_out_of_time, switch, (before, after))
+
+
+def write_case(case: AnyCase, path: Path, given: Path) -> None:
+    """Write a workaround. A model gets back the weights that the user's inputs had overridden."""
+    if isinstance(case, FunctionCase):
+        path.write_bytes(case.source.encode())
+        return
+    assert isinstance(case, Case)
+    model = onnx.load_model_from_string(model_bytes(case))
+    if given.suffix.lower() in _MODEL_SUFFIXES:
+        weights = read_model(given).graph.initializer
+        model.graph.initializer.extend(tensor for tensor in weights if tensor.name in case.inputs)
+    is_text = path.suffix.lower() == ".onnxtxt"
+    path.write_bytes(onnx.printer.to_text(model).encode() if is_text else model.SerializeToString())

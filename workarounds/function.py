@@ -1,0 +1,157 @@
+"""Work around a compiler's bug in a function, by rewriting as few of its statements as possible.
+
+Single rewrites near the first wrong value come first. Then each rule is applied wherever it can
+be, and delta debugging finds the places that need it.
+"""
+
+import ast
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from textwrap import indent
+
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.facts import Facts, without_sizes
+from tensorhunt.functions.other_inputs import with_other_inputs
+from tensorhunt.reducers.pool import ExecutorPool
+from tensorhunt.reducers.search import Problem, Search, all_except
+from tensorhunt.rewriters.function.variants import (
+    FunctionVariant,
+    SaturatedFunction,
+    rules_for,
+    single_rewrites,
+)
+from tensorhunt.rewriters.saturation import ONE_WHOLE_ITERATION, Step
+from tensorhunt.triage.function.divergence import first_divergence
+from tensorhunt.triage.function.equivalence import difference
+from tensorhunt.triage.function.facts import find_facts
+from tensorhunt.triage.function.reference import InvalidFunction, reference
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.triage.registry import judge
+from tensorhunt.workarounds.result import Workaround
+
+Steps = tuple[Step, ...]
+
+_FEW_STATEMENTS = 5  # more are worth a search for the first wrong value
+
+
+async def rewritten_function(
+    pool: ExecutorPool, trial: FunctionTrial, verdict: Verdict, deadline: float, *, verify: bool
+) -> Workaround | None:
+    """Search until the deadline. With `verify`, the result must also pass on other inputs."""
+    probes = await pool.run(_valid_other_inputs, trial) if verify else []
+    search = _FunctionSearch(pool, trial, await pool.run(find_facts, trial), probes, deadline)
+    suspects = sorted(set(search.lines.values()))
+    if len(suspects) > _FEW_STATEMENTS:
+        found = None if verdict.failure else await pool.run(first_divergence, trial, verdict)
+        suspects = [line for line in suspects if found and line <= (found.line or 0)][-2:]
+    if not (variant := search.variant(steps := await search.run(suspects))):
+        return None
+    fixes_shapes = not search.for_any_size.issuperset(steps)
+    return Workaround(variant.case, _sentences(variant), 1 + len(probes), (), fixes_shapes)
+
+
+class _FunctionSearch:
+    """Tries sets of rewrites on one function."""
+
+    def __init__(
+        self,
+        pool: ExecutorPool,
+        trial: FunctionTrial,
+        facts: Facts,
+        probes: Sequence[int],
+        deadline: float,
+    ) -> None:
+        self._pool, self._trial, self._probes, self._deadline = pool, trial, probes, deadline
+        self._passing: dict[str, bool] = {}  # by source
+        rules = rules_for(trial.case, "workaround")
+        self._barriers = {rule.name for rule in rules if rule.is_barrier}
+        saturated = SaturatedFunction(trial.case, facts, rules, ONE_WHOLE_ITERATION)
+        self.variant = saturated.variant
+        singles = {step: v for step in saturated.steps if (v := saturated.variant([step]))}
+        self.lines = {step: v.changes[0].statement.lineno for step, v in singles.items()}
+        general = {v.case.source for v in single_rewrites(trial.case, without_sizes(facts), rules)}
+        self.for_any_size = {step for step, v in singles.items() if v.case.source in general}
+
+    async def run(self, suspects: Sequence[int]) -> Steps:
+        """Return the fewest rewrites that were found to cure it, or none.
+
+        Rewrites that spell out the sizes of tensors are the last resort. A barrier is likeliest to
+        cure it, but costs run time, so it gives way to any other cure in its statement.
+        """
+        general = [step for step in self.lines if step in self.for_any_size]
+        steps = await self._first_cure(self._candidates(general, suspects))
+        steps = steps or await self._first_cure(self._candidates(self.lines, suspects))
+        if len(steps) > 1:
+            problem: Problem[Steps] = Problem(self._cures, tuple, len)
+            search = Search(problem, steps, self._deadline)
+            await search.settle([lambda s: s.remove(list, all_except)])
+            steps = search.best
+        for barrier in [step for step in steps if step.rule in self._barriers]:
+            beside = (step for step in general if self.lines[step] == self.lines[barrier])
+            rest = all_except(steps, frozenset([barrier]))
+            others = ((*rest, step) for step in beside if step.rule not in self._barriers)
+            steps = await self._first_cure(others) or steps
+        return steps
+
+    def _candidates(self, allowed: Iterable[Step], suspects: Sequence[int]) -> Iterator[Steps]:
+        steps = sorted(allowed, key=lambda step: (step.rule not in self._barriers, step.rule))
+        yield from ((step,) for step in steps if self.lines[step] in suspects)
+        yield from (tuple(everywhere) for _, everywhere in groupby(steps, lambda step: step.rule))
+        yield from ((step,) for step in steps)
+
+    async def _first_cure(self, candidates: Iterable[Steps]) -> Steps:
+        for steps in candidates:
+            if time.monotonic() < self._deadline and await self._cures(steps):
+                return steps
+        return ()
+
+    async def _cures(self, steps: Steps) -> bool:
+        if not (variant := self.variant(steps)):
+            return False
+        if (source := variant.case.source) not in self._passing:
+            arguments = self._trial, variant.case, self._probes
+            self._passing[source] = await self._pool.run(_is_workaround, *arguments)
+        return self._passing[source]
+
+
+def _valid_other_inputs(executor: Executor, trial: FunctionTrial) -> list[int]:
+    """List the positions of those other inputs with which the function can be run."""
+    valid = []
+    for position, other in enumerate(with_other_inputs(trial.case)):
+        try:
+            reference(executor, trial.on(other))
+        except InvalidFunction:
+            continue
+        valid.append(position)
+    return valid
+
+
+def _is_workaround(
+    executor: Executor, trial: FunctionTrial, variant: FunctionCase, probes: Sequence[int]
+) -> bool:
+    """Whether a variant does what the original does, and is compiled right, on all the inputs."""
+    others = list(zip(with_other_inputs(trial.case), with_other_inputs(variant), strict=True))
+    for original, other in [(trial.case, variant), *(others[position] for position in probes)]:
+        try:
+            if difference(executor, trial.on(original), other):
+                return False
+        except InvalidFunction:
+            return False
+        kind = judge(executor, trial.on(other)).kind
+        if kind.is_bug or (other is variant and kind is not Kind.OK):
+            return False
+    return True
+
+
+def _sentences(variant: FunctionVariant) -> list[str]:
+    def quoted(code: str) -> str:
+        return f"\n{indent(code, '    ')}\n" if "\n" in code else f" `{code}`"
+
+    return [
+        f"In line {change.statement.lineno},{quoted(ast.unparse(change.statement))} is replaced by"
+        f"{quoted(change.code).rstrip()}"
+        for change in variant.changes
+    ]
