@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
@@ -109,7 +109,9 @@ class Adapter(ABC):
     baseline_defines_meaning: ClassVar[bool] = False
     has_unoptimized_mode: ClassVar[bool] = True  # or `optimize: false` only disables `passes`
     runs_eagerly: ClassVar[bool] = False  # the unoptimized run costs next to nothing
-    widens_integers: ClassVar[bool] = False  # all its operators hold them in the same other types
+    # The faults that all its operators share, by name. Given a graph's case and an output's name,
+    # values and bounds, each function marks the elements that its fault explains.
+    shared_causes: ClassVar[Mapping[str, Callable[..., Any]]] = {}
     reads_onnx: ClassVar[bool] = True  # a graph's opset matters only if it does
     batch_size: ClassVar[int] = 1  # the most graphs that share one compilation
     passes: ClassVar[tuple[str, ...]] = ()  # a trial may disable any of these, or all at once

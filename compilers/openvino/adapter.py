@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tensorhunt.compilers.adapter import Adapter, MessageRule, refuse_dtypes, refuse_opsets
+from tensorhunt.compilers.openvino.integers import WIDENINGS
 from tensorhunt.compilers.trial import Program, Trial
 from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.errors import MayTrap
@@ -70,7 +71,7 @@ class OpenVino(Adapter):
     )
     passes = ("Snippets",)  # its generator of fused kernels; no other pass has a switch
     has_unoptimized_mode = False
-    widens_integers = True
+    shared_causes = WIDENINGS
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/openvinotoolkit/openvino/issues"
     stages = {"import": "read_model"}
