@@ -19,11 +19,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tensorhunt.campaign.disk import why_full
 from tensorhunt.campaign.logs import log
 from tensorhunt.compilers.sandbox.scratch import scratch_folder
 from tensorhunt.dashboards.store.location import redacted
-from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.errors import UserError, why_full
 
 # With these, a Ray that we start listens on loopback only and reports to nobody.
 LOCAL_SETTINGS = {
@@ -55,17 +54,15 @@ class Actor:
         self.node = handle.node_id.remote()  # ready once it has started
 
     async def call(self, method: str, *args: Any) -> Any:
-        from ray.exceptions import RayActorError, RayError, RayTaskError
+        from ray.exceptions import RayError, RayTaskError
 
         try:
             return await getattr(self._handle, method).remote(*args)
-        except RayActorError as error:  # also where it failed to start
-            raise WorkerLost(str(error)) from error
         except RayTaskError as error:
             if type(error.cause) is ImportError and error.cause.name == "tensorhunt":
                 raise UnfitNode(str(error.cause)) from error
             raise error.cause from error
-        except RayError as error:
+        except RayError as error:  # the actor has died, or has failed to start
             raise WorkerLost(str(error)) from error
 
     def dismiss(self) -> None:
@@ -107,16 +104,8 @@ class Cluster:
         import ray
 
         address = ray.get_runtime_context().gcs_address
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "ray.scripts.scripts",
-            "status",
-            "--verbose",
-            "--address",
-            address,
-        ]
+        program = [sys.executable, "-P", "-m", "ray.scripts.scripts"]
+        command = [*program, "status", "--verbose", "--address", address]
         for _ in range(0 if self._restored else _STATUS_ATTEMPTS):
             status = subprocess.run(command, capture_output=True, text=True, check=False).stdout
             if "Node status" in status:

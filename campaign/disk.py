@@ -1,21 +1,8 @@
 """Tell a full disk from other faults, and say so in one sentence."""
 
 import errno
-import shutil
-from contextlib import suppress
-from pathlib import Path
 
 from tensorhunt.graphs.errors import UserError
-
-_LEAST_FREE_BYTES = 2**24
-
-
-def why_full(folder: Path) -> str:
-    """Say that a folder's disk has no room to work in, or else return nothing."""
-    with suppress(OSError):
-        if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:
-            return f"the disk of {folder} is full"
-    return ""
 
 
 def explained(error: BaseException) -> str:

@@ -83,6 +83,10 @@ class Case(AnyCase):
             nodes=[change(node) for node in self.graph.nodes],
         )
 
+    def with_node(self, new: Node) -> "Case":
+        """Replace the node that has the same id."""
+        return self.edited(nodes=[new if node.id == new.id else node for node in self.graph.nodes])
+
     def part(
         self, nodes: Sequence[Node], outputs: Iterable[str], values: Mapping[str, Array]
     ) -> "Case":

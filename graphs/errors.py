@@ -1,7 +1,12 @@
 """The errors that every layer shares."""
 
 import difflib
+import shutil
 from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+_LEAST_FREE_BYTES = 2**24
 
 
 class UserError(Exception):
@@ -20,6 +25,14 @@ def require(condition: object, problem: str) -> None:
     """Raise `InvalidNode` unless the condition holds."""
     if not condition:
         raise InvalidNode(problem)
+
+
+def why_full(folder: Path) -> str:
+    """Say that a folder's disk has no room to work in, or else return nothing."""
+    with suppress(OSError):
+        if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:
+            return f"the disk of {folder} is full"
+    return ""
 
 
 def suggestion(word: str, known: Collection[str]) -> str:

@@ -91,11 +91,22 @@ class Graph:
         """The values that a compiler can compute ahead, from constants and static shapes."""
         found = set(self.constants)
         for node in self.nodes:
-            if node.op in ("Shape", "Size") or (
-                not node.opaque and found.issuperset(node.operands)
-            ):
+            reads_only_constants = not node.opaque and found.issuperset(node.operands)
+            if reads_only_constants or node.op in ("Shape", "Size"):
                 found.update(node.outputs)
         return frozenset(found)
+
+    @property
+    def opaque_nodes(self) -> list[Node]:
+        return [node for node in self.nodes if node.opaque]
+
+    def above(self, names: Iterable[str]) -> set[str]:
+        """Return some values, and all values from which they are computed."""
+        found = set(names)
+        for node in reversed(self.nodes):
+            if not found.isdisjoint(node.outputs):
+                found.update(node.operands)
+        return found
 
     def below(self, ids: Collection[str]) -> set[str]:
         """Return the results of some nodes, and all values that are computed from them."""

@@ -1,7 +1,7 @@
 """A node of a graph: one application of an ONNX operator."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tensorhunt.graphs.errors import require
@@ -56,14 +56,12 @@ class Node:
 
     def reading(self, renamed: Mapping[str, str]) -> "Node":
         """Return the node with its operands renamed."""
-        return self._rewired(renamed, self.outputs)
+        return replace(self.renamed(renamed), outputs=self.outputs)
 
     def renamed(self, names: Mapping[str, str]) -> "Node":
         """Return the node with its operands and its results renamed."""
-        return self._rewired(names, tuple(map(names.get, self.outputs, self.outputs)))
-
-    def _rewired(self, names: Mapping[str, str], outputs: tuple[str, ...]) -> "Node":
         inputs = tuple(map(names.get, self.inputs, self.inputs))
+        outputs = tuple(map(names.get, self.outputs, self.outputs))
         wires = {attr: names.get(name, name) for attr, name in self.wires.items()}
         return Node(self.op, inputs, outputs, self.attrs, wires, self.opaque)
 

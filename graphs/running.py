@@ -14,12 +14,10 @@ from tensorhunt.graphs.reference import evaluate, evaluate_node
 from tensorhunt.graphs.tensors import DTYPES, Array, TensorType
 
 
-def bounds_of(
-    node: Node, values: Mapping[str, Array], *, strict: bool = False
-) -> dict[str, Bounds]:
+def bounds_of(node: Node, values: Mapping[str, Array]) -> dict[str, Bounds]:
     """Bound a node's results, given its operands exactly. Raises `MayTrap`."""
-    known = {name: Bounds.of(values[name], strict=strict) for name in filter(None, node.inputs)}
-    return evaluate_node(replace(node, wires={}), known, strict=strict)
+    known = {name: Bounds.of(values[name]) for name in filter(None, node.inputs)}
+    return evaluate_node(replace(node, wires={}), known)
 
 
 def stand_in(type_: TensorType) -> Array | None:
@@ -59,8 +57,7 @@ def output_bounds(case: Case, *, strict: bool = False) -> dict[str, Bounds]:
     try:
         return evaluate(case, strict=strict, outputs_only=True)
     except MayTrap:
-        has_opaque = any(node.opaque for node in case.graph.nodes)
-        if not (has_opaque or run(case, {}).keys() == {*case.outputs}):
+        if not (case.graph.opaque_nodes or run(case, {}).keys() == {*case.outputs}):
             raise
     return {name: Bounds.unknown(case.graph.types[name]) for name in case.outputs}
 

@@ -11,7 +11,7 @@ from tensorhunt.dashboards.bundle.disclosure import Disclosure
 from tensorhunt.functions.calling.loading import FILE
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.graphs.forms import USER, AnyCase, is_users
-from tensorhunt.graphs.wording import counted
+from tensorhunt.graphs.wording import counted, listed
 from tensorhunt.triage.findings import Bug
 
 _OUR_NEIGHBOURS = ("stablehlo_loading.py",)
@@ -54,15 +54,16 @@ def _originals(found: AnyCase, cases: Sequence[AnyCase], minimal: bool) -> Itera
         whose = "" if case.is_wrapper else "your source"
         files = {name for some in cases for name in getattr(some, "neighbours", ())}
         if files := files.difference(_OUR_NEIGHBOURS):
-            yield f"your {'file' if len(files) == 1 else 'files'} {_listed(sorted(files))}"
+            yield f"your file{'s' * (len(files) > 1)} {listed(sorted(files), _MOST_LISTED)}"
     is_whole = _size(case) >= _size(found) and len(case.operations) >= len(found.operations)
     if whose and (is_whole or not minimal):
         why = "which did not shrink" if is_whole else "whose reduction did not finish"
         yield f"{counted(case.length, case.unit)} of {whose}, {why}"
     before = _leaves(found)
     leaves = (item for some in cases for item in _leaves(some).items())
-    if kept := [name for name, value in leaves if not _is_filler(value, before.get(name))]:
-        yield f"weights or inputs that may have your values: {_listed([*dict.fromkeys(kept)])}"
+    kept = dict.fromkeys(name for name, value in leaves if not _is_filler(value, before.get(name)))
+    if kept:
+        yield f"weights or inputs that may have your values: {listed([*kept], _MOST_LISTED)}"
 
 
 def _size(case: AnyCase) -> int:
@@ -98,8 +99,3 @@ def _names(case: AnyCase) -> list[str]:
     made = [name for operation in case.operations for name in operation.outputs]
     names = dict.fromkeys([*leaves, *made]) if (leaves := _leaves(case)) else ()
     return sorted((name[:60] for name in names if len(name) > 3), key=lambda name: -len(name))
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(names[:_MOST_LISTED]) + more

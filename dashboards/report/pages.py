@@ -31,6 +31,7 @@ def pages(bug: Bug, private: str) -> dict[str, str]:
     trial, explanation = bug.trial, bug.explanation
     adapter = adapter_for(trial.target.name)
     is_function = isinstance(trial.case, FunctionCase)
+    usual_dispute = _DISPUTED_FUNCTION if is_function else _DISPUTED_GRAPH
     script, stands_alone = draft_script(bug)
     is_own = explanation and explanation.own_check == "fails" and not bug.needs_reproducer
     divergence = explanation and explanation.divergence
@@ -46,11 +47,7 @@ def pages(bug: Bug, private: str) -> dict[str, str]:
         "machine": explanation.machine if explanation else {},
         "graph": str(trial.case),
         "is_function": is_function,
-        "disputed": f"{bug.dispute}."
-        if bug.dispute
-        else _DISPUTED_FUNCTION
-        if is_function
-        else _DISPUTED_GRAPH,
+        "disputed": f"{bug.dispute}." if bug.dispute else usual_dispute,
         "ordinary": ordinary if ordinary != str(trial.case) else "",  # its text shows no inputs
         "specification": _specification(bug),
         "search": _search(bug),

@@ -1,6 +1,6 @@
 """Inspect opaque nodes, which have no bounds rule and are kept as they were read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 
 import onnx
 
@@ -34,15 +34,16 @@ def subgraphs(proto: onnx.NodeProto) -> Iterator[onnx.GraphProto]:
         yield from attribute.graphs
 
 
+def all_nodes(protos: Iterable[onnx.NodeProto]) -> Iterator[onnx.NodeProto]:
+    """Yield each node, followed by the nodes in its subgraphs."""
+    for proto in protos:
+        yield proto
+        for body in subgraphs(proto):
+            yield from all_nodes(body.node)
+
+
 def has_subgraphs(node: Node) -> bool:
     return bool(node.opaque and any(subgraphs(onnx.NodeProto.FromString(node.opaque.proto))))
-
-
-def _operators_in(proto: onnx.NodeProto) -> Iterator[str]:
-    yield proto.op_type
-    for body in subgraphs(proto):
-        for inner in body.node:
-            yield from _operators_in(inner)
 
 
 def keeps_opaque_nodes(graph: Graph) -> bool:
@@ -60,20 +61,17 @@ def keeps_opaque_nodes(graph: Graph) -> bool:
 
 def below_opaque_nodes(graph: Graph) -> set[str]:
     """Return the values that an opaque node makes, or that depend on one."""
-    return _below(graph, lambda opaque: True)
+    return graph.below({node.id for node in graph.opaque_nodes})
 
 
 def below_random_nodes(graph: Graph) -> set[str]:
     """Return the values that depend on a random operator, which may be inside a subgraph."""
 
     def is_random(opaque: Opaque) -> bool:
-        return not RANDOM_OPS.isdisjoint(_operators_in(onnx.NodeProto.FromString(opaque.proto)))
+        protos = all_nodes([onnx.NodeProto.FromString(opaque.proto)])
+        return any(proto.op_type in RANDOM_OPS for proto in protos)
 
-    return _below(graph, is_random)
-
-
-def _below(graph: Graph, is_source: Callable[[Opaque], bool]) -> set[str]:
-    return graph.below({n.id for n in graph.nodes if n.opaque and is_source(n.opaque)})
+    return graph.below({node.id for node in graph.nodes if node.opaque and is_random(node.opaque)})
 
 
 def unused_operators(case: Case) -> list[str]:

@@ -45,7 +45,7 @@ def at_second_size(case: Case) -> tuple[str, Case] | None:
     """Change all of a user's dynamic dimensions, or else one. The text is as "batch=2, time=9"."""
     if not case.source:
         return None
-    model, opaque = onnx.load_model_from_string(case.source), _opaque_count(case)
+    model = onnx.load_model_from_string(case.source)
     groups = _dynamic_axes(model, case.inputs)
     for chosen in dict.fromkeys([tuple(groups), *((name,) for name in groups)]) if groups else ():
         inputs, sizes = case.inputs, {}
@@ -53,7 +53,9 @@ def at_second_size(case: Case) -> tuple[str, Case] | None:
             size = inputs[groups[name][0][0]].shape[groups[name][0][1]]
             sizes[name] = size + 1 if size <= _SMALL else max(size // 4 + 1, _SMALL)
             inputs = _resized(inputs, groups[name], sizes[name])
-        if (other := _if_valid(model, inputs, case.source)) and _opaque_count(other) <= opaque:
+        other = _if_valid(model, inputs, case.source)
+        # A node whose operands do not fit each other at this size is read as an opaque one.
+        if other and len(other.graph.opaque_nodes) <= len(case.graph.opaque_nodes):
             return ", ".join(f"{name}={size}" for name, size in sizes.items()), other
     return None
 
@@ -62,11 +64,6 @@ def has_dynamic_dimensions(case: Case) -> bool:
     return bool(
         case.source and _dynamic_axes(onnx.load_model_from_string(case.source), case.inputs)
     )
-
-
-def _opaque_count(case: Case) -> int:
-    """Count the opaque nodes. A node whose operands do not fit each other becomes one."""
-    return sum(bool(node.opaque) for node in case.graph.nodes)
 
 
 def _dynamic_axes(model: onnx.ModelProto, inputs: Mapping[str, Array]) -> dict[str, list[Axis]]:

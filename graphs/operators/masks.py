@@ -35,9 +35,7 @@ def with_masks(
     results: tuple[Bounds, ...],
 ) -> tuple[Bounds, ...]:
     """Improve an operator's results, where a masked operand has made them free."""
-    if not (
-        op in _MASKING and results[0].is_float and any(result.free.any() for result in results)
-    ):
+    if op not in _MASKING or not results[0].is_float or not any(x.free.any() for x in results):
         return results
     dtypes = {x.dtype for x in (*operands, *results) if x and x.dtype in FLOATS}
     floor = -(min(precision(dtype).largest for dtype in dtypes) ** 0.75)

@@ -69,6 +69,5 @@ class GraphReduction(Reduction[Case]):
         return operators.simplify_operators(case, has_message=self._original.kind is Kind.ERROR)
 
     def _is_stray(self, case: Case, verdict: Verdict) -> bool:
-        """An edit next to an opaque node can make a model invalid without our knowing."""
-        is_surely_valid = not any(node.opaque for node in case.graph.nodes)
-        return is_surely_valid and super()._is_stray(case, verdict)
+        """Count no failure beside an opaque node as a stray: the edit may have made it invalid."""
+        return not case.graph.opaque_nodes and super()._is_stray(case, verdict)

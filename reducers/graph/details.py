@@ -10,7 +10,7 @@ from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.editing.retyping import retyped
 from tensorhunt.graphs.operators.schemas import BASE_OPSET
 from tensorhunt.graphs.tensors import Array, dtype_of
-from tensorhunt.reducers.graph.edits import edit, editable_leaves, with_node
+from tensorhunt.reducers.graph.edits import edit, editable_leaves
 from tensorhunt.reducers.graph.order import PLAIN_DTYPES, ramp, small_integers
 from tensorhunt.reducers.search import Edit
 
@@ -25,19 +25,19 @@ def drop_attributes(case: Case) -> Iterator[Edit[Case]]:
 @edit
 def _drop_attribute(case: Case, name: str, key: str) -> Case | None:
     node = case.graph.producers.get(name)
-    if node is None or any(other.opaque for other in case.graph.nodes):
+    if node is None or case.graph.opaque_nodes:
         return None
-    return with_node(case, replace(node, attrs={k: v for k, v in node.attrs.items() if k != key}))
+    return case.with_node(replace(node, attrs={k: v for k, v in node.attrs.items() if k != key}))
 
 
 def use_usual_opset(case: Case) -> Iterator[Edit[Case]]:
-    if not any(node.opaque for node in case.graph.nodes):
+    if not case.graph.opaque_nodes:
         yield lambda later: later.edited(opset=BASE_OPSET)
 
 
 def simplify_dtypes(case: Case) -> Iterator[Edit[Case]]:
     """Replace one dtype by a plainer one throughout."""
-    if not any(node.opaque for node in case.graph.nodes):
+    if not case.graph.opaque_nodes:
         for old in dict.fromkeys(type_.dtype for type_ in case.graph.types.values()):
             yield from (_retype(old, new) for new in PLAIN_DTYPES)
 

@@ -6,7 +6,7 @@ from typing import Concatenate, ParamSpec
 
 from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.errors import InvalidNode, MayTrap
-from tensorhunt.graphs.node import Node
+from tensorhunt.graphs.graph import Graph
 from tensorhunt.graphs.tensors import Array
 from tensorhunt.reducers.search import Edit
 
@@ -34,13 +34,12 @@ def edit(change: Callable[Concatenate[Case, P], Case | None]) -> Callable[P, Edi
 
 def editable_leaves(case: Case) -> dict[str, Array]:
     """Select the leaves that feed no shape and no opaque node, whose type could not be updated."""
-    fixed = case.inputs.keys() - case.graph.inputs  # a user's model may ignore an input
-    for node in reversed(case.graph.nodes):
-        fixed.update(node.wires.values())
-        if node.opaque or not fixed.isdisjoint(node.outputs):
-            fixed.update(node.operands)
+    graph = case.graph
+    ignored = case.inputs.keys() - graph.inputs  # a user's model may ignore an input
+    fixed = ignored | behind_attributes(graph) | graph.above(node.id for node in graph.opaque_nodes)
     return {name: value for name, value in case.leaves.items() if name not in fixed}
 
 
-def with_node(case: Case, new: Node) -> Case:
-    return case.edited(nodes=[new if node.id == new.id else node for node in case.graph.nodes])
+def behind_attributes(graph: Graph) -> set[str]:
+    """Name the values from which attributes are computed. The nodes' types rely on them."""
+    return graph.above(name for node in graph.nodes for name in node.wires.values())

@@ -6,7 +6,7 @@ from dataclasses import replace
 from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.node import Node
 from tensorhunt.graphs.operators import OPERATORS
-from tensorhunt.reducers.graph.edits import edit, with_node
+from tensorhunt.reducers.graph.edits import edit
 from tensorhunt.reducers.search import Edit
 
 # Each key is built on its core operator, so if both fail on one input, it is most likely one bug.
@@ -57,4 +57,4 @@ def _replace_operator(case: Case, name: str, op: str) -> Case | None:
         return None
     if plainer.infer(types)[0] != (types[name],) and case.graph.consumers[name]:
         return None
-    return with_node(case, plainer)
+    return case.with_node(plainer)

@@ -8,7 +8,7 @@ from functools import partial
 from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.node import OMITTED
 from tensorhunt.graphs.operators import OPERATORS
-from tensorhunt.reducers.graph.edits import edit, with_node
+from tensorhunt.reducers.graph.edits import behind_attributes, edit
 from tensorhunt.reducers.search import Edit, Without
 
 _LARGE = 15  # nodes
@@ -86,7 +86,7 @@ def bypass_nodes(case: Case) -> Iterator[Edit[Case]]:
 def _bypass(case: Case, name: str, position: int) -> Case | None:
     graph = case.graph
     node = graph.producers.get(name)
-    if node is None or position >= len(node.operands) or name in _behind_attributes(case):
+    if node is None or position >= len(node.operands) or name in behind_attributes(graph):
         return None
     source = node.operands[position]
     retyped = graph.types[source] != graph.types[name]
@@ -97,14 +97,6 @@ def _bypass(case: Case, name: str, position: int) -> Case | None:
     outputs = dict.fromkeys(source if output == name else output for output in graph.outputs)
     nodes = [other.reading({name: source}) for other in graph.nodes]
     return case.edited(nodes=nodes, outputs=outputs)
-
-
-def _behind_attributes(case: Case) -> set[str]:
-    """Name the values from which attributes are computed. The nodes' types rely on them."""
-    names: set[str] = set()
-    for node in reversed(case.graph.nodes):
-        names.update(node.wires.values() if names.isdisjoint(node.outputs) else node.operands)
-    return names
 
 
 def drop_operands(case: Case) -> Iterator[Edit[Case]]:
@@ -121,7 +113,7 @@ def _drop_operand(case: Case, name: str, operand: str) -> Case | None:
         return None
     if operand in node.wires.values():
         wires = {attr: source for attr, source in node.wires.items() if source != operand}
-        return with_node(case, replace(node, wires=wires))
+        return case.with_node(replace(node, wires=wires))
     position, inputs = node.inputs.index(operand), list(node.inputs)
     if OPERATORS[node.op].is_variadic and len(inputs) > 1:
         del inputs[position]
@@ -131,4 +123,4 @@ def _drop_operand(case: Case, name: str, operand: str) -> Case | None:
         return None
     while inputs[-1] == OMITTED:
         inputs.pop()
-    return with_node(case, replace(node, inputs=tuple(inputs)))
+    return case.with_node(replace(node, inputs=tuple(inputs)))

@@ -43,16 +43,17 @@ class Code(Term):
         return self.head.op
 
     @property
+    def name(self) -> str:
+        """The name of the operator, even for a call whose arguments fit no pattern."""
+        return self.op.removeprefix("unusual.")
+
+    @property
     def is_tensor(self) -> bool:
         return self.facts is not None
 
     @property
     def is_integer(self) -> bool:
         return "int" in self.dtype
-
-    @property
-    def is_real(self) -> bool:
-        return self.is_float or self.is_integer
 
     @property
     def is_read_only(self) -> bool:

@@ -1,1 +1,1 @@
-"""What each command does. `campaign.cli` has the flags and the printing."""
+"""What each command does. `tensorhunt.cli` has the flags and the printing."""

@@ -61,16 +61,15 @@ def work_around(trial: AnyTrial, seconds: float) -> Findings:
 async def _work_around(pool: ExecutorPool, trial: AnyTrial, seconds: float) -> Findings:
     deadline = time.monotonic() + seconds
     tried, verdict = await pool.run(form_of(trial.case).check, trial)
-    trial = tried if isinstance(tried.case, FunctionCase) else trial  # of a model it is a piece
-    case = trial.case
     if not verdict.kind.is_bug:
         return Findings(verdict)
     steps.info("Searching for a workaround")
-    if isinstance(case, FunctionCase):
-        found = await rewritten_function(pool, trial.on(case), verdict, deadline, verify=True)
-    else:
-        assert isinstance(case, Case)
-        found = await ModelSearch(pool, trial.on(case), deadline).run()
+    if isinstance(tried.case, FunctionCase):
+        trial = tried  # it has the files that the function reads
+        found = await rewritten_function(pool, trial.on(tried.case), verdict, deadline, verify=True)
+    else:  # the whole model is searched, of which `tried` may be only a piece
+        assert isinstance(trial.case, Case)
+        found = await ModelSearch(pool, trial.on(trial.case), deadline).run()
     is_out_of_time, switch = time.monotonic() > deadline, await find_switch(pool, trial)
     if not found:
         return Findings(verdict, None, is_out_of_time, switch)

@@ -14,6 +14,7 @@ from tensorhunt.graphs.onnx_io.opaque import below_opaque_nodes
 from tensorhunt.graphs.onnx_io.unfolding import Unfolded
 from tensorhunt.graphs.running import output_bounds
 from tensorhunt.graphs.tensors import UNKNOWN, portable
+from tensorhunt.graphs.wording import listed
 from tensorhunt.triage.oracle.verdicts import judge_outputs
 
 Ranges = Mapping[str, Bounds]
@@ -41,12 +42,11 @@ def above_decided_outputs(model: Unfolded, ranges: Ranges, *, with_opaque: bool)
     """
     graph = model.case.graph
     decided = {n: x for n, x in ranges.items() if 2 * np.count_nonzero(x.decided) > x.type.size}
-    doubtful = {n: x for n, x in decided.items() if n in below_opaque_nodes(graph)}
+    below_opaque = below_opaque_nodes(graph)
+    doubtful = {n: x for n, x in decided.items() if n in below_opaque}
     is_borne_out = with_opaque and doubtful and _evaluator_agrees(model, doubtful)
-    found = {name for name in decided if is_borne_out or name not in doubtful}
-    for node in reversed(graph.nodes):
-        found.update(() if found.isdisjoint(node.outputs) else node.operands)
-    return found & graph.producers.keys()
+    trusted = (name for name in decided if is_borne_out or name not in doubtful)
+    return graph.above(trusted) & graph.producers.keys()
 
 
 def _evaluator_agrees(model: Unfolded, ranges: Ranges) -> bool:
@@ -65,8 +65,7 @@ def _evaluator_agrees(model: Unfolded, ranges: Ranges) -> bool:
 
 
 def named(outputs: Sequence[str]) -> str:
-    more = f" and {len(outputs) - _MOST_NAMED} more" if len(outputs) > _MOST_NAMED else ""
-    return f"output{'s' * (len(outputs) > 1)} {', '.join(map(repr, outputs[:_MOST_NAMED]))}{more}"
+    return f"output{'s' * (len(outputs) > 1)} {listed([*map(repr, outputs)], _MOST_NAMED)}"
 
 
 def strict_hint(trial: Trial, bounds: Ranges) -> str:

@@ -20,16 +20,15 @@ _STEPS = ("Ceil", "Floor", "Hardmax", "Mod", "Round", "Shrink", "Sign", "Thresho
 def stable_outputs(graph: Graph) -> list[str]:
     """List the outputs that no random or discontinuous operator affects."""
     unstable = below_random_nodes(graph)
-    computed: set[str] = set()
     for node in graph.nodes:
-        if not unstable.isdisjoint(node.operands) or _is_a_step(node, graph, computed):
+        if not unstable.isdisjoint(node.operands) or _is_a_step(node, graph):
             unstable.update(node.outputs)
-        computed.update(node.outputs)
     return [name for name in graph.outputs if name not in unstable]
 
 
-def _is_a_step(node: Node, graph: Graph, computed: set[str]) -> bool:
-    inexact = (*FLOATS, UNKNOWN.dtype)
+def _is_a_step(node: Node, graph: Graph) -> bool:
+    """Whether a node's result may jump when a float that it reads is rounded otherwise."""
+    inexact, computed = (*FLOATS, UNKNOWN.dtype), graph.producers
     rounded = any(name in computed and graph.types[name].dtype in inexact for name in node.operands)
     discrete = any(graph.types[name].dtype not in inexact for name in node.outputs)
     return rounded and node.op not in ("Shape", "Size") and (discrete or node.op in _STEPS)

@@ -5,7 +5,7 @@ become inputs. The nodes that have no rule are run by a compiler, one at a time.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -16,7 +16,13 @@ from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.errors import InvalidNode, MayTrap
 from tensorhunt.graphs.graph import Graph
 from tensorhunt.graphs.node import Node
-from tensorhunt.graphs.onnx_io.opaque import RANDOM_OPS, STANDARD_DOMAINS, names_read, subgraphs
+from tensorhunt.graphs.onnx_io.opaque import (
+    RANDOM_OPS,
+    STANDARD_DOMAINS,
+    all_nodes,
+    names_read,
+    subgraphs,
+)
 from tensorhunt.graphs.onnx_io.reader import Reader, inlined
 from tensorhunt.graphs.onnx_io.unfolding.control_flow import CONTROL_FLOW, expand
 from tensorhunt.graphs.onnx_io.writer import model_bytes, to_model, value_info
@@ -48,16 +54,14 @@ class Unfolded:
 
 
 def unfold(case: Case, run_part: RunPart) -> Unfolded:
-    is_static = not any(node.opaque for node in case.graph.nodes)
-    if is_static and not case.source:
-        return Unfolded(
-            case, [FileNode(n.op, {*n.operands}, {*n.outputs}) for n in case.operations]
-        )
+    """Unfold a case. One without opaque nodes is static already, and stays as it is."""
+    if not (case.graph.opaque_nodes or case.source):
+        nodes = [FileNode(n.op, {*n.operands}, {*n.outputs}) for n in case.operations]
+        return Unfolded(case, nodes)
     model = inlined(onnx.load_model_from_string(model_bytes(case)))
-    if is_static:
-        return Unfolded(
-            case, [FileNode(n.op_type, {*n.input}, {*n.output}) for n in model.graph.node]
-        )
+    if not case.graph.opaque_nodes:
+        nodes = [FileNode(n.op_type, {*n.input}, {*n.output}) for n in model.graph.node]
+        return Unfolded(case, nodes)
     unfolder = _Unfolder(model, case.inputs, run_part)
     flat = unfolder.case(case.origin)
     decisions = [name for name in unfolder.decisions if name in flat.graph.producers]
@@ -72,13 +76,6 @@ def with_noise_as_inputs(case: Case, noise: Mapping[str, Array]) -> onnx.ModelPr
         body.node.remove(node)
         body.input.extend(value_info(n, TensorType.of(noise[n])) for n in node.output if n)
     return model if noise.keys() <= {value.name for value in body.input} else None
-
-
-def _all_nodes(body: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
-    for proto in body.node:
-        yield proto
-        for inner in subgraphs(proto):
-            yield from _all_nodes(inner)
 
 
 def _numeric_results(part: Case, outputs: Sequence[Array | None]) -> dict[str, Array]:
@@ -105,7 +102,7 @@ class _Unfolder(Reader):
         self.noise: dict[str, Array] = {}
         self.decisions: dict[str, None] = {}
         self.file_nodes: list[FileNode] = []
-        for proto in _all_nodes(model.graph):  # copies of a node keep its number
+        for proto in all_nodes(model.graph.node):  # copies of a node keep its number
             proto.doc_string = str(len(self.file_nodes))
             self.file_nodes.append(FileNode(proto.op_type))
 

@@ -1,7 +1,7 @@
 """Write out the branch that an If takes and the iterations of a Loop or Scan, as plain nodes."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import onnx
@@ -9,33 +9,17 @@ from onnx import helper, numpy_helper
 
 from tensorhunt.graphs.errors import require
 from tensorhunt.graphs.onnx_io.opaque import names_read, subgraphs
-from tensorhunt.graphs.tensors import UNKNOWN, Array, TensorType, positive_axis
+from tensorhunt.graphs.onnx_io.reader import Reader
+from tensorhunt.graphs.tensors import UNKNOWN, positive_axis
 
 _MOST_ITERATIONS = 64
 _MOST_UNROLLED_NODES = 5000  # of one loop
 
 
-class ModelReader(Protocol):
-    """What the code that writes out control flow needs of the ONNX reader."""
-
-    types: dict[str, TensorType]
-    needed: set[str]
-    opsets: dict[str, int]
-    further_outputs: list[str]
-
-    def read(self, proto: onnx.NodeProto) -> None: ...
-
-    def fresh_name(self, stem: str) -> str: ...
-
-    def constant(self, name: str, value: Array) -> str: ...
-
-    def static_value(self, name: str) -> Array: ...
-
-
 class _Expansion:
     """Feeds the reader the nodes that stand for one If, Loop or Scan. Raises `InvalidNode`."""
 
-    def __init__(self, reader: ModelReader, proto: onnx.NodeProto) -> None:
+    def __init__(self, reader: Reader, proto: onnx.NodeProto) -> None:
         self._reader, self._proto = reader, proto
         self._attrs = {a.name: helper.get_attribute_value(a) for a in proto.attribute}
 
@@ -144,14 +128,9 @@ def _rename(proto: onnx.NodeProto, names: Mapping[str, str]) -> None:
             value.name = outer.get(value.name, value.name)
 
 
-_WAYS: Mapping[str, Callable[[_Expansion], None]] = {
-    "If": _Expansion.branch,
-    "Loop": _Expansion.loop,
-    "Scan": _Expansion.scan,
-}
-CONTROL_FLOW = frozenset(_WAYS)
+CONTROL_FLOW = {"If": _Expansion.branch, "Loop": _Expansion.loop, "Scan": _Expansion.scan}
 
 
-def expand(reader: ModelReader, proto: onnx.NodeProto) -> None:
+def expand(reader: Reader, proto: onnx.NodeProto) -> None:
     """Have the reader read what an If, Loop or Scan does on its inputs, or raise `InvalidNode`."""
-    _WAYS[proto.op_type](_Expansion(reader, proto))
+    CONTROL_FLOW[proto.op_type](_Expansion(reader, proto))

@@ -12,7 +12,7 @@ _MOST_COPIED = 2**18  # elements of an operand that a rule repeats
 
 def is_operation(it: Code) -> bool:
     """Whether it applies one of JAX's operators to an array."""
-    name = it.op.removeprefix("unusual.")
+    name = it.name
     is_known = name.startswith(("lax.", "jnp.", "nn.")) or name == "getitem"
     return it.operand is not it and is_known and "sharding" not in name and "key" not in it.dtype
 

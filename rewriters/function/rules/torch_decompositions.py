@@ -19,10 +19,6 @@ def is_wide_along(it: Code, x: Code, dim: Code) -> bool:
     return is_wide(it, x) and has_axis(x, dim)
 
 
-def are_matrices(a: Code, b: Code) -> bool:
-    return a.rank == b.rank == 2
-
-
 def normalizes_last_axis(it: Code, x: Code, shape: Code) -> bool:
     return is_wide(it, x) and isinstance(shape.literal, tuple | list) and len(shape.literal) == 1
 
@@ -104,7 +100,7 @@ def matmul_as_sum(a: Code, b: Code) -> str:
 
 
 def is_bias(it: Code, a: Code, b: Code, c: Code) -> bool:
-    return are_matrices(a, b) and it.shape == (a.shape[0], b.shape[1]) and a.dtype == c.dtype
+    return a.rank == b.rank == 2 and it.shape == (a.shape[0], b.shape[1]) and a.dtype == c.dtype
 
 
 @rule("add(product(a, b), c)", when=is_bias)

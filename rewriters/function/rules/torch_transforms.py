@@ -11,9 +11,8 @@ _NO_OPERATIONS = ("call", "foreign", "opaque", "clone", "contiguous", "detach", 
 
 def is_operation(it: Code) -> bool:
     """Whether it applies an operator to a tensor, and writes to nothing that exists."""
-    name = it.op.removeprefix("unusual.")
-    is_pure = not name.endswith("_") and {"out", "inplace"}.isdisjoint(it.keywords)
-    return it.operand is not it and is_pure and name not in _NO_OPERATIONS
+    is_pure = not it.name.endswith("_") and {"out", "inplace"}.isdisjoint(it.keywords)
+    return it.operand is not it and is_pure and it.name not in _NO_OPERATIONS
 
 
 def may_run_on_a_copy(it: Code) -> bool:

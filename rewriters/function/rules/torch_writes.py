@@ -1,6 +1,7 @@
 """These rules turn PyTorch's writes in place, functional operators and scatters into each other."""
 
 from tensorhunt.rewriters.function.rules.families import TORCH
+from tensorhunt.rewriters.function.rules.torch_indexing import positions
 from tensorhunt.rewriters.function.subscripts import axis_slice, is_basic
 from tensorhunt.rewriters.function.terms import Code
 from tensorhunt.rewriters.terms import Head
@@ -12,10 +13,6 @@ _INDEXED = (
     *("masked_scatter", "scatter", "scatter_add", "scatter_reduce"),
 )
 _VIEW_SCATTERS = ("slice_scatter", "select_scatter", "diagonal_scatter")
-
-
-def name_of(call: Code) -> str:
-    return call.op.removeprefix("unusual.")
 
 
 def is_plain(x: Code) -> bool:
@@ -33,9 +30,7 @@ def is_value(value: Code) -> bool:
 
 def fitted(value: Code, target: str) -> str:
     """Write a number or a tensor as an assignment converts it for `target`."""
-    if value.is_tensor:
-        return f"torch.empty_like({target}).copy_({value})"
-    return f"torch.empty_like({target}).fill_({value})"
+    return f"torch.empty_like({target}).{'copy_' if value.is_tensor else 'fill_'}({value})"
 
 
 def fits(index: Code, x: Code, value: Code) -> bool:
@@ -88,22 +83,22 @@ def unary_on_clone(unary: Head, x: Code) -> str:
     return f"{x}.clone().{unary.op}_()"
 
 
-@rule("it", when=lambda it: name_of(it) in _INDEXED and keeps_type(it, it.operand))
+@rule("it", when=lambda it: it.name in _INDEXED and keeps_type(it, it.operand))
 def indexed_write_on_clone(it: Code) -> str:
     """A functional scatter is a write to a copy."""
-    return f"{it.operand}.clone().{name_of(it)}_({it.arguments_after(1)})"
+    return f"{it.operand}.clone().{it.name}_({it.arguments_after(1)})"
 
 
-@rule("it", when=lambda it: name_of(it)[:-1] in _INDEXED and is_plain(it))
+@rule("it", when=lambda it: it.name[:-1] in _INDEXED and is_plain(it))
 def indexed_write_as_copy(it: Code) -> str:
     """A scatter in place is the functional result, copied back."""
-    return f"{it.operand}.copy_({it.operand}.{name_of(it)[:-1]}({it.arguments_after(1)}))"
+    return f"{it.operand}.copy_({it.operand}.{it.name[:-1]}({it.arguments_after(1)}))"
 
 
-@rule("it", when=lambda it: name_of(it) in _VIEW_SCATTERS and not any(it.keywords[:2]))
+@rule("it", when=lambda it: it.name in _VIEW_SCATTERS and not any(it.keywords[:2]))
 def view_scatter_as_write(it: Code) -> str:
     """A scatter into a view is a write through that view of a copy."""
-    view = f"torch.ops.aten.{name_of(it).removesuffix('_scatter')}"
+    view = f"torch.ops.aten.{it.name.removesuffix('_scatter')}"
     return f"""
         result = {it.args[0]}.clone()
         {view}(result, {it.arguments_after(2)}).copy_({it.args[1]})
@@ -132,10 +127,11 @@ def assignment_through_view(x: Code, index: Code, value: Code) -> str:
     return f"{x}[{index}].{'copy_' if value.is_tensor else 'fill_'}({value})"
 
 
-@rule(
-    "setitem(x, index, value)",
-    when=lambda index, x, value: fits(index, x, value) and axis_slice(index),
-)
+def fits_one_axis(index: Code, x: Code, value: Code) -> bool:
+    return fits(index, x, value) and axis_slice(index) is not None
+
+
+@rule("setitem(x, index, value)", when=fits_one_axis)
 def assignment_as_slice_scatter(x: Code, index: Code, value: Code) -> str:
     """An assignment to a slice is a scatter, copied back."""
     part = axis_slice(index)
@@ -154,13 +150,10 @@ def assignment_as_mask(x: Code, index: Code, number: Code) -> str:
     """
 
 
-@rule(
-    "setitem(x, index, value)",
-    when=lambda index, x, value: fits(index, x, value) and axis_slice(index),
-)
+@rule("setitem(x, index, value)", when=fits_one_axis)
 def assignment_as_index_copy(x: Code, index: Code, value: Code) -> str:
     """An assignment to a slice is a scatter to the positions of that slice."""
     part = axis_slice(index)
     assert part is not None
-    positions = f"torch.arange({x}.shape[{part.axis}], device={x}.device)[{part}]"
-    return f"{x}.index_copy_({part.axis}, {positions}, {fitted(value, f'{x}[{index}]')})"
+    where = f"{part.axis}, {positions(x, part.axis)}[{part}]"
+    return f"{x}.index_copy_({where}, {fitted(value, f'{x}[{index}]')})"
