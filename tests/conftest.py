@@ -12,7 +12,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and the cores
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112 (or the other test process starves them)
 
 STARTS_RAY = {
-    *("test_cluster", "test_formats", "test_gate", "test_plugins"),
+    *("test_cluster", "test_formats", "test_gate", "test_installation", "test_plugins"),
     *("test_autoscaling", "test_ray_job", "test_run", "test_second_form", "test_two_hosts"),
 }
 
