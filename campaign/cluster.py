@@ -39,7 +39,7 @@ _MANAGED_NODE = re.compile(r"Active:\n \d+ (?!node_[0-9a-f]{56})|(?s:Idle:.*)\nN
 
 
 class WorkerLost(Exception):
-    """Raised for a call to a worker that has died, or whose machine has. It does not come back."""
+    """Raised for a call to a worker that has died, alone or with its machine, for good."""
 
 
 class UnfitNode(UserError):
@@ -145,7 +145,7 @@ def _host(kind: type, environment: Mapping[str, str]) -> type:
         try:
             build, *arguments = ray.get(parts)
             self.guest, self.problem = build(*arguments), ""
-        except Exception as error:  # the actor lives on, or Ray would put the next one here too
+        except Exception as error:  # if the actor died, Ray would put the next one here too
             address = ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
             node = f"the node {platform.node()} ({address})"
             cause = (str(error).strip() or repr(error)).splitlines()[-1]
@@ -185,7 +185,7 @@ def require_room_for_ray() -> None:
 
 @contextmanager
 def connect(address: str | None) -> Iterator[Cluster]:
-    """Join the cluster at `address`, or start one for the time being."""
+    """Join the cluster at `address`, or start a private one that ends with the `with` block."""
     with ExitStack() as stack:
         if not address:
             os.environ.update(LOCAL_SETTINGS)  # Ray reads some of them on import
@@ -238,7 +238,7 @@ def _without_complaints_about_logs() -> Iterator[None]:
 
 
 class _DebugLog(io.TextIOBase):
-    """A stream whose lines are logged as details."""
+    """A text stream that logs what Ray writes to it, at the debug level."""
 
     def write(self, text: str) -> int:
         if text.strip():
@@ -255,13 +255,17 @@ def _hide_credentials_in_command_line() -> None:
 
 
 def _scratch() -> Path:
+    """Return a folder for temporary files whose path is short enough for Ray's sockets."""
     usual = tempfile.gettempdir()
     return Path(usual if len(usual) <= _SOCKET_FOLDER_LENGTH else "/tmp")
 
 
 @contextmanager
 def _as_home(folder: Path) -> Iterator[None]:
-    """Unless its HOME holds this file, Ray asks the cloud providers' metadata servers who it is."""
+    """Make `folder` the HOME of a private Ray, with an empty bootstrap config and a token.
+
+    Without that config, Ray asks the cloud providers' metadata servers where it is running.
+    """
     (folder / "ray_bootstrap_config.yaml").write_text("{}\n")
     token = folder / ".ray" / "auth_token"  # Ray would make one too, but noisily
     token.parent.mkdir(0o700)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 log = logging.getLogger("tensorhunt")
-steps = logging.getLogger("tensorhunt.steps")  # what a check is at; only some of it is shown
+steps = logging.getLogger("tensorhunt.steps")  # a check's progress; `cli/steps.py` samples it
 steps.propagate = False
 
 

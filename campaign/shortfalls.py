@@ -1,4 +1,4 @@
-"""Say in what a campaign has fallen short, so that finding no bug is no all-clear."""
+"""List what a campaign has failed to do, so that an empty result is not taken for a pass."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -37,7 +37,7 @@ def gaps(
 ) -> Iterator[str]:
     """Yield what else keeps a gate from passing. `stats` has every target, even one left out."""
     if not any(own.tested for own in stats.values()):
-        return  # the problems say it all
+        return  # `problems` reports that nothing was tested
     if config.fail_on_new and driver.interrupted and not driver.time_is_up:
         yield f"it was stopped before its budget was spent; {_resume(state)}"
     if config.compilers is None and not driver.interrupted:

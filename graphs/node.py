@@ -22,7 +22,7 @@ class Opaque:
 
     proto: bytes
     types: tuple[TensorType, ...]
-    opset: int  # of the node's own domain
+    opset: int  # the version of the node's own domain
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from tensorhunt.graphs.operators import OPERATORS
 from tensorhunt.graphs.operators.schemas import BASE_OPSET, NEWEST_OPSET, schema, takes
 from tensorhunt.graphs.tensors import TensorType
 
-OLDEST_WRITTEN = 11  # before it there are no negative axes
+OLDEST_WRITTEN = 11  # earlier opsets have no negative axes
 
 
 def is_attribute(op: str, name: str, opset: int) -> bool:

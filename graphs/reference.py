@@ -13,7 +13,7 @@ from tensorhunt.graphs.operators import OPERATORS
 from tensorhunt.graphs.operators.masks import with_masks
 from tensorhunt.graphs.tensors import FLOATS, UNKNOWN, Array, TensorType
 
-_LARGE = 2**14  # elements
+_LARGE = 2**14  # a tensor with more elements is not bounded if its operand is wholly vague
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class EvaluatedCase(Case):
     theme: str = field(default="", kw_only=True)  # what `Scope.draw_theme` has given it
 
     def plain(self) -> Case:
-        """The case without its bounds, which take memory and hold for these inputs only."""
+        """Return the case without its bounds, which take memory and fit these inputs only."""
         return Case(self.graph, self.inputs, self.origin)
 
 
@@ -58,7 +58,7 @@ def evaluate(
 
 
 def _is_hopeless(node: Node, known: Mapping[str, Bounds], types: Mapping[str, TensorType]) -> bool:
-    """Whether a node makes a large float tensor out of one of which nothing is decided."""
+    """Whether a node makes a large float tensor from a large one whose bounds decide nothing."""
     result = types[node.id]
     if result.size <= _LARGE or result.dtype not in FLOATS or node.op in ("Concat", "Where"):
         return False

@@ -49,7 +49,7 @@ def run(case: Case, opaque: Mapping[str, Array]) -> dict[str, Array]:
 
 
 def output_bounds(case: Case, *, strict: bool = False) -> dict[str, Bounds]:
-    """Bound a user's model. Only a trap that its concrete values lead to raises `MayTrap`.
+    """Bound the outputs of a user's model. Raise `MayTrap` only if its concrete values trap.
 
     Deep in a model, an index may be out of range as far as the bounds can tell. With opaque nodes
     nothing can tell, so the model is run, and a failure is doubted afterwards.

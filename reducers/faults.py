@@ -6,7 +6,7 @@ _MOST_CHARACTERS = 200
 
 
 def unfinished(doing: str, error: Exception) -> str:
-    """Word the statement that goes with the best result so far, given the step that has raised."""
+    """Return the message that says which step has raised, and that the result is not finished."""
     message = " ".join(str(error).split())[:_MOST_CHARACTERS]
     cause = message if isinstance(error, UserError) else f"{type(error).__name__}: {message}"
     return f"tensorhunt failed while {doing}, so this result is not finished ({cause})"

@@ -36,7 +36,10 @@ class History:
         return "fixed" if self.first_bad is not None and self.first_bad < position else "good"
 
     def next_to_try(self) -> int | None:
-        """Pick the ends, then bisect the widest open gap. Until one is bad, every gap is open."""
+        """Choose the next release: each end, then the middle of the widest gap with a change.
+
+        Until a bad release is found, any gap may hide one.
+        """
         untried = [position for position in range(self.count) if position not in self.tried]
         known = self.known
         if outside := [p for p in untried if not known or not known[0] < p < known[-1]]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # reducing a script must not wait for the compilers' imports
 
 
 class Stoppable(Protocol):
-    """What an `ExecutorPool` needs of its executors: a way to interrupt and to close them."""
+    """An executor that an `ExecutorPool` can interrupt and close."""
 
     def abandon(self) -> None: ...
     def close(self) -> None: ...
@@ -62,7 +62,7 @@ class ExecutorPool(Generic[E]):
     def warm_up(
         self, task: Callable[Concatenate[E, P], object], /, *args: P.args, **kwargs: P.kwargs
     ) -> None:
-        """Begin a task on every free executor, for what it leaves loaded there."""
+        """Begin a task on every free executor and drop its result, so that later tasks are fast."""
         while not self._free.empty():
             self._begin(self._free.get_nowait(), task, args, kwargs)
 
@@ -98,7 +98,7 @@ class ExecutorPool(Generic[E]):
         def release(ended: "asyncio.Future[Any]") -> None:
             self._running.remove(ended)
             if not ended.cancelled():
-                ended.exception()  # which nobody may wait for any more
+                ended.exception()  # mark it as seen, since its caller may have been cancelled
             if lane in self._lanes:
                 self._free.put_nowait(lane)
 

@@ -47,7 +47,7 @@ class Search(Speculation[T]):
         return False
 
     async def sweep(self, *proposers: Callable[[T], Iterable[Edit[T]]]) -> None:
-        """Try each edit once, in order. A proposer is asked about the best when its turn comes."""
+        """Try each proposed edit once, in order. Each proposer sees the best candidate by then."""
         for propose in proposers:
             for edit in list(propose(self.best)):
                 await self.start(edit)

@@ -20,7 +20,7 @@ T = TypeVar("T")
 Edit = Callable[[T], T | None]
 _WORKS_AGAIN = 0.9  # the chance of an edit that has worked on an earlier best
 _RECENT = 0.3  # the weight of the latest edit in the rate of success
-_INVALID = (InvalidNode, MayTrap, SyntaxError, RecursionError)  # such a candidate has only failed
+_INVALID = (InvalidNode, MayTrap, SyntaxError, RecursionError)  # these reject a candidate
 
 
 class OutOfTime(Exception):
@@ -29,7 +29,7 @@ class OutOfTime(Exception):
 
 @dataclass(frozen=True)
 class Problem(Generic[T]):
-    """What a reduction's search must know of its candidates: how to test and to order them."""
+    """Tells a reduction's search how to test its candidates, and how to order them."""
 
     test: Callable[[T], Awaitable[bool]]  # whether a candidate still fails in the same way
     key: Callable[[T], Hashable]  # equal for candidates that need only one test
@@ -50,15 +50,15 @@ class Speculation(Generic[T]):
     """Keeps the smallest failing candidate, and has as many edits under test as there are lanes."""
 
     def __init__(self, problem: Problem[T], start: T, deadline: float = math.inf) -> None:
-        """`deadline` is on the monotonic clock, and may be moved while the search runs."""
+        """Begin at `start`. `deadline` is on the monotonic clock, and may be moved later."""
         self.problem, self.best, self.deadline = problem, start, deadline
         self.runs = 0
         self._tests: dict[Hashable, asyncio.Future[bool]] = {}
         self._favourite: _Favourite[T] | None = None
         self._ancestors: tuple[T, ...] = ()  # the candidates whose edits the best has too
-        self._success_rate = 0.0  # of the latest edits
+        self._success_rate = 0.0  # the share of the latest edits that have worked
         self._attempts: set[asyncio.Task[None]] = set()
-        self._waiting = 0  # of those attempts, for the test of another
+        self._waiting = 0  # how many attempts only wait for the test of another
         self._progress = asyncio.Event()
 
     async def start(
@@ -77,7 +77,7 @@ class Speculation(Generic[T]):
 
         self._attempts.add(task := asyncio.create_task(attempt()))
         task.add_done_callback(lambda _: self._progress.set())
-        await asyncio.sleep(0)  # for it to name its candidate the favourite
+        await asyncio.sleep(0)  # let it make its candidate the favourite first
         await self.wait_until(lambda: len(self._attempts) - self._waiting < self.problem.width())
 
     async def finish(self) -> None:
@@ -110,7 +110,7 @@ class Speculation(Generic[T]):
             lineage = favourite.lineage if favourite else (self.best,)
             if (candidate := self._simpler(edit, lineage[-1])) is not None:
                 runs, test = self.runs, self._test(candidate)
-                is_anothers = self.runs == runs and not test.done()  # so it takes no lane
+                is_anothers = self.runs == runs and not test.done()  # then it needs no lane
                 if chance > 1 / 2 and not test.done():
                     self._favourite = _Favourite((*lineage, candidate), test)
                 if await (self._wait_for(test) if is_anothers else test):

@@ -23,7 +23,7 @@ class Patch:
 
     @property
     def key(self) -> str:
-        """Equal for patches that differ only in the sizes of their tensors."""
+        """A text that is equal for patches that differ only in the sizes of their tensors."""
         return repr((self.rule, self.value, self.fragment.nodes, self.fragment.constants))
 
 

@@ -12,7 +12,7 @@ from tensorhunt.rewriters.patterns import RULES
 from tensorhunt.rewriters.rules import plug_in_rules
 from tensorhunt.rewriters.variants import variants
 
-_ROUNDS = 4  # of rewriting by one rule alone
+_ROUNDS = 4  # how often a case is rewritten by one rule alone
 
 
 def may_agree(case: Case, bounds: Mapping[str, Bounds], others: Mapping[str, Bounds]) -> bool:
@@ -27,8 +27,8 @@ def unsound_rule_warning(case: Case, variant: Case) -> str:
     """
     names = dict.fromkeys([*(rule.name for rule in plug_in_rules()), *variant.rules])
     alone = (name for name in names if _changes_the_result(case, name))
-    suspects = [guilty] if (guilty := next(alone, None)) else variant.rules
-    subject = f"the rule {suspects[0]}" if len(suspects) == 1 else f"one of {', '.join(suspects)}"
+    rules = [guilty] if (guilty := next(alone, None)) else variant.rules
+    subject = f"the rule {rules[0]}" if len(rules) == 1 else f"one of {', '.join(rules)}"
     return f"{subject} is unsound: it changes what a graph computes, so its variants are not run"
 
 

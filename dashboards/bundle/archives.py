@@ -27,13 +27,13 @@ def names_in(archive: Path) -> list[str]:
 
 
 def unreduced_files(bundle: Path) -> dict[str, bytes]:
-    """Read the case as it was found from a bundle's folder, by the paths that it has there."""
+    """Read the files of a bundle's unreduced case, keyed by their paths in the bundle."""
     paths = sorted(path for path in (bundle / UNREDUCED).rglob("*") if path.is_file())
     return {path.relative_to(bundle).as_posix(): path.read_bytes() for path in paths}
 
 
 def take_out_unreduced(archive: Path, warning: str) -> None:
-    """Make an archive of the first release fit to pass on, and put a warning atop its draft."""
+    """Remove the unreduced case from an archive of the first release, and warn in its draft."""
     files = files_in(archive)
     kept = {name: data for name, data in files.items() if not name.startswith(f"{UNREDUCED}/")}
     if len(kept) < len(files):

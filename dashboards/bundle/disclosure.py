@@ -17,7 +17,7 @@ class Disclosure:
 
     @staticmethod
     def in_summary(summary: Mapping[str, Any]) -> "Disclosure":
-        """Read it from `bug.json`. The first release recorded none, so assume the worst."""
+        """Read the disclosure in `bug.json`. The first release wrote none, so assume the worst."""
         if isinstance(stored := summary.get("disclosure"), dict):
             lists = ([*map(str, stored.get(key) or ())] for key in ("originals", "names"))
             return Disclosure(bool(stored.get("is_users")), *lists)

@@ -11,7 +11,7 @@ class BundleFolder:
     """A folder with one bundle for each bug id. A bundle that cannot be written waits in memory."""
 
     def __init__(self, path: Path, bugs: dict[str, Bug]) -> None:
-        """`bugs` should be there already. Those that a kill has cut short are written again."""
+        """Open the folder, and mark as unsaved each of `bugs` whose archive is missing."""
         self.path = path
         self.unsaved = {
             key: bug for key, bug in bugs.items() if not (path / key / ARCHIVE).exists()

@@ -16,11 +16,11 @@ from tensorhunt.triage.findings import Bug
 
 _OUR_NEIGHBOURS = ("stablehlo_loading.py",)
 _MOST_LISTED, _MOST_NAMES = 8, 3
-_FEW_ELEMENTS = 16  # so many small whole numbers tell nothing of a model
+_FEW_ELEMENTS = 16  # up to this many small whole numbers tell nothing of a model
 
 
 def disclosure_of(bug: Bug) -> Disclosure:
-    """Compare the case as it was found with those that go into the bug's `repro.zip`."""
+    """Find what the cases in a bug's `repro.zip` still hold of the user's original."""
     found = bug.finding.trial.case
     if not is_users(found.origin):
         return Disclosure()
@@ -67,7 +67,7 @@ def _originals(found: AnyCase, cases: Sequence[AnyCase], minimal: bool) -> Itera
 
 
 def _size(case: AnyCase) -> int:
-    """Measure a case. A function's lines would not do, since its reduction formats it anew."""
+    """Return a case's length, or a function's syntax nodes, since reduction reformats its lines."""
     if isinstance(case, FunctionCase) and not case.is_wrapper:
         return sum(1 for _ in ast.walk(case.tree))
     return case.length

@@ -21,13 +21,13 @@ class Chart:
     """One line over time, scaled to `WIDTH` and `HEIGHT`."""
 
     title: str
-    points: str  # of an SVG polyline
+    points: str  # the `points` attribute of an SVG polyline
     highest: float
     minutes: float
 
 
 def charts(history: Sequence[Moment]) -> list[Chart]:
-    """The rate ends with the last program, since a campaign only reduces after that."""
+    """Chart the bugs, the programs, and the rate of programs until the last one was run."""
     last = next((n for n, m in enumerate(history) if m.programs == history[-1].programs), 0)
     hunting = history[: last + 1]
     rates = [

@@ -9,7 +9,7 @@ from itertools import pairwise, zip_longest
 from tensorhunt.compilers.tracing import Trace
 
 _CONTEXT = 3  # unchanged lines that are shown beside a change
-_MOST_PAIRS = 20_000  # of lines on one page; the culprit's are always shown
+_MOST_PAIRS = 20_000  # pairs of lines on one page; the culprit's are always shown
 
 Line = tuple[int, str] | None  # its number and text
 

@@ -21,8 +21,8 @@ class Box:
     caption: str
     tooltip: str
     kind: str  # "leaf", "node" or "bad"
-    x: float = 0  # of its centre
-    y: float = 0  # of its top
+    x: float = 0  # the position of its centre
+    y: float = 0  # the position of its top
 
     @property
     def width(self) -> float:
@@ -77,6 +77,7 @@ def _laid_out(boxes: Sequence[Box], links: Iterable[tuple[str, str]], omitted: i
 
 
 def _nearest(graph: Graph, name: str) -> list[Node]:
+    """Choose the nodes to draw: all of a small graph, or else the nearest above a value."""
     if len(graph.nodes) <= _MOST_NODES:
         return list(graph.nodes)
     kept: set[str] = set()

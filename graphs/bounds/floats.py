@@ -17,7 +17,7 @@ def library_error(dtype: str) -> float:
 
 
 def composite_error(dtype: str) -> float:
-    """Return the relative error of a formula such as GELU. Its coefficients are always float32."""
+    """Return the relative error of a formula such as GELU, whose coefficients are float32."""
     return library_error("float32" if dtype == "float64" else dtype)
 
 

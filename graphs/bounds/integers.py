@@ -1,4 +1,4 @@
-"""Integer arithmetic on bounds. It is exact in its dtype; a float64 estimate detects overflow."""
+"""Integer arithmetic on bounds, which is exact. An estimate in float64 detects overflow."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -27,9 +27,9 @@ class Chain:
     """Facts about the chain of sums and products behind a float, which a compiler may regroup."""
 
     peak: Array  # the largest that a partial sum or product can be, in any order
-    deferred: Array  # error that an exact result avoids, but may gain if a scale is folded in
+    deferred: Array  # the error that an exact result gains if a later scale is folded into it
     terms: int = 0  # the length of the reduction that a later addend may be folded into
-    is_scaled: bool = False  # it ends in a factor that is no integer, which an addend may go inside
+    is_scaled: bool = False  # whether it ends in a fractional factor that may absorb an addend
 
     def mapped(self, change: Callable[[Array], Array]) -> "Chain":
         """Apply `change` to the facts that are kept for each element."""

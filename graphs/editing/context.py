@@ -14,15 +14,15 @@ ANCHORS = (
     *("Conv", "ConvInteger", "ConvTranspose", "Einsum", "Gemm", "GRU", "LSTM", "MatMul"),
     *("MatMulInteger", "QLinearConv", "QLinearMatMul", "RNN"),
 )
-DEEPEST = 10  # levels of nodes above a piece
+DEEPEST = 10  # the most levels of nodes above a piece that its context has
 
-_ANCHOR_LEVELS = 4  # what an anchor counts for
-_MOST_SHARERS = 2  # of one weight
-_LEAST_WEIGHT = 16  # elements
+_ANCHOR_LEVELS = 4  # an anchor counts as this many levels
+_MOST_SHARERS = 2  # the most other readers of one weight that join a context
+_LEAST_WEIGHT = 16  # a constant with this many elements counts as a weight
 
 
 class Context:
-    """The values around the latest piece of a graph, from which cases are made of it."""
+    """Keeps the concrete values around a graph's current piece, and makes cases of that piece."""
 
     def __init__(self, case: Case, order: Sequence[Node]) -> None:
         self._case, self._graph = case, case.graph
@@ -69,6 +69,7 @@ class Context:
             self.values.pop(self._expiring.pop()[1], None)
 
     def _above(self, own: Sequence[Node], depth: int) -> Iterator[Node]:
+        """Yield the nodes up to `depth` levels above the piece whose operands are still kept."""
         left = dict.fromkeys((node.id for node in own), depth)
         pending = list(own)
         while pending:

@@ -16,7 +16,7 @@ class Cutter:
     """
 
     def __init__(self, case: Case | None = None, values: Mapping[str, Array] | None = None) -> None:
-        """`values` has those that cutting `case` will feed in, if the caller knows them."""
+        """Make a cutter. If `values` holds the values of `case`, they are not computed again."""
         self._case, self._values = case, values or {}
 
     def __call__(self, case: Case, ids: Collection[str]) -> Case | None:

@@ -41,7 +41,10 @@ class Nudgeable:
 
 
 def nudgeable(case: Case) -> Nudgeable:
-    """Leave alone what is exact in any compiler: whole numbers, and values that are only moved."""
+    """Multiply each rounded result by a new input of ones, through which it can be nudged.
+
+    Whole numbers and values that are only moved are exact in any compiler, and are left alone.
+    """
     graph, whole = case.graph, _whole_numbers(case)
     nodes, factors = [], {}
     for node in graph.nodes:

@@ -18,10 +18,10 @@ from tensorhunt.graphs.reference import evaluate_node
 from tensorhunt.graphs.running import stand_in
 from tensorhunt.graphs.tensors import HALVES, Array
 
-_WIDEST, _WIDEST_OF_HALVES = 1 / 256, 1 / 32  # of an element's size, before a piece is cut
-_TOLERATED_SHARE = 0.02  # of elements that are wider than that
+_WIDEST, _WIDEST_OF_HALVES = 1 / 256, 1 / 32  # the widest sharp range, relative to the element
+_TOLERATED_SHARE = 0.02  # a piece is cut where a larger share of elements is wider than that
 _MOST_NODES = 32
-# These may give the right result for a wrong operand.
+# These operators may give the right result for a wrong operand.
 _HIDING = {
     *("Abs", "And", "ArgMax", "ArgMin", "Ceil", "Clip", "Cos", "Equal", "Erf", "Floor", "Greater"),
     *("GreaterOrEqual", "HardSigmoid", "Hardmax", "InstanceNormalization", "LayerNormalization"),
@@ -35,7 +35,7 @@ class Piece:
     """A few consecutive nodes of a graph. It can be used until the next piece is asked for."""
 
     nodes: Sequence[Node]
-    bounds: Mapping[str, Bounds]  # of the values that it hands on, given its operands exactly
+    bounds: Mapping[str, Bounds]  # the bounds of the values that it hands on, from exact operands
     decided: frozenset[str]  # the values of which most elements are decided
     context: Context
 
@@ -64,7 +64,7 @@ def is_sharp(bounds: Bounds) -> bool:
 def pieces(
     case: Case, opaque: Mapping[str, Array] | None = None, *, strict: bool = False
 ) -> Iterator[Piece]:
-    """Yield pieces that cover all but the opaque nodes. Their results are given, or made up."""
+    """Yield pieces that cover all but the opaque nodes, whose results `opaque` may give."""
     graph, order = case.graph, _depth_first(case.graph)
     growing = _GrowingPiece(Context(case, order), graph, strict)
     for node in order:

@@ -63,7 +63,7 @@ def user_case(
     dims: Mapping[str, int] | None = None,
     source: bytes | None = None,
 ) -> Case:
-    """Make a case of a user's model. Compilers get the model itself, which `source` may hold."""
+    """Make a case of a user's model. Compilers get the model as it is; `source` is its bytes."""
     inputs = _checked_inputs(model, given, dict(dims or {}))
     defaults = model.graph.initializer
     for position in reversed([i for i, tensor in enumerate(defaults) if tensor.name in inputs]):
@@ -141,7 +141,7 @@ def _converted(array: Array, dtype: str) -> Array:
 
 
 def _without_weights(model: onnx.ModelProto) -> onnx.ModelProto:
-    """Copy what decides the shapes. Exporters leave stale `value_info`, which runtimes tolerate."""
+    """Copy a model without its large weights and its `value_info`, which is often out of date."""
     old = model.graph
     copy = onnx.ModelProto(ir_version=model.ir_version, opset_import=model.opset_import)
     copy.functions.extend(model.functions)

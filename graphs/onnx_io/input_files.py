@@ -1,4 +1,4 @@
-"""Read the files that hold a model's inputs, and make every input one that such a file can hold."""
+"""Read a model's inputs from files, and adapt the inputs whose type no such file can hold."""
 
 import re
 import zipfile

@@ -15,7 +15,7 @@ from tensorhunt.graphs.tensors import Array, TensorType, positive_axis
 
 
 class ModelValues(Protocol):
-    """What the code that upgrades nodes of old opsets needs of the ONNX reader: its values."""
+    """The part of the ONNX reader through which `upgrade` looks up and adds values."""
 
     types: dict[str, TensorType]
     needed: set[str]  # the values that a node reads or that the model returns

@@ -17,7 +17,7 @@ from tensorhunt.graphs.onnx_io.opaque import STANDARD_DOMAINS, subgraphs
 from tensorhunt.graphs.operators.schemas import NEWEST_OPSET
 from tensorhunt.graphs.tensors import TensorType
 
-OLDEST_OPSET = 7  # before it, broadcasting meant something else
+OLDEST_OPSET = 7  # earlier opsets have other rules for broadcasting
 
 
 class NotAModel(UserError):
@@ -121,7 +121,7 @@ def _load_weights(tensors: list[onnx.TensorProto], path: Path) -> None:
 
 
 def _weights_file(path: Path, location: str) -> Path:
-    """Find a file of weights. In a cache, its link and the model's lead to one folder."""
+    """Find a file of weights in the model's folder, or beside the file that the model links to."""
     folder = path.parent.resolve()
     file = (folder / location).resolve()
     if not (file.is_relative_to(folder) or file.parent == path.resolve().parent):

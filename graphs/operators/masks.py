@@ -1,4 +1,4 @@
-"""Carry the infinities that are meant, such as an attention mask's, to the softmax that ends them.
+"""Keep bounds for deliberate infinities, such as an attention mask's, up to the softmax.
 
 An element is *masked* if it is -inf or hugely negative. Arithmetic leaves it free, but it stays
 below a ceiling. An operator that never falls when its operand rises is evaluated once more with the
@@ -68,6 +68,7 @@ def _ceiling(x: Bounds | None, floor: float) -> Array | None:
 
 
 def _lifted(x: Bounds | None, ceiling: Array | None) -> Bounds | None:
+    """Put its ceiling in the place of each masked element."""
     if x is None or ceiling is None:
         return x
     masked = np.isfinite(ceiling)
@@ -90,7 +91,7 @@ def _replaced(result: Bounds, lifted: Bounds, where: Array) -> Bounds:
 def _scaled(
     op: str, mask: Bounds | None, factor: Bounds | None, result: Bounds, lifted: Bounds
 ) -> Bounds:
-    """A positive factor keeps a mask. The zeros of a selection remove one that is finite."""
+    """Bound a scaled mask. A positive factor keeps it; a selection's zeros remove a finite one."""
     assert mask is not None and factor is not None
     if op == "Mul" and _is_selection(factor):
         zeros = Bounds.of(np.zeros(result.shape, result.dtype))
@@ -109,7 +110,7 @@ def _is_selection(factor: Bounds) -> bool:
 
 
 def _softmax(ceiling: Array, axis: int, result: Bounds, lifted: Bounds) -> Bounds:
-    """A row stays free if a masked element has any weight, as when all of it is masked."""
+    """Bound a masked softmax. A row stays free if a masked element in it has any weight."""
     has_weight = np.isfinite(ceiling) & (lifted.hi > 4 * precision(result.dtype).tiny)
     return _replaced(result, lifted, ~has_weight.any(axis, keepdims=True))
 

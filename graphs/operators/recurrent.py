@@ -38,7 +38,7 @@ class _Cell:
     """One direction of a recurrent layer, in a run that is disturbed by `noise` or not at all."""
 
     recurrence: Array
-    bias: Array  # of the recurrence
+    bias: Array  # the bias that goes with the recurrence's weights
     peepholes: Array
     activations: Sequence[str]
     linear_before_reset: bool

@@ -48,7 +48,7 @@ class Operator:
     type_rule: TypeRule
     bounds_rule: BoundsRule
     static: Mapping[int, Static] = field(default_factory=dict)  # by position among ONNX's inputs
-    since: OpsetRule | None = None  # for behaviour that a later opset added to old attributes
+    since: OpsetRule | None = None  # the opset that the values of its attributes need, if any
     shared: Mapping[str, Any] = field(default_factory=dict)  # a family's attribute defaults
 
     @cached_property

@@ -33,7 +33,7 @@ class Window:
     after: Shape  # the padding at its end
     overhang: Shape  # how far `ceil_mode` lets the last window reach past the padding
     output: Shape
-    drops_last: bool  # on some axis, `ceil_mode` asks for a window that starts in the padding
+    drops_last: bool  # whether `ceil_mode` asks for a window that would start in the padding
 
     @staticmethod
     def over(sizes: Shape, kernel: Shape, *, ceil_mode: int = 0, **attrs: Any) -> "Window":

@@ -69,5 +69,5 @@ class GraphReduction(Reduction[Case]):
         return operators.simplify_operators(case, has_message=self._original.kind is Kind.ERROR)
 
     def _is_stray(self, case: Case, verdict: Verdict) -> bool:
-        """Count no failure beside an opaque node as a stray: the edit may have made it invalid."""
+        """Whether another failure is a new one. With an opaque node the model may be invalid."""
         return not case.graph.opaque_nodes and super()._is_stray(case, verdict)

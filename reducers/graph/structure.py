@@ -11,7 +11,7 @@ from tensorhunt.graphs.operators import OPERATORS
 from tensorhunt.reducers.graph.edits import behind_attributes, edit
 from tensorhunt.reducers.search import Edit, Without
 
-_LARGE = 15  # nodes
+_LARGE = 15  # a graph of this many nodes is first cut down to a window
 
 
 def keep_one_output(case: Case, mismatched: Sequence[str]) -> Iterator[Edit[Case]]:
@@ -47,7 +47,7 @@ def node_ids(case: Case) -> list[str]:
 
 
 def windows(without: Without[Case, str], case: Case) -> Iterator[Edit[Case]]:
-    """Keep only a third of a large graph. Each try costs a third of a compile, or less."""
+    """Propose to keep only a third of a large graph, which is cheap to compile."""
     ids = node_ids(case)
     for sixth in range(5 if len(ids) >= _LARGE else 0):
         kept = frozenset(ids[len(ids) * sixth // 6 : len(ids) * (sixth + 2) // 6])
@@ -57,7 +57,7 @@ def windows(without: Without[Case, str], case: Case) -> Iterator[Edit[Case]]:
 def _keep_nodes(
     without: Without[Case, str], among: frozenset[str], kept: frozenset[str], case: Case
 ) -> Case | None:
-    is_whole = len(case.graph.nodes) == len(among)  # else another window has been kept
+    is_whole = len(case.graph.nodes) == len(among)  # false once another window has been kept
     return without(case, among - kept) if is_whole else None
 
 

@@ -26,8 +26,8 @@ from tensorhunt.reducers.search import Edit, Problem, Search
 Propose = Callable[[Script], Iterable[Changes]]
 
 log = logging.getLogger("tensorhunt")
-_LEAST_TRIES, _MOST_TRIES = 3, 10  # of the original, to see whether it is flaky
-_PATIENCE_SECONDS = 0.5  # for tries beyond the least
+_LEAST_TRIES, _MOST_TRIES = 3, 10  # runs of the original script, to see whether it is flaky
+_PATIENCE_SECONDS = 0.5  # runs beyond the least number stop after this time
 _QUICK_SECONDS = 0.2  # a script that forks this quickly gains nothing from a shared process
 _NOT_FOUND = ("FileNotFoundError", "ModuleNotFoundError")
 _SLACK = 4  # a candidate that takes this many times as long as the original has begun to loop
@@ -54,16 +54,18 @@ class ScriptReduction:
         *,
         fresh: bool,
     ) -> None:
-        """`save` is given every improvement. Raises `UserError` if the text does not parse."""
+        """Parse the script, or raise `UserError`. `save` will be given every improvement."""
         self._pool, self._text, self._write, self._progress = pool, text, save, progress
         self._timeout, self._deadline = timeout, math.inf
         self._process: Process = "fresh" if fresh else "forked"
         self._history = [Script.parse(text)]  # each simpler than the last
-        if "__freeze__" in Names(ast.parse(text)).undefined:  # it needs no import here
+        if "__freeze__" in Names(ast.parse(text)).undefined:  # it is used without an import
             self._text = self._history[0].text
         self._search: Search[Script] | None = None
-        self._tried: dict[Hashable, tuple[int, int]] = {}  # by edit: its text before and after
-        self._rejected: set[int] = set()  # texts, which are kept as their hashes
+        self._tried: dict[
+            Hashable, tuple[int, int]
+        ] = {}  # an edit's hashes of text, before and after
+        self._rejected: set[int] = set()  # hashes of the texts that do not fail
         self._experiment = Experiment()
         self._linked: set[int] = set()  # hashes of the texts whose twins have been linked
         self.runs, self.finished = 0, False
@@ -105,7 +107,7 @@ class ScriptReduction:
             await self._shrink()
             best = self._history[-1]
             if self._process == "shared" and not await self._fails(best.text, "shared"):
-                self._process, self._rejected = "forked", set()  # some candidate has spoiled it
+                self._process, self._rejected = "forked", set()  # a candidate has left state in it
                 continue
             for text in dict.fromkeys((formatted(best.text), best.text)):
                 if await self._always_fails(text):
@@ -142,7 +144,7 @@ class ScriptReduction:
         return failure
 
     async def _load_libraries(self) -> None:
-        """Have the executors that are free import what the script does, for their forks."""
+        """Have the free executors import the script's libraries, so that their forks start warm."""
         if self._process == "forked":
             self._pool.warm_up(ScriptExecutor.preload, [*imported_first(self._history[0].tree)])
 
@@ -222,7 +224,7 @@ class ScriptReduction:
         )
 
     async def _link(self, search: Search[Script]) -> None:
-        """Let the next edits change both sides of the comparison together. The text stays."""
+        """Link the twins on the two sides of the comparison, so that later edits change both."""
         if self._experiment.checks_arguments and hash(search.best.text) not in self._linked:
             await search.finish()
             self._linked.add(hash(search.best.text))
@@ -263,7 +265,7 @@ class ScriptReduction:
         return fails
 
     async def _always_fails(self, text: str) -> bool:
-        """Run it in fresh processes, a quick script repeatedly: a cut may have removed its seed."""
+        """Whether a script fails in fresh processes. A quick one is run several times."""
         patience = time.monotonic() + _PATIENCE_SECONDS
         for _ in range(_MOST_TRIES):
             if not await self._fails(text, "fresh"):

@@ -1,6 +1,6 @@
 """Control experiments, which show that a script fails because of the things that it compares.
 
-A control is the script with the suspected cause taken out, so it must not fail. One that does fail
+A control is the script with the likely cause taken out, so it must not fail. One that does fail
 reveals sides that have drifted apart: by different random inputs, say, or by a shared buffer.
 """
 
@@ -17,7 +17,7 @@ from tensorhunt.reducers.script.tree import Change, Key, changed, key, located_a
 
 Run = Callable[[str], Awaitable[ScriptOutcome]]
 
-# It serves as a call, as a decorator, and as a call that makes a decorator.
+# This stands in for a compiler: as a call, as a decorator, or as a call that makes a decorator.
 _NO_COMPILER = ast.parse("lambda f=None, *_, **__: f if callable(f) else lambda f: f", mode="eval")
 
 
@@ -81,18 +81,16 @@ async def _failing_comparison(
     script: Script, run: Run, failure: OriginalFailure
 ) -> tuple[Key | None, Control | None]:
     """Find the comparison that fails, and the control in which all comparisons agree."""
-    everything = suspects = comparisons(script.flow)
+    everything = possible = comparisons(script.flow)
     for side in (1, 0) if everything else ():  # a value with a NaN may not even agree with itself
         outcome = await run(_agreeing(everything, side, script))
         if outcome.status is None or failure.recurs_in(outcome):
             continue
-        while len(suspects) > 1:
-            first, rest = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
-            others = set(everything) - set(first)
-            suspects = (
-                first if failure.recurs_in(await run(_agreeing(others, side, script))) else rest
-            )
-        return suspects[0], Control(partial(_agreeing, everything, side), outcome.status)
+        while len(possible) > 1:
+            first, rest = possible[: len(possible) // 2], possible[len(possible) // 2 :]
+            only_first = _agreeing(set(everything) - set(first), side, script)
+            possible = first if failure.recurs_in(await run(only_first)) else rest
+        return possible[0], Control(partial(_agreeing, everything, side), outcome.status)
     return None, None
 
 
@@ -102,7 +100,7 @@ def _without_compiler(script: Script) -> str:
 
 
 def _with_one_implementation(script: Script) -> str:
-    """Let the right side call what the left side calls."""
+    """Return the script's text with the right side calling what the left side calls."""
     changes: dict[Key, Change] = {}
     for sides in script.comparison.uses:
         for left, right in sides.differences(*sides.pairs[0]) if sides.pairs else ():
@@ -111,7 +109,7 @@ def _with_one_implementation(script: Script) -> str:
 
 
 def _agreeing(keys: Collection[Key], side: int, script: Script) -> str:
-    """Let these comparisons compute both operands, but compare one of them with itself."""
+    """Write the script so that these comparisons compute both operands, but use only one."""
 
     def agree(places: Sequence[Key], node: ast.expr) -> ast.AST:
         parts = {key(part): part for part in ast.walk(node)}

@@ -37,8 +37,8 @@ _ANY = re.compile("|".join([*_DECLARING, *_ABOUT_INDICES, _ABOUT_SIZES, _OTHER_W
 class _Declaration:
     """Statements that only make sense together, such as an operator and its fake."""
 
-    statements: frozenset[ast.stmt]  # those that declare
-    needed: frozenset[ast.stmt]  # those, and all that they read
+    statements: frozenset[ast.stmt]  # the statements that declare something
+    needed: frozenset[ast.stmt]  # those statements, and all that they read
     operators: frozenset[str]  # the names under which PyTorch knows them
 
     def belongs_with(self, other: "_Declaration") -> bool:
@@ -140,7 +140,7 @@ def _merged(parts: Iterable[_Declaration]) -> _Declaration:
 
 
 def _is_used(declaration: _Declaration, tree: ast.Module, names: Names) -> bool:
-    """Whether other code may call it. An operator that nothing calls can go piece by piece."""
+    """Whether other code may call what is declared. If none does, it can go piece by piece."""
     inside = {node for statement in declaration.needed for node in ast.walk(statement)}
     outside = [node for node in ast.walk(tree) if node not in inside]
     mentioned = {*map(last_name, outside), *(text.value for text in string_literals(outside)), "f"}

@@ -21,7 +21,7 @@ from tensorhunt.reducers.script.failure import ScriptOutcome
 Process = Literal["fresh", "forked", "shared"]
 
 _OUTPUT_BYTES = 2**21  # this much is kept of both the start and the end of an output
-_CONTEXT = 2**15  # and this much on each side of a wanted message between them
+_CONTEXT = 2**15  # this much is kept on each side of a wanted message in the middle
 _SERVER_DIED_STATUS = 127
 _LARGE_FILE_BYTES = 2**24  # candidates share one copy of a file this large
 
@@ -105,7 +105,7 @@ class ScriptExecutor:
             return ScriptOutcome(status, out, err, seconds)
 
     def preload(self, modules: Sequence[str]) -> None:
-        """Import modules in the server now, which a first fork would have to import before it."""
+        """Import modules in the server, so that its first fork need not."""
         self._server = self._server or self._start_server()
         self._send_request({"preload": modules})
 

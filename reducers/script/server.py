@@ -143,7 +143,7 @@ def _children() -> set[int]:
 
 
 def _end_orphans(spared: _Child | None) -> None:
-    """End what candidates have left running, even in other sessions. Linux hands it to us."""
+    """Kill what candidates have left running. Linux makes it our child, even in a new session."""
     with contextlib.suppress(ChildProcessError):
         os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)  # raises if there is none
         while orphans := _children() - {spared and spared.is_alive and spared.pid}:

@@ -57,7 +57,7 @@ class Script:
         return replace(self, guards=[*conditions(self.tree, is_message), *seeds(self.tree)])
 
     def keeping(self, subject: Subject | None) -> "Script":
-        """Protect a comparison by its own rules, which let its operands shrink as no guard does."""
+        """Protect a comparison, and drop the guards around it so that its operands can shrink."""
         place = subject.comparison if subject else None
         guards = [g for g in self.guards if all(key(node) != place for node in ast.walk(g[1]))]
         return replace(self, guards=guards, subject=subject)
@@ -85,12 +85,12 @@ class Script:
 
     @cached_property
     def declarations(self) -> set[Promise]:
-        """Its custom operators and derivatives. A candidate may drop one, and not change it."""
+        """The script's custom operators and derivatives. An edit may drop but not change one."""
         return declarations(self.tree, self.names) if may_promise(self.text) else set()
 
     @cached_property
     def promises(self) -> set[Promise]:
-        """Its declarations, and what it promises of indices."""
+        """The script's declarations, and what it promises its compiler about indices."""
         about_values = promises_about_values(self.flow) if may_promise(self.text) else set()
         return self.declarations | about_values
 

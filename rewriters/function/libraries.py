@@ -1,4 +1,4 @@
-"""How the calls of each framework are named in rules, and which keyword arguments they have."""
+"""Name the calls of each framework for the rules, and list their keyword arguments."""
 
 import ast
 from collections.abc import Mapping, Sequence
@@ -9,8 +9,8 @@ from dataclasses import dataclass
 class Library:
     """Says which operator a call in one framework stands for."""
 
-    prefixes: Mapping[str, str]  # of the operators in each module
-    method_prefix: str  # of methods and of Python's operators
+    prefixes: Mapping[str, str]  # by module, the prefix that its operators have in patterns
+    method_prefix: str  # the prefix of methods and of Python's operators
     imports: Mapping[str, str]  # the module behind each name that rules use
     signatures: Mapping[str, ast.arguments]  # a call of one of these gets all its arguments
     unlike: Sequence[str] = ()  # methods whose arguments differ from those of their function

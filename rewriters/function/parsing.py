@@ -27,15 +27,15 @@ class TermParser:
     modules: Mapping[str, str]  # the dotted name behind each imported name
     is_differentiated: bool
     facts: Facts = field(default_factory=dict)
-    positions: Mapping[str, int] = field(default_factory=dict)  # of the parameters of `f`
+    positions: Mapping[str, int] = field(default_factory=dict)  # `f`'s parameters, numbered
 
     def parse(self, node: ast.AST, known: Mapping[str, Code]) -> Code:
-        """`known` holds the terms that variables or placeholders stand for."""
+        """Turn a node into a term. `known` has the terms behind variables and placeholders."""
         if isinstance(node, ast.Name) and node.id in known:
             return known[node.id]
         op, operands = self._parts(node)
         holes: dict[ast.AST, Hole] = {part: Hole(n) for n, (_, part) in enumerate(operands)}
-        is_written = isinstance(node, ast.expr) and hasattr(node, "lineno")  # and is no default
+        is_written = isinstance(node, ast.expr) and hasattr(node, "lineno")  # a default has no line
         facts = self.facts.get(step_id(node)) if is_written else None
         return Code(
             Head(op, (("serial", next(_SERIAL_NUMBERS)),)),

@@ -30,7 +30,7 @@ class Code(Term):
 
     args: tuple["Code", ...]
     template: ast.AST  # the code, with a `Hole` for each operand that it spells out
-    keywords: tuple[str | None, ...] = ()  # of a call's operands; None where it is positional
+    keywords: tuple[str | None, ...] = ()  # the keyword of each operand; None if it is positional
     facts: TensorFacts | None = None  # None if it is no tensor, or if a rule has made it
     is_differentiated: bool = False  # whether its file takes any derivative
     position: int | None = None  # among the arguments of `f`, if it is one

@@ -38,7 +38,7 @@ app = typer.Typer(
 
 
 class _Reporting(TyperCommand):
-    """A command with a JUnit file, in which a mistake in its flags is an error like any other."""
+    """A command that reports a mistake in its flags in its JUnit file too."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         given = list(args)

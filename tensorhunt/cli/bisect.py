@@ -1,4 +1,4 @@
-"""`tensorhunt bisect`. It needs neither Ray nor MLflow, unless it is given an id."""
+"""The command `tensorhunt bisect`. It needs neither Ray nor MLflow, unless it is given an id."""
 
 from typing import Annotated
 

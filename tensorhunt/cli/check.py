@@ -1,4 +1,4 @@
-"""`tensorhunt check`. It needs neither Ray nor MLflow."""
+"""The command `tensorhunt check`. It needs neither Ray nor MLflow."""
 
 from argparse import ArgumentParser
 from dataclasses import asdict

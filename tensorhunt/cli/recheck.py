@@ -1,4 +1,4 @@
-"""`tensorhunt recheck`."""
+"""The command `tensorhunt recheck`, which runs stored bugs again."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated, Any

@@ -1,4 +1,4 @@
-"""`tensorhunt run`."""
+"""The command `tensorhunt run`, which runs a campaign."""
 
 import os
 from pathlib import Path

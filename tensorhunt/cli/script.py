@@ -1,4 +1,4 @@
-"""`tensorhunt reduce SCRIPT.py`."""
+"""The options and the output of `tensorhunt reduce` for a plain Python script."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""`tensorhunt doctor`, `install` and `init`."""
+"""The commands that set a machine up: `tensorhunt doctor`, `install` and `init`."""
 
 import shlex
 import textwrap

@@ -21,7 +21,7 @@ from tensorhunt.dashboards.table.exports import to_json
 from tensorhunt.graphs.operators import OPERATORS
 from tensorhunt.graphs.wording import counted
 
-_MOST_SHOWN = 3  # of a compiler's refusals, and of a gate's failures
+_MOST_SHOWN = 3  # how many of a compiler's refusals, or of a gate's failures, are printed
 _EXAMPLE_LENGTH = 140
 
 
@@ -113,7 +113,7 @@ def _notes(result: CampaignResult) -> Iterator[str]:
 
 
 def _warnings(result: CampaignResult) -> Iterator[str]:
-    """Yield what must not be missed, and is therefore said last."""
+    """Yield the warnings about a campaign. They are printed last, so that none is missed."""
     if not result.config.fail_on_new:  # in a gate they are errors
         yield from result.gaps
     if untracked := _untracked(result):

@@ -1,4 +1,4 @@
-"""`tensorhunt workaround`. It needs neither Ray nor MLflow."""
+"""The command `tensorhunt workaround`. It needs neither Ray nor MLflow."""
 
 from pathlib import Path
 from typing import Annotated, Any

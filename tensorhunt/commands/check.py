@@ -13,7 +13,7 @@ from tensorhunt.triage.registry import form_of
 def check(
     executor: Executor, trial: AnyTrial, *, rewrite: bool = False, attempts: int = 1
 ) -> Judged[AnyCase]:
-    """Return the whole, a part or a variant that fails, or else the trial and what was decided."""
+    """Judge a case. Return the case, piece or variant that fails, or else the trial's verdict."""
     if rewrite:
         require_rewritable(trial.case)
     try:
@@ -22,7 +22,8 @@ def check(
             tried, verdict = form_of(trial.case).check(executor, trial)
             if verdict.kind.is_bug:
                 return tried, verdict
-            trial = tried if isinstance(tried.case, FunctionCase) else trial  # with its files
+            if isinstance(tried.case, FunctionCase):
+                trial = tried  # it has the files that the function reads
         steps.info("%s: trying equivalent variants", trial.target.name)
         return check_variants(executor, trial, verdict) if rewrite else (trial, verdict)
     finally:

@@ -30,12 +30,12 @@ _FUNCTION_COMPILERS = {"torch.compile": "inductor", "jax.jit": "xla"}
 _MOST_BYTES = 2**22
 _FEW_FILES = 16
 _START_SECONDS = 50
-_MOST_LOSSES = 3  # of workers, to one candidate
+_MOST_LOSSES = 3  # a candidate that has killed this many workers counts as timed out
 
 
 @dataclass(frozen=True)
 class ScriptRequest:
-    """Which script to reduce, which failure to keep, and where and how to run the candidates."""
+    """A request to reduce a script: the failure to keep, and where and how to run candidates."""
 
     source: Path
     output: Path
@@ -53,7 +53,7 @@ def read_script(path: Path) -> str:
         if path.stat().st_size > _MOST_BYTES:
             raise UserError("it is larger than 4 MiB")
         with tokenize.open(path) as file:
-            text = _CODING.sub(r"\1utf-8", file.read())  # as candidates and the result are written
+            text = _CODING.sub(r"\1utf-8", file.read())  # candidates are written in UTF-8
         Script.parse(text)
     except (SyntaxError, UnicodeError, UserError) as error:
         raise UserError(f"{path}: {error}") from error

@@ -33,11 +33,11 @@ _MODEL_SUFFIXES = (".onnx", ".onnxtxt")
 class Findings:
     """What a search for a workaround has learned."""
 
-    verdict: Verdict  # on the case as it was given
+    verdict: Verdict  # the verdict on the case as it was given
     workaround: Workaround | None = None
     is_out_of_time: bool = False
     switch: str = ""  # what to set in the compiler instead
-    seconds: tuple[float | None, float | None] = (None, None)  # of a call, before and after
+    seconds: tuple[float | None, float | None] = (None, None)  # a call's time, before and after
 
 
 def check_output(case: AnyCase, path: Path) -> None:

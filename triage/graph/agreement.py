@@ -19,7 +19,7 @@ from tensorhunt.graphs.tensors import FLOATS, Array, dtype_of
 from tensorhunt.triage.graph.tolerance import around, stable_outputs, tolerance
 from tensorhunt.triage.oracle.comparison import outside
 
-_NUDGE = 0.1  # of the tolerance
+_NUDGE = 0.1  # inputs are nudged by this share of the tolerance
 
 
 def agreed_bounds(executor: Executor, trial: Trial) -> dict[str, Bounds]:

@@ -6,11 +6,11 @@ from collections.abc import Collection
 from tensorhunt.graphs.onnx_io.unfolding import Unfolded
 from tensorhunt.triage.oracle.verdicts import Coverage
 
-_MOST_NAMED = 6  # operators
+_MOST_NAMED = 6  # the most kinds of operator that a message names
 
 
 def coverage_of(model: Unfolded, judged: Collection[str]) -> Coverage:
-    """Count by the values that were judged. A folded node counts if a node that reads it does."""
+    """Count the file's nodes that make a judged value, or are folded into a node that does."""
     graph, counted, read = model.case.graph, set(), set(judged)
     for number, node in enumerate(model.file_nodes):
         if any(name in judged for name in node.makes):

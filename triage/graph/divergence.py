@@ -19,7 +19,11 @@ _MOST_UPSTREAM_NODES = 8  # each costs a run
 
 
 def first_divergence(executor: Executor, trial: Trial, verdict: Verdict) -> Divergence | None:
-    """Make every value an output to find it in one run, or walk back if that undoes a fusion."""
+    """Find the first node whose result is wrong.
+
+    One run with every value as an output shows it. If that undoes a fusion, and so cures the
+    failure, the search walks back from the wrong output, one value at a time.
+    """
     case, graph, name = trial.case, trial.case.graph, verdict.mismatched[0]
     if name not in graph.producers:
         return None
@@ -40,11 +44,11 @@ def first_divergence(executor: Executor, trial: Trial, verdict: Verdict) -> Dive
         exposed = judge_graph(executor, trial.on(needed.edited(outputs=needed.graph.producers)))
         if exposed.kind.is_mismatch:
             return _at(graph.producers[exposed.mismatched[0]], exposed.details[0], fused=False)
-    suspects = list(graph.producers[name].operands)
-    while suspects:
-        if (operand := suspects.pop()) in graph.producers and alone(operand).kind.is_mismatch:
+    pending = list(graph.producers[name].operands)
+    while pending:
+        if (operand := pending.pop()) in graph.producers and alone(operand).kind.is_mismatch:
             name, detail = operand, alone(operand).detail
-            suspects = list(graph.producers[operand].operands)
+            pending = list(graph.producers[operand].operands)
     return _at(graph.producers[name], detail, fused=not by_rounding)
 
 
@@ -61,7 +65,7 @@ def _at(node: Node, detail: str, *, fused: bool) -> Divergence:
 
 
 def upstream_failure(executor: Executor, trial: Trial, verdict: Verdict) -> Judged[Case] | None:
-    """Find a start of a reduced case that fails in another way, and without which the rest passes.
+    """Find first nodes of a reduced case that fail in another way, and without which it passes.
 
     A node that returns the wrong dtype or shape makes its readers fail, each in its own way.
     """

@@ -1,4 +1,4 @@
-"""Say which outputs of a user's model have been looked at, and how to have the others judged."""
+"""Say which outputs of a user's model have been judged, and how to have the others judged."""
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -19,14 +19,14 @@ from tensorhunt.triage.oracle.verdicts import judge_outputs
 
 Ranges = Mapping[str, Bounds]
 
-_MOST_EVALUATED = 2**16  # elements in a model; ONNX's evaluator loops over them in Python
+_MOST_EVALUATED = 2**16  # the most elements in a model for ONNX's evaluator, which is slow
 _MOST_NAMED = 3
 
 
 def unseen_outputs(
     outputs: Sequence[str], held: Sequence[Ranges], judged: Collection[str]
 ) -> list[str]:
-    """List the outputs of which no ranges that were `held` decide anything, and no piece did."""
+    """List the outputs that no piece has judged, and of which the `held` ranges decide nothing."""
 
     def is_seen(x: Bounds | None) -> bool:
         return x is not None and x.type != UNKNOWN and bool(x.decided.any() or not x.type.size)
@@ -69,7 +69,7 @@ def named(outputs: Sequence[str]) -> str:
 
 
 def strict_hint(trial: Trial, bounds: Ranges) -> str:
-    """Name `--strict`, if that decides more of the outputs."""
+    """Return a hint to use `--strict`, if that would decide more of the outputs."""
     if trial.strict or not any(x.free.any() for x in bounds.values()):
         return ""
     with suppress(MayTrap):

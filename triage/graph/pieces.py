@@ -29,8 +29,8 @@ from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 steps = logging.getLogger("tensorhunt.steps")
 
 _DEPTHS = (DEEPEST, 5, 2, 1, 0)
-_LARGE = 2**15  # elements of a piece's results, from which bounding its context too costs much
-_DRIFT = 2**-12  # of their size, by which those may differ since the context is computed anew
+_LARGE = 2**15  # with this many elements in a piece's results, bounding its context is costly
+_DRIFT = 2**-12  # the relative error that such results may gain from the compiled context
 
 
 def judge_pieces(

@@ -10,10 +10,10 @@ from tensorhunt.graphs.node import Node
 from tensorhunt.graphs.onnx_io.opaque import below_random_nodes
 from tensorhunt.graphs.tensors import FLOATS, HALVES, UNKNOWN, Array, TensorType
 
-TOLERANCE = 0.01  # of the output's largest magnitude, or of 1
-HALF_TOLERANCE = 0.1  # where the graph has 16-bit floats
+TOLERANCE = 0.01  # a share of the output's largest magnitude, or of 1 if that is larger
+HALF_TOLERANCE = 0.1  # the same for a graph that has 16-bit floats
 
-# After these operators, one run says nothing about another.
+# These operators jump, so two correct runs may differ widely after them.
 _STEPS = ("Ceil", "Floor", "Hardmax", "Mod", "Round", "Shrink", "Sign", "ThresholdedRelu")
 
 

@@ -1,1 +1,1 @@
-"""Is it wrong? Verdicts on outcomes, for cases of any form."""
+"""Judge whether an outcome is wrong, for cases of any form."""

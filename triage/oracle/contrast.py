@@ -24,14 +24,16 @@ class Divergence:
     op: str
     detail: str
     fused: bool  # whether making the values before it outputs cures it, as by undoing a fusion
-    line: int | None = None  # in a function's file
+    line: int | None = None  # its line, if the case is a function
 
 
 @dataclass(frozen=True)
 class Contrast:
-    """Expected against actual for one wrong output, for a report: sample elements and a map."""
+    """One wrong output as a report shows it: sample elements, and a map of the wrong ones."""
 
-    samples: Sequence[Sequence[str]]  # what, expected, actual
+    samples: Sequence[
+        Sequence[str]
+    ]  # each has an element's name, its expected and its actual value
     shape: Sequence[int] = ()
     # Rows run over all axes but the last. In a large tensor a cell is a block, wrong if a part is.
     cells: Sequence[str] = ()

@@ -44,7 +44,7 @@ class FileNode:
 
 @dataclass(frozen=True)
 class Unfolded:
-    """A model as it runs on its inputs."""
+    """The static graph that a model runs on its inputs, with the values that unfolding has used."""
 
     case: Case  # its outputs are the model's, and then the values that decide sizes and branches
     file_nodes: Sequence[FileNode]
@@ -79,7 +79,7 @@ def with_noise_as_inputs(case: Case, noise: Mapping[str, Array]) -> onnx.ModelPr
 
 
 def _numeric_results(part: Case, outputs: Sequence[Array | None]) -> dict[str, Array]:
-    """Give results the dtype that ONNX infers. A runtime returns float8, for one, as its bits."""
+    """Keep the results for which ONNX infers one of our dtypes. Runtimes return float8 as bits."""
     results = {}
     inferred = onnx.shape_inference.infer_shapes(to_model(part.graph)).graph.output
     for value, array in zip(inferred, outputs, strict=False):
@@ -91,7 +91,7 @@ def _numeric_results(part: Case, outputs: Sequence[Array | None]) -> dict[str, A
 
 
 class _Unfolder(Reader):
-    """An ONNX reader that computes the values which it needs, where the plain one gives up."""
+    """An ONNX reader that runs nodes to learn the values on which shapes and branches depend."""
 
     def __init__(self, model: onnx.ModelProto, inputs: Mapping[str, Array], run: RunPart) -> None:
         super().__init__(model, inputs)

@@ -13,7 +13,7 @@ from tensorhunt.graphs.onnx_io.reader import Reader
 from tensorhunt.graphs.tensors import UNKNOWN, positive_axis
 
 _MOST_ITERATIONS = 64
-_MOST_UNROLLED_NODES = 5000  # of one loop
+_MOST_UNROLLED_NODES = 5000  # the most nodes that one loop may unroll to
 
 
 class _Expansion:
@@ -69,7 +69,7 @@ class _Expansion:
         return bool(self._reader.static_value(condition).all())
 
     def _require_room(self, iterations: int, latest: Sequence[str]) -> None:
-        """Give up on a long loop. Its iterations so far stay in the graph, to be judged."""
+        """Raise `InvalidNode` if a loop is too long. Its iterations so far stay, to be judged."""
         nodes = iterations * len(self._attrs["body"].node)
         if is_long := iterations == _MOST_ITERATIONS or nodes > _MOST_UNROLLED_NODES:
             self._reader.further_outputs += (n for n in latest if self._reader.types[n] != UNKNOWN)

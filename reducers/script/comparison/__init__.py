@@ -14,7 +14,7 @@ from tensorhunt.reducers.script.comparison.idioms import compiler_named, operand
 from tensorhunt.reducers.script.comparison.sides import Sides
 from tensorhunt.reducers.script.tree import Key, Location, key, location
 
-_MOST_NODES = 200_000  # that are followed back from a script's comparisons, in all
+_MOST_NODES = 200_000  # the most syntax nodes that are followed back from all comparisons
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Comparison:
 
     @cached_property
     def _compilations(self) -> list[set[tuple[str, int]]]:
-        """For each use, or else for the script, the compilers that it calls and their back ends."""
+        """The compilers and back ends that each use calls, or else those that the script calls."""
         found = [self._compilers_in(sides.left | sides.right) for sides in self.uses]
         return found if any(found) else [{one} for one in self._compilers_in(self._flow.parents)]
 
@@ -106,11 +106,11 @@ def comparisons(flow: Flow) -> list[Key]:
         is_asserted = any(isinstance(outer, ast.Assert) for outer in flow.ancestors(node))
         return is_asserted or isinstance(node, ast.Call), location(node)
 
-    suspects = sorted((n for n in flow.parents if operands(n, flow.names)), key=rank, reverse=True)
+    ranked = sorted((n for n in flow.parents if operands(n, flow.names)), key=rank, reverse=True)
     found: list[ast.AST] = []
     compared: set[ast.AST] = set()  # a comparison in here is a part of the code under test
     budget = _MOST_NODES
-    for sides in (use for node in suspects if node not in compared for use in Sides.of(node, flow)):
+    for sides in (use for node in ranked if node not in compared for use in Sides.of(node, flow)):
         if _is_test(sides):
             found.append(sides.node)
             compared |= sides.left | sides.right
@@ -120,6 +120,7 @@ def comparisons(flow: Flow) -> list[Key]:
 
 
 def _is_test(sides: Sides) -> bool:
+    """Whether the script acts on a comparison of compiled code, or of two ways to one result."""
     if not sides.judging:
         return False
     if any(compiler_named(node, sides.flow.names) for node in sides.left | sides.right):
@@ -129,5 +130,5 @@ def _is_test(sides: Sides) -> bool:
 
 
 def _is_leaf(node: ast.AST) -> bool:
-    """A name or a constant can be replaced by another that has the same key."""
+    """Whether a node is a name or a constant, which an edit can replace under the same key."""
     return isinstance(node, ast.Name | ast.Constant)

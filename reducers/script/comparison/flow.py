@@ -73,7 +73,7 @@ class Flow:
 
     def digest(self, node: ast.AST) -> int:
         """Hash an expression so that variables, copies and compilation make no difference."""
-        if not self._digests:  # in the order of the text, so that long chains do not recurse
+        if not self._digests:  # hash assignments in order first, so long chains do not recurse
             assignments = (n for n in self.parents if isinstance(n, ast.Assign))
             for assignment in sorted(assignments, key=lambda n: n.lineno):
                 self._digest(assignment.value)
@@ -83,7 +83,7 @@ class Flow:
         if not isinstance(node, ast.AST):
             return hash(tuple(map(self._digest, node)) if isinstance(node, list) else repr(node))
         if (node := self.resolved(node)) not in self._digests:
-            self._digests[node] = id(node)  # it stays for a definition, and ends any cycle
+            self._digests[node] = id(node)  # a definition keeps this, and a cycle ends here
             if not isinstance(node, ast.stmt):
                 fields = [value for _, value in ast.iter_fields(node)]
                 self._digests[node] = hash((type(node), self._digest(fields)))

@@ -69,7 +69,7 @@ def operands(node: ast.AST, names: Names) -> tuple[ast.expr, ast.expr] | None:
 
 
 def _is_comparing(function: ast.expr, names: Names) -> bool:
-    """A function of the script's own does not count, since the comparison inside it does."""
+    """Whether a callee is a library's comparison. For the script's own, the one inside counts."""
     variable = names.variable_of.get(function)
     is_own = variable and any(isinstance(node, Function) for _, node in variable.binders)
     return not is_own and bool(_COMPARES.fullmatch(last_name(function)))

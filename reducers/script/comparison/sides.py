@@ -84,7 +84,7 @@ class Sides:
         return sorted((c for c in calls if not original_of(c, self.flow.names)), key=location)
 
     def _have_same_arguments(self, a: ast.Call, b: ast.Call) -> bool:
-        """Accept `f(x)` with `g(x)`, and `run(f, x)` with `run(g, x)`."""
+        """Whether two calls differ at most in a function, as `run(f, x)` and `run(g, x)` do."""
         if len(_parts(a)) != len(_parts(b)):
             return False
         match self.differences(a, b):

@@ -7,7 +7,7 @@ from tensorhunt.rewriters.terms import Head
 
 rule = JAX.rule
 
-_MOST_STEPS = 32  # of a loop
+_MOST_STEPS = 32  # the longest axis that a rule turns into a loop
 _MOST_PRODUCTS = 2**20
 _COMBINERS = {"sum": "lax.add", "prod": "lax.mul", "max": "lax.max", "min": "lax.min"}
 
@@ -18,7 +18,7 @@ def kind_of(reduction: Head) -> str:
 
 
 def can_regroup(x: Code) -> bool:
-    """Whether steps round no more than one operator does, and no tie has to share a gradient."""
+    """Whether a reduction of `x` can be done in steps without more rounding or other gradients."""
     is_wide = x.is_integer or x.dtype in ("float32", "float64")
     return is_wide and x.is_static and not x.is_differentiated
 

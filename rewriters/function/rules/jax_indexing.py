@@ -8,7 +8,7 @@ from tensorhunt.rewriters.function.terms import Code
 
 rule = JAX.rule
 
-_MOST_GATHERED = 2**16  # elements
+_MOST_GATHERED = 2**16  # the most elements of an operand that a rule gathers from
 
 
 def are_literals(*terms: Code) -> bool:

@@ -11,7 +11,7 @@ _MOST_PRODUCTS = 2**20
 
 
 def is_wide(it: Code, x: Code) -> bool:
-    """Whether the steps of a decomposition round no more than the operator does inside."""
+    """Whether an operator stays in float32 or float64, so that its parts round no more than it."""
     return it.dtype == x.dtype and x.dtype in ("float32", "float64")
 
 
@@ -162,7 +162,7 @@ def sum_as_loop(x: Code, dim: Code) -> str:
 
 @rule("amax(x, dim, keepdim)", when=lambda x, dim: has_axis(x, dim) and not x.is_differentiated)
 def amax_as_max(x: Code, dim: Code, keepdim: Code) -> str:
-    """The two differ only in how they share a gradient between ties."""
+    """`amax` is the values of `max`, except in how ties share a gradient."""
     return f"{x}.max({dim}, {keepdim}).values"
 
 

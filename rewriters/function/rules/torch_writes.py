@@ -16,7 +16,7 @@ _VIEW_SCATTERS = ("slice_scatter", "select_scatter", "diagonal_scatter")
 
 
 def is_plain(x: Code) -> bool:
-    """Whether autograd is out of play, which objects to many a write."""
+    """Whether the file takes no derivative. Autograd refuses many writes in place."""
     return not x.is_differentiated
 
 
