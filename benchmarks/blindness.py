@@ -12,6 +12,7 @@ from random import Random
 import numpy as np
 
 from benchmarks.alarms import is_close, next_case
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.graphs.errors import InvalidNode
@@ -87,7 +88,7 @@ def plant(executor, fault, case, rng):
         damaged.graph.types[n] != case.graph.types[n] for n in case.graph.outputs
     ):
         return None
-    return executor.run(Trial(damaged, ORT, {"optimize": False})).outputs
+    return executor.run(Trial(damaged, ORT, Choices(optimize=False))).outputs
 
 
 def measure(programs, seed):
@@ -96,7 +97,7 @@ def measure(programs, seed):
         while totals["programs"] < programs:
             scope = Scope(unsupported=frozenset(declined - executor.supported[ORT.label]))
             case, bounds = next_case(rng, scope)
-            trial = Trial(case, ORT, {"optimize": False})
+            trial = Trial(case, ORT, Choices(optimize=False))
             verdict = judge(executor, trial, bounds)
             declined.update(verdict.declined)
             if verdict.kind not in (Kind.OK, Kind.UNDECIDED):

@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, Literal
 
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.functions import FunctionCompiler
 from tensorhunt.compilers.refusals import Refusal
 from tensorhunt.compilers.tracing import probed
@@ -124,6 +125,11 @@ class Adapter(ABC):
     test_style: ClassVar[Literal["pytest", "unittest"]] = "pytest"  # of exported regression tests
     issue_template: ClassVar[Path | None] = None  # a Jinja template for its project's bug reports
 
+    @property
+    def front_end(self) -> str:
+        """Name what reads the program. Compilers that share it are no independent witnesses."""
+        return self.module
+
     @abstractmethod
     def program(self, trial: Trial[Any]) -> Program:
         """Write the program that runs the trial, or raise `Unsupported`."""
@@ -142,10 +148,10 @@ class Adapter(ABC):
         """Write the program of a trial whose case it takes, be that a function or not."""
         if self.functions and isinstance(trial.case, FunctionCase):
             return self.functions.program(trial)
-        program, shapes = self.program(trial), trial.choices.get("first_call")
+        program, shapes = self.program(trial), trial.choices.first_call
         if shapes and trial.case.source:  # only a user's own model has dynamic dimensions
             program = replace(program, source=program.source + _FIRST_CALL.format(shapes=shapes))
-        if trial.fills_memory:
+        if trial.choices.fill_memory:
             program = replace(program, source=program.source + _FILLED_MEMORY)
         return program
 
@@ -212,20 +218,18 @@ class Adapter(ABC):
         """Return environment variables that put its caches in a folder, which sandboxes share."""
         return {}
 
-    def choose(self, case: Any, target: Target, rng: Random) -> dict[str, Any]:
+    def choose(self, case: Any, target: Target, rng: Random) -> Choices:
         """Draw the choices for a new trial. Options that the config sets are left alone."""
         free = (name for name in self.varied if name not in target.options)
         drawn = (name for name in free if rng.random() < self.varied_chance)
-        options = {name: rng.choice(self.options[name][1:]) for name in drawn}
-        return {"options": options} if options else {}
+        return Choices(options={name: rng.choice(self.options[name][1:]) for name in drawn})
 
-    def usual_choices(self, case: Any) -> dict[str, Any]:
+    def usual_choices(self, case: Any) -> Choices:
         """Return the choices with which a user's model is compiled as its users would do it."""
-        return {}
+        return Choices()
 
     def option(self, trial: Trial, name: str) -> Any:
-        chosen = {**trial.choices.get("options", {}), **trial.target.options}
-        return chosen.get(name, self.options[name][0])
+        return trial.options.get(name, self.options[name][0])
 
 
 def refuse_dtypes(graph: Graph, dtypes: Collection[str], why: str) -> None:

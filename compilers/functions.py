@@ -79,7 +79,7 @@ class FunctionCompiler(ABC):
         return f"{self.framework.title()}({trial.target.device!r})"
 
     def options(self, trial: FunctionTrial) -> dict[str, Any]:
-        return {**trial.choices.get("options", {}), **trial.target.options}
+        return trial.options
 
     def study(self, trial: FunctionTrial, task: str, *arguments: Any) -> Program:
         """Write a program that runs `task`, a dotted name in `functions/`, without the compiler."""

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from tensorhunt.compilers.adapter import Adapter, Unsupported
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.functions import FunctionCompiler, FunctionTrial, importing
 from tensorhunt.compilers.registry import adapter_for
@@ -52,7 +53,9 @@ def lost_abilities(executor: Executor, target: Target) -> list[str]:
     losses = list(_for_graphs(bench, adapter, Trial(_fusible_graph(), target)))
     if adapter.functions and adapter.hook_probe:
         source = adapter.hook_probe.with_name("sample.py").read_text()
-        trial = Trial(FunctionCase(source, adapter.functions.framework), target, {"watched": True})
+        trial = Trial(
+            FunctionCase(source, adapter.functions.framework), target, Choices(watched=True)
+        )
         losses += _for_functions(bench, adapter.functions, trial)
     if adapter.hook_probe:
         losses += _of_its_own(bench, adapter.hook_probe, target.device)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Generic, Literal, Self
 from pydantic import Field
 from typing_extensions import TypeVar
 
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.graphs.tensors import Array
@@ -41,55 +42,42 @@ class Target:
 
 @dataclass(frozen=True, eq=False)
 class Trial(Generic[C_co]):
-    """One case on one target, with the choices that determine its program.
-
-    `choices` is JSON. Every adapter knows `optimize`, `disabled` and `options`; some also know
-    `spellings`, by node id, and `layouts`, by input. `stage` cuts a function's compiler short.
-    `first_call` has the shapes of an earlier call, and `oracle` asks for ranges from rounding.
-    `packed` marks a batch and allows a cheaper program, which only tells what to run again alone.
-    `watched` has a function in a batch report all passes that fire, even where that costs time.
-    `fill_memory` has new memory filled with a pattern.
-    """
+    """One case on one target, with the choices that determine its program."""
 
     case: C_co
     target: Target
-    choices: Mapping[str, Any] = field(default_factory=dict)
+    choices: Choices = field(default_factory=Choices)
     strict: Annotated[bool, NOT_STORED] = False  # whether NaN and signed overflow are judged too
 
     @property
     def optimized(self) -> bool:
-        return bool(self.choices.get("optimize", True))
-
-    @property
-    def fills_memory(self) -> bool:
-        return bool(self.choices.get("fill_memory"))
+        return self.choices.optimize
 
     @property
     def disabled(self) -> list[str]:
         """The compiler's passes that are turned off."""
-        return list(self.choices.get("disabled", ()))
+        return list(self.choices.disabled)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The compiler's options. Those of the target override those that the trial has chosen."""
+        return {**self.choices.options, **self.target.options}
 
     def without(self, passes: Iterable[str]) -> Self:
         return self.choosing(disabled=sorted({*self.disabled, *passes}))
 
     def with_all_passes(self) -> Self:
-        return replace(self, choices={k: v for k, v in self.choices.items() if k != "disabled"})
+        return self.choosing(disabled=())
 
     def simpler(self) -> Iterator[Self]:
-        """Yield the trial without each kind of choice, and then without each single choice."""
-        kinds = {key: value for key, value in self.choices.items() if isinstance(value, dict)}
-        for kind in kinds:
-            yield replace(self, choices={k: v for k, v in self.choices.items() if k != kind})
-        for kind, chosen in kinds.items():
-            for key in chosen if len(chosen) > 1 else ():
-                yield self.choosing(**{kind: {k: v for k, v in chosen.items() if k != key}})
+        return (replace(self, choices=choices) for choices in self.choices.simpler())
 
     def on(self, case: C) -> "Trial[C]":
         """Return the same trial of another case."""
         return Trial(case, self.target, self.choices, self.strict)
 
     def choosing(self, **choices: Any) -> Self:
-        return replace(self, choices={**self.choices, **choices})
+        return replace(self, choices=replace(self.choices, **choices))
 
 
 AnyTrial = Trial[AnyCase]  # a plain `Trial` is of a graph case

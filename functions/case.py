@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,6 +14,12 @@ from tensorhunt.functions.calling.loading import FILE
 from tensorhunt.functions.nearby import Nearby
 from tensorhunt.functions.steps import Step, steps_of
 from tensorhunt.graphs.forms import AnyCase
+
+_NAMING = ("id", "attr", "name")  # the fields of a syntax tree that hold identifiers
+_LAYER = re.compile(r"\bnn\.(?!functional)\w+$")
+_READS_LAYOUT = re.compile(r"as_strided|\b(stride|storage_offset|is_contiguous|data_ptr|set_)$")
+_DERIVATIVES = re.compile(r"grad|jvp|vjp|jacfwd|jacrev|hessian|backward", re.IGNORECASE)
+_DEFAULT_DTYPE = re.compile("x64|set_default_dtype", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,19 +56,72 @@ class FunctionCase(AnyCase):
         """Whether we wrote the source, to load the user's program, module or pickle."""
         return not self.name.lower().endswith(".py")
 
+    @property
+    def is_kernelbench(self) -> bool:
+        """Whether it defines a `Model` and `get_inputs` in place of `f` and `inputs`."""
+        return "get_inputs" in self._globals and "f" not in self._globals
+
+    @property
+    def has_later_calls(self) -> bool:
+        return "more_inputs" in self._globals
+
+    @property
+    def has_gradients(self) -> bool:
+        """Whether `GRAD` asks for the backward pass."""
+        return bool(self._literal("GRAD"))
+
+    @property
+    def has_compile_options(self) -> bool:
+        return "COMPILE" in self._globals
+
+    @property
+    def has_dynamic_shapes(self) -> bool:
+        return self._compile_keywords.get("dynamic") is True
+
+    @property
+    def is_sharded(self) -> bool:
+        return "with_sharding_constraint" in self._words
+
+    @property
+    def uses_layers(self) -> bool:
+        """Whether it takes anything from `torch.nn` or `jax.nn` other than `functional`."""
+        paths = (ast.unparse(n) for n in ast.walk(self.tree) if isinstance(n, ast.Attribute))
+        return any(_LAYER.search(path) for path in paths)
+
+    @property
+    def reads_layout(self) -> bool:
+        """Whether its results may depend on strides or addresses."""
+        calls = (node for node in ast.walk(self.tree) if isinstance(node, ast.Call))
+        return any(_READS_LAYOUT.search(ast.unparse(call.func)) for call in calls)
+
+    @property
+    def takes_derivatives(self) -> bool:
+        return any(map(_DERIVATIVES.search, self._words - {"no_grad"}))
+
+    @property
+    def may_compile_parts(self) -> bool:
+        """Whether it, or a module or a pickle that it loads, may call `torch.compile` itself."""
+        return self._any_code_names("compile")
+
+    @property
+    def may_define_operators(self) -> bool:
+        return self._any_code_names("library")
+
+    @property
+    def may_change_default_dtype(self) -> bool:
+        """Whether it names a setting for that, which may be in a string."""
+        return bool(_DEFAULT_DTYPE.search(self.source))
+
     @cached_property
     def options(self) -> Sequence[str]:
-        """Those in a literal `COMPILE`. An optional pass comes after the option that lists it."""
-        found = []
-        for statement in self.tree.body:
-            match statement:
-                case ast.Assign([ast.Name("COMPILE")], value):
-                    with suppress(ValueError, AttributeError, TypeError):
-                        keywords = ast.literal_eval(value)
-                        chosen = keywords.get("options") or keywords.get("compiler_options") or {}
-                        for name, table in chosen.items():
-                            is_table = isinstance(table, dict)
-                            found += [f"{name}.{key}" for key in table] if is_table else [name]
+        """List the compiler options that the file sets in `COMPILE`.
+
+        An optional pass comes after the option that lists it.
+        """
+        keywords, found = self._compile_keywords, []
+        chosen = keywords.get("options") or keywords.get("compiler_options")
+        for name, table in chosen.items() if isinstance(chosen, dict) else ():
+            found += [f"{name}.{key}" for key in table] if isinstance(table, dict) else [name]
         return found
 
     @property
@@ -88,3 +148,41 @@ class FunctionCase(AnyCase):
 
     def __str__(self) -> str:
         return self.source.rstrip()
+
+    @cached_property
+    def _globals(self) -> set[str]:
+        """The names that the file defines or imports."""
+        names = set()
+        for statement in self.tree.body:
+            is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef)
+            for node in [statement] if is_definition else ast.walk(statement):
+                match node:
+                    case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name):
+                        names.add(name)
+                    case ast.alias(name, other_name):
+                        names.add(other_name or name)
+        return names
+
+    @cached_property
+    def _words(self) -> set[str]:
+        """The names and attributes in its code. Comments and strings have none."""
+        fields = (getattr(node, key, None) for node in ast.walk(self.tree) for key in _NAMING)
+        return {word for word in fields if isinstance(word, str)}
+
+    @property
+    def _compile_keywords(self) -> Mapping[str, Any]:
+        keywords = self._literal("COMPILE")
+        return keywords if isinstance(keywords, dict) else {}
+
+    def _literal(self, name: str) -> Any:
+        """Return the literal that the file last assigns to a global, or else None."""
+        for statement in reversed(self.tree.body):
+            match statement:
+                case ast.Assign([ast.Name(assigned)], value) if assigned == name:
+                    with suppress(ValueError, TypeError):
+                        return ast.literal_eval(value)
+        return None
+
+    def _any_code_names(self, word: str) -> bool:
+        code = (text for name, text in self.files.items() if name.endswith((".py", ".pkl")))
+        return any(re.search(rf"\b{word}\b".encode(), text) for text in code)

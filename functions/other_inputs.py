@@ -33,7 +33,7 @@ _JAX = """
 
 def with_other_inputs(case: FunctionCase) -> list[FunctionCase]:
     """Return the case with its tensors reversed and its floats scaled. Some may not be valid."""
-    name = "get_inputs" if "def get_inputs" in case.source else "inputs"
+    name = "get_inputs" if case.is_kernelbench else "inputs"
     body = {"torch": _TORCH, "jax": _JAX}[case.framework]
     source = f"{case.source}\n\ndef {name}(own={name}):"
     return [replace(case, source=source + body.format(factor=factor)) for factor in _FACTORS]

@@ -3,6 +3,7 @@
 import textwrap
 from pathlib import Path
 
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.triage.registry import form_of
@@ -24,7 +25,7 @@ def source_of(body, arguments, framework="torch", parameters="x", rest=""):
 
 def trial_of(source, framework="torch", strict=False, **choices):
     target = Target.named("inductor" if framework == "torch" else "xla")
-    return Trial(FunctionCase(source, framework), target, choices, strict)
+    return Trial(FunctionCase(source, framework), target, Choices(**choices), strict)
 
 
 def verdict_of(executor, trial):

@@ -7,6 +7,7 @@ import numpy as np
 import onnx
 from onnx.backend.test.case.node import collect_testcases
 
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.graphs.errors import MayTrap
 from tensorhunt.graphs.onnx_io import from_model
@@ -49,6 +50,6 @@ def judge_published(case, outputs):
 
 
 def judge_spelling(executor, compiler, case):
-    trial = Trial(replace(case, source=None), Target.named(compiler), {"optimize": False})
+    trial = Trial(replace(case, source=None), Target.named(compiler), Choices(optimize=False))
     verdict = judge(executor, trial)
     return str(verdict.kind), verdict.detail

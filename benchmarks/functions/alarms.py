@@ -15,6 +15,7 @@ import numpy as np
 
 from benchmarks.functions import planting
 from benchmarks.functions.catalogues import CATALOGUES
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.functions.calling.observation import from_outputs
@@ -101,7 +102,7 @@ def main():
     arguments = parser.parse_args()
     rng, counts, start = Random(arguments.seed), Counter(), time.monotonic()
     programs = CATALOGUES[arguments.catalogue](Random(arguments.seed))
-    choices = {"stage": arguments.stage} if arguments.stage else {}
+    choices = Choices(stage=arguments.stage or "")
     with RecordingExecutor() as executor:
         while counts["programs"] < arguments.programs:
             name, dtype, grad, case = next(programs)

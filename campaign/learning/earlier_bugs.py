@@ -8,6 +8,7 @@ from typing import Any
 
 from tensorhunt.campaign.home import bundles_in
 from tensorhunt.campaign.worker.tasks import KeptCase
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.dashboards.bundle.disclosure import Disclosure
 from tensorhunt.dashboards.bundle.settings import checked_summary
 from tensorhunt.graphs.errors import UserError
@@ -28,7 +29,9 @@ class EarlierBug:
         with suppress(UserError):  # a damaged old bundle is no reason to stop tonight
             case: Any = form_named(self.summary.get("form", "graph")).read(self.folder)
             origin = derived_origin("known bugs", Disclosure.in_summary(self.summary).is_users)
-            return KeptCase(replace(case, origin=origin, rules=()), self.summary["choices"])
+            return KeptCase(
+                replace(case, origin=origin, rules=()), Choices(**self.summary["choices"])
+            )
         return None
 
 

@@ -143,7 +143,7 @@ class Worker:
         lead, groups = self.fuzzer(task.lead), defaultdict(list)
         generators = {form_made_by(name): name for name in lead.shares}
         for kept in (kept for kept in task.replays if kept.case.form in generators):
-            groups[generators[kept.case.form], repr(kept.choices.get("options"))].append(kept)
+            groups[generators[kept.case.form], repr(kept.choices.options)].append(kept)
         for (name, _), group in groups.items():
             source = self._source(task, name, rng, lead.scope(filtered=False))
             with lead.timing(result, "replaying"):

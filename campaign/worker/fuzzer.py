@@ -1,7 +1,7 @@
 """Run batches of cases on one target, count what happens, and report the failures."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -15,8 +15,9 @@ from tensorhunt.campaign.worker.features import FeatureSupport
 from tensorhunt.campaign.worker.feedback import Feedback
 from tensorhunt.campaign.worker.known_bugs import KnownBugFilter, KnownBugs
 from tensorhunt.campaign.worker.scheduler import NEW_SYMPTOM, GeneratorScheduler, TimeSpent, tilted
-from tensorhunt.campaign.worker.source import BoundedCase, CaseSource
+from tensorhunt.campaign.worker.source import BoundedCase, CaseSource, FunctionSource
 from tensorhunt.campaign.worker.tasks import FuzzResult, FuzzTask
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox import BrokenTarget, Setback
@@ -151,16 +152,14 @@ class TargetFuzzer:
     def _trials(self, cases: Sequence[BoundedCase], source: CaseSource) -> Batch[Any]:
         """Make the trials. They may share a compile, so all take the options of the first."""
         chosen = [self._choices(bounded, source) for bounded in cases]
-        shared = {k: v for first in chosen[:1] for k, v in first.items() if k == "options"}
-        if self.feedback.focus.has_passes and form_made_by(source.generator) == FunctionCase.form:
-            shared["watched"] = True
-        own = ({k: v for k, v in choices.items() if k != "options"} for choices in chosen)
+        is_watched = self.feedback.focus.has_passes and isinstance(source, FunctionSource)
+        chosen = [replace(own, options=chosen[0].options, watched=is_watched) for own in chosen]
         return [
-            BoundedTrial(Trial(b.case, self._target, choices | shared, source.strict), b.bounds)
-            for b, choices in zip(cases, own, strict=True)
+            BoundedTrial(Trial(b.case, self._target, choices, source.strict), b.bounds)
+            for b, choices in zip(cases, chosen, strict=True)
         ]
 
-    def _choices(self, bounded: BoundedCase, source: CaseSource) -> Mapping[str, Any]:
+    def _choices(self, bounded: BoundedCase, source: CaseSource) -> Choices:
         """Draw a case's choices. Builds that are compared draw the same ones."""
         if bounded.choices is not None:
             return bounded.choices

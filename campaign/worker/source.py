@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tensorhunt.campaign.worker.aim import Aim
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
@@ -41,7 +42,7 @@ class BoundedCase:
 
     case: Any  # of the generator's form
     bounds: BoundsByName
-    choices: Mapping[str, Any] | None = None  # of its trials; None leaves them to the adapter
+    choices: Choices | None = None  # of its trials; None leaves them to the adapter
     theme: str = ""  # what its generator has built it around
 
 
@@ -132,7 +133,7 @@ class FunctionSource(CaseSource):
 
     def with_bounds(self, case: AnyCase | None) -> list[BoundedCase]:
         """A function needs no bounds ahead, and an adapter has no choices to draw for it."""
-        return [BoundedCase(case, {}, {})] if case else []
+        return [BoundedCase(case, {}, Choices())] if case else []
 
     def fresh(self, wanted: int = 1) -> list[BoundedCase]:
         compiler = adapter_for(self.target.name).functions
@@ -150,7 +151,7 @@ class FunctionSource(CaseSource):
             case = FunctionCase(program["source"], compiler.framework, origin=self.generator)
             if clear := clear_of(case, self.scope.avoided):
                 is_whole = program["stage"] == compiler.ladder[-1]
-                choices = {} if is_whole else {"stage": program["stage"]}
+                choices = Choices(stage="" if is_whole else program["stage"])
                 made.append(BoundedCase(clear, {}, choices, program["theme"]))
         return made
 

@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tensorhunt.campaign.worker.stats import TargetStats
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.trial import Target
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.triage.cause import Cause
@@ -27,7 +28,7 @@ class KeptCase:
     """A case that is worth running again: it made passes fire that seldom do, or it has a bug."""
 
     case: StoredCase
-    choices: Mapping[str, Any]
+    choices: Choices
     passes: tuple[str, ...] = ()
 
 

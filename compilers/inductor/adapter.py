@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from packaging.version import Version
 
 from tensorhunt.compilers.adapter import Adapter, Unsupported
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.inductor import alternatives, norms, tensors, windows  # noqa: F401
 from tensorhunt.compilers.inductor.emitter import TORCH
 from tensorhunt.compilers.inductor.functions import TorchCompile
@@ -161,7 +163,7 @@ class Inductor(Adapter):
         for node in graph.nodes:
             if rare := {graph.types[n].dtype for n in (*node.operands, node.id)} & _STORAGE_ONLY:
                 raise Unsupported(node.id, f"{node.op}: torch has few kernels for {rare.pop()}")
-        model, files = TORCH.emit(graph, trial.choices.get("spellings", {}))
+        model, files = TORCH.emit(graph, trial.choices.spellings)
         has_bfloat16 = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
         source = _PROGRAM.format(
             numpy="import numpy as np\n" if files else "",
@@ -173,22 +175,22 @@ class Inductor(Adapter):
             arguments=_arguments(trial),
             fetch=_FETCH_BFLOAT16 if has_bfloat16 else "result",
         )
-        is_batch = trial.choices.get("packed") and target.device == "cpu"
+        is_batch = trial.choices.packed and target.device == "cpu"
         return Program(source + _GROUP_LIBRARY_CALLS if is_batch else source, files)
 
-    def choose(self, case: Case, target: Target, rng: Random) -> dict[str, Any]:
+    def choose(self, case: Case, target: Target, rng: Random) -> Choices:
         graph = case.graph
         matrices = (name for name in graph.inputs if graph.types[name].rank >= 2)
         layouts = {name: rng.choice(list(_LAYOUTS)) for name in matrices if rng.random() < 0.2}
-        chosen = {"spellings": TORCH.choose(graph, rng), "layouts": layouts}
-        return super().choose(case, target, rng) | {k: v for k, v in chosen.items() if v}
+        spellings = TORCH.choose(graph, rng)
+        return replace(super().choose(case, target, rng), spellings=spellings, layouts=layouts)
 
-    def usual_choices(self, case: Case) -> dict[str, Any]:
+    def usual_choices(self, case: Case) -> Choices:
         """Write scalars as Python numbers, and keep the model's dynamic dimensions dynamic."""
         spellings = TORCH.wherever_it_fits(case.graph, "python_number")
         spellings |= TORCH.wherever_it_fits(case.graph, "inferred_sizes")
         options = {"dynamic": True} if has_dynamic_dimensions(case) else {}
-        return {k: v for k, v in {"spellings": spellings, "options": options}.items() if v}
+        return Choices(spellings=spellings, options=options)
 
     def own_check(self, trial: Trial[Any]) -> Program | None:
         """Compare with a float64 run at default tolerances, as PyTorch asks of fuzzers."""
@@ -239,9 +241,9 @@ class Inductor(Adapter):
 
 
 def _arguments(trial: Trial) -> str:
-    graph, layouts, arguments = trial.case.graph, trial.choices.get("layouts", {}), []
+    graph, layouts, arguments = trial.case.graph, trial.choices.layouts, []
     for name in graph.inputs:
         cast = ".bfloat16()" if graph.types[name].dtype == "bfloat16" else ""
-        layout = _LAYOUTS.get(layouts.get(name), "") if graph.types[name].rank >= 2 else ""
+        layout = _LAYOUTS.get(layouts.get(name, ""), "") if graph.types[name].rank >= 2 else ""
         arguments.append(f"torch.tensor(inputs[{name!r}]){cast}{layout}")
     return ", ".join(arguments)

@@ -83,10 +83,10 @@ class TorchCompile(FunctionCompiler):
         return self._compiling(trial, arguments, f"\n\n{disabling}")
 
     def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:
-        return trial.choosing(options={**trial.choices.get("options", {}), "backend": stage})
+        return trial.choosing(options={**trial.choices.options, "backend": stage})
 
     def member_settings(self, trial: FunctionTrial) -> Sequence[Any]:
-        return self.options(trial), _backend(trial), "watched" in trial.choices
+        return self.options(trial), _backend(trial), trial.choices.watched
 
     def tracer(self, trial: FunctionTrial) -> Program:
         passes, steps = ((_PROBES / f"{name}.py").read_text() for name in ("passes", "functions"))
@@ -145,5 +145,5 @@ class TorchCompile(FunctionCompiler):
 
 def _backend(trial: FunctionTrial) -> str | None:
     """Name the back end that stands in for Inductor, if the trial is cut short."""
-    stage = trial.choices.get("stage")
-    return None if stage == "inductor" else stage
+    stage = trial.choices.stage
+    return None if stage in ("", "inductor") else stage

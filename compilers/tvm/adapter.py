@@ -106,7 +106,7 @@ class Tvm(Adapter):
             checks=_ON_GPU if target.device == "cuda" else "",
             target=_PLAIN_LLVM if plain else repr(machine),
             # The usual allocator is a pool, whose memory is not new and so would not be filled.
-            memory=', "naive"' if trial.fills_memory else "",
+            memory=', "naive"' if trial.choices.fill_memory else "",
             feed=f'x.astype("bfloat16") if name in {bfloats!r} else x' if bfloats else "x",
             item="name, x in inputs.items()" if bfloats else "x in inputs.values()",
             fetch=fetch,

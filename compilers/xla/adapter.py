@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
-from typing import Any
 
 from packaging.version import Version
 
 from tensorhunt.compilers.adapter import Adapter
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.functions import embedded
 from tensorhunt.compilers.trial import Program, Target, Trial
 from tensorhunt.compilers.xla import alternatives, norms, tensors, windows  # noqa: F401
@@ -101,7 +102,7 @@ class Xla(Adapter):
 
     def program(self, trial: Trial) -> Program:
         graph, device = trial.case.graph, trial.target.device
-        model, files = JAX.emit(graph, trial.choices.get("spellings", {}))
+        model, files = JAX.emit(graph, trial.choices.spellings)
         fed = {name: graph.types[name] for name in graph.inputs}
         types = ", ".join(f'jax.ShapeDtypeStruct({t.shape}, "{t.dtype}")' for t in fed.values())
         has_bfloat16 = any(graph.types[name].dtype == "bfloat16" for name in graph.outputs)
@@ -122,6 +123,6 @@ class Xla(Adapter):
         head = embedded("jax/flags") + "\n\n" if options else ""
         return Program(head + source, files)
 
-    def choose(self, case: Case, target: Target, rng: Random) -> dict[str, Any]:
+    def choose(self, case: Case, target: Target, rng: Random) -> Choices:
         spellings = JAX.choose(case.graph, rng)
-        return super().choose(case, target, rng) | ({"spellings": spellings} if spellings else {})
+        return replace(super().choose(case, target, rng), spellings=spellings)

@@ -60,14 +60,14 @@ class JaxJit(FunctionCompiler):
     refusals, doubts = REFUSALS, DOUBTS
 
     def program(self, trial: FunctionTrial) -> Program:
-        is_eager = trial.choices.get("stage") == "eager"
+        is_eager = trial.choices.stage == "eager"
         return self._compiling(trial, [self.options(trial), _switches(trial), is_eager])
 
     def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:
         return trial.without(_after(stage, trial.target.device))
 
     def member_settings(self, trial: FunctionTrial) -> Sequence[Any]:
-        return self.options(trial), _switches(trial) | _IN_ONE_MODULE, "watched" in trial.choices
+        return self.options(trial), _switches(trial) | _IN_ONE_MODULE, trial.choices.watched
 
     def tracer(self, trial: FunctionTrial) -> Program:
         return probed(self.program(trial), (Path(__file__).parent / "probes/passes.py").read_text())
@@ -112,7 +112,7 @@ class JaxJit(FunctionCompiler):
 
 def _switches(trial: FunctionTrial) -> dict[str, Any]:
     """Turn off what the trial disables, and what comes after its stage."""
-    later = _after(trial.choices.get("stage", ""), trial.target.device)
+    later = _after(trial.choices.stage, trial.target.device)
     return disabling([*trial.disabled, *later])
 
 

@@ -1,12 +1,14 @@
 """Check the settings in `bug.json` that go into a program, so that they stay data."""
 
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, TypeAdapter, ValidationError
 
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.registry import adapters, check_options
 from tensorhunt.compilers.trial import Target
 from tensorhunt.dashboards.bundle.reading import read_summary
@@ -14,37 +16,23 @@ from tensorhunt.functions.case import FunctionCase
 from tensorhunt.graphs.errors import UserError
 from tensorhunt.triage.oracle.verdicts import Kind
 
-
-def _plain(value: Any) -> Any:
-    """Admit numbers, words, and lists and tables of them. No quote or bracket can end a word."""
-    if isinstance(value, dict):
-        _plain([*value, *value.values()])
-    elif isinstance(value, list):
-        for item in value:
-            _plain(item)
-    elif isinstance(value, str) and not re.fullmatch(r"[\w .:/+-]*", value):
-        raise ValueError(f"{value!r:.40} is no plain word")
-    return value
+_CHOICES = TypeAdapter(Choices)
+_PLAIN_WORD = re.compile(r"[\w .:/+-]*")  # no quote or bracket can end it
+_OPTION_NAME = re.compile(r"[A-Za-z0-9_.]+")
 
 
-_Word = Annotated[str, AfterValidator(_plain)]
-_OptionName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.]+$")]
+def _plain_choices(stored: object) -> Choices:
+    """Read the choices, and refuse those whose text could become code in a program."""
+    choices = _CHOICES.validate_json(json.dumps(stored), strict=True)
+    words = [*choices.spellings.values(), *choices.layouts.values(), choices.stage]
+    odd = [word for word in words if not _PLAIN_WORD.fullmatch(word)]
+    if odd := odd + [name for name in choices.options if not _OPTION_NAME.fullmatch(name)]:
+        raise ValueError(f"{odd[0]!r:.40} is no plain word")
+    return choices
+
+
+_Word = Annotated[str, Field(pattern=f"^{_PLAIN_WORD.pattern}$")]
 _Count = Annotated[int, Field(ge=0, le=10_000)]
-
-
-class _Choices(BaseModel):
-    """The choices of a trial. Those that only a plug-in knows must be plain."""
-
-    model_config = ConfigDict(strict=True, extra="allow")
-    __pydantic_extra__: dict[str, Annotated[Any, AfterValidator(_plain)]]
-
-    optimize: bool = True
-    disabled: list[str] = []
-    options: dict[_OptionName, Any] = {}
-    spellings: dict[str, _Word] = {}
-    layouts: dict[str, _Word] = {}
-    first_call: dict[str, list[int]] | None = None
-    stage: _Word | None = None
 
 
 class _Settings(BaseModel):
@@ -54,7 +42,7 @@ class _Settings(BaseModel):
 
     form: str = "graph"
     device: _Word
-    choices: _Choices
+    choices: Annotated[Choices, PlainValidator(_plain_choices)]
     culprit: list[str]
     verdict: Annotated[Kind, Field(strict=False)]
     complaint: str = ""

@@ -92,7 +92,7 @@ def summary(bug: Bug) -> dict[str, Any]:
         "options": dict(target.options),
         "timeout": target.timeout,
         "memory": target.memory,
-        "choices": dict(bug.trial.choices),
+        "choices": bug.trial.choices.changed(),
         "needs_options": _needed_options(bug),
         "strict": bug.strict,
         "verdict": str(bug.verdict.kind),
@@ -137,7 +137,7 @@ def _dumped(explanation: Explanation) -> dict[str, Any]:
 
 def _needed_options(bug: Bug) -> list[str]:
     """List the optional settings that reduction has kept. Dynamic shapes count as ordinary."""
-    chosen = bug.trial.choices.get("options", {}) if bug.minimal else {}
+    chosen = bug.trial.choices.options if bug.minimal else {}
     return list(
         dict.fromkeys([*bug.trial.case.options, *(key for key in chosen if key != "dynamic")])
     )

@@ -8,6 +8,7 @@ from typing import Any
 
 import black
 
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.dashboards.bundle.reproducer import START_SECONDS
@@ -31,7 +32,7 @@ def regression_test(bundle: Path, bug_id: str, title: str, upstream: str) -> dic
     case = form_named(summary.get("form", "graph")).read(bundle)
     adapter, name = adapter_for(summary["compiler"]), summary["compiler"]
     target = Target.named(name, device=summary["device"], options=summary["options"])
-    trial = Trial(case, target, summary["choices"], summary["strict"])
+    trial = Trial(case, target, Choices(**summary["choices"]), summary["strict"])
     check = check_of(trial, bundle, summary.get("stage", ""))
     is_isolated = _needs_own_process(check, summary)
     script = _formatted(f"{check.definitions}\n\n\n{check.statements}")

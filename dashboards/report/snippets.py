@@ -149,7 +149,7 @@ def function_source(case: FunctionCase) -> str:
         first = next((s for s in case.tree.body if _imports(s, case.framework)), None)
         lines.insert(first.lineno - 1 if first else len(lines), f"import {case.framework}")
     source = "\n".join(lines).rstrip()
-    if not re.search(r"(?m)^(def )?f\b", source) and "get_inputs" in source:
+    if case.is_kernelbench:
         source += "\n\n\nf, inputs = Model(*get_init_inputs()), get_inputs"
     return source
 

@@ -114,7 +114,7 @@ def facts(bug: Bug) -> dict[str, str]:
     """Describe how the bug was found, reduced and confirmed, by heading."""
     target, found = bug.trial.target, bug.finding.trial.case
     hits, runs = bug.reproduced
-    options = {**bug.trial.choices.get("options", {}), **target.options}
+    options = bug.trial.options
     effort = f"from {found.length} to {bug.trial.case.length} {found.unit}s in {bug.runs} runs"
     effort += "" if bug.minimal else " (not finished)"
     said = {

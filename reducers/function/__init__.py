@@ -280,10 +280,7 @@ def _may_promise(case: FunctionCase) -> bool:
 
 def _lying_operators(executor: Executor, trial: FunctionTrial) -> set[str]:
     """Name PyTorch's custom operators that do not do what the compiler is told, on these inputs."""
-    defines = any(
-        b"library" in text for name, text in trial.case.files.items() if name[-3:] == ".py"
-    )
-    if trial.case.framework != "torch" or not defines:
+    if trial.case.framework != "torch" or not trial.case.may_define_operators:
         return set()
     with suppress(InvalidFunction):
         return set(study(executor, trial, "torch.reference.promises.broken_promises")["operators"])

@@ -6,7 +6,6 @@ give the same value.
 """
 
 import ast
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,10 +17,6 @@ from tensorhunt.rewriters.function.libraries import LIBRARIES
 from tensorhunt.rewriters.function.parsing import TermParser
 from tensorhunt.rewriters.function.subscripts import is_basic
 from tensorhunt.rewriters.function.terms import Code
-
-_DERIVATIVES = re.compile(r"grad|jvp|vjp|jacfwd|jacrev|hessian|backward", re.IGNORECASE)
-# Rules keep values but not strides, and these can tell.
-_READS_LAYOUT = re.compile(r"as_strided|\b(stride|storage_offset|is_contiguous|data_ptr|set_)\(")
 
 
 @dataclass(frozen=True)
@@ -35,9 +30,9 @@ class Statement:
 
 def read_statements(case: FunctionCase, facts: Facts) -> list[Statement]:
     """List the statements that can be rewritten, in the order of the source within each block."""
-    if not facts or _READS_LAYOUT.search(case.source):
+    if not facts or case.reads_layout:  # rules keep values, but not strides
         return []
-    is_differentiated = bool(_DERIVATIVES.search(case.source.replace("no_grad", "")))
+    is_differentiated = case.takes_derivatives
     library, modules = LIBRARIES[case.framework], imported(case.tree)
     lines = case.source.encode().splitlines()
     statements = []

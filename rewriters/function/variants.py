@@ -29,9 +29,7 @@ class FunctionVariant:
 
 def rules_for(case: FunctionCase, purpose: Purpose) -> list[FunctionRule]:
     """List the rules of a case's framework. One that assumes its inputs needs a single call."""
-    purposes = (
-        {"any"} if purpose == "hunting" and "more_inputs" in case.source else {"any", purpose}
-    )
+    purposes = {"any"} if purpose == "hunting" and case.has_later_calls else {"any", purpose}
     return [rule for rule in RULE_SETS[case.framework].rules.values() if rule.purpose in purposes]
 
 

@@ -16,6 +16,7 @@ from tensorhunt.campaign.config.values import interpreter
 from tensorhunt.campaign.logs import log
 from tensorhunt.commands.functions import SUFFIXES, open_function
 from tensorhunt.commands.tuning import tune_for_large_arrays
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.registry import (
     BUILT_IN,
     adapter_for,
@@ -85,10 +86,9 @@ class GivenCase:
             stored = bug if bug.get("compiler") == name else {}
             place = self.device_for(name, device)
             target = Target(name, name, python, place, options=stored.get("options", {}))
-            choices = stored.get("choices", {})
+            choices = Choices(**stored.get("choices", {}))
             if isinstance(self.case, FunctionCase):  # as choices, its options can be reduced
-                options = {**choices.get("options", {}), **self.options}
-                choices = {**choices, "options": options} if options else choices
+                choices = replace(choices, options={**choices.options, **self.options})
                 target = replace(target, memory=max(target.memory, virtual_memory().total // 2))
             else:
                 target = replace(target, options={**target.options, **self.options})

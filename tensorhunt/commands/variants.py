@@ -78,9 +78,10 @@ def _graph_variants(
     if has_opaque and not judge(executor, trial).elements:
         return
     adapter = adapter_for(trial.target.name)
-    closely = trial.choosing(**BY_ROUNDING) if has_opaque else trial
+    closely = trial.choosing(oracle=BY_ROUNDING) if has_opaque else trial
     for seed in range(_ROUNDS * (adapter.schedules - 1)):
-        scheduled = trial.choosing(**adapter.choose(trial.case, trial.target, Random(seed)))
+        drawn = adapter.choose(trial.case, trial.target, Random(seed))
+        scheduled = trial.choosing(**drawn.changed())
         yield scheduled, judge(executor, scheduled)
     with suppress(MayTrap):
         for case in _sound_variants(trial.case):

@@ -6,6 +6,7 @@ import numpy as np
 import onnx
 import pytest
 
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.inductor.emitter import TORCH
 from tensorhunt.compilers.registry import BUILT_IN, adapter_for
 from tensorhunt.compilers.trial import Target, Trial
@@ -23,7 +24,7 @@ from testkit.examples import COMPILERS, LAYER, case_from, generated, model_from
 )
 def test_spellings_mean_what_onnx_means(executor, name, count):
     trials = (
-        Trial(generated(seed), Target.named(name), {"optimize": False}) for seed in range(count)
+        Trial(generated(seed), Target.named(name), Choices(optimize=False)) for seed in range(count)
     )
     verdicts = [judge(executor, trial) for trial in trials]
     assert [verdict.detail for verdict in verdicts if verdict.kind.is_bug] == []
@@ -39,10 +40,10 @@ def test_every_other_spelling_means_the_same(executor, name, emitter):
     for seed in range(6000):
         generate = GENERATORS["motifs" if seed % 2 else "dense"]
         case = generate(rng := Random(seed), Scope((1, 3)))
-        choices = adapter_for(name).choose(case, target, rng) if case else {}
-        used = {(case.graph.producers[n].op, s) for n, s in choices.get("spellings", {}).items()}
+        choices = adapter_for(name).choose(case, target, rng) if case else None
+        used = {(case.graph.producers[n].op, s) for n, s in choices.spellings.items()}
         if any(tried[pair] < limit for pair in used):
-            verdict = judge(executor, Trial(case, target, {**choices, "optimize": False}))
+            verdict = judge(executor, Trial(case, target, choices).choosing(optimize=False))
             assert not verdict.kind.is_bug, f"{used}: {verdict.detail}\n{case.graph}"
             tried.update(used if verdict.kind is Kind.OK else ())
     assert set(tried) == wanted
@@ -61,7 +62,7 @@ def test_a_result_that_tvm_takes_for_a_shape_is_still_read(executor):
 
 def test_onnx_runtime_can_be_given_dynamic_shapes(executor):
     case = case_from(LAYER, x=np.ones((2, 3))).edited()
-    trial = Trial(case, Target.named("onnxruntime"), {"options": {"dynamic": True}})
+    trial = Trial(case, Target.named("onnxruntime"), Choices(options={"dynamic": True}))
     model = onnx.load_from_string(adapter_for("onnxruntime").program(trial).files["model.onnx"])
     assert [d.dim_param for d in model.graph.input[0].type.tensor_type.shape.dim] == ["n2", "n3"]
     assert judge(executor, trial).kind is Kind.OK

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from tensorhunt.commands.doctor import gpus
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.registry import BUILT_IN, adapter_for, why_missing
 from tensorhunt.compilers.sandbox import BrokenTarget
 from tensorhunt.compilers.sandbox.environment import cache_folder, python_for
@@ -52,7 +53,7 @@ def target(request):
 
 @pytest.mark.parametrize("optimize", [True, False])
 def test_common_operators_are_right(executor, target, optimize):
-    verdict = judge(executor, Trial(case_from(OPERATORS, **X), target, {"optimize": optimize}))
+    verdict = judge(executor, Trial(case_from(OPERATORS, **X), target, Choices(optimize=optimize)))
     assert (verdict.kind, verdict.decided) == (Kind.OK, 10), verdict.detail
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from tensorhunt.commands.doctor import survey
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.graphs.operators import OPERATORS
@@ -53,7 +54,7 @@ def test_generated_graphs_get_no_wrong_result(executor):
 def test_a_gpu_schedule_brings_its_source_and_its_layouts(executor):
     case = case_from("(float[4,8] x) => (float[4,8] y) { y = Neg(x) }", x=np.ones((4, 8)))
     trace = executor.trace(
-        Trial(case, TARGET, {"options": {"lower_for_cuda": True, "threads": 32}})
+        Trial(case, TARGET, Choices(options={"lower_for_cuda": True, "threads": 32}))
     )
     by_suffix = {name.rpartition(".")[2]: text for name, text in trace.sources.items()}
     assert "__global__" in by_suffix["cu"] and "make_t0" in by_suffix["cc"]

@@ -72,7 +72,7 @@ def test_a_batch_gives_each_member_its_own_verdict_and_repeats_only_the_failures
     assert [verdict.kind for _, verdict in judged] == ["ok", "error", "ok", "wrong", "ok", "ok"]
     assert "no matching function" in judged[1][1].detail
     assert alone == [trials[1].case, trials[3].case]
-    assert not judged[3][0].choices
+    assert not judged[3][0].choices.changed()
 
 
 def judged_in_a_batch(executor, trial):
@@ -89,7 +89,10 @@ def test_a_wrong_result_of_an_early_stage_is_kept_though_inductor_is_right(execu
         return "eager" in InstructionTranslator.current_tx().output.compiler_fn.__name__
     """
     tried, verdict = judged_in_a_batch(executor, small(body, rest, stage="aot_eager"))
-    assert (verdict.kind, tried.choices) == ("wrong", {"options": {"backend": "aot_eager"}})
+    assert (verdict.kind, tried.choices.changed()) == (
+        "wrong",
+        {"options": {"backend": "aot_eager"}},
+    )
     assert judge(executor, tried).kind == "wrong"
 
 

@@ -12,6 +12,7 @@ from tensorhunt.campaign.config.loading import load_config
 from tensorhunt.campaign.worker import Worker
 from tensorhunt.campaign.worker.tasks import FuzzTask
 from tensorhunt.commands.functions import open_function
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.dashboards.bundle.writing import bundle_files
@@ -51,7 +52,7 @@ def trial_of(body, arguments="np.arange(12.0).reshape(4, 3), 0", head="", **choi
     body = "\n".join(f"    {line}" for line in body.splitlines())
     source += f"{head}\ndef f(x, i):\n{body}\n"
     source += f"def inputs():\n    return tuple(map(jnp.asarray, ({arguments})))\n"
-    return Trial(FunctionCase(source, "jax", origin="jax"), Target.named("xla"), choices)
+    return Trial(FunctionCase(source, "jax", origin="jax"), Target.named("xla"), Choices(**choices))
 
 
 def test_a_batch_judges_each_member_and_notes_the_passes_that_fire(executor):
@@ -63,7 +64,7 @@ def test_a_batch_judges_each_member_and_notes_the_passes_that_fire(executor):
     judged = FORM.judge_batch(executor, [BoundedTrial(trial, {}) for trial in trials], None)
     assert [verdict.kind for _, verdict in judged] == ["ok", "wrong", "ok"]
     assert "algsimp" in judged[0][1].fired
-    assert not judged[1][0].choices
+    assert judged[1][0].choices == Choices()
 
 
 @pytest.mark.parametrize(

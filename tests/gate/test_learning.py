@@ -10,6 +10,7 @@ from tensorhunt.campaign.learning.lessons import LessonFolder, Lessons
 from tensorhunt.campaign.learning.news import NewsFeed
 from tensorhunt.campaign.worker.features import FeatureSupport
 from tensorhunt.campaign.worker.tasks import FeatureNews, KeptCase
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.trial import Target
 from tensorhunt.dashboards.bundle.writing import write_bundle
 from tensorhunt.graphs.errors import UserError
@@ -58,7 +59,7 @@ def test_lessons_stay_bounded_and_keep_the_only_case_of_a_pass(home, monkeypatch
     monkeypatch.setattr("tensorhunt.campaign.learning.lessons._MOST_CASES", 5)
     lessons, folder = Lessons(), LessonFolder(home, ORT)
     for seed in range(20):
-        lessons.keep(KeptCase(generated(seed), {}, (f"pass {(seed + 1) // 2}",)))
+        lessons.keep(KeptCase(generated(seed), Choices(), (f"pass {(seed + 1) // 2}",)))
     assert len(lessons.cases) == 5
     assert len({kept.passes for kept in lessons.cases[:4]}) == 4
     lessons.unsupported.add("Neg uint8")

@@ -7,6 +7,7 @@ import pytest
 from tensorhunt.campaign.worker.seeds import model_seeds
 from tensorhunt.commands.check import check
 from tensorhunt.commands.inputs import open_model
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.graphs.editing.context import ANCHORS, DEEPEST
@@ -75,7 +76,10 @@ def test_a_fault_of_the_optimizer_shows_below_an_opaque_node():
     target = Target.named("planted", options={"wrong": "Neg", "needs": "optimizer"})
     with Executor() as executor:
         assert (
-            judge(executor, Trial(case_from(OPAQUE, x=[[1, 2], [3, 4]]), target, BY_ROUNDING)).kind
+            judge(
+                executor,
+                Trial(case_from(OPAQUE, x=[[1, 2], [3, 4]]), target, Choices(oracle=BY_ROUNDING)),
+            ).kind
             is Kind.WRONG
         )
 
@@ -85,7 +89,7 @@ def test_a_fault_of_the_optimizer_shows_below_an_opaque_node():
 )
 def test_what_one_run_cannot_say_of_another_is_not_compared(executor, body):
     case = case_from(f"(float[2,2] x) => (float y) {{ {body} }}", x=[[1, 2], [3, 4]])
-    assert judge(executor, Trial(case, ORT, BY_ROUNDING)).kind is Kind.UNDECIDED
+    assert judge(executor, Trial(case, ORT, Choices(oracle=BY_ROUNDING))).kind is Kind.UNDECIDED
 
 
 QDQ = "q = QuantizeLinear(x, s) a = DequantizeLinear(q, s) w = DequantizeLinear(k, s)"
@@ -141,7 +145,7 @@ def test_an_opaque_node_gets_mild_inputs_whatever_its_name_and_is_named_if_not_j
     onnx.save(model, tmp_path / "named.onnx")
     case = open_model(str(tmp_path / "named.onnx"), None, [], None).case
     assert np.abs(case.inputs["x"]).max() < 10
-    assert judge(executor, Trial(case, ORT, BY_ROUNDING)).decided
+    assert judge(executor, Trial(case, ORT, Choices(oracle=BY_ROUNDING))).decided
     stepped = case_from("(float[2,2] x) => (float y) { d = Det(x) y = Floor(d) }", x=np.eye(2))
     assert "not judged: Det" in check(executor, Trial(stepped, ORT), rewrite=False)[1].detail
 

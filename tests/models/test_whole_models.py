@@ -7,6 +7,7 @@ import pytest
 from tensorhunt.commands.check import check
 from tensorhunt.commands.inputs import GivenCase
 from tensorhunt.commands.investigate import reduce_locally
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.graphs.onnx_io.feeds import user_case
@@ -55,7 +56,11 @@ def test_a_fault_that_no_piece_shows_is_found_in_the_whole_and_followed_to_its_n
 
 def test_what_onnx_leaves_open_is_not_held_against_another_compilers_run(executor):
     text = "(float[4] x) => (float[4] y) { i = Cast<to=6>(x) y = Cast<to=1>(i) }"
-    trial = Trial(model(text, x=np.float32([3e9, 4e9, 5e9, 6e9])), Target.named("xla"), BY_ROUNDING)
+    trial = Trial(
+        model(text, x=np.float32([3e9, 4e9, 5e9, 6e9])),
+        Target.named("xla"),
+        Choices(oracle=BY_ROUNDING),
+    )
     assert judge(executor, trial).kind is Kind.UNDECIDED
 
 
@@ -158,7 +163,7 @@ def test_a_dynamic_model_also_runs_at_a_second_size(executor):
     assert right[1].detail.endswith("also right with N=3")
     trial, verdict = checked(executor, model(text, r=normal(1, 3)))
     assert verdict.detail.startswith("with N=2: ")
-    assert trial.choices["first_call"] == {"r": [1, 3]}
+    assert trial.choices.first_call == {"r": [1, 3]}
 
 
 @pytest.mark.slow
@@ -168,7 +173,7 @@ def test_inductor_gets_python_numbers_and_symbolic_sizes(executor):
         { a = Mul(x, five) b = Reshape(a, column) c = Tile(b, twice) d = Reshape(c, back)
         y = Slice(d, back, end, zero, back) }"""
     trial, verdict = checked(executor, model(text, x=normal(3, 3)), "inductor")
-    assert trial.choices["spellings"]["a"] == "python_number"
+    assert trial.choices.spellings["a"] == "python_number"
     assert verdict.kind.is_bug
 
 

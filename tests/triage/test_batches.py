@@ -5,6 +5,7 @@ from dataclasses import replace
 import onnx.checker
 import pytest
 
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.onnxruntime.adapter import OnnxRuntime
 from tensorhunt.compilers.trial import Target, Trial
@@ -78,7 +79,7 @@ def test_a_fault_that_takes_two_members_is_reported_of_the_batch():
 def test_a_failure_that_only_the_batch_shows_is_not_counted_ok(monkeypatch, statement, first):
     def program(self, trial, honest=OnnxRuntime.program):
         made, fault = honest(self, trial), f"\nimport os\n{statement}"
-        return replace(made, source=made.source + fault) if trial.choices.get("packed") else made
+        return replace(made, source=made.source + fault) if trial.choices.packed else made
 
     monkeypatch.setattr(OnnxRuntime, "program", program)
     with Executor() as executor:
@@ -104,6 +105,6 @@ def test_what_has_never_run_stays_alone():
 def test_inductor_builds_the_loops_of_a_batch_together(executor):
     text = "(float[3,3] x) => (float[3,3] y) { a = Neg(x) b = MatMul(a, x) y = Abs(b) }"
     case = batched([case_from(text, x=[[1, -2, 3]] * 3)] * 3)
-    trial = Trial(case, Target.named("inductor"), {"packed": True})
+    trial = Trial(case, Target.named("inductor"), Choices(packed=True))
     assert str(judge(executor, trial).kind) == "ok"
     assert "".join(executor.trace(trial).sources.values()).count("cpp_pybinding(") == 2

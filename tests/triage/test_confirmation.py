@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.dashboards.report.snippets import assertion, snippet
@@ -71,7 +72,7 @@ def test_a_title_names_dynamic_shapes_only_if_the_failure_needs_them(executor):
     cases = {"openvino": case_from(text, x=range(5)), "onnxruntime": known_case("ort_divmul_int")}
     titles = []
     for name, case in cases.items():
-        trial = Trial(case.edited(), Target.named(name), {"options": {"dynamic": True}})
+        trial = Trial(case.edited(), Target.named(name), Choices(options={"dynamic": True}))
         titles.append(investigated(executor, trial, judge(executor, trial)).title)
     assert ["shapes are dynamic" in title for title in titles] == [True, False], titles
 

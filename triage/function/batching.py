@@ -18,7 +18,6 @@ from tensorhunt.triage.oracle.messages import headline
 from tensorhunt.triage.oracle.verdicts import Verdict, only_in_batch
 
 _ORACLE = FunctionOracle()
-_FOR_BATCHES = ("stage", "watched")  # choices
 
 
 def group_into_batches(
@@ -54,14 +53,13 @@ def _confirmed(
     executor: Executor, member: FunctionTrial, in_batch: Verdict | None
 ) -> Judged[FunctionCase]:
     """Run a member alone if the batch has failed it. A pass there does not erase the failure."""
-    choices = {key: value for key, value in member.choices.items() if key not in _FOR_BATCHES}
-    whole = replace(member, choices=choices)
+    whole = member.choosing(stage="", watched=False)
     if in_batch is None:
         return whole, _ORACLE.judge(executor, whole)
     if not in_batch.kind.is_bug:
         return whole, in_batch
     alone = replace(_ORACLE.judge(executor, whole), fired=in_batch.fired)
-    if not alone.kind.is_bug and (stage := member.choices.get("stage")):
+    if not alone.kind.is_bug and (stage := member.choices.stage):
         cut_short = compiler_of(whole).with_stage_as_settings(whole, stage)
         if (verdict := _ORACLE.judge(executor, cut_short)).kind.is_bug:
             return cut_short, replace(verdict, fired=in_batch.fired)

@@ -73,10 +73,7 @@ def hides_operations(executor: Executor, trial: FunctionTrial) -> bool:
     if not is_plain or has_classes or any(not name.endswith(".npy") for name in case.neighbours):
         return True
     operators = sum(reference(executor, trial).notes.operators.values())
-    return (
-        "nn." in case.source.replace("nn.functional", "")
-        or operators > _HIDDEN * len(case.operations) + 10
-    )
+    return case.uses_layers or operators > _HIDDEN * len(case.operations) + 10
 
 
 def users_fault(failure: Failure) -> str:

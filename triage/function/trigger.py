@@ -19,7 +19,7 @@ def read_trigger(case: FunctionCase, verdict: Verdict, *, minimal: bool = True) 
     needs = [f"{name.rpartition('_options.')[2]} is set" for name in case.options]
     if not minimal:  # the options go first, and the details last
         return Trigger(tuple(needs))
-    if re.search(r"""dynamic["']: True""", case.source):
+    if case.has_dynamic_shapes:
         needs.append("shapes are dynamic")
     if verdict.mismatched and all(name.startswith("call ") for name in verdict.mismatched):
         needs.append("it is called again")

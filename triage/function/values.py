@@ -76,7 +76,7 @@ def flatten(executor: Executor, trial: FunctionTrial) -> FlatFunction | None:
 
 def _reader(tensors: Sequence[Any], case: FunctionCase) -> Callable[[Any], ast.expr]:
     """Return the function that turns a described value into an expression."""
-    names_dtype = bool(re.search("x64|set_default_dtype", case.source, re.IGNORECASE))
+    names_dtype = case.may_change_default_dtype
     literals: list[Any] = []
     for tensor in tensors:
         dtype, values = tensor["dtype"], tensor["values"]

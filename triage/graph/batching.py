@@ -1,7 +1,7 @@
 """Judge several graphs by one compile. What fails there is run again alone, and blamed alone."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -68,7 +68,7 @@ def judge_batch(
 
 def _has_mergeable_choices(trial: Trial) -> bool:
     """Whether no choice is for the whole program, as a replayed bug's disabled passes are."""
-    return all(isinstance(chosen, Mapping) for chosen in trial.choices.values())
+    return trial.choices.changed().keys() <= {"options", "spellings", "layouts"}
 
 
 def _is_likely_to_compile(executor: Executor, trial: Trial) -> bool:
@@ -151,8 +151,10 @@ def _with_whole(
 
 
 def _as_one_trial(batch: Batch[Case]) -> Trial:
-    """Merge the members. Every kind of choice but the options is keyed by the names of values."""
+    """Merge the members, which all have the same options."""
     trials = [member.trial for member in batch]
-    kinds = {kind for trial in trials for kind in trial.choices} - {"options"}
-    choices = {kind: merged([trial.choices.get(kind, {}) for trial in trials]) for kind in kinds}
-    return trials[0].on(batched([trial.case for trial in trials])).choosing(**choices)
+    whole = trials[0].on(batched([trial.case for trial in trials]))
+    return whole.choosing(
+        spellings=merged([trial.choices.spellings for trial in trials]),
+        layouts=merged([trial.choices.layouts for trial in trials]),
+    )

@@ -104,7 +104,7 @@ def check_at_its_size(executor: Executor, trial: Trial, *, quick: bool = False) 
 
 def _judge_whole(executor: Executor, trial: Trial, whole: Verdict, model: Unfolded) -> Judged[Case]:
     """Judge the outputs by rounding. Random numbers are fed in, so that all runs have the same."""
-    trial = trial.choosing(**BY_ROUNDING)
+    trial = trial.choosing(oracle=BY_ROUNDING)
     if not (fed := model.noise and with_noise_as_inputs(trial.case, model.noise)):
         return trial, judge_by_rounding(executor, trial, whole.results, model)
     trial = trial.on(user_case(fed, {**trial.case.inputs, **model.noise}))

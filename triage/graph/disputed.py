@@ -13,7 +13,7 @@ from tensorhunt.graphs.errors import InvalidNode, MayTrap
 from tensorhunt.graphs.reference import evaluate
 from tensorhunt.graphs.running import run
 from tensorhunt.triage.graph.oracle import judge_graph
-from tensorhunt.triage.graph.rounding import BY_ROUNDING, unfolded
+from tensorhunt.triage.graph.rounding import unfolded
 from tensorhunt.triage.graph.trigger.disputes import Dispute, find_disputes
 from tensorhunt.triage.oracle.base import Judged
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict
@@ -78,8 +78,7 @@ def _without_disputes(executor: Executor, trial: Trial, found: Sequence[Dispute]
 def _judge_defined(executor: Executor, trial: Trial, found: Sequence[Dispute]) -> Verdict:
     """Judge only the elements that depend on no open one."""
     freed = {dispute.node.id: dispute.elements for dispute in found}
-    choices = {key: value for key, value in trial.choices.items() if key not in BY_ROUNDING}
     with suppress(MayTrap):
         bounds = evaluate(trial.case, outputs_only=True, freed=freed)
-        return judge_graph(executor, replace(trial, choices=choices), bounds)
+        return judge_graph(executor, trial.choosing(oracle={}), bounds)
     return Verdict(Kind.UNDECIDED)

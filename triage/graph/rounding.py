@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 
 from tensorhunt.compilers.adapter import Unsupported
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.sandbox import BrokenTarget
 from tensorhunt.compilers.trial import Target, Trial
@@ -34,15 +35,15 @@ from tensorhunt.triage.oracle.verdicts import Verdict, judge_outputs
 
 Results = Mapping[str, Array | None]
 
-# A trial with this choice is judged here. Reduction drops it once the bounds show the failure.
-BY_ROUNDING = {"oracle": {"ranges": "rounding"}}
+# A trial with this oracle is judged here. Reduction drops it once the bounds show the failure.
+BY_ROUNDING = {"ranges": "rounding"}
 
 _NUDGES = ((1, 1), (1, -1), (2, 1), (2, -1))  # each a seed and a sign
 _MARGIN, _MARGIN_OF_HALVES = 32, 8  # the half-width of a range, in units of the spread
 
 
 def is_judged_by_rounding(trial: Trial) -> bool:
-    return "oracle" in trial.choices
+    return bool(trial.choices.oracle)
 
 
 def unfolded(executor: Executor, trial: Trial) -> Unfolded:
@@ -128,7 +129,7 @@ def _unoptimized(
 ) -> Iterator[tuple[Target, Sequence[Array | None]]]:
     for target in targets:
         with suppress(Unsupported, BrokenTarget):
-            if outputs := executor.run(Trial(case, target, {"optimize": False})).outputs:
+            if outputs := executor.run(Trial(case, target, Choices(optimize=False))).outputs:
                 yield target, outputs
 
 

@@ -59,7 +59,7 @@ def _chosen_options(trial: Trial) -> list[str]:
     """Say which options are set. A finished reduction has dropped those that are not needed."""
     return [
         "shapes are dynamic" if name == "dynamic" and value else f"the option {name} is {value}"
-        for name, value in trial.choices.get("options", {}).items()
+        for name, value in trial.choices.options.items()
     ]
 
 
