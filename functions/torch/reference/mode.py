@@ -1,10 +1,9 @@
-"""The dispatch mode that follows every ATen operator, forward and backward, in the shadows."""
+"""The dispatch mode that repeats each ATen operator, forward and backward, on shadow tensors."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
 import torch
@@ -13,18 +12,19 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 
 from ...calling.loading import users_line
-from ...reference.notes import Notes
+from ...reference.notes import Notes, first_element
 from ...reference.ranges import Sampled
 from ..calling import Torch
 from ..memory import is_dense
 from . import undefined
-from .operators import UNINITIALIZED, Call, plain_name, tensors_in
+from .operators import Call, plain_name, tensors_in
 from .sampling import Sampler, ShapeIsUnsure
 from .shadows import Shadowed, Shadows, is_inexact, positions, widened
+from .special import ROWS, Row
 
-_LEAVING = ("tolist", "numpy", "__array__")  # these read a tensor without an operator
-# A compiler may do Python's arithmetic on such values in float32, as with Adam's 1 - 0.999**step.
+# A compiler may do Python's arithmetic on tensors' values in float32, as in Adam's 1 - 0.999**step.
 _LEAST_PYTHON_ERROR, _LARGEST_PYTHON_ERROR = 2.0**-13, 0.1
+_NOT_DENSE = "the reference follows only dense, plain tensors"
 
 
 class ShadowMode(TorchDispatchMode):
@@ -42,7 +42,7 @@ class ShadowMode(TorchDispatchMode):
 
     @classmethod
     def ignore_compile_internals(cls) -> bool:
-        """Let `cond` and the like trace their functions, which they do by torch.compile."""
+        """Let `cond` and similar operators trace their functions with torch.compile."""
         return True
 
     @property
@@ -51,7 +51,7 @@ class ShadowMode(TorchDispatchMode):
 
     @contextmanager
     def following(self) -> Iterator[None]:
-        with _Exits(self), self:
+        with _FunctionWatcher(self), self:
             yield
 
     def counting(self, function: Any) -> Any:
@@ -74,7 +74,7 @@ class ShadowMode(TorchDispatchMode):
             self.notes.note_undefined(operator, users_line(), reason)
 
     def note_uninitialized(self) -> None:
-        """Blame `empty` for free results only if nothing else is: it is mostly overwritten."""
+        """Name `empty` as the cause of free results, unless there is another cause."""
         if self._uninitialized and not self.notes.undefined:
             self.notes.note_undefined(*self._uninitialized, "its memory is not initialized")
 
@@ -87,40 +87,37 @@ class ShadowMode(TorchDispatchMode):
             true, *samples = map(Torch.to_numpy, value.runs)
             return Sampled(true, samples, mask)
 
-    def __torch_dispatch__(
-        self, operator: Any, types: Any, args: Any = (), kwargs: Any = None
-    ) -> Any:
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         with torch._C.DisableTorchFunction():
-            return self._dispatch(operator, args, kwargs or {})
+            return self._dispatch(func, args, kwargs or {})
 
     def _dispatch(self, operator: Any, args: Any, kwargs: Any) -> Any:
-        name = plain_name(operator)
-        if detect_fake_mode(tensors_in((args, kwargs))):  # PyTorch is tracing, not computing
+        name, given = plain_name(operator), tensors_in((args, kwargs))
+        if detect_fake_mode(given):  # PyTorch is tracing, not computing
             return operator(*args, **kwargs)
         if self._is_in_function:
             self.notes.operators[name] += 1
-        if not all(map(is_dense, tensors_in((args, kwargs)))):
-            self.give_up(name, "the reference follows only dense, plain tensors")
+        if not all(map(is_dense, given)):
+            self.give_up(name, _NOT_DENSE)
         if self.has_given_up:
             return operator(*args, **kwargs)
         with torch.no_grad():
             call = Call(operator, args, kwargs, self._shadows)
         generator = _generator_state(call)
-        size = args[0].untyped_storage().nbytes() if name in ("resize", "resize_as") else 0
+        size = args[0].untyped_storage().nbytes() if call.is_a(Row.RESIZING) else 0
         returned = operator(*args, **kwargs)
         if not all(map(is_dense, tensors_in(returned))):
-            self.give_up(name, "the reference follows only dense, plain tensors")
+            self.give_up(name, _NOT_DENSE)
             return returned
         with torch.no_grad():
             call.note_results(returned)
             if call.has_tag("data_dependent_output"):
                 self._follow_number(call, returned)
-            elif name in ("resize", "resize_as") and returned.untyped_storage().nbytes() > size:
+            elif call.is_a(Row.RESIZING) and returned.untyped_storage().nbytes() > size:
                 is_new = positions(returned) >= size // returned.element_size()
-                self._shadows.write(
-                    replace(self._shadows.read(returned).copy(), real=returned, undefined=is_new)
-                )
-            elif name == "lift_fresh" and self.python_error and is_inexact(returned.dtype):
+                runs = self._shadows.read(returned).copy().runs
+                self._shadows.write(Shadowed(returned, runs, is_new))
+            elif call.is_a(Row.FROM_PYTHON) and self.python_error and is_inexact(returned.dtype):
                 self._shadows.write(self._sampler.from_python(returned))
             elif call.results:
                 self._follow(call, is_random=generator != _generator_state(call))
@@ -147,7 +144,7 @@ class ShadowMode(TorchDispatchMode):
                 self._add_undefined(call, result, mask, reason)
             self._shadows.write(result)
         is_lost = all(r.undefined is not None and r.undefined.all() for r in results)
-        if is_lost and self._is_in_function and not call.is_a(UNINITIALIZED):
+        if is_lost and self._is_in_function and not call.is_a(Row.UNINITIALIZED):
             self.notes.unjudged[call.name] += 1
 
     def _add_undefined(self, call: Call, result: Shadowed, mask: Any, reason: str) -> None:
@@ -155,9 +152,8 @@ class ShadowMode(TorchDispatchMode):
         if new.any():
             result.undefined = mask if result.undefined is None else mask | result.undefined
             if reason:
-                self.notes.note_undefined(
-                    call.name, users_line(), undefined.reason_for(new, reason)
-                )
+                reason = reason.format(first_element(new.cpu().numpy()))
+                self.notes.note_undefined(call.name, users_line(), reason)
             elif self._is_in_function:
                 self._uninitialized = call.name, users_line()
 
@@ -166,7 +162,7 @@ class ShadowMode(TorchDispatchMode):
         if isinstance(returned, (float, complex)) or len(call.operands) == 1:
             self.note_exit(call.name, call.operands[0].value)
         elif any(operand.value.undefined is not None for operand in call.operands) or any(
-            call.run_on(lambda o, n=number: o.value.run(n), lambda x: x)[0] != returned  # type: ignore[misc]
+            call.run_on(lambda o, n=number: o.value.run(n))[0] != returned  # type: ignore[misc]
             for number in range(self._shadows.run_count)
         ):
             self.give_up(call.name, "its answer depends on rounding or is undefined")
@@ -192,36 +188,36 @@ class ShadowMode(TorchDispatchMode):
                 self.note_exit(name, self._shadows.read(tensor.detach()))
 
 
-class _Exits(TorchFunctionMode):
-    """Watches the calls that no operator shows, such as `tolist`, for the shadow mode."""
+class _FunctionWatcher(TorchFunctionMode):
+    """Handles the calls that the dispatch mode does not see, such as `tolist`."""
 
     def __init__(self, mode: ShadowMode) -> None:
         super().__init__()
         self._mode = mode
 
-    def __torch_function__(
-        self, function: Any, types: Any, args: Any = (), kwargs: Any = None
-    ) -> Any:
-        if (name := getattr(function, "__name__", "")) in _LEAVING:
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        name = getattr(func, "__name__", "").partition(".")[0]  # without an overload
+        if Row.LEAVING in (rows := ROWS.get(name, ())):
             self._mode.note_tensor_exit(name, args[0])
-        result = function(*args, **(kwargs or {}))
-        # A dropout that is off returns its operand, and a compiler may return a copy. Copying here
-        # makes this run differ from the one as written, and so both are allowed.
-        is_optional_alias = "dropout" in name and args and result is args[0]
-        is_in_place = name.endswith("_") or (kwargs or {}).get("inplace")
-        return result.clone() if is_optional_alias and not is_in_place else result
+        result = func(*args, **(kwargs or {}))
+        if Row.DROPOUT in rows and args and result is args[0] and not (kwargs or {}).get("inplace"):
+            return result.clone()  # this run then differs from the one as written, so both count
+        return result
 
 
 def _is_shaped_by_undefined(call: Call) -> bool:
-    """Whether a mask or count is undefined. Indexing by integers has a fixed shape."""
+    """Tell whether an operand that decides the result's shape has an undefined element."""
     deciding = call.read
-    if call.name == "index":
+    if call.is_a(Row.INDEXING):
         deciding = [o for o in deciding[1:] if o.tensor.dtype in (torch.bool, torch.uint8)]
     return any(operand.value.undefined is not None for operand in deciding)
 
 
 def _generator_state(call: Call) -> object:
-    """Return what changes if the operator draws random numbers. Attention only may draw some."""
+    """Return a value that changes if the operator draws random numbers.
+
+    The tag alone does not tell, since attention has it even without dropout.
+    """
     if hasattr(call.operator, "_schema") and call.operator.namespace == "aten":
         if not call.has_tag("nondeterministic_seeded"):
             return None

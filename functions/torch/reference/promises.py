@@ -1,23 +1,25 @@
-"""Hold the custom operators that a PyTorch function calls against their schemas and their fakes."""
+"""Check the custom operators that a PyTorch function calls against their schemas and fakes."""
 
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import torch
 from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves, tree_map_only
+from torch.utils._pytree import tree_map_only
 
 from ...calling.loading import loaded
 from ...calling.observation import to_outputs
 from ..memory import share_memory
+from .operators import tensors_in
 
 
 class _Comparing(TorchDispatchMode):
-    """Notes the custom operators that do not do what a compiler is told they do."""
+    """Notes each custom operator whose results contradict its schema or its fake kernel."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,15 +30,14 @@ class _Comparing(TorchDispatchMode):
         if func.namespace in ("aten", "prim", "prims"):
             return func(*args, **kwargs)
         promised = None
-        with suppress(Exception):  # a fake that raises is one that disagrees
+        with suppress(Exception):  # a fake kernel that raises counts as a contradiction
             mode = FakeTensorMode(shape_env=ShapeEnv())
-            fakes = tree_map_only(
-                torch.Tensor, lambda t: mode.from_tensor(t, static_shapes=True), (args, kwargs)
-            )
+            to_fake = partial(mode.from_tensor, static_shapes=True)
+            fakes = tree_map_only(torch.Tensor, to_fake, (args, kwargs))
             with mode:
-                promised = _tensors(func(*fakes[0], **fakes[1]))
+                promised = tensors_in(func(*fakes[0], **fakes[1]))
         result = func(*args, **kwargs)
-        actual, given = _tensors(result), _tensors((args, kwargs))
+        actual, given = tensors_in(result), tensors_in((args, kwargs))
         may_alias = any(returned.alias_info for returned in func._schema.returns)
         aliases = not may_alias and any(share_memory(a, b) for a in actual for b in given)
         is_alike = promised is not None and len(promised) == len(actual)
@@ -45,12 +46,8 @@ class _Comparing(TorchDispatchMode):
         return result
 
 
-def _tensors(value: Any) -> list[Any]:
-    return [leaf for leaf in tree_leaves(value) if isinstance(leaf, torch.Tensor)]
-
-
 def _agree(fake: Any, real: Any) -> bool:
-    """Compare dtypes, sizes and strides, but not those that the fake leaves to the data."""
+    """Tell whether dtypes, sizes and strides agree, apart from those that depend on the data."""
     if (fake.dtype, fake.dim()) != (real.dtype, real.dim()):
         return False
     pairs = list(zip(fake.shape, real.shape))
@@ -60,7 +57,7 @@ def _agree(fake: Any, real: Any) -> bool:
 
 
 def broken_promises(framework: Any) -> list[Any]:
-    """Run the file's calls uncompiled, and report the operators that break a promise in them."""
+    """Run the file's calls uncompiled, and list the custom operators that are declared wrongly."""
     comparing = _Comparing()
     with framework.uncompiled(), loaded(framework) as file:
         calls = framework.prepared_calls(file)

@@ -10,27 +10,15 @@ import numpy as np
 import torch
 
 from ...reference import rounding
-from .operators import (
-    ACCUMULATING,
-    CANCELLING,
-    CENTERING,
-    FLOAT32_CONSTANT,
-    MOVING,
-    REMAINDERS,
-    SELECTING,
-    SPACING,
-    SUMMING,
-    UNSTABLE_ORDER,
-    Call,
-    Operand,
-)
+from .operators import Call, Operand
 from .shadows import Shadowed, is_inexact, wide_dtype, widened
+from .special import Row
 
 _TIE_BREAKER = 2.0**-40
 
 
 class ShapeIsUnsure(Exception):
-    """Raised if rounding can change the shape of an operator's result, as that of `nonzero`."""
+    """Raised if rounding can change the shape of an operator's result, as with `nonzero`."""
 
 
 class Sampler:
@@ -69,23 +57,23 @@ class Sampler:
         return Shadowed(tensor, torch.stack([true, *(true * (1 + nudge) for nudge in nudges)]))
 
     def ties(self, call: Call) -> Any:
-        """Mark the indices that a sort or the like may give otherwise among equal values."""
-        if not call.is_a(UNSTABLE_ORDER) or call.named.get("stable") or len(call.results) < 2:
+        """Mark the indices in a sort's result that depend on the order of equal values."""
+        if not call.is_a(Row.UNSTABLE_ORDER) or call.named.get("stable") or len(call.results) < 2:
             return None
         values = call.read[0].value.run(0).double().nan_to_num(1e300, 1e299, -1e299)
         step = _TIE_BREAKER * (values.abs() + 1e-200)
         order = torch.arange(values.numel(), device=values.device).reshape(values.shape)
         order = order.double() / max(values.numel(), 1)
-        found = []
-        for direction in (order, -order, self._draw(values)):
+
+        def indices(direction: Any) -> Any:
             apart = values + 64 * step * direction
-            found.append(
-                call.repeat(lambda o, x=apart: x if o.is_read else widened(o.value.real))[1]  # type: ignore[misc]
-            )
-        return (found[0] != found[1]) | (found[0] != found[2])
+            return call.repeat(lambda o: apart if o.is_read else widened(o.value.real))[1]
+
+        first = indices(order)
+        return (first != indices(-order)) | (first != indices(self._draw(values)))
 
     def _results(self, call: Call, number: int, error: float, otherwise: list[Any]) -> list[Any]:
-        """Run the operator in float64, or else in its own dtypes, or else take `otherwise`."""
+        """Compute one run in float64, or else in the real dtypes. If both fail, use `otherwise`."""
 
         def wide(operand: Operand) -> Any:
             own_error = max(error, _reading_error(call, operand)) if number else 0
@@ -99,18 +87,19 @@ class Sampler:
                 return value * (1 + self.python_error * float(self._noise.draw(())))
             return value
 
-        def wide_constant(value: Any) -> Any:
-            return wide_dtype(value) if isinstance(value, torch.dtype) else constant(value)
-
         results = otherwise
-        for tensor_for, other in ((wide, wide_constant), (narrow, constant)):
+        for tensor_for, other in (
+            (wide, lambda x: _wide_if_dtype(constant(x))),
+            (narrow, constant),
+        ):
             with suppress(Exception):  # a kernel may be missing, or a nudge may leave the domain
                 results = [x.detach() for x in call.repeat(tensor_for, other)]
                 break
         if any(x.shape != real.shape for x, real in zip(results, call.results)):
             if call.has_tag("dynamic_output_shape"):
                 raise ShapeIsUnsure
-            results = otherwise
+            # Some scratch results, such as `embedding_bag`'s offsets, exist only in float64.
+            results = [x if x.shape == y.shape else y for x, y in zip(results, otherwise)]
         return [x.to(wide_dtype(real.dtype)) for x, real in zip(results, call.results)]
 
     def _nudged(self, call: Call, operand: Operand, values: Any, error: float) -> Any:
@@ -119,25 +108,25 @@ class Sampler:
         nudged = values * (1 + error * self._draw(values))
         if values.is_complex():
             return torch.where(values.isfinite(), nudged, values)
-        if call.is_pointwise and not call.is_a(SUMMING):  # -2.0 has no power of 2.0000001
+        if call.is_pointwise and not call.is_a(Row.SUMMING):  # -2.0 has no power of 2.0000001
             return torch.where(values == values.round(), values, nudged)
         return nudged
 
     def _rounded(self, call: Call, values: Any, real: Any, terms: int, only_stored: bool) -> Any:
-        """Nudge a result as computing and storing it may. `only_stored` is for a mere cast."""
+        """Nudge a result by the error of computing and storing it, or only of storing it."""
         if not is_inexact(real.dtype):
             return values
         finfo, noise, size = torch.finfo(real.dtype), self._draw(values), values.abs()
         change = rounding.stored_error(finfo, terms) * size
-        if call.is_a(CANCELLING):
+        if call.is_a(Row.CANCELLING, Row.CANCELLING_GRADIENT):
             change = change + rounding.working_error(finfo) * _formula_size(call, values)
-        elif call.is_a(CENTERING) and real is call.results[0]:
+        elif call.is_a(Row.NORMALIZING_GROUPS) and real is call.results[0]:
             change = change + rounding.working_error(finfo) * _lone_terms(call)
-        elif call.is_a(REMAINDERS):
+        elif call.is_a(Row.REMAINDER):
             change = change + rounding.working_error(finfo) * _dividend_size(call) * (size > 0)
-        elif call.is_a(SPACING) and size.numel():
+        elif call.is_a(Row.SPACING) and size.numel():
             change = change + rounding.working_error(finfo) * size.max()
-        if call.is_a(FLOAT32_CONSTANT):
+        if call.is_a(Row.FLOAT32_CONSTANT):
             change = change + rounding.working_error(torch.finfo(torch.float32)) * size
         lost = rounding.underflow(finfo)
         change = change + torch.where(size < finfo.tiny, size.clamp(max=lost), 0)
@@ -151,22 +140,26 @@ class Sampler:
         return torch.from_numpy(np.asarray(noise)).to(like.device)
 
 
+def _wide_if_dtype(value: Any) -> Any:
+    return wide_dtype(value) if isinstance(value, torch.dtype) else value
+
+
 def _only_selects(call: Call) -> bool:
     if call.named.get("accumulate") or call.named.get("reduce") or call.named.get("decimals"):
         return False
     is_real = not any(operand.tensor.is_complex() for operand in call.operands)
-    return call.is_a(MOVING) or (is_real and call.is_a(SELECTING))
+    return call.is_a(Row.MOVING) or (is_real and call.is_a(Row.SELECTING))
 
 
 def _may_narrow(call: Call, dtype: Any) -> bool:
-    """Whether an operator that only selects must round some value to store it as `dtype`."""
+    """Tell whether an operator that only selects must round some value to store it as `dtype`."""
     finfo = torch.finfo(dtype)
     for operand in call.read:
         given = operand.tensor.dtype
         if is_inexact(given):
             if torch.finfo(given).eps < finfo.eps or torch.finfo(given).max > finfo.max:
                 return True
-        elif call.name in ("copy", "_to_copy", "to") and given != torch.bool:
+        elif call.is_a(Row.CASTING) and given != torch.bool:
             return True
     if not rounding.is_narrow(finfo):
         return False
@@ -174,9 +167,9 @@ def _may_narrow(call: Call, dtype: Any) -> bool:
 
 
 def _is_exact_sum(call: Call, dtype: Any) -> bool:
-    """Whether it adds and multiplies whole numbers, and no order of that leaves the mantissa."""
-    is_direct = call.name != "convolution" or call.results[0].is_cpu  # a GPU may go through an FFT
-    if not call.is_a(SUMMING) or dtype.is_complex or not is_direct:
+    """Tell whether the call adds and multiplies whole numbers that fit the mantissa throughout."""
+    sums = call.is_a(Row.SUMMING) or (call.is_a(Row.SUMMING_ON_A_CPU) and call.results[0].is_cpu)
+    if not sums or dtype.is_complex:
         return False
     values = [operand.value.real.double() for operand in call.read]
     is_whole = all(x.is_integer() for x in call.numbers) and not any(x.frac().any() for x in values)
@@ -184,10 +177,7 @@ def _is_exact_sum(call: Call, dtype: Any) -> bool:
         return False
     if not call.is_pointwise:
         with suppress(Exception):
-            values += call.repeat(
-                lambda operand: widened(operand.value.real).abs(),
-                lambda x: wide_dtype(x) if isinstance(x, torch.dtype) else x,
-            )
+            values += call.repeat(lambda operand: widened(operand.value.real).abs(), _wide_if_dtype)
     largest = 1 / torch.finfo(dtype).eps
     return all((x.double().abs() <= largest).all() for x in (*values, *call.results))
 
@@ -205,21 +195,23 @@ def _operand_error(call: Call, dtype: Any, terms: int) -> float:
     """Return the nudge for operands. It stands for the rounding of steps inside the operator."""
     dtypes = [dtype, *(o.tensor.dtype for o in call.read if is_inexact(o.tensor.dtype))]
     finfo = max(map(torch.finfo, dtypes), key=lambda info: info.eps)
-    if call.is_pointwise and call.is_a(SUMMING):
+    if call.is_pointwise and call.is_a(Row.SUMMING):
         return rounding.working_error(torch.finfo(dtype))
-    if call.is_a(ACCUMULATING) and rounding.is_narrow(finfo):
+    if call.is_a(Row.ACCUMULATING) and rounding.is_narrow(finfo):
         return rounding.stored_error(finfo, terms) * min(terms**0.25, 4)
     return rounding.stored_error(finfo, terms)
 
 
 def _reading_error(call: Call, operand: Operand) -> float:
-    """Return the nudge for a 16-bit value that one reader may get rounded, and another not.
+    """Return the nudge for a 16-bit operand, which a compiler may round for only some readers.
 
-    A fused kernel computes it again in float32, so `t - t.max()` need not hold a zero.
+    A fused kernel computes the operand again in float32, so `t - t.max()` need not hold a zero.
     """
     dtype = operand.tensor.dtype
     is_narrow = is_inexact(dtype) and rounding.is_narrow(torch.finfo(dtype))
-    is_exposed = call.is_pointwise and (call.is_a(SUMMING) or call.results[0].dtype == torch.bool)
+    is_exposed = call.is_pointwise and (
+        call.is_a(Row.SUMMING) or call.results[0].dtype == torch.bool
+    )
     if is_narrow and is_exposed and operand.value.runs is not None:
         return rounding.stored_error(torch.finfo(dtype))
     return 0
@@ -230,10 +222,8 @@ def _lone_terms(call: Call) -> float:
 
     In larger groups the nudges of the operands cover this.
     """
-    if not call.name.endswith(("group_norm", "layer_norm")) or not call.results[0].numel():
-        return 0
     result, mean, reciprocal_deviation = call.results
-    if mean.numel() != result.numel():
+    if mean.numel() != result.numel() or not result.numel():
         return 0
     weight = call.named.get("weight")
     factors = [mean, reciprocal_deviation, *([] if weight is None else [weight])]
@@ -246,9 +236,9 @@ def _dividend_size(call: Call) -> Any:
 
 
 def _formula_size(call: Call, result: Any) -> Any:
-    """Return the size of the terms that cancel: 1, or the gradient or large operand they scale."""
+    """Return the size of the terms that cancel in the operator's usual formula."""
     first = call.read[0].value.real
     if first.dim() and first.shape != result.shape:
         return 1
     size = first.abs().double().nan_to_num(0, 0, 0)
-    return size if "backward" in call.name else size.clamp(1, 8)
+    return size if call.is_a(Row.CANCELLING_GRADIENT) else size.clamp(1, 8)

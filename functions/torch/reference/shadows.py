@@ -12,7 +12,7 @@ import torch
 from torch.multiprocessing.reductions import StorageWeakRef
 
 _ELEMENTS_PER_LOOK = 64
-_COMPONENTS = {
+_COMPONENTS = {  # `dtype.to_real()` corrupts a reference count in PyTorch 2.1
     torch.complex32: torch.float16,
     torch.complex64: torch.float32,
     torch.complex128: torch.float64,
@@ -73,7 +73,7 @@ def may_overlap_itself(tensor: Any) -> bool:
 class _Shadow:
     """The shadow of one storage, as flat tensors. A complex number counts as two elements."""
 
-    dtype: Any  # as which the storage was last read
+    dtype: Any  # the dtype with which the storage was last read
     runs: Any = None
     undefined: Any = None
 
@@ -84,7 +84,7 @@ class Shadows:
     def __init__(self, samples: int) -> None:
         self.run_count = 1 + samples
         self._shadows: dict[Any, _Shadow] = {}
-        self._unswept = 0  # the elements that have got a shadow since the dead ones were dropped
+        self._unswept = 0  # how many elements have got a shadow since the last sweep
 
     def read(self, tensor: Any) -> Shadowed:
         """Return views of the tensor's part of its shadow."""
@@ -109,7 +109,7 @@ class Shadows:
         if not tensor.numel() or (not shadow and runs is None and undefined is None):
             return
         if not shadow:
-            self._forget_the_dead(tensor.numel())
+            self._sweep(tensor.numel())
             shadow = self._shadows[storage_of(tensor)] = _Shadow(_component(tensor.dtype))
         flat = _flat(tensor, shadow.dtype)
         if shadow.runs is None and runs is not None:
@@ -140,8 +140,8 @@ class Shadows:
             shadow.undefined = torch.cat([shadow.undefined, shadow.undefined.new_ones(size - have)])
         return shadow
 
-    def _forget_the_dead(self, new_elements: int) -> None:
-        """Drop the shadows of freed storages, as often as the new shadows pay for the search."""
+    def _sweep(self, new_elements: int) -> None:
+        """Drop the shadows of freed storages, but seldom enough to keep the search cheap."""
         self._unswept += new_elements
         if self._unswept < _ELEMENTS_PER_LOOK * len(self._shadows):
             return

@@ -8,38 +8,27 @@ from typing import Any
 
 import torch
 
-from ...reference.notes import first_element
-from .operators import (
-    CENTERING,
-    MOVING,
-    OVERFLOWING,
-    SPREADING_NAN,
-    SUMMING,
-    UNINITIALIZED,
-    Call,
-    Operand,
-)
+from .operators import Call, Operand
 from .shadows import Shadowed, is_inexact, may_overlap_itself, positions, storage_of, widened
+from .special import Row
 
-Cause = tuple[Any, str]  # a mask over a result, and the reason; "" is a reason not worth naming
+Cause = tuple[Any, str]  # a mask over a result, and the reason, or "" for uninitialized memory
 
 _DATA = ("self", "src", "source", "values", "value", "other", "tensors", "input", "mat2", "out")
 
 
 def inherited(call: Call) -> list[Any]:
-    """For each result, mark what depends on an undefined operand, or give None."""
+    """Mark the elements of each result that depend on an undefined operand, or give None for it."""
     tainted = [operand for operand in call.read if operand.value.undefined is not None]
     if not tainted:
         return [None] * len(call.results)
     is_custom = getattr(call.operator, "namespace", "aten") not in ("aten", "higher_order")
     fills_buffers = is_custom and all(o.is_written and is_inexact(o.tensor.dtype) for o in tainted)
-    if fills_buffers or (call.is_a(MOVING, SUMMING, SPREADING_NAN) and all(map(_is_data, tainted))):
+    spreads = call.is_a(Row.MOVING, Row.SUMMING, Row.SUMMING_ON_A_CPU, Row.SPREADING_NAN)
+    if fills_buffers or (spreads and all(map(_is_data, tainted))):
         with suppress(Exception):
-            traced = (
-                call.repeat(_real_with_nans)
-                if fills_buffers
-                else call.repeat(_with_nans, _as_float64)
-            )
+            substitutes: Any = [_real_with_nans] if fills_buffers else [_with_nans, _as_float64]
+            traced = call.repeat(*substitutes)
             pairs = zip(traced, call.results)
             if all(is_inexact(x.dtype) and x.shape == real.shape for x, real in pairs):
                 return [x.isnan() for x in traced]
@@ -50,16 +39,16 @@ def inherited(call: Call) -> list[Any]:
 
 
 def causes(call: Call, result: Shadowed, strict: bool) -> Iterator[Cause]:
-    """Yield what this call itself leaves undefined in one of its results."""
+    """Yield a mask and a reason for each way in which this call leaves a result undefined."""
     real = result.real
-    if call.is_a(UNINITIALIZED):
+    if call.is_a(Row.UNINITIALIZED):
         yield _everywhere(real), ""
         return
     if any(operand.is_written and operand.tensor is real for operand in call.operands):
         yield from _overlapping_writes(call, real)
-    if (writes := _count_indexed_writes(call, real)) is not None:
+    if call.is_a(Row.OVERWRITING) and (writes := _count_indexed_writes(call, real)) is not None:
         yield writes > 1, "{} is written twice"
-    if "max_pool" in call.name and real.dtype == torch.int64 and real is not call.results[0]:
+    if call.is_a(Row.MAX_POOLING) and real.dtype == torch.int64 and real is not call.results[0]:
         yield call.results[0].isnan(), "{} is the index of a NaN, of which there may be several"
     if is_inexact(real.dtype):
         yield from _float_exceptions(call, result, strict)
@@ -67,19 +56,17 @@ def causes(call: Call, result: Shadowed, strict: bool) -> Iterator[Cause]:
         yield from _integer_exceptions(call, real, strict)
 
 
-def reason_for(mask: Any, template: str) -> str:
-    return template.format(first_element(mask.cpu().numpy()))
-
-
 def _overlapping_writes(call: Call, target: Any) -> Iterator[Cause]:
-    if may_overlap_itself(target) and call.name not in ("fill", "zero", "masked_fill"):
+    if may_overlap_itself(target) and not call.is_a(Row.FILLING):
         _, inverse, counts = positions(target).unique(return_inverse=True, return_counts=True)
         yield counts[inverse] > 1, "{} is written twice, through a view that overlaps itself"
     for operand in call.read:
         source = operand.tensor
         if operand.is_written or storage_of(source) != storage_of(target):
             continue
-        is_in_step = call.is_pointwise or call.name == "copy" or "_foreach_" in str(call.operator)
+        is_in_step = (
+            call.is_pointwise or call.is_a(Row.COPYING) or "_foreach_" in str(call.operator)
+        )
         if source.element_size() != target.element_size():
             is_shared = True
         else:
@@ -97,27 +84,23 @@ def _is_same_layout(read: Any, written: Any) -> bool:
 
 
 def _count_indexed_writes(call: Call, result: Any) -> Any:
-    """Count the writes to each element, for an operator that stores tensors at given indices."""
-    named = call.named
-    if call.name.startswith("max_unpool"):
-        images = result.flatten(-len(named["output_size"]))
-        places = named["indices"].flatten(-len(named["output_size"]))
-        counts = torch.zeros_like(images).scatter_add(
-            -1, places, torch.ones_like(places).to(images)
-        )
-        return counts.reshape(result.shape)
+    """Count the writes to each element. The names of the arguments tell how they are indexed."""
+    named, counts = call.named, torch.zeros(result.shape, device=result.device)
+    if "output_size" in named:  # each image has its own flat indices
+        images, places = (x.flatten(-len(named["output_size"])) for x in (counts, named["indices"]))
+        return images.scatter_add(-1, places, images.new_ones(places.shape)).view_as(counts)
     source = next((named[key] for key in ("values", "src", "source") if key in named), None)
     if not isinstance(source, torch.Tensor) or named.get("accumulate") or named.get("reduce"):
         return None
-    counts = torch.zeros(result.shape, device=result.device)
     ones = torch.ones(source.shape, device=result.device)
-    if "index_put" in call.name and source.numel() > 1:  # one value may be stored many times
+    if ("values" in named and source.numel() <= 1) or ("src" in named and not any(source.stride())):
+        return None  # one value may be stored many times
+    if "indices" in named:
         return torch.ops.aten.index_put(counts, named["indices"], ones, True)
-    if call.name == "scatter" and any(source.stride()):
-        return counts.scatter_add(named["dim"], named["index"], ones)
-    if call.name == "index_copy":
-        return counts.index_add(named["dim"], named["index"], ones)
-    return counts.put(named["index"], ones, True) if call.name == "put" else None
+    if "dim" in named:
+        add = counts.scatter_add if "src" in named else counts.index_add
+        return add(named["dim"], named["index"], ones)
+    return counts.put(named["index"], ones, True)
 
 
 def _float_exceptions(call: Call, result: Shadowed, strict: bool) -> Iterator[Cause]:
@@ -126,14 +109,13 @@ def _float_exceptions(call: Call, result: Shadowed, strict: bool) -> Iterator[Ca
         largest = torch.finfo(result.real.dtype).max
         beyond = (result.runs.abs() > largest) & result.runs.isfinite()
         yield beyond.any(0) | (real.isinf() & result.runs[0].isfinite()), "{} overflows"
-    if call.is_a(CENTERING) and not strict:
+    if call.is_a(Row.CENTERING) and not strict:
         yield real.isinf(), "{} is a statistic of infinite values"
-    if call.name.startswith("grid_sampler") and call.named["grid"].isnan().any():
-        # The documentation says that it is read as -1, but PyTorch's own kernel returns a NaN.
+    if call.is_a(Row.GRID_SAMPLING) and call.named["grid"].isnan().any():
         yield _everywhere(real), "its grid holds a NaN"
     if real.is_complex():
         yield ~real.isfinite(), "{} is a complex infinity or NaN"
-    elif not strict and call.read and not call.is_a(MOVING) and real.isnan().any():
+    elif not strict and call.read and not call.is_a(Row.MOVING) and real.isnan().any():
         given = [widened(operand.value.real).isnan() for operand in call.read]
         made = real.isnan() & all(x == x for x in call.numbers)
         for mask in given:
@@ -144,11 +126,11 @@ def _float_exceptions(call: Call, result: Shadowed, strict: bool) -> Iterator[Ca
 def _integer_exceptions(call: Call, real: Any, strict: bool) -> Iterator[Cause]:
     limits = torch.iinfo(real.dtype)
     source = call.read[-1].value.real if call.read else real
-    if call.name in ("_to_copy", "copy", "to") and is_inexact(source.dtype):
+    if call.is_a(Row.CASTING) and is_inexact(source.dtype):
         values = widened(source).real.trunc().to(real.device).expand_as(real)
         fits = (values >= limits.min) & (values < float(limits.max) + 1)
         yield ~fits, f"{{}} is NaN or does not fit {str(real.dtype).removeprefix('torch.')}"
-    elif real.dtype.is_signed and not strict and call.is_a(OVERFLOWING):
+    elif real.dtype.is_signed and not strict and call.is_a(Row.OVERFLOWING):
         with suppress(Exception):
             (true,) = call.repeat(lambda operand: operand.value.real.double(), _as_float64)
             wraps = (true - real.double()).abs() > limits.max / 2
@@ -156,7 +138,7 @@ def _integer_exceptions(call: Call, real: Any, strict: bool) -> Iterator[Cause]:
 
 
 def _is_data(operand: Operand) -> bool:
-    """Whether an operand holds values, as opposed to indices or a mask that select among them."""
+    """Tell whether an operand holds values, and not indices or a mask that select among them."""
     return is_inexact(operand.tensor.dtype) or operand.parameter in _DATA
 
 
