@@ -1,4 +1,4 @@
-"""Put together what a correct compiler's observations must be, from the runs of the reference."""
+"""Turn the reference's runs into the ranges that a compiled function's observations must fit."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .ranges import Sampled, range_of
 
 Entries = Mapping[str, Mapping[str, Any]]
 
-_LEAST_BYTES = 64  # that the reference takes for each element of an input
+_LEAST_BYTES = 64  # the memory that the reference needs for each element of an input
 _PYTHON_ERROR = 2.0**-20  # a compiler may compute a Python float in float32
 _NUMPY_ERROR = 2.0**-13  # NumPy's operators cannot be nudged, so this is a plain tolerance
 
@@ -34,7 +34,7 @@ def before_the_calls(framework: Any, file: FunctionFile, calls: Sequence[Any]) -
 
 
 def _require_room(entries: Entries) -> None:
-    """Refuse inputs that cannot fit into a function's half of the memory, before any is copied."""
+    """Refuse inputs whose reference would need more than half of the machine's memory."""
     elements = sum(math.prod(entry["shape"]) for entry in entries.values() if "shape" in entry)
     room = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
     if elements * _LEAST_BYTES > room:
@@ -71,8 +71,8 @@ def expected(
 ) -> dict[str, dict[str, Any]]:
     """Replace the values in each observation by `lo`, `hi` and `free`.
 
-    What differs in kind between the sampled and the uncompiled run is not repeatable, and is left
-    out. What the function does not change is marked `untouched`: it is no result to be counted.
+    An observation whose text differs between the sampled and the uncompiled run is not repeatable,
+    and is left out. One that the function does not change is `untouched`, and counts as no result.
     """
     found = {}
     for name, entry in sampled.items():

@@ -1,4 +1,4 @@
-"""Collect the types of a function's expressions, and what later becomes of their memory."""
+"""Collect each expression's dtype and shape, and whether its value is stable or returned."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 
 from ..calling.observation import to_outputs
 
-_MOST_EVALUATIONS = 8  # of one expression in one call; PyTorch keeps the tensor of each alive
+_MOST_EVALUATIONS = 8  # per expression and call, since each keeps its tensor alive
 
 
 class FactTable:
@@ -23,7 +23,7 @@ class FactTable:
             self._met[label].append(evaluation)
 
     def end_call(self, describe: Any) -> None:
-        """`describe` gives an evaluation's dtype, shape, stability and whether it is returned."""
+        """Store each evaluation's dtype, shape, stability and whether it is returned."""
         for label, evaluations in self._met.items():
             self._described[label] += map(describe, evaluations)
         self._met.clear()

@@ -16,7 +16,7 @@ class Notes:
     """The operators that the reference ran, and the undefined behaviour that it met."""
 
     operators: Counter[str] = field(default_factory=Counter)  # calls, by operator
-    unjudged: Counter[str] = field(default_factory=Counter)  # those with a wholly undefined result
+    unjudged: Counter[str] = field(default_factory=Counter)  # calls with a wholly undefined result
     undefined: list[str] = field(default_factory=list)  # a sentence for each cause
     borrowed: list[str] = field(default_factory=list)  # operators that the framework had to run
 

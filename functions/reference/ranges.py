@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-_TYPICAL_FACTOR, _LARGEST_FACTOR = 2.5, 1.25  # on the samples' distances from the true value
-_UNCOMPILED_FACTOR = 2  # on the distance of the framework's own result
+_TYPICAL_FACTOR, _LARGEST_FACTOR = 2.5, 1.25  # times the samples' distances from the true value
+_UNCOMPILED_FACTOR = 2  # times the distance of the framework's own result
 
 
 @dataclass(frozen=True)

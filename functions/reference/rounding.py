@@ -25,7 +25,7 @@ def is_narrow(finfo: Any) -> bool:
 
 
 def working_error(finfo: Any, terms: int = 1) -> float:
-    """Return the relative nudge for arithmetic that adds up so many terms.
+    """Return the relative nudge for arithmetic that adds up `terms` terms.
 
     Types narrower than float32 are computed in float32.
     """
@@ -39,7 +39,7 @@ def stored_error(finfo: Any, terms: int = 1) -> float:
 
 
 def underflow(finfo: Any) -> float:
-    """Return what a tiny result can lose. Hardware flushes the subnormals of float32's range."""
+    """Return the absolute error of a tiny result. Hardware may flush float32's subnormals to 0."""
     tiny = float(finfo.tiny)
     return tiny if tiny < 1e-30 else tiny * float(finfo.eps)
 

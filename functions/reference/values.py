@@ -1,4 +1,4 @@
-"""Report the values that a function's expressions have, so that the reducer can put them in."""
+"""Report the values that a function's expressions have, so that the reducer can substitute them."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class ValueTable:
         self._known: dict[tuple[int, int], tuple[int, Any]] = {}
 
     def describe(self, value: Any) -> Any:
-        """Return None for a value that cannot be written as a literal."""
+        """Describe a value as JSON, or return None if it cannot be written as a literal."""
         with suppress(Exception):  # such as a tracer, or an object without a literal
             return self._describe(value)
         return None
@@ -70,6 +70,6 @@ def values(framework: Any, hook: str) -> list[Any]:
         with loaded(framework) as file:
             calls = framework.prepared_calls(file)
             described = [[table.describe(argument) for argument in call] for call in calls]
-            with suppress(Exception):  # JAX's eager mode may have the bug, and earlier values serve
+            with suppress(Exception):  # JAX's eager mode may have the bug; keep the values so far
                 file.f(*calls[0])
     return to_outputs({}, values=list(found.items()), calls=described, tensors=table.tensors)

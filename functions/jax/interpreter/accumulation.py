@@ -19,7 +19,7 @@ from .tensors import Array, Mask, Tensor, each_run
 # A sum of equal terms rounds in the same direction again and again, so its error grows linearly.
 # These are the numbers of terms per ulp: if they are added one by one, and if in blocks.
 _SERIAL_TERMS, _BLOCKED_TERMS = 6, 100
-_CANCELLED_SHARE = 1 / 16  # of a long sum's relative error, which applies to terms that cancel
+_CANCELLED_SHARE = 1 / 16  # the share of a long sum's error that applies to terms that cancel
 
 
 def linear_reach(function: Callable[..., Array]) -> Reach:
@@ -45,7 +45,7 @@ def summed(
     term_error: float = 0.0,
     untouched: Mask = False,
 ) -> Tensor:
-    """Compute a function that adds up so many terms for each element of its result.
+    """Compute a function that adds up `terms` terms for each element of its result.
 
     A serial sum is rounded to its dtype after each term, as XLA may do with any narrow float.
     `term_error` is the relative error of each term. `untouched` marks results that are only copied.
@@ -73,7 +73,7 @@ def multiplied(
     reach: Reach,
     untouched: Mask = False,
 ) -> Tensor:
-    """Compute a function that multiplies so many factors for each element of its result."""
+    """Compute a function that multiplies `terms` factors for each element of its result."""
     runs = each_run(function, *operands)
     if step.finfo is None:
         return step.integer_result(function, runs, operands, reach)

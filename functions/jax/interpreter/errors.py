@@ -13,7 +13,7 @@ from ...calling.loading import BadFunction
 
 
 class NoRule(Exception):
-    """Raised on purpose for a use of a primitive that no rule covers, so that JAX runs it."""
+    """Raised for a use of a primitive that no rule covers, so that JAX runs it instead."""
 
 
 class OwnFault(Exception):
@@ -22,7 +22,7 @@ class OwnFault(Exception):
 
 @contextmanager
 def as_own_fault(what: str) -> Iterator[None]:
-    """Turn an exception that nobody has raised on purpose into an `OwnFault`."""
+    """Turn an unexpected exception into an `OwnFault`."""
     try:
         yield
     except (BadFunction, NoRule, OwnFault):

@@ -16,7 +16,7 @@ from .primitives import CALLS, CONTROL_FLOW, ELEMENTWISE, KEEP_SIGNED_ZEROS, MOV
 from .step import Context, Step
 from .tensors import Tensor, held, held_dtype, key_data
 
-MOST_ITERATIONS = 100_000  # of a loop, since one that ends in float32 need not end in float64
+MOST_ITERATIONS = 100_000  # a loop that ends in float32 need not end in float64
 
 
 def evaluate(
@@ -118,7 +118,7 @@ def _by_its_rule(step: Step, operands: list[Tensor]) -> list[Tensor] | None:
 
 
 def _has_rule(step: Step) -> bool:
-    """Whether a rule covers the primitive in these dtypes. None computes on keys or on int4."""
+    """Tell whether a rule covers the primitive and its dtypes. Keys and int4 can only be moved."""
     if step.name in MOVE_ONLY:
         return True
     atoms = (*step.eqn.invars, *step.eqn.outvars)

@@ -1,4 +1,4 @@
-"""Borrow from JAX a primitive that has no rule, by running it eagerly in its real dtypes."""
+"""Have JAX run a primitive that has no rule, eagerly and in its real dtypes."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 from ...reference.rounding import stored_error
 from .errors import NoRule
 from .step import Step
-from .tensors import Array, Tensor, finfo_of, held, is_key, tensor, undefined_like
+from .tensors import Array, Tensor, finfo_of, held, is_key, tensor
 
 
 def borrow(step: Step, operands: Sequence[Tensor]) -> list[Tensor]:
@@ -23,21 +23,19 @@ def borrow(step: Step, operands: Sequence[Tensor]) -> list[Tensor]:
         raise NoRule(step.name)
     if step.name not in step.context.notes.borrowed:
         step.context.notes.borrowed.append(step.name)
-    avals = [var.aval for var in step.eqn.outvars]
     if any(operand.undefined is not None for operand in operands):
-        return [undefined_like(aval) for aval in avals]
+        return step.undefined_results()
     nudged = [_nudged(step, x, var.aval) for x, var in zip(operands, step.eqn.invars)]
     count = max((len(operand.runs) for operand in nudged), default=1)
     try:
         runs = [_bind(step, [operand.run(n) for operand in nudged]) for n in range(count)]
     except Exception as error:
-        step.note(f"the reference cannot run it ({type(error).__name__})")
-        return [undefined_like(aval) for aval in avals]
-    return [_result(step, np.array(column), aval) for column, aval in zip(zip(*runs), avals)]
+        return step.undefined_results(f"the reference cannot run it ({type(error).__name__})")
+    return [_result(step, np.array(x), var.aval) for x, var in zip(zip(*runs), step.eqn.outvars)]
 
 
 def fails_in_jax(step: Step, operands: Sequence[Tensor]) -> bool:
-    """Whether JAX cannot run the primitive either. Tracing lets some invalid arguments pass."""
+    """Tell whether JAX fails on the primitive too. Tracing lets some invalid arguments pass."""
     try:
         _bind(step, [operand.run(0) for operand in operands])
     except Exception:
@@ -68,7 +66,7 @@ def _real(array: Array, dtype: Any) -> Any:
 
 
 def _result(step: Step, runs: Array, aval: Any) -> Tensor:
-    """Nudge a float result in proportion to its largest element, as linear algebra errs."""
+    """Nudge a float result in proportion to its largest element, as in linear algebra."""
     if runs.dtype.kind not in "fc":
         return Tensor(runs)
     size = np.abs(runs[0, ...])

@@ -11,7 +11,7 @@ import numpy as np
 from .step import Step
 from .tensors import Array, Tensor, moved, tensor
 
-_BLOCK = 32  # so many elements are combined one by one, and then the blocks' results are
+_BLOCK = 32  # elements are combined one by one in blocks of this size, and then the blocks
 
 
 def mapped(step: Step, jaxpr: Any, operands: Sequence[Tensor]) -> list[Tensor]:

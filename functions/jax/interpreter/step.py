@@ -1,4 +1,4 @@
-"""What the rule of a primitive works with: its equation, the nudges, and the notes."""
+"""`Step`, through which a primitive's rule reads its equation, rounds and takes notes."""
 
 from __future__ import annotations
 
@@ -13,13 +13,13 @@ import numpy as np
 from ...calling.loading import FILE
 from ...reference.notes import Notes, first_element
 from ...reference.rounding import Noise, underflow
-from .tensors import Array, Mask, Tensor, finfo_of, tensor, union
+from .tensors import Array, Mask, Tensor, finfo_of, tensor, undefined_like, union
 
 _OVERFLOW_MARGIN = 3  # a sample overflows if it would at so many times its distance from the truth
 
 # A rule takes a `Step` and the operands, and returns a tensor or a list of tensors.
 Rule = Callable[..., Any]
-# Given a mask for each operand, it marks the results that depend on a marked element.
+# A reach takes a mask for each operand, and marks the results that depend on a marked element.
 Reach = Callable[..., Mask]
 
 
@@ -42,9 +42,7 @@ class Context:
 
     def admit(self, runs: Array, dtype: Any) -> Array:
         """Flush subnormal numbers in every other sample, since hardware may read them as zero."""
-        if runs.dtype.kind not in "fc":
-            return runs
-        if not is_subnormal(runs, dtype).any():
+        if runs.dtype.kind not in "fc" or not is_subnormal(runs, dtype).any():
             return runs
         runs = self.with_samples(runs)
         runs[1::2] *= ~is_subnormal(runs[1::2], dtype)
@@ -86,6 +84,12 @@ class Step:
         lines = (f.line_num for f in self.frames() if PurePath(f.file_name).name == FILE)
         self.context.notes.note_undefined(self.name, next(lines, None), reason)
 
+    def undefined_results(self, reason: str = "") -> list[Tensor]:
+        """Make wholly undefined results of the equation's types, and note the reason, if any."""
+        if reason:
+            self.note(reason)
+        return [undefined_like(var.aval) for var in self.eqn.outvars]
+
     def undefine(self, known: Mask, mask: Mask, reason: str) -> Mask:
         """Add a mask to the known undefined elements, and note the reason if any is new.
 
@@ -99,8 +103,8 @@ class Step:
     def nudge(self, runs: Array, error: Any, spread: Any = 0.0, exact: Mask = None) -> Array:
         """Move the samples by a relative `error` and an absolute `spread`, except where exact.
 
-        The last sample stays, and `round` only stores it in its dtype. So it is the run as written,
-        which shows the errors that do not cancel, as when a loop adds the same number many times.
+        The last sample is not moved; `round` only stores it in its dtype. It is the run as written,
+        and shows the errors that do not cancel, as when a loop adds the same number many times.
         """
         if exact is not None and exact.all():
             return runs
@@ -181,7 +185,7 @@ class Step:
         return tensor(runs, undefined)
 
     def moderate(self, number: int, operand: Tensor) -> Tensor:
-        """Undefine the complex elements that are so extreme that formulas for them differ."""
+        """Mark huge, subnormal and NaN complex elements undefined: formulas disagree on them."""
         if operand.runs.dtype.kind != "c":
             return operand
         dtype, true = self.operand_dtype(number), operand.true

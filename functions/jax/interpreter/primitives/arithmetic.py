@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ....reference.rounding import stored_error, working_error
 from ..step import Rule, Step, inherited, is_subnormal, whole_limit
 from ..tensors import Array, Tensor, aligned, held_dtype, tensor
-from .conversions import converted
+from .conversions import all_converted
 
 _ROUND_AWAY_FROM_ZERO = 0
 
@@ -20,24 +21,21 @@ def exact(function: Callable[..., Array]) -> Rule:
     return lambda step, *operands: tensor(function(*aligned(operands)), inherited(operands))
 
 
-def _additive(function: Callable[..., Array]) -> Rule:
-    def rule(step: Step, left: Tensor, right: Tensor) -> Tensor:
-        operands = (left, right)
-        runs = function(*aligned(operands))
-        if step.finfo is None:
-            return step.integer_result(function, runs, operands)
-        largest = np.maximum(np.abs(left.true), np.abs(right.true))
-        spread = working_error(step.finfo) * largest
-        for operand in operands:  # `(x + a) + b` may become `x + (a + b)`
-            if operand.largest_term is not None:
-                largest = np.maximum(largest, operand.largest_term)
-                spread = np.maximum(spread, stored_error(step.finfo) * operand.largest_term)
-        fits = np.maximum(largest, np.abs(runs[0])) <= whole_limit(step.finfo)
-        is_exact = fits & left.whole() & right.whole()
-        runs = step.round(runs, stored_error(step.finfo), spread, is_exact)
-        return replace(step.float_result(runs, operands), largest_term=largest)
-
-    return rule
+def _additive(function: Callable[..., Array], step: Step, left: Tensor, right: Tensor) -> Tensor:
+    operands = (left, right)
+    runs = function(*aligned(operands))
+    if step.finfo is None:
+        return step.integer_result(function, runs, operands)
+    largest = np.maximum(np.abs(left.true), np.abs(right.true))
+    spread = working_error(step.finfo) * largest
+    for operand in operands:  # `(x + a) + b` may become `x + (a + b)`
+        if operand.largest_term is not None:
+            largest = np.maximum(largest, operand.largest_term)
+            spread = np.maximum(spread, stored_error(step.finfo) * operand.largest_term)
+    fits = np.maximum(largest, np.abs(runs[0])) <= whole_limit(step.finfo)
+    is_exact = fits & left.whole() & right.whole()
+    runs = step.round(runs, stored_error(step.finfo), spread, is_exact)
+    return replace(step.float_result(runs, operands), largest_term=largest)
 
 
 def _product(step: Step, function: Callable[..., Array], *operands: Tensor, steps: int) -> Tensor:
@@ -53,22 +51,20 @@ def _product(step: Step, function: Callable[..., Array], *operands: Tensor, step
 
 def _mul(step: Step, left: Tensor, right: Tensor) -> Tensor:
     if step.params.get("out_dtype") is not None:
-        left, right = (
-            converted(step, x, step.operand_dtype(n)) for n, x in enumerate((left, right))
-        )
+        left, right = all_converted(step, left, right)
     return _product(step, np.multiply, left, right, steps=1)
 
 
-_add, _sub = _additive(np.add), _additive(np.subtract)
+_add, _sub = partial(_additive, np.add), partial(_additive, np.subtract)
 
 
 def _multiply_add(step: Step, x: Tensor, y: Tensor, z: Tensor) -> Tensor:
-    """Round twice, which admits the result of rounding once too."""
-    return _add(step, _mul(step, x, y), z)  # type: ignore[no-any-return]
+    """Compute `x * y + z` with two roundings. The range then holds the fused result too."""
+    return _add(step, _mul(step, x, y), z)
 
 
 def _polynomial(step: Step, x: Tensor, *coefficients: Tensor) -> Tensor:
-    """Follow Horner's rule. The coefficients start at the lowest degree."""
+    """Evaluate a polynomial by Horner's rule. The coefficients start at the lowest degree."""
     result = coefficients[-1]
     for coefficient in coefficients[-2::-1]:
         result = _multiply_add(step, result, x, coefficient)
@@ -118,16 +114,13 @@ def _integer_division(
     return tensor(function(x, np.where(by_zero | overflows, np.ones_like(y), y)), undefined)
 
 
-def _sign_change(function: Callable[..., Array]) -> Rule:
-    def rule(step: Step, operand: Tensor) -> Tensor:
-        runs = function(operand.runs)
-        if step.finfo is None:
-            return step.integer_result(function, runs, [operand])
-        if operand.runs.dtype.kind == "c" and function is not np.negative:
-            return step.float_result(step.round(runs, stored_error(step.finfo)), [operand])
-        return Tensor(runs, operand.undefined, largest_term=operand.largest_term)
-
-    return rule
+def _sign_change(function: Callable[..., Array], step: Step, operand: Tensor) -> Tensor:
+    runs = function(operand.runs)
+    if step.finfo is None:
+        return step.integer_result(function, runs, [operand])
+    if operand.runs.dtype.kind == "c" and function is not np.negative:
+        return step.float_result(step.round(runs, stored_error(step.finfo)), [operand])
+    return Tensor(runs, operand.undefined, largest_term=operand.largest_term)
 
 
 def _sign(x: Array) -> Array:
@@ -157,7 +150,7 @@ def _complex(real: Array, imaginary: Array) -> Array:
 
 
 RULES: dict[str, Rule] = {
-    "abs": _sign_change(np.abs),
+    "abs": partial(_sign_change, np.abs),
     "add": _add,
     "add_any": _add,
     "ceil": exact(np.ceil),
@@ -173,14 +166,14 @@ RULES: dict[str, Rule] = {
     "max": exact(np.maximum),
     "min": exact(np.minimum),
     "mul": _mul,
-    "neg": _sign_change(np.negative),
+    "neg": partial(_sign_change, np.negative),
     "nextafter": _nextafter,
     "one_minus_square": _one_minus_square,
     "polynomial": _polynomial,
     "real": exact(np.real),
     "rem": _rem,
     "round": _round,
-    "sign": _sign_change(_sign),
+    "sign": partial(_sign_change, _sign),
     "square": lambda step, x: _product(step, np.square, x, steps=1),
     "sub": _sub,
 }

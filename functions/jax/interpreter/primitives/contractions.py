@@ -12,7 +12,7 @@ from ....reference.rounding import stored_error
 from ..accumulation import bilinear_reach, summed
 from ..step import Rule, Step
 from ..tensors import Array, Tensor, each_run, finfo_of, tensor
-from .conversions import converted
+from .conversions import all_converted
 from .movement import padded
 from .windows import sliding
 
@@ -23,7 +23,7 @@ _FOURIER_TRANSFORMS = (np.fft.fftn, np.fft.ifftn, np.fft.rfftn, np.fft.irfftn)  
 def _contracted(
     step: Step, function: Callable[..., Array], left: Tensor, right: Tensor, terms: int
 ) -> Tensor:
-    operands = [converted(step, x, step.operand_dtype(n)) for n, x in enumerate((left, right))]
+    operands = all_converted(step, left, right)
     reach, error = bilinear_reach(function), _product_error(step)
     return summed(step, function, operands, terms, reach=reach, is_serial=False, term_error=error)
 

@@ -11,9 +11,10 @@ import numpy as np
 
 from ..errors import NoRule
 from ..step import Rule, Step
-from ..tensors import Array, Tensor, each_run, held, key_data, moved, tensor, undefined_like, union
+from ..tensors import Array, Tensor, each_run, held, key_data, moved, tensor, union
+from .movement import arbitrary
 
-_LEAST_GRACE = 16  # iterations that other runs get once one has left a loop
+_LEAST_GRACE = 16  # the further iterations that the other runs get once one run has left a loop
 _IDENTITIES = (
     *("copy", "device_put", "layout_constraint", "name", "optimization_barrier", "random_clone"),
     *("pvary", "relayout", "reshard", "sharding_constraint", "stage", "stop_gradient"),
@@ -59,10 +60,6 @@ def _platform_index(step: Step) -> Tensor:
     return Tensor(np.array([index], step.dtype))
 
 
-def _all_undefined(step: Step) -> list[Tensor]:
-    return [undefined_like(var.aval) for var in step.eqn.outvars]
-
-
 def _merged(where: Array, chosen: Sequence[Tensor], others: Sequence[Tensor]) -> list[Tensor]:
     """Choose between two lists of tensors, run by run. `where` covers the leading axes."""
     results = []
@@ -74,7 +71,7 @@ def _merged(where: Array, chosen: Sequence[Tensor], others: Sequence[Tensor]) ->
 
 
 def _following(where: Array, operands: Sequence[Tensor]) -> list[Tensor]:
-    """Replace the runs that do not take a path by one that does, so that all stay valid on it."""
+    """Replace each run that skips a branch by one that takes it, so that all are valid there."""
     numbers = np.where(where, np.arange(len(where)), np.argmax(where))
     return [x if len(x.runs) == 1 else Tensor(x.runs[numbers], x.undefined) for x in operands]
 
@@ -82,7 +79,7 @@ def _following(where: Array, operands: Sequence[Tensor]) -> list[Tensor]:
 def _cond(step: Step, index: Tensor, *operands: Tensor) -> list[Tensor]:
     """Let each run take its own branch."""
     if index.undefined is not None:
-        return _all_undefined(step)
+        return step.undefined_results()
     branches = step.params["branches"]
     taken = np.clip(index.runs.astype(np.int64), 0, len(branches) - 1)
     first, *others = sorted(set(taken.tolist()))
@@ -104,7 +101,7 @@ def _while(step: Step, *operands: Tensor) -> list[Tensor]:
     while iteration <= limit:
         (condition,) = step.call(step.params["cond_jaxpr"], [*test_constants, *state])
         if condition.undefined is not None:
-            return _all_undefined(step)
+            return step.undefined_results()
         active = active & condition.runs
         if not active.any():
             return state
@@ -118,8 +115,7 @@ def _while(step: Step, *operands: Tensor) -> list[Tensor]:
                 arguments = _following(is_running, arguments)
             state = _merged(active, step.call(step.params["body_jaxpr"], arguments), state)
         iteration += 1
-    step.note("the loop does not end in time, or not for every rounding")
-    return _all_undefined(step)
+    return step.undefined_results("the loop does not end in time, or not for every rounding")
 
 
 def _scan(step: Step, *operands: Tensor) -> list[Tensor]:
@@ -137,7 +133,7 @@ def _scan(step: Step, *operands: Tensor) -> list[Tensor]:
         state = results[:carried]
         rows.append(results[carried:])
     if not rows:
-        return [*state, *(Tensor(x.runs) for x in _all_undefined(step)[carried:])]
+        return [*state, *(Tensor(x.runs) for x in step.undefined_results()[carried:])]
     return [*state, *(moved(lambda *xs: np.array(xs), *column) for column in zip(*rows[order]))]
 
 
@@ -151,11 +147,7 @@ def _random_wrap(step: Step, data: Tensor) -> Tensor:
     return tensor(runs, data.mask().any(tuple(range(len(step.shape), len(data.shape)))))
 
 
-def _mutable(step: Step, *operands: Any) -> list[Tensor]:
-    step.note("the reference does not follow mutable arrays")
-    return _all_undefined(step)
-
-
+_mutable = arbitrary("the reference does not follow mutable arrays")
 CALLS: dict[str, Rule] = {
     **dict.fromkeys(_CALLS, _call),
     **dict.fromkeys(_IDENTITIES, lambda step, *operands: operands),

@@ -52,8 +52,12 @@ def converted(step: Step, operand: Tensor, source: Any) -> Tensor:
     return tensor(np.where(fits, runs, 0).astype(target), undefined)
 
 
+def all_converted(step: Step, *operands: Tensor) -> list[Tensor]:
+    return [converted(step, x, step.operand_dtype(n)) for n, x in enumerate(operands)]
+
+
 def _to_float(step: Step, operand: Tensor, source: Any) -> Tensor:
-    """Narrow by a nudge and not by rounding, since the compiler may keep the wider value."""
+    """Convert to a float type. Narrowing only nudges, since XLA may keep the wider value."""
     old, new, runs = finfo_of(source), step.finfo, operand.runs
     if old is not None and float(old.eps) >= float(new.eps) and float(old.max) <= float(new.max):
         return operand
@@ -86,7 +90,7 @@ def _bitcast(step: Step, operand: Tensor) -> Tensor:
 
 
 def _reduce_precision(step: Step, operand: Tensor) -> Tensor:
-    """Round to fewer bits. Unlike a conversion, this may not be left out."""
+    """Round to fewer bits. Unlike with a conversion, a compiler must do this rounding."""
     exponent_bits, mantissa_bits = step.params["exponent_bits"], step.params["mantissa_bits"]
     finfo, runs, undefined = step.finfo, operand.runs, operand.undefined
     if mantissa_bits == 0:
@@ -111,6 +115,6 @@ def _reduce_precision(step: Step, operand: Tensor) -> Tensor:
 
 RULES: dict[str, Rule] = {
     "bitcast_convert_type": _bitcast,
-    "convert_element_type": lambda step, x: converted(step, x, step.operand_dtype()),
+    "convert_element_type": all_converted,
     "reduce_precision": _reduce_precision,
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -69,7 +70,7 @@ def _pair(
 
 
 def _is_sorted(starts: Array, batch_axes: Sequence[int]) -> bool:
-    """Whether the index vectors of each batch are in lexicographic order."""
+    """Tell whether the index vectors of each batch are in lexicographic order."""
     if starts.size == 0:
         return True
     batches = math.prod(starts.shape[axis] for axis in batch_axes)
@@ -92,23 +93,17 @@ def _gather(step: Step, operand: Tensor, indices: Tensor) -> Tensor:
     if mode != "CLIP" and pairing.outside.any():
         if mode == "FILL_OR_DROP":
             fill = held(step.params["fill_value"], step.eqn.outvars[0].aval)
-            runs, undefined = (
-                np.where(pairing.outside, fill, runs),
-                result.mask() & ~pairing.outside,
-            )
-        elif not any(_is_clamping(frame) for frame in step.frames()):
+            runs = np.where(pairing.outside, fill, runs)
+            undefined = result.mask() & ~pairing.outside
+        elif not any(frame.function_name in _CLAMPING_FUNCTIONS for frame in step.frames()):
             reason = "{} is read out of bounds, against a promise"
             undefined = step.undefine(union(undefined, pairing.unknown), pairing.outside, reason)
     return tensor(runs, undefined, pairing.unknown, _broken_order(step, pairing))
 
 
-def _is_clamping(frame: Any) -> bool:
-    return frame.function_name in _CLAMPING_FUNCTIONS
-
-
 @dataclass(frozen=True)
 class _Writes:
-    """The updates of a scatter that are not dropped, in a row."""
+    """The updates of a scatter that are not dropped, flattened."""
 
     targets: Array  # indices into the flattened operand
     updates: Tensor
@@ -128,33 +123,29 @@ class _Writes:
         return self.applied(np.logical_or, mask, update_mask)
 
 
-def _scatter(ufunc: Any) -> Rule:
-    """Make the rule for a scatter that combines with a ufunc, or that overwrites if it is None."""
-
-    def rule(step: Step, operand: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
-        pairing = _pair(step, operand.shape, indices, updates.shape, None)
-        mode = step.params["mode"].name
-        is_kept = ~pairing.outside | (mode == "CLIP" and operand.true.size > 0)
-        targets = pairing.flat[is_kept]
-        counts = np.bincount(targets, minlength=operand.true.size).reshape(operand.shape)
-        writes = _Writes(targets, moved(lambda x: x[is_kept], updates), counts)
-        if pairing.unknown is not None or _broken_order(step, pairing):
-            return tensor(operand.runs, True)
-        if mode == "PROMISE_IN_BOUNDS" and pairing.outside.any():
-            reason = "{} of the updates is written out of bounds, against a promise"
-            return tensor(operand.runs, step.undefine(None, pairing.outside, reason).any())
-        if ufunc is not None:
-            result = _combined(step, ufunc, operand, writes)
-        elif step.params["update_jaxpr"] is not None:
-            result = _transformed(step, operand, writes)
-        else:
-            result = _overwritten(step, operand, writes)
-        if not step.params["unique_indices"]:
-            return result
-        reason = "{} is written twice, though the indices are promised to be unique"
-        return tensor(result.runs, step.undefine(result.undefined, counts > 1, reason))
-
-    return rule
+def _scatter(ufunc: Any, step: Step, operand: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
+    """Combine the updates into the operand with a ufunc, or overwrite it if `ufunc` is None."""
+    pairing = _pair(step, operand.shape, indices, updates.shape, None)
+    mode = step.params["mode"].name
+    is_kept = ~pairing.outside | (mode == "CLIP" and operand.true.size > 0)
+    targets = pairing.flat[is_kept]
+    counts = np.bincount(targets, minlength=operand.true.size).reshape(operand.shape)
+    writes = _Writes(targets, moved(lambda x: x[is_kept], updates), counts)
+    if pairing.unknown is not None or _broken_order(step, pairing):
+        return tensor(operand.runs, True)
+    if mode == "PROMISE_IN_BOUNDS" and pairing.outside.any():
+        reason = "{} of the updates is written out of bounds, against a promise"
+        return tensor(operand.runs, step.undefine(None, pairing.outside, reason).any())
+    if ufunc is not None:
+        result = _combined(step, ufunc, operand, writes)
+    elif step.params["update_jaxpr"] is not None:
+        result = _transformed(step, operand, writes)
+    else:
+        result = _overwritten(step, operand, writes)
+    if not step.params["unique_indices"]:
+        return result
+    reason = "{} is written twice, though the indices are promised to be unique"
+    return tensor(result.runs, step.undefine(result.undefined, counts > 1, reason))
 
 
 def _combined(step: Step, ufunc: Any, operand: Tensor, writes: _Writes) -> Tensor:
@@ -211,7 +202,11 @@ _COMBINERS = {
 }
 RULES: dict[str, Rule] = {
     "gather": _gather,
-    "scatter": _scatter(None),
+    "scatter": partial(_scatter, None),
     # Releases of JAX differ in how they spell these.
-    **{f"scatter{dash}{name}": _scatter(f) for name, f in _COMBINERS.items() for dash in "-_"},
+    **{
+        f"scatter{dash}{name}": partial(_scatter, f)
+        for name, f in _COMBINERS.items()
+        for dash in "-_"
+    },
 }

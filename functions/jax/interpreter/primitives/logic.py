@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -15,24 +16,13 @@ _THREEFRY_ROTATIONS = ((13, 15, 26, 6), (17, 29, 16, 24))
 _THREEFRY_PARITY = 0x1BD11BDA
 
 
-def _equality(*, is_negated: bool) -> Rule:
-    def rule(step: Step, left: Tensor, right: Tensor) -> Tensor:
-        return tensor(equal(left, right) ^ is_negated, inherited((left, right)))
-
-    return rule
-
-
-def _total_order(function: Callable[..., Array]) -> Rule:
-    """Make the rule for a comparison of the keys that JAX sorts by, in which NaN is the largest."""
-
-    def rule(step: Step, left: Tensor, right: Tensor) -> Tensor:
-        x, y = aligned((left, right))
-        runs = np.where((x != x) | (y != y), function(x != x, y != y), function(x, y))
-        if function is np.equal:
-            runs = runs | equal(left, right)
-        return tensor(runs, inherited((left, right)))
-
-    return rule
+def _total_order(function: Callable[..., Array], step: Step, left: Tensor, right: Tensor) -> Tensor:
+    """Compare the keys that JAX sorts by, among which NaN is the largest."""
+    x, y = aligned((left, right))
+    runs = np.where((x != x) | (y != y), function(x != x, y != y), function(x, y))
+    if function is np.equal:
+        runs = runs | equal(left, right)
+    return tensor(runs, inherited((left, right)))
 
 
 def _select_n(step: Step, which: Tensor, *cases: Tensor) -> Tensor:
@@ -98,17 +88,17 @@ def _threefry(step: Step, *operands: Tensor) -> list[Tensor]:
 RULES: dict[str, Rule] = {
     "and": exact(np.bitwise_and),
     "clz": exact(_count_leading_zeros),
-    "eq": _equality(is_negated=False),
-    "eq_to": _total_order(np.equal),
+    "eq": lambda step, x, y: tensor(equal(x, y), inherited((x, y))),
+    "eq_to": partial(_total_order, np.equal),
     "ge": exact(np.greater_equal),
     "gt": exact(np.greater),
     "is_finite": exact(np.isfinite),
     "le": exact(np.less_equal),
-    "le_to": _total_order(np.less_equal),
+    "le_to": partial(_total_order, np.less_equal),
     "lt": exact(np.less),
-    "lt_to": _total_order(np.less),
+    "lt_to": partial(_total_order, np.less),
     "mulhi": exact(_multiply_high),
-    "ne": _equality(is_negated=True),
+    "ne": lambda step, x, y: tensor(~equal(x, y), inherited((x, y))),
     "not": exact(np.invert),
     "or": exact(np.bitwise_or),
     "population_count": exact(_population_count),

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from ..step import Rule, Step
-from ..tensors import Array, Tensor, moved, tensor, undefined_like
+from ..tensors import Array, Tensor, moved, tensor
 from .conversions import converted
 
 
@@ -55,10 +56,7 @@ def _slice(params: dict[str, Any], x: Array) -> Array:
 
 
 def _parts(operand: Tensor, axis: int, parts: Sequence[Any]) -> list[Tensor]:
-    def part_of(part: Any) -> Tensor:
-        return moved(lambda x: x[(slice(None),) * axis + (part,)], operand)
-
-    return [part_of(part) for part in parts]
+    return [moved(itemgetter((slice(None),) * axis + (part,)), operand) for part in parts]
 
 
 def _split(step: Step, operand: Tensor) -> list[Tensor]:
@@ -110,12 +108,7 @@ def _iota(step: Step) -> Tensor:
 
 def arbitrary(reason: str) -> Rule:
     """Make the rule for a primitive whose results may be anything."""
-
-    def rule(step: Step, *operands: Tensor) -> list[Tensor]:
-        step.note(reason)
-        return [undefined_like(var.aval) for var in step.eqn.outvars]
-
-    return rule
+    return lambda step, *operands: step.undefined_results(reason)
 
 
 RULES: dict[str, Rule] = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..tensors import Array, Tensor, each_run, moved, tensor
 
 
 def identity(ufunc: Any, dtype: Any) -> Any:
-    """Return the value of a dtype that a NumPy ufunc leaves its other operand unchanged by."""
+    """Return the identity element of a NumPy ufunc in a dtype."""
     if ufunc not in (np.maximum, np.minimum):
         return np.array(ufunc.identity).astype(dtype)
     if dtype.kind in "fc":
@@ -48,42 +49,32 @@ def combined(
     return tensor(runs, inherited([operand], reach))
 
 
-def _reduction(ufunc: Any) -> Rule:
-    def rule(step: Step, operand: Tensor) -> Tensor:
-        axes = tuple(step.params["axes"])
+def _reduction(ufunc: Any, step: Step, operand: Tensor) -> Tensor:
+    axes = tuple(step.params["axes"])
 
-        def along(ufunc: Any, x: Array) -> Array:
-            return ufunc.reduce(x, axes, x.dtype, initial=identity(ufunc, x.dtype))
+    def along(ufunc: Any, x: Array) -> Array:
+        return ufunc.reduce(x, axes, x.dtype, initial=identity(ufunc, x.dtype))
 
-        return combined(step, ufunc, along, operand, math.prod(operand.shape[a] for a in axes))
-
-    return rule
+    return combined(step, ufunc, along, operand, math.prod(operand.shape[a] for a in axes))
 
 
-def _cumulative(ufunc: Any) -> Rule:
-    def rule(step: Step, operand: Tensor) -> Tensor:
-        axis = step.params["axis"]
-        flipped = (axis,) if step.params["reverse"] else ()
+def _cumulative(ufunc: Any, step: Step, operand: Tensor) -> Tensor:
+    axis = step.params["axis"]
+    flipped = (axis,) if step.params["reverse"] else ()
 
-        def along(ufunc: Any, x: Array) -> Array:
-            return np.flip(ufunc.accumulate(np.flip(x, flipped), axis, x.dtype), flipped)
+    def along(ufunc: Any, x: Array) -> Array:
+        return np.flip(ufunc.accumulate(np.flip(x, flipped), axis, x.dtype), flipped)
 
-        return combined(step, ufunc, along, operand, operand.shape[axis])
-
-    return rule
+    return combined(step, ufunc, along, operand, operand.shape[axis])
 
 
-def _position(function: Callable[..., Array]) -> Rule:
-    """Make the rule for argmax or argmin, which give the first of equal elements."""
-
-    def rule(step: Step, operand: Tensor) -> Tensor:
-        (axis,) = step.params["axes"]
-        runs = function(operand.runs, axis + 1).astype(step.dtype)
-        undefined = inherited([operand], lambda mask: mask.any(axis))
-        several = np.isnan(operand.true).sum(axis) > 1
-        return tensor(runs, step.undefine(undefined, several, "{} is the place of one of the NaNs"))
-
-    return rule
+def _position(function: Callable[..., Array], step: Step, operand: Tensor) -> Tensor:
+    """Compute argmax or argmin, which give the first of equal elements."""
+    (axis,) = step.params["axes"]
+    runs = function(operand.runs, axis + 1).astype(step.dtype)
+    undefined = inherited([operand], lambda mask: mask.any(axis))
+    several = np.isnan(operand.true).sum(axis) > 1
+    return tensor(runs, step.undefine(undefined, several, "{} is the place of one of the NaNs"))
 
 
 def _reduce(step: Step, *operands: Tensor) -> list[Tensor]:
@@ -98,19 +89,19 @@ def _reduce(step: Step, *operands: Tensor) -> list[Tensor]:
 
 
 RULES: dict[str, Rule] = {
-    "argmax": _position(np.argmax),
-    "argmin": _position(np.argmin),
-    "cumlogsumexp": _cumulative(np.logaddexp),
-    "cummax": _cumulative(np.maximum),
-    "cummin": _cumulative(np.minimum),
-    "cumprod": _cumulative(np.multiply),
-    "cumsum": _cumulative(np.add),
+    "argmax": partial(_position, np.argmax),
+    "argmin": partial(_position, np.argmin),
+    "cumlogsumexp": partial(_cumulative, np.logaddexp),
+    "cummax": partial(_cumulative, np.maximum),
+    "cummin": partial(_cumulative, np.minimum),
+    "cumprod": partial(_cumulative, np.multiply),
+    "cumsum": partial(_cumulative, np.add),
     "reduce": _reduce,
-    "reduce_and": _reduction(np.bitwise_and),
-    "reduce_max": _reduction(np.maximum),
-    "reduce_min": _reduction(np.minimum),
-    "reduce_or": _reduction(np.bitwise_or),
-    "reduce_prod": _reduction(np.multiply),
-    "reduce_sum": _reduction(np.add),
-    "reduce_xor": _reduction(np.bitwise_xor),
+    "reduce_and": partial(_reduction, np.bitwise_and),
+    "reduce_max": partial(_reduction, np.maximum),
+    "reduce_min": partial(_reduction, np.minimum),
+    "reduce_or": partial(_reduction, np.bitwise_or),
+    "reduce_prod": partial(_reduction, np.multiply),
+    "reduce_sum": partial(_reduction, np.add),
+    "reduce_xor": partial(_reduction, np.bitwise_xor),
 }

@@ -20,7 +20,7 @@ _SUMS = {"psum": np.add, "psum_invariant": np.add, "pmax": np.maximum, "pmin": n
 
 
 def shard_map(step: Step, *operands: Tensor) -> list[Tensor]:
-    """A collective inside a loop or a branch has no rule, and sends all this to the fallback."""
+    """Run the body for each device. A collective in a loop or a branch leaves all of it to JAX."""
     sizes, jaxpr = dict(step.params["mesh"].shape), step.params["jaxpr"]
     devices = [dict(zip(sizes, at)) for at in itertools.product(*map(range, sizes.values()))]
     values: list[dict[Any, Tensor]] = [{} for _ in devices]

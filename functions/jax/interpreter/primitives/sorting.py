@@ -12,7 +12,7 @@ from .movement import arbitrary
 
 
 def _last(operand: Tensor, axis: int) -> Tensor:
-    """Swap an axis with the last, or swap them back."""
+    """Swap an axis with the last one. Doing so twice restores the tensor."""
     return moved(lambda x: x.swapaxes(axis, -1), operand)
 
 
@@ -71,9 +71,8 @@ def _top_k(step: Step, operand: Tensor) -> list[Tensor]:
     zeros = None
     if rows.is_float:
         has_nan = np.isnan(rows.true).any(-1, keepdims=True)
-        undefined = step.undefine(
-            undefined, has_nan, "a NaN is ranked by its sign, which may be any"
-        )
+        reason = "a NaN is ranked by its sign, which may be any"
+        undefined = step.undefine(undefined, has_nan, reason)
         is_zero = rows.true == 0
         if not operand.signed_zeros or np.signbit(rows.true[is_zero]).any():
             zeros = (values.true == 0) & (is_zero.sum(-1, keepdims=True) > 1)

@@ -81,7 +81,7 @@ def _polygamma(order: Array, x: Array) -> Array:
 
 
 def _sinpi(x: Array) -> Array:
-    """Reduce the argument first, so that the zeros are exact."""
+    """Compute sin(πx). The argument is reduced first, so that the zeros are exact."""
     whole = np.rint(x)
     return np.where(whole % 2 == 0, 1, -1) * np.sin(np.pi * (x - whole))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def _windows(step: Step, x: Array, fill: Any) -> Array:
 
 
 def _rows(step: Step, x: Array, fill: Any) -> Array:
-    """Return the windows with one first axis for the place in a window."""
+    """Return the windows, with the places in a window flattened into the first axis."""
     windows = _windows(step, x, fill)
     return windows.reshape(_window_size(step), *windows.shape[x.ndim :])
 
@@ -45,20 +46,17 @@ def _window_size(step: Step) -> int:
     return int(math.prod(step.params["window_dimensions"]))
 
 
-def _pooling(ufunc: Any) -> Rule:
-    def rule(step: Step, operand: Tensor) -> Tensor:
-        def along(ufunc: Any, x: Array) -> Array:
-            windows = _windows(step, x, identity(ufunc, x.dtype))
-            result = np.full(windows.shape[x.ndim :], identity(ufunc, x.dtype))
-            if result.size < _window_size(step):
-                return ufunc.reduce(windows, tuple(range(x.ndim)), x.dtype)
-            for place in np.ndindex(windows.shape[: x.ndim]):  # NumPy reduces short axes slowly
-                ufunc(result, windows[place], out=result)
-            return result
+def _pooling(ufunc: Any, step: Step, operand: Tensor) -> Tensor:
+    def along(ufunc: Any, x: Array) -> Array:
+        windows = _windows(step, x, identity(ufunc, x.dtype))
+        result = np.full(windows.shape[x.ndim :], identity(ufunc, x.dtype))
+        if result.size < _window_size(step):
+            return ufunc.reduce(windows, tuple(range(x.ndim)), x.dtype)
+        for place in np.ndindex(windows.shape[: x.ndim]):  # NumPy reduces short axes slowly
+            ufunc(result, windows[place], out=result)
+        return result
 
-        return combined(step, ufunc, along, operand, _window_size(step))
-
-    return rule
+    return combined(step, ufunc, along, operand, _window_size(step))
 
 
 def _reduce_window(step: Step, *operands: Tensor) -> list[Tensor]:
@@ -69,7 +67,7 @@ def _reduce_window(step: Step, *operands: Tensor) -> list[Tensor]:
 
 
 def _selected(step: Step, operand: Tensor) -> tuple[Array, Array, Array]:
-    """Return the flat indices in each window, which are its extremes, and the unclear windows.
+    """Return each window's flat indices, a mask of its extremes, and a mask of unclear windows.
 
     The padding has the index -1. A window is unclear if it holds a NaN or an undefined element,
     or if the padding could be selected.
@@ -106,8 +104,7 @@ def _select_and_scatter_add(step: Step, source: Tensor, operand: Tensor) -> Tens
     first = _first(indices, is_extreme)
 
     def spread(x: Array, index: Array) -> Array:
-        is_first = indices == index
-        return np.where(is_first, x, np.zeros_like(x))
+        return np.where(indices == index, x, np.zeros_like(x))
 
     def scattered(rows: Array) -> Array:
         result = np.zeros(operand.true.size + 1, rows.dtype)  # the last takes the padding's share
@@ -121,9 +118,9 @@ def _select_and_scatter_add(step: Step, source: Tensor, operand: Tensor) -> Tens
 
 RULES: dict[str, Rule] = {
     "reduce_window": _reduce_window,
-    "reduce_window_max": _pooling(np.maximum),
-    "reduce_window_min": _pooling(np.minimum),
-    "reduce_window_sum": _pooling(np.add),
+    "reduce_window_max": partial(_pooling, np.maximum),
+    "reduce_window_min": partial(_pooling, np.minimum),
+    "reduce_window_sum": partial(_pooling, np.add),
     "select_and_gather_add": _select_and_gather_add,
     "select_and_scatter_add": _select_and_scatter_add,
 }
