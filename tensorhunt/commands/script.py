@@ -11,11 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tensorhunt.campaign.cluster import WorkerLost, connect
 from tensorhunt.campaign.home import make_folder
 from tensorhunt.campaign.logs import log
 from tensorhunt.commands.progress import ReductionProgress, on_interrupt
-from tensorhunt.compilers.sandbox.reading import ReadsTooMuch, files_read
 from tensorhunt.functions.nearby import named_files, nearby_files
 from tensorhunt.graphs.errors import UserError
 from tensorhunt.reducers.pool import ExecutorPool, local_pool
@@ -109,6 +107,8 @@ def _neighbours(request: ScriptRequest, text: str, environment: ScriptEnvironmen
     named = named_files(source, tree)
     if not request.address and len(named) <= _FEW_FILES:  # copying these costs less than a run
         return replace(beside, data=sorted(named))
+    from tensorhunt.compilers.sandbox.reading import ReadsTooMuch, files_read  # a slow import
+
     nearby = nearby_files(source, tree)
     with closing(ScriptExecutor(environment)) as executor:
         try:
@@ -128,6 +128,8 @@ def _neighbours(request: ScriptRequest, text: str, environment: ScriptEnvironmen
 def _cluster_pool(
     request: ScriptRequest, environment: ScriptEnvironment
 ) -> Iterator[ExecutorPool[ScriptExecutor]]:
+    from tensorhunt.campaign.cluster import WorkerLost, connect  # a slow import
+
     with connect(None if request.address == "local" else request.address) as cluster:
         free = max(int(cluster.free()[0]), 1)
         start = partial(cluster.start, ScriptExecutor, environment)

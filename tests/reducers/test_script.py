@@ -264,7 +264,8 @@ def test_a_killed_reduction_leaves_its_best_and_no_process_or_folder(tmp_path, m
     print(apart.pid, file=open({str(tmp_path / "pids")!r}, "a"), flush=True)
     time.sleep(0.3)
 """
-    (script := tmp_path / "bug.py").write_text(slow + (text := SAMPLES[1].read_text()))
+    text = SAMPLES[1].read_text() + f"unused = {'x' * len(slow)!r}\n"  # which is the first to go
+    (script := tmp_path / "bug.py").write_text(slow + text)
     small = tmp_path / "small.py"
     with background(BIN / "tensorhunt", "reduce", script, "-o", small) as run:
         wait_for(lambda: small.exists() and len(small.read_text()) < len(text))
