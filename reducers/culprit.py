@@ -46,9 +46,9 @@ async def find_cures(
     if len(cures_found) == 1:
         return cures_found
     acted = [step.name for step in (await pool.run(Executor.trace, trial)).steps]
-    suspects = [name for name in dict.fromkeys(acted) if name in everything]
+    candidates = [name for name in dict.fromkeys(acted) if name in everything]
     for size in (1, 2):  # disabling them all broke something else, so try those that acted
-        sets = [] if cures_found else list(combinations(suspects, size))
+        sets = [] if cures_found else list(combinations(candidates, size))
         cured = await asyncio.gather(*map(cures, sets))
         cures_found += [passes for passes, yes in zip(sets, cured, strict=True) if yes]
     cures_found.sort(key=lambda passes: (len(passes), -_last_turn(passes, acted)))

@@ -1,6 +1,5 @@
 """The one pipeline from a finding to a bug: recognize, confirm, reduce, blame, doubt, explain."""
 
-import asyncio
 import math
 import time
 import traceback
@@ -20,10 +19,11 @@ from tensorhunt.reducers.pool import ExecutorPool
 from tensorhunt.reducers.reduction import Reduction
 from tensorhunt.triage.cause import Cause
 from tensorhunt.triage.dedup.builds import compare_builds, passes_on
+from tensorhunt.triage.dedup.fingerprinting import take_fingerprint
 from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.dedup.recognition import recognize
-from tensorhunt.triage.dedup.signatures import attribute_signatures, shared_signatures, signatures
 from tensorhunt.triage.diagnose.confirmation import (
+    MOST_WITNESSES,
     ask_witnesses,
     find_doubt,
     is_disputed,
@@ -34,6 +34,7 @@ from tensorhunt.triage.diagnose.confirmation import (
 from tensorhunt.triage.diagnose.explanation import explain, wrong_elements
 from tensorhunt.triage.diagnose.scripts import draft_fails, users_settings
 from tensorhunt.triage.findings import Bug, Finding, make_finding
+from tensorhunt.triage.fingerprint import Fingerprint
 from tensorhunt.triage.oracle.base import Judged
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict, same_complaint
 from tensorhunt.triage.registry import form_of, judge
@@ -63,7 +64,7 @@ class Plan:
     seconds: float = math.inf  # for the reduction
     equivalent: FindEquivalent | None = None
     as_pair: bool = False  # whether an equivalent must pass after every step of the reduction
-    witnesses: Callable[[Bug], Sequence[Target]] = lambda bug: ()  # the other compilers to ask
+    witnesses: Callable[[Bug], Sequence[Target]] = lambda bug: ()  # the others, the best first
     follow_witnesses: bool = False  # whether a witness's own failure is a further finding
     until_majority: bool = False  # whether to stop asking them once half have passed
     builds: Sequence[Target] = ()  # other builds of the compiler, to compare it with
@@ -97,6 +98,11 @@ class Investigation:
         return replace(
             self._bug, trial=reduction.trial, verdict=reduction.verdict, runs=reduction.search.runs
         )
+
+    @property
+    def _fingerprint(self) -> Fingerprint:
+        """The latest one that `identify` has taken."""
+        return self._bug.causes[0].fingerprint
 
     def hurry(self, deadline: float) -> None:
         """Stop reducing at this time on the monotonic clock, or sooner."""
@@ -189,16 +195,16 @@ class Investigation:
             reduction.restart(*earlier)
 
     async def reduce(self) -> None:
-        """Shrink and sign the case. Its structure tells a known bug, which is shrunk no further."""
+        """Shrink and sign the case. It stops early if the structure shows that the bug is known."""
         reduction = self._reduction
         finished = await reduction.shrink_structure()
         await reduction.shrink_choices()
         with_original_operators = reduction.trial.case
         finished = finished and await reduction.shrink_operators()
         await self.identify()
-        cause = self._bug.causes[0]
-        pattern = self._form.pattern_of(with_original_operators, cause.traits, cause.culprit)
-        cause = replace(cause, pattern=pattern)
+        known = self._fingerprint
+        operators = self._form.pattern_of(with_original_operators, known.traits, known.culprit)
+        cause = Cause(reduction.trial.target.label, replace(known, operators=operators))
         self._bug = replace(self._bug, causes=tuple(dict.fromkeys((*self._bug.causes, cause))))
         if finished and not self._plan.is_confirmed(self.bug):
             await self._reduce_details()
@@ -247,24 +253,18 @@ class Investigation:
         if is_narrow and not trigger.key:
             trigger = await self._isolate_trigger(culprit)
             trial, verdict = reduction.trial, reduction.verdict
-        traits, shared = await asyncio.gather(
-            run(self._form.needed_traits, trial), run(self._form.shared_cause, trial, verdict)
-        )
-        pattern, form = self._form.pattern_of(trial.case, traits, culprit), trial.case.form
-        cause = Cause(
-            trial.target.label, pattern, verdict.complaint, culprit, traits, form, trigger.key
-        )
-        same = bug.is_signed and culprit == bug.culprit and set(traits) >= set(bug.causes[0].traits)
-        signed = signatures(trial, verdict, self._cures, traits, trigger.key)
-        signed += shared_signatures(trial, culprit, shared)
-        signed += bug.signatures if same else ()
-        causes = tuple(dict.fromkeys((cause, *(bug.causes if same else ()))))
+        found = await run(take_fingerprint, trial, verdict, self._cures, trigger.key)
+        signatures, causes = [*found.signatures], [Cause(trial.target.label, found)]
+        is_same = bug.is_signed and culprit == bug.culprit
+        if is_same and set(found.manner) >= set(self._fingerprint.manner):
+            signatures += bug.signatures  # those of the larger case stay valid
+            causes += bug.causes
         builds, is_flaky = self._plan.builds, reduction.attempts > 1
         self._bug = replace(
             bug,
             culprit=culprit,
-            signatures=tuple(dict.fromkeys(signed)),
-            causes=causes,
+            signatures=tuple(dict.fromkeys(signatures)),
+            causes=tuple(dict.fromkeys(causes)),
             trigger=trigger,
             builds=await run(compare_builds, trial, verdict, builds, is_flaky) if builds else {},
         )
@@ -306,12 +306,12 @@ class Investigation:
         if doubt:
             self._bug = replace(self.bug, reproduced=reproduced, doubt=doubt)
             return
-        others = [t for t in plan.witnesses(bug) if adapter_for(t.name).takes(trial.case)]
-        asked = await run(ask_witnesses, trial, others, until_majority=plan.until_majority)
+        independent, related = _chosen_witnesses(trial, plan.witnesses(bug))
+        asked = await run(ask_witnesses, trial, independent, until_majority=plan.until_majority)
+        votes = {other.target.label: str(theirs.kind) for other, theirs in asked}
+        asked += await run(ask_witnesses, trial, related) if related else []
         witnesses = {other.target.label: str(theirs.kind) for other, theirs in asked}
-        unrelated = {target.label for target in others if target.name != trial.target.name}
-        independent = {label: kind for label, kind in witnesses.items() if label in unrelated}
-        doubt = await run(find_doubt, trial, verdict, independent, bug.culprit)
+        doubt = await run(find_doubt, trial, verdict, votes, bug.culprit)
         if plan.follow_witnesses and not doubt:
             self._failing_witnesses = [judged for judged in asked if judged[1].kind.is_bug]
         disputed = await run(is_disputed, trial, verdict) or self._bug.disputed
@@ -367,15 +367,16 @@ class Investigation:
         bug, form = self.bug, self._form
         arguments = bug.trial, bug.verdict, bug.culprit, bug.minimal
         trigger, ordinary = await self._pool.run(form.study_trigger, *arguments)
-        further = (
-            () if bug.trigger.key else attribute_signatures(bug.trial, bug.culprit, trigger.key)
-        )
+        further: tuple[str, ...] = ()
+        if bug.is_signed and trigger.is_key_attribute and not bug.trigger.key:
+            # Even a broad pass has one fault for each attribute that it mishandles.
+            further = replace(self._fingerprint, trigger=trigger.key).signatures
         shared = (why for why in form.disputes(bug.trial.case) if why in form.disputes(ordinary))
         follows_onnx = adapter_for(bug.trial.target.name).reads_onnx  # and not PyTorch or JAX
         dispute = next(shared, "") if follows_onnx and bug.verdict.kind is not Kind.CRASH else ""
         self._bug = replace(
             self.bug,
-            signatures=bug.signatures + further,
+            signatures=tuple(dict.fromkeys(bug.signatures + further)),
             trigger=trigger if trigger.key or not bug.trigger.key else bug.trigger,
             ordinary=None if ordinary.digest == bug.trial.case.digest else ordinary,
             disputed=self._bug.disputed or bool(dispute),
@@ -401,3 +402,19 @@ class Investigation:
     async def _passing_equivalent(self, trial: AnyTrial) -> AnyCase | None:
         find = self._plan.equivalent
         return await find(self._pool, trial, self._reduction.verdict) if find else None
+
+
+def _chosen_witnesses(
+    trial: AnyTrial, candidates: Sequence[Target]
+) -> tuple[list[Target], list[Target]]:
+    """Choose one witness for each other front end, and related ones for the places that are left.
+
+    Compilers that share a front end share its faults. So only the first list has a vote.
+    """
+    able = [target for target in candidates if adapter_for(target.name).takes(trial.case)]
+    by_front_end: dict[str, Target] = {}
+    for target in (trial.target, *able):
+        by_front_end.setdefault(adapter_for(target.name).front_end, target)
+    independent = list(by_front_end.values())[1 : 1 + MOST_WITNESSES]
+    related = [target for target in able if target not in independent]
+    return independent, related[: MOST_WITNESSES - len(independent)]

@@ -2,17 +2,12 @@
 
 from dataclasses import dataclass
 
-from tensorhunt.graphs.patterns import Pattern
+from tensorhunt.triage.fingerprint import Fingerprint
 
 
 @dataclass(frozen=True)
 class Cause:
-    """One known way to trigger a bug, by which it is recognized inside a larger failing case."""
+    """A known bug's fingerprint, and the target in whose failures it is looked for."""
 
     target: str  # its label
-    pattern: Pattern
-    complaint: str
-    culprit: tuple[str, ...]
-    traits: tuple[str, ...]
-    form: str = "graph"
-    trigger: str = ""  # the key of its trigger, where that tells the faults of one pass apart
+    fingerprint: Fingerprint

@@ -1,6 +1,5 @@
 """Findings and bugs: the values that go from the workers to the journal and the bundles."""
 
-import re
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -16,16 +15,17 @@ from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.graphs.onnx_io.arrays import from_npz, to_npz
 from tensorhunt.triage import titles
 from tensorhunt.triage.cause import Cause
-from tensorhunt.triage.dedup.index import ID_LENGTH, digest
-from tensorhunt.triage.dedup.signatures import symptom
 from tensorhunt.triage.diagnose.explanation import Explanation
+from tensorhunt.triage.fingerprint import back_end, digest
 from tensorhunt.triage.oracle.verdicts import Verdict
 from tensorhunt.triage.registry import form_named, form_of
 from tensorhunt.triage.trigger import Trigger
 
+ID_LENGTH = 8  # a bug's id is the start of its first signature
+
 
 def _load_case(data: Mapping[str, Any]) -> AnyCase:
-    return form_named(data.get("form", "graph")).from_json(data)
+    return form_named(data["form"]).from_json(data)
 
 
 def _dump_case(case: AnyCase) -> dict[str, Any]:
@@ -66,6 +66,12 @@ class Finding:
     def passing_on(self, label: str) -> "Finding":
         """Mark it as a regression, with a symptom that the bugs of both builds do not have."""
         return replace(self, symptom=f"{self.symptom} (passes on {label})", passes_on=label)
+
+
+def symptom(trial: AnyTrial, verdict: Verdict, place: str) -> str:
+    """Make a cheap guess at which bug a failure is, from its complaint and a mismatch's place."""
+    text = f"{back_end(trial.target.name, trial.target.device)}: {verdict.complaint}"
+    return f"{text} {place}" if place else text
 
 
 def make_finding(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Finding:
@@ -148,17 +154,16 @@ class Bug:
     def family(self) -> str:
         """A name that it shares with the bugs that likely have the same cause, or the same fix."""
         name, culprit = self.trial.target.name, " with ".join(self.culprit)
-        attribute = re.search(r"\w+=\S+", str(self.trigger))
         if self.dispute:
             shared = self.dispute
         elif any(map(adapter_for(name).is_narrow, self.culprit)):
             shared = culprit
         elif self.verdict.failure:
             shared = self.verdict.complaint
-        elif wide := re.search(r"(u?int(32|64)) and an input holds -?[\d.]+e", str(self.trigger)):
-            shared = f"large values of {wide[1]}"
+        elif self.trigger.large_integers:
+            shared = f"large values of {self.trigger.large_integers}"
         elif culprit:
             shared = f"{culprit} on {self.subject}"
         else:
-            shared = attribute[0] if attribute else self.subject
+            shared = self.trigger.attribute or self.subject
         return f"{name}: {shared}"[:200]

@@ -11,7 +11,7 @@ from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.trial import C, Trial
 from tensorhunt.graphs.forms import Operation
 from tensorhunt.graphs.patterns import Pattern
-from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.fingerprint import Fingerprint
 from tensorhunt.triage.oracle.base import Batch, BoundedTrial, Judged, Oracle
 from tensorhunt.triage.oracle.contrast import Divergence
 from tensorhunt.triage.oracle.verdicts import Verdict
@@ -19,7 +19,7 @@ from tensorhunt.triage.trigger import Trigger
 
 Remover = Callable[[C, Collection[str]], C | None]
 MoreInputs = Callable[[Batch[C]], Iterable[Batch[C]]]  # gives the same programs other inputs
-FindTrigger = Callable[[Cause], Sequence[Operation]]  # the operations by which a known bug strikes
+FindTrigger = Callable[[Fingerprint], Sequence[Operation]]  # those in which a known bug occurs
 
 _MOST_OCCURRENCES = 6  # of one pattern in one case; each costs a run
 
@@ -92,11 +92,15 @@ class Form(ABC, Generic[C]):
         """Find an earlier, different failure in the case from which this one merely follows."""
         return None
 
-    def needed_traits(self, executor: Executor, trial: Trial[C]) -> tuple[str, ...]:
+    def needed_traits(
+        self, executor: Executor, trial: Trial[C], verdict: Verdict
+    ) -> tuple[str, ...]:
         """Name the properties of a case, beyond its operators, without which it passes."""
         return ()
 
-    def shared_cause(self, executor: Executor, trial: Trial[C], verdict: Verdict) -> str:
+    def shared_cause(
+        self, executor: Executor, trial: Trial[C], verdict: Verdict, traits: Sequence[str]
+    ) -> str:
         """Name a fault that shows in many operators, if the failure is due to one."""
         return ""
 
@@ -126,18 +130,16 @@ class Form(ABC, Generic[C]):
         """Say why the specification may leave the case's result open."""
         return ()
 
-    def broader_cause(
-        self, case: C, traits: Sequence[str], culprit: Sequence[str], complaint: str
-    ) -> list[str]:
-        """Describe a cause that other operators are likely to share, for a second signature."""
-        return []
+    def broader_cause(self, case: C) -> str:
+        """Name the table of optional passes that the case turns on, if there is one."""
+        return ""
 
     def pattern_of(self, case: C, traits: Sequence[str], culprit: Sequence[str]) -> Pattern:
         """Return what to look for in larger cases, to recognize the bug of a reduced one."""
         return Pattern.of(case.operations)
 
     def trigger_finder(self, executor: Executor, trial: Trial[C], verdict: Verdict) -> FindTrigger:
-        """Make a search for an occurrence of a cause that, cut out and run alone, fails as it did.
+        """Make a search for operations that, cut out and run alone, fail as a known bug does.
 
         The faults of one fusion share their pattern, so each occurrence is run only once.
         """
@@ -150,28 +152,27 @@ class Form(ABC, Generic[C]):
             alone = remove(case, others)
             return (trial.on(alone), judge(executor, trial.on(alone))) if alone else None
 
-        def find(cause: Cause) -> Sequence[Operation]:
-            for found in islice(cause.pattern.occurrences(case.operations), _MOST_OCCURRENCES):
+        def find(known: Fingerprint) -> Sequence[Operation]:
+            for found in islice(known.operators.occurrences(case.operations), _MOST_OCCURRENCES):
                 others = frozenset(op.id for op in case.operations) - {op.id for op in found}
-                if (isolated := run_without(others)) and self._shows(executor, cause, *isolated):
+                if (isolated := run_without(others)) and self._shows(executor, known, *isolated):
                     return found
             return ()
 
         return find
 
-    def _shows(self, executor: Executor, cause: Cause, trial: Trial[C], verdict: Verdict) -> bool:
-        culprit, judge = cause.culprit, self.oracle.judge
+    def _shows(
+        self, executor: Executor, known: Fingerprint, trial: Trial[C], verdict: Verdict
+    ) -> bool:
+        """Whether a trial fails as the known bug does, needs what it needs, and has its cure."""
+        culprit, trigger = known.culprit, known.trigger
         return (
-            verdict.kind.is_bug
-            and verdict.complaint == cause.complaint
-            and self.needed_traits(executor, trial) == cause.traits
-            and not (culprit and judge(executor, trial.without(culprit)).kind.is_bug)
-            and (
-                not cause.trigger
-                or self.has_trigger(executor, trial, verdict, culprit, cause.trigger)
-            )
+            (verdict.kind, verdict.as_wrong.complaint) == (known.kind, known.complaint)
+            and self.needed_traits(executor, trial, verdict) == known.traits
+            and not (culprit and self.oracle.judge(executor, trial.without(culprit)).kind.is_bug)
+            and (not trigger or self.has_trigger(executor, trial, verdict, culprit, trigger))
         )
 
-    def without_trigger(self, case: C, trigger: Sequence[Operation]) -> C | None:
+    def without_trigger(self, case: C, occurrence: Sequence[Operation]) -> C | None:
         """Take a known bug that has no culprit out of a case, so that the rest can be judged."""
-        return self.remover()(case, {operation.id for operation in trigger})
+        return self.remover()(case, {operation.id for operation in occurrence})

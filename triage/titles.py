@@ -48,7 +48,7 @@ def title(ops: Sequence[str], verdict: Verdict, culprit: Sequence[str], trigger:
     kind = verdict.aspect if verdict.kind is Kind.WRONG else verdict.kind
     verb, noun = _FAULTS.get(kind, _FAULTS["value"])
     # A schedule's option can be a culprit, but the trigger says more of it.
-    culprit = [name for name in culprit if f"the option {name} is" not in " ".join(trigger.needs)]
+    culprit = [name for name in culprit if name not in trigger.options]
     if culprit:
         place = "" if trigger.key else f" for {subject(ops)}"
         said = f"{' with '.join(culprit)} {verb}{place}"

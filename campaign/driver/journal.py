@@ -13,10 +13,12 @@ from pydantic import TypeAdapter
 
 from tensorhunt.campaign.driver.records import FORMAT, Counts, Record
 from tensorhunt.campaign.home import make_folder
+from tensorhunt.dashboards import migration
 from tensorhunt.dashboards.store.records import CAMPAIGN_ID
 from tensorhunt.graphs.errors import UserError
 
 _RECORD, _COUNTS = TypeAdapter[Record](Record), TypeAdapter(Counts)
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 
 
 class Journal:
@@ -78,31 +80,31 @@ class Journal:
         draft = self._counts.with_suffix(".new")
         with suppress(OSError):  # the earlier ones stay, and later ones will make up for these
             with draft.open("w") as file:
-                json.dump(_COUNTS.dump_python(counts, by_alias=True), file)
+                json.dump(_COUNTS.dump_python(counts), file)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(self._counts)
 
     def load_counts(self) -> Counts | None:
         try:
-            return _COUNTS.validate_python(json.loads(self._counts.read_bytes()))
+            return _COUNTS.validate_python(migration.counts(json.loads(self._counts.read_bytes())))
         except FileNotFoundError:
             return None
-        except ValueError as error:
+        except _MALFORMED as error:
             raise UserError(f"{self._counts} is corrupt; delete it, which loses no bug") from error
 
     def replay(self) -> Iterator[Record]:
         """Yield the records. A last line that was cut short is dropped: nobody was told of it."""
         self._file.seek(0)
-        whole = 0
+        whole, reader = 0, migration.JournalReader()
         for number, line in enumerate(self._file, 1):
             if not line.endswith(b"\n"):
                 break
             try:
-                if (data := json.loads(line))["kind"] == "start" and data["format"] != FORMAT:
+                if (data := json.loads(line))["kind"] == "start" and data["format"] > FORMAT:
                     raise UserError(f"{self._path} has format {data['format']}; upgrade tensorhunt")
-                record = _RECORD.validate_python(data)
-            except (ValueError, KeyError, TypeError) as error:
+                record = _RECORD.validate_python(reader.upgraded(data))
+            except _MALFORMED as error:
                 raise UserError(
                     f'{self._path}, line {number} is corrupt; replace it with {{"kind": "lost"}}'
                 ) from error

@@ -11,7 +11,7 @@ from tensorhunt.campaign.worker.stats import Names, TargetStats
 from tensorhunt.triage.cause import Cause
 from tensorhunt.triage.findings import Bug, Finding
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Opened:
     """The journal record of a finding that has been queued for investigation."""
 
     finding: Finding
-    number: int = 0  # 0 stands for one more than the last
+    number: int
     kind: Literal["finding"] = "finding"
 
 
@@ -62,14 +62,13 @@ class Progress:
 
     elapsed: float = 0
     cases: int = 0
-    tasks: Annotated[int, Field(alias="slices")] = 0
+    tasks: int = 0
     reducing: float = 0  # seconds of workers' time
     suppressed: int = 0  # hits whose message the config suppresses
     retired: dict[str, str] = field(default_factory=dict)  # why a worker gave a target up, by label
-    stats: Annotated[
-        defaultdict[str, Annotated[TargetStats, Field(default_factory=TargetStats)]],
-        Field(alias="tallies"),
-    ] = field(default_factory=lambda: defaultdict(TargetStats))
+    stats: defaultdict[str, Annotated[TargetStats, Field(default_factory=TargetStats)]] = field(
+        default_factory=lambda: defaultdict(TargetStats)
+    )
 
 
 @dataclass(frozen=True)

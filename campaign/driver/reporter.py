@@ -17,6 +17,7 @@ from tensorhunt.dashboards.store.location import Location
 from tensorhunt.dashboards.store.records import Record, Sighting
 from tensorhunt.dashboards.store.sync import MlflowSync, Snapshot
 from tensorhunt.dashboards.table.rows import Row
+from tensorhunt.triage.cause import Cause
 from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.findings import Bug
 
@@ -41,7 +42,7 @@ class Reporter:
         self._baseline, self._baseline_rows = BugIndex(), {bug.id: bug.row() for bug in baseline}
         for bug in baseline:
             labels = self._labels_of(bug.compiler, bug.device)
-            causes = [cause for label in labels for cause in bug.causes_on(label)]
+            causes = [Cause(label, known) for label in labels for known in bug.causes]
             self._baseline.add(bug.id, bug.signatures)
             state.index.add(bug.id, bug.signatures, causes=causes)
         self.unconfirmed: list[str] = []  # at the end: the ids of suspects that may be new bugs
@@ -161,7 +162,7 @@ class Reporter:
                 record.summary.get("detail") or record.summary["title"]
             )
         ):
-            causes = [replace(cause, target=label) for cause in record.causes for label in labels]
+            causes = [Cause(label, known) for known in record.fingerprints for label in labels]
             state.index.add(row.id, record.signatures, causes=causes)
 
     def _snapshot(self, unfinished: Mapping[str, Sighting]) -> Snapshot:

@@ -21,7 +21,7 @@ from tensorhunt.dashboards.bundle.folder import BundleFolder
 from tensorhunt.graphs.wording import counted
 from tensorhunt.triage.cause import Cause
 from tensorhunt.triage.dedup.builds import signed_by_builds
-from tensorhunt.triage.dedup.index import BugIndex, digest
+from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.findings import Bug, Finding
 
 _MOST_FAULTS = 10
@@ -147,7 +147,7 @@ class CampaignState:
             case Started(config):
                 self.config = config
             case Opened(finding, number):
-                self._findings = number or self._findings + 1
+                self._findings = number
                 self.open[self._findings] = finding
                 self.hits.symptoms[finding.symptom].samples += 1
             case Settled():
@@ -158,9 +158,7 @@ class CampaignState:
     def _close(self, record: Settled) -> None:
         key, finding = record.id, self.open.pop(record.finding, None)
         symptoms = [finding.symptom] if finding else []
-        # Some journals give an unsigned bug the digest of its symptom, which is no signature.
-        signatures = [signature for signature in record.signatures if signature != digest(symptoms)]
-        self.index.add(key, signatures, symptoms, record.causes)
+        self.index.add(key, record.signatures, symptoms, record.causes)
         self.causes[key] = list(dict.fromkeys([*self.causes[key], *record.causes]))
         if record.bug:
             self.bugs[key] = record.bug

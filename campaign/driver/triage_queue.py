@@ -18,7 +18,6 @@ from tensorhunt.compilers.sandbox import BrokenTarget, GpuIsFull, Setback
 from tensorhunt.compilers.trial import Target
 from tensorhunt.dashboards.bundle.reproducer import runnable_draft, runnable_reproducer
 from tensorhunt.reducers.investigation import Investigation, Plan
-from tensorhunt.triage.diagnose.confirmation import MOST_WITNESSES
 from tensorhunt.triage.findings import Bug, Finding
 from tensorhunt.triage.oracle.verdicts import Kind
 from tensorhunt.workarounds.pages import small_workaround
@@ -223,7 +222,7 @@ class TriageQueue:
         return strays
 
     def _witnesses(self, worker: WorkerHandle, cost: Cost, bug: Bug) -> list[Target]:
-        """List the quickest of the other compilers.
+        """List the other compilers, the quickest first.
 
         An error that ends when a pass is disabled is plainly the compiler's own, so no further
         compiler is started for it.
@@ -233,7 +232,7 @@ class TriageQueue:
             is_plain = bug.culprit and bug.verdict.failure
             others = [other for other in others if other.label in worker.versions or not is_plain]
             others.sort(key=lambda other: cost(other.label) or math.inf)
-        return others[:MOST_WITNESSES]
+        return others
 
     def _settle(self, job: _QueuedFinding) -> None:
         self._jobs.remove(job)

@@ -6,38 +6,19 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import yaml
-from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
+from tensorhunt.dashboards import migration
 from tensorhunt.dashboards.store.records import Record
 from tensorhunt.dashboards.table.rows import Row
 from tensorhunt.graphs.errors import UserError
-from tensorhunt.graphs.patterns import Pattern
-from tensorhunt.triage.cause import Cause
+from tensorhunt.triage.fingerprint import Fingerprint
 
 _HEADER = "# Known bugs, for a campaign's `baseline`. Delete an entry to make its bug new again.\n"
+_FORMAT = 2
 _MOST_BYTES = 2**24
 _Hex = Annotated[str, Field(pattern="^[0-9a-f]{8,20}$")]
-
-
-@dataclass(frozen=True)
-class KnownCause:
-    """A cause as the baseline spells it: without a target, and without what is empty."""
-
-    ops: tuple[str, ...]
-    complaint: str
-    edges: tuple[tuple[int, int], ...] = ()
-    culprit: tuple[str, ...] = ()
-    traits: tuple[str, ...] = ()
-    trigger: str = ""
-
-    @staticmethod
-    def of(cause: Cause) -> "KnownCause":
-        ops, edges = cause.pattern.labels, cause.pattern.edges
-        return KnownCause(ops, cause.complaint, edges, cause.culprit, cause.traits, cause.trigger)
-
-    def on(self, label: str, form: str) -> Cause:
-        pattern = Pattern(self.ops, self.edges)
-        return Cause(label, pattern, self.complaint, self.culprit, self.traits, form, self.trigger)
+_Signature = Annotated[str, Field(pattern="^[0-9a-f]{8,20}(-[a-z ]+)?$")]
 
 
 @dataclass(frozen=True)
@@ -49,22 +30,22 @@ class KnownBug:
     title: str
     verdict: Literal["wrong", "crash", "timeout", "error", "imprecise"]
     version: str
-    signatures: tuple[_Hex, ...]
+    signatures: tuple[_Signature, ...]
     device: str = "cpu"
     form: str = "graph"
     upstream: str = ""
-    causes: tuple[KnownCause, ...] = ()
+    causes: tuple[Fingerprint, ...] = ()
 
     @staticmethod
     def of(record: Record) -> "KnownBug":
-        row, causes = record.row(), map(KnownCause.of, record.causes)
+        row = record.row()
         return KnownBug(
             *(row.id, row.compiler, row.title, record.summary["verdict"], row.version),
             signatures=tuple(sorted(record.signatures)),
             device=record.summary["device"],
             form=row.form,
             upstream=row.upstream,
-            causes=tuple(sorted(set(causes), key=repr)),
+            causes=tuple(sorted(set(record.fingerprints), key=repr)),
         )
 
     def with_those_of(self, other: "KnownBug | None") -> "KnownBug":
@@ -76,22 +57,11 @@ class KnownBug:
         upstream = self.upstream or other.upstream
         return replace(self, signatures=signatures, causes=causes, upstream=upstream)
 
-    def causes_on(self, label: str) -> list[Cause]:
-        return [cause.on(label, self.form) for cause in self.causes]
-
     def row(self) -> Row:
         """Describe it for a campaign whose store does not have it."""
-        cause = self.causes[0] if self.causes else KnownCause((), "")
-        summary = vars(self) | {"ops": cause.ops, "nodes": len(cause.ops), "culprit": cause.culprit}
+        ops, culprit = next(((c.operators.labels, c.culprit) for c in self.causes), ((), ()))
+        summary = vars(self) | {"ops": ops, "nodes": len(ops), "culprit": culprit}
         return Row.of(summary, hits=0, status="new", disputed=False, doubt="", new=False)
-
-
-@dataclass(frozen=True)
-class _File:
-    """The whole of a baseline. A list whose entries have all been deleted is null."""
-
-    format: Literal[1]
-    bugs: Annotated[Sequence[KnownBug], BeforeValidator(lambda bugs: bugs or [])]
 
 
 def read_baseline(path: Path) -> Sequence[KnownBug]:
@@ -108,13 +78,18 @@ def read_baseline(path: Path) -> Sequence[KnownBug]:
         raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
     if not (isinstance(data, dict) and "format" in data and "bugs" in data):
         raise UserError(f"{path} is no baseline; {advice}")
-    if data["format"] != "1":
+    if data["format"] not in ("1", str(_FORMAT)):
         raise UserError(f"{path} has format {data['format']!r:.20}; upgrade tensorhunt to read it")
     try:
-        return TypeAdapter(_File).validate_python(data | {"format": 1}).bugs
+        entries = data["bugs"] or []  # a list whose entries have all been deleted is null
+        bugs = [*map(migration.baseline_entry, entries)] if data["format"] == "1" else entries
+        return TypeAdapter(list[KnownBug]).validate_python(bugs)
     except ValidationError as error:
         first = error.errors()[0]
-        raise UserError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+        place = ".".join(map(str, ("bugs", *first["loc"])))
+        raise UserError(f"{path}: {place}: {first['msg']}") from error
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise UserError(f"{path} has an entry that is malformed or incomplete: {error}") from error
 
 
 def write_baseline(path: Path, bugs: Iterable[KnownBug]) -> None:
@@ -126,7 +101,9 @@ def write_baseline(path: Path, bugs: Iterable[KnownBug]) -> None:
             entry["causes"] = [_OneLine(cause) for cause in entry["causes"]]
         entries.append(entry)
     style: Any = {"sort_keys": False, "default_flow_style": None, "width": 10**6}
-    text = yaml.dump({"format": 1, "bugs": entries}, Dumper=_Dumper, allow_unicode=True, **style)
+    text = yaml.dump(
+        {"format": _FORMAT, "bugs": entries}, Dumper=_Dumper, allow_unicode=True, **style
+    )
     draft = path.with_name(f"{path.name}.part")
     draft.write_text(_HEADER + text, encoding="utf-8")
     draft.replace(path)

@@ -27,7 +27,7 @@ class EarlierBug:
 
     def case(self) -> KeptCase | None:
         with suppress(UserError):  # a damaged old bundle is no reason to stop tonight
-            case: Any = form_named(self.summary.get("form", "graph")).read(self.folder)
+            case: Any = form_named(self.summary["form"]).read(self.folder)
             origin = derived_origin("known bugs", Disclosure.in_summary(self.summary).is_users)
             return KeptCase(
                 replace(case, origin=origin, rules=()), Choices(**self.summary["choices"])

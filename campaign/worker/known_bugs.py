@@ -60,5 +60,5 @@ class KnownBugFilter:
         possible = (pattern for pattern in self._hits if case.features.issuperset(pattern.labels))
         self._runs.update(p for p in possible if any(p.occurrences(case.operations, case.feature)))
 
-    def count_hit(self, case: AnyCase, trigger: Sequence[Operation]) -> None:
-        self._hits[Pattern.of(trigger, case.feature)] += 1
+    def count_hit(self, case: AnyCase, occurrence: Sequence[Operation]) -> None:
+        self._hits[Pattern.of(occurrence, case.feature)] += 1

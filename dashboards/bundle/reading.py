@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from tensorhunt.dashboards import migration
 from tensorhunt.graphs.errors import UserError
 
 FORMAT = 1
@@ -48,4 +49,4 @@ def read_summary(folder: Path) -> dict[str, Any]:
     kinds |= {"verdict": str, "reproduced": list, "culprit": list}
     if broken := [key for key, kind in kinds.items() if not isinstance(summary.get(key), kind)]:
         raise UserError(f"{path} is corrupt: {broken[0]!r} is missing; download the bundle again")
-    return summary
+    return migration.summary(summary)

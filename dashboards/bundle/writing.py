@@ -24,9 +24,9 @@ from tensorhunt.dashboards.report.text import (
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.graphs.onnx_io.arrays import to_npz
-from tensorhunt.triage.dedup.index import digest
 from tensorhunt.triage.diagnose.explanation import Explanation
 from tensorhunt.triage.findings import Bug
+from tensorhunt.triage.fingerprint import digest, digests
 from tensorhunt.triage.registry import form_of
 
 _DRAFT = f"{ARCHIVE}.part"
@@ -102,7 +102,7 @@ def summary(bug: Bug) -> dict[str, Any]:
         "nodes": len(bug.ops),
         "culprit": list(bug.culprit),
         "explanation": bug.explanation and _dumped(bug.explanation),
-        "signatures": list(bug.signatures),
+        "signatures": digests(bug.signatures),
         "symptom": "" if disclosure.is_users else bug.finding.symptom,  # it quotes the original
         "symptom_digest": digest([bug.finding.symptom]),
         "reproduced": list(bug.reproduced),

@@ -1,17 +1,14 @@
 """Remember which bundles this home has written, in a place that no writer to a store can reach."""
 
 import hashlib
-import json
-import os
 import shutil
 import tempfile
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from tensorhunt.dashboards.bundle.latest import without_note
-from tensorhunt.dashboards.bundle.reading import ARCHIVE, DRAFT, opened_archive
-from tensorhunt.graphs.errors import UserError
+from tensorhunt.dashboards.bundle.reading import DRAFT, opened_archive
+from tensorhunt.dashboards.migration import unrecorded_archives
 
 
 class OwnBundles:
@@ -30,13 +27,13 @@ class OwnBundles:
         return (self._folder / _digest(archive)).exists()
 
     def _start(self) -> None:
-        """Make the folder. It starts with what the first release, which kept none, left here."""
+        """Make the folder. It starts with the bundles that this home wrote before it had one."""
         if self._folder.exists():
             return
         self._home.mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(dir=self._home, prefix=".new-digests-"))
         try:
-            for archive in self._earlier_archives():
+            for archive in unrecorded_archives(self._home):
                 (draft / _digest(archive)).touch()
             draft.rename(self._folder)
         except OSError:
@@ -44,17 +41,6 @@ class OwnBundles:
                 raise
         finally:
             shutil.rmtree(draft, ignore_errors=True)
-
-    def _earlier_archives(self) -> Iterator[Path]:
-        """Yield that release's archives in this home's campaigns and in its own store."""
-        for pattern in ("campaigns/*/*/*", "artifacts/*/artifacts"):
-            for archive in self._home.glob(f"{pattern}/{ARCHIVE}"):
-                with suppress(UserError, KeyError, ValueError, TypeError):  # it is damaged
-                    with opened_archive(archive) as opened:
-                        is_old = "disclosure" not in json.loads(opened.read("bug.json"))
-                        is_whole = opened.testzip() is None
-                    if is_old and is_whole and archive.stat().st_uid == os.getuid():
-                        yield archive
 
 
 def _digest(archive: Path) -> str:

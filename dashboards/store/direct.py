@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
+from tensorhunt.dashboards.migration import CAUSES_TAG
 from tensorhunt.dashboards.store.location import (
     MLFLOW_SETTINGS,
     Location,
@@ -19,9 +20,10 @@ from tensorhunt.dashboards.store.location import (
     redacted,
     uses_workspaces,
 )
-from tensorhunt.dashboards.store.records import CAUSES, DESCRIPTION, IS_BUG, SUMMARY, Record
+from tensorhunt.dashboards.store.records import DESCRIPTION, FINGERPRINTS, IS_BUG, SUMMARY, Record
 
 _SECONDS = int(MLFLOW_SETTINGS["MLFLOW_HTTP_REQUEST_TIMEOUT"])
+_LONG_TAGS = (DESCRIPTION, FINGERPRINTS, CAUSES_TAG)  # of which a listing needs none
 _EXPERIMENT = """
 SELECT experiment_id FROM experiments
 WHERE name = ? AND workspace = 'default' AND lifecycle_stage = 'active'
@@ -29,7 +31,7 @@ WHERE name = ? AND workspace = 'default' AND lifecycle_stage = 'active'
 _TAGS = """
 SELECT runs.run_uuid, runs.start_time, tags.key, tags.value
 FROM runs JOIN tags ON tags.run_uuid = runs.run_uuid
-WHERE runs.experiment_id = ? AND runs.lifecycle_stage = 'active' AND tags.key NOT IN (?, ?)
+WHERE runs.experiment_id = ? AND runs.lifecycle_stage = 'active' AND tags.key NOT IN (?, ?, ?)
 """
 
 
@@ -66,7 +68,7 @@ def _from_database(path: Path, experiment: str) -> Iterator[Record]:
     runs: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
     with closing(read_only(path)) as database:
         (number,) = database.execute(_EXPERIMENT, [experiment]).fetchall()[0]
-        for run, created, key, value in database.execute(_TAGS, [number, DESCRIPTION, CAUSES]):
+        for run, created, key, value in database.execute(_TAGS, [number, *_LONG_TAGS]):
             runs[run, created][key] = value or ""
     return (Record(run, created, tags) for (run, created), tags in runs.items())
 

@@ -8,16 +8,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from tensorhunt.dashboards import migration
 from tensorhunt.dashboards.store.versions import compare, newest
 from tensorhunt.dashboards.table.rows import Row
 from tensorhunt.graphs.errors import UserError
 from tensorhunt.triage.cause import Cause
-from tensorhunt.triage.dedup.index import BugIndex, digest
+from tensorhunt.triage.dedup.index import BugIndex
+from tensorhunt.triage.fingerprint import Fingerprint, digest
 
 # MLflow's pages leave out the tags that start like this, and so show only those meant for people.
 OWN = "mlflow.tensorhunt."
-SUMMARY, SYMPTOM, CAUSES = f"{OWN}summary", f"{OWN}symptom", f"{OWN}causes"
-SIGNATURE, HITS = f"{OWN}signature.", f"{OWN}hits."  # followed by a signature, or by a campaign
+SUMMARY, SYMPTOM, FINGERPRINTS = f"{OWN}summary", f"{OWN}symptom", f"{OWN}fingerprints"
+SIGNATURE = f"{OWN}signature."  # followed by a digest: the name of a deciding projection, or "1"
+HITS = f"{OWN}hits."  # followed by a campaign
 WROTE = f"{OWN}wrote."  # followed by a tag that people may edit: a digest of what we put there
 FAILED_IN = f"{OWN}failed_in"  # the newest versions that it has been seen in, one to a line
 FAILED_ON = f"{OWN}failed_on."  # followed by a digest: a machine that `recheck` has seen it on
@@ -88,17 +91,26 @@ class Record:
 
     @property
     def signatures(self) -> list[str]:
-        return list(self._under(SIGNATURE))
+        return self._identity[0]
 
     @property
     def hits(self) -> dict[str, int]:
         return {campaign: int(count) for campaign, count in self._under(HITS).items()}
 
     @property
-    def causes(self) -> list[Cause]:
+    def fingerprints(self) -> list[Fingerprint]:
         from pydantic import TypeAdapter  # listing bugs has no use for it, and must start quickly
 
-        return TypeAdapter(list[Cause]).validate_python(json.loads(self.tags.get(CAUSES, "[]")))
+        stored = json.loads(self.tags.get(FINGERPRINTS, "[]"))
+        return [*self._identity[1], *TypeAdapter(list[Fingerprint]).validate_python(stored)]
+
+    @cached_property
+    def _identity(self) -> tuple[list[str], list[Fingerprint]]:
+        """Its signatures, and the fingerprints that earlier releases have stored."""
+        tagged = (d if name == "1" else f"{d}-{name}" for d, name in self._under(SIGNATURE).items())
+        causes = json.loads(self.tags.get(migration.CAUSES_TAG, "[]"))
+        where = self.summary.get("compiler", ""), self.summary.get("device", "cpu")
+        return migration.identity(tagged, causes, *where)
 
     def row(self, **known: Any) -> Row:
         stored = {"hits": sum(self.hits.values()), "status": self.status, "title": self.title}

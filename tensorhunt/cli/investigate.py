@@ -24,6 +24,7 @@ from tensorhunt.cli.script import ScriptOptions, reduce_script
 from tensorhunt.dashboards.store.location import Location
 from tensorhunt.graphs.errors import UserError
 from tensorhunt.graphs.wording import counted
+from tensorhunt.triage.fingerprint import digests
 
 if TYPE_CHECKING:
     from tensorhunt.triage.findings import Bug
@@ -81,7 +82,7 @@ def reduce(
     bug, *others = bugs
     write_result(bug, output)
     after = bug.trial.case.length
-    result |= {"signature": bug.signatures[0], f"{unit}s_after": after, "runs": bug.runs}
+    result |= {"signature": digests(bug.signatures)[0], f"{unit}s_after": after, "runs": bug.runs}
     effort = f"From {counted(before, unit)} to {after} in {counted(bug.runs, 'run')}"
     out.say(f"{bug.title}\n\n{bug.trial.case}\n\n{_explained(bug)}\n")
     out.say(f"{effort}{'' if bug.minimal else ' (not finished)'}.")

@@ -16,6 +16,7 @@ from tensorhunt.cli.bundles import hand_over
 from tensorhunt.cli.options import BugId, Compilers, Output, Printer, StoreOptions
 from tensorhunt.graphs.errors import UserError
 from tensorhunt.graphs.wording import counted
+from tensorhunt.triage.fingerprint import digests
 
 if TYPE_CHECKING:
     from tensorhunt.dashboards.store.records import Record
@@ -72,7 +73,7 @@ def show(bug_id: BugId, out: Printer, store: StoreOptions) -> None:
     summary = stored_summary(store.location(), record)
     warn_of_mistyped_statuses([record])
     if out.json:
-        stored = {"signatures": record.signatures, "campaigns": record.hits}
+        stored = {"signatures": digests(record.signatures), "campaigns": record.hits}
         out.result(summary | record.row().to_json() | stored)
     else:
         _print_bug(record, summary, out)
@@ -191,11 +192,11 @@ def _print_bug(record: "Record", summary: dict[str, Any], out: Printer) -> None:
     facts: dict[str, Any] = {"Status": record.status, "Duplicate of": record.duplicate_of}
     facts["Upstream"] = row.upstream
     facts |= {"Priority": f"{row.priority}: {row.priority_reason}", "Family": row.family}
-    facts |= {"Suspect": summary["doubt"], "Disputed": summary.get("dispute"), **text["facts"]}
+    facts |= {"Suspect": summary["doubt"], "Disputed": summary["dispute"], **text["facts"]}
     facts |= {f"{s.title()} in": record.tags.get(f"{s}_in") for s in ("fixed", "regressed")}
     facts["Rechecked"] = record.tags.get("latest")
     facts["Hits"] = f"{sum(hits.values()):,} in {counted(len(hits), 'campaign')}"
-    facts["Signatures"] = ", ".join(record.signatures)
+    facts["Signatures"] = ", ".join(digests(record.signatures))
     facts = {f"{name}:": value for name, value in facts.items() if value}
     width = max(map(len, facts))
     out.say("".join(f"\n{name:<{width}} {value}" for name, value in facts.items()))

@@ -7,14 +7,13 @@ import traceback
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 from tensorhunt.campaign.logs import log
 from tensorhunt.commands.check import check
 from tensorhunt.commands.progress import ReductionProgress, on_interrupt
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.registry import default_targets, why_missing
+from tensorhunt.compilers.registry import adapter_for, default_targets, why_missing
 from tensorhunt.compilers.sandbox import BrokenTarget
 from tensorhunt.compilers.trial import AnyTrial, Target
 from tensorhunt.dashboards.bundle.reproducer import runnable_draft, runnable_reproducer
@@ -25,9 +24,7 @@ from tensorhunt.graphs.errors import UserError
 from tensorhunt.reducers.faults import unfinished
 from tensorhunt.reducers.investigation import Investigation, Plan
 from tensorhunt.reducers.pool import ExecutorPool, local_pool
-from tensorhunt.triage.dedup.signatures import symptom
-from tensorhunt.triage.diagnose.confirmation import MOST_WITNESSES
-from tensorhunt.triage.findings import Bug, Finding, make_finding
+from tensorhunt.triage.findings import Bug, Finding, make_finding, symptom
 from tensorhunt.triage.oracle.verdicts import Verdict
 from tensorhunt.triage.registry import judge
 from tensorhunt.workarounds.pages import passing_original, small_workaround
@@ -110,7 +107,7 @@ def _finding(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Finding:
 
 def _installed_witnesses(bug: Bug) -> list[Target]:
     others = (other for other in default_targets() if other.name != bug.trial.target.name)
-    return list(islice((other for other in others if not why_missing(other)), MOST_WITNESSES))
+    return [t for t in others if adapter_for(t.name).takes(bug.trial.case) and not why_missing(t)]
 
 
 def write_result(bug: Bug, folder: Path) -> None:

@@ -84,8 +84,8 @@ def test_a_stored_bug_swallows_no_other_of_its_symptom_while_the_store_is_down(h
 
 def test_a_journal_of_a_later_format_asks_for_an_upgrade(home):
     state = CampaignState(Journal.create(home))
-    (state.journal.folder / "journal.jsonl").write_text('{"kind": "start", "format": 2}\n')
-    with pytest.raises(UserError, match="has format 2; upgrade"):
+    (state.journal.folder / "journal.jsonl").write_text('{"kind": "start", "format": 3}\n')
+    with pytest.raises(UserError, match="has format 3; upgrade"):
         reopened(state, home)
 
 

@@ -13,7 +13,8 @@ from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox import BrokenTarget
 from tensorhunt.compilers.trial import Program, Target, Trial
 from tensorhunt.compilers.xla.switches import disabling, settings_on
-from tensorhunt.triage.dedup.signatures import signatures, symptom
+from tensorhunt.triage.dedup.fingerprinting import take_fingerprint
+from tensorhunt.triage.findings import symptom
 from tensorhunt.triage.registry import judge
 from testkit.examples import LAYER, case_from, generated, known_case
 
@@ -128,5 +129,8 @@ def test_a_failure_on_a_gpu_is_another_bug_than_the_same_on_a_cpu(executor):
     on_cpu = Trial(known_case("ort_divmul_int"), Target.named("onnxruntime"))
     verdict, on_gpu = judge(executor, on_cpu), on_cuda("onnxruntime", on_cpu.case)
     assert symptom(on_cpu, verdict, "") != symptom(on_gpu, verdict, "")
-    own, other = (signatures(trial, verdict, [["DivMulFusion"]], []) for trial in (on_cpu, on_gpu))
+    own, other = (
+        take_fingerprint(executor, trial, verdict, [["DivMulFusion"]]).signatures
+        for trial in (on_cpu, on_gpu)
+    )
     assert set(own).isdisjoint(other)

@@ -94,15 +94,15 @@ def test_a_suspect_that_is_confirmed_later_becomes_the_bug(store, save):
 
 
 def test_bugs_of_one_pass_with_other_triggers_are_other_runs(store, save):
-    save("first", 1, "c" * 20, A)
-    save("second", 1, "d" * 20, A)
+    save("first", 1, "c" * 20 + "-trigger", A)
+    save("second", 1, "d" * 20 + "-trigger", A)
     save("third", 5, A)
     assert [(row.id, row.hits) for row in rows(store)] == [("c" * 8, 6), ("d" * 8, 1)]
 
 
 def test_a_bug_of_an_earlier_release_is_recognized_without_a_trigger(store, save):
     save("first", 1, A)
-    assert save("second", 1, "c" * 20, A).id == A[:8]
+    assert save("second", 1, "c" * 20 + "-trigger", A).id == A[:8]
 
 
 def test_the_hits_of_a_duplicate_go_to_its_original_until_it_is_opened_again(store, save):

@@ -14,6 +14,7 @@ from tensorhunt.campaign.driver.state import CampaignState
 from tensorhunt.campaign.worker import Worker
 from tensorhunt.campaign.worker.tasks import FuzzTask
 from tensorhunt.compilers.inductor.functions import TorchCompile
+from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Failure, Program, Target
 from tensorhunt.dashboards.bundle.writing import summary
 from tensorhunt.dashboards.table.rows import Row, ordered
@@ -22,14 +23,16 @@ from tensorhunt.functions.statements import clear_of, steps_behind
 from tensorhunt.graphs.patterns import Pattern
 from tensorhunt.reducers.function import FunctionReduction
 from tensorhunt.triage.cause import Cause
-from tensorhunt.triage.dedup.index import BugIndex, have_one_cause
+from tensorhunt.triage.dedup.fingerprinting import take_fingerprint
+from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.dedup.recognition import recognize
-from tensorhunt.triage.dedup.signatures import signatures
 from tensorhunt.triage.findings import Bug, make_finding
+from tensorhunt.triage.fingerprint import Fingerprint, are_one_bug, outline
 from tensorhunt.triage.function import batching
 from tensorhunt.triage.function.form import FunctionForm
 from tensorhunt.triage.function.trigger import read_trigger
 from tensorhunt.triage.oracle.base import BoundedTrial
+from tensorhunt.triage.oracle.messages import is_in_generated_code
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict, judge_failure
 from tensorhunt.triage.registry import judge
 from testkit.commands import tensorhunt
@@ -175,25 +178,39 @@ def test_a_known_bug_is_recognized_in_other_words_but_hides_no_other(executor):
         return not recognize(executor, trial, judge(executor, trial), known).rest
 
     reduced, known = small(THROUGH_GAPS, stage="aot_eager"), BugIndex()
-    traits = FORM.needed_traits(executor, reduced)
-    pattern = FORM.pattern_of(reduced.case, traits, ())
-    known.add("gaps", causes=[Cause("inductor", pattern, "wrong value", (), traits, "function")])
-    assert (traits, pattern.labels) == (("stage aot_eager",), ("unfold", "write"))
+    found = take_fingerprint(executor, reduced, judge(executor, reduced), [])
+    known.add("gaps", causes=[Cause("inductor", found)])
+    assert (found.stage, found.traits) == ("aot_eager", ())
+    assert found.operators.labels == ("unfold", "write")
     assert is_recognized("y = x.cos()\nv = y.unfold(0, 2, 3)\nv[0] = 7\nreturn x * 2, y")
     other = "y = x.cos()\ny.unfold(0, 1, 1).add_(1)\nreturn y, x + torch.compiler.is_compiling()"
     assert not is_recognized(other)
 
 
+def signatures(body, verdict, culprit, traits=()):
+    """Sign a function as if it had failed in Inductor's own stage, which takes no compile."""
+    case = small(body).case
+    return Fingerprint(
+        *("inductor", verdict.kind, verdict.complaint, FORM.pattern_of(case, traits, [culprit])),
+        form="function",
+        stage="inductor",
+        culprit=(culprit,),
+        traits=traits,
+        outline=outline(case.operations, case.outputs),
+        narrow_cure=(culprit,) if adapter_for("inductor").is_narrow(culprit) else (),
+        is_in_generated_code=bool(verdict.failure and is_in_generated_code(verdict.failure)),
+    ).signatures
+
+
 def test_spellings_of_one_cause_share_a_signature_and_other_causes_do_not():
-    def broad(body, culprit="reinplace_inplaceable_ops", traits=("stage inductor",)):
-        verdict = Verdict(Kind.WRONG, aspect="value")
-        return signatures(small(body), verdict, [(culprit,)], traits)[-1]
+    def broad(body, culprit="reinplace_inplaceable_ops", traits=()):
+        return signatures(body, Verdict(Kind.WRONG, aspect="value"), culprit, traits)[-1]
 
     first = broad("y = x.slice_scatter(x[:1], 0, 0, 1)\nx.zero_()\nreturn y")
     assert first == broad("y = x.select_scatter(x[0], 0, 1)\nx[...] = 2\nreturn y * 2")
     assert first != broad("y = x.view(torch.int32) * 2\nx.zero_()\nreturn y")
     assert broad("return [torch.ones(1)].count(1)") == broad("return x.count(1)")
-    aliasing = "remove_noop_ops", ("stage inductor", "shares memory that it should not")
+    aliasing = "remove_noop_ops", ("shares memory that it should not",)
     assert broad("return x * 1", *aliasing) == broad("return torch.cat([x])", *aliasing)
     assert broad("return x.abs()", "cpp.simdlen") != broad("return x.tanh()", "cpp.simdlen")
 
@@ -202,11 +219,11 @@ def test_spellings_of_one_cause_share_a_signature_and_other_causes_do_not():
 def test_a_kernel_that_does_not_compile_is_told_by_the_message_whatever_is_blamed(lead):
     def signed(body, culprit, message):
         failure = Failure("error", "build", f"{lead}\nmain.cpp:3:1: error: {message}")
-        return signatures(small(body), judge_failure(failure), [(culprit,)], ["stage inductor"])
+        return signatures(body, judge_failure(failure), culprit)
 
     first = signed("return x.abs()", "lowering of aten.abs", "inlining failed")
-    assert have_one_cause(first, signed("return x + 1", "lowering of aten.add", "inlining failed"))
-    assert not have_one_cause(first, signed("return x + 1", "lowering of aten.add", "no member"))
+    assert are_one_bug(first, signed("return x + 1", "lowering of aten.add", "inlining failed"))
+    assert not are_one_bug(first, signed("return x + 1", "lowering of aten.add", "no member"))
 
 
 @pytest.mark.parametrize(
@@ -270,6 +287,6 @@ def test_a_campaign_takes_a_wrong_function_to_the_journal_and_the_store(home):
     wrong = [bug for bug in json.loads(done.stdout)["bugs"] if bug["verdict"] == "wrong"]
     (folder,) = home.glob("campaigns/*")
     stored = CampaignState(Journal(folder)).bugs[wrong[0]["id"]]
-    assert (stored.trial.case.form, stored.causes[0].form) == ("function", "function")
+    assert (stored.trial.case.form, stored.causes[0].fingerprint.form) == ("function", "function")
     assert (folder / "bugs" / stored.id / "function.py").read_text() == stored.trial.case.source
     assert stored.id in tensorhunt("bugs").stdout

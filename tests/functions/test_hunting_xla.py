@@ -28,6 +28,7 @@ from tensorhunt.triage.cause import Cause
 from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.dedup.recognition import recognize
 from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.fingerprint import Fingerprint
 from tensorhunt.triage.function.form import FunctionForm
 from tensorhunt.triage.function.reference import reference
 from tensorhunt.triage.function.values import find_values
@@ -102,7 +103,8 @@ def test_another_bug_of_a_broad_pass_is_not_taken_for_the_slice_of_a_slice(execu
     slices = trial_of(NESTED_SLICES, "np.arange(8.0), 0")
     pattern = FORM.pattern_of(slices.case, (), ("algsimp",))
     index = BugIndex()
-    cause = Cause("xla", pattern, "wrong value", ("algsimp",), ("stage hlo passes",), "function")
+    facts = {"form": "function", "stage": "hlo passes", "culprit": ("algsimp",)}
+    cause = Cause("xla", Fingerprint("xla", "wrong", "wrong value", pattern, **facts))
     index.add("slices", causes=[cause])
     updates = slices.on(open_function(CASES / "functions/bugs/jax_nested_update_clamp.py"))
     for trial, known in ((slices, ["slices"]), (updates, [])):
@@ -126,7 +128,8 @@ def test_a_failure_with_a_known_message_is_new_unless_the_culprit_cures_it(
 ):
     verdict = judge(executor, trial := aborting_gather())
     pattern, index = FORM.pattern_of(trial.case, (), (culprit,)), BugIndex()
-    cause = Cause("xla", pattern, verdict.complaint, (culprit,), ("stage lowering",), "function")
+    facts = {"form": "function", "stage": "lowering", "culprit": (culprit,)}
+    cause = Cause("xla", Fingerprint("xla", "crash", verdict.complaint, pattern, **facts))
     index.add("abort", causes=[cause])
     recognition = recognize(executor, trial, verdict, index)
     assert list(recognition.duplicates) == known

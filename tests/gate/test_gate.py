@@ -9,9 +9,11 @@ import yaml
 
 from tensorhunt.campaign.driver.journal import Journal
 from tensorhunt.campaign.driver.state import CampaignState
-from tensorhunt.campaign.gate.baseline import KnownBug, KnownCause, read_baseline, write_baseline
+from tensorhunt.campaign.gate.baseline import KnownBug, read_baseline, write_baseline
 from tensorhunt.compilers.trial import Target
 from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.patterns import Pattern
+from tensorhunt.triage.fingerprint import Fingerprint
 from testkit.campaigns import drive
 from testkit.commands import tensorhunt, tensorhunt_json
 from testkit.examples import known_case
@@ -44,7 +46,7 @@ def test_only_what_a_build_has_broken_fails_the_job_unless_it_is_in_the_baseline
 
     baseline = tmp_path / "known.yaml"
     assert "3 known bugs" in tensorhunt("baseline", "-o", baseline).stdout
-    assert {bug.causes[0].ops for bug in read_baseline(baseline)} == {
+    assert {bug.causes[0].operators.labels for bug in read_baseline(baseline)} == {
         ("Neg",),
         ("Abs",),
         ("Floor",),
@@ -87,7 +89,11 @@ ENTRY = KnownBug(
     "wrong",
     "1.10",
     ("0012345678901234",),
-    causes=(KnownCause(("Neg", "Abs"), "error: null", ((0, 1),), ("no",)),),
+    causes=(
+        Fingerprint(
+            "tvm", "error", "error: null", Pattern(("Neg", "Abs"), ((0, 1),)), culprit=("no",)
+        ),
+    ),
 )
 
 
@@ -112,8 +118,9 @@ def test_a_baseline_reads_back_however_an_editor_has_saved_it(tmp_path, saved):
     ("text", "said"),
     [
         ("budget: {time: 5m}", "is no baseline"),
-        ("format: 2\nbugs: []", "upgrade tensorhunt"),
+        ("format: 3\nbugs: []", "upgrade tensorhunt"),
         ("format: 1\nbugs:\n- id: xyz", "bugs.0.id"),
+        ("format: 1\nbugs:\n- causes: [{ops: []}]", "malformed or incomplete"),
         ("format: 1\nbugs:\n<<<<<<< HEAD\n- id: a", "not valid YAML"),
     ],
 )

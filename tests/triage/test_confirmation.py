@@ -91,3 +91,20 @@ def test_a_result_that_stays_only_just_off_is_a_suspect_that_hides_nothing(
     assert verdict.kind is Kind.IMPRECISE
     bug = investigated(executor, trial, verdict, reduce=reduce)
     assert ("less than twice" in bug.doubt, bug.is_provisional) == (is_suspect, is_suspect)
+
+
+@pytest.mark.parametrize(
+    ("own", "others", "is_suspect"),
+    [("onnxruntime", [], False), ("tvm", [], True), ("tvm", ["openvino"], False)],
+)
+def test_a_front_end_has_one_vote_and_none_on_its_own_bug(executor, own, others, is_suspect):
+    """Two witnesses with ONNX Runtime's front end are wrong too. OpenVINO is right."""
+    dtype, x = ("int64", [2**60 + 1, 2**60 + 1]) if own == "onnxruntime" else ("int32", [1, 3])
+    text = "(T[2] x) => (T[1] m, T[2] y) { m = ReduceMean(x) y = Neg(x) }".replace("T", dtype)
+    trial = Trial(case_from(text, x=x), Target.named(own))
+    witnesses = [Target("planted", label, options={"wrong": "Neg"}) for label in ("a", "b")]
+    witnesses += map(Target.named, others)
+    verdict = judge(executor, trial)
+    bug = investigated(executor, trial, verdict, reduce=False, witnesses=lambda _: witnesses)
+    assert bug.witnesses == {"a": "wrong", "b": "wrong"} | dict.fromkeys(others, "ok")
+    assert bug.doubt == ("a cannot satisfy the reference either" if is_suspect else "")

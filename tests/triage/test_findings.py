@@ -15,14 +15,15 @@ from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.dashboards.bundle.writing import bundle_files
 from tensorhunt.dashboards.report.templating import without_paths
 from tensorhunt.reducers.investigation import Investigation, Plan
-from tensorhunt.triage.dedup.index import BugIndex, have_one_cause
+from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.dedup.recognition import recognize
 from tensorhunt.triage.diagnose.explanation import explain
 from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.fingerprint import are_one_bug
 from tensorhunt.triage.graph.trigger.disputes import disputes
 from tensorhunt.triage.registry import judge
 from testkit.examples import case_from
-from testkit.investigations import pool_of
+from testkit.investigations import investigate, pool_of
 
 ORT = Target.named("onnxruntime")
 FILES = {path.stem: path for path in sorted((Path(__file__).parent / "findings").iterdir())}
@@ -51,7 +52,7 @@ def test_a_finding_gets_its_title_and_is_disputed_or_not(bugs, name):
 
 def test_findings_are_one_bug_exactly_if_they_have_one_cause(bugs):
     pairs = list(combinations(bugs, 2))
-    merged = [(a, b) for a, b in pairs if have_one_cause(bugs[a].signatures, bugs[b].signatures)]
+    merged = [(a, b) for a, b in pairs if are_one_bug(bugs[a].signatures, bugs[b].signatures)]
     assert merged == [(a, b) for a, b in pairs if a.partition(".")[0] == b.partition(".")[0]]
 
 
@@ -133,3 +134,11 @@ def test_a_drafts_log_has_no_frames_or_folders_of_ours(bugs):
     draft = bundle_files(bugs["relu_clip.1"])["issue.md"].decode()
     assert "Traceback" in draft and "program.py" not in draft
     assert without_paths("cannot compile file:///tmp/ours-1/cache/a.cc") == "cannot compile a.cc"
+
+
+def test_a_family_is_named_by_the_attribute_or_the_large_integers_that_its_bugs_need(bugs):
+    case = case_from("(int64[1] x) => (int64[1] y) { y = ReduceSum(x) }", x=[2**62 + 1])
+    large, _ = investigate(case, Target.named("onnxruntime"), describe=True)
+    assert large.family == "onnxruntime: large values of int64"
+    keepdims = replace(bugs["rms_norm_keepdims.1"], culprit=())
+    assert keepdims.family == "onnxruntime: keepdims=0"

@@ -79,6 +79,6 @@ def test_a_title_has_the_part_of_a_message_that_tells_most(detail, shown):
 
 
 def test_a_title_names_a_schedules_option_once():
-    trigger = Trigger(needs=("the option vector is 2",))
+    trigger = Trigger(needs=("the option vector is 2",), options=("vector",))
     said = title(["Abs"], Verdict(Kind.ERROR), ("vector",), trigger)
     assert said == "An error in Abs when the option vector is 2"

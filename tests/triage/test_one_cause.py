@@ -5,8 +5,8 @@ from itertools import combinations
 
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.reducers.investigation import Investigation, Plan
-from tensorhunt.triage.dedup.index import have_one_cause
 from tensorhunt.triage.findings import make_finding
+from tensorhunt.triage.fingerprint import are_one_bug
 from tensorhunt.triage.registry import judge
 from testkit.examples import case_from
 from testkit.investigations import pool_of
@@ -54,5 +54,5 @@ def test_failures_share_a_signature_exactly_if_they_have_one_cause(executor):
         asyncio.run(investigation.identify())
         signed[name] = investigation.bug.signatures
     pairs = list(combinations(CASES, 2))
-    merged = [(a, b) for a, b in pairs if have_one_cause(signed[a], signed[b])]
+    merged = [(a, b) for a, b in pairs if are_one_bug(signed[a], signed[b])]
     assert merged == [(a, b) for a, b in pairs if a.partition(".")[0] == b.partition(".")[0]]

@@ -156,7 +156,7 @@ def test_a_marginal_finding_is_still_a_suspect_after_a_resume(home, is_stored):
     case = case_from("(float[1] x) => (float[1] y) { t = Sqrt(x) y = Neg(t) }", x=[900.5])
     trial = Trial(case, Target.named("planted", options={"rounded": "Neg"}))
     with Executor() as own:
-        finding = resumed(home, Opened(make_finding(own, trial, judge(own, trial)))).finding
+        finding = resumed(home, Opened(make_finding(own, trial, judge(own, trial)), 1)).finding
         assert finding.verdict.is_marginal
         finding = replace(finding, verdict=replace(finding.verdict, is_marginal=is_stored))
         bug = asyncio.run(Investigation(pool_of(own), finding, Plan(reduce=False)).run())

@@ -1,1 +1,1 @@
-"""Is it known? Signatures, the index of known bugs, and recognizing them in a failure."""
+"""Tell whether a failure is a known bug: by its fingerprint, or by taking known causes out."""

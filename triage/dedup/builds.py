@@ -7,7 +7,7 @@ from dataclasses import replace
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.sandbox import BrokenTarget
 from tensorhunt.compilers.trial import AnyTrial, Target
-from tensorhunt.triage.dedup.index import digest, refined_digest
+from tensorhunt.triage.fingerprint import digest, digests
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 from tensorhunt.triage.registry import judge
 
@@ -41,8 +41,8 @@ def runs_on(executor: Executor, trial: AnyTrial, build: Target) -> bool:
 def signed_by_builds(signatures: Sequence[str], builds: Mapping[str, bool | None]) -> list[str]:
     """Derive the signatures of a bug that looks like a known one, but fails on other builds."""
     failing = [label for label, fails in builds.items() if fails]
-    sign = {len(digest([])): digest, len(refined_digest([])): refined_digest}
-    return [sign[len(signature)]([signature, *failing]) for signature in signatures]
+    pairs = zip(signatures, digests(signatures), strict=True)
+    return [whole.replace(old, digest([old, *failing], len(old))) for whole, old in pairs]
 
 
 def fails_on(executor: Executor, trial: AnyTrial, verdict: Verdict, build: Target) -> bool | None:

@@ -1,31 +1,10 @@
 """The index that answers "which bug is this?". It is quick to import, for commands that list."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from tensorhunt.triage.cause import Cause
-
-ID_LENGTH = 8  # a bug's id is the start of its first signature
-_REFINED_LENGTH = 20
-
-
-def digest(parts: Iterable[str]) -> str:
-    """Hash texts to 16 hexadecimal digits, which are safe in any query, path or tag."""
-    return refined_digest(parts)[:16]
-
-
-def refined_digest(parts: Iterable[str]) -> str:
-    """Hash texts to a refined signature, which is told from the others by its length."""
-    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:_REFINED_LENGTH]
-
-
-def have_one_cause(ours: Collection[str], theirs: Collection[str]) -> bool:
-    """Whether two bugs share a signature. Where both have refined ones, only those count."""
-    if not any(signature in theirs for signature in ours):
-        return False
-    refined = [{s for s in some if len(s) == _REFINED_LENGTH} for some in (ours, theirs)]
-    return not all(refined) or not refined[0].isdisjoint(refined[1])
+from tensorhunt.triage.fingerprint import are_one_bug
 
 
 class BugIndex:
@@ -63,7 +42,7 @@ class BugIndex:
         A shared signature decides. Where one side is not signed yet, a shared symptom has to do.
         """
         known = self._signatures.items()
-        return [bug for bug, own in known if have_one_cause(own, signatures)] or [
+        return [bug for bug, own in known if are_one_bug(own, signatures)] or [
             bug
             for bug, own in known
             if not (signed and own) and not self._symptoms[bug].isdisjoint(symptoms)

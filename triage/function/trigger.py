@@ -21,7 +21,7 @@ def read_trigger(case: FunctionCase, verdict: Verdict, *, minimal: bool = True) 
         return Trigger(tuple(needs))
     if case.has_dynamic_shapes:
         needs.append("shapes are dynamic")
-    if verdict.mismatched and all(name.startswith("call ") for name in verdict.mismatched):
+    if verdict.needs_later_call:
         needs.append("it is called again")
     needs += [f"the dtype is {name}" for name in dict.fromkeys(_DTYPES.findall(case.source))][:1]
     inputs = case.source.partition("def inputs")[2]

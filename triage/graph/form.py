@@ -29,4 +29,3 @@ class GraphForm(Form[Case]):
     study_trigger = staticmethod(trigger.study_trigger)
     has_trigger = staticmethod(trigger.has_trigger)
     disputes = staticmethod(disputes)
-    broader_cause = staticmethod(traits.broader_cause)

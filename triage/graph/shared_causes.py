@@ -1,5 +1,6 @@
 """Tell by experiment whether a failure has a cause that lies outside its own operators."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from tensorhunt.compilers.executor import Executor
@@ -15,8 +16,10 @@ _ORACLE = GraphOracle()
 _MOST_NODES = 8  # a larger case may hold several faults
 
 
-def shared_cause(executor: Executor, trial: Trial, verdict: Verdict) -> str:
+def shared_cause(executor: Executor, trial: Trial, verdict: Verdict, traits: Sequence[str]) -> str:
     """Name a fault that shows in many operators, if the failure is due to one."""
+    if EMPTY_CONSTANT in traits:  # which is misread before any operator sees it
+        return EMPTY_CONSTANT
     if trial.case.length > _MOST_NODES:
         return ""
     if _needs_empty_constant(executor, trial, verdict):

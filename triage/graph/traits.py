@@ -1,6 +1,5 @@
 """Find the traits, such as flags, that a failure needs. They tell causes in one pattern apart."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,7 +9,7 @@ from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.errors import InvalidNode
 from tensorhunt.graphs.operators import OPERATORS
 from tensorhunt.triage.graph.oracle import judge_graph
-from tensorhunt.triage.oracle.verdicts import Kind
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 
 _FLAGS = (
     *("keepdims", "ceil_mode", "count_include_pad", "noop_with_empty_axes", "select_last_index"),
@@ -18,10 +17,9 @@ _FLAGS = (
 )
 EMPTY_CONSTANT = "empty constant"  # as an input, the same tensor does no harm
 _MOST_NODES = 16
-_FORMULA_NODES = 4  # a reduced graph needs so many only where the compiler fuses a whole formula
 
 
-def needed_traits(executor: Executor, trial: Trial) -> tuple[str, ...]:
+def needed_traits(executor: Executor, trial: Trial, verdict: Verdict) -> tuple[str, ...]:
     """Name each trait of the case whose removal cures the failure."""
     case, needed = trial.case, []
     traits = sorted(_changed_flags(case)) if len(case.graph.nodes) <= _MOST_NODES else []
@@ -32,26 +30,6 @@ def needed_traits(executor: Executor, trial: Trial) -> tuple[str, ...]:
             if judge_graph(executor, trial.on(without_trait(case, trait))).kind is Kind.OK:
                 needed.append(trait)
     return tuple(needed)
-
-
-def broader_cause(
-    case: Case, traits: Sequence[str], culprit: Sequence[str], complaint: str
-) -> list[str]:
-    """Describe a cause without the parts of its graph that differ from hit to hit.
-
-    An empty constant is misread before any operator sees it. A fusion knows several spellings of
-    its formula, and fails alike on all. Reductions share their flags.
-    """
-    if EMPTY_CONSTANT in traits:
-        return [EMPTY_CONSTANT, *culprit]
-    if len(case.graph.nodes) >= _FORMULA_NODES:
-        if not complaint.startswith(Kind.WRONG):
-            return [complaint, *culprit, *traits] if complaint.startswith(Kind.ERROR) else []
-        return [*(traits or [complaint]), *culprit, *sorted({n.label for n in case.graph.nodes})]
-    if not traits or len(case.graph.nodes) != 1:
-        return []
-    (node,) = case.graph.nodes
-    return [*traits, *culprit, "Reduce" if node.op.startswith("Reduce") else node.label]
 
 
 def _changed_flags(case: Case) -> set[str]:

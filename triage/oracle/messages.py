@@ -1,4 +1,4 @@
-"""Reduces a compiler's error to the line that names its cause, and that line to a template."""
+"""Reduce a compiler's error to the line that names its cause, and that line to a template."""
 
 import re
 from itertools import accumulate, chain
@@ -16,6 +16,8 @@ _LONG_ARGUMENTS = 60
 _CALL = re.compile(r"\w\(")
 
 _STATEMENT = re.compile(r'(?m)^  File ".*\n    (\S.*)')
+_FRAME = re.compile(r'(?m)^  File ".*", line \d+, in (\w+)')
+_FROM_A_CPP_COMPILER = re.compile(r"(compile error|failed to compile|Compilation Failed): \S")
 
 # These find a line that names the cause, best first. If none matches, the first line is used.
 _CAUSES = [
@@ -57,6 +59,18 @@ def headline(failure: Failure) -> str:
 def normalized(failure: Failure) -> str:
     """Return the headline without what varies between cases that meet the same fault."""
     return _apply_rules("signature", _without_arguments(_cause(failure), longer_than=0))[:160]
+
+
+def site(failure: Failure) -> str:
+    """Name the innermost function of an error's traceback, or the reason that an abort logged."""
+    if failure.kind == "error":
+        return "".join(_FRAME.findall(failure.log)[-1:])
+    return failure.message.partition(LAST_WORDS)[2]
+
+
+def is_in_generated_code(failure: Failure) -> bool:
+    """Whether a C++ compiler has rejected the code that the compiler under test wrote."""
+    return bool(_FROM_A_CPP_COMPILER.search(normalized(failure)))
 
 
 def _apply_rules(step: str, line: str) -> str:

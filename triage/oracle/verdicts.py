@@ -11,7 +11,7 @@ from tensorhunt.compilers.trial import NOT_STORED, Failure
 from tensorhunt.graphs.bounds import Bounds
 from tensorhunt.graphs.tensors import UNKNOWN, Array, TensorType, precision
 from tensorhunt.triage.oracle.comparison import outside
-from tensorhunt.triage.oracle.messages import headline, normalized
+from tensorhunt.triage.oracle.messages import headline, normalized, site
 
 IMPRECISE_FACTOR = 16  # a float at most this many allowances from the middle is only imprecise
 _MARGINAL_FACTOR = 2  # below this, the range may as well be too tight
@@ -81,6 +81,21 @@ class Verdict:
         if self.failure:
             return f"{self.kind}: {normalized(self.failure)}"
         return f"{self.kind} {self.aspect}"
+
+    @property
+    def as_wrong(self) -> "Verdict":
+        """The same verdict, with an imprecise result counted as a wrong one."""
+        return replace(self, kind=Kind.WRONG) if self.kind is Kind.IMPRECISE else self
+
+    @property
+    def site(self) -> str:
+        """The place in the compiler's own code at which it failed, if that is known."""
+        return site(self.failure) if self.failure else ""
+
+    @property
+    def needs_later_call(self) -> bool:
+        """Whether a function is wrong only in observations of a call after the first."""
+        return bool(self.mismatched) and all(name.startswith("call ") for name in self.mismatched)
 
 
 def same_complaint(original: Verdict, other: Verdict) -> bool:

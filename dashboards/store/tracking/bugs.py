@@ -19,10 +19,10 @@ from pydantic import TypeAdapter
 from tensorhunt.dashboards.bundle.disclosure import Disclosure
 from tensorhunt.dashboards.bundle.reading import read_summary, unzip
 from tensorhunt.dashboards.store.records import (
-    CAUSES,
     DESCRIPTION,
     FAILED_IN,
     FAILED_ON,
+    FINGERPRINTS,
     HITS,
     IS_BUG,
     NAME,
@@ -40,13 +40,15 @@ from tensorhunt.dashboards.store.tracking.experiment import Experiment
 from tensorhunt.dashboards.store.tracking.presentation import TAG_LENGTH, presentation_tags
 from tensorhunt.dashboards.store.versions import newest
 from tensorhunt.dashboards.table.rows import Row
-from tensorhunt.triage.cause import Cause
-from tensorhunt.triage.dedup.index import BugIndex, digest, have_one_cause
+from tensorhunt.triage.dedup.index import BugIndex
+from tensorhunt.triage.fingerprint import Fingerprint, are_one_bug, digest, digests, split
 
 _TWIN_MILLISECONDS = 600_000
-# Not every summary has these.
-_OPTIONAL = ("form", "stage", "trigger", "degenerate", "family", "label", "withheld")
-_CAUSE = TypeAdapter(Cause)
+_LISTED = (  # the fields of `bug.json` that are kept in a tag as they are
+    *("compiler", "label", "version", "device", "verdict", "title", "nodes", "culprit", "disputed"),
+    *("reproduced", "minimal", "form", "stage", "trigger", "degenerate", "family"),
+)
+_FINGERPRINT = TypeAdapter(Fingerprint)
 _MOST_VERSIONS = 20
 _WITHHELD = (
     "The case holds a user's own model, files or weights, so its bundle stayed on the machine that "
@@ -121,7 +123,9 @@ class BugStore:
         """
         summary = read_summary(bundle) if (bundle := seen.bundle) else None
         confirmed = summary is None or _is_confirmed(summary)
-        symptoms = {_symptom(summary), *(digest([s]) for s in seen.symptoms)} if summary else ()
+        symptoms = (
+            {summary["symptom_digest"], *(digest([s]) for s in seen.symptoms)} if summary else ()
+        )
         seen = replace(seen, symptoms=symptoms)  # from here on they are digests
         with self._experiment.guarded():
             record = self._find(seen, confirmed=confirmed)
@@ -196,8 +200,9 @@ class BugStore:
     def _with_signatures(
         self, signatures: Collection[str], *, deleted: bool = False
     ) -> list[Record]:
-        found = self._any_of((f"tags.`{SIGNATURE}{s}` = '1'" for s in signatures), deleted)
-        return [record for record in found if have_one_cause(record.signatures, signatures)]
+        filters = (f"tags.`{SIGNATURE}{digits}` != ''" for digits in digests(signatures))
+        found = self._any_of(filters, deleted)
+        return [record for record in found if are_one_bug(record.signatures, signatures)]
 
     def _with_symptoms(self, symptoms: Iterable[str], *, deleted: bool = False) -> list[Record]:
         return self._any_of((f"tags.`{SYMPTOM}` = '{s}'" for s in symptoms), deleted)
@@ -215,8 +220,8 @@ class BugStore:
 
     def _create(self, summary: Mapping[str, Any], seen: Sighting) -> None:
         tags = {f"{OWN}bug": "1", "id": summary["id"], "status": "new", "campaign": seen.campaign}
-        tags[SYMPTOM] = _symptom(summary)
-        tags |= {f"{SIGNATURE}{s}": "1" for s in seen.signatures if _is_confirmed(summary)}
+        tags[SYMPTOM] = summary["symptom_digest"]
+        tags |= _signature_tags(seen.signatures) if _is_confirmed(summary) else {}
         run = self._client.create_run(str(self._experiment.id), tags=tags)
         self._client.set_terminated(run.info.run_id)
 
@@ -245,10 +250,6 @@ def _merit(summary: Mapping[str, Any]) -> tuple[bool, ...]:
     return _is_confirmed(summary), not summary["doubt"], is_shared, summary["minimal"]
 
 
-def _symptom(summary: Mapping[str, Any]) -> str:
-    return str(summary.get("symptom_digest") or digest([summary["symptom"]]))
-
-
 def _withheld(summary: Mapping[str, Any]) -> dict[str, Any]:
     """Blank out all that a summary quotes of its case, so that the bug can still be listed."""
     blamed = " + ".join(summary["culprit"]) or summary["compiler"]
@@ -267,7 +268,7 @@ def _is_twin(oldest: Record, other: Record) -> bool:
     """Whether two campaigns stored one bug at once, and nobody has edited the second run."""
     return (
         other.created - oldest.created < _TWIN_MILLISECONDS
-        and (not other.signatures or have_one_cause(oldest.signatures, other.signatures))
+        and (not other.signatures or are_one_bug(oldest.signatures, other.signatures))
         and other.tags.get("campaign") != oldest.tags.get("campaign")
         and _is_untouched(other)
     )
@@ -277,15 +278,19 @@ def _is_untouched(record: Record) -> bool:
     return record.status == "new" and record.is_ours(DESCRIPTION) and record.is_ours(NAME)
 
 
+def _signature_tags(signatures: Iterable[str]) -> dict[str, str]:
+    return {f"{SIGNATURE}{digits}": name or "1" for digits, name in map(split, signatures)}
+
+
 def _sighting_tags(record: Record, seen: Sighting, *, confirmed: bool) -> dict[str, str]:
-    tags = {f"{SIGNATURE}{signature}": "1" for signature in seen.signatures if confirmed}
+    tags = _signature_tags(seen.signatures) if confirmed else {}
     tags[f"{HITS}{seen.campaign}"] = str(seen.hits)
     tags |= _version_tags(record, sorted(seen.versions)) if confirmed else {}
-    causes = json.loads(record.tags.get(CAUSES, "[]"))
-    for cause in (_CAUSE.dump_python(cause, mode="json") for cause in seen.causes if confirmed):
-        if cause not in causes and len(json.dumps([*causes, cause])) <= TAG_LENGTH:
-            causes.append(cause)
-            tags[CAUSES] = json.dumps(causes)
+    stored, known = json.loads(record.tags.get(FINGERPRINTS, "[]")), set(record.fingerprints)
+    for found in dict.fromkeys(cause.fingerprint for cause in seen.causes if confirmed):
+        longer = [*stored, _FINGERPRINT.dump_python(found, mode="json", exclude_defaults=True)]
+        if found not in known and len(text := json.dumps(longer)) <= TAG_LENGTH:
+            stored, tags[FINGERPRINTS] = longer, text
     is_fresh = seen.hits > record.hits.get(seen.campaign, 0)  # and not only written again
     status = record.status_after_failure(seen.versions)
     if is_fresh and confirmed and status != record.status and record.is_ours("status"):
@@ -295,12 +300,11 @@ def _sighting_tags(record: Record, seen: Sighting, *, confirmed: bool) -> dict[s
 
 def _summary_tags(record: Record, summary: Mapping[str, Any], bundle: Path) -> dict[str, str]:
     """Make the tags that list a bug. They are written last, so a listed bug has its files."""
-    kept = ("compiler", "version", "device", "verdict", "title", "nodes", "culprit", "disputed")
-    brief = {key: summary[key] for key in (*kept, "reproduced", "minimal")}
+    brief = {key: summary[key] for key in _LISTED}
     brief |= {"id": record.id, "ops": summary["ops"][:100], "doubt": summary["doubt"][:300]}
-    brief |= {"needs_options": summary.get("needs_options", [])[:10]}
+    brief |= {"needs_options": summary["needs_options"][:10]}
     brief["detail"] = summary["detail"][:300] if summary["verdict"] != "wrong" else ""
-    brief |= {key: summary[key] for key in _OPTIONAL if key in summary}
+    brief |= {"withheld": True} if summary.get("withheld") else {}
     shown = {key: summary[key] for key in ("compiler", "version", "verdict")}
     shown |= {"label": summary["label"]} if summary["label"] != summary["compiler"] else {}
     shown |= {"kind": "suspect" if summary["doubt"] else "bug"}

@@ -15,7 +15,7 @@ from tensorhunt.dashboards.store.authorship import OwnBundles
 from tensorhunt.dashboards.store.location import TrackingError
 from tensorhunt.dashboards.store.records import Record
 from tensorhunt.dashboards.store.tracking.experiment import Experiment
-from tensorhunt.triage.dedup.index import digest
+from tensorhunt.triage.fingerprint import digest
 
 _AS_FOUND = f"{UNREDUCED}.zip"
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "fuse.", "lustre", "ceph", "gpfs", "beegfs", "afs")

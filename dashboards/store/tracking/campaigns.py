@@ -12,7 +12,7 @@ from tensorhunt.dashboards.store.records import DESCRIPTION, WROTE
 from tensorhunt.dashboards.store.tracking.experiment import Experiment
 from tensorhunt.dashboards.store.tracking.night import night_in_brief
 from tensorhunt.dashboards.table.rows import Row
-from tensorhunt.triage.dedup.index import digest
+from tensorhunt.triage.fingerprint import digest
 
 _MOST_PARAMS, _PARAM_LENGTH = 100, 500
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 
 from tensorhunt.dashboards.store.records import DESCRIPTION, ORDER, WROTE, Record
-from tensorhunt.triage.dedup.index import digest
+from tensorhunt.triage.fingerprint import digest
 
 TAG_LENGTH = 7500  # MLflow cuts at 8,000, which leaves room for the links
 

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from time import time
@@ -22,7 +22,6 @@ from tensorhunt.dashboards.store.records import Occurrence, Record
 from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.errors import UserError
 from tensorhunt.graphs.forms import AnyCase
-from tensorhunt.triage.dedup.recognition import is_same_bug
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 from tensorhunt.triage.registry import form_of, judge
 
@@ -48,8 +47,7 @@ def retest(executor: Executor, given: GivenCase, trial: AnyTrial) -> Retest:
     tried, verdict = check(executor, trial, attempts=1 if hits == runs else _FLAKY_FACTOR * runs)
     is_bad: bool | None = None
     if verdict.kind.is_bug:
-        stored = bug and (bug.get("complaint", bug["verdict"]), bug["culprit"])
-        is_bad = not stored or is_same_bug(executor, tried, verdict, *stored) or None
+        is_bad = not bug or _is_same_bug(executor, tried, verdict, bug) or None
     elif verdict.kind is Kind.OK or (
         bug and not Kind(bug["verdict"]).is_mismatch and verdict.elements
     ):
@@ -59,6 +57,21 @@ def retest(executor: Executor, given: GivenCase, trial: AnyTrial) -> Retest:
         detail = f"it passes, but it was found with {shlex.join(unset)}; set that and try again"
         is_bad, verdict = None, replace(verdict, detail=detail)
     return Retest(executor.version(trial.target), verdict, is_bad)
+
+
+def _is_same_bug(
+    executor: Executor, trial: AnyTrial, verdict: Verdict, bug: Mapping[str, Any]
+) -> bool:
+    """Whether a stored bug's own case, run on another release, fails for the stored reason.
+
+    Releases word an error differently, so it also counts if the stored culprit is behind it.
+    """
+    kind, culprit = Kind(bug["verdict"]), bug["culprit"]
+    if kind.is_mismatch or verdict.kind.is_mismatch:
+        return kind.is_mismatch == verdict.kind.is_mismatch
+    if verdict.kind is kind and bug["complaint"] in ("", verdict.complaint):
+        return True
+    return bool(culprit) and not judge(executor, trial.without(culprit)).kind.is_bug
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ culprit pass still acts and is now right, since it is then the very check that t
 """
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -43,7 +43,8 @@ def study_trigger(
         study.take_away(finder)
     if study.can_tell_if_culprit_acts:
         study.guess()
-    return study.trigger(trial.case, _chosen_options(trial) if minimal else []), study.case
+    # A finished reduction has dropped the options that are not needed.
+    return study.trigger(trial.case, trial.choices.options if minimal else {}), study.case
 
 
 def has_trigger(
@@ -53,14 +54,6 @@ def has_trigger(
     study = _Study(executor, trial, verdict, culprit)
     conditions = (c for finder in FINDERS for c in finder(trial.case) if c.key == key)
     return any(study.is_key(study.results(condition)) for condition in conditions)
-
-
-def _chosen_options(trial: Trial) -> list[str]:
-    """Say which options are set. A finished reduction has dropped those that are not needed."""
-    return [
-        "shapes are dynamic" if name == "dynamic" and value else f"the option {name} is {value}"
-        for name, value in trial.choices.options.items()
-    ]
 
 
 @dataclass
@@ -128,8 +121,8 @@ class _Study:
         passing = (verdict for _, verdict in results if verdict.kind is Kind.OK)
         return any(acted(self.culprit, verdict.fired) for verdict in passing)
 
-    def trigger(self, reported: Case, options: Sequence[str]) -> Trigger:
-        """Sum up. A size that only the experiments brought in says nothing about `reported`."""
+    def trigger(self, reported: Case, options: Mapping[str, object]) -> Trigger:
+        """Return what the experiments have shown, without sizes that `reported` does not have."""
         brought_in = {c.clause for c in sizes(self.case) if not c.key}
         brought_in -= {c.clause for c in sizes(reported)}
         needs = [need for need in self.needs if need[0].clause not in brought_in]
@@ -139,6 +132,18 @@ class _Study:
         conditions = [*(condition for condition, _ in needs[:1]), *others]
         needed = {condition.noun for condition, _ in self.needs}
         spares = tuple(dict.fromkeys(noun for noun in self.spares if noun not in needed))
-        is_degenerate = any(condition.is_degenerate for condition in conditions)
         clauses = [condition.clause for condition in conditions]
-        return Trigger((*clauses[:1], *options, *clauses[1:]), spares, key, is_degenerate)
+        clauses[1:1] = (
+            "shapes are dynamic" if name == "dynamic" and value else f"the option {name} is {value}"
+            for name, value in options.items()
+        )
+        return Trigger(
+            tuple(clauses),
+            spares,
+            key,
+            is_degenerate=any(condition.is_degenerate for condition in conditions),
+            options=tuple(options),
+            attribute=next((c.attribute for c in conditions if c.attribute), ""),
+            is_key_attribute=bool(key and conditions[0].attribute),
+            large_integers=next((c.large_integers for c in conditions if c.large_integers), ""),
+        )

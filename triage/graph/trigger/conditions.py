@@ -31,10 +31,12 @@ class Condition:
     noun: str  # says what the edits change; empty if the case is no more usual after them
     edits: Sequence[Edit]
     is_degenerate: bool = False
+    attribute: str = ""  # such as "keepdims=0", if it is one
+    large_integers: str = ""  # the dtype, if it is a value that 32 bits cannot hold
 
     @property
     def name(self) -> str:
-        """What is tried only once. A size can always be changed again, so it goes by its noun."""
+        """The name under which it is tried only once. A size can change again, so has its noun."""
         return self.clause if self.key else self.noun
 
 
@@ -52,7 +54,7 @@ def operand_orders(case: Case) -> Iterator[Condition]:
 
 
 def numbers(case: Case) -> Iterator[Condition]:
-    """A pass may take for granted that an operand is a constant, or a certain number."""
+    """List the operands that a pass may take for constants, or for certain numbers."""
     for name, value in _leaves(case).items():
         key, role = _role(case, name)
         usual = (n for n in _USUAL_NUMBERS if dtype_of(value) in FLOATS or n == int(n))
@@ -82,9 +84,10 @@ def attributes(case: Case) -> Iterator[Condition]:
                 rest = {other: kept for other, kept in node.attrs.items() if other != key}
                 edit = partial(_with_node, case, replace(node, attrs=rest))
                 shown = list(value) if isinstance(value, tuple) else value
-                clause = f"{node.op} has {key}={f'{shown:g}' if type(shown) is float else shown}"
+                setting = f"{key}={f'{shown:g}' if type(shown) is float else shown}"
+                clause = f"{node.op} has {setting}"
                 if key not in ("axes", "perm", *_SHAPE_ATTRS) or not value:
-                    yield Condition(f"{node.label}.{key}", clause, key, [edit])
+                    yield Condition(f"{node.label}.{key}", clause, key, [edit], attribute=setting)
 
 
 def opset(case: Case) -> Iterator[Condition]:
@@ -157,7 +160,9 @@ def values(case: Case) -> Iterator[Condition]:
         is_extreme = not 1 / _LARGEST_USUAL <= abs(oddest) <= _LARGEST_USUAL and oddest != 0
         shown = f"{oddest:.0f}" if 1 <= abs(oddest) <= 2**32 else f"{oddest:.3g}"
         clause = f"an input holds {shown}" if is_extreme else "the inputs have certain values"
-        yield Condition("", clause, "the values", edits, bool(is_extreme))
+        wide = (dtype_of(x) for x in inputs.values() if dtype_of(x) in ("int64", "uint64"))
+        large = next(wide, "") if abs(oddest) > 2**32 else ""
+        yield Condition("", clause, "the values", edits, bool(is_extreme), large_integers=large)
 
 
 # The most telling first. Those that make a case more usual are applied in this order too.
