@@ -17,6 +17,7 @@ from tensorhunt.campaign.worker.focus import Focus
 from tensorhunt.campaign.worker.tasks import FuzzTask
 from tensorhunt.compilers.catalogue import read_catalogue
 from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.function.compiler import FunctionCompiler
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target
 from tensorhunt.reducers.culprit import is_cured
@@ -80,7 +81,7 @@ def main():
             report("with", name, runs, runs)
         if arguments.only == "with":
             return
-        if catalogue.adapter.functions:  # where counting costs nothing beside the compile
+        if isinstance(catalogue.adapter, FunctionCompiler):  # counting costs next to nothing
             with mock.patch.multiple(Focus, **ONLY_COUNTING):
                 runs = counted = [
                     hunt(executor, target, s, limit, names, blamed) for s in arguments.seeds

@@ -9,15 +9,13 @@ from random import Random
 from typing import Any, ClassVar, Literal
 
 from tensorhunt.compilers.choices import Choices
-from tensorhunt.compilers.functions import FunctionCompiler
 from tensorhunt.compilers.refusals import Refusal
-from tensorhunt.compilers.tracing import probed
 from tensorhunt.compilers.trial import Program, Target, Trial
-from tensorhunt.functions.case import FunctionCase
 from tensorhunt.graphs.errors import UserError
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.graphs.graph import Graph
 from tensorhunt.graphs.scope import Scope
+from tensorhunt.runner.tasks import Probe, Time
 
 _FIRST_CALL = """
 
@@ -89,7 +87,6 @@ class Adapter(ABC):
     cuda_requirement: ClassVar[str] = ""  # a package for GPUs that cannot lie beside `requirement`
     devices: ClassVar[tuple[str, ...]] = ("cpu", "cuda")  # the first is the default
     case_forms: ClassVar[tuple[str, ...]] = ("graph",)  # the forms of case that it can compile
-    functions: ClassVar[FunctionCompiler | None] = None  # its part that takes function cases
     timeout: ClassVar[float] = 60  # seconds for one program
     options: ClassVar[Mapping[str, tuple[Any, ...]]] = {}  # the permitted values, default first
     varied: ClassVar[tuple[str, ...]] = ()  # the options that a campaign varies by itself
@@ -103,7 +100,7 @@ class Adapter(ABC):
     declining: ClassVar[re.Pattern[str]] = re.compile(
         r"NotImplemented|not (yet |currently )?(supported|implemented)|unsupported", re.IGNORECASE
     )
-    refusals: ClassVar[Sequence[Refusal]] = ()  # further errors by which it declines a graph
+    refusals: ClassVar[Sequence[Refusal]] = ()  # further errors by which it declines on purpose
     error_wrappers: ClassVar[Sequence[str]] = ()  # its exceptions that only pass another one on
     # If true, the unoptimized run defines what the program means. When that run fails as well,
     # our spelling or our bounds are more likely at fault than the compiler.
@@ -116,10 +113,12 @@ class Adapter(ABC):
     reads_onnx: ClassVar[bool] = True  # a graph's opset matters only if it does
     batch_size: ClassVar[int] = 1  # the most graphs that share one compilation
     passes: ClassVar[tuple[str, ...]] = ()  # a trial may disable any of these, or all at once
-    stages: ClassVar[Mapping[str, str]] = {}  # stage -> regex for its errors; the first match wins
-    listener: ClassVar[Path | None] = None  # a probe whose `fired()` names the passes that just ran
-    pass_probe: ClassVar[Path | None] = None  # a probe that notes the IR after each pass
-    hook_probe: ClassVar[Path | None] = None  # a probe that tries its other private hooks
+    # For each stage, a regular expression for the errors that come from it. The first match wins.
+    stages_of_errors: ClassVar[Mapping[str, str]] = {}
+    # These name objects in its `backend/`, which only the sandbox imports.
+    listener: ClassVar[str] = ""  # a function that lists the passes that have just fired
+    pass_probe: ClassVar[str] = ""  # a probe that notes the IR after each pass
+    hooks: ClassVar[str] = ""  # a table of functions that try its other private hooks
     message_rules: ClassVar[tuple[MessageRule, ...]] = ()  # only built-in adapters' rules are used
     tracker: ClassVar[str] = ""  # the address of its project's issues
     test_style: ClassVar[Literal["pytest", "unittest"]] = "pytest"  # of exported regression tests
@@ -139,15 +138,14 @@ class Adapter(ABC):
         return self.passes
 
     def takes(self, case: AnyCase) -> bool:
-        """Whether the case has a form, and if it is a function a framework, that it can compile."""
-        if isinstance(case, FunctionCase):
-            return self.functions is not None and self.functions.framework == case.framework
+        """Tell whether it can compile a case of this form."""
         return case.form in self.case_forms
 
-    def program_of(self, trial: Trial[Any]) -> Program:
-        """Write the program of a trial whose case it takes, be that a function or not."""
-        if self.functions and isinstance(trial.case, FunctionCase):
-            return self.functions.program(trial)
+    def takes_functions_of(self, framework: str) -> bool:
+        return False
+
+    def program_of(self, trial: Trial[Any]) -> Program[Any]:
+        """Write the program of a trial, with what the trial's choices add for every compiler."""
         program, shapes = self.program(trial), trial.choices.first_call
         if shapes and trial.case.source:  # only a user's own model has dynamic dimensions
             program = replace(program, source=program.source + _FIRST_CALL.format(shapes=shapes))
@@ -155,11 +153,17 @@ class Adapter(ABC):
             program = replace(program, source=program.source + _FILLED_MEMORY)
         return program
 
-    def tracer(self, trial: Trial[Any]) -> Program | None:
-        """Write the trial's program wrapped in `pass_probe`, if the adapter has one."""
-        if self.functions and isinstance(trial.case, FunctionCase):
-            return self.functions.tracer(trial)
-        return probed(self.program(trial), self.pass_probe.read_text()) if self.pass_probe else None
+    def tracer(self, trial: Trial[Any]) -> Program[None] | None:
+        """Wrap the trial's program in `pass_probe`, if the adapter has one."""
+        return self.probed(self.program(trial)) if self.pass_probe else None
+
+    def probed(self, program: Program[Any], **settings: Any) -> Program[None]:
+        return program.doing(Probe(program.work, self.pass_probe, settings))
+
+    def timer(self, trial: Trial[Any]) -> Program[float]:
+        """Write a program that times the calls of the trial's compiled code."""
+        program = self.program(trial)
+        return program.doing(Time(program.work))
 
     def own_check(self, trial: Trial[Any]) -> Program | None:
         """Write the accuracy check that the compiler's maintainers want. True means a pass."""

@@ -8,6 +8,7 @@ from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox import Sandbox
 from tensorhunt.compilers.tracing import Trace
 from tensorhunt.compilers.trial import Outcome, Program, Target, Trial
+from tensorhunt.runner.protocol import Reply
 
 _REMEMBERED = 4
 
@@ -18,7 +19,7 @@ class Executor:
     def __init__(self) -> None:
         self._sandboxes: dict[str, Sandbox] = {}
         self._passes: dict[str, list[str]] = {}
-        self._recent: dict[tuple[Any, ...], Outcome] = {}
+        self._recent: dict[tuple[Any, ...], Outcome[Any]] = {}
         self._abandoned = Event()
         self.supported: dict[str, set[str]] = defaultdict(set)  # features that have run, by label
         self.warnings: set[str] = set()  # of power that is lost, for a campaign to pass on
@@ -46,14 +47,14 @@ class Executor:
     def version(self, target: Target) -> str:
         return self.sandbox(target).version
 
-    def run(self, trial: Trial[Any]) -> Outcome:
+    def run(self, trial: Trial[Any]) -> Outcome[Any]:
         """Write the trial's program and run it. Raises `Unsupported` and `BrokenTarget`."""
         program = adapter_for(trial.target.name).program_of(trial)
         return self.sandbox(trial.target).run(program, trial.case.inputs)
 
-    def run_repeatable(self, target: Target, program: Program) -> Outcome:
+    def run_repeatable(self, target: Target, program: Program[Reply]) -> Outcome[Reply]:
         """Run a program that always ends alike, such as a reference, unless it has just run."""
-        key = (target.label, program.source, *program.files.items())
+        key = (target.label, repr(program.work), *program.files.items())
         if key not in self._recent:
             self._recent[key] = self.sandbox(target).run(program, {})
             if len(self._recent) > _REMEMBERED:
@@ -66,7 +67,12 @@ class Executor:
         if not (tracer := adapter.tracer(trial)):
             return Trace()
         outcome = self.sandbox(trial.target).run(tracer, trial.case.inputs)
-        return Trace.read(outcome.report, adapter.readable)
+        return Trace.read(outcome.notes, adapter.readable)
+
+    def run_time(self, trial: Trial[Any]) -> float | None:
+        """Return the seconds of the quickest of some calls, or None if the program fails."""
+        timer = adapter_for(trial.target.name).timer(trial)
+        return self.sandbox(trial.target).run(timer, trial.case.inputs).reply
 
     def passes(self, trial: Trial[Any]) -> list[str]:
         """List the passes that can be disabled. A first trace tells which this release adds."""

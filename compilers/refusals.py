@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from tensorhunt.compilers.trial import Failure, Raise
+from tensorhunt.compilers.trial import Failure
+from tensorhunt.functions.tasks import Study
+from tensorhunt.runner.raising import Raise
 
 # Native code reports through these too, so they need no `raise` statement to be deliberate.
 _NATIVE_ERRORS = ("builtins.RuntimeError", "builtins.NotImplementedError")
@@ -20,8 +22,7 @@ class Refusal:
     module: str = ""  # a regular expression for the start of the raising module's name
     message: str = ""  # one for the text, where that module raises the type for faults too
     is_explicit: bool = False  # whether it must come from a `raise` or an `assert`
-    # The task in `functions/` that runs a case without the compiler, if that must fail too.
-    confirmed_by: str = ""
+    confirmed_by: type[Study[Sequence[Raise]]] | None = None  # a task that must fail too
     needs_same_error: bool = False  # or else any failure of that task confirms it
 
     def matches(self, raised: Raise) -> bool:

@@ -1,30 +1,10 @@
-"""Watch a compiler at work: the IR after each pass, the generated source, a native backtrace.
+"""Read what a probe has seen of a compiler at work: the IR after each pass, and generated source.
 
-A probe is a script in a `probes/` folder. It runs in the sandbox around a program, and takes notes.
+A probe is a function in a compiler's `backend/`. It runs around a program, and takes notes.
 """
 
-import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
-
-from tensorhunt.compilers.trial import Program
-
-_NOTES = "notes.jsonl"
-_GLUE = """
-
-def build(build=build):
-    import json
-
-    def note(kind, name, text):
-        with open({notes!r}, "a") as file:
-            print(json.dumps([kind, name, text]), file=file)
-
-    script = dict()
-    with open("probe.py") as file:
-        exec(file.read(), script)
-    return lambda inputs: script["probe"](lambda: build()(inputs), note, **{settings!r}) or []
-"""
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -44,10 +24,10 @@ class Trace:
     passes: Sequence[str] = ()  # passes that can be disabled, beyond the adapter's own list
 
     @staticmethod
-    def read(report: bytes, readable: Callable[[str], str]) -> "Trace":
+    def read(notes: Iterable[tuple[str, str, str]], readable: Callable[[str], str]) -> "Trace":
         steps: list[Step] = []
         sources, passes = {}, []
-        for kind, name, text in notes(report):
+        for kind, name, text in notes:
             if kind == "source":
                 sources[name] = text
             elif kind == "pass":
@@ -57,19 +37,3 @@ class Trace:
                 if not steps or steps[-1].ir != ir:
                     steps.append(Step(name if steps else "input", ir))
         return Trace(steps, sources, passes)
-
-
-def probed(
-    program: Program, probe: str, files: Mapping[str, bytes] | None = None, **settings: Any
-) -> Program:
-    """Wrap the program in a probe, given as text that defines `probe(run, note, **settings)`."""
-    source = program.source + _GLUE.format(notes=_NOTES, settings=settings)
-    files = {**program.files, **(files or {}), "probe.py": probe.encode()}
-    return replace(program, source=source, files=files, report=_NOTES)
-
-
-def notes(report: bytes) -> Iterator[tuple[str, str, str]]:
-    """Yield each note's kind, name and text, but skip a last note that a crash cut short."""
-    for line in report.split(b"\n")[:-1]:
-        kind, name, text = json.loads(line)
-        yield kind, name, text

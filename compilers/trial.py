@@ -10,10 +10,13 @@ from typing_extensions import TypeVar
 from tensorhunt.compilers.choices import Choices
 from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.forms import AnyCase
-from tensorhunt.graphs.tensors import Array
+from tensorhunt.runner.protocol import Reply, Task
+from tensorhunt.runner.raising import Raise
+from tensorhunt.runner.tasks import Outputs, RunSource
 
 C_co = TypeVar("C_co", bound=AnyCase, default=Case, covariant=True)
 C = TypeVar("C", bound=AnyCase)
+R_co = TypeVar("R_co", default=Outputs, covariant=True)  # the reply of a program
 NOT_STORED = Field(exclude=True)
 
 
@@ -84,7 +87,7 @@ AnyTrial = Trial[AnyCase]  # a plain `Trial` is of a graph case
 
 
 @dataclass(frozen=True)
-class Program:
+class Program(Generic[R_co]):
     """Python text in the compiler's own idiom, and the files that it opens.
 
     The text defines `build()`, which compiles and returns a function from a dict of NumPy inputs
@@ -93,32 +96,18 @@ class Program:
 
     source: str
     files: Mapping[str, bytes] = field(default_factory=dict)
-    report: str | None = None  # a file that the program writes, which is read however it ends
-    # Internal: variables that its process must start with ("" unsets one), and its own time limit.
+    # The rest is internal. The process starts with these variables, of which "" unsets one.
     environment: Mapping[str, str] = field(default_factory=dict)
-    seconds: float | None = None
-
-
-@dataclass(frozen=True)
-class Raise:
-    """One exception in the sandbox: its type, its message, and where it was raised."""
-
-    types: Sequence[str]  # its class and the bases of that, each with its module
-    message: str
-    module: str = ""  # of the innermost Python frame
-    function: str = ""
-    is_explicit: bool = False  # whether a `raise` or an `assert` made it, and no operation or call
+    seconds: float | None = None  # its own time limit
+    task: Task[R_co] | None = None  # what the sandbox does in place of running the text
 
     @property
-    def name(self) -> str:
-        return self.types[0].rpartition(".")[2]
+    def work(self) -> Task[Any]:
+        return self.task or RunSource(self.source)
 
-    def is_a(self, *names: str) -> bool:
-        """Tell whether its class or a base has one of these names, with or without its module."""
-        return any(kind in names or kind.rpartition(".")[2] in names for kind in self.types)
-
-    def __str__(self) -> str:
-        return f"{self.name}: {self.message}"
+    def doing(self, task: Task[Reply]) -> "Program[Reply]":
+        """Return the program of another task, with the same files, variables and time limit."""
+        return Program("", self.files, self.environment, self.seconds, task)
 
 
 @dataclass(frozen=True)
@@ -134,10 +123,14 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """What came of running a program: its outputs, or its failure."""
+class Outcome(Generic[R_co]):
+    """What came of running a program: its reply, or its failure."""
 
-    outputs: Sequence[Array | None] = ()  # None stands for a result that is no numeric tensor
+    reply: R_co | None = None
     failure: Failure | None = None
-    report: bytes = b""
+    notes: Sequence[tuple[str, str, str]] = ()  # the kind, name and text of what a probe has seen
     fired: Sequence[str] = ()  # the passes that changed something, where that is cheap to learn
+
+    @property
+    def outputs(self: "Outcome[Outputs]") -> Outputs:
+        return self.reply or ()

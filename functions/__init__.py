@@ -1,6 +1,4 @@
-"""The function case: a Python file that defines `f` and `inputs`, for torch.compile or jax.jit.
+"""The function case, which is a Python file that defines `f` and `inputs`, and its frameworks.
 
-The modules directly in this folder run in tensorhunt. The folders run in the sandbox, under the
-compiler's own interpreter. So they need only Python 3.9, NumPy and their framework, and they import
-each other relatively, because the sandbox loads this package under another name.
+`tasks.py` and the folders run in the sandbox. The other modules run in tensorhunt.
 """

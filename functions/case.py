@@ -124,6 +124,30 @@ class FunctionCase(AnyCase):
             found += [f"{name}.{key}" for key in table] if isinstance(table, dict) else [name]
         return found
 
+    @cached_property
+    def process_settings(self) -> dict[str, str]:
+        """Find the variables that the file sets and that are read only as a process starts."""
+        found = {}
+        for statement in self.tree.body:
+            match statement:
+                case ast.Assign(
+                    [ast.Subscript(owner, ast.Constant(str(name)))], ast.Constant(str(value))
+                ) | ast.Expr(
+                    ast.Call(
+                        ast.Attribute(owner, "setdefault"),
+                        [ast.Constant(str(name)), ast.Constant(str(value))],
+                    )
+                ) if ast.unparse(owner).endswith("environ"):
+                    found[name] = value
+                case ast.Expr(call):  # the reducer may have wrapped it in another
+                    for node in ast.walk(call):
+                        match node:
+                            case ast.Call(
+                                args=[ast.Constant("jax_num_cpu_devices"), ast.Constant(n)]
+                            ):
+                                found["JAX_NUM_CPU_DEVICES"] = str(n)
+        return found
+
     @property
     def outputs(self) -> Sequence[str]:
         read = {name for step in self.operations for name in step.operands}

@@ -41,6 +41,11 @@ def generator_names() -> list[str]:
     return list(dict.fromkeys([*all_generators(), *FUNCTION_GENERATORS]))
 
 
+def framework_of(generator: str) -> str:
+    """Name the framework of a generator's functions, or return "" if it makes other cases."""
+    return "" if generator in all_generators() else generator
+
+
 def form_made_by(generator: str) -> str:
     """Name the form of a generator's cases. A plug-in's is its `case_form`, or else graph."""
     if generator not in all_generators():

@@ -89,7 +89,7 @@ class Night:
         return self.processes("bin/tensorhunt run")[-1]
 
     def kill_sandboxes(self):
-        for process in wait_for(lambda: self.processes("sandbox/runner.py")):
+        for process in wait_for(lambda: self.processes("runner/__main__.py")):
             with suppress(psutil.NoSuchProcess):
                 process.kill()
 
@@ -148,7 +148,7 @@ class Night:
     def audit(self):
         """After the job has ended: nothing is lost, doubled, leaked or left. Returns the bugs."""
         assert self.job.returncode == 0, self.log
-        assert wait_for(lambda: not self.processes("sandbox/runner.py"), 30)
+        assert wait_for(lambda: not self.processes("runner/__main__.py"), 30)
         lines = (self.campaign / "journal.jsonl").read_text().splitlines()
         records = [json.loads(line) for line in lines]
         assert [record["trace"] for record in records if record["kind"] == "fault"] == []
@@ -168,7 +168,11 @@ class Night:
 
     @contextmanager
     def _leaving_nothing(self):
-        family = [self.driver, *self.processes("ray::Worker"), *self.processes("sandbox/runner.py")]
+        family = [
+            self.driver,
+            *self.processes("ray::Worker"),
+            *self.processes("runner/__main__.py"),
+        ]
         yield
         self.job.wait(120)
         assert wait_for(lambda: are_gone(family), 60)

@@ -11,7 +11,7 @@ from itertools import groupby
 from textwrap import indent
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.facts import Facts, without_sizes
 from tensorhunt.functions.other_inputs import with_other_inputs

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tensorhunt.compilers.function.compiler import FunctionCompiler
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Trial
 from tensorhunt.functions.case import FunctionCase
@@ -20,8 +21,8 @@ async def find_switch(pool: ExecutorPool, trial: Trial[Any]) -> str:
     async def cures(passes: Passes) -> bool:
         return (await pool.run(check, trial.without(passes)))[1].kind is Kind.OK
 
-    if adapter.functions and isinstance(trial.case, FunctionCase):
-        switches = adapter.functions.switches
+    if isinstance(adapter, FunctionCompiler) and isinstance(trial.case, FunctionCase):
+        switches = tuple(adapter.switches)
         cure = await smallest_cure(pool, cures, switches) if await cures(switches) else ()
         return adapter.switch(cure) if cure else ""
     disabled: Passes = ()

@@ -17,8 +17,8 @@ from benchmarks.functions import planting
 from benchmarks.functions.catalogues import CATALOGUES
 from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.function.tasks import Compile
 from tensorhunt.compilers.trial import Target, Trial
-from tensorhunt.functions.calling.observation import from_outputs
 from tensorhunt.triage.function.comparison import compare
 from tensorhunt.triage.function.oracle import FunctionOracle
 from tensorhunt.triage.function.reference import MANY_SAMPLES, InvalidFunction, reference
@@ -35,8 +35,8 @@ class RecordingExecutor(Executor):
 
             def run(program, inputs, real=sandbox.run):
                 outcome = real(program, inputs)
-                if "run_compiled" in program.source:
-                    self.seen = outcome.outputs and from_outputs(outcome.outputs)["entries"]
+                if isinstance(program.task, Compile):
+                    self.seen = outcome.reply and outcome.reply.entries
                 return outcome
 
             sandbox.run = run

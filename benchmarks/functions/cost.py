@@ -78,7 +78,7 @@ def main():
                     else:
                         source, settings = (
                             trial.case.source + PLAIN[framework],
-                            compiler_of(trial).environment,
+                            compiler_of(trial).function_settings,
                         )
                         assert not sandbox.run(Program(source, environment=settings), {}).failure
                     if turn:  # the first warms up

@@ -19,20 +19,20 @@ from random import Random
 import torch
 
 from benchmarks.alarms import next_case
+from tensorhunt.compilers.function.backend import Compilation
+from tensorhunt.compilers.inductor.backend.compiling import TorchCompileBackend
+from tensorhunt.compilers.inductor.backend.coverage import LineCoverage
+from tensorhunt.compilers.inductor.backend.kernels import SharedBuild
+from tensorhunt.compilers.inductor.backend.steps import intercepting
+from tensorhunt.compilers.inductor.switches import CACHES_OFF
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
-from tensorhunt.functions.torch.calling import Torch
-from tensorhunt.functions.torch.compiling import run_compiled
-from tensorhunt.functions.torch.coverage import LineCoverage
-from tensorhunt.functions.torch.kernels import SharedBuild
-from tensorhunt.functions.torch.steps import intercepting
+from tensorhunt.functions.calling.conditions import Conditions
 from tensorhunt.generators.building.builder import Rejected
 from tensorhunt.generators.torch.catalogue.operators import compiled_operators, is_composite
 from tensorhunt.generators.torch.programs import program
 from tensorhunt.graphs.scope import Scope
 from tensorhunt.graphs.tensors import portable
-
-NO_CACHES = {"fx_graph_cache": False, "functorch.enable_autograd_cache": False}
 
 
 def functions(seed):
@@ -40,9 +40,10 @@ def functions(seed):
     for number in count(seed * 10**6):
         with suppress(Rejected):
             made = program(number, [], {})
-            Path("function.py").write_text(made["source"])
-            backend = None if made["stage"] == "inductor" else made["stage"]
-            yield lambda backend=backend: run_compiled(Torch(), {}, NO_CACHES, backend)
+            Path("function.py").write_text(made.source)
+            stage = "" if made.stage == "inductor" else made.stage
+            compilation = Compilation("", Conditions("torch"), disabled=[*CACHES_OFF], stage=stage)
+            yield TorchCompileBackend(compilation).run
 
 
 def graphs(seed):

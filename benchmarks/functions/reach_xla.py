@@ -22,10 +22,10 @@ from tensorhunt.compilers.adapter import Unsupported
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.functions.calling.conditions import Conditions
 from tensorhunt.functions.calling.loading import loaded
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.jax.calling import Jax
-from tensorhunt.functions.jax.interpreter import try_out
 from tensorhunt.generators.building.builder import Rejected
 from tensorhunt.generators.jax.programs import program
 from tensorhunt.generators.jax.statements.sharding import DEVICES
@@ -37,7 +37,7 @@ TARGET = Target.named("xla")
 def functions(seed):
     for number in count(seed * 10**6):
         with suppress(Rejected):
-            source = program(number, [], {}, try_out)["source"]
+            source = program(number, [], {}).source
             yield Trial(FunctionCase(source, "jax", origin="jax"), TARGET)
 
 
@@ -61,7 +61,7 @@ def primitives(arguments):
     public, seen = {p.name for p in vars(jax.lax).values() if isinstance(p, Primitive)}, set()
     for trial in islice(functions(arguments.seed), arguments.count):
         Path("function.py").write_text(trial.case.source)
-        with loaded(Jax()) as file:
+        with loaded(Jax(Conditions("jax"))) as file:
             seen.update(names_in(jax.make_jaxpr(file.f)(*file.calls()[0])))
     print(f"{len(public & seen)} of {len(public)} ({len(public & seen) / len(public):.1%})")
     print("not generated:", *sorted(public - seen))

@@ -35,7 +35,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     target, counts = Target.named(arguments.compiler), defaultdict(Counter)
-    framework = adapter_for(target.name).functions.framework
+    framework = adapter_for(target.name).framework
     with Executor() as executor:
         rng = Random(arguments.seed)
         source = FunctionSource(framework, rng, Scope(), False, False, executor, target)

@@ -5,7 +5,6 @@ are charged for generating them.
 """
 
 import argparse
-import json
 import time
 from random import Random
 
@@ -13,19 +12,21 @@ from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.functions.case import FunctionCase
+from tensorhunt.generators.tasks import Generate
 from tensorhunt.triage.function.batching import judge_batch
 from tensorhunt.triage.oracle.base import BoundedTrial
 from tensorhunt.triage.registry import judge
 
-TARGET, COMPILER = Target.named("inductor"), adapter_for("inductor").functions
+TARGET, COMPILER = Target.named("inductor"), adapter_for("inductor")
 
 
 def generated(executor, rng):
-    seeds = [rng.getrandbits(48) for _ in range(COMPILER.batch_size)]
-    outcome = executor.sandbox(TARGET).run(COMPILER.generating(seeds, [], {}), {})
-    programs = map(json.loads, outcome.outputs[0].tobytes().splitlines())
-    whole = (program for program in programs if program["stage"] == "inductor")
-    return [Trial(FunctionCase(program["source"], "torch"), TARGET) for program in whole]
+    seeds = [rng.getrandbits(48) for _ in range(COMPILER.functions_per_batch)]
+    outcome = executor.sandbox(TARGET).run(
+        COMPILER.for_hunting(Generate("torch", seeds, [], {})), {}
+    )
+    whole = (program for program in outcome.reply if program.stage == "inductor")
+    return [Trial(FunctionCase(program.source, "torch"), TARGET) for program in whole]
 
 
 def main():

@@ -15,7 +15,7 @@ from tensorhunt.compilers.adapter import Adapter
 from tensorhunt.compilers.registry import adapters, check_options
 from tensorhunt.compilers.trial import Target
 from tensorhunt.dashboards.store.location import redacted
-from tensorhunt.generators.registry import generator_names
+from tensorhunt.generators.registry import framework_of, generator_names
 from tensorhunt.graphs.errors import UserError, suggestion
 from tensorhunt.graphs.operators import OPERATORS
 from tensorhunt.graphs.scope import Scope
@@ -308,6 +308,10 @@ class Config(Section):
         return {
             n: share for n, share in shares if share and not (self.repeatable and n == "nnsmith")
         }
+
+    def function_generators(self, adapter: Adapter) -> list[str]:
+        """List the generators with a share whose functions the adapter takes."""
+        return [g for g in self.usable_generators if adapter.takes_functions_of(framework_of(g))]
 
     @field_validator("compilers")
     @classmethod

@@ -15,9 +15,9 @@ from tensorhunt.campaign.driver.state import CampaignState
 from tensorhunt.campaign.driver.timetable import Timetable
 from tensorhunt.campaign.driver.triage_queue import TriageQueue
 from tensorhunt.campaign.driver.workers import WorkerHandle, WorkerPool
+from tensorhunt.campaign.hooks import lost_abilities
 from tensorhunt.campaign.logs import log
 from tensorhunt.campaign.worker.tasks import FuzzResult
-from tensorhunt.compilers.hooks import lost_abilities
 from tensorhunt.compilers.sandbox import BrokenTarget
 from tensorhunt.release import VERSION
 from tensorhunt.triage.findings import Bug

@@ -174,8 +174,7 @@ class TaskScheduler(Scheduler):
 
     def _has_own_generator(self, target: Target) -> bool:
         """Whether it gets functions, whose share of its time the graphs of others would take."""
-        functions = adapter_for(target.name).functions
-        return bool(functions and self._config.generators.get(functions.framework))
+        return bool(self._config.function_generators(adapter_for(target.name)))
 
     def _replays(self, lead: Target, cases: float, targets: int) -> list[KeptCase]:
         cost, stats = self.cost(lead.label), self._state.progress.stats[lead.label]

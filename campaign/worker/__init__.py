@@ -104,7 +104,7 @@ class Worker:
             with (fuzzer := self.fuzzer(target)).charging(result):
                 fuzzer.features.learn(self._unread[target.label])
                 del self._unread[target.label]
-                result.stats[target.label].passes.update(fuzzer.feedback.catalogue.passes)
+                result.stats[target.label].passes.update(fuzzer.feedback.catalogue.listing.passes)
 
     def _fuzz_batch(self, task: FuzzTask, rng: Random, result: FuzzResult) -> None:
         """Run one generator's batch on every target, and then variants of what has passed."""

@@ -12,6 +12,7 @@ from tensorhunt.campaign.worker.source import BoundedCase
 from tensorhunt.campaign.worker.tasks import CaseNews, FuzzResult, KeptCase
 from tensorhunt.compilers.catalogue import Catalogue, read_catalogue
 from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.function.compiler import FunctionCompiler
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import AnyTrial, Target
 from tensorhunt.functions.case import FunctionCase
@@ -38,9 +39,9 @@ class Feedback:
     def catalogue(self) -> Catalogue:
         """The compiler's passes. It is not asked if it could not tell which of them fire."""
         adapter = adapter_for(self._target.name)
-        tells = adapter.listener is not None
-        if adapter.functions:
-            tells = bool(self._config.generators.get(adapter.functions.framework))
+        tells = bool(adapter.listener)
+        if isinstance(adapter, FunctionCompiler):
+            tells = bool(self._config.function_generators(adapter))
         if tells or self._config.focus.names:
             return read_catalogue(self._executor, self._target)
         return Catalogue(adapter)

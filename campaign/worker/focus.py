@@ -18,6 +18,7 @@ from tensorhunt.compilers.catalogue import Catalogue
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.trial import AnyTrial
 from tensorhunt.functions.case import FunctionCase
+from tensorhunt.generators.registry import framework_of
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.graphs.scope import Scope
 from tensorhunt.triage.registry import form_of, judge
@@ -79,9 +80,10 @@ class Focus:
 
     def shares(self, usual: Mapping[str, float]) -> dict[str, float]:
         """Tilt the generators' shares. A compiler of functions tells its passes only for those."""
-        goals, functions = self._goals.values(), self._adapter.functions
-        if functions and functions.framework in usual and all(goal.passes for goal in goals):
-            return {functions.framework: 1}
+        goals, takes = self._goals.values(), self._adapter.takes_functions_of
+        of_functions = {name: share for name, share in usual.items() if takes(framework_of(name))}
+        if of_functions and all(goal.passes for goal in goals):
+            return of_functions
         # NNSmith's solver has no themes, and is where mutation starts until something has hit.
         idle = {"nnsmith"} if any(goal.parents for goal in goals) else {"nnsmith", "mutation"}
         usual = {name: share for name, share in usual.items() if name not in idle} or usual

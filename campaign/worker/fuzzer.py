@@ -19,11 +19,12 @@ from tensorhunt.campaign.worker.source import BoundedCase, CaseSource, FunctionS
 from tensorhunt.campaign.worker.tasks import FuzzResult, FuzzTask
 from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.function.compiler import FunctionCompiler
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox import BrokenTarget, Setback
 from tensorhunt.compilers.trial import AnyTrial, Target, Trial
 from tensorhunt.functions.case import FunctionCase
-from tensorhunt.generators.registry import form_made_by
+from tensorhunt.generators.registry import form_made_by, framework_of
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.graphs.scope import Scope
 from tensorhunt.triage.dedup.builds import fails_on, runs_on
@@ -72,8 +73,9 @@ class TargetFuzzer:
         return self._generators.next(shares)
 
     def batch_size_for(self, form: str) -> int:
-        functions = self._adapter.functions
-        return functions.batch_size if functions and form == FunctionCase.form else self.batch_size
+        if form == FunctionCase.form and isinstance(self._adapter, FunctionCompiler):
+            return self._adapter.functions_per_batch
+        return self.batch_size
 
     def has_time_for_variants(self, generator: str) -> bool:
         """Whether the variants of a generator's cases have had less than their share of time."""
@@ -147,7 +149,7 @@ class TargetFuzzer:
     def _is_served_by(self, generator: str) -> bool:
         if (form := form_made_by(generator)) != FunctionCase.form:
             return form in self._adapter.case_forms
-        return bool(self._adapter.functions and self._adapter.functions.framework == generator)
+        return self._adapter.takes_functions_of(framework_of(generator))
 
     def _trials(self, cases: Sequence[BoundedCase], source: CaseSource) -> Batch[Any]:
         """Make the trials. They may share a compile, so all take the options of the first."""

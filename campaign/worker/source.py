@@ -1,17 +1,15 @@
 """Make what a worker runs: fresh cases, their siblings and variants, and more inputs for them."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, ClassVar
 
-import numpy as np
-
 from tensorhunt.campaign.worker.aim import Aim
 from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.function.compiler import FunctionCompiler
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.functions.case import FunctionCase
@@ -19,6 +17,7 @@ from tensorhunt.functions.statements import clear_of
 from tensorhunt.generators.inputs import with_new_inputs
 from tensorhunt.generators.registry import all_generators
 from tensorhunt.generators.siblings import sibling
+from tensorhunt.generators.tasks import Generate
 from tensorhunt.graphs.errors import MayTrap
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.graphs.reference import EvaluatedCase
@@ -136,23 +135,25 @@ class FunctionSource(CaseSource):
         return [BoundedCase(case, {}, Choices())] if case else []
 
     def fresh(self, wanted: int = 1) -> list[BoundedCase]:
-        compiler = adapter_for(self.target.name).functions
-        assert compiler is not None
+        compiler = adapter_for(self.target.name)
+        assert isinstance(compiler, FunctionCompiler)
         seeds = [self.rng.getrandbits(48) for _ in range(wanted)]
         corpus: Sequence[Any] = self.scope.corpus
         parents = [case.source for case in self.rng.sample(corpus, min(len(corpus), wanted))]
-        generating = compiler.generating(seeds, parents, self.scope.favoured)
+        generating = compiler.for_hunting(
+            Generate(self.generator, seeds, parents, self.scope.favoured)
+        )
         outcome = self.executor.sandbox(self.target).run(generating, {})
         if failure := outcome.failure:
             problem = f"the generator {self.generator} failed: {failure.message}"
             raise RuntimeError(f"{problem}\n{failure.log}")
         made = []
-        for program in map(json.loads, np.asarray(outcome.outputs[0]).tobytes().splitlines()):
-            case = FunctionCase(program["source"], compiler.framework, origin=self.generator)
+        for program in outcome.reply or ():
+            case = FunctionCase(program.source, compiler.framework, origin=self.generator)
             if clear := clear_of(case, self.scope.avoided):
-                is_whole = program["stage"] == compiler.ladder[-1]
-                choices = Choices(stage="" if is_whole else program["stage"])
-                made.append(BoundedCase(clear, {}, choices, program["theme"]))
+                is_whole = program.stage == compiler.stages[-1]
+                choices = Choices(stage="" if is_whole else program.stage)
+                made.append(BoundedCase(clear, {}, choices, program.theme))
         return made
 
     def variants(self, original: BoundedCase, aim: Aim, warnings: set[str]) -> list[BoundedCase]:

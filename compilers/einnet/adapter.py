@@ -45,7 +45,7 @@ class EinNet(Adapter):
         re.IGNORECASE,
     )
     passes = ("onnxsim", "optimize")
-    stages = {"import": "in __init__"}
+    stages_of_errors = {"import": "in __init__"}
     tracker = "https://github.com/InfiniTensor/InfiniTensor/issues"
 
     def program(self, trial: Trial) -> Program:

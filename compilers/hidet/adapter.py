@@ -82,8 +82,11 @@ class Hidet(Adapter):
         ),
     )
     passes = tuple(_PASSES)
-    stages = {"code generation": r"CompilationFailed|backend/codegen", "import": r"frontend/onnx"}
-    pass_probe = Path(__file__).parent / "probes/passes.py"
+    stages_of_errors = {
+        "code generation": r"CompilationFailed|backend/codegen",
+        "import": r"frontend/onnx",
+    }
+    pass_probe = f"{__package__}.backend.passes:probe"
     message_rules = (MessageRule("headline", 50, r" file://\S+(?=: )"),)
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/hidet-org/hidet/issues"

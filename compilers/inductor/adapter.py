@@ -9,12 +9,11 @@ from typing import Any
 
 from packaging.version import Version
 
-from tensorhunt.compilers.adapter import Adapter, Unsupported
+from tensorhunt.compilers.adapter import Unsupported
 from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.inductor import alternatives, norms, tensors, windows  # noqa: F401
 from tensorhunt.compilers.inductor.emitter import TORCH
 from tensorhunt.compilers.inductor.functions import TorchCompile
-from tensorhunt.compilers.inductor.refusals import REFUSALS, WRAPPERS
 from tensorhunt.compilers.inductor.switches import SWITCHES, off_on, setting
 from tensorhunt.compilers.trial import Program, Target, Trial
 from tensorhunt.graphs.case import Case
@@ -72,29 +71,10 @@ def build():
     return run
 """
 
-# This makes Inductor run g++ less often for a batch, where each stretch of loops between two
-# library calls costs one run. The graphs are independent, so their calls can be moved together:
-# loops take the even rounds and calls the odd ones, each round in Inductor's own order. No bug is
-# reported from such a program.
-_GROUP_LIBRARY_CALLS = """
+_GROUP_LIBRARY_CALLS = f"""
+from {__package__}.backend.grouping import grouping_library_calls
 
-def build(build=build):
-    from unittest import mock
-
-    try:
-        from torch._inductor.memory import reorder_for_peak_memory
-    except ImportError:
-        return build()
-
-    def gathered(*arguments, **options):
-        nodes, rounds = reorder_for_peak_memory(*arguments, **options), {}
-        for node in nodes:
-            earliest = max((rounds.get(name, 0) for name in node.ancestors), default=0)
-            own = earliest + (earliest % 2 != node.is_extern())
-            rounds.update(dict.fromkeys(node.get_operation_names(), own))
-        return sorted(nodes, key=lambda node: rounds[node.get_first_name()])
-
-    return mock.patch("torch._inductor.memory.reorder_for_peak_memory", gathered)(build())
+build = grouping_library_calls(build)
 """
 _CHECK = """\
 {head}{precise}
@@ -118,12 +98,12 @@ def build():
 """
 
 
-class Inductor(Adapter):
+class Inductor(TorchCompile):
     """Writes a graph as a torch function, and compiles it with `torch.compile`."""
 
     module = "torch"
     requirement = "torch"
-    functions = TorchCompile()
+    case_forms = ("graph",)
     timeout = 180  # the first program on a machine also builds a precompiled header
     options = {"dynamic": (False, True), "vector_bits": (None, 256)}
     varied = ("dynamic", "vector_bits")
@@ -136,22 +116,21 @@ class Inductor(Adapter):
         r"not (yet |currently )?(supported|implemented)|unsupported|does(n't| not) support",
         re.IGNORECASE,
     )
-    refusals, error_wrappers = REFUSALS, WRAPPERS
     baseline_defines_meaning = True
     runs_eagerly = True
     reads_onnx = False
     batch_size = 16
     variants_share = 0.1  # its variants have found less than as many fresh functions
     passes = tuple(off_on("cpu"))
-    stages = {
+    stages_of_errors = {
         "code generation": r"CppCompileError|_inductor/codegen",
         "lowering": r"LoweringException|InductorError|BackendCompilerFailed",
         "import": r"_dynamo/symbolic_convert|TorchRuntimeError",
     }
     test_style = "unittest"
-    listener = Path(__file__).parent / "probes/listener.py"
-    pass_probe = Path(__file__).parent / "probes/passes.py"
-    hook_probe = Path(__file__).parent / "probes/hooks.py"
+    listener = f"{__package__}.backend.listener:fired"
+    pass_probe = f"{__package__}.backend.passes:probe"
+    hooks = f"{__package__}.backend.hooks:HOOKS"
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/pytorch/pytorch/issues"
 

@@ -1,12 +1,10 @@
-"""Compile function cases with torch.compile, and name what in it may be to blame."""
+"""Declare torch.compile as a compiler of functions, and name what in it may be to blame."""
 
-import re
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
-from tensorhunt.compilers.functions import FunctionCompiler, FunctionTrial, embedded
-from tensorhunt.compilers.inductor.refusals import REFUSALS
+from tensorhunt.compilers.function.compiler import FunctionCompiler, FunctionTrial
+from tensorhunt.compilers.inductor.refusals import REFUSALS, WRAPPERS
 from tensorhunt.compilers.inductor.switches import (
     CACHES_OFF,
     OFF_BEFORE_INDUCTOR,
@@ -15,16 +13,18 @@ from tensorhunt.compilers.inductor.switches import (
     off_on,
     setting,
 )
-from tensorhunt.compilers.tracing import Trace, probed
-from tensorhunt.compilers.trial import Program
+from tensorhunt.compilers.tracing import Trace
+from tensorhunt.functions.calling.conditions import EVERYTHING
 
-_PROBES = Path(__file__).parent / "probes"
 _KEYWORDS = ("backend", "dynamic", "fullgraph", "mode")
-_COMPILING = re.compile(rb"\bcompile\b")
-_DISABLING = """
+_SAMPLE = """\
+import torch
 
-def build(build=build):
-    return intercepting(lambda name: name not in {disabled!r})(build())
+def f(x, w):
+    return x @ w + x, x.sin()
+
+def inputs():
+    return torch.ones(2, 2), torch.ones(2, 2)
 """
 _SCRIPT = """\
 def observe(function):
@@ -53,13 +53,15 @@ _POINTERS = """\
 
 
 class TorchCompile(FunctionCompiler):
-    """Writes the programs that put a PyTorch function through torch.compile."""
+    """Declares how torch.compile and Inductor compile a PyTorch function."""
 
     framework = "torch"
-    modules = ("settings", "memory", "gradients", "precompiled", "calling", "compiling")
-    ladder = ("eager", "aot_eager", "aot_eager_decomp_partition", "inductor")
+    backend = f"{__package__}.backend.compiling:TorchCompileBackend"
+    preserves = EVERYTHING
+    stages = ("eager", "aot_eager", "aot_eager_decomp_partition", "inductor")
+    inference_options = ("freezing",)
     switches = tuple(SWITCHES)
-    environment = {
+    function_settings = {
         "TORCHINDUCTOR_FX_GRAPH_CACHE": "",  # these two would override the settings
         "TORCHINDUCTOR_AUTOGRAD_CACHE": "",
         "OMP_NUM_THREADS": "2",  # with one, Inductor writes no parallel loops
@@ -72,61 +74,41 @@ class TorchCompile(FunctionCompiler):
         r"<?(?:built-in \w+ |function )?([\w.]+).*?: got (\w+)\(.(.*).\)": r"fake \1 raises \2: \3",
         r"(expected size .*)\nError in op: torch.ops.(\S+)": r"\2 returns an unexpected layout\n\1",
     }
-    refusals = REFUSALS
-
-    def program(self, trial: FunctionTrial) -> Program:
-        switches = {name: SWITCHES[name] for name in trial.disabled if name in SWITCHES}
-        arguments = [self.options(trial), switches, _backend(trial)]
-        if not (steps := [name for name in trial.disabled if name not in SWITCHES]):
-            return self._compiling(trial, arguments)
-        disabling = embedded("torch/steps") + _DISABLING.format(disabled=steps)
-        return self._compiling(trial, arguments, f"\n\n{disabling}")
+    refusals, error_wrappers = REFUSALS, WRAPPERS
+    sample = _SAMPLE
 
     def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:
         return trial.choosing(options={**trial.choices.options, "backend": stage})
 
-    def member_settings(self, trial: FunctionTrial) -> Sequence[Any]:
-        return self.options(trial), _backend(trial), trial.choices.watched
-
-    def tracer(self, trial: FunctionTrial) -> Program:
-        passes, steps = ((_PROBES / f"{name}.py").read_text() for name in ("passes", "functions"))
-        return probed(self.program(trial), "\n\n".join([passes, embedded("torch/steps"), steps]))
-
-    def suspects(self, trial: FunctionTrial, trace: Trace, stage: str) -> list[list[str]]:
+    def candidates(self, trial: FunctionTrial, trace: Trace, stage: str) -> list[list[str]]:
         def noted(kind: str) -> list[str]:
             return list(dict.fromkeys(name for name in trace.passes if name.startswith(kind)))
 
         early, decompositions = list(OFF_BEFORE_INDUCTOR), noted("decomposition of ")
-        if stage != "inductor":
+        if stage != self.stages[-1]:
             return [decompositions, early] if "decomp" in stage else [early]
         acted = {step.name for step in trace.steps}
         passes = [name for name in dict.fromkeys(trace.passes) if name in acted and " " not in name]
         switches = [*off_on(trial.target.device), *OFF_FOR_FUNCTIONS]
         # The caches come first, since any change to the graph also gets round a stale entry.
-        caches = list(CACHES_OFF) if "more_inputs" in trial.case.source else []
+        caches = list(CACHES_OFF) if trial.case.has_later_calls else []
         lowerings = noted("lowering of ")
         return [caches, noted("pattern "), passes, switches, decompositions, lowerings, early]
 
-    def caller(self, trial: FunctionTrial) -> str:
-        freezing = ", without_grad=True" if self.options(trial).get("freezing") else ""
-        code = (text for name, text in trial.case.files.items() if name.endswith((".py", ".pkl")))
-        parts = ", has_compiled_parts=True" if any(map(_COMPILING.search, code)) else ""
-        return f"Torch({trial.target.device!r}{freezing}{parts})"
-
-    def options(self, trial: FunctionTrial) -> dict[str, Any]:
-        options = super().options(trial)
+    def function_options(self, trial: FunctionTrial) -> dict[str, Any]:
+        options = trial.options
         bits = options.pop("vector_bits", None)
         return options | ({"cpp.simdlen": bits} if bits else {})
 
     def script(self, trial: FunctionTrial, demands: Mapping[str, Any], stage: str) -> str:
-        source, options = trial.case.source, self.options(trial)
+        case, options = trial.case, self.function_options(trial)
         keywords = [f"{key}={options.pop(key)!r}" for key in _KEYWORDS if key in options]
-        keywords += ["**COMPILE"] if re.search(r"(?m)^COMPILE\b", source) else []
+        keywords += ["**COMPILE"] if case.has_compile_options else []
         wrong, extra, observed = next(iter(demands), ""), "", "result"
         comparison = "torch.testing.assert_close(actual, expected, equal_nan=True)"
         if wrong.endswith("'s memory"):
             extra, observed = _POINTERS, "[storages.index(storage) for storage in storages]"
-        elif "gradient" in wrong or (not wrong and re.search(r"(?m)^GRAD = True", source)):
+        elif "gradient" in wrong or (not wrong and case.has_gradients):
             extra = _GRADIENTS
             observed = "torch.autograd.grad(results, leaves, weights, allow_unused=True)"
         elif "argument" in wrong:
@@ -134,16 +116,10 @@ class TorchCompile(FunctionCompiler):
         if observed.startswith("repr"):
             comparison = 'assert actual == expected, f"{actual} instead of {expected}"'
         return _SCRIPT.format(
-            calls="[inputs(), *more_inputs()]" if "def more_inputs" in source else "[inputs()]",
+            calls="[inputs(), *more_inputs()]" if case.has_later_calls else "[inputs()]",
             extra=extra,
             observed=observed,
             settings="".join(f"{setting(key)} = {value!r}\n" for key, value in options.items()),
             compiled=", ".join(["f", *keywords]),
             comparison=comparison,
         )
-
-
-def _backend(trial: FunctionTrial) -> str | None:
-    """Name the back end that stands in for Inductor, if the trial is cut short."""
-    stage = trial.choices.stage
-    return None if stage in ("", "inductor") else stage

@@ -1,6 +1,7 @@
 """The ways in which torch.compile declines a program on purpose. Any other error is a bug."""
 
 from tensorhunt.compilers.refusals import Refusal
+from tensorhunt.functions.tasks import RunWholeBackwardPass
 
 # InductorError is no such wrapper: Inductor can fall back on eager kernels, so it never declines.
 WRAPPERS = ("BackendCompilerFailed",)
@@ -49,7 +50,7 @@ REFUSALS = (
         ("RuntimeError",),
         module=r"torch\.autograd",
         message=r"derivative for .+ is not implemented|needed for gradient computation",
-        confirmed_by="torch.reference.backward.whole_backward_pass",
+        confirmed_by=RunWholeBackwardPass,
         needs_same_error=True,
     ),
     Refusal(

@@ -13,7 +13,6 @@ from packaging.version import Version
 
 from tensorhunt.compilers.adapter import Adapter, MessageRule
 from tensorhunt.compilers.refusals import Refusal
-from tensorhunt.compilers.tracing import probed
 from tensorhunt.compilers.trial import Program, Trial
 from tensorhunt.graphs.graph import Graph
 from tensorhunt.graphs.onnx_io import model_bytes
@@ -150,9 +149,9 @@ class OnnxRuntime(Adapter):
         ),
     )
     passes = (*_RULES, *_TRANSFORMERS)
-    stages = {"import": "Load model from"}
-    listener = Path(__file__).parent / "probes/listener.py"
-    pass_probe = Path(__file__).parent / "probes/passes.py"
+    stages_of_errors = {"import": "Load model from"}
+    listener = f"{__package__}.backend.listener:fired"
+    pass_probe = f"{__package__}.backend.passes:probe"
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/microsoft/onnxruntime/issues"
     message_rules = _MESSAGE_RULES
@@ -180,11 +179,11 @@ class OnnxRuntime(Adapter):
         model = model_bytes(case, dynamic=self.option(trial, "dynamic"))
         return Program(source, {"model.onnx": model})
 
-    def tracer(self, trial: Trial) -> Program:
-        return probed(
-            self.program(trial),
-            self.pass_probe.read_text(),
-            {"trivial.onnx": onnx.parser.parse_model(_TRIVIAL).SerializeToString()},
+    def tracer(self, trial: Trial) -> Program[None]:
+        program = self.program(trial)
+        trivial = {"trivial.onnx": onnx.parser.parse_model(_TRIVIAL).SerializeToString()}
+        return self.probed(
+            Program(program.source, {**program.files, **trivial}),
             level=self._level(trial),
             providers=_PROVIDERS[trial.target.device],
             rules=_RULES,

@@ -74,8 +74,8 @@ class OpenVino(Adapter):
     shared_causes = WIDENINGS
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/openvinotoolkit/openvino/issues"
-    stages = {"import": "read_model"}
-    pass_probe = Path(__file__).parent / "probes/passes.py"
+    stages_of_errors = {"import": "read_model"}
+    pass_probe = f"{__package__}.backend.passes:probe"
     message_rules = (MessageRule("preamble", 20, _WRAPPERS),)
 
     def program(self, trial: Trial) -> Program:

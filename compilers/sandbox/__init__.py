@@ -3,9 +3,8 @@
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import Path
 from threading import Event
+from typing import Any
 
 from tensorhunt.compilers.adapter import Adapter, Unsupported
 from tensorhunt.compilers.sandbox.environment import full_folder
@@ -20,18 +19,13 @@ from tensorhunt.compilers.sandbox.signs import (
 )
 from tensorhunt.compilers.trial import Failure, Outcome, Program, Target, Trial
 from tensorhunt.graphs.builder import simplest_case
-from tensorhunt.graphs.tensors import Array
+from tensorhunt.graphs.tensors import Array, portable
+from tensorhunt.runner.protocol import Reply, Request
 
-__all__ = ["BrokenTarget", "GpuIsFull", "Sandbox", "Setback", "native_stack_probe"]
-
-
-def native_stack_probe() -> str:
-    """Return the text of the probe that runs `crashing.py` under gdb and notes its stack."""
-    return (Path(__file__).parent / "probes/native_stack.py").read_text()
-
+__all__ = ["BrokenTarget", "GpuIsFull", "Sandbox", "Setback"]
 
 _MOST_PARKED = 2
-_OURS = re.compile(r"program$|tensorhunt_")  # the modules of a program in the sandbox
+_OURS = re.compile(r"program$|tensorhunt\.")  # the modules of a program in the sandbox
 
 
 class Sandbox:
@@ -67,7 +61,7 @@ class Sandbox:
     def cpu_seconds(self) -> float:
         return self._spent + sum(c.cpu_seconds for c in (self._child, *self._parked.values()) if c)
 
-    def run(self, program: Program, inputs: Mapping[str, Array]) -> Outcome:
+    def run(self, program: Program[Reply], inputs: Mapping[str, Array]) -> Outcome[Reply]:
         """Compile and run a program. Raise `BrokenTarget` if the machine is at fault."""
         if program.environment != self._environment:
             self._switch_to(program.environment)
@@ -76,9 +70,9 @@ class Sandbox:
             self._end()
         return self._run(program, inputs)
 
-    def rerun(self, inputs: Mapping[str, Array]) -> Outcome:
+    def rerun(self, inputs: Mapping[str, Array]) -> Outcome[Any]:
         """Run the latest program, which must have succeeded, without compiling it again."""
-        return self._run(Program(""), inputs)
+        return self._run(None, inputs)
 
     def _switch_to(self, environment: Mapping[str, str]) -> None:
         wanted = self._parked.pop(frozenset(environment.items()), None)
@@ -93,13 +87,13 @@ class Sandbox:
             self._child = self._parked.pop(next(iter(self._parked)))
             self._end()
 
-    def _run(self, program: Program, inputs: Mapping[str, Array]) -> Outcome:
+    def _run(self, program: Program[Any] | None, inputs: Mapping[str, Array]) -> Outcome[Any]:
         child, start = self._started(), time.monotonic()
-        seconds = program.seconds or self._target.timeout or self._adapter.timeout
-        outcome = child.run(program, inputs, seconds)
+        seconds = (program and program.seconds) or self._target.timeout or self._adapter.timeout
+        arrays = {name: portable(value) for name, value in inputs.items()}
+        task, files = (program.work, dict(program.files)) if program else (None, {})
+        outcome = child.run(Request(task, files, arrays), seconds)
         self.seconds += time.monotonic() - start
-        if program.report:
-            outcome = replace(outcome, report=child.take_file(program.report))
         if outcome.failure:
             self._recover(outcome.failure)
         return outcome
@@ -137,7 +131,9 @@ class Sandbox:
         imports = [raised for raised in failure.raises[:2] if raised.is_a("ImportError")]
         if not imports or self._is_probing or _OURS.match(imports[0].module):
             return bool(imports)
-        self._is_probing, case = True, simplest_case()
+        if not self._adapter.takes(case := simplest_case()):
+            return True
+        self._is_probing = True
         try:
             self.run(self._adapter.program(Trial(case, self._target)), case.inputs)
         except (BrokenTarget, Unsupported):

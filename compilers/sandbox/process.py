@@ -1,5 +1,6 @@
-"""Starts a sandbox's process, and exchanges messages with `runner` inside it."""
+"""Starts a sandbox's process, and exchanges messages with the runner inside it."""
 
+import json
 import os
 import re
 import select
@@ -17,13 +18,16 @@ from typing import Any, Literal
 import psutil
 
 from tensorhunt.compilers.adapter import Adapter
-from tensorhunt.compilers.sandbox import guard, runner
 from tensorhunt.compilers.sandbox.environment import python_for, sandbox_environment
 from tensorhunt.compilers.sandbox.errors import Abandoned, BrokenTarget, Setback
 from tensorhunt.compilers.sandbox.memory import MemoryWatch
-from tensorhunt.compilers.trial import Failure, Outcome, Program, Raise, Target
-from tensorhunt.graphs.tensors import Array, portable
+from tensorhunt.compilers.trial import Failure, Outcome, Target
+from tensorhunt.runner import guard
+from tensorhunt.runner.messages import pack, unpack
+from tensorhunt.runner.protocol import Built, Raised, Ready, Request, Returned
+from tensorhunt.runner.tasks import NOTES
 
+_ENTRY_POINT = Path(guard.__file__).with_name("__main__.py")
 _START_SECONDS = 300
 _POLL_SECONDS, _GUARD_SECONDS = 0.1, 2
 _LOG_BYTES = 8000
@@ -54,11 +58,11 @@ class ChildProcess:
         self._buffer = bytearray()
         self.cpu_seconds = 0.0
         ends = (requests, replies, lifeline)
-        compiler = (adapter.module, str(adapter.listener or ""))
+        compiler = (adapter.module, adapter.listener)
         mark = {guard.MARK: str(self._folder)}
         try:
             self._process = psutil.Popen(
-                [python_for(adapter, target), runner.__file__, *map(str, ends), *compiler],
+                [python_for(adapter, target), _ENTRY_POINT, *map(str, ends), *compiler],
                 cwd=self._folder,
                 env=sandbox_environment(adapter, target, environment) | mark,
                 stdin=subprocess.DEVNULL,
@@ -75,7 +79,7 @@ class ChildProcess:
                 os.close(descriptor)
         self.memory = MemoryWatch(self._process, target.memory_limit)
         try:
-            greeting = self._receive(time.monotonic() + _START_SECONDS)[0]
+            ready = self._receive(time.monotonic() + _START_SECONDS)
         except _Stopped as stopped:
             last_words = self._log_excerpt().strip().splitlines()[-1:] or [stopped.reason]
             self.end()
@@ -83,49 +87,45 @@ class ChildProcess:
                 raise Setback(f"{target.label} was killed while it started") from None
             problem = f"{target.label} cannot import {adapter.module}: {last_words[0]}"
             raise BrokenTarget(problem) from None
-        self.version: str = greeting["version"]
-        self.machine: Mapping[str, str] = greeting["machine"]
+        assert isinstance(ready, Ready)
+        self.version, self.machine = ready.version, ready.machine
 
-    def run(self, program: Program, inputs: Mapping[str, Array], timeout: float) -> Outcome:
-        arrays = {name: portable(value) for name, value in inputs.items()}
-        described = {name: runner.describe(value) for name, value in arrays.items()}
-        request = runner.pack(
-            {"source": program.source, "files": list(program.files), "inputs": described},
-            [*program.files.values(), *(value.tobytes() for value in arrays.values())],
-        )
+    def run(self, request: Request, timeout: float) -> Outcome[Any]:
         self._log.truncate(0)
         self._log.seek(0)  # this moves the child's position too
         deadline, stage = time.monotonic() + timeout, "build"
         try:
-            self._send(request, deadline)
-            while "stage" in (reply := self._receive(deadline))[0]:
-                stage = reply[0]["stage"]
+            self._send(pack(request), deadline)
+            while isinstance(answer := self._receive(deadline), Built):
+                stage = "run"
         except _Stopped as stopped:
             reason = stopped.reason or f"no result after {timeout:g} s"
-            return Outcome(failure=Failure(stopped.kind, stage, reason, self._log_excerpt()))
-        header, blobs = reply
+            failure = Failure(stopped.kind, stage, reason, self._log_excerpt())
+            return Outcome(failure=failure, notes=self._take_notes())
         self.memory.note_baseline()
-        if "error" in header:
-            message, trace = (_printable(header[key]) for key in ("error", "trace"))
-            cxx_error = _CXX_ERROR.search(f"{self._log_excerpt(from_start=True)}\n{message}")
-            if cxx_error and cxx_error[0] not in message[:_LOG_BYTES]:  # warnings may bury it
-                message = message.replace("\n", f"\n{cxx_error[0]}\n", 1)
-            raises = [Raise(**fields) for fields in header["raises"]]
-            if any(raised.is_a("SystemExit") for raised in raises):  # as argparse raises it
-                said = self._log_excerpt().strip().splitlines()[-1:]
-                message += "".join(f"; the last line that it printed is: {line}" for line in said)
-            failure = Failure("error", stage, message[:_LOG_BYTES], trace[-_LOG_BYTES:], raises)
-            return Outcome(failure=failure)
-        results = zip(header["outputs"], blobs, strict=True)
-        outputs = [shown and runner.restore(shown, blob) for shown, blob in results]
-        return Outcome(outputs, fired=header["fired"])
+        if isinstance(answer, Raised):
+            return Outcome(failure=self._error(answer, stage), notes=self._take_notes())
+        assert isinstance(answer, Returned)
+        return Outcome(answer.reply, notes=self._take_notes(), fired=answer.fired)
 
-    def take_file(self, name: str) -> bytes:
-        """Read and delete a file that the program wrote."""
-        path = self._folder / name
-        data = path.read_bytes() if path.exists() else b""
-        path.unlink(missing_ok=True)
-        return data
+    def _error(self, raised: Raised, stage: str) -> Failure:
+        """Complete an exception's message with the cause, where only the log has that."""
+        message, trace = _printable(raised.message), _printable(raised.trace)
+        cxx_error = _CXX_ERROR.search(f"{self._log_excerpt(from_start=True)}\n{message}")
+        if cxx_error and cxx_error[0] not in message[:_LOG_BYTES]:  # warnings may bury it
+            message = message.replace("\n", f"\n{cxx_error[0]}\n", 1)
+        if any(cause.is_a("SystemExit") for cause in raised.raises):  # as argparse raises it
+            said = self._log_excerpt().strip().splitlines()[-1:]
+            message += "".join(f"; the last line that it printed is: {line}" for line in said)
+        return Failure("error", stage, message[:_LOG_BYTES], trace[-_LOG_BYTES:], raised.raises)
+
+    def _take_notes(self) -> list[tuple[str, str, str]]:
+        """Read and delete a probe's notes, but skip a last one that a crash has cut short."""
+        if not (path := self._folder / NOTES).exists():
+            return []
+        lines = path.read_bytes().split(b"\n")[:-1]
+        path.unlink()
+        return [tuple(json.loads(line)) for line in lines]
 
     def is_alive(self) -> bool:
         return self._process.poll() is None
@@ -156,7 +156,7 @@ class ChildProcess:
         except BrokenPipeError:
             raise self._death(deadline) from None
 
-    def _receive(self, deadline: float) -> tuple[dict[str, Any], list[bytes]]:
+    def _receive(self, deadline: float) -> object:
         def read(size: int) -> bytes:
             while len(self._buffer) < size:
                 self._wait(self._replies, select.POLLIN, deadline)
@@ -167,9 +167,8 @@ class ChildProcess:
             del self._buffer[:size]
             return data
 
-        header, blobs = runner.unpack(read)
-        self.cpu_seconds = header["cpu"]
-        return header, blobs
+        answer, self.cpu_seconds = unpack(read)
+        return answer
 
     def _wait(self, pipe: int, event: int, deadline: float) -> None:
         """Wait until a pipe is ready, and raise if the process dies or passes a limit meanwhile."""

@@ -106,8 +106,8 @@ class TensorRt(Adapter):
         re.IGNORECASE,
     )
     passes = ("optimization levels above 0",)
-    stages = {"import": "get_error"}
-    pass_probe = Path(__file__).parent / "probes/passes.py"
+    stages_of_errors = {"import": "get_error"}
+    pass_probe = f"{__package__}.backend.passes:probe"
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/NVIDIA/TensorRT/issues"
 

@@ -11,7 +11,6 @@ from tensorhunt.compilers.adapter import Adapter, MessageRule
 from tensorhunt.compilers.tilelang.expressions import DTYPES, OPS, REDUCTIONS, require_support
 from tensorhunt.compilers.tilelang.kernels import Kernel, Shown
 from tensorhunt.compilers.tilelang.schedule import OPTIONS, SWITCHES, Schedule
-from tensorhunt.compilers.tracing import probed
 from tensorhunt.compilers.trial import Program, Trial
 from tensorhunt.graphs.graph import Graph
 from tensorhunt.graphs.onnx_io.arrays import to_npz
@@ -84,8 +83,8 @@ class TileLang(Adapter):
     declining = re.compile(f"Unresolved call|{Adapter.declining.pattern}", re.IGNORECASE)
     reads_onnx = False
     passes = (*SWITCHES, *OPTIONS)
-    stages = {"code generation": r"codegen|Compilation Failed"}
-    pass_probe = Path(__file__).parent / "probes/passes.py"
+    stages_of_errors = {"code generation": r"codegen|Compilation Failed"}
+    pass_probe = f"{__package__}.backend.passes:probe"
     message_rules = (MessageRule("headline", 40, r"(?<=Compilation Failed)! \[[^\]]*\]"),)
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/tile-ai/tilelang/issues"
@@ -131,12 +130,12 @@ class TileLang(Adapter):
     def printing(self, trial: Trial, output: str, index: Sequence[int]) -> Program:
         return self.program(trial, (output, index))
 
-    def tracer(self, trial: Trial) -> Program:
+    def tracer(self, trial: Trial) -> Program[None]:
         program = self.program(trial)
         shapes = re.findall(r"alloc_fragment\(\(([\d, ]+)\)", program.source)
         sizes = [math.prod(map(int, re.findall(r"\d+", shape))) for shape in shapes]
         formats = "svg" if max(sizes, default=0) <= _MOST_PLOTTED else "txt"
-        return probed(program, self.pass_probe.read_text(), layouts=formats if sizes else "")
+        return self.probed(program, layouts=formats if sizes else "")
 
     def narrowed(self, scope: Scope) -> Scope:
         return replace(

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tensorhunt.compilers.adapter import Adapter
-from tensorhunt.compilers.tracing import probed
 from tensorhunt.compilers.trial import Program, Trial
 from tensorhunt.graphs.onnx_io import model_bytes
 
@@ -74,9 +73,9 @@ class Tvm(Adapter):
         *("s_tir.HoistIfThenElse", "s_tir.RenormalizeSplitPattern", "tirx.StmtSimplify"),
         *("tirx.RemoveNoOp", "s_tir.RewriteUnsafeSelect", "tirx.CommonSubexprElim", _LLVM),
     )
-    stages = {"import": r"frontend/onnx", "code generation": r"codegen|LLVM"}
-    listener = Path(__file__).parent / "probes/listener.py"
-    pass_probe = Path(__file__).parent / "probes/passes.py"
+    stages_of_errors = {"import": r"frontend/onnx", "code generation": r"codegen|LLVM"}
+    listener = f"{__package__}.backend.listener:fired"
+    pass_probe = f"{__package__}.backend.passes:probe"
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/apache/tvm/issues"
 
@@ -121,10 +120,9 @@ class Tvm(Adapter):
         ways = [f"with tvm.transform.PassContext(disabled_pass={named})"] if named else []
         return ", and ".join([*ways, f"target={_PLAIN_LLVM}"] if _LLVM in passes else ways)
 
-    def tracer(self, trial: Trial) -> Program:
+    def tracer(self, trial: Trial) -> Program[None]:
         """Let the probe disable the passes, because TVM's pass contexts do not nest."""
-        probe = self.pass_probe.read_text()
-        return probed(self._program(trial, ()), probe, disabled=self._disabled(trial))
+        return self.probed(self._program(trial, ()), disabled=self._disabled(trial))
 
     def _is_fused(self, trial: Trial) -> bool:
         return trial.optimized and self.option(trial, "pipeline") == "zero"

@@ -8,9 +8,7 @@ from random import Random
 
 from packaging.version import Version
 
-from tensorhunt.compilers.adapter import Adapter
 from tensorhunt.compilers.choices import Choices
-from tensorhunt.compilers.functions import embedded
 from tensorhunt.compilers.trial import Program, Target, Trial
 from tensorhunt.compilers.xla import alternatives, norms, tensors, windows  # noqa: F401
 from tensorhunt.compilers.xla.emitter import JAX
@@ -19,6 +17,7 @@ from tensorhunt.compilers.xla.switches import disabling, hlo_passes_on, settings
 from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.errors import UserError
 
+_KNOWN_FLAGS = (Path(__file__).parent / "backend/flags.py").read_text()  # a program stands alone
 _COMPILED = """\
     types = [{types}]
     compiled = jax.jit(model).lower(*types).compile({options})
@@ -55,12 +54,12 @@ if jax.default_backend() != "gpu":
 }
 
 
-class Xla(Adapter):
+class Xla(JaxJit):
     """Writes a graph as a jax function, and compiles it with `jax.jit`."""
 
     module = "jax"
     requirement = "jax scipy"  # the reference takes special functions from SciPy
-    functions = JaxJit()
+    case_forms = ("graph",)
     options = {"vector_bits": (None, 128, 512)}
     varied = ("vector_bits",)
     settings = {
@@ -78,10 +77,10 @@ class Xla(Adapter):
     batch_size = 8
     variants_share = 0.05  # its variants have found less than as many fresh functions
     passes = (*hlo_passes_on("cpu"), *settings_on("cpu"))
-    stages = {"code generation": r"LLVM|emitter|codegen", "import": r"in model\b"}
+    stages_of_errors = {"code generation": r"LLVM|emitter|codegen", "import": r"in model\b"}
     test_style = "unittest"
-    pass_probe = Path(__file__).parent / "probes/passes.py"
-    hook_probe = Path(__file__).parent / "probes/hooks.py"
+    pass_probe = f"{__package__}.backend.passes:probe"
+    hooks = f"{__package__}.backend.hooks:HOOKS"
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/jax-ml/jax/issues"
 
@@ -120,7 +119,7 @@ class Xla(Adapter):
             arguments=", ".join(f'jnp.array(inputs[{n!r}], "{t.dtype}")' for n, t in fed.items()),
             fetch=_FETCH_BFLOAT16 if has_bfloat16 else "result",
         )
-        head = embedded("jax/flags") + "\n\n" if options else ""
+        head = f"{_KNOWN_FLAGS}\n\n" if options else ""
         return Program(head + source, files)
 
     def choose(self, case: Case, target: Target, rng: Random) -> Choices:

@@ -1,8 +1,7 @@
 """The ways in which jax.jit declines a function that it has traced. Any other error is a bug."""
 
 from tensorhunt.compilers.refusals import Refusal
-
-_EAGER = "calling.uncompiled.uncompiled_calls"
+from tensorhunt.functions.tasks import CallUncompiled
 
 REFUSALS = (
     Refusal(
@@ -11,13 +10,13 @@ REFUSALS = (
         module=r"jax(lib)?\.",
         message=r"\A(?!Cannot lower jaxpr with verifier errors)",
         is_explicit=True,
-        confirmed_by=_EAGER,
+        confirmed_by=CallUncompiled,
     ),
     Refusal(
         "XLA has no kernel for a primitive, even where that is compiled alone",
         ("JaxRuntimeError", "XlaRuntimeError"),
         message=r"\AUNIMPLEMENTED: ",
-        confirmed_by=_EAGER,
+        confirmed_by=CallUncompiled,
     ),
     Refusal(
         "a primitive has no lowering for this device",
@@ -44,7 +43,7 @@ DOUBTS = (
         "StableHLO's verifier rejects it without jit too, so an argument may be invalid",
         ("ValueError",),
         message=r"\ACannot lower jaxpr with verifier errors",
-        confirmed_by=_EAGER,
+        confirmed_by=CallUncompiled,
         needs_same_error=True,
     ),
 )

@@ -40,6 +40,12 @@ def settings_on(device: str) -> tuple[str, ...]:
     return tuple(SETTINGS) if device == "cpu" else ("LLVM optimizations", *_GPU_SETTINGS)
 
 
+def passes_after(stage: str, device: str) -> Sequence[str]:
+    """List what has to be disabled to cut the compiler short after a stage."""
+    passes, settings = hlo_passes_on(device), settings_on(device)
+    return {"lowering": passes + settings, "hlo passes": settings}.get(stage, ())
+
+
 def disabling(disabled: Sequence[str]) -> dict[str, Any]:
     settings = {**SETTINGS, **_GPU_SETTINGS, **SETTINGS_FOR_FUNCTIONS}
     passes = ",".join(name for name in disabled if name not in settings)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tensorhunt.compilers.functions import FUTURE_IMPORT
+from tensorhunt.compilers.function.standalone import SUPPORT, standing_alone
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox.signs import BROKEN_SETUP
 from tensorhunt.compilers.trial import Program
@@ -22,6 +22,7 @@ from tensorhunt.triage.oracle.comparison import outside
 from tensorhunt.triage.oracle.verdicts import Kind
 from tensorhunt.triage.registry import form_of
 
+_FUTURE_IMPORT = "from __future__ import annotations\n"
 START_SECONDS = 120  # for a script's imports, and for cold caches
 
 
@@ -53,6 +54,11 @@ def returned_dtype(bounds: Bounds) -> str | None:
     return None if type_ == UNKNOWN else portable(np.empty(0, type_.dtype)).dtype.name
 
 
+def program_of_bug(bug: Bug) -> Program:
+    """Return the bug's program as text and files that need nothing of tensorhunt."""
+    return standing_alone(adapter_for(bug.trial.target.name).program_of(bug.trial))
+
+
 def reproducer(bug: Bug, program: Program, check: ResultCheck) -> str:
     target = bug.trial.target
     hits, runs = bug.reproduced
@@ -65,9 +71,9 @@ def reproducer(bug: Bug, program: Program, check: ResultCheck) -> str:
         attempts=1 if hits == runs else 5 * runs,
         broken_setup=BROKEN_SETUP,
         environment=environment_code(bug, program),
-        future=f"{FUTURE_IMPORT}\n" if program.source.startswith(FUTURE_IMPORT) else "",
-        program=program.source.removeprefix(FUTURE_IMPORT),
-        files=[*check.files, *program.files],
+        future=_FUTURE_IMPORT if program.source.startswith(_FUTURE_IMPORT) else "",
+        program=program.source.removeprefix(_FUTURE_IMPORT),
+        files=[name for name in (*check.files, *program.files) if not name.startswith(SUPPORT)],
         outside=inspect.getsource(outside),
         check=check.template,
         outputs=list(check.dtypes),
@@ -76,7 +82,7 @@ def reproducer(bug: Bug, program: Program, check: ResultCheck) -> str:
 
 def runnable_reproducer(bug: Bug) -> Program:
     """Return `repro.py` with the files that it needs, so that the bug can be confirmed by it."""
-    program, check = adapter_for(bug.trial.target.name).program_of(bug.trial), result_check(bug)
+    program, check = program_of_bug(bug), result_check(bug)
     source, files = reproducer(bug, program, check), {**program.files, **check.files}
     return replace(program, source=source, files=files, seconds=_seconds(bug) + 2 * START_SECONDS)
 

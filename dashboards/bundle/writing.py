@@ -11,7 +11,7 @@ from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.dashboards.bundle.archives import packed
 from tensorhunt.dashboards.bundle.privacy import disclosure_of, without_original
 from tensorhunt.dashboards.bundle.reading import ARCHIVE, FORMAT, UNREDUCED
-from tensorhunt.dashboards.bundle.reproducer import reproducer, result_check
+from tensorhunt.dashboards.bundle.reproducer import program_of_bug, reproducer, result_check
 from tensorhunt.dashboards.report.pages import pages
 from tensorhunt.dashboards.report.templating import without_installation
 from tensorhunt.dashboards.report.text import (
@@ -58,7 +58,7 @@ def bundle_files(bug: Bug) -> dict[str, bytes]:
     bug = without_original(bug)
     case = bug.trial.case
     adapter = adapter_for(bug.trial.target.name)
-    program = adapter.program_of(bug.trial)
+    program = program_of_bug(bug)
     check = result_check(bug)
     texts = {
         "repro.py": reproducer(bug, program, check),

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tensorhunt.compilers.function.compiler import FunctionCompiler
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox.environment import sandbox_settings
 from tensorhunt.compilers.spelling import literal
@@ -42,10 +43,10 @@ def check_of(trial: AnyTrial, bundle: Path, stage: str) -> Check:
     program = adapter.program_of(trial)
     settings = sandbox_settings(adapter, trial.target, program.environment)
     environment = {name: value for name, value in settings.items() if value is not None}
-    if isinstance(case, FunctionCase):
-        assert adapter.functions is not None
+    if isinstance(case, FunctionCase) and isinstance(adapter, FunctionCompiler):
         demands = json.loads((bundle / "expected.json").read_bytes())
-        statements = adapter.functions.script(trial.on(case), demands, stage)
+        if not (statements := adapter.script(trial.on(case), demands, stage)):
+            raise UserError(f"no test can be written for {trial.target.name}; use the repro.py")
         return Check(function_source(case), statements, case.neighbours, environment)
     files, expected = dict(program.files), from_npz((bundle / "expected.npz").read_bytes())
     if any(value.dtype.kind not in "biufcSU" for value in expected.values()):  # they become source

@@ -12,6 +12,7 @@ import onnx.parser
 import onnx.printer
 from onnx import numpy_helper
 
+from tensorhunt.compilers.function.compiler import FunctionCompiler
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox.environment import sandbox_settings
 from tensorhunt.compilers.spelling import literal
@@ -131,12 +132,14 @@ def assertion(bug: Bug) -> str:
 
 def function_snippet(bug: Bug) -> tuple[str, bool]:
     """Return a function's file, followed by a plain comparison, and whether that stands alone."""
-    trial, compiler = bug.trial, adapter_for(bug.trial.target.name).functions
+    trial, compiler = bug.trial, adapter_for(bug.trial.target.name)
     case = trial.case
-    assert compiler and isinstance(case, FunctionCase)
+    assert isinstance(compiler, FunctionCompiler) and isinstance(case, FunctionCase)
     stage = bug.explanation.stage if bug.explanation else ""
     ending = compiler.script(trial.on(case), json.loads(bug.verdict.demands or "{}"), stage)
-    script, program = f"{function_source(case)}\n\n\n{ending}", compiler.program(trial.on(case))
+    if not ending:
+        return _BY_REPRODUCER, False
+    script, program = f"{function_source(case)}\n\n\n{ending}", compiler.program_of(trial)
     return _in_its_environment(bug, program, script), not case.neighbours
 
 

@@ -18,7 +18,7 @@ _FUSED = "; making the values before it outputs cures it, so they are fused into
 _MOST_QUOTED = 600  # characters
 _LOG_LINES, _LOG_CHARACTERS = 25, 3000
 # A frame of the program or the sandbox, in a traceback or in XLA's own list. No script has those.
-_OUR_FILE = r"(.*/)?(program|runner)\.py"
+_OUR_FILE = r"((.*/)?(program|runner)|.*/tensorhunt/(runner|functions|compilers)/[\w/]+)\.py"
 _OUR_FRAME = re.compile(rf'(?m)^  File "{_OUR_FILE}", .*\n(    .*\n)*|^  {_OUR_FILE}:\d.*\n')
 _STATES = {True: "fails", False: "passes", None: "cannot tell"}
 _VERBS = {

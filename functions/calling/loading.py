@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 
 FILE = "function.py"
+_OUR_FOLDER = f"{Path(__file__).parents[2]}{os.sep}"  # in a bundle, it lies beside the file
 _SEVERAL = (tuple, list, Iterator)
 _EXIT_ADVICE = ' (it gets no arguments; put its command line under `if __name__ == "__main__":`)'
 _GENERATORS = ("Generator", "RandomState", "Random")  # of NumPy, PyTorch and `random`
@@ -50,7 +51,8 @@ def blaming(what: str) -> Iterator[None]:
 def is_users(path: str) -> bool:
     """Whether a file is the function's or one of its neighbours."""
     is_inside = path.startswith(str(Path.cwd()) + os.sep)
-    return is_inside and "site-packages" not in path and not path.endswith("repro.py")
+    is_ours = path.startswith(_OUR_FOLDER) or path.endswith("repro.py")
+    return is_inside and not is_ours and "site-packages" not in path
 
 
 def _is_users_module(name: str) -> bool:
@@ -77,7 +79,7 @@ class FunctionFile:
         modules = (vars(sys.modules[name]) for name in imported if name in sys.modules)
         self._libraries = [m for m in modules if not is_users(str(m.get("__file__")))]
         options = names.get("COMPILE") or {}
-        self.grad = bool(names.get("GRAD"))
+        self.grad = bool(names.get("GRAD")) and framework.preserves("gradients")
         self.is_kernelbench = "f" not in names or ("Model" in names and not callable(names["f"]))
         self._generators = {n: v for n, v in names.items() if type(v).__name__ in _GENERATORS}
         self.f: Callable[..., Any] = self._model() if self.is_kernelbench else names["f"]

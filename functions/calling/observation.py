@@ -6,18 +6,17 @@ import collections
 import dataclasses
 import enum
 import inspect
-import json
 import logging
 import re
 import sys
 import types
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from ...runner.raising import format_trace, raises_of
 from .loading import FunctionFile, is_users
-from .raising import format_trace, raises_of
 
 Parts = tuple[str, list[tuple[str, Any]]]  # a description, and each part with its suffix
 
@@ -70,6 +69,13 @@ class Observations:
             parts = [*parts, *self._attached_tensors(value, parts)]
         for suffix, part in parts:
             self.add(name + suffix, role, part, (*outer, id(value)))
+
+    def with_real_values(self) -> dict[str, dict[str, Any]]:
+        """Return the entries, with complex values as pairs of real ones."""
+        return {
+            name: {**entry, "values": as_real(entry["values"])} if "values" in entry else entry
+            for name, entry in self.entries.items()
+        }
 
     def add_arguments(self, prefix: str, file: FunctionFile, arguments: Sequence[Any]) -> None:
         names = _parameter_names(file.f)
@@ -145,25 +151,6 @@ def as_real(array: Any) -> Any:
     """Give complex numbers a last axis that holds their real and imaginary parts."""
     array = np.asarray(array)
     return np.stack([array.real, array.imag], -1) if array.dtype.kind == "c" else array
-
-
-def to_outputs(entries: Mapping[str, Mapping[str, Any]], **more: Any) -> list[Any]:
-    """Make the list that a program returns: JSON text as bytes, and the arrays that it names."""
-    arrays: list[Any] = []
-
-    def position(array: Any) -> dict[str, int]:
-        arrays.append(as_real(array))
-        return {"array": len(arrays)}
-
-    text = json.dumps({"entries": entries, **more}, default=position)
-    return [np.frombuffer(text.encode(), np.uint8), *arrays]
-
-
-def from_outputs(outputs: Sequence[Any]) -> dict[str, Any]:
-    def restore(data: dict[str, Any]) -> Any:
-        return outputs[data["array"]] if list(data) == ["array"] else data
-
-    return dict(json.loads(outputs[0].tobytes(), object_hook=restore))
 
 
 def is_users_class(kind: type) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from unittest import mock
@@ -10,39 +10,36 @@ from unittest import mock
 import jax
 import numpy as np
 
+from ..calling.framework import Arguments, Framework
 from ..calling.loading import BadFunction, FunctionFile, seed_python
-from ..calling.observation import Observations, call_prefix
+from ..calling.observation import Observations
 from .precompiled import without_jit
 
 
-class Jax:
-    """How to seed, call and observe a function that is written in JAX."""
+class Jax(Framework):
+    """Seeds, calls and observes a function that is written in JAX."""
 
-    with_own_options = staticmethod(without_jit)
+    def with_own_options(self, f: Any) -> tuple[Any, dict[str, Any]]:
+        return without_jit(f)
 
-    def __init__(self, device: str = "cpu", is_generated: bool = False) -> None:
-        self.device, self.is_generated = device, is_generated
+    def wait_for(self, value: Any) -> Any:
+        return jax.block_until_ready(value)
 
-    def observe(
-        self, file: FunctionFile, function: Any, calls: Sequence[Any], seen: Observations
+    def _observe_call(
+        self,
+        prefix: str,
+        file: FunctionFile,
+        function: Any,
+        arguments: Arguments,
+        seen: Observations,
     ) -> None:
-        """Make the calls. An exception in the first is passed on; a later one is an observation."""
-        for number, arguments in enumerate(calls):
-            prefix = call_prefix(number)
-            seen.note(f"{prefix}the call", "exception", "returns")
-            try:
-                seen.add(f"{prefix}result", "result", function(*arguments))
-            except Exception as error:
-                if not number:
-                    raise
-                seen.add_exception(f"{prefix}the call", error)
-                return
+        seen.add(f"{prefix}result", "result", function(*arguments))
 
-    def prepared_calls(self, file: FunctionFile) -> list[tuple[Any, ...]]:
+    def _on_device(self, file: FunctionFile, calls: list[Arguments]) -> list[Arguments]:
         if file.grad:
             raise BadFunction("`GRAD` is for PyTorch; in JAX, let `f` call `jax.grad`")
         self._use_full_precision()  # after the file, which may have asked for TF32
-        return file.calls()
+        return calls
 
     def _use_full_precision(self) -> None:
         if self.device == "cuda":
@@ -60,7 +57,6 @@ class Jax:
 
     @contextmanager
     def restoring_settings(self) -> Iterator[None]:
-        """Undo the global settings that a file makes, so that the next case does not get them."""
         if self.device == "cuda" and jax.default_backend() != "gpu":
             raise ImportError("jax finds no GPU; install jax[cuda13]")
         self._use_full_precision()
@@ -72,25 +68,20 @@ class Jax:
                 if name in before and before[name] != value:
                     jax.config.update(name, before[name])
 
-    @staticmethod
-    def is_tensor(value: Any) -> bool:
+    def is_tensor(self, value: Any) -> bool:
         """JAX returns the tangent of an integer as a NumPy array, whose type holds no values."""
         is_tangent = isinstance(value, np.ndarray) and value.dtype == jax.dtypes.float0
         return is_tangent or isinstance(value, jax.Array)
 
-    @staticmethod
-    def dtype_name(array: Any) -> str:
-        return str(array.dtype)
+    def dtype_name(self, tensor: Any) -> str:
+        return str(tensor.dtype)
 
-    @staticmethod
-    def to_numpy(array: Any) -> Any:
-        """Copy the values. A type that NumPy lacks becomes a wider one, without loss."""
-        if jax.dtypes.issubdtype(array.dtype, jax.dtypes.prng_key):
-            array = jax.random.key_data(array)
-        return portable(np.array(array))
+    def to_numpy(self, tensor: Any) -> Any:
+        if jax.dtypes.issubdtype(tensor.dtype, jax.dtypes.prng_key):
+            tensor = jax.random.key_data(tensor)
+        return portable(np.array(tensor))
 
-    @staticmethod
-    def parts(value: Any) -> tuple[str, list[tuple[str, Any]]] | None:
+    def parts(self, value: Any) -> tuple[str, list[tuple[str, Any]]] | None:
         """List the leaves of a class that is registered as a pytree."""
         if isinstance(value, (tuple, list, dict)) or jax.tree_util.all_leaves([value]):
             return None

@@ -8,14 +8,15 @@ from unittest import mock
 
 import jax
 
+from ..calling.conditions import Conditions
 from ..calling.loading import blaming, loaded
 from ..reference.facts import FactTable
 from .calling import Jax, tracing_options
 
 
-def facts(framework: Jax, hook: str) -> list[Any]:
+def facts(conditions: Conditions, hook: str) -> dict[str, Any]:
     """Arrays cannot change, so each is stable, and nobody can tell which of them share memory."""
-    table = FactTable()
+    framework, table = Jax(conditions), FactTable()
 
     def note(label: str, value: Any) -> Any:
         is_array = isinstance(value, jax.Array)
@@ -27,4 +28,4 @@ def facts(framework: Jax, hook: str) -> list[Any]:
             with blaming("`f` cannot be traced"):
                 jax.jit(file.f, **tracing_options(file)).eval_shape(*arguments)
             table.end_call(lambda described: described)
-    return table.outputs()
+    return table.merged()

@@ -8,15 +8,16 @@ from typing import Any
 import jax
 import numpy as np
 
+from ..calling.conditions import Conditions
 from ..calling.loading import blaming, loaded
-from ..calling.observation import to_outputs
+from ..calling.replies import Flattened, Literals
 from ..reference.values import ValueTable
 from .calling import Jax, tracing_options
 from .stablehlo import translate
 
 
-def flatten(framework: Jax) -> list[Any]:
-    """Return the new source, the arguments of its `f`, and the user's line for each line."""
+def flatten(conditions: Conditions) -> Flattened:
+    framework = Jax(conditions)
     with loaded(framework) as file, blaming("it cannot be flattened"):
         leaves, structure = jax.tree.flatten(file.calls()[0])
         arrays = [leaf for leaf in leaves if isinstance(leaf, (jax.Array, np.ndarray))]
@@ -33,7 +34,6 @@ def flatten(framework: Jax) -> list[Any]:
         translation, table = translate(text), ValueTable(framework)
         arguments = map(jax.numpy.asarray, [*arrays, *translation.constants.values()])
         calls = [[table.describe(argument) for argument in arguments]]
-    lines = list(translation.lines.items())
-    return to_outputs(
-        {}, source=translation.source, calls=calls, tensors=table.tensors, lines=lines
+    return Flattened(
+        translation.source, Literals(calls, table.tensors), [*translation.lines.items()]
     )

@@ -10,10 +10,11 @@ from typing import Any
 
 import jax
 
+from ..calling.conditions import Conditions
 from ..calling.loading import FunctionFile, blaming, loaded
-from ..calling.observation import Observations, to_outputs
+from ..calling.observation import Observations
 from ..reference.expectation import before_the_calls, expected, require_repeatable
-from ..reference.notes import Notes
+from ..reference.notes import Notes, Reference
 from ..reference.ranges import Sampled
 from .calling import Jax, portable, tracing_options
 from .interpreter import MOST_ITERATIONS, evaluate
@@ -26,8 +27,7 @@ _SHORT_LOOP = 200  # a generated loop that takes longer has been made endless by
 class _OfTypes(Jax):
     """Observes the result of a trace, which has types in the place of arrays."""
 
-    @staticmethod
-    def is_tensor(value: Any) -> bool:
+    def is_tensor(self, value: Any) -> bool:
         return isinstance(value, jax.ShapeDtypeStruct)
 
 
@@ -86,7 +86,8 @@ class _Interpreted:
             raise
 
 
-def reference(framework: Jax, samples: int, strict: bool) -> list[Any]:
+def reference(conditions: Conditions, samples: int, strict: bool) -> Reference:
+    framework = Jax(conditions)
     with loaded(framework) as file:
         first = before_the_calls(framework, file, framework.prepared_calls(file))
         require_repeatable(file, first, before_the_calls(framework, file, file.calls()))
@@ -97,9 +98,9 @@ def reference(framework: Jax, samples: int, strict: bool) -> list[Any]:
         with blaming("`COMPILE` does not suit jax.jit"):
             jitted = jax.jit(function, **tracing_options(file))
         jax.config.update("jax_traceback_filtering", "off")
-        iterations = _SHORT_LOOP if framework.is_generated else MOST_ITERATIONS
+        iterations = _SHORT_LOOP if framework.conditions.is_generated else MOST_ITERATIONS
         interpreted = _Interpreted(jitted, samples, strict, iterations)
-        seen = Observations(_OfTypes(), interpreted.read)
+        seen = Observations(_OfTypes(conditions), interpreted.read)
         try:
             framework.observe(file, interpreted, calls, seen)
         except Exception as error:
@@ -110,26 +111,26 @@ def reference(framework: Jax, samples: int, strict: bool) -> list[Any]:
         if interpreted.fault:  # of a later call, which `observe` has taken for the function's own
             raise interpreted.fault
     with as_own_fault("computing the reference's ranges"):
-        return to_outputs(expected(seen.entries, None, {}), notes=vars(interpreted.notes))
+        return Reference(expected(seen.entries, None, {}), interpreted.notes)
 
 
 def _untraceable(
     framework: Jax, file: FunctionFile, error: Exception, seen: Observations
-) -> list[Any]:
+) -> Reference:
     """Answer for a function whose first call `jax.jit` cannot trace, or raise who is at fault."""
     with blaming("`f` fails without the compiler"), framework.uncompiled():
-        if framework.is_generated:  # an eager loop may never end
+        if framework.conditions.is_generated:  # an eager loop may never end
             raise error
         file.f(*file.calls()[0])
     if hasattr(file.f, "stablehlo_file"):
         raise own_fault("the translation of the module", error) from error
     if is_refusal(error):
         cause = f"{type(error).__name__}: {error}".splitlines()[0]
-        return to_outputs({}, refusal=f"jax.jit cannot trace it: {cause}")
+        return Reference({}, refusal=f"jax.jit cannot trace it: {cause}")
     if is_users_error(error):
         with blaming("`f` runs eagerly, but not on the traced values that jax.jit gives it"):
             raise error
-    return to_outputs(expected(seen.entries, None, {}))  # JAX is at fault: the call must return
+    return Reference(expected(seen.entries, None, {}))  # JAX is at fault: the call must return
 
 
 def _translated(file: FunctionFile) -> Any:

@@ -6,8 +6,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from ..calling.observation import to_outputs
-
 _MOST_EVALUATIONS = 8  # per expression and call, since each keeps its tensor alive
 
 
@@ -28,10 +26,10 @@ class FactTable:
             self._described[label] += map(describe, evaluations)
         self._met.clear()
 
-    def outputs(self) -> list[Any]:
+    def merged(self) -> dict[str, Any]:
         """Report the expressions that were always tensors of one dtype and rank."""
         merged = {label: _merged(described) for label, described in self._described.items()}
-        return to_outputs({}, facts={label: facts for label, facts in merged.items() if facts})
+        return {label: facts for label, facts in merged.items() if facts}
 
 
 def _merged(described: Sequence[Any]) -> Any:

@@ -8,11 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from ...runner.messages import Message
+from ..calling.replies import Entries
+
 _MOST_REASONS = 8
 
 
 @dataclass
-class Notes:
+class Notes(Message):
     """The operators that the reference ran, and the undefined behaviour that it met."""
 
     operators: Counter[str] = field(default_factory=Counter)  # calls, by operator
@@ -26,6 +29,15 @@ class Notes:
         is_new = not any(known.startswith(place) for known in self.undefined)
         if is_new and len(self.undefined) < _MOST_REASONS:
             self.undefined.append(place + reason)
+
+
+@dataclass(frozen=True)
+class Reference(Message):
+    """What must be observed of a function under a correct compiler."""
+
+    entries: Entries  # each with the `text`, `lo`, `hi` and `free` that it must fit
+    notes: Notes = field(default_factory=Notes)
+    refusal: str = ""  # why the framework cannot hand it to the compiler at all
 
 
 def first_element(mask: Any) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from unittest import mock
 
 from ..calling.loading import loaded
-from ..calling.observation import to_outputs
+from ..calling.replies import Literals
 
 _MOST_ELEMENTS = 2**27
 _LONGEST_CONTAINER = 64
@@ -56,7 +56,7 @@ class ValueTable:
         return self._known[key][0]
 
 
-def values(framework: Any, hook: str) -> list[Any]:
+def find_values(framework: Any, hook: str) -> Literals:
     """Run a file whose expressions call `hook`. Report the first value of each, and the calls."""
     table = ValueTable(framework)
     found: dict[int, Any] = {}
@@ -72,4 +72,4 @@ def values(framework: Any, hook: str) -> list[Any]:
             described = [[table.describe(argument) for argument in call] for call in calls]
             with suppress(Exception):  # JAX's eager mode may have the bug; keep the values so far
                 file.f(*calls[0])
-    return to_outputs({}, values=list(found.items()), calls=described, tensors=table.tensors)
+    return Literals(described, table.tensors, list(found.items()))

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest import mock
 
 import torch
-from torch.autograd import forward_ad
 from torch.utils._pytree import tree_map
 
+from ..calling.framework import Arguments, Framework
 from ..calling.loading import BadFunction, FunctionFile, seed_python
-from ..calling.observation import Observations, call_prefix, is_users_class
-from .gradients import find_leaves, observe_gradients
+from ..calling.observation import Observations, is_users_class
+from .gradients import find_leaves, observe_gradients, observe_own_derivatives
 from .memory import MemoryIndex, is_dense, whole_storage
 from .precompiled import forget_copied_marks, options_of_compiled
 from .settings import compile_with_default_device, undoing_settings, use_full_precision
@@ -23,84 +23,71 @@ _WATCHED_ELEMENTS = 2**14
 _MODULE_FIELDS = set(vars(torch.nn.Module()))
 
 
-class Torch:
-    """How to seed, call and observe a function that is written in PyTorch."""
-
-    def __init__(
-        self, device: str = "cpu", *, without_grad: bool = False, has_compiled_parts: bool = False
-    ) -> None:
-        self.device, self._without_grad = device, without_grad
-        self.has_compiled_parts = has_compiled_parts  # whether the case may call torch.compile
-
-    def observe(
-        self, file: FunctionFile, function: Any, calls: Sequence[Any], seen: Observations
-    ) -> None:
-        """Make the calls. An exception in the first is passed on; a later one is an observation."""
-        earlier = MemoryIndex()  # the results that later calls must leave alone
-        for number, arguments in enumerate(calls):
-            prefix = call_prefix(number)
-            leaves = find_leaves(self.reachable(file, arguments)) if file.grad else {}
-            if file.grad and not leaves and not number:
-                raise BadFunction("`GRAD` is set, but no argument or parameter requires a gradient")
-            seen.note(f"{prefix}the call", "exception", "returns")
-            try:
-                with self.calling(file):
-                    result = function(*arguments)
-                self._observe_call(prefix, file, arguments, result, seen, earlier)
-                if file.grad:
-                    observe_gradients(prefix, seen, leaves)
-            except Exception as error:
-                if not number:
-                    raise
-                seen.add_exception(f"{prefix}the call", error)
-                return
+class Torch(Framework):
+    """Seeds, calls and observes a function that is written in PyTorch."""
 
     def _observe_call(
         self,
         prefix: str,
         file: FunctionFile,
-        arguments: Sequence[Any],
-        result: Any,
+        function: Any,
+        arguments: Arguments,
         seen: Observations,
-        earlier: MemoryIndex,
     ) -> None:
-        """Observe all but the gradients, and add the results to those of the `earlier` calls."""
+        leaves = find_leaves(self.reachable(file, arguments)) if file.grad else {}
+        if file.grad and not leaves and not prefix:
+            raise BadFunction("`GRAD` is set, but no argument or parameter requires a gradient")
+        with self.calling(file):
+            result = function(*arguments)
         seen.tensors.clear()
         seen.add(f"{prefix}result", "result", result)
         results = dict(seen.tensors)
-        seen.add_arguments(prefix, file, arguments)
+        if self.preserves("writes"):
+            seen.add_arguments(prefix, file, arguments)
         given = {name: t for name, t in seen.tensors.items() if name not in results}
-        seen.add_state(prefix, file)
-        others, own = MemoryIndex(), MemoryIndex()
-        others.add({name: t for name, t in seen.tensors.items() if name not in results})
-        for name, tensor in self.reachable(file, arguments).items():
-            if tensor.is_leaf and tensor.grad is not None:  # `f` has run a backward pass itself
-                seen.add(f"{prefix}{name}.grad", "gradient", tensor.grad)
-        for name, tensor in results.items():
-            if (tangent := forward_ad.unpack_dual(tensor).tangent) is not None:
-                seen.add(f"{name}'s tangent", "gradient", tangent)
+        if self.preserves("effects"):
+            seen.add_state(prefix, file)
+        others = {name: t for name, t in seen.tensors.items() if name not in results}
+        if self.preserves("gradients"):
+            observe_own_derivatives(prefix, seen, self.reachable(file, arguments), results)
         for name, tensor in given.items():
             if is_dense(tensor) and (whole := whole_storage(tensor)).numel() > tensor.numel():
                 seen.add(f"{name}'s storage", "effect", whole)
+        if self.preserves("aliasing"):
+            self._observe_aliasing(seen, results, others)
+        if file.grad:
+            observe_gradients(prefix, seen, results, leaves)
+
+    def _observe_aliasing(
+        self, seen: Observations, results: Mapping[str, Any], others: Mapping[str, Any]
+    ) -> None:
+        """Note which of the other tensors, and of the results so far, each result overlaps."""
+        outside, own = MemoryIndex(), MemoryIndex()
+        outside.add(others)
         for name, tensor in results.items():
-            sharing = [other for index in (others, earlier, own) for other in index.sharing(tensor)]
+            indexes = (outside, self._earlier, own)
+            sharing = [other for index in indexes for other in index.sharing(tensor)]
             text = f"shared with {', '.join(sharing)}" if sharing else "its own"
             seen.note(f"{name}'s memory", "aliasing", text)
             own.add({name: tensor})
-        seen.tensors = results
         if self.device == "cpu":  # CUDA graphs reuse their outputs
-            earlier.add(results)
+            self._earlier.add(results)
+
+    def observe(
+        self, file: FunctionFile, function: Any, calls: Sequence[Arguments], seen: Observations
+    ) -> None:
+        self._earlier = MemoryIndex()  # the results that later calls must leave alone
+        super().observe(file, function, calls, seen)
 
     def reachable(self, file: FunctionFile, arguments: Sequence[Any]) -> dict[str, Any]:
         """Name the tensors that a call can reach, with all parameters of the modules among them."""
-        found = Observations(_WithWholeParameters(), read=lambda tensor: None)
+        found = Observations(_WithWholeParameters(self.conditions), read=lambda tensor: None)
         found.add_arguments("", file, arguments)
         found.add_state("", file)
         return found.tensors
 
-    def prepared_calls(self, file: FunctionFile) -> list[tuple[Any, ...]]:
-        """Make the arguments, and move them and the file's modules and tensors to the device."""
-        calls = file.calls()
+    def _on_device(self, file: FunctionFile, calls: list[Arguments]) -> list[Arguments]:
+        """Move the arguments, and the file's modules and tensors, to the device."""
         if self.device == "cpu":
             return calls
         storages: dict[int, Any] = {}
@@ -127,8 +114,9 @@ class Torch:
     def calling(self, file: FunctionFile) -> Iterator[None]:
         with ExitStack() as stack:
             options = (file.names.get("COMPILE") or {}).get("options") or {}
-            is_frozen = self._without_grad or options.get("freezing")
-            if (is_frozen or file.is_kernelbench) and not file.grad:
+            is_inference = any(map(options.get, self.conditions.inference_options))
+            is_inference |= self.conditions.without_grad or file.is_kernelbench
+            if is_inference and not file.grad:
                 stack.enter_context(torch.no_grad())
             if self.device != "cpu":
                 stack.enter_context(torch.device(self.device))
@@ -177,6 +165,11 @@ class Torch:
             compile_with_default_device()
         return undoing_settings()
 
+    def wait_for(self, value: Any) -> Any:
+        if self.device == "cuda":
+            torch.cuda.synchronize()
+        return value
+
     @staticmethod
     def with_own_options(f: Any) -> tuple[Any, dict[str, Any]]:
         forget_copied_marks(f)
@@ -192,7 +185,6 @@ class Torch:
 
     @staticmethod
     def to_numpy(tensor: Any) -> Any:
-        """Copy the values. A float type that NumPy lacks becomes float32, without loss."""
         tensor = tensor.detach()
         tensor = tensor.dequantize() if tensor.is_quantized else tensor
         tensor = tensor.to_dense().resolve_conj().resolve_neg().cpu()

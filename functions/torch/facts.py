@@ -11,13 +11,14 @@ from unittest import mock
 import torch
 from torch.utils._pytree import tree_leaves
 
+from ..calling.conditions import Conditions
 from ..calling.loading import blaming, loaded
 from ..reference.facts import FactTable
 from .calling import Torch
 
 
-def facts(framework: Torch, hook: str) -> list[Any]:
-    table = FactTable()
+def facts(conditions: Conditions, hook: str) -> dict[str, Any]:
+    framework, table = Torch(conditions), FactTable()
 
     def note(label: str, value: Any) -> Any:
         if not torch.compiler.is_compiling():  # as it is in the branches of `torch.cond`
@@ -37,7 +38,7 @@ def facts(framework: Torch, hook: str) -> list[Any]:
             with blaming("`f` fails without the compiler"), framework.calling(file):
                 results = filter(framework.is_tensor, tree_leaves(file.f(*arguments)))
             table.end_call(partial(describe, set(map(_memory, results))))
-    return table.outputs()
+    return table.merged()
 
 
 def _writes(tensor: Any) -> int:

@@ -14,8 +14,9 @@ import torch
 from torch.overrides import TorchFunctionMode, resolve_name
 from torch.utils._pytree import tree_flatten
 
+from ..calling.conditions import Conditions
 from ..calling.loading import blaming, loaded, users_line
-from ..calling.observation import to_outputs
+from ..calling.replies import Flattened, Literals
 from ..reference.values import ValueTable
 from .calling import Torch
 
@@ -27,8 +28,8 @@ _OPERATORS = {
 _IMPORTS = "import torch\nimport torch.nn.functional as F\n"
 
 
-def flatten(framework: Torch) -> list[Any]:
-    """Return the new source, the arguments of its `f`, and the user's line for each line."""
+def flatten(conditions: Conditions) -> Flattened:
+    framework = Torch(conditions)
     with framework.uncompiled(), loaded(framework) as file:
         arguments = framework.prepared_calls(file)[0]
         recorder = _Recorder(ValueTable(framework), framework.reachable(file, arguments))
@@ -37,16 +38,14 @@ def flatten(framework: Torch) -> list[Any]:
         with blaming("it cannot be flattened"), framework.calling(file):
             with inside, recorder:
                 result = file.f(*arguments)
-            returned = [recorder.code(t) for t in tree_flatten(result)[0] if Torch.is_tensor(t)]
+            returned = [recorder.code(t) for t in tree_flatten(result)[0] if framework.is_tensor(t)]
     head = f"{_IMPORTS}def f({', '.join(recorder.parameters)}):\n"
     body = [*(code for code, _ in recorder.statements), f"return {', '.join(returned)}"]
     first = head.count("\n") + 1
-    return to_outputs(
-        {},
-        source=head + "".join(f"    {line}\n" for line in body),
-        calls=[list(recorder.parameters.values())],
-        tensors=recorder.table.tensors,
-        lines=[(first + number, line) for number, (_, line) in enumerate(recorder.statements)],
+    return Flattened(
+        head + "".join(f"    {line}\n" for line in body),
+        Literals([list(recorder.parameters.values())], recorder.table.tensors),
+        [(first + number, line) for number, (_, line) in enumerate(recorder.statements)],
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import torch
+from torch.autograd import forward_ad
 
 from ..calling.observation import Observations
 
@@ -16,9 +17,23 @@ def _output_gradient(result: Any) -> Any:
     return weights.reshape(result.shape).to(result.dtype)
 
 
-def observe_gradients(prefix: str, seen: Observations, leaves: Mapping[str, Any]) -> None:
-    if results := [t for t in seen.tensors.values() if t.requires_grad]:
-        torch.autograd.backward(results, [_output_gradient(t) for t in results])
+def observe_own_derivatives(
+    prefix: str, seen: Observations, reachable: Mapping[str, Any], results: Mapping[str, Any]
+) -> None:
+    """Observe the gradients of a backward pass that `f` has run, and its results' tangents."""
+    for name, tensor in reachable.items():
+        if tensor.is_leaf and tensor.grad is not None:
+            seen.add(f"{prefix}{name}.grad", "gradient", tensor.grad)
+    for name, tensor in results.items():
+        if (tangent := forward_ad.unpack_dual(tensor).tangent) is not None:
+            seen.add(f"{name}'s tangent", "gradient", tangent)
+
+
+def observe_gradients(
+    prefix: str, seen: Observations, results: Mapping[str, Any], leaves: Mapping[str, Any]
+) -> None:
+    if ends := [t for t in results.values() if t.requires_grad]:
+        torch.autograd.backward(ends, [_output_gradient(t) for t in ends])
     for name, leaf in leaves.items():
         gradient = torch.zeros_like(leaf) if leaf.grad is None else leaf.grad  # the two are alike
         seen.add(f"{prefix}gradient of {name}", "gradient", gradient)

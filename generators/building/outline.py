@@ -8,6 +8,8 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...runner.messages import Message
+
 _IMPORTS = {
     "collections": "import collections",
     "math": "import math",
@@ -21,6 +23,15 @@ _IMPORTS = {
     "lax": "from jax import lax",
 }
 _OPTIONS_KEYWORD = {"torch": "options", "jax": "compiler_options"}
+
+
+@dataclass(frozen=True)
+class Generated(Message):
+    """A finished function file."""
+
+    source: str
+    theme: str
+    stage: str  # the last stage of the compiler that it is to go through
 
 
 @dataclass

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import json
 import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from random import Random
-from typing import Any
 
 import jax
 import numpy as np
 
+from ...functions.jax.interpreter import try_out
 from ..building.builder import Rejected
 from ..building.near_misses import near_miss
-from ..building.outline import Outline
+from ..building.outline import Generated, Outline
 from ..building.themes import draw_theme, is_mutant
 from . import options
 from .arrays import Palette
-from .builder import Builder, Interpreter
+from .builder import Builder
 from .statements import sharding
 from .themes import THEMES
 
@@ -29,22 +28,17 @@ _X64 = "jax.config.update('jax_enable_x64', True)"
 
 
 def generate(
-    seeds: Sequence[int],
-    parents: Sequence[str],
-    favoured: Mapping[str, float],
-    interpret: Interpreter,
-) -> list[Any]:
-    """Make a program for each seed. Returns JSON lines as bytes, each with `source` and `stage`."""
-    lines = []
+    seeds: Sequence[int], parents: Sequence[str], favoured: Mapping[str, float]
+) -> list[Generated]:
+    """Make a program for each seed."""
+    made = []
     for seed in seeds:
         with suppress(Rejected):
-            lines.append(json.dumps(program(seed, parents, favoured, interpret)))
-    return [np.frombuffer("\n".join(lines).encode(), np.uint8)]
+            made.append(program(seed, parents, favoured))
+    return made
 
 
-def program(
-    seed: int, parents: Sequence[str], favoured: Mapping[str, float], interpret: Interpreter
-) -> dict[str, str]:
+def program(seed: int, parents: Sequence[str], favoured: Mapping[str, float]) -> Generated:
     """Make one program. Raises `Rejected` if it comes to nothing."""
     rng = Random(seed)
     theme = draw_theme(rng, THEMES, favoured)
@@ -54,7 +48,7 @@ def program(
         parent = Outline.read("jax", rng.choice(parents))
         palette = replace(palette, has_x64=_X64 in parent.definitions)
         theme = replace(theme, name="mutant", steps=(0, 2))
-    b = Builder(rng, palette, interpret)
+    b = Builder(rng, palette, try_out)
     b.inner_kinds, b.constant_share = theme.inner_kinds, theme.constant_share
     b.outline.definitions += [_X64] if palette.has_x64 else []
     with tracing(palette.has_x64):
@@ -70,7 +64,7 @@ def program(
     if b.outline.inputs and rng.random() < _DONATION_SHARE:
         options.donate(b)
     stage = "code generation" if is_whole else "hlo passes"
-    return {"source": str(b.outline), "stage": stage, "theme": theme.name}
+    return Generated(str(b.outline), theme.name, stage)
 
 
 @contextmanager

@@ -16,14 +16,13 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import numpy as np
 import torch
 import torch.utils.checkpoint
 from torch.utils._pytree import tree_flatten
 
 from ..building.builder import Rejected
 from ..building.near_misses import near_miss
-from ..building.outline import Outline
+from ..building.outline import Generated, Outline
 from ..building.themes import draw_theme, is_mutant
 from .builder import Builder
 from .calls import later_call
@@ -39,8 +38,8 @@ _BYTES = 2**30  # that a guess may allocate
 
 def generate(
     seeds: Sequence[int], parents: Sequence[str], favoured: Mapping[str, float]
-) -> list[Any]:
-    """Make a program for each seed. Returns JSON lines as bytes, each with `source` and `stage`.
+) -> list[Generated]:
+    """Make a program for each seed.
 
     A forked process does the work, since a guessed argument may crash PyTorch itself.
     """
@@ -57,7 +56,7 @@ def generate(
             for seed in seeds:
                 signal.alarm(_SECONDS)
                 with suppress(Rejected):
-                    line = json.dumps(program(seed, parents, favoured))
+                    line = json.dumps(vars(program(seed, parents, favoured)))
                     os.write(writing, line.encode() + b"\n")
         except Exception:
             os.write(writing, _FAULT + traceback.format_exc().encode())
@@ -69,7 +68,7 @@ def generate(
     os.waitpid(child, 0)
     if fault:
         raise RuntimeError(fault.decode())
-    return [np.frombuffer(made, np.uint8)]
+    return [Generated(**json.loads(line)) for line in made.splitlines()]
 
 
 def _limit_memory() -> None:
@@ -80,7 +79,7 @@ def _limit_memory() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + _BYTES, hard))
 
 
-def program(seed: int, parents: Sequence[str], favoured: Mapping[str, float]) -> dict[str, str]:
+def program(seed: int, parents: Sequence[str], favoured: Mapping[str, float]) -> Generated:
     """Make one program. Raises `Rejected` if it comes to nothing."""
     rng = Random(seed)
     torch.manual_seed(seed)
@@ -95,7 +94,7 @@ def program(seed: int, parents: Sequence[str], favoured: Mapping[str, float]) ->
         builder.palette = replace(builder.palette, highest_rank=rng.choice([2, 2, 3]))
     theme.fill(builder)
     outline = _finished(builder, has_later_calls)
-    return {"source": str(outline), "stage": theme.stage, "theme": theme.name}
+    return Generated(str(outline), theme.name, theme.stage)
 
 
 def _empty(theme: Theme, rng: Random) -> Builder:

@@ -11,8 +11,9 @@ from itertools import count, takewhile
 from typing import Any
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionTrial, process_settings
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.tasks import FindBrokenPromises
 from tensorhunt.reducers.culprit import Passes, is_cured
 from tensorhunt.reducers.function import cutting, spelling, tensors, tuples
 from tensorhunt.reducers.function.blame import find_cause, find_stage
@@ -224,7 +225,7 @@ class FunctionReduction(Reduction[FunctionCase]):
         if not (candidate.compiles and candidate.declarations <= self._declarations):
             return False
         trial, run, cause = self._template.on(candidate.unformatted), self._pool.run, self._cause
-        if process_settings(trial.case) not in ({}, process_settings(self._template.case)):
+        if trial.case.process_settings not in ({}, self._template.case.process_settings):
             return False  # each new value would cost a process
         if not (source := await run(_formatted_if_defined, trial, self._original, self._seconds)):
             return False
@@ -232,7 +233,7 @@ class FunctionReduction(Reduction[FunctionCase]):
         trial = trial.on(candidate.case)
         if _may_promise(trial.case) and await self._breaks_a_promise(trial):
             return False
-        ladder = compiler_of(trial).ladder
+        ladder = compiler_of(trial).stages
         rung = ladder.index(cause.stage) if cause else len(ladder) - 1
         is_cheaper = rung < len(ladder) - 1 and not (
             self.may_drift and self._original.kind is Kind.CRASH
@@ -283,7 +284,7 @@ def _lying_operators(executor: Executor, trial: FunctionTrial) -> set[str]:
     if trial.case.framework != "torch" or not trial.case.may_define_operators:
         return set()
     with suppress(InvalidFunction):
-        return set(study(executor, trial, "torch.reference.promises.broken_promises")["operators"])
+        return set(study(executor, trial, FindBrokenPromises))
     return set()
 
 

@@ -3,7 +3,7 @@
 import asyncio
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.reducers.culprit import Passes, is_cured, smallest_cure
 from tensorhunt.reducers.pool import ExecutorPool
 from tensorhunt.triage.function.reference import compiler_of
@@ -18,18 +18,18 @@ _MOST_ALONE = 24  # of a group that cannot be disabled as a whole
 
 async def find_stage(pool: ExecutorPool, trial: FunctionTrial, verdict: Verdict) -> str:
     """Return the first stage of the compiler that fails."""
-    *early, last = compiler_of(trial).ladder
+    *early, last = compiler_of(trial).stages
     return await pool.first(early, lambda stage: pool.run(fails_at, trial, stage, verdict)) or last
 
 
 async def find_cause(
     pool: ExecutorPool, trial: FunctionTrial, verdict: Verdict
 ) -> tuple[str, Passes]:
-    """Return the stage, and a minimal cure from the first group of suspects that holds one."""
+    """Return the stage, and a minimal cure from the first group of candidates that holds one."""
     trace, stage = await asyncio.gather(
         pool.run(Executor.trace, trial), find_stage(pool, trial, verdict)
     )
-    groups = compiler_of(trial).suspects(trial, trace, stage)
+    groups = compiler_of(trial).candidates(trial, trace, stage)
     results: dict[Passes, Verdict] = {}
 
     async def without(passes: Passes) -> Verdict:
@@ -48,7 +48,7 @@ async def find_cause(
             if await cures(tuple(group)):
                 break
             left = await pool.run(Executor.trace, trial.without(group))
-            stand_ins = compiler_of(trial).suspects(trial, left, stage)[number]
+            stand_ins = compiler_of(trial).candidates(trial, left, stage)[number]
             if not (new := [name for name in stand_ins if name not in group]):
                 break
             group += new

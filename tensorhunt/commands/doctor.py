@@ -10,8 +10,8 @@ from itertools import islice
 from random import Random
 from typing import Literal
 
+from tensorhunt.campaign.hooks import lost_abilities
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.hooks import lost_abilities
 from tensorhunt.compilers.registry import adapter_for, why_missing
 from tensorhunt.compilers.sandbox import BrokenTarget
 from tensorhunt.compilers.trial import Target, Trial

@@ -17,6 +17,7 @@ from tensorhunt.campaign.logs import log
 from tensorhunt.commands.functions import SUFFIXES, open_function
 from tensorhunt.commands.tuning import tune_for_large_arrays
 from tensorhunt.compilers.choices import Choices
+from tensorhunt.compilers.function.compiler import FunctionCompiler
 from tensorhunt.compilers.registry import (
     BUILT_IN,
     adapter_for,
@@ -133,8 +134,9 @@ def open_model(
     is_id = not path.exists() and re.fullmatch("[0-9a-fA-F]{4,16}", model)
     if path.suffix.lower() in SUFFIXES:
         _refuse_inputs(inputs, sizes)
-        parts = (adapter_for(name.lower()).functions for name in compilers)
-        return GivenCase(open_function(path, {part.framework for part in parts if part}))
+        named = (adapter_for(name.lower()) for name in compilers)
+        frameworks = {one.framework for one in named if isinstance(one, FunctionCompiler)}
+        return GivenCase(open_function(path, frameworks))
     if not is_id and path.suffix.lower() != ".zip":
         return GivenCase(_open_case(path, inputs, sizes))
     with tempfile.TemporaryDirectory() as scratch:

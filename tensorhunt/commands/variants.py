@@ -8,7 +8,7 @@ from random import Random
 
 from tensorhunt.campaign.logs import log
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import AnyTrial, Trial
 from tensorhunt.functions.case import FunctionCase

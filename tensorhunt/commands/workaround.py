@@ -10,7 +10,6 @@ import onnx.printer
 
 from tensorhunt.campaign.logs import steps
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.timing import run_time
 from tensorhunt.compilers.trial import AnyTrial
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.graphs.case import Case
@@ -73,8 +72,8 @@ async def _work_around(pool: ExecutorPool, trial: AnyTrial, seconds: float) -> F
     is_out_of_time, switch = time.monotonic() > deadline, await find_switch(pool, trial)
     if not found:
         return Findings(verdict, None, is_out_of_time, switch)
-    before = None if verdict.failure else await pool.run(run_time, trial)
-    after = await pool.run(run_time, trial.on(found.case))
+    before = None if verdict.failure else await pool.run(Executor.run_time, trial)
+    after = await pool.run(Executor.run_time, trial.on(found.case))
     return Findings(verdict, found, is_out_of_time, switch, (before, after))
 
 

@@ -43,7 +43,7 @@ def cluster(tmp_path_factory):
     """The second node declares two GPUs, and its ONNX Runtime calls itself another release."""
     folder = tmp_path_factory.mktemp("node")
     (folder / "sitecustomize.py").write_text(
-        "import sys\nif 'runner.py' in sys.orig_argv[1]:\n"
+        "import sys\nif 'runner/__main__.py' in sys.orig_argv[1]:\n"
         "    import onnxruntime\n    onnxruntime.__version__ = '0.1'\n"
     )
     with local_cluster({"PLANTED_CARDS": str(folder / "cards")}, num_cpus=1) as started:

@@ -144,7 +144,7 @@ def test_a_disk_that_fills_up_under_ray_does_not_flood_the_terminal(home, tmp_pa
 @pytest.mark.slow
 def test_a_gate_that_is_terminated_before_its_first_program_exits_2(tmp_path):
     (python := tmp_path / "python").write_text(
-        f'#!/bin/sh\ncase "$*" in *runner.py*) touch {tmp_path}/started; sleep 600;; esac\n'
+        f'#!/bin/sh\ncase "$*" in */runner/*) touch {tmp_path}/started; sleep 600;; esac\n'
         f'exec {sys.executable} "$@"\n'
     )
     python.chmod(0o755)

@@ -1,5 +1,7 @@
 import re
 from collections import Counter
+from importlib.util import find_spec
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -51,8 +53,12 @@ def test_every_other_spelling_means_the_same(executor, name, emitter):
 
 @pytest.mark.parametrize("adapter", BUILT_IN.values(), ids=BUILT_IN)
 def test_the_files_that_an_adapter_names_exist(adapter):
-    paths = (adapter.listener, adapter.pass_probe, adapter.issue_template)
-    assert all(path.is_file() for path in paths if path)
+    assert not adapter.issue_template or adapter.issue_template.is_file()
+    names = (adapter.listener, adapter.pass_probe, adapter.hooks, getattr(adapter, "backend", ""))
+    for module, _, name in (name.partition(":") for name in names if name):
+        assert re.search(
+            rf"(?m)^(def |class )?{name}\b", Path(find_spec(module).origin).read_text()
+        )
 
 
 def test_a_result_that_tvm_takes_for_a_shape_is_still_read(executor):

@@ -2,13 +2,12 @@
 
 import pytest
 
+from tensorhunt.campaign.hooks import lost_abilities
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.hooks import lost_abilities
 from tensorhunt.compilers.registry import adapter_for, why_missing
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.compilers.xla import switches
-from tensorhunt.triage.oracle.base import BoundedTrial
-from tensorhunt.triage.registry import form_of, judge
+from tensorhunt.triage.registry import judge
 from testkit.commands import tensorhunt, tensorhunt_json
 from testkit.examples import case_from
 from testkit.functions import source_of, trial_of
@@ -99,11 +98,10 @@ def test_what_a_later_torch_has_changed_is_named(release):
 def test_a_retired_flag_breaks_no_program(executor, monkeypatch):
     monkeypatch.setitem(switches.SETTINGS, "fusion emitters", {"xla_cpu_retired": False})
     graph = case_from("(float[2] x) => (float[2] y) { y = Neg(x) }", x=[1, 2])
-    function = trial_of(source_of("return -x", "jnp.ones(2)", "jax"), "jax")
-    for trial in (Trial(graph, Target.named("xla")), function):
-        off = trial.without(["fusion emitters"])
-        assert "xla_cpu_retired" in adapter_for("xla").program_of(off).source
-        assert judge(executor, off).kind == "ok"
-    member = BoundedTrial(function.choosing(stage="hlo passes"), {})
-    ((_, verdict),) = form_of(function.case).judge_batch(executor, [member], None)
-    assert verdict.kind == "ok"
+    off = Trial(graph, Target.named("xla")).without(["fusion emitters"])
+    assert "xla_cpu_retired" in adapter_for("xla").program_of(off).source
+    assert judge(executor, off).kind == "ok"
+    # The reference runs the file first, and so changes the sandbox's table before the compile.
+    retiring = f"from {switches.__name__} import SETTINGS\nSETTINGS['old'] = {{'xla_retired': 0}}"
+    function = trial_of(source_of("return -x", "jnp.ones(2)", "jax", rest=retiring), "jax")
+    assert judge(executor, function.without(["old"])).kind == "ok"

@@ -16,6 +16,7 @@ from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.dashboards.bundle.writing import bundle_files
+from tensorhunt.functions.calling.conditions import Conditions
 from tensorhunt.functions.calling.observation import Observations
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.jax.calling import Jax
@@ -94,7 +95,7 @@ def test_a_fault_that_needs_sharding_is_blamed_on_the_partitioner_and_its_script
     assert verdict.kind == "wrong"
     _, culprit = asyncio.run(find_cause(pool_of(executor), trial, verdict))
     assert culprit == ("SPMD partitioning",)
-    script = trial.case.source + adapter_for("xla").functions.script(trial, {}, "lowering")
+    script = trial.case.source + adapter_for("xla").script(trial, {}, "lowering")
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stderr.endswith("AssertionError\n")
 
@@ -147,7 +148,7 @@ def test_the_tangent_of_an_integer_is_no_wrong_result(executor):
 
 
 def test_an_array_whose_buffer_has_another_shape_is_seen_as_such():
-    seen = Observations(Jax(), read=lambda array: np.zeros((2, 3)))
+    seen = Observations(Jax(Conditions("jax")), read=lambda array: np.zeros((2, 3)))
     seen.add("result", "result", jnp.zeros((3, 3)))
     assert seen.entries["result"]["text"] == "float32[3,3] with a buffer of shape [2, 3]"
 

@@ -1,6 +1,5 @@
 """The generator of JAX functions. XLA compiles nothing here."""
 
-import json
 import re
 from contextlib import suppress
 from functools import cache
@@ -20,6 +19,7 @@ from tensorhunt.generators.jax.arrays import Palette
 from tensorhunt.generators.jax.builder import Builder
 from tensorhunt.generators.jax.statements import control, elementwise, indexing, sharding
 from tensorhunt.generators.jax.themes import THEMES
+from tensorhunt.generators.tasks import Generate
 from tensorhunt.triage.function.reference import reference
 from testkit.functions import trial_of
 
@@ -32,10 +32,10 @@ KINDS = [k for k in dict.fromkeys(k for t in THEMES for k in t.kinds) if k not i
 @cache
 def generated(count=160):
     executor, target = Executor(), Target.named("xla")
-    program = adapter_for("xla").functions.generating(list(range(count)), [], {})
+    program = adapter_for("xla").for_hunting(Generate("jax", list(range(count)), [], {}))
     outcome = executor.sandbox(target).run(program, {})
     executor.close()
-    return [json.loads(line) for line in outcome.outputs[0].tobytes().splitlines()]
+    return outcome.reply
 
 
 def builder(seed):
@@ -51,15 +51,13 @@ def run(b, names):
 
 
 def test_nearly_every_seed_gives_a_program_and_the_same_one_in_another_process():
-    assert len({program["source"] for program in generated()}) > 150
-    lines = programs.generate(range(12), [], {}, try_out)[0].tobytes().splitlines()
-    assert all(program in generated() for program in map(json.loads, lines))
+    assert len({program.source for program in generated()}) > 150
+    made = programs.generate(range(12), [], {})
+    assert all(program in generated() for program in made)
 
 
 def test_the_reference_covers_the_programs_and_finds_most_of_them_defined(executor):
-    found = [
-        reference(executor, trial_of(program["source"], "jax")) for program in generated()[:60]
-    ]
+    found = [reference(executor, trial_of(program.source, "jax")) for program in generated()[:60]]
     assert [expected.notes.borrowed for expected in found if expected.notes.borrowed] == []
     assert all(expected.entries for expected in found)
     assert sum(bool(expected.notes.undefined) for expected in found) <= 12
@@ -70,7 +68,7 @@ def test_the_reference_covers_the_programs_and_finds_most_of_them_defined(execut
     ["jax_enable_x64", "with_sharding_constraint", "compiler_options", "donate_argnames", "vmap"],
 )
 def test_a_few_programs_show_each_ability(sign):
-    assert any(sign in program["source"] for program in generated())
+    assert any(sign in program.source for program in generated())
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
@@ -127,8 +125,8 @@ def test_most_guesses_at_dimension_numbers_are_valid():
 def test_mutants_keep_much_of_their_parent():
     parent = Outline("jax", inputs={"x1": "jax.device_put(np.ones((3, 4), 'float32'))"})
     parent.statements, parent.returned = ["t1 = jnp.kron(x1, x1)", "t2 = t1[1:3]"], ["t2"]
-    lines = programs.generate(range(60), [str(parent)], {}, try_out)[0].tobytes().splitlines()
-    mutants = [p["source"] for p in map(json.loads, lines) if p["theme"] == "mutant"]
+    made = programs.generate(range(60), [str(parent)], {})
+    mutants = [p.source for p in made if p.theme == "mutant"]
     assert len(set(mutants)) > 2
     assert all("kron" in source for source in mutants)
 

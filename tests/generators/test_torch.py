@@ -1,7 +1,6 @@
 """The generator of PyTorch functions. Nothing is compiled here."""
 
 import ast
-import json
 import os
 from contextlib import suppress
 from functools import cache
@@ -12,7 +11,7 @@ import torch
 
 from tensorhunt.generators.building.builder import Rejected
 from tensorhunt.generators.building.near_misses import near_miss
-from tensorhunt.generators.building.outline import Outline
+from tensorhunt.generators.building.outline import Generated, Outline
 from tensorhunt.generators.torch import programs
 from tensorhunt.generators.torch.builder import Builder
 from tensorhunt.generators.torch.calls import later_call
@@ -30,9 +29,7 @@ KINDS = list(dict.fromkeys(kind for theme in THEMES for kind in theme.kinds))
 
 @cache
 def generated():
-    return [
-        json.loads(line) for line in programs.generate(range(150), [], {})[0].tobytes().splitlines()
-    ]
+    return programs.generate(range(150), [], {})
 
 
 def builder(seed):
@@ -42,13 +39,13 @@ def builder(seed):
 
 
 def test_nearly_every_seed_gives_a_program_and_the_same_one_again():
-    assert len({program["source"] for program in generated()}) > 140
-    again = programs.generate(range(20), [], {})[0].tobytes().splitlines()
-    assert list(map(json.loads, again)) == generated()[: len(again)]
+    assert len({program.source for program in generated()}) > 140
+    again = programs.generate(range(20), [], {})
+    assert again == generated()[: len(again)]
 
 
 def test_programs_are_valid_and_mostly_defined(executor):
-    found = [reference(executor, trial_of(program["source"])) for program in generated()[:40]]
+    found = [reference(executor, trial_of(program.source)) for program in generated()[:40]]
     assert sum(bool(expected.notes.undefined) for expected in found) <= 8
     assert all(expected.entries for expected in found)
 
@@ -58,7 +55,7 @@ def test_programs_are_valid_and_mostly_defined(executor):
     ["GRAD = True", "'dynamic': True", "'options'", "def more_inputs", "nn.", "out=", ".unfold("],
 )
 def test_a_few_programs_show_each_ability(sign):
-    assert any(sign in program["source"] for program in generated())
+    assert any(sign in program.source for program in generated())
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
@@ -107,18 +104,18 @@ def test_the_catalogues_come_from_the_installed_release():
 
 def test_an_outline_is_read_back_from_its_text():
     for program in generated():
-        outline = Outline.read("torch", program["source"])
+        outline = Outline.read("torch", program.source)
         outline.returned = ["None"]
         assert Outline.read("torch", str(outline)).statements == outline.statements
-        f = next(s for s in ast.parse(program["source"]).body if getattr(s, "name", "") == "f")
+        f = next(s for s in ast.parse(program.source).body if getattr(s, "name", "") == "f")
         assert list(outline.inputs) == [parameter.arg for parameter in f.args.args]
 
 
 def test_mutants_keep_much_of_their_parent():
     parent = Outline("torch", inputs={"x1": "torch.randn((3, 4))"}, returned=["t2"])
     parent.statements = ["t1 = x1.logcumsumexp(1)", "t2 = t1.kron(x1)"]
-    lines = programs.generate(range(80), [str(parent)], {})[0].tobytes().splitlines()
-    mutants = [p["source"] for p in map(json.loads, lines) if p["theme"] == "mutant"]
+    made = programs.generate(range(80), [str(parent)], {})
+    mutants = [p.source for p in made if p.theme == "mutant"]
     assert len(set(mutants)) > 4
     assert sum("kron" in source for source in mutants) > len(mutants) / 2
 
@@ -144,16 +141,17 @@ def test_a_guess_that_kills_pytorch_loses_only_the_rest_of_its_batch(monkeypatch
         "program",
         lambda seed, *rest: os.kill(os.getpid(), 9) if seed == 3 else real(seed, *rest),
     )
-    assert len(programs.generate(range(6), [], {})[0].tobytes().splitlines()) == 3
+    assert len(programs.generate(range(6), [], {})) == 3
 
 
 def test_a_guess_that_needs_gigabytes_is_rejected(monkeypatch):
     def greedy(seed, *_):
         b = builder(seed)
-        return b.attempt(lambda: b.evaluate(f"torch.empty({seed} * 2**29).numel()"), 1)
+        size = b.attempt(lambda: b.evaluate(f"torch.empty({seed} * 2**29).numel()"), 1)
+        return Generated(str(size), "", "")
 
     monkeypatch.setattr(programs, "program", greedy)
-    assert programs.generate([1, 0], [], {})[0].tobytes() == b"0\n"
+    assert [made.source for made in programs.generate([1, 0], [], {})] == ["0"]
 
 
 def test_a_fault_of_the_generator_is_reported(monkeypatch):

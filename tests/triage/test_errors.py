@@ -10,7 +10,8 @@ import yaml
 
 from tensorhunt.compilers.refusals import is_worded_as_refusal, matching_refusals
 from tensorhunt.compilers.registry import adapter_for
-from tensorhunt.compilers.trial import Failure, Raise
+from tensorhunt.compilers.trial import Failure
+from tensorhunt.runner.raising import Raise
 
 ERRORS = [
     pytest.param(path.stem, error, id=f"{path.stem}-{number}")
@@ -24,7 +25,7 @@ def test_a_real_error_gets_its_verdict(compiler, error):
     adapter, raises = adapter_for(compiler), [Raise(**fields) for fields in error["raises"]]
     failure = Failure("error", "build", str(raises[0]), raises=raises)
     if error["form"] == "function":
-        matching = matching_refusals(failure, adapter.functions.refusals, adapter.error_wrappers)
+        matching = matching_refusals(failure, adapter.refusals, adapter.error_wrappers)
         is_refusal = any(not r.confirmed_by or error.get("fails_uncompiled") for r in matching)
     else:
         is_listed = matching_refusals(failure, adapter.refusals, adapter.error_wrappers)

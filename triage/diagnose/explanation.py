@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.function.standalone import standing_alone
 from tensorhunt.compilers.registry import adapter_for
-from tensorhunt.compilers.sandbox import native_stack_probe
-from tensorhunt.compilers.tracing import Trace, notes, probed
+from tensorhunt.compilers.tracing import Trace
 from tensorhunt.compilers.trial import NOT_STORED, AnyTrial
 from tensorhunt.graphs.onnx_io.arrays import to_npz
+from tensorhunt.runner.tasks import NativeStack
 from tensorhunt.triage.oracle.contrast import Contrast, Divergence, contrast
 from tensorhunt.triage.oracle.verdicts import Verdict
 from tensorhunt.triage.oracle.wrong_elements import describe
@@ -21,7 +22,7 @@ from tensorhunt.triage.registry import form_of, judge
 class Explanation:
     """The evidence on where and how a failure happens, as its report presents it."""
 
-    stage: str  # import, lowering, code generation or run; for a function, a rung of the ladder
+    stage: str  # import, lowering, code generation or run; for a function, one of `stages`
     needs_optimizer: bool  # whether it passes at the compiler's lowest level
     divergence: Divergence | None = None
     elements: tuple[str, ...] = ()  # statements about which elements are wrong
@@ -49,7 +50,7 @@ def explain(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Explanatio
         elements, seen = wrong_elements(executor, trial, verdict)
         found = replace(found, divergence=divergence, elements=elements, contrast=seen)
         return replace(found, own_check=_own_check(executor, trial))
-    signs = adapter.stages.items()
+    signs = adapter.stages_of_errors.items()
     shown = (stage for stage, sign in signs if re.search(sign, failure.message + failure.log))
     stage = rung or next(shown, "lowering" if failure.stage == "build" else "run")
     backtrace = _backtrace(executor, trial) if failure.message.startswith("killed by") else ""
@@ -76,9 +77,9 @@ def _own_check(executor: Executor, trial: AnyTrial) -> str:
 
 def _backtrace(executor: Executor, trial: AnyTrial) -> str:
     """Run a crashing trial under gdb. The stack is empty without gdb, or if it may not attach."""
-    program = adapter_for(trial.target.name).program_of(trial)
+    program = standing_alone(adapter_for(trial.target.name).program_of(trial))
     script = program.source + '\n\nimport numpy\n\nbuild()(dict(numpy.load("crashing.npz")))\n'
     files = {"crashing.py": script.encode(), "crashing.npz": to_npz(trial.case.inputs)}
-    outcome = executor.sandbox(trial.target).run(probed(program, native_stack_probe(), files), {})
-    lines = [line for _, _, text in notes(outcome.report) for line in text.splitlines()]
+    debugging = replace(program, files={**program.files, **files}).doing(NativeStack())
+    lines = (executor.sandbox(trial.target).run(debugging, {}).reply or "").splitlines()
     return "\n".join(line for line in lines if line.startswith("#") or "received signal" in line)

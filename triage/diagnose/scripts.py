@@ -5,13 +5,13 @@ and ends when the sandbox does.
 """
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox.environment import sandbox_environment, sandbox_settings
 from tensorhunt.compilers.trial import AnyTrial, Program
+from tensorhunt.runner.tasks import Exit, RunScript
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict, judge_failure, same_complaint
 
 # A clean environment only says where programs, libraries, caches and GPUs are, and that libraries
@@ -24,23 +24,6 @@ _OF_COMPILERS = re.compile(
     r"(ATEN|CUBLAS|CUDA|CUDNN|DNNL|HIDET|JAX|KMP|MKL|NVIDIA|OMP|ONEDNN|ORT|OV|PYTORCH|TF|TILELANG|"
     r"TORCH[A-Z]*|TRITON|TVM|XLA)_"
 )
-_STARTER = """\
-import shutil, subprocess, sys, tempfile
-
-import numpy as np
-
-
-def run(inputs):
-    with tempfile.TemporaryDirectory(dir=".") as scratch, tempfile.TemporaryFile() as log:
-        place = dict(cwd=shutil.move("script", scratch), env={environment!r})
-        status = subprocess.call([sys.executable, "repro.py"], stdout=log, stderr=log, **place)
-        log.seek(max(log.seek(0, 2) - 2**20, 0))
-        return [np.array(status), np.frombuffer(log.read(), np.uint8)]
-
-
-def build():
-    return run
-"""
 
 
 @dataclass(frozen=True)
@@ -92,27 +75,25 @@ def users_settings(executor: Executor, trial: AnyTrial) -> dict[str, str]:
 
 def _run(executor: Executor, trial: AnyTrial, verdict: Verdict, script: Program) -> ScriptEnd:
     """Run a script. The end shows the bug only if that is to take too much memory, and it has."""
-    files = {**script.files, "repro.py": script.source.encode(errors="replace")}
-    starter = Program(
-        _STARTER.format(environment=_clean_environment(trial, script.environment)),
-        {f"script/{name}": content for name, content in files.items()},
-        environment=script.environment,  # the trial's, so that its warm process serves
-        seconds=script.seconds,
-    )
-    sandbox = executor.sandbox(trial.target)
+    sandbox, starter = executor.sandbox(trial.target), _starter(trial, script)
     outcome = sandbox.run(starter, {})
     if outcome.failure and outcome.failure.kind == "crash":  # its own memory has counted too
         outcome = sandbox.run(starter, {})
     if failure := outcome.failure:
         return ScriptEnd(None, failure.message, same_complaint(verdict, judge_failure(failure)))
-    status, output = outcome.outputs
-    assert status is not None and output is not None
-    return ScriptEnd(int(status), output.tobytes().decode(errors="replace"), shows_bug=False)
+    assert outcome.reply is not None
+    return ScriptEnd(outcome.reply.status, outcome.reply.output, shows_bug=False)
 
 
-def _clean_environment(trial: AnyTrial, overrides: Mapping[str, str]) -> dict[str, str]:
-    everything = sandbox_environment(adapter_for(trial.target.name), trial.target, overrides)
-    return {name: value for name, value in everything.items() if _OF_THE_MACHINE.search(name)}
+def _starter(trial: AnyTrial, script: Program) -> Program[Exit]:
+    """Write the program that starts a script, in the warm process that the trial has used."""
+    everything = sandbox_environment(
+        adapter_for(trial.target.name), trial.target, script.environment
+    )
+    clean = {name: value for name, value in everything.items() if _OF_THE_MACHINE.search(name)}
+    files = {**script.files, "repro.py": script.source.encode(errors="replace")}
+    inside = {f"script/{name}": content for name, content in files.items()}
+    return replace(script, files=inside).doing(RunScript(clean))
 
 
 def _error_type(verdict: Verdict) -> str:

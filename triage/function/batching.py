@@ -7,16 +7,19 @@ from dataclasses import replace
 import numpy as np
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.compilers.trial import Outcome
+from tensorhunt.functions.calling.replies import Observed
 from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.reference.notes import Reference
 from tensorhunt.triage.form import MoreInputs
 from tensorhunt.triage.function.oracle import FunctionOracle, not_run
-from tensorhunt.triage.function.reference import InvalidFunction, Reference, compiler_of, reference
+from tensorhunt.triage.function.reference import InvalidFunction, compiler_of, reference
 from tensorhunt.triage.oracle.base import Batch, BoundedTrial, Judged
 from tensorhunt.triage.oracle.messages import headline
 from tensorhunt.triage.oracle.verdicts import Verdict, only_in_batch
 
+_Outcomes = dict[FunctionTrial, Outcome[Observed | None]]
 _ORACLE = FunctionOracle()
 
 
@@ -66,13 +69,13 @@ def _confirmed(
     return whole, alone if alone.kind.is_bug else only_in_batch(in_batch, alone)
 
 
-def _outcomes(executor: Executor, trials: Sequence[FunctionTrial]) -> dict[FunctionTrial, Outcome]:
+def _outcomes(executor: Executor, trials: Sequence[FunctionTrial]) -> _Outcomes:
     """Run a batch. If one member ends the process, those without an outcome form a new batch."""
     if not trials:
         return {}
     program = compiler_of(trials[0]).batch(trials)
     sandbox, waiting = executor.sandbox(trials[0].target), list(enumerate(trials))
-    outcomes: dict[FunctionTrial, Outcome] = {}
+    outcomes: _Outcomes = {}
     for turn, (number, trial) in enumerate(waiting):  # the list grows
         inputs = {"member": np.array(number)}
         outcome = sandbox.rerun(inputs) if turn else sandbox.run(program, inputs)
@@ -83,7 +86,7 @@ def _outcomes(executor: Executor, trials: Sequence[FunctionTrial]) -> dict[Funct
                 f"alone, which is slower and gives no feedback: {cause}"
             )
             return outcomes
-        if outcome.failure or outcome.outputs:
+        if outcome.failure or outcome.reply:
             outcomes[trial] = outcome
         else:
             waiting.append((number, trial))

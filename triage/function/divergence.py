@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions.editing import HOOK, case_of, hooked, with_preamble
 from tensorhunt.functions.steps import Step, computing_code, step_id, steps_of
 from tensorhunt.triage.function.oracle import FunctionOracle

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.triage.function.comparison import bounds_of
 from tensorhunt.triage.function.reference import InvalidFunction, reference

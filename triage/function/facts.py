@@ -2,12 +2,14 @@
 
 import ast
 from dataclasses import replace
+from functools import partial
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions.editing import HOOK, hooked, source_of, value_expressions
 from tensorhunt.functions.facts import Facts, TensorFacts
 from tensorhunt.functions.steps import computing_code, step_id
+from tensorhunt.functions.tasks import FindFacts
 from tensorhunt.graphs.tensors import TensorType
 from tensorhunt.triage.function.reference import InvalidFunction, study
 
@@ -20,7 +22,7 @@ def find_facts(executor: Executor, trial: FunctionTrial) -> Facts:
     tree = hooked(case.tree, lambda node: step_id(node) if node in watched else None)
     probing = trial.on(replace(case, source=source_of(tree)))
     try:
-        found = study(executor, probing, f"{case.framework}.facts.facts", HOOK)["facts"]
+        found = study(executor, probing, partial(FindFacts, hook=HOOK))
     except InvalidFunction:
         return {}
     return {

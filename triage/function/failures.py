@@ -4,10 +4,9 @@ import re
 from dataclasses import replace
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.compilers.refusals import Refusal, matching_refusals
-from tensorhunt.compilers.registry import adapter_for
-from tensorhunt.compilers.trial import Failure, Raise
+from tensorhunt.compilers.trial import Failure
 from tensorhunt.triage.function.reference import (
     InvalidFunction,
     UncompiledCrash,
@@ -31,8 +30,8 @@ def judge_function_failure(executor: Executor, trial: FunctionTrial, failure: Fa
         )
     for pattern, replacement in compiler.rewordings.items():
         failure = replace(failure, message=re.sub(pattern, replacement, failure.message, count=1))
-    verdict, wrappers = judge_failure(failure), adapter_for(trial.target.name).error_wrappers
-    for refusal in matching_refusals(failure, compiler.refusals, wrappers):
+    verdict = judge_failure(failure)
+    for refusal in matching_refusals(failure, compiler.refusals, compiler.error_wrappers):
         if not refusal.confirmed_by or fails_uncompiled_too(executor, trial, refusal):
             return replace(verdict, kind=Kind.UNSUPPORTED)
     return verdict
@@ -41,9 +40,7 @@ def judge_function_failure(executor: Executor, trial: FunctionTrial, failure: Fa
 def fails_uncompiled_too(executor: Executor, trial: FunctionTrial, refusal: Refusal) -> bool:
     """Run the refusal's task. A function may meet another limit there first, or even crash."""
     try:
-        raises = [
-            Raise(**fields) for fields in study(executor, trial, refusal.confirmed_by)["raises"]
-        ]
+        raises = study(executor, trial, refusal.confirmed_by) if refusal.confirmed_by else ()
     except UncompiledCrash:
         return not refusal.needs_same_error
     except InvalidFunction:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions import storage
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.steps import without_steps

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.statements import steps_behind, without_statements
 from tensorhunt.functions.steps import Step

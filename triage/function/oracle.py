@@ -1,24 +1,21 @@
 """The oracle for function cases."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.compilers.registry import adapter_for
-from tensorhunt.compilers.trial import Failure, Outcome, Raise
-from tensorhunt.functions.calling.observation import from_outputs
+from tensorhunt.compilers.trial import Failure, Outcome
+from tensorhunt.functions.calling.replies import Extent, Observed
 from tensorhunt.functions.case import FunctionCase
-from tensorhunt.functions.reference.notes import Notes
+from tensorhunt.functions.reference.notes import Notes, Reference
 from tensorhunt.graphs.wording import counted
 from tensorhunt.triage.function.comparison import bounds_of, compare
 from tensorhunt.triage.function.failures import fails_uncompiled_too, judge_function_failure
 from tensorhunt.triage.function.reference import (
     MANY_SAMPLES,
     InvalidFunction,
-    Reference,
     compiler_of,
     reference,
 )
@@ -55,26 +52,30 @@ class FunctionOracle(Oracle[FunctionCase]):
         return self.judge_outcome(executor, trial, outcome, expected)
 
     def judge_outcome(
-        self, executor: Executor, trial: FunctionTrial, outcome: Outcome, expected: Reference
+        self,
+        executor: Executor,
+        trial: FunctionTrial,
+        outcome: Outcome[Observed | None],
+        expected: Reference,
     ) -> Verdict:
         undefined = tuple(expected.notes.undefined)
         if outcome.failure:
             verdict = judge_function_failure(executor, trial, outcome.failure)
             return replace(verdict, undefined=undefined)
-        observed = from_outputs(outcome.outputs)
-        for name, entry in observed["entries"].items():
+        observed = outcome.reply
+        assert observed is not None
+        for name, entry in observed.entries.items():
             if entry["text"] == "raises" and expected.entries.get(name, entry)["text"] != "raises":
-                raises = [Raise(**fields) for fields in entry["raises"]]
-                failure = Failure("error", "run", entry["message"], entry["trace"], raises)
+                failure = Failure("error", "run", entry["message"], entry["trace"], entry["raises"])
                 verdict = judge_function_failure(executor, trial, failure)
                 demands = json.dumps({name: {"text": "returns"}})
                 return replace(verdict, demands=demands, undefined=undefined)
-        verdict = compare(observed["entries"], expected.entries)
+        verdict = compare(observed.entries, expected.entries)
         if verdict.aspect in ("value", "gradient"):  # few samples may agree by chance
             expected = _repeatable_part(_closer_reference(executor, trial, verdict), expected)
-            verdict = compare(observed["entries"], expected.entries)
-        verdict = replace(verdict, fired=observed.get("fired", ()))
-        return _with_extent(verdict, observed.get("compiled"), expected.notes)
+            verdict = compare(observed.entries, expected.entries)
+        verdict = replace(verdict, fired=observed.fired)
+        return _with_extent(verdict, observed.extent, expected.notes)
 
     def wrong_output(
         self, executor: Executor, trial: FunctionTrial, verdict: Verdict
@@ -83,7 +84,7 @@ class FunctionOracle(Oracle[FunctionCase]):
             return None
         expected, name = _closer_reference(executor, trial, verdict), verdict.mismatched[0]
         outcome = _run_compiled(executor, trial, expected)
-        actual = {} if outcome.failure else from_outputs(outcome.outputs)["entries"].get(name, {})
+        actual = outcome.reply.entries.get(name, {}) if outcome.reply else {}
         return name, actual.get("values"), bounds_of(expected.entries[name])
 
     def fails_uncompiled(self, executor: Executor, trial: FunctionTrial) -> str:
@@ -114,7 +115,9 @@ def _repeatable_part(second: Reference, first: Reference) -> Reference:
     return Reference(entries, replace(second.notes, undefined=undefined))
 
 
-def _run_compiled(executor: Executor, trial: FunctionTrial, expected: Reference) -> Outcome:
+def _run_compiled(
+    executor: Executor, trial: FunctionTrial, expected: Reference
+) -> Outcome[Observed]:
     """Run the compiled function, with a time limit that grows with its size."""
     adapter, operators = adapter_for(trial.target.name), sum(expected.notes.operators.values())
     seconds = trial.target.timeout or adapter.timeout * (1 + operators // _OPERATORS_PER_TIMEOUT)
@@ -123,7 +126,7 @@ def _run_compiled(executor: Executor, trial: FunctionTrial, expected: Reference)
     )
 
 
-def _with_extent(verdict: Verdict, compiled: Mapping[str, Any] | None, notes: Notes) -> Verdict:
+def _with_extent(verdict: Verdict, compiled: Extent | None, notes: Notes) -> Verdict:
     """Add how much was compiled and judged. A pass means nothing if nothing was compiled."""
     total = sum(notes.operators.values())
     coverage = Coverage(total, total - sum(notes.unjudged.values()), dict(notes.unjudged))
@@ -135,18 +138,18 @@ def _with_extent(verdict: Verdict, compiled: Mapping[str, Any] | None, notes: No
         names = ", ".join(notes.borrowed)
         remarks.append(f"the reference lacks {names}, and took JAX's eager result for it")
     kind = verdict.kind
-    if kind is Kind.OK and compiled and not (compiled["graphs"] and compiled["operations"]):
+    if kind is Kind.OK and compiled and not (compiled.graphs and compiled.operations):
         kind, coverage = Kind.UNDECIDED, Coverage(total, 0, dict(notes.operators))
     detail = "; ".join([verdict.detail, *remarks])
     undefined = tuple(notes.undefined)
     return replace(verdict, kind=kind, detail=detail, coverage=coverage, undefined=undefined)
 
 
-def _how_much(compiled: Mapping[str, Any] | None, total: int) -> str:
+def _how_much(compiled: Extent | None, total: int) -> str:
     if compiled is None:
         return f"compiled whole, with {counted(total, 'primitive')}"
-    if not (compiled["graphs"] and compiled["operations"]):
+    if not (compiled.graphs and compiled.operations):
         return "none of the function was compiled, and the option fullgraph=true may say why"
-    breaks = counted(compiled["breaks"], "graph break") if compiled["breaks"] else "no graph break"
-    graphs = counted(compiled["graphs"], "graph")
-    return f"{counted(compiled['operations'], 'operation')} compiled in {graphs}, with {breaks}"
+    breaks = counted(compiled.breaks, "graph break") if compiled.breaks else "no graph break"
+    graphs = counted(compiled.graphs, "graph")
+    return f"{counted(compiled.operations, 'operation')} compiled in {graphs}, with {breaks}"

@@ -1,17 +1,19 @@
 """Have the reference of a function case computed in the sandbox, and read its answer."""
 
 import ast
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionCompiler, FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionCompiler, FunctionTrial
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox.signs import USERS_FAULT
 from tensorhunt.compilers.trial import Failure
-from tensorhunt.functions.calling.observation import from_outputs
-from tensorhunt.functions.reference.notes import Notes
+from tensorhunt.functions.calling.conditions import Conditions
+from tensorhunt.functions.reference.notes import Reference
+from tensorhunt.functions.tasks import ComputeReference, Study
+from tensorhunt.runner.protocol import Reply
 
 FEW_SAMPLES, MANY_SAMPLES = 4, 24
 REFERENCE_SECONDS = 600
@@ -27,42 +29,35 @@ class UncompiledCrash(InvalidFunction):
     """Raised for a function case that ends its process even without the compiler."""
 
 
-@dataclass(frozen=True)
-class Reference:
-    """What must be observed of a function under a correct compiler."""
-
-    entries: Mapping[
-        str, Mapping[str, Any]
-    ]  # each with the `text`, `lo`, `hi` and `free` it must fit
-    notes: Notes = field(default_factory=Notes)
-    refusal: str = ""  # why the framework cannot hand it to the compiler at all
-
-
 def compiler_of(trial: FunctionTrial) -> FunctionCompiler:
-    compiler = adapter_for(trial.target.name).functions
-    assert compiler is not None
+    compiler = adapter_for(trial.target.name)
+    assert isinstance(compiler, FunctionCompiler)
     return compiler
 
 
 def study(
-    executor: Executor, trial: FunctionTrial, task: str, *arguments: Any, seconds: float = 0
-) -> dict[str, Any]:
-    """Run one of the sandbox's tasks on the uncompiled case. Raises `InvalidFunction`."""
-    program = compiler_of(trial).study(trial, task, *arguments)
+    executor: Executor,
+    trial: FunctionTrial,
+    task: Callable[[Conditions], Study[Reply]],
+    seconds: float = 0,
+) -> Reply:
+    """Have the sandbox perform a task on the uncompiled case. Raises `InvalidFunction`."""
+    compiler = compiler_of(trial)
+    program = compiler.on_case(trial, task(compiler.conditions(trial)))
     seconds = seconds or (_GENERATED_SECONDS if trial.case.is_generated else REFERENCE_SECONDS)
     outcome = executor.run_repeatable(trial.target, replace(program, seconds=seconds))
     if outcome.failure:
         raise _why_not_run(outcome.failure)
-    return from_outputs(outcome.outputs)
+    assert outcome.reply is not None
+    return outcome.reply
 
 
 def reference(
     executor: Executor, trial: FunctionTrial, samples: int = FEW_SAMPLES, seconds: float = 0
 ) -> Reference:
-    """Raises `InvalidFunction`."""
-    task = f"{trial.case.framework}.reference.reference"
-    found = study(executor, trial, task, samples, trial.strict, seconds=seconds)
-    return Reference(found["entries"], Notes(**found.get("notes", {})), found.get("refusal", ""))
+    """Find what must be observed of the trial's function. Raises `InvalidFunction`."""
+    task = partial(ComputeReference, samples=samples, strict=trial.strict)
+    return study(executor, trial, task, seconds)
 
 
 def hides_operations(executor: Executor, trial: FunctionTrial) -> bool:

@@ -1,7 +1,7 @@
 """Go down the compiler's ladder of stages to the first that fails."""
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.triage.function.oracle import FunctionOracle
 from tensorhunt.triage.function.reference import compiler_of
 from tensorhunt.triage.oracle.verdicts import Verdict
@@ -16,5 +16,5 @@ def fails_at(executor: Executor, trial: FunctionTrial, stage: str, verdict: Verd
 
 
 def first_failing_stage(executor: Executor, trial: FunctionTrial, verdict: Verdict) -> str:
-    *early, last = compiler_of(trial).ladder
+    *early, last = compiler_of(trial).stages
     return next((stage for stage in early if fails_at(executor, trial, stage, verdict)), last)

@@ -4,13 +4,15 @@ import ast
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.functions import FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.editing import HOOK, case_of, hooked, value_expressions
 from tensorhunt.functions.literals import TensorLiteral
+from tensorhunt.functions.tasks import FindValues, Flatten
 from tensorhunt.triage.function.reference import InvalidFunction, study
 
 _SETTING = re.compile(r"(torch|jax|os)\.|GRAD =|COMPILE =(?!.*(static|donate)_arg)")
@@ -47,31 +49,31 @@ def find_values(
 
     probing = trial.on(case_of(hooked(tree, label), trial.case))
     try:
-        found = study(executor, probing, "reference.values.values", HOOK)
+        found = study(executor, probing, partial(FindValues, hook=HOOK))
     except InvalidFunction:
         return Values({}, [])
-    read = _reader(found["tensors"], trial.case)
-    values = {keys[number]: read(value) for number, value in reversed(found["values"]) if value}
-    return Values(values, [[read(a) if a else None for a in call] for call in found["calls"]])
+    read = _reader(found.tensors, trial.case)
+    values = {keys[number]: read(value) for number, value in reversed(found.values) if value}
+    return Values(values, [[read(a) if a else None for a in call] for call in found.calls])
 
 
 def flatten(executor: Executor, trial: FunctionTrial) -> FlatFunction | None:
     """Flatten the first call of a function. The file's settings of its framework are kept."""
     case = trial.case
     try:
-        found = study(executor, trial, f"{case.framework}.flattening.flatten")
+        found = study(executor, trial, Flatten)
     except InvalidFunction:
         return None
-    if not all(arguments := found["calls"][0]):
+    if not all(arguments := found.arguments.calls[0]):
         return None
-    *imports, f = ast.parse(found["source"]).body
+    *imports, f = ast.parse(found.source).body
     settings = [text for s in case.tree.body if _SETTING.match(text := ast.unparse(s))]
     modules = sorted({text.partition(".")[0] for text in settings} & {"torch", "jax", "os"})
     head = [*(f"import {name}" for name in modules), *map(ast.unparse, imports), *settings]
     inputs: Any = ast.parse("def inputs():\n    return ()").body[0]
-    inputs.body[0].value.elts = list(map(_reader(found["tensors"], case), arguments))
+    inputs.body[0].value.elts = list(map(_reader(found.arguments.tensors, case), arguments))
     preamble = ast.parse("\n".join(dict.fromkeys(head))).body
-    return FlatFunction(ast.Module([*preamble, f, inputs], []), dict(found["lines"]))
+    return FlatFunction(ast.Module([*preamble, f, inputs], []), dict(found.lines))
 
 
 def _reader(tensors: Sequence[Any], case: FunctionCase) -> Callable[[Any], ast.expr]:
@@ -80,7 +82,6 @@ def _reader(tensors: Sequence[Any], case: FunctionCase) -> Callable[[Any], ast.e
     literals: list[Any] = []
     for tensor in tensors:
         dtype, values = tensor["dtype"], tensor["values"]
-        values = values[..., 0] + 1j * values[..., 1] if "complex" in dtype else values
         parts = values.shape, "given", values, tensor["grad"], names_dtype
         literals.append(TensorLiteral(case.framework, dtype, *parts))  # type: ignore[arg-type]
 

@@ -140,7 +140,8 @@ def _is_refused(executor: Executor, trial: Trial, failure: Failure | None) -> bo
 
 def _is_listed(trial: Trial, failure: Failure) -> bool:
     adapter = adapter_for(trial.target.name)
-    return bool(matching_refusals(failure, adapter.refusals, adapter.error_wrappers))
+    certain = (refusal for refusal in adapter.refusals if not refusal.confirmed_by)
+    return bool(matching_refusals(failure, certain, adapter.error_wrappers))
 
 
 def _is_worded(trial: Trial, failure: Failure) -> bool:

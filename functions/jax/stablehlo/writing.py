@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, Callable  # noqa: UP035 (Python 3.9 evaluates the alias below)
+from typing import Any, Callable
 
 from .constants import dtype_name, literal, splat
 from .operations import Operation, Region, Value

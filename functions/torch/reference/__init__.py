@@ -7,14 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from ...calling.conditions import Conditions
 from ...calling.loading import blaming, loaded
-from ...calling.observation import Observations, to_outputs
+from ...calling.observation import Observations
 from ...reference.expectation import before_the_calls, expected, require_repeatable
+from ...reference.notes import Reference
 from ..calling import Torch
 from .mode import ShadowMode
 
 
-def reference(framework: Torch, samples: int, strict: bool) -> list[Any]:
+def reference(conditions: Conditions, samples: int, strict: bool) -> Reference:
+    framework = Torch(conditions)
     with framework.uncompiled(), loaded(framework) as file:
         calls, plain = framework.prepared_calls(file), Observations(framework)
         before = before_the_calls(framework, file, calls)
@@ -43,7 +46,7 @@ def reference(framework: Torch, samples: int, strict: bool) -> list[Any]:
     found = expected(entries, plain.entries, before, mode.python_error)
     if any(entry.get("free") is not None for entry in found.values()):
         mode.note_uninitialized()
-    return to_outputs(found, notes=vars(mode.notes))
+    return Reference(found, mode.notes)
 
 
 def _python_generators() -> object:

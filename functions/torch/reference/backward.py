@@ -8,10 +8,9 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_flatten
 
+from ....runner.raising import Raise, raises_of
+from ...calling.framework import Framework
 from ...calling.loading import loaded
-from ...calling.observation import to_outputs
-from ...calling.raising import raises_of
-from ..calling import Torch
 
 
 class _Collector(TorchFunctionMode):
@@ -30,7 +29,7 @@ class _Collector(TorchFunctionMode):
         return result
 
 
-def whole_backward_pass(framework: Torch) -> list[Any]:
+def whole_backward_pass(framework: Framework) -> list[Raise]:
     """Run the backward pass from all that each call computes or writes. Return the exceptions."""
     raises = []
     with framework.uncompiled(), loaded(framework) as file:
@@ -42,4 +41,4 @@ def whole_backward_pass(framework: Torch) -> list[Any]:
                 torch.autograd.backward(ends, [torch.ones_like(t) for t in ends])
             except Exception as error:
                 raises += raises_of(error)[:1]
-    return to_outputs({}, raises=raises)
+    return raises

@@ -13,7 +13,6 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 
 from ...calling.loading import loaded
-from ...calling.observation import to_outputs
 from ..memory import share_memory
 from .operators import tensors_in
 
@@ -56,7 +55,7 @@ def _agree(fake: Any, real: Any) -> bool:
     return all(a == b for a, b in pairs if isinstance(a, int))
 
 
-def broken_promises(framework: Any) -> list[Any]:
+def broken_promises(framework: Any) -> list[str]:
     """Run the file's calls uncompiled, and list the custom operators that are declared wrongly."""
     comparing = _Comparing()
     with framework.uncompiled(), loaded(framework) as file:
@@ -64,4 +63,4 @@ def broken_promises(framework: Any) -> list[Any]:
         with suppress(Exception), framework.calling(file), comparing:  # a later call may raise
             for arguments in calls:
                 file.f(*arguments)
-    return to_outputs({}, operators=sorted(comparing.broken))
+    return sorted(comparing.broken)

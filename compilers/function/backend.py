@@ -1,0 +1,95 @@
+"""The part of a compiler of functions that runs in the sandbox."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from types import ModuleType
+from typing import Any
+
+from ...functions.calling.conditions import Conditions
+from ...functions.calling.framework import Arguments
+from ...functions.calling.loading import FunctionFile, loaded
+from ...functions.calling.observation import Observations
+from ...functions.calling.replies import Extent, Observed
+from ...functions.tasks import framework_for
+from ...runner.messages import Message
+
+Function = Callable[..., Any]
+Compiled = tuple[FunctionFile, Function, list[Arguments]]  # and the arguments of each call
+
+
+@dataclass(frozen=True)
+class Compilation(Message):
+    """Says which back end is to compile `function.py`, and how."""
+
+    backend: str  # the name of a subclass of `Backend`
+    conditions: Conditions
+    options: Mapping[str, Any] = field(default_factory=dict)  # on top of the file's own
+    disabled: Sequence[str] = ()  # passes
+    stage: str = ""  # after which the compiler is cut short
+    has_compiled_parts: bool = False  # whether the file may call the compiler itself
+    has_later_calls: bool = False
+    is_watched: bool = False  # whether a batch reports every pass that fires, at some cost
+
+
+@dataclass(frozen=True)
+class Listing(Message):
+    """The passes and operators of one build of a compiler."""
+
+    passes: Sequence[str] = ()  # those that it reports whenever they fire
+    other_passes: Sequence[str] = ()  # those that are only watched on request
+    operators: Sequence[str] = ()  # of its functions
+
+
+class Backend:
+    """Turns a function and its first arguments into a callable. A subclass defines `compile`."""
+
+    def __init__(self, compilation: Compilation) -> None:
+        self.compilation = compilation
+        self.framework = framework_for(compilation.conditions)
+
+    def compile(self, file: FunctionFile, calls: Sequence[Arguments]) -> Function:
+        """Compile `file.f`. Settings that this makes are undone after the last call."""
+        raise NotImplementedError
+
+    def reset(self) -> None:
+        """Forget what earlier compiles have left behind."""
+
+    def extent(self) -> Extent | None:
+        """Tell how much was compiled. None stands for the whole function."""
+        return None
+
+    def trace(self) -> None:
+        """Compile and call the function under a probe, which notes each pass and its IR."""
+
+    @contextmanager
+    def compiled(self, module: ModuleType | None = None) -> Iterator[Compiled]:
+        """Load the file, into `module` if it has been loaded before, and compile its function."""
+        with loaded(self.framework, module) as file:
+            calls = self.framework.prepared_calls(file)
+            yield file, self.compile(file, calls), calls
+
+    def observe(self, module: ModuleType | None = None) -> Observed:
+        seen = Observations(self.framework)
+        with self.compiled(module) as (file, function, calls):
+            self.framework.observe(file, function, calls, seen)
+        return Observed(seen.with_real_values(), self.extent())
+
+    def run(self) -> Observed:
+        """Compile, call and observe the function from a clean start."""
+        self.reset()
+        return self.observe()
+
+    @classmethod
+    def batch(cls, members: Sequence[Compilation]) -> Callable[[int], Observed | None]:
+        """Return a function that runs one member of a batch, by its number.
+
+        For a member that must wait for the others it returns None, and is called again after them.
+        """
+        return lambda number: cls(members[number]).run()
+
+    @staticmethod
+    def listing() -> Listing:
+        return Listing()

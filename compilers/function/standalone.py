@@ -1,0 +1,55 @@
+"""Turn the task of a function into Python text and files that run without tensorhunt."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+from typing import Any
+
+from tensorhunt.compilers.function.backend import Compilation
+from tensorhunt.compilers.function.tasks import Compile
+from tensorhunt.compilers.trial import Program
+from tensorhunt.functions.calling.conditions import Conditions
+
+SUPPORT = "repro_support"  # the name of the copy of our package
+_ABOUT = '"""The code that loads, compiles, calls and observes function.py for repro.py."""\n'
+
+
+def standing_alone(program: Program[Any]) -> Program[Any]:
+    """Return a program whose text defines `build()`, with a copy of the modules that it needs."""
+    if not isinstance(task := program.task, Compile):
+        return program
+    import black  # it is slow to import
+
+    classes = (Compilation, Compile, Conditions)
+    modules = [kind.__module__ for kind in classes]
+    imports = "".join(f"from {kind.__module__} import {kind.__name__}\n" for kind in classes)
+    backend = task.compilation.backend
+    framework = f"tensorhunt.functions.{task.compilation.conditions.framework}.calling"
+    files = {f"{SUPPORT}/__init__.py": _ABOUT.encode()}
+    for module in (*modules, framework, backend.partition(":")[0]):
+        files |= _copies(module) if module.startswith("tensorhunt.") else {}
+    text = imports.replace("tensorhunt", SUPPORT)
+    source = black.format_str(f"{text}\nbuild = {task!r}.build", mode=black.Mode(line_length=100))
+    return replace(program, source=source, files={**program.files, **files}, task=None)
+
+
+@cache
+def _copies(module: str) -> dict[str, bytes]:
+    """Copy a module, its packages, and all that it imports of ours when it is loaded."""
+    spec = find_spec(module)
+    assert spec and spec.origin and spec.parent
+    path = Path(spec.origin)
+    name = module.replace("tensorhunt", SUPPORT, 1).replace(".", "/")
+    files = {f"{name}/{path.name}" if spec.parent == module else f"{name}.py": path.read_bytes()}
+    for other in (module.rpartition(".")[0], *_relative_imports(path, spec.parent)):
+        files |= _copies(other) if "." in other else {}
+    return files
+
+
+def _relative_imports(path: Path, package: str) -> Iterator[str]:
+    for statement in ast.parse(path.read_bytes()).body:
+        if isinstance(statement, ast.ImportFrom) and statement.level:
+            yield resolve_name("." * statement.level + (statement.module or ""), package)

@@ -1,0 +1,95 @@
+"""The tasks that put a function through a compiler's back end."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Optional
+
+from ...functions.calling.replies import Observed
+from ...runner.messages import load
+from ...runner.protocol import Inputs, Reply, Task
+from ...runner.tasks import working_in
+from ...runner.timing import quickest_call
+from .backend import Backend, Compilation, Listing
+
+
+def backend_class(name: str) -> type[Backend]:
+    kind: type[Backend] = load(name)
+    return kind
+
+
+@dataclass(frozen=True)
+class _OfBackend(Task[Reply]):
+    """A task that compiles one function."""
+
+    compilation: Compilation
+
+    @property
+    def backend(self) -> Backend:
+        return backend_class(self.compilation.backend)(self.compilation)
+
+
+class Compile(_OfBackend[Observed]):
+    """Compiles the function, makes its calls, and observes them."""
+
+    def perform(self) -> Observed:
+        return self.backend.run()
+
+
+class TraceCompile(_OfBackend[None]):
+    """Notes what each pass does to the function, and which passes could be disabled."""
+
+    def perform(self) -> None:
+        self.backend.trace()
+
+
+class TimeCompiled(_OfBackend[float]):
+    """Returns the seconds of the quickest call of the compiled function."""
+
+    def perform(self) -> float:
+        backend = self.backend
+        framework = backend.framework
+        backend.reset()
+        with backend.compiled() as (file, function, _):
+
+            def call(*arguments: Any) -> None:
+                with framework.calling(file):
+                    framework.wait_for(function(*arguments))
+
+            return quickest_call(
+                call, lambda: framework.wait_for(framework.prepared_calls(file)[0])
+            )
+
+
+@dataclass(frozen=True)
+class CompileBatch(Task[Optional[Observed]]):
+    """Compiles several functions, which may share work. Each lies in `member_folder`.
+
+    It is called for one at a time, by the input `member`, so that a crash names its cause.
+    """
+
+    members: Sequence[Compilation]
+
+    @staticmethod
+    def member_folder(number: int) -> str:
+        return f"member{number}"
+
+    def build(self) -> Callable[[Inputs], Observed | None]:
+        run = backend_class(self.members[0].backend).batch(self.members)
+
+        def run_member(inputs: Inputs) -> Observed | None:
+            with working_in(self.member_folder(number := int(inputs["member"]))):
+                return run(number)
+
+        return run_member
+
+
+@dataclass(frozen=True)
+class ListPasses(Task[Listing]):
+    """Lists the passes and operators of the installed release."""
+
+    backend: str
+
+    def perform(self) -> Listing:
+        return backend_class(self.backend).listing()

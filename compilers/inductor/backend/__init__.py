@@ -1,0 +1,1 @@
+"""The part of this compiler's folder that runs in the sandbox."""

@@ -1,0 +1,99 @@
+"""Compile several generated functions, each by itself, but build all their kernels at once.
+
+The first round compiles and calls each function, with kernels that do nothing. The second round
+calls it again on fresh arguments, with the real ones. Only a run by itself can confirm a failure.
+"""
+
+from __future__ import annotations
+
+import gc
+import types
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+from unittest import mock
+
+import torch
+
+from ....functions.calling.replies import Extent, Observed
+from ...function.backend import Backend, Compilation
+from ..switches import CACHES_OFF
+from .coverage import LineCoverage
+from .kernels import SharedBuild
+from .settings import empty_the_caches
+from .steps import intercepting
+
+_OBJECTS_PER_COLLECTION = 50_000
+_COVERAGE = LineCoverage()  # it lasts as long as the sandbox
+
+
+@dataclass
+class _Member:
+    """One function of a batch, with how to compile it and what its first round has shown."""
+
+    backend: Backend
+    module: Any = field(default_factory=lambda: types.ModuleType("function"))
+    extent: Extent | None = None
+    new_lines: Sequence[str] = ()
+    passes: set[str] = field(default_factory=set)  # that have fired
+    is_waiting: bool = False
+
+    def watching_passes(self) -> Any:
+        def allows(name: str) -> bool:
+            if " of " in name:  # to reach a lowering or a decomposition is to make it fire
+                self.passes.add(name)
+            return True
+
+        is_watched = self.backend.compilation.is_watched  # only then are operators' steps noted
+        return intercepting(allows, lambda name, _: self.passes.add(name), is_watched)
+
+    def observe(self) -> Observed:
+        # Dynamo times its guards for a log, and flushes the CPU's caches to do so.
+        with mock.patch("torch._dynamo.guards.profile_guard_manager", lambda *_: 0.0, create=True):
+            return self.backend.observe(self.module)
+
+
+class Batch:
+    """Runs each member in one round, or in two if it has kernels."""
+
+    def __init__(self, kind: type[Backend], members: Sequence[Compilation]) -> None:
+        self._members = [_Member(kind(_without_idle_caches(member))) for member in members]
+        self._kernels, self._is_built = SharedBuild(), False
+        torch._dynamo.reset()
+        if not gc.get_freeze_count():
+            gc.freeze()  # or every collection would walk through all of PyTorch
+            gc.set_threshold(_OBJECTS_PER_COLLECTION)
+
+    def run(self, number: int) -> Observed | None:
+        member = self._members[number]
+        seen = self._second_round(member) if member.is_waiting else self._first_round(member)
+        fired = [*member.new_lines, *sorted(member.passes)]
+        return seen and Observed(seen.entries, member.extent, fired)
+
+    def _first_round(self, member: _Member) -> Observed | None:
+        """Return the observations, or None if they lack the work of a kernel."""
+        empty_the_caches()
+        skipped, seen = self._kernels.skipped_calls, None
+        try:
+            with self._kernels.intercepting(collecting=True), _COVERAGE.now_and_then() as new_lines:
+                member.new_lines = new_lines
+                with member.watching_passes():
+                    seen = member.observe()
+                    member.extent = seen.extent
+        except Exception:
+            if self._kernels.skipped_calls == skipped:  # or else the zeros may be to blame
+                raise
+        member.is_waiting = self._kernels.skipped_calls > skipped
+        return None if member.is_waiting else seen
+
+    def _second_round(self, member: _Member) -> Observed:
+        if not self._is_built:
+            self._is_built = True
+            self._kernels.build()
+        with self._kernels.intercepting(collecting=False):
+            return member.observe()
+
+
+def _without_idle_caches(member: Compilation) -> Compilation:
+    """Turn off the caches of compiled graphs, unless a later call could find something there."""
+    return member if member.has_later_calls else replace(member, disabled=[*CACHES_OFF])

@@ -1,0 +1,111 @@
+"""Compile a function with torch.compile, as its author would."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from types import ModuleType
+from typing import Any
+from unittest import mock
+
+import torch
+from torch._dynamo.utils import counters
+
+from ....functions.calling.framework import Arguments
+from ....functions.calling.loading import FunctionFile, blaming, loaded
+from ....functions.calling.replies import Extent, Observed
+from ....functions.torch.precompiled import common_options
+from ...function.backend import Backend, Compilation, Compiled, Function, Listing
+from ..switches import SWITCHES
+from .settings import configure, empty_the_caches, set_option
+from .steps import intercepting
+
+_MOST_RECOMPILES = 4  # that Dynamo is sure to allow by default
+
+
+class InductorBackend(Backend):
+    """A back end that ends in Inductor, whose steps it can watch and disable."""
+
+    def reset(self) -> None:
+        torch._dynamo.reset()
+        empty_the_caches()
+
+    @contextmanager
+    def compiled(self, module: ModuleType | None = None) -> Iterator[Compiled]:
+        steps = set(self.compilation.disabled) - SWITCHES.keys()
+        with ExitStack() as stack:
+            if steps:
+                stack.enter_context(intercepting(lambda name: name not in steps))
+            yield stack.enter_context(super().compiled(module))
+
+    def turn_off_switches(self) -> dict[str, Any]:
+        """Make the settings that disable passes, and return those that this release has."""
+        switches = (name for name in self.compilation.disabled if name in SWITCHES)
+        return {name: SWITCHES[name] for name in switches if configure(name, SWITCHES[name])}
+
+    def trace(self) -> None:
+        from .passes import probe_steps
+
+        probe_steps(self.run)
+
+    @staticmethod
+    def listing() -> Listing:
+        from .listing import listing
+
+        return listing()
+
+
+class TorchCompileBackend(InductorBackend):
+    """Puts a function through torch.compile. A stage is a back end that stands in for Inductor."""
+
+    @contextmanager
+    def compiled(self, module: ModuleType | None = None) -> Iterator[Compiled]:
+        self._of_parts = self._options_of_parts() if self.compilation.has_compiled_parts else []
+        # With this setting, however it is made, Dynamo would hide a failure and run uncompiled.
+        never = property(lambda _: False)
+        with super().compiled(module) as compiled:
+            with mock.patch.object(
+                type(torch._dynamo.config), "suppress_errors", never, create=True
+            ):
+                counters.clear()
+                yield compiled
+
+    def compile(self, file: FunctionFile, calls: Sequence[Arguments]) -> Function:
+        options, keywords = self.compilation.options, dict(file.compile_options)
+        if "backend" not in {**keywords, **options}:
+            keywords = {**common_options(self._of_parts), **keywords}
+        for name, value in options.items():
+            if name in inspect.signature(torch.compile).parameters:
+                keywords[name] = value
+            else:
+                set_option(name, value)
+        for name, value in self.turn_off_switches().items():
+            if name in (keywords.get("options") or ()):
+                keywords["options"] = {**keywords["options"], name: value}
+        if len(calls) > _MOST_RECOMPILES:  # or Dynamo would leave the later calls uncompiled
+            configure("dynamo.cache_size_limit", 2 * len(calls))
+        if self.compilation.stage:
+            keywords.update(backend=self.compilation.stage, mode=None, options=None)
+        with blaming("torch.compile does not take these options"):
+            compiled: Function = torch.compile(file.f, **keywords)
+        return compiled
+
+    def extent(self) -> Extent:
+        graphs, operations = counters["stats"]["unique_graphs"], counters["stats"]["calls_captured"]
+        return Extent(graphs, operations, sum(counters["graph_break"].values()))
+
+    @classmethod
+    def batch(cls, members: Sequence[Compilation]) -> Callable[[int], Observed | None]:
+        from .batching import Batch
+
+        return Batch(cls, members).run
+
+    def _options_of_parts(self) -> list[dict[str, Any]]:
+        """Run the first call uncompiled, and list the options of each torch.compile in it."""
+        framework = self.framework
+        with framework.uncompiled() as options, loaded(framework) as file:
+            arguments = framework.prepared_calls(file)[0]
+            with framework.calling(file):
+                file.f(*arguments)
+        return list(options)

@@ -1,0 +1,33 @@
+"""The conditions under which a function is called, which its reference and its compiler share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from ...runner.messages import Message
+
+# Every compiler preserves the values of the first call. It declares which of these it keeps too.
+Preserved = Literal[
+    "gradients",
+    "writes",  # to the arguments
+    "aliasing",  # which arguments and results share memory
+    "effects",  # on Python's objects and variables
+    "later calls",  # with arguments like those of the first
+    "recompiles",  # for a later call with other shapes, dtypes or Python values
+    "exceptions",  # that a later call raises
+]
+EVERYTHING: Sequence[Preserved] = get_args(Preserved)
+
+
+@dataclass(frozen=True)
+class Conditions(Message):
+    """Where and how a function is called, and what may be demanded of its compiler."""
+
+    framework: str
+    device: str = "cpu"
+    preserves: Sequence[Preserved] = EVERYTHING
+    is_generated: bool = False
+    without_grad: bool = False
+    inference_options: Sequence[str] = ()  # in `COMPILE`, one of these turns gradients off too

@@ -1,0 +1,95 @@
+"""What every framework does: it seeds, calls and observes a function, whatever compiles it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+from .conditions import Conditions, Preserved
+from .loading import FunctionFile
+from .observation import Observations, Parts, call_prefix
+
+Arguments = tuple[Any, ...]
+
+
+class Framework(ABC):
+    """A library in which functions are written. It observes only what the compiler preserves."""
+
+    def __init__(self, conditions: Conditions) -> None:
+        self.conditions, self.device = conditions, conditions.device
+
+    def preserves(self, aspect: Preserved) -> bool:
+        return aspect in self.conditions.preserves
+
+    def prepared_calls(self, file: FunctionFile) -> list[Arguments]:
+        """Make the arguments of each call."""
+        return self._on_device(file, file.calls())
+
+    def observe(
+        self, file: FunctionFile, function: Any, calls: Sequence[Arguments], seen: Observations
+    ) -> None:
+        """Make the calls. An exception in the first is passed on; a later one is an observation."""
+        for number, arguments in enumerate(calls):
+            prefix = call_prefix(number)
+            seen.note(f"{prefix}the call", "exception", "returns")
+            try:
+                self._observe_call(prefix, file, function, arguments, seen)
+            except Exception as error:
+                if not number:
+                    raise
+                seen.add_exception(f"{prefix}the call", error)
+                return
+
+    @contextmanager
+    def calling(self, file: FunctionFile) -> Iterator[None]:
+        """Return the context in which `f` is called."""
+        yield
+
+    @abstractmethod
+    def uncompiled(self) -> AbstractContextManager[Any]:
+        """Return a context in which the file's own calls of the compiler do nothing."""
+
+    @abstractmethod
+    def repeatably(self) -> AbstractContextManager[None]:
+        """Return a context in which the random generators are seeded."""
+
+    @abstractmethod
+    def restoring_settings(self) -> AbstractContextManager[None]:
+        """Return a context that undoes a file's global settings, which the next must not get."""
+
+    @abstractmethod
+    def with_own_options(self, f: Any) -> tuple[Any, dict[str, Any]]:
+        """Return the function to compile, and the options with which the file has compiled it."""
+
+    @abstractmethod
+    def wait_for(self, value: Any) -> Any:
+        """Return the value once the device has computed it."""
+
+    @abstractmethod
+    def is_tensor(self, value: Any) -> bool: ...
+
+    @abstractmethod
+    def dtype_name(self, tensor: Any) -> str: ...
+
+    @abstractmethod
+    def to_numpy(self, tensor: Any) -> Any:
+        """Copy the values. A type that NumPy lacks becomes a wider one, without loss."""
+
+    @abstractmethod
+    def parts(self, value: Any) -> Parts | None:
+        """List the parts of one of the framework's own containers, such as a module."""
+
+    @abstractmethod
+    def _on_device(self, file: FunctionFile, calls: list[Arguments]) -> list[Arguments]: ...
+
+    @abstractmethod
+    def _observe_call(
+        self,
+        prefix: str,
+        file: FunctionFile,
+        function: Any,
+        arguments: Arguments,
+        seen: Observations,
+    ) -> None: ...

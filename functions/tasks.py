@@ -1,0 +1,116 @@
+"""The tasks that study a function without its compiler. The sandbox has it as `function.py`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..runner.protocol import Reply, Task
+from ..runner.raising import Raise, raises_of
+from .calling.conditions import Conditions
+from .calling.framework import Framework
+from .calling.loading import loaded
+from .calling.replies import Flattened, Literals
+from .reference.notes import Reference
+
+
+def framework_for(conditions: Conditions) -> Framework:
+    if conditions.framework == "torch":
+        from .torch.calling import Torch
+
+        return Torch(conditions)
+    from .jax.calling import Jax
+
+    return Jax(conditions)
+
+
+@dataclass(frozen=True)
+class Study(Task[Reply]):
+    """A task that runs a function without its compiler."""
+
+    conditions: Conditions
+
+
+@dataclass(frozen=True)
+class ComputeReference(Study[Reference]):
+    """Finds what must be observed of the function under a correct compiler."""
+
+    samples: int
+    strict: bool
+
+    def perform(self) -> Reference:
+        if self.conditions.framework == "torch":
+            from .torch.reference import reference
+        else:
+            from .jax.reference import reference
+        return reference(self.conditions, self.samples, self.strict)
+
+
+@dataclass(frozen=True)
+class FindFacts(Study[Mapping[str, Any]]):
+    """Finds the type and the fate of each expression whose value is passed to `hook`."""
+
+    hook: str
+
+    def perform(self) -> Mapping[str, Any]:
+        if self.conditions.framework == "torch":
+            from .torch.facts import facts
+        else:
+            from .jax.facts import facts
+        return facts(self.conditions, self.hook)
+
+
+@dataclass(frozen=True)
+class FindValues(Study[Literals]):
+    """Finds the first value of each expression that is passed to `hook`."""
+
+    hook: str
+
+    def perform(self) -> Literals:
+        from .reference.values import find_values
+
+        return find_values(framework_for(self.conditions), self.hook)
+
+
+class Flatten(Study[Flattened]):
+    """Rewrites the first call as a straight list of the framework's calls."""
+
+    def perform(self) -> Flattened:
+        if self.conditions.framework == "torch":
+            from .torch.flattening import flatten
+        else:
+            from .jax.flattening import flatten
+        return flatten(self.conditions)
+
+
+class CallUncompiled(Study[Sequence[Raise]]):
+    """Makes each call, and returns the exceptions. JAX then compiles each primitive alone."""
+
+    def perform(self) -> Sequence[Raise]:
+        framework, raises = framework_for(self.conditions), []
+        with framework.uncompiled(), loaded(framework) as file:
+            for arguments in framework.prepared_calls(file):
+                try:
+                    file.f(*arguments)
+                except Exception as error:
+                    raises += raises_of(error)[:1]
+        return raises
+
+
+class RunWholeBackwardPass(Study[Sequence[Raise]]):
+    """Differentiates all that a PyTorch function computes or writes, and returns the exceptions."""
+
+    def perform(self) -> Sequence[Raise]:
+        from .torch.reference.backward import whole_backward_pass
+
+        return whole_backward_pass(framework_for(self.conditions))
+
+
+class FindBrokenPromises(Study[Sequence[str]]):
+    """Names the custom operators of PyTorch that do not do what a compiler is told."""
+
+    def perform(self) -> Sequence[str]:
+        from .torch.reference.promises import broken_promises
+
+        return broken_promises(framework_for(self.conditions))

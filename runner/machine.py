@@ -1,0 +1,47 @@
+"""Describe the compiler and the machine that a sandbox runs on."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib.metadata
+import platform
+import sys
+from pathlib import Path
+
+import numpy as np
+
+
+def compiler_version(name: str) -> str:
+    module = importlib.import_module(name)
+    with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+        version = getattr(module, "__version__", None) or importlib.metadata.version(name)
+        return str(version).split("-")[0]  # OpenVINO appends its build and its branch
+    return "unknown"
+
+
+def machine_facts(name: str) -> dict[str, str]:
+    """List what a bug report says of the machine, and of how the compiler is installed."""
+    found = {"Python": platform.python_version(), "NumPy": np.__version__}
+    found.update({"System": platform.platform(), "Architecture": platform.machine()})
+    with contextlib.suppress(OSError, StopIteration):
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        model = next(line.partition(":")[2].strip() for line in lines if "model name" in line)
+        flags = next(line.split() for line in lines if line.startswith("flags"))
+        features = [flag for flag in ("avx2", "avx512f", "amx_tile") if flag in flags]
+        found["CPU"] = ", ".join([model, *features])
+    found["Installed"] = _installation(name)
+    for path in Path("/proc/driver/nvidia/gpus").glob("*/information"):
+        with contextlib.suppress(OSError, IndexError):
+            driver = Path("/sys/module/nvidia/version").read_text().strip()
+            found["GPU"] = (
+                f"{path.read_text().splitlines()[0].partition(':')[2].strip()}, driver {driver}"
+            )
+    return found
+
+
+def _installation(name: str) -> str:
+    """Tell a released package from a build: that lies outside site-packages, or came by path."""
+    folder = Path(getattr(sys.modules[name], "__file__", None) or "").parent.parent
+    by_path = [p for p in folder.glob("*.dist-info/direct_url.json") if name in p.parent.name]
+    is_released = folder.name in ("site-packages", "dist-packages") and not by_path
+    return "as a released package" if is_released else "from source"

@@ -1,0 +1,70 @@
+"""Say what type an exception has, and where it was raised."""
+
+from __future__ import annotations
+
+import dis
+import traceback
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .messages import Message
+
+_MOST_CAUSES, _MOST_CHARACTERS = 8, 8000
+
+
+@dataclass(frozen=True)
+class Raise(Message):
+    """One exception in the sandbox: its type, its message, and where it was raised."""
+
+    types: Sequence[str]  # its class and the bases of that, each with its module
+    message: str
+    module: str = ""  # of the innermost Python frame
+    function: str = ""
+    is_explicit: bool = False  # whether a `raise` or an `assert` made it, and no operation or call
+
+    @property
+    def name(self) -> str:
+        return self.types[0].rpartition(".")[2]
+
+    def is_a(self, *names: str) -> bool:
+        """Tell whether its class or a base has one of these names, with or without its module."""
+        return any(kind in names or kind.rpartition(".")[2] in names for kind in self.types)
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.message}"
+
+
+def raises_of(error: BaseException | None) -> list[Raise]:
+    """Describe an exception, and then those during which it was raised."""
+    found: list[Raise] = []
+    while error is not None and len(found) < _MOST_CAUSES:
+        types = [f"{kind.__module__}.{kind.__name__}" for kind in type(error).__mro__]
+        message = str(error)[:_MOST_CHARACTERS].encode(errors="replace").decode()
+        found.append(Raise(types, message, **_place(error)))
+        error = error.__cause__ or error.__context__
+    return found
+
+
+def format_trace(error: BaseException) -> str:
+    """Format the traceback, without the outer frames of the sandbox's own loop."""
+    frames = error.__traceback__
+    while frames and Path(frames.tb_frame.f_code.co_filename).parent == Path(__file__).parent:
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames))
+
+
+def _place(error: BaseException) -> dict[str, Any]:
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None:
+        return {}
+    code = last.tb_frame.f_code
+    is_native = code.co_filename.endswith((".c", ".cc", ".cpp", ".h"))  # TVM adds such frames
+    return {
+        "module": str(last.tb_frame.f_globals.get("__name__", "")),
+        "function": code.co_name,
+        "is_explicit": is_native or dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS",
+    }

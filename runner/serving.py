@@ -1,0 +1,67 @@
+"""The sandbox's loop: it takes requests from one pipe, and answers on another."""
+
+from __future__ import annotations
+
+import contextlib
+import faulthandler
+import os
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from .machine import compiler_version, machine_facts
+from .messages import Message, load, pack, unpack
+from .protocol import Built, Raised, Ready, Request, Returned
+from .raising import format_trace, raises_of
+
+
+def serve(requests: int, replies: int, compiler: str, listener: str) -> None:
+    """Answer until the requests end. Each answer comes with the CPU time that has been used."""
+    for descriptor in (requests, replies):
+        os.set_inheritable(descriptor, False)
+    faulthandler.enable()
+    incoming, outgoing = os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
+    sandbox = os.getpid()
+
+    def send(answer: Message) -> None:
+        sys.stdout.flush()
+        if os.getpid() != sandbox:  # a program has forked, and its child has come back here
+            os._exit(0)
+        outgoing.write(pack([answer, sum(os.times()[:4])]))
+        outgoing.flush()
+
+    version, fired = compiler_version(compiler), _listen(listener)
+    run: Any = None
+    files: list[str] = []
+    send(Ready(version, machine_facts(compiler)))
+    while incoming.peek(1):
+        request: Request = unpack(incoming.read)
+        try:
+            if request.task:
+                run = None
+                fired()
+                old, files = files, list(request.files)
+                _replace_files(old, request)
+                run = request.task.build()
+            send(Built())
+            send(Returned(run(request.inputs), fired()))
+        except Exception as error:
+            send(Raised(f"{type(error).__name__}: {error}", format_trace(error), raises_of(error)))
+
+
+def _listen(listener: str) -> Callable[[], list[str]]:
+    """Load the function that names the passes that have fired. If that fails, none are named."""
+    fired: Callable[[], list[str]] = list
+    with contextlib.suppress(Exception):
+        fired = load(listener) if listener else list
+    return fired
+
+
+def _replace_files(old: Iterable[str], request: Request) -> None:
+    """Write a request's files, and delete those of the one before, which it must not find."""
+    for name in old:
+        Path(name).unlink(missing_ok=True)
+    for name, content in request.files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content)
