@@ -9,6 +9,7 @@ from functools import cache
 
 from tensorhunt.compilers.adapter import Adapter
 from tensorhunt.compilers.einnet.adapter import EinNet
+from tensorhunt.compilers.function.compiler import FunctionCompiler
 from tensorhunt.compilers.hidet.adapter import Hidet
 from tensorhunt.compilers.inductor.adapter import Inductor
 from tensorhunt.compilers.onnxruntime.adapter import OnnxRuntime
@@ -19,6 +20,7 @@ from tensorhunt.compilers.tilelang.adapter import TileLang
 from tensorhunt.compilers.trial import Target
 from tensorhunt.compilers.tvm.adapter import Tvm
 from tensorhunt.compilers.xla.adapter import Xla
+from tensorhunt.functions.calling.conditions import EVERYTHING
 from tensorhunt.graphs.errors import UserError, suggestion
 from tensorhunt.graphs.plugins import load_plugins
 
@@ -34,6 +36,7 @@ BUILT_IN: Mapping[str, Adapter] = {
     "tensorrt": TensorRt(),
     "einnet": EinNet(),
 }
+USUAL_COMPILERS = {"torch": "inductor", "jax": "xla"}  # for a function, unless the user names one
 
 _FIND = """\
 import importlib.util, sys
@@ -61,6 +64,15 @@ def _instance(kind: object) -> Adapter:
         raise TypeError("its `passes` must be a tuple of names")
     if any(len(adapter.options.get(name, ())) < 2 for name in adapter.varied):
         raise TypeError("its `varied` must be options with several values")
+    if isinstance(adapter, FunctionCompiler):
+        if getattr(adapter, "framework", "") not in ("torch", "jax"):
+            raise TypeError("its `framework` must be torch or jax")
+        if not re.fullmatch(r"[\w.]+:[\w.]+", str(getattr(adapter, "backend", ""))):
+            raise TypeError("its `backend` must be a name such as 'my_package.backend:compile'")
+        if not set(adapter.preserves) <= set(EVERYTHING):
+            raise TypeError(
+                f"its `preserves` must be a tuple of {', '.join(map(repr, EVERYTHING))}"
+            )
     return adapter
 
 

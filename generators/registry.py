@@ -43,12 +43,14 @@ def generator_names() -> list[str]:
 
 def framework_of(generator: str) -> str:
     """Name the framework of a generator's functions, or return "" if it makes other cases."""
-    return "" if generator in all_generators() else generator
+    if generator not in all_generators():
+        return generator
+    return getattr(all_generators()[generator], "framework", "")
 
 
 def form_made_by(generator: str) -> str:
     """Name the form of a generator's cases. A plug-in's is its `case_form`, or else graph."""
-    if generator not in all_generators():
+    if framework_of(generator):
         return FunctionCase.form
     return getattr(all_generators()[generator], "case_form", Case.form)
 
@@ -56,14 +58,20 @@ def form_made_by(generator: str) -> str:
 def _callable(generate: Generator) -> Generator:
     if not callable(generate):
         raise TypeError("it must be a function of a Random and a Scope")
+    if getattr(generate, "framework", "torch") not in FUNCTION_GENERATORS:
+        raise TypeError("its `framework` must be torch or jax")
     return generate
 
 
 def _checked(name: str, generate: Callable[..., Any], rng: Random, scope: Scope) -> Any:
-    """Run a plug-in's generator, and check its graph: no compiler must be blamed for a bad one."""
+    """Run a plug-in's generator, and check its case: no compiler must be blamed for a bad one."""
     try:
         if (case := generate(rng, scope)) is None:
             return None
+        if framework := getattr(generate, "framework", ""):
+            require(isinstance(case, str), "it must return the text of a function file")
+            compile(case, name, "exec")
+            return FunctionCase(case, framework, origin=name)
         require(isinstance(case, AnyCase) and case.operations, "it must return a Case with nodes")
         if isinstance(case, Case):
             onnx.checker.check_model(to_model(case.graph), full_check=True)

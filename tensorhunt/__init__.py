@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from tensorhunt.api.checking import CheckResult, CompilerBug, NotJudged, check
     from tensorhunt.api.listing import bugs
     from tensorhunt.compilers.adapter import Adapter, Unsupported
+    from tensorhunt.compilers.function.compiler import FunctionCompiler
     from tensorhunt.compilers.trial import Program, Trial
     from tensorhunt.graphs.builder import Builder
     from tensorhunt.graphs.case import Case
@@ -28,6 +29,7 @@ __all__ = [
     "Case",
     "CheckResult",
     "CompilerBug",
+    "FunctionCompiler",
     "NotJudged",
     "Program",
     "Scope",
@@ -51,6 +53,7 @@ _HOMES = {
     "UserError": "graphs.errors",
     **dict.fromkeys(("Adapter", "Unsupported"), "compilers.adapter"),
     **dict.fromkeys(("Program", "Trial"), "compilers.trial"),
+    "FunctionCompiler": "compilers.function.compiler",
     "model_bytes": "graphs.onnx_io",
     "Builder": "graphs.builder",
     "Case": "graphs.case",

@@ -123,7 +123,7 @@ class GraphSource(CaseSource):
 
 
 class FunctionSource(CaseSource):
-    """A `CaseSource` for functions, whose generator runs in the target's sandbox."""
+    """A `CaseSource` for functions. A built-in generator of them runs in the target's sandbox."""
 
     mutates_bugs = False  # such a mutant mostly has the same bug, and costs several compiles
 
@@ -135,6 +135,18 @@ class FunctionSource(CaseSource):
         return [BoundedCase(case, {}, Choices())] if case else []
 
     def fresh(self, wanted: int = 1) -> list[BoundedCase]:
+        made = []
+        is_plug_in = self.generator in all_generators()
+        for bounded in self._of_plug_in(wanted) if is_plug_in else self._of_sandbox(wanted):
+            if clear := clear_of(bounded.case, self.scope.avoided):
+                made.append(replace(bounded, case=clear))
+        return made
+
+    def _of_plug_in(self, wanted: int) -> Iterator[BoundedCase]:
+        for _ in range(wanted):
+            yield from super().fresh()
+
+    def _of_sandbox(self, wanted: int) -> Iterator[BoundedCase]:
         compiler = adapter_for(self.target.name)
         assert isinstance(compiler, FunctionCompiler)
         seeds = [self.rng.getrandbits(48) for _ in range(wanted)]
@@ -147,14 +159,10 @@ class FunctionSource(CaseSource):
         if failure := outcome.failure:
             problem = f"the generator {self.generator} failed: {failure.message}"
             raise RuntimeError(f"{problem}\n{failure.log}")
-        made = []
-        for program in outcome.reply or ():
-            case = FunctionCase(program.source, compiler.framework, origin=self.generator)
-            if clear := clear_of(case, self.scope.avoided):
-                is_whole = program.stage == compiler.stages[-1]
-                choices = Choices(stage="" if is_whole else program.stage)
-                made.append(BoundedCase(clear, {}, choices, program.theme))
-        return made
+        for made in outcome.reply or ():
+            case = FunctionCase(made.source, compiler.framework, origin=self.generator)
+            stage = "" if made.stage == compiler.stages[-1] else made.stage
+            yield BoundedCase(case, {}, Choices(stage=stage), made.theme)
 
     def variants(self, original: BoundedCase, aim: Aim, warnings: set[str]) -> list[BoundedCase]:
         """Rewrite a function. Each variant has a reference of its own, so none can mislead."""

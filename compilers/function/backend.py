@@ -14,7 +14,7 @@ from ...functions.calling.loading import FunctionFile, loaded
 from ...functions.calling.observation import Observations
 from ...functions.calling.replies import Extent, Observed
 from ...functions.tasks import framework_for
-from ...runner.messages import Message
+from ...runner.messages import Message, load
 
 Function = Callable[..., Any]
 Compiled = tuple[FunctionFile, Function, list[Arguments]]  # and the arguments of each call
@@ -24,7 +24,7 @@ Compiled = tuple[FunctionFile, Function, list[Arguments]]  # and the arguments o
 class Compilation(Message):
     """Says which back end is to compile `function.py`, and how."""
 
-    backend: str  # the name of a subclass of `Backend`
+    backend: str  # the name of a subclass of `Backend`, or of a plug-in's function
     conditions: Conditions
     options: Mapping[str, Any] = field(default_factory=dict)  # on top of the file's own
     disabled: Sequence[str] = ()  # passes
@@ -44,7 +44,7 @@ class Listing(Message):
 
 
 class Backend:
-    """Turns a function and its first arguments into a callable. A subclass defines `compile`."""
+    """Turns a function into a compiled one. This class itself calls a plug-in's function."""
 
     def __init__(self, compilation: Compilation) -> None:
         self.compilation = compilation
@@ -52,7 +52,10 @@ class Backend:
 
     def compile(self, file: FunctionFile, calls: Sequence[Arguments]) -> Function:
         """Compile `file.f`. Settings that this makes are undone after the last call."""
-        raise NotImplementedError
+        example, asked = self.framework.prepared_calls(file)[0], self.compilation
+        with self.framework.calling(file):
+            compiled: Function = load(asked.backend)(file.f, example, asked.options, asked.disabled)
+        return compiled
 
     def reset(self) -> None:
         """Forget what earlier compiles have left behind."""

@@ -31,10 +31,13 @@ class FunctionCompiler(Adapter):
 
     case_forms: ClassVar[tuple[str, ...]] = ()
     framework: ClassVar[str]  # "torch" or "jax"
-    backend: ClassVar[str]  # the name of its subclass of `Backend`, as in "package.module:Class"
+    backend: ClassVar[str]  # as in "package.module:Class", a `Backend` or a plug-in's function
     preserves: ClassVar[Collection[Preserved]] = ()  # nothing else is generated or demanded
     # It can be cut short after each of these but the last, which is the whole compiler.
     stages: ClassVar[Sequence[str]] = ("compiler",)
+    aims: ClassVar[str] = ""  # the name of a function in its `backend/` that guides generators
+    # For a part of any compiler that a generated function is aimed at, the stage that holds it.
+    stage_of_part: ClassVar[Mapping[str, str]] = {}
     switches: ClassVar[Sequence[str]] = ()  # the passes that a user can disable by a setting
     inference_options: ClassVar[Sequence[str]] = ()  # options that act only without gradients
     # Functions run with a user's variables, so these override `settings`, and "" unsets one.
@@ -43,6 +46,9 @@ class FunctionCompiler(Adapter):
     functions_per_batch: ClassVar[int] = 32  # that are generated and judged together
     rewordings: ClassVar[Mapping[str, str]] = {}  # regexes that move an error's cause to its front
     last_words: ClassVar[re.Pattern[str] | None] = None  # finds in the log why it has aborted
+    refusals: ClassVar[Sequence[Refusal]] = (
+        Refusal("it says that it is not implemented", ("NotImplementedError",), is_explicit=True),
+    )
     doubts: ClassVar[Sequence[Refusal]] = ()  # errors that only make a suspect, once confirmed
     sample: ClassVar[str] = ""  # a function file that some pass changes, to try the hooks on
 

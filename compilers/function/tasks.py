@@ -15,8 +15,8 @@ from .backend import Backend, Compilation, Listing
 
 
 def backend_class(name: str) -> type[Backend]:
-    kind: type[Backend] = load(name)
-    return kind
+    named = load(name)
+    return named if isinstance(named, type) and issubclass(named, Backend) else Backend
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,17 @@
 """The adapter for PyTorch Inductor. Importing the modules of spellings registers them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 from typing import Any
-
-from packaging.version import Version
 
 from tensorhunt.compilers.adapter import Unsupported
 from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.inductor import alternatives, norms, tensors, windows  # noqa: F401
 from tensorhunt.compilers.inductor.emitter import TORCH
 from tensorhunt.compilers.inductor.functions import TorchCompile
-from tensorhunt.compilers.inductor.switches import SWITCHES, off_on, setting
+from tensorhunt.compilers.inductor.switches import off_on
 from tensorhunt.compilers.trial import Program, Target, Trial
 from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.editing.retyping import in_float64
@@ -101,17 +98,9 @@ def build():
 class Inductor(TorchCompile):
     """Writes a graph as a torch function, and compiles it with `torch.compile`."""
 
-    module = "torch"
-    requirement = "torch"
     case_forms = ("graph",)
-    timeout = 180  # the first program on a machine also builds a precompiled header
     options = {"dynamic": (False, True), "vector_bits": (None, 256)}
     varied = ("dynamic", "vector_bits")
-    settings = {
-        "TORCHINDUCTOR_COMPILE_THREADS": "1",
-        "TORCHINDUCTOR_FX_GRAPH_CACHE": "0",
-        "TORCHINDUCTOR_AUTOGRAD_CACHE": "0",
-    }
     declining = re.compile(
         r"not (yet |currently )?(supported|implemented)|unsupported|does(n't| not) support",
         re.IGNORECASE,
@@ -127,12 +116,9 @@ class Inductor(TorchCompile):
         "lowering": r"LoweringException|InductorError|BackendCompilerFailed",
         "import": r"_dynamo/symbolic_convert|TorchRuntimeError",
     }
-    test_style = "unittest"
     listener = f"{__package__}.backend.listener:fired"
     pass_probe = f"{__package__}.backend.passes:probe"
     hooks = f"{__package__}.backend.hooks:HOOKS"
-    issue_template = Path(__file__).parent / "issue.md.jinja"
-    tracker = "https://github.com/pytorch/pytorch/issues"
 
     def passes_on(self, device: str) -> Sequence[str]:
         return list(off_on(device))
@@ -191,21 +177,6 @@ class Inductor(TorchCompile):
             )
         )
 
-    def is_narrow(self, name: str) -> bool:
-        return name.startswith(("pattern ", "decomposition of ", "lowering of "))
-
-    def switch(self, passes: Sequence[str]) -> str:
-        settings = (
-            f"{setting(n)} = {SWITCHES[n]}" if n in SWITCHES else f"disable {n}" for n in passes
-        )
-        return "; ".join(settings)
-
-    def release(self, version: str, device: str = "cpu") -> list[str]:
-        old = ["numpy<2", "setuptools<70"] if Version(version) < Version("2.3") else []
-        first, *others = super().release(version, device)
-        # pip prefers a build for CPUs wherever its settings offer one.
-        return [f"{first},!={version}+cpu" if device == "cuda" else first, *others, *old]
-
     def _compiling(self, trial: Trial) -> str:
         bits = self.option(trial, "vector_bits")
         options = {"cpp.simdlen": bits} if bits else {}
@@ -213,10 +184,6 @@ class Inductor(TorchCompile):
         options |= {name: off[name] for name in trial.disabled if name in off}
         compiled = _COMPILED.format(dynamic=self.option(trial, "dynamic"))
         return compiled + _OPTIONS.format(options=options) if options else compiled
-
-    def cache_variables(self, folder: Path) -> Mapping[str, str]:
-        """Set TMPDIR too, because Inductor keeps its precompiled headers there."""
-        return {"TMPDIR": str(folder), "TORCHINDUCTOR_CACHE_DIR": str(folder / "inductor")}
 
 
 def _arguments(trial: Trial) -> str:

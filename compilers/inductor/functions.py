@@ -1,19 +1,14 @@
-"""Declare torch.compile as a compiler of functions, and name what in it may be to blame."""
+"""Declare torch.compile as a compiler of functions, and write the script of its bug reports."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from tensorhunt.compilers.function.compiler import FunctionCompiler, FunctionTrial
+from tensorhunt.compilers.function.compiler import FunctionTrial
+from tensorhunt.compilers.inductor.family import InductorFamily
 from tensorhunt.compilers.inductor.refusals import REFUSALS, WRAPPERS
 from tensorhunt.compilers.inductor.switches import (
-    CACHES_OFF,
-    OFF_BEFORE_INDUCTOR,
-    OFF_FOR_FUNCTIONS,
-    SWITCHES,
-    off_on,
     setting,
 )
-from tensorhunt.compilers.tracing import Trace
 from tensorhunt.functions.calling.conditions import EVERYTHING
 
 _KEYWORDS = ("backend", "dynamic", "fullgraph", "mode")
@@ -52,23 +47,13 @@ _POINTERS = """\
 """
 
 
-class TorchCompile(FunctionCompiler):
+class TorchCompile(InductorFamily):
     """Declares how torch.compile and Inductor compile a PyTorch function."""
 
-    framework = "torch"
     backend = f"{__package__}.backend.compiling:TorchCompileBackend"
     preserves = EVERYTHING
     stages = ("eager", "aot_eager", "aot_eager_decomp_partition", "inductor")
     inference_options = ("freezing",)
-    switches = tuple(SWITCHES)
-    function_settings = {
-        "TORCHINDUCTOR_FX_GRAPH_CACHE": "",  # these two would override the settings
-        "TORCHINDUCTOR_AUTOGRAD_CACHE": "",
-        "OMP_NUM_THREADS": "2",  # with one, Inductor writes no parallel loops
-        "MKL_NUM_THREADS": "2",
-        "OMP_WAIT_POLICY": "passive",
-        "SYMPY_CACHE_SIZE": "20000",  # its default of 1,000 slows down programs with dynamic shapes
-    }
     rewordings = {
         r"RuntimeError when making fake tensor call\s+Explanation: [^:]+: call_\w+ "
         r"<?(?:built-in \w+ |function )?([\w.]+).*?: got (\w+)\(.(.*).\)": r"fake \1 raises \2: \3",
@@ -79,21 +64,6 @@ class TorchCompile(FunctionCompiler):
 
     def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:
         return trial.choosing(options={**trial.choices.options, "backend": stage})
-
-    def candidates(self, trial: FunctionTrial, trace: Trace, stage: str) -> list[list[str]]:
-        def noted(kind: str) -> list[str]:
-            return list(dict.fromkeys(name for name in trace.passes if name.startswith(kind)))
-
-        early, decompositions = list(OFF_BEFORE_INDUCTOR), noted("decomposition of ")
-        if stage != self.stages[-1]:
-            return [decompositions, early] if "decomp" in stage else [early]
-        acted = {step.name for step in trace.steps}
-        passes = [name for name in dict.fromkeys(trace.passes) if name in acted and " " not in name]
-        switches = [*off_on(trial.target.device), *OFF_FOR_FUNCTIONS]
-        # The caches come first, since any change to the graph also gets round a stale entry.
-        caches = list(CACHES_OFF) if trial.case.has_later_calls else []
-        lowerings = noted("lowering of ")
-        return [caches, noted("pattern "), passes, switches, decompositions, lowerings, early]
 
     def function_options(self, trial: FunctionTrial) -> dict[str, Any]:
         options = trial.options

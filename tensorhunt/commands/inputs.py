@@ -19,7 +19,7 @@ from tensorhunt.commands.tuning import tune_for_large_arrays
 from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.function.compiler import FunctionCompiler
 from tensorhunt.compilers.registry import (
-    BUILT_IN,
+    USUAL_COMPILERS,
     adapter_for,
     check_options,
     installed_targets,
@@ -61,8 +61,7 @@ class GivenCase:
         """List the compilers that the user has named, or else the bug's or the framework's."""
         if compilers or self.bug:
             return [name.lower() for name in compilers or [(self.bug or {})["compiler"]]]
-        is_function = isinstance(self.case, FunctionCase)
-        return [n for n, adapter in BUILT_IN.items() if is_function and adapter.takes(self.case)]
+        return [USUAL_COMPILERS[self.case.framework]] if isinstance(self.case, FunctionCase) else []
 
     def device_for(self, compiler: str, device: str | None) -> str:
         """Return the device that the user has named, or else the bug's, or else the default."""
@@ -81,7 +80,7 @@ class GivenCase:
         bug, python = self.bug or {}, python and interpreter(python)
         names = self._named(compilers)
         trials, strict = [], self.strict or bool(bug.get("strict") or bug.get("dispute"))
-        for name in dict.fromkeys(names or [target.name for target in installed_targets(python)]):
+        for name in dict.fromkeys(names or _takers(self.case, python)):
             if not adapter_for(name).takes(self.case):
                 raise UserError(f"{name} cannot compile {_kind_of(self.case)}")
             stored = bug if bug.get("compiler") == name else {}
@@ -105,11 +104,14 @@ class GivenCase:
         return trials
 
 
+def _takers(case: AnyCase, python: str | None) -> list[str]:
+    return [t.name for t in installed_targets(python) if adapter_for(t.name).takes(case)]
+
+
 def _kind_of(case: AnyCase) -> str:
     if not isinstance(case, FunctionCase):
         return f"a case of the form {case.form!r}"
-    (compiler,) = (name for name, adapter in BUILT_IN.items() if adapter.takes(case))
-    return f"a {case.framework} function; use -c {compiler}"
+    return f"a {case.framework} function; use -c {USUAL_COMPILERS[case.framework]}"
 
 
 def _with_room_for(case: Case, target: Target) -> Target:
