@@ -135,8 +135,9 @@ def require_installed(target: Target) -> None:
 
 
 def default_targets(python: str | None = None) -> list[Target]:
-    """List the built-in compilers that run on a CPU. Others have to be asked for by name."""
-    return [Target.named(n, python=python) for n, a in BUILT_IN.items() if "cpu" in a.devices]
+    """List the built-in compilers that take graphs on a CPU. Others have to be named."""
+    usual = (name for name, a in BUILT_IN.items() if "cpu" in a.devices and "graph" in a.case_forms)
+    return [Target.named(name, python=python) for name in usual]
 
 
 def installed_targets(python: str | None = None) -> list[Target]:

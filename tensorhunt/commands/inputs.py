@@ -80,7 +80,7 @@ class GivenCase:
         bug, python = self.bug or {}, python and interpreter(python)
         names = self._named(compilers)
         trials, strict = [], self.strict or bool(bug.get("strict") or bug.get("dispute"))
-        for name in dict.fromkeys(names or _takers(self.case, python)):
+        for name in dict.fromkeys(names or [target.name for target in installed_targets(python)]):
             if not adapter_for(name).takes(self.case):
                 raise UserError(f"{name} cannot compile {_kind_of(self.case)}")
             stored = bug if bug.get("compiler") == name else {}
@@ -102,10 +102,6 @@ class GivenCase:
             require_installed(target)
             trials.append(Trial(self.case, target, choices, strict))
         return trials
-
-
-def _takers(case: AnyCase, python: str | None) -> list[str]:
-    return [t.name for t in installed_targets(python) if adapter_for(t.name).takes(case)]
 
 
 def _kind_of(case: AnyCase) -> str:
