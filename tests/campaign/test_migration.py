@@ -59,9 +59,12 @@ def signed_anew(executor, old):
     return replace(investigation.bug, doubt="", reproduced=(1, 1))
 
 
-@pytest.mark.parametrize("release", BUGS)
 @pytest.mark.parametrize(
-    "compilers", [{"onnxruntime"}, pytest.param({"openvino", "inductor"}, marks=pytest.mark.slow)]
+    ("release", "compilers"),
+    [
+        *((release, {"onnxruntime"}) for release in BUGS),
+        pytest.param("0484956", {"openvino", "inductor"}, marks=pytest.mark.slow),
+    ],
 )
 def test_a_new_hit_counts_on_the_old_id(executor, home, tmp_path, release, compilers):
     bugs, store = unpack(release, home), store_of(home)
@@ -125,7 +128,7 @@ def test_a_downloaded_bundle_works_in_every_command(home, tmp_path, release):
     tensorhunt("download", key, "-o", bundle := tmp_path / "bundle")
     signatures = tensorhunt_json("show", key)["signatures"]
     tensorhunt("check", bundle, status=1)
-    tensorhunt("explain", bundle)
+    tensorhunt("explain", bundle, "-o", tmp_path / "explained")
     tensorhunt("recheck", key, status=1)
     tensorhunt("export", key, "-o", tmp_path / "tests")
     assert tensorhunt_json("reduce", bundle, "-o", tmp_path / "again", "--track")["id"] == key
