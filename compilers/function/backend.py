@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import ModuleType
@@ -12,6 +12,7 @@ from ...functions.calling.conditions import Conditions
 from ...functions.calling.framework import Arguments
 from ...functions.calling.loading import FunctionFile, loaded
 from ...functions.calling.observation import Observations
+from ...functions.calling.planning import plan_calls
 from ...functions.calling.replies import Extent, Observed
 from ...functions.tasks import framework_for
 from ...runner.messages import Message, load
@@ -49,6 +50,7 @@ class Backend:
     def __init__(self, compilation: Compilation) -> None:
         self.compilation = compilation
         self.framework = framework_for(compilation.conditions)
+        self._skipped: Collection[int] = ()  # the calls that the compiler need not get right
 
     def compile(self, file: FunctionFile, calls: Sequence[Arguments]) -> Function:
         """Compile `file.f`. Settings that this makes are undone after the last call."""
@@ -70,14 +72,16 @@ class Backend:
     @contextmanager
     def compiled(self, module: ModuleType | None = None) -> Iterator[Compiled]:
         """Load the file, into `module` if it has been loaded before, and compile its function."""
+        self._skipped = plan_calls(self.framework).skipped
         with loaded(self.framework, module) as file:
             calls = self.framework.prepared_calls(file)
-            yield file, self.compile(file, calls), calls
+            made = [call for number, call in enumerate(calls) if number not in self._skipped]
+            yield file, self.compile(file, made), calls
 
     def observe(self, module: ModuleType | None = None) -> Observed:
         seen = Observations(self.framework)
         with self.compiled(module) as (file, function, calls):
-            self.framework.observe(file, function, calls, seen)
+            self.framework.observe(file, function, calls, seen, self._skipped)
         return Observed(seen.with_real_values(), self.extent())
 
     def run(self) -> Observed:

@@ -14,8 +14,10 @@ Preserved = Literal[
     "writes",  # to the arguments
     "aliasing",  # which arguments and results share memory
     "effects",  # on Python's objects and variables
+    "buffers",  # of a module `f`, from one call to the next; "effects" includes them
     "later calls",  # with arguments like those of the first
-    "recompiles",  # for a later call with other shapes, dtypes or Python values
+    "other sizes",  # above 1, of contiguous tensors in a later call; "recompiles" includes them
+    "recompiles",  # for a later call with other shapes, strides, dtypes or Python values
     "exceptions",  # that a later call raises
 ]
 EVERYTHING: Sequence[Preserved] = get_args(Preserved)

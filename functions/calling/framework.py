@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
@@ -17,6 +17,8 @@ Arguments = tuple[Any, ...]
 class Framework(ABC):
     """A library in which functions are written. It observes only what the compiler preserves."""
 
+    takes_arrays = False  # whether a NumPy array is an input to its compilers, as a tensor is
+
     def __init__(self, conditions: Conditions) -> None:
         self.conditions, self.device = conditions, conditions.device
 
@@ -28,10 +30,17 @@ class Framework(ABC):
         return self._on_device(file, file.calls())
 
     def observe(
-        self, file: FunctionFile, function: Any, calls: Sequence[Arguments], seen: Observations
+        self,
+        file: FunctionFile,
+        function: Any,
+        calls: Sequence[Arguments],
+        seen: Observations,
+        skipped: Collection[int] = (),
     ) -> None:
         """Make the calls. An exception in the first is passed on; a later one is an observation."""
         for number, arguments in enumerate(calls):
+            if number in skipped:
+                continue
             prefix = call_prefix(number)
             seen.note(f"{prefix}the call", "exception", "returns")
             try:
@@ -41,6 +50,20 @@ class Framework(ABC):
                     raise
                 seen.add_exception(f"{prefix}the call", error)
                 return
+
+    def kept(self, file: FunctionFile, arguments: Arguments) -> Sequence[Any]:
+        """Copy the tensors that a call can write to, and that the compiler keeps for the next."""
+        return ()
+
+    def restore(self, file: FunctionFile, arguments: Arguments, kept: Sequence[Any]) -> None:
+        """Put back what `kept` has copied."""
+        assert not kept
+
+    def shared(
+        self, file: FunctionFile, arguments: Arguments, result: Any = None
+    ) -> Mapping[tuple[str, str], int]:
+        """Name each argument or result with a tensor that it overlaps, and count their writes."""
+        return {}
 
     @contextmanager
     def calling(self, file: FunctionFile) -> Iterator[None]:
@@ -72,6 +95,10 @@ class Framework(ABC):
 
     @abstractmethod
     def dtype_name(self, tensor: Any) -> str: ...
+
+    @abstractmethod
+    def layout(self, tensor: Any) -> object:
+        """Return what a compiler may rely on besides the dtype and the shape, or None if usual."""
 
     @abstractmethod
     def to_numpy(self, tensor: Any) -> Any:

@@ -19,6 +19,8 @@ from .precompiled import without_jit
 class Jax(Framework):
     """Seeds, calls and observes a function that is written in JAX."""
 
+    takes_arrays = True
+
     def with_own_options(self, f: Any) -> tuple[Any, dict[str, Any]]:
         return without_jit(f)
 
@@ -75,6 +77,9 @@ class Jax(Framework):
 
     def dtype_name(self, tensor: Any) -> str:
         return str(tensor.dtype)
+
+    def layout(self, tensor: Any) -> object:
+        return "weakly typed" if getattr(tensor, "weak_type", False) else None
 
     def to_numpy(self, tensor: Any) -> Any:
         if jax.dtypes.issubdtype(tensor.dtype, jax.dtypes.prng_key):

@@ -13,6 +13,7 @@ import jax
 from ..calling.conditions import Conditions
 from ..calling.loading import FunctionFile, blaming, loaded
 from ..calling.observation import Observations
+from ..calling.planning import plan_calls
 from ..reference.expectation import before_the_calls, expected, require_repeatable
 from ..reference.notes import Notes, Reference
 from ..reference.ranges import Sampled
@@ -88,6 +89,7 @@ class _Interpreted:
 
 def reference(conditions: Conditions, samples: int, strict: bool) -> Reference:
     framework = Jax(conditions)
+    plan = plan_calls(framework)
     with loaded(framework) as file:
         first = before_the_calls(framework, file, framework.prepared_calls(file))
         require_repeatable(file, first, before_the_calls(framework, file, file.calls()))
@@ -102,7 +104,7 @@ def reference(conditions: Conditions, samples: int, strict: bool) -> Reference:
         interpreted = _Interpreted(jitted, samples, strict, iterations)
         seen = Observations(_OfTypes(conditions), interpreted.read)
         try:
-            framework.observe(file, interpreted, calls, seen)
+            framework.observe(file, interpreted, calls, seen, plan.skipped)
         except Exception as error:
             if error is interpreted.untraceable:
                 return _untraceable(framework, file, error, seen)
@@ -111,7 +113,9 @@ def reference(conditions: Conditions, samples: int, strict: bool) -> Reference:
         if interpreted.fault:  # of a later call, which `observe` has taken for the function's own
             raise interpreted.fault
     with as_own_fault("computing the reference's ranges"):
-        return Reference(expected(seen.entries, None, {}), interpreted.notes)
+        return Reference(
+            expected(seen.entries, None, {}), interpreted.notes, omitted=plan.omissions()
+        )
 
 
 def _untraceable(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,6 +39,7 @@ class Reference(Message):
     entries: Entries  # each with the `text`, `lo`, `hi` and `free` that it must fit
     notes: Notes = field(default_factory=Notes)
     refusal: str = ""  # why the framework cannot hand it to the compiler at all
+    omitted: Sequence[tuple[str, str]] = ()  # what the compiler need not preserve, and why
 
 
 def first_element(mask: Any) -> str:

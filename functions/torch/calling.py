@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest import mock
 
 import torch
-from torch.utils._pytree import tree_map
+from torch.utils._pytree import tree_leaves, tree_map
 
 from ..calling.framework import Arguments, Framework
 from ..calling.loading import BadFunction, FunctionFile, seed_python
@@ -74,10 +74,49 @@ class Torch(Framework):
             self._earlier.add(results)
 
     def observe(
-        self, file: FunctionFile, function: Any, calls: Sequence[Arguments], seen: Observations
+        self,
+        file: FunctionFile,
+        function: Any,
+        calls: Sequence[Arguments],
+        seen: Observations,
+        skipped: Collection[int] = (),
     ) -> None:
         self._earlier = MemoryIndex()  # the results that later calls must leave alone
-        super().observe(file, function, calls, seen)
+        super().observe(file, function, calls, seen, skipped)
+
+    def kept(self, file: FunctionFile, arguments: Arguments) -> Sequence[Any]:
+        return [tensor.detach().clone() for tensor in self._kept_tensors(file, arguments)]
+
+    def restore(self, file: FunctionFile, arguments: Arguments, kept: Sequence[Any]) -> None:
+        for tensor, values in zip(self._kept_tensors(file, arguments), kept):
+            if not torch.equal(tensor, values):  # an expanded tensor cannot be written to
+                tensor.detach().copy_(values)
+
+    def _kept_tensors(self, file: FunctionFile, arguments: Arguments) -> list[Any]:
+        has_buffers = self.preserves("buffers") and isinstance(file.f, torch.nn.Module)
+        buffers = list(file.f.buffers()) if has_buffers else []  # type: ignore[attr-defined]
+        written = tree_leaves(arguments) if self.preserves("writes") else []
+        return list(filter(is_dense, [*buffers, *written]))
+
+    def shared(
+        self, file: FunctionFile, arguments: Arguments, result: Any = None
+    ) -> Mapping[tuple[str, str], int]:
+        results, index, found = Observations(self, read=lambda tensor: None), MemoryIndex(), {}
+        results.add("result", "result", result)
+        tensors = {**self.reachable(file, arguments), **results.tensors}
+        index.add(tensors)
+        for name, tensor in tensors.items():
+            for other in () if name.startswith("variable") else index.sharing(tensor):
+                if other != name:
+                    found[name, other] = 0 if tensor.is_inference() else tensor._version
+        return found
+
+    def layout(self, tensor: Any) -> object:
+        if not is_dense(tensor):
+            return type(tensor).__name__, tensor.layout
+        needs_grad = tensor.requires_grad and self.preserves("gradients")
+        marks = tensor.storage_offset(), tensor.is_conj(), tensor.is_neg(), needs_grad
+        return (tensor.stride(), marks) if any(marks) or not tensor.is_contiguous() else None
 
     def reachable(self, file: FunctionFile, arguments: Sequence[Any]) -> dict[str, Any]:
         """Name the tensors that a call can reach, with all parameters of the modules among them."""

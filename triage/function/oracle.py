@@ -75,7 +75,10 @@ class FunctionOracle(Oracle[FunctionCase]):
             expected = _repeatable_part(_closer_reference(executor, trial, verdict), expected)
             verdict = compare(observed.entries, expected.entries)
         verdict = replace(verdict, fired=observed.fired)
-        return _with_extent(verdict, observed.extent, expected.notes)
+        verdict = _with_extent(verdict, observed.extent, expected.notes)
+        omitted, name = () if verdict.kind.is_bug else expected.omitted, trial.target.name
+        remarks = (f"not judged: {what}, since {name} {why}" for what, why in omitted)
+        return replace(verdict, detail="; ".join([verdict.detail, *remarks]))
 
     def wrong_output(
         self, executor: Executor, trial: FunctionTrial, verdict: Verdict
@@ -112,7 +115,7 @@ def _repeatable_part(second: Reference, first: Reference) -> Reference:
             if (apart := ((new.lo > old.hi) | (new.hi < old.lo)) & ~new.free & ~old.free).any():
                 entries[name] = {**entry, "free": new.free | apart}
                 undefined.append(f"{name} differs between two runs without the compiler")
-    return Reference(entries, replace(second.notes, undefined=undefined))
+    return replace(second, entries=entries, notes=replace(second.notes, undefined=undefined))
 
 
 def _run_compiled(

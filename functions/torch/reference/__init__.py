@@ -10,6 +10,7 @@ import numpy as np
 from ...calling.conditions import Conditions
 from ...calling.loading import blaming, loaded
 from ...calling.observation import Observations
+from ...calling.planning import plan_calls
 from ...reference.expectation import before_the_calls, expected, require_repeatable
 from ...reference.notes import Reference
 from ..calling import Torch
@@ -18,12 +19,14 @@ from .mode import ShadowMode
 
 def reference(conditions: Conditions, samples: int, strict: bool) -> Reference:
     framework = Torch(conditions)
+    if (plan := plan_calls(framework)).refusal:
+        return Reference({}, refusal=plan.refusal)
     with framework.uncompiled(), loaded(framework) as file:
         calls, plain = framework.prepared_calls(file), Observations(framework)
         before = before_the_calls(framework, file, calls)
         generators = _python_generators()
         with blaming("`f` fails without the compiler"):
-            framework.observe(file, file.f, calls, plain)
+            framework.observe(file, file.f, calls, plain, plan.skipped)
         is_random = generators != _python_generators()
     with framework.uncompiled(), loaded(framework) as file:
         for _ in range(2):  # the second time shows whether `inputs` keeps any state
@@ -35,7 +38,7 @@ def reference(conditions: Conditions, samples: int, strict: bool) -> Reference:
         sampled = Observations(framework, mode.read)
         try:
             with mode.following():
-                framework.observe(file, mode.counting(file.f), calls, sampled)
+                framework.observe(file, mode.counting(file.f), calls, sampled, plan.skipped)
         except Exception as error:
             mode.give_up("the reference", f"it cannot follow the function: {error!s:.200}")
     endings = {name: e for name, e in plain.entries.items() if e["role"] == "exception"}
@@ -46,7 +49,7 @@ def reference(conditions: Conditions, samples: int, strict: bool) -> Reference:
     found = expected(entries, plain.entries, before, mode.python_error)
     if any(entry.get("free") is not None for entry in found.values()):
         mode.note_uninitialized()
-    return Reference(found, mode.notes)
+    return Reference(found, mode.notes, omitted=plan.omissions())
 
 
 def _python_generators() -> object:
