@@ -26,7 +26,7 @@ from tensorhunt.campaign.driver.state import CampaignState
 from tensorhunt.compilers.trial import Target
 from tensorhunt.triage.dedup.index import BugIndex
 
-_PARTS = {"driver": "-m tensorhunt run", "worker": "ray::Worker", "sandbox": "sandbox/runner.py"}
+_PARTS = {"driver": "-m tensorhunt run", "worker": "ray::Worker", "sandbox": "runner/__main__.py"}
 _SAMPLE_SECONDS = 5
 _STEPS = 8  # of the curve
 _LABELS = yaml.safe_load((Path(__file__).parent / "night-causes.yaml").read_text())

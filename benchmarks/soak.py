@@ -18,7 +18,7 @@ import psutil
 from testkit.night import Night
 
 _COMPILERS = "compilers=[onnxruntime, {name: planted, options: {error: any}}]"
-_PARTS = {"driver": "bin/tensorhunt run", "worker": "ray::Worker", "sandbox": "sandbox/runner.py"}
+_PARTS = {"driver": "bin/tensorhunt run", "worker": "ray::Worker", "sandbox": "runner/__main__.py"}
 
 
 def usage(night):
