@@ -32,7 +32,7 @@ def hunt(executor, target, seed, seconds, focus=(), blamed=None, least_programs=
     worker = Worker(load_config(None, base={"seed": seed, "focus": {"passes": list(focus)}}))
     worker._executor, blamed = executor, blamed or {}
     executor.supported.clear()
-    cases = 16 if adapter_for(target.name).functions else 48
+    cases = 16 if isinstance(adapter_for(target.name), FunctionCompiler) else 48
     spent, programs, fired, found = 0, 0, Counter(), {}
     for number in range(10**6):
         result = worker.fuzz(FuzzTask(target, [], f"{seed}/{number}", 60, cases))
