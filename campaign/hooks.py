@@ -24,8 +24,19 @@ from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.tensors import Array
 from tensorhunt.runner.protocol import Reply
 from tensorhunt.runner.tasks import TryHooks
+from tensorhunt.triage.function.oracle import FunctionOracle
+from tensorhunt.triage.function.reference import InvalidFunction
 
 _LONGEST_CAUSE = 200
+_SAMPLE = """\
+import {library} as library
+
+def f(x, w):
+    return x @ w + x, library.sin(-(-x))
+
+def inputs():
+    return library.ones((2, 2)), library.ones((2, 2))
+"""
 _HOOKS_OF_FRAMEWORKS = {
     "torch": ("tensorhunt.generators.torch.hooks:HOOKS",),
     "jax": ("tensorhunt.generators.jax.hooks:HOOKS", "tensorhunt.functions.jax.hooks:HOOKS"),
@@ -43,7 +54,7 @@ def lost_abilities(executor: Executor, target: Target) -> list[str]:
     bench = _Bench(executor.sandbox(target), compiler.hunting_settings if compiler else {})
     losses = list(_for_graphs(bench, adapter, Trial(_fusible_graph(), target)))
     tables = [adapter.hooks] if adapter.hooks else []
-    if compiler and compiler.sample:
+    if compiler and compiler.hooks:
         losses += _for_functions(bench, compiler, target)
         tables += _HOOKS_OF_FRAMEWORKS[compiler.framework]
     for table in tables:
@@ -51,6 +62,15 @@ def lost_abilities(executor: Executor, target: Target) -> list[str]:
         losses += [(loss, cause) for _, loss, cause in outcome.notes]
         losses.append(("Some hooks could not be tried, so more may be lost", _failure(outcome)))
     return [f"{loss} ({_short(cause)})." for loss, cause in losses if cause]
+
+
+def require_usable(executor: Executor, target: Target) -> None:
+    """Raise `BrokenTarget` if the compiler rejects the target's options, whatever the function."""
+    if isinstance(compiler := adapter_for(target.name), FunctionCompiler):
+        try:
+            FunctionOracle().judge_valid(executor, Trial(_sample(compiler.framework), target))
+        except InvalidFunction as error:
+            raise BrokenTarget(f"{target.label} cannot run: {error}") from None
 
 
 _Loss = tuple[str, str]  # what is lost, and the cause, which is empty if the hook works
@@ -93,7 +113,7 @@ def _for_graphs(bench: _Bench, adapter: Adapter, trial: Trial) -> Iterator[_Loss
 
 
 def _for_functions(bench: _Bench, compiler: FunctionCompiler, target: Target) -> Iterator[_Loss]:
-    trial = Trial(FunctionCase(compiler.sample, compiler.framework), target, Choices(watched=True))
+    trial = Trial(_sample(compiler.framework), target, Choices(watched=True))
     conditions = compiler.conditions(trial)
     reference = compiler.on_case(trial, ComputeReference(conditions, samples=1, strict=False))
     yield "No function can be judged", _failure(bench.run(reference))
@@ -135,6 +155,12 @@ def _blindness(outcome: Outcome[object]) -> str:
 
 def _short(cause: str) -> str:
     return cause.strip().splitlines()[0][:_LONGEST_CAUSE].rstrip(".")
+
+
+def _sample(framework: str) -> FunctionCase:
+    """Make a function that every compiler rewrites, and that needs one kernel."""
+    library = "jax.numpy" if framework == "jax" else framework
+    return FunctionCase(_SAMPLE.format(library=library), framework)
 
 
 def _fusible_graph() -> Case:

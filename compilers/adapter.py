@@ -141,6 +141,10 @@ class Adapter(ABC):
         """Tell whether it can compile a case of this form."""
         return case.form in self.case_forms
 
+    def takes_form(self, form: str, target: Target) -> bool:
+        """Tell whether a target, with the options that it has, can compile cases of a form."""
+        return form in self.case_forms
+
     def takes_functions_of(self, framework: str) -> bool:
         return False
 

@@ -1,6 +1,7 @@
 """Run trials, each in the sandbox of its target."""
 
 from collections import defaultdict
+from collections.abc import Hashable
 from threading import Event
 from typing import Any, Self
 
@@ -17,8 +18,8 @@ class Executor:
     """Runs one trial at a time, and keeps a warm sandbox for each target that it has used."""
 
     def __init__(self) -> None:
-        self._sandboxes: dict[str, Sandbox] = {}
-        self._passes: dict[str, list[str]] = {}
+        self._sandboxes: dict[Hashable, Sandbox] = {}
+        self._passes: dict[Hashable, list[str]] = {}
         self._recent: dict[tuple[Any, ...], Outcome[Any]] = {}
         self._abandoned = Event()
         self.supported: dict[str, set[str]] = defaultdict(set)  # features that have run, by label
@@ -39,10 +40,10 @@ class Executor:
         self._abandoned.set()
 
     def sandbox(self, target: Target) -> Sandbox:
-        if target.label not in self._sandboxes:
+        if target.key not in self._sandboxes:
             adapter = adapter_for(target.name)
-            self._sandboxes[target.label] = Sandbox(adapter, target, self._abandoned)
-        return self._sandboxes[target.label]
+            self._sandboxes[target.key] = Sandbox(adapter, target, self._abandoned)
+        return self._sandboxes[target.key]
 
     def version(self, target: Target) -> str:
         return self.sandbox(target).version
@@ -54,7 +55,7 @@ class Executor:
 
     def run_repeatable(self, target: Target, program: Program[Reply]) -> Outcome[Reply]:
         """Run a program that always ends alike, such as a reference, unless it has just run."""
-        key = (target.label, repr(program.work), *program.files.items())
+        key = (target.key, repr(program.work), *program.files.items())
         if key not in self._recent:
             self._recent[key] = self.sandbox(target).run(program, {})
             if len(self._recent) > _REMEMBERED:
@@ -77,7 +78,7 @@ class Executor:
     def passes(self, trial: Trial[Any]) -> list[str]:
         """List the passes that can be disabled. A first trace tells which this release adds."""
         target = trial.target
-        if target.label not in self._passes:
+        if target.key not in self._passes:
             known = (*adapter_for(target.name).passes_on(target.device), *self.trace(trial).passes)
-            self._passes[target.label] = list(dict.fromkeys(known))
-        return self._passes[target.label]
+            self._passes[target.key] = list(dict.fromkeys(known))
+        return self._passes[target.key]

@@ -82,15 +82,20 @@ def adapter_for(name: str) -> Adapter:
     return adapters()[name]
 
 
-def check_options(target: Target) -> None:
-    known, devices = adapter_for(target.name).options, adapter_for(target.name).devices
+def check_options(target: Target, *, for_functions: bool = False) -> None:
+    """Refuse what the adapter does not list. For functions, the compiler checks other names."""
+    adapter = adapter_for(target.name)
+    known, devices = adapter.options, adapter.devices
     if target.device not in devices:
         raise UserError(f"{target.name} runs on {' or '.join(devices)} only, not {target.device}")
     for key, value in target.options.items():
-        if key not in known:
+        if key not in known and for_functions and isinstance(adapter, FunctionCompiler):
+            if not re.fullmatch(r"[\w.]+", key, re.ASCII):
+                raise UserError(f"{key!r} is no name of an option")
+        elif key not in known:
             there = ", ".join(known) or "none"
             raise UserError(f"{target.name} has no option {key!r}; its options are: {there}")
-        if value not in known[key]:
+        elif value not in known[key]:
             there = ", ".join(map(str, known[key]))
             raise UserError(
                 f"{target.name}'s option {key} cannot be {value!r}; choose from {there}"

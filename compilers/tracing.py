@@ -22,18 +22,21 @@ class Trace:
     steps: Sequence[Step] = ()  # the input, then each pass that changed it
     sources: Mapping[str, str] = field(default_factory=dict)  # generated code, by file name
     passes: Sequence[str] = ()  # passes that can be disabled, beyond the adapter's own list
+    own: Mapping[str, str] = field(default_factory=dict)  # describes the user's among those
 
     @staticmethod
     def read(notes: Iterable[tuple[str, str, str]], readable: Callable[[str], str]) -> "Trace":
         steps: list[Step] = []
+        own: dict[str, str] = {}
         sources, passes = {}, []
         for kind, name, text in notes:
             if kind == "source":
                 sources[name] = text
             elif kind == "pass":
                 passes.append(name)
+                own |= {name: text} if text else {}
             else:
                 ir = text and readable(text)
                 if not steps or steps[-1].ir != ir:
                     steps.append(Step(name if steps else "input", ir))
-        return Trace(steps, sources, passes)
+        return Trace(steps, sources, passes, own)

@@ -8,6 +8,7 @@ from pydantic import Field
 from typing_extensions import TypeVar
 
 from tensorhunt.compilers.choices import Choices
+from tensorhunt.compilers.setup import Setup
 from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.runner.protocol import Reply, Task
@@ -32,11 +33,17 @@ class Target:
     options: Mapping[str, Any] = field(default_factory=dict)
     timeout: float | None = None  # seconds for one program; None stands for the adapter's default
     memory: int = 4 * 2**30  # bytes, for the sandbox and its children together
+    setup: Setup | None = None
 
     @property
     def memory_limit(self) -> int:
         """The bytes that the sandbox may use. CUDA's libraries take gigabytes of host memory."""
         return self.memory + 4 * 2**30 if self.device == "cuda" else self.memory
+
+    @property
+    def key(self) -> tuple[str, Setup | None]:
+        """What tells it from the targets that cannot share its processes."""
+        return self.label, self.setup
 
     @staticmethod
     def named(name: str, **settings: Any) -> "Target":
@@ -73,7 +80,12 @@ class Trial(Generic[C_co]):
         return self.choosing(disabled=())
 
     def simpler(self) -> Iterator[Self]:
-        return (replace(self, choices=choices) for choices in self.choices.simpler())
+        """Yield the trial without its setup, and then without each of its choices."""
+        yield from [self.without_setup()] if self.target.setup else ()
+        yield from (replace(self, choices=choices) for choices in self.choices.simpler())
+
+    def without_setup(self) -> Self:
+        return replace(self, target=replace(self.target, setup=None))
 
     def on(self, case: C) -> "Trial[C]":
         """Return the same trial of another case."""

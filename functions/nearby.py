@@ -19,13 +19,13 @@ _MOST_MODULES = 300  # whose own names are followed
 _LOADED_ALREADY = {"jax", "numpy", "torch"}
 
 
-def nearby_files(path: Path, tree: ast.Module) -> Nearby:
+def nearby_files(path: Path, tree: ast.Module, *, only_imported: bool = False) -> Nearby:
     """Find what the source names in a string or an import, and what those modules name in turn."""
     path = path.absolute()
     found: dict[str, Path] = {}
     names, trees = set[tuple[Path, str]](), [tree]
     for source in trees:  # the list grows
-        texts = {(path.parent, text) for text in _strings(source)}
+        texts = {(path.parent, text) for text in _strings(source) if not only_imported}
         modules = {place for name in imported_packages(source) for place in _places(path, name)}
         for folder, name in sorted((texts | modules) - names):
             names.add((folder, name))

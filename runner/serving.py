@@ -6,7 +6,7 @@ import contextlib
 import faulthandler
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from .machine import compiler_version, machine_facts
 from .messages import Message, load, pack, unpack
 from .protocol import Built, Raised, Ready, Request, Returned
 from .raising import format_trace, raises_of
+from .tasks import write_files
 
 
 def serve(requests: int, replies: int, compiler: str, listener: str) -> None:
@@ -41,8 +42,10 @@ def serve(requests: int, replies: int, compiler: str, listener: str) -> None:
             if request.task:
                 run = None
                 fired()
-                old, files = files, list(request.files)
-                _replace_files(old, request)
+                for name in files:  # the next task must not find them
+                    Path(name).unlink(missing_ok=True)
+                files = list(request.files)
+                write_files(request.files)
                 run = request.task.build()
             send(Built())
             send(Returned(run(request.inputs), fired()))
@@ -56,12 +59,3 @@ def _listen(listener: str) -> Callable[[], list[str]]:
     with contextlib.suppress(Exception):
         fired = load(listener) if listener else list
     return fired
-
-
-def _replace_files(old: Iterable[str], request: Request) -> None:
-    """Write a request's files, and delete those of the one before, which it must not find."""
-    for name in old:
-        Path(name).unlink(missing_ok=True)
-    for name, content in request.files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(content)

@@ -13,6 +13,7 @@ import types
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Optional
 
@@ -37,6 +38,12 @@ def note(kind: str, name: str, text: str) -> None:
     """Write down what a probe has seen. It goes to a file, so that it outlasts a crash."""
     with Path(NOTES).open("a") as file:
         print(json.dumps([kind, name, text]), file=file)
+
+
+def write_files(files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content)
 
 
 @contextmanager
@@ -80,6 +87,23 @@ def _as_outputs(returned: object) -> Outputs:
     return [
         np.asarray(x) if isinstance(x, plain) and x.dtype.kind != "c" else None for x in returned
     ]
+
+
+@dataclass(frozen=True)
+class SetUp(Task[None]):
+    """Writes the user's own modules, which stay for all later tasks, and imports one of them."""
+
+    files: Mapping[str, bytes]
+    folder: str
+    module: str
+
+    def perform(self) -> None:
+        write_files(self.files)
+        sys.path.insert(0, folder := str(Path(self.folder).absolute()))
+        if self.module and not str(getattr(import_module(self.module), "__file__", "")).startswith(
+            folder
+        ):
+            raise NameError(f"another module is called {self.module} too; rename the file")
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,19 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 import pydantic
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    field_validator,
+    model_validator,
+)
 
 from tensorhunt.campaign.config.values import interpreter, seconds, size
 from tensorhunt.compilers.adapter import Adapter
 from tensorhunt.compilers.registry import adapters, check_options
+from tensorhunt.compilers.setup import read_setup
 from tensorhunt.compilers.trial import Target
 from tensorhunt.dashboards.store.location import redacted
 from tensorhunt.generators.registry import framework_of, generator_names
@@ -125,7 +133,8 @@ class CompilerConfig(Section):
     python: Annotated[str, AfterValidator(interpreter)] | None = None
     device: Annotated[Literal["cpu", "cuda"], BeforeValidator(_lower)] | None = None
     gpus: Annotated[float, Field(gt=0, le=1)] | None = None
-    options: dict[str, Any] = {}
+    options: dict[str, JsonValue] = {}
+    setup: FileName | None = None
     timeout: Seconds | None = None
     memory: Annotated[int, BeforeValidator(size)] = Target.memory
 
@@ -136,19 +145,20 @@ class CompilerConfig(Section):
 
     @model_validator(mode="after")
     def _fits_its_compiler(self) -> Self:
-        if self.gpus and self.target().device == "cpu":
-            raise ValueError("gpus is set, so add device: cuda")
         try:
-            check_options(self.target())
+            check_options(target := self.target(), for_functions=True)
         except UserError as error:
             raise ValueError(str(error)) from error
+        if self.gpus and target.device == "cpu":
+            raise ValueError("gpus is set, so add device: cuda")
         return self
 
     def target(self) -> Target:
         device = self.device or adapters()[self.name].devices[0]
         gpus = self.gpus or (1 if device == "cuda" else 0)
         label, limits = self.label or self.name, (self.timeout, self.memory)
-        return Target(self.name, label, self.python, device, gpus, self.options, *limits)
+        setup = read_setup(Path(self.setup) if self.setup else None, self.options)
+        return Target(self.name, label, self.python, device, gpus, self.options, *limits, setup)
 
 
 class GraphConfig(Section):

@@ -10,6 +10,7 @@ from random import Random
 from typing import Any
 
 from tensorhunt.campaign.config.schema import Config
+from tensorhunt.campaign.hooks import require_usable
 from tensorhunt.campaign.worker.corpus import Corpus
 from tensorhunt.campaign.worker.features import FeatureSupport
 from tensorhunt.campaign.worker.feedback import Feedback
@@ -54,6 +55,7 @@ class TargetFuzzer:
         self._against = next((build for build in builds if build.label == config.against), None)
         self._scope = self._adapter.narrowed(config.graph.scope())
         self._seen: set[str] = set()
+        self._is_customized = bool(target.setup or target.options.keys() - self._adapter.options)
         self.shares = {g: s for g, s in config.usable_generators.items() if self._is_served_by(g)}
         # A clock that only counts its own readings makes the same decisions in every run.
         self.spent = TimeSpent(count().__next__) if config.repeatable else TimeSpent()
@@ -98,6 +100,8 @@ class TargetFuzzer:
         if not self._is_served_by(source.generator):
             return passed
         with self.charging(result):
+            if self._is_customized and not self._seen:
+                require_usable(self._executor, self._target)
             scope, form = self.scope(filtered=filtered), form_named(form_made_by(source.generator))
             admitted = (bounded for bounded in cases if scope.admits_case(bounded.case))
             new = [bounded for bounded in admitted if self._is_first(bounded.case.program_digest)]
@@ -148,7 +152,7 @@ class TargetFuzzer:
 
     def _is_served_by(self, generator: str) -> bool:
         if (form := form_made_by(generator)) != FunctionCase.form:
-            return form in self._adapter.case_forms
+            return self._adapter.takes_form(form, self._target)
         return self._adapter.takes_functions_of(framework_of(generator))
 
     def _trials(self, cases: Sequence[BoundedCase], source: CaseSource) -> Batch[Any]:
@@ -156,6 +160,8 @@ class TargetFuzzer:
         chosen = [self._choices(bounded, source) for bounded in cases]
         is_watched = self.feedback.focus.has_passes and isinstance(source, FunctionSource)
         chosen = [replace(own, options=chosen[0].options, watched=is_watched) for own in chosen]
+        if self._is_customized:  # the early stages hold nothing of what the user has added
+            chosen = [replace(own, stage="") for own in chosen]
         return [
             BoundedTrial(Trial(b.case, self._target, choices, source.strict), b.bounds)
             for b, choices in zip(cases, chosen, strict=True)

@@ -15,7 +15,7 @@ from tensorhunt.compilers.function.tasks import (
 )
 from tensorhunt.compilers.refusals import Refusal
 from tensorhunt.compilers.tracing import Trace
-from tensorhunt.compilers.trial import Program, Trial
+from tensorhunt.compilers.trial import Program, Target, Trial
 from tensorhunt.functions.calling.conditions import EVERYTHING, Conditions, Preserved
 from tensorhunt.functions.calling.loading import FILE
 from tensorhunt.functions.calling.replies import Observed
@@ -50,7 +50,6 @@ class FunctionCompiler(Adapter):
         Refusal("it says that it is not implemented", ("NotImplementedError",), is_explicit=True),
     )
     doubts: ClassVar[Sequence[Refusal]] = ()  # errors that only make a suspect, once confirmed
-    sample: ClassVar[str] = ""  # a function file that some pass changes, to try the hooks on
 
     def program(self, trial: Trial[Any]) -> Program:
         raise TypeError(f"{trial.target.name} compiles only functions")
@@ -79,6 +78,10 @@ class FunctionCompiler(Adapter):
         if isinstance(case, FunctionCase):
             return self.takes_functions_of(case.framework)
         return super().takes(case)
+
+    def takes_form(self, form: str, target: Target) -> bool:
+        """Leave graphs out if the target has an option that only functions would get."""
+        return form in self.case_forms and target.options.keys() <= self.options.keys()
 
     def takes_functions_of(self, framework: str) -> bool:
         return framework == self.framework

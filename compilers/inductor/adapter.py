@@ -11,7 +11,7 @@ from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.inductor import alternatives, norms, tensors, windows  # noqa: F401
 from tensorhunt.compilers.inductor.emitter import TORCH
 from tensorhunt.compilers.inductor.functions import TorchCompile
-from tensorhunt.compilers.inductor.switches import off_on
+from tensorhunt.compilers.inductor.switches import CUSTOM_PASSES, off_on
 from tensorhunt.compilers.trial import Program, Target, Trial
 from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.editing.retyping import in_float64
@@ -180,7 +180,7 @@ class Inductor(TorchCompile):
     def _compiling(self, trial: Trial) -> str:
         bits = self.option(trial, "vector_bits")
         options = {"cpp.simdlen": bits} if bits else {}
-        off = off_on(trial.target.device)
+        off = off_on(trial.target.device) | CUSTOM_PASSES
         options |= {name: off[name] for name in trial.disabled if name in off}
         compiled = _COMPILED.format(dynamic=self.option(trial, "dynamic"))
         return compiled + _OPTIONS.format(options=options) if options else compiled

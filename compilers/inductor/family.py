@@ -55,7 +55,8 @@ class InductorFamily(FunctionCompiler):
         # The caches come first, since any change to the graph also gets round a stale entry.
         caches = list(CACHES_OFF) if trial.case.has_later_calls else []
         lowerings = noted("lowering of ")
-        return [caches, noted("pattern "), passes, switches, decompositions, lowerings, early]
+        own, patterns = list(trace.own), noted("pattern ")
+        return [caches, own, patterns, passes, switches, decompositions, lowerings, early]
 
     def is_narrow(self, name: str) -> bool:
         return name.startswith(("pattern ", "decomposition of ", "lowering of "))

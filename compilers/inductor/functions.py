@@ -1,5 +1,6 @@
 """Declare torch.compile as a compiler of functions, and write the script of its bug reports."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,15 +13,6 @@ from tensorhunt.compilers.inductor.switches import (
 from tensorhunt.functions.calling.conditions import EVERYTHING
 
 _KEYWORDS = ("backend", "dynamic", "fullgraph", "mode")
-_SAMPLE = """\
-import torch
-
-def f(x, w):
-    return x @ w + x, x.sin()
-
-def inputs():
-    return torch.ones(2, 2), torch.ones(2, 2)
-"""
 _SCRIPT = """\
 def observe(function):
     torch.manual_seed(0)
@@ -60,7 +52,6 @@ class TorchCompile(InductorFamily):
         r"(expected size .*)\nError in op: torch.ops.(\S+)": r"\2 returns an unexpected layout\n\1",
     }
     refusals, error_wrappers = REFUSALS, WRAPPERS
-    sample = _SAMPLE
 
     def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:
         return trial.choosing(options={**trial.choices.options, "backend": stage})
@@ -72,7 +63,11 @@ class TorchCompile(InductorFamily):
 
     def script(self, trial: FunctionTrial, demands: Mapping[str, Any], stage: str) -> str:
         case, options = trial.case, self.function_options(trial)
-        keywords = [f"{key}={options.pop(key)!r}" for key in _KEYWORDS if key in options]
+        is_dotted = bool(re.search("[.:]", str(options.get("backend"))))
+        keywords = (
+            [f"backend=pkgutil.resolve_name({options.pop('backend')!r})"] if is_dotted else []
+        )
+        keywords += [f"{key}={options.pop(key)!r}" for key in _KEYWORDS if key in options]
         keywords += ["**COMPILE"] if case.has_compile_options else []
         wrong, extra, observed = next(iter(demands), ""), "", "result"
         comparison = "torch.testing.assert_close(actual, expected, equal_nan=True)"
@@ -85,7 +80,7 @@ class TorchCompile(InductorFamily):
             observed = "arguments" if "at" in demands[wrong] else "repr(arguments)"
         if observed.startswith("repr"):
             comparison = 'assert actual == expected, f"{actual} instead of {expected}"'
-        return _SCRIPT.format(
+        return "import pkgutil\n\n\n" * is_dotted + _SCRIPT.format(
             calls="[inputs(), *more_inputs()]" if case.has_later_calls else "[inputs()]",
             extra=extra,
             observed=observed,

@@ -39,7 +39,18 @@ OFF_BEFORE_INDUCTOR = {
     "dynamo.specialize_float": True,
     "dynamo.specialize_int": True,
 }
+# A user's passes go into these settings.
+CUSTOM_PASSES = dict.fromkeys(
+    (
+        *("pre_grad_custom_pass", "joint_custom_pre_pass", "joint_custom_post_pass"),
+        *("post_grad_custom_pre_pass", "post_grad_custom_post_pass"),
+    )
+)
+# A user's back end is disabled by putting this one in its place.
+CUSTOM_BACKEND, CUSTOM_WRAPPER = "custom back end", "custom back end around Inductor"
+STAND_INS = {CUSTOM_BACKEND: "eager", CUSTOM_WRAPPER: "inductor"}
 SWITCHES = {
+    **CUSTOM_PASSES,
     **OFF,
     **OFF_BY_DEVICE["cpu"],
     **OFF_BY_DEVICE["cuda"],

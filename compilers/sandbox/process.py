@@ -21,11 +21,12 @@ from tensorhunt.compilers.adapter import Adapter
 from tensorhunt.compilers.sandbox.environment import python_for, sandbox_environment
 from tensorhunt.compilers.sandbox.errors import Abandoned, BrokenTarget, Setback
 from tensorhunt.compilers.sandbox.memory import MemoryWatch
+from tensorhunt.compilers.setup import FOLDER, Setup
 from tensorhunt.compilers.trial import Failure, Outcome, Target
 from tensorhunt.runner import guard
 from tensorhunt.runner.messages import pack, unpack
 from tensorhunt.runner.protocol import Built, Raised, Ready, Request, Returned
-from tensorhunt.runner.tasks import NOTES
+from tensorhunt.runner.tasks import NOTES, SetUp
 
 _ENTRY_POINT = Path(guard.__file__).with_name("__main__.py")
 _START_SECONDS = 300
@@ -89,6 +90,14 @@ class ChildProcess:
             raise BrokenTarget(problem) from None
         assert isinstance(ready, Ready)
         self.version, self.machine = ready.version, ready.machine
+        if target.setup:
+            self._set_up(target.setup, target.label)
+
+    def _set_up(self, setup: Setup, label: str) -> None:
+        task = SetUp(setup.files, FOLDER, setup.module)
+        if failure := self.run(Request(task, {}, {}), _START_SECONDS).failure:
+            self.end()
+            raise BrokenTarget(f"{label}: the setup {setup} fails: {failure.message:.400}")
 
     def run(self, request: Request, timeout: float) -> Outcome[Any]:
         self._log.truncate(0)

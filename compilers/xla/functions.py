@@ -11,15 +11,6 @@ from tensorhunt.compilers.xla.refusals import DOUBTS, REFUSALS
 from tensorhunt.compilers.xla.switches import hlo_passes_on, passes_after, settings_on
 from tensorhunt.functions.calling.conditions import EVERYTHING
 
-_SAMPLE = """\
-import jax
-
-def f(x):
-    return jax.lax.neg(jax.lax.neg(x)) * 2
-
-def inputs():
-    return (jax.numpy.arange(3.0),)
-"""
 _SCRIPT = """\
 {imports}compiled = jax.jit({compiled})
 for arguments in {calls}:
@@ -65,7 +56,6 @@ class JaxJit(FunctionCompiler):
     hunting_settings = {"JAX_NUM_CPU_DEVICES": "4"}
     last_words = re.compile(r"(?m)^F\d{4} [^]]*] (.+)")
     refusals, doubts = REFUSALS, DOUBTS
-    sample = _SAMPLE
 
     def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:
         return trial.without(passes_after(stage, trial.target.device))

@@ -22,11 +22,13 @@ _FEW_ELEMENTS = 16  # up to this many small whole numbers tell nothing of a mode
 def disclosure_of(bug: Bug) -> Disclosure:
     """Find what the cases in a bug's `repro.zip` still hold of the user's original."""
     found = bug.finding.trial.case
+    sources = [path for path, _ in setup.sources] if (setup := bug.trial.target.setup) else []
+    own = [f"your setup in {listed(sources, _MOST_LISTED)}"] if sources else []
     if not is_users(found.origin):
-        return Disclosure()
+        return Disclosure(originals=own)
     cases = [case for case in (bug.trial.case, bug.ordinary, bug.equivalent) if case]
     names = _names(cases[0])[:_MOST_NAMES] if found.origin == USER else []
-    return Disclosure(True, list(_originals(found, cases, bug.minimal)), names)
+    return Disclosure(True, [*own, *_originals(found, cases, bug.minimal)], names)
 
 
 def without_original(bug: Bug) -> Bug:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tensorhunt.compilers.function.standalone import SUPPORT, standing_alone
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox.signs import BROKEN_SETUP
+from tensorhunt.compilers.standalone import FUTURE_IMPORT, SUPPORT, standing_alone
 from tensorhunt.compilers.trial import Program
 from tensorhunt.dashboards.report.snippets import draft_script, environment_code
 from tensorhunt.dashboards.report.templating import render
@@ -22,7 +22,6 @@ from tensorhunt.triage.oracle.comparison import outside
 from tensorhunt.triage.oracle.verdicts import Kind
 from tensorhunt.triage.registry import form_of
 
-_FUTURE_IMPORT = "from __future__ import annotations\n"
 START_SECONDS = 120  # for a script's imports, and for cold caches
 
 
@@ -56,7 +55,9 @@ def returned_dtype(bounds: Bounds) -> str | None:
 
 def program_of_bug(bug: Bug) -> Program:
     """Return the bug's program as text and files that need nothing of tensorhunt."""
-    return standing_alone(adapter_for(bug.trial.target.name).program_of(bug.trial))
+    return standing_alone(
+        adapter_for(bug.trial.target.name).program_of(bug.trial), bug.trial.target
+    )
 
 
 def reproducer(bug: Bug, program: Program, check: ResultCheck) -> str:
@@ -71,8 +72,8 @@ def reproducer(bug: Bug, program: Program, check: ResultCheck) -> str:
         attempts=1 if hits == runs else 5 * runs,
         broken_setup=BROKEN_SETUP,
         environment=environment_code(bug, program),
-        future=_FUTURE_IMPORT if program.source.startswith(_FUTURE_IMPORT) else "",
-        program=program.source.removeprefix(_FUTURE_IMPORT),
+        future=FUTURE_IMPORT if program.source.startswith(FUTURE_IMPORT) else "",
+        program=program.source.removeprefix(FUTURE_IMPORT),
         files=[name for name in (*check.files, *program.files) if not name.startswith(SUPPORT)],
         outside=inspect.getsource(outside),
         check=check.template,

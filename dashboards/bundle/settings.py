@@ -47,6 +47,7 @@ class _Settings(BaseModel):
     verdict: Annotated[Kind, Field(strict=False)]
     complaint: str = ""
     environment: dict[str, str] = {}
+    setup: str | None = None
     version: str = ""
     stage: _Word = ""
     reproduced: Annotated[list[_Count], Field(min_length=2, max_length=2)]
@@ -75,6 +76,7 @@ def checked_summary(folder: Path, name: object = "") -> dict[str, Any]:
 def _check_options(summary: Mapping[str, Any], settings: _Settings) -> None:
     """Require values that the adapter lists. A function is code anyway, and may have any option."""
     if (name := summary["compiler"]) in adapters():  # otherwise none of them is used
-        chosen = {} if settings.form == FunctionCase.form else settings.choices.options
-        for options in (summary["options"], chosen):
-            check_options(Target.named(name, device=settings.device, options=options))
+        is_function = settings.form == FunctionCase.form
+        for options in (summary["options"], {} if is_function else settings.choices.options):
+            target = Target.named(name, device=settings.device, options=options)
+            check_options(target, for_functions=is_function)

@@ -90,6 +90,7 @@ def summary(bug: Bug) -> dict[str, Any]:
         "version": bug.finding.version,
         "device": target.device,
         "options": dict(target.options),
+        "setup": target.setup and target.setup.module,
         "timeout": target.timeout,
         "memory": target.memory,
         "choices": bug.trial.choices.changed(),

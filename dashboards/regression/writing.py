@@ -29,6 +29,8 @@ def regression_test(bundle: Path, bug_id: str, title: str, upstream: str) -> dic
     if not re.fullmatch("[0-9a-f]+", bug_id):  # it becomes a part of paths
         raise UserError(f"the store gives a bug the id {bug_id!r}, which tensorhunt never does")
     summary = checked_summary(bundle, bug_id)
+    if summary.get("setup") is not None:
+        raise UserError(f"bug {bug_id} needs your own setup, so use its repro.py as the test")
     case = form_named(summary.get("form", "graph")).read(bundle)
     adapter, name = adapter_for(summary["compiler"]), summary["compiler"]
     target = Target.named(name, device=summary["device"], options=summary["options"])

@@ -34,6 +34,8 @@ def pages(bug: Bug, private: str) -> dict[str, str]:
     usual_dispute = _DISPUTED_FUNCTION if is_function else _DISPUTED_GRAPH
     script, stands_alone = draft_script(bug)
     is_own = explanation and explanation.own_check == "fails" and not bug.needs_reproducer
+    own_code = explanation.own_code if explanation else ""
+    template = None if own_code else adapter.issue_template
     divergence = explanation and explanation.divergence
     ordinary, trace = str(bug.ordinary or ""), trace_of(bug)
     page = {
@@ -50,7 +52,8 @@ def pages(bug: Bug, private: str) -> dict[str, str]:
         "disputed": f"{bug.dispute}." if bug.dispute else usual_dispute,
         "ordinary": ordinary if ordinary != str(trial.case) else "",  # its text shows no inputs
         "specification": _specification(bug),
-        "search": _search(bug),
+        "search": "" if own_code else _search(bug),
+        "own_code": own_code,
         "setup": setup(bug),
         "log": log_excerpt(bug),
         "script": script,
@@ -67,7 +70,7 @@ def pages(bug: Bug, private: str) -> dict[str, str]:
     return {
         "report.html": render("report.html", **page, **report),
         "README.md": render("overview.md", **page),
-        "issue.md": render(adapter.issue_template or "issue.md", **page),
+        "issue.md": render(template or "issue.md", **page),
     }
 
 

@@ -39,6 +39,11 @@ sys.exit(subprocess.call([sys.executable, "repro.py"]))
 
 def draft_script(bug: Bug) -> tuple[str, bool]:
     """Return the script that a draft shows, and whether it runs without the bundle's files."""
+    script, stands_alone = _draft_script(bug)
+    return script, stands_alone and not bug.trial.target.setup
+
+
+def _draft_script(bug: Bug) -> tuple[str, bool]:
     adapter = adapter_for(bug.trial.target.name)
     if bug.needs_reproducer:
         return _BY_REPRODUCER, False
@@ -74,7 +79,9 @@ def _in_its_environment(bug: Bug, program: Program, script: str) -> str:
         start = statement.end_lineno or 0
     lines = script.split("\n")
     before, after = "\n".join(lines[:start]), "\n".join(lines[start:]).lstrip("\n")
-    return "\n\n".join(filter(None, [before, "import os", environment_code(bug, program), after]))
+    setup = bug.trial.target.setup
+    head = ["import os", environment_code(bug, program), setup.code.strip() if setup else ""]
+    return "\n\n".join(filter(None, [before, *head, after]))
 
 
 def snippet(bug: Bug, program: Program, ending: str) -> tuple[str, bool]:

@@ -60,7 +60,9 @@ def statements(bug: Bug) -> dict[str, str]:
         found["It needs"] = f"that {bug.trigger}"
     if bug.trigger.spares:
         found["It does not depend on"] = ", ".join(bug.trigger.spares)
-    if explanation and is_function:
+    if explanation and explanation.own_code:
+        found["Your code"] = f"it passes without {explanation.own_code}"
+    elif explanation and is_function:
         found["Stage"] = f"{explanation.stage} is the first that fails"
     if bug.culprit:
         those = "it" if len(bug.culprit) == 1 else "them together"
@@ -120,6 +122,7 @@ def facts(bug: Bug) -> dict[str, str]:
     said = {
         "Compiler": f"{target.name} {bug.finding.version} on {target.device}",
         "Options": ", ".join(f"{key}={value}" for key, value in options.items()),
+        "Setup": str(target.setup or ""),
         "Disabled passes": ", ".join(bug.trial.disabled),
         "Reproduced": f"{hits} of {runs} fresh processes" if runs else "",
         "Other compilers": ", ".join(f"{label}: {kind}" for label, kind in bug.witnesses.items()),
@@ -168,7 +171,7 @@ def trace_of(bug: Bug) -> Trace:
     trace = bug.explanation.trace if bug.explanation else Trace()
     steps = [Step(step.name, without_installation(step.ir)) for step in trace.steps]
     sources = {name: without_installation(text) for name, text in trace.sources.items()}
-    return Trace(steps, sources, trace.passes)
+    return Trace(steps, sources)
 
 
 def _file_name(name: str) -> str:

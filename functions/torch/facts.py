@@ -9,7 +9,7 @@ from typing import Any
 from unittest import mock
 
 import torch
-from torch.utils._pytree import tree_leaves
+from torch.utils._pytree import tree_flatten
 
 from ..calling.conditions import Conditions
 from ..calling.loading import blaming, loaded
@@ -36,7 +36,7 @@ def facts(conditions: Conditions, hook: str) -> dict[str, Any]:
     with hooking, framework.uncompiled(), loaded(framework) as file:
         for arguments in framework.prepared_calls(file):
             with blaming("`f` fails without the compiler"), framework.calling(file):
-                results = filter(framework.is_tensor, tree_leaves(file.f(*arguments)))
+                results = filter(framework.is_tensor, tree_flatten(file.f(*arguments))[0])
             table.end_call(partial(describe, set(map(_memory, results))))
     return table.merged()
 

@@ -7,7 +7,7 @@ from typing import Any
 from tensorhunt.cli.options import Printer
 from tensorhunt.graphs.wording import counted
 
-_DUMPS = ("passes", "generated")  # the folders whose files are only counted
+_DUMPS = ("passes", "generated", "repro_support")  # the folders whose files are only counted
 
 
 def hand_over(folder: Path, out: Printer) -> dict[str, Any]:

@@ -82,6 +82,9 @@ class ModelOptions:
         list[str] | None,
         Option(metavar="KEY=VALUE", help="An option of the compiler, such as dynamic=true."),
     ] = None
+    setup: Annotated[
+        Path | None, Option(metavar="FILE.py", help="Run this in the compiler's process first.")
+    ] = None
     device: OnDevice = None
     strict: Annotated[
         bool, Option("--strict", help="Also judge NaN propagation and signed wraparound.")
@@ -89,10 +92,12 @@ class ModelOptions:
 
     def open(self, model: str, store: StoreOptions) -> "GivenCase":
         from tensorhunt.commands.inputs import open_model, parse_options
+        from tensorhunt.compilers.setup import read_setup
 
         options = parse_options(self.option or [])
         given = open_model(model, self.inputs, self.dim or [], store.location, self.compiler or [])
-        return replace(given, strict=self.strict, options=options)
+        setup = read_setup(self.setup, options, [Path(model).parent]) or given.setup
+        return replace(given, strict=self.strict, options=options, setup=setup)
 
 
 @dataclass(frozen=True)

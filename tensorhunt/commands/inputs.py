@@ -25,6 +25,7 @@ from tensorhunt.compilers.registry import (
     installed_targets,
     require_installed,
 )
+from tensorhunt.compilers.setup import Setup
 from tensorhunt.compilers.trial import AnyTrial, Target, Trial
 from tensorhunt.dashboards.bundle.reading import unzip
 from tensorhunt.dashboards.bundle.settings import checked_summary
@@ -49,6 +50,7 @@ class GivenCase:
     bug: Mapping[str, Any] | None = None  # the content of `bug.json`
     strict: bool = False  # whether the user has asked for the strict oracle
     options: Mapping[str, Any] = field(default_factory=dict)  # the user's, for the compiler
+    setup: Setup | None = None
 
     def one_compiler(self, compilers: Sequence[str]) -> str:
         names = self._named(compilers)
@@ -85,11 +87,16 @@ class GivenCase:
                 raise UserError(f"{name} cannot compile {_kind_of(self.case)}")
             stored = bug if bug.get("compiler") == name else {}
             place = self.device_for(name, device)
-            target = Target(name, name, python, place, options=stored.get("options", {}))
+            target = Target(
+                name, name, python, place, options=stored.get("options", {}), setup=self.setup
+            )
             choices = Choices(**stored.get("choices", {}))
             if isinstance(self.case, FunctionCase):  # as choices, its options can be reduced
-                choices = replace(choices, options={**choices.options, **self.options})
-                target = replace(target, memory=max(target.memory, virtual_memory().total // 2))
+                choices = replace(
+                    choices, options={**choices.options, **target.options, **self.options}
+                )
+                memory = max(target.memory, virtual_memory().total // 2)
+                target = replace(target, options={}, memory=memory)
             else:
                 target = replace(target, options={**target.options, **self.options})
             if isinstance(self.case, Case):
@@ -152,9 +159,12 @@ def open_bundle(
     bug, dims = checked_summary(folder, name), dims or {}
     if bug.get("form") == FunctionCase.form:
         _refuse_inputs(inputs, dims)
-    if not (inputs or dims):
-        return GivenCase(form_named(bug.get("form", Case.form)).read(folder), bug)
-    return GivenCase(_open_case(folder / "model.onnx", inputs or folder / "inputs.npz", dims), bug)
+    setup = None if bug.get("setup") is None else Setup.in_bundle(folder, bug["setup"])
+    if inputs or dims:
+        case: AnyCase = _open_case(folder / "model.onnx", inputs or folder / "inputs.npz", dims)
+    else:
+        case = form_named(bug.get("form", Case.form)).read(folder)
+    return GivenCase(case, bug, setup=setup)
 
 
 def _refuse_inputs(inputs: Path | None, dims: Mapping[str, int]) -> None:

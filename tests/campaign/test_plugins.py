@@ -13,14 +13,17 @@ from testkit.commands import reproduce, tensorhunt, tensorhunt_json
 EXAMPLE = Path(__file__).parents[2] / "docs/plugin"
 
 
-def test_the_example_is_hunted_reduced_and_tracked(home, tmp_path, monkeypatch):
-    assert sum(len(path.read_text().splitlines()) for path in EXAMPLE.glob("*.*")) < 60
-    source = shutil.copytree(EXAMPLE, tmp_path / "source")
+def install(example, tmp_path, monkeypatch):
+    assert sum(len(path.read_text().splitlines()) for path in example.glob("*.*")) < 70
+    source = shutil.copytree(example, tmp_path / "source")
     offline = ["--no-index", "--no-build-isolation", "--disable-pip-version-check", "--quiet"]
     pip = [sys.executable, "-m", "pip", "install", *offline, "--target", tmp_path / "site"]
     subprocess.run([*pip, source], check=True)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
 
+
+def test_the_example_is_hunted_reduced_and_tracked(home, tmp_path, monkeypatch):
+    install(EXAMPLE, tmp_path, monkeypatch)
     settings = ("compilers=evaluator", "generators={pools: 1}", "budget.cases=150", "workers=1")
     found = tensorhunt_json("run", *settings)["bugs"]
     assert {(bug["verdict"], *bug["ops"]) for bug in found} == {("wrong", "AveragePool")}
@@ -30,6 +33,16 @@ def test_the_example_is_hunted_reduced_and_tracked(home, tmp_path, monkeypatch):
     assert subprocess.check_output(listing, text=True) == "example-plugin-abs-as-two-ramps\n"
     archive = next(home.glob("campaigns/*/bugs/*/repro.zip"))
     assert reproduce(archive, tmp_path / "elsewhere").returncode == 1
+
+
+def test_the_example_for_functions_is_hunted_and_blamed(home, tmp_path, monkeypatch):
+    install(EXAMPLE.with_name("function-plugin"), tmp_path, monkeypatch)
+    settings = ("compilers=fx", "generators={writes: 1}", "budget.cases=8", "workers=1")
+    (bug,) = tensorhunt_json("run", *settings, "reduce.time=3s")["bugs"]
+    assert (bug["verdict"], bug["culprit"]) == ("wrong", ["dead code elimination"])
+    (archive,) = home.glob("campaigns/*/bugs/*/repro.zip")
+    done = subprocess.run([sys.executable, archive.with_name("repro.py")], capture_output=True)
+    assert b"BUG PRESENT" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.function.standalone import standing_alone
+from tensorhunt.compilers.function.compiler import FunctionCompiler
 from tensorhunt.compilers.registry import adapter_for
+from tensorhunt.compilers.standalone import standing_alone
 from tensorhunt.compilers.tracing import Trace
 from tensorhunt.compilers.trial import NOT_STORED, AnyTrial
 from tensorhunt.graphs.onnx_io.arrays import to_npz
@@ -31,6 +32,7 @@ class Explanation:
     backtrace: str = ""
     machine: Mapping[str, str] = field(default_factory=dict)
     own_check: str = ""  # "passes" or "fails", by the compiler's own way of comparing results
+    own_code: str = ""  # the user's pass, back end or setup without which it passes
     trace: Annotated[Trace, NOT_STORED] = field(default_factory=Trace)  # the bundle has its files
 
 
@@ -42,9 +44,10 @@ def explain(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Explanatio
     )
     machine = executor.sandbox(trial.target).machine
     rung = form_of(trial.case).stage(executor, trial, verdict)
-    found = Explanation(
-        rung or "run", needs_optimizer, machine=machine, trace=executor.trace(trial)
-    )
+    trace = executor.trace(trial)
+    is_early = isinstance(adapter, FunctionCompiler) and rung in adapter.stages[:-1]
+    own = _own_code(executor, trial, {} if is_early else trace.own)
+    found = Explanation(rung or "run", needs_optimizer, machine=machine, own_code=own, trace=trace)
     if failure is None:
         divergence = form_of(trial.case).first_divergence(executor, trial, verdict)
         elements, seen = wrong_elements(executor, trial, verdict)
@@ -68,6 +71,14 @@ def wrong_elements(
     return tuple(describe(actual, bounds) if seen.cells else ()), seen
 
 
+def _own_code(executor: Executor, trial: AnyTrial, passes: Mapping[str, str]) -> str:
+    """Describe the part of the compiler that the user has added, if the failure needs one."""
+    without = {text: trial.without([name]) for name, text in passes.items()}
+    if setup := trial.target.setup:
+        without[f"your setup {setup}"] = trial.without_setup()
+    return next((text for text, t in without.items() if not judge(executor, t).kind.is_bug), "")
+
+
 def _own_check(executor: Executor, trial: AnyTrial) -> str:
     if not (program := adapter_for(trial.target.name).own_check(trial)):
         return ""
@@ -77,7 +88,7 @@ def _own_check(executor: Executor, trial: AnyTrial) -> str:
 
 def _backtrace(executor: Executor, trial: AnyTrial) -> str:
     """Run a crashing trial under gdb. The stack is empty without gdb, or if it may not attach."""
-    program = standing_alone(adapter_for(trial.target.name).program_of(trial))
+    program = standing_alone(adapter_for(trial.target.name).program_of(trial), trial.target)
     script = program.source + '\n\nimport numpy\n\nbuild()(dict(numpy.load("crashing.npz")))\n'
     files = {"crashing.py": script.encode(), "crashing.npz": to_npz(trial.case.inputs)}
     debugging = replace(program, files={**program.files, **files}).doing(NativeStack())

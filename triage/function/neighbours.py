@@ -6,8 +6,8 @@ from typing import Any
 
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.function.compiler import FunctionTrial
-from tensorhunt.compilers.function.standalone import SUPPORT
 from tensorhunt.compilers.sandbox.reading import ReadsTooMuch, files_read
+from tensorhunt.compilers.standalone import SUPPORT
 from tensorhunt.compilers.trial import Program
 from tensorhunt.functions.calling.loading import FILE
 from tensorhunt.functions.tasks import CallUncompiled

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import inspect
+import pkgutil
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from types import ModuleType
@@ -16,11 +18,14 @@ from ....functions.calling.framework import Arguments
 from ....functions.calling.loading import FunctionFile, blaming, loaded
 from ....functions.calling.replies import Extent, Observed
 from ....functions.torch.precompiled import common_options
+from ....runner.tasks import note
 from ...function.backend import Backend, Compilation, Compiled, Function, Listing
-from ..switches import SWITCHES
+from ..switches import CUSTOM_BACKEND, CUSTOM_WRAPPER, STAND_INS, SWITCHES
 from .settings import configure, empty_the_caches, set_option
 from .steps import intercepting
 
+# PyTorch's own back ends, by their names or by the modules of their functions.
+_OF_PYTORCH = re.compile(r"(torch\..*\.)?(inductor|cudagraphs|debugging|(aot_)?eager\w*)")
 _MOST_RECOMPILES = 4  # that Dynamo is sure to allow by default
 
 
@@ -33,7 +38,7 @@ class InductorBackend(Backend):
 
     @contextmanager
     def compiled(self, module: ModuleType | None = None) -> Iterator[Compiled]:
-        steps = set(self.compilation.disabled) - SWITCHES.keys()
+        steps = set(self.compilation.disabled) - {*SWITCHES, *STAND_INS}
         with ExitStack() as stack:
             if steps:
                 stack.enter_context(intercepting(lambda name: name not in steps))
@@ -58,6 +63,8 @@ class InductorBackend(Backend):
 
 class TorchCompileBackend(InductorBackend):
     """Puts a function through torch.compile. A stage is a back end that stands in for Inductor."""
+
+    _custom_backend: Any = None
 
     @contextmanager
     def compiled(self, module: ModuleType | None = None) -> Iterator[Compiled]:
@@ -85,11 +92,32 @@ class TorchCompileBackend(InductorBackend):
                 keywords["options"] = {**keywords["options"], name: value}
         if len(calls) > _MOST_RECOMPILES:  # or Dynamo would leave the later calls uncompiled
             configure("dynamo.cache_size_limit", 2 * len(calls))
-        if self.compilation.stage:
-            keywords.update(backend=self.compilation.stage, mode=None, options=None)
+        backend = keywords.get("backend", "inductor")
+        stand_ins = (STAND_INS[name] for name in self.compilation.disabled if name in STAND_INS)
+        if stand_in := self.compilation.stage or next(stand_ins, ""):
+            keywords.update(backend=stand_in, mode=None, options=None)
+        elif not _OF_PYTORCH.fullmatch(getattr(backend, "__module__", None) or str(backend)):
+            self._custom_backend = keywords["backend"] = _resolved(backend)
         with blaming("torch.compile does not take these options"):
             compiled: Function = torch.compile(file.f, **keywords)
         return compiled
+
+    def trace(self) -> None:
+        """Note a user's back end too, and whether it has called Inductor."""
+        from torch._inductor.graph import GraphLowering
+
+        from .passes import described
+
+        real = GraphLowering.__init__
+        with mock.patch.object(
+            GraphLowering, "__init__", autospec=True, side_effect=real
+        ) as lowering:
+            try:
+                super().trace()
+            finally:
+                if custom := self._custom_backend:
+                    name = CUSTOM_WRAPPER if lowering.called else CUSTOM_BACKEND
+                    note("pass", name, f"the back end {described(custom)}")
 
     def extent(self) -> Extent:
         graphs, operations = counters["stats"]["unique_graphs"], counters["stats"]["calls_captured"]
@@ -109,3 +137,12 @@ class TorchCompileBackend(InductorBackend):
             with framework.calling(file):
                 file.f(*arguments)
         return list(options)
+
+
+def _resolved(backend: Any) -> Any:
+    """Return the function of a back end that is given by its registered or its dotted name."""
+    if not isinstance(backend, str):
+        return backend
+    with blaming(f"the back end {backend} cannot be found"):
+        is_dotted = "." in backend or ":" in backend
+        return pkgutil.resolve_name(backend) if is_dotted else torch._dynamo.lookup_backend(backend)

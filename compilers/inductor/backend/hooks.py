@@ -11,7 +11,7 @@ from unittest import mock
 
 import torch
 
-from ..switches import OFF_BY_DEVICE, SWITCHES, setting
+from ..switches import CUSTOM_PASSES, OFF_BY_DEVICE, SWITCHES, setting
 
 
 def _compile(function: Any, device: str, **options: Any) -> Any:
@@ -37,6 +37,7 @@ def switches(device: str) -> Any:
 
     missing = []
     others = {*OFF_BY_DEVICE["cuda" if device == "cpu" else "cpu"]}
+    others |= CUSTOM_PASSES.keys()  # a release may lack any of them
     for name in (name for name in SWITCHES if name not in others):
         try:
             operator.attrgetter(setting(name).removeprefix("torch."))(torch)

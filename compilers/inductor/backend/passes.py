@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import importlib
+import inspect
 import itertools
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Any
 from unittest import mock
 
+import torch._inductor.config
+
 from ....runner.tasks import Run, note
+from ..switches import CUSTOM_PASSES
 from .steps import intercepting
 
 
@@ -17,6 +22,9 @@ def probe(run: Run) -> None:
 
     def compile_fx(real: Any) -> Any:
         def watched(module: Any, *args: Any, **kwargs: Any) -> Any:
+            for name in CUSTOM_PASSES:
+                if custom := getattr(torch._inductor.config, name, None):
+                    note("pass", name, f"your pass {described(custom)}")
             _note_graph("input", module.graph)
             return real(module, *args, **kwargs)
 
@@ -87,6 +95,18 @@ def probe_steps(run: Run) -> None:
 
     with intercepting(allows, _note_graph):
         probe(run)
+
+
+def described(custom: Any) -> str:
+    """Name a user's function or callable object, with its file and its line."""
+    if isinstance(custom, (list, tuple)):
+        return " or ".join(map(described, custom))
+    custom = getattr(custom, "func", custom)  # of a partial
+    named = custom if hasattr(custom, "__name__") else type(custom)
+    with suppress(TypeError, OSError):
+        file, line = Path(inspect.getfile(named)).name, inspect.getsourcelines(named)[1]
+        return f"{named.__name__} ({file}, line {line})"
+    return str(named.__name__)
 
 
 def _note_graph(name: str, graph: Any) -> None:

@@ -109,7 +109,8 @@ class Recheck:
                 archives.append(as_found)
                 unzip(as_found, folder)
             given = open_bundle(folder, record.id)
-            is_safe = given.case.form == Case.form or all(a in bundles.own for a in archives)
+            is_data = given.case.form == Case.form and not given.setup
+            is_safe = is_data or all(a in bundles.own for a in archives)
             if not (is_safe or self.may_run(record)):
                 command = shlex.join(["tensorhunt", "recheck", record.id, *self.flags])
                 raise UserError(f"it holds code that this home did not write; to run it: {command}")

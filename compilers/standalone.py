@@ -1,4 +1,4 @@
-"""Turn the task of a function into Python text and files that run without tensorhunt."""
+"""Turn a program into Python text and files that run without tensorhunt."""
 
 import ast
 from collections.abc import Iterator
@@ -10,17 +10,27 @@ from typing import Any
 
 from tensorhunt.compilers.function.backend import Compilation
 from tensorhunt.compilers.function.tasks import Compile
-from tensorhunt.compilers.trial import Program
+from tensorhunt.compilers.trial import Program, Target
 from tensorhunt.functions.calling.conditions import Conditions
 
 SUPPORT = "repro_support"  # the name of the copy of our package
+FUTURE_IMPORT = "from __future__ import annotations\n"
 _ABOUT = '"""The code that loads, compiles, calls and observes function.py for repro.py."""\n'
 
 
-def standing_alone(program: Program[Any]) -> Program[Any]:
-    """Return a program whose text defines `build()`, with a copy of the modules that it needs."""
-    if not isinstance(task := program.task, Compile):
+def standing_alone(program: Program[Any], target: Target) -> Program[Any]:
+    """Return a program whose text defines `build()`, with all the files that it needs."""
+    if isinstance(program.task, Compile):
+        program = _as_text(program, program.task)
+    if not (setup := target.setup):
         return program
+    future = FUTURE_IMPORT if program.source.startswith(FUTURE_IMPORT) else ""
+    source = f"{future}{setup.code}\n{program.source.removeprefix(future)}"
+    return replace(program, source=source, files={**program.files, **setup.files})
+
+
+def _as_text(program: Program[Any], task: Compile) -> Program[Any]:
+    """Write the task as a call, with a copy of the modules that it imports."""
     import black  # it is slow to import
 
     classes = (Compilation, Compile, Conditions)
