@@ -121,7 +121,8 @@ def _for_functions(bench: _Bench, compiler: FunctionCompiler, target: Target) ->
         "A function cannot be rewritten as a list of calls, so fewer are reduced",
         _failure(bench.run(compiler.on_case(trial, Flatten(conditions)))),
     )
-    made = bench.run(compiler.for_hunting(Generate(compiler.framework, [0, 1, 2, 3], [], {})))
+    generating = Generate(compiler.framework, compiler.aims, conditions.preserves, [0, 1, 2, 3])
+    made = bench.run(compiler.for_hunting(generating))
     yield (
         "No function is generated",
         _failure(made) or ("" if made.reply else "every attempt fails"),

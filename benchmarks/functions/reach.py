@@ -12,6 +12,7 @@ import tempfile
 import time
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 from random import Random
@@ -20,6 +21,7 @@ import torch
 
 from benchmarks.alarms import next_case
 from tensorhunt.compilers.function.backend import Compilation
+from tensorhunt.compilers.inductor.backend.aims import torch_compile_aims
 from tensorhunt.compilers.inductor.backend.compiling import TorchCompileBackend
 from tensorhunt.compilers.inductor.backend.coverage import LineCoverage
 from tensorhunt.compilers.inductor.backend.kernels import SharedBuild
@@ -29,7 +31,7 @@ from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.functions.calling.conditions import Conditions
 from tensorhunt.generators.building.builder import Rejected
-from tensorhunt.generators.torch.catalogue.operators import compiled_operators, is_composite
+from tensorhunt.generators.torch.catalogue.operators import is_composite
 from tensorhunt.generators.torch.programs import program
 from tensorhunt.graphs.scope import Scope
 from tensorhunt.graphs.tensors import portable
@@ -37,11 +39,13 @@ from tensorhunt.graphs.tensors import portable
 
 def functions(seed):
     """Yield, for each generated function, a call that compiles it as a campaign would."""
+    compiler = adapter_for("inductor")
+    aims = replace(torch_compile_aims(), preserves=compiler.preserves)
     for number in count(seed * 10**6):
         with suppress(Rejected):
-            made = program(number, [], {})
+            made = program(number, aims, [], {})
             Path("function.py").write_text(made.source)
-            stage = "" if made.stage == "inductor" else made.stage
+            stage = compiler.stage_of_part.get(made.part, "")
             compilation = Compilation("", Conditions("torch"), disabled=[*CACHES_OFF], stage=stage)
             yield TorchCompileBackend(compilation).run
 
@@ -79,7 +83,9 @@ def applies_on_cpu(name):
 
 
 def operators(arguments):
-    wanted, seen = set(filter(applies_on_cpu, compiled_operators())), set()
+    overloads = (op for op in torch_compile_aims().operators if hasattr(op, "overloadpacket"))
+    compiled = {str(op.overloadpacket) for op in overloads if not is_composite(op)}
+    wanted, seen = set(filter(applies_on_cpu, compiled)), set()
     for number, compile_it in enumerate(islice(functions(arguments.seed), arguments.count), 1):
         with intercepting(lambda name: seen.add(name.rpartition(" of ")[2]) or True):
             without_kernels(compile_it)

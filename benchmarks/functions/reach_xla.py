@@ -10,6 +10,7 @@ import tempfile
 import time
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 from random import Random
@@ -22,6 +23,7 @@ from tensorhunt.compilers.adapter import Unsupported
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.compilers.xla.backend.aims import jit_aims
 from tensorhunt.functions.calling.conditions import Conditions
 from tensorhunt.functions.calling.loading import loaded
 from tensorhunt.functions.case import FunctionCase
@@ -35,9 +37,10 @@ TARGET = Target.named("xla")
 
 
 def functions(seed):
+    aims = replace(jit_aims(), preserves=adapter_for("xla").preserves)
     for number in count(seed * 10**6):
         with suppress(Rejected):
-            source = program(number, [], {}).source
+            source = program(number, aims, [], {}).source
             yield Trial(FunctionCase(source, "jax", origin="jax"), TARGET)
 
 

@@ -22,10 +22,9 @@ TARGET, COMPILER = Target.named("inductor"), adapter_for("inductor")
 
 def generated(executor, rng):
     seeds = [rng.getrandbits(48) for _ in range(COMPILER.functions_per_batch)]
-    outcome = executor.sandbox(TARGET).run(
-        COMPILER.for_hunting(Generate("torch", seeds, [], {})), {}
-    )
-    whole = (program for program in outcome.reply if program.stage == "inductor")
+    task = Generate("torch", COMPILER.aims, COMPILER.preserves, seeds)
+    outcome = executor.sandbox(TARGET).run(COMPILER.for_hunting(task), {})
+    whole = (program for program in outcome.reply if not program.part)
     return [Trial(FunctionCase(program.source, "torch"), TARGET) for program in whole]
 
 

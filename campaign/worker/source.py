@@ -73,7 +73,7 @@ class CaseSource:
         return [BoundedCase(case.plain(), case.bounds, theme=case.theme)]
 
     def with_bounds(self, case: AnyCase | None) -> list[BoundedCase]:
-        """The list is empty if there is no case, or if it may trap."""
+        """Return the case with its bounds, or an empty list if there is none or it may trap."""
         return [bounded] if case and (bounded := self._bounded(case)) else []
 
     def variants(self, original: BoundedCase, aim: Aim, warnings: set[str]) -> list[BoundedCase]:
@@ -131,7 +131,7 @@ class FunctionSource(CaseSource):
         return 1
 
     def with_bounds(self, case: AnyCase | None) -> list[BoundedCase]:
-        """A function needs no bounds ahead, and an adapter has no choices to draw for it."""
+        """Wrap a function, which needs neither bounds ahead nor choices from an adapter."""
         return [BoundedCase(case, {}, Choices())] if case else []
 
     def fresh(self, wanted: int = 1) -> list[BoundedCase]:
@@ -150,18 +150,18 @@ class FunctionSource(CaseSource):
         compiler = adapter_for(self.target.name)
         assert isinstance(compiler, FunctionCompiler)
         seeds = [self.rng.getrandbits(48) for _ in range(wanted)]
-        corpus: Sequence[Any] = self.scope.corpus
+        kept: Sequence[Any] = self.scope.corpus
+        corpus = [case for case in kept if case.framework == compiler.framework]
         parents = [case.source for case in self.rng.sample(corpus, min(len(corpus), wanted))]
-        generating = compiler.for_hunting(
-            Generate(self.generator, seeds, parents, self.scope.favoured)
-        )
-        outcome = self.executor.sandbox(self.target).run(generating, {})
+        preserves, favoured = tuple(compiler.preserves), self.scope.favoured
+        task = Generate(self.generator, compiler.aims, preserves, seeds, parents, favoured)
+        outcome = self.executor.sandbox(self.target).run(compiler.for_hunting(task), {})
         if failure := outcome.failure:
             problem = f"the generator {self.generator} failed: {failure.message}"
             raise RuntimeError(f"{problem}\n{failure.log}")
         for made in outcome.reply or ():
             case = FunctionCase(made.source, compiler.framework, origin=self.generator)
-            stage = "" if made.stage == compiler.stages[-1] else made.stage
+            stage = compiler.stage_of_part.get(made.part, "")
             yield BoundedCase(case, {}, Choices(stage=stage), made.theme)
 
     def variants(self, original: BoundedCase, aim: Aim, warnings: set[str]) -> list[BoundedCase]:

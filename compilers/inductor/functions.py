@@ -45,6 +45,12 @@ class TorchCompile(InductorFamily):
     backend = f"{__package__}.backend.compiling:TorchCompileBackend"
     preserves = EVERYTHING
     stages = ("eager", "aot_eager", "aot_eager_decomp_partition", "inductor")
+    aims = f"{__package__}.backend.aims:torch_compile_aims"
+    stage_of_part = {
+        "tracing": stages[0],
+        "functionalization": stages[1],
+        "decomposition": stages[2],
+    }
     inference_options = ("freezing",)
     rewordings = {
         r"RuntimeError when making fake tensor call\s+Explanation: [^:]+: call_\w+ "

@@ -44,6 +44,8 @@ class JaxJit(FunctionCompiler):
     backend = f"{__package__}.backend.compiling:JitBackend"
     preserves = EVERYTHING
     stages = ("eager", "lowering", "hlo passes", "code generation")
+    aims = f"{__package__}.backend.aims:jit_aims"
+    stage_of_part = {"graph passes": "hlo passes"}
     switches = (
         *(
             name

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import copy
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from random import Random
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
+from ...functions.aims import Aims
+from ...functions.calling.conditions import Preserved
 from .outline import Outline
 
 T = TypeVar("T")
@@ -24,8 +25,13 @@ class FunctionBuilder:
     Whatever raises inside `attempt` is undone. So the code that proposes a statement may guess.
     """
 
-    def __init__(self, rng: Random, outline: Outline, libraries: dict[str, Any]) -> None:
-        self.rng, self.outline = rng, outline
+    # Code that matches one of these regexes needs the compiler to preserve that aspect.
+    signs: ClassVar[Sequence[tuple[Preserved, str]]]
+
+    def __init__(
+        self, rng: Random, aims: Aims, outline: Outline, libraries: dict[str, Any]
+    ) -> None:
+        self.rng, self.aims, self.outline = rng, aims, outline
         self.statements = outline.statements  # of the block that is being written
         self.variables = dict(libraries)
         self.usable: list[str] = []  # the tensors that a statement may read
@@ -55,6 +61,15 @@ class FunctionBuilder:
                 undo()
         raise Rejected
 
+    def preserves(self, aspect: Preserved) -> bool:
+        """Whether the compiler that the function is made for preserves an aspect of it."""
+        return aspect in self.aims.preserves
+
+    def require_preserved(self, code: str) -> None:
+        """Reject code that needs more than the compiler preserves. All code passes through here."""
+        if any(not self.preserves(a) and re.search(sign, code) for a, sign in self.signs):
+            raise Rejected
+
     def new_name(self, letter: str) -> str:
         """Return a name such as `t3` that no variable has, even one of an inner function."""
         outline = self.outline
@@ -65,6 +80,7 @@ class FunctionBuilder:
 
     def define(self, statement: str) -> None:
         """Add a statement above `f`."""
+        self.require_preserved(statement)
         exec(statement, self.variables)
         self.outline.definitions.append(statement)
 
@@ -82,13 +98,12 @@ class FunctionBuilder:
         """Return the function that takes back whatever is written from now on."""
         outline = self.outline
         lists = (self.statements, self.usable, self.numbers, outline.definitions, outline.returned)
-        lengths, inputs = list(map(len, lists)), list(outline.inputs)
-        settings = copy.deepcopy(outline.compile)
+        lengths, inputs, settings = list(map(len, lists)), list(outline.inputs), outline.compile
 
         def undo() -> None:
             for items, length in zip(lists, lengths):
                 del items[length:]
             outline.inputs = {name: outline.inputs[name] for name in inputs}
-            outline.compile = copy.deepcopy(settings)
+            outline.compile = settings
 
         return undo

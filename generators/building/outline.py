@@ -8,6 +8,7 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...functions.aims import Part, Settings
 from ...runner.messages import Message
 
 _IMPORTS = {
@@ -22,7 +23,6 @@ _IMPORTS = {
     "np": "import numpy as np",
     "lax": "from jax import lax",
 }
-_OPTIONS_KEYWORD = {"torch": "options", "jax": "compiler_options"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Generated(Message):
 
     source: str
     theme: str
-    stage: str  # the last stage of the compiler that it is to go through
+    part: Part
 
 
 @dataclass
@@ -67,10 +67,8 @@ class Outline:
                 outline.definitions.append(text)
         return outline
 
-    def set_option(self, name: str, value: Any) -> None:
-        """Set one of the compiler's options. A table of optional passes is added to."""
-        options = self.compile.setdefault(_OPTIONS_KEYWORD[self.framework], {})
-        options[name] = {**options.get(name, {}), **value} if isinstance(value, dict) else value
+    def add_settings(self, settings: Settings) -> None:
+        self.compile = _merged(self.compile, settings)
 
     def drop_unread_inputs(self) -> None:
         text = "\n".join([*self.statements, *self.inputs.values()])
@@ -107,6 +105,12 @@ def tuple_of(items: Any) -> str:
 
 def list_of(items: Any) -> str:
     return f"[{', '.join(map(str, items))}]"
+
+
+def _merged(old: Settings, new: Settings) -> dict[str, Any]:
+    """Join two dictionaries, and likewise those inside them. Neither is changed."""
+    inner = {k: _merged(old[k], v) for k, v in new.items() if k in old and isinstance(v, dict)}
+    return {**old, **new, **inner}
 
 
 def _bindings(inputs: dict[str, str]) -> list[str]:

@@ -12,6 +12,8 @@ from functools import partial
 from random import Random
 from typing import Any, TypeVar
 
+from ...functions.aims import Aims
+from ...functions.calling.conditions import Preserved
 from .builder import FunctionBuilder, Rejected
 
 Kind = Callable[[Any], object]  # it adds a statement to its framework's builder
@@ -29,7 +31,8 @@ class StatementMix:
     weight: float
     kinds: Kinds
     steps: tuple[int, int]  # the fewest and the most
-    opening: Kind | None = None
+    opening: Kind | None = None  # the first statement
+    needs: Preserved | None = None  # it is not drawn for a compiler that does not preserve this
 
     def fill(self, builder: FunctionBuilder) -> None:
         """Add the statements. Each program gets weights of its own, so that they vary more."""
@@ -44,11 +47,14 @@ class StatementMix:
 Mix = TypeVar("Mix", bound=StatementMix)
 
 
-def draw_theme(rng: Random, themes: Sequence[Mix], favoured: Mapping[str, float]) -> Mix:
+def draw_theme(
+    rng: Random, themes: Sequence[Mix], aims: Aims, favoured: Mapping[str, float]
+) -> Mix:
     """Draw a theme by its weight. A campaign with a focus has a factor for some of them."""
+    themes = [theme for theme in themes if theme.needs in (None, *aims.preserves)]
     return rng.choices(themes, [theme.weight * favoured.get(theme.name, 1) for theme in themes])[0]
 
 
 def is_mutant(rng: Random, share: float, favoured: Mapping[str, float]) -> bool:
-    """Decide whether to change an earlier program. With a focus, those have hit it."""
+    """Decide whether to mutate a parent. A focus does so more often, since its parents hit it."""
     return rng.random() < (_FOCUSED_MUTANT_SHARE if favoured else share)

@@ -14,14 +14,13 @@ from typing import Any
 import jax
 import numpy as np
 
+from ...functions.aims import Aims
+from ...functions.jax.interpreter import try_out
 from ..building.builder import FunctionBuilder, Rejected
 from ..building.outline import Outline, block, tuple_of
 from ..building.themes import Kinds
 from . import arrays
 from .arrays import Palette, Shape
-
-# Computes a jaxpr from its arguments. Each result has its `true` values, and an `undefined` mask.
-Interpreter = Callable[[Any, Sequence[Any]], Sequence[Any]]
 
 _LIBRARIES = {"jax": jax, "jnp": jax.numpy, "lax": jax.lax, "np": np}
 _VALUE_KINDS = {"ordinary": 4, "whole": 8, "positive": 1}
@@ -67,9 +66,11 @@ class Value:
 class Builder(FunctionBuilder):
     """A JAX function under construction. Its `numbers` are the scalars that serve as indices."""
 
-    def __init__(self, rng: Random, palette: Palette, interpret: Interpreter) -> None:
-        super().__init__(rng, Outline("jax"), _LIBRARIES)
-        self.palette, self._interpret = palette, interpret
+    signs = (("gradients", r"jax\.(grad|jvp|jacfwd|jacrev|hessian)\b"),)
+
+    def __init__(self, rng: Random, aims: Aims, palette: Palette) -> None:
+        super().__init__(rng, aims, Outline("jax"), _LIBRARIES)
+        self.palette = palette
         self.inner_kinds: Kinds = {}  # the statements of loop bodies, branches and the like
         self.constant_share = 0.15  # of new operands
         self.subject: Value | None = None  # if set, the next operand that it fits is this one
@@ -97,6 +98,7 @@ class Builder(FunctionBuilder):
     def compute(self, code: str, *functions: str, names: Sequence[str] = ()) -> list[Value]:
         """Add an expression, after the inner functions that it needs, and name its results."""
         text = "\n".join([*functions, code])
+        self.require_preserved(text)
         visible = {*self.usable, *self.numbers, *self.outline.inputs}
         read = [self[name] for name in dict.fromkeys(re.findall(r"\w+", text)) if name in visible]
 
@@ -108,7 +110,7 @@ class Builder(FunctionBuilder):
         jaxpr, result = jax.make_jaxpr(traced, return_shape=True)(*(v.type for v in read))
         types = list(result) if isinstance(result, (tuple, list)) else [result]
         _require_modest(types)
-        outputs = self._interpret(jaxpr, [value.elements for value in read])
+        outputs = try_out(jaxpr, [value.elements for value in read])
         numbers = re.findall(r"\bt(\d+)\b", f"{text} {self.new_name('t')}")
         first = max(int(numbers[-1]), *(int(number) + 1 for number in numbers[:-1]), 1)
         names = names or [f"t{first + n}" for n in range(len(types))]

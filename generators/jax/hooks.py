@@ -10,9 +10,11 @@ import jax
 _SEEDS, _TRIES = 3, 30  # for each kind of statement
 
 
-def _statements() -> Any:
-    """Propose each kind of statement. Returns the kinds that fail, and the reference's errors."""
-    from ...functions.jax.interpreter import NoRule, OwnFault, try_out
+def statements(device: str) -> Any:
+    """Propose each kind of statement, and name the kinds that fail and the reference's errors."""
+    from ...functions.aims import Aims
+    from ...functions.calling.conditions import EVERYTHING
+    from ...functions.jax.interpreter import NoRule, OwnFault
     from ..building.builder import Rejected
     from . import programs
     from .arrays import Palette
@@ -22,18 +24,19 @@ def _statements() -> Any:
 
     failing, errors = set(), set()
 
-    def interpret(jaxpr: Any, arguments: Any) -> Any:
-        try:
-            return try_out(jaxpr, arguments)
-        except NoRule as error:
-            errors.add(f"the reference has no rule for {error}")
-            raise
-        except OwnFault as error:
-            errors.add(str(error))
-            raise
+    class Watched(Builder):
+        """A builder that notes the reference's errors, which `attempt` would swallow."""
+
+        def compute(self, *code: str, **names: Any) -> Any:
+            try:
+                return super().compute(*code, **names)
+            except (NoRule, OwnFault) as error:
+                lack = "the reference has no rule for " if isinstance(error, NoRule) else ""
+                errors.add(f"{lack}{error}")
+                raise
 
     def succeeds(kind: Any, seed: int) -> Any:
-        b = Builder(Random(seed), Palette((2, 3, 4), ("float32",)), interpret)
+        b = Watched(Random(seed), Aims(EVERYTHING), Palette((2, 3, 4), ("float32",)))
         b.inner_kinds = {elementwise.binary: 1}
         try:
             b.new_array([3, 4], kind="positive")
@@ -49,13 +52,8 @@ def _statements() -> Any:
             is_possible = kind.__module__ != sharding.__name__ or jax.device_count() > 1
             if is_possible and not sum(succeeds(kind, seed) for seed in range(_SEEDS)):
                 failing.add(kind.__name__)
-    return sorted(failing), sorted(errors)
-
-
-def statements(device: str) -> Any:
-    failing, errors = _statements()
-    never = [f"no attempt succeeds at {', '.join(failing)}"] if failing else []
-    return "; ".join([*never, *errors])
+    never = [f"no attempt succeeds at {', '.join(sorted(failing))}"] if failing else []
+    return "; ".join([*never, *sorted(errors)])
 
 
 HOOKS = {

@@ -12,43 +12,44 @@ from random import Random
 import jax
 import numpy as np
 
-from ...functions.jax.interpreter import try_out
+from ...functions.aims import Aims
 from ..building.builder import Rejected
 from ..building.near_misses import near_miss
 from ..building.outline import Generated, Outline
 from ..building.themes import draw_theme, is_mutant
-from . import options
 from .arrays import Palette
 from .builder import Builder
 from .statements import sharding
 from .themes import THEMES
 
-_MUTANT_SHARE, _FLAG_SHARE, _DONATION_SHARE = 0.12, 0.15, 0.12
+_MUTANT_SHARE, _OPTION_SHARE, _DONATION_SHARE = 0.12, 0.15, 0.12
 _X64 = "jax.config.update('jax_enable_x64', True)"
 
 
 def generate(
-    seeds: Sequence[int], parents: Sequence[str], favoured: Mapping[str, float]
+    aims: Aims, seeds: Sequence[int], parents: Sequence[str], favoured: Mapping[str, float]
 ) -> list[Generated]:
     """Make a program for each seed."""
     made = []
     for seed in seeds:
         with suppress(Rejected):
-            made.append(program(seed, parents, favoured))
+            made.append(program(seed, aims, parents, favoured))
     return made
 
 
-def program(seed: int, parents: Sequence[str], favoured: Mapping[str, float]) -> Generated:
+def program(
+    seed: int, aims: Aims, parents: Sequence[str], favoured: Mapping[str, float]
+) -> Generated:
     """Make one program. Raises `Rejected` if it comes to nothing."""
     rng = Random(seed)
-    theme = draw_theme(rng, THEMES, favoured)
+    theme = draw_theme(rng, THEMES, aims, favoured)
     palette = Palette.draw(rng, floats=theme.floats, is_large=theme.is_large)
     parent = None
     if parents and not theme.is_sharded and is_mutant(rng, _MUTANT_SHARE, favoured):
         parent = Outline.read("jax", rng.choice(parents))
         palette = replace(palette, has_x64=_X64 in parent.definitions)
         theme = replace(theme, name="mutant", steps=(0, 2))
-    b = Builder(rng, palette, try_out)
+    b = Builder(rng, aims, palette)
     b.inner_kinds, b.constant_share = theme.inner_kinds, theme.constant_share
     b.outline.definitions += [_X64] if palette.has_x64 else []
     with tracing(palette.has_x64):
@@ -59,12 +60,13 @@ def program(seed: int, parents: Sequence[str], favoured: Mapping[str, float]) ->
         theme.fill(b)
         _choose_results(b, is_sharded=theme.is_sharded)
     is_whole = rng.random() < theme.whole_share
-    if is_whole and rng.random() < _FLAG_SHARE:
-        options.vary_flags(b)
-    if b.outline.inputs and rng.random() < _DONATION_SHARE:
-        options.donate(b)
-    stage = "code generation" if is_whole else "hlo passes"
-    return Generated(str(b.outline), theme.name, stage)
+    if is_whole and rng.random() < _OPTION_SHARE:
+        for values in rng.sample(aims.options, min(b.one_of(1, 1, 2, 3), len(aims.options))):
+            b.outline.add_settings(rng.choice(values))
+    if aims.donation_keyword and (names := [*b.outline.inputs]) and rng.random() < _DONATION_SHARE:
+        donated = rng.sample(names, rng.randint(1, len(names)))
+        b.outline.add_settings({aims.donation_keyword: tuple(sorted(donated))})
+    return Generated(str(b.outline), theme.name, "" if is_whole else "graph passes")
 
 
 @contextmanager

@@ -100,7 +100,7 @@ class Theme(StatementMix):
     is_large: bool = False
     is_sharded: bool = False
     constant_share: float = 0.15  # of new operands
-    whole_share: float = 0.25  # of its programs, which go through LLVM's optimizations too
+    whole_share: float = 0.25  # of its programs, which go on past the compiler's graph passes
 
 
 THEMES = (

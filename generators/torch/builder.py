@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 import torch
 
+from ...functions.aims import Aims
 from ..building.builder import FunctionBuilder, Rejected
 from ..building.outline import Outline, tuple_of
 from . import tensors
@@ -59,8 +60,11 @@ class Value:
 class Builder(FunctionBuilder):
     """A PyTorch function under construction. Its statements run eagerly, effects and all."""
 
-    def __init__(self, rng: Random, palette: Palette, outline: Outline) -> None:
-        super().__init__(rng, outline, _LIBRARIES)
+    # Python's objects, containers and counters have names such as c1, d1 and s1.
+    signs = (("gradients", r"torch\.func\."), ("effects", r"\b[cds]\d+\b|graph_break"))
+
+    def __init__(self, rng: Random, aims: Aims, palette: Palette, outline: Outline) -> None:
+        super().__init__(rng, aims, outline, _LIBRARIES)
         self.palette = palette
         self.is_symbolic = False  # whether to write sizes as `x.shape[0]`
         self.target: Value | None = None  # of a write, whose operands must lie elsewhere
@@ -71,7 +75,7 @@ class Builder(FunctionBuilder):
         return [Value(name, self.variables[name]) for name in self.usable]
 
     def attempt(self, propose: Callable[[], T], tries: int) -> T:
-        """Besides the text of a call that raises, undo what it has done to the tensors."""
+        """Call `propose` until it raises nothing, and undo failed calls, their writes included."""
         undo, target, had_effects = self._checkpoint(), self.target, self._has_effects
         for _ in range(tries):
             self._has_effects = False
@@ -97,6 +101,9 @@ class Builder(FunctionBuilder):
     def argument(self, code: str, letter: str = "x", name: str = "") -> str:
         """Give `f` a further argument, and return its name."""
         name = name or self.new_name(letter)
+        self.require_preserved(f"{name} = {code}")
+        if re.search(r"\bx\d+\b", code) and not self.preserves("aliasing"):
+            raise Rejected  # it is made of another argument
         self.variables[name] = self.evaluate(code)
         self.outline.inputs[name] = code
         if isinstance(self.variables[name], torch.Tensor):
@@ -105,6 +112,7 @@ class Builder(FunctionBuilder):
 
     def do(self, statement: str, *, has_effects: bool = True) -> list[Value]:
         """Run a statement and add it. Returns the tensors that it binds to new names."""
+        self.require_preserved(statement)
         self._has_effects |= has_effects
         versions = [(value, value.tensor._version) for value in self.values]
         exec(statement, self.variables)
@@ -121,6 +129,7 @@ class Builder(FunctionBuilder):
 
     def compute(self, code: str) -> list[Value]:
         """Add an expression without effects, and name the tensors that it returns."""
+        self.require_preserved(code)
         generator = torch.get_rng_state()
         result = self.evaluate(code)
         is_undefined = "empty" in code or not torch.equal(generator, torch.get_rng_state())

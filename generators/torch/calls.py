@@ -1,10 +1,11 @@
-"""Add later calls, in which a size, a layout, a number or the sharing of arguments changes."""
+"""Change a size, a layout, a number or the sharing of arguments, for a later call or a mutant."""
 
 from __future__ import annotations
 
 import re
 from random import Random
 
+from .builder import Builder
 from .tensors import Palette
 
 Inputs = dict[str, str]
@@ -12,15 +13,17 @@ Inputs = dict[str, str]
 _NUMBER = re.compile(r"(?<![\w.])\d+(\.\d+)?")
 
 
-def later_call(inputs: Inputs, palette: Palette, rng: Random) -> Inputs:
+def varied(inputs: Inputs, b: Builder) -> Inputs:
     """Vary the arguments of a call. The result may well be invalid."""
+    rng = b.rng
     has_numbers = any("torch" not in code for code in inputs.values())
     if has_numbers and rng.random() < 0.8:
         inputs = {name: _other_numbers(code, rng) for name, code in inputs.items()}
         if rng.random() < 0.7:
             return inputs
-    change = rng.choices([_resized, _restrided, _shared, _unchanged], (6, 2, 1, 1))[0]
-    return change(inputs, palette, rng)
+    weights = (6, 2, 1 if b.preserves("aliasing") else 0, 1)
+    change = rng.choices([_resized, _restrided, _shared, None], weights)[0]
+    return change(inputs, b.palette, rng) if change else inputs
 
 
 def _other_numbers(code: str, rng: Random) -> str:
@@ -57,7 +60,3 @@ def _shared(inputs: Inputs, palette: Palette, rng: Random) -> Inputs:
     shape = re.findall(r"\([\d, ]*\)", inputs[later])[:1]
     alike = [name for name in earlier if re.findall(r"\([\d, ]*\)", inputs[name])[:1] == shape]
     return {**inputs, later: rng.choice(alike)} if shape and alike else inputs
-
-
-def _unchanged(inputs: Inputs, palette: Palette, rng: Random) -> Inputs:
-    return inputs

@@ -12,21 +12,13 @@ from typing import Any
 
 import torch
 
+from ...runner.messages import load
+
 _SEEDS, _TRIES = 3, 30  # for each kind of statement
 
 
 def tables(device: str) -> Any:
-    from .catalogue import operators, options, patterns
-
-    readers = {
-        "operators": operators.families,
-        "settings": options.settings,
-        "optional passes": options.optional_passes,
-        "patterns": patterns.pattern_trees,
-        "forms of attention": patterns.pattern_functions,
-    }
-    empty = [name for name, read in readers.items() if not read()]
-    return empty and f"its tables give no {' or '.join(empty)}"
+    return load("tensorhunt.compilers.inductor.backend.aims:tables")(device)
 
 
 def statements(device: str) -> Any:
@@ -43,16 +35,19 @@ def statements(device: str) -> Any:
 
 
 def _failing_kinds() -> Any:
+    from ...functions.aims import Aims
+    from ...functions.calling.conditions import EVERYTHING
     from ..building.builder import Rejected
     from ..building.outline import Outline
     from .builder import Builder
+    from .statements import fusions, transforms
     from .tensors import Palette
     from .themes import THEMES
 
     def succeeds(kind: Any, seed: int) -> Any:
         torch.manual_seed(seed)
         palette = Palette((2, 3, 4), (torch.float32,), False, False)
-        b = Builder(Random(seed), palette, Outline("torch"))
+        b = Builder(Random(seed), Aims(EVERYTHING), palette, Outline("torch"))
         b.let(f"{b.new_tensor([3, 4], kind='ordinary')} + 1")
         b.numbers.append(b.argument("2", "n"))
         try:
@@ -61,7 +56,13 @@ def _failing_kinds() -> Any:
             return False
         return True
 
-    kinds = dict.fromkeys(kind for theme in THEMES for kind in theme.kinds)
+    aimed = (
+        fusions.pattern_tree,
+        fusions.pattern_function,
+        fusions.siblings,
+        transforms.graph_break,
+    )
+    kinds = dict.fromkeys(kind for theme in THEMES for kind in theme.kinds if kind not in aimed)
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)  # OpenMP's threads have not come along
     return [k.__name__ for k in kinds if not any(succeeds(k, n) for n in range(_SEEDS))]

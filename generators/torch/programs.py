@@ -9,7 +9,7 @@ import resource
 import signal
 import traceback
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -20,13 +20,14 @@ import torch
 import torch.utils.checkpoint
 from torch.utils._pytree import tree_flatten
 
+from ...functions.aims import Aims
 from ..building.builder import Rejected
 from ..building.near_misses import near_miss
 from ..building.outline import Generated, Outline
 from ..building.themes import draw_theme, is_mutant
 from .builder import Builder
-from .calls import later_call
-from .catalogue import operators, options, patterns
+from .calls import varied
+from .catalogue.operators import weights
 from .tensors import Palette
 from .themes import THEMES, Theme, themes_named
 
@@ -37,7 +38,7 @@ _BYTES = 2**30  # that a guess may allocate
 
 
 def generate(
-    seeds: Sequence[int], parents: Sequence[str], favoured: Mapping[str, float]
+    aims: Aims, seeds: Sequence[int], parents: Sequence[str], favoured: Mapping[str, float]
 ) -> list[Generated]:
     """Make a program for each seed.
 
@@ -45,8 +46,7 @@ def generate(
     """
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        operators.families(), options.settings(), options.optional_passes()
-        patterns.pattern_trees(), patterns.pattern_functions()
+        weights(aims.operators, False), weights(aims.operators, True)  # once, not in each child
     reading, writing = os.pipe()
     if not (child := os.fork()):
         try:
@@ -56,7 +56,7 @@ def generate(
             for seed in seeds:
                 signal.alarm(_SECONDS)
                 with suppress(Rejected):
-                    line = json.dumps(vars(program(seed, parents, favoured)))
+                    line = json.dumps(vars(program(seed, aims, parents, favoured)))
                     os.write(writing, line.encode() + b"\n")
         except Exception:
             os.write(writing, _FAULT + traceback.format_exc().encode())
@@ -79,43 +79,52 @@ def _limit_memory() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + _BYTES, hard))
 
 
-def program(seed: int, parents: Sequence[str], favoured: Mapping[str, float]) -> Generated:
+def program(
+    seed: int, aims: Aims, parents: Sequence[str], favoured: Mapping[str, float]
+) -> Generated:
     """Make one program. Raises `Rejected` if it comes to nothing."""
     rng = Random(seed)
     torch.manual_seed(seed)
-    theme = draw_theme(rng, [*THEMES, *themes_named(favoured)], favoured)
-    has_later_calls = rng.random() < theme.later_calls
+    theme = draw_theme(rng, [*THEMES, *themes_named(favoured, aims)], aims, favoured)
+    has_later_calls = rng.random() < theme.later_calls and "later calls" in aims.preserves
     if parents and is_mutant(rng, _MUTANT_SHARE, favoured):
-        builder = _mutant(Outline.read("torch", rng.choice(parents)), rng)
-        theme = replace(theme, name="mutant", opening=None, steps=(0, 2), stage="inductor")
+        builder = _mutant(Outline.read("torch", rng.choice(parents)), rng, aims)
+        theme = replace(theme, name="mutant", opening=None, steps=(0, 2), part="")
     else:
-        builder = _empty(theme, rng)
+        builder = _empty(theme, rng, aims)
     if has_later_calls or builder.is_symbolic:  # each symbolic size makes the compile much slower
         builder.palette = replace(builder.palette, highest_rank=rng.choice([2, 2, 3]))
     theme.fill(builder)
     outline = _finished(builder, has_later_calls)
-    return Generated(str(outline), theme.name, theme.stage)
+    return Generated(str(outline), theme.name, theme.part)
 
 
-def _empty(theme: Theme, rng: Random) -> Builder:
-    outline = Outline("torch", grad=rng.random() < theme.grad)
-    builder = Builder(rng, Palette.draw(rng, floats=theme.floats or outline.grad), outline)
-    if rng.random() < theme.dynamic:
-        outline.compile["dynamic"] = builder.is_symbolic = True
-    if theme.stage == "inductor" and rng.random() < _OPTION_SHARE:
-        options.vary_settings(outline, rng)
-    if not outline.grad and rng.random() < theme.freezing:
-        outline.set_option("freezing", True)
+def _empty(theme: Theme, rng: Random, aims: Aims) -> Builder:
+    """Start a program without statements, and draw its settings."""
+    outline = Outline("torch", grad=rng.random() < theme.grad and "gradients" in aims.preserves)
+    builder = Builder(rng, aims, Palette.draw(rng, floats=theme.floats or outline.grad), outline)
+    if rng.random() < theme.symbolic:
+        builder.is_symbolic = True
+        outline.add_settings(aims.symbolic_sizes)
+    if not theme.part and rng.random() < _OPTION_SHARE:
+        for values in rng.sample(aims.options, min(rng.randint(1, 4), len(aims.options))):
+            outline.add_settings(rng.choice(values) if len(values) > 1 else values[0])
+    if not outline.grad and rng.random() < theme.constant_weights:
+        outline.add_settings(aims.constant_weights)
     return builder
 
 
-def _mutant(parent: Outline, rng: Random) -> Builder:
-    """Build a program again, with details changed. A statement that then fails is left out."""
-    outline = Outline("torch", compile=parent.compile, grad=parent.grad)
-    builder = Builder(rng, Palette.draw(rng, floats=parent.grad), outline)
+def _mutant(parent: Outline, rng: Random, aims: Aims) -> Builder:
+    """Build a program again, with details changed. A statement that then fails is left out.
+
+    The parent may have been made for another compiler, which preserves more.
+    """
+    settings = {key: value for key, value in parent.compile.items() if key in aims.keywords}
+    outline = Outline("torch", compile=settings, grad=parent.grad)
+    builder = Builder(rng, aims, Palette.draw(rng, floats=parent.grad), outline)
     if rng.random() < 0.2:
-        outline.compile["dynamic"] = True
-    inputs = later_call(parent.inputs, builder.palette, rng) if parent.inputs else {}
+        outline.add_settings(aims.symbolic_sizes)
+    inputs = varied(parent.inputs, builder) if parent.inputs else {}
     try:
         for definition in parent.definitions:
             builder.define(definition)
@@ -133,19 +142,21 @@ def _mutant(parent: Outline, rng: Random) -> Builder:
 
 def _finished(builder: Builder, has_later_calls: bool) -> Outline:
     """Choose the results and the later calls, and keep what works when the whole file runs."""
-    outline, rng = builder.outline, builder.rng
+    outline, rng, aims = builder.outline, builder.rng, builder.aims
     outline.drop_unread_inputs()
     outline.returned = _results(builder)
-    if outline.grad and not _runs(outline):
+    if outline.grad and not (builder.preserves("gradients") and _runs(outline, aims)):
         outline.grad = False
         outline.inputs = {n: c.replace(".requires_grad_()", "") for n, c in outline.inputs.items()}
-    if not (outline.statements and _runs(outline)):
+    if not (outline.statements and _runs(outline, aims)):
         raise Rejected
     if outline.inputs and has_later_calls:
         wanted = 3 if builder.numbers else rng.randint(1, 2)
         for _ in range(3 * wanted):
-            calls = [*outline.later_calls, later_call(outline.inputs, builder.palette, rng)]
-            if len(calls) <= wanted and _runs(replace(outline, later_calls=calls)):
+            may_vary = builder.preserves("recompiles")  # or else only the tensors' values differ
+            call = varied(outline.inputs, builder) if may_vary else outline.inputs
+            calls = [*outline.later_calls, call]
+            if len(calls) <= wanted and _runs(replace(outline, later_calls=calls), aims):
                 outline.later_calls = calls
     return outline
 
@@ -165,15 +176,22 @@ def _results(builder: Builder) -> list[str]:
     return list(dict.fromkeys([*chosen, *returned])) or ["None"]
 
 
-def _runs(outline: Outline) -> bool:
-    """Whether every call works without the compiler, and with `GRAD` its backward pass too."""
+def _runs(outline: Outline, aims: Aims) -> bool:
+    """Whether every call works uncompiled, and changes no tensor that the compiler would not.
+
+    With `GRAD`, the backward pass must work too.
+    """
     names: dict[str, Any] = {}
     try:
         torch.default_generator.manual_seed(0)  # as when the file is judged
         exec(str(outline), names)
         torch.default_generator.manual_seed(0)
         for arguments in [names["inputs"](), *names.get("more_inputs", list)()]:
+            before = [(x, x._version, x.clone()) for x in _read_only(arguments, names, aims)]
             results = tree_flatten(names["f"](*arguments))[0]
+            for x, version, old in before:  # batch_norm writes without counting a version
+                if x._version != version or not x.allclose(old, 0, 0, equal_nan=True):
+                    return False
             if outline.grad:
                 wanted = [x for x in results if getattr(x, "requires_grad", False)]
                 torch.autograd.backward(wanted, list(map(torch.ones_like, wanted)))
@@ -182,3 +200,12 @@ def _runs(outline: Outline) -> bool:
     except Exception:
         return False
     return True
+
+
+def _read_only(arguments: Sequence[Any], names: Mapping[str, Any], aims: Aims) -> Iterator[Any]:
+    """Yield the arguments and the modules' buffers, unless the compiler keeps writes to them."""
+    if "writes" not in aims.preserves:
+        yield from filter(torch.is_tensor, arguments)
+    if "effects" not in aims.preserves:
+        modules = (value for value in names.values() if isinstance(value, torch.nn.Module))
+        yield from (buffer for module in modules for buffer in module.buffers())

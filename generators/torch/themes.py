@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from ...functions.aims import Aims, Part
 from ..building.themes import Kind, Kinds, StatementMix
 from .catalogue.operators import families
-from .catalogue.patterns import pattern_functions, pattern_trees
 from .statements import arithmetic, fusions, modules, numbers, objects, transforms, views, writes
 
 
@@ -19,10 +19,10 @@ class Theme(StatementMix):
 
     floats: bool = False
     grad: float = 0.1
-    dynamic: float = 0.1
+    symbolic: float = 0.1
     later_calls: float = 0.08
-    freezing: float = 0
-    stage: str = "inductor"  # the last stage of the compiler that its programs go through
+    constant_weights: float = 0
+    part: Part = ""
 
 
 _EVERYDAY: Kinds = {
@@ -95,28 +95,40 @@ _OBJECTS: Kinds = {
 THEMES = (
     Theme("aliasing", 26, _ALIASING, (3, 7), grad=0.06),
     Theme("operators", 16, _OPERATORS, (3, 5), grad=0),
-    Theme("gradients", 8, _OPERATORS, (2, 4), floats=True, grad=1),
-    Theme("indexing", 8, _INDEXING, (3, 7), dynamic=0.5, later_calls=0.15),
-    Theme("numbers", 7, _NUMBERS, (2, 4), numbers.number_argument, dynamic=0.5, later_calls=0.7),
-    Theme("fusions", 9, _FUSIONS, (1, 2), dynamic=0.05, later_calls=0),
-    Theme("modules", 3, _MODULES, (1, 2), modules.layer, floats=True, grad=0.25, freezing=0.6),
+    Theme("gradients", 8, _OPERATORS, (2, 4), needs="gradients", floats=True, grad=1),
+    Theme("indexing", 8, _INDEXING, (3, 7), symbolic=0.5, later_calls=0.15),
+    Theme("numbers", 7, _NUMBERS, (2, 4), numbers.number_argument, symbolic=0.5, later_calls=0.7),
+    Theme("fusions", 9, _FUSIONS, (1, 2), symbolic=0.05, later_calls=0),
+    Theme(
+        "modules", 3, _MODULES, (1, 2), modules.layer, floats=True, grad=0.25, constant_weights=0.6
+    ),
     Theme("transforms", 3, _TRANSFORMS, (1, 2), floats=True),
-    # Dynamo and AOTAutograd cost a fraction of Inductor, and have bugs of their own.
-    Theme("objects", 10, _OBJECTS, (3, 7), grad=0, later_calls=0.4, stage="eager"),
-    Theme("functionalization", 10, _ALIASING, (4, 9), grad=0.2, later_calls=0.2, stage="aot_eager"),
-    Theme("decompositions", 10, _OPERATORS, (4, 7), grad=0.4, stage="aot_eager_decomp_partition"),
+    # The early parts of a compiler cost a fraction of the whole, and have bugs of their own.
+    Theme(
+        "objects", 10, _OBJECTS, (3, 7), needs="effects", grad=0, later_calls=0.4, part="tracing"
+    ),
+    Theme(
+        "functionalization",
+        10,
+        _ALIASING,
+        (4, 9),
+        grad=0.2,
+        later_calls=0.2,
+        part="functionalization",
+    ),
+    Theme("decompositions", 10, _OPERATORS, (4, 7), grad=0.4, part="decomposition"),
 )
 
 
-def themes_named(names: Iterable[str]) -> Iterator[Theme]:
-    """Make a theme for each name that the release's own tables give to a pattern or an operator."""
+def themes_named(names: Iterable[str], aims: Aims) -> Iterator[Theme]:
+    """Make a theme for each name in a focus that ends in that of a pattern or an operator."""
     for name in filter(None, names):
         word = re.split("[ .]", name)[-1]
         forward = word.replace("_backward", "")
         openings: list[Kind] = []
-        if word in pattern_trees():
+        if word in aims.pattern_trees:
             openings.append(partial(fusions.pattern_tree, group=word))
-        if any(function.name.startswith(word) for function in pattern_functions()):
+        if any(function.name.startswith(word) for function in aims.pattern_functions):
             openings.append(partial(fusions.pattern_function, prefix=word))
         if forward in families() and not name.startswith("pattern "):
             openings.append(partial(arithmetic.any_operator, name=forward))

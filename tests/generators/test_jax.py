@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from random import Random
 
@@ -11,6 +12,9 @@ import pytest
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target
+from tensorhunt.compilers.xla.backend.aims import jit_aims
+from tensorhunt.functions.aims import Aims
+from tensorhunt.functions.calling.conditions import EVERYTHING
 from tensorhunt.functions.jax.interpreter import try_out
 from tensorhunt.generators.building.builder import Rejected
 from tensorhunt.generators.building.outline import Outline
@@ -29,17 +33,22 @@ NEED_DEVICES = (sharding.constraint, sharding.shard_map)  # only the sandbox has
 KINDS = [k for k in dict.fromkeys(k for t in THEMES for k in t.kinds) if k not in NEED_DEVICES]
 
 
+def aims():
+    return replace(jit_aims(), preserves=EVERYTHING)
+
+
 @cache
 def generated(count=160):
     executor, target = Executor(), Target.named("xla")
-    program = adapter_for("xla").for_hunting(Generate("jax", list(range(count)), [], {}))
+    xla = adapter_for("xla")
+    program = xla.for_hunting(Generate("jax", xla.aims, xla.preserves, list(range(count))))
     outcome = executor.sandbox(target).run(program, {})
     executor.close()
     return outcome.reply
 
 
 def builder(seed):
-    b = Builder(Random(seed), Palette((2, 3, 4), ("float32",)), try_out)
+    b = Builder(Random(seed), aims(), Palette((2, 3, 4), ("float32",)))
     b.inner_kinds = {elementwise.binary: 1}
     return b
 
@@ -52,7 +61,7 @@ def run(b, names):
 
 def test_nearly_every_seed_gives_a_program_and_the_same_one_in_another_process():
     assert len({program.source for program in generated()}) > 150
-    made = programs.generate(range(12), [], {})
+    made = programs.generate(aims(), range(12), [], {})
     assert all(program in generated() for program in made)
 
 
@@ -125,10 +134,18 @@ def test_most_guesses_at_dimension_numbers_are_valid():
 def test_mutants_keep_much_of_their_parent():
     parent = Outline("jax", inputs={"x1": "jax.device_put(np.ones((3, 4), 'float32'))"})
     parent.statements, parent.returned = ["t1 = jnp.kron(x1, x1)", "t2 = t1[1:3]"], ["t2"]
-    made = programs.generate(range(60), [str(parent)], {})
+    made = programs.generate(aims(), range(60), [str(parent)], {})
     mutants = [p.source for p in made if p.theme == "mutant"]
     assert len(set(mutants)) > 2
     assert all("kron" in source for source in mutants)
+
+
+def test_a_compiler_that_says_nothing_gets_no_derivatives_and_no_settings():
+    unwanted = re.compile(r"COMPILE|grad|jvp|jac|hessian")
+    parents = [program.source for program in generated() if unwanted.search(program.source)]
+    made = programs.generate(Aims(), range(25), parents, {"transforms": 10})
+    assert {"mutant", "transforms"} <= {program.theme for program in made}
+    assert not any(unwanted.search(program.source) for program in made)
 
 
 def test_a_statement_with_more_names_than_results_is_rejected():

@@ -2,20 +2,26 @@
 
 import ast
 import os
+import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
+from itertools import combinations
 from random import Random
 
 import pytest
 import torch
 
+from tensorhunt.compilers.inductor.backend.aims import inductor_aims, torch_compile_aims
+from tensorhunt.functions.aims import Aims
+from tensorhunt.functions.calling.conditions import EVERYTHING
 from tensorhunt.generators.building.builder import Rejected
 from tensorhunt.generators.building.near_misses import near_miss
 from tensorhunt.generators.building.outline import Generated, Outline
 from tensorhunt.generators.torch import programs
 from tensorhunt.generators.torch.builder import Builder
-from tensorhunt.generators.torch.calls import later_call
-from tensorhunt.generators.torch.catalogue import operators, options, patterns
+from tensorhunt.generators.torch.calls import varied
+from tensorhunt.generators.torch.catalogue import operators
 from tensorhunt.generators.torch.statements import writes
 from tensorhunt.generators.torch.tensors import Palette
 from tensorhunt.generators.torch.themes import THEMES
@@ -28,19 +34,24 @@ KINDS = list(dict.fromkeys(kind for theme in THEMES for kind in theme.kinds))
 
 
 @cache
+def aims():
+    return replace(torch_compile_aims(), preserves=EVERYTHING)
+
+
+@cache
 def generated():
-    return programs.generate(range(150), [], {})
+    return programs.generate(aims(), range(150), [], {})
 
 
-def builder(seed):
+def builder(seed, sizes=(2, 3, 4)):
     torch.manual_seed(seed)
     rng = Random(seed)
-    return Builder(rng, Palette((2, 3, 4), (torch.float32,), False, False), Outline("torch"))
+    return Builder(rng, aims(), Palette(sizes, (torch.float32,), False, False), Outline("torch"))
 
 
 def test_nearly_every_seed_gives_a_program_and_the_same_one_again():
     assert len({program.source for program in generated()}) > 140
-    again = programs.generate(range(20), [], {})
+    again = programs.generate(aims(), range(20), [], {})
     assert again == generated()[: len(again)]
 
 
@@ -74,7 +85,7 @@ def test_a_failed_attempt_leaves_no_trace_even_of_a_write():
 
     def spoil():
         b.do(f"{x}.add_({b.new_tensor([3], kind='positive')})")
-        b.outline.set_option("freezing", True)
+        b.outline.add_settings(aims().constant_weights)
         raise Rejected
 
     with pytest.raises(Rejected):
@@ -94,12 +105,15 @@ def test_no_write_goes_through_a_view_that_holds_an_element_twice():
 def test_the_catalogues_come_from_the_installed_release():
     names = operators.families()
     assert {"avg_pool2d", "ldexp", "linalg_vector_norm", "addcmul_", "_foreach_add"} <= set(names)
-    assert names["addmm"].weight > names["linalg_eig"].weight
-    assert "inplace_buffers" in options.settings()
-    assert not any("unsafe" in name or "debug" in name for name in options.settings())
-    assert ("post_grad_fusion_options", "decompose_mm_pass") in options.optional_passes()
-    assert len(patterns.pattern_trees()) > 10
-    assert any("softmax" in pattern.source for pattern in patterns.pattern_functions())
+    weights = operators.weights(aims().operators, False)
+    assert weights["addmm"] > weights["linalg_eig"]
+    options = [name for values in aims().options for name in values[0]["options"]]
+    assert "inplace_buffers" in options
+    assert not any("unsafe" in name or "debug" in name for name in options)
+    needed = [tree.settings for trees in aims().pattern_trees.values() for tree in trees]
+    assert {"options": {"post_grad_fusion_options": {"decompose_mm_pass": {}}}} in needed
+    assert len(aims().pattern_trees) > len(inductor_aims().pattern_trees) > 10
+    assert any("softmax" in pattern.source for pattern in aims().pattern_functions)
 
 
 def test_an_outline_is_read_back_from_its_text():
@@ -114,10 +128,62 @@ def test_an_outline_is_read_back_from_its_text():
 def test_mutants_keep_much_of_their_parent():
     parent = Outline("torch", inputs={"x1": "torch.randn((3, 4))"}, returned=["t2"])
     parent.statements = ["t1 = x1.logcumsumexp(1)", "t2 = t1.kron(x1)"]
-    made = programs.generate(range(80), [str(parent)], {})
+    made = programs.generate(aims(), range(80), [str(parent)], {})
     mutants = [p.source for p in made if p.theme == "mutant"]
     assert len(set(mutants)) > 4
     assert sum("kron" in source for source in mutants) > len(mutants) / 2
+
+
+def needs_of(source):
+    """Run a program, and name what a compiler has to preserve for it."""
+    torch.manual_seed(0)
+    exec(source, names := {})
+    torch.manual_seed(0)
+    calls = [names["inputs"](), *names.get("more_inputs", list)()]
+    modules = [value for value in names.values() if isinstance(value, torch.nn.Module)]
+    buffers = [(buffer, buffer.tolist()) for module in modules for buffer in module.buffers()]
+    given = [[x for x in call if torch.is_tensor(x) and x.numel()] for call in calls]
+    kinds = {str([(x.shape, x.dtype) if torch.is_tensor(x) else x for x in c]) for c in calls}
+    versions = [(x, x._version) for call in given for x in call]
+    for call in calls:
+        names["f"](*call)
+    found = {
+        "gradients": re.search(r"GRAD|requires_grad|grad\(|[jv][vj]p|jac|hessian", source),
+        "writes": any(x._version != version for x, version in versions),
+        "aliasing": any(
+            x.untyped_storage().data_ptr() == y.untyped_storage().data_ptr()
+            for call in given
+            for x, y in combinations(call, 2)
+        ),
+        "effects": any(buffer.tolist() != old for buffer, old in buffers)
+        or re.search(r"graph_break|collections|types\.|(?m:^ *\w+ = [\[{](?!'(op|dy)))", source),
+        "later calls": len(calls) > 1,
+        "recompiles": len(kinds) > 1,
+    }
+    return {aspect for aspect, is_needed in found.items() if is_needed}
+
+
+@pytest.mark.parametrize("preserves", [(), ("writes", "later calls")])
+def test_programs_and_mutants_need_only_what_the_compiler_preserves(preserves):
+    inputs = {"x1": "torch.randn((3, 4))", "x2": "x1.t()"}
+    shared = Outline("torch", inputs=inputs, statements=["t1 = x1 @ x2"], returned=["t1"])
+    parents = [*(program.source for program in generated()[:40]), *4 * [str(shared)]]
+    assert set().union(*map(needs_of, parents)) == set(EVERYTHING) - {
+        "exceptions",
+        "buffers",
+        "other sizes",
+    }
+    made = programs.generate(Aims(preserves), range(70), parents, {"modules": 4, "transforms": 2})
+    assert len(made) > 45 and sum(program.theme == "mutant" for program in made) > 10
+    assert set().union(*(needs_of(program.source) for program in made)) == set(preserves)
+    assert not any("COMPILE" in program.source for program in made)
+    assert any("add_(" in program.source for program in made)  # the function's own tensors
+
+
+def test_a_compiler_that_only_ends_in_inductor_gets_its_patterns_without_settings():
+    made = programs.generate(inductor_aims(), range(20), [], {"fusions": 100})
+    assert any("softmax" in program.source and "def g1" in program.source for program in made)
+    assert not any("COMPILE" in program.source for program in made)
 
 
 def test_a_near_miss_differs_in_one_detail():
@@ -129,8 +195,7 @@ def test_a_near_miss_differs_in_one_detail():
 
 def test_a_later_call_changes_a_size_in_every_argument():
     inputs = {"x1": "torch.randn((3, 5))", "x2": "torch.randint(0, 5, (5,))"}
-    palette = Palette((5,), (torch.float32,), False, False)
-    calls = [later_call(inputs, palette, Random(seed)) for seed in range(40)]
+    calls = [varied(inputs, builder(seed, sizes=(5,))) for seed in range(40)]
     assert {"x1": "torch.randn((3, 6))", "x2": "torch.randint(0, 5, (6,))"} in calls
 
 
@@ -141,7 +206,7 @@ def test_a_guess_that_kills_pytorch_loses_only_the_rest_of_its_batch(monkeypatch
         "program",
         lambda seed, *rest: os.kill(os.getpid(), 9) if seed == 3 else real(seed, *rest),
     )
-    assert len(programs.generate(range(6), [], {})) == 3
+    assert len(programs.generate(aims(), range(6), [], {})) == 3
 
 
 def test_a_guess_that_needs_gigabytes_is_rejected(monkeypatch):
@@ -151,10 +216,10 @@ def test_a_guess_that_needs_gigabytes_is_rejected(monkeypatch):
         return Generated(str(size), "", "")
 
     monkeypatch.setattr(programs, "program", greedy)
-    assert [made.source for made in programs.generate([1, 0], [], {})] == ["0"]
+    assert [made.source for made in programs.generate(aims(), [1, 0], [], {})] == ["0"]
 
 
 def test_a_fault_of_the_generator_is_reported(monkeypatch):
     monkeypatch.setattr(programs, "program", lambda seed, *_: {}[seed])
     with pytest.raises(RuntimeError, match="KeyError: 7"):
-        programs.generate([7], [], {})
+        programs.generate(aims(), [7], [], {})

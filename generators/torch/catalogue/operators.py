@@ -65,49 +65,36 @@ class Operator:
         return self.name.endswith("_")
 
 
-@dataclass(frozen=True)
-class Family:
-    """The overloads and spellings of one operator, and how often to draw it."""
-
-    spellings: list[Operator]
-    weight: float
-
-
 @cache
-def families() -> dict[str, Family]:
-    """Group the operators by their ATen name.
-
-    Those that Inductor itself compiles weigh most, and more so if they have many parameters.
-    """
-    compiled = compiled_operators()
+def families() -> dict[str, list[Operator]]:
+    """Group the overloads and spellings of the operators by their ATen name."""
     found: dict[str, list[Operator]] = {}
     for name, operator in _documented():
         found.setdefault(name, []).append(operator)
-
-    def weight(name: str) -> float:
-        packet = getattr(torch.ops.aten, name.rstrip("_") if name[0] != "_" else name, None)
-        if packet is None or str(packet) in compiled:
-            return _COMPILED
-        overloads = (getattr(packet, overload) for overload in packet.overloads())
-        return _COMPOSITE if any(map(is_composite, overloads)) else _FALLING_BACK
-
-    def breadth(spellings: list[Operator]) -> float:
-        return math.sqrt(max(len(operator.parameters) for operator in spellings))
-
-    return {
-        name: Family(found[name], weight(name) * breadth(found[name])) for name in sorted(found)
-    }
+    return {name: found[name] for name in sorted(found)}
 
 
 @cache
-def compiled_operators() -> frozenset[str]:
-    """Name the operators that have a lowering or a decomposition, as in "aten.addmm"."""
-    from torch._inductor.decomposition import select_decomp_table
-    from torch._inductor.lowering import fallbacks, lowerings
+def weights(compiled: frozenset[Any], in_place: bool) -> dict[str, float]:
+    """Say how often to draw each family that works in place, or each that does not.
 
-    handled = [*(op for op in lowerings if op not in fallbacks), *select_decomp_table()]
-    own = (op for op in handled if hasattr(op, "overloadpacket") and not is_composite(op))
-    return frozenset(str(op.overloadpacket) for op in own)
+    Those with an overload among `compiled` weigh most, and more so if they have many parameters.
+    """
+
+    def weight(name: str) -> float:
+        packet = getattr(torch.ops.aten, name.rstrip("_") if name[0] != "_" else name, None)
+        if packet is None or not compiled:
+            return _COMPILED
+        overloads = [getattr(packet, overload) for overload in packet.overloads()]
+        if any(overload in compiled and not is_composite(overload) for overload in overloads):
+            return _COMPILED
+        return _COMPOSITE if any(map(is_composite, overloads)) else _FALLING_BACK
+
+    return {
+        name: weight(name) * math.sqrt(max(len(operator.parameters) for operator in spellings))
+        for name, spellings in families().items()
+        if spellings[0].is_in_place == in_place
+    }
 
 
 def is_composite(overload: Any) -> bool:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cache
-
 import torch
 
 from ...building.outline import list_of
 from ..builder import Builder
 from ..catalogue.arguments import Call
-from ..catalogue.operators import Family, families
+from ..catalogue.operators import Operator, families, weights
 from ..tensors import any_dtype
 from .writes import writable
 
@@ -85,11 +83,11 @@ def windows_and_back(b: Builder) -> None:
 
 def any_operator(b: Builder, name: str = "") -> None:
     family = families()[name] if name else _draw(b, in_place=False)
-    b.attempt(lambda: b.compute(Call(b, b.rng.choice(family.spellings)).code()), _GUESSES)
+    b.attempt(lambda: b.compute(Call(b, b.rng.choice(family)).code()), _GUESSES)
 
 
 def any_operator_in_place(b: Builder) -> None:
-    operator = b.rng.choice(_draw(b, in_place=True).spellings)
+    operator = b.rng.choice(_draw(b, in_place=True))
     first = operator.parameters[0]
 
     def guess() -> None:
@@ -100,11 +98,6 @@ def any_operator_in_place(b: Builder) -> None:
     b.attempt(guess, _GUESSES // 4)
 
 
-def _draw(b: Builder, *, in_place: bool) -> Family:
-    found = _families(in_place)
-    return b.rng.choices(found, [family.weight for family in found])[0]
-
-
-@cache
-def _families(in_place: bool) -> list[Family]:
-    return [f for f in families().values() if f.spellings[0].is_in_place == in_place]
+def _draw(b: Builder, *, in_place: bool) -> list[Operator]:
+    found = weights(b.aims.operators, in_place)
+    return families()[b.rng.choices(list(found), list(found.values()))[0]]

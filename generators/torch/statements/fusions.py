@@ -1,4 +1,4 @@
-"""Instances and near misses of what Inductor's pattern matchers fuse."""
+"""Instances and near misses of the patterns that the compiler says it fuses."""
 
 from __future__ import annotations
 
@@ -8,14 +8,13 @@ from typing import Any
 
 import torch
 
+from ....functions.aims import PatternCall, Placeholder
 from ...building.builder import Rejected
 from ...building.near_misses import near_miss
 from ...building.outline import list_of, tuple_of
 from ..builder import Builder, Value
-from ..catalogue import options
 from ..catalogue.arguments import Call
 from ..catalogue.operators import Operator, families, parameters_of
-from ..catalogue.patterns import is_call, pattern_functions, pattern_trees
 from ..tensors import any_dtype
 
 _GUESSES = 40
@@ -23,16 +22,16 @@ _DEVIATION = 0.15  # the chance that a constant of a pattern is replaced by a gu
 
 
 def pattern_tree(b: Builder, group: str = "") -> None:
-    """Fill in one of the release's pattern trees, whose leaves and options are guessed."""
-    tree = b.rng.choice(pattern_trees()[group or b.rng.choice(list(pattern_trees()))])
+    """Fill in one of the compiler's pattern trees, whose leaves and options are guessed."""
+    trees = b.aims.pattern_trees
+    tree = b.rng.choice(trees[group or b.rng.choice(list(trees))])
     b.attempt(lambda: _filled(b, tree.root, {}), 6)
-    if tree.optional_pass:
-        options.enable_passes(b.outline, f"^{tree.optional_pass}$")
+    b.outline.add_settings(tree.settings)
 
 
 def pattern_function(b: Builder, prefix: str = "") -> None:
-    """Call one of the release's pattern functions, mostly with one detail changed."""
-    pattern = b.rng.choice([f for f in pattern_functions() if f.name.startswith(prefix)])
+    """Call one of the compiler's pattern functions, mostly with one detail changed."""
+    pattern = b.rng.choice([f for f in b.aims.pattern_functions if f.name.startswith(prefix)])
     name, dtype = b.new_name("g"), b.one_of(torch.float32, any_dtype(b.rng, floats=True))
     sizes = {1: 1}
 
@@ -66,15 +65,14 @@ def split_and_join(b: Builder) -> None:
     join = b.one_of("cat", "cat", "stack")
     b.let(f"torch.{join}({list_of(pieces)}, dim={b.one_of(axis, axis, b.axis(x))})")
     if b.chance(0.6):
-        options.enable_passes(b.outline, r"split|cat|stack|normalization")
+        b.outline.add_settings(b.aims.split_and_join)
 
 
 def siblings(b: Builder) -> None:
-    """Apply one operator to several tensors alike, which the batching passes do in one call."""
-    words = sorted({name.rpartition("_")[2] for _, name in options.optional_passes()})
+    """Apply one operator to several tensors alike, which the compiler may do in one call."""
     spellings = {re.sub("_", "", name): family for name, family in families().items()}
-    word = b.rng.choice([word for word in words if word in spellings and word != "dropout"])
-    operator = b.rng.choice(spellings[word].spellings)
+    word = b.rng.choice([word for word in b.aims.batched if word in spellings])
+    operator = b.rng.choice(spellings[word])
     x = b.operand(lambda value: value.dtype.is_floating_point)
 
     def first_call() -> str:
@@ -92,22 +90,22 @@ def siblings(b: Builder) -> None:
     for _ in range(b.one_of(1, 2)):
         again = re.sub(r"\b[xt]\d+\b", like, code)
         b.let(near_miss(again, b.rng) if b.chance(0.3) else again)
-    options.enable_passes(b.outline, f"^batch_.*{word}")
+    b.outline.add_settings(b.aims.batched[word])
 
 
-def _filled(b: Builder, pattern: Any, known: dict[str, object]) -> Value:
+def _filled(b: Builder, pattern: PatternCall, known: dict[str, object]) -> Value:
     """Add the calls of a pattern, innermost first. `known` holds the parts that occur twice."""
     if repr(pattern) in known:
         return known[repr(pattern)]  # type: ignore[return-value]
-    target = b.rng.choice(pattern.fns)
+    target = b.rng.choice(pattern.operators)
     if str(target).startswith("prims.convert"):
-        operand = _part(b, pattern.args[0], known) or b.operand()
+        operand = _part(b, pattern.arguments[0], known) or b.operand()
         return b.let(f"{operand}.to({any_dtype(b.rng)})")
     if not hasattr(target, "_schema"):
         target = getattr(target, "default", None) or target.Tensor
     operator = _spelling(b, target)
     names = [parameter.name for parameter in parameters_of(target)]
-    parts = {**dict(zip(names, getattr(pattern, "args", ()))), **getattr(pattern, "kwargs", {})}
+    parts = {**dict(zip(names, pattern.arguments)), **pattern.keywords}
     given = {name: _part(b, part, known) for name, part in parts.items()}
     given = {name: value for name, value in given.items() if value is not None}
 
@@ -117,16 +115,16 @@ def _filled(b: Builder, pattern: Any, known: dict[str, object]) -> Value:
 
     call, known[repr(pattern)] = result = b.attempt(guess, _GUESSES)
     for name, part in parts.items():
-        if type(part).__name__ == "KeywordArg" and name in call.arguments:
+        if isinstance(part, Placeholder) and name in call.arguments:
             known.setdefault(repr(part), call.arguments[name])
     return result[1]
 
 
 def _part(b: Builder, part: Any, known: dict[str, object]) -> object:
     """Return the argument that stands for a part of a pattern, or None to have it guessed."""
-    if is_call(part):
+    if isinstance(part, PatternCall):
         return _filled(b, part, known)
-    if isinstance(part, (list, tuple)):
+    if isinstance(part, list):
         items = [_part(b, item, known) for item in part]
         return None if None in items else list_of(items)
     if isinstance(part, (int, float, torch.dtype)):
@@ -137,7 +135,7 @@ def _part(b: Builder, part: Any, known: dict[str, object]) -> object:
 def _spelling(b: Builder, overload: Any) -> Operator:
     """Call an operator by its public name, where it has one."""
     name, parameters = overload.overloadpacket.__name__, parameters_of(overload)
-    public = families()[name].spellings if name in families() else []
+    public = families().get(name, [])
     if name.startswith("_") or "backward" in name:
         raise Rejected  # it may trust its arguments
     same = [operator for operator in public if operator.parameters == parameters]

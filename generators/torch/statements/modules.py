@@ -52,7 +52,8 @@ def embedding(b: Builder) -> None:
 def _apply(b: Builder, constructor: str, x: Value) -> Value:
     name = b.new_name("m")
     cast = "" if x.dtype == torch.float32 else f".to({x.dtype})"
-    b.define(f"{name} = {constructor}{cast}{b.one_of('', '.eval()', '.eval()')}")
+    is_training = b.one_of(True, False, False) and b.preserves("effects")  # it updates statistics
+    b.define(f"{name} = {constructor}{cast}{'' if is_training else '.eval()'}")
     if "Norm" in constructor:  # their ones and zeros would hide faults
         for key, tensor in b.variables[name].state_dict().items():
             if tensor.is_floating_point():

@@ -79,9 +79,9 @@ def python_loop(b: Builder) -> None:
 
 
 def graph_break(b: Builder) -> None:
-    if not b.statements:
+    if not (b.statements and b.aims.graph_break):
         raise Rejected
-    b.do("torch._dynamo.graph_break()", has_effects=False)
+    b.do(b.aims.graph_break, has_effects=False)
 
 
 def _inner_function(b: Builder, example: torch.Tensor, like: torch.Tensor | None = None) -> str:

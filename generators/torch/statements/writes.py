@@ -39,7 +39,7 @@ def subscript_write(b: Builder) -> None:
 
 def write_through_view(b: Builder) -> None:
     """Write to a fresh view, so that the base of the view is read before and after."""
-    x = b.rng.choice(b.compute(view_of(b, b.operand())))
+    x = b.rng.choice(b.compute(view_of(b, _changeable(b, b.operand()))))
     _require_writable(x)
     b.target = x
     b.do(f"{x}.{b.one_of('add_', 'mul_', 'copy_')}({_source_or_number(b, x, x.shape)})")
@@ -136,7 +136,7 @@ def view_scatter(b: Builder) -> None:
 def list_write(b: Builder) -> None:
     """Update two tensors at once, as optimizers do."""
     first = writable(b)
-    second = b.operand()
+    second = _changeable(b, b.operand())
     _require_writable(second)
     name = b.one_of("add_", "mul_", "copy_")
     sources = [source(b, x, x.shape) for x in (first, second)]
@@ -150,6 +150,7 @@ def writable(b: Builder) -> Value:
     x = b.operand(reuse=0.95)
     if b.chance(0.4):
         x = b.rng.choice([value for value in b.values if value.name in b.outline.inputs] or [x])
+    x = _changeable(b, x)
     _require_writable(x)
     b.target = x
     return x
@@ -178,6 +179,13 @@ def source(b: Builder, target: Value, shape: Shape) -> Value:
 
 def _source_or_number(b: Builder, target: Value, shape: Shape) -> object:
     return b.number(target) if b.chance(0.35) else source(b, target, shape)
+
+
+def _changeable(b: Builder, x: Value) -> Value:
+    """Return `x`, or a copy if it lies in an argument and the compiler loses writes to those."""
+    given = (value for value in b.values if value.name in b.outline.inputs)
+    is_protected = not b.preserves("writes") and any(map(x.shares_storage, given))
+    return b.let(f"{x}.clone()") if is_protected else x
 
 
 def _require_writable(x: Value) -> None:
