@@ -62,7 +62,7 @@ def with_best_inputs(
             continue
         case = make({name: values.draw(type_, distribution) for name, type_ in types.items()})
         is_large = sum(type_.size for type_ in case.graph.types.values()) > _LARGE
-        needs_moderation = is_large or any(node.opaque for node in case.graph.nodes)
+        needs_moderation = is_large or bool(case.graph.opaque_nodes)
         if distribution is None and needs_moderation:
             continue
         share = decided_share(case)

@@ -16,11 +16,11 @@ import platformdirs
 from tensorhunt.compilers.adapter import Adapter
 from tensorhunt.compilers.releases import environment_folder, interpreter_in
 from tensorhunt.compilers.trial import Target
+from tensorhunt.graphs.errors import why_full
 
 CACHE_BYTES = 2**30  # for each compiler and interpreter
 _IN_USE_SECONDS = 600  # another sandbox may still be building on a file this young
 
-_LEAST_FREE_BYTES = 2**24
 _SECRET = re.compile(
     r"^(MLFLOW|DATABRICKS|RAY_JOB)_|TOKEN($|_)|SECRET|PASSW|CREDENTIAL|CONNECTION_STRING|"
     r"(_|API)KEY($|_)|_(PWD|PASS|AUTH)$",
@@ -104,7 +104,7 @@ def full_folder(target: Target, output: str) -> Path | None:
         folders.append(cache_folder(target))
     fullest = min(folders, key=lambda folder: shutil.disk_usage(folder).free)
     is_named = "No space left on device" in output or "Disk quota exceeded" in output
-    return fullest if is_named or shutil.disk_usage(fullest).free < _LEAST_FREE_BYTES else None
+    return fullest if is_named or why_full(fullest) else None
 
 
 def prune(folder: Path, limit: int) -> None:

@@ -71,7 +71,7 @@ class Location:
 
     @property
     def sqlite_file(self) -> Path | None:
-        found = re.match(r"sqlite(?:\+\w+)?:///([^?]*)", self.uri)
+        found = re.match(r"sqlite(?:\+\w+)?:///(?:file:(?=.*uri=true))?([^?]*)", self.uri)
         return Path(unquote(found[1])).absolute() if found else None
 
     @property

@@ -74,7 +74,7 @@ def _graph_variants(
     executor: Executor, trial: Trial, original: Verdict
 ) -> Iterator[Judged[AnyCase]]:
     # Variants rest on the shapes that opaque nodes declare, which only a whole run bears out.
-    has_opaque = any(node.opaque for node in trial.case.graph.nodes)
+    has_opaque = bool(trial.case.graph.opaque_nodes)
     if has_opaque and not judge(executor, trial).elements:
         return
     adapter = adapter_for(trial.target.name)

@@ -49,8 +49,10 @@ def place(filled, home):
     return Location.resolve(None, None, shutil.copytree(filled, home))
 
 
-def test_a_store_that_cannot_be_written_says_so_without_sql(place):
+def test_a_store_that_cannot_be_written_says_so_without_sql(place, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # MLflow makes a folder called `file:` there
     read_only = replace(place, uri=f"sqlite:///file:{place.sqlite_file}?mode=ro&uri=true")
+    assert read_only.sqlite_file == place.sqlite_file
     experiment = Experiment(place, create=False)
     with pytest.raises(TrackingError) as refusal, experiment.guarded():
         type(experiment.client)(read_only.uri).set_tag(stored_bugs(place)[0].run, "a", "b")

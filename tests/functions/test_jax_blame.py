@@ -9,15 +9,15 @@ from testkit.functions import source_of, trial_of
 
 # The file plants a fault in the sandbox's copy of our code, or in JAX.
 FAULTY_RULE = """
-from tensorhunt_functions.jax.interpreter.primitives import RULES
+from tensorhunt.functions.jax.interpreter.primitives import RULES
 RULES["sin"] = lambda step, x: step.params["renamed"]
 """
 FAULTY_WALK = """
-from tensorhunt_functions.jax.interpreter import evaluation
+from tensorhunt.functions.jax.interpreter import evaluation
 evaluation.Step = None
 """
 FAULTY_TRACING = """
-from tensorhunt_functions.jax import reference
+from tensorhunt.functions.jax import reference
 import types
 reference.jax = types.SimpleNamespace(**{**vars(jax), "make_jaxpr": None})
 """

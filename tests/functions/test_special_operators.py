@@ -17,6 +17,7 @@ from tensorhunt.triage.function.comparison import compare
 
 torch = pytest.importorskip("torch")
 
+from tensorhunt.functions.calling.conditions import Conditions  # noqa: E402
 from tensorhunt.functions.torch.calling import Torch  # noqa: E402
 from tensorhunt.functions.torch.reference.mode import ShadowMode  # noqa: E402
 from tensorhunt.functions.torch.reference.special import ROWS, Row  # noqa: E402
@@ -197,7 +198,7 @@ def run(code, names):
 
 
 def observed(value, read=None):
-    seen = Observations(Torch(), read)
+    seen = Observations(Torch(Conditions("torch")), read)
     seen.add("result", "result", value)
     return seen.entries
 
@@ -205,7 +206,7 @@ def observed(value, read=None):
 def mistakes(example):
     """Judge the example's two results as `check` does, and list the misjudgements."""
     names, mode = {"torch": torch}, ShadowMode(SAMPLES, strict=False)
-    with Torch().repeatably():
+    with Torch(Conditions("torch")).repeatably():
         names["y"] = run(PRELUDE + example.code, names)
         with mode.following():
             sampled = observed(run(PRELUDE + example.code, {"torch": torch}), mode.read)

@@ -82,7 +82,7 @@ def check_at_its_size(executor: Executor, trial: Trial, *, quick: bool = False) 
     if whole.kind.is_bug and (whole.kind is not Kind.IMPRECISE or is_sharp_whole or quick):
         return trial, whole
     model = unfolded(executor, trial)
-    is_one_piece = len(graph.nodes) <= DEEPEST and not any(node.opaque for node in graph.nodes)
+    is_one_piece = len(graph.nodes) <= DEEPEST and not graph.opaque_nodes
     if whole.results and is_one_piece and is_sharp_whole:
         return trial, whole if quick else _summed_up(
             trial, whole, model, set(graph.types), [bounds]
@@ -117,7 +117,7 @@ def _located(
 ) -> Judged[Case]:
     """Turn to the unfolded graph if it fails too, and follow the difference to its first node."""
     steps.info("%s: an output is off; looking for the first node that is", trial.target.name)
-    if any(node.opaque for node in trial.case.graph.nodes):
+    if trial.case.graph.opaque_nodes:
         plain = judge_graph(executor, trial.on(model.case))
         trial, verdict = (
             (trial.on(model.case), plain) if same_complaint(verdict, plain) else (trial, verdict)

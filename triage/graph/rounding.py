@@ -147,7 +147,7 @@ def _witnessed(executor: Executor, target: Target, model: Unfolded) -> list[Resu
         nudged = nudgeable(model.case)
     except InvalidNode:
         return []
-    has_opaque = any(node.opaque for node in model.case.graph.nodes)
+    has_opaque = bool(model.case.graph.opaque_nodes)
     for witness, first in _unoptimized(
         executor, _witnesses(target, own_first=has_opaque), nudged.case
     ):
