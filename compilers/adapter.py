@@ -119,7 +119,7 @@ class Adapter(ABC):
     listener: ClassVar[str] = ""  # a function that lists the passes that have just fired
     pass_probe: ClassVar[str] = ""  # a probe that notes the IR after each pass
     hooks: ClassVar[str] = ""  # a table of functions that try its other private hooks
-    message_rules: ClassVar[tuple[MessageRule, ...]] = ()  # only built-in adapters' rules are used
+    message_rules: ClassVar[tuple[MessageRule, ...]] = ()  # they apply only to its own messages
     tracker: ClassVar[str] = ""  # the address of its project's issues
     test_style: ClassVar[Literal["pytest", "unittest"]] = "pytest"  # of exported regression tests
     issue_template: ClassVar[Path | None] = None  # a Jinja template for its project's bug reports

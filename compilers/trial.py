@@ -132,6 +132,8 @@ class Failure:
     log: str = ""  # the traceback, or the end of what the process wrote
     # Of an error: the exception, and then those during which it was raised.
     raises: Annotated[Sequence[Raise], NOT_STORED] = field(default=(), compare=False)
+    compiler: str = ""  # whose rules normalize the message
+    last_words: str = ""  # of a crash: what the compiler logged as its reason
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,16 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile, ZipFile
 
 from tensorhunt.graphs.errors import UserError
 from tensorhunt.graphs.patterns import Pattern
 from tensorhunt.triage.fingerprint import Fingerprint, digest, outline
+
+if TYPE_CHECKING:
+    from tensorhunt.triage.findings import Bug
+    from tensorhunt.triage.oracle.verdicts import Verdict
 
 Json = Mapping[str, Any]
 
@@ -38,8 +42,8 @@ def identity(
 ) -> tuple[list[str], list[Fingerprint]]:
     """Convert a bug's signatures and causes.
 
-    The projections give the stored digests, with one exception. The first release, whose causes
-    have no form, signed a GPU's bug as a CPU's. That is signed anew from its reduced cases.
+    The first release, whose causes have no form, signed a GPU's bug as a CPU's. Such a bug is
+    signed anew from its reduced cases.
     """
     signed = [f"{s}-trigger" if len(s) == _REFINED_DIGITS else s for s in signatures]
     fingerprints = []
@@ -89,6 +93,28 @@ def _completed(bug: Fingerprint) -> Fingerprint:
     return replace(bug, outline=outline(nodes, unread), narrow_cure=narrow)
 
 
+def earlier_complaint(verdict: "Verdict") -> str:
+    """Word a complaint as format 1 did, in which every message met the rules of these compilers."""
+    from tensorhunt.triage.oracle.messages import normalized
+
+    ruled = ("onnxruntime", "openvino", "tilelang", "hidet")
+    failure = verdict.failure
+    return (
+        f"{verdict.kind}: {normalized(failure, ruled)}" if failure else verdict.as_wrong.complaint
+    )
+
+
+def earlier_signatures(bug: "Bug") -> list[str]:
+    """List the other signatures under which format 1 has the bug. They are only looked up."""
+    complaint = earlier_complaint(bug.verdict)
+    return [
+        signature
+        for found in (cause.fingerprint for cause in bug.causes[:1])
+        for signature in replace(found, complaint=complaint).signatures
+        if signature not in found.signatures
+    ]
+
+
 class JournalReader:
     """Converts the records of one journal, in order. After a resume they have mixed formats."""
 
@@ -114,10 +140,16 @@ class JournalReader:
         return record
 
 
-def _tried(failure: dict[str, Any]) -> Json:
-    """Convert the trial of a finding or a bug, and return its target."""
-    failure["trial"]["case"].setdefault("form", "graph")
-    return dict(failure["trial"]["target"])
+def _tried(tried: dict[str, Any]) -> Json:
+    """Convert the trial and the verdict of a finding or a bug, and return its target."""
+    tried["trial"]["case"].setdefault("form", "graph")
+    if (failure := tried["verdict"].get("failure")) and "compiler" not in failure:
+        failure["compiler"] = tried["trial"]["target"]["name"]
+        if failure["kind"] == "crash":
+            failure["message"], _, failure["last_words"] = failure["message"].partition(
+                ", saying: "
+            )
+    return dict(tried["trial"]["target"])
 
 
 def _identified(record: dict[str, Any], target: Json) -> None:

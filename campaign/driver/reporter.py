@@ -11,6 +11,7 @@ from tensorhunt.campaign.driver.state import CampaignState
 from tensorhunt.campaign.gate.baseline import KnownBug
 from tensorhunt.compilers.trial import Target
 from tensorhunt.dashboards.bundle.writing import summary, write_bundle
+from tensorhunt.dashboards.migration import earlier_signatures
 from tensorhunt.dashboards.report.charts import Moment
 from tensorhunt.dashboards.statuses import SET_ASIDE
 from tensorhunt.dashboards.store.location import Location
@@ -189,4 +190,5 @@ class Reporter:
             frozenset(hits.versions),
             tuple(state.causes[key]),
             state.index.symptoms(key),
+            earlier_signatures(state.bugs[key]) if key in state.bugs else (),
         )

@@ -18,6 +18,7 @@ from tensorhunt.campaign.driver.records import (
 )
 from tensorhunt.campaign.logs import log
 from tensorhunt.dashboards.bundle.folder import BundleFolder
+from tensorhunt.dashboards.migration import earlier_signatures
 from tensorhunt.graphs.wording import counted
 from tensorhunt.triage.cause import Cause
 from tensorhunt.triage.dedup.builds import signed_by_builds
@@ -66,8 +67,8 @@ class CampaignState:
 
     def identify(self, bug: Bug) -> str | None:
         """Return the id under which this bug is known, if it is."""
-        symptom = bug.finding.symptom
-        ids = self.index.matches(bug.signatures, [symptom], signed=bug.is_signed)
+        symptom, signatures = bug.finding.symptom, [*bug.signatures, *earlier_signatures(bug)]
+        ids = self.index.matches(signatures, [symptom], signed=bug.is_signed)
         if not bug.is_signed and (latest := self.hits.symptoms[symptom].bug) in ids:
             return latest
         # After a resume, a stored bug lacks its signatures until the store answers.

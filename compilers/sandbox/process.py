@@ -48,7 +48,7 @@ class ChildProcess:
     def __init__(
         self, adapter: Adapter, target: Target, environment: Mapping[str, str], abandoned: Event
     ) -> None:
-        self._abandoned = abandoned
+        self._abandoned, self._compiler = abandoned, target.name
         self._folder = Path(tempfile.mkdtemp(prefix="tensorhunt-"))
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 (closed by `end`)
         requests, self._requests = os.pipe()
@@ -109,7 +109,7 @@ class ChildProcess:
                 stage = "run"
         except _Stopped as stopped:
             reason = stopped.reason or f"no result after {timeout:g} s"
-            failure = Failure(stopped.kind, stage, reason, self._log_excerpt())
+            failure = Failure(stopped.kind, stage, reason, self._log_excerpt(), (), self._compiler)
             return Outcome(failure=failure, notes=self._take_notes())
         self.memory.note_baseline()
         if isinstance(answer, Raised):
@@ -126,7 +126,8 @@ class ChildProcess:
         if any(cause.is_a("SystemExit") for cause in raised.raises):  # as argparse raises it
             said = self._log_excerpt().strip().splitlines()[-1:]
             message += "".join(f"; the last line that it printed is: {line}" for line in said)
-        return Failure("error", stage, message[:_LOG_BYTES], trace[-_LOG_BYTES:], raised.raises)
+        message, trace = message[:_LOG_BYTES], trace[-_LOG_BYTES:]
+        return Failure("error", stage, message, trace, raised.raises, self._compiler)
 
     def _take_notes(self) -> list[tuple[str, str, str]]:
         """Read and delete a probe's notes, but skip a last one that a crash has cut short."""

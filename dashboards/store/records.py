@@ -41,6 +41,7 @@ class Sighting:
     versions: Collection[str] = ()  # that it was hit in
     causes: Sequence[Cause] = ()
     symptoms: Collection[str] = ()  # besides the one in the bundle
+    earlier_signatures: Sequence[str] = ()  # under which an earlier release may have stored it
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from tensorhunt.compilers.sandbox import BrokenTarget
 from tensorhunt.compilers.trial import AnyTrial, Target
 from tensorhunt.dashboards.bundle.reproducer import runnable_draft, runnable_reproducer
 from tensorhunt.dashboards.bundle.writing import write_bundle, write_case
+from tensorhunt.dashboards.migration import earlier_signatures
 from tensorhunt.dashboards.store.location import Location, redacted
 from tensorhunt.dashboards.store.records import Sighting
 from tensorhunt.graphs.errors import UserError
@@ -130,5 +131,6 @@ def track_bundle(bug: Bug, bundle: Path, location: Location) -> str:
 
     occasion = f"reduce-{time.strftime('%Y%m%d-%H%M%S')}"
     sighting = Sighting(occasion, bundle, 1, bug.signatures, [bug.finding.version], bug.causes)
+    sighting = replace(sighting, earlier_signatures=earlier_signatures(bug))
     row = BugStore(Experiment(location, create=True)).save(sighting)
     return row.id if row else bug.id

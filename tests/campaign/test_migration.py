@@ -13,6 +13,8 @@ import pytest
 from tensorhunt.campaign.driver.journal import Journal
 from tensorhunt.campaign.driver.state import CampaignState
 from tensorhunt.campaign.gate.baseline import KnownBug, read_baseline, write_baseline
+from tensorhunt.commands.investigate import track_bundle
+from tensorhunt.compilers.trial import Target
 from tensorhunt.dashboards import migration
 from tensorhunt.dashboards.bundle.writing import write_bundle
 from tensorhunt.dashboards.store.location import Location
@@ -25,6 +27,7 @@ from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.dedup.recognition import recognize
 from tensorhunt.triage.findings import make_finding
 from tensorhunt.triage.fingerprint import outline
+from tensorhunt.triage.oracle.verdicts import judge_failure
 from tensorhunt.triage.registry import judge
 from testkit.commands import tensorhunt, tensorhunt_json
 from testkit.investigations import pool_of
@@ -118,6 +121,28 @@ def test_a_gpus_bug_of_the_first_release_is_signed_anew_and_keeps_its_id(executo
         on_cpu = replace(bug.trial, target=replace(bug.trial.target, device="cpu"))
         found = take_fingerprint(executor, on_cpu, bug.verdict, [bug.culprit])
         assert set(replace(found, device="cuda").signatures) <= set(bug.signatures)
+
+
+def test_a_bug_whose_message_met_another_compilers_rules_keeps_its_id(executor, home):
+    """Hidet stands for a compiler that passes on the errors of ONNX Runtime, in its wrappers."""
+    old = unpack("0484956", home)["c03af9fb"]
+    trial = replace(old.trial, target=Target.named("hidet"))
+
+    def signed(rules):
+        verdict = judge_failure(replace(old.verdict.failure, compiler=rules))
+        found = take_fingerprint(executor, trial, verdict, [])
+        changes = {"signatures": found.signatures, "causes": (Cause("hidet", found),)}
+        return replace(old, trial=trial, verdict=verdict, **changes)
+
+    then, now = signed("onnxruntime"), signed("hidet")
+    assert set(then.signatures).isdisjoint(now.signatures)
+    with closing(Journal.create(home)) as journal:
+        (state := CampaignState(journal)).index.add(then.id, then.signatures)
+        assert state.identify(now) == then.id
+    place = Location.resolve(None, None, home)
+    write_bundle(replace(then, trial=old.trial), home / "then")
+    write_bundle(replace(now, trial=old.trial), home / "now")
+    assert track_bundle(then, home / "then", place) == track_bundle(now, home / "now", place)
 
 
 @pytest.mark.slow

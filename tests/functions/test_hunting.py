@@ -219,6 +219,7 @@ def test_spellings_of_one_cause_share_a_signature_and_other_causes_do_not():
 def test_a_kernel_that_does_not_compile_is_told_by_the_message_whatever_is_blamed(lead):
     def signed(body, culprit, message):
         failure = Failure("error", "build", f"{lead}\nmain.cpp:3:1: error: {message}")
+        failure = replace(failure, compiler="tilelang" if "g++" in lead else "inductor")
         return signatures(body, judge_failure(failure), culprit)
 
     first = signed("return x.abs()", "lowering of aten.abs", "inlining failed")

@@ -1,12 +1,15 @@
 """Real error logs, each headed by its title. Those that share a name's stem are one fault."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tensorhunt.compilers.adapter import Adapter, MessageRule
+from tensorhunt.compilers.registry import BUILT_IN, adapters
 from tensorhunt.compilers.trial import Failure
 from tensorhunt.triage.oracle.messages import headline, normalized
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict
@@ -20,7 +23,8 @@ def read(path):
     header, _, body = path.read_text().partition("\n\n")
     heading, kind = (line.partition(": ")[2] for line in header.splitlines())
     message, _, log = body.partition("\n--- log\n")
-    return heading, Failure(kind, "build", message, log)
+    compiler = path.name.partition("-")[0].replace("ort", "onnxruntime")
+    return heading, Failure(kind, "build", message, log, compiler=compiler)
 
 
 @pytest.mark.parametrize("path", LOGS, ids=lambda path: path.stem)
@@ -46,16 +50,28 @@ def test_any_text_gives_one_short_line(text, kind):
 
 
 @pytest.mark.parametrize(
-    ("message", "template"),
+    ("compiler", "message", "template"),
     [
-        ("Exception from src/core.cpp:9:\nbad rank 3", "bad rank N"),  # OpenVINO
-        ("failed to compile file:///a/source.cc: no room", "failed to compile: no room"),  # Hidet
-        ("Compilation Failed! ['g++', 'a.cc']", "Compilation Failed"),  # TileLang
-        ("Fail: no kernel for Relu(14) node", "no kernel for OP(...) node"),  # ONNX Runtime
+        ("openvino", "Exception from src/core.cpp:9:\nbad rank 3", "bad rank N"),
+        ("hidet", "failed to compile file:///a/source.cc: no room", "failed to compile: no room"),
+        ("tilelang", "Compilation Failed! ['g++', 'a.cc']", "Compilation Failed"),
+        ("onnxruntime", "Fail: no kernel for Relu(14) node", "no kernel for OP(...) node"),
     ],
 )
-def test_each_compilers_own_rules_apply(message, template):
-    assert normalized(Failure("error", "build", message)) == template
+def test_a_compilers_rules_apply_to_its_own_messages_only(compiler, message, template):
+    failures = {name: Failure("error", "build", message, compiler=name) for name in BUILT_IN}
+    assert [name for name in BUILT_IN if normalized(failures[name]) == template] == [compiler]
+
+
+def test_a_plug_in_has_its_own_rules_and_those_of_the_library_that_it_drives(monkeypatch):
+    class Mine(Adapter):
+        module, program = "onnxruntime", None
+        message_rules = (MessageRule("signature", 5, r"job \w+", "job X"),)
+
+    monkeypatch.setitem(adapters(), "mine", Mine())
+    failure = Failure("error", "build", "Fail: job abc has failed", compiler="mine")
+    assert normalized(failure) == "job X has failed"
+    assert normalized(replace(failure, compiler="onnxruntime")) == "job abc has failed"
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,6 @@ from tensorhunt.triage.function.reference import (
     study,
     users_fault,
 )
-from tensorhunt.triage.oracle.messages import LAST_WORDS
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict, judge_failure
 
 
@@ -25,9 +24,7 @@ def judge_function_failure(executor: Executor, trial: FunctionTrial, failure: Fa
     compiler = compiler_of(trial)
     if failure.kind == "crash":
         said = compiler.last_words and compiler.last_words.search(failure.log)
-        return judge_failure(
-            replace(failure, message=f"{failure.message}{LAST_WORDS}{said[1]}") if said else failure
-        )
+        return judge_failure(replace(failure, last_words=said[1]) if said else failure)
     for pattern, replacement in compiler.rewordings.items():
         failure = replace(failure, message=re.sub(pattern, replacement, failure.message, count=1))
     verdict = judge_failure(failure)

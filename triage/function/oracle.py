@@ -66,7 +66,14 @@ class FunctionOracle(Oracle[FunctionCase]):
         assert observed is not None
         for name, entry in observed.entries.items():
             if entry["text"] == "raises" and expected.entries.get(name, entry)["text"] != "raises":
-                failure = Failure("error", "run", entry["message"], entry["trace"], entry["raises"])
+                failure = Failure(
+                    "error",
+                    "run",
+                    entry["message"],
+                    entry["trace"],
+                    entry["raises"],
+                    trial.target.name,
+                )
                 verdict = judge_function_failure(executor, trial, failure)
                 demands = json.dumps({name: {"text": "returns"}})
                 return replace(verdict, demands=demands, undefined=undefined)

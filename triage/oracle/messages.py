@@ -1,15 +1,13 @@
 """Reduce a compiler's error to the line that names its cause, and that line to a template."""
 
 import re
-from itertools import accumulate, chain
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
 
 from tensorhunt.compilers.adapter import MessageRule
-from tensorhunt.compilers.registry import BUILT_IN
+from tensorhunt.compilers.registry import BUILT_IN, adapters
 from tensorhunt.compilers.trial import Failure
-
-LAST_WORDS = (
-    ", saying: "  # in the message of a crash, what the compiler logged as its reason follows
-)
 
 _HEADLINE_LENGTH = 300
 _LONG_ARGUMENTS = 60
@@ -42,30 +40,28 @@ _SHARED_RULES = (
     MessageRule("signature", 100, r"(?<![A-Za-z])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?", "N"),
     MessageRule("signature", 110, r"[\[({]\s*(?:N\s*,?\s*)*[\])}]", "[N]"),
 )
-# Every compiler's rules apply to every message, because one compiler may call another.
-_RULES = sorted(
-    chain(_SHARED_RULES, *(adapter.message_rules for adapter in BUILT_IN.values())),
-    key=lambda rule: rule.order,
-)
-_PREAMBLE = re.compile("|".join(rule.pattern for rule in _RULES if rule.step == "preamble"))
 
 
 def headline(failure: Failure) -> str:
     """Describe the failure in one line for people."""
-    line = _without_arguments(_cause(failure), longer_than=_LONG_ARGUMENTS)
+    line = _without_arguments(_cause(failure, _rules(failure.compiler)), _LONG_ARGUMENTS)
     return line if len(line) <= _HEADLINE_LENGTH else line[: _HEADLINE_LENGTH - 3] + "..."
 
 
-def normalized(failure: Failure) -> str:
-    """Return the headline without what varies between cases that meet the same fault."""
-    return _apply_rules("signature", _without_arguments(_cause(failure), longer_than=0))[:160]
+def normalized(failure: Failure, compilers: Sequence[str] = ()) -> str:
+    """Return the headline without what varies between cases that meet the same fault.
+
+    The rules are those of the compiler that failed, unless `compilers` names others.
+    """
+    rules = _rules(*compilers or [failure.compiler])
+    return _apply(rules, "signature", _without_arguments(_cause(failure, rules), 0))[:160]
 
 
 def site(failure: Failure) -> str:
     """Name the innermost function of an error's traceback, or the reason that an abort logged."""
     if failure.kind == "error":
         return "".join(_FRAME.findall(failure.log)[-1:])
-    return failure.message.partition(LAST_WORDS)[2]
+    return failure.last_words
 
 
 def is_in_generated_code(failure: Failure) -> bool:
@@ -73,15 +69,33 @@ def is_in_generated_code(failure: Failure) -> bool:
     return bool(_FROM_A_CPP_COMPILER.search(normalized(failure)))
 
 
-def _apply_rules(step: str, line: str) -> str:
-    for rule in _RULES:
+@cache
+def _rules(*compilers: str) -> list[MessageRule]:
+    """List the shared rules and the compilers' own, in the order in which they apply.
+
+    A plug-in that drives the library of a built-in compiler gets that one's messages, and rules.
+    """
+    rules = [*_SHARED_RULES]
+    for name in filter(adapters().__contains__, compilers):
+        adapter = adapters()[name]
+        alike = (
+            a for a in BUILT_IN.values() if name not in BUILT_IN and a.module == adapter.module
+        )
+        rules += [*adapter.message_rules, *next(alike, adapter).message_rules]
+    return sorted(dict.fromkeys(rules), key=lambda rule: rule.order)
+
+
+def _apply(rules: Sequence[MessageRule], step: str, line: str) -> str:
+    for rule in rules:
         if rule.step == step:
             line = re.sub(rule.pattern, rule.replacement, line)
     return line
 
 
-def _cause(failure: Failure) -> str:
-    message = _PREAMBLE.sub("", failure.message)
+def _cause(failure: Failure, rules: Sequence[MessageRule]) -> str:
+    preamble = "|".join(rule.pattern for rule in rules if rule.step == "preamble")
+    said = f", saying: {failure.last_words}" if failure.last_words else ""
+    message = re.sub(preamble, "", failure.message + said)
     lines = [line.strip() for line in message.splitlines() if line.strip()] or [""]
     line = lines[0]
     if line.endswith("Error:") and len(lines) == 1:  # a bare `assert` is known by its source
@@ -90,9 +104,9 @@ def _cause(failure: Failure) -> str:
         line = f"{line} {lines[1]}"
     searched = lines[1:] if failure.kind == "error" else failure.log.splitlines()
     causes = (match for pattern in _CAUSES for text in searched if (match := pattern.search(text)))
-    if failure.kind != "timeout" and LAST_WORDS not in line and (cause := next(causes, None)):
+    if failure.kind != "timeout" and not said and (cause := next(causes, None)):
         line = f"{line}: {cause['cause']}"
-    return " ".join(_apply_rules("headline", line).split())
+    return " ".join(_apply(rules, "headline", line).split())
 
 
 def _without_arguments(line: str, longer_than: int) -> str:

@@ -173,14 +173,14 @@ class BugStore:
 
     def _find(self, seen: Sighting, *, confirmed: bool) -> Record | None:
         """Find the oldest run of a bug, and merge twins into it."""
-        signed = self._with_signatures(seen.signatures)
+        signed = self._with_signatures(signatures := [*seen.signatures, *seen.earlier_signatures])
         runs = {record.run: record for record in signed or self._with_symptoms(seen.symptoms)}
         index, symptoms = BugIndex(), list(seen.symptoms)
         for run, record in runs.items():
             # What a person has made of a suspect may not fit a confirmed bug.
             if record.signatures or record.status == "new" or not confirmed:
                 index.add(run, record.signatures, [record.tags[SYMPTOM]])
-        found = [runs[run] for run in index.matches(seen.signatures, symptoms, signed=confirmed)]
+        found = [runs[run] for run in index.matches(signatures, symptoms, signed=confirmed)]
         same = [record for record in found if signed or not record.signatures]
         for other in same[1:]:
             if _is_twin(same[0], other):

@@ -16,6 +16,7 @@ from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.sandbox.scratch import scratch_folder
 from tensorhunt.compilers.trial import AnyTrial
 from tensorhunt.dashboards.bundle.reading import UNREDUCED, unzip
+from tensorhunt.dashboards.migration import earlier_complaint
 from tensorhunt.dashboards.statuses import OPEN
 from tensorhunt.dashboards.store.location import TrackingError
 from tensorhunt.dashboards.store.records import Occurrence, Record
@@ -69,7 +70,8 @@ def _is_same_bug(
     kind, culprit = Kind(bug["verdict"]), bug["culprit"]
     if kind.is_mismatch or verdict.kind.is_mismatch:
         return kind.is_mismatch == verdict.kind.is_mismatch
-    if verdict.kind is kind and bug["complaint"] in ("", verdict.complaint):
+    wordings = ("", verdict.complaint, earlier_complaint(verdict))
+    if verdict.kind is kind and bug["complaint"] in wordings:
         return True
     return bool(culprit) and not judge(executor, trial.without(culprit)).kind.is_bug
 
