@@ -19,7 +19,7 @@ from tensorhunt.triage.trigger import Trigger
 
 Remover = Callable[[C, Collection[str]], C | None]
 MoreInputs = Callable[[Batch[C]], Iterable[Batch[C]]]  # gives the same programs other inputs
-FindTrigger = Callable[[Fingerprint], Sequence[Operation]]  # those in which a known bug occurs
+FindOccurrence = Callable[[Fingerprint], Sequence[Operation]]  # those in which a known bug occurs
 
 _MOST_OCCURRENCES = 6  # of one pattern in one case; each costs a run
 
@@ -130,15 +130,13 @@ class Form(ABC, Generic[C]):
         """Say why the specification may leave the case's result open."""
         return ()
 
-    def broader_cause(self, case: C) -> str:
-        """Name the table of optional passes that the case turns on, if there is one."""
-        return ""
-
     def pattern_of(self, case: C, traits: Sequence[str], culprit: Sequence[str]) -> Pattern:
         """Return what to look for in larger cases, to recognize the bug of a reduced one."""
         return Pattern.of(case.operations)
 
-    def trigger_finder(self, executor: Executor, trial: Trial[C], verdict: Verdict) -> FindTrigger:
+    def occurrence_finder(
+        self, executor: Executor, trial: Trial[C], verdict: Verdict
+    ) -> FindOccurrence:
         """Make a search for operations that, cut out and run alone, fail as a known bug does.
 
         The faults of one fusion share their pattern, so each occurrence is run only once.
@@ -173,6 +171,6 @@ class Form(ABC, Generic[C]):
             and (not trigger or self.has_trigger(executor, trial, verdict, culprit, trigger))
         )
 
-    def without_trigger(self, case: C, occurrence: Sequence[Operation]) -> C | None:
+    def without_occurrence(self, case: C, occurrence: Sequence[Operation]) -> C | None:
         """Take a known bug that has no culprit out of a case, so that the rest can be judged."""
         return self.remover()(case, {operation.id for operation in occurrence})

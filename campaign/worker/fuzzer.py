@@ -242,9 +242,9 @@ class TargetFuzzer:
         fails_before = fails_on(self._executor, trial, verdict, against) if against else True
         known = self._known.regressions if fails_before is False else self._known.all
         recognition = recognize(self._executor, trial, verdict, known)
-        for bug, trigger in recognition.duplicates.items():
+        for bug, occurrence in recognition.duplicates.items():
             result.known_hits[bug, self._sandbox.version][case.maker] += 1
-            self.known_bugs.count_hit(case, trigger)
+            self.known_bugs.count_hit(case, occurrence)
         if recognition.rest:
             finding = make_finding(self._executor, *recognition.rest)
             if against and fails_before is False:

@@ -68,7 +68,7 @@ class Torch(Framework):
             indexes = (outside, self._earlier, own)
             sharing = [other for index in indexes for other in index.sharing(tensor)]
             text = f"shared with {', '.join(sharing)}" if sharing else "its own"
-            seen.note(f"{name}'s memory", "aliasing", text)
+            seen.note(f"{name}'s memory", "aliasing", text, sharing=sharing)
             own.add({name: tensor})
         if self.device == "cpu":  # CUDA graphs reuse their outputs
             self._earlier.add(results)

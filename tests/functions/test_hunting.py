@@ -291,3 +291,16 @@ def test_a_campaign_takes_a_wrong_function_to_the_journal_and_the_store(home):
     assert (stored.trial.case.form, stored.causes[0].fingerprint.form) == ("function", "function")
     assert (folder / "bugs" / stored.id / "function.py").read_text() == stored.trial.case.source
     assert stored.id in tensorhunt("bugs").stdout
+
+
+@pytest.mark.parametrize(
+    ("compiled", "uncompiled", "trait"),
+    [
+        ("x", "x.clone()", "shares memory that it should not"),
+        ("x.clone()", "x", "does not share memory that it should"),
+    ],
+)
+def test_wrong_aliasing_is_told_by_its_direction(executor, compiled, uncompiled, trait):
+    body = f"return ({compiled} if torch.compiler.is_compiling() else {uncompiled}).view(-1)"
+    trial = small(body, stage="eager")
+    assert FORM.needed_traits(executor, trial, judge(executor, trial)) == (trait,)

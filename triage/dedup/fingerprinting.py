@@ -22,6 +22,7 @@ def take_fingerprint(
     case, target, form = trial.case, trial.target, form_of(trial.case)
     culprit = tuple(sorted(cures[0])) if cures else ()
     narrow = (cure for cure in cures if all(map(adapter_for(target.name).is_narrow, cure)))
+    tables = (name.partition(".")[0] for name in case.options if "_options." in name)
     traits = form.needed_traits(executor, trial, verdict)
     return Fingerprint(
         compiler=target.name,
@@ -38,6 +39,6 @@ def take_fingerprint(
         outline=outline(case.operations, case.outputs),
         narrow_cure=tuple(next(narrow, ())),
         shared_cause=form.shared_cause(executor, trial, verdict, traits),
-        option_table=form.broader_cause(case),
+        option_table=next(tables, ""),
         is_in_generated_code=bool(verdict.failure and is_in_generated_code(verdict.failure)),
     )

@@ -26,7 +26,7 @@ def recognize(
     """Take the known causes out of a failing trial one by one, until it passes or none is left."""
     duplicates: dict[str, Sequence[Operation]] = {}
     form = form_of(trial.case)
-    find = form.trigger_finder(executor, trial, verdict)
+    find = form.occurrence_finder(executor, trial, verdict)
     labels = {operation.label for operation in trial.case.operations}
     for cause, bug in index.causes.items():
         known = cause.fingerprint
@@ -37,13 +37,13 @@ def recognize(
             duplicates.setdefault(bug, occurrence)
             if known.culprit:
                 trial = trial.without(known.culprit)
-            elif rest := form.without_trigger(trial.case, occurrence):
+            elif rest := form.without_occurrence(trial.case, occurrence):
                 trial = trial.on(rest)
             else:
                 return Recognition(duplicates, None)
             if not (verdict := judge(executor, trial)).kind.is_bug:
                 return Recognition(duplicates, None)
-            find = form.trigger_finder(executor, trial, verdict)
+            find = form.occurrence_finder(executor, trial, verdict)
     return Recognition(duplicates, (trial, verdict))
 
 

@@ -131,12 +131,14 @@ def _mismatches(observed: Entries, expected: Entries) -> Iterator[Verdict]:
             detail = f"{name} is {actual['text']}, expected {wanted['text']}"
             if wanted["role"] == "exception":
                 detail = f"{name} returns, though uncompiled it raises {wanted['message']:.200}"
-            yield Verdict(Kind.WRONG, detail, mismatched=(name,), aspect=_aspect(actual, wanted))
-        elif "lo" in wanted and (
-            verdict := wrong_values(name, actual["values"], bounds_of(wanted))
-        ):
+            verdict = Verdict(
+                Kind.WRONG, detail, mismatched=(name,), aspect=_aspect(actual, wanted)
+            )
+            more = not {*actual.get("sharing", ())} <= {*wanted.get("sharing", ())}
+            yield replace(verdict, shares_more=more)
+        elif "lo" in wanted and (off := wrong_values(name, actual["values"], bounds_of(wanted))):
             aspect = "gradient" if wanted["role"] == "gradient" else "value"
-            yield replace(verdict, mismatched=(name,), aspect=aspect)
+            yield replace(off, mismatched=(name,), aspect=aspect)
 
 
 def _aspect(actual: Entry, wanted: Entry) -> str:

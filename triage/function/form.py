@@ -11,7 +11,7 @@ from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.steps import without_steps
 from tensorhunt.graphs.errors import UserError
 from tensorhunt.graphs.forms import Operation
-from tensorhunt.triage.form import FindTrigger, Form, Remover
+from tensorhunt.triage.form import FindOccurrence, Form, Remover
 from tensorhunt.triage.function import batching, divergence, identity, stages
 from tensorhunt.triage.function.neighbours import with_neighbours
 from tensorhunt.triage.function.oracle import FunctionOracle
@@ -36,13 +36,12 @@ class FunctionForm(Form[FunctionCase]):
     stage = staticmethod(stages.first_failing_stage)
     first_divergence = staticmethod(divergence.first_divergence)
     needed_traits = staticmethod(identity.needed_traits)
-    broader_cause = staticmethod(identity.broader_cause)
     pattern_of = staticmethod(identity.pattern_of)
 
-    def trigger_finder(
+    def occurrence_finder(
         self, executor: Executor, trial: FunctionTrial, verdict: Verdict
-    ) -> FindTrigger:
-        return lambda cause: identity.find_trigger(executor, cause, trial, verdict)
+    ) -> FindOccurrence:
+        return lambda known: identity.find_occurrence(executor, known, trial, verdict)
 
     def remover(self) -> Remover[FunctionCase]:
         return _without
@@ -76,8 +75,8 @@ class FunctionForm(Form[FunctionCase]):
     ) -> tuple[Trigger, FunctionCase]:
         return read_trigger(trial.case, verdict, minimal=minimal), trial.case
 
-    def without_trigger(
-        self, case: FunctionCase, trigger: Sequence[Operation]
+    def without_occurrence(
+        self, case: FunctionCase, occurrence: Sequence[Operation]
     ) -> FunctionCase | None:
         """Give up the rest, which is seldom worth the compile that it would cost."""
         return None

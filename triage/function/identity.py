@@ -27,11 +27,6 @@ def needed_traits(executor: Executor, trial: FunctionTrial, verdict: Verdict) ->
     return _traits(verdict)
 
 
-def broader_cause(case: FunctionCase) -> str:
-    """Name the table of optional passes that the function's options turn on, if there is one."""
-    return next((name.partition(".")[0] for name in case.options if "_options." in name), "")
-
-
 def pattern_of(case: FunctionCase, traits: Sequence[str], culprit: Sequence[str]) -> Pattern:
     """List what a larger function must hold to have the same bug, in any order.
 
@@ -53,7 +48,7 @@ def place_of_failure(case: FunctionCase, verdict: Verdict) -> str:
     return " > ".join(step.op for step in steps[-_NAMED_IN_SYMPTOM:])
 
 
-def find_trigger(
+def find_occurrence(
     executor: Executor, known: Fingerprint, trial: FunctionTrial, verdict: Verdict
 ) -> Sequence[Step]:
     """Find the operations in which a function has a known bug.
@@ -117,6 +112,4 @@ def _traits(verdict: Verdict) -> tuple[str, ...]:
     if verdict.aspect != "aliasing":
         aspect = [f"wrong {verdict.aspect}"] if verdict.aspect in ("dtype", "gradient") else []
         return (*aspect, _LATER) if verdict.needs_later_call else tuple(aspect)
-    seen, expected = verdict.details[0].partition("'s memory is ")[2].split(", expected ")
-    sharing, due = (set(text.removeprefix("shared with ").split(", ")) for text in (seen, expected))
-    return (_SHARED if sharing - due - {"its own"} else _NOT_SHARED,)
+    return (_SHARED if verdict.shares_more else _NOT_SHARED,)

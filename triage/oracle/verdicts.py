@@ -66,6 +66,7 @@ class Verdict:
     declined: tuple[str, ...] = ()  # the features that the compiler does not support
     demands: str = ""  # of a function: what its reproducer must observe, as JSON
     undefined: tuple[str, ...] = ()  # of a function: why some elements have no defined value
+    shares_more: bool = False  # of wrong aliasing: whether it shares memory that it should not
     # Whether an imprecise result is less than twice the allowed error.
     is_marginal: bool = field(default=False, compare=False)
     unjudged: Annotated[Sequence[str], NOT_STORED] = field(default=(), compare=False)  # results
