@@ -127,7 +127,7 @@ class Failure:
     """An error, crash or timeout that ended a program before it returned its results."""
 
     kind: Literal["error", "crash", "timeout"]
-    stage: str  # "build" or "run"
+    phase: str  # "build" or "run"
     message: str
     log: str = ""  # the traceback, or the end of what the process wrote
     # Of an error: the exception, and then those during which it was raised.

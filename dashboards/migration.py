@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile, ZipFile
 
 from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.forms import USER, is_users
 from tensorhunt.graphs.patterns import Pattern
 from tensorhunt.triage.fingerprint import Fingerprint, digest, outline
 
@@ -31,6 +32,10 @@ _REFINED_DIGITS = 20  # by which a signature of the projection "trigger" was tol
 _RENAMED_COUNTERS = {"slices": "tasks", "tallies": "stats"}
 _DAMAGED = (OSError, BadZipFile, zlib.error, KeyError, ValueError, TypeError)
 _UNKNOWN_TARGET = {"name": "", "device": "cpu"}  # of a finding whose line was corrupt
+_UNKNOWN_ORIGINALS = (
+    "whatever reduction has left of your files, weights and inputs",
+    "some results of your original in report.html and bug.json",
+)
 _LATER_FIELDS = {  # of `bug.json`
     **{"form": "graph", "complaint": "", "stage": "", "trigger": "", "family": "", "dispute": ""},
     **{"degenerate": False, "needs_options": [], "environment": {}},
@@ -144,6 +149,7 @@ def _tried(tried: dict[str, Any]) -> Json:
     """Convert the trial and the verdict of a finding or a bug, and return its target."""
     tried["trial"]["case"].setdefault("form", "graph")
     if (failure := tried["verdict"].get("failure")) and "compiler" not in failure:
+        failure["phase"] = failure.pop("stage")
         failure["compiler"] = tried["trial"]["target"]["name"]
         if failure["kind"] == "crash":
             failure["message"], _, failure["last_words"] = failure["message"].partition(
@@ -171,6 +177,10 @@ def counts(stored: Json) -> Json:
 def summary(stored: Json) -> dict[str, Any]:
     """Fill in the fields that a `bug.json` lacks."""
     symptom = {"symptom_digest": digest([str(stored.get("symptom", ""))])}
+    if not isinstance(stored.get("disclosure"), dict):  # so assume the worst
+        is_own = is_users(str(stored.get("origin", USER)))
+        originals = _UNKNOWN_ORIGINALS if is_own else ()
+        stored = {**stored, "disclosure": {"is_users": is_own, "originals": originals}}
     return {**stored} | {k: v for k, v in (_LATER_FIELDS | symptom).items() if k not in stored}
 
 

@@ -6,9 +6,12 @@ import contextlib
 import importlib.metadata
 import platform
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+
+from .protocol import Task
 
 
 def compiler_version(name: str) -> str:
@@ -37,6 +40,21 @@ def machine_facts(name: str) -> dict[str, str]:
                 f"{path.read_text().splitlines()[0].partition(':')[2].strip()}, driver {driver}"
             )
     return found
+
+
+@dataclass(frozen=True)
+class FindBuildTime(Task[float]):
+    """Finds when the compiler last changed, from the files and libraries that it has loaded."""
+
+    name: str
+
+    def perform(self) -> float:
+        modules = (module for key, module in list(sys.modules.items()) if key.startswith(self.name))
+        files = [vars(module).get("__file__") for module in modules if module]
+        mapped = [x.split(None, 5)[-1] for x in Path("/proc/self/maps").read_text().splitlines()]
+        files += [path for path in mapped if self.name in Path(path).name and ".so" in path]
+        paths = (Path(file) for file in files if isinstance(file, str))
+        return max((path.stat().st_mtime for path in paths if path.is_file()), default=0)
 
 
 def _installation(name: str) -> str:

@@ -58,6 +58,10 @@ class FunctionCompiler(Adapter):
         """List the passes whose removal may cure a failure, in groups, the most telling first."""
         return [list(self.passes)]
 
+    def has_stand_ins(self, name: str) -> bool:
+        """Tell whether a pass that is disabled may leave its work to a similar one."""
+        return False
+
     def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:
         """Cut the compiler short after a stage as a user would, for a fault that the rest hides."""
         return trial.choosing(stage=stage)

@@ -16,6 +16,8 @@ from tensorhunt.compilers.inductor.switches import (
 )
 from tensorhunt.compilers.tracing import Trace
 
+_MOST_LOWERINGS = 2  # a cure that needs more only leaves the compiler no kernel to write
+
 
 class InductorFamily(FunctionCompiler):
     """Declares a compiler of PyTorch functions whose last stage is Inductor."""
@@ -57,6 +59,13 @@ class InductorFamily(FunctionCompiler):
         lowerings = noted("lowering of ")
         own, patterns = list(trace.own), noted("pattern ")
         return [caches, own, patterns, passes, switches, decompositions, lowerings, early]
+
+    def has_stand_ins(self, name: str) -> bool:
+        return name.startswith("pattern ")
+
+    def culprit(self, cures: Sequence[Sequence[str]]) -> Sequence[str]:
+        lowerings = [name for name in cures[0] if name.startswith("lowering of ")]
+        return cures[0] if len(lowerings) <= _MOST_LOWERINGS else ()
 
     def is_narrow(self, name: str) -> bool:
         return name.startswith(("pattern ", "decomposition of ", "lowering of "))

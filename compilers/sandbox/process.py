@@ -102,22 +102,22 @@ class ChildProcess:
     def run(self, request: Request, timeout: float) -> Outcome[Any]:
         self._log.truncate(0)
         self._log.seek(0)  # this moves the child's position too
-        deadline, stage = time.monotonic() + timeout, "build"
+        deadline, phase = time.monotonic() + timeout, "build"
         try:
             self._send(pack(request), deadline)
             while isinstance(answer := self._receive(deadline), Built):
-                stage = "run"
+                phase = "run"
         except _Stopped as stopped:
             reason = stopped.reason or f"no result after {timeout:g} s"
-            failure = Failure(stopped.kind, stage, reason, self._log_excerpt(), (), self._compiler)
+            failure = Failure(stopped.kind, phase, reason, self._log_excerpt(), (), self._compiler)
             return Outcome(failure=failure, notes=self._take_notes())
         self.memory.note_baseline()
         if isinstance(answer, Raised):
-            return Outcome(failure=self._error(answer, stage), notes=self._take_notes())
+            return Outcome(failure=self._error(answer, phase), notes=self._take_notes())
         assert isinstance(answer, Returned)
         return Outcome(answer.reply, notes=self._take_notes(), fired=answer.fired)
 
-    def _error(self, raised: Raised, stage: str) -> Failure:
+    def _error(self, raised: Raised, phase: str) -> Failure:
         """Complete an exception's message with the cause, where only the log has that."""
         message, trace = _printable(raised.message), _printable(raised.trace)
         cxx_error = _CXX_ERROR.search(f"{self._log_excerpt(from_start=True)}\n{message}")
@@ -127,7 +127,7 @@ class ChildProcess:
             said = self._log_excerpt().strip().splitlines()[-1:]
             message += "".join(f"; the last line that it printed is: {line}" for line in said)
         message, trace = message[:_LOG_BYTES], trace[-_LOG_BYTES:]
-        return Failure("error", stage, message, trace, raised.raises, self._compiler)
+        return Failure("error", phase, message, trace, raised.raises, self._compiler)
 
     def _take_notes(self) -> list[tuple[str, str, str]]:
         """Read and delete a probe's notes, but skip a last one that a crash has cut short."""

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tensorhunt.graphs.forms import USER, is_users
-
 
 @dataclass(frozen=True)
 class Disclosure:
@@ -17,14 +15,9 @@ class Disclosure:
 
     @staticmethod
     def in_summary(summary: Mapping[str, Any]) -> "Disclosure":
-        """Read the disclosure in `bug.json`. The first release wrote none, so assume the worst."""
-        if isinstance(stored := summary.get("disclosure"), dict):
-            lists = ([*map(str, stored.get(key) or ())] for key in ("originals", "names"))
-            return Disclosure(bool(stored.get("is_users")), *lists)
-        if not is_users(str(summary.get("origin", USER))):
-            return Disclosure()
-        left = "whatever reduction has left of your files, weights and inputs"
-        return Disclosure(True, [left, "some results of your original in report.html and bug.json"])
+        stored = summary["disclosure"]
+        lists = ([*map(str, stored.get(key) or ())] for key in ("originals", "names"))
+        return Disclosure(bool(stored.get("is_users")), *lists)
 
     @property
     def listing(self) -> str:

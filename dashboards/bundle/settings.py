@@ -40,16 +40,16 @@ class _Settings(BaseModel):
 
     model_config = ConfigDict(strict=True)
 
-    form: str = "graph"
+    form: str
     device: _Word
     choices: Annotated[Choices, PlainValidator(_plain_choices)]
     culprit: list[str]
     verdict: Annotated[Kind, Field(strict=False)]
-    complaint: str = ""
-    environment: dict[str, str] = {}
+    complaint: str
+    environment: dict[str, str]
     setup: str | None = None
     version: str = ""
-    stage: _Word = ""
+    stage: _Word
     reproduced: Annotated[list[_Count], Field(min_length=2, max_length=2)]
     timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     memory: Annotated[int, Field(gt=0)] = 1

@@ -31,11 +31,11 @@ def regression_test(bundle: Path, bug_id: str, title: str, upstream: str) -> dic
     summary = checked_summary(bundle, bug_id)
     if summary.get("setup") is not None:
         raise UserError(f"bug {bug_id} needs your own setup, so use its repro.py as the test")
-    case = form_named(summary.get("form", "graph")).read(bundle)
+    case = form_named(summary["form"]).read(bundle)
     adapter, name = adapter_for(summary["compiler"]), summary["compiler"]
     target = Target.named(name, device=summary["device"], options=summary["options"])
     trial = Trial(case, target, Choices(**summary["choices"]), summary["strict"])
-    check = check_of(trial, bundle, summary.get("stage", ""))
+    check = check_of(trial, bundle, summary["stage"])
     is_isolated = _needs_own_process(check, summary)
     script = _formatted(f"{check.definitions}\n\n\n{check.statements}")
     data = {**check.files, **({"script.py": script.encode()} if is_isolated else {})}
@@ -62,7 +62,7 @@ def regression_test(bundle: Path, bug_id: str, title: str, upstream: str) -> dic
 def _needs_own_process(check: Check, summary: Mapping[str, Any]) -> bool:
     """Whether it could end the test runner, change other tests, or not be part of a test file."""
     text = f"{check.definitions}\n{check.statements}"
-    has_neighbours = summary.get("form") == FunctionCase.form and bool(check.files)
+    has_neighbours = summary["form"] == FunctionCase.form and bool(check.files)
     is_fatal = summary["verdict"] in ("crash", "timeout")
     return is_fatal or has_neighbours or "__future__" in text or bool(_GLOBAL_SETTING.search(text))
 

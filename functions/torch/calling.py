@@ -17,7 +17,7 @@ from ..calling.observation import Observations, is_users_class
 from .gradients import find_leaves, observe_gradients, observe_own_derivatives
 from .memory import MemoryIndex, is_dense, whole_storage
 from .precompiled import forget_copied_marks, options_of_compiled
-from .settings import compile_with_default_device, undoing_settings, use_full_precision
+from .settings import undoing_settings, use_full_precision
 
 _WATCHED_ELEMENTS = 2**14
 _MODULE_FIELDS = set(vars(torch.nn.Module()))
@@ -201,7 +201,6 @@ class Torch(Framework):
             if not torch.cuda.is_available():
                 raise ImportError("torch finds no GPU, or was built without CUDA")
             use_full_precision()
-            compile_with_default_device()
         return undoing_settings()
 
     def wait_for(self, value: Any) -> Any:

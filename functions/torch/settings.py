@@ -30,15 +30,6 @@ def use_full_precision() -> None:
         matmul.allow_fp16_accumulation = False
 
 
-def compile_with_default_device() -> None:
-    """Have Dynamo honour the default device, which it ignores in `torch.arange` up to 2.11."""
-    with suppress(ImportError):
-        from torch._dynamo.variables.torch import get_overridable_functions
-        from torch.utils._device import _device_constructors
-
-        get_overridable_functions().update(_device_constructors())
-
-
 @contextmanager
 def undoing_settings() -> Iterator[None]:
     with ExitStack() as stack:

@@ -12,7 +12,6 @@ from tensorhunt.triage.oracle.verdicts import Verdict, same_complaint
 from tensorhunt.triage.registry import judge
 
 _MOST_STAND_INS = 4
-_MOST_LOWERINGS = 2  # a cure that needs more only leaves the compiler no kernel to write
 _MOST_ALONE = 24  # of a group that cannot be disabled as a whole
 
 
@@ -29,7 +28,8 @@ async def find_cause(
     trace, stage = await asyncio.gather(
         pool.run(Executor.trace, trial), find_stage(pool, trial, verdict)
     )
-    groups = compiler_of(trial).candidates(trial, trace, stage)
+    compiler = compiler_of(trial)
+    groups = compiler.candidates(trial, trace, stage)
     results: dict[Passes, Verdict] = {}
 
     async def without(passes: Passes) -> Verdict:
@@ -43,12 +43,11 @@ async def find_cause(
     async def holds_cure(number: int) -> bool:
         """Whether a group cures it, once that has been widened or narrowed as needed."""
         group = groups[number]
-        # A disabled pattern may leave its match to a similar one.
-        for _ in range(_MOST_STAND_INS if group[0].startswith("pattern ") else 0):
+        for _ in range(_MOST_STAND_INS if compiler.has_stand_ins(group[0]) else 0):
             if await cures(tuple(group)):
                 break
             left = await pool.run(Executor.trace, trial.without(group))
-            stand_ins = compiler_of(trial).candidates(trial, left, stage)[number]
+            stand_ins = compiler.candidates(trial, left, stage)[number]
             if not (new := [name for name in stand_ins if name not in group]):
                 break
             group += new
@@ -62,5 +61,4 @@ async def find_cause(
 
     found = await pool.first((number for number, group in enumerate(groups) if group), holds_cure)
     cure = () if found is None else await smallest_cure(pool, cures, tuple(groups[found]))
-    lowerings = [name for name in cure if name.startswith("lowering of ")]
-    return stage, cure if len(lowerings) <= _MOST_LOWERINGS else ()
+    return stage, tuple(compiler.culprit([cure]))

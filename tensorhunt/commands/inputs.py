@@ -157,13 +157,13 @@ def open_bundle(
 ) -> GivenCase:
     """Open an unpacked bundle, which errors call `name`. Nothing in it is run."""
     bug, dims = checked_summary(folder, name), dims or {}
-    if bug.get("form") == FunctionCase.form:
+    if bug["form"] == FunctionCase.form:
         _refuse_inputs(inputs, dims)
     setup = None if bug.get("setup") is None else Setup.in_bundle(folder, bug["setup"])
     if inputs or dims:
         case: AnyCase = _open_case(folder / "model.onnx", inputs or folder / "inputs.npz", dims)
     else:
-        case = form_named(bug.get("form", Case.form)).read(folder)
+        case = form_named(bug["form"]).read(folder)
     return GivenCase(case, bug, setup=setup)
 
 

@@ -56,7 +56,7 @@ def test_arrays_cross_unchanged_whatever_a_program_prints(sandbox):
 )
 def test_a_failure_is_an_outcome_and_the_next_program_runs(sandbox, result, kind, message):
     failure = sandbox.run(program(result), {}).failure
-    assert (failure.kind, failure.stage, failure.message) == (kind, "run", message)
+    assert (failure.kind, failure.phase, failure.message) == (kind, "run", message)
     assert sandbox.run(program("[np.array(1)]"), {}).outputs == [1]
 
 

@@ -55,7 +55,7 @@ def explain(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Explanatio
         return replace(found, own_check=_own_check(executor, trial))
     signs = adapter.stages_of_errors.items()
     shown = (stage for stage, sign in signs if re.search(sign, failure.message + failure.log))
-    stage = rung or next(shown, "lowering" if failure.stage == "build" else "run")
+    stage = rung or next(shown, "lowering" if failure.phase == "build" else "run")
     backtrace = _backtrace(executor, trial) if failure.message.startswith("killed by") else ""
     return replace(found, stage=stage, backtrace=backtrace)
 

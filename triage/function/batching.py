@@ -79,7 +79,7 @@ def _outcomes(executor: Executor, trials: Sequence[FunctionTrial]) -> _Outcomes:
     for turn, (number, trial) in enumerate(waiting):  # the list grows
         inputs = {"member": np.array(number)}
         outcome = sandbox.rerun(inputs) if turn else sandbox.run(program, inputs)
-        if outcome.failure and outcome.failure.stage == "build":
+        if outcome.failure and outcome.failure.phase == "build":
             cause = headline(outcome.failure)
             executor.warnings.add(
                 f"{trial.target.label}: a batch of functions cannot be built, so each is compiled "

@@ -21,7 +21,7 @@ from ....functions.torch.precompiled import common_options
 from ....runner.tasks import note
 from ...function.backend import Backend, Compilation, Compiled, Function, Listing
 from ..switches import CUSTOM_BACKEND, CUSTOM_WRAPPER, STAND_INS, SWITCHES
-from .settings import configure, empty_the_caches, set_option
+from .settings import compile_with_default_device, configure, empty_the_caches, set_option
 from .steps import intercepting
 
 # PyTorch's own back ends, by their names or by the modules of their functions.
@@ -38,6 +38,8 @@ class InductorBackend(Backend):
 
     @contextmanager
     def compiled(self, module: ModuleType | None = None) -> Iterator[Compiled]:
+        if self.framework.device == "cuda":
+            compile_with_default_device()
         steps = set(self.compilation.disabled) - {*SWITCHES, *STAND_INS}
         with ExitStack() as stack:
             if steps:

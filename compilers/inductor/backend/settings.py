@@ -8,6 +8,7 @@ import inspect
 import os
 import tempfile
 import uuid
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,15 @@ def empty_the_caches() -> None:
         config.cache_key_tag = uuid.uuid4().hex
     else:
         os.environ["TORCHINDUCTOR_CACHE_DIR"] = tempfile.mkdtemp(dir=Path.cwd())
+
+
+def compile_with_default_device() -> None:
+    """Have Dynamo honour the default device, which it ignores in `torch.arange` up to 2.11."""
+    with suppress(ImportError):
+        from torch._dynamo.variables.torch import get_overridable_functions
+        from torch.utils._device import _device_constructors
+
+        get_overridable_functions().update(_device_constructors())
 
 
 def configure(name: str, value: Any) -> bool:

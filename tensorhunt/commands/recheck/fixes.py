@@ -8,28 +8,11 @@ from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Program, Target
 from tensorhunt.dashboards.store.records import Occurrence, Record
 from tensorhunt.dashboards.store.versions import compare, is_one_release
+from tensorhunt.runner.machine import FindBuildTime
 
 Machine = Mapping[str, str]
 
 _FROM_SOURCE = "from source"
-# This finds when the compiler last changed, from the Python files and libraries that it has loaded.
-_BUILD_TIME = """\
-import importlib, os, sys
-
-import numpy as np
-
-
-def build():
-    name = {module!r}
-    importlib.import_module(name)
-    modules = (module for key, module in list(sys.modules.items()) if key.startswith(name))
-    files = [vars(module).get("__file__") for module in modules if module]
-    with open("/proc/self/maps") as maps:
-        mapped = [line.split(None, 5)[-1].strip() for line in maps]
-    files += [path for path in mapped if name in os.path.basename(path) and ".so" in path]
-    times = [os.path.getmtime(f) for f in files if isinstance(f, str) and os.path.isfile(f)]
-    return lambda inputs: [np.array(max(times, default=0), "float64")]
-"""
 
 
 def why_no_fix(executor: Executor, target: Target, record: Record, bug: Mapping[str, Any]) -> str:
@@ -74,8 +57,8 @@ def _is_rebuilt(executor: Executor, target: Target, seen: list[Occurrence]) -> b
     ]
     if not times:
         return False
-    outcome = sandbox.run(Program(_BUILD_TIME.format(module=adapter_for(target.name).module)), {})
-    return any(built is not None and built.item() > max(times) for built in outcome.outputs)
+    built = sandbox.run(Program("", task=FindBuildTime(adapter_for(target.name).module)), {}).reply
+    return built is not None and built > max(times)
 
 
 def _hardware(machine: Machine, target: Target) -> str:
