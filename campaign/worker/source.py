@@ -153,8 +153,11 @@ class FunctionSource(CaseSource):
         kept: Sequence[Any] = self.scope.corpus
         corpus = [case for case in kept if case.framework == compiler.framework]
         parents = [case.source for case in self.rng.sample(corpus, min(len(corpus), wanted))]
-        preserves, favoured = tuple(compiler.preserves), self.scope.favoured
-        task = Generate(self.generator, compiler.aims, preserves, seeds, parents, favoured)
+        blank = Trial(FunctionCase("", compiler.framework), self.target)
+        preserves = compiler.conditions(blank).preserves  # the target's options may add to them
+        task = Generate(
+            self.generator, compiler.aims, preserves, seeds, parents, self.scope.favoured
+        )
         outcome = self.executor.sandbox(self.target).run(compiler.for_hunting(task), {})
         if failure := outcome.failure:
             problem = f"the generator {self.generator} failed: {failure.message}"

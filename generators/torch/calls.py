@@ -22,7 +22,7 @@ def varied(inputs: Inputs, b: Builder) -> Inputs:
         if rng.random() < 0.7:
             return inputs
     weights = (6, 2, 1 if b.preserves("aliasing") else 0, 1)
-    change = rng.choices([_resized, _restrided, _shared, None], weights)[0]
+    change = rng.choices([resized, _restrided, _shared, None], weights)[0]
     return change(inputs, b.palette, rng) if change else inputs
 
 
@@ -34,7 +34,8 @@ def _other_numbers(code: str, rng: Random) -> str:
     return _NUMBER.sub(lambda old: rng.choice(floats) if old[1] else str(rng.randint(0, 9)), code)
 
 
-def _resized(inputs: Inputs, palette: Palette, rng: Random) -> Inputs:
+def resized(inputs: Inputs, palette: Palette, rng: Random) -> Inputs:
+    """Change one of the program's sizes in every argument that has it."""
     old = rng.choice(palette.sizes)
     new = rng.choice([1, old + 1, old + 2, max(old - 1, 1), 2 * old, old + 8, 17])
 

@@ -26,7 +26,7 @@ from ..building.near_misses import near_miss
 from ..building.outline import Generated, Outline
 from ..building.themes import draw_theme, is_mutant
 from .builder import Builder
-from .calls import varied
+from .calls import resized, varied
 from .catalogue.operators import weights
 from .tensors import Palette
 from .themes import THEMES, Theme, themes_named
@@ -153,12 +153,31 @@ def _finished(builder: Builder, has_later_calls: bool) -> Outline:
     if outline.inputs and has_later_calls:
         wanted = 3 if builder.numbers else rng.randint(1, 2)
         for _ in range(3 * wanted):
-            may_vary = builder.preserves("recompiles")  # or else only the tensors' values differ
-            call = varied(outline.inputs, builder) if may_vary else outline.inputs
-            calls = [*outline.later_calls, call]
+            calls = [*outline.later_calls, _later_call(builder)]
             if len(calls) <= wanted and _runs(replace(outline, later_calls=calls), aims):
                 outline.later_calls = calls
     return outline
+
+
+def _later_call(builder: Builder) -> dict[str, str]:
+    """Write arguments that differ from the first call's as far as the compiler follows them."""
+    inputs = builder.outline.inputs
+    if builder.preserves("recompiles"):
+        return varied(inputs, builder)
+    if builder.preserves("other sizes"):
+        other = resized(inputs, builder.palette, builder.rng)
+        with suppress(Exception):
+            if _built_in(other, builder) == _built_in(inputs, builder):
+                return other
+    return inputs  # only the tensors' random values differ
+
+
+def _built_in(inputs: Mapping[str, str], builder: Builder) -> list[object]:
+    """List what even code for any size is compiled for: the sizes 0 and 1, and odd layouts."""
+    names = dict(builder.variables)
+    exec("\n".join(f"{name} = {code}" for name, code in inputs.items()), names)
+    tensors = (names[name] for name in inputs if torch.is_tensor(names[name]))
+    return [[min(n, 2) for n in x.shape] if x.is_contiguous() else x.shape for x in tensors]
 
 
 def _results(builder: Builder) -> list[str]:

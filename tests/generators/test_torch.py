@@ -148,7 +148,7 @@ def needs_of(source):
     for call in calls:
         names["f"](*call)
     found = {
-        "gradients": re.search(r"GRAD|requires_grad|grad\(|[jv][vj]p|jac|hessian", source),
+        "gradients": re.search(r"GRAD|requires_grad|\.grad|[jv][vj]p|jac|hessian", source),
         "writes": any(x._version != version for x, version in versions),
         "aliasing": any(
             x.untyped_storage().data_ptr() == y.untyped_storage().data_ptr()
@@ -178,6 +178,21 @@ def test_programs_and_mutants_need_only_what_the_compiler_preserves(preserves):
     assert set().union(*(needs_of(program.source) for program in made)) == set(preserves)
     assert not any("COMPILE" in program.source for program in made)
     assert any("add_(" in program.source for program in made)  # the function's own tensors
+
+
+def test_later_calls_for_dynamic_code_change_only_sizes_above_one_of_contiguous_tensors():
+    changes = []
+    for program in programs.generate(
+        Aims(("later calls", "other sizes")), range(40), [], {"numbers": 99}
+    ):
+        exec(program.source, names := {})
+        for call in names.get("more_inputs", list)():
+            pairs = list(zip(names["inputs"](), call, strict=True))
+            assert all(x == y for x, y in pairs if not torch.is_tensor(x))
+            changes += [(x, y) for x, y in pairs if torch.is_tensor(x) and x.shape != y.shape]
+    assert changes and all(x.is_contiguous() and y.is_contiguous() for x, y in changes)
+    sizes = (pair for x, y in changes for pair in zip(x.shape, y.shape, strict=True))
+    assert all(old == new or min(old, new) > 1 for old, new in sizes)
 
 
 def test_a_compiler_that_only_ends_in_inductor_gets_its_patterns_without_settings():
