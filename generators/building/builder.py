@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from random import Random
 from typing import Any, ClassVar, TypeVar
 
@@ -17,6 +18,25 @@ T = TypeVar("T")
 
 class Rejected(Exception):
     """Raised for a statement that runs, but would make a poor test."""
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A variable of the function that holds a tensor. It prints as its name."""
+
+    name: str
+    tensor: Any  # in JAX, only its shape and dtype
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def shape(self) -> list[int]:
+        return list(self.tensor.shape)
+
+    @property
+    def rank(self) -> int:
+        return len(self.tensor.shape)
 
 
 class FunctionBuilder:

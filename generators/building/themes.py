@@ -5,7 +5,7 @@ A program keeps to one theme, since a bug mostly needs several statements of a f
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +20,7 @@ Kind = Callable[[Any], object]  # it adds a statement to its framework's builder
 Kinds = Mapping[Kind, float]
 
 _TRIES = 12
+_CHECKED_SEEDS, _CHECKED_TRIES = 3, 30
 _FOCUSED_MUTANT_SHARE = 0.4
 
 
@@ -53,6 +54,22 @@ def draw_theme(
     """Draw a theme by its weight. A campaign with a focus has a factor for some of them."""
     themes = [theme for theme in themes if theme.needs in (None, *aims.preserves)]
     return rng.choices(themes, [theme.weight * favoured.get(theme.name, 1) for theme in themes])[0]
+
+
+def failing_kinds(kinds: Iterable[Kind], start: Callable[[int], FunctionBuilder]) -> str:
+    """Name the kinds of statement that never succeed, or return "". `start` takes a seed."""
+
+    def succeeds(kind: Kind, builder: FunctionBuilder) -> bool:
+        with suppress(Rejected):
+            builder.attempt(partial(kind, builder), _CHECKED_TRIES)
+            return True
+        return False
+
+    seeds = range(_CHECKED_SEEDS)  # all are tried, since each may meet other primitives
+    names = {
+        k.__name__ for k in dict.fromkeys(kinds) if not sum(succeeds(k, start(n)) for n in seeds)
+    }
+    return f"no attempt succeeds at {', '.join(sorted(names))}" if names else ""
 
 
 def is_mutant(rng: Random, share: float, favoured: Mapping[str, float]) -> bool:

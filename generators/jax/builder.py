@@ -16,7 +16,7 @@ import numpy as np
 
 from ...functions.aims import Aims
 from ...functions.jax.interpreter import try_out
-from ..building.builder import FunctionBuilder, Rejected
+from ..building.builder import FunctionBuilder, Rejected, Variable
 from ..building.outline import Outline, block, tuple_of
 from ..building.themes import Kinds
 from . import arrays
@@ -28,28 +28,15 @@ _LARGEST_FLOAT, _HIGHEST_RANK, _MOST_RESULTS, _TRIES = 1e6, 8, 6, 8
 
 
 @dataclass(frozen=True, eq=False)
-class Value:
-    """A variable of the function with its type and its elements. It prints as its name."""
+class Value(Variable):
+    """A variable of the function with the elements that the reference has computed for it."""
 
-    name: str
-    type: Any  # a `jax.ShapeDtypeStruct`
     elements: Any
     code: str = ""  # the expression that gives it, unless it is a parameter
 
-    def __str__(self) -> str:
-        return self.name
-
-    @property
-    def shape(self) -> list[int]:
-        return list(self.type.shape)
-
-    @property
-    def rank(self) -> int:
-        return len(self.type.shape)
-
     @property
     def dtype(self) -> str:
-        return str(self.type.dtype)
+        return str(self.tensor.dtype)
 
     @property
     def is_float(self) -> bool:
@@ -107,7 +94,7 @@ class Builder(FunctionBuilder):
             exec("\n".join(functions), variables)
             return eval(code, variables)
 
-        jaxpr, result = jax.make_jaxpr(traced, return_shape=True)(*(v.type for v in read))
+        jaxpr, result = jax.make_jaxpr(traced, return_shape=True)(*(v.tensor for v in read))
         types = list(result) if isinstance(result, (tuple, list)) else [result]
         _require_modest(types)
         outputs = try_out(jaxpr, [value.elements for value in read])

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from random import Random
 from typing import Any
 
 import jax
 
-_SEEDS, _TRIES = 3, 30  # for each kind of statement
+from ...functions.aims import Aims
+from ...functions.calling.conditions import EVERYTHING
 
 
 def statements(device: str) -> Any:
     """Propose each kind of statement, and name the kinds that fail and the reference's errors."""
-    from ...functions.aims import Aims
-    from ...functions.calling.conditions import EVERYTHING
     from ...functions.jax.interpreter import NoRule, OwnFault
-    from ..building.builder import Rejected
+    from ..building.themes import failing_kinds
     from . import programs
     from .arrays import Palette
     from .builder import Builder
     from .statements import elementwise, sharding
     from .themes import THEMES
 
-    failing, errors = set(), set()
+    errors, can_shard = set(), jax.device_count() > 1
 
     class Watched(Builder):
         """A builder that notes the reference's errors, which `attempt` would swallow."""
@@ -35,25 +35,18 @@ def statements(device: str) -> Any:
                 errors.add(f"{lack}{error}")
                 raise
 
-    def succeeds(kind: Any, seed: int) -> Any:
+    def start(seed: int) -> Builder:
         b = Watched(Random(seed), Aims(EVERYTHING), Palette((2, 3, 4), ("float32",)))
         b.inner_kinds = {elementwise.binary: 1}
-        try:
-            b.new_array([3, 4], kind="positive")
-            if kind.__module__ == sharding.__name__:
-                b.attempt(lambda: sharding.define_mesh(b), _TRIES)
-            b.attempt(lambda: kind(b), _TRIES)
-        except Rejected:
-            return False
-        return True
+        b.new_array([3, 4], kind="positive")
+        if can_shard:
+            with suppress(Exception):  # the kinds that need the mesh will be named
+                sharding.define_mesh(b)
+        return b
 
+    kinds = (k for theme in THEMES if can_shard or not theme.is_sharded for k in theme.kinds)
     with programs.tracing(has_x64=False):
-        for kind in dict.fromkeys(kind for theme in THEMES for kind in theme.kinds):
-            is_possible = kind.__module__ != sharding.__name__ or jax.device_count() > 1
-            if is_possible and not sum(succeeds(kind, seed) for seed in range(_SEEDS)):
-                failing.add(kind.__name__)
-    never = [f"no attempt succeeds at {', '.join(sorted(failing))}"] if failing else []
-    return "; ".join([*never, *sorted(errors)])
+        return "; ".join(filter(None, [failing_kinds(kinds, start), *sorted(errors)]))
 
 
 HOOKS = {

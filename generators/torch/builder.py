@@ -9,14 +9,13 @@ import re
 import types
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from random import Random
 from typing import Any, TypeVar
 
 import torch
 
 from ...functions.aims import Aims
-from ..building.builder import FunctionBuilder, Rejected
+from ..building.builder import FunctionBuilder, Rejected, Variable
 from ..building.outline import Outline, tuple_of
 from . import tensors
 from .tensors import Palette, Shape
@@ -30,23 +29,8 @@ _LARGEST_FLOAT = 1e6
 _VALUE_KINDS = {"ordinary": 8, "whole": 5, "halves": 2, "positive": 2, "fractions": 2}
 
 
-@dataclass(frozen=True, eq=False)
-class Value:
-    """A variable of the function with the tensor that it holds. It prints as its name."""
-
-    name: str
-    tensor: Any
-
-    def __str__(self) -> str:
-        return self.name
-
-    @property
-    def shape(self) -> list[int]:
-        return list(self.tensor.shape)
-
-    @property
-    def rank(self) -> int:
-        return len(self.tensor.shape)
+class Value(Variable):
+    """A variable of the function with the tensor that it holds."""
 
     @property
     def dtype(self) -> Any:

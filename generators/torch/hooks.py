@@ -12,9 +12,9 @@ from typing import Any
 
 import torch
 
+from ...functions.aims import Aims
+from ...functions.calling.conditions import EVERYTHING
 from ...runner.messages import load
-
-_SEEDS, _TRIES = 3, 30  # for each kind of statement
 
 
 def tables(device: str) -> Any:
@@ -28,44 +28,29 @@ def statements(device: str) -> Any:
     child = context.Process(target=lambda: answers.put(_failing_kinds()))
     child.start()
     child.join()
-    if answers.empty():
-        return f"proposing them ends with status {child.exitcode}"
-    failing = answers.get()
-    return failing and f"no attempt succeeds at {', '.join(failing)}"
+    return f"proposing them ends with status {child.exitcode}" if answers.empty() else answers.get()
 
 
-def _failing_kinds() -> Any:
-    from ...functions.aims import Aims
-    from ...functions.calling.conditions import EVERYTHING
-    from ..building.builder import Rejected
+def _failing_kinds() -> str:
     from ..building.outline import Outline
+    from ..building.themes import failing_kinds
     from .builder import Builder
-    from .statements import fusions, transforms
+    from .statements import fusions
     from .tensors import Palette
     from .themes import THEMES
 
-    def succeeds(kind: Any, seed: int) -> Any:
+    def start(seed: int) -> Builder:
         torch.manual_seed(seed)
         palette = Palette((2, 3, 4), (torch.float32,), False, False)
-        b = Builder(Random(seed), Aims(EVERYTHING), palette, Outline("torch"))
+        b = Builder(Random(seed), Aims(EVERYTHING, graph_break="pass"), palette, Outline("torch"))
         b.let(f"{b.new_tensor([3, 4], kind='ordinary')} + 1")
         b.numbers.append(b.argument("2", "n"))
-        try:
-            b.attempt(lambda: kind(b), _TRIES)
-        except Rejected:
-            return False
-        return True
+        return b
 
-    aimed = (
-        fusions.pattern_tree,
-        fusions.pattern_function,
-        fusions.siblings,
-        transforms.graph_break,
-    )
-    kinds = dict.fromkeys(kind for theme in THEMES for kind in theme.kinds if kind not in aimed)
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)  # OpenMP's threads have not come along
-    return [k.__name__ for k in kinds if not any(succeeds(k, n) for n in range(_SEEDS))]
+    aimed = (fusions.pattern_tree, fusions.pattern_function, fusions.siblings)  # they need tables
+    return failing_kinds((k for theme in THEMES for k in theme.kinds if k not in aimed), start)
 
 
 HOOKS = {

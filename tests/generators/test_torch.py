@@ -148,7 +148,7 @@ def needs_of(source):
     for call in calls:
         names["f"](*call)
     found = {
-        "gradients": re.search(r"GRAD|requires_grad|\.grad|[jv][vj]p|jac|hessian", source),
+        "gradients": re.search(r"GRAD|requires_grad|func\.grad|[jv][vj]p|jac|hessian", source),
         "writes": any(x._version != version for x, version in versions),
         "aliasing": any(
             x.untyped_storage().data_ptr() == y.untyped_storage().data_ptr()
