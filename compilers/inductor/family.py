@@ -34,6 +34,7 @@ class InductorFamily(FunctionCompiler):
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/pytorch/pytorch/issues"
     framework = "torch"
+    aims = f"{__package__}.backend.aims:inductor_aims"
     switches = tuple(SWITCHES)
     function_settings = {
         "TORCHINDUCTOR_FX_GRAPH_CACHE": "",  # these two would override the settings

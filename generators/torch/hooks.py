@@ -14,11 +14,6 @@ import torch
 
 from ...functions.aims import Aims
 from ...functions.calling.conditions import EVERYTHING
-from ...runner.messages import load
-
-
-def tables(device: str) -> Any:
-    return load("tensorhunt.compilers.inductor.backend.aims:tables")(device)
 
 
 def statements(device: str) -> Any:
@@ -54,6 +49,5 @@ def _failing_kinds() -> str:
 
 
 HOOKS = {
-    tables: "Generated functions do not aim at some parts of Inductor",
     statements: "Some statements are not generated",
 }

@@ -1,6 +1,7 @@
 """The user's own compiler: a setup file, a back end by its dotted name, and any option."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -13,8 +14,9 @@ from tensorhunt.compilers.sandbox import BrokenTarget
 from tensorhunt.compilers.setup import read_setup
 from tensorhunt.compilers.trial import Target
 from tensorhunt.graphs.errors import UserError
+from tensorhunt.triage.registry import judge
 from testkit.commands import reproduce, tensorhunt, tensorhunt_json
-from testkit.functions import source_of
+from testkit.functions import source_of, trial_of
 
 MODEL = '<ir_version: 9, opset_import: ["": 19]> g (float[3] x) => (float[3] y) { y = Sin(x) }'
 SHIFTING = """
@@ -157,3 +159,10 @@ def test_a_campaign_does_not_hunt_with_options_that_the_compiler_rejects(
 ):
     with pytest.raises(BrokenTarget, match=message):
         require_usable(executor, Target.named("inductor", options=options))
+
+
+def test_a_custom_back_end_does_not_get_the_options_that_a_generator_meant_for_inductor(executor):
+    rest = "COMPILE = {'backend': lambda module, _: module, 'options': {'cpp.simdlen': 1}}"
+    trial = trial_of(source_of("return x + 1", "torch.ones(2)", rest=rest))
+    assert judge(executor, trial.on(replace(trial.case, origin="torch"))).kind == "ok"
+    assert "unexpected keyword argument 'options'" in judge(executor, trial).detail

@@ -75,20 +75,6 @@ def torch_compile_aims() -> Aims:
     )
 
 
-def tables(device: str) -> Any:
-    """Name the tables that this release does not have where they are looked for."""
-    aims = torch_compile_aims()
-    found = {
-        "operators": aims.operators,
-        "settings": aims.options,
-        "optional passes": aims.batched,
-        "patterns": aims.pattern_trees,
-        "forms of attention": aims.pattern_functions,
-    }
-    empty = [name for name, table in found.items() if not table]
-    return empty and f"its tables give no {' or '.join(empty)}"
-
-
 def _options() -> Iterator[list[Settings]]:
     """Yield the other values of each switch and threshold that is worth varying."""
     config = torch._inductor.config

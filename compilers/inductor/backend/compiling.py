@@ -100,6 +100,8 @@ class TorchCompileBackend(InductorBackend):
             keywords.update(backend=stand_in, mode=None, options=None)
         elif not _OF_PYTORCH.fullmatch(getattr(backend, "__module__", None) or str(backend)):
             self._custom_backend = keywords["backend"] = _resolved(backend)
+            if self.compilation.conditions.is_generated:  # its options are meant for Inductor
+                keywords.pop("options", None)
         with blaming("torch.compile does not take these options"):
             compiled: Function = torch.compile(file.f, **keywords)
         return compiled

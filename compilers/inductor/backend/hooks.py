@@ -134,6 +134,22 @@ def pass_names(device: str) -> Any:
     return _missing_kinds([*listed.passes, *listed.other_passes])
 
 
+def tables(device: str) -> Any:
+    """Name the tables that this release does not have where they are looked for."""
+    from .aims import torch_compile_aims
+
+    aims = torch_compile_aims()
+    found = {
+        "operators": aims.operators,
+        "settings": aims.options,
+        "optional passes": aims.batched,
+        "patterns": aims.pattern_trees,
+        "forms of attention": aims.pattern_functions,
+    }
+    empty = [name for name, table in found.items() if not table]
+    return empty and f"its tables give no {' or '.join(empty)}"
+
+
 HOOKS = {
     switches: "Some optimizations cannot be turned off, so no bug is blamed on them",
     steps: "Some of Inductor's steps cannot be watched or disabled, so fewer bugs get a culprit",
@@ -145,4 +161,5 @@ HOOKS = {
     own_check: "Reports lack the accuracy check that PyTorch's maintainers ask for",
     custom_operators: "A file that defines an operator cannot be judged",
     pass_names: "Some passes cannot be focused on by name",
+    tables: "Generated functions do not aim at some parts of Inductor",
 }
