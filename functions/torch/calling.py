@@ -9,7 +9,7 @@ from typing import Any
 from unittest import mock
 
 import torch
-from torch.utils._pytree import tree_leaves, tree_map
+from torch.utils._pytree import tree_flatten, tree_map
 
 from ..calling.framework import Arguments, Framework
 from ..calling.loading import BadFunction, FunctionFile, seed_python
@@ -95,7 +95,7 @@ class Torch(Framework):
     def _kept_tensors(self, file: FunctionFile, arguments: Arguments) -> list[Any]:
         has_buffers = self.preserves("buffers") and isinstance(file.f, torch.nn.Module)
         buffers = list(file.f.buffers()) if has_buffers else []  # type: ignore[attr-defined]
-        written = tree_leaves(arguments) if self.preserves("writes") else []
+        written = tree_flatten(arguments)[0] if self.preserves("writes") else []
         return list(filter(is_dense, [*buffers, *written]))
 
     def shared(
