@@ -23,7 +23,7 @@ _PACKAGE = __name__.partition(".")[0]
 class Message:
     """A dataclass that can be sent. It holds JSON's types, bytes, arrays and other messages.
 
-    A tuple arrives as a list, and any other value that is no numeric array as None.
+    A tuple arrives as a list, and a value of any other type as None.
     """
 
 
@@ -43,7 +43,7 @@ def pack(value: object) -> bytes:
         if isinstance(part, bytes):
             blobs.append(part)
             return {_KIND: "bytes", "size": len(part)}
-        if not (isinstance(part, (np.ndarray, np.generic)) and part.dtype.kind in "biufc"):
+        if not isinstance(part, (np.ndarray, np.generic)) or part.dtype.hasobject:
             return None
         blobs.append(part.tobytes())
         return {_KIND: "array", "size": part.nbytes, "dtype": part.dtype.str, "shape": part.shape}

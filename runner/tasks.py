@@ -85,7 +85,7 @@ def _as_outputs(returned: object) -> Outputs:
         if not isinstance(x, plain) and (hasattr(x, "__array__") or hasattr(x, "numpy")):
             raise BadProgram(f"its program must return NumPy arrays, not a {type(x).__name__}")
     return [
-        np.asarray(x) if isinstance(x, plain) and x.dtype.kind != "c" else None for x in returned
+        np.asarray(x) if isinstance(x, plain) and x.dtype.kind in "biuf" else None for x in returned
     ]
 
 

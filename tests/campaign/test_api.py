@@ -64,6 +64,17 @@ def test_a_generator_that_fails_is_named(generate, complaint):
         _checked("mine", generate, Random(0), Scope())
 
 
+def test_a_generator_of_functions_returns_text_that_must_compile():
+    def generate(rng, scope):
+        return "def f(x):" + rng.choice(["\n    return -x", ""])
+
+    generate.framework = "jax"
+    case = _checked("mine", generate, Random(1), Scope())
+    assert (case.framework, case.origin, case.operations[0].op) == ("jax", "mine", "neg")
+    with pytest.raises(UserError, match=r"generator mine failed.*expected an indented block"):
+        _checked("mine", generate, Random(0), Scope())
+
+
 @pytest.mark.parametrize(
     ("source", "complaint"),
     [

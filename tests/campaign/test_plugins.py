@@ -35,6 +35,7 @@ def test_the_example_is_hunted_reduced_and_tracked(home, tmp_path, monkeypatch):
     assert reproduce(archive, tmp_path / "elsewhere").returncode == 1
 
 
+@pytest.mark.slow
 def test_the_example_for_functions_is_hunted_and_blamed(home, tmp_path, monkeypatch):
     install(EXAMPLE.with_name("function-plugin"), tmp_path, monkeypatch)
     settings = ("compilers=fx", "generators={writes: 1}", "budget.cases=8", "workers=1")

@@ -20,7 +20,7 @@ from testkit.functions import source_of, trial_of
 
 NAMES = st.text(st.characters(min_codepoint=1))
 NUMERIC = arrays.arrays(
-    st.sampled_from(["?", "i1", "u8", "f2", "f8", "c8"]),
+    st.sampled_from(["?", "i1", "u8", "f2", "f8", "c8", "U3"]),
     arrays.array_shapes(min_dims=0, min_side=0),
 )
 

@@ -7,8 +7,8 @@ import pytest
 
 from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.function.compiler import FunctionCompiler
-from tensorhunt.compilers.function.standalone import standing_alone
 from tensorhunt.compilers.registry import adapter_for, adapters
+from tensorhunt.compilers.standalone import standing_alone
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.functions.calling.conditions import EVERYTHING
 from tensorhunt.functions.case import FunctionCase
@@ -170,7 +170,7 @@ def test_jax_leaves_out_other_shapes_too(executor, traced):
 @pytest.mark.slow
 def test_a_reproducer_leaves_out_the_same_calls(traced, tmp_path):
     trial = traced(*EXCUSES["shape"][:2])
-    program = standing_alone(adapter_for("traced").program_of(trial))
+    program = standing_alone(adapter_for("traced").program_of(trial), trial.target)
     for name, content in program.files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(content)

@@ -93,7 +93,7 @@ class Changing(Executor):
         self.result = np.uint8(result)
 
     def run(self, trial):
-        return replace(super().run(trial), outputs=[self.result])
+        return replace(super().run(trial), reply=[self.result])
 
 
 @pytest.mark.parametrize(
