@@ -11,9 +11,9 @@ from ...runner.messages import Message
 # Every compiler preserves the values of the first call. It declares which of these it keeps too.
 Preserved = Literal[
     "gradients",
-    "writes",  # to the arguments
+    "writes",  # to the elements of the arguments
     "aliasing",  # which arguments and results share memory
-    "effects",  # on Python's objects and variables
+    "effects",  # on Python's objects and variables, and on the shapes of the arguments
     "buffers",  # of a module `f`, from one call to the next; "effects" includes them
     "later calls",  # with arguments like those of the first
     "other sizes",  # above 1, of contiguous tensors in a later call; "recompiles" includes them

@@ -21,12 +21,13 @@ _RAISES = "need not raise what the function raises"
 _STATE = "does not keep the state that earlier calls have changed"
 _WRITTEN = "does not keep what earlier calls have written to the arguments"
 _SHARED = "takes arguments to have memory of their own, and the function writes to shared memory"
+_RESHAPED = "takes the shapes of arguments to be fixed, and the function changes one in place"
 _UNKEPT = "does not keep them"
 _SUBJECTS: Mapping[Preserved, str] = {
     "gradients": "the gradients",
     "writes": "the writes to the arguments",
     "aliasing": "the overlaps of results with other tensors",
-    "effects": "the changes to variables and attributes",
+    "effects": "the changes to variables and Python objects",
 }
 
 
@@ -73,6 +74,8 @@ def plan_calls(framework: Framework) -> Plan:
                 plan.skipped[number] = _WRITTEN
                 continue
             kept, shared = framework.kept(file, arguments), framework.shared(file, arguments)
+            tensors = Observations(framework, read=framework.layout)
+            tensors.add_arguments("", file, arguments)
             try:
                 made[number] = kept, _dry_call(framework, file, arguments, plan.unobserved)
             except Exception:  # in the first call, the reference reports it
@@ -81,6 +84,8 @@ def plan_calls(framework: Framework) -> Plan:
                 break
             if not framework.preserves("aliasing") and framework.shared(file, arguments) != shared:
                 plan.stop_at(number, len(calls), _SHARED)
+            if not framework.preserves("effects") and _is_reshaped(framework, tensors):
+                plan.stop_at(number, len(calls), _RESHAPED)
     for number, (kept, outcome) in () if framework.preserves("effects") else made.items():
         if number and number not in plan.skipped and _afresh(framework, number, kept) != outcome:
             plan.stop_at(number, len(calls), _STATE)
@@ -115,11 +120,16 @@ def _signature(framework: Framework, file: FunctionFile, arguments: Arguments) -
     return found, set(framework.shared(file, arguments))
 
 
+def _is_reshaped(framework: Framework, before: Observations) -> bool:
+    now = ((before.entries[name], tensor) for name, tensor in before.tensors.items())
+    return any((e["shape"], e["values"]) != (list(t.shape), framework.layout(t)) for e, t in now)
+
+
 def _dry_call(
     framework: Framework, file: FunctionFile, arguments: Arguments, done: set[Preserved]
 ) -> object:
     """Make a call, and return all that the compiler keeps of it. `done` gains what else it does."""
-    before = _contents(framework, arguments), _state(framework, file)
+    before = _contents(framework, arguments), _state(framework, file, arguments)
     with framework.repeatably(), framework.calling(file):
         result = file.f(*arguments)
     does: Mapping[Preserved, object] = {
@@ -128,7 +138,7 @@ def _dry_call(
         "aliasing": any(
             n.startswith("result") for n, _ in framework.shared(file, arguments, result)
         ),
-        "effects": _state(framework, file) != before[1],
+        "effects": _state(framework, file, arguments) != before[1],
     }
     done.update(filter(does.get, does))
     return _contents(framework, (result, framework.kept(file, arguments)))
@@ -151,10 +161,10 @@ def _contents(framework: Framework, value: Any) -> object:
     return list(map(_frozen, seen.entries.values()))
 
 
-def _state(framework: Framework, file: FunctionFile) -> object:
+def _state(framework: Framework, file: FunctionFile, arguments: Arguments) -> object:
     seen = Observations(framework)
     seen.add_state("", file)
-    return list(map(_frozen, seen.entries.values()))
+    return list(map(_frozen, seen.entries.values())), _signature(framework, file, arguments)
 
 
 def _frozen(entry: Mapping[str, Any]) -> object:

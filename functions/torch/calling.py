@@ -37,13 +37,18 @@ class Torch(Framework):
         leaves = find_leaves(self.reachable(file, arguments)) if file.grad else {}
         if file.grad and not leaves and not prefix:
             raise BadFunction("`GRAD` is set, but no argument or parameter requires a gradient")
+        passed = Observations(self, read=lambda tensor: None)
+        if self.preserves("writes") and not self.preserves("effects"):
+            passed.add_arguments(prefix, file, arguments)  # a list of them need not change
         with self.calling(file):
             result = function(*arguments)
         seen.tensors.clear()
         seen.add(f"{prefix}result", "result", result)
         results = dict(seen.tensors)
-        if self.preserves("writes"):
+        if self.preserves("writes") and self.preserves("effects"):
             seen.add_arguments(prefix, file, arguments)
+        for name, tensor in passed.tensors.items():
+            seen.add(name, "effect", tensor)
         given = {name: t for name, t in seen.tensors.items() if name not in results}
         if self.preserves("effects"):
             seen.add_state(prefix, file)

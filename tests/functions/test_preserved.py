@@ -157,6 +157,19 @@ def test_shared_memory_is_excused_only_if_it_is_written_to(executor, traced):
     assert judged("x.add_(1)\nreturn y * 2", "x[1], x[0]", wrong_call=1).kind is Kind.WRONG
 
 
+def test_a_changed_list_is_an_effect_but_a_write_to_its_tensor_is_not(executor, traced):
+    source = source_of("x.pop().add_(1)\nreturn x[0] * 2", f"[{X}, {X}]")
+    lost = verdict_of(executor, traced(source, ("writes",)))
+    assert lost.mismatched == ("argument x[1]",)
+
+
+def test_a_change_to_the_shape_of_an_argument_is_an_effect(executor, traced):
+    source = source_of("return x.unsqueeze_(0) * 2", X)
+    assert "changes one in place" in verdict_of(executor, traced(source, ("writes",))).detail
+    source = source_of("return x.clone().unsqueeze_(0)", X)
+    assert verdict_of(executor, traced(source, ("writes",), wrong_call=1)).kind is Kind.WRONG
+
+
 def test_jax_leaves_out_other_shapes_too(executor, traced):
     calls = "jnp.ones(3)", "jnp.ones(4)", "np.zeros(3, 'float32')"
     source = calling("return x * 2", *calls, rest="import numpy as np", framework="jax")

@@ -12,9 +12,10 @@ def with_fault(compiled, options):
 def trace_torch(f, example, options, disabled):
     """Keep a module's buffers, and give each argument memory of its own."""
     from torch.fx.experimental.proxy_tensor import make_fx
+    from torch.utils._pytree import tree_map
 
     def apart(arguments):
-        return [x.clone() if hasattr(x, "clone") else x for x in arguments]
+        return tree_map(lambda x: x.clone() if hasattr(x, "clone") else x, arguments)
 
     buffers = list(f.buffers()) if hasattr(f, "buffers") else []
     values = copy.deepcopy(buffers)

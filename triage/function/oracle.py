@@ -82,7 +82,8 @@ class FunctionOracle(Oracle[FunctionCase]):
             expected = _repeatable_part(_closer_reference(executor, trial, verdict), expected)
             verdict = compare(observed.entries, expected.entries)
         verdict = replace(verdict, fired=observed.fired)
-        verdict = _with_extent(verdict, observed.extent, expected.notes)
+        unit = "primitive" if trial.case.framework == "jax" else "operation"
+        verdict = _with_extent(verdict, observed.extent, expected.notes, unit)
         omitted, name = () if verdict.kind.is_bug else expected.omitted, trial.target.name
         remarks = (f"not judged: {what}, since {name} {why}" for what, why in omitted)
         return replace(verdict, detail="; ".join([verdict.detail, *remarks]))
@@ -136,13 +137,13 @@ def _run_compiled(
     )
 
 
-def _with_extent(verdict: Verdict, compiled: Extent | None, notes: Notes) -> Verdict:
+def _with_extent(verdict: Verdict, compiled: Extent | None, notes: Notes, unit: str) -> Verdict:
     """Add how much was compiled and judged. A pass means nothing if nothing was compiled."""
     total = sum(notes.operators.values())
     coverage = Coverage(total, total - sum(notes.unjudged.values()), dict(notes.unjudged))
     if not verdict.elements and verdict.kind is Kind.UNDECIDED:
         coverage = Coverage(total, 0, dict(notes.operators))
-    remarks = [] if verdict.kind.is_bug else [_how_much(compiled, total)]
+    remarks = [] if verdict.kind.is_bug else [_how_much(compiled, total, unit)]
     remarks += [f"not judged: {reason}" for reason in notes.undefined]
     if notes.borrowed:
         names = ", ".join(notes.borrowed)
@@ -155,9 +156,9 @@ def _with_extent(verdict: Verdict, compiled: Extent | None, notes: Notes) -> Ver
     return replace(verdict, kind=kind, detail=detail, coverage=coverage, undefined=undefined)
 
 
-def _how_much(compiled: Extent | None, total: int) -> str:
+def _how_much(compiled: Extent | None, total: int, unit: str) -> str:
     if compiled is None:
-        return f"compiled whole, with {counted(total, 'primitive')}"
+        return f"compiled whole, with {counted(total, unit)}"
     if not (compiled.graphs and compiled.operations):
         return "none of the function was compiled, and the option fullgraph=true may say why"
     breaks = counted(compiled.breaks, "graph break") if compiled.breaks else "no graph break"

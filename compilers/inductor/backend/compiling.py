@@ -56,6 +56,12 @@ class InductorBackend(Backend):
 
         probe_steps(self.run)
 
+    @classmethod
+    def batch(cls, members: Sequence[Compilation]) -> Callable[[int], Observed | None]:
+        from .batching import Batch
+
+        return Batch(cls, members).run
+
     @staticmethod
     def listing() -> Listing:
         from .listing import listing
@@ -84,11 +90,12 @@ class TorchCompileBackend(InductorBackend):
         options, keywords = self.compilation.options, dict(file.compile_options)
         if "backend" not in {**keywords, **options}:
             keywords = {**common_options(self._of_parts), **keywords}
+        own = inspect.signature(torch.compile).parameters
         for name, value in options.items():
-            if name in inspect.signature(torch.compile).parameters:
+            if name in own:
                 keywords[name] = value
             else:
-                set_option(name, value)
+                set_option(name, value, "torch.compile", own)
         for name, value in self.turn_off_switches().items():
             if name in (keywords.get("options") or ()):
                 keywords["options"] = {**keywords["options"], name: value}
@@ -126,12 +133,6 @@ class TorchCompileBackend(InductorBackend):
     def extent(self) -> Extent:
         graphs, operations = counters["stats"]["unique_graphs"], counters["stats"]["calls_captured"]
         return Extent(graphs, operations, sum(counters["graph_break"].values()))
-
-    @classmethod
-    def batch(cls, members: Sequence[Compilation]) -> Callable[[int], Observed | None]:
-        from .batching import Batch
-
-        return Batch(cls, members).run
 
     def _options_of_parts(self) -> list[dict[str, Any]]:
         """Run the first call uncompiled, and list the options of each torch.compile in it."""

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import difflib
 import importlib
-import inspect
 import os
 import tempfile
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -52,10 +52,10 @@ def configure(name: str, value: Any) -> bool:
     return True
 
 
-def set_option(name: str, value: Any) -> None:
+def set_option(name: str, value: Any, compiler: str, keywords: Iterable[str]) -> None:
     """Make a setting that the user has asked for, or say that there is none of that name."""
     if not configure(name, value):
-        known = [*inspect.signature(torch.compile).parameters, *torch._inductor.list_options()]
+        known = [*keywords, *torch._inductor.list_options()]
         close = difflib.get_close_matches(name, known, n=1)
         hint = f"; did you mean {close[0]}?" if close else ""
-        raise BadFunction(f"torch.compile has no option {name!r}{hint}")
+        raise BadFunction(f"{compiler} has no option {name!r}{hint}")
