@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from tensorhunt.compilers.adapter import Adapter
+from tensorhunt.compilers.aotinductor.adapter import AotInductor
 from tensorhunt.compilers.einnet.adapter import EinNet
 from tensorhunt.compilers.function.compiler import FunctionCompiler
 from tensorhunt.compilers.hidet.adapter import Hidet
@@ -31,6 +32,7 @@ BUILT_IN: Mapping[str, Adapter] = {
     "xla": Xla(),
     "tvm": Tvm(),
     "inductor": Inductor(),
+    "aotinductor": AotInductor(),
     "tilelang": TileLang(),
     "hidet": Hidet(),
     "tensorrt": TensorRt(),

@@ -1,0 +1,1 @@
+"""AOTInductor, which compiles an exported PyTorch program into a package."""

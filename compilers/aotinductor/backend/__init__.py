@@ -1,0 +1,1 @@
+"""The part of AOTInductor that runs in the sandbox."""
