@@ -68,7 +68,9 @@ def require_usable(executor: Executor, target: Target) -> None:
     """Raise `BrokenTarget` if the compiler rejects the target's options, whatever the function."""
     if isinstance(compiler := adapter_for(target.name), FunctionCompiler):
         try:
-            FunctionOracle().judge_valid(executor, Trial(_sample(compiler.framework), target))
+            FunctionOracle().judge_valid(
+                executor, Trial(sample_function(compiler.framework), target)
+            )
         except InvalidFunction as error:
             raise BrokenTarget(f"{target.label} cannot run: {error}") from None
 
@@ -113,7 +115,7 @@ def _for_graphs(bench: _Bench, adapter: Adapter, trial: Trial) -> Iterator[_Loss
 
 
 def _for_functions(bench: _Bench, compiler: FunctionCompiler, target: Target) -> Iterator[_Loss]:
-    trial = Trial(_sample(compiler.framework), target, Choices(watched=True))
+    trial = Trial(sample_function(compiler.framework), target, Choices(watched=True))
     conditions = compiler.conditions(trial)
     reference = compiler.on_case(trial, ComputeReference(conditions, samples=1, strict=False))
     yield "No function can be judged", _failure(bench.run(reference))
@@ -158,7 +160,7 @@ def _short(cause: str) -> str:
     return cause.strip().splitlines()[0][:_LONGEST_CAUSE].rstrip(".")
 
 
-def _sample(framework: str) -> FunctionCase:
+def sample_function(framework: str) -> FunctionCase:
     """Make a function that every compiler rewrites, and that needs one kernel."""
     library = "jax.numpy" if framework == "jax" else framework
     return FunctionCase(_SAMPLE.format(library=library), framework)
