@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tensorhunt.commands.doctor import examine
 from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
@@ -69,7 +70,7 @@ def test_python_numbers_go_in_and_come_out(executor):
 )
 def test_a_limit_of_export_is_a_refusal(executor, body):
     source = source_of(body, X, rest="total = torch.ones(3)")
-    assert verdict_of(executor, trial_of(source)).kind is Kind.UNSUPPORTED
+    assert verdict_of(executor, trial_of(source, "export")).kind is Kind.UNSUPPORTED
 
 
 def test_other_sizes_are_judged_only_with_dynamic_shapes(executor):
@@ -109,3 +110,9 @@ def test_a_package_keeps_writes_and_returns_numbers(executor):
     source = source_of(body, f"{X}, 3", parameters="x, n", rest=later)
     verdict = verdict_of(executor, trial_of(source, stage="", dynamic=True))
     assert verdict.kind is Kind.OK and "not judged: call" not in verdict.detail
+
+
+@pytest.mark.slow
+def test_doctor_tries_it_on_functions():
+    report = examine(Target.named("aotinductor"), cases=1)
+    assert (report.status, report.lost, sum(report.verdicts.values())) == ("ok", [], 1)

@@ -33,14 +33,17 @@ class AotInductorBackend(InductorBackend):
         shapes, traced = [tree_map(_any_sizes, example)] if is_dynamic else None, list[Any]()
         with self.framework.calling(file):
             program = export(_Model(file.f, traced.extend), example, dynamic_shapes=shapes)
-            program = program.run_decompositions() if stage == "decompositions" else program
+            if stage == "decompositions":
+                program = program.run_decompositions()
+            elif stage and program.constants:
+                program.run_decompositions({})  # only this refuses a write to one of them
             run = program.module(check_guards=False) if stage else _packaged(program)
         for arguments in calls[1:] if is_dynamic else ():
             _require_guards(traced[0], arguments)
         return lambda *arguments: _result(run(*arguments), *traced[1:])
 
 
-class _Model(torch.nn.Module):
+class _Model(torch.nn.Module):  # type: ignore[misc]
     """Wraps `f` for export. It holds back constant results, since a package returns tensors."""
 
     def __init__(self, f: Function, report: Function) -> None:
