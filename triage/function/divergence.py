@@ -10,7 +10,12 @@ from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions.editing import HOOK, case_of, hooked, with_preamble
 from tensorhunt.functions.steps import Step, computing_code, step_id, steps_of
 from tensorhunt.triage.function.oracle import FunctionOracle
-from tensorhunt.triage.function.reference import InvalidFunction, hides_operations, reference
+from tensorhunt.triage.function.reference import (
+    InvalidFunction,
+    compiler_of,
+    hides_operations,
+    reference,
+)
 from tensorhunt.triage.function.values import flatten
 from tensorhunt.triage.oracle.contrast import Divergence
 from tensorhunt.triage.oracle.verdicts import Verdict
@@ -37,6 +42,12 @@ def f(*arguments):
     kept = {{str(n) + " " + step: value for n, (step, value) in numbered}}
     _values.clear()
     return kept
+"""
+# An exporter keeps only the buffers of the module that it is given.
+_AS_MODULE = """
+if isinstance(_whole, torch.nn.Module):
+    _forward, f = f, torch.nn.Module()
+    f.whole, f.forward = _whole, _forward
 """
 
 
@@ -139,4 +150,6 @@ class _Probe:
         head = _HEAD.format(framework=framework, hook=HOOK, tensor=_IS_TENSOR[framework], copy=copy)
         tree = with_preamble(hooked(self.tree, label), head)
         tree.body += ast.parse(_TAIL.format(start=start, stop=stop)).body
+        if framework == "torch" and "effects" not in compiler_of(self.trial).preserves:
+            tree.body += ast.parse(_AS_MODULE).body
         return self.trial.on(case_of(tree, self.trial.case))
