@@ -12,6 +12,7 @@ from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.graphs.errors import UserError
+from tensorhunt.triage.function.divergence import first_divergence
 from tensorhunt.triage.function.stages import first_failing_stage
 from tensorhunt.triage.oracle.verdicts import Kind
 from testkit.functions import source_of, verdict_of
@@ -85,6 +86,14 @@ def test_other_sizes_are_judged_only_with_dynamic_shapes(executor):
 def test_sizes_that_the_trace_rules_out_are_refused(executor):
     source = source_of("return x * 2 if x.size(0) % 2 else x * 3", X, rest=LARGER)
     assert verdict_of(executor, trial_of(source, dynamic=True)).kind is Kind.UNSUPPORTED
+
+
+def test_the_first_wrong_operation_is_found_in_a_later_call(executor):
+    fault = "y = self.rate.clamp(min=4 * torch.compiler.is_exporting())\n        return x - y"
+    trial = trial_of(DECAYING.replace("SHAPE", "(2,)").replace("return x - self.rate", fault))
+    verdict = verdict_of(executor, trial)
+    assert verdict.mismatched == ("call 2: result", "call 3: result")
+    assert first_divergence(executor, trial, verdict).op == "clamp"
 
 
 def test_a_misspelt_option_is_named(executor):

@@ -35,7 +35,7 @@ class AotInductorBackend(InductorBackend):
             program = export(_Model(file.f, traced.extend), example, dynamic_shapes=shapes)
             if stage == "decompositions":
                 program = program.run_decompositions()
-            elif stage and program.constants:
+            elif program.constants:
                 program.run_decompositions({})  # only this refuses a write to one of them
             run = program.module(check_guards=False) if stage else _packaged(program)
         for arguments in calls[1:] if is_dynamic else ():
@@ -85,7 +85,7 @@ def _require_guards(fakes: Sequence[Any], arguments: Arguments) -> None:
 
 
 def _packaged(program: Any) -> Any:
-    """Build in a folder that is then removed. The library is unloaded with the result."""
+    """Build in a folder that is then removed. The library may stay until the sandbox restarts."""
     with tempfile.TemporaryDirectory(dir=Path.cwd().parent) as folder:
         configure("aot_inductor.output_path", folder)
         path = torch._inductor.aoti_compile_and_package(program, package_path=f"{folder}/f.pt2")
