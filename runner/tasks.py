@@ -13,6 +13,7 @@ import types
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Optional
@@ -63,18 +64,29 @@ class RunSource(Task[Outputs]):
     source: str
 
     def build(self) -> Callable[[Inputs], Outputs]:
-        Path(PROGRAM).write_text(self.source, "utf-8", errors="replace")
-        linecache.cache.pop(PROGRAM, None)
+        _save(self.source)
         module = sys.modules["program"] = types.ModuleType("program")
-        try:
-            code = compile(self.source, PROGRAM, "exec", dont_inherit=True)
-        except SyntaxError as error:
-            raise BadProgram(f"its adapter wrote no valid Python: {error}") from None
-        exec(code, vars(module))
+        exec(_compiled(self.source), vars(module))
         if not hasattr(module, "build"):
             raise BadProgram("its adapter's program must define build()")
         run = module.build()
         return lambda inputs: _as_outputs(run(inputs))
+
+
+@lru_cache(1)  # many graphs differ only in their files
+def _save(source: str) -> None:
+    """Write the program to its file, so that tracebacks and debuggers can show its lines."""
+    Path(PROGRAM).unlink(missing_ok=True)  # to truncate it would make Linux write it to the disk
+    Path(PROGRAM).write_text(source, "utf-8", errors="replace")
+    linecache.cache.pop(PROGRAM, None)
+
+
+@lru_cache(8)
+def _compiled(source: str) -> types.CodeType:
+    try:
+        return compile(source, PROGRAM, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        raise BadProgram(f"its adapter wrote no valid Python: {error}") from None
 
 
 def _as_outputs(returned: object) -> Outputs:
