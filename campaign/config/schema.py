@@ -108,7 +108,7 @@ class Section(pydantic.BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _default_when_empty(cls, value: Any) -> Any:
-        """A section whose lines are all commented out is null."""
+        """Take null for an empty section, which is what commenting out its lines leaves."""
         return {} if value is None else value
 
 

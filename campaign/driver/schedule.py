@@ -195,7 +195,7 @@ class TaskScheduler(Scheduler):
         return min(worker.targets, key=time_had)
 
     def _head_start_of(self, target: Target, worker: WorkerHandle) -> float:
-        """The first target has one, so that its bugs do not wait for all the others to warm up."""
+        """Return a target's head start in seconds. The first gets one, so that bugs come early."""
         budget = self._config.budget.time or 0
         return min(budget / 50, _HEAD_START_SECONDS) if target is worker.targets[0] else 0
 

@@ -16,7 +16,7 @@ class CompilerShares:
     """Counts each compiler's time against its share, which follows its recent rate of new bugs."""
 
     def __init__(self, bugs: Mapping[str, Bug]) -> None:
-        """`bugs` grows as the campaign finds more. Those that it has now count as old."""
+        """Follow `bugs`, which grows during the campaign. Those in it already count as old."""
         self._bugs, self._counted = bugs, len(bugs)
         self._seconds: dict[str, float] = defaultdict(float)
         self._found: dict[str, list[tuple[float, float]]] = defaultdict(list)  # when, and worth

@@ -20,7 +20,7 @@ class RemoteWorker(Protocol):
     """A `Worker` that may be on another machine, whose methods are called by name."""
 
     async def call(self, method: str, *args: Any) -> Any:
-        """Raises `WorkerLost`, or what the method raised."""
+        """Call a method of the worker. Raises `WorkerLost`, or what the method raised."""
 
     def dismiss(self) -> None: ...
 
@@ -85,7 +85,7 @@ class WorkerPool:
     def __init__(
         self, machines: Machines, targets: Sequence[Target], size: int | Literal["auto"]
     ) -> None:
-        """Raises `UserError` if the machines cannot hold the groups, and cannot grow."""
+        """Plan the groups. Raises `UserError` if the machines cannot hold them, nor grow."""
         self._machines, self.targets, self._size = machines, targets, size
         self.cpus, gpus = machines.free()
         self._asked = _resources_to_ask_for(targets, size)  # CPUs and GPUs

@@ -233,7 +233,7 @@ class OnnxRuntime(Adapter):
 
 
 def _without_level(transformer: str) -> str:
-    """Some transformers are registered several times, with a level or a provider."""
+    """Cut the level or the provider off a transformer's name, as it may have several."""
     return re.sub(r"(L\d|_\w+ExecutionProvider)$", "", transformer)
 
 

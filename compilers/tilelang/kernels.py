@@ -126,7 +126,7 @@ class Kernel:
                 self._write(f"out[by * {height} + i, 0] = tile[i]{mean}")
 
     def _multiply(self) -> None:
-        """A GPU's T.gemm rounds float32 to TF32, so there only float16 goes through it."""
+        """Write a product of tiles. On a GPU only float16 uses T.gemm, which rounds to TF32."""
         schedule, dtype = self._schedule, self._type.dtype
         left, right = (self._types[name].shape for name in self._node.inputs)
         left, right = as_matrix(left), (*right, 1) if len(right) == 1 else right

@@ -91,7 +91,7 @@ class Xla(JaxJit):
         return f"jax.jit(..., compiler_options={disabling(passes)})"
 
     def release(self, version: str, device: str = "cpu") -> list[str]:
-        """On a GPU, jax needs the extra that brings its CUDA plug-in."""
+        """List what to install, for a GPU with the extra that brings jax's CUDA plug-in."""
         if device == "cpu":
             return super().release(version)
         if Version(version) < Version("0.4.30"):

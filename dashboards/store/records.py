@@ -107,7 +107,7 @@ class Record:
 
     @cached_property
     def _identity(self) -> tuple[list[str], list[Fingerprint]]:
-        """Its signatures, and the fingerprints that earlier releases have stored."""
+        """Read its signatures, and the fingerprints that earlier releases have stored."""
         tagged = (d if name == "1" else f"{d}-{name}" for d, name in self._under(SIGNATURE).items())
         causes = json.loads(self.tags.get(migration.CAUSES_TAG, "[]"))
         where = self.summary.get("compiler", ""), self.summary.get("device", "cpu")
@@ -141,7 +141,7 @@ class Record:
         return [Occurrence(**json.loads(text)) for text in self._under(FAILED_ON).values()]
 
     def status_after_failure(self, versions: Iterable[str]) -> str:
-        """A fixed bug has regressed if it fails on a release that should have the fix.
+        """Return its new status: a fixed bug has regressed if the release should have the fix.
 
         Where a person has set `fixed`, all that is known of the fix is that it came after the bug.
         """

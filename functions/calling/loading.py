@@ -74,7 +74,7 @@ class FunctionFile:
     """One execution of a function file, in the plain form or in KernelBench's."""
 
     def __init__(self, names: dict[str, Any], framework: Any, imported: Sequence[str]) -> None:
-        """`imported` holds at least the names of the modules that the file imports."""
+        """Read the file's globals. `imported` has at least the modules that it imports."""
         self.names, self._framework = names, framework
         modules = (vars(sys.modules[name]) for name in imported if name in sys.modules)
         self._libraries = [m for m in modules if not is_users(str(m.get("__file__")))]

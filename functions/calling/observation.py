@@ -38,7 +38,7 @@ class Observations:
     """
 
     def __init__(self, framework: Any, read: Callable[[Any], Any] | None = None) -> None:
-        """`read` copies the values out of a tensor. The reference reads ranges in their place."""
+        """Start empty. `read` copies a tensor's values, or for the reference its ranges."""
         self.entries: dict[str, dict[str, Any]] = {}
         self.tensors: dict[str, Any] = {}  # the live ones, by name
         self._framework, self._read = framework, read or framework.to_numpy

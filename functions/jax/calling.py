@@ -71,7 +71,7 @@ class Jax(Framework):
                     jax.config.update(name, before[name])
 
     def is_tensor(self, value: Any) -> bool:
-        """JAX returns the tangent of an integer as a NumPy array, whose type holds no values."""
+        """Accept JAX's arrays, and the NumPy array that is the tangent of an integer."""
         is_tangent = isinstance(value, np.ndarray) and value.dtype == jax.dtypes.float0
         return is_tangent or isinstance(value, jax.Array)
 

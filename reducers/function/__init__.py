@@ -256,7 +256,7 @@ class FunctionReduction(Reduction[FunctionCase]):
         return bool(broken) and not broken <= await self._pool.run(_lying_operators, self._template)
 
     def _is_stray(self, candidate: Draft, verdict: Verdict) -> bool:
-        """One fault often shows as a wrong value and as a wrong shape, or in another result.
+        """Tell whether a failure is another bug. Two wrong results count as one fault.
 
         An edit may have made the options invalid or a promise untrue, and then the failure is our
         own. In a generated function another error is mostly the same fault again.

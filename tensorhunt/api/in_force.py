@@ -34,7 +34,7 @@ class InForce:
 
 
 def settings_in_force(framework: str, grad: bool) -> InForce:
-    """Raises `UserError` on a release that does not show them, rather than judge another call."""
+    """Capture the settings of this call. Raises `UserError` on a release that hides them."""
     try:
         return _of_torch(grad) if framework == "torch" else _of_jax()
     except (AttributeError, TypeError) as error:

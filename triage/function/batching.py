@@ -26,7 +26,7 @@ _ORACLE = FunctionOracle()
 def group_into_batches(
     executor: Executor, trials: Iterable[BoundedTrial[FunctionCase]], size: int
 ) -> Iterator[Batch[FunctionCase]]:
-    """All go into one batch, since each is still compiled by itself and can only fail itself."""
+    """Put all into one batch, since each is compiled by itself and can only fail itself."""
     return filter(None, [list(trials)])
 
 

@@ -54,7 +54,7 @@ if isinstance(_whole, torch.nn.Module):
 def first_divergence(
     executor: Executor, trial: FunctionTrial, verdict: Verdict
 ) -> Divergence | None:
-    """If no operation is wrong by itself, blame the last: what it writes or returns is wrong."""
+    """Find the first wrong operation, or else the last that touches what is wrong."""
     probe = _Probe(executor, trial, trial.case.tree, None)
     if hides_operations(executor, trial) and (flat := flatten(executor, trial)):
         flat_trial = trial.on(case_of(flat.tree, trial.case))

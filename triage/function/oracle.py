@@ -32,7 +32,7 @@ class FunctionOracle(Oracle[FunctionCase]):
     def bounds(
         self, case: FunctionCase, *, strict: bool, outputs_only: bool = True
     ) -> BoundsByName:
-        """None are known beforehand, since only the sandbox can run the function."""
+        """Return no bounds, since only the sandbox can run the function."""
         return {}
 
     def judge(

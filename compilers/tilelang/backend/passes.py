@@ -39,7 +39,7 @@ def probe(run: Run, layouts: str) -> None:
         return code
 
     def keep_c(generator: Any, *args: Any, **kwargs: Any) -> Any:
-        """The C target never calls its callback."""
+        """Note a kernel's C source, for which TileLang calls no callback."""
         note("source", f"kernel{next(numbers)}.cc", generator.lib_code)
         return compile_lib(generator, *args, **kwargs)
 

@@ -34,7 +34,7 @@ class JitBackend(Backend):
     listing = staticmethod(listing)
 
     def __init__(self, compilation: Compilation, flags: Mapping[str, Any] = {}) -> None:
-        """`flags` and the disabled passes override the user's options, where this release can."""
+        """Collect `flags` and those of the disabled passes, which override the user's."""
         super().__init__(compilation)
         later = passes_after(compilation.stage, self.framework.device)
         self._switches = {**disabling([*compilation.disabled, *later]), **flags}

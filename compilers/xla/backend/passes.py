@@ -18,7 +18,7 @@ _DEBUG_INFO = re.compile(r"(?m), metadata=\{[^{}]*\}|^(File|Function|Stack)\w+\n
 
 
 def probe(run: Run) -> None:
-    """A graph's program passes its options to `compile`, and a function's to `jit`."""
+    """Add the flags that dump the HLO: a graph passes flags to `compile`, a function to `jit`."""
     compile_, jit = jax.stages.Lowered.compile, jax.jit
     with tempfile.TemporaryDirectory(dir=".") as folder:
         dump = dumping(folder)

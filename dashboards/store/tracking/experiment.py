@@ -54,7 +54,7 @@ class Experiment:
     """A connection to one MLflow experiment, which finds its runs and explains its errors."""
 
     def __init__(self, location: Location, *, create: bool) -> None:
-        """`id` is None if it does not exist and was not to be created."""
+        """Open the experiment. `id` is None if it does not exist and was not to be created."""
         self.location, self._may_write = location, create
         self._campaigns: dict[str, str] = {}  # the links to their runs
         self._artifacts = ""  # the address of the experiment's files

@@ -12,7 +12,7 @@ _MOST_LINKED = 3
 def night_in_brief(
     rows: Iterable[Row], troubles: Sequence[str], link: Callable[[Row], str], table: str
 ) -> str:
-    """`link` gives the address of a bug's page, and `table` is that of the list of all bugs."""
+    """Sum up a campaign. `link` gives the address of a bug's page, and `table` lists all bugs."""
 
     def linked(some: Sequence[Row]) -> str:
         named = (
