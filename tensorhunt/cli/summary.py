@@ -156,9 +156,11 @@ def _reach(result: CampaignResult) -> Iterator[str]:
         verb = "fired in" if name in result.config.focus.passes else "was in"
         yield f"Focus: {name} {verb} {hits:,} of {counted(programs, 'program')}."
     for label, stats in ((label, s) for label, s in result.stats.items() if s.tested):
-        passes = f"{len(stats.never_fired)} of {len(stats.passes)} passes, " if stats.passes else ""
-        operators = f"{len(stats.never_tried)} of {len(OPERATORS)} ONNX operators"
-        yield f"Not reached in {label}: {passes}{operators}."
+        missed = [f"{len(stats.never_fired)} of {len(stats.passes)} passes"] if stats.passes else []
+        if len(stats.never_tried) < len(OPERATORS):  # or it has had only functions
+            missed.append(f"{len(stats.never_tried)} of {len(OPERATORS)} ONNX operators")
+        if missed:
+            yield f"Not reached in {label}: {', '.join(missed)}."
     if any(stats.tested for stats in result.stats.values()):
         yield "The campaign's summary.html in MLflow names them."
 

@@ -27,11 +27,12 @@ X = {"x": [[0.5, -2, 3], [4, 5.5, -6]]}
 OPERATORS = """(float[2,3] x) => (float[2,2] y, float[3,2] z)
 <float[3,2] w = {1, 2, 3, 4, 5, -6}, float[2] b = {0.5, -1}>
 { m = MatMul(x, w) s = Relu(m) y = Add(s, b) t = Transpose<perm=[1,0]>(x) z = Mul(t, w) }"""
+OF_GRAPHS = {name: adapter for name, adapter in BUILT_IN.items() if "graph" in adapter.case_forms}
 PLACES = [
     pytest.param(
         (name, device), id=f"{name}-{device}", marks=[pytest.mark.slow] if is_apart else []
     )
-    for name, adapter in BUILT_IN.items()
+    for name, adapter in OF_GRAPHS.items()
     for is_apart in [adapter.needs_own_environment]
     for device in adapter.devices
 ]
@@ -119,7 +120,7 @@ def test_without_a_gpu_it_says_so_and_does_not_fall_back(executor, place):
     executor.sandbox(target).close()
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", OF_GRAPHS)
 def test_its_programs_are_python_for_every_device(name):
     for device in adapter_for(name).devices:
         trial = Trial(case_from(OPERATORS, **X), Target.named(name, device=device))
