@@ -233,18 +233,18 @@ class FunctionReduction(Reduction[FunctionCase]):
         trial = trial.on(candidate.case)
         if _may_promise(trial.case) and await self._breaks_a_promise(trial):
             return False
-        ladder = compiler_of(trial).stages
-        rung = ladder.index(cause.stage) if cause else len(ladder) - 1
-        is_cheaper = rung < len(ladder) - 1 and not (
+        stages = compiler_of(trial).stages
+        first = stages.index(cause.stage) if cause else len(stages) - 1
+        is_cheaper = first < len(stages) - 1 and not (
             self.may_drift and self._original.kind is Kind.CRASH
         )
-        if is_cheaper and not await run(fails_at, trial, ladder[rung], self._original):
+        if is_cheaper and not await run(fails_at, trial, stages[first], self._original):
             return False
         if not await super()._fails(candidate):
             return False
         if self.may_drift:
             return True
-        if cause and rung and await run(fails_at, trial, ladder[rung - 1], self._original):
+        if cause and first and await run(fails_at, trial, stages[first - 1], self._original):
             return False
         if not (cause and cause.culprit):
             return True

@@ -43,11 +43,13 @@ def explain(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Explanatio
         or judge(executor, trial.choosing(optimize=False)).kind.is_bug
     )
     machine = executor.sandbox(trial.target).machine
-    rung = form_of(trial.case).stage(executor, trial, verdict)
+    first_failing = form_of(trial.case).stage(executor, trial, verdict)
     trace = executor.trace(trial)
-    is_early = isinstance(adapter, FunctionCompiler) and rung in adapter.stages[:-1]
+    is_early = isinstance(adapter, FunctionCompiler) and first_failing in adapter.stages[:-1]
     own = _own_code(executor, trial, {} if is_early else trace.own)
-    found = Explanation(rung or "run", needs_optimizer, machine=machine, own_code=own, trace=trace)
+    found = Explanation(
+        first_failing or "run", needs_optimizer, machine=machine, own_code=own, trace=trace
+    )
     if failure is None:
         divergence = form_of(trial.case).first_divergence(executor, trial, verdict)
         elements, seen = wrong_elements(executor, trial, verdict)
@@ -55,7 +57,7 @@ def explain(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Explanatio
         return replace(found, own_check=_own_check(executor, trial))
     signs = adapter.stages_of_errors.items()
     shown = (stage for stage, sign in signs if re.search(sign, failure.message + failure.log))
-    stage = rung or next(shown, "lowering" if failure.phase == "build" else "run")
+    stage = first_failing or next(shown, "lowering" if failure.phase == "build" else "run")
     backtrace = _backtrace(executor, trial) if failure.message.startswith("killed by") else ""
     return replace(found, stage=stage, backtrace=backtrace)
 

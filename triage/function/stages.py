@@ -1,4 +1,4 @@
-"""Go down the compiler's ladder of stages to the first that fails."""
+"""Find the first stage of the compiler that fails."""
 
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.function.compiler import FunctionTrial
