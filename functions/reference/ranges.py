@@ -10,6 +10,7 @@ import numpy as np
 
 _TYPICAL_FACTOR, _LARGEST_FACTOR = 2.5, 1.25  # times the samples' distances from the true value
 _UNCOMPILED_FACTOR = 2  # times the distance of the framework's own result
+_POLE_FACTOR = 2**10  # by which the value on a pole exceeds every sample, at least
 
 
 @dataclass(frozen=True)
@@ -47,5 +48,14 @@ def range_of(value: Sampled, uncompiled: Sequence[Any] = ()) -> tuple[Any, Any, 
             squares = squares + (distance / scale) ** 2 if is_sample else squares
         typical = scale * np.sqrt(squares / max(len(value.samples), 1))
         radius = np.maximum(radius, _TYPICAL_FACTOR * typical)
-        free = free | ~np.isfinite(radius)
+        free = free | ~np.isfinite(radius) | _is_on_a_pole(true, value.samples)
         return np.where(free, 0, true - radius), np.where(free, 0, true + radius), free
+
+
+def _is_on_a_pole(true: Any, samples: Sequence[Any]) -> Any:
+    """Mark the values that every nudge shrinks vastly. One more rounding may make them infinite."""
+    is_peak = np.full(true.shape, bool(len(samples)))
+    for sample in samples:
+        if is_peak.any():
+            is_peak &= (sample != 0) & (np.abs(true) > _POLE_FACTOR * np.abs(sample))
+    return is_peak

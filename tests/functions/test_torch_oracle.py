@@ -406,3 +406,14 @@ def test_a_bad_file_is_refused_with_its_line(executor, source, message):
 def test_one_reader_may_get_a_16_bit_value_rounded_and_another_not(executor):
     body = "t = x * x\nreturn ((x.float() * x if faulty else t) - t.amax()).bfloat16()"
     assert not judged(executor, FAULTY + body, "torch.tensor([0, 0.84]).bfloat16()").kind.is_bug
+
+
+def test_a_value_on_a_pole_may_be_infinite_but_its_neighbours_may_not(executor):
+    """In exact arithmetic the first gap is 0, and only a rounding keeps its reciprocal finite."""
+
+    def infinite_at(index):
+        gap = "gap = torch.logaddexp2(x, x)\n"
+        body = f"{FAULTY}{gap}y = gap.pow(-2)\nif faulty:\n    y[{index}] = torch.inf\nreturn y"
+        return judged(executor, body, "torch.tensor([-1.0, -0.9999, 3.0])").kind
+
+    assert [infinite_at(index) for index in range(3)] == ["ok", "wrong", "wrong"]
