@@ -1,12 +1,14 @@
 """The user's own part of a compiler: a file that sets it up, or a back end, with their modules."""
 
 import ast
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
-from tensorhunt.functions.nearby import nearby_files
+from tensorhunt.functions.nearby import LOADED_ALREADY, package_of
 from tensorhunt.graphs.errors import UserError
 
 FOLDER = "user_setup"  # in a sandbox and in a bundle
@@ -38,7 +40,7 @@ class Setup:
         return _CODE.format(folder=FOLDER) + importing
 
     def __str__(self) -> str:
-        return f"{self.module}.py" if self.module else self.sources[0][0]
+        return f"{self.module.replace('.', '/')}.py" if self.module else self.sources[-1][0]
 
     @staticmethod
     def in_bundle(folder: Path, module: str) -> "Setup":
@@ -54,31 +56,61 @@ def read_setup(
     The back end is looked for beside the file, in `folders` and in the current folder. If it is in
     none of them, it has to be installed.
     """
-    found: dict[str, Path] = {}
-    package, dot, _ = str(options.get("backend", "")).replace(":", ".").partition(".")
-    if dot and package.isidentifier():
-        for folder in (*([path.parent] if path else []), *folders, Path.cwd()):
-            found = found or _modules(folder / "backend", ast.parse(f"import {package}"))
+    roots, module = [*folders, Path.cwd()], ""
     if path:
-        if path.suffix != ".py" or "." in path.stem:
+        if path.suffix != ".py" or "." in path.stem or not path.is_file():
             raise UserError(f"the setup {path} must be a Python file, with a name like passes.py")
-        try:
-            found |= {**_modules(path, ast.parse(path.read_bytes(), path)), path.name: path}
-        except (OSError, SyntaxError, ValueError) as error:
-            raise UserError(f"cannot read the setup {path}: {error}") from None
-    return _read(path.stem if path else "", found) if found else None
+        package = package_of(path := path.absolute())
+        roots, module = (
+            [path.parents[len(package)], path.parent, *roots],
+            ".".join([*package, path.stem]),
+        )
+    backend = str(options.get("backend", "")).replace(":", ".")
+    found = _imported([module, backend if "." in backend else ""], roots)
+    if path and not found:
+        raise UserError(f"the setup {path} has the name of a library; rename it")
+    return _read(module, found) if found else None
 
 
-def _modules(path: Path, tree: ast.Module) -> dict[str, Path]:
-    nearby = nearby_files(path, tree, only_imported=True)
-    return {name: file for name, file in nearby.items() if file.suffix == ".py"}
+def _imported(modules: list[str], roots: Sequence[Path]) -> dict[str, Path]:
+    """Find the files in the roots that importing the modules would run, by their relative paths."""
+    found: dict[str, Path] = {}
+    for module in modules:  # the list grows
+        parts = module.split(".")
+        is_local = all(parts) and "/" not in module and parts[0] not in LOADED_ALREADY
+        for stem in ("/".join(parts[: n + 1]) for n in range(len(parts)) if is_local):
+            places = (
+                (name, root / name)
+                for root in roots
+                for name in (f"{stem}/__init__.py", f"{stem}.py")
+            )
+            name, file = next(((name, file) for name, file in places if file.is_file()), ("", None))
+            if file and name not in found:
+                found[name] = file
+                modules += _imports_in(file, ".".join(Path(name).parent.parts))
+    return found
+
+
+def _imports_in(file: Path, package: str) -> Iterator[str]:
+    try:
+        tree = ast.parse(file.read_bytes(), file)
+    except (OSError, SyntaxError, ValueError) as error:
+        raise UserError(f"cannot read {file}, which is a part of the setup: {error}") from None
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            with suppress(ImportError):  # it points above its package, which running it reports
+                base = resolve_name("." * node.level + (node.module or ""), package)
+                yield from (f"{base}.{alias.name}" for alias in node.names)
 
 
 def _read(module: str, files: Mapping[str, Path]) -> Setup:
-    if not files or sum(file.stat().st_size for file in files.values()) > _MOST_BYTES:
-        raise UserError("a setup needs Python files, of at most 4 MiB; install a large package")
-    try:
-        sources = {name: file.read_bytes().decode("latin-1") for name, file in files.items()}
-    except OSError as error:
-        raise UserError(f"cannot read a module that the setup imports: {error}") from None
+    if not files:
+        raise UserError(f"the bundle lacks its folder {FOLDER}; download it again")
+    if sum(sizes := [file.stat().st_size for file in files.values()]) > _MOST_BYTES:
+        largest = list(files)[sizes.index(max(sizes))]
+        advice = "install them, and run from another folder"
+        raise UserError(f"your own modules, such as {largest}, are over 4 MiB; {advice}")
+    sources = {name: file.read_bytes().decode("latin-1") for name, file in files.items()}
     return Setup(module, tuple(sorted(sources.items())))

@@ -16,16 +16,16 @@ Nearby = Mapping[str, Path]  # each file by the relative path under which a run 
 
 MOST_IN_A_FOLDER = 20_000  # files
 _MOST_MODULES = 300  # whose own names are followed
-_LOADED_ALREADY = {"jax", "numpy", "torch"}
+LOADED_ALREADY = {"jax", "numpy", "torch"}
 
 
-def nearby_files(path: Path, tree: ast.Module, *, only_imported: bool = False) -> Nearby:
+def nearby_files(path: Path, tree: ast.Module) -> Nearby:
     """Find what the source names in a string or an import, and what those modules name in turn."""
     path = path.absolute()
     found: dict[str, Path] = {}
     names, trees = set[tuple[Path, str]](), [tree]
     for source in trees:  # the list grows
-        texts = {(path.parent, text) for text in _strings(source) if not only_imported}
+        texts = {(path.parent, text) for text in _strings(source)}
         modules = {place for name in imported_packages(source) for place in _places(path, name)}
         for folder, name in sorted((texts | modules) - names):
             names.add((folder, name))
@@ -59,7 +59,7 @@ def imported_packages(tree: ast.AST) -> set[str]:
 def with_absolute_imports(path: Path, source: str) -> str:
     """Spell out the relative imports of a file in a package, so that it also runs outside of it."""
     imports = [n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.ImportFrom) and n.level]
-    package = _package_of(path.absolute(), max((node.level for node in imports), default=0))
+    package = package_of(path.absolute(), max((node.level for node in imports), default=0))
     lines = source.encode().splitlines(keepends=True)
     for node in sorted(imports, key=lambda node: -node.col_offset):
         if base := package[: max(len(package) - node.level + 1, 0)]:
@@ -70,7 +70,7 @@ def with_absolute_imports(path: Path, source: str) -> str:
     return b"".join(lines).decode()
 
 
-def _package_of(path: Path, least_depth: int = 0) -> list[str]:
+def package_of(path: Path, least_depth: int = 0) -> list[str]:
     """Return the parts of the name of the file's package, which may lack its `__init__.py`."""
     parts: list[str] = []
     for folder in path.parents:
@@ -83,12 +83,12 @@ def _package_of(path: Path, least_depth: int = 0) -> list[str]:
 
 def _places(path: Path, name: str) -> list[tuple[Path, str]]:
     """Find a top-level module: beside the file, beside its package, or as a folder above it."""
-    package = _package_of(path)
+    package = package_of(path)
     root = path.parents[len(package)]
     above = [folder.parent for folder in path.parents if folder.name == name]
     project = [Path.cwd()] if Path.cwd() in path.parents else []
     folders = [root] if package[:1] == [name] else [path.parent, root, *above, *project]
-    for folder in folders if name not in _LOADED_ALREADY else ():
+    for folder in folders if name not in LOADED_ALREADY else ():
         entries = [entry for entry in (name, f"{name}.py") if (folder / entry).exists()]
         if entries:
             return [(folder, entry) for entry in entries]

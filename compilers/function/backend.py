@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from ...functions.calling.planning import plan_calls
 from ...functions.calling.replies import Extent, Observed
 from ...functions.tasks import framework_for
 from ...runner.messages import Message, load
+from ...runner.tasks import BadProgram
 
 Function = Callable[..., Any]
 Compiled = tuple[FunctionFile, Function, list[Arguments]]  # and the arguments of each call
@@ -55,8 +57,17 @@ class Backend:
     def compile(self, file: FunctionFile, calls: Sequence[Arguments]) -> Function:
         """Compile `file.f`. Settings that this makes are undone after the last call."""
         example, asked = self.framework.prepared_calls(file)[0], self.compilation
+        given = file.f, example, asked.options, asked.disabled
+        try:
+            inspect.signature(load(asked.backend)).bind(*given)
+        except TypeError:
+            raise BadProgram(
+                f"{asked.backend} must take (f, arguments, options, disabled)"
+            ) from None
         with self.framework.calling(file):
-            compiled: Function = load(asked.backend)(file.f, example, asked.options, asked.disabled)
+            compiled: Function = load(asked.backend)(*given)
+        if not callable(compiled):
+            raise BadProgram(f"{asked.backend} must return the compiled function")
         return compiled
 
     def reset(self) -> None:

@@ -9,13 +9,16 @@ from typing import Any, Optional
 from ...functions.calling.replies import Observed
 from ...runner.messages import load
 from ...runner.protocol import Inputs, Reply, Task
-from ...runner.tasks import working_in
+from ...runner.tasks import BadProgram, working_in
 from ...runner.timing import quickest_call
 from .backend import Backend, Compilation, Listing
 
 
 def backend_class(name: str) -> type[Backend]:
-    named = load(name)
+    try:
+        named = load(name)
+    except AttributeError as error:
+        raise BadProgram(f"its back end cannot be loaded: {error}") from error
     return named if isinstance(named, type) and issubclass(named, Backend) else Backend
 
 

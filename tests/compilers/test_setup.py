@@ -10,10 +10,12 @@ from tensorhunt.campaign.hooks import require_usable
 from tensorhunt.campaign.job import out_of_job_folder
 from tensorhunt.campaign.worker import Worker
 from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox import BrokenTarget
 from tensorhunt.compilers.setup import read_setup
 from tensorhunt.compilers.trial import Target
 from tensorhunt.graphs.errors import UserError
+from tensorhunt.triage.diagnose.explanation import explain
 from tensorhunt.triage.registry import judge
 from testkit.commands import reproduce, tensorhunt, tensorhunt_json
 from testkit.functions import source_of, trial_of
@@ -85,7 +87,7 @@ def test_a_back_end_by_its_dotted_name_is_blamed_and_not_drafted_for_pytorch(pro
     tensorhunt("explain", "model.py", "--option", "backend=mine.compile", "-o", "out")
     assert json.loads((tmp_path / "out/bug.json").read_text())["culprit"] == ["custom back end"]
     draft = (tmp_path / "out/issue.md").read_text()
-    assert "the back end compile (mine.py, line 2)" in draft
+    assert "the back end mine.compile" in draft
     assert "[inductor]" not in draft and "github.com" not in draft
 
 
@@ -125,7 +127,7 @@ def test_a_setup_that_does_not_run_is_no_bug_and_no_pass(project, tmp_path, name
 @pytest.mark.parametrize("name", ["missing.py", "broken.py", "model.onnxtxt"])
 def test_a_config_names_a_setup_that_cannot_be_read(project, name):
     project(broken="def (")
-    with pytest.raises(UserError, match=f"compilers.0: .*setup .*{name}"):
+    with pytest.raises(UserError, match=f"compilers.0: .*{name}"):
         load_config(None, [f"compilers=[{{name: inductor, setup: {name}}}]"])
 
 
@@ -166,3 +168,46 @@ def test_a_custom_back_end_does_not_get_the_options_that_a_generator_meant_for_i
     trial = trial_of(source_of("return x + 1", "torch.ones(2)", rest=rest))
     assert judge(executor, trial.on(replace(trial.case, origin="torch"))).kind == "ok"
     assert "unexpected keyword argument 'options'" in judge(executor, trial).detail
+
+
+def test_only_the_imported_modules_of_a_package_travel(project, tmp_path):
+    (tmp_path / "acme/opt").mkdir(parents=True)
+    files = {"acme/__init__": "", "acme/opt/__init__": "", "acme/keys": "TOKEN = 1"}
+    files |= {
+        "acme/util": "",
+        "acme/opt/be": "from ..util import *",
+        "acme/opt/passes": "from . import be",
+    }
+    project(**files)
+    needed = ["acme/__init__.py", "acme/opt/__init__.py", "acme/opt/be.py", "acme/util.py"]
+    assert list(dict(read_setup(None, {"backend": "acme.opt.be.compile"}).sources)) == needed
+    setup = read_setup(tmp_path / "acme/opt/passes.py", {})
+    assert dict(setup.sources).keys() == {*needed, "acme/opt/passes.py"}
+    with Executor() as executor:
+        assert executor.version(Target.named("onnxruntime", setup=setup))
+
+
+def test_a_right_back_end_is_not_blamed_for_a_fault_before_it(project, tmp_path):
+    project(mine="def compile(module, examples):\n    return module")
+    options = {"backend": "mine.compile"}
+    trial = trial_of(
+        source_of("return x + torch.compiler.is_compiling()", "torch.ones(2)"), options=options
+    )
+    trial = replace(trial, target=replace(trial.target, setup=read_setup(None, options)))
+    with Executor() as executor:
+        explanation = explain(executor, trial, judge(executor, trial))
+    assert (explanation.stage, explanation.own_code) == ("eager", "")
+
+
+@pytest.mark.parametrize(
+    ("backend", "message"),
+    [
+        ("json:lods", "cannot be loaded"),
+        ("operator:add", "must take"),
+        ("logging:debug", "must return"),
+    ],
+)
+def test_a_mistake_in_a_plug_ins_back_end_is_no_bug(executor, monkeypatch, backend, message):
+    monkeypatch.setattr(type(adapter_for("inductor")), "backend", backend)
+    with pytest.raises(BrokenTarget, match=message):
+        judge(executor, trial_of(source_of("return x + 1", "torch.ones(2)")))

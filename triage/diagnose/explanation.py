@@ -14,7 +14,7 @@ from tensorhunt.compilers.trial import NOT_STORED, AnyTrial
 from tensorhunt.graphs.onnx_io.arrays import to_npz
 from tensorhunt.runner.tasks import NativeStack
 from tensorhunt.triage.oracle.contrast import Contrast, Divergence, contrast
-from tensorhunt.triage.oracle.verdicts import Verdict
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 from tensorhunt.triage.oracle.wrong_elements import describe
 from tensorhunt.triage.registry import form_of, judge
 
@@ -78,7 +78,11 @@ def _own_code(executor: Executor, trial: AnyTrial, passes: Mapping[str, str]) ->
     without = {text: trial.without([name]) for name, text in passes.items()}
     if setup := trial.target.setup:
         without[f"your setup {setup}"] = trial.without_setup()
-    return next((text for text, t in without.items() if not judge(executor, t).kind.is_bug), "")
+    for text, other in without.items():
+        verdict = judge(executor, other)  # without its setup, a trial may not run at all
+        if verdict.kind is Kind.OK or (verdict.elements and not verdict.kind.is_bug):
+            return text
+    return ""
 
 
 def _own_check(executor: Executor, trial: AnyTrial) -> str:

@@ -106,7 +106,7 @@ class TorchCompileBackend(InductorBackend):
         if stand_in := self.compilation.stage or next(stand_ins, ""):
             keywords.update(backend=stand_in, mode=None, options=None)
         elif not _OF_PYTORCH.fullmatch(getattr(backend, "__module__", None) or str(backend)):
-            self._custom_backend = keywords["backend"] = _resolved(backend)
+            self._custom_backend, keywords["backend"] = backend, _resolved(backend)
             if self.compilation.conditions.is_generated:  # its options are meant for Inductor
                 keywords.pop("options", None)
         with blaming("torch.compile does not take these options"):

@@ -99,6 +99,8 @@ def probe_steps(run: Run) -> None:
 
 def described(custom: Any) -> str:
     """Name a user's function or callable object, with its file and its line."""
+    if isinstance(custom, str):
+        return custom
     if isinstance(custom, (list, tuple)):
         return " or ".join(map(described, custom))
     custom = getattr(custom, "func", custom)  # of a partial

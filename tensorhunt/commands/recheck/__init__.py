@@ -53,6 +53,9 @@ def retest(executor: Executor, given: GivenCase, trial: AnyTrial) -> Retest:
         bug and not Kind(bug["verdict"]).is_mismatch and verdict.elements
     ):
         is_bad = False
+    if is_bad and bug and given.setup:
+        advice = f"this is with the stored {given.setup}; try yours with `check ID --setup`"
+        verdict = replace(verdict, detail=f"{verdict.detail}; {advice}")
     needed = (bug or {}).get("environment", {})  # which a store must not set for us
     if is_bad is False and (unset := [f"{n}={v}" for n, v in needed.items() if os.getenv(n) != v]):
         detail = f"it passes, but it was found with {shlex.join(unset)}; set that and try again"
