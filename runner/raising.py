@@ -6,7 +6,6 @@ import dis
 import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from .messages import Message
@@ -50,7 +49,7 @@ def raises_of(error: BaseException | None) -> list[Raise]:
 def format_trace(error: BaseException) -> str:
     """Format the traceback, without the outer frames of the sandbox's own loop."""
     frames = error.__traceback__
-    while frames and Path(frames.tb_frame.f_code.co_filename).parent == Path(__file__).parent:
+    while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames))
 

@@ -43,7 +43,8 @@ def note(kind: str, name: str, text: str) -> None:
 
 def write_files(files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        if "/" in name:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content)
 
 

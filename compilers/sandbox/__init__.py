@@ -3,11 +3,13 @@
 import re
 import time
 from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
 from threading import Event
 from typing import Any
 
 from tensorhunt.compilers.adapter import Adapter, Unsupported
-from tensorhunt.compilers.sandbox.environment import full_folder
+from tensorhunt.compilers.sandbox.environment import full_folder, written_folders
 from tensorhunt.compilers.sandbox.errors import BrokenTarget, GpuIsFull, Setback
 from tensorhunt.compilers.sandbox.process import ChildProcess
 from tensorhunt.compilers.sandbox.signs import (
@@ -142,8 +144,12 @@ class Sandbox:
             self._is_probing = False
         return False
 
+    @cached_property
+    def _folders(self) -> list[Path]:
+        return written_folders(self._target)
+
     def _require_disk(self, output: str) -> None:
-        if folder := full_folder(self._target, output):
+        if folder := full_folder(self._folders, output):
             raise Setback(f"{self._target.label} cannot run: the disk of {folder} is full")
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -97,12 +97,16 @@ def cache_folder(target: Target) -> Path:
     return folder
 
 
-def full_folder(target: Target, output: str) -> Path | None:
-    """Find a sandbox folder whose disk is full. A compiler's error does not always say so."""
-    folders = [Path(tempfile.gettempdir())]
+def written_folders(target: Target) -> list[Path]:
+    """List the folders in which a target's sandboxes write."""
     with suppress(OSError):
-        folders.append(cache_folder(target))
-    fullest = min(folders, key=lambda folder: shutil.disk_usage(folder).free)
+        return [Path(tempfile.gettempdir()), cache_folder(target)]
+    return [Path(tempfile.gettempdir())]
+
+
+def full_folder(folders: Iterable[Path], output: str) -> Path | None:
+    """Find a folder whose disk is full. A compiler's error does not always say so."""
+    fullest = min(filter(Path.exists, folders), key=lambda folder: shutil.disk_usage(folder).free)
     is_named = "No space left on device" in output or "Disk quota exceeded" in output
     return fullest if is_named or why_full(fullest) else None
 
