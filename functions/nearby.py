@@ -16,7 +16,7 @@ Nearby = Mapping[str, Path]  # each file by the relative path under which a run 
 
 MOST_IN_A_FOLDER = 20_000  # files
 _MOST_MODULES = 300  # whose own names are followed
-LOADED_ALREADY = {"jax", "numpy", "torch"}
+_LOADED_ALREADY = {"jax", "numpy", "torch"}
 
 
 def nearby_files(path: Path, tree: ast.Module) -> Nearby:
@@ -88,7 +88,7 @@ def _places(path: Path, name: str) -> list[tuple[Path, str]]:
     above = [folder.parent for folder in path.parents if folder.name == name]
     project = [Path.cwd()] if Path.cwd() in path.parents else []
     folders = [root] if package[:1] == [name] else [path.parent, root, *above, *project]
-    for folder in folders if name not in LOADED_ALREADY else ():
+    for folder in folders if name not in _LOADED_ALREADY else ():
         entries = [entry for entry in (name, f"{name}.py") if (folder / entry).exists()]
         if entries:
             return [(folder, entry) for entry in entries]

@@ -17,10 +17,10 @@ from pydantic import (
     model_validator,
 )
 
+from tensorhunt.campaign.config.setup import read_setup
 from tensorhunt.campaign.config.values import interpreter, seconds, size
 from tensorhunt.compilers.adapter import Adapter
 from tensorhunt.compilers.registry import adapters, check_options
-from tensorhunt.compilers.setup import read_setup
 from tensorhunt.compilers.trial import Target
 from tensorhunt.dashboards.store.location import redacted
 from tensorhunt.generators.registry import framework_of, generator_names

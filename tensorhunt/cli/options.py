@@ -91,8 +91,8 @@ class ModelOptions:
     ] = False
 
     def open(self, model: str, store: StoreOptions) -> "GivenCase":
+        from tensorhunt.campaign.config.setup import read_setup
         from tensorhunt.commands.inputs import open_model, parse_options
-        from tensorhunt.compilers.setup import read_setup
 
         options = parse_options(self.option or [])
         given = open_model(model, self.inputs, self.dim or [], store.location, self.compiler or [])

@@ -6,13 +6,13 @@ from dataclasses import replace
 import pytest
 
 from tensorhunt.campaign.config.loading import load_config
+from tensorhunt.campaign.config.setup import read_setup
 from tensorhunt.campaign.hooks import require_usable
 from tensorhunt.campaign.job import out_of_job_folder
 from tensorhunt.campaign.worker import Worker
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox import BrokenTarget
-from tensorhunt.compilers.setup import read_setup
 from tensorhunt.compilers.trial import Target
 from tensorhunt.graphs.errors import UserError
 from tensorhunt.triage.diagnose.explanation import explain
@@ -178,7 +178,7 @@ def test_only_the_imported_modules_of_a_package_travel(project, tmp_path):
         "acme/opt/be": "from ..util import *",
         "acme/opt/passes": "from . import be",
     }
-    project(**files)
+    project(**files | {"onnxruntime": "", "acme/util": "import onnxruntime"})  # as in its checkout
     needed = ["acme/__init__.py", "acme/opt/__init__.py", "acme/opt/be.py", "acme/util.py"]
     assert list(dict(read_setup(None, {"backend": "acme.opt.be.compile"}).sources)) == needed
     setup = read_setup(tmp_path / "acme/opt/passes.py", {})
