@@ -134,6 +134,7 @@ def test_a_node_without_tensorhunt_is_named_once_and_the_others_hunt(tmp_path):
     assert "was lost" not in said
 
 
+@pytest.mark.slow
 def test_a_campaign_resumes_after_ray_has_deleted_its_jobs_folder(cluster, home, tmp_path):
     (job := tmp_path / "working_dir_files" / "_ray_pkg_1" / "models").mkdir(parents=True)
     (job / "negation.onnxtxt").write_text(onnx.printer.to_text(model_from(LAYER)))
@@ -145,6 +146,7 @@ def test_a_campaign_resumes_after_ray_has_deleted_its_jobs_folder(cluster, home,
     assert (home / "campaigns" / campaign / "job/junit/out.xml").exists()
 
 
+@pytest.mark.slow
 def test_a_case_that_kills_its_worker_is_not_tried_for_ever(cluster, home, tmp_path):
     config = planted_config(tmp_path, {"time": 12}, poison="any")
     done = tensorhunt("run", config, "graph.nodes=1", status=2, **on(cluster))

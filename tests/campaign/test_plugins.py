@@ -22,6 +22,7 @@ def install(example, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
 
 
+@pytest.mark.slow
 def test_the_example_is_hunted_reduced_and_tracked(home, tmp_path, monkeypatch):
     install(EXAMPLE, tmp_path, monkeypatch)
     settings = ("compilers=evaluator", "generators={pools: 1}", "budget.cases=150", "workers=1")

@@ -52,6 +52,7 @@ def test_a_campaign_outlives_crashes_hangs_and_hogs_and_tracks_them(home, tmp_pa
     assert "crash" in tensorhunt("check", stored[0]["id"], status=1).stdout
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_what_was_found_even_with_the_server_down(home, tmp_path):
     tracking = {"uri": f"http://me:secret@127.0.0.1:{free_port()}"}
     config = planted_config(tmp_path, {"time": "1h"}, tracking, wrong="Neg")
@@ -90,6 +91,7 @@ def assert_only_loopback(processes):
     assert all(address.is_loopback for address in plain), plain
 
 
+@pytest.mark.slow
 def test_a_compiler_that_can_test_nothing_exits_2():
     overrides = ("compilers=onnxruntime", "graph.dtypes=[bool]", "generators={nnsmith: 1}")
     said = tensorhunt("run", *overrides, "-v", status=2).stderr

@@ -64,6 +64,7 @@ def release(tmp_path):
     return make
 
 
+@pytest.mark.slow
 def test_from_the_printed_link_to_the_reproducer_and_on_to_the_fix(tmp_path, release):
     bug_id, port = track("ort_divmul_int", tmp_path), free_port()
     ui = background(BIN / "tensorhunt", "ui", "--port", port, stdout=subprocess.PIPE)

@@ -82,6 +82,7 @@ def test_a_bug_that_does_not_need_the_setup_leaves_it_out(project, tmp_path):
     assert "your" not in (tmp_path / "out/issue.md").read_text().partition("Title:")[2]
 
 
+@pytest.mark.slow
 def test_a_back_end_by_its_dotted_name_is_blamed_and_not_drafted_for_pytorch(project, tmp_path):
     project(mine=BACKEND)
     tensorhunt("explain", "model.py", "--option", "backend=mine.compile", "-o", "out")
