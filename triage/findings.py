@@ -13,6 +13,7 @@ from tensorhunt.compilers.trial import AnyTrial, Trial
 from tensorhunt.graphs.bounds import Bounds
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.graphs.onnx_io.arrays import from_npz, to_npz
+from tensorhunt.runner.sites import Site
 from tensorhunt.triage import titles
 from tensorhunt.triage.cause import Cause
 from tensorhunt.triage.diagnose.explanation import Explanation
@@ -99,6 +100,7 @@ class Bug:
     needs_reproducer: bool = False  # whether the short script of a draft does not show the bug
     fault: str = ""  # how tensorhunt itself has failed, so that the result is not finished
     culprit: tuple[str, ...] = ()  # the passes whose removal cures it
+    sites: tuple[Site, ...] = ()  # up to three places in the compiler's code, the likeliest first
     causes: tuple[Cause, ...] = ()
     explanation: Explanation | None = None
     witnesses: Mapping[str, str] = field(default_factory=dict)  # other compilers' verdicts
@@ -135,6 +137,11 @@ class Bug:
     def is_signed(self) -> bool:
         """Whether it got as far as a signature. Until then its symptom stands in for one."""
         return self.signatures[0] != digest([self.finding.symptom])
+
+    @property
+    def site(self) -> Site | None:
+        """The place in the compiler's own code that most likely did the damage."""
+        return self.sites[0] if self.sites else None
 
     @property
     def is_provisional(self) -> bool:

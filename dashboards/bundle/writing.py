@@ -102,6 +102,8 @@ def summary(bug: Bug) -> dict[str, Any]:
         "ops": bug.ops,
         "nodes": len(bug.ops),
         "culprit": list(bug.culprit),
+        "site": bug.site and asdict(bug.site),
+        "other_sites": [asdict(site) for site in bug.sites[1:]],
         "explanation": bug.explanation and _dumped(bug.explanation),
         "signatures": digests(bug.signatures),
         "symptom": "" if disclosure.is_users else bug.finding.symptom,  # it quotes the original
