@@ -2,10 +2,13 @@
 
 import math
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any, Generic, cast
 
-from tensorhunt.compilers.trial import C, Trial
+from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.trial import AnyTrial, C, Trial
+from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.reducers.culprit import Passes, find_cures
 from tensorhunt.reducers.pool import ExecutorPool
 from tensorhunt.reducers.search import Problem, Search
@@ -13,6 +16,9 @@ from tensorhunt.triage.form import Form
 from tensorhunt.triage.oracle.base import Judged
 from tensorhunt.triage.oracle.verdicts import Verdict, same_complaint
 from tensorhunt.triage.registry import form_of, judge
+
+# Lists cases that compute what a trial's does with fewer operations. It runs as a task of the pool.
+FindSimpler = Callable[[Executor, AnyTrial], Sequence[AnyCase]]
 
 
 class Reduction(Generic[C]):
@@ -32,6 +38,7 @@ class Reduction(Generic[C]):
         self._pool, self._form = pool, cast("Form[C]", form_of(trial.case))
         self.attempts = 1  # how often a candidate must pass before it counts as passing
         self.condition: Callable[[Trial[C]], Awaitable[object]] | None = None  # besides failing
+        self.simpler_variants: FindSimpler | None = None
         self.strays: dict[str, Judged[C]] = {}  # other failures that were met, by complaint
         self._problem: Problem[Any] = Problem(
             test=self._fails,
@@ -121,6 +128,22 @@ class Reduction(Generic[C]):
 
     async def _remove_operations(self, search: Search[C]) -> None:
         await search.remove(lambda case: [op.id for op in case.operations], self._remove)
+
+    async def _take_variants(self, search: Search[Any]) -> None:
+        """Try the equivalent cases with fewer operations, until one of them still fails."""
+        await search.finish()
+        base = search.best
+
+        def instead(variant: C, candidate: Any) -> Any:
+            return self._as_candidate(variant) if candidate is base else None
+
+        find = self.simpler_variants
+        for variant in await self._pool.run(find, self.trial) if find else ():
+            await search.start(partial(instead, cast("C", variant)), chance=0)
+
+    def _as_candidate(self, variant: C) -> Any:
+        """Turn a variant of the best case into a candidate of the search."""
+        return variant
 
     async def _fails(self, candidate: Any) -> bool:
         trial = self._template.on(case := self._case(candidate))

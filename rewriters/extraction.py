@@ -57,6 +57,19 @@ class Extractor:
         pickers = {self._class[step.before]: partial(_always, step.after) for step in steps}
         return self._extract({**pickers}, oldest)
 
+    def simplest_from(self, term: Term, earlier: Sequence[Term]) -> Term:
+        """Return the simplest equal of one term. It reads the earlier terms where it can."""
+        known = {self._class[other]: other for other in reversed(earlier)}
+
+        def build(class_: int) -> Term:
+            if class_ not in known:
+                cheapest = self._cheapest[class_]
+                args = tuple(build(self._class[arg]) for arg in cheapest.args)
+                known[class_] = replace(cheapest, args=args)
+            return known[class_]
+
+        return build(self._class[term])
+
     def _sample_classes(self, count: int, rng: Random) -> list[int]:
         varied = [class_ for class_, members in self._members.items() if len(members) > 1]
         return rng.sample(varied, min(count, len(varied)))

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 from tensorhunt.graphs.errors import InvalidNode
 from tensorhunt.graphs.operators import OPERATORS
 from tensorhunt.graphs.tensors import UNKNOWN
+from tensorhunt.rewriters.remedies import Remedy
 from tensorhunt.rewriters.terms import Head, Term
 
 _MEMBERS = {
@@ -97,6 +98,7 @@ class Rule:
     build: Build
     guard: Guard | None
     is_for_workarounds: bool = False
+    remedy: Remedy | None = Remedy.SPELLING
 
     def rewrite(self, it: Term, heads: Sequence[Head], terms: Sequence[Term]) -> Term | None:
         """Return the replacement for one match, or None if the rule does not apply to it."""
@@ -140,12 +142,25 @@ def rule(pattern: str, when: Guard | None = None) -> Callable[[Build], Build]:
     return register
 
 
-def workaround_rule(pattern: str, when: Guard) -> Callable[[Build], Build]:
+def workaround_rule(pattern: str, when: Guard, remedy: Remedy) -> Callable[[Build], Build]:
     """Register a rule that makes no variants in a campaign, but may avoid a compiler's bug."""
+    return _rule_with(pattern, when, is_for_workarounds=True, remedy=remedy)
 
+
+def barrier(pattern: str, when: Guard) -> Callable[[Build], Build]:
+    """Register a rule whose result only stands between an operator and its neighbours."""
+    return _rule_with(pattern, when, remedy=Remedy.BARRIER)
+
+
+def contrived(pattern: str, when: Guard | None = None) -> Callable[[Build], Build]:
+    """Register a rule whose result no person would write, so that it is never a workaround."""
+    return _rule_with(pattern, when, remedy=None)
+
+
+def _rule_with(pattern: str, when: Guard | None, **fields: Any) -> Callable[[Build], Build]:
     def register(build: Build) -> Build:
         _add_rule(name := build.__name__.replace("_", "-"), pattern, build, when)
-        RULES[name] = replace(RULES[name], is_for_workarounds=True)
+        RULES[name] = replace(RULES[name], **fields)
         return build
 
     return register

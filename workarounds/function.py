@@ -1,12 +1,12 @@
 """Work around a compiler's bug in a function, by rewriting as few of its statements as possible.
 
-Single rewrites near the first wrong value come first. Then each rule is applied wherever it can
-be, and delta debugging finds the places that need it.
+Single rewrites near the first wrong value come first, the simplest of them first. Then each rule is
+applied wherever it can be, and delta debugging finds the places that need it.
 """
 
+import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 
 from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions.calling.loading import FILE
@@ -15,9 +15,11 @@ from tensorhunt.functions.facts import Facts
 from tensorhunt.reducers.pool import ExecutorPool
 from tensorhunt.reducers.search import all_except
 from tensorhunt.rewriters.function.variants import rules_for
+from tensorhunt.rewriters.remedies import Remedy
 from tensorhunt.rewriters.saturation import Step
 from tensorhunt.triage.function.divergence import first_divergence
 from tensorhunt.triage.function.facts import find_facts
+from tensorhunt.triage.function.reference import compiler_of
 from tensorhunt.triage.oracle.contrast import Divergence
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 from tensorhunt.workarounds.result import Workaround
@@ -40,8 +42,10 @@ async def rewritten_function(
     pool: ExecutorPool, trial: FunctionTrial, verdict: Verdict, deadline: float
 ) -> FunctionCase | None:
     """Search the function file until the deadline, for a variant that passes on the same inputs."""
-    source = as_it_is(trial.case)
-    search = _FunctionSearch(pool, trial, source, await pool.run(find_facts, trial), (), deadline)
+    source, facts = as_it_is(trial.case), await pool.run(find_facts, trial)
+    # If a lone operator does not compile, no copy before or after it helps.
+    useless = [Remedy.COPY] if verdict.failure and len(trial.case.operations) == 1 else []
+    search = _FunctionSearch(pool, trial, source, facts, (), deadline, useless)
     is_long = len(set(search.lines.values())) > _FEW_STATEMENTS and not verdict.failure
     first = await pool.run(first_divergence, trial, verdict) if is_long else None
     variant = search.variant(await search.run(first.line if first else None))
@@ -80,47 +84,55 @@ class _FunctionSearch(Rewrites):
         facts: Facts,
         probes: Sequence[int],
         deadline: float,
+        useless: Sequence[Remedy] = (),
     ) -> None:
         self._pool, self._trial, self._probes, self._deadline = pool, trial, probes, deadline
         self._passing: dict[str, bool] = {}  # by source
-        self._source, rules = source, rules_for(source.shown, "workaround")
+        self._source = source
+        if compiler_of(trial).is_exporter:  # it takes one whole graph
+            useless = [*useless, Remedy.BARRIER]
+        rules = [r for r in rules_for(source.shown, "workaround") if r.remedy not in useless]
         super().__init__(source.shown, facts, rules)
-        self._barriers = {rule.name for rule in rules if rule.is_barrier}
+        # The simplest comes first. A rewrite that spells out the sizes of tensors comes last.
+        self._steps = sorted(
+            self.plain, key=lambda s: (s not in self.for_any_size, self.plain[s], -self.lines[s])
+        )
 
     async def run(self, line: int | None) -> Steps:
-        """Return the fewest rewrites that were found to cure it, or none. It starts at the line.
+        """Return the fewest and simplest rewrites that were found to cure it, or none.
 
-        Rewrites that spell out the sizes of tensors are the last resort. A barrier is likeliest to
-        cure it, but costs run time, so it gives way to the shortest other cure in its statement.
+        It starts at the line. A barrier is likeliest to cure it, so barriers are tried out of turn
+        once half of the time is spent. Each cure then gives way to a simpler one in its statement.
         """
         suspects = sorted(set(self.lines.values()), reverse=True)
         if line:
             suspects = [start for start in suspects if start <= line][:2]
         elif len(suspects) > _FEW_STATEMENTS:
             suspects = []
-        general = [step for step in self.lines if step in self.for_any_size]
-        steps = await self._first_cure(self._candidates(general, suspects))
-        steps = steps or await self._first_cure(self._candidates(self.lines, suspects))
+        general = [step for step in self._steps if step in self.for_any_size]
+        near = ((step,) for step in general if self.lines[step] in suspects)
+        steps = await self._first_cure(near, until=(time.monotonic() + self._deadline) / 2)
+        steps = steps or await self._first_cure(self._candidates(general, suspects))
+        steps = steps or await self._first_cure(self._candidates(self._steps, suspects))
         if len(steps) > 1:
             steps = await fewest(steps, self._cures, self._deadline)
-        for barrier in [step for step in steps if step.rule in self._barriers]:
-            beside = [step for step in general if self.lines[step] == self.lines[barrier]]
-            beside.sort(key=self.lengths.__getitem__)
-            rest = all_except(steps, frozenset([barrier]))
-            others = ((*rest, step) for step in beside if step.rule not in self._barriers)
+        for step in tuple(steps):
+            simpler = self._steps[: self._steps.index(step)]
+            rest = all_except(steps, frozenset([step]))
+            others = ((*rest, other) for other in simpler if self.lines[other] == self.lines[step])
             steps = await self._first_cure(others) or steps
         return steps
 
-    def _candidates(self, allowed: Iterable[Step], suspects: Sequence[int]) -> Iterator[Steps]:
-        steps = sorted(allowed, key=lambda step: (step.rule not in self._barriers, step.rule))
-        plain = sorted(steps, key=lambda s: (s.rule not in self._barriers, self.lengths[s]))
-        yield from ((step,) for line in suspects for step in plain if self.lines[step] == line)
-        yield from (tuple(everywhere) for _, everywhere in groupby(steps, lambda step: step.rule))
+    def _candidates(self, allowed: Sequence[Step], suspects: Sequence[int]) -> Iterator[Steps]:
+        steps = sorted(allowed, key=lambda step: self.plain[step].remedy is not Remedy.BARRIER)
+        yield from ((step,) for step in steps if self.lines[step] in suspects)
+        for rule in dict.fromkeys(step.rule for step in steps):
+            yield tuple(step for step in steps if step.rule == rule)
         yield from ((step,) for step in steps)
 
-    async def _first_cure(self, candidates: Iterable[Steps]) -> Steps:
+    async def _first_cure(self, candidates: Iterable[Steps], until: float = math.inf) -> Steps:
         for steps in candidates:
-            if time.monotonic() < self._deadline and await self._cures(steps):
+            if time.monotonic() < min(until, self._deadline) and await self._cures(steps):
                 return steps
         return ()
 

@@ -18,6 +18,7 @@ from tensorhunt.rewriters.function.variants import (
     SaturatedFunction,
     single_rewrites,
 )
+from tensorhunt.rewriters.remedies import simplicity
 from tensorhunt.rewriters.saturation import ONE_WHOLE_ITERATION, Step
 from tensorhunt.triage.function.equivalence import difference
 from tensorhunt.triage.function.facts import read_facts, watching
@@ -37,9 +38,18 @@ class Rewrites:
         self.variant = saturated.variant
         singles = {step: v for step in saturated.steps if (v := saturated.variant([step]))}
         self.lines = {step: v.changes[0].statement.lineno for step, v in singles.items()}
-        self.lengths = {step: len(v.case.source) for step, v in singles.items()}
+        remedies = {rule.name: rule.remedy for rule in rules}
+        ranks = ((step, v, simplicity(remedies[step.rule], v.added)) for step, v in singles.items())
+        # Only those that a person would write, each with its place in the order.
+        self.plain = {step: rank for step, v, rank in ranks if rank and not _adds_internals(v)}
         general = {v.case.source for v in single_rewrites(code, without_sizes(facts), rules)}
         self.for_any_size = {step for step, v in singles.items() if v.case.source in general}
+
+
+def _adds_internals(variant: FunctionVariant) -> bool:
+    """Whether it calls an operator by its internal name, for want of a public one."""
+    pairs = ((ast.unparse(change.statement), change.code) for change in variant.changes)
+    return any(new.count("torch.ops.") > old.count("torch.ops.") for old, new in pairs)
 
 
 async def fewest(

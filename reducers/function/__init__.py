@@ -92,6 +92,12 @@ class FunctionReduction(Reduction[FunctionCase]):
             return False
         return await self.search.settle(self._structure_passes)
 
+    async def shrink_operators(self) -> bool:
+        """Take a shorter spelling, and remove what that has made needless."""
+        search, before = self.search, self.search.best
+        finished = await search.settle([self._take_variants])
+        return finished and (search.best is before or await search.settle(self._structure_passes))
+
     async def shrink_sizes(self) -> bool:
         """Shrink the inputs while the cause stays, of a generated function too."""
         if time.monotonic() > self.search.deadline:
@@ -146,6 +152,9 @@ class FunctionReduction(Reduction[FunctionCase]):
         draft.adopt(case)  # it is known to fail as the user wrote it
         self._declarations = draft.declarations
         return draft
+
+    def _as_candidate(self, variant: FunctionCase) -> Draft:
+        return Draft.with_code_of(self.search.best, variant)
 
     def _case(self, candidate: Draft) -> FunctionCase:
         return candidate.case

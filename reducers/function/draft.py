@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, count
-from typing import Any
+from typing import Any, cast
 
 from tensorhunt.functions.calling.loading import FILE
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.editing import case_of, is_main_part, literals_in, source_of
 from tensorhunt.functions.literals import PATTERNS
 from tensorhunt.functions.steps import INPUT_FUNCTIONS, operation_name
+from tensorhunt.reducers.function.conventions import Conventions, are_kept, conventions
 from tensorhunt.reducers.script.guards import count_unseeded
 from tensorhunt.reducers.script.source import Script, formatted
 from tensorhunt.reducers.script.tree import Change, Key, last_name, transform, with_fields
@@ -35,14 +36,24 @@ class Draft(Script):
         return Draft(numbered(ast.Module(body, [])), like=case)
 
     def edited(self, changes: Mapping[Key, Change]) -> "Draft | None":
-        """Apply the changes, unless they take its seed from a random generator."""
-        other = super().edited(changes)
-        if other and count_unseeded(other.nodes) > count_unseeded(self.nodes):
+        """Apply the changes, unless they take its seed from a generator or break a convention."""
+        other = cast("Draft | None", super().edited(changes))
+        if not other or count_unseeded(other.nodes) > count_unseeded(self.nodes):
             return None
-        return other  # type: ignore[return-value]
+        return other if are_kept(self._conventions, other._conventions) else None
+
+    @cached_property
+    def _conventions(self) -> Conventions:
+        return conventions(self.nodes)
 
     def with_tree(self, tree: ast.Module) -> "Draft":
         return replace(self, tree=tree)
+
+    def with_code_of(self, variant: FunctionCase) -> "Draft":
+        """Take the code of a variant. The inputs stay, since only here are their tensors known."""
+        inputs = {name: self.definition(name) for name in INPUT_FUNCTIONS}
+        body = [inputs.get(getattr(s, "name", "")) or s for s in variant.tree.body]
+        return replace(self, tree=numbered(ast.Module(body, [])), like=variant)
 
     @cached_property
     def text(self) -> str:

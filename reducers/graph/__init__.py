@@ -37,8 +37,11 @@ class GraphReduction(Reduction[Case]):
         return await search.settle([self._remove_operations])
 
     async def shrink_operators(self) -> bool:
-        sweep = sweeping(self._plainer_operators, *self._pruning)
-        return await self.search.settle([sweep, self._remove_operations])
+        """Take a shorter spelling while the operators are still those that the rules know."""
+        sweep, settle = sweeping(self._plainer_operators, *self._pruning), self.search.settle
+        return await settle([self._take_variants]) and await settle(
+            [sweep, self._remove_operations]
+        )
 
     async def shrink_sizes(self) -> bool:
         return await self.search.settle([sweeping(dimensions.shrink_dimensions)])

@@ -18,11 +18,12 @@ from tensorhunt.rewriters.function.parsing import TermParser
 from tensorhunt.rewriters.function.reading import assigned_names
 from tensorhunt.rewriters.function.terms import Code
 from tensorhunt.rewriters.patterns import Guard, Query, call_with
+from tensorhunt.rewriters.remedies import Remedy
 from tensorhunt.rewriters.terms import Head
 
 Write = Callable[..., str]
 # A "hunting" rule holds only for the file's own inputs. A "workaround" rule hides code from the
-# compiler, and so finds no bugs.
+# compiler or makes it plainer, and so finds no bugs.
 Purpose = Literal["any", "hunting", "workaround"]
 
 LOCAL = "_tensorhunt_local_"  # follows the name of a rule's own variable, until it gets a free one
@@ -40,8 +41,12 @@ class FunctionRule:
     write: Write
     guard: Guard | None
     purpose: Purpose
-    is_barrier: bool  # whether it keeps the compiler from optimizing
+    remedy: Remedy | None
     is_lowering: bool  # whether it leads to simpler operators or dtypes, which more compilers take
+
+    @property
+    def is_barrier(self) -> bool:
+        return self.remedy is Remedy.BARRIER
 
     def rewrite(self, it: Code, heads: Sequence[Head], terms: Sequence[Code]) -> Code | None:
         """Return the replacement for one match, or None if the rule does not apply to it."""
@@ -84,7 +89,7 @@ class RuleSet:
         when: Guard | None = None,
         purpose: Purpose = "any",
         *,
-        is_barrier: bool = False,
+        remedy: Remedy | None = Remedy.SPELLING,
         is_lowering: bool = False,
     ) -> Callable[[Write], Write]:
         """Register the decorated function as a rule, which is named after it."""
@@ -93,13 +98,29 @@ class RuleSet:
             name, query = write.__name__.replace("_", "-"), Query(pattern, self.families)
             assert name not in self.rules, name
             parts = name, self.framework, pattern, query, write, when, purpose
-            self.rules[name] = FunctionRule(*parts, is_barrier, is_lowering)
+            self.rules[name] = FunctionRule(*parts, remedy, is_lowering)
             return write
 
         return register
 
+    def contrived(
+        self, pattern: str, when: Guard | None = None, purpose: Purpose = "any"
+    ) -> Callable[[Write], Write]:
+        """Register a rule whose result no person would write, so that it is never a workaround."""
+        return self.rule(pattern, when, purpose, remedy=None)
+
+    def workaround(
+        self, pattern: str, when: Guard | None = None, remedy: Remedy = Remedy.SPELLING
+    ) -> Callable[[Write], Write]:
+        """Register a rule that makes no variants in a campaign."""
+        return self.rule(pattern, when, "workaround", remedy=remedy)
+
     def lowering(
-        self, pattern: str, when: Guard | None = None, purpose: Purpose = "workaround"
+        self,
+        pattern: str,
+        when: Guard | None = None,
+        purpose: Purpose = "workaround",
+        remedy: Remedy = Remedy.SPELLING,
     ) -> Callable[[Write], Write]:
         """Register a rule that leads to simpler operators or dtypes."""
-        return self.rule(pattern, when, purpose, is_lowering=True)
+        return self.rule(pattern, when, purpose, remedy=remedy, is_lowering=True)

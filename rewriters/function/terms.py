@@ -90,6 +90,27 @@ class Code(Term):
         """The first operand that is a tensor, or else the term itself."""
         return next((arg for arg in self.args if arg.is_tensor), self)
 
+    @property
+    def parameter(self) -> str | None:
+        """The name of the parameter, if the code is a lambda that has only one."""
+        match self.template:
+            case ast.Lambda(ast.arguments([], [ast.arg(name)], None, [], _, None, [])):
+                return name
+        return None
+
+    def of(self, argument: str) -> str:
+        """Write a call of this function. Of a lambda, write the body with the argument in it."""
+        if not self.parameter or self.args:
+            return f"{self}({argument})"
+        given, name = ast.parse(argument, mode="eval").body, self.parameter
+        body = vars(self.template)["body"]
+        filled = substituted(body, lambda n: given if getattr(n, "id", None) == name else None)
+        return f"({ast.unparse(filled)})"
+
+    def is_same_variable(self, other: "Code") -> bool:
+        names = [getattr(term.template, "id", None) for term in (self, other)]
+        return self is other or names[0] == names[1] is not None
+
     def on(self, operand: str) -> str:
         """Write this operation with other code in the place of its `operand`."""
         return self.with_operands({self.operand: operand})

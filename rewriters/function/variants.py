@@ -1,5 +1,6 @@
 """Make the equivalent variants of a function: read its terms, saturate, and write some back."""
 
+import ast
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
@@ -7,6 +8,7 @@ from typing import cast
 
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.facts import Facts
+from tensorhunt.functions.steps import operation_name
 from tensorhunt.rewriters.extraction import Extractor
 from tensorhunt.rewriters.function.patterns import FunctionRule, Purpose
 from tensorhunt.rewriters.function.reading import read_statements
@@ -26,11 +28,20 @@ class FunctionVariant:
     case: FunctionCase
     changes: Sequence[Change]
 
+    @property
+    def added(self) -> int:
+        """How many more operations it has than the original."""
+        return sum(_operations(ast.parse(c.code)) - _operations(c.statement) for c in self.changes)
+
 
 def rules_for(case: FunctionCase, purpose: Purpose) -> list[FunctionRule]:
-    """List the rules of a case's framework. One that assumes its inputs needs a single call."""
+    """List the rules of a case's framework that serve a purpose.
+
+    One that assumes its inputs needs a single call, and a contrived one is no workaround.
+    """
     purposes = {"any"} if purpose == "hunting" and case.has_later_calls else {"any", purpose}
-    return [rule for rule in RULE_SETS[case.framework].rules.values() if rule.purpose in purposes]
+    rules = (rule for rule in RULE_SETS[case.framework].rules.values() if rule.purpose in purposes)
+    return [rule for rule in rules if purpose == "hunting" or rule.remedy is not None]
 
 
 def function_variants(
@@ -58,6 +69,13 @@ def single_rewrites(
     return filter(None, (graph.variant([step]) for step in graph.steps))
 
 
+def simpler_functions(case: FunctionCase, facts: Facts) -> list[FunctionCase]:
+    """Return the variants in which one rewrite saves operations, the smallest first."""
+    rewrites = single_rewrites(case, facts, rules_for(case, "workaround"))
+    shorter = sorted((v for v in rewrites if v.added < 0), key=lambda variant: variant.added)
+    return [replace(variant.case, rules=case.rules) for variant in shorter]
+
+
 class SaturatedFunction:
     """The e-graph of one function, from which variants are extracted."""
 
@@ -81,6 +99,10 @@ class SaturatedFunction:
         if not (changed and (source := changed_source(self._case, changed))):
             return None
         return FunctionVariant(replace(self._case, source=source, rules=extracted.rules), changed)
+
+
+def _operations(tree: ast.AST) -> int:
+    return sum(operation_name(node) is not None for node in ast.walk(tree))
 
 
 def _operands_first(roots: Iterable[Code]) -> list[Code]:

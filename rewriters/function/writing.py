@@ -87,7 +87,8 @@ class _FreeNames:
 
     def __call__(self, local: re.Match[str]) -> str:
         if local[0] not in self._given:
-            names = (f"{local[1]}{number if number > 1 else ''}" for number in count(1))
+            stem = local[1].rstrip("0123456789")
+            names = (f"{stem}{number if number > 1 else ''}" for number in count(1))
             self._given[local[0]] = next(name for name in names if name not in self._taken)
             self._taken.add(self._given[local[0]])
         return self._given[local[0]]

@@ -4,6 +4,7 @@ They apply to nearly every node and would crowd out the others, so only workarou
 """
 
 from tensorhunt.rewriters.patterns import workaround_rule
+from tensorhunt.rewriters.remedies import Remedy
 from tensorhunt.rewriters.terms import Term, apply, concat
 
 _WIDER_FLOATS = {"float16": "float32", "bfloat16": "float32", "float32": "float64"}
@@ -21,19 +22,19 @@ def _is_computed(a: Term) -> bool:
     return bool(a.args)
 
 
-@workaround_rule("a", when=_is_computed)
+@workaround_rule("a", _is_computed, Remedy.BARRIER)
 def max_with_itself(a: Term) -> Term:
     """a = max(a, a)"""
     return apply("Or" if a.dtype == "bool" else "Max", a, a)
 
 
-@workaround_rule("a", when=_is_computed)
+@workaround_rule("a", _is_computed, Remedy.COPY)
 def concat_alone(a: Term) -> Term:
     """a = concat(a)"""
     return concat(0, a)
 
 
-@workaround_rule("a", when=lambda a: _is_computed(a) and a.head.op not in ("opaque", "BitCast"))
+@workaround_rule("a", lambda a: a.args and a.head.op not in ("opaque", "BitCast"), Remedy.CAST)
 def in_wider_dtype(a: Term) -> Term | None:
     """f(x) = narrow(f(widen(x)))"""
     narrow = next((x.dtype for x in a.args if x.dtype != "bool"), "bool")

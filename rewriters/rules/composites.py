@@ -4,7 +4,7 @@ import math
 
 from tensorhunt.graphs.operators.layout import split_sizes
 from tensorhunt.graphs.tensors import Shape
-from tensorhunt.rewriters.patterns import rule
+from tensorhunt.rewriters.patterns import contrived, rule
 from tensorhunt.rewriters.terms import (
     ABSENT,
     Head,
@@ -135,20 +135,20 @@ def pad_then_pool(AveragePool: Head, a: Term, pads: Shape) -> Term:
     return AveragePool.with_attrs(pads=(0,) * len(pads))(pad_image(a, pads))
 
 
-@rule("Conv(a, w, group=group)", when=lambda w, group: group == 1 and w.shape[0] >= 2)
+@contrived("Conv(a, w, group=group)", when=lambda w, group: group == 1 and w.shape[0] >= 2)
 def split_filters(Conv: Head, a: Term, w: Term) -> Term:
     """conv(a, [w₁; w₂]) = [conv(a, w₁) conv(a, w₂)]"""
     return concat(1, *(Conv(a, half) for half in halves(w, 0)))
 
 
-@rule("Conv(a, w, group=group)", when=lambda w, group: group == 1 and w.shape[1] >= 2)
+@contrived("Conv(a, w, group=group)", when=lambda w, group: group == 1 and w.shape[1] >= 2)
 def split_channels(Conv: Head, a: Term, w: Term) -> Term:
     """conv([a₁ a₂], [w₁ w₂]) = conv(a₁, w₁) + conv(a₂, w₂)"""
     first, second = map(Conv, halves(a, 1), halves(w, 1))
     return first + second
 
 
-@rule("ReduceSum(a, axes=axes)", when=lambda a, axes: axes and a.shape[axes[0]] >= 2)
+@contrived("ReduceSum(a, axes=axes)", when=lambda a, axes: axes and a.shape[axes[0]] >= 2)
 def split_reduction(ReduceSum: Head, a: Term, axes: Shape) -> Term:
     """Σ[a₁ a₂] = Σa₁ + Σa₂"""
     first, second = map(ReduceSum, halves(a, axes[0]))

@@ -2,7 +2,7 @@
 
 from tensorhunt.graphs.operators.reductions import reduced_axes
 from tensorhunt.graphs.tensors import Shape
-from tensorhunt.rewriters.patterns import no_op_rule, rule
+from tensorhunt.rewriters.patterns import barrier, contrived, no_op_rule, rule
 from tensorhunt.rewriters.terms import (
     Head,
     Term,
@@ -52,25 +52,25 @@ def at_least_2d(a: Term, b: Term) -> bool:
     return min(a.rank, b.rank) >= 2
 
 
-@rule("a", when=lambda a: a.rank >= 2)
+@contrived("a", when=lambda a: a.rank >= 2)
 def transpose_and_back(a: Term) -> Term:
     """a = (aᵀ)ᵀ"""
     return transpose(transpose(a, rotation(a)), inverse(rotation(a)))
 
 
-@rule("a", when=lambda a: a.rank >= 2)
+@barrier("a", when=lambda a: a.rank >= 2)
 def flatten_and_back(a: Term) -> Term:
     """a = reshape(flatten a)"""
     return reshape(reshape(a, (a.type.size,)), a.shape)
 
 
-@rule("a", when=lambda a: a.rank < 2)
+@barrier("a", when=lambda a: a.rank < 2)
 def unsqueeze_and_back(a: Term) -> Term:
     """a = a[None][0]"""
     return apply("Squeeze", apply("Unsqueeze", a, axes=(0,)), axes=(0,))
 
 
-@rule("a", when=can_split)
+@contrived("a", when=can_split)
 def split_and_join(a: Term) -> Term:
     """a = [a₁ a₂]"""
     return concat(longest_axis(a), *halves(a, longest_axis(a)))
@@ -114,7 +114,7 @@ def transpose_before_unary(unary: Head, Transpose: Head, a: Term) -> Term:
     return unary(Transpose(a))
 
 
-@rule("binary(a, b)", when=same_rank)
+@contrived("binary(a, b)", when=same_rank)
 def transpose_around_binary(binary: Head, a: Term, b: Term) -> Term:
     """a ∘ b = (aᵀ ∘ bᵀ)ᵀ"""
     perm = rotation(a)
@@ -159,7 +159,7 @@ def reshape_after_unary(unary: Head, reshaping: Head, a: Term) -> Term:
     return reshaping(unary(a))
 
 
-@rule("binary(a, b)", when=lambda a, b: a.shape == b.shape and a.rank >= 2)
+@contrived("binary(a, b)", when=lambda a, b: a.shape == b.shape and a.rank >= 2)
 def flatten_around_binary(binary: Head, a: Term, b: Term) -> Term:
     """a ∘ b = reshape(flatten a ∘ flatten b)"""
     return reshape(binary(reshape(a, (a.type.size,)), reshape(b, (b.type.size,))), a.shape)
@@ -189,14 +189,14 @@ def nest_concat(a: Term, b: Term, c: Term, axis: int) -> Term:
     return concat(axis, a, concat(axis, b, c))
 
 
-@rule("binary(a, b)", when=lambda a, b: a.shape == b.shape and can_split(a))
+@contrived("binary(a, b)", when=lambda a, b: a.shape == b.shape and can_split(a))
 def split_binary(binary: Head, a: Term, b: Term) -> Term:
     """[a₁ a₂] ∘ [b₁ b₂] = [a₁ ∘ b₁  a₂ ∘ b₂]"""
     axis = longest_axis(a)
     return concat(axis, *map(binary, halves(a, axis), halves(b, axis)))
 
 
-@rule("MatMul(a, b)", when=lambda a, b: at_least_2d(a, b) and a.shape[-1] >= 2)
+@contrived("MatMul(a, b)", when=lambda a, b: at_least_2d(a, b) and a.shape[-1] >= 2)
 def split_matmul(a: Term, b: Term) -> Term:
     """[a₁ a₂][b₁; b₂] = a₁b₁ + a₂b₂"""
     (a1, a2), (b1, b2) = halves(a, -1), halves(b, -2)

@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,6 +16,7 @@ from tensorhunt.functions.reference.ranges import Sampled, range_of
 from tensorhunt.graphs.patterns import Pattern
 from tensorhunt.reducers.function.draft import Draft
 from tensorhunt.reducers.function.spelling import simplify_expressions, with_plain_f
+from tensorhunt.reducers.script import blocks
 from tensorhunt.triage.function.form import FunctionForm
 from testkit.functions import source_of
 
@@ -93,3 +95,41 @@ def test_no_edit_takes_its_seed_from_a_random_generator():
     texts = [edited.text for edited in edits]
     assert any("integers(1, 9)" in text for text in texts)
     assert not any("default_rng()" in text for text in texts)
+
+
+CLASSES = """
+import torch, triton, triton.language as tl
+
+@triton.jit
+def kernel(pointer, BLOCK: tl.constexpr):
+    pass
+
+class Net(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.depth = 2
+
+    @staticmethod
+    def scale(x):
+        return x * 2
+
+    @torch.no_grad()
+    def forward(self, x: torch.Tensor):
+        return Net.scale(x)
+
+f = Net()
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "may_go"),
+    [
+        *((text, False) for text in ("@staticmethod", "@triton.jit", "tl.constexpr", "super()")),
+        *((text, True) for text in ("@torch.no_grad()", "torch.Tensor", "self.depth")),
+    ],
+)
+def test_no_edit_drops_what_makes_a_definition_valid(text, may_go):
+    draft = Draft.of(FunctionCase(CLASSES, "torch"))
+    edits = [*map(draft.edited, blocks.drop_decorations(draft))]
+    edits += (blocks.without(draft, frozenset([key])) for key in blocks.removable(draft, 2))
+    assert any(text not in edited.text for edited in edits if edited) == may_go

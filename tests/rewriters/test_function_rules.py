@@ -40,7 +40,11 @@ TORCH_EXAMPLES = [
     "return F.adaptive_max_pool2d(x[None], (2, 3)), F.channel_shuffle(w[None], 2)",
     "return torch.cdist(x, y), torch.linalg.inv(w.tril(-1) + w.triu(1)), x.view(torch.float32)",
     "torch._foreach_mul_([x, y], [w[0], w[1]])\ntorch._foreach_neg_([y])\nreturn x",
-    "return w.diagonal(-1) + 1",
+    "return w.diagonal(-1) + 1, x.select_scatter(y[0], 0, 1)",
+    "x.copy_(x * y)\nreturn x.clone().sub_(y)",
+    "return x + (-y), (w.mT @ x.mT).mT, (x.unsqueeze(-1) * w.unsqueeze(-3)).sum(-2)",
+    "return (1 + (-x).exp()).reciprocal(), y * y.sigmoid()",
+    "return torch.vmap(lambda row: row * 2)(torch.stack([x, y]))[1] + 1",
 ]
 
 JAX_ARGUMENTS = (
@@ -66,7 +70,9 @@ JAX_EXAMPLES = [
     "return lax.cond(i > 1, jnp.sin, jnp.cos, x)",
     "return jax.vmap(jnp.cumsum, 1)(x), lax.map(jnp.cumsum, x)",
     "return jax.grad(lambda v: (v * v).sum())(x), jax.jacfwd(jnp.sin)(y[0])",
-    "return x * jnp.arange(4.0)",
+    "return x * jnp.arange(4.0), -w.astype(jnp.int8)",
+    "return lax.add(x, lax.neg(y)), lax.min(lax.max(x, -y), y)",
+    "return jax.vmap(jnp.sin)(jnp.stack([x] * 2))[1], lax.map(jnp.cos, jnp.stack([y] * 2))[1]",
 ]
 
 EXAMPLES = {"torch": (TORCH_EXAMPLES, TORCH_ARGUMENTS), "jax": (JAX_EXAMPLES, JAX_ARGUMENTS)}

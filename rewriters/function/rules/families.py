@@ -1,6 +1,11 @@
-"""The rule sets of the two frameworks, with the families of operators that patterns may name."""
+"""The rule sets of the two frameworks, with the families of operators and dtypes in rules."""
 
 from tensorhunt.rewriters.function.patterns import RuleSet
+
+WIDER = {  # the dtype in which a narrow one is computed
+    **dict.fromkeys(("float16", "bfloat16"), "float32"),
+    **dict.fromkeys(("bool", "int8", "uint8", "int16"), "int32"),
+}
 
 TORCH = RuleSet(
     "torch",

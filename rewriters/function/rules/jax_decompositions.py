@@ -5,7 +5,7 @@ from tensorhunt.rewriters.function.rules.jax_indexing import are_literals
 from tensorhunt.rewriters.function.terms import Code
 from tensorhunt.rewriters.terms import Head
 
-rule = JAX.rule
+rule, contrived = JAX.rule, JAX.contrived
 
 _MOST_STEPS = 32  # the longest axis that a rule turns into a loop
 _MOST_PRODUCTS = 2**20
@@ -31,7 +31,7 @@ def is_short_axis(x: Code, axes: Code) -> bool:
     return reduces_one_axis(x, axes) and x.shape[axes.literal[0]] <= _MOST_STEPS
 
 
-@rule("reduce(x, axes)", when=is_short_axis)
+@contrived("reduce(x, axes)", when=is_short_axis)
 def reduction_as_loop(reduce: Head, x: Code, axes: Code) -> str:
     """A reduction is a loop over one axis."""
     step = f"lambda at, total: {_COMBINERS[kind_of(reduce)]}(total, rows[at])"
@@ -41,7 +41,7 @@ def reduction_as_loop(reduce: Head, x: Code, axes: Code) -> str:
     """
 
 
-@rule("reduce(x, axes)", when=reduces_one_axis)
+@contrived("reduce(x, axes)", when=reduces_one_axis)
 def reduction_as_cumulative(reduce: Head, x: Code, axes: Code) -> str:
     """A reduction is the last of the running results."""
     (axis,) = axes.literal
@@ -58,7 +58,7 @@ def reduce_in_steps(reduce: Head, x: Code, axes: Code) -> str:
     return f"{reduce.op}({reduce.op}({x}, ({last},)), {tuple(earlier)})"
 
 
-@rule(
+@contrived(
     "lax.reduce_sum(x, axes)", when=lambda x, axes: can_regroup(x) and are_literals(axes) and x.rank
 )
 def sum_as_window(x: Code, axes: Code) -> str:
@@ -68,7 +68,7 @@ def sum_as_window(x: Code, axes: Code) -> str:
     return f"lax.squeeze({summed}, {axes})"
 
 
-@rule("lax.reduce_sum(x, axes)", when=reduces_one_axis)
+@contrived("lax.reduce_sum(x, axes)", when=reduces_one_axis)
 def sum_as_dot(x: Code, axes: Code) -> str:
     """A sum is a product with ones."""
     ones = f"jnp.ones({x.shape[axes.literal[0]]}, {x}.dtype)"
@@ -113,7 +113,7 @@ def has_few_products(it: Code, a: Code, b: Code, numbers: Code) -> bool:
     return is_alike and are_literals(numbers) and a.type.size * it.type.size <= _MOST_PRODUCTS
 
 
-@rule("lax.dot_general(a, b, numbers, accumulator)", when=has_few_products)
+@contrived("lax.dot_general(a, b, numbers, accumulator)", when=has_few_products)
 def dot_as_sum(a: Code, b: Code, numbers: Code) -> str:
     """A contraction is a batched outer product, and then a sum."""
     summed, batch = numbers.literal

@@ -6,7 +6,7 @@ from tensorhunt.rewriters.function.rules.families import JAX
 from tensorhunt.rewriters.function.rules.jax_transforms import hidden
 from tensorhunt.rewriters.function.terms import Code
 
-rule = JAX.rule
+rule, contrived = JAX.rule, JAX.contrived
 
 _MOST_GATHERED = 2**16  # the most elements of an operand that a rule gathers from
 
@@ -42,14 +42,14 @@ def window_positions(x: Code, starts: Code, sizes: Sequence[int]) -> str:
     return f"jnp.ix_({', '.join(axes)})"
 
 
-@rule("lax.slice(x, starts, limits, strides)", when=has_no_strides)
+@contrived("lax.slice(x, starts, limits, strides)", when=has_no_strides)
 def slice_as_dynamic_slice(it: Code, x: Code, starts: Code) -> str:
     """A slice is a dynamic slice whose starts happen to be known."""
     at = hidden(f"jnp.array({starts})")
     return f"lax.dynamic_slice({x}, list({at}), {it.shape})"
 
 
-@rule("lax.slice(x, starts, limits, strides)", when=has_no_strides)
+@contrived("lax.slice(x, starts, limits, strides)", when=has_no_strides)
 def slice_as_negative_padding(x: Code, starts: Code, limits: Code) -> str:
     """A slice pads by negative amounts."""
     ends = zip(starts.literal, limits.literal, x.shape, strict=True)
@@ -64,7 +64,7 @@ def slice_as_gather(x: Code, starts: Code, limits: Code, strides: Code) -> str:
     return f"{x}[jnp.ix_({', '.join(f'jnp.arange{axis}' for axis in bounds)})]"
 
 
-@rule(
+@contrived(
     "lax.dynamic_slice(x, starts, sizes, wraps)",
     when=lambda it, x, starts, wraps: it.is_static and has_plain_starts(x, starts, wraps),
 )
@@ -73,7 +73,7 @@ def dynamic_slice_as_gather(it: Code, x: Code, starts: Code) -> str:
     return f"{x}[{window_positions(x, starts, it.shape)}]"
 
 
-@rule(
+@contrived(
     "lax.dynamic_update_slice(x, y, starts, wraps)",
     when=lambda x, y, starts, wraps: y.is_static and has_plain_starts(x, starts, wraps),
 )
@@ -113,7 +113,9 @@ def concatenate_as_updates(it: Code, x: Code, y: Code, axis: Code) -> str:
     return f"lax.dynamic_update_slice_in_dim({first}, {y}, {x}.shape[{axis}], {axis})"
 
 
-@rule("lax.concatenate(list(x, y), axis)", when=lambda it, axis: it.is_integer and axis.is_index)
+@contrived(
+    "lax.concatenate(list(x, y), axis)", when=lambda it, axis: it.is_integer and axis.is_index
+)
 def concatenate_as_padded_sum(x: Code, y: Code, axis: Code) -> str:
     """Concatenation adds its parts, each padded with zeros."""
 
@@ -134,7 +136,7 @@ def reverse_as_gather(x: Code, axes: Code) -> str:
     return f"jnp.take({x}, {x}.shape[{axis}] - 1 - jnp.arange({x}.shape[{axis}]), {axis})"
 
 
-@rule(
+@contrived(
     "jnp.where(m, x, y)",
     when=lambda it, m, x, y: (
         m.dtype == "bool" and it.shape == m.shape and it.type == x.type == y.type

@@ -2,9 +2,10 @@
 
 from tensorhunt.rewriters.function.rules.families import JAX
 from tensorhunt.rewriters.function.terms import Code
+from tensorhunt.rewriters.remedies import Remedy
 from tensorhunt.rewriters.terms import Head
 
-rule = JAX.rule
+rule, contrived = JAX.rule, JAX.contrived
 
 _MOST_UNROLLED = 8
 _MOST_COPIED = 2**18  # elements of an operand that a rule repeats
@@ -48,14 +49,14 @@ def fori_loop_as_while_loop(low: Code, high: Code, body: Code, state: Code) -> s
     return f"lax.while_loop(lambda pair: {high} > pair[0], {step}, ({low}, {state}))[1]"
 
 
-@rule("lax.while_loop(test, body, state)")
+@contrived("lax.while_loop(test, body, state)")
 def peel_while_loop(test: Code, body: Code, state: Code) -> str:
     """The first iteration can run before the loop."""
     rest = f"lambda first: lax.while_loop({test}, {body}, {body}(first))"
     return f"lax.cond({test}({state}), {rest}, lambda first: first, {state})"
 
 
-@rule("lax.while_loop(test, body, state)")
+@contrived("lax.while_loop(test, body, state)")
 def two_iterations_at_once(test: Code, body: Code, state: Code) -> str:
     """An iteration can hold the next one, if that is due."""
     second = f"lambda half: lax.cond({test}(half), {body}, lambda last: last, half)"
@@ -77,7 +78,7 @@ def unroll_scan(body: Code, state: Code, x: Code) -> str:
     """
 
 
-@rule(
+@contrived(
     "lax.scan(body, state, x, reverse, unroll)",
     when=lambda reverse: isinstance(reverse.literal, bool),
 )
@@ -133,51 +134,55 @@ def jacobian_in_other_mode(jacobian: Head, function: Code, x: Code) -> str:
     return f"{other}({function})({x}).astype({x}.dtype)"
 
 
-@rule("it", when=is_small_operation)
+@contrived("it", when=is_small_operation)
 def under_vmap(it: Code) -> str:
     """An operation on one array is a batched operation on a batch that holds it."""
     return f"jax.vmap(lambda row: {it.on('row')})(jnp.stack([{it.operand}] * 2))[1]"
 
 
-@rule("it", when=is_small_operation)
+@contrived("it", when=is_small_operation)
 def under_vmap_of_last_axis(it: Code) -> str:
     """The batch can also be the last axis, which batching rules have to work around."""
     batch = hidden(f"jnp.stack([{it.operand}] * 3, -1)")
     return f"jax.vmap(lambda row: {it.on('row')}, -1, -1)({batch})[..., 2]"
 
 
-@rule("it", when=is_small_operation)
+@contrived("it", when=is_small_operation)
 def inside_scan(it: Code) -> str:
     """An operation on one array is an iteration of a loop over rows that hold it."""
     return f"lax.map(lambda row: {it.on('row')}, jnp.stack([{it.operand}] * 2))[1]"
 
 
-@rule("it", when=lambda it: is_operation(it) and it.is_static and it.type == it.operand.type)
+@contrived("it", when=lambda it: is_operation(it) and it.is_static and it.type == it.operand.type)
 def inside_loop_of_one_iteration(it: Code) -> str:
     """An operation is a loop that runs once."""
     return f"lax.fori_loop(3, 4, lambda _, carried: {it.on('carried')}, {it.operand})"
 
 
-@rule("it", when=lambda it: is_operation(it) and it.is_static)
+@contrived("it", when=lambda it: is_operation(it) and it.is_static)
 def inside_branch(it: Code) -> str:
     """An operation is the branch that a condition takes at run time."""
     other = f"lambda _: jnp.zeros({it.shape}, {it.dtype!r})"
     return f"lax.cond({hidden('True')}, lambda taken: {it.on('taken')}, {other}, {it.operand})"
 
 
-@rule("it", when=lambda it: is_operation(it) and it.operand.rank >= 2)
+@contrived("it", when=lambda it: is_operation(it) and it.operand.rank >= 2)
 def in_transposed_layout(it: Code) -> str:
     """The order of the operand's elements in memory does not matter."""
     return it.on(f"{hidden(f'{it.operand}.T')}.T")
 
 
-@rule("it", when=lambda it: it.op.startswith("jnp.") and it.operand is it and it.args)
+@rule(
+    "it",
+    when=lambda it: it.op.startswith("jnp.") and it.operand is it and it.args,
+    remedy=Remedy.BARRIER,
+)
 def constant_as_argument(it: Code) -> str:
     """A constant has the same value if the compiler cannot see it."""
     return hidden(f"{it}")
 
 
-@rule(
+@contrived(
     "it",
     when=lambda it: it.position is not None and it.type.size <= _MOST_COPIED,
     purpose="hunting",
@@ -191,7 +196,7 @@ def argument_as_constant(it: Code) -> str:
     """
 
 
-@rule("it", when=lambda it: it.operand is not it, is_barrier=True)
+@rule("it", when=lambda it: it.operand is not it, remedy=Remedy.BARRIER)
 def behind_barrier(it: Code) -> str:
     """A value is the same if the compiler cannot fuse it with its readers."""
     return hidden(f"{it}")

@@ -4,7 +4,7 @@ from tensorhunt.rewriters.function.rules.families import TORCH
 from tensorhunt.rewriters.function.rules.torch_indexing import has_axis, positions
 from tensorhunt.rewriters.function.terms import Code
 
-rule = TORCH.rule
+rule, contrived = TORCH.rule, TORCH.contrived
 
 _MOST_UNROLLED = 6
 _MOST_PRODUCTS = 2**20
@@ -161,7 +161,7 @@ def is_short_sum(it: Code, x: Code, dim: Code, keepdim: Code) -> bool:
     return is_exact and is_short and keepdim.literal is False
 
 
-@rule("sum(x, dim, keepdim)", when=is_short_sum)
+@contrived("sum(x, dim, keepdim)", when=is_short_sum)
 def sum_as_loop(x: Code, dim: Code) -> str:
     """A sum is a loop that adds in place."""
     return f"""
@@ -185,7 +185,7 @@ def is_short_scan(it: Code, x: Code, dim: Code) -> bool:
     )
 
 
-@rule("cumsum(x, dim)", when=is_short_scan)
+@contrived("cumsum(x, dim)", when=is_short_scan)
 def cumsum_as_masked_sum(x: Code, dim: Code) -> str:
     """A running sum is a sum under a triangular mask."""
     return f"""

@@ -3,18 +3,15 @@
 Most operators get their equality from PyTorch's own tables. The others here have none there.
 """
 
-from tensorhunt.rewriters.function.rules.families import TORCH
+from tensorhunt.rewriters.function.rules.families import TORCH, WIDER
 from tensorhunt.rewriters.function.rules.torch_indexing import has_axis, positions
 from tensorhunt.rewriters.function.rules.torch_transforms import is_operation
 from tensorhunt.rewriters.function.terms import Code
+from tensorhunt.rewriters.remedies import Remedy
 from tensorhunt.rewriters.terms import Head
 
 lowering = TORCH.lowering
 
-_WIDER = {
-    **dict.fromkeys(("float16", "bfloat16"), "float32"),
-    **dict.fromkeys(("bool", "int8", "uint8", "int16"), "int32"),
-}
 _LARGEST_INVERTED = 16  # rows; each adds a dozen operators
 _POSITION_OF_MASK = {"where": 0, "method.where": 1, "masked_fill": 1, "masked_select": 1}
 
@@ -38,7 +35,7 @@ def decompose(it: Code) -> str:
 def narrow_operands(it: Code) -> list[Code]:
     """List the operands that hold data in a narrow dtype, which leaves out masks."""
     mask = _POSITION_OF_MASK.get(it.name, 1 if it.name == "getitem" else None)
-    return [arg for n, arg in enumerate(it.args) if arg.dtype in _WIDER and n != mask]
+    return [arg for n, arg in enumerate(it.args) if arg.dtype in WIDER and n != mask]
 
 
 def may_be_widened(it: Code) -> bool:
@@ -47,19 +44,19 @@ def may_be_widened(it: Code) -> bool:
     return bool(is_operation(it) and is_separate and narrow_operands(it))
 
 
-@lowering("it", when=may_be_widened)
+@lowering("it", when=may_be_widened, remedy=Remedy.CAST)
 def widen(it: Code) -> str:
     """An operation in a narrow dtype is the wide one, with its result converted back."""
     narrow = narrow_operands(it)
-    wide = it.with_operands({arg: f"{arg}.to(torch.{_WIDER[arg.dtype]})" for arg in narrow})
+    wide = it.with_operands({arg: f"{arg}.to(torch.{WIDER[arg.dtype]})" for arg in narrow})
     is_comparison = it.dtype == "bool" and all(arg.dtype != "bool" for arg in narrow)
-    return f"({wide}).to(torch.{it.dtype})" if it.dtype in _WIDER and not is_comparison else wide
+    return f"({wide}).to(torch.{it.dtype})" if it.dtype in WIDER and not is_comparison else wide
 
 
-@lowering("arithmetic_in_place(x, other)", when=lambda x: x.dtype in _WIDER)
+@lowering("arithmetic_in_place(x, other)", when=lambda x: x.dtype in WIDER, remedy=Remedy.CAST)
 def widen_in_place(arithmetic_in_place: Head, x: Code, other: Code) -> str:
     """An update in a narrow dtype is the wide result, copied back."""
-    return f"{x}.copy_({x}.to(torch.{_WIDER[x.dtype]}).{arithmetic_in_place.op[:-1]}({other}))"
+    return f"{x}.copy_({x}.to(torch.{WIDER[x.dtype]}).{arithmetic_in_place.op[:-1]}({other}))"
 
 
 @lowering("running_extreme(x, dim)", when=has_axis)

@@ -4,7 +4,7 @@ from tensorhunt.rewriters.function.rules.families import TORCH
 from tensorhunt.rewriters.function.subscripts import axis_slice, is_basic
 from tensorhunt.rewriters.function.terms import Code
 
-rule = TORCH.rule
+rule, contrived = TORCH.rule, TORCH.contrived
 
 
 def positions(x: Code, dim: object) -> str:
@@ -32,7 +32,7 @@ def slice_as_index_select(x: Code, index: Code) -> str:
     return f"{x}.index_select({part.axis}, {positions(x, part.axis)}[{part}])"
 
 
-@rule("getitem(x, index)", when=is_read_slice)
+@contrived("getitem(x, index)", when=is_read_slice)
 def slice_as_mask(x: Code, index: Code) -> str:
     """A slice selects where a mask is set."""
     part = axis_slice(index)
@@ -44,7 +44,7 @@ def slice_as_mask(x: Code, index: Code) -> str:
     """
 
 
-@rule("getitem(x, index)", when=lambda it, index: it.is_read_only and is_basic(index))
+@contrived("getitem(x, index)", when=lambda it, index: it.is_read_only and is_basic(index))
 def subscript_as_flat_gather(x: Code, index: Code) -> str:
     """Any view gathers from the flattened tensor."""
     return f"{x}.flatten()[torch.arange({x}.numel(), device={x}.device).view({x}.shape)[{index}]]"
@@ -82,7 +82,7 @@ def masked_fill_as_where(x: Code, m: Code, number: Code) -> str:
     return f"torch.where({m}, {number}, {x})"
 
 
-@rule("where(m, x, y)", when=lambda it, x, y: it.type == y.type and x.dtype == y.dtype)
+@contrived("where(m, x, y)", when=lambda it, x, y: it.type == y.type and x.dtype == y.dtype)
 def where_as_masked_write(m: Code, x: Code, y: Code) -> str:
     """`where` overwrites the elements that a mask selects."""
     return f"""
@@ -91,7 +91,7 @@ def where_as_masked_write(m: Code, x: Code, y: Code) -> str:
     """
 
 
-@rule("cat(list(x, y), dim)", when=lambda x, y, dim: has_axis(x, dim) and y.has_elements)
+@contrived("cat(list(x, y), dim)", when=lambda x, y, dim: has_axis(x, dim) and y.has_elements)
 def cat_as_writes(it: Code, x: Code, y: Code, dim: Code) -> str:
     """`cat` writes its parts into one buffer."""
     sizes = [f"{x}.shape[{axis}]" for axis in range(x.rank)]

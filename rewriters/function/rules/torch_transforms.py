@@ -2,9 +2,10 @@
 
 from tensorhunt.rewriters.function.rules.families import TORCH
 from tensorhunt.rewriters.function.terms import Code
+from tensorhunt.rewriters.remedies import Remedy
 from tensorhunt.rewriters.terms import Head
 
-rule = TORCH.rule
+rule, contrived = TORCH.rule, TORCH.contrived
 
 _NO_OPERATIONS = ("call", "foreign", "opaque", "clone", "contiguous", "detach", "view", "to")
 
@@ -27,19 +28,19 @@ def is_in_place(it: Code) -> bool:
     return it.operand is not it and it.op.endswith("_")
 
 
-@rule("it", when=lambda it: may_run_on_a_copy(it) and it.operand.rank >= 2)
+@contrived("it", when=lambda it: may_run_on_a_copy(it) and it.operand.rank >= 2)
 def in_transposed_layout(it: Code) -> str:
     """The order of the operand's elements in memory does not matter."""
     return it.on(f"{it.operand}.mT.clone(memory_format=torch.contiguous_format).mT")
 
 
-@rule("it", when=may_run_on_a_copy)
+@contrived("it", when=may_run_on_a_copy)
 def in_strided_layout(it: Code) -> str:
     """Neither an offset nor gaps between the operand's elements matter."""
     return it.on(f"torch.stack([{it.operand}, {it.operand}], -1)[..., 1]")
 
 
-@rule("it", when=lambda it: may_run_on_a_copy(it) and it.has_elements)
+@contrived("it", when=lambda it: may_run_on_a_copy(it) and it.has_elements)
 def under_vmap(it: Code) -> str:
     """An operation on one tensor is a batched operation on a batch that holds it."""
     return f"torch.vmap(lambda row: {it.on('row')})(torch.stack([{it.operand}, {it.operand}]))[1]"
@@ -51,7 +52,8 @@ def under_vmap(it: Code) -> str:
 )
 def vmap_as_loop(function: Code, in_dims: Code, out_dims: Code, x: Code) -> str:
     """`vmap` is a loop whose results are stacked."""
-    return f"torch.stack([{function}(row) for row in {x}.unbind({in_dims})], {out_dims})"
+    row = function.parameter or "row"
+    return f"torch.stack([{function.of(row)} for {row} in {x}.unbind({in_dims})], {out_dims})"
 
 
 @rule("call(grad(function), x)", when=lambda x: 0 < x.type.size <= 64)
@@ -60,7 +62,7 @@ def grad_in_forward_mode(function: Code, x: Code) -> str:
     return f"torch.func.jacfwd({function})({x}).to({x}.dtype)"
 
 
-@rule("it", when=lambda it: is_operation(it) and it.is_differentiated and it.is_read_only)
+@contrived("it", when=lambda it: is_operation(it) and it.is_differentiated and it.is_read_only)
 def under_checkpoint(it: Code) -> str:
     """Computing a value again for the backward pass changes nothing."""
     function = f"lambda saved: {it.on('saved')}"
@@ -76,7 +78,7 @@ def number_as_tensor(arithmetic: Head, x: Code, number: Code) -> str:
     return f"{x}.{arithmetic.op}({x}.new_full((), {number}))"
 
 
-@rule("it", when=lambda it: is_operation(it) or is_in_place(it), is_barrier=True)
+@rule("it", when=lambda it: is_operation(it) or is_in_place(it), remedy=Remedy.BARRIER)
 def before_graph_break(it: Code) -> str:
     """The compiler may end its graph after any operation."""
     return f"""
@@ -85,7 +87,7 @@ def before_graph_break(it: Code) -> str:
     """
 
 
-@rule("it", when=lambda it: it.operand is not it, purpose="workaround", is_barrier=True)
+@TORCH.workaround("it", lambda it: it.operand is not it, Remedy.BARRIER)
 def uncompiled(it: Code) -> str:
     """An operation gives the same result if the compiler leaves it out."""
-    return f"torch.compiler.disable(lambda operand: {it.on('operand')})({it.operand})"
+    return f"torch.compiler.disable(lambda: {it.with_operands({})})()"

@@ -6,7 +6,7 @@ from tensorhunt.rewriters.function.subscripts import axis_slice, is_basic
 from tensorhunt.rewriters.function.terms import Code
 from tensorhunt.rewriters.terms import Head
 
-rule = TORCH.rule
+rule, contrived = TORCH.rule, TORCH.contrived
 
 _INDEXED = (
     *("index_add", "index_copy", "index_fill", "index_put", "index_reduce", "masked_fill"),
@@ -50,7 +50,7 @@ def in_place_as_out(arithmetic_in_place: Head, x: Code, other: Code) -> str:
     return f"torch.{arithmetic_in_place.op[:-1]}({x}, {other}, out={x})"
 
 
-@rule("arithmetic_in_place(x, y)", when=lambda x, y: is_plain(x) and x.type == y.type)
+@contrived("arithmetic_in_place(x, y)", when=lambda x, y: is_plain(x) and x.type == y.type)
 def in_place_as_foreach(arithmetic_in_place: Head, x: Code, y: Code) -> str:
     """An update in place is that of a list of one tensor."""
     return f"""
@@ -95,7 +95,7 @@ def indexed_write_as_copy(it: Code) -> str:
     return f"{it.operand}.copy_({it.operand}.{it.name[:-1]}({it.arguments_after(1)}))"
 
 
-@rule("it", when=lambda it: it.name in _VIEW_SCATTERS and not any(it.keywords[:2]))
+@contrived("it", when=lambda it: it.name in _VIEW_SCATTERS and not any(it.keywords[:2]))
 def view_scatter_as_write(it: Code) -> str:
     """A scatter into a view is a write through that view of a copy."""
     view = f"torch.ops.aten.{it.name.removesuffix('_scatter')}"
@@ -131,7 +131,7 @@ def fits_one_axis(index: Code, x: Code, value: Code) -> bool:
     return fits(index, x, value) and axis_slice(index) is not None
 
 
-@rule("setitem(x, index, value)", when=fits_one_axis)
+@contrived("setitem(x, index, value)", when=fits_one_axis)
 def assignment_as_slice_scatter(x: Code, index: Code, value: Code) -> str:
     """An assignment to a slice is a scatter, copied back."""
     part = axis_slice(index)
@@ -150,7 +150,7 @@ def assignment_as_mask(x: Code, index: Code, number: Code) -> str:
     """
 
 
-@rule("setitem(x, index, value)", when=fits_one_axis)
+@contrived("setitem(x, index, value)", when=fits_one_axis)
 def assignment_as_index_copy(x: Code, index: Code, value: Code) -> str:
     """An assignment to a slice is a scatter to the positions of that slice."""
     part = axis_slice(index)
