@@ -35,8 +35,8 @@ from tensorhunt.triage.diagnose.confirmation import (
 )
 from tensorhunt.triage.diagnose.explanation import explain, wrong_elements
 from tensorhunt.triage.diagnose.gpu import GpuRun, doubt_from_gpu
-from tensorhunt.triage.diagnose.scripts import draft_fails, users_settings
-from tensorhunt.triage.findings import Bug, Finding, make_finding
+from tensorhunt.triage.diagnose.scripts import first_failing_draft, users_settings
+from tensorhunt.triage.findings import DRAFT_STYLES, Bug, Finding, make_finding
 from tensorhunt.triage.fingerprint import Fingerprint
 from tensorhunt.triage.oracle.base import Judged
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict, is_cured, same_complaint
@@ -385,8 +385,9 @@ class Investigation:
         self._bug = replace(bug, needs_reproducer=True)
         hits, runs = bug.reproduced
         if hits == runs and bug.verdict.kind is not Kind.TIMEOUT:
-            fails = await self._pool.run(draft_fails, bug.trial, bug.verdict, write(bug))
-            self._bug = replace(self.bug, needs_reproducer=not fails)
+            scripts = {style: write(replace(bug, draft_style=style)) for style in DRAFT_STYLES}
+            if style := await self._pool.run(first_failing_draft, bug.trial, bug.verdict, scripts):
+                self._bug = replace(self.bug, needs_reproducer=False, draft_style=style)
 
     async def explain(self) -> None:
         """Gather the evidence. The case as found may show a pattern that reduction has lost."""

@@ -3,7 +3,7 @@
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, PlainSerializer, PlainValidator, WrapSerializer
 
@@ -11,18 +11,23 @@ from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import AnyTrial, Trial
 from tensorhunt.graphs.bounds import Bounds
-from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.forms import AnyCase, is_users
 from tensorhunt.graphs.onnx_io.arrays import from_npz, to_npz
 from tensorhunt.runner.sites import Site
-from tensorhunt.triage import titles
 from tensorhunt.triage.cause import Cause
 from tensorhunt.triage.diagnose.explanation import Explanation
 from tensorhunt.triage.diagnose.gpu import GpuRun
 from tensorhunt.triage.fingerprint import back_end, digest
 from tensorhunt.triage.oracle.verdicts import Verdict
 from tensorhunt.triage.registry import form_named, form_of
+from tensorhunt.triage.titles import Evidence, Title, title
+from tensorhunt.triage.titles.subjects import outline
 from tensorhunt.triage.trigger import Trigger
 
+# The scripts of a draft, the best first. "float64" compares floats as the compiler's project asks.
+# Both it and "short" leave out the sandbox's environment variables, which "exact" sets.
+DraftStyle = Literal["float64", "short", "exact"]
+DRAFT_STYLES: tuple[DraftStyle, ...] = get_args(DraftStyle)
 ID_LENGTH = 8  # a bug's id is the start of its first signature
 
 
@@ -98,6 +103,7 @@ class Bug:
     # The user's own variables for the compiler, if `repro.py` shows the bug only with them.
     environment: Mapping[str, str] = field(default_factory=dict)
     needs_reproducer: bool = False  # whether the short script of a draft does not show the bug
+    draft_style: DraftStyle = "exact"  # the best script of a draft that has been seen to fail
     fault: str = ""  # how tensorhunt itself has failed, so that the result is not finished
     culprit: tuple[str, ...] = ()  # the passes whose removal cures it
     sites: tuple[Site, ...] = ()  # up to three places in the compiler's code, the likeliest first
@@ -167,12 +173,25 @@ class Bug:
 
     @property
     def subject(self) -> str:
-        """The reduced case in a few words, such as "Div and Mul"."""
-        return titles.subject(self.ops)
+        """The reduced case in a few words, such as "Mul after Div"."""
+        return outline(self.ops)
+
+    @property
+    def headline(self) -> Title:
+        """The parts of its title. These quote a user's own case only once it has been reduced."""
+        found, told = self.finding.trial.case, self.explanation
+        is_reduced = self.minimal and self.trial.case.digest != found.digest
+        evidence = Evidence(
+            *(self.trial, self.verdict, self.culprit, self.site, self.trigger),
+            contrast=told.contrast if told else None,
+            first_wrong=told.divergence.op if told and told.divergence else "",
+            may_quote=is_reduced or not is_users(found.origin),
+        )
+        return title(evidence)
 
     @property
     def title(self) -> str:
-        return titles.title(self.ops, self.verdict, self.culprit, self.trigger)
+        return str(self.headline)
 
     @property
     def family(self) -> str:

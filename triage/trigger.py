@@ -18,3 +18,7 @@ class Trigger:
 
     def __str__(self) -> str:
         return " and ".join(self.needs)
+
+
+def option_clause(name: str, value: object) -> str:
+    return "shapes are dynamic" if name == "dynamic" and value else f"the option {name} is {value}"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 from typing import Any, ClassVar
 
@@ -56,6 +57,8 @@ class FunctionCompiler(Adapter):
     refusals: ClassVar[Sequence[Refusal]] = (
         Refusal("it says that it is not implemented", ("NotImplementedError",), is_explicit=True),
     )
+    # A Jinja template for plainer lines than `script` writes. It is empty for what it cannot show.
+    short_script: ClassVar[Path | None] = None
     doubts: ClassVar[Sequence[Refusal]] = ()  # errors that only make a suspect, once confirmed
 
     def program(self, trial: Trial[Any]) -> Program:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, ClassVar
 
 from tensorhunt.compilers.function.compiler import FunctionTrial
@@ -115,6 +116,7 @@ class TorchCompile(InductorFamily):
     }
     refusals: ClassVar[Sequence[Refusal]] = REFUSALS
     error_wrappers = WRAPPERS
+    short_script = Path(__file__).parent / "short_script.py.jinja"
 
     def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:
         return trial.choosing(options={**trial.choices.options, "backend": stage})

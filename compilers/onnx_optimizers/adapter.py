@@ -79,8 +79,10 @@ class OnnxOptimizer(Adapter):
     declining = OnnxRuntime.declining
     message_rules = (*OnnxRuntime.message_rules, *_OF_THE_CHECKER)
     stages_of_errors = {
-        "optimizing": r'program\.py", line \d+, in optimize',
-        "checking the product": r'program\.py", line \d+, in product',
+        "optimizing": r'program\.py", line \d+,? in optimize',
+        "checking the product": r'program\.py", line \d+,? in product',
+        "running the product": r'program\.py", line \d+,? in (build|<lambda>)',
+        "optimizing or running": "",  # a hang leaves no traceback
     }
     pass_probe = f"{__package__}.backend.passes:probe"
 
@@ -117,6 +119,7 @@ class OnnxScript(OnnxOptimizer):
     module = "onnxscript"
     requirement = "onnxscript onnxruntime"
     tracker = "https://github.com/microsoft/onnxscript/issues"
+    issue_template = Path(__file__).parent / "onnxscript.md.jinja"
     imports = "import onnxscript.optimizer"
     call = _OF_ONNXSCRIPT
     call_without = f"    with without(skipped):\n{indent(call, '    ')}"
@@ -140,6 +143,7 @@ class OnnxSlim(OnnxOptimizer):
     module = "onnxslim"
     requirement = "onnxslim onnxruntime"
     tracker = "https://github.com/inisis/OnnxSlim/issues"
+    issue_template = Path(__file__).parent / "onnxslim.md.jinja"
     imports = "import onnxslim"
     call = "    return onnxslim.slim(model)"
     call_without = (
@@ -164,6 +168,7 @@ class OnnxSim(OnnxOptimizer):
     module = "onnxsim"
     requirement = "onnxsim onnxruntime"
     tracker = "https://github.com/onnxsim/onnxsim/issues"
+    issue_template = Path(__file__).parent / "onnxsim.md.jinja"
     imports = "import onnxsim"
     call = "    return onnxsim.simplify(model)[0]"
     call_without = """\

@@ -1,11 +1,14 @@
 """Turn a program into one script to paste into a report, with its model and inputs inline."""
 
 import ast
+import io
 import json
 import re
 from base64 import encodebytes
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 import onnx
@@ -18,6 +21,7 @@ from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox.environment import sandbox_settings
 from tensorhunt.compilers.spelling import literal
 from tensorhunt.compilers.trial import Program
+from tensorhunt.dashboards.report.templating import render
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.editing import is_main_part
 from tensorhunt.functions.passing import has_plain_calls
@@ -109,9 +113,19 @@ def _in_its_environment(bug: Bug, program: Program, script: str) -> str:
         start = statement.end_lineno or 0
     lines = script.split("\n")
     before, after = "\n".join(lines[:start]), "\n".join(lines[start:]).lstrip("\n")
-    setup = bug.trial.target.setup
-    head = ["import os", environment_code(bug, program), setup.code.strip() if setup else ""]
+    setup, is_exact = bug.trial.target.setup, bug.draft_style == "exact" or bug.environment
+    variables = environment_code(bug, program) if is_exact else _precautions(bug, program)
+    head = [variables and "import os", variables, setup.code.strip() if setup else ""]
     return "\n\n".join(filter(None, [before, *head, after]))
+
+
+def _precautions(bug: Bug, program: Program) -> str:
+    """Write the variables that even a short script needs: to stay offline, and off a GPU."""
+    target = bug.trial.target
+    has_gpu = bug.explanation and "GPU" in bug.explanation.machine
+    kept = ("TELEMETRY", "VISIBLE_DEVICES") if has_gpu else "TELEMETRY"
+    settings = sandbox_settings(adapter_for(target.name), target, program.environment).items()
+    return "\n".join(f"os.environ[{n!r}] = {value!r}" for n, value in settings if n.endswith(kept))
 
 
 def snippet(bug: Bug, program: Program, ending: str) -> tuple[str, bool]:
@@ -149,8 +163,9 @@ def assertion(bug: Bug) -> str:
     name = seen.output if seen and seen.output else verdict.mismatched[0]
     bounds, output = expected[name], f"outputs[{list(expected).index(name)}]"
     if verdict.aspect != "value":
-        facts, dtype = f"{output}.dtype, {output}.shape", portable(np.empty(0, bounds.dtype)).dtype
-        return f"{call}\nassert ({facts}) == ({dtype.name!r}, {bounds.shape}), ({facts})"
+        dtype = portable(np.empty(0, bounds.dtype)).dtype.name
+        part, wanted = ("dtype", dtype) if verdict.aspect == "dtype" else ("shape", bounds.shape)
+        return f"{call}\nassert {output}.{part} == {wanted!r}, {output}.{part}"
     if seen and (bounds.free.any() or bounds.type.size > _MOST_SHOWN or not bounds.decided.all()):
         output, bounds = (
             f"{output}[{tuple(seen.first)}]",
@@ -173,11 +188,64 @@ def function_snippet(bug: Bug) -> tuple[str, bool]:
     case = trial.case
     assert isinstance(compiler, FunctionCompiler) and isinstance(case, FunctionCase)
     stage = bug.explanation.stage if bug.explanation else ""
-    ending = compiler.script(trial.on(case), json.loads(bug.verdict.demands or "{}"), stage)
+    if compiler.link(stage) not in ("", bug.link):  # that stage fails only in this chain's own form
+        stage = compiler.stages[-1]
+    demands = json.loads(bug.verdict.demands or "{}")
+    ending = compiler.script(trial.on(case), demands, stage)
     if not (ending and has_plain_calls(case)):
         return _BY_REPRODUCER, False
-    script, program = f"{function_source(case)}\n\n\n{ending}", compiler.program_of(trial)
-    return _in_its_environment(bug, program, script), not case.neighbours
+    if compiler.short_script and bug.draft_style != "exact":
+        wrong = next(iter(demands), "")
+        is_of_floats = (
+            bug.verdict.aspect in ("value", "gradient") and "float" in demands[wrong]["text"]
+        )
+        shorter = render(
+            compiler.short_script,
+            case=case,
+            choices=trial.choices,
+            device=trial.target.device,
+            options=compiler.function_options(trial.on(case)),
+            stage=stage,
+            aspect=bug.verdict.aspect,
+            wrong=wrong,
+            float64=bug.draft_style == "float64" and is_of_floats,
+        )
+        ending = shorter.strip() or ending
+    source, files = _with_arrays_inline(function_source(case), case.neighbours)
+    script = _with_imports_first(source, ending)
+    return _in_its_environment(bug, compiler.program_of(trial), script), not files
+
+
+def _with_arrays_inline(source: str, files: Mapping[str, bytes]) -> tuple[str, list[str]]:
+    """Write out the small arrays that a source loads. Also list the files that it still needs."""
+    needed = []
+    for name, data in files.items():
+        call = f'np.load("{name}")'
+        if name.endswith(".npy") and 0 < source.count(name) == source.count(call):
+            value = np.load(io.BytesIO(data))
+            if value.dtype.kind in "biuf" and len(code := array_code(value)) <= _MOST_CHARACTERS:
+                source = source.replace(call, code)
+                continue
+        needed.append(name)
+    return source, needed
+
+
+def _with_imports_first(source: str, ending: str) -> str:
+    """Join a function's source and a script's end, whose first imports move to the top."""
+
+    def split(text: str) -> tuple[list[str], str]:
+        imports = takewhile(
+            lambda s: isinstance(s, ast.Import | ast.ImportFrom), ast.parse(text).body
+        )
+        end = max((statement.end_lineno or 0 for statement in imports), default=0)
+        lines = text.split("\n")
+        return list(filter(None, lines[:end])), "\n".join(lines[end:]).strip("\n")
+
+    (own, body), (further, rest) = split(source), split(ending)
+    if not own or "environ" in source:  # what it sets may have to come before an import
+        return f"{source}\n\n\n{ending}"
+    head = "\n".join([*own, *(line for line in further if line not in own)])
+    return "\n\n\n".join([head, body, rest])
 
 
 def function_source(case: FunctionCase) -> str:

@@ -12,6 +12,17 @@ from markupsafe import Markup, escape
 from tensorhunt.graphs.wording import visible
 
 _HIGHLIGHTED_LENGTH = 30_000
+_INSTALLED = r"(?:site-packages|dist-packages|lib(?:64)?/python3\.\d+)"
+_PART = r"[\w.+@%=~-]+"
+# An absolute path starts after a compiler's flag such as -I, in a list, in an address, or alone.
+_START = (
+    r"(?:file://|(?P<flag>(?<!\S)-[A-Za-z]+|(?<=\w):(?!//)|(?<![\w.:/)\]>]))(?:~|(?:\.\./)*\.\.)?)/"
+)
+# A path whose last part would be left, and names a user or a scratch folder.
+_PERSONAL = (
+    rf"(?<![\w.])/(?:home|Users|tmp)/{_PART}(?<!\.\w)(?<!\.\w\w)(?<!\.\w{{3}})/?(?![\w./+@%=~-])"
+    rf"|(?<![\w.])(?:~|/{_PART})(?:/{_PART})+/(?![\w.+@%=~-])"
+)
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -34,16 +45,25 @@ def github_markdown(text: object) -> str:
     return re.sub(r"(?<!\w)([@#]\w+)", r"`\1`", re.sub(risky, r"\\\g<0>", without_paths(line)))
 
 
+def code_span(text: str) -> str:
+    """Make one line of Markdown code that no content can break out of."""
+    line = visible(" ".join(text.split()))
+    fence = "`" * max([1, *(len(run) + 1 for run in re.findall("`+", line))])
+    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
+
+
 def without_installation(text: str) -> str:
     """Cut out where packages are installed, and the user's home. Names like `/a/b` in IR stay."""
-    text = re.sub(r"/[^\s\"':]{0,300}/(?:site-packages|dist-packages|lib/python3\.\d+)/", "", text)
+    text = re.sub(rf'(?<=File ")[^"\n]*/{_INSTALLED}/|/[^\s\"\':]{{0,300}}/{_INSTALLED}/', "", text)
     return re.sub(rf"(?<![\w.]){re.escape(str(Path.home()))}/", "~/", text)
 
 
 def without_paths(text: str) -> str:
     """Cut the folders of this machine out of a log, and keep those inside packages."""
     text = without_installation(text)
-    return re.sub(r"(?:file://|(?<![\w.:/])~?)/(?:[\w.+@-]+/)+(?=[\w.+-]+)", "", text)
+    text = re.sub(r"""(["'`])~?/[^"'`\n]*/(?=[^"'`/\n]+\1)""", r"\1", text)  # it may hold spaces
+    text = re.sub(_PERSONAL, "<folder>", text)
+    return re.sub(rf"{_START}(?:{_PART}/)+(?=[\w.+-])", r"\g<flag>", text)
 
 
 def _escaped(sign: str) -> str:
@@ -78,7 +98,7 @@ def _environment() -> jinja2.Environment:
 
 
 def render(template: str | Path, /, **values: Any) -> str:
-    """Render one of `templates/` by name, or a compiler's Markdown template by path."""
+    """Render one of `templates/` by name, or a compiler's own template by path."""
     if isinstance(template, Path):
         return _environment().from_string(template.read_text("utf-8")).render(values)
     return _environment().get_template(f"{template}.jinja").render(values)

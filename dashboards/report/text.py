@@ -8,42 +8,40 @@ from collections.abc import Sequence
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.tracing import Step, Trace
 from tensorhunt.dashboards.report.diffs import pass_diffs
+from tensorhunt.dashboards.report.sources import source_link
 from tensorhunt.dashboards.report.templating import render, without_installation, without_paths
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.triage.diagnose.gpu import GpuRun
 from tensorhunt.triage.findings import Bug
-from tensorhunt.triage.oracle.verdicts import MEMORY_ACCESS, Kind, Verdict
+from tensorhunt.triage.oracle.verdicts import Verdict
 
 _FUSED = "; making the values before it outputs cures it, so they are fused into the fault"
 _MOST_QUOTED = 600  # characters
-_LOG_LINES, _LOG_CHARACTERS = 25, 3000
-# A frame of the program or the sandbox, in a traceback or in XLA's own list. No script has those.
-_OUR_FILE = r"((.*/)?(program|runner)|.*/tensorhunt/(runner|functions|compilers)/[\w/]+)\.py"
-_OUR_FRAME = re.compile(rf'(?m)^  File "{_OUR_FILE}", .*\n(    .*\n)*|^  {_OUR_FILE}:\d.*\n')
 _STATES = {True: "fails", False: "passes", None: "cannot tell"}
 _SHARING = {
     True: "{} on a CPU fails in the same way, so it is one bug",
     False: "{} on a CPU passes this case",
     None: "not known, since {} on a CPU could not run this case here, or failed in another way",
 }
-_VERBS = {
-    Kind.WRONG: "returns a wrong {} for",
-    Kind.IMPRECISE: "returns an imprecise {} for",
-    Kind.ERROR: "raises an error on",
-    Kind.CRASH: "crashes on",
-    Kind.TIMEOUT: "hangs on",
+_BY_EVIDENCE = {
+    "raised": "{} raises the error",
+    "omitted": "{}; it passes if what this does is left out",
+    "ran": "perhaps {}, which only the failing case runs",
 }
+_DISPUTED_GRAPH = "ONNX leaves this behaviour open; the expected values are NumPy's."
+_DISPUTED_FUNCTION = "It takes a NaN or a signed overflow, which the compiler may treat otherwise."
 
 
 def sentence(bug: Bug) -> str:
     """Say in one sentence what is wrong."""
-    target, verdict = bug.trial.target, bug.verdict
-    verb = _VERBS[verdict.kind].format("result" if verdict.aspect == "value" else verdict.aspect)
-    verb = "loses an exception of" if verdict.aspect == "exception" else verb
-    verb = "makes a kernel access the wrong memory for" if verdict.aspect == MEMORY_ACCESS else verb
-    said = f"{target.name} {bug.finding.version} {verb} {bug.subject}"
-    return f"{said}, unless {' + '.join(bug.culprit)} is disabled." if bug.culprit else f"{said}."
+    return f"{bug.trial.target.name} {bug.finding.version}: {bug.headline.statement}."
+
+
+def dispute(bug: Bug) -> str:
+    """Say why a disputed bug may be no bug."""
+    usual = _DISPUTED_FUNCTION if isinstance(bug.trial.case, FunctionCase) else _DISPUTED_GRAPH
+    return f"{bug.dispute}." if bug.dispute else usual
 
 
 def contrasts(bug: Bug) -> Sequence[Sequence[str]]:
@@ -69,7 +67,7 @@ def statements(bug: Bug) -> dict[str, str]:
     if bug.interpreted:
         found["Found"] = adapter_for(bug.trial.target.name).interpreter_note(bug.interpreted)
     if bug.on_gpu:
-        found["On a GPU"] = _on_gpu(bug.on_gpu, bug.verdict)
+        found["On a GPU"] = on_gpu(bug.on_gpu, bug.verdict)
     for name, is_shared in bug.shared_with.items():
         if name == "inductor":
             found["C++ kernels"] = _SHARING[is_shared].format(name)
@@ -106,7 +104,8 @@ def statements(bug: Bug) -> dict[str, str]:
     return found
 
 
-def _on_gpu(run: GpuRun, verdict: Verdict) -> str:
+def on_gpu(run: GpuRun, verdict: Verdict) -> str:
+    """Say what a real GPU did with a bug that was found on an interpreter."""
     place, detail = f"{run.gpu or 'a GPU'}, with {run.version}", without_paths(run.detail)
     if run.agrees is None:
         return f"not known ({detail:.{_MOST_QUOTED}})"
@@ -142,7 +141,7 @@ def _stripped_lines(case: AnyCase) -> list[str]:
 
 
 def facts(bug: Bug) -> dict[str, str]:
-    """Describe how the bug was found, reduced and confirmed, by heading."""
+    """Describe where the bug lies, and how it was found, reduced and confirmed, by heading."""
     target, found = bug.trial.target, bug.finding.trial.case
     hits, runs = bug.reproduced
     options = bug.trial.options
@@ -150,6 +149,9 @@ def facts(bug: Bug) -> dict[str, str]:
     effort += "" if bug.minimal else " (not finished)"
     device = f"an interpreter, as {bug.interpreted}" if bug.interpreted else target.device
     said = {
+        "Site": _BY_EVIDENCE[bug.site.evidence].format(bug.site) if bug.site else "",
+        "Source": source_link(bug, bug.site) if bug.site else "",
+        "Other candidates": ", ".join(map(str, bug.sites[1:])),
         "Compiler": f"{target.name} {bug.finding.version} on {device}",
         "Options": ", ".join(f"{key}={value}" for key, value in options.items()),
         "Setup": str(target.setup or ""),
@@ -161,25 +163,6 @@ def facts(bug: Bug) -> dict[str, str]:
         "Found by": ", then ".join([found.origin, *found.rules]),
     }
     return {name: value for name, value in said.items() if value}
-
-
-def setup(bug: Bug) -> dict[str, str]:
-    """Describe the compiler and the machine, as a bug report has to."""
-    kept = {name: text for name, text in facts(bug).items() if name not in ("Reduced", "Found by")}
-    machine = dict(bug.explanation.machine) if bug.explanation else {}
-    if bug.trial.target.device != "cuda":
-        machine.pop("GPU", None)
-    return kept | machine
-
-
-def log_excerpt(bug: Bug) -> str:
-    """Return the end of a failure's log, with the error itself if that is not in it."""
-    if not (failure := bug.verdict.failure):
-        return bug.verdict.detail
-    message, log = (_OUR_FRAME.sub("", text) for text in (failure.message, failure.log))
-    error = "\n".join(message.strip().splitlines()[:_LOG_LINES])[:_LOG_CHARACTERS]
-    end = "\n".join(log.strip().splitlines()[-_LOG_LINES:])[-_LOG_CHARACTERS:]
-    return end if error in end else f"{error}\n\n{end}".strip()
 
 
 def explanation_files(bug: Bug) -> dict[str, str]:

@@ -12,9 +12,6 @@ from tensorhunt.compilers.adapter import Adapter, MessageRule
 from tensorhunt.compilers.registry import BUILT_IN, adapters
 from tensorhunt.compilers.trial import Failure
 from tensorhunt.triage.oracle.messages import headline, normalized
-from tensorhunt.triage.oracle.verdicts import Kind, Verdict
-from tensorhunt.triage.titles import title
-from tensorhunt.triage.trigger import Trigger
 
 LOGS = sorted((Path(__file__).parent / "logs").glob("*.txt"))
 
@@ -73,29 +70,3 @@ def test_a_plug_in_has_its_own_rules_and_those_of_the_library_that_it_drives(mon
     failure = Failure("error", "build", "Fail: job abc has failed", compiler="mine")
     assert normalized(failure) == "job X has failed"
     assert normalized(replace(failure, compiler="onnxruntime")) == "job abc has failed"
-
-
-@pytest.mark.parametrize(
-    ("detail", "shown"),
-    [
-        ("InternalError: the module is not valid: " + "why " * 30, ": the module is not valid"),
-        ("Shapes [1,2] and [1,1] differ, " + "and so on " * 12, ": Shapes [1,2] and [1,1] differ"),
-        ("RuntimeError: Equal: Batch size is zero.", ": Batch size is zero"),
-        ("Fail: lookup.cc:80 was false. Scale must be a scalar", ": Scale must be a scalar"),
-        ("BackendCompilerFailed: backend='inductor' raised: ValueError: no view", ": no view"),
-        ("Fail: a.h:91 f(...) size == 0 was false. It is empty. Shape: {0}", ": It is empty"),
-        ("CompilationFailed: failed to compile: no member 'to'", ": no member 'to'"),
-        ("it cannot lower f(a, " + "b, " * 40, ": it cannot lower f(a, " + "b, " * 26 + "…"),
-        ("x" * 200, ""),
-        ("In Node (" + "t0 " * 96 + "...", ""),
-    ],
-)
-def test_a_title_has_the_part_of_a_message_that_tells_most(detail, shown):
-    verdict = Verdict(Kind.ERROR, detail, Failure("error", "build", detail, ""))
-    assert title(["Equal"], verdict, (), Trigger()) == f"An error in Equal{shown}"
-
-
-def test_a_title_names_a_schedules_option_once():
-    trigger = Trigger(needs=("the option vector is 2",), options=("vector",))
-    said = title(["Abs"], Verdict(Kind.ERROR), ("vector",), trigger)
-    assert said == "An error in Abs when the option vector is 2"

@@ -15,10 +15,14 @@ from tensorhunt.functions.case import FunctionCase
 from tensorhunt.graphs.onnx_io.arrays import to_npz
 from tensorhunt.runner.machine import FindVersion
 from tensorhunt.runner.tasks import NativeStack
+from tensorhunt.triage.diagnose.collect_env import collect_env
 from tensorhunt.triage.oracle.contrast import Contrast, Divergence, contrast
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 from tensorhunt.triage.oracle.wrong_elements import describe
 from tensorhunt.triage.registry import form_of, judge
+
+_PYTORCH = "https://github.com/pytorch/"
+_FRAMEWORKS = {"torch": ("torch",), "jax": ("jax", "jaxlib")}
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Explanation:
     contrast_as_found: Contrast | None = None  # reduction leaves too few elements for a pattern
     backtrace: str = ""
     machine: Mapping[str, str] = field(default_factory=dict)
+    collect_env: str = ""  # what PyTorch's tool of that name prints, if the tracker asks for it
     own_check: str = ""  # "passes" or "fails", by the compiler's own way of comparing results
     own_code: str = ""  # the user's pass, back end or setup without which it passes
     trace: Annotated[Trace, NOT_STORED] = field(default_factory=Trace)  # the bundle has its files
@@ -52,6 +57,8 @@ def explain(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Explanatio
     found = Explanation(
         first_failing or "run", needs_optimizer, machine=machine, own_code=own, trace=trace
     )
+    if adapter_for(adapter.link(found.stage) or trial.target.name).tracker.startswith(_PYTORCH):
+        found = replace(found, collect_env=collect_env(executor, trial))
     if failure is None or isinstance(trial.case, FunctionCase):
         divergence = form_of(trial.case).first_divergence(executor, trial, verdict)
         found = replace(found, divergence=divergence)
@@ -78,11 +85,14 @@ def wrong_elements(
 
 
 def _machine(executor: Executor, trial: AnyTrial) -> dict[str, str]:
-    """Describe the machine, and give the versions of the compiler's partners."""
+    """Describe the machine, and give the versions of the compiler's partners and framework."""
     adapter, sandbox = adapter_for(trial.target.name), executor.sandbox(trial.target)
-    asking = (adapter.program_of(trial).doing(FindVersion(name)) for name in adapter.partners)
+    is_its_own = adapter.module in _FRAMEWORKS or isinstance(trial.case, FunctionCase)
+    framework = _FRAMEWORKS.get(getattr(adapter, "framework", ""), ()) if is_its_own else ()
+    names = [n for n in dict.fromkeys([*adapter.partners, *framework]) if n != adapter.module]
+    asking = (adapter.program_of(trial).doing(FindVersion(name)) for name in names)
     versions = (sandbox.run(program, {}).reply or "unknown" for program in asking)
-    return {**dict(zip(adapter.partners, versions, strict=True)), **sandbox.machine}
+    return {**dict(zip(names, versions, strict=True)), **sandbox.machine}
 
 
 def _own_code(executor: Executor, trial: AnyTrial, passes: Mapping[str, str]) -> str:

@@ -5,7 +5,9 @@ and ends when the sandbox does.
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
@@ -13,6 +15,7 @@ from tensorhunt.compilers.sandbox.environment import sandbox_environment, sandbo
 from tensorhunt.compilers.trial import AnyTrial, Program
 from tensorhunt.runner.tasks import Exit, RunScript
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict, judge_failure, same_complaint
+from tensorhunt.triage.titles.messages import gist
 
 # A clean environment only says where programs, libraries, caches and GPUs are, and that libraries
 # must not go online.
@@ -24,6 +27,9 @@ _OF_COMPILERS = re.compile(
     r"(ATEN|CUBLAS|CUDA|CUDNN|DNNL|HIDET|JAX|KMP|MKL|NVIDIA|OMP|ONEDNN|ORT|OV|PYTORCH|TF|TILELANG|"
     r"TORCH[A-Z]*|TRITON|TVM|XLA)_"
 )
+_NATIVE_FRAME = re.compile(r"(?m)^ *#\d+ 0x[0-9a-f]+ ")
+
+Style = TypeVar("Style")
 
 
 @dataclass(frozen=True)
@@ -51,14 +57,26 @@ def run_reproducer(
     return ScriptEnd(end.status, end.output, shows_bug)
 
 
-def draft_fails(executor: Executor, trial: AnyTrial, verdict: Verdict, script: Program) -> bool:
+def first_failing_draft(
+    executor: Executor, trial: AnyTrial, verdict: Verdict, scripts: Mapping[Style, Program]
+) -> Style | None:
+    """Name the first of a draft's scripts that shows the bug. Of equal ones the last counts."""
+    styles = {script.source: style for style, script in scripts.items()}.values()
+    return next((s for s in styles if _draft_fails(executor, trial, verdict, scripts[s])), None)
+
+
+def _draft_fails(executor: Executor, trial: AnyTrial, verdict: Verdict, script: Program) -> bool:
     """Whether a draft's script fails because of the bug: by its assertion, the error or a crash."""
     end = _run(executor, trial, verdict, script)
     if not end.status:
         return end.shows_bug
     if verdict.kind is Kind.CRASH:
-        return end.status != 1 or "Traceback" not in end.output
-    return ("AssertionError" if verdict.kind.is_mismatch else _error_type(verdict)) in end.output
+        has_died = end.status != 1 or "Traceback" not in end.output
+        return has_died or bool(_NATIVE_FRAME.search(end.output))  # or a tool that it ran has
+    if verdict.kind.is_mismatch:
+        return "AssertionError" in end.output
+    cause = gist(verdict, (), len(verdict.detail))  # a script may get it in another exception
+    return _error_type(verdict) in end.output or bool(cause and cause in end.output)
 
 
 def users_settings(executor: Executor, trial: AnyTrial) -> dict[str, str]:

@@ -20,12 +20,13 @@ from tensorhunt.triage.graph.trigger.conditions import (
     FINDERS,
     Condition,
     Finder,
+    dtypes,
     numbers,
     operand_orders,
     sizes,
 )
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict, same_complaint
-from tensorhunt.triage.trigger import Trigger
+from tensorhunt.triage.trigger import Trigger, option_clause
 
 _MOST_NODES = 24
 _SECONDS = 12  # after which no further experiment is started
@@ -122,7 +123,10 @@ class _Study:
         return any(acted(self.culprit, verdict.fired) for verdict in passing)
 
     def trigger(self, reported: Case, options: Mapping[str, object]) -> Trigger:
-        """Return what the experiments have shown, without sizes that `reported` does not have."""
+        """Return what the experiments have shown, in words that are true of `reported`.
+
+        The case has changed under them, so a need may be of a size or a dtype that they brought in.
+        """
         brought_in = {c.clause for c in sizes(self.case) if not c.key}
         brought_in -= {c.clause for c in sizes(reported)}
         needs = [need for need in self.needs if need[0].clause not in brought_in]
@@ -132,13 +136,10 @@ class _Study:
         conditions = [*(condition for condition, _ in needs[:1]), *others]
         needed = {condition.noun for condition, _ in self.needs}
         spares = tuple(dict.fromkeys(noun for noun in self.spares if noun not in needed))
-        clauses = [condition.clause for condition in conditions]
-        clauses[1:1] = (
-            "shapes are dynamic" if name == "dynamic" and value else f"the option {name} is {value}"
-            for name, value in options.items()
-        )
+        clauses = [_as_reported(condition, reported) for condition in conditions]
+        clauses[1:1] = (option_clause(name, value) for name, value in options.items())
         return Trigger(
-            tuple(clauses),
+            tuple(dict.fromkeys(clauses)),
             spares,
             key,
             is_degenerate=any(condition.is_degenerate for condition in conditions),
@@ -147,3 +148,9 @@ class _Study:
             is_key_attribute=bool(key and conditions[0].attribute),
             large_integers=next((c.large_integers for c in conditions if c.large_integers), ""),
         )
+
+
+def _as_reported(need: Condition, reported: Case) -> str:
+    """Word a need of a dtype by the reported case's own, if it also fails in a plainer one."""
+    own = [condition.clause for condition in dtypes(reported) if condition.key == need.key]
+    return own[0] if own and need.clause not in own else need.clause

@@ -1,5 +1,6 @@
 """List what is unusual about a small graph, each with the edits that would make it usual."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -77,17 +78,22 @@ def inner_outputs(case: Case) -> Iterator[Condition]:
             yield Condition("inner output", clause, "which values are outputs", [edit])
 
 
+def setting(key: str, value: object) -> str:
+    """Write an attribute with its value, as in "strides=[2]"."""
+    shown = list(value) if isinstance(value, tuple) else value
+    return f"{key}={f'{shown:g}' if type(shown) is float else shown}"
+
+
 def attributes(case: Case) -> Iterator[Condition]:
     for node in (node for node in case.graph.nodes if not node.opaque):
         for key, value in node.attrs.items():
             if key not in node.wires and value != OPERATORS[node.op].defaults[key]:
                 rest = {other: kept for other, kept in node.attrs.items() if other != key}
                 edit = partial(_with_node, case, replace(node, attrs=rest))
-                shown = list(value) if isinstance(value, tuple) else value
-                setting = f"{key}={f'{shown:g}' if type(shown) is float else shown}"
-                clause = f"{node.op} has {setting}"
+                shown = setting(key, value)
+                clause = f"{node.op} has {shown}"
                 if key not in ("axes", "perm", *_SHAPE_ATTRS) or not value:
-                    yield Condition(f"{node.label}.{key}", clause, key, [edit], attribute=setting)
+                    yield Condition(f"{node.label}.{key}", clause, key, [edit], attribute=shown)
 
 
 def opset(case: Case) -> Iterator[Condition]:
@@ -159,7 +165,9 @@ def values(case: Case) -> Iterator[Condition]:
             oddest = flat[np.argmax(np.nan_to_num(abs(np.log(abs(flat) + (flat == 0))), nan=1e9))]
         is_extreme = not 1 / _LARGEST_USUAL <= abs(oddest) <= _LARGEST_USUAL and oddest != 0
         shown = f"{oddest:.0f}" if 1 <= abs(oddest) <= 2**32 else f"{oddest:.3g}"
-        clause = f"an input holds {shown}" if is_extreme else "the inputs have certain values"
+        clause = (
+            f"an input holds {shown}" if is_extreme else "the inputs are these, and not random ones"
+        )
         wide = (dtype_of(x) for x in inputs.values() if dtype_of(x) in ("int64", "uint64"))
         large = next(wide, "") if abs(oddest) > 2**32 else ""
         yield Condition("", clause, "the values", edits, bool(is_extreme), large_integers=large)
@@ -184,7 +192,11 @@ def _role(case: Case, name: str) -> tuple[str, str]:
     found = schema(node.op, NEWEST_OPSET)
     position = OPERATORS[node.op].positions(node.inputs, "").index(name)
     formal = found.inputs[min(position, len(found.inputs) - 1)].name if found else "operand"
-    words = "exponent" if (node.op, position) == ("Pow", 1) else formal.replace("Inputs", "operand")
+    words = (
+        "exponent"
+        if (node.op, position) == ("Pow", 1)
+        else re.sub(r"Inputs|data_0", "operand", formal)
+    )
     return f"{node.op} {position}", f"{node.op}'s {words}"
 
 
