@@ -13,7 +13,7 @@ from tensorhunt.triage.oracle.verdicts import Verdict
 from tensorhunt.triage.titles.arguments import read_argument
 from tensorhunt.triage.titles.subjects import LONGEST_CODE, VARIABLES, Operand, Subject
 
-_GENERATED = re.compile(r"[a-z]+\d+")  # the name of a generated program's variable
+_GENERATED = re.compile(r"[a-z]\d+")  # the name of a generated program's variable
 _DTYPE_OF_LIBRARY = re.compile(r"(?<=dtype=)(torch|jnp)\.")
 
 
@@ -54,8 +54,8 @@ def _one_line(
         return "", {}
     used = list(dict.fromkeys(node.id for node in variables))
     bound = {n.arg for part in body for n in ast.walk(part) if isinstance(n, ast.arg)}
-    odd = [n for n in used if n not in bound and (_GENERATED.fullmatch(n) or n in [*VARIABLES])]
-    free = (name for name in VARIABLES if name not in bound)
+    odd = [n for n in used if n not in bound and _GENERATED.fullmatch(n)]
+    free = (name for name in VARIABLES if name not in {*bound, *used})
     names = dict(zip(odd, free, strict=False))
     for node in variables:
         node.id = names.get(node.id, node.id)
