@@ -112,7 +112,7 @@ class _StatementWriter:
         self._count_uses(root)
         last = self._write(root)
         is_idle = isinstance(last, ast.Expr) and isinstance(last.value, ast.Name) and self._earlier
-        body = self._earlier if is_idle else [*self._earlier, last]
+        body = _without_unread(self._earlier, last) if is_idle else [*self._earlier, last]
         text = ast.unparse(ast.fix_missing_locations(ast.Module(body, [])))
         self.code = text.replace("\n\n", "\n")
 
@@ -144,6 +144,20 @@ class _StatementWriter:
                 self._variables[term] = name = f"value{LOCAL}{id(term)}"
                 self._earlier.append(ast.Assign([ast.Name(name, ast.Store())], value))
         return ast.Name(self._variables[term], ast.Load())
+
+
+def _without_unread(body: Sequence[ast.stmt], idle: ast.stmt) -> list[ast.stmt]:
+    """Drop the variable that was made only for a value that nothing takes."""
+    name = ast.unparse(idle)
+    uses = sum(getattr(node, "id", "") == name for part in body for node in ast.walk(part))
+
+    def plain(statement: ast.stmt) -> ast.stmt:
+        match statement:
+            case ast.Assign([ast.Name(target)], value) if target == name and uses == 1:
+                return ast.Expr(value) if LOCAL in name else statement
+        return statement
+
+    return [plain(statement) for statement in body]
 
 
 def _is_subscript(value: ast.expr) -> bool:

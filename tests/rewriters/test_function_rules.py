@@ -43,7 +43,7 @@ TORCH_EXAMPLES = [
     "return w.diagonal(-1) + 1, x.select_scatter(y[0], 0, 1)",
     "x.copy_(x * y)\nreturn x.clone().sub_(y)",
     "return x + (-y), (w.mT @ x.mT).mT, (x.unsqueeze(-1) * w.unsqueeze(-3)).sum(-2)",
-    "return (1 + (-x).exp()).reciprocal(), y * y.sigmoid()",
+    "return (1 + (-x).exp()).reciprocal(), y * y.sigmoid(), w * torch.ones(())",
     "return torch.vmap(lambda row: row * 2)(torch.stack([x, y]))[1] + 1",
 ]
 

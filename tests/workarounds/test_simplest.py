@@ -36,7 +36,7 @@ def test_a_function_gets_copies_first_barriers_last_and_nothing_contrived(execut
         "return x.cumsum(1).clone()",
         "return x.to(torch.float32).cumsum(1).to(torch.float16)",
         "value = x.cumsum(1)\ntorch._dynamo.graph_break()\nreturn value",
-        "return torch.compiler.disable(lambda: x.cumsum(1))()",
+        "return torch.compiler.disable(x.cumsum)(1)",
     ]
 
 

@@ -96,7 +96,9 @@ def cumsum_as_scan(x: Code, axis: Code, reverse: Code) -> str:
     """
 
 
-@rule("lax.dot_general(a, b, numbers, accumulator)", when=lambda numbers: are_literals(numbers))
+@contrived(
+    "lax.dot_general(a, b, numbers, accumulator)", when=lambda numbers: are_literals(numbers)
+)
 def swap_dot_operands(a: Code, b: Code, numbers: Code, accumulator: Code) -> str:
     """ab = (bᵀaᵀ)ᵀ"""
     summed, batch = numbers.literal

@@ -82,7 +82,7 @@ def dynamic_update_as_scatter(x: Code, y: Code, starts: Code) -> str:
     return f"{x}.at[{window_positions(x, starts, y.shape)}].set({y})"
 
 
-@rule("lax.dynamic_update_slice(x, y, starts, wraps)")
+@contrived("lax.dynamic_update_slice(x, y, starts, wraps)")
 def dynamic_update_as_mask(x: Code, y: Code, starts: Code, wraps: Code) -> str:
     """A dynamic update selects the new values where a mask is set."""
     where = f"{starts}, allow_negative_indices={wraps}"
@@ -106,7 +106,9 @@ def pad_as_scatter(it: Code, x: Code, value: Code, padding: Code) -> str:
     return f"jnp.full({it.shape}, {value}, {x}.dtype).at[{where}].set({x})"
 
 
-@rule("lax.concatenate(list(x, y), axis)", when=lambda it, axis: it.is_static and axis.is_index)
+@contrived(
+    "lax.concatenate(list(x, y), axis)", when=lambda it, axis: it.is_static and axis.is_index
+)
 def concatenate_as_updates(it: Code, x: Code, y: Code, axis: Code) -> str:
     """Concatenation writes its parts into one buffer."""
     first = f"lax.dynamic_update_slice_in_dim(jnp.zeros({it.shape}, {x}.dtype), {x}, 0, {axis})"

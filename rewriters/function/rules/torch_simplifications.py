@@ -28,6 +28,21 @@ def copy_of_update(arithmetic: Head, x: Code, other: Code) -> str:
     return f"{x}.{arithmetic.op}_({other})"
 
 
+def is_neutral(op: str, operand: Code) -> bool:
+    """Whether it is ones in a product or zeros in a sum, as a number or as a new tensor."""
+    number, word = (1, "ones") if op == "mul" else (0, "zeros")
+    return operand.literal == number or operand.name in (word, f"{word}_like", f"new_{word}")
+
+
+@simplify(
+    "arithmetic(x, other)",
+    lambda it, arithmetic, x, other: it.type == x.type and is_neutral(arithmetic.op, other),
+)
+def drop_neutral_operand(x: Code) -> str:
+    """x · 1 = x ± 0 = a copy of x"""
+    return f"{x}.clone()"
+
+
 @simplify("add(x, neg(y))", lambda x, y: x.dtype == y.dtype)
 def add_as_sub(x: Code, y: Code) -> str:
     """x + (-y) = x - y"""

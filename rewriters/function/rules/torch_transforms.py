@@ -1,5 +1,7 @@
 """These rules put a PyTorch operation under a transform, behind a barrier or in another layout."""
 
+import ast
+
 from tensorhunt.rewriters.function.rules.families import TORCH
 from tensorhunt.rewriters.function.terms import Code
 from tensorhunt.rewriters.remedies import Remedy
@@ -90,4 +92,10 @@ def before_graph_break(it: Code) -> str:
 @TORCH.workaround("it", lambda it: it.operand is not it, Remedy.BARRIER)
 def uncompiled(it: Code) -> str:
     """An operation gives the same result if the compiler leaves it out."""
-    return f"torch.compiler.disable(lambda: {it.with_operands({})})()"
+    code = ast.parse(it.with_operands({}), mode="eval").body
+    if isinstance(code, ast.Call):
+        function = ast.unparse(code.func)
+        return f"torch.compiler.disable({function}){ast.unparse(code).removeprefix(function)}"
+    if isinstance(code, ast.BinOp) and it.op in ("add", "sub", "mul", "div", "matmul"):
+        return f"torch.compiler.disable(torch.{it.op})({it.arguments_after(0)})"
+    return f"torch.compiler.disable(lambda: {ast.unparse(code)})()"

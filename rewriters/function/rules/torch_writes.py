@@ -140,7 +140,9 @@ def assignment_as_slice_scatter(x: Code, index: Code, value: Code) -> str:
     return f"{x}.copy_({x}.slice_scatter({fitted(value, f'{x}[{index}]')}, {where}))"
 
 
-@rule("setitem(x, index, number)", when=lambda index, number: is_basic(index) and number.is_number)
+@contrived(
+    "setitem(x, index, number)", when=lambda index, number: is_basic(index) and number.is_number
+)
 def assignment_as_mask(x: Code, index: Code, number: Code) -> str:
     """Assigning a number to a slice fills where a mask is set."""
     return f"""
