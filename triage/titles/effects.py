@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from tensorhunt.triage.oracle.contrast import Contrast
 from tensorhunt.triage.oracle.verdicts import MEMORY_ACCESS, Kind, Verdict
+from tensorhunt.triage.titles.messages import is_out_of_memory
 from tensorhunt.triage.titles.operands import number
 
 _TENSOR = re.compile(r"(?P<dtype>[a-z]\w+)(?P<shape>\[[\d,]*\])")
@@ -80,6 +81,8 @@ def _of_failure(verdict: Verdict) -> Effect:
         return Effect("become", "an invalid ONNX model", "makes an invalid model")
     if verdict.kind is not Kind.CRASH:
         return Effect("hang" if verdict.kind is Kind.TIMEOUT else "fail")
+    if is_out_of_memory(verdict):
+        return Effect("run", "out of memory")
     signal = "".join(re.findall(r"\bSIG[A-Z]+\b", verdict.detail)[:1])
     if signal in _SIGNALS:
         return Effect(_SIGNALS[signal])

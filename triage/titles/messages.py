@@ -25,7 +25,7 @@ _LEAD_INS = (
     r"Set TORCHDYNAMO_VERBOSE=1 .*",  # all that follows an error without a message
 )
 _REWORDINGS = (
-    (r"\(op_type:(\w+)\): \w+ typestr: \w+, ", r"\1 "),
+    (r"\(op_type:(\w+)\): \w+ typestr: \S+, ", r"\1 "),
     (r"\(op_type:(\w+)\): (?:\[\w+Error\] )?", r"\1: "),
     (r"^\[(?:\w+::)*(\w+)\]: ", r"\1: "),  # a pass
     (r"^aten(?:\.|::)(\w+)\.\w+: ", r"\1: "),
@@ -35,9 +35,13 @@ _REWORDINGS = (
 )
 
 
+def is_out_of_memory(verdict: Verdict) -> bool:
+    return verdict.kind is Kind.CRASH and verdict.detail.startswith("out of memory")
+
+
 def gist(verdict: Verdict, ops: Sequence[str], room: int) -> str:
     """Return the first sentence of an error's cause, or as much of it as stands by itself."""
-    if not verdict.failure or verdict.kind is Kind.TIMEOUT:
+    if not verdict.failure or verdict.kind is Kind.TIMEOUT or is_out_of_memory(verdict):
         return ""
     cause = re.sub(f"^(?:{'|'.join(_LEAD_INS)})+", "", verdict.detail)
     for pattern, replacement in _REWORDINGS:
@@ -45,7 +49,7 @@ def gist(verdict: Verdict, ops: Sequence[str], room: int) -> str:
     speaker, _, rest = cause.partition(": ")
     cause = rest if rest and [speaker] == list(dict.fromkeys(ops)) else cause
     first = re.split(r"(?<=[\w\])'])\.(?: (?=[A-Z])|(?=[A-Z][a-z]+ [a-z])|$)", cause)[0]
-    whole = [text.strip() for text in _shortenings(first) if _is_whole(text)]
+    whole = [text.strip(" :") for text in _shortenings(first) if _is_whole(text)]
     fitting = (text for most in (_SHORT, _LONG) for text in whole if len(text) <= min(most, room))
     error_type = "".join(re.findall(r"^\w+(?:Error|Exception)(?=: )", verdict.detail))
     return next(fitting, error_type)
