@@ -92,9 +92,11 @@ def _observations(bug: Bug) -> Iterator[str]:
     if (site := bug.site) and site.evidence in _BY_EVIDENCE:
         address, name = source_link(bug, site), code_span(str(site))
         yield _BY_EVIDENCE[site.evidence].format(f"[{name}]({address})" if address else name)
-    if bug.culprit:
+    if bug.culprit and {*bug.culprit} <= {*getattr(adapter, "switches", ())}:
+        yield f"It passes with this setting: {code_span(adapter.switch(bug.culprit))}."
+    elif bug.culprit:
         yield f"It passes with {joined([code_span(name) for name in bug.culprit])} disabled."
-    elif explanation and explanation.needs_optimizer and not adapter.product(bug.trial):
+    elif explanation and explanation.needs_optimizer and _has_levels(bug):
         yield "It passes with the optimizations turned off."
     if bug.trigger.needs:
         yield github_markdown(f"The failure depends on this: {bug.trigger}.")
@@ -110,12 +112,18 @@ def _observations(bug: Bug) -> Iterator[str]:
         yield f"It failed in {hits} of {runs} runs."
 
 
+def _has_levels(bug: Bug) -> bool:
+    """Whether the compiler still compiles the case when its optimizations are off."""
+    is_graph = not isinstance(bug.trial.case, FunctionCase)
+    return is_graph and not adapter_for(bug.trial.target.name).product(bug.trial)
+
+
 def _wrong_elements(bug: Bug) -> Iterator[str]:
     explanation = bug.explanation
     if explanation and explanation.contrast and explanation.elements:
         own = explanation.elements[:-1] if explanation.contrast_as_found else explanation.elements
         if sum(map(len, explanation.contrast.cells)) >= _MANY_ELEMENTS:
-            yield github_markdown(f"{'; '.join(own)}.")
+            yield github_markdown(f"{'; '.join(own).removesuffix(', ...')}.")
 
 
 def _unseen_program(bug: Bug, script: str) -> str:

@@ -17,6 +17,7 @@ _NOISE = (
     r"^    +[~^]+\n",  # the marks under a line of a traceback
     r"^\S+:\d+: \w*Warning: .*\n(  .*\n)?|^W\d{4} .*\n",
     r"^Extension modules: .*\n|^Thread 0x.*\n(  .*\n)*\n?|^Current thread 0x.*\n(?=\n|\Z)",
+    r"^Traceback \(most recent call last\):\n(?!  )",  # if all its frames were ours
     r"^frame #\d+: (<unknown function>|c10::Error).*\n",
 )
 _OUR_MODULE = re.compile(r"\btensorhunt(\.\w+)+\.(?=\w)")

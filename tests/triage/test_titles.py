@@ -80,6 +80,12 @@ def test_an_elementwise_operator_is_named_with_the_element_that_it_gets_wrong():
             "x.cumsum(0) segfaults for empty x",
         ),
         (
+            "def g1(row):\n    return row.t()\nreturn torch.vmap(g1)(t1)",
+            "torch.ones(2, 2)",
+            error("out of memory: it took more than 4 GiB", "crash"),
+            "torch.vmap(lambda row: row.t())(x) runs out of memory",
+        ),
+        (
             "return t1 + 0",
             "made_elsewhere()",
             replace(observed("aliasing", "result's memory", "", ""), shares_more=True),
@@ -109,7 +115,7 @@ def test_a_site_that_cures_it_replaces_a_broad_switch_but_a_mere_lead_does_not()
     ]
     assert said == [
         "remove_no_ops makes x.sin() return int8 instead of float32",
-        "x.sin() returns int8 instead of float32 unless pattern_matcher is disabled",
+        "x.sin() returns int8 instead of float32, depending on pattern_matcher",
     ]
 
 
@@ -145,6 +151,7 @@ def test_a_model_that_the_checker_rejects_is_called_invalid():
         ("ReduceMean Sub Pow ReduceMean Add Sqrt Div Mul", "the LayerNorm pattern"),
         ("Pow ReduceMean Add Sqrt Div", "the RMSNorm pattern"),
         ("ones scatter_add vmap", "scatter_add under vmap"),
+        ("to vmap", "to() under vmap"),
         ("pad pad", "repeated pad"),
         ("a b c d e", "a program of a, b, c, d and e"),
     ],
@@ -164,6 +171,7 @@ def test_a_longer_program_is_named_by_its_formula_or_its_operators(ops, words):
         ("Fail: a.h:91 f(...) size == 0 was false. It is empty. Shape: {0}", "It is empty"),
         ("CompilationFailed: failed to compile: no member 'to'", "no member 'to'"),
         ("(op_type:Sin): X typestr: T, has unsupported type: i8", "Sin has unsupported type: i8"),
+        ("it differs: (1) vs (9), but " + "so " * 40, "it differs: (1) vs (9)"),
         ("OSError: cannot open /home/ann/cache/a.so", "cannot open a.so"),
         ("LoweringError: " + "x" * 200, "LoweringError"),
         ("In Node (" + "t0 " * 96 + "...", ""),

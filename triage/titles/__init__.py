@@ -79,13 +79,14 @@ def _statement(seen: Evidence, subject: Subject) -> str:
         said = f"{actor} makes {subject.text} {effect.bare}"
     said += on_operands(subject, seen.verdict, seen.contrast)
     said += f" when {_all_of(subject.needs)}" if subject.needs else ""
-    return f"{said} unless {switch} is disabled" if switch else said
+    return f"{said}, depending on {switch}" if switch else said
 
 
 def _subject(seen: Evidence) -> Subject:
     case = seen.trial.case
     ops = [operation.op for operation in case.operations]
-    in_words = outline(ops, seen.first_wrong, seen.verdict.detail if seen.verdict.failure else "")
+    error = f"{seen.verdict.detail} {seen.verdict.site}" if seen.verdict.failure else ""
+    in_words = outline(ops, seen.first_wrong, error)
     if not seen.may_quote or not isinstance(case, Case | FunctionCase):
         return Subject("", in_words, needs=seen.trigger.needs)
     if isinstance(case, Case):

@@ -44,7 +44,7 @@ def _one_line(
     case: FunctionCase, f: ast.FunctionDef, is_of_result: bool
 ) -> tuple[str, Mapping[str, str]]:
     """Return the body as one short line, with the names that its variables have there."""
-    body = _telling(_inlined(copy.deepcopy(f.body)), is_of_result)
+    body = _telling(_inlined([*map(_as_lambda, copy.deepcopy(f.body))]), is_of_result)
     variables = [node for part in body for node in ast.walk(part) if isinstance(node, ast.Name)]
     parameters = {parameter.arg for parameter in f.args.args}
     variables.sort(key=lambda node: (node.id not in parameters, node.lineno, node.col_offset))
@@ -83,6 +83,15 @@ def _telling(body: list[ast.stmt], is_of_result: bool) -> list[ast.stmt]:
     )
     result = shown[0] if len(shown) == 1 else ast.Tuple(shown)
     return [*earlier, ast.Return(result) if earlier else ast.Expr(result)]
+
+
+def _as_lambda(statement: ast.stmt) -> ast.stmt:
+    """Write an inner function that only returns an expression as the assignment of a lambda."""
+    match statement:
+        case ast.FunctionDef(name, arguments, [ast.Return(ast.expr() as value)], []):
+            variable = ast.copy_location(ast.Name(name, ast.Store()), statement)
+            return ast.Assign([variable], ast.Lambda(arguments, value))
+    return statement
 
 
 def _inlined(body: list[ast.stmt]) -> list[ast.stmt]:

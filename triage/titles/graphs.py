@@ -41,7 +41,8 @@ def describe_graph(trial: Trial[Case], trigger: Trigger, in_words: str) -> Subje
     operands = [Operand(names.get(n, ""), dtype_of(x), x.shape, x) for n, x in shown.items()]
     only_op = nodes[0].op if len(nodes) == 1 else ""
     needs_scalar = any(condition.key == "scalar" for _, condition in held)
-    return Subject(code, in_words, operands, needs, only_op, needs_scalar)
+    needs_dtype = not trigger.spares or all(c.noun not in trigger.spares for c in dtypes(case))
+    return Subject(code, in_words, operands, needs, only_op, needs_scalar, needs_dtype)
 
 
 def _variables(case: Case) -> dict[str, Array]:

@@ -58,7 +58,7 @@ def gist(verdict: Verdict, ops: Sequence[str], room: int) -> str:
 def _shortenings(sentence: str) -> Iterator[str]:
     """Yield a sentence, then the same without its asides, and then ever fewer of its clauses."""
     yield sentence
-    sentence = re.sub(r" \((?!')[^()]*(?:\)|$)", "", sentence)
+    sentence = re.sub(r" \([^()]* [^()]*(?:\)|$)", "", sentence)
     yield from [sentence] if len(sentence.split()) >= _FEWEST_WORDS else ()
     breaks = r"[:;] |, (?=but|got|however|so|and|which|expected)| (?=that|which|because|while)"
     for end in reversed([*re.finditer(breaks, sentence)]):

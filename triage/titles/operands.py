@@ -48,7 +48,8 @@ def on_operands(subject: Subject, verdict: Verdict, contrast: Contrast | None) -
     is_mixed = len({x.dtype for x in operands}) > 1
     for x in operands:
         oddity = _oddity(x, verdict, subject.needs_scalar and len(subject.operands) == 1)
-        if kind := f"{oddity} {x.dtype if is_mixed else _dtype(x)}".strip():
+        dtype = "" if not subject.needs_dtype else x.dtype if is_mixed else _dtype(x)
+        if kind := f"{oddity} {dtype}".strip():
             kinds.setdefault(kind, []).append(x.name)
     if kinds and are_named:
         groups = [f"{kind} {joined(names)}" for kind, names in kinds.items()]

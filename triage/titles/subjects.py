@@ -29,6 +29,8 @@ _TRANSFORMS = {
     *("vmap", "grad", "jvp", "vjp", "jacfwd", "jacrev", "scan", "cond", "while_loop", "fori_loop"),
     *("checkpoint", "no_grad", "autocast"),
 }
+_PLAIN_WORDS = {"and", "any", "all", "call", "not", "or", "take", "to", "where", "while", "t"}
+_OF_SYNTAX = {"getitem": "indexing", "setitem": "indexed assignment"}
 LONGEST_CODE = 72  # characters of a program that a title quotes
 VARIABLES = "xyzwuvabcd"
 
@@ -53,6 +55,7 @@ class Subject:
     needs: Sequence[str] = ()  # the clauses of the trigger that the rest does not show
     only_op: str = ""  # its operator, if it has just one
     needs_scalar: bool = True  # false if its input may be 0-d only because it was shrunk
+    needs_dtype: bool = True  # false if it has been seen to fail in the usual dtype too
 
     @property
     def text(self) -> str:
@@ -88,17 +91,28 @@ def outline(ops: Sequence[str], first_wrong: str = "", error: str = "") -> str:
     if named := formula(ops):
         return named
     names = particular(ops)
-    inner = [name for name in names if name not in _TRANSFORMS] or names
-    around = [name for name in names if name not in inner]
-    under = f" under {joined(around)}" if around else ""
     if len(names) == 1 < ops.count(names[0]):
-        return f"repeated {names[0]}"
-    if len(names) <= _MOST_OPERATORS:
+        return f"repeated {_spelled(names[0])}"
+    in_error = next((name for name in names if _is_named_in(error, name)), "")
+    is_long = len(names) > _MOST_OPERATORS
+    if place := (first_wrong or in_error) if is_long else in_error if names[2:] else "":
+        return f"{_spelled(place)} in a program of {len(ops)} operations"
+    inner = [_spelled(name) for name in names if name not in _TRANSFORMS]
+    around = [name for name in names if name in _TRANSFORMS]
+    if not is_long:
         steps = f"{inner[-1]} after {joined(inner[:-1])}" if inner[1:] else "".join(inner)
-        return f"{steps}{under}" or "an empty program"
-    in_error = (n for n in names if re.search(rf"(?<=[.:_]){re.escape(n)}(?![A-Za-z])", error))
-    if place := first_wrong or next(in_error, ""):
-        return f"{place} in a program of {len(ops)} operations"
+        return " under ".join(filter(None, [steps, joined(around)])) or "an empty program"
     if len(names) <= _MOST_LISTED:
-        return f"a program of {joined(names)}"
-    return f"a program of {len(ops)} operations that ends in {names[-1]}"
+        return f"a program of {joined([*inner, *around])}"
+    return f"a program of {len(ops)} operations that ends in {_spelled(names[-1])}"
+
+
+def _spelled(op: str) -> str:
+    """Write an operator so that it cannot be taken for a word of the sentence."""
+    return f"{op}()" if op in _PLAIN_WORDS else _OF_SYNTAX.get(op, op)
+
+
+def _is_named_in(error: str, op: str) -> bool:
+    """Whether an error names an operator, as in `aten.cummax`, `aten_amin` or `op_type:Sin`."""
+    name = "_?".join(map(re.escape, op.strip("_").split("_")))
+    return bool(re.search(rf"(?i)(?<=\w[.:_]|::){name}(?![a-z_])", error))
