@@ -82,7 +82,7 @@ def test_a_model_of_modules_shrinks_to_its_faulty_calls(tmp_path):
     assert (folder / "unreduced/functions.py").read_text() == BLOCKS
     assert not (folder / "functions.py").exists()
     assert reproduce(folder / "repro.zip", tmp_path / "elsewhere").returncode == 1
-    assert "Tensor-likes are not close" in run_script_of(folder).stderr
+    assert "AssertionError" in run_script_of(folder).stderr
 
 
 @pytest.mark.slow

@@ -258,7 +258,7 @@ def test_a_bug_that_needs_an_option_says_so_and_ranks_lower(executor):
     optional = replace(usual, trial=small(THROUGH_GAPS, option))
     optional = replace(optional, trigger=read_trigger(optional.trial.case, finding.verdict))
     rows = [Row.of(summary(b), hits=n, status="new") for n, b in enumerate([usual, optional])]
-    said = "`x.unfold(0, 1, 2).mul_(3); return x + 1` returns wrong values"
+    said = "mul_ after unfold returns wrong values"
     assert [(row.priority, row.title) for row in ordered(rows[::-1])[0]] == [
         (2, said),
         (4, f"{said} when decompose_mm_pass is set"),
