@@ -63,7 +63,9 @@ def explain(bug: Bug) -> tuple[dict[str, bool], str, float]:
 def bisect(bug: Bug) -> tuple[dict[str, bool], str, float]:
     """Return the scores of PyTorch's bisector, its answer in words, and the CPU seconds."""
     command = [sys.executable, "-m", "benchmarks.sites.bisector", bug.case]
-    output, error, seconds = measure(command, environment_for(bug))
+    with tempfile.TemporaryDirectory() as scratch:
+        empty_cache = {"TORCHINDUCTOR_CACHE_DIR": scratch}
+        output, error, seconds = measure(command, environment_for(bug) | empty_cache)
     lines = [line for line in output.splitlines() if line.startswith('{"backend"')]
     fields = ("backend", "subsystem", "debug_info")
     answer = json.loads(lines[-1]) if lines else dict.fromkeys(fields)
