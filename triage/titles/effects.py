@@ -23,7 +23,8 @@ _BY_ASPECT = {
     "structure": ("return", "a wrong kind of result"),
     "gradient": ("get", "a wrong gradient"),
     "distribution": ("draw", "from a wrong distribution"),
-    "effect": ("lose", "a side effect"),
+    "aliasing": ("change", "which tensors share memory"),
+    "effect": ("change", "a side effect"),
     "exception": ("return", "normally where eager raises"),
     "requires_grad": ("return", "a result with a wrong requires_grad"),
     MEMORY_ACCESS: ("access", "the wrong memory in a kernel"),
@@ -61,9 +62,8 @@ def effect_of(verdict: Verdict, contrast: Contrast | None) -> Effect:
         return _of_failure(verdict)
     verb, rest = _BY_ASPECT.get(verdict.aspect, _BY_ASPECT["value"])
     name, wanted, seen = _worst(verdict, contrast)
-    if verdict.aspect == "aliasing":
-        pair = ("an alias", "a copy") if verdict.shares_more else ("a copy", "an alias")
-        return Effect("return", " instead of ".join(pair))
+    if verdict.aspect == "aliasing" and verdict.shares_more and _is_result(name):
+        return Effect("return", "an alias instead of a copy")
     if verdict.aspect in ("value", "gradient") and contrast and contrast.cells:
         return _of_values(verdict, name, *contrast.samples[0][1:])
     difference = _difference(wanted, seen)
