@@ -10,13 +10,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from hashlib import sha256
-from random import Random
 
 from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.rewriters.patterns import FAMILIES
 from tensorhunt.rewriters.rules import RULES
-from tensorhunt.rewriters.saturation import ONE_WHOLE_ITERATION, saturate
 from tensorhunt.rewriters.terms import ABSENT, Term
 from tensorhunt.rewriters.variants import to_terms
 
@@ -54,26 +52,21 @@ def class_name(case: AnyCase) -> str:
     """
     if not isinstance(case, Case) or len(case.graph.nodes) > MOST_NODES:
         return ""
-    terms = to_terms(case.graph)
-    formulas = Formulas([*terms.values()])
+    terms, formulas = to_terms(case.graph), Formulas()
     texts = sorted({_text(formulas[terms[name]]) for name in case.outputs} - {"x", "c"})
-    is_lone = len(case.graph.nodes) < 2 and not formulas.has_expansions
+    is_lone = len(case.graph.nodes) < 2 and not any(map(_expansion, terms.values()))
     return "" if is_lone else "; ".join(texts)
 
 
 class Formulas:
-    """The normal forms of some terms, which are listed operands first."""
+    """Gives the normal form of a term, and keeps those of its operands for the next."""
 
-    def __init__(self, terms: Sequence[Term]) -> None:
-        rules = [RULES[name] for name in _EXPANSIONS]
-        steps = saturate(terms, rules, Random(0), lambda term: True, ONE_WHOLE_ITERATION).steps
-        self._expanded = {step.before: step.after for step in steps}
+    def __init__(self) -> None:
         self._found: dict[Term, Formula] = {}
-        self.has_expansions = bool(steps)
 
     def __getitem__(self, term: Term) -> Formula:
         if term not in self._found:
-            expanded = self._expanded.get(term)
+            expanded = _expansion(term)
             self._found[term] = self[expanded] if expanded else self._formula(term)
         return self._found[term]
 
@@ -102,6 +95,14 @@ class Formulas:
                 power = reduce(_times, [a] * abs(int(b[()])))
                 return power if b[()] > 0 else _inverse(power)
         return _call(term, operands)
+
+
+def _expansion(term: Term) -> Term | None:
+    """Take an operator apart. These patterns hold one call each, so they need no e-graph."""
+    fitting = (
+        r for name in _EXPANSIONS if (r := RULES[name]).query.calls[0].arity == len(term.args)
+    )
+    return next(filter(None, (r.rewrite(term, [term.head], term.args) for r in fitting)), None)
 
 
 def _of_leaf(term: Term) -> Formula:

@@ -49,13 +49,12 @@ def _cheapest_terms(terms: Sequence[Term]) -> Iterator[tuple[Term, Term]]:
 
 def _fusions(terms: Sequence[Term]) -> Iterator[tuple[Term, Term]]:
     """Pair each computed term with an earlier one, or one operator on that, of the same formula."""
-    guesses = {term: [term, *_operators_on(term)] for term in terms}
-    formulas = Formulas([guess for some in guesses.values() for guess in some])
+    formulas = Formulas()
     earlier: dict[tuple[object, str], Term] = {}
     for term in terms:
         if term.args and (equal := earlier.get((term.type, formulas.identity(term)))):
             yield term, equal
-        for guess in guesses[term]:
+        for guess in (term, *_operators_on(term)):
             earlier.setdefault((guess.type, formulas.identity(guess)), guess)
 
 

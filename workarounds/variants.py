@@ -29,6 +29,8 @@ from tensorhunt.workarounds.sources import Source
 
 Steps = tuple[Step, ...]
 
+_MOST_LINES = 4  # in the place of one statement
+
 
 class Rewrites:
     """All single rewrites of one piece of code, which can be combined into variants."""
@@ -41,15 +43,18 @@ class Rewrites:
         remedies = {rule.name: rule.remedy for rule in rules}
         ranks = ((step, v, simplicity(remedies[step.rule], v.added)) for step, v in singles.items())
         # Only those that a person would write, each with its place in the order.
-        self.plain = {step: rank for step, v, rank in ranks if rank and not _adds_internals(v)}
+        self.plain = {step: rank for step, v, rank in ranks if rank and _reads_well(v)}
         general = {v.case.source for v in single_rewrites(code, without_sizes(facts), rules)}
         self.for_any_size = {step for step, v in singles.items() if v.case.source in general}
 
 
-def _adds_internals(variant: FunctionVariant) -> bool:
-    """Whether it calls an operator by its internal name, for want of a public one."""
+def _reads_well(variant: FunctionVariant) -> bool:
+    """Whether each change takes few lines, and calls no further operator by its internal name."""
     pairs = ((ast.unparse(change.statement), change.code) for change in variant.changes)
-    return any(new.count("torch.ops.") > old.count("torch.ops.") for old, new in pairs)
+    return all(
+        len(new.splitlines()) <= _MOST_LINES and new.count("torch.ops.") <= old.count("torch.ops.")
+        for old, new in pairs
+    )
 
 
 async def fewest(
