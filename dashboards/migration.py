@@ -184,6 +184,20 @@ def summary(stored: Json) -> dict[str, Any]:
     return {**stored} | {k: v for k, v in (_LATER_FIELDS | symptom).items() if k not in stored}
 
 
+def listed_summary(stored: Json) -> dict[str, Any]:
+    """Convert the summary in a bug's tag, of which only the title used to tell of aliasing."""
+    phrases = "changes what shares memory", "Wrong aliasing in"
+    if stored and "only_aliasing" not in stored:
+        return {**stored, "only_aliasing": any(phrase in stored["title"] for phrase in phrases)}
+    return dict(stored)
+
+
+def without_links(description: str) -> str:
+    """Take out the line of links that used to end the first paragraph of a bug's description."""
+    head, gap, script = description.partition("\n\n```")
+    return head.partition("  \nSeen in ")[0] + gap + script
+
+
 def baseline_entry(entry: Json) -> Json:
     """Convert a bug in a baseline of format 1. What it lacks is left for the reader to name."""
     causes = [

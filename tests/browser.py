@@ -17,13 +17,13 @@ _FLAGS = [
 
 
 @contextmanager
-def browser_page(**settings):
+def browser_page(width=1500, height=900, **settings):
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     path = path or shutil.which("chromium", path=BIN)  # where `make test` puts it without root
     assert path, "this test needs Chromium; run it with `make test`, which gets one"
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=_FLAGS)
-        page = browser.new_page(viewport={"width": 1500, "height": 900}, **settings)
-        page.set_default_timeout(120_000)
-        yield page
+        context = browser.new_context(viewport={"width": width, "height": height}, **settings)
+        context.set_default_timeout(120_000)
+        yield context.new_page()
         browser.close()

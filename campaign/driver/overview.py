@@ -53,6 +53,11 @@ def troubles(state: CampaignState, focus: Sequence[str]) -> list[str]:
     return [*said, state.problem] if state.problem else said
 
 
+def has_had_graphs(stats: TargetStats) -> bool:
+    """Whether a target has tested any ONNX graph. Of functions no ONNX operator is expected."""
+    return len(stats.never_tried) < len(OPERATORS)
+
+
 def summary_page(
     state: CampaignState, bugs: Sequence[str], history: Sequence[Moment], focus: Sequence[str]
 ) -> str:
@@ -63,6 +68,7 @@ def summary_page(
     hit = Counter(maker for key in bugs for maker in +state.hits.bugs[key].makers)
     first = Counter(case.maker for case in firsts)
     first_by_rule = Counter(rule for case in firsts for rule in case.rules)
+    graphs = {label: target for label, target in stats.items() if has_had_graphs(target)}
     return render(
         "summary.html",
         name=state.config["name"],
@@ -84,10 +90,11 @@ def summary_page(
         },
         focus={name: [hits] for name, hits in focus_hits(state.progress, focus).items()},
         stats=stats,
+        graphs=graphs,
         makers={maker: [count, hit[maker], first[maker]] for maker, count in made.most_common()},
         rules={
             rule: [ruled[rule], first_by_rule[rule]]
             for rule in sorted(ruled, key=lambda rule: (-first_by_rule[rule], -ruled[rule]))
         },
-        operators={op: [t.operators[op] for t in stats.values()] for op in sorted(OPERATORS)},
+        operators={op: [t.operators[op] for t in graphs.values()] for op in sorted(OPERATORS)},
     )

@@ -17,7 +17,9 @@ from tensorhunt.dashboards.statuses import SET_ASIDE
 from tensorhunt.dashboards.store.location import Location
 from tensorhunt.dashboards.store.records import Record, Sighting, lacks_gpu_run
 from tensorhunt.dashboards.store.sync import MlflowSync, Snapshot
+from tensorhunt.dashboards.table.public_reports import public_report
 from tensorhunt.dashboards.table.rows import Row
+from tensorhunt.graphs.forms import is_users
 from tensorhunt.triage.cause import causes_among
 from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.findings import Bug
@@ -94,7 +96,7 @@ class Reporter:
         rows: dict[str, Row] = {}  # the store may know a bug by an older id, or two as one
         unsaved = {k: self._sighting(k) for k in self.reported if k in state.bundles.unsaved}
         for key, sighting in {**self.sync.snapshot.sightings, **unsaved}.items():
-            own = key in bugs and Row.of(summary(bugs[key]), hits=0, status="new", new=True)
+            own = key in bugs and _unstored_row(bugs[key], sighting)
             stored = self.sync.rows.get(key, own or self._earlier.get(key))
             if row := stored or self._baseline_rows.get(key):
                 row = self._judged(row, bugs.get(key), sighting.signatures)
@@ -191,4 +193,12 @@ class Reporter:
             tuple(state.causes[key]),
             state.index.symptoms(key),
             earlier_signatures(state.bugs[key]) if key in state.bugs else (),
+            real_program=any(map(is_users, +hits.makers)),
         )
+
+
+def _unstored_row(bug: Bug, seen: Sighting) -> Row:
+    """Describe a bug as the store would, for a campaign that cannot reach it."""
+    upstream = "" if bug.doubt else public_report(seen.signatures)
+    known = {"upstream": upstream, "real_program": seen.real_program}
+    return Row.of(summary(bug), hits=0, status="new", new=True, **known)

@@ -1,6 +1,7 @@
 """What each pass did to the IR: side by side for a page, unified for a file or a terminal."""
 
 import difflib
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -65,16 +66,23 @@ class PassDiff:
 
 def pass_diffs(trace: Trace, culprit: Sequence[str]) -> list[PassDiff]:
     """Pair the steps of a trace. A pass that failed is shown with the IR that it was given."""
+    # The culprit "lowering of aten.any" acts in the step "lowering".
+    blamed = {_letters(name.partition(" of ")[0]) for name in culprit} | set(map(_letters, culprit))
     return [
         PassDiff(
             after.name,
             before.ir.splitlines(),
             (after.ir or before.ir).splitlines(),
             failed=not after.ir,
-            blamed=after.name in culprit,
+            blamed=_letters(after.name) in blamed,
         )
         for before, after in pairwise(trace.steps)
     ]
+
+
+def _letters(name: str) -> str:
+    """Reduce a name to its letters and digits. XLA spells "SPMD partitioning" with a hyphen."""
+    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def with_room(diffs: Sequence[PassDiff]) -> Iterator[tuple[PassDiff, bool]]:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tensorhunt.dashboards.bundle.reading import read_summary, unzip
-from tensorhunt.dashboards.statuses import STATUSES, checked_status
+from tensorhunt.dashboards.statuses import checked_status
 from tensorhunt.dashboards.store.direct import read_artifact, read_directly
 from tensorhunt.dashboards.store.location import EXPERIMENT, Location
 from tensorhunt.dashboards.store.records import CAMPAIGN_ID, Record, pick
 from tensorhunt.dashboards.table.rows import VERDICTS, BugFilter, Row
-from tensorhunt.graphs.errors import UserError, suggestion
+from tensorhunt.graphs.errors import UserError
 
 if TYPE_CHECKING:
     from tensorhunt.dashboards.store.tracking import BugStore
@@ -43,7 +43,7 @@ def stored_rows(location: Location, wanted: BugFilter, campaign: str | None = No
             checked_status(status)
     if unknown := [verdict for verdict in wanted.verdict if verdict.lower() not in VERDICTS]:
         raise UserError(f"unknown verdict {unknown[0]!r}; choose from {', '.join(VERDICTS)}")
-    warn_of_mistyped_statuses(records)
+    warn_of_mistyped_tags(records)
     stored = {record.summary["compiler"] for record in records}
     for name in {name.lower() for name in wanted.compiler} - stored:
         from tensorhunt.compilers.registry import adapter_for  # it is slow to import
@@ -55,10 +55,10 @@ def stored_rows(location: Location, wanted: BugFilter, campaign: str | None = No
     return list(filter(wanted.admits, rows))
 
 
-def warn_of_mistyped_statuses(records: Iterable[Record]) -> None:
-    for record in (record for record in records if record.status not in STATUSES):
-        advice = suggestion(record.status, STATUSES)
-        log.warning("bug %s has the unknown status %r; %s", record.id, record.status, advice)
+def warn_of_mistyped_tags(records: Iterable[Record]) -> None:
+    for record in records:
+        for mistake in record.mistakes:
+            log.warning("bug %s has %s", record.id, mistake)
 
 
 def stored_summary(location: Location, record: Record) -> dict[str, Any]:
@@ -73,12 +73,12 @@ def stored_summary(location: Location, record: Record) -> dict[str, Any]:
 
 def refresh_pages(location: Location) -> None:
     """Sort and link the bugs anew, since people edit their tags in MLflow."""
-    from tensorhunt.dashboards.store.tracking import BugStore, Experiment
+    from tensorhunt.dashboards.store.tracking import BugStore, Experiment, present
 
     store = BugStore(experiment := Experiment(location, create=True))
     with experiment.guarded():
         for record in store.records():
-            store.present(record)
+            present(experiment, record)
 
 
 def open_bug(location: Location, bug_id: str) -> "tuple[BugStore, Record]":

@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from tensorhunt.dashboards import migration
+from tensorhunt.dashboards.statuses import STATUSES
 from tensorhunt.dashboards.store.versions import compare, newest
-from tensorhunt.dashboards.table.rows import Row
-from tensorhunt.graphs.errors import UserError
+from tensorhunt.dashboards.table.public_reports import public_report
+from tensorhunt.dashboards.table.rows import PRIORITIES, Row
+from tensorhunt.graphs.errors import UserError, suggestion
 from tensorhunt.triage.cause import Cause
 from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.fingerprint import Fingerprint, digest
@@ -24,6 +26,7 @@ HITS = f"{OWN}hits."  # followed by a campaign
 WROTE = f"{OWN}wrote."  # followed by a tag that people may edit: a digest of what we put there
 FAILED_IN = f"{OWN}failed_in"  # the newest versions that it has been seen in, one to a line
 FAILED_ON = f"{OWN}failed_on."  # followed by a digest: a machine that `recheck` has seen it on
+REAL_PROGRAM = f"{OWN}real_program"  # set once a user's program has hit it
 IS_BUG = f"tags.`{OWN}bug` = '1'"  # a filter
 CAMPAIGN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
 ORDER = f"{OWN}order"  # by which the table is sorted
@@ -42,6 +45,7 @@ class Sighting:
     causes: Sequence[Cause] = ()
     symptoms: Collection[str] = ()  # besides the one in the bundle
     earlier_signatures: Sequence[str] = ()  # under which an earlier release may have stored it
+    real_program: bool = False  # whether a hit came from a user's program
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ class Record:
     @cached_property
     def summary(self) -> Mapping[str, Any]:
         """The main fields of `bug.json`. It is empty until the bundle is stored."""
-        return dict(json.loads(self.tags.get(SUMMARY, "{}")))
+        return migration.listed_summary(json.loads(self.tags.get(SUMMARY, "{}")))
 
     @property
     def id(self) -> str:
@@ -78,6 +82,29 @@ class Record:
     def status(self) -> str:
         """The status in lower case. People type it in MLflow, so it may be anything."""
         return self.tags.get("status", "").strip().lower() or "new"
+
+    @property
+    def chosen_priority(self) -> str:
+        """What a person has typed as its priority, if one has.
+
+        Earlier releases did not note what they wrote, which was the priority of its summary.
+        """
+        typed = self.tags.get("priority", "").strip()
+        if f"{WROTE}priority" in self.tags:
+            return "" if self.is_ours("priority") else typed
+        own = Row.of(self.summary, hits=0, status="new").priority
+        return "" if typed == str(own) else typed
+
+    @property
+    def mistakes(self) -> list[str]:
+        """What people have mistyped in its tags, each with the way out."""
+        found = []
+        if self.status not in STATUSES:
+            advice = suggestion(self.status, STATUSES)
+            found.append(f"the unknown status {self.status[:40]!r}; {advice}")
+        if self.chosen_priority not in ("", *PRIORITIES):
+            found.append(f"the unknown priority {self.chosen_priority[:40]!r}; choose from 1 to 4")
+        return found
 
     @property
     def title(self) -> str:
@@ -115,7 +142,12 @@ class Record:
 
     def row(self, **known: Any) -> Row:
         stored = {"hits": sum(self.hits.values()), "status": self.status, "title": self.title}
-        stored |= {"upstream": self.tags.get("upstream", "").strip(), "run": self.run}
+        upstream = self.tags.get("upstream", "").strip()
+        if not (upstream or self.summary["doubt"]):
+            upstream = public_report(self.signatures)
+        stored |= {"upstream": upstream, "run": self.run, "real_program": REAL_PROGRAM in self.tags}
+        if (typed := self.chosen_priority) in PRIORITIES:
+            stored["chosen_priority"] = int(typed)
         return Row.of(self.summary, **stored | known)
 
     def is_ours(self, key: str) -> bool:

@@ -102,10 +102,9 @@ class MlflowSync:
             if ending:  # first, or the run of a job that is then killed would seem to go on
                 run.end(interrupted=ending[1])
             refusals = self._write_bugs(store, snapshot)
-            run.log(snapshot.second, snapshot.metrics, snapshot.tags, snapshot.page)
-            run.describe(
-                {row.id: row for row in self.rows.values() if row}.values(), snapshot.troubles
-            )
+            rows = {row.id: row for row in self.rows.values() if row}.values()
+            run.log(snapshot.second, snapshot.metrics, snapshot.tags, snapshot.page, rows)
+            run.describe(rows, snapshot.troubles)
             if ending:
                 store.withdraw(self._campaign, ending[0])
             self.problem = next(iter(refusals), "")

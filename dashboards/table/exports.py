@@ -23,6 +23,9 @@ _MARKDOWN_COLUMNS = (
     "culprit",
     "priority",
     "label",
+    "site",
+    "upstream",
+    "rank_reason",
 )
 
 
@@ -52,7 +55,7 @@ def to_frame(rows: Iterable[Row]) -> "DataFrame":
     import pandas as pd
 
     table = pd.DataFrame(
-        [[getattr(row, key) for key in COLUMNS] for row in rows], columns=list(COLUMNS)
+        [[_value(row, key) for key in COLUMNS] for row in rows], columns=list(COLUMNS)
     )
     return table.astype({"nodes": int, "hits": int, "priority": int, "disputed": bool})
 
@@ -62,8 +65,12 @@ def _markdown_table(rows: Iterable[Row], keys: tuple[str, ...]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in (keys, ["---"] * len(keys), *cells))
 
 
+def _value(row: Row, key: str) -> Any:
+    return row.site_text if key == "site" else getattr(row, key)
+
+
 def _cell(row: Row, key: str) -> str:
-    value = getattr(row, key)
+    value = _value(row, key)
     text = " ".join(value) if isinstance(value, list | tuple) else str(value)
     return text.lower() if isinstance(value, bool) else text
 

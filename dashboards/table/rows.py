@@ -1,18 +1,24 @@
 """Bugs as the rows of a table, which can be filtered and ordered."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
 from tensorhunt.dashboards.statuses import OPEN, SET_ASIDE
+from tensorhunt.graphs.wording import counted
 
 VERDICTS = ("wrong", "crash", "timeout", "error", "imprecise")  # the most serious first
+PRIORITIES = ("1", "2", "3", "4")
 _RANKINGS = {
     "wrong": (2, "a silent wrong result, on an ordinary program with default settings"),
     "timeout": (3, "it hangs on a valid program"),
     "error": (3, "it raises an error on a valid program"),
     "imprecise": (4, "its result is only a little off"),
 }
+_SILENT = ("wrong", "imprecise")
+_TRIGGER_COST = 4  # a bug that needs a special condition must have so many times the hits to rank
+_UNLISTED = ("degenerate", "run", "is_excused", "minimal", "only_aliasing", "chosen_priority")
 
 
 @dataclass(frozen=True)
@@ -46,12 +52,18 @@ class Row:
     interpreted: str = ""  # the architecture of the GPU that an interpreter has stood in for
     on_gpu: Mapping[str, Any] | None = None  # what a real one has made of it
     is_excused: bool = False  # whether a baseline, `against` or a dispute lets it pass a gate
+    site: Mapping[str, Any] | None = None  # in the compiler's code, as `bug.json` has it
+    minimal: bool = True  # whether its reduction ran to the end
+    only_aliasing: bool = False  # whether all values are right, and only shared memory differs
+    real_program: bool = False  # whether a user's program, or a case made from one, has hit it
+    chosen_priority: int = 0  # that a person has set in MLflow
 
     @staticmethod
     def of(summary: Mapping[str, Any], **known: Any) -> "Row":
         """Make a row from the content of `bug.json` and from what only the store knows."""
         stored = (f.name for f in fields(Row) if f.name in summary)
-        return Row(**{"label": summary["compiler"]} | {key: summary[key] for key in stored} | known)
+        derived = {"label": summary["compiler"], "only_aliasing": is_only_aliasing(summary)}
+        return Row(**derived | {key: summary[key] for key in stored} | known)
 
     @property
     def fails_the_gate(self) -> bool:
@@ -65,13 +77,28 @@ class Row:
         return self.compiler if is_plain else f"{self.compiler} ({self.label})"
 
     @property
+    def standing(self) -> str:
+        """The status, which a campaign calls "known" for a new bug that it was not first to find."""
+        return "known" if self.new is False and self.status == "new" else self.status
+
+    @property
+    def site_text(self) -> str:
+        """The site in words, or nothing if none is known."""
+        return site_text(self.site)
+
+    @property
+    def is_reported(self) -> bool:
+        return self.status == "reported" or self.upstream.startswith(("https://", "http://"))
+
+    @property
     def priority(self) -> int:
         """From 1, the worst, to 4."""
-        return self._ranking[0]
+        return self.chosen_priority or self._ranking[0]
 
     @property
     def priority_reason(self) -> str:
-        return self._ranking[1]
+        own, reason = self._ranking
+        return reason if own == self.priority else f"{reason}; a person has changed it from {own}"
 
     @property
     def _ranking(self) -> tuple[int, str]:
@@ -86,30 +113,71 @@ class Row:
         return _RANKINGS[self.verdict]
 
     @property
+    def rank_reason(self) -> str:
+        """What decides its place among the bugs of its priority, the weightiest first."""
+        facts = {
+            "not fully reduced": not self.minimal,
+            "only shared memory differs": self.only_aliasing,
+            "regressed": self.status == "regressed",
+            "reported upstream": self.is_reported,
+            "hit from a real program": self.real_program,
+            "silent": self.verdict in _SILENT,
+            counted(self.hits, "hit"): True,
+            counted(self.nodes, "operation"): self.nodes,
+            "needs a special condition": self.trigger,
+        }
+        return ", ".join(fact for fact, holds in facts.items() if holds)
+
+    @property
     def order(self) -> str:
         """A text that sorts the worst open bug first, and what is set aside last."""
-        standing = 0 if self.status in OPEN else 2 if self.status in SET_ASIDE else 1
-        ranks = standing, self.priority, int(self.disputed), VERDICTS.index(self.verdict)
-        return f"{''.join(map(str, ranks))} {self.compiler} {self.family:.60} {self.id}"
+        group = 0 if self.status in OPEN else 2 if self.status in SET_ASIDE else 1
+        ranks = (
+            *(group, self.priority, self.disputed, not self.minimal, self.only_aliasing),
+            *(self.status != "regressed", self.is_reported, not self.real_program),
+            VERDICTS.index(self.verdict),
+        )
+        digits = "".join(str(int(rank)) for rank in ranks)
+        return f"{digits}{self._rarity:03} {self.compiler} {self.family:.60} {self.id}"
+
+    @property
+    def _rarity(self) -> int:
+        """A number from 0 to 999 that grows as a bug needs more operations, and has fewer hits."""
+        needs = max(self.nodes, 1) * (_TRIGGER_COST if self.trigger else 1)
+        return min(max(500 + round(10 * math.log2(needs / max(self.hits, 1))), 0), 999)
 
     def to_json(self) -> dict[str, Any]:
         values = vars(self) | {
             "doubt": self.doubt or None,
             "needs_options": self.needs_options or None,
-            "degenerate": None,
-            "run": None,
             "builds": self.builds or None,
             "shared_with": self.shared_with or None,
             "interpreted": self.interpreted or None,
-            "is_excused": None,
             "priority": self.priority,
             "priority_reason": self.priority_reason,
+            "rank_reason": self.rank_reason,
         }
-        return {key: value for key, value in values.items() if value is not None}
+        listed = {k: v for k, v in values.items() if v is not None and k not in _UNLISTED}
+        return listed | {"site": self.site}
 
 
 COLUMNS = tuple(f.name for f in fields(Row) if f.default is f.default_factory is MISSING)
 COLUMNS += ("priority", "form", "stage", "trigger", "family", "upstream", "label")
+COLUMNS += ("site", "rank_reason")
+
+
+def is_only_aliasing(summary: Mapping[str, Any]) -> bool:
+    """Tell from `bug.json` whether the worst that is wrong is which values share memory."""
+    return summary.get("complaint") == "wrong aliasing"
+
+
+def site_text(site: Mapping[str, Any] | None) -> str:
+    """Write a site of `bug.json` as its function, file and line."""
+    if not site:
+        return ""
+    from tensorhunt.runner.sites import Site  # it imports NumPy, which a list does without
+
+    return str(Site(site["file"], site["function"], site["line"]))
 
 
 @dataclass(frozen=True)

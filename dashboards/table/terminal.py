@@ -57,10 +57,12 @@ def _table(title: str, rows: Sequence[Row], width: int | None) -> list[Text]:
         is_unnamed = any(name not in row.title for name in row.culprit)
         culprit = f"culprit: {' + '.join(row.culprit)}" if is_unnamed else ""
         disputed = "disputed" if row.disputed else ""
-        notes = "; ".join(filter(None, [culprit, disputed, *_origin(row), row.doubt, row.upstream]))
-        said = " ".join((f"{row.title} ({notes})" if notes else row.title).split())
+        why = f"{row.rank_reason}; {row.upstream}" if row.upstream else row.rank_reason
+        notes = "; ".join(filter(None, [culprit, disputed, *_origin(row), row.doubt or why]))
+        said = " ".join(f"{row.title} ({notes})".split())
         if width:
-            folded = textwrap.wrap(said, max(width - len(head), _LEAST_TITLE_WIDTH))
+            room = max(width - len(head), _LEAST_TITLE_WIDTH)  # a link has to stay in one piece
+            folded = textwrap.wrap(said, room, break_long_words=False, break_on_hyphens=False)
             said = f"\n{' ' * len(head)}".join(folded)
         lines.append(line := printable(aligned(texts) + said))
         start = 6 + widths[0] + widths[1]
@@ -76,5 +78,4 @@ def _origin(row: Row) -> list[str]:
 
 
 def _status(row: Row) -> str:
-    status = "known" if row.new is False and row.status == "new" else row.status
-    return " ".join(status.split())[:24]
+    return " ".join(row.standing.split())[:24]

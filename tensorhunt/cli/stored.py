@@ -65,16 +65,16 @@ def show(bug_id: BugId, out: Printer, store: StoreOptions) -> None:
     from tensorhunt.dashboards.store.listing import (
         stored_bugs,
         stored_summary,
-        warn_of_mistyped_statuses,
+        warn_of_mistyped_tags,
     )
     from tensorhunt.dashboards.store.records import pick
 
     record = pick(stored_bugs(store.location()), bug_id)
     summary = stored_summary(store.location(), record)
-    warn_of_mistyped_statuses([record])
+    warn_of_mistyped_tags([record])
     if out.json:
         stored = {"signatures": digests(record.signatures), "campaigns": record.hits}
-        out.result(summary | record.row().to_json() | stored)
+        out.result({"other_sites": []} | summary | record.row().to_json() | stored)
     else:
         _print_bug(record, summary, out)
 
@@ -191,7 +191,8 @@ def _print_bug(record: "Record", summary: dict[str, Any], out: Printer) -> None:
         out.say(f"{what}: expected {expected}, actual {actual}")
     facts: dict[str, Any] = {"Status": record.status, "Duplicate of": record.duplicate_of}
     facts["Upstream"] = row.upstream
-    facts |= {"Priority": f"{row.priority}: {row.priority_reason}", "Family": row.family}
+    facts |= {"Priority": f"{row.priority}: {row.priority_reason}", "Rank": row.rank_reason}
+    facts["Family"] = row.family
     facts |= {"Suspect": summary["doubt"], "Disputed": summary["dispute"], **text["facts"]}
     facts |= {f"{s.title()} in": record.tags.get(f"{s}_in") for s in ("fixed", "regressed")}
     facts["Rechecked"] = record.tags.get("latest")

@@ -1,6 +1,5 @@
 """The morning after: from the dashboard to a reproducer, and later to its fix."""
 
-import asyncio
 import json
 import re
 import signal
@@ -10,15 +9,6 @@ import zipfile
 
 import pytest
 
-from tensorhunt.compilers.executor import Executor
-from tensorhunt.compilers.trial import Target, Trial
-from tensorhunt.dashboards.bundle.writing import write_bundle
-from tensorhunt.dashboards.store.location import Location
-from tensorhunt.dashboards.store.records import Sighting
-from tensorhunt.dashboards.store.tracking import BugStore, CampaignRun, Experiment
-from tensorhunt.reducers.investigation import Investigation, Plan
-from tensorhunt.triage.findings import make_finding
-from tensorhunt.triage.registry import judge
 from testkit.commands import (
     BIN,
     are_gone,
@@ -28,8 +18,7 @@ from testkit.commands import (
     tensorhunt_json,
     wait_for,
 )
-from testkit.examples import known_case, known_model, known_path
-from testkit.investigations import pool_of
+from testkit.examples import known_model, known_path
 from tests import releases
 from tests.browser import browser_page
 
@@ -70,7 +59,6 @@ def test_from_the_printed_link_to_the_reproducer_and_on_to_the_fix(tmp_path, rel
     ui = background(BIN / "tensorhunt", "ui", "--port", port, stdout=subprocess.PIPE)
     with ui as server, browser_page() as page:
         page.goto(server.stdout.readline().strip())
-        page.locator('[data-component-id="mlflow.assistant.chat_panel.close"]').click()
         for cell in (bug_id, "onnxruntime", "wrong", "new"):
             page.get_by_role("gridcell").get_by_text(cell, exact=True).wait_for()
         page.get_by_role(
@@ -108,62 +96,6 @@ def test_from_the_printed_link_to_the_reproducer_and_on_to_the_fix(tmp_path, rel
         "results"
     ]
     assert result["status"] == status_of(bug_id) == "regressed"
-
-
-def test_the_dashboard_leads_from_a_campaign_to_its_worst_bugs_and_back(tmp_path, home):
-    location = Location.resolve(None, None, home)
-    campaign, experiment = "20260101-120000-abcd", Experiment(location, create=True)
-    run, store = CampaignRun(experiment, campaign, {"name": "night"}), BugStore(experiment)
-    names = ("ort_relu_clip_f64", "ort_divmul_int", "ort_transpose_matmul_segfault")
-    with Executor() as executor:
-        rows = [_saved(executor, store, campaign, name, tmp_path / name) for name in names]
-    error, wrong, crash = (row.id for row in rows)
-    run.describe(rows, ["tvm tested nothing"])
-    tensorhunt("mark", wrong, "ignored", "--upstream", "https://tracker.example/7")
-    experiment.client.update_run(rows[0].run, name="Clip after Relu")
-    experiment.client.set_tag(rows[2].run, "status", "confirmd")
-    listed = tensorhunt("bugs")
-    assert "unknown status 'confirmd'; did you mean confirmed?" in listed.stderr
-    assert (
-        "Clip after Relu" in listed.stdout and "Clip after Relu" in tensorhunt("show", error).stdout
-    )
-    experiment.client.set_tag(rows[2].run, "status", "confirmed")
-    assert [(b["id"], b["priority"]) for b in tensorhunt_json("bugs")["bugs"]] == [
-        (crash, 1),
-        (error, 3),
-        (wrong, 2),
-    ]
-
-    ui = background(BIN / "tensorhunt", "ui", "--port", free_port(), stdout=subprocess.PIPE)
-    with ui as server, browser_page() as page:
-        page.goto(server.stdout.readline().strip())
-        page.locator('[data-component-id="mlflow.assistant.chat_panel.close"]').click()
-        cells = (
-            page.get_by_role("gridcell").get_by_text(key, exact=True)
-            for key in (crash, error, wrong)
-        )
-        heights = [cell.bounding_box()["y"] for cell in cells]
-        assert heights == sorted(heights)
-        page.get_by_role("link", name="DivMulFusion gives wrong values").click()
-        upstream = page.get_by_role("link", name="Its upstream report")
-        assert upstream.get_attribute("href") == "https://tracker.example/7"
-        page.goto(page.get_by_role("link", name=campaign).evaluate("link => link.href"))
-        page.get_by_text("It hit 3 bugs, 3 of them new").wait_for()
-        page.get_by_text("What went wrong: tvm tested nothing").wait_for()
-        address = page.get_by_role("link", name="crashes").first.evaluate("link => link.href")
-        assert address.endswith(f"/runs/{rows[2].run}?workflowType=machine_learning")
-        page.goto(address)
-        page.get_by_text(f"tensorhunt download {crash}").wait_for()
-        server.send_signal(signal.SIGINT)
-        server.wait(60)
-
-
-def _saved(executor, store, campaign, name, folder):
-    trial = Trial(known_case(name), Target.named("onnxruntime"))
-    finding = make_finding(executor, trial, judge(executor, trial))
-    bug = asyncio.run(Investigation(pool_of(executor), finding, Plan(reduce=False)).run())
-    write_bundle(bug, folder)
-    return store.save(Sighting(campaign, folder, 1, bug.signatures))
 
 
 def test_bisect_finds_both_ends_among_interpreters(release):

@@ -120,6 +120,16 @@ def test_a_diff_holds_every_line_of_both_sides():
     assert (diff.counts, [block.kind for block in diff.blocks].count("folded")) == ((2, 2), 2)
 
 
+@pytest.mark.parametrize(
+    ("culprit", "step"),
+    [("SPMD partitioning", "spmd-partitioning"), ("lowering of aten.any", "lowering")],
+)
+def test_a_diff_is_blamed_where_the_compiler_has_another_name_for_the_culprit(culprit, step):
+    names = ("input", "spmd-cleanup", "spmd-partitioning", "lowering")
+    diffs = pass_diffs(Trace([Step(name, name) for name in names]), [culprit])
+    assert [diff.name for diff in diffs if diff.blamed] == [step]
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_no_box_or_edge_runs_through_a_box_and_a_large_graph_is_drawn_in_part(seed):
     case = generated(seed, nodes=(1, 40))

@@ -126,6 +126,31 @@ def test_what_a_person_wrote_is_kept_even_when_a_better_bundle_comes(experiment,
     assert record.summary["minimal"]
 
 
+def test_a_link_that_a_person_gives_tops_the_description_that_they_wrote(experiment, store, save):
+    save("monday", 1, A)
+    experiment.client.set_tag(store.records()[0].run, DESCRIPTION, "my notes")
+    for number in (1, 2):
+        store.mark(store.records()[0], "reported", f"https://tracker.example/{number}")
+    heading, notes = store.records()[0].tags[DESCRIPTION].split("\n\n")
+    assert (heading.count("https://"), "example/2" in heading, notes) == (1, True, "my notes")
+
+
+def test_a_hit_from_a_users_program_counts_for_a_bug_that_a_generator_found(
+    experiment, store, executor, home
+):
+    case = replace(known_case("ort_divmul_int"), origin="dense")
+    trial = Trial(case, Target.named("onnxruntime"))
+    finding = make_finding(executor, trial, judge(executor, trial))
+    state = CampaignState(Journal.create(home))
+    state.start({"name": "night"})
+    bug = replace(Bug.unconfirmed(finding), signatures=(A,), doubt="", reproduced=(1, 1))
+    state.settle(state.open_finding(finding), bug)
+    for maker in ("dense", "user"):
+        state.hits.count_bug(bug.id, "1.32.0", {maker: 1})
+        Reporter(experiment.location, state, load_config(None), []).finish([], interrupted=False)
+        assert ("real program" in store.records()[0].tags["why"]) == (maker == "user")
+
+
 def test_a_bug_that_recheck_found_fixed_regresses_in_that_release_but_not_an_older(store, save):
     save("monday", 1, A)
     assert store.conclude(store.records()[0], "fixed", "1.33.0")

@@ -11,5 +11,6 @@ for _name, _value in MLFLOW_SETTINGS.items():
 from tensorhunt.dashboards.store.tracking.bugs import BugStore  # noqa: E402 (after the settings)
 from tensorhunt.dashboards.store.tracking.campaigns import CampaignRun  # noqa: E402
 from tensorhunt.dashboards.store.tracking.experiment import Experiment  # noqa: E402
+from tensorhunt.dashboards.store.tracking.presentation import present  # noqa: E402
 
-__all__ = ["BugStore", "CampaignRun", "Experiment"]
+__all__ = ["BugStore", "CampaignRun", "Experiment", "present"]

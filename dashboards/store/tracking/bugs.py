@@ -27,6 +27,7 @@ from tensorhunt.dashboards.store.records import (
     IS_BUG,
     NAME,
     OWN,
+    REAL_PROGRAM,
     SIGNATURE,
     SUMMARY,
     SYMPTOM,
@@ -38,9 +39,9 @@ from tensorhunt.dashboards.store.records import (
 )
 from tensorhunt.dashboards.store.tracking.bundles import StoredBundles
 from tensorhunt.dashboards.store.tracking.experiment import Experiment
-from tensorhunt.dashboards.store.tracking.presentation import TAG_LENGTH, presentation_tags
+from tensorhunt.dashboards.store.tracking.presentation import TAG_LENGTH, present
 from tensorhunt.dashboards.store.versions import newest
-from tensorhunt.dashboards.table.rows import Row
+from tensorhunt.dashboards.table.rows import Row, is_only_aliasing, site_text
 from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.fingerprint import Fingerprint, are_one_bug, digest, digests, split
 
@@ -49,7 +50,7 @@ _LISTED = (  # the fields of `bug.json` that are kept in a tag as they are
     *("compiler", "label", "version", "device", "verdict", "title", "nodes", "culprit", "disputed"),
     *("reproduced", "minimal", "form", "stage", "trigger", "degenerate", "family"),
 )
-_LISTED_IF_SET = ("shared_with", "interpreted")
+_LISTED_IF_SET = ("shared_with", "interpreted", "site")
 _ANSWERS = {True: "yes", False: "no", None: "not known"}
 _FINGERPRINT = TypeAdapter(Fingerprint)
 _MOST_VERSIONS = 20
@@ -81,7 +82,7 @@ class BugStore:
             if record.is_withheld:
                 unzip(self.download(record, Path(scratch)), bundle := Path(scratch))
                 self._tag(record, _summary_tags(record, read_summary(bundle), bundle))
-                self.present(self._experiment.run(record.run))
+                present(self._experiment, self._experiment.run(record.run))
 
     def mark(self, record: Record, status: str, upstream: str = "", duplicate_of: str = "") -> None:
         """Set a status on behalf of a person, so that no campaign will change it."""
@@ -89,13 +90,7 @@ class BugStore:
         given = {"upstream": upstream, "duplicate_of": duplicate_of}
         with self._experiment.guarded():
             self._tag(record, tags | {key: value for key, value in given.items() if value})
-            self.present(self._experiment.run(record.run))
-
-    def present(self, record: Record) -> None:
-        """Bring a bug's place in the table and the links on its page up to date."""
-        tags = presentation_tags(record, self._experiment.campaign_links) if record.summary else {}
-        if changed := {key: value for key, value in tags.items() if record.tags.get(key) != value}:
-            self._tag(record, changed)
+            present(self._experiment, self._experiment.run(record.run))
 
     def conclude(self, record: Record, status: str, version: str) -> bool:
         """Set the status that a run on this version calls for, unless a person was quicker."""
@@ -103,7 +98,7 @@ class BugStore:
         with self._experiment.guarded():
             if is_unchanged := self._experiment.run(record.run).status == record.status:
                 self._tag(record, tags)
-                self.present(self._experiment.run(record.run))
+                present(self._experiment, self._experiment.run(record.run))
         return is_unchanged
 
     def note_failure(self, record: Record, version: str, seen: Occurrence) -> None:
@@ -142,9 +137,11 @@ class BugStore:
             tags = {}
             if bundle and summary:
                 disclosure = Disclosure.in_summary(summary)
+                seen = replace(seen, real_program=seen.real_program or disclosure.is_users)
                 if self.bundles.must_withhold(disclosure):
                     summary, seen = _withheld(summary), replace(seen, causes=())
                 if _merit(summary) > _merit(record.summary):
+                    present(self._experiment, record)  # which notes whose its priority is
                     self.bundles.put(record, bundle, disclosure)
                     self._measure(record, "nodes", summary["nodes"])
                     tags = _summary_tags(record, summary, bundle)
@@ -158,7 +155,7 @@ class BugStore:
             self._tag(record, tags)
             record = self._experiment.run(record.run)  # with what others wrote meanwhile
             self._measure(record, "hits", sum(record.hits.values()))
-            self.present(record)
+            present(self._experiment, record)
         is_new = record.tags.get("campaign") == seen.campaign
         return record.row(hits=seen.hits, new=is_new) if record.summary else None
 
@@ -259,7 +256,14 @@ def _withheld(summary: Mapping[str, Any]) -> dict[str, Any]:
     blamed = " + ".join(summary["culprit"]) or summary["compiler"]
     title = f"{blamed} fails on a private case, whose bundle is not in the store"
     doubt = summary["doubt"] and "see its bundle"
-    blank = {"ops": [], "detail": "", "trigger": "", "family": "", "needs_options": []}
+    blank: dict[str, Any] = {
+        "ops": [],
+        "detail": "",
+        "trigger": "",
+        "family": "",
+        "needs_options": [],
+    }
+    blank["site"] = None  # it may lie in the user's own pass
     return {**summary, **blank, "title": title, "doubt": doubt, "withheld": True}
 
 
@@ -279,7 +283,10 @@ def _is_twin(oldest: Record, other: Record) -> bool:
 
 
 def _is_untouched(record: Record) -> bool:
-    return record.status == "new" and record.is_ours(DESCRIPTION) and record.is_ours(NAME)
+    is_edited = record.summary and (record.chosen_priority or record.tags.get("upstream"))
+    return (
+        record.status == "new" and not is_edited and all(map(record.is_ours, (DESCRIPTION, NAME)))
+    )
 
 
 def _signature_tags(signatures: Iterable[str]) -> dict[str, str]:
@@ -289,6 +296,7 @@ def _signature_tags(signatures: Iterable[str]) -> dict[str, str]:
 def _sighting_tags(record: Record, seen: Sighting, *, confirmed: bool) -> dict[str, str]:
     tags = _signature_tags(seen.signatures) if confirmed else {}
     tags[f"{HITS}{seen.campaign}"] = str(seen.hits)
+    tags |= {REAL_PROGRAM: "1"} if seen.real_program else {}
     tags |= _version_tags(record, sorted(seen.versions)) if confirmed else {}
     stored, known = json.loads(record.tags.get(FINGERPRINTS, "[]")), set(record.fingerprints)
     for found in dict.fromkeys(cause.fingerprint for cause in seen.causes if confirmed):
@@ -307,6 +315,7 @@ def _summary_tags(record: Record, summary: Mapping[str, Any], bundle: Path) -> d
     brief = {key: summary[key] for key in _LISTED}
     brief |= {"id": record.id, "ops": summary["ops"][:100], "doubt": summary["doubt"][:300]}
     brief |= {"needs_options": summary["needs_options"][:10]}
+    brief["only_aliasing"] = is_only_aliasing(summary)
     brief["detail"] = summary["detail"][:300] if summary["verdict"] != "wrong" else ""
     brief |= {key: summary[key] for key in _LISTED_IF_SET if summary.get(key)}
     if on_gpu := summary.get("on_gpu"):  # its detail quotes the case
@@ -316,6 +325,8 @@ def _summary_tags(record: Record, summary: Mapping[str, Any], bundle: Path) -> d
     shown |= {"label": summary["label"]} if summary["label"] != summary["compiler"] else {}
     shown |= {"kind": "suspect" if summary["doubt"] else "bug"}
     shown |= {"culprit": " + ".join(summary["culprit"]) or "none"}
+    if (site := site_text(summary.get("site"))) or "site" in record.tags:
+        shown["site"] = site or "not known"
     shown |= {"disputed": "true"} if summary["disputed"] else {}
     shown |= {"interpreted": summary["interpreted"]} if summary.get("interpreted") else {}
     for name, is_shared in summary.get("shared_with", {}).items():

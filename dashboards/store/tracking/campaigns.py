@@ -10,7 +10,7 @@ from mlflow.entities import Metric, Param, RunTag
 
 from tensorhunt.dashboards.store.records import DESCRIPTION, WROTE
 from tensorhunt.dashboards.store.tracking.experiment import Experiment
-from tensorhunt.dashboards.store.tracking.night import night_in_brief
+from tensorhunt.dashboards.store.tracking.night import night_in_brief, with_bugs
 from tensorhunt.dashboards.table.rows import Row
 from tensorhunt.triage.fingerprint import digest
 
@@ -37,8 +37,14 @@ class CampaignRun:
                 client.log_dict(self._id, dict(config), "config.yaml")
 
     def log(
-        self, second: int, metrics: Mapping[str, float], tags: Mapping[str, str], page: str
+        self,
+        second: int,
+        metrics: Mapping[str, float],
+        tags: Mapping[str, str],
+        page: str,
+        rows: Iterable[Row] = (),
     ) -> None:
+        """Store its figures, and its summary page with links to the bugs in `rows`."""
         now, client = int(time.time() * 1000), self._experiment.client
         with self._experiment.guarded(), self._experiment.unless_deleted(self._id):
             client.log_batch(
@@ -46,17 +52,12 @@ class CampaignRun:
                 metrics=[Metric(_key(key), value, now, second) for key, value in metrics.items()],
                 tags=[RunTag(_key(key), value) for key, value in tags.items()],
             )
-            client.log_text(self._id, page, "summary.html")
+            client.log_text(self._id, with_bugs(page, rows, self._link), "summary.html")
 
     def describe(self, rows: Iterable[Row], troubles: Sequence[str]) -> None:
         """Open the run's page with a few sentences on the night, unless a person has edited it."""
         experiment = self._experiment
-        text = night_in_brief(
-            rows,
-            troubles,
-            lambda row: experiment.run_link(row.run),
-            experiment.link("").removeprefix("/"),
-        )
+        text = night_in_brief(rows, troubles, self._link, experiment.table_link("triage"))
         with experiment.guarded(), experiment.unless_deleted(self._id):
             tags = experiment.run(self._id).tags
             old, wrote = tags.get(DESCRIPTION, ""), f"{WROTE}{DESCRIPTION}"
@@ -68,6 +69,9 @@ class CampaignRun:
         with self._experiment.guarded(), self._experiment.unless_deleted(self._id):
             status = "KILLED" if interrupted else "FINISHED"
             self._experiment.client.set_terminated(self._id, status)
+
+    def _link(self, row: Row) -> str:
+        return self._experiment.run_link(row.run)
 
 
 def _params(section: Mapping[str, Any], prefix: str = "") -> Iterator[Param]:

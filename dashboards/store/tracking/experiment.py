@@ -1,10 +1,9 @@
 """Open the MLflow experiment that holds all campaigns and bugs."""
 
 import fcntl
-import json
 import os
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,35 +18,10 @@ from sqlalchemy import NullPool, create_engine
 
 from tensorhunt.dashboards.store.location import Location, TrackingError, default_uri, redacted
 from tensorhunt.dashboards.store.moving import follow_move
-from tensorhunt.dashboards.store.records import CAMPAIGN_ID, ORDER, Record
+from tensorhunt.dashboards.store.records import CAMPAIGN_ID, Record
 from tensorhunt.dashboards.store.tracking.errors import explained
+from tensorhunt.dashboards.store.tracking.views import default_tags, view_tags
 from tensorhunt.graphs.errors import UserError
-
-_WIDTHS = {"tags.`campaign`": 190, "tags.`compiler`": 110}
-
-
-def _view(kind: str, order: str, tags: Sequence[str], metrics: Sequence[str]) -> str:
-    columns = [*(f"tags.`{tag}`" for tag in tags), *(f"metrics.`{name}`" for name in metrics)]
-    widths = {"attributes.`Run Name`": 600} | {name: _WIDTHS.get(name, 85) for name in columns}
-    return json.dumps(
-        {
-            "searchFilter": f"tags.kind = '{kind}'",
-            "orderByKey": order,
-            "orderByAsc": order.startswith("tags."),
-            "selectedColumns": columns,
-            "columnOrder": list(widths),
-            "columnWidths": widths,
-        }
-    )
-
-
-# Saved views, so that one link opens a ready table.
-_SHOWN = ("priority", "compiler", "label", "verdict", "status", "id"), ("hits",)
-_VIEWS = {
-    "triage": _view("bug", f"tags.`{ORDER}`", *_SHOWN),
-    "suspects": _view("suspect", f"tags.`{ORDER}`", *_SHOWN),
-    "campaigns": _view("campaign", "attributes.start_time", ["campaign"], ["bugs", "programs"]),
-}
 
 
 class Experiment:
@@ -125,8 +99,13 @@ class Experiment:
         return sorted(found, key=lambda record: record.age)
 
     def link(self, server: str, view: str = "triage") -> str:
-        query = f"workflowType=machine_learning&viewStateShareKey={view}"
-        return f"{redacted(server).rstrip('/')}/#/experiments/{self.id}/runs?{query}"
+        return f"{redacted(server).rstrip('/')}/{self.table_link(view)}"
+
+    def table_link(self, view: str) -> str:
+        """Link to a saved view from another page of the same server."""
+        return (
+            f"#/experiments/{self.id}/runs?workflowType=machine_learning&viewStateShareKey={view}"
+        )
 
     def run_link(self, run: str) -> str:
         """Link to a run from another page of the same server, and stay in the runs view."""
@@ -152,9 +131,9 @@ class Experiment:
         return str(found.experiment_id)
 
     def _save_views(self, experiment: Any) -> None:
-        for view, state in _VIEWS.items():
-            if experiment.tags.get(key := f"mlflow.sharedViewState.{view}") != state:
-                self.client.set_experiment_tag(experiment.experiment_id, key, state)
+        for key, value in (default_tags() | experiment.tags | view_tags()).items():
+            if experiment.tags.get(key) != value:
+                self.client.set_experiment_tag(experiment.experiment_id, key, value)
 
     def _create(self) -> str | None:
         try:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tensorhunt.campaign.driver.display import stats_table
-from tensorhunt.campaign.driver.overview import focus_hits
+from tensorhunt.campaign.driver.overview import focus_hits, has_had_graphs
 from tensorhunt.campaign.driver.repeatable import LISTING
 from tensorhunt.campaign.gate.comparison import compare
 from tensorhunt.campaign.logs import console, log
@@ -155,14 +155,13 @@ def _reach(result: CampaignResult) -> Iterator[str]:
     for name, hits in focus_hits(result.state.progress, result.config.focus.names).items():
         verb = "fired in" if name in result.config.focus.passes else "was in"
         yield f"Focus: {name} {verb} {hits:,} of {counted(programs, 'program')}."
+    lines = []
     for label, stats in ((label, s) for label, s in result.stats.items() if s.tested):
         missed = [f"{len(stats.never_fired)} of {len(stats.passes)} passes"] if stats.passes else []
-        if len(stats.never_tried) < len(OPERATORS):  # or it has had only functions
+        if has_had_graphs(stats):
             missed.append(f"{len(stats.never_tried)} of {len(OPERATORS)} ONNX operators")
-        if missed:
-            yield f"Not reached in {label}: {', '.join(missed)}."
-    if any(stats.tested for stats in result.stats.values()):
-        yield "The campaign's summary.html in MLflow names them."
+        lines += [f"Not reached in {label}: {', '.join(missed)}."] if missed else []
+    yield from [*lines, "The campaign's summary.html in MLflow names them."] if lines else ()
 
 
 def _command_line(*words: str) -> str:
