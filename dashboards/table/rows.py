@@ -78,7 +78,7 @@ class Row:
 
     @property
     def standing(self) -> str:
-        """The status, which a campaign calls "known" for a new bug that it was not first to find."""
+        """The status, or "known" for a new bug that an earlier campaign has found."""
         return "known" if self.new is False and self.status == "new" else self.status
 
     @property

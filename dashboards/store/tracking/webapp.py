@@ -12,8 +12,8 @@ from pathlib import Path
 
 from flask import Response, request
 from mlflow import MlflowClient
-from mlflow.server import BACKEND_STORE_URI_ENV_VAR
 from mlflow.server import app as pages
+from mlflow.server.constants import BACKEND_STORE_URI_ENV_VAR
 
 from tensorhunt.dashboards.report.templating import render
 from tensorhunt.dashboards.store.location import Location, redacted
