@@ -93,7 +93,7 @@ def main() -> None:
     parser.add_argument("pattern", nargs="?", default="*", help="which cases, such as 'onnx_*'")
     parser.add_argument("--bisector", action="store_true", help="run PyTorch's bisector instead")
     parser.add_argument("--totals", action="store_true", help="show nothing of single bugs")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     bugs = [bug for bug in load(arguments.set) if bug.case.match(f"{arguments.pattern}.*")]
     rows = []

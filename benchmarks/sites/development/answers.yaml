@@ -100,7 +100,7 @@ two_signed_zeros.py:
   cured: true
   functions:
     - torch/_functorch/compile_utils.py::fx_graph_cse.<locals>.substitute
-  backend: aot_eager_decomp_partition
+  backend: aot_eager
   subsystem: aot_eager_decomp_partition_cse
   parts: [aot_eager_decomp_partition_cse]
   note: The cure was tried with a simpler key of a float's bits than the fix has.

@@ -19,9 +19,9 @@ addmm_wide_bias.py:
     - torch/_decomp/decompositions.py::addmm
     - torch/_decomp/decompositions.py::addmm_dtype
     - torch/_decomp/decompositions.py::_addmv_impl
-  backend: eager
+  backend: aot_eager_decomp_partition
+  subsystem: decomposition
   parts: [addmm]
-  note: The decomposition also serves as the fake operator, so Dynamo runs it.
 
 alpha_with_item.py:
   compiler: inductor
