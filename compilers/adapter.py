@@ -15,7 +15,9 @@ from tensorhunt.graphs.errors import UserError
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.graphs.graph import Graph
 from tensorhunt.graphs.scope import Scope
+from tensorhunt.runner.sites import OwnCode
 from tensorhunt.runner.tasks import Probe, Product, Time
+from tensorhunt.runner.watching import WithoutEdits
 
 _FIRST_CALL = """
 
@@ -123,6 +125,11 @@ class Adapter(ABC):
     pass_probe: ClassVar[str] = ""  # a probe that notes the IR after each pass
     hooks: ClassVar[str] = ""  # a table of functions that try its other private hooks
     message_rules: ClassVar[tuple[MessageRule, ...]] = ()  # they apply only to its own messages
+    own_code: ClassVar[OwnCode] = OwnCode()  # its Python code, in which a site is looked for
+    has_native_passes: ClassVar[bool] = True  # if so, the culprit's name is all that it tells
+    native_stages: ClassVar[Collection[str]] = ()  # those in which its Python code has no part
+    # Regular expressions that find the groups `file`, `line` and `function` in a native error.
+    sites_in_messages: ClassVar[Sequence[str]] = ()
     tracker: ClassVar[str] = ""  # the address of its project's issues
     test_style: ClassVar[Literal["pytest", "unittest"]] = "pytest"  # of exported regression tests
     issue_template: ClassVar[Path | None] = None  # a Jinja template for its project's bug reports
@@ -173,7 +180,16 @@ class Adapter(ABC):
             program = replace(program, source=program.source + _FIRST_CALL.format(shapes=shapes))
         if trial.choices.fill_memory:
             program = replace(program, source=program.source + _FILLED_MEMORY)
-        return program
+        return self.omitting(trial, program)
+
+    def omitting(self, trial: Trial[Any], program: Program[Any]) -> Program[Any]:
+        """Have a program run without the graph edits that the trial leaves out."""
+        omitted = trial.choices.omitted
+        return (
+            program.doing(WithoutEdits(program.work, self.own_code, omitted))
+            if omitted
+            else program
+        )
 
     def product(self, trial: Trial[Any]) -> Program[Product] | None:
         """Write a program that returns the ONNX model that it makes, if ONNX Runtime runs that."""
@@ -231,6 +247,14 @@ class Adapter(ABC):
     def is_narrow(self, name: str) -> bool:
         """Tell whether the pass does only one thing, so that similar failures in it are one bug."""
         return False
+
+    def only_exposes(self, name: str) -> bool:
+        """Tell whether disabling the pass changes so much that it hides others' faults too."""
+        return False
+
+    def file_of_pass(self, name: str) -> str:
+        """Return the file of a native pass in the compiler's repository, if that is known."""
+        return ""
 
     def is_group(self, name: str) -> bool:
         """Tell whether the pass only runs others, each of which can be disabled by itself."""

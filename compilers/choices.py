@@ -18,6 +18,7 @@ class Choices:
 
     optimize: bool = True  # false runs the compiler at its lowest level
     disabled: Sequence[str] = ()  # passes
+    omitted: Sequence[str] = ()  # the keys of the compiler's lines whose graph edits are left out
     stage: str = ""  # the stage after which a function's compiler is cut short
     options: Mapping[str, Any] = field(default_factory=dict)
     spellings: Mapping[str, str] = field(default_factory=dict)  # by node

@@ -1,7 +1,8 @@
 """Run trials, each in the sandbox of its target."""
 
+import json
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 from threading import Event
 from typing import Any, Self
 
@@ -9,7 +10,10 @@ from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox import Sandbox
 from tensorhunt.compilers.tracing import Trace
 from tensorhunt.compilers.trial import Outcome, Program, Target, Trial
+from tensorhunt.runner import watching
 from tensorhunt.runner.protocol import Reply
+from tensorhunt.runner.sites import Frame
+from tensorhunt.runner.tasks import Probe
 
 _REMEMBERED = 4
 
@@ -69,6 +73,25 @@ class Executor:
             return Trace()
         outcome = self.sandbox(trial.target).run(tracer, trial.case.inputs)
         return Trace.read(outcome.notes, adapter.readable)
+
+    def edits(self, trial: Trial[Any]) -> Mapping[str, Sequence[Frame]]:
+        """List the compiler's lines that edit the trial's graph, by key, each with its callers."""
+        return Trace.read(self._watch(trial, "note_edits"), str).frames
+
+    def lines(self, trial: Trial[Any]) -> list[Frame]:
+        """List the compiler's own lines that run for a trial. A crash leaves none."""
+        notes = (text for kind, _, text in self._watch(trial, "note_lines") if kind == "lines")
+        return [
+            Frame(file, function, line, start)
+            for file, function, _, start, lines in json.loads(next(notes, "[]"))
+            for line in lines
+        ]
+
+    def _watch(self, trial: Trial[Any], probe: str) -> Sequence[tuple[str, str, str]]:
+        adapter = adapter_for(trial.target.name)
+        program = adapter.program_of(trial)
+        task = Probe(program.work, f"{watching.__name__}:{probe}", {"code": adapter.own_code})
+        return self.sandbox(trial.target).run(program.doing(task), trial.case.inputs).notes
 
     def run_time(self, trial: Trial[Any]) -> float | None:
         """Return the seconds of the quickest of some calls, or None if the program fails."""

@@ -3,8 +3,11 @@
 A probe is a function in a compiler's `backend/`. It runs around a program, and takes notes.
 """
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+
+from tensorhunt.runner.sites import Frame
 
 
 @dataclass(frozen=True)
@@ -23,15 +26,20 @@ class Trace:
     sources: Mapping[str, str] = field(default_factory=dict)  # generated code, by file name
     passes: Sequence[str] = ()  # passes that can be disabled, beyond the adapter's own list
     own: Mapping[str, str] = field(default_factory=dict)  # describes the user's among those
+    # The functions of each pass that has its own, or the callers of each line that edits a graph.
+    frames: Mapping[str, Sequence[Frame]] = field(default_factory=dict)
 
     @staticmethod
     def read(notes: Iterable[tuple[str, str, str]], readable: Callable[[str], str]) -> "Trace":
         steps: list[Step] = []
         own: dict[str, str] = {}
+        frames: dict[str, list[Frame]] = {}
         sources, passes = {}, []
         for kind, name, text in notes:
             if kind == "source":
                 sources[name] = text
+            elif kind == "frames":
+                frames.setdefault(name, []).extend(Frame(*row) for row in json.loads(text))
             elif kind == "pass":
                 passes.append(name)
                 own |= {name: text} if text else {}
@@ -39,4 +47,4 @@ class Trace:
                 ir = text and readable(text)
                 if not steps or steps[-1].ir != ir:
                     steps.append(Step(name if steps else "input", ir))
-        return Trace(steps, sources, passes, own)
+        return Trace(steps, sources, passes, own, frames)

@@ -41,6 +41,8 @@ from tensorhunt.triage.fingerprint import Fingerprint
 from tensorhunt.triage.oracle.base import Judged
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict, is_cured, same_complaint
 from tensorhunt.triage.registry import form_of, judge
+from tensorhunt.triage.sites.candidates import find_sites
+from tensorhunt.triage.sites.edits import Edit, find_edit, omission_cures
 from tensorhunt.triage.trigger import Trigger
 
 T = TypeVar("T")
@@ -92,6 +94,7 @@ class Investigation:
         self._reduction = kind(pool, finding.trial, finding.verdict, plan.on_progress)
         self._reduction.condition = self._stays_a_regression
         self._cures: list[Passes] = []
+        self._edit: Edit | None = None
         self._sharing = Sharing()
         self._failing_witnesses: list[Judged[AnyCase]] = []
         self._was_marginal = finding.verdict.is_marginal  # as it was found
@@ -188,6 +191,8 @@ class Investigation:
         self._was_marginal |= hits > 0 and all(verdict.is_marginal for verdict in again)
         if self._was_marginal and not reduction.verdict.is_marginal:
             reduction.restart(reduction.trial, replace(reduction.verdict, is_marginal=True))
+        if again and again[0].failure and not reduction.verdict.failure.raises:  # type: ignore[union-attr]
+            reduction.restart(reduction.trial, again[0])  # a journal does not keep its frames
         if not hits:
             self._bug = replace(self._bug, doubt=f"it did not happen again in {runs} runs")
         elif hits < runs:
@@ -218,7 +223,7 @@ class Investigation:
 
     async def _reduce_details(self) -> None:
         """Simplify the rest. If that drifts to another bug, go back and shrink only the sizes."""
-        reduction, before, cures = self._reduction, self.bug, self._cures
+        reduction, before, cures, edit = self._reduction, self.bug, self._cures, self._edit
         if before.trigger.key:
             reduction.condition = self._has_trigger
         finished = await reduction.shrink_details()
@@ -228,7 +233,7 @@ class Investigation:
         if may_have_drifted and set(before.signatures).isdisjoint(self._bug.signatures):
             reduction.strays = {"drifted": (reduction.trial, reduction.verdict), **reduction.strays}
             reduction.restart(before.trial, before.verdict)
-            self._bug, self._cures = before, cures
+            self._bug, self._cures, self._edit = before, cures, edit
             finished = await reduction.shrink_sizes()
         self._bug = replace(self._bug, minimal=finished)
 
@@ -260,10 +265,19 @@ class Investigation:
         if is_narrow and not trigger.key:
             trigger = await self._isolate_trigger(culprit)
             trial, verdict = reduction.trial, reduction.verdict
-        found = await run(take_fingerprint, trial, verdict, self._cures, trigger.key)
-        signatures, causes = [*found.signatures], [Cause(trial.target.label, found)]
         is_same = bug.is_signed and culprit == bug.culprit
-        if is_same_bug := is_same and set(found.manner) >= set(self._fingerprint.manner):
+        edit, oracle = self._edit, self._form.oracle
+        if not is_same or (
+            edit and not await run(omission_cures, oracle, trial, verdict, edit.key)
+        ):
+            self._edit = await run(find_edit, oracle, trial, verdict, culprit)
+        found = await run(take_fingerprint, trial, verdict, self._cures, trigger.key, self._edit)
+        signatures, causes = [*found.signatures], [Cause(trial.target.label, found)]
+        if (
+            is_same_bug := is_same
+            and edit in (None, self._edit)
+            and set(found.manner) >= set(self._fingerprint.manner)
+        ):
             signatures += bug.signatures  # those of the larger case stay valid
             causes += bug.causes
         builds, is_flaky = self._plan.builds, reduction.attempts > 1
@@ -399,6 +413,9 @@ class Investigation:
                 elements = (*explanation.elements, f"before reduction: {'; '.join(before)}")
                 explanation = replace(explanation, elements=elements, contrast_as_found=seen)
         self._bug = replace(self.bug, explanation=explanation)
+        facts = explanation, bug.culprit, self._edit, list(self._reduction.passing)
+        sites = await self._pool.run(find_sites, bug.trial, bug.verdict, *facts)
+        self._bug = replace(self.bug, sites=sites)
 
     async def describe_trigger(self) -> None:
         """Say what the final case needs. A dispute only counts if the ordinary case has it too."""

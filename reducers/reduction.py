@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any, Generic, cast
@@ -14,9 +15,10 @@ from tensorhunt.reducers.pool import ExecutorPool
 from tensorhunt.reducers.search import Problem, Search
 from tensorhunt.triage.form import Form
 from tensorhunt.triage.oracle.base import Judged
-from tensorhunt.triage.oracle.verdicts import Verdict, same_complaint
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, same_complaint
 from tensorhunt.triage.registry import form_of, judge
 
+_MOST_PASSING = 40
 # Lists cases that compute what a trial's does with fewer operations. It runs as a task of the pool.
 FindSimpler = Callable[[Executor, AnyTrial], Sequence[AnyCase]]
 
@@ -40,6 +42,7 @@ class Reduction(Generic[C]):
         self.condition: Callable[[Trial[C]], Awaitable[object]] | None = None  # besides failing
         self.simpler_variants: FindSimpler | None = None
         self.strays: dict[str, Judged[C]] = {}  # other failures that were met, by complaint
+        self.passing: deque[C] = deque(maxlen=_MOST_PASSING)  # the latest candidates that pass
         self._problem: Problem[Any] = Problem(
             test=self._fails,
             key=self._key,
@@ -152,6 +155,8 @@ class Reduction(Generic[C]):
             if same_complaint(self._original, verdict):
                 self._verdicts[case.digest] = verdict
                 return not self.condition or bool(await self.condition(trial))
+        if verdict.kind is Kind.OK:
+            self.passing.append(case)
         if verdict.kind.is_bug and self._is_stray(candidate, verdict):
             self.strays.setdefault(verdict.complaint, (trial, verdict))
         return False

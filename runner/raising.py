@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from .messages import Message
+from .sites import Frame
 
-_MOST_CAUSES, _MOST_CHARACTERS = 8, 8000
+_MOST_CAUSES, _MOST_CHARACTERS, _MOST_FRAMES = 8, 8000, 30
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,8 @@ class Raise(Message):
     types: Sequence[str]  # its class and the bases of that, each with its module
     message: str
     module: str = ""  # of the innermost Python frame
-    function: str = ""
     is_explicit: bool = False  # whether a `raise` or an `assert` made it, and no operation or call
+    frames: Sequence[Frame] = ()  # of its traceback, the innermost first
 
     @property
     def name(self) -> str:
@@ -60,10 +61,10 @@ def _place(error: BaseException) -> dict[str, Any]:
         last = last.tb_next
     if last is None:
         return {}
-    code = last.tb_frame.f_code
+    code, steps = last.tb_frame.f_code, list(traceback.walk_tb(error.__traceback__))
     is_native = code.co_filename.endswith((".c", ".cc", ".cpp", ".h"))  # TVM adds such frames
     return {
         "module": str(last.tb_frame.f_globals.get("__name__", "")),
-        "function": code.co_name,
+        "frames": [Frame.of(*step) for step in steps[: -_MOST_FRAMES - 1 : -1]],
         "is_explicit": is_native or dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS",
     }

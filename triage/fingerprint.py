@@ -5,6 +5,7 @@ one gives a bug its id, so the parts of an existing projection must never change
 """
 
 import hashlib
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _SIMPLE_FUSION = 3  # operators; it has so few conditions that wrong values and shapes are one fault
 _FORMULA = 4  # a reduced graph needs so many operators only where a whole formula is fused
 _LONGEST_OUTLINE = 200
+_KINDS = re.compile(r"^(Reduce|Arg(?=M)|scatter(?=[_-]))\w*")
 WRONG_ACCESS = "wrong memory access"  # a trait
 
 
@@ -43,6 +45,20 @@ class Fingerprint:
     shared_cause: str = ""  # a fault that shows in many operators
     option_table: str = ""  # the table of optional passes that the case turns on
     is_in_generated_code: bool = False  # whether the compiler's own output does not compile
+    error_site: str = ""  # the exception and the statement that raised it, or a native check
+    edit: str = ""  # the line of the compiler that edits the graph, and whose omission cures it
+    is_edit_general: bool = False  # whether that line serves any operator
+    has_several_results: bool = False  # whether one operator has, in a graph
+
+    @property
+    def own_edit(self) -> str:
+        """The edit, if it is so particular that all the failures that it causes are one bug."""
+        return "" if self.is_edit_general else self.edit
+
+    @property
+    def operator_kinds(self) -> list[str]:
+        """The operators, of which those that share their code in any compiler count as one."""
+        return sorted({_KINDS.sub(r"\1", label) for label in self.operators.labels})
 
     @property
     def is_mismatch(self) -> bool:
@@ -135,6 +151,24 @@ def _function(bug: Fingerprint) -> list[str]:
     return ["wrong", *bug.manner, *blamed, *sorted(labels)]
 
 
+def _edit(bug: Fingerprint) -> list[str]:
+    """Keep only the edit: what a damaged graph leads to depends on the rest of the program.
+
+    An edit that serves any operator needs the kind of node too, which only a graph's case shows.
+    """
+    if not bug.is_edit_general:
+        return [bug.edit] if bug.edit else []
+    kinds = ["several results"] if bug.has_several_results else bug.operator_kinds
+    return [bug.edit, *kinds] if bug.form == "graph" else []
+
+
+def _error(bug: Fingerprint) -> list[str]:
+    """Keep the statement that raised and the operators. Its message may quote much of the case."""
+    is_known = bug.error_site or (bug.form == "graph" and bug.kind == "error")
+    place = bug.error_site or bug.complaint
+    return ["raised at", place, *bug.culprit, *bug.operator_kinds] if is_known else []
+
+
 class Projection(NamedTuple):
     """A part of a fingerprint that is enough to tell that two bugs of one compiler are the same."""
 
@@ -153,6 +187,8 @@ PROJECTIONS = (
     Projection("function", _function),
     Projection("generated code", lambda bug: [bug.complaint] if bug.is_in_generated_code else []),
     Projection("shared", lambda bug: [bug.shared_cause, *bug.culprit] if bug.shared_cause else []),
+    Projection("edit", _edit),
+    Projection("error", _error),
 )
 
 

@@ -126,6 +126,10 @@ class Form(ABC, Generic[C]):
         """Whether a failure has the trigger with this key, which `study_trigger` has given."""
         return True
 
+    def ordinary_case(self, like: C) -> C | None:
+        """Return a small, usual program. What a compiler does for it is seldom at fault."""
+        return None
+
     def disputes(self, case: C) -> Iterable[str]:
         """Say why the specification may leave the case's result open."""
         return ()

@@ -7,9 +7,11 @@ from typing import Any
 
 from tensorhunt.compilers.export.family import EXPORT_STAGES, ExportFamily
 from tensorhunt.compilers.function.compiler import FunctionTrial
+from tensorhunt.compilers.inductor.own_code import with_pytorch
 from tensorhunt.compilers.refusals import Refusal
 from tensorhunt.compilers.tracing import Trace
 from tensorhunt.compilers.trial import Target
+from tensorhunt.runner.sites import OwnCode
 
 _PORTABLE_CHANCE = 0.5  # for a batch of generated functions
 _IMPORTS = """\
@@ -40,6 +42,9 @@ class ExecuTorch(ExportFamily):
     options = {"delegate": ("xnnpack", "none"), **ExportFamily.options}
     aims = f"{__package__}.backend.compiling:executorch_aims"
     last_words = re.compile(r"(?m)assert failed \(.*?\): (.+)")
+    own_code = with_pytorch(OwnCode(r"executorch/(exir|backends)/", relays=".*verif"))
+    native_stages = ("runtime",)
+    sites_in_messages = (r"\ARuntimeError: (?P<function>\w+::[\w.]+): ",)
     script_imports = _IMPORTS
     approximates = True
     refusals = (

@@ -6,6 +6,7 @@ from random import Random
 from typing import Any, ClassVar
 
 from tensorhunt.compilers.function.compiler import FunctionCompiler, FunctionTrial
+from tensorhunt.compilers.inductor.own_code import PYTORCH
 from tensorhunt.compilers.inductor.refusals import REFUSALS, WRAPPERS
 from tensorhunt.compilers.refusals import Refusal
 from tensorhunt.compilers.tracing import Trace
@@ -70,6 +71,7 @@ class ExportFamily(FunctionCompiler):
 
     framework = "torch"
     is_exporter = True
+    own_code, has_native_passes = PYTORCH, False
     preserves: ClassVar[Sequence[Preserved]] = ("later calls",)
     counterpart = "torch-export"
     shared_stages: ClassVar[Sequence[str]] = EXPORT_STAGES

@@ -112,7 +112,7 @@ class FunctionCompiler(Adapter):
 
     def program_of(self, trial: Trial[Any]) -> Program[Any]:
         if isinstance(trial.case, FunctionCase):
-            return self.on_case(trial, Compile(self.compilation(trial)))
+            return self.omitting(trial, self.on_case(trial, Compile(self.compilation(trial))))
         return super().program_of(trial)
 
     def tracer(self, trial: Trial[Any]) -> Program[None] | None:

@@ -9,6 +9,7 @@ from tensorhunt.compilers.refusals import Refusal
 from tensorhunt.compilers.trial import Program, Trial
 from tensorhunt.graphs.onnx_io import model_bytes
 from tensorhunt.graphs.scope import Scope
+from tensorhunt.runner.sites import OwnCode
 
 _MOST_NODES = 6  # each kernel takes a run of the C++ compiler
 _NEWEST_OPSET = 18
@@ -86,6 +87,12 @@ class Hidet(Adapter):
         "code generation": r"CompilationFailed|backend/codegen",
         "import": r"frontend/onnx",
     }
+    has_native_passes = False
+    own_code = OwnCode(
+        files="hidet/",
+        helpers=r"hidet/(utils|option|ir/(functors|expr|type|node|stmt|dtypes))\b",
+        relays=r"hidet/(backend/build|drivers|ffi|runtime)\b",
+    )
     pass_probe = f"{__package__}.backend.passes:probe"
     message_rules = (MessageRule("headline", 50, r" file://\S+(?=: )"),)
     issue_template = Path(__file__).parent / "issue.md.jinja"

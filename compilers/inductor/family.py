@@ -6,8 +6,10 @@ from pathlib import Path
 from packaging.version import Version
 
 from tensorhunt.compilers.function.compiler import FunctionCompiler, FunctionTrial
+from tensorhunt.compilers.inductor.own_code import PYTORCH
 from tensorhunt.compilers.inductor.switches import (
     CACHES_OFF,
+    EXPOSING,
     OFF_BEFORE_INDUCTOR,
     OFF_FOR_FUNCTIONS,
     SWITCHES,
@@ -35,6 +37,7 @@ class InductorFamily(FunctionCompiler):
     tracker = "https://github.com/pytorch/pytorch/issues"
     framework = "torch"
     aims = f"{__package__}.backend.aims:inductor_aims"
+    own_code, has_native_passes = PYTORCH, False
     switches = tuple(SWITCHES)
     function_settings = {
         "TORCHINDUCTOR_FX_GRAPH_CACHE": "",  # these two would override the settings
@@ -74,6 +77,9 @@ class InductorFamily(FunctionCompiler):
 
     def is_narrow(self, name: str) -> bool:
         return name.startswith(("pattern ", "decomposition of ", "lowering of "))
+
+    def only_exposes(self, name: str) -> bool:
+        return name in EXPOSING
 
     def switch(self, passes: Sequence[str]) -> str:
         settings = (

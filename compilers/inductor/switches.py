@@ -66,6 +66,9 @@ SWITCHES = {
     **OFF_FOR_FUNCTIONS,
     **OFF_BEFORE_INDUCTOR,
 }
+# Without these, each value is computed in order and keeps its own memory. That also hides a
+# dependency or a write that a lowering has failed to declare.
+EXPOSING = ("max_fusion_size", "inplace_buffers", "allow_buffer_reuse")
 
 
 def off_on(device: str) -> dict[str, object]:

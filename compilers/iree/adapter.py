@@ -59,6 +59,8 @@ class Iree(FunctionCompiler):
     variants_share = Xla.variants_share
     last_words = re.compile(r"(?:Assertion `|LLVM ERROR: )(.+)")
     message_rules = MLIR_RULES
+    own_code, native_stages = Xla.own_code, ("iree",)
+    sites_in_messages = (r"\ACompileError: '(?P<function>[\w.]+)' op ",)  # its verifier
     refusals = (
         *Xla.refusals,
         *FunctionCompiler.refusals,

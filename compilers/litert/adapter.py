@@ -7,9 +7,11 @@ from typing import Any
 from tensorhunt.compilers.adapter import MessageRule
 from tensorhunt.compilers.export.family import EXPORT_STAGES, ExportFamily
 from tensorhunt.compilers.function.compiler import FunctionTrial
+from tensorhunt.compilers.inductor.own_code import with_pytorch
 from tensorhunt.compilers.iree.adapter import MLIR_RULES
 from tensorhunt.compilers.refusals import Refusal
 from tensorhunt.compilers.trial import Target
+from tensorhunt.runner.sites import OwnCode
 
 _SHIPPING = """\
 converted = litert_torch.convert(copy.deepcopy(model), tuple(inputs()), enable_x64={enable_x64})
@@ -42,6 +44,10 @@ class LiteRt(ExportFamily):
     options = {"enable_x64": (False, True), **ExportFamily.options}
     aims = f"{__package__}.backend.compiling:litert_aims"
     settings = {"LITERT_TORCH_SHOW_PROGRESS": "0"}
+    own_code = with_pytorch(
+        OwnCode("litert_torch/", relays=r"litert_torch/(_convert/(litert_converter|core)|model)")
+    )
+    native_stages = ("xnnpack",)
     script_imports = "import litert_torch\n"
     approximates = True
     refusals = (

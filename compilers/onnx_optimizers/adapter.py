@@ -10,6 +10,7 @@ from tensorhunt.compilers.onnx_optimizers.backend.tasks import MakeProduct
 from tensorhunt.compilers.onnxruntime.adapter import OnnxRuntime
 from tensorhunt.compilers.trial import Program, Trial
 from tensorhunt.graphs.onnx_io import model_bytes
+from tensorhunt.runner.sites import OwnCode
 from tensorhunt.runner.tasks import Product
 
 _PROGRAM = """\
@@ -49,6 +50,7 @@ _OF_ONNXSCRIPT = """\
         while error.__cause__:
             error = error.__cause__
         raise error from None"""
+_SURGEON = "onnxslim.third_party.onnx_graphsurgeon"
 # The checker names the nodes and values that it objects to.
 _OF_THE_CHECKER = (
     MessageRule("headline", 30, r"Inference error\(s\): |, node name: [^)]*"),
@@ -64,7 +66,8 @@ class OnnxOptimizer(Adapter):
     call: ClassVar[str]  # the body of `optimize(model)`, as its users write it
     call_without: ClassVar[str]  # the same, without the passes in `skipped`
     listing: ClassVar[str]  # an expression for the names of the passes
-    helper: ClassVar[Path | None] = None  # a module whose text those two need
+    functions: ClassVar[str] = "[]"  # an expression for the Python functions of the pass `name`
+    helper: ClassVar[Path | None] = None  # a module whose text those three need
 
     partners = needs = ("onnx", "onnxruntime")
     is_default = False
@@ -84,6 +87,7 @@ class OnnxOptimizer(Adapter):
         "running the product": r'program\.py", line \d+,? in (build|<lambda>)',
         "optimizing or running": "",  # a hang leaves no traceback
     }
+    sites_in_messages = OnnxRuntime.sites_in_messages
     pass_probe = f"{__package__}.backend.passes:probe"
 
     def program(self, trial: Trial) -> Program:
@@ -95,7 +99,9 @@ class OnnxOptimizer(Adapter):
 
     def tracer(self, trial: Trial[Any]) -> Program[None]:
         program = self._program(trial, can_skip=True)
-        return self.probed(program, listing=self.listing, disabled=trial.disabled)
+        return self.probed(
+            program, listing=self.listing, functions=self.functions, disabled=trial.disabled
+        )
 
     def readable(self, ir: str) -> str:
         return OnnxRuntime().readable(ir)
@@ -123,7 +129,13 @@ class OnnxScript(OnnxOptimizer):
     imports = "import onnxscript.optimizer"
     call = _OF_ONNXSCRIPT
     call_without = f"    with without(skipped):\n{indent(call, '    ')}"
-    listing = "pass_names()"
+    listing, functions = "pass_names()", "functions_of(name)"
+    has_native_passes = False
+    own_code = OwnCode(
+        files=r"onnxscript/(optimizer|rewriter|function_libs|version_converter)/|onnx_ir/passes/"
+        r"|onnx/reference/ops/",
+        helpers=r"onnxscript/rewriter/_\w+\.py|onnx_ir/passes/_pass_infra",
+    )
     helper = Path(__file__).parent / "backend/onnxscript_switches.py"
 
     def culprit(self, cures: Sequence[Sequence[str]]) -> Sequence[str]:
@@ -152,6 +164,21 @@ class OnnxSlim(OnnxOptimizer):
     listing = (
         "['constant_folding', *onnxslim.core.pattern.registry.get_fusion_patterns(),"
         " 'dead_node_elimination', 'subexpression_elimination', 'weight_tying']"
+    )
+    functions = (
+        "[getattr(matcher, method) for method in ('rewrite', 'parameter_check')"
+        " for matcher in onnxslim.core.pattern.registry.get_fusion_patterns().get(name, ())]"
+    )
+    has_native_passes = False
+    own_code = OwnCode(
+        files="onnxslim/",
+        helpers=r".*/ir/(node|tensor)\.py|.*/(logger|util)/|onnxslim/core/pattern/__init__",
+        general_edits=r".*fold_constants",
+        edits=(
+            *(f"{_SURGEON}:Node.erase", f"{_SURGEON}:Node.replace_all_uses_with"),
+            *(f"{_SURGEON}:Variable.replace_all_uses_with", f"{_SURGEON}:Variable.to_constant"),
+            *(f"{_SURGEON}.util.misc:SynchronizedList.{edit}" for edit in ("clear", "remove")),
+        ),
     )
 
     def is_narrow(self, name: str) -> bool:

@@ -12,6 +12,7 @@ import onnx.printer
 from packaging.version import Version
 
 from tensorhunt.compilers.adapter import Adapter, MessageRule
+from tensorhunt.compilers.onnxruntime.sources import file_of_optimizer
 from tensorhunt.compilers.refusals import Refusal
 from tensorhunt.compilers.trial import Program, Trial
 from tensorhunt.graphs.graph import Graph
@@ -155,6 +156,11 @@ class OnnxRuntime(Adapter):
     issue_template = Path(__file__).parent / "issue.md.jinja"
     tracker = "https://github.com/microsoft/onnxruntime/issues"
     message_rules = _MESSAGE_RULES
+    sites_in_messages = (
+        r"(?P<file>onnxruntime/(?:core|contrib_ops)/[\w/]+\.(?:cc|h)):(?P<line>\d+) "
+        r"(?:[^(\n]*?onnxruntime::(?P<function>[\w:]+(?:<[^(\n]*>::\w+)?)\()?",
+        r"while running (?P<function>\w+) node",
+    )
 
     def program(self, trial: Trial) -> Program:
         case, target = trial.case, trial.target
@@ -212,6 +218,9 @@ class OnnxRuntime(Adapter):
 
     def is_narrow(self, name: str) -> bool:
         return not _BROAD.search(name)
+
+    def file_of_pass(self, name: str) -> str:
+        return file_of_optimizer(_without_level(name))
 
     def is_group(self, name: str) -> bool:
         return "RuleBased" in name

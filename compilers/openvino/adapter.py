@@ -46,6 +46,7 @@ _WRAPPERS = (
     r"-- (?=\w+-\d+ )|-\d+ with a message(?=:)|"
     r"While validating (?:ONNX )?node '.*'(?: with friendly_name .*)?:\s*"
 )
+_CHECK = r" (?P<file>src/\S+\.[ch]pp):(?P<line>\d+)"  # the innermost one comes last
 
 
 class OpenVino(PyTorchFrontEnd):
@@ -67,6 +68,12 @@ class OpenVino(PyTorchFrontEnd):
     tracker = "https://github.com/openvinotoolkit/openvino/issues"
     stages_of_errors = {"import": "read_model"}
     pass_probe = f"{__package__}.backend.passes:probe"
+    has_native_passes, native_stages = True, ("openvino",)
+    sites_in_messages = (
+        rf"(?s)-- (?P<function>[\w.]+)(?:-\d+)? with a message:.*{_CHECK}",
+        rf"(?s)\[(?P<function>[\w:]+)\] END: node: .*{_CHECK}",
+        rf"(?s).*{_CHECK}",
+    )
     message_rules = (MessageRule("preamble", 20, _WRAPPERS),)
 
     def program(self, trial: Trial) -> Program:

@@ -7,6 +7,7 @@ from tensorhunt.compilers.export.adapter import TorchExport
 from tensorhunt.compilers.export.family import EXPORT_STAGES, ExportFamily
 from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.compilers.function.tasks import ExportProduct
+from tensorhunt.compilers.inductor.own_code import with_pytorch
 from tensorhunt.compilers.onnx_optimizers.adapter import OnnxScript
 from tensorhunt.compilers.refusals import Refusal
 from tensorhunt.compilers.tracing import Trace
@@ -35,6 +36,9 @@ class TorchOnnx(ExportFamily):
     backend = f"{__package__}.backend.compiling:TorchOnnxBackend"
     stages = (*EXPORT_STAGES, "translation", *_LINKS)
     aims = f"{__package__}.backend.compiling:onnx_aims"
+    own_code = with_pytorch(OnnxScript.own_code)
+    native_stages = ("runtime",)
+    sites_in_messages = OnnxScript.sites_in_messages
     script_imports = "import onnx\n"
     approximates = True
     settings = OnnxScript.settings

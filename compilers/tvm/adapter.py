@@ -7,6 +7,7 @@ from pathlib import Path
 from tensorhunt.compilers.adapter import Adapter
 from tensorhunt.compilers.trial import Program, Trial
 from tensorhunt.graphs.onnx_io import model_bytes
+from tensorhunt.runner.sites import OwnCode
 
 _PROGRAM = """\
 {imports}{numpy}import onnx
@@ -74,6 +75,10 @@ class Tvm(Adapter):
         *("tirx.RemoveNoOp", "s_tir.RewriteUnsafeSelect", "tirx.CommonSubexprElim", _LLVM),
     )
     stages_of_errors = {"import": r"frontend/onnx", "code generation": r"codegen|LLVM"}
+    own_code = OwnCode(
+        files=r"tvm/(relax/(frontend|transform/legalize_ops)|topi)/|src/",
+        helpers=r"src/(ffi|runtime/logging|ir/transform)",
+    )
     listener = f"{__package__}.backend.listener:fired"
     pass_probe = f"{__package__}.backend.passes:probe"
     issue_template = Path(__file__).parent / "issue.md.jinja"

@@ -87,6 +87,9 @@ class Xla(JaxJit):
     def passes_on(self, device: str) -> Sequence[str]:
         return (*hlo_passes_on(device), *settings_on(device))
 
+    def only_exposes(self, name: str) -> bool:
+        return name == "fusion"
+
     def switch(self, passes: Sequence[str]) -> str:
         return f"jax.jit(..., compiler_options={disabling(passes)})"
 

@@ -10,6 +10,7 @@ from tensorhunt.compilers.tracing import Trace
 from tensorhunt.compilers.xla.refusals import DOUBTS, REFUSALS
 from tensorhunt.compilers.xla.switches import hlo_passes_on, passes_after, settings_on
 from tensorhunt.functions.calling.conditions import EVERYTHING
+from tensorhunt.runner.sites import OwnCode
 
 _SCRIPT = """\
 {imports}compiled = jax.jit({compiled})
@@ -57,6 +58,16 @@ class JaxJit(FunctionCompiler):
     function_settings = {"PJRT_NPROC": "2"}  # with one thread, XLA splits no loop
     hunting_settings = {"JAX_NUM_CPU_DEVICES": "4"}
     last_words = re.compile(r"(?m)^F\d{4} [^]]*] (.+)")
+    own_code = OwnCode(
+        files="jax/_src/",
+        helpers=r"jax/_src/(core|util|traceback_util|source_info_util|profiler|config|tree_util)\.",
+        relays=r"jax/_src/(compiler|dispatch|array|interpreters/pxla)\.py",
+    )
+    native_stages = ("hlo passes", "code generation")
+    sites_in_messages = (
+        r"RET_CHECK failure \(\S*?(?P<file>xla/[\w/]+\.(?:cc|h)):(?P<line>\d+)\)",
+        r"(?m)^F\d{4} [\d:. ]+(?P<file>\w+\.(?:cc|h)):(?P<line>\d+)\]",
+    )
     refusals, doubts = REFUSALS, DOUBTS
 
     def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:

@@ -102,8 +102,7 @@ def summary(bug: Bug) -> dict[str, Any]:
         "ops": bug.ops,
         "nodes": len(bug.ops),
         "culprit": list(bug.culprit),
-        "site": bug.site and asdict(bug.site),
-        "other_sites": [asdict(site) for site in bug.sites[1:]],
+        **sites_as_json(bug),
         "explanation": bug.explanation and _dumped(bug.explanation),
         "signatures": digests(bug.signatures),
         "symptom": "" if disclosure.is_users else bug.finding.symptom,  # it quotes the original
@@ -135,6 +134,11 @@ def summary(bug: Bug) -> dict[str, Any]:
             "facts": statements(bug) | facts(bug),
         },
     }
+
+
+def sites_as_json(bug: Bug) -> dict[str, Any]:
+    others = [asdict(site) for site in bug.sites[1:]]
+    return {"site": bug.site and asdict(bug.site), "other_sites": others}
 
 
 def _dumped(explanation: Explanation) -> dict[str, Any]:

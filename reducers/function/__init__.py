@@ -271,6 +271,7 @@ class FunctionReduction(Reduction[FunctionCase]):
             self.may_drift and self._original.kind is Kind.CRASH
         )
         if is_cheaper and not await run(fails_at, trial, stages[first], self._original):
+            self.passing.append(trial.case)
             return False
         if not await super()._fails(candidate):
             return False

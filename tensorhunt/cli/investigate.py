@@ -80,7 +80,7 @@ def reduce(
     verdict, bugs = reduce_locally(trial, jobs or 1, rewrite=rewrite, seconds=seconds)
     result: dict[str, Any] = {"verdict": verdict.kind, "signature": None}
     result |= {f"{unit}s_before": before, f"{unit}s_after": before, "runs": 1, "others": []}
-    result |= {"first_divergence": None}
+    result |= {"first_divergence": None, "site": None}
     if not bugs:
         out.say(f"Nothing to reduce: {verdict.kind} ({verdict.detail})")
         out.result(result)
@@ -125,7 +125,7 @@ def explain(
     empty_folder(output)
     verdict, bugs = explain_locally(trial, jobs or 1)
     result: dict[str, Any] = {"verdict": verdict.kind, "culprit": []}
-    result |= dict.fromkeys(("stage", "first_divergence", "report"))
+    result |= dict.fromkeys(("stage", "first_divergence", "site", "report"))
     if not bugs:
         out.say(f"Nothing to explain: {verdict.kind} ({verdict.detail})")
         out.result(result)
@@ -143,7 +143,9 @@ def explain(
 
 def _end(bug: "Bug", result: dict[str, Any], output: Path, out: Printer) -> None:
     """Print the JSON result, and exit 2 if tensorhunt itself has failed on the way to it."""
-    result |= {"link": bug.link}
+    from tensorhunt.dashboards.bundle.writing import sites_as_json
+
+    result |= {"link": bug.link, **sites_as_json(bug)}
     result |= {"interpreted": bug.interpreted} if bug.interpreted else {}
     result |= {"shared_with": dict(bug.shared_with)} if bug.shared_with else {}
     out.result(result | ({"fault": bug.fault} if bug.fault else {}))

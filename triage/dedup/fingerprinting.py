@@ -9,6 +9,8 @@ from tensorhunt.triage.fingerprint import Fingerprint, outline
 from tensorhunt.triage.oracle.messages import is_in_generated_code
 from tensorhunt.triage.oracle.verdicts import Verdict
 from tensorhunt.triage.registry import form_of
+from tensorhunt.triage.sites.edits import Edit
+from tensorhunt.triage.sites.errors import error_site
 
 
 def take_fingerprint(
@@ -17,6 +19,7 @@ def take_fingerprint(
     verdict: Verdict,
     cures: Sequence[Sequence[str]],
     trigger: str = "",
+    edit: Edit | None = None,
 ) -> Fingerprint:
     """Run the experiments that a fingerprint needs. The first of the `cures` is the culprit."""
     case, target, form = trial.case, trial.target, form_of(trial.case)
@@ -41,4 +44,8 @@ def take_fingerprint(
         shared_cause=form.shared_cause(executor, trial, verdict, traits),
         option_table=next(tables, ""),
         is_in_generated_code=bool(verdict.failure and is_in_generated_code(verdict.failure)),
+        error_site=error_site(verdict.failure, target.name),
+        edit=edit.key if edit else "",
+        is_edit_general=bool(edit and edit.is_general),
+        has_several_results=any(len(operation.outputs) > 1 for operation in case.operations),
     )

@@ -26,6 +26,7 @@ from tensorhunt.triage.function.trigger import read_trigger
 from tensorhunt.triage.oracle.base import Judged
 from tensorhunt.triage.oracle.contrast import Divergence
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict
+from tensorhunt.triage.sites.ordinary import ordinary_function
 from tensorhunt.triage.trigger import Trigger
 
 
@@ -104,6 +105,9 @@ class FunctionForm(Form[FunctionCase]):
         minimal: bool,
     ) -> tuple[Trigger, FunctionCase]:
         return read_trigger(trial.case, verdict, minimal=minimal), trial.case
+
+    def ordinary_case(self, like: FunctionCase) -> FunctionCase:
+        return ordinary_function(like)
 
     def without_occurrence(
         self, case: FunctionCase, occurrence: Sequence[Operation]

@@ -1,5 +1,6 @@
 """The graph form, put together from the modules beside this one."""
 
+from tensorhunt.graphs.builder import simplest_case
 from tensorhunt.graphs.case import Case
 from tensorhunt.graphs.editing.cutting import Cutter
 from tensorhunt.graphs.onnx_io import storage
@@ -29,3 +30,6 @@ class GraphForm(Form[Case]):
     study_trigger = staticmethod(trigger.study_trigger)
     has_trigger = staticmethod(trigger.has_trigger)
     disputes = staticmethod(disputes)
+
+    def ordinary_case(self, like: Case) -> Case:
+        return simplest_case()

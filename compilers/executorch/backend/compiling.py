@@ -73,8 +73,8 @@ class ExecuTorchBackend(ExportBackend):
         if self.compilation.options.get("delegate") == "none":
             return []
         configs = {f"XNNPACK {config.__name__}": config for config in ALL_PARTITIONER_CONFIGS}
-        for name in configs:
-            self.offer(name)
+        for name, config in configs.items():
+            self.offer(name, config.check_constraints)
         kept = [config for name, config in configs.items() if name not in self.compilation.disabled]
         return [XnnpackPartitioner(kept)] if kept else []
 

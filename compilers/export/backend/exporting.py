@@ -13,6 +13,7 @@ from torch.utils._pytree import tree_flatten, tree_leaves, tree_map, tree_unflat
 from ....functions.calling.arguments import Arguments
 from ....functions.calling.loading import BadFunction, FunctionFile, blaming
 from ....runner.tasks import note
+from ....runner.watching import note_functions
 from ...function.backend import Backend, Function
 
 Shipped = Callable[..., Sequence[Any]]  # from a program's inputs to its outputs
@@ -95,7 +96,7 @@ class ExportBackend(Backend):
         """Apply the decompositions that are not disabled."""
         table = self.decompositions()
         for operator in (operator for operator in operators_of(program) if operator in table):
-            self.offer(name := f"decomposition of {operator.overloadpacket}")
+            self.offer(name := f"decomposition of {operator.overloadpacket}", table[operator])
             if name in self.compilation.disabled:
                 del table[operator]
         result = program.run_decompositions(table)
@@ -113,10 +114,11 @@ class ExportBackend(Backend):
             is_graph = isinstance(program, torch.fx.GraphModule)
             note("ir", step, program.code.strip() + "\n" if is_graph else str(program))
 
-    def offer(self, name: str) -> None:
-        """Note a pass that could be disabled, if the compile is being traced."""
+    def offer(self, name: str, *functions: Any) -> None:
+        """Note a pass that could be disabled, and its functions, if the compile is being traced."""
         if self.is_tracing:
             note("pass", name, "")
+            note_functions(name, *functions)
 
 
 def in_pytorch(program: Any) -> Shipped:

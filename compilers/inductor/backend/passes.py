@@ -6,6 +6,7 @@ import importlib
 import inspect
 import itertools
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -13,6 +14,7 @@ from unittest import mock
 import torch._inductor.config
 
 from ....runner.tasks import Run, note
+from ....runner.watching import note_functions
 from ..switches import CUSTOM_PASSES
 from .steps import intercepting
 
@@ -93,7 +95,7 @@ def probe_steps(run: Run) -> None:
             note("pass", name, "")
         return True
 
-    with intercepting(allows, _note_graph):
+    with intercepting(allows, _note_graph, made_of=cache(note_functions)):
         probe(run)
 
 

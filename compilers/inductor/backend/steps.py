@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import inspect
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -20,21 +21,31 @@ def pattern_name(entry: Any) -> str:
     return f"pattern {re.sub(VARIANTS, '', own)}" if own else ""
 
 
+def _functions_of_pattern(entry: Any) -> list[Any]:
+    """List a pattern's condition, which most often lets too much through, and its replacement."""
+    check = getattr(entry, "extra_check", None)
+    inner = inspect.getclosurevars(check).nonlocals if inspect.isfunction(check) else {}
+    return [inner.get("extra_check", check), getattr(entry, "handler", inner.get("search_fn"))]
+
+
 @contextlib.contextmanager
 def intercepting(
     allows: Callable[[str], bool],
     changed: Callable[[str, Any], object] = lambda name, graph: None,
     operators: bool = True,
+    made_of: Callable[..., object] = lambda name, *functions: None,
 ) -> Iterator[list[str]]:
     """Skip each step that `allows` refuses. An operator without its lowering runs as in eager.
 
-    `changed` hears of each pattern and graph pass that changes the graph. Without `operators`,
-    decompositions and lowerings are left alone. Yields the places that this release lacks.
+    `changed` hears of each pattern and graph pass that changes the graph, and `made_of` of the
+    functions of each step. Without `operators`, decompositions and lowerings are left alone.
+    Yields the places that this release lacks.
     """
 
     def pattern(real: Any) -> Any:
         def apply(entry: Any, match: Any, graph: Any, node: Any) -> None:
             name = pattern_name(entry) or f"pattern at {node.target}"
+            made_of(name, *_functions_of_pattern(entry))
             if allows(name):
                 real(entry, match, graph, node)
                 changed(name, graph)
@@ -43,6 +54,7 @@ def intercepting(
 
     def graph_pass(real: Any) -> Any:
         def apply(owner: Any, function: Any) -> Any:
+            made_of(owner.passname, function)
             if not allows(owner.passname):
                 return None
             before, result = str(owner.gm.graph), real(owner, function)
@@ -55,8 +67,8 @@ def intercepting(
     def decompositions(real: Any) -> Any:
         def guarded(operator: Any, function: Any) -> Any:
             def decompose(*args: Any, **kwargs: Any) -> Any:
-                is_allowed = allows(f"decomposition of {operator.overloadpacket}")
-                return function(*args, **kwargs) if is_allowed else NotImplemented
+                made_of(name := f"decomposition of {operator.overloadpacket}", function)
+                return function(*args, **kwargs) if allows(name) else NotImplemented
 
             return decompose if hasattr(operator, "overloadpacket") else function
 
@@ -69,6 +81,8 @@ def intercepting(
         def call_function(owner: Any, target: Any, args: Any, kwargs: Any) -> Any:
             packet = getattr(target, "overloadpacket", None)
             kind = "lowering" if target in lowerings else "decomposition"
+            if packet is not None and target in lowerings:
+                made_of(f"{kind} of {packet}", lowerings[target])
             if packet is None or target in fallbacks or allows(f"{kind} of {packet}"):
                 return real(owner, target, args, kwargs)
             return fallback_handler(target, add_to_fallback_set=False)(*args, **kwargs)

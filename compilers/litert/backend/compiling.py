@@ -71,7 +71,7 @@ class LiteRtBackend(ExportBackend):
         def kept_passes(program: Any, passes: Sequence[Any]) -> Any:
             for step in passes:
                 if (name := type(step).__name__) in _OPTIONAL_PASSES:
-                    self.offer(name)
+                    self.offer(name, step.call)
                 if name not in self.compilation.disabled:
                     program = run_passes(program, [step])
                     self.show(name, program.graph_module)

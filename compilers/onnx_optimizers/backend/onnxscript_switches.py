@@ -28,6 +28,17 @@ def pass_names() -> list[str]:
     return list(dict.fromkeys([first, *evaluators, *map(_name, _rules()), *last]))
 
 
+def functions_of(name: str) -> list[Any]:
+    """List the functions of a rule or a folding, with a rule's condition first."""
+    rules = [rule for rule in _rules() if _name(rule) == name]
+    evaluators = folding.registry.op_evaluators.items()
+    return [
+        *(rule._condition_function for rule in rules),
+        *(rule._replacement_pattern._function for rule in rules),
+        *(e.function for key, found in evaluators if f"folding of {key[1]}" == name for e in found),
+    ]
+
+
 @contextmanager
 def without(names: Collection[str]) -> Iterator[None]:
     """Have the optimizer leave out some of `pass_names`."""

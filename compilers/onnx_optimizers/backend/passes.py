@@ -9,17 +9,20 @@ from contextlib import suppress
 from typing import Any
 
 from ....runner.tasks import Run, note
+from ....runner.watching import note_functions
 
 _MOST_BYTES = 2**22  # of a model that is optimized once for each pass
 
 
-def probe(run: Run, listing: str, disabled: Sequence[str]) -> None:
+def probe(run: Run, listing: str, functions: str, disabled: Sequence[str]) -> None:
     with suppress(Exception):  # the program is loaded even so
         run()
     program = sys.modules["program"]
     passes = eval(listing, vars(program))
     for name in passes:
         note("pass", name, "")
+        with suppress(AttributeError):  # another release may keep them elsewhere
+            note_functions(name, *eval(functions, {**vars(program), "name": name}))
     note("ir", "input", _encoded(model := program.onnx.load("model.onnx")))
     steps = {"its fixed passes": passes} if model.ByteSize() <= _MOST_BYTES else {}
     steps |= {name: passes[count:] for count, name in enumerate(passes, 1) if steps}

@@ -52,7 +52,7 @@ class TorchOnnxBackend(ExportBackend):
         self._operators = operators_of(exported.exported_program)
         if self.compilation.stage != "translation":
             for name in optimizer.pass_names() if self.is_tracing else ():
-                self.offer(name)
+                self.offer(name, *optimizer.functions_of(name))
             with _by_its_cause(), optimizer.without(self.compilation.disabled):
                 exported.optimize()
             self.show("optimizer", exported.model)
@@ -71,7 +71,8 @@ class TorchOnnxBackend(ExportBackend):
         """
         observed = super().run()
         for operator in filter(_has_decomposition, self._operators) if self.is_tracing else ():
-            self.offer(_CONVERTER.format(operator.overloadpacket))
+            converters = (found.onnx_function for found in _registry().get_decomps(operator)[:1])
+            self.offer(_CONVERTER.format(operator.overloadpacket), *converters)
         return observed
 
     def load(self, path: str) -> Loaded:
@@ -167,9 +168,13 @@ def _add_users_stack(error: BaseException, stack: str | None) -> None:
 
 
 @cache
+def _registry() -> Any:
+    return _registration.ONNXRegistry.from_torchlib()
+
+
+@cache
 def _converted() -> frozenset[Any]:
-    registry = _registration.ONNXRegistry.from_torchlib()
-    return frozenset(_decomp.get_onnx_implemented_overloads(registry))
+    return frozenset(_decomp.get_onnx_implemented_overloads(_registry()))
 
 
 @cache

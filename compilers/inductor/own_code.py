@@ -1,0 +1,52 @@
+"""Say which of PyTorch's Python code is the compiler, and how its passes edit an FX graph."""
+
+from dataclasses import replace
+
+from tensorhunt.runner.sites import OwnCode
+
+_FILES = (
+    r"torch/(_dynamo|_functorch|_inductor|_decomp|_refs|_prims|_subclasses|_higher_order_ops)/",
+    r"torch/(_?export|onnx|fx|_library|utils/_sympy)/",
+    r"torch/_meta_registrations\.py",
+)
+_HELPERS = (
+    r"torch/fx/(node|graph|graph_module|proxy|interpreter|traceback|immutable_collections)\.py",
+    r"torch/fx/(_\w+\.py|passes/graph_transform_observer|experimental/recording)",
+    r"torch/_dynamo/(exc|eval_frame|logging|metrics_context|repro/\w+|backends/\w+|testing)\.py",
+    r"torch/_inductor/(pattern_matcher|virtualized|debug|metrics|config|exc|ops_handler)\.py",
+    r"torch/_inductor/(cpu_vec_isa|runtime/compile_tasks|standalone_compile|__init__)",
+    r"torch/_inductor/lowering\.py:(_register_lowering|make_pointwise|fallback_handler)\b",
+    r"torch/_subclasses/fake_tensor\.py:FakeTensorMode\.(_\w*(cache|hash|dispatch)|dispatch)",
+    r".*[:.](wrapper|wrapped|_fn|__repr__|__str__|__hash__|__eq__)$",
+)
+_RELAYS = (
+    r"torch/_inductor/(cpp_builder|codecache|async_compile|output_code|runtime/\w+)\.py",
+    r"torch/_inductor/utils\.py:align_inputs",
+    r"torch/_(export/verifier|functorch/_aot_autograd/functional_utils\.py:assert_functional)",
+)
+_GENERAL_EDITS = (
+    r"torch/_inductor/(fx_passes/reinplace|constant_folding)\.py",
+    r".*:(remove_noop_ops|constant_fold_uniform_value|decompose_\w+|view_to_reshape)\b",
+    r"torch/(_functorch|_dynamo|_?export|fx)/",
+)
+_NODE = "torch.fx:Node"
+
+PYTORCH = OwnCode(
+    files="|".join(_FILES),
+    helpers="|".join(_HELPERS),
+    relays="|".join(_RELAYS),
+    general_edits="|".join(_GENERAL_EDITS),
+    edits=(
+        *(f"{_NODE}.replace_all_uses_with", f"{_NODE}.replace_input_with"),
+        *(f"{_NODE}.target=", f"{_NODE}.args=", f"{_NODE}.kwargs="),
+    ),
+    cleanups=("torch.fx:Graph.erase_node",),
+    shield="torch._dynamo.eval_frame:skip_code",
+)
+
+
+def with_pytorch(own: OwnCode) -> OwnCode:
+    """Add PyTorch's code to that of a compiler which starts with it."""
+    fields = ("files", "helpers", "relays", "general_edits")
+    joined = {name: f"{getattr(own, name)}|{getattr(PYTORCH, name)}" for name in fields}
+    return replace(PYTORCH, **joined)

@@ -1,0 +1,58 @@
+"""Rank a compiler's functions by the lines that a failing case runs, and passing ones do not."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from tensorhunt.runner.sites import Frame, OwnCode, Site
+
+# A line's suspicion starts at 1, and is multiplied by one of these for each passing run of it.
+_BY_NEIGHBOUR, _BY_UNRELATED = 0.5, 0.1
+_NAMED_FOR_OPERATOR = 4  # the factor for a function that has the name of one of the operators
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_NO_NAMES = {"aten", "prims", "torch", "self", "op", "view", "write", "constant"}
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """The compiler's lines that have run for a failing trial, and for some that pass."""
+
+    failing: Sequence[Frame]  # in the order in which their functions were first called
+    neighbours: Sequence[Collection[Frame]]  # each differs from the failing trial in one respect
+    unrelated: Sequence[Collection[Frame]]  # an ordinary program, and the stages that are right
+
+
+def ranked_sites(spectrum: Spectrum, code: OwnCode, operators: Iterable[str]) -> list[Site]:
+    """List the most suspicious line of each function, the most suspicious function first.
+
+    A function counts for more the more of such lines it has, and if it is named for an operator.
+    """
+    suspicion: dict[tuple[str, str], dict[Frame, float]] = defaultdict(dict)
+    for frame in filter(code.has, spectrum.failing):
+        near = sum(frame in lines for lines in spectrum.neighbours)
+        far = sum(frame in lines for lines in spectrum.unrelated)
+        if near + far < len(spectrum.neighbours) + len(spectrum.unrelated):
+            suspicion[frame.site("ran").outermost][frame] = _BY_NEIGHBOUR**near * _BY_UNRELATED**far
+    names = [words for words in map(_words, operators) if words]
+
+    def score(lines: dict[Frame, float]) -> float:
+        most = max(lines.values())
+        own = _words(next(iter(lines)).function.partition(".<locals>")[0])
+        is_named = any(_is_in(words, own) for words in names)
+        weight = math.log2(1 + sum(value / most for value in lines.values()))
+        return most * weight * (_NAMED_FOR_OPERATOR if is_named else 1)
+
+    ranked = sorted(suspicion.values(), key=score, reverse=True)
+    return [max(lines, key=lines.__getitem__).site("ran") for lines in ranked]
+
+
+def _words(name: str) -> list[str]:
+    return [word for word in map(str.lower, _WORDS.findall(name)) if word not in _NO_NAMES]
+
+
+def _is_in(part: Sequence[str], whole: Sequence[str]) -> bool:
+    """Tell whether words follow each other in a name, as "floor", "div" do in `_floordiv`."""
+    spans = ((start, end) for end in range(len(whole) + 1) for start in range(end))
+    return any("".join(whole[start:end]) == "".join(part) for start, end in spans)
