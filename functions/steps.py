@@ -14,6 +14,9 @@ _NO_OPERATION = re.compile(
     r"super|range|len|enumerate|zip|isinstance|print|size|dim|load|"
     r"(u?int|b?float|complex)\d+|\w+DimensionNumbers|make_mesh|NamedSharding|P|PartitionSpec"
 )
+_OPAQUE = re.compile(
+    r"\b(custom_op|impl|impl_abstract|register_(kernel|fake)|(pure|io)_callback)$"
+)
 _OPERATORS = {
     **{"Mult": "mul", "MatMult": "matmul", "FloorDiv": "floor_divide", "USub": "neg"},
     **{"BitAnd": "and", "BitOr": "or", "BitXor": "xor", "LtE": "le", "GtE": "ge", "NotEq": "ne"},
@@ -94,11 +97,23 @@ def is_kernel(node: ast.AST) -> bool:
     return any(re.match(r"triton\.jit\b", ast.unparse(decorator)) for decorator in decorators)
 
 
+def _opaque_functions(tree: ast.Module) -> Iterator[str]:
+    """Name the functions behind custom operators and callbacks, which a compiler only calls."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.FunctionDef(name, decorator_list=decorators):
+                called = (getattr(decorator, "func", decorator) for decorator in decorators)
+                yield from (name for call in called if _OPAQUE.search(ast.unparse(call)))
+            case ast.Call(call, arguments) if _OPAQUE.search(ast.unparse(getattr(call, "func", call))):
+                yield from (argument.id for argument in arguments if isinstance(argument, ast.Name))
+
+
 def computing_code(tree: ast.Module) -> Iterator[ast.stmt]:
-    """Yield the definitions that a call of `f` may run, and the statement that makes `f`."""
+    """Yield the definitions that the compiler may trace, and the statement that makes `f`."""
+    passed_over = {*INPUT_FUNCTIONS, *_opaque_functions(tree)}
     for statement in tree.body:
         match statement:
-            case ast.FunctionDef(name) if name not in INPUT_FUNCTIONS and not is_kernel(statement):
+            case ast.FunctionDef(name) if name not in passed_over and not is_kernel(statement):
                 yield statement
             case ast.ClassDef(body=body):
                 methods = (member for member in body if isinstance(member, ast.FunctionDef))

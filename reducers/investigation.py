@@ -266,11 +266,9 @@ class Investigation:
             trigger = await self._isolate_trigger(culprit)
             trial, verdict = reduction.trial, reduction.verdict
         is_same = bug.is_signed and culprit == bug.culprit
-        edit, oracle = self._edit, self._form.oracle
-        if not is_same or (
-            edit and not await run(omission_cures, oracle, trial, verdict, edit.key)
-        ):
-            self._edit = await run(find_edit, oracle, trial, verdict, culprit)
+        edit = self._edit
+        if not is_same or (edit and not await run(omission_cures, trial, verdict, edit.key)):
+            self._edit = await run(find_edit, trial, verdict, culprit)
         found = await run(take_fingerprint, trial, verdict, self._cures, trigger.key, self._edit)
         signatures, causes = [*found.signatures], [Cause(trial.target.label, found)]
         if (

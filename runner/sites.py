@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from types import CodeType, FrameType
 from typing import Any, Literal
 
@@ -15,6 +15,7 @@ from .messages import Message
 Evidence = Literal["raised", "omitted", "ran"]
 
 NOTHING = "(?!)"  # a regular expression that never matches
+_LINES_OF_AN_EDIT = 3
 _NATIVE_FILE = re.compile(r".*/((?:src|include)/.*\.(?:c|cc|cpp|h))")  # TVM adds such frames
 
 
@@ -69,6 +70,11 @@ class Frame(Message):
         """A name for the line that lasts from release to release, until its function changes."""
         is_native = not self.file.endswith(".py")  # its start is not known
         return f"{self.name}+{self.line if is_native else self.line - self.start}"
+
+    def is_part_of(self, keys: Collection[str]) -> bool:
+        """Tell whether it has one of the keys, or follows such a line so closely as to be one edit."""
+        lines = range(self.line, self.line - _LINES_OF_AN_EDIT, -1)
+        return any(replace(self, line=line).key in keys for line in lines)
 
     def site(self, evidence: Evidence) -> Site:
         return Site(self.file, self.function, self.line, evidence)

@@ -95,11 +95,11 @@ def _intercepting_edits(code: OwnCode, allows: Callable[[Sequence[Frame]], bool]
 
 def note_edits(run: Run, code: OwnCode) -> None:
     """Note each line of the compiler that edits a graph, with its callers. This is a probe."""
-    noted = set()
+    noted: set[str] = set()
 
     def allows(callers: Sequence[Frame]) -> bool:
-        if callers[0] not in noted:
-            noted.add(callers[0])
+        if not callers[0].is_part_of(noted):
+            noted.add(callers[0].key)
             note_frames(callers[0].key, callers)
         return True
 
@@ -131,7 +131,9 @@ class WithoutEdits(Task[Reply]):
             for owner, _, method in (name.rpartition(".") for name in self.code.cleanups):
                 lenient = _lenient(getattr(load(owner), method))
                 patches.enter_context(mock.patch.object(load(owner), method, lenient))
-            with _intercepting_edits(self.code, lambda callers: callers[0].key not in self.omitted):
+            with _intercepting_edits(
+                self.code, lambda callers: not callers[0].is_part_of(self.omitted)
+            ):
                 yield
 
 

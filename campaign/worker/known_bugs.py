@@ -61,4 +61,5 @@ class KnownBugFilter:
         self._runs.update(p for p in possible if any(p.occurrences(case.operations, case.feature)))
 
     def count_hit(self, case: AnyCase, occurrence: Sequence[Operation]) -> None:
-        self._hits[Pattern.of(occurrence, case.feature)] += 1
+        if occurrence:  # a bug that is recognized by its edit has none
+            self._hits[Pattern.of(occurrence, case.feature)] += 1

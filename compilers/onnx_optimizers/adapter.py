@@ -50,6 +50,7 @@ _OF_ONNXSCRIPT = """\
         while error.__cause__:
             error = error.__cause__
         raise error from None"""
+_CHECKS = r"onnx/(checker|shape_inference)|onnxruntime/"
 _SURGEON = "onnxslim.third_party.onnx_graphsurgeon"
 # The checker names the nodes and values that it objects to.
 _OF_THE_CHECKER = (
@@ -135,6 +136,7 @@ class OnnxScript(OnnxOptimizer):
         files=r"onnxscript/(optimizer|rewriter|function_libs|version_converter)/|onnx_ir/passes/"
         r"|onnx/reference/ops/",
         helpers=r"onnxscript/rewriter/_\w+\.py|onnx_ir/passes/_pass_infra",
+        relays=_CHECKS,
     )
     helper = Path(__file__).parent / "backend/onnxscript_switches.py"
 
@@ -173,6 +175,7 @@ class OnnxSlim(OnnxOptimizer):
     own_code = OwnCode(
         files="onnxslim/",
         helpers=r".*/ir/(node|tensor)\.py|.*/(logger|util)/|onnxslim/core/pattern/__init__",
+        relays=_CHECKS,
         general_edits=r".*fold_constants",
         edits=(
             *(f"{_SURGEON}:Node.erase", f"{_SURGEON}:Node.replace_all_uses_with"),

@@ -52,5 +52,7 @@ async def ask_counterpart(
         if len(culprit) != 1 or not is_cured(theirs, await pool.run(judge, other.without(culprit))):
             _, culprit = await find_cause(pool, other, theirs)
         found = await pool.run(take_fingerprint, other, theirs, [culprit] if culprit else [])
+        if culprit == own.culprit:  # then both have made the same edit
+            found = replace(found, edit=own.edit, is_edit_general=own.is_edit_general)
         return Sharing(True, [Cause(target.label, found)])
     return Sharing()

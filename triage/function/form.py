@@ -8,6 +8,7 @@ from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions import storage
 from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.ordinary import ordinary_function
 from tensorhunt.functions.steps import without_steps
 from tensorhunt.graphs.errors import UserError
 from tensorhunt.graphs.forms import Operation
@@ -26,7 +27,6 @@ from tensorhunt.triage.function.trigger import read_trigger
 from tensorhunt.triage.oracle.base import Judged
 from tensorhunt.triage.oracle.contrast import Divergence
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict
-from tensorhunt.triage.sites.ordinary import ordinary_function
 from tensorhunt.triage.trigger import Trigger
 
 

@@ -15,17 +15,23 @@ from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Trial
 from tensorhunt.graphs.errors import UserError
 from tensorhunt.graphs.onnx_io.feeds import user_case
+from tensorhunt.runner.tasks import Product
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 
 RUNTIME = "onnxruntime"
+
+
+def product_of(executor: Executor, trial: Trial[Any]) -> Product | None:
+    """Make the model that the trial's compiler passes on to the runtime, if it makes one."""
+    program = adapter_for(trial.target.name).product(trial)
+    return program and executor.sandbox(trial.target).run(program, trial.case.inputs).reply
 
 
 def fault_of_runtime(
     executor: Executor, trial: Trial[Any], judge: Callable[[Executor, Trial], Verdict]
 ) -> Verdict | None:
     """Return a verdict that says so if the runtime fails on the trial's product, or declines it."""
-    program, target = adapter_for(trial.target.name).product(trial), trial.target
-    product = program and executor.sandbox(target).run(program, trial.case.inputs).reply
+    product, target = product_of(executor, trial), trial.target
     if not product:
         return None
     label = f"{RUNTIME} for {target.label}"

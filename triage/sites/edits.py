@@ -7,8 +7,8 @@ from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import AnyTrial
 from tensorhunt.runner.sites import Frame
-from tensorhunt.triage.oracle.base import Oracle
 from tensorhunt.triage.oracle.verdicts import Verdict, is_cured
+from tensorhunt.triage.registry import judge
 
 _MOST_TRIED = 6
 
@@ -26,31 +26,24 @@ class Edit:
 
 
 def find_edit(
-    executor: Executor, oracle: Oracle, trial: AnyTrial, verdict: Verdict, culprit: Sequence[str]
+    executor: Executor, trial: AnyTrial, verdict: Verdict, culprit: Sequence[str]
 ) -> Edit | None:
     """Leave out each edit that the culprit makes, or with no culprit each one that is made.
 
-    A narrow culprit is a single edit already.
+    Of those that cure it the last is blamed, since the others only lead up to it. A narrow culprit
+    is a single edit already.
     """
     adapter = adapter_for(trial.target.name)
     if not adapter.own_code.edits or any(map(adapter.is_narrow, culprit)):
         return None
     made = executor.edits(trial)
     others = executor.edits(trial.without(culprit)) if made and culprit else {}
-    suspects = [key for key in made if key not in others]
-    if not culprit:  # the later passes have seen to what the earlier ones left
-        suspects.reverse()
-    cures = (
-        key
-        for key in suspects[:_MOST_TRIED]
-        if omission_cures(executor, oracle, trial, verdict, key)
-    )
+    suspects = [key for key in reversed(list(made)) if key not in others]
+    cures = (key for key in suspects[:_MOST_TRIED] if omission_cures(executor, trial, verdict, key))
     if not (key := next(cures, "")):
         return None
     return Edit(made[key], adapter.own_code.is_general(made[key][0]))
 
 
-def omission_cures(
-    executor: Executor, oracle: Oracle, trial: AnyTrial, verdict: Verdict, key: str
-) -> bool:
-    return is_cured(verdict, oracle.judge(executor, trial.choosing(omitted=[key])))
+def omission_cures(executor: Executor, trial: AnyTrial, verdict: Verdict, key: str) -> bool:
+    return is_cured(verdict, judge(executor, trial.choosing(omitted=[key])))

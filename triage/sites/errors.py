@@ -22,7 +22,12 @@ def raising_frames(failure: Failure, compiler: str) -> list[Frame]:
         if raised.is_a(*adapter_for(compiler).error_wrappers) and raised is not failure.raises[-1]:
             continue
         if frames := [frame for frame in raised.frames if code.has(frame)]:
-            return [] if code.is_relay(frames[0]) else [f for f in frames if not code.is_relay(f)]
+            inner = raised.frames[: raised.frames.index(frames[0]) + 1]
+            return (
+                []
+                if any(map(code.is_relay, inner))
+                else [f for f in frames if not code.is_relay(f)]
+            )
     return []
 
 

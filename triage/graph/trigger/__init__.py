@@ -25,6 +25,8 @@ from tensorhunt.triage.graph.trigger.conditions import (
     operand_orders,
     sizes,
 )
+from tensorhunt.triage.graph.trigger.siblings import operators
+from tensorhunt.triage.oracle.products import product_of
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict, same_complaint
 from tensorhunt.triage.trigger import Trigger, option_clause
 
@@ -44,6 +46,7 @@ def study_trigger(
         study.take_away(finder)
     if study.can_tell_if_culprit_acts:
         study.guess()
+        study.try_siblings()
     # A finished reduction has dropped the options that are not needed.
     return study.trigger(trial.case, trial.choices.options if minimal else {}), study.case
 
@@ -53,7 +56,7 @@ def has_trigger(
 ) -> bool:
     """Whether taking the property with this key away makes the culprit right."""
     study = _Study(executor, trial, verdict, culprit)
-    conditions = (c for finder in FINDERS for c in finder(trial.case) if c.key == key)
+    conditions = (c for finder in (*FINDERS, operators) for c in finder(trial.case) if c.key == key)
     return any(study.is_key(study.results(condition)) for condition in conditions)
 
 
@@ -76,7 +79,8 @@ class _Study:
     @property
     def can_tell_if_culprit_acts(self) -> bool:
         adapter = adapter_for(self.trial.target.name)
-        return bool(self.culprit and adapter.listener and any(map(adapter.is_narrow, self.culprit)))
+        is_seen = adapter.listener or adapter.product(self.trial)
+        return bool(is_seen and any(map(adapter.is_narrow, self.culprit)))
 
     def take_away(self, finder: Finder) -> None:
         tried: set[str] = set()
@@ -105,6 +109,11 @@ class _Study:
                     return
         self.trial = start
 
+    def try_siblings(self) -> None:
+        """If no other check is omitted, see whether the pass is right for a sibling operator."""
+        if not any(is_key for _, is_key in self.needs):
+            self.needs += [(c, True) for c in operators(self.case) if self.is_key(self.results(c))]
+
     def _try_guesses(self) -> bool:
         conditions = (condition for finder in _GUESSES for condition in finder(self.case))
         keys = [(c, True) for c in conditions if self.is_key(self.results(c))]
@@ -118,9 +127,15 @@ class _Study:
                     yield case, judge_graph(self.executor, self.trial.on(case))
 
     def is_key(self, results: Iterable[tuple[Case, Verdict]]) -> bool:
-        acted = adapter_for(self.trial.target.name).has_acted
-        passing = (verdict for _, verdict in results if verdict.kind is Kind.OK)
-        return any(acted(self.culprit, verdict.fired) for verdict in passing)
+        return any(self._has_acted(*result) for result in results if result[1].kind is Kind.OK)
+
+    def _has_acted(self, case: Case, verdict: Verdict) -> bool:
+        """Ask the compiler's listener. An optimizer's pass has acted if it changes the product."""
+        adapter, trial = adapter_for(self.trial.target.name), self.trial.on(case)
+        if not (adapter.product(trial) and any(map(adapter.is_narrow, self.culprit))):
+            return adapter.has_acted(self.culprit, verdict.fired)
+        made = (product_of(self.executor, tried) for tried in (trial, trial.without(self.culprit)))
+        return len({product and product.model for product in made}) > 1
 
     def trigger(self, reported: Case, options: Mapping[str, object]) -> Trigger:
         """Return what the experiments have shown, in words that are true of `reported`.
