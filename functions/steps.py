@@ -14,9 +14,7 @@ _NO_OPERATION = re.compile(
     r"super|range|len|enumerate|zip|isinstance|print|size|dim|load|"
     r"(u?int|b?float|complex)\d+|\w+DimensionNumbers|make_mesh|NamedSharding|P|PartitionSpec"
 )
-_OPAQUE = re.compile(
-    r"\b(custom_op|impl|impl_abstract|register_(kernel|fake)|(pure|io)_callback)$"
-)
+_OPAQUE = re.compile(r"\b(custom_op|impl|impl_abstract|register_(kernel|fake)|(pure|io)_callback)$")
 _OPERATORS = {
     **{"Mult": "mul", "MatMult": "matmul", "FloorDiv": "floor_divide", "USub": "neg"},
     **{"BitAnd": "and", "BitOr": "or", "BitXor": "xor", "LtE": "le", "GtE": "ge", "NotEq": "ne"},
@@ -104,7 +102,9 @@ def _opaque_functions(tree: ast.Module) -> Iterator[str]:
             case ast.FunctionDef(name, decorator_list=decorators):
                 called = (getattr(decorator, "func", decorator) for decorator in decorators)
                 yield from (name for call in called if _OPAQUE.search(ast.unparse(call)))
-            case ast.Call(call, arguments) if _OPAQUE.search(ast.unparse(getattr(call, "func", call))):
+            case ast.Call(call, arguments) if _OPAQUE.search(
+                ast.unparse(getattr(call, "func", call))
+            ):
                 yield from (argument.id for argument in arguments if isinstance(argument, ast.Name))
 
 

@@ -18,10 +18,10 @@ from tensorhunt.reducers.function import FunctionReduction
 from tensorhunt.reducers.function.counterpart import Sharing, ask_counterpart
 from tensorhunt.reducers.graph import GraphReduction
 from tensorhunt.reducers.pool import ExecutorPool
-from tensorhunt.reducers.reduction import Reduction
+from tensorhunt.reducers.reduction import FindSimpler, Reduction
 from tensorhunt.triage.cause import Cause
 from tensorhunt.triage.dedup.builds import compare_builds, passes_on
-from tensorhunt.triage.dedup.fingerprinting import take_fingerprint
+from tensorhunt.triage.dedup.fingerprinting import NameFormula, no_formula, take_fingerprint
 from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.dedup.recognition import recognize
 from tensorhunt.triage.diagnose.confirmation import (
@@ -41,7 +41,7 @@ from tensorhunt.triage.fingerprint import Fingerprint
 from tensorhunt.triage.oracle.base import Judged
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict, is_cured, same_complaint
 from tensorhunt.triage.registry import form_of, judge
-from tensorhunt.triage.sites.candidates import find_sites
+from tensorhunt.triage.sites.candidates import Clues, find_sites
 from tensorhunt.triage.sites.edits import Edit, find_edit, omission_cures
 from tensorhunt.triage.trigger import Trigger
 
@@ -67,6 +67,9 @@ class Plan:
     follow_upstream: bool = False  # whether an earlier failure in the case takes its place
     reduce: bool = True
     seconds: float = math.inf  # for the reduction
+    simpler: FindSimpler | None = None  # offers the reduction variants with fewer operations
+    name_formula: NameFormula = no_formula
+    all_sites: bool = False  # whether to rank the compiler's lines even if a site is known
     equivalent: FindEquivalent | None = None
     as_pair: bool = False  # whether an equivalent must pass after every step of the reduction
     witnesses: Callable[[Bug], Sequence[Target]] = lambda bug: ()  # the others, the best first
@@ -93,6 +96,7 @@ class Investigation:
         kind = _REDUCTIONS.get(finding.trial.case.form, Reduction)
         self._reduction = kind(pool, finding.trial, finding.verdict, plan.on_progress)
         self._reduction.condition = self._stays_a_regression
+        self._reduction.simpler_variants = plan.simpler
         self._cures: list[Passes] = []
         self._edit: Edit | None = None
         self._sharing = Sharing()
@@ -269,7 +273,8 @@ class Investigation:
         edit = self._edit
         if not is_same or (edit and not await run(omission_cures, trial, verdict, edit.key)):
             self._edit = await run(find_edit, trial, verdict, culprit)
-        found = await run(take_fingerprint, trial, verdict, self._cures, trigger.key, self._edit)
+        facts = self._cures, trigger.key, self._edit, self._plan.name_formula
+        found = await run(take_fingerprint, trial, verdict, *facts)
         signatures, causes = [*found.signatures], [Cause(trial.target.label, found)]
         if (
             is_same_bug := is_same
@@ -411,8 +416,10 @@ class Investigation:
                 elements = (*explanation.elements, f"before reduction: {'; '.join(before)}")
                 explanation = replace(explanation, elements=elements, contrast_as_found=seen)
         self._bug = replace(self.bug, explanation=explanation)
-        facts = explanation, bug.culprit, self._edit, list(self._reduction.passing)
-        sites = await self._pool.run(find_sites, bug.trial, bug.verdict, *facts)
+        clues = Clues(explanation, bug.culprit, self._edit, list(self._reduction.passing))
+        sites = await self._pool.run(
+            find_sites, bug.trial, bug.verdict, clues, self._plan.all_sites
+        )
         self._bug = replace(self.bug, sites=sites)
 
     async def describe_trigger(self) -> None:

@@ -49,6 +49,7 @@ class Fingerprint:
     edit: str = ""  # the line of the compiler that edits the graph, and whose omission cures it
     is_edit_general: bool = False  # whether that line serves any operator
     has_several_results: bool = False  # whether one operator has, in a graph
+    formula: str = ""  # a name that all the equivalent spellings of the reduced case have
 
     @property
     def own_edit(self) -> str:
@@ -169,6 +170,12 @@ def _error(bug: Fingerprint) -> list[str]:
     return ["raised at", place, *bug.culprit, *bug.operator_kinds] if is_known else []
 
 
+def _equivalents(bug: Fingerprint) -> list[str]:
+    """Replace the reduced case by the class of the programs that compute the same."""
+    fault = bug.traits or ["wrong" if bug.is_mismatch else bug.complaint]
+    return ["equivalent to", bug.formula, *bug.culprit, *fault] if bug.formula else []
+
+
 class Projection(NamedTuple):
     """A part of a fingerprint that is enough to tell that two bugs of one compiler are the same."""
 
@@ -189,6 +196,7 @@ PROJECTIONS = (
     Projection("shared", lambda bug: [bug.shared_cause, *bug.culprit] if bug.shared_cause else []),
     Projection("edit", _edit),
     Projection("error", _error),
+    Projection("equivalents", _equivalents),
 )
 
 

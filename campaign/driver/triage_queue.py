@@ -19,10 +19,12 @@ from tensorhunt.compilers.sandbox import BrokenTarget, GpuIsFull, Setback
 from tensorhunt.compilers.trial import Target
 from tensorhunt.dashboards.bundle.reproducer import runnable_draft, runnable_reproducer
 from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.rewriters.formulas import class_name
 from tensorhunt.triage.cause import causes_among
 from tensorhunt.triage.findings import Bug, Finding
 from tensorhunt.triage.oracle.verdicts import Kind
 from tensorhunt.workarounds.pages import small_workaround
+from tensorhunt.workarounds.simpler import simpler_variants
 
 _MOST_WORKERS = 4  # for one reduction; more would mostly test candidates that are not needed
 _SAMPLING = 4  # a symptom is investigated again whenever its hits have grown this many times
@@ -210,6 +212,8 @@ class TriageQueue:
             follow_upstream=True,
             follow_witnesses=not self._config.repeatable,
             seconds=self._config.reduce.time,
+            simpler=simpler_variants,
+            name_formula=class_name,
             equivalent=small_workaround,
             witnesses=partial(self._witnesses, worker, cost),
             until_majority=True,

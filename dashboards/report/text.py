@@ -27,7 +27,7 @@ _SHARING = {
 _BY_EVIDENCE = {
     "raised": "{} raises the error",
     "omitted": "{}; it passes if what this does is left out",
-    "ran": "perhaps {}, which only the failing case runs",
+    "ran": "perhaps {}, which the failing case runs more than its passing neighbours do",
 }
 _DISPUTED_GRAPH = "ONNX leaves this behaviour open; the expected values are NumPy's."
 _DISPUTED_FUNCTION = "It takes a NaN or a signed overflow, which the compiler may treat otherwise."
@@ -84,6 +84,8 @@ def statements(bug: Bug) -> dict[str, str]:
     if bug.culprit:
         those = "it" if len(bug.culprit) == 1 else "them together"
         found["Culprit"] = f"{' + '.join(bug.culprit)} (disabling {those} cures it)"
+        if all(map(adapter_for(bug.trial.target.name).only_exposes, bug.culprit)):
+            found["Culprit"] = f"not known; disabling {' + '.join(bug.culprit)} only hides it"
     if explanation is None:
         return found
     if not bug.culprit and is_function:
@@ -140,6 +142,17 @@ def _stripped_lines(case: AnyCase) -> list[str]:
     return [line.strip() for line in text.splitlines()]
 
 
+def site_statements(bug: Bug) -> dict[str, str]:
+    """Say where in the compiler's own code the bug lies, and on what evidence."""
+    if not bug.site:
+        return {}
+    return {
+        "Site": _BY_EVIDENCE[bug.site.evidence].format(bug.site),
+        "Source": source_link(bug, bug.site),
+        "Other candidates": ", ".join(map(str, bug.sites[1:])),
+    }
+
+
 def facts(bug: Bug) -> dict[str, str]:
     """Describe where the bug lies, and how it was found, reduced and confirmed, by heading."""
     target, found = bug.trial.target, bug.finding.trial.case
@@ -149,9 +162,7 @@ def facts(bug: Bug) -> dict[str, str]:
     effort += "" if bug.minimal else " (not finished)"
     device = f"an interpreter, as {bug.interpreted}" if bug.interpreted else target.device
     said = {
-        "Site": _BY_EVIDENCE[bug.site.evidence].format(bug.site) if bug.site else "",
-        "Source": source_link(bug, bug.site) if bug.site else "",
-        "Other candidates": ", ".join(map(str, bug.sites[1:])),
+        **site_statements(bug),
         "Compiler": f"{target.name} {bug.finding.version} on {device}",
         "Options": ", ".join(f"{key}={value}" for key, value in options.items()),
         "Setup": str(target.setup or ""),

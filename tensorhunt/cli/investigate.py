@@ -175,10 +175,11 @@ def _quoted(first: "Divergence") -> str:
 
 
 def _explained(bug: "Bug") -> str:
-    from tensorhunt.dashboards.report.text import statements
+    from tensorhunt.dashboards.report.text import site_statements, statements
 
     hits, runs = bug.reproduced
-    said = {"Failure": bug.verdict.detail, **statements(bug), "Suspect": bug.doubt}
+    said = {"Failure": bug.verdict.detail, **statements(bug), **site_statements(bug)}
+    said["Suspect"] = bug.doubt
     said["Flaky"] = f"{hits} of {runs} fresh processes fail" if hits < runs else ""
     if bug.explanation and (first := bug.explanation.divergence):
         said["Fails at" if bug.verdict.failure else "First divergence"] += _quoted(first)

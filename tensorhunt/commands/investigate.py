@@ -26,25 +26,32 @@ from tensorhunt.graphs.errors import UserError
 from tensorhunt.reducers.faults import unfinished
 from tensorhunt.reducers.investigation import Investigation, Plan
 from tensorhunt.reducers.pool import ExecutorPool, local_pool
+from tensorhunt.rewriters.formulas import class_name
 from tensorhunt.triage.findings import Bug, Finding, make_finding, symptom
 from tensorhunt.triage.function.pieces.alone import module_alone
 from tensorhunt.triage.oracle.contrast import Divergence
 from tensorhunt.triage.oracle.verdicts import Verdict
 from tensorhunt.triage.registry import form_of, judge
 from tensorhunt.workarounds.pages import passing_original, small_workaround
+from tensorhunt.workarounds.simpler import simpler_variants
 
 # The verdict, and the bugs: first the case's own, then the others that its reduction met.
 Investigated = tuple[Verdict, list[Bug]]
 
 _plan = partial(
-    Plan, reproducer=runnable_reproducer, draft=runnable_draft, interruptions=(BrokenTarget,)
+    Plan,
+    simpler=simpler_variants,
+    name_formula=class_name,
+    reproducer=runnable_reproducer,
+    draft=runnable_draft,
+    interruptions=(BrokenTarget,),
 )
 
 
 def explain_locally(trial: AnyTrial, jobs: int = 1) -> Investigated:
     """Investigate a case without reducing it, so that the explanation names the user's nodes."""
     with local_pool(Executor, jobs) as pool:
-        return asyncio.run(_investigate(pool, trial, _plan(reduce=False)))
+        return asyncio.run(_investigate(pool, trial, _plan(reduce=False, all_sites=True)))
 
 
 def reduce_locally(

@@ -1,16 +1,23 @@
 """Take the fingerprint of a failure."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import AnyTrial
+from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.triage.fingerprint import Fingerprint, outline
 from tensorhunt.triage.oracle.messages import is_in_generated_code
 from tensorhunt.triage.oracle.verdicts import Verdict
 from tensorhunt.triage.registry import form_of
 from tensorhunt.triage.sites.edits import Edit
 from tensorhunt.triage.sites.errors import error_site
+
+NameFormula = Callable[[AnyCase], str]  # gives equivalent cases one name, or none
+
+
+def no_formula(case: AnyCase) -> str:
+    return ""
 
 
 def take_fingerprint(
@@ -20,6 +27,7 @@ def take_fingerprint(
     cures: Sequence[Sequence[str]],
     trigger: str = "",
     edit: Edit | None = None,
+    name_formula: NameFormula = no_formula,
 ) -> Fingerprint:
     """Run the experiments that a fingerprint needs. The first of the `cures` is the culprit."""
     case, target, form = trial.case, trial.target, form_of(trial.case)
@@ -45,6 +53,7 @@ def take_fingerprint(
         option_table=next(tables, ""),
         is_in_generated_code=bool(verdict.failure and is_in_generated_code(verdict.failure)),
         error_site=error_site(verdict.failure, target.name),
+        formula=name_formula(case),
         edit=edit.key if edit else "",
         is_edit_general=bool(edit and edit.is_general),
         has_several_results=any(len(operation.outputs) > 1 for operation in case.operations),

@@ -1,6 +1,7 @@
 """Put what is known of a failure together into the likeliest sites."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
@@ -14,46 +15,62 @@ from tensorhunt.triage.sites.errors import raising_frames, site_in_message, site
 from tensorhunt.triage.sites.lines import ranked_sites
 from tensorhunt.triage.sites.neighbours import record_spectrum
 
-MOST_SITES = 3
+_MOST_SITES = 3
 _MOST_OPERATIONS = 200  # of a case whose lines are recorded, which slows a compile down
 
 
+@dataclass(frozen=True)
+class Clues:
+    """What an investigation has found out before it looks for the sites."""
+
+    explanation: Explanation
+    culprit: Sequence[str]
+    edit: Edit | None
+    passing: Sequence[AnyCase]  # the reduction's latest candidates that pass
+
+
 def find_sites(
-    executor: Executor,
-    trial: AnyTrial,
-    verdict: Verdict,
-    explanation: Explanation,
-    culprit: Sequence[str],
-    edit: Edit | None,
-    passing: Sequence[AnyCase],
+    executor: Executor, trial: AnyTrial, verdict: Verdict, clues: Clues, is_thorough: bool
 ) -> tuple[Site, ...]:
     """List the likeliest sites, each in another function.
 
-    What has damaged a program comes before the check that has then objected to it.
+    What has damaged a program comes before the check that has then objected to it. Lines are
+    ranked if there is no other evidence, or in a thorough search, to fill the list.
     """
     name, failure = trial.target.name, verdict.failure
-    adapter, code = adapter_for(name), adapter_for(name).own_code
-    edited = [edit.frames[0].site("omitted")] if edit else []
-    frames = (frame for step in culprit for frame in explanation.trace.frames.get(step, ()))
-    of_culprit = [frame.site("omitted") for frame in frames if code.has(frame)]
-    if adapter.has_native_passes:
-        causes = (step for step in culprit if not adapter.only_exposes(step))
-        of_culprit = [Site(adapter.file_of_pass(step), step, None, "omitted") for step in causes]
+    adapter, of_culprit = adapter_for(name), _of_culprit(name, clues)
+    edited = [clues.edit.frames[0].site("omitted")] if clues.edit else []
     raised = [frame.site("raised") for frame in raising_frames(failure, name)] if failure else []
-    named = failure and (site_in_message(failure, name) or site_of_crash(explanation.backtrace))
+    backtrace = clues.explanation.backtrace
+    named = failure and (site_in_message(failure, name) or site_of_crash(backtrace))
     if named and named.file and named.file in (site.file for site in of_culprit):
         return (named,)
     known = _distinct([*edited, *raised[:1], *of_culprit[:2], *([named] if named else [])])
-    is_native = explanation.stage in adapter.native_stages or (
-        adapter.has_native_passes and bool(of_culprit)
+    is_native = clues.explanation.stage in adapter.native_stages or (
+        adapter.has_native_passes and of_culprit
     )
-    ran: list[Site] = []
-    if len(known) < MOST_SITES and code.is_declared and not is_native:
-        if len(trial.case.operations) <= _MOST_OPERATIONS:
-            stage = explanation.stage if trial.case.form == "function" else ""
-            spectrum = record_spectrum(executor, trial, stage, culprit, passing)
-            ran = ranked_sites(spectrum, code, (op.op for op in trial.case.operations))
-    return _distinct([*known, *ran[:1], *raised, *ran])[:MOST_SITES]
+    has_enough = len(known) >= (_MOST_SITES if is_thorough else 1)
+    ran = [] if is_native or has_enough else _by_lines(executor, trial, clues)
+    return _distinct([*known, *ran[:1], *raised, *ran])[:_MOST_SITES]
+
+
+def _of_culprit(compiler: str, clues: Clues) -> list[Site]:
+    """List the functions of the culprit, or name it if it is native code."""
+    adapter = adapter_for(compiler)
+    causes = [name for name in clues.culprit if not adapter.only_exposes(name)]
+    if adapter.has_native_passes:
+        return [Site(adapter.file_of_pass(name), name, None, "omitted") for name in causes]
+    frames = (frame for name in causes for frame in clues.explanation.trace.frames.get(name, ()))
+    return [frame.site("omitted") for frame in frames if adapter.own_code.has(frame)]
+
+
+def _by_lines(executor: Executor, trial: AnyTrial, clues: Clues) -> list[Site]:
+    code, operations = adapter_for(trial.target.name).own_code, trial.case.operations
+    if not code.is_declared or len(operations) > _MOST_OPERATIONS:
+        return []
+    stage = clues.explanation.stage if trial.case.form == "function" else ""
+    spectrum = record_spectrum(executor, trial, stage, clues.culprit, clues.passing)
+    return ranked_sites(spectrum, code, [operation.op for operation in operations])
 
 
 def _distinct(sites: Iterable[Site]) -> tuple[Site, ...]:

@@ -102,7 +102,7 @@ def _blamed(seen: Evidence) -> tuple[str, str]:
     if any(map(adapter.is_narrow, passes)):
         return " with ".join(passes), ""
     if site and site.evidence == "omitted" and site.function:
-        return site.function, ""
+        return site.function.rpartition("<locals>.")[2], ""
     switches = adapter.switches if isinstance(adapter, FunctionCompiler) else ()
     if any(name in switches for name in passes):
         return "", " with ".join(passes)
