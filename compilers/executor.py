@@ -1,6 +1,5 @@
 """Run trials, each in the sandbox of its target."""
 
-import json
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from threading import Event
@@ -8,7 +7,7 @@ from typing import Any, Self
 
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox import Sandbox
-from tensorhunt.compilers.tracing import Trace
+from tensorhunt.compilers.tracing import Execution, Trace
 from tensorhunt.compilers.trial import Outcome, Program, Target, Trial
 from tensorhunt.runner import watching
 from tensorhunt.runner.protocol import Reply
@@ -78,19 +77,18 @@ class Executor:
         """List the compiler's lines that edit the trial's graph, by key, each with its callers."""
         return Trace.read(self._watch(trial, "note_edits"), str).frames
 
-    def lines(self, trial: Trial[Any]) -> list[Frame]:
-        """List the compiler's own lines that run for a trial. A crash leaves none."""
-        notes = (text for kind, _, text in self._watch(trial, "note_lines") if kind == "lines")
-        return [
-            Frame(file, function, line, start)
-            for file, function, _, start, lines in json.loads(next(notes, "[]"))
-            for line in lines
-        ]
+    def execution(self, trial: Trial[Any], words: Sequence[str] = ()) -> Execution:
+        """Record the compiler's own lines that run for a trial. A crash leaves none."""
+        return Execution.read(self._watch(trial, "note_lines", words=words))
 
-    def _watch(self, trial: Trial[Any], probe: str) -> Sequence[tuple[str, str, str]]:
+    def _watch(
+        self, trial: Trial[Any], probe: str, **settings: Any
+    ) -> Sequence[tuple[str, str, str]]:
         adapter = adapter_for(trial.target.name)
         program = adapter.program_of(trial)
-        task = Probe(program.work, f"{watching.__name__}:{probe}", {"code": adapter.own_code})
+        task = Probe(
+            program.work, f"{watching.__name__}:{probe}", {"code": adapter.own_code, **settings}
+        )
         return self.sandbox(trial.target).run(program.doing(task), trial.case.inputs).notes
 
     def run_time(self, trial: Trial[Any]) -> float | None:

@@ -4,7 +4,7 @@ A probe is a function in a compiler's `backend/`. It runs around a program, and 
 """
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tensorhunt.runner.sites import Frame
@@ -48,3 +48,28 @@ class Trace:
                 if not steps or steps[-1].ir != ir:
                     steps.append(Step(name if steps else "input", ir))
         return Trace(steps, sources, passes, own, frames)
+
+
+@dataclass(frozen=True)
+class Execution:
+    """The lines of a compiler's own Python code that have run for one program."""
+
+    lines: Sequence[Frame] = ()  # in the order in which their functions were first called
+    callers: Mapping[str, set[str]] = field(default_factory=dict)  # by `Frame.name`
+    mentioning: Collection[str] = ()  # the functions that have one of the words that were asked for
+
+    @staticmethod
+    def read(notes: Iterable[tuple[str, str, str]]) -> "Execution":
+        lines: list[Frame] = []
+        callers: dict[str, set[str]] = {}
+        mentioning: set[str] = set()
+        rows = (row for kind, _, text in notes if kind == "lines" for row in json.loads(text))
+        for (file, function, _, start), numbers, names, mentions in rows:
+            lines += (Frame(file, function, number, start) for number in numbers)
+            callers[name := f"{file}:{function}"] = set(names)
+            mentioning |= {name} if mentions else set()
+        return Execution(lines, callers, mentioning)
+
+    def called_by(self, names: Collection[str]) -> set[str]:
+        """Name the functions that these have called."""
+        return {name for name, callers in self.callers.items() if not callers.isdisjoint(names)}

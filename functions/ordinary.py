@@ -5,16 +5,20 @@ from tensorhunt.functions.case import FunctionCase
 _SOURCES = {
     "torch": """\
 import torch
+import torch.nn.functional as F
 
 
-def f(x, y):
-    z = (x[1:] * 2 + y.t()).relu()
+def f(x, y, options):
+    rows, parts = x.size(0) - 1, []
+    for number in range(2):
+        parts.append(torch.sin(x[number : number + rows]) * options["scale"])
+    z = F.relu(parts[0] + parts[1] - y.t()) + torch.ones(x.shape[1], dtype=torch.float32)
     y.add_(1)
-    return z, z.sum(1).reshape(1, -1)
+    return z, z.sum(dim=1).reshape(1, -1)
 
 
 def inputs():
-    return torch.ones(4, 20), torch.ones(20, 3)
+    return torch.ones(4, 20), torch.ones(20, 3), {"scale": 2}
 """,
     "jax": """\
 import jax.numpy as jnp
@@ -34,4 +38,6 @@ def inputs():
 def ordinary_function(like: FunctionCase) -> FunctionCase:
     """Return it with the settings of another function, which change what the compiler runs."""
     dynamic = '\n\nCOMPILE = {"dynamic": True}\n' if like.has_dynamic_shapes else ""
-    return FunctionCase(_SOURCES[like.framework] + dynamic, like.framework, origin=like.origin)
+    gradients = "\nGRAD = True\n" if like.has_gradients and like.framework == "torch" else ""
+    source = _SOURCES[like.framework] + dynamic + gradients
+    return FunctionCase(source, like.framework, origin=like.origin)

@@ -215,11 +215,16 @@ class Investigation:
         reduction = self._reduction
         finished = await reduction.shrink_structure()
         await reduction.shrink_choices()
-        with_original_operators = reduction.trial.case
+        original, unsigned = (reduction.trial, reduction.verdict), self._bug
         finished = finished and await reduction.shrink_operators()
+        is_changed = reduction.trial.case is not original[0].case
         await self.identify()
+        if is_changed and self._bug.trigger.key and not await self._has_trigger(original[0]):
+            self._go_back_to(*original)  # the plainer operator has another fault of the same pass
+            self._bug = unsigned
+            await self.identify()
         known = self._fingerprint
-        operators = self._form.pattern_of(with_original_operators, known.traits, known.culprit)
+        operators = self._form.pattern_of(original[0].case, known.traits, known.culprit)
         cause = Cause(reduction.trial.target.label, replace(known, operators=operators))
         self._bug = replace(self._bug, causes=tuple(dict.fromkeys((*self._bug.causes, cause))))
         if finished and not self._plan.is_confirmed(self.bug):
@@ -235,11 +240,16 @@ class Investigation:
         await self.identify()
         may_have_drifted = reduction.may_drift and len(before.ops) == len(self.bug.ops)
         if may_have_drifted and set(before.signatures).isdisjoint(self._bug.signatures):
-            reduction.strays = {"drifted": (reduction.trial, reduction.verdict), **reduction.strays}
-            reduction.restart(before.trial, before.verdict)
+            self._go_back_to(before.trial, before.verdict)
             self._bug, self._cures, self._edit = before, cures, edit
             finished = await reduction.shrink_sizes()
         self._bug = replace(self._bug, minimal=finished)
+
+    def _go_back_to(self, trial: AnyTrial, verdict: Verdict) -> None:
+        """Undo a reduction that has drifted to another bug, and keep that as a further finding."""
+        reduction = self._reduction
+        reduction.strays = {"drifted": (reduction.trial, reduction.verdict), **reduction.strays}
+        reduction.restart(trial, verdict)
 
     async def reduce_as_pair(self) -> bool:
         """Shrink the case while an equivalent passes. Returns False if none does at the start."""

@@ -72,7 +72,7 @@ class Frame(Message):
         return f"{self.name}+{self.line if is_native else self.line - self.start}"
 
     def is_part_of(self, keys: Collection[str]) -> bool:
-        """Tell whether it has one of the keys, or follows such a line so closely as to be one edit."""
+        """Tell whether it has one of the keys, or follows so closely as to be of the same edit."""
         lines = range(self.line, self.line - _LINES_OF_AN_EDIT, -1)
         return any(replace(self, line=line).key in keys for line in lines)
 
@@ -84,13 +84,15 @@ class Frame(Message):
 class OwnCode(Message):
     """Says which Python code is a compiler's own, and what the parts of it do.
 
-    The first four fields are regular expressions, which are matched at the start of a frame's
+    The first six fields are regular expressions, which are matched at the start of a frame's
     `file:function`.
     """
 
     files: str = NOTHING
     helpers: str = NOTHING  # they serve any caller, so that the blame goes to the caller
     relays: str = NOTHING  # they raise what a checker, a C++ compiler or a kernel has found
+    validators: str = NOTHING  # they raise for an operator whose arguments are not valid
+    bookkeeping: str = NOTHING  # they infer shapes, cache or log, and seldom change a result
     general_edits: str = NOTHING  # they edit nodes of any operator, and so have many faults
     # The methods by which passes edit a graph, as in "torch.fx:Node.replace_all_uses_with".
     # With "=" at the end, the name stands for an assignment to that attribute.
@@ -105,6 +107,9 @@ class OwnCode(Message):
     def has(self, frame: Frame) -> bool:
         """Tell whether a frame is the compiler's own, and no mere helper."""
         return bool(re.match(self.files, frame.name)) and not re.match(self.helpers, frame.name)
+
+    def is_bookkeeping(self, frame: Frame) -> bool:
+        return bool(re.match(self.bookkeeping, frame.name))
 
     def is_general(self, frame: Frame) -> bool:
         return bool(re.match(self.general_edits, frame.name))

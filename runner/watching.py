@@ -145,21 +145,31 @@ def _lenient(real: Any) -> Any:
     return cleanup
 
 
-def note_lines(run: Run, code: OwnCode) -> None:
-    """Note each line of the compiler that runs, by function. This is a probe."""
+def note_lines(run: Run, code: OwnCode, words: Sequence[str]) -> None:
+    """Note each function of the compiler that runs, with its lines and its callers.
+
+    This is a probe. It also notes whether a function's code has one of the words.
+    """
     is_own = re.compile(code.files).match
-    seen: dict[int, set[int] | None] = {}  # by the id of a code object, which is slow to hash
-    codes: list[tuple[CodeType, dict[str, Any]]] = []  # with the names of their modules
+    # These go by the id of a code object, which is slow to hash.
+    functions: dict[int, tuple[CodeType, dict[str, Any]]] = {}  # with the names of their modules
+    lines: dict[int, set[int]] = {}
+    callers: dict[int, set[int]] = {}
 
     def on_call(frame: FrameType, event: str, argument: Any) -> Any:
-        if (number := id(frame.f_code)) not in seen:
+        if (number := id(frame.f_code)) not in functions:
+            functions[number] = frame.f_code, frame.f_globals
             module = str(frame.f_globals.get("__name__")).replace(".", "/")
-            seen[number] = set() if is_own(f"{module}.py") or is_own(f"{module}/") else None
-            codes.append((frame.f_code, frame.f_globals))
-        return None if seen[number] is None else on_line
+            is_function = frame.f_code.co_flags & inspect.CO_OPTIMIZED  # and not an import
+            if is_function and (is_own(f"{module}.py") or is_own(f"{module}/")):
+                lines[number], callers[number] = set(), set()
+        if number not in lines:
+            return None
+        callers[number].add(id(frame.f_back and frame.f_back.f_code))
+        return on_line
 
     def on_line(frame: FrameType, event: str, argument: Any) -> Any:
-        seen[id(frame.f_code)].add(frame.f_lineno)  # type: ignore[union-attr]
+        lines[id(frame.f_code)].add(frame.f_lineno)
         return on_line
 
     for tracer in (on_call, on_line) if code.shield else ():
@@ -169,9 +179,18 @@ def note_lines(run: Run, code: OwnCode) -> None:
         run()
     finally:
         sys.settrace(None)
-        rows = (
-            [*astuple(Frame.in_code(ran, names, ran.co_firstlineno)), sorted(filter(None, lines))]
-            for ran, names in codes
-            if (lines := seen[id(ran)]) and ran.co_flags & inspect.CO_OPTIMIZED  # no import
-        )
-        note("lines", "", json.dumps(list(rows)))
+        ran = {number: Frame.in_code(*functions[number], 0) for number in lines}
+        rows = [
+            (
+                astuple(frame),
+                sorted(filter(None, lines[number])),
+                [ran[caller].name for caller in callers[number] & ran.keys()],
+                _mentions(functions[number][0], words),
+            )
+            for number, frame in ran.items()
+        ]
+        note("lines", "", json.dumps(rows))
+
+
+def _mentions(code: CodeType, words: Sequence[str]) -> bool:
+    return any(isinstance(own, str) and own in words for own in (*code.co_names, *code.co_consts))

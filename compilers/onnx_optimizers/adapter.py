@@ -176,6 +176,7 @@ class OnnxSlim(OnnxOptimizer):
         files="onnxslim/",
         helpers=r".*/ir/(node|tensor)\.py|.*/(logger|util)/|onnxslim/core/pattern/__init__",
         relays=_CHECKS,
+        bookkeeping=r".*/(importers|exporters)/|.*(__str__|toposort)",
         general_edits=r".*fold_constants",
         edits=(
             *(f"{_SURGEON}:Node.erase", f"{_SURGEON}:Node.replace_all_uses_with"),

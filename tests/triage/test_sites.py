@@ -1,4 +1,4 @@
-"""Real bugs are traced to the compiler's own line, and are one bug exactly if they have one cause."""
+"""Real bugs are traced to the compiler's own line, and one cause makes one bug."""
 
 import asyncio
 from itertools import combinations
@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.tracing import Execution
 from tensorhunt.compilers.trial import Failure, Target, Trial
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.reducers.investigation import Investigation, Plan
@@ -43,7 +44,8 @@ ON_ONNXSLIM = {
     ),
     "transpose.scalar": ("(float x) => (float y) { y = Transpose<perm: ints = []>(x) }", {"x": 1}),
     "einsum.diagonal": (
-        '(float[1,1,2] x, float[1,1] w) => (float[1,2,1] y) { y = Einsum<equation="aac,be">(x, w) }',
+        "(float[1,1,2] x, float[1,1] w) => (float[1,2,1] y)"
+        ' { y = Einsum<equation="aac,be">(x, w) }',
         {"x": np.ones((1, 1, 2)), "w": [[1]]},
     ),
 }
@@ -127,14 +129,15 @@ def test_the_site_is_the_edit_or_the_frame_that_raised_or_else_a_lead(
     assert site.file.startswith("onnxslim/") and site.line
 
 
-def test_a_rule_has_one_bug_for_each_check_that_it_omits(executor):
-    def flattened(shape):
-        text = f"(float{list(shape)} x) => (float[{shape[0]},0] y) {{ y = Flatten(x) }}"
-        return Trial(case_from(text, x=np.zeros(shape)), Target.named("onnxscript"))
+def test_a_rule_has_one_bug_for_the_check_that_it_omits_whatever_the_message(executor):
+    def flattened(*shape):
+        text = f"(float{list(shape)} x) => (float[a,b] y) {{ y = Flatten(x) }}"
+        case = case_from(text, x=np.zeros(shape)).edited()
+        return explained(executor, Trial(case, Target.named("onnxscript")))
 
-    first, second = (explained(executor, flattened(shape)) for shape in ((0, 2, 0), (2, 0)[::-1]))
-    assert first.site.function == "Flatten2Reshape.check"
-    assert are_one_bug(first.signatures, second.signatures)
+    first, second = flattened(0, 2, 0), flattened(2, 0, 0, 0)
+    assert first.site.function == "Flatten2Reshape.check" and first.trigger.key == "empty"
+    assert first.verdict.complaint != second.verdict.complaint and first.id == second.id
 
 
 def test_a_native_pass_is_named_with_its_file(executor):
@@ -188,17 +191,26 @@ LINES = st.sets(
 def test_a_lead_is_a_line_that_the_failing_case_runs_and_some_passing_one_does_not(
     failing, near, far
 ):
-    sites = ranked_sites(Spectrum(list(failing), near, far), OwnCode("c"), [])
+    sites = ranked_sites(Spectrum(Execution(list(failing)), near, far), OwnCode("c"), [])
     telling = failing - set.intersection(*near, *far)
     assert sorted(site.function for site in sites) == sorted({line.function for line in telling})
     assert {*sites} <= {line.site("ran") for line in telling}
 
 
-def test_the_body_of_a_custom_operator_is_no_part_of_the_program():
-    case = FunctionCase((FUNCTIONS / "bugs/torch_custom_op_snapshot.py").read_text(), "torch")
-    assert [step.op for step in case.operations] == [
-        *("tanh", "add", "clone", "advance", "sum", "mul")
-    ]
+@pytest.mark.parametrize(
+    "registration",
+    [
+        '@torch.library.custom_op("own::roll", mutates_args=())\n{}',
+        '@torch.library.impl("own::roll", "cpu")\n{}',
+        '{}\nlibrary.impl("roll", inner, "CPU")',
+        '{}\ntorch.library.custom_op("own::roll", mutates_args=())(inner)',
+    ],
+)
+def test_the_body_of_a_custom_operator_is_no_part_of_the_program(registration):
+    inner, body = "def inner(x):\n    return x.flip(0)", "return torch.ops.own.roll(x).sum()"
+    for rest, ops in ((registration.format(inner), []), (inner, ["flip"])):
+        case = FunctionCase(source_of(body, "torch.ones(2)", rest=rest), "torch")
+        assert [step.op for step in case.operations] == ["roll", "sum", *ops]
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """Put what is known of a failure together into the likeliest sites."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -7,14 +8,21 @@ from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import AnyTrial
 from tensorhunt.graphs.forms import AnyCase
-from tensorhunt.runner.sites import Site
+from tensorhunt.runner.sites import Frame, Site
 from tensorhunt.triage.diagnose.explanation import Explanation
 from tensorhunt.triage.oracle.verdicts import Verdict
+from tensorhunt.triage.registry import form_of
 from tensorhunt.triage.sites.edits import Edit
-from tensorhunt.triage.sites.errors import raising_frames, site_in_message, site_of_crash
+from tensorhunt.triage.sites.errors import (
+    is_refused_argument,
+    raising_frames,
+    site_in_message,
+    site_of_crash,
+)
 from tensorhunt.triage.sites.lines import ranked_sites
 from tensorhunt.triage.sites.neighbours import record_spectrum
 
+_CALLED = re.compile(r"(\w{3,})\(")
 _MOST_SITES = 3
 _MOST_OPERATIONS = 200  # of a case whose lines are recorded, which slows a compile down
 
@@ -27,6 +35,9 @@ class Clues:
     culprit: Sequence[str]
     edit: Edit | None
     passing: Sequence[AnyCase]  # the reduction's latest candidates that pass
+
+    def functions_of(self, passes: Iterable[str]) -> list[Frame]:
+        return [frame for name in passes for frame in self.explanation.trace.frames.get(name, ())]
 
 
 def find_sites(
@@ -41,6 +52,9 @@ def find_sites(
     adapter, of_culprit = adapter_for(name), _of_culprit(name, clues)
     edited = [clues.edit.frames[0].site("omitted")] if clues.edit else []
     raised = [frame.site("raised") for frame in raising_frames(failure, name)] if failure else []
+    if failure and is_refused_argument(failure, name):  # so the culprit has passed it
+        own = {site.outermost for site in of_culprit}
+        raised.sort(key=lambda site: site.outermost not in own)
     backtrace = clues.explanation.backtrace
     named = failure and (site_in_message(failure, name) or site_of_crash(backtrace))
     if named and named.file and named.file in (site.file for site in of_culprit):
@@ -51,7 +65,7 @@ def find_sites(
     )
     has_enough = len(known) >= (_MOST_SITES if is_thorough else 1)
     ran = [] if is_native or has_enough else _by_lines(executor, trial, clues)
-    return _distinct([*known, *ran[:1], *raised, *ran])[:_MOST_SITES]
+    return _distinct([*known, *_distinct(raised)[:2], *ran, *raised])[:_MOST_SITES]
 
 
 def _of_culprit(compiler: str, clues: Clues) -> list[Site]:
@@ -60,7 +74,7 @@ def _of_culprit(compiler: str, clues: Clues) -> list[Site]:
     causes = [name for name in clues.culprit if not adapter.only_exposes(name)]
     if adapter.has_native_passes:
         return [Site(adapter.file_of_pass(name), name, None, "omitted") for name in causes]
-    frames = (frame for name in causes for frame in clues.explanation.trace.frames.get(name, ()))
+    frames = clues.functions_of(causes if len(causes) == 1 else ())  # several only hide a fault
     return [frame.site("omitted") for frame in frames if adapter.own_code.has(frame)]
 
 
@@ -69,8 +83,20 @@ def _by_lines(executor: Executor, trial: AnyTrial, clues: Clues) -> list[Site]:
     if not code.is_declared or len(operations) > _MOST_OPERATIONS:
         return []
     stage = clues.explanation.stage if trial.case.form == "function" else ""
-    spectrum = record_spectrum(executor, trial, stage, clues.culprit, clues.passing)
-    return ranked_sites(spectrum, code, [operation.op for operation in operations])
+    of_culprit = [name.rpartition("aten.")[2] for name in clues.culprit if "aten." in name]
+    words = of_culprit or _unusual_words(trial.case)
+    spectrum = record_spectrum(executor, trial, stage, clues.culprit, clues.passing, words)
+    functions = [*clues.functions_of(clues.culprit), *(clues.edit.frames[:1] if clues.edit else ())]
+    return ranked_sites(spectrum, code, words, functions)
+
+
+def _unusual_words(case: AnyCase) -> list[str]:
+    """List the operators, classes and functions that a case names, and an ordinary one does not."""
+
+    def words(of: AnyCase | None) -> set[str]:
+        return {*_CALLED.findall(str(of)), *(op.op for op in of.operations)} if of else set()
+
+    return sorted(words(case) - words(form_of(case).ordinary_case(case)))
 
 
 def _distinct(sites: Iterable[Site]) -> tuple[Site, ...]:

@@ -31,6 +31,12 @@ def raising_frames(failure: Failure, compiler: str) -> list[Frame]:
     return []
 
 
+def is_refused_argument(failure: Failure, compiler: str) -> bool:
+    """Tell whether an operator has only refused what its caller has passed to it."""
+    innermost = (frame for raised in failure.raises for frame in raised.frames[:1])
+    return any(re.match(adapter_for(compiler).own_code.validators, f.name) for f in innermost)
+
+
 def site_in_message(failure: Failure, compiler: str) -> Site | None:
     """Find the check, the converter or the kernel that a native compiler names in its message."""
     text = f"{failure.message}\n{failure.log if failure.kind == 'crash' else ''}"

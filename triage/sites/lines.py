@@ -6,43 +6,52 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from tensorhunt.compilers.tracing import Execution
 from tensorhunt.runner.sites import Frame, OwnCode, Site
 
 # A line's suspicion starts at 1, and is multiplied by one of these for each passing run of it.
 _BY_NEIGHBOUR, _BY_UNRELATED = 0.5, 0.1
-_NAMED_FOR_OPERATOR = 4  # the factor for a function that has the name of one of the operators
+# A function's score is multiplied by these, if it is named for one of the case's words, if
+# its code has one, if the culprit has called it, and if it only keeps the books.
+_NAMED, _MENTIONING, _CALLED, _BOOKKEEPING = 4, 2, 8, 0.2
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_NO_NAMES = {"aten", "prims", "torch", "self", "op", "view", "write", "constant"}
+_NO_NAMES = {"aten", "prims", "torch", "tensor", "op", "view", "write", "constant"}
 
 
 @dataclass(frozen=True)
 class Spectrum:
     """The compiler's lines that have run for a failing trial, and for some that pass."""
 
-    failing: Sequence[Frame]  # in the order in which their functions were first called
+    failing: Execution
     neighbours: Sequence[Collection[Frame]]  # each differs from the failing trial in one respect
     unrelated: Sequence[Collection[Frame]]  # an ordinary program, and the stages that are right
 
 
-def ranked_sites(spectrum: Spectrum, code: OwnCode, operators: Iterable[str]) -> list[Site]:
+def ranked_sites(
+    spectrum: Spectrum, code: OwnCode, case_words: Iterable[str], culprit: Collection[Frame] = ()
+) -> list[Site]:
     """List the most suspicious line of each function, the most suspicious function first.
 
-    A function counts for more the more of such lines it has, and if it is named for an operator.
+    A function counts for more the more of such lines it has. `culprit` has its own functions.
     """
     suspicion: dict[tuple[str, str], dict[Frame, float]] = defaultdict(dict)
-    for frame in filter(code.has, spectrum.failing):
+    for frame in filter(code.has, spectrum.failing.lines):
         near = sum(frame in lines for lines in spectrum.neighbours)
         far = sum(frame in lines for lines in spectrum.unrelated)
         if near + far < len(spectrum.neighbours) + len(spectrum.unrelated):
             suspicion[frame.site("ran").outermost][frame] = _BY_NEIGHBOUR**near * _BY_UNRELATED**far
-    names = [words for words in map(_words, operators) if words]
+    names = [words for words in map(_words, case_words) if words]
+    called = spectrum.failing.called_by({frame.name for frame in culprit})
 
     def score(lines: dict[Frame, float]) -> float:
         most = max(lines.values())
-        own = _words(next(iter(lines)).function.partition(".<locals>")[0])
-        is_named = any(_is_in(words, own) for words in names)
-        weight = math.log2(1 + sum(value / most for value in lines.values()))
-        return most * weight * (_NAMED_FOR_OPERATOR if is_named else 1)
+        first = next(iter(lines))
+        own = _words(first.function.partition(".<locals>")[0])
+        total = most * math.log2(1 + sum(value / most for value in lines.values()))
+        total *= _NAMED if any(_is_in(words, own) for words in names) else 1
+        total *= _MENTIONING if any(f.name in spectrum.failing.mentioning for f in lines) else 1
+        total *= _CALLED if any(frame.name in called for frame in lines) else 1
+        return total * (_BOOKKEEPING if code.is_bookkeeping(first) else 1)
 
     ranked = sorted(suspicion.values(), key=score, reverse=True)
     return [max(lines, key=lines.__getitem__).site("ran") for lines in ranked]

@@ -23,6 +23,7 @@ def record_spectrum(
     stage: str,
     culprit: Sequence[str],
     passing: Sequence[AnyCase],
+    words: Sequence[str],
 ) -> Spectrum:
     """Compile as far as the first stage that fails. `passing` has a reduction's neighbours."""
     adapter, unrelated = adapter_for(trial.target.name), []
@@ -38,8 +39,12 @@ def record_spectrum(
     if culprit and not any(map(adapter.only_exposes, culprit)):
         unrelated.append(trial.without(culprit))
     executor.run(trial)  # so that what the compiler does only once is not counted
-    far, near = ([set(executor.lines(t)) for t in trials] for trials in (unrelated, neighbours))
-    return Spectrum(executor.lines(trial), list(filter(None, near)), list(filter(None, far)))
+    far, near = (
+        [set(executor.execution(t).lines) for t in trials] for trials in (unrelated, neighbours)
+    )
+    return Spectrum(
+        executor.execution(trial, words), list(filter(None, near)), list(filter(None, far))
+    )
 
 
 def _without_one_operation(executor: Executor, trial: AnyTrial) -> Iterator[AnyCase]:
