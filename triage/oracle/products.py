@@ -24,7 +24,7 @@ RUNTIME = "onnxruntime"
 def product_of(executor: Executor, trial: Trial[Any]) -> Product | None:
     """Make the model that the trial's compiler passes on to the runtime, if it makes one."""
     program = adapter_for(trial.target.name).product(trial)
-    return program and executor.sandbox(trial.target).run(program, trial.case.inputs).reply
+    return executor.sandbox(trial.target).run(program, trial.case.inputs).reply if program else None
 
 
 def fault_of_runtime(
