@@ -7,7 +7,7 @@ one gives a bug its id, so the parts of an existing projection must never change
 import hashlib
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from tensorhunt.graphs.errors import UserError
@@ -21,7 +21,14 @@ if TYPE_CHECKING:
 _SIMPLE_FUSION = 3  # operators; it has so few conditions that wrong values and shapes are one fault
 _FORMULA = 4  # a reduced graph needs so many operators only where a whole formula is fused
 _LONGEST_OUTLINE = 200
-_KINDS = re.compile(r"^(Reduce|Arg(?=M)|scatter(?=[_-]))\w*")
+# The operators that match one of these share their code in most compilers.
+_KINDS = {
+    r"Reduce[A-Za-z12]+": "Reduce",
+    r"^scatter_mul$": "scatter",
+    r"^(var|std)(_mean)?$": "var",
+    r"(?<=[a-z])[123]d(_with_indices)?$": "",  # a pool or a convolution of any rank
+    r"^(eye|arange|linspace|tensor|scalar_tensor)$": "constant",
+}
 WRONG_ACCESS = "wrong memory access"  # a trait
 
 
@@ -58,8 +65,9 @@ class Fingerprint:
 
     @property
     def operator_kinds(self) -> list[str]:
-        """The operators, of which those that share their code in any compiler count as one."""
-        return sorted({_KINDS.sub(r"\1", label) for label in self.operators.labels})
+        """The kinds of its operators, without the constants that they read."""
+        kinds = set(map(_kind, self.operators.labels))
+        return sorted(kinds - {"constant"} or kinds)
 
     @property
     def is_mismatch(self) -> bool:
@@ -109,6 +117,12 @@ def _trigger(bug: Fingerprint) -> list[str]:
     if any(map(adapter.is_narrow, passes)):
         passes = [min(adapter.names_of_pass(name), key=len) for name in bug.narrow_cure or passes]
     return [*passes, bug.trigger] if bug.trigger else []
+
+
+def _trigger_by_kind(bug: Fingerprint) -> list[str]:
+    """Name the trigger by the kind of its operator, where that differs from the operator."""
+    kind = _kind(bug.trigger)
+    return _trigger(replace(bug, trigger=kind)) if kind != bug.trigger else []
 
 
 def _reduced_case(bug: Fingerprint) -> list[str]:
@@ -170,6 +184,18 @@ def _error(bug: Fingerprint) -> list[str]:
     return ["raised at", place, *bug.culprit, *bug.operator_kinds] if is_known else []
 
 
+def _kinds(bug: Fingerprint) -> list[str]:
+    """Keep the kinds of operator that a function's wrong result cannot do without."""
+    applies = bug.form == "function" and bug.is_mismatch and bug.operator_kinds
+    return ["kinds", *bug.manner, *bug.culprit, *bug.operator_kinds] if applies else []
+
+
+def _kind(operator: str) -> str:
+    for pattern, kind in _KINDS.items():
+        operator = re.sub(pattern, kind, operator)
+    return operator
+
+
 def _equivalents(bug: Fingerprint) -> list[str]:
     """Replace the reduced case by the class of the programs that compute the same."""
     fault = bug.traits or ["wrong" if bug.is_mismatch else bug.complaint]
@@ -197,6 +223,8 @@ PROJECTIONS = (
     Projection("edit", _edit),
     Projection("error", _error),
     Projection("equivalents", _equivalents),
+    Projection("kinds", _kinds),
+    Projection("trigger", _trigger_by_kind, decides=True, digits=20),
 )
 
 

@@ -34,9 +34,8 @@ _BOOKKEEPING = (
     r".*(__init__$|cache|_log|log_(?!softmax|sigmoid)|debug)",
 )
 _GENERAL_EDITS = (
-    r"torch/_inductor/(fx_passes/reinplace|constant_folding)\.py",
+    r"(?!torch/_inductor/fx_passes/)|torch/_inductor/fx_passes/reinplace\.py",
     r".*:(remove_noop_ops|constant_fold_uniform_value|decompose_\w+|view_to_reshape)\b",
-    r"torch/(_functorch|_dynamo|_?export|fx)/",
 )
 _NODE = "torch.fx:Node"
 

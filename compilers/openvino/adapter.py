@@ -70,7 +70,7 @@ class OpenVino(PyTorchFrontEnd):
     pass_probe = f"{__package__}.backend.passes:probe"
     has_native_passes, native_stages = True, ("openvino",)
     sites_in_messages = (
-        rf"(?s)-- (?P<function>[\w.]+)(?:-\d+)? with a message:.*{_CHECK}",
+        rf"(?s)-- (?P<function>\w+(?:\.\w+)?)\S* with a message:.*{_CHECK}",
         rf"(?s)\[(?P<function>[\w:]+)\] END: node: .*{_CHECK}",
         rf"(?s).*{_CHECK}",
     )

@@ -129,15 +129,22 @@ def test_the_site_is_the_edit_or_the_frame_that_raised_or_else_a_lead(
     assert site.file.startswith("onnxslim/") and site.line
 
 
-def test_a_rule_has_one_bug_for_the_check_that_it_omits_whatever_the_message(executor):
-    def flattened(*shape):
-        text = f"(float{list(shape)} x) => (float[a,b] y) {{ y = Flatten(x) }}"
-        case = case_from(text, x=np.zeros(shape)).edited()
-        return explained(executor, Trial(case, Target.named("onnxscript")))
+def test_a_rule_has_one_bug_for_a_check_that_it_omits_with_any_kind_of_reduction(executor):
+    def reduced_twice(op):
+        text = f"""(float[2,3] x) => (float[a] y) <int64[1] first = {{0}}, int64[1] last = {{1}}> {{
+            r = {op}(x, first) y = {op}<keepdims=0>(r, last) }}"""
+        case = case_from(text, x=np.ones((2, 3))).edited()
+        return explained(executor, Trial(case, Target.named("onnxsim")))
 
-    first, second = flattened(0, 2, 0), flattened(2, 0, 0, 0)
-    assert first.site.function == "Flatten2Reshape.check" and first.trigger.key == "empty"
-    assert first.verdict.complaint != second.verdict.complaint and first.id == second.id
+    bugs = {f"keepdims.{op}": reduced_twice(op) for op in ("ReduceMax", "ReduceSum")}
+    assert [bug.trigger.key for bug in bugs.values()] == [f"{n[9:]}.keepdims" for n in bugs]
+    assert_one_bug_for_each_stem(bugs)
+
+
+def test_the_site_of_a_rule_is_its_condition(executor):
+    case = case_from("(float[0,2,0] x) => (float[a,b] y) { y = Flatten(x) }", x=np.zeros((0, 2, 0)))
+    bug = explained(executor, Trial(case.edited(), Target.named("onnxscript")))
+    assert (bug.site.function, bug.trigger.key) == ("Flatten2Reshape.check", "empty")
 
 
 def test_a_native_pass_is_named_with_its_file(executor):
@@ -164,7 +171,7 @@ def test_a_native_pass_is_named_with_its_file(executor):
             "OpConversionFailure: Check 'false' failed at src/frontends/report.cpp:150:\n"
             "-- aten.index_fill.int_Scalar with a message:\n"
             "Check 'merge(a, b)' failed at src/core/src/op/util/scatter.cpp:40:\nGot: f16 and: f32",
-            "aten.index_fill.int_Scalar (src/core/src/op/util/scatter.cpp:40)",
+            "aten.index_fill (src/core/src/op/util/scatter.cpp:40)",
         ),
         ("iree", "CompileError: 'linalg.scatter' op mismatch in shape", "linalg.scatter"),
         ("executorch", "RuntimeError: aten::gather.out: Check failed (a == b)", "aten::gather.out"),

@@ -7,8 +7,8 @@ from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import AnyTrial
 from tensorhunt.runner.sites import Frame
-from tensorhunt.triage.oracle.verdicts import Verdict, is_cured
-from tensorhunt.triage.registry import judge
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, is_cured
+from tensorhunt.triage.registry import form_of, judge
 
 _MOST_TRIED = 6
 
@@ -28,22 +28,25 @@ class Edit:
 def find_edit(
     executor: Executor, trial: AnyTrial, verdict: Verdict, culprit: Sequence[str]
 ) -> Edit | None:
-    """Leave out each edit that the culprit makes, or with no culprit each one that is made.
+    """Leave out each edit that the culprit makes, or else each that an ordinary program lacks.
 
     Of those that cure it the last is blamed, since the others only lead up to it. A narrow culprit
-    is a single edit already.
+    is a single edit already, and an error without a culprit has the frame that raised it.
     """
     adapter = adapter_for(trial.target.name)
-    if not adapter.own_code.edits or any(map(adapter.is_narrow, culprit)):
+    is_located = any(map(adapter.is_narrow, culprit)) or (verdict.failure and not culprit)
+    if is_located or not adapter.own_code.edits or not (made := executor.edits(trial)):
         return None
-    made = executor.edits(trial)
-    others = executor.edits(trial.without(culprit)) if made and culprit else {}
-    suspects = [key for key in reversed(list(made)) if key not in others]
-    cures = (key for key in suspects[:_MOST_TRIED] if omission_cures(executor, trial, verdict, key))
-    if not (key := next(cures, "")):
-        return None
-    return Edit(made[key], adapter.own_code.is_general(made[key][0]))
+    ordinary = form_of(trial.case).ordinary_case(trial.case)
+    passing = trial.without(culprit) if culprit else ordinary and trial.on(ordinary)
+    others = executor.edits(passing) if passing else {}
+    for key in [key for key in reversed(list(made)) if key not in others][:_MOST_TRIED]:
+        if omission_cures(executor, trial, verdict, key):
+            return Edit(made[key], adapter.own_code.is_general(made[key][0]))
+    return None
 
 
 def omission_cures(executor: Executor, trial: AnyTrial, verdict: Verdict, key: str) -> bool:
-    return is_cured(verdict, judge(executor, trial.choosing(omitted=[key])))
+    """Tell whether it passes without an edit. It is no cure if the compiler then declines it."""
+    without = judge(executor, trial.choosing(omitted=[key]))
+    return is_cured(verdict, without) and without.kind is not Kind.UNSUPPORTED
