@@ -27,7 +27,8 @@ from tensorhunt.graphs.onnx_io import to_model
 from tensorhunt.graphs.reference import evaluate
 from tensorhunt.graphs.scope import Scope
 from tensorhunt.graphs.tensors import portable
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.reducers.pool import local_pool
 from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.dedup.recognition import recognize

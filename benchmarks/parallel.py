@@ -21,7 +21,8 @@ from tensorhunt.commands.functions import open_function
 from tensorhunt.commands.inputs import GivenCase
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.sandbox.environment import cache_folder
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.reducers.pool import local_pool
 from tensorhunt.reducers.script import ScriptReduction
 from tensorhunt.reducers.script.failure import FailureSpec

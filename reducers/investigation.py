@@ -3,13 +3,13 @@
 import math
 import time
 import traceback
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 from tensorhunt.compilers.registry import adapter_for
-from tensorhunt.compilers.trial import AnyTrial, Program, Target
+from tensorhunt.compilers.trial import AnyTrial
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.reducers.culprit import Passes
@@ -17,12 +17,12 @@ from tensorhunt.reducers.faults import unfinished
 from tensorhunt.reducers.function import FunctionReduction
 from tensorhunt.reducers.function.counterpart import Sharing, ask_counterpart
 from tensorhunt.reducers.graph import GraphReduction
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.reducers.pool import ExecutorPool
-from tensorhunt.reducers.reduction import FindSimpler, Reduction
+from tensorhunt.reducers.reduction import Reduction
 from tensorhunt.triage.cause import Cause
 from tensorhunt.triage.dedup.builds import compare_builds, passes_on
-from tensorhunt.triage.dedup.fingerprinting import NameFormula, no_formula, take_fingerprint
-from tensorhunt.triage.dedup.index import BugIndex
+from tensorhunt.triage.dedup.fingerprinting import take_fingerprint
 from tensorhunt.triage.dedup.recognition import recognize
 from tensorhunt.triage.diagnose.confirmation import (
     ask_witnesses,
@@ -34,7 +34,7 @@ from tensorhunt.triage.diagnose.confirmation import (
     reproduce_by_script,
 )
 from tensorhunt.triage.diagnose.explanation import explain, wrong_elements
-from tensorhunt.triage.diagnose.gpu import GpuRun, doubt_from_gpu
+from tensorhunt.triage.diagnose.gpu import doubt_from_gpu
 from tensorhunt.triage.diagnose.scripts import first_failing_draft, users_settings
 from tensorhunt.triage.findings import DRAFT_STYLES, Bug, Finding, make_finding
 from tensorhunt.triage.fingerprint import Fingerprint
@@ -53,38 +53,6 @@ _REDUCTIONS: Mapping[str, type[Reduction[Any]]] = {  # by form
 }
 _MISS_CHANCE = 0.05  # that a flaky candidate is taken for a passing one
 _MOST_STRAYS = 3
-
-# Looks for a case that computes what a failing one does, and passes.
-FindEquivalent = Callable[[ExecutorPool, AnyTrial, Verdict], Awaitable[AnyCase | None]]
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Says how far an investigation goes, and what it may use. Each command has its own."""
-
-    known: BugIndex = field(default_factory=BugIndex)  # it stops at a duplicate of these
-    is_confirmed: Callable[[Bug], bool] = lambda bug: False  # if so, it stops once it is signed
-    follow_upstream: bool = False  # whether an earlier failure in the case takes its place
-    reduce: bool = True
-    seconds: float = math.inf  # for the reduction
-    simpler: FindSimpler | None = None  # offers the reduction variants with fewer operations
-    name_formula: NameFormula = no_formula
-    all_sites: bool = False  # whether to rank the compiler's lines even if a site is known
-    equivalent: FindEquivalent | None = None
-    as_pair: bool = False  # whether an equivalent must pass after every step of the reduction
-    witnesses: Callable[[Bug], Sequence[Target]] = lambda bug: ()  # the others, the best first
-    follow_witnesses: bool = False  # whether a witness's own failure is a further finding
-    until_majority: bool = False  # whether to stop asking them once half have passed
-    builds: Sequence[Target] = ()  # other builds of the compiler, to compare it with
-    # These write the bug's `repro.py`, by which it is confirmed, and the script of its draft.
-    # A plan that leads to no bundle has neither, and confirms the bug in a fresh sandbox.
-    reproducer: Callable[[Bug], Program] | None = None
-    draft: Callable[[Bug], Program] | None = None
-    # Runs a bug that was found on an interpreter on a real GPU, if one is at hand.
-    on_gpu: Callable[[Bug], Awaitable[GpuRun | None]] | None = None
-    interruptions: tuple[type[Exception], ...] = ()  # errors that the caller deals with
-    on_progress: Callable[[int], None] = lambda length: None
-    on_reduced: Callable[[], None] = lambda: None
 
 
 class Investigation:
@@ -195,7 +163,7 @@ class Investigation:
         self._was_marginal |= hits > 0 and all(verdict.is_marginal for verdict in again)
         if self._was_marginal and not reduction.verdict.is_marginal:
             reduction.restart(reduction.trial, replace(reduction.verdict, is_marginal=True))
-        if again and again[0].failure and not reduction.verdict.failure.raises:  # type: ignore[union-attr]
+        if again and (failure := reduction.verdict.failure) and not failure.raises:
             reduction.restart(reduction.trial, again[0])  # a journal does not keep its frames
         if not hits:
             self._bug = replace(self._bug, doubt=f"it did not happen again in {runs} runs")
@@ -280,17 +248,11 @@ class Investigation:
             trigger = await self._isolate_trigger(culprit)
             trial, verdict = reduction.trial, reduction.verdict
         is_same = bug.is_signed and culprit == bug.culprit
-        edit = self._edit
-        if not is_same or (edit and not await run(omission_cures, trial, verdict, edit.key)):
-            self._edit = await run(find_edit, trial, verdict, culprit)
+        is_same = await self._update_edit(culprit, has_same_culprit=is_same) and is_same
         facts = self._cures, trigger.key, self._edit, self._plan.name_formula
         found = await run(take_fingerprint, trial, verdict, *facts)
         signatures, causes = [*found.signatures], [Cause(trial.target.label, found)]
-        if (
-            is_same_bug := is_same
-            and edit in (None, self._edit)
-            and set(found.manner) >= set(self._fingerprint.manner)
-        ):
+        if is_same_bug := is_same and set(found.manner) >= set(self._fingerprint.manner):
             signatures += bug.signatures  # those of the larger case stay valid
             causes += bug.causes
         builds, is_flaky = self._plan.builds, reduction.attempts > 1
@@ -303,6 +265,15 @@ class Investigation:
             builds=await run(compare_builds, trial, verdict, builds, is_flaky) if builds else {},
         )
         await self._ask_counterpart(is_same_bug)
+
+    async def _update_edit(self, culprit: Passes, *, has_same_culprit: bool) -> bool:
+        """Find the edit to blame as the case stands. Returns False if it was another before."""
+        run, failing, before = self._pool.run, self.bug, self._edit
+        trial, verdict = failing.trial, failing.verdict
+        is_stale = before and not await run(omission_cures, trial, verdict, before.key)
+        if is_stale or not has_same_culprit:
+            self._edit = await run(find_edit, trial, verdict, culprit)
+        return before in (None, self._edit)
 
     async def _ask_counterpart(self, is_same_bug: bool) -> None:
         """Sign the bug as the counterpart's if that shares it, or has shared it in a larger case.

@@ -4,7 +4,8 @@ import asyncio
 
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.trial import Trial
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.reducers.pool import ExecutorPool, local_pool
 from tensorhunt.triage.findings import make_finding
 from tensorhunt.triage.registry import judge

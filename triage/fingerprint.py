@@ -23,7 +23,7 @@ _FORMULA = 4  # a reduced graph needs so many operators only where a whole formu
 _LONGEST_OUTLINE = 200
 # The operators that match one of these share their code in most compilers.
 _KINDS = {
-    r"Reduce[A-Za-z12]+": "Reduce",
+    r"\bReduce[A-Za-z12]+": "Reduce",
     r"^scatter_mul$": "scatter",
     r"^(var|std)(_mean)?$": "var",
     r"(?<=[a-z])[123]d(_with_indices)?$": "",  # a pool or a convolution of any rank

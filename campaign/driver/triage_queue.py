@@ -18,7 +18,8 @@ from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox import BrokenTarget, GpuIsFull, Setback
 from tensorhunt.compilers.trial import Target
 from tensorhunt.dashboards.bundle.reproducer import runnable_draft, runnable_reproducer
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.rewriters.formulas import class_name
 from tensorhunt.triage.cause import causes_among
 from tensorhunt.triage.findings import Bug, Finding

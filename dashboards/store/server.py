@@ -9,14 +9,12 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from tensorhunt.dashboards.store.location import MLFLOW_SETTINGS, Location, redacted
 from tensorhunt.graphs.errors import UserError
 
 HOST = "127.0.0.1"
 _START_SECONDS = 120
-_ENTRY_POINT = f"[mlflow.app]\ntensorhunt = {__package__}.tracking.webapp:create_app\n"
 
 
 @contextmanager
@@ -31,8 +29,7 @@ def serving(location: Location, port: int) -> Iterator[subprocess.Popen[bytes]]:
     command = [sys.executable, "-P", "-m", "mlflow", "server", "--workers", "1"]
     command += ["--host", HOST, "--port", str(port), "--app-name", "tensorhunt"]
     command += ["--artifacts-destination", location.artifacts] if location.artifacts else []
-    with tempfile.TemporaryFile() as log, tempfile.TemporaryDirectory() as scratch:
-        settings["PYTHONPATH"] = _path_with_entry_point(Path(scratch))
+    with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(
             command,
             env={**MLFLOW_SETTINGS, **os.environ, **settings},
@@ -54,14 +51,6 @@ def serving(location: Location, port: int) -> Iterator[subprocess.Popen[bytes]]:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGTERM)
             process.wait()
-
-
-def _path_with_entry_point(folder: Path) -> str:
-    """Declare our application to MLflow, since the metadata of an editable install may be old."""
-    (metadata := folder / "tensorhunt_ui-0.dist-info").mkdir()
-    (metadata / "METADATA").write_text("Name: tensorhunt-ui\nVersion: 0\n")
-    (metadata / "entry_points.txt").write_text(_ENTRY_POINT)
-    return os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(folder)]))
 
 
 def _answers(port: int) -> bool:

@@ -24,7 +24,8 @@ from tensorhunt.dashboards.store.records import Sighting
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.graphs.errors import UserError
 from tensorhunt.reducers.faults import unfinished
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.reducers.pool import ExecutorPool, local_pool
 from tensorhunt.rewriters.formulas import class_name
 from tensorhunt.triage.findings import Bug, Finding, make_finding, symptom

@@ -20,7 +20,8 @@ from tensorhunt.dashboards.bundle.writing import write_bundle
 from tensorhunt.dashboards.store.location import Location
 from tensorhunt.dashboards.store.records import Sighting
 from tensorhunt.dashboards.store.tracking import BugStore, Experiment
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.triage.cause import Cause
 from tensorhunt.triage.dedup.fingerprinting import take_fingerprint
 from tensorhunt.triage.dedup.index import BugIndex

@@ -26,7 +26,8 @@ from tensorhunt.dashboards.store.listing import open_store, stored_bugs
 from tensorhunt.dashboards.store.location import Location
 from tensorhunt.dashboards.store.records import pick
 from tensorhunt.functions.case import FunctionCase
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.runner.sites import Site
 from tensorhunt.triage.findings import Bug, make_finding
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict

@@ -15,7 +15,8 @@ from tensorhunt.dashboards.report.diffs import pass_diffs
 from tensorhunt.dashboards.report.drawing import draw
 from tensorhunt.graphs.bounds import Bounds
 from tensorhunt.graphs.onnx_io.feeds import user_case
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.triage.diagnose.explanation import _own_check
 from tensorhunt.triage.findings import make_finding
 from tensorhunt.triage.oracle.contrast import contrast

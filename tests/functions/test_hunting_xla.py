@@ -23,7 +23,8 @@ from tensorhunt.functions.jax.calling import Jax
 from tensorhunt.reducers.function import spelling, tensors, tuples
 from tensorhunt.reducers.function.blame import find_cause
 from tensorhunt.reducers.function.draft import Draft
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.reducers.script.tree import key
 from tensorhunt.triage.cause import Cause
 from tensorhunt.triage.dedup.index import BugIndex

@@ -14,7 +14,8 @@ from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.dashboards.bundle.writing import write_bundle
 from tensorhunt.graphs.errors import InvalidNode, UserError
 from tensorhunt.graphs.onnx_io.arrays import to_npz
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.reducers.script.failure import FailureSpec
 from tensorhunt.reducers.search import Problem, Search, all_except
 from tensorhunt.triage.findings import make_finding

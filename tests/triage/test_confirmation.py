@@ -12,7 +12,8 @@ from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.dashboards.report.snippets import assertion, snippet
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.triage.diagnose.confirmation import on_filled_memory
 from tensorhunt.triage.findings import make_finding
 from tensorhunt.triage.oracle.verdicts import Kind

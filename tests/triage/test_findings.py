@@ -14,7 +14,8 @@ from tensorhunt.commands.inputs import open_model
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.dashboards.bundle.writing import bundle_files
 from tensorhunt.dashboards.report.templating import without_paths
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.dedup.recognition import recognize
 from tensorhunt.triage.diagnose.explanation import explain

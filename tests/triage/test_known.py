@@ -16,7 +16,8 @@ from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.generators import dense
 from tensorhunt.graphs.operators import OPERATORS
 from tensorhunt.graphs.scope import Scope
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.triage.cause import Cause
 from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.dedup.recognition import recognize

@@ -4,7 +4,8 @@ import asyncio
 from itertools import combinations
 
 from tensorhunt.compilers.trial import Target, Trial
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.triage.findings import make_finding
 from tensorhunt.triage.fingerprint import are_one_bug
 from tensorhunt.triage.registry import judge

@@ -25,7 +25,8 @@ from tensorhunt.dashboards.bundle.writing import write_bundle
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.graphs.bounds import Bounds
 from tensorhunt.graphs.onnx_io.arrays import from_npz
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.triage.findings import Bug, Finding, make_finding
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 from tensorhunt.triage.registry import judge

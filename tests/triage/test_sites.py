@@ -12,7 +12,8 @@ from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.tracing import Execution
 from tensorhunt.compilers.trial import Failure, Target, Trial
 from tensorhunt.functions.case import FunctionCase
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.rewriters.formulas import class_name
 from tensorhunt.runner.sites import Frame, OwnCode, Site
 from tensorhunt.triage.dedup.index import BugIndex

@@ -24,7 +24,8 @@ from tensorhunt.dashboards.store.location import Location
 from tensorhunt.dashboards.store.tracking import BugStore, Experiment
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.graphs.patterns import Pattern
-from tensorhunt.reducers.investigation import Investigation, Plan
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.triage.cause import causes_among
 from tensorhunt.triage.dedup.index import BugIndex
 from tensorhunt.triage.dedup.recognition import recognize
