@@ -11,7 +11,7 @@ from typing import Any
 from .messages import Message
 from .sites import Frame
 
-_MOST_CAUSES, _MOST_CHARACTERS, _MOST_FRAMES = 8, 8000, 30
+_MOST_CAUSES, _MOST_CHARACTERS, _MOST_FRAMES = 8, 8000, 150
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,8 @@ def find_sites(
     name, failure = trial.target.name, verdict.failure
     adapter, of_culprit = adapter_for(name), _of_culprit(name, clues)
     edited = [clues.edit.frames[0].site("omitted")] if clues.edit else []
-    raised = [frame.site("raised") for frame in raising_frames(failure, name)] if failure else []
+    stack = raising_frames(failure, name) if failure else []
+    raised = [frame.site("raised") for frame in stack]
     if failure and is_refused_argument(failure, name):  # so the culprit has passed it
         own = {site.outermost for site in of_culprit}
         raised.sort(key=lambda site: site.outermost not in own)
@@ -64,8 +65,8 @@ def find_sites(
         adapter.has_native_passes and of_culprit
     )
     has_enough = len(known) >= (_MOST_SITES if is_thorough else 1)
-    ran = [] if is_native or has_enough else _by_lines(executor, trial, clues)
-    return _distinct([*known, *_distinct(raised)[:2], *ran, *raised])[:_MOST_SITES]
+    ran = [] if is_native or has_enough else _by_lines(executor, trial, clues, stack)
+    return _distinct([*known, *(frame.site("raised") for frame in stack[:1]), *ran])[:_MOST_SITES]
 
 
 def _of_culprit(compiler: str, clues: Clues) -> list[Site]:
@@ -78,7 +79,9 @@ def _of_culprit(compiler: str, clues: Clues) -> list[Site]:
     return [frame.site("omitted") for frame in frames if adapter.own_code.has(frame)]
 
 
-def _by_lines(executor: Executor, trial: AnyTrial, clues: Clues) -> list[Site]:
+def _by_lines(
+    executor: Executor, trial: AnyTrial, clues: Clues, stack: Sequence[Frame]
+) -> list[Site]:
     code, operations = adapter_for(trial.target.name).own_code, trial.case.operations
     if not code.is_declared or len(operations) > _MOST_OPERATIONS:
         return []
@@ -87,7 +90,7 @@ def _by_lines(executor: Executor, trial: AnyTrial, clues: Clues) -> list[Site]:
     words = of_culprit or _unusual_words(trial.case)
     spectrum = record_spectrum(executor, trial, stage, clues.culprit, clues.passing, words)
     functions = [*clues.functions_of(clues.culprit), *(clues.edit.frames[:1] if clues.edit else ())]
-    return ranked_sites(spectrum, code, words, functions)
+    return ranked_sites(spectrum, code, words, culprit=functions, stack=stack)
 
 
 def _unusual_words(case: AnyCase) -> list[str]:

@@ -12,7 +12,7 @@ from tensorhunt.runner.sites import Frame, OwnCode, Site
 # A line's suspicion starts at 1, and is multiplied by one of these for each passing run of it.
 _BY_NEIGHBOUR, _BY_UNRELATED = 0.5, 0.1
 # A function's score is multiplied by these, if it is named for one of the case's words, if
-# its code has one, if the culprit has called it, and if it only keeps the books.
+# its code has one, if the culprit or the failing call has called it, and if it only keeps the books.
 _NAMED, _MENTIONING, _CALLED, _BOOKKEEPING = 4, 2, 8, 0.2
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NO_NAMES = {"aten", "prims", "torch", "tensor", "op", "view", "write", "constant"}
@@ -28,20 +28,28 @@ class Spectrum:
 
 
 def ranked_sites(
-    spectrum: Spectrum, code: OwnCode, case_words: Iterable[str], culprit: Collection[Frame] = ()
+    spectrum: Spectrum,
+    code: OwnCode,
+    case_words: Iterable[str],
+    culprit: Collection[Frame] = (),
+    stack: Collection[Frame] = (),
 ) -> list[Site]:
     """List the most suspicious line of each function, the most suspicious function first.
 
     A function counts for more the more of such lines it has. `culprit` has its own functions.
+    `stack` is an error's traceback, whose functions only handle the error from their lines on.
     """
     suspicion: dict[tuple[str, str], dict[Frame, float]] = defaultdict(dict)
+    raised_at = {frame.name: frame.line for frame in stack}
     for frame in filter(code.has, spectrum.failing.lines):
+        if frame.line > raised_at.get(frame.name, frame.line):
+            continue
         near = sum(frame in lines for lines in spectrum.neighbours)
         far = sum(frame in lines for lines in spectrum.unrelated)
         if near + far < len(spectrum.neighbours) + len(spectrum.unrelated):
             suspicion[frame.site("ran").outermost][frame] = _BY_NEIGHBOUR**near * _BY_UNRELATED**far
     names = [words for words in map(_words, case_words) if words]
-    called = spectrum.failing.called_by({frame.name for frame in culprit})
+    called = spectrum.failing.called_by({frame.name for frame in culprit}) | raised_at.keys()
 
     def score(lines: dict[Frame, float]) -> float:
         most = max(lines.values())
