@@ -10,9 +10,10 @@ from typing import Any, Literal
 
 from .messages import Message
 
-# "raised": it raised the error. "omitted": leaving out what it does cures the failure.
-# "ran": the failing case runs it, and its passing neighbours do not.
-Evidence = Literal["raised", "omitted", "ran"]
+# "edit": it edits the graph, and the case passes without that. "culprit": it is the code of the
+# pass whose removal cures the failure. "raised": it has raised the error. "ran": the failing case
+# runs it, and its passing neighbours do not.
+Evidence = Literal["edit", "culprit", "raised", "ran"]
 
 NOTHING = "(?!)"  # a regular expression that never matches
 _LINES_OF_AN_EDIT = 3

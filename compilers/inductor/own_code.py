@@ -12,7 +12,7 @@ _FILES = (
 _HELPERS = (
     r"torch/fx/(node|graph|graph_module|proxy|interpreter|traceback|immutable_collections)\.py",
     r"torch/fx/(_\w+\.py|passes/graph_transform_observer|experimental/recording)",
-    r"torch/_dynamo/(exc|eval_frame|logging|metrics_context|repro/\w+|backends/\w+|testing)\.py",
+    r"torch/_dynamo/(exc|eval_frame|external_utils|logging|metrics_context|repro/\w+|backends/\w+|testing)\.py",
     r"torch/_inductor/(pattern_matcher|virtualized|debug|metrics|config|exc|ops_handler)\.py",
     r"torch/_inductor/(cpu_vec_isa|runtime/compile_tasks|standalone_compile|__init__)",
     r"torch/utils/_sympy/interp\.py|.*\._?call_user_compiler$",

@@ -25,7 +25,8 @@ _INDEXING = {
 }
 _BY_EVIDENCE = {
     "raised": "The error is raised in {}.",
-    "omitted": "It passes if what {} does is left out.",
+    "edit": "It passes if the graph edit in {} is skipped.",
+    "culprit": "Its code is {}.",
 }
 
 
@@ -81,7 +82,7 @@ def _summary(bug: Bug, version: str) -> str:
 
 def _observations(bug: Bug) -> Iterator[str]:
     """Yield in Markdown what the experiments have shown. A mere lead is left out."""
-    adapter, explanation = adapter_for(bug.trial.target.name), bug.explanation
+    adapter = adapter_for(bug.trial.target.name)
     if bug.interpreted:
         yield github_markdown(f"It was found {adapter.interpreter_note(bug.interpreted)}.")
     if bug.on_gpu:
@@ -89,15 +90,7 @@ def _observations(bug: Bug) -> Iterator[str]:
     if bug.shared_with.get("inductor") is not None:
         alike = "fail in the same way" if bug.shared_with["inductor"] else "pass"
         yield f"Inductor's C++ kernels {alike}."
-    if (site := bug.site) and site.evidence in _BY_EVIDENCE:
-        address, name = source_link(bug, site), code_span(str(site))
-        yield _BY_EVIDENCE[site.evidence].format(f"[{name}]({address})" if address else name)
-    if bug.culprit and {*bug.culprit} <= {*getattr(adapter, "switches", ())}:
-        yield f"It passes with this setting: {code_span(adapter.switch(bug.culprit))}."
-    elif bug.culprit:
-        yield f"It passes with {joined([code_span(name) for name in bug.culprit])} disabled."
-    elif explanation and explanation.needs_optimizer and _has_levels(bug):
-        yield "It passes with the optimizations turned off."
+    yield from _blame(bug)
     if bug.trigger.needs:
         yield github_markdown(f"The failure depends on this: {bug.trigger}.")
     if bug.trigger.spares:
@@ -110,6 +103,24 @@ def _observations(bug: Bug) -> Iterator[str]:
     hits, runs = bug.reproduced
     if 0 < hits < runs:
         yield f"It failed in {hits} of {runs} runs."
+
+
+def _blame(bug: Bug) -> Iterator[str]:
+    """Yield in Markdown the site, and the passes without which the case passes."""
+    adapter, site, place = adapter_for(bug.trial.target.name), bug.site, ""
+    if site and site.evidence in _BY_EVIDENCE and (site.file or site.evidence != "culprit"):
+        address, name = source_link(bug, site), code_span(str(site))
+        place = _BY_EVIDENCE[site.evidence].format(f"[{name}]({address})" if address else name)
+    if site and place and site.evidence != "culprit":
+        yield place
+        place = ""
+    if bug.culprit and {*bug.culprit} <= {*getattr(adapter, "switches", ())}:
+        yield f"It passes with this setting: {code_span(adapter.switch(bug.culprit))}. {place}".strip()
+    elif bug.culprit:
+        names = joined([code_span(name) for name in bug.culprit])
+        yield f"It passes with {names} disabled. {place}".strip()
+    elif bug.explanation and bug.explanation.needs_optimizer and _has_levels(bug):
+        yield "It passes with the optimizations turned off."
 
 
 def _has_levels(bug: Bug) -> bool:

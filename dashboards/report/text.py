@@ -26,7 +26,8 @@ _SHARING = {
 }
 _BY_EVIDENCE = {
     "raised": "{} raises the error",
-    "omitted": "{}; it passes if what this does is left out",
+    "edit": "{}; it passes if this edit of the graph is skipped",
+    "culprit": "{}, the code of the culprit",
     "ran": "perhaps {}, which the failing case runs more than its passing neighbours do",
 }
 _DISPUTED_GRAPH = "ONNX leaves this behaviour open; the expected values are NumPy's."

@@ -38,7 +38,7 @@ from testkit.investigations import pool_of
 from tests.browser import browser_page
 
 WIDTH = 1366
-SITE = Site("core/optimizer/div_mul_fusion.cc", "DivMulFusion::Apply<T>", 77, "omitted")
+SITE = Site("core/optimizer/div_mul_fusion.cc", "DivMulFusion::Apply<T>", 77, "culprit")
 COLUMNS = ("status", "priority", "compiler", "verdict")
 expect.set_options(timeout=60_000)
 

@@ -86,7 +86,7 @@ def test_of_the_edits_that_cure_a_failure_the_last_is_its_site(replaced):
     import torch
 
     site = replaced.site
-    assert site.function.endswith("replace_no_op") and site.evidence == "omitted"
+    assert site.function.endswith("replace_no_op") and site.evidence == "edit"
     source = linecache.getline(f"{torch.__path__[0]}/../{site.file}", site.line)
     assert "replace_all_uses_with" in source and replaced.title.startswith("replace_no_op makes")
 
@@ -116,8 +116,8 @@ def test_one_edit_is_one_bug_whatever_it_leads_to_and_two_lines_of_a_pass_are_tw
 @pytest.mark.parametrize(
     ("name", "function", "evidence"),
     [
-        ("mask.read", "dead_node_elimination", "omitted"),
-        ("folding.top", "Graph.fold_constants", "omitted"),  # and not the check that objects
+        ("mask.read", "dead_node_elimination", "edit"),
+        ("folding.top", "Graph.fold_constants", "edit"),  # and not the check that objects
         ("transpose.scalar", "OnnxExporter.export_attributes", "raised"),
         ("einsum.diagonal", "EinsumHandler.infer_shape", "ran"),
     ],

@@ -111,7 +111,7 @@ def test_a_site_that_cures_it_replaces_a_broad_switch_but_a_mere_lead_does_not()
     )
     said = [
         str(title(replace(seen, site=Site("a.py", "remove_no_ops", 3, evidence))))
-        for evidence in ("omitted", "ran")
+        for evidence in ("edit", "ran")
     ]
     assert said == [
         "remove_no_ops makes x.sin() return int8 instead of float32",

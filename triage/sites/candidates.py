@@ -50,7 +50,7 @@ def find_sites(
     """
     name, failure = trial.target.name, verdict.failure
     adapter, of_culprit = adapter_for(name), _of_culprit(name, clues)
-    edited = [clues.edit.frames[0].site("omitted")] if clues.edit else []
+    edited = [clues.edit.frames[0].site("edit")] if clues.edit else []
     stack = raising_frames(failure, name) if failure else []
     raised = [frame.site("raised") for frame in stack]
     if failure and is_refused_argument(failure, name):  # so the culprit has passed it
@@ -65,7 +65,7 @@ def find_sites(
         adapter.has_native_passes and of_culprit
     )
     has_enough = len(known) >= (_MOST_SITES if is_thorough else 1)
-    ran = [] if is_native or has_enough else _by_lines(executor, trial, clues, stack)
+    ran = [] if is_native or has_enough else _by_lines(executor, trial, verdict, clues)
     return _distinct([*known, *(frame.site("raised") for frame in stack[:1]), *ran])[:_MOST_SITES]
 
 
@@ -74,14 +74,12 @@ def _of_culprit(compiler: str, clues: Clues) -> list[Site]:
     adapter = adapter_for(compiler)
     causes = [name for name in clues.culprit if not adapter.only_exposes(name)]
     if adapter.has_native_passes:
-        return [Site(adapter.file_of_pass(name), name, None, "omitted") for name in causes]
+        return [Site(adapter.file_of_pass(name), name, None, "culprit") for name in causes]
     frames = clues.functions_of(causes if len(causes) == 1 else ())  # several only hide a fault
-    return [frame.site("omitted") for frame in frames if adapter.own_code.has(frame)]
+    return [frame.site("culprit") for frame in frames if adapter.own_code.has(frame)]
 
 
-def _by_lines(
-    executor: Executor, trial: AnyTrial, clues: Clues, stack: Sequence[Frame]
-) -> list[Site]:
+def _by_lines(executor: Executor, trial: AnyTrial, verdict: Verdict, clues: Clues) -> list[Site]:
     code, operations = adapter_for(trial.target.name).own_code, trial.case.operations
     if not code.is_declared or len(operations) > _MOST_OPERATIONS:
         return []
@@ -90,6 +88,8 @@ def _by_lines(
     words = of_culprit or _unusual_words(trial.case)
     spectrum = record_spectrum(executor, trial, stage, clues.culprit, clues.passing, words)
     functions = [*clues.functions_of(clues.culprit), *(clues.edit.frames[:1] if clues.edit else ())]
+    raises = verdict.failure.raises if verdict.failure else ()
+    stack = [frame for raised in raises for frame in raised.frames]
     return ranked_sites(spectrum, code, words, culprit=functions, stack=stack)
 
 

@@ -40,7 +40,7 @@ def ranked_sites(
     `stack` is an error's traceback, whose functions only handle the error from their lines on.
     """
     suspicion: dict[tuple[str, str], dict[Frame, float]] = defaultdict(dict)
-    raised_at = {frame.name: frame.line for frame in stack}
+    raised_at = {frame.name: frame.line for frame in sorted(stack, key=lambda f: -f.line)}
     for frame in filter(code.has, spectrum.failing.lines):
         if frame.line > raised_at.get(frame.name, frame.line):
             continue

@@ -101,7 +101,7 @@ def _blamed(seen: Evidence) -> tuple[str, str]:
     passes = [name for name in seen.culprit if name not in seen.trigger.options]
     if any(map(adapter.is_narrow, passes)):
         return " with ".join(passes), ""
-    if site and site.evidence == "omitted" and site.function:
+    if site and site.evidence in ("edit", "culprit") and site.function:
         return site.function.rpartition("<locals>.")[2], ""
     switches = adapter.switches if isinstance(adapter, FunctionCompiler) else ()
     if any(name in switches for name in passes):
