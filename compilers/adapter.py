@@ -228,6 +228,10 @@ class Adapter(ABC):
         """Pick the passes to blame, given the sets whose removal cures a failure, best first."""
         return cures[0]
 
+    def has_switch(self, passes: Sequence[str]) -> bool:
+        """Tell whether a user of the compiler can disable these passes, as `switch` says."""
+        return bool(passes) and type(self).switch is not Adapter.switch
+
     def switch(self, passes: Sequence[str]) -> str:
         """Tell a user of the compiler how to disable these passes."""
         return f"disable {' and '.join(passes)}"

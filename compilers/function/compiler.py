@@ -68,6 +68,9 @@ class FunctionCompiler(Adapter):
         """List the passes whose removal may cure a failure, in groups, the most telling first."""
         return [list(self.passes)]
 
+    def has_switch(self, passes: Sequence[str]) -> bool:
+        return bool(passes) and {*passes} <= {*self.switches}
+
     def has_stand_ins(self, name: str) -> bool:
         """Tell whether a pass that is disabled may leave its work to a similar one."""
         return False

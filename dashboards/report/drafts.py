@@ -114,7 +114,7 @@ def _blame(bug: Bug) -> Iterator[str]:
     if site and place and site.evidence != "culprit":
         yield place
         place = ""
-    if bug.culprit and {*bug.culprit} <= {*getattr(adapter, "switches", ())}:
+    if adapter.has_switch(bug.culprit):
         yield f"It passes with this setting: {code_span(adapter.switch(bug.culprit))}. {place}".strip()
     elif bug.culprit:
         names = joined([code_span(name) for name in bug.culprit])

@@ -102,8 +102,11 @@ def statements(bug: Bug) -> dict[str, str]:
         found["Not judged"] = "; ".join(bug.verdict.undefined)
     if explanation.elements:
         found["Wrong elements"] = "; ".join(explanation.elements)
-    if bug.equivalent:
-        found["Workaround"] = _workaround(bug.trial.case, bug.equivalent)
+    adapter = adapter_for(bug.trial.target.name)
+    ways = [adapter.switch(bug.culprit)] if adapter.has_switch(bug.culprit) else []
+    ways += [_workaround(bug.trial.case, bug.equivalent)] if bug.equivalent else []
+    if ways:
+        found["Workaround"] = "; or ".join(ways)
     return found
 
 
