@@ -89,7 +89,8 @@ class Fingerprint:
         """Sign each projection that applies. One that decides adds its name to the digest."""
         place = _place(self.compiler, self.device)
         return tuple(
-            digest([place, *parts], p.digits) + (f"-{p.name}" if p.decides else "")
+            digest(["" if p.is_of_any_compiler else place, *parts], p.digits)
+            + (f"-{p.name}" if p.decides else "")
             for p in PROJECTIONS
             if (parts := p.parts(self))
         )
@@ -203,12 +204,13 @@ def _equivalents(bug: Fingerprint) -> list[str]:
 
 
 class Projection(NamedTuple):
-    """A part of a fingerprint that is enough to tell that two bugs of one compiler are the same."""
+    """A part of a fingerprint that is enough to tell that two bugs are the same."""
 
     name: str
     parts: Callable[[Fingerprint], Sequence[str]]  # which are none where it does not apply
     decides: bool = False  # whether two bugs that differ in it are two, whatever else they share
     digits: int = 16
+    is_of_any_compiler: bool = False  # whether it names code that several compilers may run
 
 
 PROJECTIONS = (
@@ -220,7 +222,7 @@ PROJECTIONS = (
     Projection("function", _function),
     Projection("generated code", lambda bug: [bug.complaint] if bug.is_in_generated_code else []),
     Projection("shared", lambda bug: [bug.shared_cause, *bug.culprit] if bug.shared_cause else []),
-    Projection("edit", _edit),
+    Projection("edit", _edit, is_of_any_compiler=True),
     Projection("error", _error),
     Projection("equivalents", _equivalents),
     Projection("kinds", _kinds),

@@ -115,7 +115,8 @@ def _blame(bug: Bug) -> Iterator[str]:
         yield place
         place = ""
     if adapter.has_switch(bug.culprit):
-        yield f"It passes with this setting: {code_span(adapter.switch(bug.culprit))}. {place}".strip()
+        setting = code_span(adapter.switch(bug.culprit))
+        yield f"It passes with this setting: {setting}. {place}".strip()
     elif bug.culprit:
         names = joined([code_span(name) for name in bug.culprit])
         yield f"It passes with {names} disabled. {place}".strip()

@@ -1,6 +1,9 @@
 """Real bugs are traced to the compiler's own line, and one cause makes one bug."""
 
 import asyncio
+import linecache
+import sysconfig
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -81,13 +84,9 @@ def slimmed(executor):
 
 
 def test_of_the_edits_that_cure_a_failure_the_last_is_its_site(replaced):
-    import linecache
-
-    import torch
-
     site = replaced.site
     assert site.function.endswith("replace_no_op") and site.evidence == "edit"
-    source = linecache.getline(f"{torch.__path__[0]}/../{site.file}", site.line)
+    source = linecache.getline(f"{sysconfig.get_path('platlib')}/{site.file}", site.line)
     assert "replace_all_uses_with" in source and replaced.title.startswith("replace_no_op makes")
 
 
@@ -97,6 +96,12 @@ def test_a_known_edit_is_recognized_among_other_operators_without_a_reduction(ex
         trial = trial_of(path.read_text())
         found = recognize(executor, trial, judge(executor, trial), index)
         assert (list(found.duplicates), found.rest) == ([replaced.id], None)
+
+
+def test_an_edit_is_one_bug_in_every_compiler_that_makes_it(replaced):
+    packaged = replace(replaced.causes[0].fingerprint, compiler="aotinductor", stage="aotinductor")
+    assert are_one_bug(packaged.signatures, replaced.signatures)
+    assert not are_one_bug(replace(packaged, is_edit_general=True).signatures, replaced.signatures)
 
 
 def test_a_known_edit_that_is_made_but_does_no_harm_swallows_no_other_bug(executor, replaced):

@@ -12,7 +12,8 @@ from tensorhunt.runner.sites import Frame, OwnCode, Site
 # A line's suspicion starts at 1, and is multiplied by one of these for each passing run of it.
 _BY_NEIGHBOUR, _BY_UNRELATED = 0.5, 0.1
 # A function's score is multiplied by these, if it is named for one of the case's words, if
-# its code has one, if the culprit or the failing call has called it, and if it only keeps the books.
+# its code has one, if the culprit or the failing call has called it, and if it only keeps the
+# books.
 _NAMED, _MENTIONING, _CALLED, _BOOKKEEPING = 4, 2, 8, 0.2
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NO_NAMES = {"aten", "prims", "torch", "tensor", "op", "view", "write", "constant"}
