@@ -188,7 +188,10 @@ def listed_summary(stored: Json) -> dict[str, Any]:
     """Convert the summary in a bug's tag, of which only the title used to tell of aliasing."""
     phrases = "changes what shares memory", "Wrong aliasing in"
     if stored and "only_aliasing" not in stored:
-        return {**stored, "only_aliasing": any(phrase in stored["title"] for phrase in phrases)}
+        return {
+            **stored,
+            "only_aliasing": any(phrase in stored.get("title", "") for phrase in phrases),
+        }
     return dict(stored)
 
 

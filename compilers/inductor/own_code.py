@@ -14,7 +14,8 @@ _HELPERS = (
     r"torch/fx/(_\w+\.py|passes/graph_transform_observer|experimental/recording)",
     r"torch/_dynamo/(exc|eval_frame|external_utils|logging|metrics_context|repro/\w+|backends/\w+|testing)\.py",
     r"torch/_inductor/(pattern_matcher|virtualized|debug|metrics|config|exc|ops_handler)\.py",
-    r"torch/_inductor/(cpu_vec_isa|runtime/compile_tasks|standalone_compile|__init__)",
+    r"torch/_inductor/(cpu_vec_isa|compiler_bisector|runtime/compile_tasks|__init__)",
+    r"torch/_decomp/decompositions\.py:type_casts|.*:(statically_known|guard_or)_\w+$",
     r"torch/utils/_sympy/interp\.py|.*\._?call_user_compiler$",
     r"torch/_inductor/graph\.py:GraphLowering\.(run|run_node|call_function)$",
     r"torch/_inductor/lowering\.py:(_register_lowering|make_pointwise|fallback_handler)\b",
@@ -31,7 +32,7 @@ _BOOKKEEPING = (
     r"torch/_dynamo/(source|guards|bytecode_\w+|convert_frame|pgo|trace_rules|variables/builder)\.",
     r"torch/_inductor/(sizevars|dependencies|memory|codecache|cpp_builder|loop_body|bounds)\.py",
     r"torch/_functorch/(eager_transforms|predispatch|pyfunctorch|apis|vmap)\.py",
-    r".*(__init__$|cache|_log|log_(?!softmax|sigmoid)|debug)",
+    r".*(cache|_log|log_(?!softmax|sigmoid)|debug)",
 )
 _GENERAL_EDITS = (
     r"(?!torch/_inductor/fx_passes/)|torch/_inductor/fx_passes/reinplace\.py",

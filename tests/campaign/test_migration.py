@@ -108,7 +108,7 @@ def test_the_projections_give_the_signatures_that_were_stored_for_functions(home
         case, old = bug.trial.case, bug.causes[0].fingerprint
         narrow = old.culprit if old.culprit == ("pattern _sfdp_pattern",) else ()
         whole = replace(old, outline=outline(case.operations, case.outputs), narrow_cure=narrow)
-        assert whole.signatures == bug.signatures
+        assert whole.signatures[: len(bug.signatures)] == bug.signatures  # later ones follow
 
 
 def test_a_gpus_bug_of_the_first_release_is_signed_anew_and_keeps_its_id(executor, home):
@@ -121,7 +121,8 @@ def test_a_gpus_bug_of_the_first_release_is_signed_anew_and_keeps_its_id(executo
     for bug in bugs.values():
         on_cpu = replace(bug.trial, target=replace(bug.trial.target, device="cpu"))
         found = take_fingerprint(executor, on_cpu, bug.verdict, [bug.culprit])
-        assert set(replace(found, device="cuda").signatures) <= set(bug.signatures)
+        on_gpu = replace(found, device="cuda", error_site="")  # which that release did not keep
+        assert set(on_gpu.signatures) <= set(bug.signatures)
 
 
 def test_a_bug_whose_message_met_another_compilers_rules_keeps_its_id(executor, home):

@@ -51,6 +51,7 @@ def find_sites(
     name, failure = trial.target.name, verdict.failure
     adapter, of_culprit = adapter_for(name), _of_culprit(name, clues)
     edited = [clues.edit.frames[0].site("edit")] if clues.edit else []
+    of_culprit = [] if edited else of_culprit  # it only leads to the edit
     stack = raising_frames(failure, name) if failure else []
     raised = [frame.site("raised") for frame in stack]
     if failure and is_refused_argument(failure, name):  # so the culprit has passed it

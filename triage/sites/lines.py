@@ -11,10 +11,12 @@ from tensorhunt.runner.sites import Frame, OwnCode, Site
 
 # A line's suspicion starts at 1, and is multiplied by one of these for each passing run of it.
 _BY_NEIGHBOUR, _BY_UNRELATED = 0.5, 0.1
-# A function's score is multiplied by these, if it is named for one of the case's words, if
-# its code has one, if the culprit or the failing call has called it, and if it only keeps the
-# books.
-_NAMED, _MENTIONING, _CALLED, _BOOKKEEPING = 4, 2, 8, 0.2
+# A function's score is multiplied by each of these that applies.
+_NAMED = 4  # it is named for one of the case's words
+_MENTIONING = 2  # its code has such a word
+_BESIDE = 4  # it is in the culprit's file
+_CALLED = 8  # the culprit has called it, or it is on the error's traceback
+_BOOKKEEPING = 0.2
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NO_NAMES = {"aten", "prims", "torch", "tensor", "op", "view", "write", "constant"}
 
@@ -59,6 +61,7 @@ def ranked_sites(
         total = most * math.log2(1 + sum(value / most for value in lines.values()))
         total *= _NAMED if any(_is_in(words, own) for words in names) else 1
         total *= _MENTIONING if any(f.name in spectrum.failing.mentioning for f in lines) else 1
+        total *= _BESIDE if any(first.file == frame.file for frame in culprit) else 1
         total *= _CALLED if any(frame.name in called for frame in lines) else 1
         return total * (_BOOKKEEPING if code.is_bookkeeping(first) else 1)
 
