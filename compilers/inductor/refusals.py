@@ -36,6 +36,13 @@ REFUSALS = (
         is_explicit=True,
     ),
     Refusal(
+        "a function of a loop or a branch writes to its own argument, which their manual forbids",
+        ("RuntimeError",),
+        module=r"torch\._higher_order_ops\.utils",
+        message=r"\A\w+ might be modifying the input",
+        is_explicit=True,
+    ),
+    Refusal(
         "AOTAutograd has given away the memory that a second backward pass would need",
         ("RuntimeError",),
         module=r"torch\.",

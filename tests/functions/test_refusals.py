@@ -15,6 +15,14 @@ WHOLE = "COMPILE = {'fullgraph': True}"
 LAYER = "layer = torch.nn.Linear(5, 5)"
 MARKED = "def marked(x):\n    torch._dynamo.mark_dynamic(x, 0)\n    return x"
 ALIASED = f"def inputs():\n    x = {X}\n    return [x, x.view(torch.int32)],"
+LOOP = """
+def cond(i, y):
+    {}.add_(1)
+    return i < 2
+with torch.no_grad():
+    y = torch.while_loop(cond, lambda i, y: (i + 1, y * 2), (torch.tensor(0), x.clone()))[1]
+    return y, x + 1
+"""
 
 
 def in_torch(executor, body, arguments=X, rest="", stage="aot_eager"):
@@ -36,6 +44,7 @@ def in_jax(executor, body, rest=""):
             {"body": "return x.view(5) + 1", "arguments": f"marked({X})", "rest": MARKED},
         ),
         ("AOTAutograd states", {"body": "x[0].add_(1)\nreturn x[1] + 1", "rest": ALIASED}),
+        ("writes to its own argument", {"body": LOOP.format("y")}),
         ("overlaps itself", {"body": "return (x * 3).unfold(0, 3, 1).clamp_(min=0)"}),
         ("bans the view", {"body": "y = x * 3\ny[1:].as_strided((2,), (2,)).add_(1)\nreturn y"}),
         ("backward pass in advance", {"body": "return layer(x) // 2", "rest": LAYER}),
@@ -167,3 +176,7 @@ def test_what_the_verifier_rejects_without_jit_too_is_only_a_suspect(executor):
     trial = trial.on(replace(trial.case, origin="jax"))
     assert verdict_of(executor, trial).kind == "error"
     assert "an argument may be invalid" in FunctionOracle().fails_uncompiled(executor, trial)
+
+
+def test_a_loops_condition_may_write_to_another_tensor_and_inductor_must_keep_that(executor):
+    assert in_torch(executor, LOOP.format("x"), stage=None).kind == "wrong"
