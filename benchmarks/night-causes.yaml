@@ -8,7 +8,7 @@ same_cause:
   - ["df918831", "d02b4b52", "e9792b4a"] # it drops a Cast from integers
   - ["e4efc0ec", "3489316f", "58005c4f", "e8d18796"] # the RMS norm's fusion ignores a constant's rank
   - ["7d9aff16", "f1220580"] # it fails on a scalar
-  - ["c03af9fb", "9bc2e745", "b02d9c7f"] # ReshapeFusion takes a shape for the data
+  - ["c03af9fb", "9bc2e745", "350b1fc7", "b02d9c7f"] # ReshapeFusion takes a shape for the data
   - ["62cd3192", "b44ce1a9"] # two quantize pairs are merged
   - ["3491029d", "c2e85ade", "e95d3605", "8621d010", "0a2d3486"] # int64 goes through float64
   - ["d212c3c9", "353b1eaa", "cbe6cb0a", "cedcaefd"] # a MatMul with a scale or a zero point for each channel is fused
@@ -181,7 +181,7 @@ same_cause:
   - ["e4e9513f", "ccdf9134"] # an empty constant is dropped from a Concat
   - ["30d774df", "66ed223c"] # a weight that is no constant is scaled
   # OpenVINO's PyTorch front end
-  - ["29cead45", "85061d33", "ea9c141b", "31569f56", "03fc0f1e", "3fcd61e6", "a8cf10d7"] # index_fill does not convert its value
+  - ["29cead45", "85061d33", "ea9c141b", "31569f56", "03fc0f1e", "fa537ac8", "3fcd61e6", "a8cf10d7"] # index_fill does not convert its value
   - ["0d1be8ec", "7a32469a"] # leaky_relu does not convert its slope
   - ["5bbae432", "ba34a7e9"] # the default correction of a variance
   - ["7dfb5e64", "4faf2ce1"] # a window that is larger than its input, with ceil_mode
@@ -190,6 +190,11 @@ same_cause:
   - ["ab08df1f", "9b4d9fd6"] # a reduction of float16 is not converted back
   - ["a3380edf", "dfaf82df"] # amin without axes
   - ["a14329a8", "3ff1caf0", "2c9ef410", "f4710c3b", "1d3fdfd5"] # a node gets a dtype that ONNX does not allow
+  # Several compilers
+  - ["798481d5", "4b249f2b"] # OnnxSlim takes a convolution's weights for constants
+  - ["dab11bb0", "dad120e5"] # OpenVINO multiplies by a join of empty tensors
+  - ["94eda383", "e1ac91cf"] # OpenVINO scatters another dtype into a view
+  - ["f6512fcb", "0fec034e"] # XLA cannot fuse mulhi
 
 # Entries whose cause has a public report. docs/findings.md links to the reports.
 reported: [

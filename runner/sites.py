@@ -60,6 +60,7 @@ class Frame(Message):
         files = (file for file in (f"{module}.py", f"{module}/__init__.py") if path.endswith(file))
         native = _NATIVE_FILE.fullmatch(path)
         function = getattr(code, "co_qualname", code.co_name)  # which came with Python 3.11
+        function = "" if native and function == "<module>" else function
         return Frame(native[1] if native else next(files, ""), function, line, code.co_firstlineno)
 
     @property

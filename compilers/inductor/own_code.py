@@ -12,6 +12,7 @@ _FILES = (
 _HELPERS = (
     r"torch/fx/(node|graph|graph_module|proxy|interpreter|traceback|immutable_collections)\.py",
     r"torch/fx/(_\w+\.py|passes/graph_transform_observer|experimental/recording)",
+    r".*:PropagateUnbackedSymInts\.run_node",
     r"torch/_dynamo/(exc|eval_frame|external_utils|logging|metrics_context|repro/\w+|backends/\w+|testing)\.py",
     r"torch/_inductor/(pattern_matcher|virtualized|debug|metrics|config|exc|ops_handler)\.py",
     r"torch/_inductor/(cpu_vec_isa|compiler_bisector|runtime/compile_tasks|__init__)",

@@ -46,7 +46,11 @@ _WRAPPERS = (
     r"-- (?=\w+-\d+ )|-\d+ with a message(?=:)|"
     r"While validating (?:ONNX )?node '.*'(?: with friendly_name .*)?:\s*"
 )
-_CHECK = r" (?P<file>src/\S+\.[ch]pp):(?P<line>\d+)"  # the innermost one comes last
+# The innermost check comes last. The files that are left out only pass an error on.
+_CHECK = (
+    r" (?!\S*(?:inference/src/(?:cpp/|dev/plugin)|graph_rewrite|unconverted_ops_report))"
+    r"(?P<file>src/\S+\.[ch]pp):(?P<line>\d+)"
+)
 
 
 class OpenVino(PyTorchFrontEnd):

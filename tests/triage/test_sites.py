@@ -24,7 +24,7 @@ from tensorhunt.triage.dedup.recognition import recognize
 from tensorhunt.triage.findings import make_finding
 from tensorhunt.triage.fingerprint import are_one_bug
 from tensorhunt.triage.registry import judge
-from tensorhunt.triage.sites.errors import site_in_message, site_of_crash
+from tensorhunt.triage.sites.errors import error_site, site_in_message, site_of_crash
 from tensorhunt.triage.sites.lines import Spectrum, ranked_sites
 from testkit.examples import case_from
 from testkit.functions import FUNCTIONS, source_of, trial_of
@@ -179,6 +179,7 @@ def test_a_native_pass_is_named_with_its_file(executor):
             "Check 'merge(a, b)' failed at src/core/src/op/util/scatter.cpp:40:\nGot: f16 and: f32",
             "aten.index_fill (src/core/src/op/util/scatter.cpp:40)",
         ),
+        ("openvino", "Exception from src/inference/src/dev/plugin.cpp:54:\nno primitive", "None"),
         ("iree", "CompileError: 'linalg.scatter' op mismatch in shape", "linalg.scatter"),
         ("executorch", "RuntimeError: aten::gather.out: Check failed (a == b)", "aten::gather.out"),
         ("xla", "JaxRuntimeError: INVALID_ARGUMENT: no file is named", "None"),
@@ -186,6 +187,11 @@ def test_a_native_pass_is_named_with_its_file(executor):
 )
 def test_a_native_error_gives_its_innermost_check(compiler, message, site):
     assert str(site_in_message(Failure("error", "build", message), compiler)) == site
+
+
+def test_two_checks_of_one_kernel_are_not_taken_for_one_site():
+    failure = Failure("error", "run", "RuntimeError: aten::gather.out: Check failed (a == b)")
+    assert site_in_message(failure, "executorch") and not error_site(failure, "executorch")
 
 
 def test_a_crash_is_blamed_on_no_function_that_only_calls_a_stripped_library():

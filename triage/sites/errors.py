@@ -8,7 +8,7 @@ from tensorhunt.runner.sites import Frame, Site
 
 _GDB_FRAME = re.compile(r"(?m)^#\d+ +(?:0x\w+ in )?(?P<function>[^?(\n]+?) ?\(.*$")
 _OF_THE_SYSTEM = re.compile(
-    r"(?:_+|std::|_?Py|cfunction_|method_|slot_|pybind11::|raise$|abort$|free$|malloc|mem\w+$)"
+    r"(?:_+|std::|_?Py|cfunction_|method_|slot_|pybind11::|raise$|\w*abort$|free$|malloc|mem\w+$)"
 )
 
 
@@ -49,11 +49,14 @@ def site_in_message(failure: Failure, compiler: str) -> Site | None:
 
 
 def error_site(failure: Failure | None, compiler: str) -> str:
-    """Name the statement that has raised an error, for a fingerprint. It may be unknown."""
+    """Name the statement that has raised an error, for a fingerprint. It may be unknown.
+
+    A kernel's name without a line will not do, since a kernel has many checks.
+    """
     if not failure:
         return ""
     if site := site_in_message(failure, compiler):
-        return str(site)
+        return str(site) if site.line else ""
     frames = raising_frames(failure, compiler)
     return f"{failure.raises[0].name} in {frames[0].key}" if frames else ""
 

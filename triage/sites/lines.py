@@ -45,7 +45,7 @@ def ranked_sites(
     suspicion: dict[tuple[str, str], dict[Frame, float]] = defaultdict(dict)
     raised_at = {frame.name: frame.line for frame in sorted(stack, key=lambda f: -f.line)}
     for frame in filter(code.has, spectrum.failing.lines):
-        if frame.line > raised_at.get(frame.name, frame.line):
+        if code.is_relay(frame) or frame.line > raised_at.get(frame.name, frame.line):
             continue
         near = sum(frame in lines for lines in spectrum.neighbours)
         far = sum(frame in lines for lines in spectrum.unrelated)
