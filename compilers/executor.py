@@ -73,9 +73,10 @@ class Executor:
         outcome = self.sandbox(trial.target).run(tracer, trial.case.inputs)
         return Trace.read(outcome.notes, adapter.readable)
 
-    def edits(self, trial: Trial[Any]) -> Mapping[str, Sequence[Frame]]:
-        """List the compiler's lines that edit the trial's graph, by key, each with its callers."""
-        return Trace.read(self._watch(trial, "note_edits"), str).frames
+    def edits(self, trial: Trial[Any]) -> Mapping[str, Frame]:
+        """List the compiler's lines that edit the trial's graph, by key."""
+        noted = Trace.read(self._watch(trial, "note_edits"), str).frames
+        return {key: frames[0] for key, frames in noted.items()}
 
     def execution(self, trial: Trial[Any], words: Sequence[str] = ()) -> Execution:
         """Record the compiler's own lines that run for a trial. A crash leaves none."""

@@ -26,7 +26,7 @@ class Trace:
     sources: Mapping[str, str] = field(default_factory=dict)  # generated code, by file name
     passes: Sequence[str] = ()  # passes that can be disabled, beyond the adapter's own list
     own: Mapping[str, str] = field(default_factory=dict)  # describes the user's among those
-    # The functions of each pass that has its own, or the callers of each line that edits a graph.
+    # The functions of each pass that has its own, or each line that edits a graph.
     frames: Mapping[str, Sequence[Frame]] = field(default_factory=dict)
 
     @staticmethod

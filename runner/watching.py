@@ -21,8 +21,6 @@ from .protocol import Inputs, Reply, Task
 from .sites import Frame, OwnCode
 from .tasks import Run, note
 
-_MOST_CALLERS = 3
-
 
 def note_frames(name: str, frames: Iterable[Frame]) -> None:
     note("frames", name, json.dumps([astuple(frame) for frame in frames]))
@@ -63,8 +61,8 @@ def _line_of_def(function: Any) -> int:
 
 
 @contextmanager
-def _intercepting_edits(code: OwnCode, allows: Callable[[Sequence[Frame]], bool]) -> Iterator[None]:
-    """Skip each edit of a graph that `allows` refuses. It gets the callers, the innermost first."""
+def _intercepting_edits(code: OwnCode, allows: Callable[[Frame], bool]) -> Iterator[None]:
+    """Skip each edit of a graph that `allows` refuses. It gets the line that asks for it."""
     under_way: list[str] = []  # an edit is made of smaller ones
 
     def intercepted(real: Any, attribute: str) -> Any:
@@ -72,8 +70,7 @@ def _intercepting_edits(code: OwnCode, allows: Callable[[Sequence[Frame]], bool]
             if under_way or (attribute and arguments[0] != attribute):
                 return real(owner, *arguments, **keywords)
             stack = (Frame.of(frame) for frame, _ in traceback.walk_stack(sys._getframe(1)))
-            callers = [frame for frame, _ in zip(filter(code.has, stack), range(_MOST_CALLERS))]
-            if callers and not allows(callers):
+            if (caller := next(filter(code.has, stack), None)) and not allows(caller):
                 return []
             under_way.append(attribute)
             try:
@@ -94,13 +91,13 @@ def _intercepting_edits(code: OwnCode, allows: Callable[[Sequence[Frame]], bool]
 
 
 def note_edits(run: Run, code: OwnCode) -> None:
-    """Note each line of the compiler that edits a graph, with its callers. This is a probe."""
+    """Note each line of the compiler that edits a graph. This is a probe."""
     noted: set[str] = set()
 
-    def allows(callers: Sequence[Frame]) -> bool:
-        if not callers[0].is_part_of(noted):
-            noted.add(callers[0].key)
-            note_frames(callers[0].key, callers)
+    def allows(caller: Frame) -> bool:
+        if not caller.is_part_of(noted):
+            noted.add(caller.key)
+            note_frames(caller.key, [caller])
         return True
 
     with _intercepting_edits(code, allows):
@@ -131,9 +128,7 @@ class WithoutEdits(Task[Reply]):
             for owner, _, method in (name.rpartition(".") for name in self.code.cleanups):
                 lenient = _lenient(getattr(load(owner), method))
                 patches.enter_context(mock.patch.object(load(owner), method, lenient))
-            with _intercepting_edits(
-                self.code, lambda callers: not callers[0].is_part_of(self.omitted)
-            ):
+            with _intercepting_edits(self.code, lambda caller: not caller.is_part_of(self.omitted)):
                 yield
 
 

@@ -50,7 +50,7 @@ def find_sites(
     """
     name, failure = trial.target.name, verdict.failure
     adapter, of_culprit = adapter_for(name), _of_culprit(name, clues)
-    edited = [clues.edit.frames[0].site("edit")] if clues.edit else []
+    edited = [clues.edit.frame.site("edit")] if clues.edit else []
     of_culprit = [] if edited else of_culprit  # it only leads to the edit
     stack = raising_frames(failure, name) if failure else []
     raised = [frame.site("raised") for frame in stack]
@@ -88,7 +88,7 @@ def _by_lines(executor: Executor, trial: AnyTrial, verdict: Verdict, clues: Clue
     of_culprit = [name.rpartition("aten.")[2] for name in clues.culprit if "aten." in name]
     words = of_culprit or _unusual_words(trial.case)
     spectrum = record_spectrum(executor, trial, stage, clues.culprit, clues.passing, words)
-    functions = [*clues.functions_of(clues.culprit), *(clues.edit.frames[:1] if clues.edit else ())]
+    functions = [*clues.functions_of(clues.culprit), *([clues.edit.frame] if clues.edit else ())]
     raises = verdict.failure.raises if verdict.failure else ()
     stack = [frame for raised in raises for frame in raised.frames]
     return ranked_sites(spectrum, code, words, culprit=functions, stack=stack)

@@ -17,12 +17,12 @@ _MOST_TRIED = 6
 class Edit:
     """A line of a compiler that edits a graph."""
 
-    frames: Sequence[Frame]  # that of the line, and then those of its callers
+    frame: Frame
     is_general: bool  # whether it edits nodes of any operator, and so may have many faults
 
     @property
     def key(self) -> str:
-        return self.frames[0].key
+        return self.frame.key
 
 
 def find_edit(
@@ -42,7 +42,7 @@ def find_edit(
     others = executor.edits(passing) if passing else {}
     for key in [key for key in reversed(list(made)) if key not in others][:_MOST_TRIED]:
         if omission_cures(executor, trial, verdict, key):
-            return Edit(made[key], adapter.own_code.is_general(made[key][0]))
+            return Edit(made[key], adapter.own_code.is_general(made[key]))
     return None
 
 
