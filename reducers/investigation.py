@@ -270,8 +270,10 @@ class Investigation:
         """Find the edit to blame as the case stands. Returns False if it was another before."""
         run, failing, before = self._pool.run, self.bug, self._edit
         trial, verdict = failing.trial, failing.verdict
-        is_stale = before and not await run(omission_cures, trial, verdict, before.key)
-        if is_stale or not has_same_culprit:
+        stands = has_same_culprit and (
+            not before or await run(omission_cures, trial, verdict, before.key)
+        )
+        if not stands:
             self._edit = await run(find_edit, trial, verdict, culprit)
         return before in (None, self._edit)
 

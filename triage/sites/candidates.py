@@ -49,9 +49,9 @@ def find_sites(
     ranked if there is no other evidence, or in a thorough search, to fill the list.
     """
     name, failure = trial.target.name, verdict.failure
-    adapter, of_culprit = adapter_for(name), _of_culprit(name, clues)
+    adapter = adapter_for(name)
     edited = [clues.edit.frame.site("edit")] if clues.edit else []
-    of_culprit = [] if edited else of_culprit  # it only leads to the edit
+    of_culprit = [] if edited else _of_culprit(name, clues)  # it only leads to the edit
     stack = raising_frames(failure, name) if failure else []
     raised = [frame.site("raised") for frame in stack]
     if failure and is_refused_argument(failure, name):  # so the culprit has passed it

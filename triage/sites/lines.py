@@ -57,7 +57,7 @@ def ranked_sites(
     def score(lines: dict[Frame, float]) -> float:
         most = max(lines.values())
         first = next(iter(lines))
-        own = _words(first.function.partition(".<locals>")[0])
+        own = _words(first.site("ran").outermost[1])
         total = most * math.log2(1 + sum(value / most for value in lines.values()))
         total *= _NAMED if any(_is_in(words, own) for words in names) else 1
         total *= _MENTIONING if any(f.name in spectrum.failing.mentioning for f in lines) else 1
