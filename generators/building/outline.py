@@ -45,7 +45,7 @@ class Outline:
     returned: list[str] = field(default_factory=list)
     later_calls: list[dict[str, str]] = field(default_factory=list)  # each is like `inputs`
     compile: dict[str, Any] = field(default_factory=dict)
-    grad: bool = False
+    grad: int = 0  # the order of the gradients that are compared
 
     @staticmethod
     def read(framework: str, source: str) -> Outline:
@@ -59,10 +59,12 @@ class Outline:
                     outline.statements = parts
                 elif node.name == "inputs":
                     outline.inputs = dict(part.split(" = ", 1) for part in parts)
+                elif node.name not in ("more_inputs", "around_call"):
+                    outline.definitions.append(text)
             elif text.startswith("COMPILE = "):
                 outline.compile = ast.literal_eval(text.partition(" = ")[2])
             elif text.startswith("GRAD = "):
-                outline.grad = True
+                outline.grad = ast.literal_eval(text.partition(" = ")[2])
             elif not isinstance(node, (ast.Import, ast.ImportFrom)):
                 outline.definitions.append(text)
         return outline
@@ -76,7 +78,7 @@ class Outline:
 
     def __str__(self) -> str:
         settings = [f"COMPILE = {self.compile!r}"] if self.compile else []
-        settings += ["GRAD = True"] if self.grad else []
+        settings += [f"GRAD = {self.grad}"] if self.grad else []
         body = [*self.statements, f"return {', '.join(self.returned)}"]
         parts = [
             "\n".join([*settings, *self.definitions]),

@@ -10,8 +10,11 @@ from functools import partial
 from random import Random
 
 from ...functions.aims import Aims, Part
+from ..building.outline import Outline
 from ..building.themes import Kind, Kinds, StatementMix
+from .builder import Builder
 from .catalogue.operators import families
+from .finishing import finished
 from .statements import arithmetic, fusions, modules, numbers, objects, transforms, views, writes
 from .tensors import Palette
 
@@ -37,6 +40,10 @@ class Theme(StatementMix):
     def surroundings(self) -> AbstractContextManager[None]:
         """Return the context in which its programs can run uncompiled."""
         return nullcontext()
+
+    def finished(self, builder: Builder, has_later_calls: bool) -> Outline:
+        """Complete a program whose statements are written. Raises `Rejected` if it does not run."""
+        return finished(builder, has_later_calls)
 
 
 _EVERYDAY: Kinds = {

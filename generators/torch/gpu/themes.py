@@ -147,3 +147,4 @@ GPU_THEMES = (
     GpuTheme("attention", 2, {attention.flex_attention: 1}, (1, 1), grad=0.3, topics=()),
     *(replace(theme, weight=_GENERAL[theme.name]) for theme in THEMES if theme.name in _GENERAL),
 )
+LARGE_THEMES: tuple[Theme, ...] = ()

@@ -1,0 +1,109 @@
+"""Finish a program: choose its results and its later calls, and run the whole file once."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import torch
+from torch.utils._pytree import tree_flatten
+
+from ...functions.aims import Aims
+from ..building.builder import Rejected
+from ..building.outline import Outline
+from .builder import Builder
+from .calls import resized, varied
+
+
+def finished(builder: Builder, has_later_calls: bool) -> Outline:
+    """Choose the results and the later calls, and keep what works when the whole file runs."""
+    outline, rng, aims = builder.outline, builder.rng, builder.aims
+    outline.drop_unread_inputs()
+    outline.returned = _results(builder)
+    if outline.grad and not (builder.preserves("gradients") and runs(outline, aims)):
+        outline.grad = False
+        outline.inputs = {n: c.replace(".requires_grad_()", "") for n, c in outline.inputs.items()}
+    is_pointless = bool(aims.subset) and outline.returned == ["None"]
+    if is_pointless or not (outline.statements and runs(outline, aims)):
+        raise Rejected
+    if outline.inputs and has_later_calls:
+        wanted = 3 if builder.numbers else rng.randint(1, 2)
+        for _ in range(3 * wanted):
+            calls = [*outline.later_calls, _later_call(builder)]
+            if len(calls) <= wanted and runs(replace(outline, later_calls=calls), aims):
+                outline.later_calls = calls
+    return outline
+
+
+def _later_call(builder: Builder) -> dict[str, str]:
+    """Write arguments that differ from the first call's as far as the compiler follows them."""
+    inputs = builder.outline.inputs
+    if builder.preserves("recompiles"):
+        return varied(inputs, builder)
+    if builder.preserves("other sizes"):
+        other = resized(inputs, builder.palette, builder.rng)
+        with suppress(Exception):
+            if _built_in(other, builder) == _built_in(inputs, builder):
+                return other
+    return inputs  # only the tensors' random values differ
+
+
+def _built_in(inputs: Mapping[str, str], builder: Builder) -> list[object]:
+    """List what even code for any size is compiled for: the sizes 0 and 1, and odd layouts."""
+    names = dict(builder.variables)
+    exec("\n".join(f"{name} = {code}" for name, code in inputs.items()), names)
+    tensors = (names[name] for name in inputs if torch.is_tensor(names[name]))
+    return [[min(n, 2) for n in x.shape] if x.is_contiguous() else x.shape for x in tensors]
+
+
+def _results(builder: Builder) -> list[str]:
+    """Return the values that nothing reads, most of those that were written, and a few more."""
+    chosen, text = [], "\n".join(builder.outline.statements)
+    for value in builder.values:
+        is_local = value.name not in builder.outline.inputs and value.name[0] == "t"
+        is_unread = len(re.findall(rf"\b{value}\b", text)) == 1
+        chance = 0.7 if value.tensor._version and not value.tensor._is_view() else 0.15
+        if is_local and (is_unread or builder.chance(chance)):
+            chosen.append(value.name)
+    returned = (
+        name for name in builder.outline.returned if re.search(rf"(?m)^\S*\b{name}\b", text)
+    )
+    return list(dict.fromkeys([*chosen, *returned])) or ["None"]
+
+
+def runs(outline: Outline, aims: Aims) -> bool:
+    """Whether every call works uncompiled, and changes no tensor that the compiler would not.
+
+    With `GRAD`, the backward pass must work too.
+    """
+    names: dict[str, Any] = {}
+    try:
+        torch.default_generator.manual_seed(0)  # as when the file is judged
+        exec(str(outline), names)
+        torch.default_generator.manual_seed(0)
+        for arguments in [names["inputs"](), *names.get("more_inputs", list)()]:
+            before = [(x, x._version, x.clone()) for x in _read_only(arguments, names, aims)]
+            results = tree_flatten(names["f"](*arguments))[0]
+            for x, version, old in before:  # batch_norm writes without counting a version
+                if x._version != version or not x.allclose(old, 0, 0, equal_nan=True):
+                    return False
+            if outline.grad:
+                wanted = [x for x in results if getattr(x, "requires_grad", False)]
+                torch.autograd.backward(wanted, list(map(torch.ones_like, wanted)))
+                if not wanted:
+                    return False
+    except Exception:
+        return False
+    return True
+
+
+def _read_only(arguments: Sequence[Any], names: Mapping[str, Any], aims: Aims) -> Iterator[Any]:
+    """Yield the arguments and the modules' buffers, unless the compiler keeps writes to them."""
+    if "writes" not in aims.preserves:
+        yield from filter(torch.is_tensor, arguments)
+    if "effects" not in aims.preserves:
+        modules = (value for value in names.values() if isinstance(value, torch.nn.Module))
+        yield from (buffer for module in modules for buffer in module.buffers())

@@ -1,0 +1,7 @@
+"""Themes."""
+
+from __future__ import annotations
+
+from ..themes import Theme
+
+PASS_THEMES: tuple[Theme, ...] = ()
