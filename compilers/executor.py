@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from threading import Event
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox import Sandbox
@@ -17,6 +17,12 @@ from tensorhunt.runner.tasks import Probe
 _REMEMBERED = 4
 
 
+class Closable(Protocol):
+    """Something that holds a process until it is closed."""
+
+    def close(self) -> None: ...
+
+
 class Executor:
     """Runs one trial at a time, and keeps a warm sandbox for each target that it has used."""
 
@@ -27,6 +33,7 @@ class Executor:
         self._abandoned = Event()
         self.supported: dict[str, set[str]] = defaultdict(set)  # features that have run, by label
         self.warnings: set[str] = set()  # of power that is lost, for a campaign to pass on
+        self.companions: dict[Hashable, Closable] = {}  # warm processes that its users keep here
 
     def __enter__(self) -> Self:
         return self
@@ -35,8 +42,9 @@ class Executor:
         self.close()
 
     def close(self) -> None:
-        for sandbox in self._sandboxes.values():
-            sandbox.close()
+        owners: list[Closable] = [*self._sandboxes.values(), *self.companions.values()]
+        for owner in owners:
+            owner.close()
 
     def abandon(self) -> None:
         """Make the trial that another thread is running end soon, with `Abandoned`."""

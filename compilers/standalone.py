@@ -26,13 +26,20 @@ def standing_alone(
     Given the same program for a real GPU, the text takes that one if its variable `ON_GPU` is true.
     """
     if isinstance(program.task, Compile):
-        choice = f"({on_gpu.task!r} if ON_GPU else {program.task!r})" if on_gpu else ""
-        program = _as_text(program, program.task, choice or repr(program.task))
+        task = _as_users_run_it(program.task)
+        other = on_gpu and isinstance(on_gpu.task, Compile) and _as_users_run_it(on_gpu.task)
+        program = _as_text(
+            program, task, f"({other!r} if ON_GPU else {task!r})" if other else repr(task)
+        )
     if not (setup := target.setup):
         return program
     future = FUTURE_IMPORT if program.source.startswith(FUTURE_IMPORT) else ""
     source = f"{future}{setup.code}\n{program.source.removeprefix(future)}"
     return replace(program, source=source, files={**program.files, **setup.files})
+
+
+def _as_users_run_it(task: Compile) -> Compile:
+    return Compile(replace(task.compilation, shares_builds=False))
 
 
 def _as_text(program: Program[Any], task: Compile, expression: str) -> Program[Any]:

@@ -16,6 +16,7 @@ from tensorhunt.reducers.culprit import Passes
 from tensorhunt.reducers.faults import unfinished
 from tensorhunt.reducers.function import FunctionReduction
 from tensorhunt.reducers.function.counterpart import Sharing, ask_counterpart
+from tensorhunt.reducers.function.forks import reproduces_in_fork, run_in_fork
 from tensorhunt.reducers.graph import GraphReduction
 from tensorhunt.reducers.plan import Plan
 from tensorhunt.reducers.pool import ExecutorPool
@@ -355,7 +356,10 @@ class Investigation:
             verdicts = await run(reproduce, trial, verdict, fresh=True, flaky=flaky)
             doubt = "" if any(verdicts) else "it passes in a fresh process"
             return (sum(map(bool, verdicts)), len(verdicts)), doubt
-        ends = await run(reproduce_by_script, trial, verdict, write(bug), flaky=flaky)
+        script = write(bug)
+        if not flaky and await run(reproduces_in_fork, trial, verdict, script):
+            return (1, 1), ""
+        ends = await run(reproduce_by_script, trial, verdict, script, flaky=flaky)
         if not any(end.shows_bug for end in ends) and (own := await run(users_settings, trial)):
             script = write(replace(bug, environment=own))
             ends = await run(reproduce_by_script, trial, verdict, script, flaky=flaky)
@@ -386,7 +390,8 @@ class Investigation:
         hits, runs = bug.reproduced
         if hits == runs and bug.verdict.kind is not Kind.TIMEOUT:
             scripts = {style: write(replace(bug, draft_style=style)) for style in DRAFT_STYLES}
-            if style := await self._pool.run(first_failing_draft, bug.trial, bug.verdict, scripts):
+            arguments = bug.trial, bug.verdict, scripts, run_in_fork
+            if style := await self._pool.run(first_failing_draft, *arguments):
                 self._bug = replace(self.bug, needs_reproducer=False, draft_style=style)
 
     async def explain(self) -> None:

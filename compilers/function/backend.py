@@ -39,6 +39,7 @@ class Compilation(Message):
     is_watched: bool = False  # whether a batch reports every pass that fires, at some cost
     repeats: int = 0  # how many samples of a random PyTorch function to take after its calls
     artifact: str = ""  # the path of an exported file, which is loaded in place of a compile
+    shares_builds: bool = False  # whether its kernels may be built together, which is quicker
 
 
 @dataclass(frozen=True)

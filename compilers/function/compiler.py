@@ -59,6 +59,8 @@ class FunctionCompiler(Adapter):
     )
     # A Jinja template for plainer lines than `script` writes. It is empty for what it cannot show.
     short_script: ClassVar[Path | None] = None
+    # Python that loads what every script of a bug needs. It must be safe to fork after it.
+    warm_up: ClassVar[str] = ""
     doubts: ClassVar[Sequence[Refusal]] = ()  # errors that only make a suspect, once confirmed
 
     def program(self, trial: Trial[Any]) -> Program:
@@ -74,6 +76,13 @@ class FunctionCompiler(Adapter):
     def has_stand_ins(self, name: str) -> bool:
         """Tell whether a pass that is disabled may leave its work to a similar one."""
         return False
+
+    def shortcuts(self, stage: str) -> list[str]:
+        """List the cuts that may show a failure which starts at a stage, the cheapest first.
+
+        A cut that is none of the `stages` only predicts what the whole compiler does.
+        """
+        return [] if stage == self.stages[-1] else [stage]
 
     def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:
         """Cut the compiler short after a stage as a user would, for a fault that the rest hides."""
@@ -163,6 +172,7 @@ class FunctionCompiler(Adapter):
             trial.choices.watched,
             trial.choices.repeats,
             trial.choices.artifact,
+            shares_builds=trial.case.is_generated,
         )
 
     def on_case(self, trial: FunctionTrial, task: Task[Reply]) -> Program[Reply]:

@@ -9,9 +9,7 @@ from typing import Any, ClassVar
 from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.compilers.inductor.family import InductorFamily
 from tensorhunt.compilers.inductor.refusals import REFUSALS, WRAPPERS
-from tensorhunt.compilers.inductor.switches import (
-    setting,
-)
+from tensorhunt.compilers.inductor.switches import GRAPH_PASSES, setting
 from tensorhunt.compilers.refusals import Refusal
 from tensorhunt.functions.calling.conditions import EVERYTHING
 from tensorhunt.functions.calling.replies import ACCESSES
@@ -90,6 +88,14 @@ _POINTERS = """\
         tensors = filter(torch.is_tensor, torch.utils._pytree.tree_leaves((result, arguments)))
         storages = [t.untyped_storage().data_ptr() for t in tensors]
 """
+_WARM_UP = """\
+import torch._dynamo
+
+with torch._functorch.config.patch(enable_autograd_cache=False):
+    options = {"fx_graph_cache": False, "compile_threads": 1}
+    torch.compile(lambda x: x + 1, options=options)(torch.ones(1))
+torch._dynamo.reset()
+"""
 
 
 class TorchCompile(InductorFamily):
@@ -104,6 +110,7 @@ class TorchCompile(InductorFamily):
         "tracing": stages[0],
         "functionalization": stages[1],
         "decomposition": stages[2],
+        "graph passes": GRAPH_PASSES,
     }
     inference_options = ("freezing",)
     rewordings = {
@@ -116,7 +123,11 @@ class TorchCompile(InductorFamily):
     }
     refusals: ClassVar[Sequence[Refusal]] = REFUSALS
     error_wrappers = WRAPPERS
+    warm_up = _WARM_UP
     short_script = Path(__file__).parent / "short_script.py.jinja"
+
+    def shortcuts(self, stage: str) -> list[str]:
+        return super().shortcuts(stage) or [GRAPH_PASSES]
 
     def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:
         return trial.choosing(options={**trial.choices.options, "backend": stage})

@@ -57,6 +57,7 @@ CUSTOM_PASSES = dict.fromkeys(
 # A user's back end is disabled by putting this one in its place.
 CUSTOM_BACKEND, CUSTOM_WRAPPER = "custom back end", "custom back end around Inductor"
 STAND_INS = {CUSTOM_BACKEND: "eager", CUSTOM_WRAPPER: "inductor"}
+GRAPH_PASSES = "graph passes"  # Inductor can be cut short after these, though no user can do that
 SWITCHES = {
     **CUSTOM_PASSES,
     **OFF,

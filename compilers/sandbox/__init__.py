@@ -44,6 +44,7 @@ class Sandbox:
         self._parked: dict[frozenset[tuple[str, str]], ChildProcess] = {}  # by environment
         self._wants_fresh, self._is_probing, self._spent = False, False, 0.0
         self.seconds = 0.0  # the time spent waiting for the compiler
+        self.environment_report = ""  # what the compiler's own tool has said of its installation
 
     @property
     def version(self) -> str:

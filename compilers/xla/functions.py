@@ -68,6 +68,7 @@ class JaxJit(FunctionCompiler):
         r"RET_CHECK failure \(\S*?(?P<file>xla/[\w/]+\.(?:cc|h)):(?P<line>\d+)\)",
         r"(?m)^F\d{4} [\d:. ]+(?P<file>\w+\.(?:cc|h)):(?P<line>\d+)\]",
     )
+    warm_up = "import jax.numpy"
     refusals, doubts = REFUSALS, DOUBTS
 
     def with_stage_as_settings(self, trial: FunctionTrial, stage: str) -> FunctionTrial:

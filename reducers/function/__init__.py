@@ -10,33 +10,35 @@ from functools import partial
 from itertools import count, takewhile
 from typing import Any
 
-from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.passing import has_plain_calls
-from tensorhunt.functions.tasks import FindBrokenPromises
 from tensorhunt.reducers.culprit import Passes
 from tensorhunt.reducers.function import cutting, spelling, tensors, tuples
 from tensorhunt.reducers.function.blame import find_cause, find_stage
 from tensorhunt.reducers.function.draft import Draft, numbered
+from tensorhunt.reducers.function.shortcut import Shortcut, find_shortcut
+from tensorhunt.reducers.function.validity import (
+    formatted_if_defined,
+    formatted_if_raising,
+    lying_operators,
+    makes_promises,
+)
 from tensorhunt.reducers.reduction import Reduction
 from tensorhunt.reducers.script import blocks, expressions, inlining, methods
-from tensorhunt.reducers.script.promises import Promise, may_promise
-from tensorhunt.reducers.script.source import Script, formatted
+from tensorhunt.reducers.script.promises import Promise
+from tensorhunt.reducers.script.source import Script
 from tensorhunt.reducers.script.tree import key
 from tensorhunt.reducers.search import Edit, OutOfTime, Search, sweeping
-from tensorhunt.triage.function.exceptions import loses_first_exception, raises_alike
+from tensorhunt.triage.function.exceptions import loses_first_exception
 from tensorhunt.triage.function.reference import (
-    InvalidFunction,
     compiler_of,
     count_operators,
     hides_operations,
-    reference,
-    study,
 )
 from tensorhunt.triage.function.stages import fails_at
 from tensorhunt.triage.function.values import Values, find_values, flatten
-from tensorhunt.triage.oracle.verdicts import Kind, Verdict, is_cured
+from tensorhunt.triage.oracle.verdicts import Kind, Verdict, is_cured, same_complaint
 from tensorhunt.triage.registry import judge
 
 Pass = Callable[[Search[Draft]], Awaitable[None]]
@@ -67,6 +69,8 @@ class FunctionReduction(Reduction[FunctionCase]):
     _latest_values: tuple[Draft, Values] | None = None
     _seconds: float = _LEAST_SECONDS  # that the reference of a candidate may take
     _declarations: set[Promise]  # of the case that the reduction starts from
+    _shortcut: Shortcut | None = None  # while there is one, candidates are tested only by it
+    _misleading: frozenset[str] = frozenset()  # shortcuts whose result the whole compiler passed
 
     @property
     def may_drift(self) -> bool:
@@ -75,9 +79,14 @@ class FunctionReduction(Reduction[FunctionCase]):
         return self.trial.case.is_generated and not self._keeps_cause
 
     async def shrink_structure(self) -> bool:
+        if self.may_drift and not self._cause:  # of its cause only the stage is pinned
+            self._cause = Cause(await find_stage(self._pool, self.trial, self.verdict), ())
+        return await self._by_shortcut(self._shrink_structure)
+
+    async def _shrink_structure(self) -> bool:
         try:
             is_quick = await self._is_quick()
-            if self.may_drift and not self._cause:
+            if self.may_drift:
                 await self._drop_statements()
             if is_quick and not (self._cause or self.trial.case.is_wrapper):
                 await self._pin_cause()
@@ -94,6 +103,9 @@ class FunctionReduction(Reduction[FunctionCase]):
 
     async def shrink_operators(self) -> bool:
         """Take a shorter spelling, and remove what that has made needless."""
+        return await self._by_shortcut(self._shrink_operators)
+
+    async def _shrink_operators(self) -> bool:
         search, before = self.search, self.search.best
         finished = await search.settle([self._take_variants])
         return finished and (search.best is before or await search.settle(self._structure_passes))
@@ -108,6 +120,9 @@ class FunctionReduction(Reduction[FunctionCase]):
         return await self.search.settle(self._input_passes) and await self._bisect_sizes()
 
     async def shrink_details(self) -> bool:
+        return await self._by_shortcut(self._shrink_details)
+
+    async def _shrink_details(self) -> bool:
         finished = await self.search.settle([*self._input_passes, *self._structure_passes])
         finished = finished and await self._bisect_sizes()
         tidied = replace(self.search.best)  # it differs only if no edit has worked
@@ -165,6 +180,28 @@ class FunctionReduction(Reduction[FunctionCase]):
     def _size(self, candidate: Draft) -> Any:
         return candidate.size
 
+    async def _by_shortcut(self, shrink: Callable[[], Awaitable[bool]]) -> bool:
+        """Shrink a generated function on the cheapest stage that fails, then test it in full.
+
+        If that passes, the work is done again from its start, without that shortcut.
+        """
+        if not (self._cause and self.may_drift and self.attempts == 1):
+            return await shrink()
+        start, failure = self.search.best, (self.trial, self.verdict)
+        arguments = *failure, self._cause.stage, self._misleading
+        if not (shortcut := await self._pool.run(find_shortcut, *arguments)):
+            return await shrink()
+        self._shortcut = shortcut
+        try:
+            finished = await shrink()
+        finally:
+            self._shortcut = None
+        if self.search.best is start or await self._fails_in_full(self.search.best):
+            return finished
+        self._misleading |= {shortcut.stage}
+        self.restart(*failure)
+        return await self._by_shortcut(shrink)
+
     async def _bisect_sizes(self) -> bool:
         """Find the least sizes. This takes many runs for each, so it comes last, and only once."""
         with suppress(OutOfTime):
@@ -179,8 +216,7 @@ class FunctionReduction(Reduction[FunctionCase]):
         return operators <= _QUICK_OPERATORS
 
     async def _drop_statements(self) -> None:
-        """Cut a generated function down quickly. Of its cause only the stage is pinned."""
-        self._cause = Cause(await find_stage(self._pool, self.trial, self.verdict), ())
+        """Cut a generated function down quickly."""
         for name in self.verdict.mismatched[:1]:
             await self.search.start(partial(cutting.return_only, name), chance=0.9)
         await self.search.run(_drop_settings, self._cut_statements)
@@ -246,25 +282,42 @@ class FunctionReduction(Reduction[FunctionCase]):
         return self._latest_values[1]
 
     async def _fails(self, candidate: Draft) -> bool:
-        """Ask the cheap questions first: is it valid and defined, and does its stage fail?
+        if not await self._is_valid(candidate):
+            return False
+        if not (shortcut := self._shortcut):
+            return await self._fails_in_full(candidate)
+        trial = self._template.on(candidate.case)
+        verdict = await self._pool.run(judge, trial.choosing(stage=shortcut.stage))
+        if same_complaint(shortcut.verdict, verdict):
+            self._verdicts.setdefault(trial.case.digest, verdict)
+            return not self.condition or bool(await self.condition(trial))
+        if verdict.kind is Kind.OK:
+            self.passing.append(trial.case)
+        return False
 
-        A crash is not provoked twice without need, since each costs a new process.
-        """
+    async def _is_valid(self, candidate: Draft) -> bool:
+        """Whether a candidate runs uncompiled and is as defined as the original. It is laid out."""
         if not (candidate.compiles and candidate.declarations <= self._declarations):
             return False
-        trial, run, cause = self._template.on(candidate.unformatted), self._pool.run, self._cause
+        trial, run = self._template.on(candidate.unformatted), self._pool.run
         if trial.case.process_settings not in ({}, self._template.case.process_settings):
             return False  # each new value would cost a process
         if loses_first_exception(self._original):
-            source = await run(_formatted_if_raising, trial, self._template)
+            source = await run(formatted_if_raising, trial, self._template)
         else:
-            source = await run(_formatted_if_defined, trial, self._original, self._seconds)
+            source = await run(formatted_if_defined, trial, self._original, self._seconds)
         if not source:
             return False
         candidate.adopt(replace(trial.case, source=source))
         trial = trial.on(candidate.case)
-        if _may_promise(trial.case) and await self._breaks_a_promise(trial):
-            return False
+        return not (makes_promises(trial.case) and await self._breaks_a_promise(trial))
+
+    async def _fails_in_full(self, candidate: Draft) -> bool:
+        """Whether the whole compiler fails, for the pinned cause. Its stage is tried first.
+
+        A crash is not provoked twice without need, since each costs a new process.
+        """
+        trial, run, cause = self._template.on(candidate.case), self._pool.run, self._cause
         stages = compiler_of(trial).stages
         first = stages.index(cause.stage) if cause else len(stages) - 1
         is_cheaper = first < len(stages) - 1 and not (
@@ -285,8 +338,8 @@ class FunctionReduction(Reduction[FunctionCase]):
 
     async def _breaks_a_promise(self, trial: FunctionTrial) -> bool:
         """Whether other inputs make a custom operator differ from its fake or its schema."""
-        broken = await self._pool.run(_lying_operators, trial)
-        return bool(broken) and not broken <= await self._pool.run(_lying_operators, self._template)
+        broken = await self._pool.run(lying_operators, trial)
+        return bool(broken) and not broken <= await self._pool.run(lying_operators, self._template)
 
     def _is_stray(self, candidate: Draft, verdict: Verdict) -> bool:
         """Tell whether a failure is another bug. Two wrong results count as one fault.
@@ -294,7 +347,7 @@ class FunctionReduction(Reduction[FunctionCase]):
         An edit may have made the options invalid or a promise untrue, and then the failure is our
         own. In a generated function another error is mostly the same fault again.
         """
-        if _may_promise(candidate.case):
+        if makes_promises(candidate.case):
             return False
         if self.may_drift and not verdict.kind.is_mismatch:
             return False
@@ -305,44 +358,6 @@ class FunctionReduction(Reduction[FunctionCase]):
 
 def _compile_options(case: FunctionCase) -> str:
     return "".join(text for s in case.tree.body if (text := ast.unparse(s)).startswith("COMPILE"))
-
-
-def _may_promise(case: FunctionCase) -> bool:
-    sources = (text for name, text in case.files.items() if name.endswith(".py"))
-    return any(may_promise(text.decode(errors="replace")) for text in sources)
-
-
-def _lying_operators(executor: Executor, trial: FunctionTrial) -> set[str]:
-    """Name PyTorch's custom operators that do not do what the compiler is told, on these inputs."""
-    if trial.case.framework != "torch" or not trial.case.may_define_operators:
-        return set()
-    with suppress(InvalidFunction):
-        return set(study(executor, trial, FindBrokenPromises))
-    return set()
-
-
-def _formatted_if_defined(
-    executor: Executor, trial: FunctionTrial, original: Verdict, seconds: float
-) -> str | None:
-    """Lay out a candidate. Returns None if it does not run, or has new undefined behaviour."""
-    trial = trial.on(replace(trial.case, source=formatted(trial.case.source)))
-    with suppress(InvalidFunction):
-        undefined = reference(executor, trial, seconds=seconds).notes.undefined
-        if _operators_of(undefined) <= _operators_of(original.undefined):
-            return trial.case.source
-    return None
-
-
-def _formatted_if_raising(
-    executor: Executor, trial: FunctionTrial, original: FunctionTrial
-) -> str | None:
-    """Lay out a candidate. Returns None unless it raises what the original does uncompiled."""
-    trial = trial.on(replace(trial.case, source=formatted(trial.case.source)))
-    return trial.case.source if raises_alike(executor, trial, original) else None
-
-
-def _operators_of(reasons: Iterable[str]) -> set[str]:
-    return {reason.split()[0].rstrip(":") for reason in reasons}
 
 
 def _editing(*proposers: Callable[[Script], Iterable[blocks.Changes]]) -> Pass:

@@ -69,6 +69,7 @@ class ScriptEnvironment:
     python: str | None = None
     command: Sequence[str] = ()  # runs in place of the interpreter; `{}` is the script
     patterns: Sequence[re.Pattern[str]] = ()  # messages that must not be cut from a long output
+    variables: Mapping[str, str] | None = None  # of its process, if they are not ours
 
 
 class ScriptExecutor:
@@ -104,10 +105,10 @@ class ScriptExecutor:
             out, err = (_read_output(path, script.parent, patterns) for path in paths)
             return ScriptOutcome(status, out, err, seconds)
 
-    def preload(self, modules: Sequence[str]) -> None:
-        """Import modules in the server, so that its first fork need not."""
+    def preload(self, modules: Sequence[str], code: str = "") -> None:
+        """Import modules and run some code in the server, so that its first fork need not."""
         self._server = self._server or self._start_server()
-        self._send_request({"preload": modules})
+        self._send_request({"preload": modules, "code": code})
 
     def close(self) -> None:
         self.abandon()
@@ -132,13 +133,14 @@ class ScriptExecutor:
         unpacked = Path(self._scratch.name, "neighbours")
         self._neighbours = self._environment.neighbours.unpacked(unpacked)
         folder = str(self._neighbours.folder)
-        path = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
+        variables = self._environment.variables or os.environ
+        path = os.pathsep.join(filter(None, [folder, variables.get("PYTHONPATH")]))
         settings = {"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": "1", "PYTHON_COLORS": "0"}
         try:
             return subprocess.Popen(
                 [self._python, server.__file__, folder],
                 cwd=self._scratch.name,
-                env=os.environ | settings,
+                env={**variables, **settings},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,

@@ -28,11 +28,13 @@ _PRIVATE = re.compile(r"Vulnerability |/")
 
 def collect_env(executor: Executor, trial: AnyTrial) -> str:
     """Return the report of the target's interpreter, or nothing if it cannot be made."""
-    program = adapter_for(trial.target.name).program_of(trial).doing(RunSource(_PROGRAM))
-    outcome = executor.sandbox(trial.target).run(program, {})
-    if outcome.failure:
-        return ""
-    return public_part(np.asarray(outcome.outputs[0]).tobytes().decode(errors="replace"))
+    sandbox = executor.sandbox(trial.target)
+    if not sandbox.environment_report:  # it takes a second, and is the same for every bug
+        program = adapter_for(trial.target.name).program_of(trial).doing(RunSource(_PROGRAM))
+        if not (outcome := sandbox.run(program, {})).failure:
+            report = np.asarray(outcome.outputs[0]).tobytes().decode(errors="replace")
+            sandbox.environment_report = public_part(report)
+    return sandbox.environment_report
 
 
 def public_part(report: str) -> str:

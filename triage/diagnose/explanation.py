@@ -60,7 +60,9 @@ def explain(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Explanatio
     if adapter_for(adapter.link(found.stage) or trial.target.name).tracker.startswith(_PYTORCH):
         found = replace(found, collect_env=collect_env(executor, trial))
     if failure is None or isinstance(trial.case, FunctionCase):
-        divergence = form_of(trial.case).first_divergence(executor, trial, verdict)
+        is_cut = is_early and isinstance(trial.case, FunctionCase) and trial.case.is_generated
+        probed = trial.choosing(stage=first_failing) if is_cut and not failure else trial
+        divergence = form_of(trial.case).first_divergence(executor, probed, verdict)
         found = replace(found, divergence=divergence)
     if failure is None:
         elements, seen = wrong_elements(executor, trial, verdict)

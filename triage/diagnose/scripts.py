@@ -5,7 +5,7 @@ and ends when the sandbox does.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -47,27 +47,37 @@ class ScriptEnd:
         return f"exits with status {self.status}" + (f" ({errors[-1]})" if errors else "")
 
 
+# Runs a script in a quicker way than a stranger would.
+QuickRun = Callable[[Executor, AnyTrial, Verdict, Program], ScriptEnd | None]
+
+
 def run_reproducer(
     executor: Executor, trial: AnyTrial, verdict: Verdict, script: Program
 ) -> ScriptEnd:
     """Run `repro.py`. It shows the bug if it exits 1, and not for an error of another type."""
     end = _run(executor, trial, verdict, script)
     is_present = end.status == 1 and "BUG PRESENT" in end.output
-    shows_bug = end.shows_bug or (is_present and _error_type(verdict) in end.output)
+    shows_bug = end.shows_bug or (is_present and error_type(verdict) in end.output)
     return ScriptEnd(end.status, end.output, shows_bug)
 
 
 def first_failing_draft(
-    executor: Executor, trial: AnyTrial, verdict: Verdict, scripts: Mapping[Style, Program]
+    executor: Executor,
+    trial: AnyTrial,
+    verdict: Verdict,
+    scripts: Mapping[Style, Program],
+    quickly: QuickRun = lambda *_: None,
 ) -> Style | None:
     """Name the first of a draft's scripts that shows the bug. Of equal ones the last counts."""
-    styles = {script.source: style for style, script in scripts.items()}.values()
-    return next((s for s in styles if _draft_fails(executor, trial, verdict, scripts[s])), None)
+    for style in {script.source: style for style, script in scripts.items()}.values():
+        end = quickly(executor, trial, verdict, script := scripts[style])
+        if _draft_fails(verdict, end or _run(executor, trial, verdict, script)):
+            return style
+    return None
 
 
-def _draft_fails(executor: Executor, trial: AnyTrial, verdict: Verdict, script: Program) -> bool:
+def _draft_fails(verdict: Verdict, end: ScriptEnd) -> bool:
     """Whether a draft's script fails because of the bug: by its assertion, the error or a crash."""
-    end = _run(executor, trial, verdict, script)
     if not end.status:
         return end.shows_bug
     if verdict.kind is Kind.CRASH:
@@ -76,7 +86,7 @@ def _draft_fails(executor: Executor, trial: AnyTrial, verdict: Verdict, script: 
     if verdict.kind.is_mismatch:
         return "AssertionError" in end.output
     cause = gist(verdict, (), len(verdict.detail))  # a script may get it in another exception
-    return _error_type(verdict) in end.output or bool(cause and cause in end.output)
+    return error_type(verdict) in end.output or bool(cause and cause in end.output)
 
 
 def users_settings(executor: Executor, trial: AnyTrial) -> dict[str, str]:
@@ -105,16 +115,18 @@ def _run(executor: Executor, trial: AnyTrial, verdict: Verdict, script: Program)
 
 def _starter(trial: AnyTrial, script: Program) -> Program[Exit]:
     """Write the program that starts a script, in the warm process that the trial has used."""
-    everything = sandbox_environment(
-        adapter_for(trial.target.name), trial.target, script.environment
-    )
-    clean = {name: value for name, value in everything.items() if _OF_THE_MACHINE.search(name)}
     files = {**script.files, "repro.py": script.source.encode(errors="replace")}
     inside = {f"script/{name}": content for name, content in files.items()}
-    return replace(script, files=inside).doing(RunScript(clean))
+    return replace(script, files=inside).doing(RunScript(clean_environment(trial, script)))
 
 
-def _error_type(verdict: Verdict) -> str:
+def clean_environment(trial: AnyTrial, script: Program) -> dict[str, str]:
+    adapter = adapter_for(trial.target.name)
+    everything = sandbox_environment(adapter, trial.target, script.environment)
+    return {name: value for name, value in everything.items() if _OF_THE_MACHINE.search(name)}
+
+
+def error_type(verdict: Verdict) -> str:
     """Name the class of the exception that is the bug. It is empty for any other bug."""
     named = verdict.failure and re.match(r"(\w+): ", verdict.failure.message)
     return named[1] if named and verdict.kind is Kind.ERROR else ""

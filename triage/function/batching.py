@@ -63,6 +63,8 @@ def _confirmed(
         return whole, in_batch
     alone = replace(_ORACLE.judge(executor, whole), fired=in_batch.fired)
     if not alone.kind.is_bug and (stage := member.choices.stage):
+        if stage not in compiler_of(whole).stages:  # it has only predicted a failure
+            return whole, alone
         cut_short = compiler_of(whole).with_stage_as_settings(whole, stage)
         if (verdict := _ORACLE.judge(executor, cut_short)).kind.is_bug:
             return cut_short, replace(verdict, fired=in_batch.fired)

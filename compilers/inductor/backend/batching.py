@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import gc
 import types
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 from unittest import mock
@@ -19,12 +19,14 @@ from ....functions.calling.replies import Extent, Observed
 from ...function.backend import Backend, Compilation
 from ..switches import CACHES_OFF
 from .coverage import LineCoverage
-from .kernels import SharedBuild
+from .kernels import Entry, SharedBuild
 from .settings import empty_the_caches
 from .steps import intercepting
 
 _OBJECTS_PER_COLLECTION = 50_000
 _COVERAGE = LineCoverage()  # it lasts as long as the sandbox
+_BUILT: dict[str, Entry] = {}  # likewise: the kernels of single functions, by their source
+_BATCH_FLAGS = "-O1"  # the faults that we seek are in the source
 
 
 @dataclass
@@ -48,8 +50,7 @@ class _Member:
         return intercepting(allows, lambda name, _: self.passes.add(name), is_watched)
 
     def observe(self) -> Observed:
-        # Dynamo times its guards for a log, and flushes the CPU's caches to do so.
-        with mock.patch("torch._dynamo.guards.profile_guard_manager", lambda *_: 0.0, create=True):
+        with _without_timing_guards():
             return self.backend.observe(self.module)
 
 
@@ -58,7 +59,7 @@ class Batch:
 
     def __init__(self, kind: type[Backend], members: Sequence[Compilation]) -> None:
         self._members = [_Member(kind(_without_idle_caches(member))) for member in members]
-        self._kernels, self._is_built = SharedBuild(), False
+        self._kernels = SharedBuild(_BATCH_FLAGS)
         torch._dynamo.reset()
         if not gc.get_freeze_count():
             gc.freeze()  # or every collection would walk through all of PyTorch
@@ -87,11 +88,28 @@ class Batch:
         return None if member.is_waiting else seen
 
     def _second_round(self, member: _Member) -> Observed:
-        if not self._is_built:
-            self._is_built = True
-            self._kernels.build()
         with self._kernels.intercepting(collecting=False):
             return member.observe()
+
+
+def with_shared_build(run: Callable[[], Observed]) -> Observed:
+    """Run one function, with its kernels built at once and under Inductor's own flags.
+
+    If a kernel raises, the function is run again without that, to get Inductor's own error.
+    """
+    kernels = SharedBuild(built=_BUILT)
+    try:
+        with kernels.intercepting(collecting=False), _without_timing_guards():
+            seen = run()
+    except Exception:
+        if not kernels.has_raised:
+            raise
+    return run() if kernels.has_raised else seen
+
+
+def _without_timing_guards() -> Any:
+    """Keep Dynamo from timing its guards for a log, for which it flushes the CPU's caches."""
+    return mock.patch("torch._dynamo.guards.profile_guard_manager", lambda *_: 0.0, create=True)
 
 
 def _without_idle_caches(member: Compilation) -> Compilation:

@@ -20,7 +20,7 @@ from ....functions.calling.replies import Extent, Observed
 from ....functions.torch.precompiled import common_options
 from ....runner.tasks import note
 from ...function.backend import Backend, Compilation, Compiled, Function, Listing
-from ..switches import CUSTOM_BACKEND, CUSTOM_WRAPPER, STAND_INS, SWITCHES
+from ..switches import CACHES_OFF, CUSTOM_BACKEND, CUSTOM_WRAPPER, GRAPH_PASSES, STAND_INS, SWITCHES
 from .settings import compile_with_default_device, configure, empty_the_caches, set_option
 from .steps import intercepting
 
@@ -79,12 +79,22 @@ class TorchCompileBackend(InductorBackend):
         self._of_parts = self._options_of_parts() if self.compilation.has_compiled_parts else []
         # With this setting, however it is made, Dynamo would hide a failure and run uncompiled.
         never = property(lambda _: False)
-        with super().compiled(module) as compiled:
-            with mock.patch.object(
-                type(torch._dynamo.config), "suppress_errors", never, create=True
-            ):
-                counters.clear()
-                yield compiled
+        with super().compiled(module) as compiled, ExitStack() as stack:
+            config = type(torch._dynamo.config)
+            stack.enter_context(mock.patch.object(config, "suppress_errors", never, create=True))
+            if self.compilation.stage == GRAPH_PASSES:
+                from .graph_passes import without_lowering
+
+                stack.enter_context(without_lowering())
+            counters.clear()
+            yield compiled
+
+    def run(self) -> Observed:
+        if not self.compilation.shares_builds:
+            return super().run()
+        from .batching import with_shared_build
+
+        return with_shared_build(super().run)
 
     def compile(self, file: FunctionFile, calls: Sequence[Arguments]) -> Function:
         options, keywords = self.compilation.options, dict(file.compile_options)
@@ -105,7 +115,12 @@ class TorchCompileBackend(InductorBackend):
             configure("dynamo.cache_size_limit", 2 * len(calls))
         backend = keywords.get("backend", "inductor")
         stand_ins = (STAND_INS[name] for name in self.compilation.disabled if name in STAND_INS)
-        if stand_in := self.compilation.stage or next(stand_ins, ""):
+        stage = self.compilation.stage
+        if stage == GRAPH_PASSES:  # it leaves no code that could be cached
+            stage = ""
+            for name, value in CACHES_OFF.items():
+                configure(name, value)
+        if stand_in := stage or next(stand_ins, ""):
             keywords.update(backend=stand_in, mode=None, options=None)
         elif not _OF_PYTORCH.fullmatch(getattr(backend, "__module__", None) or str(backend)):
             self._custom_backend, keywords["backend"] = backend, _resolved(backend)
