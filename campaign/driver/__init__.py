@@ -143,7 +143,8 @@ class Driver:
         """Return when the campaign ends, or infinity while its budget lasts."""
         seconds = self._config.budget.time
         left = (seconds or math.inf) - self._state.progress.elapsed
-        self._scheduler.is_winding_down = -left >= Timetable.of(seconds).winding_down
+        backlog = self.queue.backlog / max(len(self._pool.workers), 1)
+        self._scheduler.is_winding_down = Timetable.of(seconds).is_winding_down(left, backlog)
         if left > 0 and not self._scheduler.is_done:
             return math.inf
         self.time_is_up = True
@@ -206,8 +207,19 @@ class Driver:
                 continue
             if self.time_is_up:
                 return
-            if not await self._judge_own_function(worker):
+            if await self._judge_own_function(worker):
+                continue
+            if self._is_too_late_to_hunt(worker):
+                await asyncio.sleep(_TICK_SECONDS)
+            else:
                 await self._fuzz(worker)
+
+    def _is_too_late_to_hunt(self, worker: WorkerHandle) -> bool:
+        """Whether what a worker could find from now on would probably stay unconfirmed."""
+        seconds = self._config.budget.time
+        left = (seconds or math.inf) - self._state.progress.elapsed
+        usual = min(self.queue.usual_seconds(target.label) for target in worker.targets)
+        return Timetable.of(seconds).is_too_late_to_hunt(left, usual)
 
     async def _judge_own_function(self, worker: WorkerHandle) -> bool:
         """Have one function of the corpus judged. Returns False if none waits for this worker."""

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 
 _SHORT_SECONDS = 180  # a shorter budget has no time to spare for winding down
+_MARGIN = 1.3  # since investigations vary, and meet further failures
+_LAST_FINDINGS = 3  # that the last task of a worker may bring
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,14 @@ class Timetable:
     winding_down: float  # from then on findings go first, and only the quickest compiler is hunted
     last_reduction: float
     end: float
+
+    def is_winding_down(self, left: float, backlog: float) -> bool:
+        """Whether findings go first, given the seconds that are left and those that they need."""
+        return left <= -self.winding_down or (self.winding_down < 0 and left <= _MARGIN * backlog)
+
+    def is_too_late_to_hunt(self, left: float, investigation: float) -> bool:
+        """Whether a new task's findings would lack time, given the seconds that one takes."""
+        return left < min(_LAST_FINDINGS * investigation, -self.winding_down / 2)
 
     @staticmethod
     def of(budget: float | None) -> "Timetable":

@@ -4,9 +4,11 @@ import asyncio
 import math
 import time
 import traceback
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from statistics import fmean
 
 from tensorhunt.campaign.cluster import WorkerLost
 from tensorhunt.campaign.config.schema import Config
@@ -32,8 +34,19 @@ _SAMPLING = 4  # a symptom is investigated again whenever its hits have grown th
 _MOST_WAITING = 500  # a symptom that finds no room is queued at a later hit
 _MOST_LOSSES = 3  # of workers or of their GPU memory, to one finding
 _SETBACK_SECONDS = 5
+_LATEST = 20  # investigations, which predict the time of the next
 
 Cost = Callable[[str], float]  # the seconds for one program on a target, or 0 before the first
+CAMPAIGN_PLAN = Plan(  # the part that is the same for every finding
+    follow_upstream=True,
+    simpler=simpler_variants,
+    name_formula=class_name,
+    equivalent=small_workaround,
+    until_majority=True,
+    reproducer=runnable_reproducer,
+    draft=runnable_draft,
+    interruptions=(BrokenTarget, WorkerLost),
+)
 
 
 @dataclass(eq=False)
@@ -71,6 +84,7 @@ class TriageQueue:
         self._deadline = math.inf
         self._lent: dict[WorkerHandle, float] = {}  # since when
         self._spent = 0.0
+        self._settled: dict[str, list[float]] = defaultdict(list)  # the seconds of each, by target
         self.unannounced: list[str] = []  # the ids of new bugs
 
     @property
@@ -85,6 +99,15 @@ class TriageQueue:
     def seconds(self) -> float:
         """The time that workers have spent on investigations."""
         return self._spent + len(self._lent) * time.monotonic() - sum(self._lent.values())
+
+    @property
+    def backlog(self) -> float:
+        """The seconds that one worker would probably need for all the open findings."""
+        return sum(self.usual_seconds(job.finding.trial.target.label) for job in self._jobs)
+
+    def usual_seconds(self, label: str) -> float:
+        """Return how long a target's latest investigations have taken, or 0 before the first."""
+        return fmean(self._settled[label][-_LATEST:] or [0])
 
     def consider(self, finding: Finding, makers: Mapping[str, int]) -> None:
         """Count its hits. Queue a new symptom, and now and then an old one: it may hide a bug."""
@@ -178,6 +201,7 @@ class TriageQueue:
         self, job: _QueuedFinding, worker: WorkerHandle, cost: Cost
     ) -> None:
         strays: list[Finding] = []
+        start = time.monotonic()
         try:
             strays = await self._investigate(job, worker, cost)
         except (_OtherRelease, Setback, WorkerLost) as error:
@@ -193,6 +217,7 @@ class TriageQueue:
             self._state.record_fault(traceback.format_exc())
         finally:
             job.lease.end()
+        self._settled[job.finding.trial.target.label].append(time.monotonic() - start)
         self._settle(job)
         for stray in strays:
             if stray.symptom not in self._state.hits.symptoms:
@@ -207,22 +232,15 @@ class TriageQueue:
         if worker.versions[label] != job.finding.version:
             raise _OtherRelease
         passes_on = job.finding.passes_on
-        plan = Plan(
+        plan = replace(
+            CAMPAIGN_PLAN,
             known=self._state.regressions(passes_on) if passes_on else self._state.index,
             is_confirmed=self._state.is_confirmed,
-            follow_upstream=True,
             follow_witnesses=not self._config.repeatable,
             seconds=self._config.reduce.time,
-            simpler=simpler_variants,
-            name_formula=class_name,
-            equivalent=small_workaround,
             witnesses=partial(self._witnesses, worker, cost),
-            until_majority=True,
             builds=self._config.other_builds(target),
-            reproducer=runnable_reproducer,
-            draft=runnable_draft,
             on_gpu=lambda bug: confirm_on_gpu(self._pool.workers, bug),
-            interruptions=(BrokenTarget, WorkerLost),
             on_reduced=job.lease.release_helpers,
         )
         job.investigation = Investigation(job.lease, job.finding, plan)

@@ -217,6 +217,10 @@ class FunctionReduction(Reduction[FunctionCase]):
 
     async def _drop_statements(self) -> None:
         """Cut a generated function down quickly."""
+        if later := re.match(r"call (\d+): ", "".join(self.verdict.mismatched[:1])):
+            for alone in tensors.only_call(await self._values(), int(later[1]), self.search.best):
+                if self.search.best.definition("more_inputs"):
+                    await self._go_on_from(alone)
         for name in self.verdict.mismatched[:1]:
             await self.search.start(partial(cutting.return_only, name), chance=0.9)
         await self.search.run(_drop_settings, self._cut_statements)

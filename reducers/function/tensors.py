@@ -27,6 +27,21 @@ def write_out_calls(values: Values, draft: Draft) -> Iterator[Edit[Draft]]:
             yield partial(_with_calls, values, pattern)
 
 
+def only_call(values: Values, number: int, draft: Draft) -> Iterator[Draft]:
+    """Make a later call, counted from 1, the only one: by its code, and then by its values."""
+    first, later = draft.definition("inputs"), draft.definition("more_inputs")
+    if not (first and later) or draft.definition("around_call") or number > len(values.calls):
+        return
+    codes = getattr(getattr(later.body[-1], "value", None), "elts", [])[number - 2 : number - 1]
+    bodies = [[*later.body[:-1], new_node(ast.Return(code), first)] for code in codes]
+    if all(call := values.calls[number - 1]):
+        bodies.append([new_node(ast.Return(ast.Tuple(list(call), ast.Load())), first)])  # type: ignore[arg-type]
+    for body in bodies:
+        kept = (statement for statement in draft.tree.body if statement is not later)
+        tree = [with_fields(first, body=body) if s is first else s for s in kept]
+        yield draft.with_tree(ast.Module(tree, []))
+
+
 def write_out_expressions(values: Values, draft: Draft) -> Iterator[Edit[Draft]]:
     """Replace an expression by its value: a tensor outside `f`, and a Python value anywhere.
 

@@ -67,3 +67,19 @@ def test_suspects_and_the_bugs_of_the_first_minute_earn_nothing(bug_in):
 )
 def test_only_a_budget_of_some_minutes_has_its_winding_down_inside(budget, expected):
     assert Timetable.of(budget) == Timetable(*expected)
+
+
+def test_a_backlog_of_findings_starts_the_winding_down_early():
+    timetable = Timetable.of(900)
+    assert not timetable.is_winding_down(left=400, backlog=100)
+    assert timetable.is_winding_down(left=400, backlog=400)
+    assert timetable.is_winding_down(left=100, backlog=0)
+    assert not Timetable.of(60).is_winding_down(left=30, backlog=400)
+
+
+def test_hunting_stops_only_when_a_finding_would_lack_time():
+    timetable = Timetable.of(900)
+    assert timetable.is_too_late_to_hunt(left=30, investigation=15)
+    assert not timetable.is_too_late_to_hunt(left=30, investigation=1)
+    assert not timetable.is_too_late_to_hunt(left=90, investigation=120)
+    assert not Timetable.of(60).is_too_late_to_hunt(left=1, investigation=15)
