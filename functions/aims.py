@@ -14,7 +14,7 @@ from .calling.conditions import Preserved
 Settings = Mapping[str, Any]  # entries for a function file's `COMPILE`
 # The last part of a compiler that a function has to go through. "" stands for all of it.
 Part = Literal["", "tracing", "functionalization", "decomposition", "graph passes"]
-# What a program can be about, as far as a GPU compiler has settings for it.
+# What a program can be about, as far as a compiler has settings for it.
 Topic = Literal[
     "tiling",
     "reductions",
@@ -26,6 +26,10 @@ Topic = Literal[
     "products",
     "convolutions",
     "data-dependent sizes",
+    "sums of products",
+    "norms after layers",
+    "constant layers",  # whose weights are folded into the code
+    "draws",
 ]
 
 
@@ -66,15 +70,6 @@ class PatternFunction:
 
 
 @dataclass(frozen=True)
-class GpuAims:
-    """What a compiler says if it writes kernels that work on blocks of elements."""
-
-    thresholds: Sequence[int]  # the lengths of an axis at which it makes another kind of kernel
-    settings: Mapping[Topic, Sequence[Settings]] = field(default_factory=dict)  # alternatives
-    attention_options: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # FlexAttention's
-
-
-@dataclass(frozen=True)
 class Subset:
     """The part of PyTorch that an exporter and its runtime take. They decline the rest."""
 
@@ -95,6 +90,7 @@ class Aims:
     # A focus finds a pattern by its name, if the pass is called "pattern NAME".
     pattern_trees: Mapping[str, Sequence[PatternTree]] = field(default_factory=dict)
     pattern_functions: Sequence[PatternFunction] = ()
+    no_ops: Sequence[Any] = ()  # operators whose calls it drops if they seem to change nothing
     graph_break: str = ""  # a statement that ends one compiled graph and starts the next
 
     keywords: Collection[str] = ()  # of `COMPILE`; a mutant keeps only these of its parent's
@@ -102,8 +98,10 @@ class Aims:
     options: Sequence[Sequence[Settings]] = ()  # for each option, the values that are worth trying
     symbolic_sizes: Settings = field(default_factory=dict)
     constant_weights: Settings = field(default_factory=dict)  # parameters are folded into the code
-    split_and_join: Settings = field(default_factory=dict)  # for the passes that undo those
-    # The operators whose calls side by side it can make one, named without underscores.
-    batched: Mapping[str, Settings] = field(default_factory=dict)
+    settings: Mapping[Topic, Sequence[Settings]] = field(default_factory=dict)  # alternatives
+    optional_passes: Mapping[str, Settings] = field(default_factory=dict)  # what turns each one on
     subset: Subset | None = None  # programs keep to it
-    gpu: GpuAims | None = None  # with these, programs are larger and have other themes
+
+    thresholds: Sequence[int] = ()  # the lengths of an axis at which it writes another kind of loop
+    gpu: bool = False  # whether its kernels work on blocks of elements, which have their own themes
+    attention_options: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # FlexAttention's

@@ -1,6 +1,7 @@
 """How much of torch.compile the generators reach. Kernels are not built, which changes no count.
 
 `operators N` counts the lowerings and decompositions that N generated functions make Inductor use.
+`passes N` names the passes that they make fire, and the others that could fire on a CPU.
 `lines GENERATOR SECONDS` counts the lines that `torch` or `graphs` add to those of `x + 1`.
 `gpu N` runs N functions on `inductor-triton`, and gives the share of the lines in functions that
 they reach in each module for GPUs. With `--general` they are those that the C++ back end gets.
@@ -30,6 +31,7 @@ from tensorhunt.compilers.inductor.backend.aims import torch_compile_aims
 from tensorhunt.compilers.inductor.backend.compiling import TorchCompileBackend
 from tensorhunt.compilers.inductor.backend.coverage import LineCoverage
 from tensorhunt.compilers.inductor.backend.kernels import SharedBuild
+from tensorhunt.compilers.inductor.backend.listing import listing
 from tensorhunt.compilers.inductor.backend.steps import intercepting
 from tensorhunt.compilers.inductor.switches import CACHES_OFF
 from tensorhunt.compilers.registry import adapter_for
@@ -52,13 +54,13 @@ GPU_MODULES = (
 )
 
 
-def functions(seed):
+def functions(seed, themes=()):
     """Yield, for each generated function, a call that compiles it as a campaign would."""
     compiler = adapter_for("inductor")
     aims = replace(torch_compile_aims(), preserves=compiler.preserves)
     for number in count(seed * 10**6):
         with suppress(Rejected):
-            made = program(number, aims, [], {})
+            made = program(number, aims, [], dict.fromkeys(themes, 10**6))
             Path("function.py").write_text(made.source)
             stage = compiler.stage_of_part.get(made.part, "")
             compilation = Compilation("", Conditions("torch"), disabled=[*CACHES_OFF], stage=stage)
@@ -110,6 +112,18 @@ def operators(arguments):
             )
             print(f"{number} programs: {share}", flush=True)
     print("not reached:", *sorted(name.removeprefix("aten.") for name in wanted - seen))
+
+
+def passes(arguments):
+    wanted, programs = set(listing().passes), Counter()
+    for compile_it in islice(functions(arguments.seed, arguments.theme), arguments.count):
+        fired = set()
+        with intercepting(lambda _: True, lambda name, _, own=fired: own.add(name), False):
+            without_kernels(compile_it)
+        programs.update(fired & wanted)
+    print("fired:", ", ".join(f"{name} ({number})" for name, number in programs.most_common()))
+    print("not fired:", ", ".join(sorted(wanted - set(programs))))
+    print(f"{len(programs)} of {len(wanted)} ({len(programs) / len(wanted):.1%})")
 
 
 def lines(arguments):
@@ -175,6 +189,10 @@ def main():
     by_line.set_defaults(action=lines)
     by_line.add_argument("generator", choices=["torch", "graphs"])
     by_line.add_argument("seconds", type=float)
+    by_pass = commands.add_parser("passes")
+    by_pass.set_defaults(action=passes)
+    by_pass.add_argument("count", type=int)
+    by_pass.add_argument("--theme", action="append", default=[], help="draw only these")
     for_gpu = commands.add_parser("gpu")
     for_gpu.set_defaults(action=gpu)
     for_gpu.add_argument("count", type=int)

@@ -187,7 +187,7 @@ class Builder(FunctionBuilder):
 
     def aim_at(self, topic: Topic, chance: float) -> None:
         """With some chance, make one of the settings that the compiler has for a topic."""
-        alternatives = self.aims.gpu.settings.get(topic) if self.aims.gpu else None
+        alternatives = self.aims.settings.get(topic)
         if alternatives and self.chance(chance):
             self.outline.add_settings(self.rng.choice(alternatives))
 

@@ -26,7 +26,7 @@ from .builder import Builder
 from .calls import varied
 from .catalogue.operators import weights
 from .extensions.themes import EXTENSION_THEMES
-from .gpu.themes import GPU_THEMES, LARGE_THEMES
+from .large.themes import GPU_THEMES, LARGE_THEMES
 from .passes.themes import PASS_THEMES
 from .state.themes import STATE_THEMES
 from .themes import THEMES, Theme, themes_named

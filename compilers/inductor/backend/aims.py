@@ -9,7 +9,7 @@ from __future__ import annotations
 import inspect
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, reduce
@@ -25,6 +25,7 @@ from ....functions.aims import (
     PatternTree,
     Placeholder,
     Settings,
+    Topic,
 )
 
 # The modules that compile for any device. An option counts only if a module in use reads it.
@@ -41,6 +42,31 @@ LEFT_OUT = re.compile(
 )
 _SMALL_THRESHOLDS = (1, 2, 4)  # a threshold that is this low acts on small programs too
 _MOST_CALLS = 8  # in a pattern; guessing fills no larger tree
+_NO_TREES = ("ListOf", "RepeatedExpr", "MultiOutputPattern")  # the generator has idioms for these
+# Unrolled reductions end at 8, and vectors and tiles have 8 to 64 elements. From 1,024 on, two
+# threads share a loop and variances use Welford's method. Sums are cut into runs of 4,096 vectors.
+_THRESHOLDS = (8, 16, 32, 64, 128, 512, 1024, 4096, 8192, 32768, 65536)
+_OPTIONS: Mapping[Topic, Sequence[Mapping[str, Any]]] = {
+    "tiling": (
+        {"cpp.enable_tiling_heuristics": False},
+        {"cpp.enable_loop_tail_vec": False},
+        {"disable_padding_cpu": False, "padding_stride_threshold": 4},
+    ),
+    "reductions": (
+        {"cpp.dynamic_threads": True},
+        {"cpp.min_chunk_size": 1},
+        {"cpp.use_two_step_variance_threshold": 1},
+    ),
+    "scatters": (
+        {"cpp.fallback_scatter_reduce_sum": False},  # or PyTorch's kernel does the adding
+        {"partitioned_scatter_enabled": True},
+    ),
+    # With one candidate nothing is timed, so the same kernel is chosen in every run.
+    "sums of products": ({"max_autotune_gemm": True, "max_autotune_gemm_backends": "ATEN"},),
+    "norms after layers": ({"efficient_conv_bn_eval_fx_passes": True},),
+    "constant layers": ({"enable_linear_binary_folding": True, "cpp.enable_concat_linear": True},),
+    "draws": ({"fallback_random": True},),
+}
 
 
 @cache
@@ -54,13 +80,14 @@ def inductor_aims() -> Aims:
         operators=frozenset([*lowered, *select_decomp_table()]),
         pattern_trees=_pattern_trees(with_optional=False),
         pattern_functions=_pattern_functions(),
+        no_ops=_no_ops(),
+        thresholds=_THRESHOLDS,
     )
 
 
 @cache
 def torch_compile_aims() -> Aims:
     """Add what only torch.compile offers: its keywords, optional passes and graph breaks."""
-    words = {name.rpartition("_")[2] for _, name in _optional_passes()} - {"dropout"}
     return replace(
         inductor_aims(),
         pattern_trees=_pattern_trees(with_optional=True),
@@ -69,9 +96,20 @@ def torch_compile_aims() -> Aims:
         options=list(options_of([*COMMON_READERS, "codegen/cpp"], "cpp", LEFT_OUT)),
         symbolic_sizes={"dynamic": True},
         constant_weights={"options": {"freezing": True}},
-        split_and_join=_enabling("split|cat|stack|normalization"),
-        batched={word: _enabling(f"^batch_.*{word}") for word in sorted(words)},
+        settings=settings_among(_OPTIONS),
+        optional_passes=_optional_passes(),
     )
+
+
+def settings_among(
+    options: Mapping[Topic, Sequence[Mapping[str, Any]]],
+) -> dict[Topic, Sequence[Settings]]:
+    """Keep those of each topic's alternatives whose options this release has."""
+    known = set(torch._inductor.list_options())
+    return {
+        topic: [{"options": chosen} for chosen in alternatives if known.issuperset(chosen)]
+        for topic, alternatives in options.items()
+    }
 
 
 def options_of(
@@ -92,27 +130,31 @@ def options_of(
             yield [{"options": {name: value}} for value in values]
 
 
-def _optional_passes() -> list[tuple[str, str]]:
-    """List the passes that are off by default, each after the option that turns it on."""
-    found = []
+@cache
+def _optional_passes() -> dict[str, Settings]:
+    """List the passes that are off by default, with limits at which they act on small programs."""
+    found: dict[str, Settings] = {}
     with suppress(Exception):
         from torch._inductor.fx_passes import group_batch_fusion, split_cat
 
         for stage in ("pre", "post"):
             names = [*getattr(split_cat, f"{stage.upper()}_GRAD_PATTERNS")]
             names += getattr(group_batch_fusion, f"{stage.upper()}_GRAD_FUSIONS")
-            found += [(f"{stage}_grad_fusion_options", name) for name in names]
-    return [(option, name) for option, name in found if not name.startswith(("group_", "pad_"))]
+            for name in (name for name in names if not re.match("group_|pad_|shape_", name)):
+                limits = {"min_fuse_set_size": 2} if "batch" in name else {}
+                limits |= {"threshold_to_cat": 2} if re.search("cat|stack", name) else {}
+                found[name] = {"options": {f"{stage}_grad_fusion_options": {name: limits}}}
+    return found
 
 
-def _enabling(wanted: str) -> Settings:
-    """Return the settings that turn on the optional passes whose names match a regex."""
-    options: dict[str, Any] = {}
-    for option, name in _optional_passes():
-        if re.search(wanted, name):
-            limits = {"min_fuse_set_size": 2} if "batch" in name else {}
-            options.setdefault(option, {})[name] = limits
-    return {"options": options} if options else {}
+def _no_ops() -> list[Any]:
+    with suppress(Exception):
+        from torch._inductor.fx_passes.post_grad import noop_registry
+
+        found = (op for op in noop_registry if str(op).startswith("aten."))
+        real = (op for op in found if torch._C._dispatch_has_kernel(op.name()))  # not TorchScript's
+        return sorted((op for op in real if not op._schema.is_mutable), key=str)
+    return []
 
 
 def _pattern_trees(*, with_optional: bool) -> dict[str, list[PatternTree]]:
@@ -120,7 +162,7 @@ def _pattern_trees(*, with_optional: bool) -> dict[str, list[PatternTree]]:
     groups: dict[str, list[PatternTree]] = {}
     with suppress(Exception):
         for optional_pass, table in _pattern_tables():
-            settings = _enabling(f"^{optional_pass}$")
+            settings = _optional_passes().get(optional_pass, {})
             for entry in (entry for entries in table.patterns.values() for entry in entries):
                 is_wanted = hasattr(entry, "handler") and (with_optional or not optional_pass)
                 if is_wanted and _is_small_tree(entry.pattern):
@@ -166,7 +208,7 @@ def _pattern_tables() -> Iterator[tuple[str, Any]]:
 def _is_small_tree(pattern: Any) -> bool:
     nodes = list(_walk(pattern))
     calls = list(filter(_is_call, nodes))
-    is_plain = all(type(node).__name__ not in ("ListOf", "RepeatedExpr") for node in nodes)
+    is_plain = all(type(node).__name__ not in _NO_TREES for node in nodes)
     is_aten = all(str(call.fns[0]).startswith(("aten.", "prims.convert")) for call in calls)
     return _is_call(pattern) and is_plain and is_aten and len(calls) <= _MOST_CALLS
 

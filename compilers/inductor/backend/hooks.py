@@ -142,7 +142,8 @@ def tables(device: str) -> Any:
     found = {
         "operators": aims.operators,
         "settings": aims.options,
-        "optional passes": aims.batched,
+        "optional passes": aims.optional_passes,
+        "operators that may do nothing": aims.no_ops,
         "patterns": aims.pattern_trees,
         "forms of attention": aims.pattern_functions,
     }

@@ -22,8 +22,42 @@ _FOLDER = "torch._inductor.fx_passes"
 _STAGES = ("pre_grad", "joint_graph", "post_grad", "freezing_patterns")
 _GRAPH_PASS = re.compile(r'GraphTransformObserver\(\s*\w+,\s*"(\w+)"\s*,?\s*\)\.apply_')
 
+_GPU_ONLY = "it acts only on tensors on a GPU"
+_DISTRIBUTED = "it acts only on collective operations among several processes"
+_CUSTOM = "it runs a pass of the user's own"
+# The passes that cannot change the graph of a function on a CPU, each with the reason.
+CANNOT_FIRE = {
+    "decompose_triton_kernel_wrapper_functional": _GPU_ONLY,
+    "move_constructors_to_cuda": _GPU_ONLY,
+    "pattern addmm_pattern": _GPU_ONLY,
+    "pattern b2b_gemm_handler": _GPU_ONLY,
+    "pattern bmm_pattern": _GPU_ONLY,
+    "pattern bmm_to_mm": _GPU_ONLY,
+    "pattern fix_iota_device": _GPU_ONLY,
+    "pattern mm_pattern": _GPU_ONLY,
+    "pattern unfuse_bias_add_to_pointwise": _GPU_ONLY,
+    "bucket_all_gathers": _DISTRIBUTED,
+    "bucket_all_reduce": _DISTRIBUTED,
+    "bucket_reduce_scatters": _DISTRIBUTED,
+    "decomp_comms": _DISTRIBUTED,
+    "dedup_reduce_scatters": _DISTRIBUTED,
+    "fuse_ddp_communication": _DISTRIBUTED,
+    "overlap_scheduling": _DISTRIBUTED,
+    "replace_collectives_with_low_contention": _DISTRIBUTED,
+    "joint_custom_post_pass": _CUSTOM,
+    "joint_custom_pre_pass": _CUSTOM,
+    "post_grad_custom_post_pass": _CUSTOM,
+    "pre_grad_custom_pass": _CUSTOM,  # the batch fusions run as post_grad_custom_pre_pass
+    "remove_profiler_ops": "it removes the profiler's marks, which Dynamo leaves out by default",
+    "fix_auto_functionalized_dtype_views": "it changes only the notes on a node",
+    "pattern efficient_conv_bn_eval_graph_transform": "it matches modules, which Dynamo inlines",
+}
 
-def listing() -> Listing:
+
+def listing(*, has_gpu: bool = False) -> Listing:
+    """List the passes. Those that cannot fire go among the others, so no summary misses them."""
+    has_gpu = has_gpu or torch.cuda.is_available()
+    idle = {name for name, reason in CANNOT_FIRE.items() if not (has_gpu and reason == _GPU_ONLY)}
     graph_passes = []
     for stage in _STAGES:
         with suppress(ImportError, AttributeError):
@@ -31,9 +65,10 @@ def listing() -> Listing:
             graph_passes += _GRAPH_PASS.findall(Path(str(module.__file__)).read_text("utf-8"))
             module.lazy_init()
     owners = (torch, torch.Tensor, torch.nn.functional, torch.special, torch.linalg, torch.fft)
+    passes = {*graph_passes, *filter(None, map(pattern_name, _pattern_entries()))}
     return Listing(
-        passes=sorted({*graph_passes, *filter(None, map(pattern_name, _pattern_entries()))}),
-        other_passes=sorted(set(_operator_steps())),
+        passes=sorted(passes - idle),
+        other_passes=sorted({*_operator_steps(), *(passes & idle)}),
         operators=sorted({name for owner in owners for name in dir(owner) if "__" not in name}),
     )
 

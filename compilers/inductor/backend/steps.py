@@ -7,6 +7,7 @@ import importlib
 import inspect
 import re
 from collections.abc import Callable, Iterator
+from operator import is_not
 from typing import Any
 from unittest import mock
 
@@ -28,6 +29,11 @@ def _functions_of_pattern(entry: Any) -> list[Any]:
     return [inner.get("extra_check", check), getattr(entry, "handler", inner.get("search_fn"))]
 
 
+def _parts(graph: Any) -> list[Any]:
+    """List the objects that make up a graph. Any edit replaces or moves one of them."""
+    return [part for node in graph.nodes for part in (node, node.target, node.args, node.kwargs)]
+
+
 @contextlib.contextmanager
 def intercepting(
     allows: Callable[[str], bool],
@@ -42,13 +48,21 @@ def intercepting(
     Yields the places that this release lacks.
     """
 
+    @contextlib.contextmanager
+    def noting_changes(name: str, graph: Any) -> Iterator[None]:
+        before = _parts(graph)
+        yield
+        after = _parts(graph)
+        if len(before) != len(after) or any(map(is_not, before, after)):
+            changed(name, graph)
+
     def pattern(real: Any) -> Any:
         def apply(entry: Any, match: Any, graph: Any, node: Any) -> None:
             name = pattern_name(entry) or f"pattern at {node.target}"
             made_of(name, *_functions_of_pattern(entry))
             if allows(name):
-                real(entry, match, graph, node)
-                changed(name, graph)
+                with noting_changes(name, graph):  # many a replacement declines
+                    real(entry, match, graph, node)
 
         return apply
 
@@ -57,10 +71,8 @@ def intercepting(
             made_of(owner.passname, function)
             if not allows(owner.passname):
                 return None
-            before, result = str(owner.gm.graph), real(owner, function)
-            if str(owner.gm.graph) != before:
-                changed(owner.passname, owner.gm.graph)
-            return result
+            with noting_changes(owner.passname, owner.gm.graph):
+                return real(owner, function)
 
         return apply
 

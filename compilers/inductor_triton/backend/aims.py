@@ -8,10 +8,14 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-import torch._inductor
-
-from ....functions.aims import Aims, GpuAims, Settings, Topic
-from ...inductor.backend.aims import COMMON_READERS, LEFT_OUT, options_of, torch_compile_aims
+from ....functions.aims import Aims, Topic
+from ...inductor.backend.aims import (
+    COMMON_READERS,
+    LEFT_OUT,
+    options_of,
+    settings_among,
+    torch_compile_aims,
+)
 
 _READERS = (
     *COMMON_READERS,
@@ -106,16 +110,15 @@ _ATTENTION_OPTIONS = {
 @cache
 def triton_aims() -> Aims:
     """Return the aims of torch.compile for a GPU, with the options that this release has."""
-    known = set(torch._inductor.list_options())
-    settings: dict[Topic, Sequence[Settings]] = {
-        topic: [{"options": options} for options in alternatives if known.issuperset(options)]
-        for topic, alternatives in _OPTIONS.items()
-    }
+    settings = settings_among(_OPTIONS)
     settings["data-dependent sizes"] = [{"fullgraph": True}]  # or the graph would end there
     general = torch_compile_aims()
     return replace(
         general,
         keywords=(*general.keywords, "fullgraph"),
         options=list(options_of(_READERS, "triton", _LEFT_OUT)),
-        gpu=GpuAims(_THRESHOLDS, settings, _ATTENTION_OPTIONS),
+        settings=settings,
+        thresholds=_THRESHOLDS,
+        gpu=True,
+        attention_options=_ATTENTION_OPTIONS,
     )

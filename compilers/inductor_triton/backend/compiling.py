@@ -14,7 +14,7 @@ from ....functions.calling.replies import Entries, Observed
 from ....functions.torch.calling import Torch
 from ....functions.torch.kernels.ways import StandIn
 from ....functions.triton.gpus import GPUS
-from ...function.backend import Compilation, Compiled
+from ...function.backend import Compilation, Compiled, Listing
 from ...inductor.backend.compiling import TorchCompileBackend
 from .autotuning import Autotuner
 from .stand_in import standing_in
@@ -46,6 +46,12 @@ class InterpretedBackend(TorchCompileBackend):
         module = module or ModuleType("function")
         first, again = partial(super().observe, module), partial(self._observe_again, module)
         return self._stand_in.observe(first, again, self._turns())
+
+    @staticmethod
+    def listing() -> Listing:
+        from ...inductor.backend.listing import listing
+
+        return listing(has_gpu=True)
 
     def _turns(self) -> Iterator[int]:
         """Yield each turn of the autotuner, and forget the compiled code if the turn changes it."""

@@ -15,8 +15,12 @@ from ...building.outline import list_of, tuple_of
 from ..builder import Builder, Value
 from ..catalogue.arguments import Call
 from ..catalogue.operators import Operator, families, parameters_of
+from ..passes.batches import siblings as siblings
+from ..passes.joins import split_and_join as split_and_join
+from ..passes.misses import nearly
 from ..tensors import any_dtype
 
+_ATEN = "torch.ops.aten"
 _GUESSES = 40
 _DEVIATION = 0.15  # the chance that a constant of a pattern is replaced by a guess
 
@@ -48,49 +52,21 @@ def pattern_function(b: Builder, prefix: str = "") -> None:
     b.compute(name + tuple_of(map(argument, pattern.examples.values())))
 
 
-def split_and_join(b: Builder) -> None:
-    """Take a tensor apart and put pieces of it together, which several passes try to undo."""
+def guessed_no_op(b: Builder) -> None:
+    """Call an operator that the compiler may drop, so that it keeps the shape of its operand.
+
+    Some such calls change nothing, and the others only look as if they did.
+    """
     x = b.operand(lambda value: value.rank)
-    axis = b.axis(x)
-    size = x.shape[axis]
-    first = b.rng.randint(1, size)
-    how = b.one_of(f"split({x}, {first}", f"split({x}, {[first, size - first]}", f"unbind({x}")
-    pieces = b.compute(f"torch.{how}, dim={axis})")
-    if b.chance(0.4):
-        each = b.one_of("{}.tanh()", "{}.relu()", "{} * 2", "{}.squeeze()", "{}.reshape(1, -1)")
-        pieces = [b.let(each.format(piece)) for piece in pieces]
-    pieces = b.one_of(pieces, pieces, pieces[1:], pieces[:-1], pieces[::-1], pieces + pieces[:1])
-    if b.chance(0.25):
-        pieces.insert(b.rng.randint(0, len(pieces)), b.operand(shape=pieces[0].shape))
-    join = b.one_of("cat", "cat", "stack")
-    b.let(f"torch.{join}({list_of(pieces)}, dim={b.one_of(axis, axis, b.axis(x))})")
-    if b.chance(0.6):
-        b.outline.add_settings(b.aims.split_and_join)
+    operator = _spelling(b, b.rng.choice(b.aims.no_ops))
+    first = operator.parameters[0]
 
+    def guess() -> None:
+        given = {first.name: x if first.type == "Tensor" else list_of([x])}
+        if b.let(Call(b, operator).code(given)).shape != x.shape:
+            raise Rejected
 
-def siblings(b: Builder) -> None:
-    """Apply one operator to several tensors alike, which the compiler may do in one call."""
-    spellings = {re.sub("_", "", name): family for name, family in families().items()}
-    word = b.rng.choice([word for word in b.aims.batched if word in spellings])
-    operator = b.rng.choice(spellings[word])
-    x = b.operand(lambda value: value.dtype.is_floating_point)
-
-    def first_call() -> str:
-        b.let(code := Call(b, operator).code({operator.parameters[0].name: x}))
-        return code
-
-    code = b.attempt(first_call, _GUESSES)
-    kept = x.name if b.chance(0.3) else ""
-
-    def like(match: re.Match[str]) -> str:
-        value = Value(match[0], b.variables[match[0]])
-        dtype = value.dtype if b.chance(0.9) else None
-        return kept if match[0] == kept else b.new_tensor(value.shape, dtype).name
-
-    for _ in range(b.one_of(1, 2)):
-        again = re.sub(r"\b[xt]\d+\b", like, code)
-        b.let(near_miss(again, b.rng) if b.chance(0.3) else again)
-    b.outline.add_settings(b.aims.batched[word])
+    b.attempt(guess, _GUESSES)
 
 
 def _filled(b: Builder, pattern: PatternCall, known: dict[str, object]) -> Value:
@@ -111,7 +87,7 @@ def _filled(b: Builder, pattern: PatternCall, known: dict[str, object]) -> Value
 
     def guess() -> tuple[Call, Value]:
         call = Call(b, operator)
-        return call, b.compute(call.code(given))[0]
+        return call, nearly(b, call.code(given), 0.5 if operator.owner != _ATEN else 0)
 
     call, known[repr(pattern)] = result = b.attempt(guess, _GUESSES)
     for name, part in parts.items():
@@ -139,4 +115,4 @@ def _spelling(b: Builder, overload: Any) -> Operator:
     if name.startswith("_") or "backward" in name:
         raise Rejected  # it may trust its arguments
     same = [operator for operator in public if operator.parameters == parameters]
-    return b.rng.choice(same or [Operator("torch.ops.aten", name, parameters)])
+    return b.rng.choice(same or [Operator(_ATEN, name, parameters)])

@@ -94,6 +94,24 @@ def broadcast(b: Builder) -> None:
     _consume(b, b.let(code))
 
 
+def channel_groups(b: Builder) -> None:
+    """Compute with one value for each run of the innermost axis, so that its loop may be split."""
+    groups, run = b.one_of(2, 3, 5), b.one_of(8, 9, 12, 16, 17, 30, 32)
+    shape = [b.one_of(1, 2, 3), b.one_of(2, 5, 16), b.one_of(3, 7, 16), groups * run]
+    x = changed(b, b.new_tensor(shape), 0.3)
+    if b.chance(0.5):
+        weight, bias = (b.one_of(None, b.new_tensor(shape[-1:], x.dtype)) for _ in range(2))
+        y = b.let(f"F.group_norm({x}.permute(0, 3, 1, 2), {groups}, {weight}, {bias})")
+    else:
+        count = groups + b.one_of(0, 0, 1)
+        scales = b.new_tensor([shape[0], 1, 1, count], x.dtype)
+        spread = f"{scales}.repeat_interleave({run}, -1)[..., :{shape[-1]}]"
+        picked = f"{scales}[..., torch.arange({shape[-1] - b.one_of(0, 0, 1)}) // {run}]"
+        factors = b.let(b.one_of(spread, picked))
+        y = binary(b, f"{x}[..., :{factors.shape[-1]}]", factors)
+    _consume(b, y)
+
+
 def windows(b: Builder) -> None:
     """Pool, resize or unfold the last axes of a value."""
     x = changed(b, large(b, 3, floats=b.chance(0.9)), 0.3)

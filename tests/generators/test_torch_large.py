@@ -1,4 +1,4 @@
-"""The programs for a compiler that writes GPU kernels."""
+"""The programs on large tensors, for GPUs and for CPUs."""
 
 import math
 from dataclasses import replace
@@ -16,8 +16,8 @@ from tensorhunt.functions.calling.conditions import EVERYTHING
 from tensorhunt.generators.building.outline import Outline
 from tensorhunt.generators.torch import programs
 from tensorhunt.generators.torch.builder import Builder
-from tensorhunt.generators.torch.gpu.shapes import GpuPalette
-from tensorhunt.generators.torch.gpu.themes import GPU_THEMES
+from tensorhunt.generators.torch.large.shapes import LargePalette
+from tensorhunt.generators.torch.large.themes import GPU_THEMES, LARGE_THEMES
 from tensorhunt.generators.torch.themes import THEMES
 from tensorhunt.graphs.scope import Scope
 from tensorhunt.triage.function.reference import reference
@@ -25,7 +25,8 @@ from testkit.functions import trial_of
 
 pytestmark = pytest.mark.filterwarnings("ignore")  # PyTorch warns of many guesses
 
-KINDS = [k for k in dict.fromkeys(k for t in GPU_THEMES for k in t.kinds) if "gpu" in k.__module__]
+ALL_KINDS = dict.fromkeys(kind for theme in GPU_THEMES + LARGE_THEMES for kind in theme.kinds)
+KINDS = [kind for kind in ALL_KINDS if ".large." in kind.__module__]
 OWN_THEMES = {theme.name for theme in GPU_THEMES} - {theme.name for theme in THEMES}
 
 
@@ -41,7 +42,7 @@ def generated():
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
 def test_every_kind_of_statement_can_succeed(kind):
-    palette = GpuPalette((6, 16), (torch.float32,), False, False, main=(6, 16))
+    palette = LargePalette((6, 16), (torch.float32,), False, False, main=(6, 16))
     b = Builder(Random(0), aims(), palette, Outline("torch"))
     b.let(f"{b.new_tensor([6, 16], kind='ordinary')} + 1")
     b.attempt(lambda: kind(b), 30)
@@ -65,13 +66,13 @@ def test_programs_are_valid_and_mostly_defined(executor):
 
 
 def test_sizes_lie_on_both_sides_of_a_threshold_and_few_tensors_are_huge():
-    shapes = [GpuPalette.around(Random(n), [1000], floats=True).main for n in range(1000)]
+    shapes = [LargePalette.around(Random(n), [1000], floats=True).main for n in range(1000)]
     assert {999, 1000, 1001} <= {size for shape in shapes for size in shape}
     assert 0 < sum(math.prod(shape) > 10**5 for shape in shapes) < 60
 
 
 def test_a_layout_keeps_the_shape_and_many_are_not_contiguous():
-    palette, x = GpuPalette.around(Random(0), [], floats=True), torch.ones(2, 3, 4)
+    palette, x = LargePalette.around(Random(0), [], floats=True), torch.ones(2, 3, 4)
     laid_out = [eval("x" + palette.layout(Random(n), x.shape), {"x": x}) for n in range(200)]
     assert {y.shape for y in laid_out} == {x.shape}
     assert len({y.stride() for y in laid_out}) >= 8
@@ -82,7 +83,7 @@ def test_the_options_are_those_for_triton_that_need_no_gpu_and_keep_the_meaning(
     assert {"triton.persistent_reductions", "loop_ordering_after_fusion"} <= names
     assert not names & {"triton.cudagraphs", "triton.codegen_upcast_to_fp32", "use_fast_math"}
     assert not any(name.startswith(("cpp.", "assume_")) for name in names)
-    assert all(aims().gpu.settings.values())
+    assert all(aims().settings.values())
 
 
 def test_a_mutant_loses_flex_attention_whose_options_a_change_could_make_invalid():

@@ -1,4 +1,4 @@
-"""Writes that a kernel's blocks could race on: in place, and by indices that collide."""
+"""Writes that a kernel's blocks or threads could race on: in place, and by indices that collide."""
 
 from __future__ import annotations
 

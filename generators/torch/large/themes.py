@@ -1,4 +1,4 @@
-"""The mixes of statements and settings for a compiler that writes GPU kernels."""
+"""The mixes of statements and settings for large tensors: one set for GPUs, and one for CPUs."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ from ..statements import arithmetic, views, writes
 from ..tensors import Palette
 from ..themes import THEMES, Theme
 from . import attention, elementwise, indices, layouts, products, reductions, updates
-from .shapes import GpuPalette
+from .shapes import LargePalette
 
 
 @dataclass(frozen=True)
-class GpuTheme(Theme):
+class LargeTheme(Theme):
     """A mix of statements on large tensors, with the topics whose settings suit it."""
 
     grad: float = 0.07
@@ -29,15 +29,9 @@ class GpuTheme(Theme):
     odd_values: bool = False
 
     def palette(self, rng: Random, aims: Aims, *, floats: bool) -> Palette:
-        assert aims.gpu
-        return GpuPalette.around(
-            rng, aims.gpu.thresholds, floats=floats, odd_values=self.odd_values
-        )
-
-    def surroundings(self) -> AbstractContextManager[None]:
-        from ....functions.torch.kernels.attention import attending_as_on_a_gpu  # since torch 2.5
-
-        return attending_as_on_a_gpu()
+        if not aims.thresholds:
+            return super().palette(rng, aims, floats=floats)
+        return LargePalette.around(rng, aims.thresholds, floats=floats, odd_values=self.odd_values)
 
     def fill(self, builder: FunctionBuilder) -> None:
         assert isinstance(builder, Builder)
@@ -46,6 +40,16 @@ class GpuTheme(Theme):
             # Choosing tiles for intricate index expressions can take a minute.
             builder.aim_at(topic, chance / 4 if is_intricate and topic == "tiling" else chance)
         super().fill(builder)
+
+
+@dataclass(frozen=True)
+class GpuTheme(LargeTheme):
+    """A mix of statements that may need what PyTorch offers only on a GPU."""
+
+    def surroundings(self) -> AbstractContextManager[None]:
+        from ....functions.torch.kernels.attention import attending_as_on_a_gpu  # since torch 2.5
+
+        return attending_as_on_a_gpu()
 
 
 _ANY: Kinds = {
@@ -147,4 +151,19 @@ GPU_THEMES = (
     GpuTheme("attention", 2, {attention.flex_attention: 1}, (1, 1), grad=0.3, topics=()),
     *(replace(theme, weight=_GENERAL[theme.name]) for theme in THEMES if theme.name in _GENERAL),
 )
-LARGE_THEMES: tuple[Theme, ...] = ()
+
+_LOOPS: Kinds = {**_LAYOUTS, layouts.transposition: 6, layouts.channel_groups: 2}
+_PRODUCTS: Kinds = {products.matrix_product: 2, products.convolution: 1}
+_SCATTERS: tuple[tuple[Topic, float], ...] = (("scatters", 0.5),)
+
+LARGE_THEMES = (
+    LargeTheme("large reductions", 4.5, {**_REDUCTIONS, reductions.scan: 0.7}, (1, 2)),
+    LargeTheme(
+        "large norms", 0.7, _NORMS, (0, 1), reductions.norm, "gradients", floats=True, grad=1
+    ),
+    LargeTheme("large layouts", 3.5, _LOOPS, (1, 3)),
+    LargeTheme("large updates", 2.3, _UPDATES, (1, 2), grad=0.03, topics=_SCATTERS),
+    LargeTheme("large positions", 1, _INDICES, (1, 2), symbolic=0.25),
+    LargeTheme("vector tails", 2.5, {**_ODD_VALUES, **_ELEMENTWISE}, (2, 4), odd_values=True),
+    LargeTheme("large products", 0.5, _PRODUCTS, (1, 1), floats=True, topics=()),
+)

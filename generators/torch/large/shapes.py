@@ -21,7 +21,7 @@ _DTYPE_WEIGHTS = (50, 5, 10, 10, 7, 6, 2, 3, 3, 4)
 
 
 @dataclass(frozen=True)
-class GpuPalette(Palette):
+class LargePalette(Palette):
     """The sizes of a program in which most tensors have one shape, or broadcast to it."""
 
     main: tuple[int, ...] = ()
@@ -32,14 +32,14 @@ class GpuPalette(Palette):
     @staticmethod
     def around(
         rng: Random, thresholds: Sequence[int], *, floats: bool, odd_values: bool = False
-    ) -> GpuPalette:
+    ) -> LargePalette:
         """Draw a palette. With `odd_values` it is small, and has any dtype and often extremes."""
         elements = rng.choices(list(_ELEMENTS), list(_ELEMENTS.values()))[0]
         main = _main_shape(rng, thresholds, min(elements, 2**10) if odd_values else elements)
         count = len(FLOATS if floats else DTYPES)
         first = rng.choices(DTYPES[:count], None if odd_values else _DTYPE_WEIGHTS[:count])[0]
         dtypes = (first,) if rng.random() < 0.7 else (first, first, first, rng.choice(DTYPES))
-        return GpuPalette(
+        return LargePalette(
             sizes=(*main, rng.choice(_SHORT[:12])),
             dtypes=dtypes,
             has_extremes=not floats and rng.random() < (0.45 if odd_values else 0.1),

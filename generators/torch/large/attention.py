@@ -36,7 +36,7 @@ def flex_attention(b: Builder) -> None:
         extras.append(f"block_mask={_block_mask(b, sizes, q, k)}")
     extras += [f"scale={b.one_of(1.0, 0.125, -0.5)}"] if b.chance(0.2) else []
     extras += ["return_lse=True"] if b.chance(0.2) else []
-    known = b.aims.gpu.attention_options if b.aims.gpu else {}
+    known = b.aims.attention_options
     if options := {name: b.rng.choice(values) for name, values in known.items() if b.chance(0.12)}:
         extras.append(f"kernel_options={options}")
     result = b.compute(f"flex_attention({', '.join([q.name, k.name, v.name, *extras])})")[0]

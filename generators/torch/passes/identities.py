@@ -1,0 +1,100 @@
+"""Computations that a compiler folds away: neutral constants, round trips and pairs of views."""
+
+from __future__ import annotations
+
+import torch
+
+from ...building.outline import list_of
+from ..builder import Builder, Value
+from ..statements.views import copy_of, view_of
+from ..tensors import DTYPES, any_dtype
+from .misses import nearly
+
+_OF_CONSTANTS = (
+    *("{} + 1", "{} - 1", "{} * 0", "-{}", "{} / 2", "{} // 2", "{}.exp()", "{}.cos()", "~{}"),
+    *("{} > 0", "{} * 200", "{} ** 2", "{}.sign()", "{}.clamp(0, 1)", "{}.reciprocal()"),
+)
+
+
+def neutral_arithmetic(b: Builder) -> None:
+    """Combine a tensor with one that is all zeros or all ones, or that only seems to be."""
+    x = b.operand()
+    sign, fill = b.one_of(("+", 0), ("+", 0), ("-", 0), ("*", 1), ("*", 1), ("/", 1), ("*", 0))
+    operands = [x, _uniform(b, x, fill)]
+    nearly(b, f" {sign} ".join(map(str, operands[:: b.one_of(1, 1, -1)])), 2)
+
+
+def constant_chain(b: Builder) -> None:
+    """Compute on a tensor of one value, which a compiler follows through views and arithmetic."""
+    x = b.operand()
+    y = _uniform(b, x, b.one_of(0, 1, 2, -3, 0.1, 2.5, 100, 2**24 + 1))
+    for _ in range(b.one_of(1, 2, 3)):
+        code = b.one_written(
+            *2 * [lambda y=y: b.rng.choice(_OF_CONSTANTS).format(y)],
+            lambda y=y: view_of(b, y),
+            lambda y=y: f"{y}.{b.one_of('to', 'to', 'view')}({any_dtype(b.rng)})",
+            lambda y=y: f"{y}.{b.one_of('cumsum', 'cumsum', 'sum')}({b.axis(y)})",
+        )
+        y = nearly(b, code)
+    if b.chance(0.6):
+        nearly(b, f"{b.operand(shape=y.shape)} {b.one_of('+', '*', '-')} {y}")
+
+
+def copies(b: Builder) -> None:
+    """Copy a tensor once or twice, in ways that a compiler may drop."""
+    x = b.operand()
+    if b.chance(0.1):
+        b.do(f"torch.ops.aten._assert_tensor_metadata({x}, dtype={x}.dtype)", has_effects=False)
+    for _ in range(b.one_of(1, 1, 2)):
+        whole = f"{b.axis(x)}, 0, {b.one_of(2**63 - 1, max(x.shape, default=1))}"
+        code = b.one_written(
+            *4 * [lambda x=x: copy_of(b, x)],
+            lambda x=x, whole=whole: f"{b.operand(shape=x.shape)}.slice_scatter({x}, {whole})",
+            lambda x=x: f"{b.operand(shape=x.shape)}.clone().copy_({x})",
+            lambda x=x: f"{x}.{b.one_of('ceil', 'floor', 'round', 'trunc', 'detach', 'conj')}()",
+        )
+        x = nearly(b, code, 2)
+
+
+def conversions(b: Builder) -> None:
+    """Convert a tensor several times, or read its bits as other dtypes."""
+    x = y = b.operand()
+    how, floats = b.one_of("to", "to", "view"), b.chance(0.6)
+    alike = [t for t in DTYPES if t != torch.bool and _bytes(t) == _bytes(x.dtype)]
+    for _ in range(b.one_of(2, 2, 3)):
+        dtype = any_dtype(b.rng, floats=floats) if how == "to" else b.rng.choice(alike)
+        y = nearly(b, f"{b.one_of(y, y, y, x)}.{how}({b.one_of(dtype, dtype, x.dtype)})")
+
+
+def view_pair(b: Builder) -> None:
+    """Permute or reshape a tensor, and then undo that or do something that looks the same."""
+    x = b.operand(lambda value: value.rank > 1)
+    if b.chance(0.5):
+        order = b.rng.sample(range(x.rank), x.rank)
+        back = b.one_of(sorted(range(x.rank), key=order.__getitem__), order)
+        first, second = ([n - b.one_of(0, 0, x.rank) for n in axes] for axes in (order, back))
+        steps = [f"permute({first})", f"permute({second})"]
+    else:
+        shapes = [b.one_of([-1], x.shape[::-1], [1, *x.shape], x.shape), x.shape]
+        shapes[1][b.rng.randrange(x.rank)] = b.one_of(-1, x.shape[0])
+        steps = [f"{b.one_of('view', 'reshape')}({b.size_text(shape)})" for shape in shapes]
+    y = nearly(b, f"{nearly(b, f'{x}.{steps[0]}')}.{steps[1]}")
+    nearly(b, b.one_of(f"{y} + 1", f"{y} * {x}", f"torch.cat({list_of([y, x])})"))
+
+
+def _uniform(b: Builder, x: Value, fill: float) -> Value:
+    """Add a tensor that broadcasts with `x` and has one value."""
+    shape = b.one_of(x.shape, x.shape, x.shape, x.shape[1:], [], [2, *x.shape])
+    dtype = b.one_of(x.dtype, x.dtype, any_dtype(b.rng))
+    code = b.one_of(
+        *2 * [f"torch.full({b.size_text(shape)}, {fill}, dtype={dtype})"],
+        f"torch.full_like({x}, {fill})",
+        f"{x}.new_ones({b.size_text(shape)}) * {fill}",
+        f"torch.tensor({fill}, dtype={dtype}).expand({b.size_text(shape)})",
+        f"{x} * 0 + {fill}",
+    )
+    return nearly(b, code)
+
+
+def _bytes(dtype: torch.dtype) -> int:
+    return int(torch.ones((), dtype=dtype).element_size())
