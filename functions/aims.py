@@ -98,6 +98,7 @@ class Aims:
     options: Sequence[Sequence[Settings]] = ()  # for each option, the values that are worth trying
     symbolic_sizes: Settings = field(default_factory=dict)
     constant_weights: Settings = field(default_factory=dict)  # parameters are folded into the code
+    freezing: str = ""  # a statement above `f` without which the compiler would not see them so
     settings: Mapping[Topic, Sequence[Settings]] = field(default_factory=dict)  # alternatives
     optional_passes: Mapping[str, Settings] = field(default_factory=dict)  # what turns each one on
     subset: Subset | None = None  # programs keep to it

@@ -26,7 +26,6 @@ from random import Random
 import torch
 
 from benchmarks.alarms import next_case
-from tensorhunt.compilers.function.backend import Compilation
 from tensorhunt.compilers.inductor.backend.aims import torch_compile_aims
 from tensorhunt.compilers.inductor.backend.compiling import TorchCompileBackend
 from tensorhunt.compilers.inductor.backend.coverage import LineCoverage
@@ -36,7 +35,6 @@ from tensorhunt.compilers.inductor.backend.steps import intercepting
 from tensorhunt.compilers.inductor.switches import CACHES_OFF
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
-from tensorhunt.functions.calling.conditions import Conditions
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.generators.building.builder import Rejected
 from tensorhunt.generators.torch.catalogue.operators import is_composite
@@ -56,14 +54,15 @@ GPU_MODULES = (
 
 def functions(seed, themes=()):
     """Yield, for each generated function, a call that compiles it as a campaign would."""
-    compiler = adapter_for("inductor")
+    compiler, target = adapter_for("inductor"), Target.named("inductor")
     aims = replace(torch_compile_aims(), preserves=compiler.preserves)
     for number in count(seed * 10**6):
         with suppress(Rejected):
             made = program(number, aims, [], dict.fromkeys(themes, 10**6))
             Path("function.py").write_text(made.source)
             stage = compiler.stage_of_part.get(made.part, "")
-            compilation = Compilation("", Conditions("torch"), disabled=[*CACHES_OFF], stage=stage)
+            trial = Trial(FunctionCase(made.source, "torch", origin="torch"), target)
+            compilation = replace(compiler.compilation(trial), disabled=[*CACHES_OFF], stage=stage)
             yield TorchCompileBackend(compilation).run
 
 

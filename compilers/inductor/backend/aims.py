@@ -96,6 +96,7 @@ def torch_compile_aims() -> Aims:
         options=list(options_of([*COMMON_READERS, "codegen/cpp"], "cpp", LEFT_OUT)),
         symbolic_sizes={"dynamic": True},
         constant_weights={"options": {"freezing": True}},
+        freezing="torch._inductor.config.freezing = True",  # Dynamo does not read the options
         settings=settings_among(_OPTIONS),
         optional_passes=_optional_passes(),
     )

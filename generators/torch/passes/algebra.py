@@ -30,8 +30,8 @@ def scaled_softmax(b: Builder) -> None:
 
 def product_and_sum(b: Builder) -> None:
     """Add a bias or another product to a matrix product."""
-    m, k, n = b.one_of(1, b.size(), b.size()), b.size(), b.size()
-    dtype, front = b.rng.choice(b.palette.dtypes), b.one_of([], [], [], [1], [2])
+    m, k, n = b.size(), b.size(), b.size()
+    dtype, front = b.rng.choice(b.palette.dtypes), b.one_of([], [], [], [], [2])
 
     def product(inner: int) -> Value:
         left = b.operand(shape=[*front, m, inner], dtype=dtype, reuse=0.5)
@@ -45,7 +45,17 @@ def product_and_sum(b: Builder) -> None:
     else:
         second = b.operand(shape=b.one_of([n], [m, n], [m, 1], [1, n], []), dtype=dtype)
     nearly(b, "{} + {}".format(*b.rng.sample([first, second], 2)), 2)
-    turn_on(b, "decompose_mm", 0.6 if m == 1 or front == [1] else 0)
+
+
+def thin_product(b: Builder) -> None:
+    """Multiply a single row or a batch of one, which a compiler may do without a library."""
+    m, k, n = b.one_of(1, 1, 1, 2), b.size(), b.size()
+    x = b.operand(shape=[m, k])
+    weights, bias = (b.operand(shape=shape, dtype=x.dtype) for shape in ([k, n], [n]))
+    scales = b.one_of("", "", ", alpha=2", ", beta=0")
+    with_bias = f"torch.addmm({bias}, {x}, {weights}{scales})"
+    nearly(b, b.one_of(f"{x} @ {weights}", f"torch.bmm({x}[None], {weights}[None])", with_bias))
+    turn_on(b, "decompose_mm")
 
 
 def scatter_on_constant(b: Builder) -> None:
@@ -74,7 +84,7 @@ def crowded_scatter(b: Builder) -> None:
     places, front, back = b.size(), b.one_of([], [], [2]), b.one_of([], [], [3])
     index = b.indices(b.one_of([4096], [4100], [64, 65]), places)
     base = b.new_tensor([*front, places, *back], kind="whole")
-    values = b.new_tensor(b.one_of([*front, *index.shape, *back], back), base.dtype, "whole")
+    values = b.new_tensor([*front, *index.shape, *back], base.dtype, "whole")
     if base.dtype in (torch.float16, torch.bfloat16):
         raise Rejected  # the order of so many additions would decide the result
     where = list_of([*(None for _ in front), index])
@@ -98,5 +108,5 @@ def sampling(b: Builder) -> None:
     size, axis = b.size_text(x.shape), b.one_of(-1, -1, 0)
     noise = f"torch.empty_like({x}).exponential_(1.0)"
     b.let(f"torch.argmax(F.softmax({x}, dim={axis}) / {noise}, dim=-1, keepdim=True)")
-    b.let(f"{x} + {b.one_of(f'torch.rand({size})', f'torch.randint(2, 9, {size})')}")
-    b.aim_at("draws", 0.4)
+    b.let(f"torch.rand({size}) * torch.randint(2, 9, {size})")
+    b.aim_at("draws", 0.5)

@@ -58,8 +58,8 @@ def copies(b: Builder) -> None:
 
 def conversions(b: Builder) -> None:
     """Convert a tensor several times, or read its bits as other dtypes."""
-    x = y = b.operand()
-    how, floats = b.one_of("to", "to", "view"), b.chance(0.6)
+    how, floats = b.one_of("to", "to", "view"), b.chance(0.7)
+    x = y = b.operand(lambda value: value.dtype.is_floating_point or not floats)
     alike = [t for t in DTYPES if t != torch.bool and _bytes(t) == _bytes(x.dtype)]
     for _ in range(b.one_of(2, 2, 3)):
         dtype = any_dtype(b.rng, floats=floats) if how == "to" else b.rng.choice(alike)

@@ -6,9 +6,10 @@ from ...building.outline import list_of
 from ..builder import Builder, Value
 from .misses import disturb, nearly, turn_on
 
+_SQUEEZED = "torch.squeeze({}, dim={axis})"
 _EACH = {  # what is done to every piece, with the words in the names of the passes that undo it
     "{}": "",
-    "torch.squeeze({}, dim={axis})": "split_cat_pass|unbind",
+    _SQUEEZED: "split_cat_pass|unbind",
     "{}.squeeze({axis})": "split_cat_pass|unbind",
     "{}.reshape({rest})": "move_",
     "{}.reshape(1, -1)": "move_",
@@ -16,7 +17,7 @@ _EACH = {  # what is done to every piece, with the words in the names of the pas
     "{}.clamp(-1, 1)": "",
     "{}.detach()": "",
 }
-_EACH_WEIGHTS = (12, 1.5, 1, 3, 1, 0.5, 0.5, 0.5)
+_EACH_WEIGHTS = (12, 0.5, 1, 3, 1, 0.5, 0.5, 0.5)
 
 
 def split_and_join(b: Builder) -> None:
@@ -29,16 +30,20 @@ def split_and_join(b: Builder) -> None:
         pieces[place : place + 1] = _pieces(b, pieces[place], b.one_of(axis, axis, 0), how)
         turn_on(b, "merge_splits")
     each = b.rng.choices(list(_EACH), _EACH_WEIGHTS)[0]
+    if how == "split" and all(piece.shape[axis] == 1 for piece in pieces) and b.chance(0.25):
+        each = _SQUEEZED
     if each != "{}":
         rest = [size for n, size in enumerate(pieces[0].shape) if n != axis or size > 1]
         pieces = [b.let(each.format(piece, axis=axis, rest=rest)) for piece in pieces]
-    join = b.one_of("cat", "cat", "stack")
+    join = b.one_of("cat", "cat", "cat" if how == "select" else "stack")
     for _ in range(b.one_of(1, 1, 1, 2)):
         _join(b, join, pieces, axis)
-    turn_on(b, "normalization", 0.85)
+    turn_on(b, "normalization")  # the others rely on it
     turn_on(b, _EACH[each] or "size_one", 0.7 if _EACH[each] or len(pieces) == 1 else 0)
     names = {"split": "(split|getitem|mutate)", "unbind": "unbind", "select": "(select|unbind)"}
-    turn_on(b, f"^(merge_)?{names[how]}_({join}|.*t_pass|stack_pass)", 0.35)
+    turn_on(
+        b, f"^(merge_)?{names[how]}_({join}|.*t_pass|stack_pass)", 0.8 if how == "select" else 0.4
+    )
 
 
 def split_and_cat(b: Builder) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import torch
 
+from ...building.outline import list_of
 from ..builder import Builder, Value
 from ..tensors import random_values
 from .misses import nearly
@@ -95,14 +96,16 @@ def norm_after_layer(b: Builder) -> None:
 
 
 def recurrent_layer(b: Builder) -> None:
-    name, width = b.new_name("m"), b.one_of(2, 3, 4)
-    options = "".join(
-        f", {key}={b.chance(0.5)}" for key in ("bias", "batch_first", "bidirectional")
-    )
-    b.define(f"{name} = nn.LSTM({width}, {b.one_of(2, 4)}, {b.one_of(1, 2)}{options}).eval()")
-    b.define(f"{name}.requires_grad_(False)")
-    x = b.new_tensor([b.one_of(1, 3), b.one_of(1, 2), width], torch.float32, "ordinary")
-    b.let(f"{name}({x}){b.one_of('[0]', '[1][0]', '[1][1]')}")
+    """Add an LSTM with constant weights, as a function, since Dynamo skips the module."""
+    steps, batch, width, hidden = (b.one_of(1, 2, 3, 3) for _ in range(4))
+    has_bias, has_two_ways, is_batch_first = (b.chance(0.5) for _ in range(3))
+    ways, dtype = 1 + has_two_ways, torch.float32
+    x = b.new_tensor([batch, steps, width] if is_batch_first else [steps, batch, width], dtype)
+    state = list_of(b.new_tensor([ways, batch, hidden], dtype) for _ in range(2))
+    shapes = [[4 * hidden, width], [4 * hidden, hidden], *[[4 * hidden]] * 2 * has_bias]
+    weights = list_of(_weights(b, shape, dtype, "fractions") for shape in shapes * ways)
+    options = f"{has_bias}, 1, 0.0, False, {has_two_ways}, {is_batch_first}"
+    b.compute(f"torch.lstm({x}, {state}, {weights}, {options})")
 
 
 def followers(b: Builder, y: Value) -> Value:

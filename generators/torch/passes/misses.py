@@ -66,6 +66,8 @@ def turn_on(b: Builder, wanted: str, chance: float = 1) -> None:
 def _write(b: Builder, x: Value) -> None:
     x = as_target(b, x)
     b.do(b.one_of(f"{x}.add_(1)", f"{x}.mul_(2)", f"{x}[0] = 3", f"{x}[..., -1] += 2"))
+    if x.name not in b.outline.inputs and b.chance(0.5):
+        b.outline.returned.append(x.name)
 
 
 def _other_detail(b: Builder, code: str) -> str:

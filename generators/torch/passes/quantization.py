@@ -29,7 +29,7 @@ class _Grid:
 
     @staticmethod
     def draw(b: Builder) -> _Grid:
-        if not b.aims.constant_weights:
+        if not b.aims.freezing:
             raise Rejected  # another compiler need not know these operators
         for statement in _IMPORTS:
             if statement not in b.outline.definitions:
@@ -88,7 +88,7 @@ def quantized_movement(b: Builder) -> None:
 def narrow_weights(b: Builder) -> None:
     """Multiply by a matrix that is stored in 8 or 16 bits, and scale the result."""
     _Grid.draw(b)
-    m, k, n = b.one_of(1, 4, 17), b.one_of(8, 16, 32), b.one_of(4, 8, 16)
+    m, k, n = b.one_of(1, 4, 17), b.one_of(16, 32), b.one_of(4, 8, 16)
     front = b.one_of([], [], [2])
 
     def scales(shape: Sequence[int], dtype: torch.dtype) -> str:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import partial
 
 from ....functions.aims import Part
+from ....functions.torch.settings import undoing_settings
 from ...building.builder import FunctionBuilder
 from ...building.themes import Kinds, StatementMix
 from ..statements import arithmetic, fusions, views, writes
@@ -35,6 +36,24 @@ class PassTheme(Theme):
         StatementMix("after", 1, _AFTER, (0, 2)).fill(builder)
 
 
+@dataclass(frozen=True)
+class FrozenTheme(PassTheme):
+    """A mix of idioms whose parameters the compiler takes for constants."""
+
+    floats: bool = True
+    grad: float = 0
+    constant_weights: float = 1
+    part: Part = ""  # these patterns become kernels
+
+    def surroundings(self) -> AbstractContextManager[None]:
+        return undoing_settings()
+
+    def fill(self, builder: FunctionBuilder) -> None:
+        if builder.aims.freezing:
+            builder.define(builder.aims.freezing)
+        super().fill(builder)
+
+
 _IDENTITIES: Kinds = {
     identities.neutral_arithmetic: 3,
     identities.constant_chain: 3,
@@ -56,7 +75,8 @@ _JOINS: Kinds = {joins.cat_and_more: 3, joins.split_and_cat: 2, algebra.product_
 _OPTIONAL: Kinds = {
     joins.split_and_join: 10,
     batches.siblings: 4,
-    layers.norm_after_layer: 1.2,
+    layers.norm_after_layer: 1,
+    algebra.thin_product: 1,
     algebra.batched_contraction: 0.4,
     algebra.crowded_scatter: 0.6,
 }
@@ -66,8 +86,6 @@ _QUANTIZED: Kinds = {
     quantization.quantized_movement: 2,
     quantization.narrow_weights: 2,
 }
-# Patterns that become kernels have to go through the whole compiler.
-_frozen = partial(PassTheme, floats=True, grad=0, constant_weights=1, part="")
 
 PASS_THEMES = (
     PassTheme("identities", 5.5, _IDENTITIES, (1, 3)),
@@ -75,6 +93,6 @@ PASS_THEMES = (
     PassTheme("reinplacing", 3, {reinplacing.changed_copy: 1}, (1, 2), grad=0.05),
     PassTheme("joins", 2, _JOINS, (1, 2), part=""),
     PassTheme("optional passes", 5, _OPTIONAL, (1, 2), symbolic=0.04),
-    _frozen("frozen layers", 3, _FROZEN, (1, 1)),
-    _frozen("quantized layers", 2, _QUANTIZED, (1, 1), symbolic=0.04),
+    FrozenTheme("frozen layers", 3, _FROZEN, (1, 1)),
+    FrozenTheme("quantized layers", 2, _QUANTIZED, (1, 1), symbolic=0.04),
 )
