@@ -49,7 +49,7 @@ def product_and_sum(b: Builder) -> None:
 
 def thin_product(b: Builder) -> None:
     """Multiply a single row or a batch of one, which a compiler may do without a library."""
-    m, k, n = b.one_of(1, 1, 1, 2), b.size(), b.size()
+    m, k, n = b.one_of(1, 1, 1, 2), b.one_of(17, 20, b.size()), b.one_of(17, 33, b.size())
     x = b.operand(shape=[m, k])
     weights, bias = (b.operand(shape=shape, dtype=x.dtype) for shape in ([k, n], [n]))
     scales = b.one_of("", "", ", alpha=2", ", beta=0")

@@ -7,7 +7,7 @@ import torch
 from ...building.outline import list_of
 from ..builder import Builder, Value
 from ..statements.views import copy_of, view_of
-from ..tensors import DTYPES, any_dtype
+from ..tensors import DTYPES, FLOATS, any_dtype
 from .misses import nearly
 
 _OF_CONSTANTS = (
@@ -60,10 +60,14 @@ def conversions(b: Builder) -> None:
     """Convert a tensor several times, or read its bits as other dtypes."""
     how, floats = b.one_of("to", "to", "view"), b.chance(0.7)
     x = y = b.operand(lambda value: value.dtype.is_floating_point or not floats)
-    alike = [t for t in DTYPES if t != torch.bool and _bytes(t) == _bytes(x.dtype)]
+    if how == "view":
+        dtypes = [t for t in DTYPES if t != torch.bool and _bytes(t) == _bytes(x.dtype)]
+    else:
+        dtypes = [*(FLOATS if floats else DTYPES), x.dtype]
     for _ in range(b.one_of(2, 2, 3)):
-        dtype = any_dtype(b.rng, floats=floats) if how == "to" else b.rng.choice(alike)
-        y = nearly(b, f"{b.one_of(y, y, y, x)}.{how}({b.one_of(dtype, dtype, x.dtype)})")
+        source = x if b.chance(0.15) else y
+        dtype = b.rng.choice([t for t in dtypes if t != source.dtype])
+        y = nearly(b, f"{source}.{how}({dtype})")
 
 
 def view_pair(b: Builder) -> None:

@@ -40,10 +40,8 @@ def split_and_join(b: Builder) -> None:
         _join(b, join, pieces, axis)
     turn_on(b, "normalization")  # the others rely on it
     turn_on(b, _EACH[each] or "size_one", 0.7 if _EACH[each] or len(pieces) == 1 else 0)
-    names = {"split": "(split|getitem|mutate)", "unbind": "unbind", "select": "(select|unbind)"}
-    turn_on(
-        b, f"^(merge_)?{names[how]}_({join}|.*t_pass|stack_pass)", 0.8 if how == "select" else 0.4
-    )
+    source = "(split|getitem|mutate)" if how == "split" else how
+    turn_on(b, f"^(merge_)?{source}_({join}|cat_pass|stack_pass)", 0.8 if how == "select" else 0.4)
 
 
 def split_and_cat(b: Builder) -> None:

@@ -65,6 +65,7 @@ def constant_layer(b: Builder) -> None:
     for _ in range(b.one_of(1, 1, 1, 2, 3)):  # layers side by side may become one
         bias = b.one_written(
             lambda: None,
+            lambda: None,
             lambda: _weights(b, [layer.outputs], dtype),
             lambda: _weights(b, [layer.outputs], dtype),
             lambda: b.operand(shape=[layer.outputs], dtype=dtype),
@@ -113,8 +114,9 @@ def followers(b: Builder, y: Value) -> Value:
 
     def with_constant() -> str:
         channels = [y.shape[1], *[1] * (y.rank - 2)]
-        shape = b.one_of(channels, channels, [1, *channels], y.shape[-1:], y.shape[-1:], [1], [])
-        dtype = y.dtype if b.chance(0.85) else torch.float32
+        usual = channels if y.rank > 3 else y.shape[-1:]
+        shape = b.one_of(*3 * [usual], channels, [1, *channels], y.shape[-1:], [1], [])
+        dtype = y.dtype if b.chance(0.7) else torch.float32
         other = b.one_of(0.5, -2.0, 3) if b.chance(0.25) else _weights(b, shape, dtype, "positive")
         return f"{y} {b.one_of('+', '+', '-', '*', '/')} {other}"
 
@@ -127,9 +129,10 @@ def followers(b: Builder, y: Value) -> Value:
     def activation() -> str:
         return b.rng.choice(_ACTIVATIONS).format(y)
 
+    first = y
     for _ in range(b.one_of(0, 1, 1, 2, 2, 3)):
-        y = nearly(b, b.one_written(with_constant, with_residual, activation))
-    return y
+        y = nearly(b, b.one_written(with_constant, with_constant, with_residual, activation))
+    return y if y.dtype == first.dtype else b.let(f"{y}.to({first.dtype})")
 
 
 def parameter(b: Builder, code: str) -> str:
@@ -144,4 +147,4 @@ def _weights(b: Builder, shape: Sequence[int], dtype: torch.dtype, kind: str = "
 
 
 def _layer_dtype(b: Builder) -> torch.dtype:
-    return b.one_of(torch.float32, torch.float32, torch.bfloat16, b.palette.dtypes[0])
+    return b.one_of(torch.float32, torch.bfloat16, b.palette.dtypes[0])

@@ -61,7 +61,7 @@ def quantized_layer(b: Builder) -> None:
         weight = f"{_OPERATORS}.dequantize_per_channel.default({given})"
         bias = b.one_of(None, parameter(b, f"torch.randint(-4, 5, ({layer.outputs},)).float()"))
         y = b.let(layer.call(b, x, weight, bias))
-        if b.chance(0.4):
+        if b.chance(0.5):
             other = grid.operand(b, y.shape) if b.chance(0.5) else b.operand(shape=y.shape)
             y = nearly(b, f"{y} + {other}")
         y = followers(b, y) if b.chance(0.5) else nearly(b, b.one_of(f"{y}.relu()", f"{y} * 1"))
@@ -97,7 +97,7 @@ def narrow_weights(b: Builder) -> None:
     def of_weights_alone() -> str:
         x, stored = b.new_tensor([*front, m, k], torch.bfloat16, "halves"), _bytes(b, [n, k])
         wide = b.one_of("{}.t().to(torch.bfloat16)", "{}.to(torch.bfloat16).t()").format(stored)
-        factor = scales(b.one_of([n], [n], [n], [1], [m, 1]), torch.bfloat16)
+        factor = scales([n] if b.chance(0.9) else [m, 1], torch.bfloat16)
         return f"{nearly(b, f'{x} @ {wide}', 0.5)} * {factor}"
 
     def of_both() -> str:
