@@ -148,7 +148,7 @@ def needs_of(source):
     for call in calls:
         names["f"](*call)
     found = {
-        "gradients": re.search(r"GRAD|requires_grad|func\.grad|[jv][vj]p|jac|hessian", source),
+        "gradients": re.search(r"GRAD|requires_grad_|func\.grad|[jv][vj]p|jac|hessian", source),
         "writes": any(x._version != version for x, version in versions),
         "aliasing": any(
             x.untyped_storage().data_ptr() == y.untyped_storage().data_ptr()
@@ -173,7 +173,7 @@ def test_programs_and_mutants_need_only_what_the_compiler_preserves(preserves):
         "buffers",
         "other sizes",
     }
-    made = programs.generate(Aims(preserves), range(70), parents, {"modules": 4, "transforms": 2})
+    made = programs.generate(Aims(preserves), range(90), parents, {"modules": 4, "transforms": 2})
     assert len(made) > 45 and sum(program.theme == "mutant" for program in made) > 10
     assert set().union(*(needs_of(program.source) for program in made)) == set(preserves)
     assert not any("COMPILE" in program.source for program in made)
