@@ -48,7 +48,7 @@ def _interpreted(function: Any) -> Any:
 
 
 def borrowing(device: str) -> Any:
-    return "; ".join(_interpreted(jax.numpy.linalg.cholesky).undefined)
+    return "; ".join(_interpreted(jax.lax.linalg.hessenberg).undefined)
 
 
 def source_lines(device: str) -> Any:

@@ -229,7 +229,7 @@ UNDEFINED = [
     (lambda x: lax.reduce(x, 0.0, lambda p, q: q - p, (0,)), floats(0, 1, 0), "1", "order of the"),
     (lambda x: lax.reduce(x, 1.0, lax.add, (0,)), LINE, "1", "initial value"),
     (lambda x: lax.reduce(x, 2.0, lax.max, (1,)), floats([1], [3]), "10", "initial value"),
-    (lambda x: jax.new_ref(x)[...], floats(1), "1", "mutable arrays"),
+    (lambda x: jax.new_ref(x)[jnp.int32(5) + 0], floats(1), "1", "mutable arrays"),
 ]
 
 
@@ -290,11 +290,11 @@ def test_leaf_primitives_are_counted_each_time_they_run():
 
 def test_primitives_without_a_rule_are_borrowed_from_jax():
     def function(key, x):
-        return jax.random.split(key)[1], jnp.linalg.cholesky(x @ x.T)
+        return jax.random.split(key)[1], lax.linalg.hessenberg(x @ x.T)[1][:2]
 
-    arguments = jax.random.key(0), GRID
+    arguments = jax.random.key(0, impl="rbg"), GRID
     values, notes = interpret(function, *arguments)
-    assert notes.borrowed == ["random_split", "cholesky"]
+    assert notes.borrowed == ["random_split", "hessenberg"]
     assert admits_all(values, jax.jit(function)(*arguments))
     assert not any(range_of(value)[2].any() for value in values)
 

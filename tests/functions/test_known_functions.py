@@ -83,10 +83,10 @@ def test_the_first_wrong_gradient_is_found_among_right_ones(executor):
 
 
 def test_jax_says_which_primitives_it_could_not_check(executor):
-    source = source_of("return jnp.linalg.cholesky(x)", "jnp.eye(2) * 4", "jax")
+    source = source_of("return jax.lax.linalg.hessenberg(x)[0]", "jnp.eye(2) * 4", "jax")
     verdict = verdict_of(executor, trial_of(source, "jax"))
     assert verdict.kind == "ok"
-    assert "the reference lacks cholesky" in verdict.detail
+    assert "the reference lacks hessenberg" in verdict.detail
 
 
 def test_a_number_that_counts_traces_is_not_judged_but_hides_no_fault(executor):

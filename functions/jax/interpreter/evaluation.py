@@ -12,9 +12,17 @@ from ...reference.notes import Notes
 from ...reference.ranges import Sampled
 from .errors import NoRule, OwnFault, as_own_fault, own_fault
 from .fallback import borrow, fails_in_jax
-from .primitives import CALLS, CONTROL_FLOW, ELEMENTWISE, KEEP_SIGNED_ZEROS, MOVE_ONLY, RULES
+from .primitives import (
+    CALLS,
+    CONTROL_FLOW,
+    ELEMENTWISE,
+    KEEP_SIGNED_ZEROS,
+    MOVE_ONLY,
+    RULES,
+    TAKE_REFS,
+)
 from .step import Context, Step
-from .tensors import Tensor, held, held_dtype, key_data
+from .tensors import Tensor, has_refs, held, held_dtype, key_data
 
 MOST_ITERATIONS = 100_000  # a loop that ends in float32 need not end in float64
 
@@ -86,7 +94,8 @@ def _execute(step: Step, operands: list[Tensor]) -> list[Tensor]:
         if not ((step.name in ELEMENTWISE or step.name in CALLS) and _has_rule(step)):
             raise NoRule(f"{step.name} in a combiner")
         return _apply(step, operands)
-    results = _by_its_rule(step, operands) if _has_rule(step) else None
+    is_covered = _has_rule(step) and (step.name in TAKE_REFS or not has_refs(operands))
+    results = _by_its_rule(step, operands) if is_covered else None
     if results is None:
         results = borrow(step, operands)
     elif step.name in CONTROL_FLOW:
@@ -118,8 +127,13 @@ def _by_its_rule(step: Step, operands: list[Tensor]) -> list[Tensor] | None:
 
 
 def _has_rule(step: Step) -> bool:
-    """Tell whether a rule covers the primitive and its dtypes. Keys and int4 can only be moved."""
+    """Tell whether a rule covers the primitive and its dtypes.
+
+    Keys can only be moved. So can integers of under 8 bits, which also convert to and from others.
+    """
     if step.name in MOVE_ONLY:
+        return True
+    if step.name == "convert_element_type" and "int" in str(step.operand_dtype()):
         return True
     atoms = (*step.eqn.invars, *step.eqn.outvars)
     return step.name in RULES and all(held_dtype(x.aval.dtype).kind in "biufc" for x in atoms)

@@ -11,7 +11,7 @@ import numpy as np
 from ...reference.rounding import stored_error
 from .errors import NoRule
 from .step import Step
-from .tensors import Array, Tensor, finfo_of, held, is_key, tensor
+from .tensors import Array, Ref, Tensor, finfo_of, has_refs, held, is_key, tensor
 
 
 def borrow(step: Step, operands: Sequence[Tensor]) -> list[Tensor]:
@@ -21,6 +21,10 @@ def borrow(step: Step, operands: Sequence[Tensor]) -> list[Tensor]:
     """
     if not step.context.may_borrow:
         raise NoRule(step.name)
+    if has_refs(operands):
+        for ref in (operand for operand in operands if isinstance(operand, Ref)):
+            ref.store(tensor(ref.runs, True))
+        return step.undefined_results("the reference cannot follow its use of mutable arrays")
     if step.name not in step.context.notes.borrowed:
         step.context.notes.borrowed.append(step.name)
     if any(operand.undefined is not None for operand in operands):
@@ -28,7 +32,7 @@ def borrow(step: Step, operands: Sequence[Tensor]) -> list[Tensor]:
     nudged = [_nudged(step, x, var.aval) for x, var in zip(operands, step.eqn.invars)]
     count = max((len(operand.runs) for operand in nudged), default=1)
     try:
-        runs = [_bind(step, [operand.run(n) for operand in nudged]) for n in range(count)]
+        runs = [run_in_jax(step, [operand.run(n) for operand in nudged]) for n in range(count)]
     except Exception as error:
         return step.undefined_results(f"the reference cannot run it ({type(error).__name__})")
     return [_result(step, np.array(x), var.aval) for x, var in zip(zip(*runs), step.eqn.outvars)]
@@ -37,7 +41,7 @@ def borrow(step: Step, operands: Sequence[Tensor]) -> list[Tensor]:
 def fails_in_jax(step: Step, operands: Sequence[Tensor]) -> bool:
     """Tell whether JAX fails on the primitive too. Tracing lets some invalid arguments pass."""
     try:
-        _bind(step, [operand.run(0) for operand in operands])
+        run_in_jax(step, [operand.run(0) for operand in operands])
     except Exception:
         return True
     return False
@@ -49,7 +53,8 @@ def _nudged(step: Step, operand: Tensor, aval: Any) -> Tensor:
     return Tensor(step.nudge(operand.runs, stored_error(finfo_of(aval.dtype))))
 
 
-def _bind(step: Step, arrays: Sequence[Array]) -> list[Array]:
+def run_in_jax(step: Step, arrays: Sequence[Array]) -> list[Array]:
+    """Run the primitive eagerly on one run of its operands."""
     primitive = step.eqn.primitive
     arguments = [_real(array, var.aval.dtype) for array, var in zip(arrays, step.eqn.invars)]
     params = primitive.get_bind_params(step.params)

@@ -35,6 +35,7 @@ class Context:
     noise: Noise = field(default_factory=Noise)
     may_borrow: bool = True  # whether XLA may run a primitive that has no rule
     is_mapped: bool = False  # whether a jaxpr of scalars is being applied to whole arrays
+    grid: tuple[tuple[int, int], ...] = ()  # in a kernel, its index and the size of each axis
 
     def with_samples(self, runs: Array) -> Array:
         """Return a copy of the runs that has every sample."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, reduce
 from typing import Any
 
@@ -60,6 +60,28 @@ class Tensor:
         if len(self.runs) > 1 and whole.any():
             return whole & (self.runs == self.true).all(axis=0)
         return whole
+
+
+@dataclass(frozen=True)
+class Ref(Tensor):
+    """A mutable array. Its own runs only give its type, and `content` is what it holds now."""
+
+    _cell: list[Tensor] = field(default_factory=list)
+
+    @staticmethod
+    def holding(content: Tensor) -> Ref:
+        return Ref(content.runs[:1], _cell=[content])
+
+    @property
+    def content(self) -> Tensor:
+        return self._cell[0]
+
+    def store(self, content: Tensor) -> None:
+        self._cell[0] = content
+
+
+def has_refs(operands: Sequence[Tensor]) -> bool:
+    return any(isinstance(operand, Ref) for operand in operands)
 
 
 def tensor(runs: Array, *undefined: Mask) -> Tensor:

@@ -11,8 +11,7 @@ import numpy as np
 
 from ..errors import NoRule
 from ..step import Rule, Step
-from ..tensors import Array, Tensor, each_run, held, key_data, moved, tensor, union
-from .movement import arbitrary
+from ..tensors import Array, Tensor, has_refs, moved, tensor, union
 
 _LEAST_GRACE = 16  # the further iterations that the other runs get once one run has left a loop
 _IDENTITIES = (
@@ -76,8 +75,16 @@ def _following(where: Array, operands: Sequence[Tensor]) -> list[Tensor]:
     return [x if len(x.runs) == 1 else Tensor(x.runs[numbers], x.undefined) for x in operands]
 
 
+def _require_no_refs(operands: Sequence[Tensor]) -> None:
+    """Give up on mutable arrays, which can only be followed while all runs take one path."""
+    if has_refs(operands):
+        raise NoRule("a mutable array on an uncertain path")
+
+
 def _cond(step: Step, index: Tensor, *operands: Tensor) -> list[Tensor]:
     """Let each run take its own branch."""
+    if index.unknown() is not None:
+        _require_no_refs(operands)
     if index.undefined is not None:
         return step.undefined_results()
     branches = step.params["branches"]
@@ -100,6 +107,8 @@ def _while(step: Step, *operands: Tensor) -> list[Tensor]:
     limit, iteration, active = step.context.most_iterations, 0, np.True_
     while iteration <= limit:
         (condition,) = step.call(step.params["cond_jaxpr"], [*test_constants, *state])
+        if condition.unknown() is not None or condition.shape:
+            _require_no_refs(operands)
         if condition.undefined is not None:
             return step.undefined_results()
         active = active & condition.runs
@@ -115,6 +124,7 @@ def _while(step: Step, *operands: Tensor) -> list[Tensor]:
                 arguments = _following(is_running, arguments)
             state = _merged(active, step.call(step.params["body_jaxpr"], arguments), state)
         iteration += 1
+    _require_no_refs(operands)
     return step.undefined_results("the loop does not end in time, or not for every rounding")
 
 
@@ -124,6 +134,7 @@ def _scan(step: Step, *operands: Tensor) -> list[Tensor]:
         constants, carried, _ = map(len, params["ft_in"].unpack())
     else:
         constants, carried = params["num_consts"], params["num_carry"]
+    _require_no_refs(operands[constants:])
     state = list(operands[constants : constants + carried])
     order = slice(None, None, -1 if params["reverse"] else 1)
     rows = []
@@ -142,12 +153,6 @@ def _item(operand: Tensor, index: int) -> Tensor:
     return tensor(operand.runs[:, index], undefined)
 
 
-def _random_wrap(step: Step, data: Tensor) -> Tensor:
-    runs = each_run(lambda x: held(x, step.eqn.outvars[0].aval), data)
-    return tensor(runs, data.mask().any(tuple(range(len(step.shape), len(data.shape)))))
-
-
-_mutable = arbitrary("the reference does not follow mutable arrays")
 CALLS: dict[str, Rule] = {
     **dict.fromkeys(_CALLS, _call),
     **dict.fromkeys(_IDENTITIES, lambda step, *operands: operands),
@@ -156,12 +161,9 @@ CALLS: dict[str, Rule] = {
 RULES: dict[str, Rule] = {
     **CALLS,
     **dict.fromkeys(("dce_sink", "debug_callback", "debug_print"), lambda step, *operands: []),
-    **dict.fromkeys(("empty_ref", "new_ref"), _mutable),
     "cond": _cond,
     "custom_linear_solve": _linear_solve,
     "platform_index": _platform_index,
-    "random_unwrap": lambda step, keys: key_data(keys),
-    "random_wrap": _random_wrap,
     "scan": _scan,
     "while": _while,
 }

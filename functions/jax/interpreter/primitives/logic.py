@@ -12,9 +12,6 @@ from ..tensors import Array, Tensor, aligned, tensor, union
 from .arithmetic import exact
 from .conversions import equal
 
-_THREEFRY_ROTATIONS = ((13, 15, 26, 6), (17, 29, 16, 24))
-_THREEFRY_PARITY = 0x1BD11BDA
-
 
 def _total_order(function: Callable[..., Array], step: Step, left: Tensor, right: Tensor) -> Tensor:
     """Compare the keys that JAX sorts by, among which NaN is the largest."""
@@ -72,19 +69,6 @@ def _multiply_high(x: Array, y: Array) -> Array:
     return ((x.astype(object) * y.astype(object)) >> 8 * x.itemsize).astype(x.dtype)
 
 
-def _threefry(step: Step, *operands: Tensor) -> list[Tensor]:
-    """Encrypt two words of counter with two words of key, in 20 rounds of Threefry."""
-    first_key, second_key, x, y = aligned(operands)
-    keys = (first_key, second_key, first_key ^ second_key ^ np.uint32(_THREEFRY_PARITY))
-    x, y = x + keys[0], y + keys[1]
-    for group in range(1, 6):
-        for rotation in _THREEFRY_ROTATIONS[(group - 1) % 2]:
-            x = x + y
-            y = x ^ ((y << rotation) | (y >> (32 - rotation)))
-        x, y = x + keys[group % 3], y + keys[(group + 1) % 3] + np.uint32(group)
-    return [tensor(word, inherited(operands)) for word in (x, y)]
-
-
 RULES: dict[str, Rule] = {
     "and": exact(np.bitwise_and),
     "clz": exact(_count_leading_zeros),
@@ -106,6 +90,5 @@ RULES: dict[str, Rule] = {
     "shift_left": _shift(np.left_shift, "u"),
     "shift_right_arithmetic": _shift(np.right_shift, "i"),
     "shift_right_logical": _shift(np.right_shift, "u"),
-    "threefry2x32": _threefry,
     "xor": exact(np.bitwise_xor),
 }

@@ -113,6 +113,7 @@ def arbitrary(reason: str) -> Rule:
 
 RULES: dict[str, Rule] = {
     "broadcast_in_dim": _moves(_broadcast_in_dim),
+    "broadcast_to": _moves(lambda params, x: np.broadcast_to(x, params["shape"])),
     "concatenate": _moves(lambda params, *xs: np.concatenate(xs, params["dimension"])),
     "dynamic_slice": _dynamic_slice,
     "dynamic_update_slice": _dynamic_update_slice,
