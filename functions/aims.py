@@ -101,6 +101,7 @@ class Aims:
     freezing: str = ""  # a statement above `f` without which the compiler would not see them so
     settings: Mapping[Topic, Sequence[Settings]] = field(default_factory=dict)  # alternatives
     optional_passes: Mapping[str, Settings] = field(default_factory=dict)  # what turns each one on
+    has_lapack: bool = False  # whether it takes the calls to which JAX lowers a decomposition
     subset: Subset | None = None  # programs keep to it
 
     thresholds: Sequence[int] = ()  # the lengths of an axis at which it writes another kind of loop

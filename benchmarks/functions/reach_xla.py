@@ -1,6 +1,6 @@
 """How much of XLA the generators reach.
 
-`primitives N` counts the public primitives of `jax.lax` that N generated functions hold.
+`primitives N` counts the primitives of `lax` and `lax.linalg` that N generated functions hold.
 `passes GENERATOR SECONDS` counts the HLO passes that change a program of `jax` or of `graphs`.
 """
 
@@ -29,6 +29,7 @@ from tensorhunt.functions.calling.loading import loaded
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.jax.calling import Jax
 from tensorhunt.generators.building.builder import Rejected
+from tensorhunt.generators.jax.builder import primitives_in
 from tensorhunt.generators.jax.programs import program
 from tensorhunt.generators.jax.statements.sharding import DEVICES
 from tensorhunt.graphs.scope import Scope
@@ -51,21 +52,13 @@ def graphs(seed):
         yield Trial(case, TARGET, adapter.choose(case, TARGET, rng))
 
 
-def names_in(jaxpr):
-    for eqn in jaxpr.eqns:
-        yield eqn.primitive.name
-        for value in eqn.params.values():
-            for part in value if isinstance(value, tuple) else [value]:
-                if hasattr(part, "eqns"):
-                    yield from names_in(part)
-
-
 def primitives(arguments):
-    public, seen = {p.name for p in vars(jax.lax).values() if isinstance(p, Primitive)}, set()
+    exported = [*vars(jax.lax).values(), *vars(jax.lax.linalg).values()]
+    public, seen = {p.name for p in exported if isinstance(p, Primitive)}, set()
     for trial in islice(functions(arguments.seed), arguments.count):
         Path("function.py").write_text(trial.case.source)
         with loaded(Jax(Conditions("jax"))) as file:
-            seen.update(names_in(jax.make_jaxpr(file.f)(*file.calls()[0])))
+            seen.update(primitives_in(jax.make_jaxpr(file.f)(*file.calls()[0])))
     print(f"{len(public & seen)} of {len(public)} ({len(public & seen) / len(public):.1%})")
     print("not generated:", *sorted(public - seen))
 

@@ -56,7 +56,7 @@ class JaxJit(FunctionCompiler):
         "YNNPACK fusions",
     )
     function_settings = {"PJRT_NPROC": "2"}  # with one thread, XLA splits no loop
-    hunting_settings = {"JAX_NUM_CPU_DEVICES": "4"}
+    hunting_settings = {"JAX_NUM_CPU_DEVICES": "8"}
     last_words = re.compile(r"(?m)^F\d{4} [^]]*] (.+)")
     own_code = OwnCode(
         files="jax/_src/",

@@ -22,6 +22,7 @@ _IMPORTS = {
     "jnp": "import jax.numpy as jnp",
     "np": "import numpy as np",
     "lax": "from jax import lax",
+    "pl": "from jax.experimental import pallas as pl",
 }
 
 

@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+import jax.numpy as jnp
 import numpy as np
 
 from ..building.outline import tuple_of
 
 Shape = Sequence[int]
 
-FLOATS = {"float32": 40, "float16": 4, "bfloat16": 5, "float64": 12}
+_NARROW_FLOATS, _NARROW_INTEGERS = ("float8_e4m3fn", "float8_e5m2"), ("int4", "uint4")
+NARROW_DTYPES = (*_NARROW_FLOATS, *_NARROW_INTEGERS)  # only a theme of their own draws these
+FLOATS = {
+    **{"float32": 40, "float16": 4, "bfloat16": 5, "float64": 12},
+    **dict.fromkeys(_NARROW_FLOATS, 0),
+}
 INTEGERS = {
     **{"int32": 22, "int8": 4, "int16": 2, "int64": 8},
     **{"uint32": 5, "uint8": 4, "uint16": 1, "uint64": 2},
+    **dict.fromkeys(_NARROW_INTEGERS, 0),
 }
 DTYPES = {**FLOATS, **INTEGERS, "bool": 3, "complex64": 3, "complex128": 1}
 _INDEX_DTYPES = {"int32": 14, "uint32": 3, "int8": 1, "uint8": 1, "int16": 0.5, "int64": 4}
@@ -27,6 +34,7 @@ _SMALL_SIZES = (1, 1, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8)
 _AROUND_VECTORS = (9, 15, 16, 17, 31, 32, 33, 63, 64, 65)
 # Past these XLA splits a reduction, tiles a product, uses threads, or calls a library.
 _PAST_THRESHOLDS = (40, 64, 100, 128, 129, 256, 513, 1024, 1025, 2048, 4096, 4097, 8200, 33000)
+_DIVISIBLE_SIZES = (4, 6, 8, 8, 12, 16, 24)
 _RANK_WEIGHTS = (3, 28, 40, 20, 8, 1)
 MOST_ELEMENTS = 2**18
 
@@ -55,8 +63,12 @@ class Palette:
     ranks: tuple[int, ...] = ()  # to draw from, if not the usual ones
 
     @staticmethod
-    def draw(rng: Random, *, floats: bool, is_large: bool) -> Palette:
+    def draw(
+        rng: Random, main_dtypes: Mapping[str, float], *, is_large: bool, is_sharded: bool
+    ) -> Palette:
         sizes = rng.choices(_SMALL_SIZES, k=3)
+        if is_sharded and rng.random() < 0.4:  # some ways to partition need even shards
+            sizes[1:] = rng.choices(_DIVISIBLE_SIZES, k=2)
         ranks: tuple[int, ...] = ()
         if is_large:
             sizes[2:] = rng.choices(_PAST_THRESHOLDS + _AROUND_VECTORS[3:], k=3)
@@ -67,11 +79,11 @@ class Palette:
         if rng.random() < (0.15 if is_large else 0.06):
             sizes, ranks = [1, 2, 2, 2, 3, 3, 4, sizes[-1]], (5, 6, 7, 7, 8)
         has_x64 = rng.random() < 0.2
-        main = drawn_dtype(rng, FLOATS if floats else DTYPES, has_x64)
+        main = drawn_dtype(rng, main_dtypes, has_x64)
         main = "float32" if is_large and rng.random() < 0.4 else main
         dtypes = (main,) if rng.random() < 0.75 else (main, main, drawn_dtype(rng, DTYPES, has_x64))
         index_dtype = drawn_dtype(rng, _INDEX_DTYPES, has_x64)
-        has_extremes = not (floats or is_large) and rng.random() < 0.15
+        has_extremes = main_dtypes is DTYPES and not is_large and rng.random() < 0.15
         return Palette(tuple(sizes), dtypes, index_dtype, has_x64, has_extremes, is_large, ranks)
 
     def shape(self, rng: Random) -> list[int]:
@@ -82,7 +94,7 @@ class Palette:
         return shape
 
 
-def drawn_dtype(rng: Random, weights: dict[str, Any], has_x64: bool) -> str:
+def drawn_dtype(rng: Random, weights: Mapping[str, float], has_x64: bool) -> str:
     names = [name for name in weights if has_x64 or name not in _NEED_X64]
     return rng.choices(names, [weights[name] for name in names])[0]
 
@@ -93,12 +105,14 @@ def random_values(rng: Random, shape: Shape, dtype: str, kind: str) -> str:
     if dtype == "bool":
         return _argument(rng, f"binomial(1, {rng.choice([0.2, 0.5, 0.8])}, {size})", dtype)
     if dtype in INTEGERS:
-        limits = np.iinfo(dtype)
+        limits = jnp.iinfo(dtype)
         if kind == "extreme":
             ends = [limits.min, limits.min + 1, 0, 1, 2, limits.max // 2 + 1, limits.max]
-            return _argument(rng, f"choice(np.{dtype}({ends}), {size})", dtype)
+            return _argument(rng, f"choice(np.array({ends}, {dtype!r}), {size})", dtype)
         low, high = {"positive": (1, 6), "fractions": (1, 3), "small": (-2, 3)}.get(kind, (-9, 10))
-        return _argument(rng, f"integers({max(low, limits.min)}, {high}, {size})", dtype)
+        return _argument(
+            rng, f"integers({max(low, limits.min)}, {min(high, limits.max + 1)}, {size})", dtype
+        )
     if dtype.startswith("complex"):
         parts = _FLOAT_VALUES["ordinary" if kind == "extreme" else kind]
         return _argument(rng, f"{parts.format(shape=tuple_of([*shape, 2]))}.dot([1, 1j])", dtype)
@@ -126,29 +140,29 @@ def special_number(rng: Random, dtype: str) -> str:
     if dtype not in INTEGERS:
         is_end = rng.random() < 0.04
         return rng.choice(["jnp.inf", "-jnp.inf"]) if is_end else str(rng.choice(_SPECIAL_FLOATS))
-    limits = np.iinfo(dtype)
+    limits = jnp.iinfo(dtype)
     if rng.random() < 0.12:
         ends = (limits.min, limits.max, limits.max - 1, limits.max // 2 + 1, limits.bits)
         return str(rng.choice([*ends, limits.bits - 1]))
-    return str(rng.choice([n for n in _SPECIAL_INTEGERS if n >= limits.min]))
+    return str(rng.choice([n for n in _SPECIAL_INTEGERS if limits.min <= n <= limits.max]))
 
 
 def identity(function: str, dtype: str) -> str:
     """Write the number that leaves the other operand of a function in `lax` unchanged."""
     low, high = "-np.inf", "np.inf"
     if dtype in INTEGERS:
-        low, high = str(np.iinfo(dtype).min), str(np.iinfo(dtype).max)
+        low, high = str(jnp.iinfo(dtype).min), str(jnp.iinfo(dtype).max)
     all_bits = high if dtype.startswith("u") else "-1"
     return {"max": low, "min": high, "mul": "1", "bitwise_and": all_bits}.get(function, "0")
 
 
-def constant(rng: Random, shape: Shape, dtype: str) -> str:
+def constant(rng: Random, shape: Shape, dtype: str, *, may_list: bool = True) -> str:
     """Write an array that the compiler can fold, or recognize as uniform or as an iota."""
     size, count = tuple_of(shape), math.prod(shape)
     choices = [f"jnp.full({size}, {special_number(rng, dtype)}, {dtype!r})"] * 2
     if shape and dtype != "bool":
         choices.append(f"lax.broadcasted_iota({dtype!r}, {size}, {rng.randrange(len(shape))})")
-    if 0 < count <= 36:
+    if 0 < count <= 36 and may_list:
         low, step = 0 if dtype[0] in "ub" else -4, rng.randint(1, 3)
         is_ramp = rng.random() < 0.2
         values = [n * step if is_ramp else rng.randint(low, 5) for n in range(count)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -24,6 +25,7 @@ from .arrays import Palette, Shape
 
 _LIBRARIES = {"jax": jax, "jnp": jax.numpy, "lax": jax.lax, "np": np}
 _VALUE_KINDS = {"ordinary": 4, "whole": 8, "positive": 1}
+_LATER_KINDS = {**_VALUE_KINDS, "small": 4, "extreme": 2}
 _LARGEST_FLOAT, _HIGHEST_RANK, _MOST_RESULTS, _TRIES = 1e6, 8, 6, 8
 
 
@@ -53,14 +55,17 @@ class Value(Variable):
 class Builder(FunctionBuilder):
     """A JAX function under construction. Its `numbers` are the scalars that serve as indices."""
 
-    signs = (("gradients", r"jax\.(grad|jvp|jacfwd|jacrev|hessian)\b"),)
+    signs = (("gradients", r"jax\.(grad|jvp|jacfwd|jacrev|hessian|vjp|custom_jvp|custom_vjp)\b"),)
 
     def __init__(self, rng: Random, aims: Aims, palette: Palette) -> None:
         super().__init__(rng, aims, Outline("jax"), _LIBRARIES)
         self.palette = palette
         self.inner_kinds: Kinds = {}  # the statements of loop bodies, branches and the like
         self.constant_share = 0.15  # of new operands
+        self.avoided: Sequence[str] = ()  # regexes that no statement may match
         self.subject: Value | None = None  # if set, the next operand that it fits is this one
+        self.redraws: dict[str, Callable[[], str] | None] = {}  # write an argument for a later call
+        self._hidden: int | None = None  # in a closed function, the number of outer variables
         self._values: dict[str, Value] = {}
 
     def __getitem__(self, name: str) -> Value:
@@ -68,24 +73,35 @@ class Builder(FunctionBuilder):
 
     @property
     def values(self) -> list[Value]:
-        return [self._values[name] for name in self.usable]
+        return [self._values[name] for name in self.usable[self._hidden or 0 :]]
 
     @property
     def depth(self) -> int:
         """The number of inner functions around the block that is being written."""
         return len(self._outer_blocks)
 
-    def argument(self, code: str, name: str = "") -> Value:
+    def argument(self, code: str, name: str = "", redraw: Callable[[], str] | None = None) -> Value:
         """Give `f` a further argument."""
+        if self._hidden is not None:
+            raise Rejected
         name = name or self.new_name("x")
         elements = np.asarray(eval(code.removeprefix("jax.device_put"), self.variables))
-        self.outline.inputs[name] = code
+        self.outline.inputs[name], self.redraws[name] = code, redraw
         return self._bind(name, elements.dtype, elements)
 
-    def compute(self, code: str, *functions: str, names: Sequence[str] = ()) -> list[Value]:
-        """Add an expression, after the inner functions that it needs, and name its results."""
+    def compute(
+        self, code: str, *functions: str, names: Sequence[str] = (), may_loop: bool = True
+    ) -> list[Value]:
+        """Add an expression, after the inner functions that it needs, and name its results.
+
+        Without `may_loop` it must hold no `while`, which might not end on a later call's values.
+        """
         text = "\n".join([*functions, code])
         self.require_preserved(text)
+        if any(re.search(pattern, text) for pattern in self.avoided):
+            raise Rejected
+        if "pl." in text:  # its import takes long
+            self.variables["pl"] = importlib.import_module("jax.experimental.pallas")
         visible = {*self.usable, *self.numbers, *self.outline.inputs}
         read = [self[name] for name in dict.fromkeys(re.findall(r"\w+", text)) if name in visible]
 
@@ -97,6 +113,8 @@ class Builder(FunctionBuilder):
         jaxpr, result = jax.make_jaxpr(traced, return_shape=True)(*(v.tensor for v in read))
         types = list(result) if isinstance(result, (tuple, list)) else [result]
         _require_modest(types)
+        if not may_loop and "while" in primitives_in(jaxpr):
+            raise Rejected
         outputs = try_out(jaxpr, [value.elements for value in read])
         numbers = re.findall(r"\bt(\d+)\b", f"{text} {self.new_name('t')}")
         first = max(int(numbers[-1]), *(int(number) + 1 for number in numbers[:-1]), 1)
@@ -163,14 +181,20 @@ class Builder(FunctionBuilder):
         dtype = dtype or rng.choice(palette.dtypes)
         if math.prod(shape) > arrays.MOST_ELEMENTS:
             raise Rejected
-        if not kind and self.chance(self.constant_share):
-            return self.let(arrays.constant(rng, shape, dtype))
+        if not kind and (self._hidden is not None or self.chance(self.constant_share)):
+            return self.let(arrays.constant(rng, shape, dtype, may_list=self._hidden is None))
+        later_kinds = {kind: 1} if kind else _LATER_KINDS
         if not kind and palette.is_large:
             kind = "small"
         if not kind and palette.has_extremes and self.chance(0.7):
             kind = "extreme"
-        kind = kind or rng.choices(list(_VALUE_KINDS), list(_VALUE_KINDS.values()))[0]
-        value = self.argument(arrays.random_values(rng, shape, dtype, kind))
+
+        def write(kinds: dict[str, int]) -> str:
+            (drawn,) = rng.choices(list(kinds), list(kinds.values()))
+            return arrays.random_values(rng, shape, dtype, drawn)
+
+        code = write({kind: 1} if kind else _VALUE_KINDS)
+        value = self.argument(code, redraw=partial(write, later_kinds))
         self.usable.append(value.name)
         return value
 
@@ -184,18 +208,25 @@ class Builder(FunctionBuilder):
         """Write a scalar index, which is valid from 0 to `highest`, and often lies outside."""
         dtype = self.palette.index_dtype
         known = [name for name in self.numbers if self[name].dtype == dtype]
-        if known and self.chance(0.8 if self.depth else 0.3):
+        if known and self._hidden is None and self.chance(0.8 if self.depth else 0.3):
             name = self.one_recent(known)
             return self.one_of(
                 name, name, name, f"{name} + 1", f"{name} * 2", f"{highest} - {name}"
             )
-        is_outside = self.chance(0.3)
-        number = self.rng.randint(0, highest + 3 if is_outside else highest)
-        number = -number if is_outside and dtype[0] == "i" and self.chance(0.4) else number
-        if self.chance(0.4):
-            return f"jnp.{dtype}({number})"
-        self.numbers.append(self.argument(arrays.given_values(number, dtype)).name)
+        if self._hidden is not None or self.chance(0.4):
+            return f"jnp.{dtype}({self._index_value(highest, 0.3)})"
+
+        def write(outside: float) -> str:
+            return arrays.given_values(self._index_value(highest, outside), dtype)
+
+        self.numbers.append(self.argument(write(0.3), redraw=partial(write, 0.6)).name)
         return self.numbers[-1]
+
+    def _index_value(self, highest: int, outside: float) -> int:
+        is_outside = self.chance(outside)
+        number = self.rng.randint(0, highest + 3 if is_outside else highest)
+        is_negative = is_outside and self.palette.index_dtype[0] == "i" and self.chance(0.4)
+        return -number if is_negative else number
 
     def size(self) -> int:
         return self.rng.choice(self.palette.sizes)
@@ -208,12 +239,17 @@ class Builder(FunctionBuilder):
         return arrays.drawn_dtype(self.rng, arrays.DTYPES, self.palette.has_x64)
 
     @contextmanager
-    def function(self, *examples: Value) -> Iterator[InnerFunction]:
-        """Write an inner function. Its statements are tried on examples of its parameters."""
+    def function(self, *examples: Value, is_closed: bool = False) -> Iterator[InnerFunction]:
+        """Write an inner function. Its statements are tried on examples of its parameters.
+
+        One that `is_closed` captures no array, as kernels and functions with custom rules must not.
+        """
         if self.depth > 1:
             raise Rejected
         name, lengths = self.new_name("g"), (len(self.usable), len(self.numbers))
         self.statements.append(name)  # this keeps the name from the functions inside
+        hidden = self._hidden
+        self._hidden = lengths[0] if is_closed else hidden
         try:
             with self.inner_block() as statements:
                 parameters = []
@@ -224,6 +260,7 @@ class Builder(FunctionBuilder):
                     self.usable.append(parameters[-1].name)
                 yield InnerFunction(self, name, parameters, statements)
         finally:
+            self._hidden = hidden
             self.statements.pop()
             del self.usable[lengths[0] :], self.numbers[lengths[1] :]
 
@@ -282,6 +319,16 @@ def example(elements: Any, dtype: str) -> Value:
     """Make a stand-in for a parameter of an inner function."""
     elements = np.asarray(elements)
     return Value("", jax.ShapeDtypeStruct(elements.shape, dtype), elements)
+
+
+def primitives_in(jaxpr: Any) -> Iterator[str]:
+    """Name the primitives of a jaxpr, and those of the jaxprs inside it."""
+    for eqn in jaxpr.eqns:
+        yield eqn.primitive.name
+        for value in eqn.params.values():
+            for part in value if isinstance(value, tuple) else [value]:
+                if hasattr(part, "eqns"):
+                    yield from primitives_in(part)
 
 
 def _require_modest(types: Sequence[Any]) -> None:

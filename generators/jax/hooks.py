@@ -36,7 +36,9 @@ def statements(device: str) -> Any:
                 raise
 
     def start(seed: int) -> Builder:
-        b = Watched(Random(seed), Aims(EVERYTHING), Palette((2, 3, 4), ("float32",)))
+        b = Watched(
+            Random(seed), Aims(EVERYTHING, has_lapack=True), Palette((2, 3, 4), ("float32",))
+        )
         b.inner_kinds = {elementwise.binary: 1}
         b.new_array([3, 4], kind="positive")
         if can_shard:

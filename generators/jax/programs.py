@@ -19,10 +19,11 @@ from ..building.outline import Generated, Outline
 from ..building.themes import draw_theme, is_mutant
 from .arrays import Palette
 from .builder import Builder
+from .later_calls import add_later_calls
 from .statements import sharding
 from .themes import THEMES
 
-_MUTANT_SHARE, _OPTION_SHARE, _DONATION_SHARE = 0.12, 0.15, 0.12
+_MUTANT_SHARE, _DONATION_SHARE = 0.12, 0.12
 _X64 = "jax.config.update('jax_enable_x64', True)"
 
 
@@ -42,13 +43,15 @@ def program(
 ) -> Generated:
     """Make one program. Raises `Rejected` if it comes to nothing."""
     rng = Random(seed)
-    theme = draw_theme(rng, THEMES, aims, favoured)
-    palette = Palette.draw(rng, floats=theme.floats, is_large=theme.is_large)
+    theme = draw_theme(
+        rng, [t for t in THEMES if aims.has_lapack or not t.needs_lapack], aims, favoured
+    )
+    palette = Palette.draw(rng, theme.dtypes, is_large=theme.is_large, is_sharded=theme.is_sharded)
     parent = None
     if parents and not theme.is_sharded and is_mutant(rng, _MUTANT_SHARE, favoured):
         parent = Outline.read("jax", rng.choice(parents))
         palette = replace(palette, has_x64=_X64 in parent.definitions)
-        theme = replace(theme, name="mutant", steps=(0, 2))
+        theme = replace(theme, name="mutant", steps=(0, 2), later_calls=1)
     b = Builder(rng, aims, palette)
     b.inner_kinds, b.constant_share = theme.inner_kinds, theme.constant_share
     b.outline.definitions += [_X64] if palette.has_x64 else []
@@ -59,8 +62,13 @@ def program(
             b.attempt(lambda: _rebuild(parent, b), 1)
         theme.fill(b)
         _choose_results(b, is_sharded=theme.is_sharded)
+    if theme.is_sharded:
+        sharding.constrain_inputs(b)
+    # A mutant's loop may have come to depend on values, and then need not end on others.
+    if b.preserves("later calls") and not (parent and "while_loop" in str(b.outline)):
+        add_later_calls(b, theme.later_calls)
     is_whole = rng.random() < theme.whole_share
-    if is_whole and rng.random() < _OPTION_SHARE:
+    if rng.random() < theme.option_share:
         for values in rng.sample(aims.options, min(b.one_of(1, 1, 2, 3), len(aims.options))):
             b.outline.add_settings(rng.choice(values))
     if aims.donation_keyword and (names := [*b.outline.inputs]) and rng.random() < _DONATION_SHARE:
@@ -85,7 +93,9 @@ def tracing(has_x64: bool) -> Iterator[None]:
 def _rebuild(parent: Outline, b: Builder) -> None:
     """Build a program again, with details changed. A statement that then fails is left out."""
     for definition in parent.definitions:
-        if definition.startswith("jax.config"):
+        if "jax_num_cpu_devices" in definition:  # the process has only this number of them
+            b.outline.definitions.append(sharding.DEVICE_SETTING)
+        elif definition.startswith("jax.config"):
             b.outline.definitions += [definition] if definition != _X64 else []
         else:
             b.define(definition)
@@ -111,7 +121,7 @@ def _choose_results(b: Builder, *, is_sharded: bool) -> None:
         if len(re.findall(rf"\b{value}\b", text)) == 1 or b.chance(0.06):
             is_constrained = is_sharded and value.rank and b.chance(0.6)
             b.outline.returned.append(
-                sharding.constrained(b, value) if is_constrained else value.name
+                sharding.constrained(b, value.name, value.rank) if is_constrained else value.name
             )
     if not b.outline.returned:
         raise Rejected

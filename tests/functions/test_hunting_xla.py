@@ -41,7 +41,7 @@ from testkit.investigations import pool_of
 
 FORM = FunctionForm()
 MESH = """\
-jax.config.update("jax_num_cpu_devices", 4)
+jax.config.update("jax_num_cpu_devices", 8)
 mesh = jax.make_mesh((2, 2), ("a", "b"), (jax.sharding.AxisType.Auto,) * 2)
 def sharded(x, *spec):
     return lax.with_sharding_constraint(x, jax.NamedSharding(mesh, jax.P(*spec)))

@@ -74,7 +74,14 @@ def test_the_reference_covers_the_programs_and_finds_most_of_them_defined(execut
 
 @pytest.mark.parametrize(
     "sign",
-    ["jax_enable_x64", "with_sharding_constraint", "compiler_options", "donate_argnames", "vmap"],
+    [
+        "more_inputs",
+        "jax_enable_x64",
+        "with_sharding_constraint",
+        "compiler_options",
+        "donate_argnames",
+        "vmap",
+    ],
 )
 def test_a_few_programs_show_each_ability(sign):
     assert any(sign in program.source for program in generated())
@@ -146,6 +153,31 @@ def test_a_compiler_that_says_nothing_gets_no_derivatives_and_no_settings():
     made = programs.generate(Aims(), range(25), parents, {"transforms": 10})
     assert {"mutant", "transforms"} <= {program.theme for program in made}
     assert not any(unwanted.search(program.source) for program in made)
+
+
+def test_later_calls_have_other_values_of_the_same_types():
+    sources = [program.source for program in generated() if "mesh" not in program.source]
+    source = next(s for s in sources if "more_inputs" in s and "x64" not in s and "rng" in s)
+    exec(source, variables := {})
+    calls = [variables["inputs"](), *variables["more_inputs"]()]
+    assert len({str(list(map(jax.typeof, call))) for call in calls}) == 1
+    assert len({b"".join(x.tobytes() for x in call) for call in calls}) == len(calls)
+
+
+def test_a_closed_function_captures_no_array():
+    b = builder(0)
+    with b.function(b.new_array([4], kind="whole"), is_closed=True) as g:
+        b.inner_kinds = {elementwise.binary: 1, indexing.dynamic_update: 1}
+        b.add_inner_statements(8)
+    assert len(g.statements) >= 8
+    assert not re.search(r"\bx\d", " ".join(g.statements))
+
+
+def test_a_compiler_without_lapack_gets_no_decompositions():
+    favoured = {"linear algebra": 1e6}
+    assert "linalg" in programs.generate(aims(), range(3), [], favoured)[0].source
+    made = programs.generate(Aims(EVERYTHING), range(3), [], favoured)
+    assert "linear algebra" not in {program.theme for program in made}
 
 
 def test_a_statement_with_more_names_than_results_is_rejected():

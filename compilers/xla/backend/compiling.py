@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 import jax
+import numpy as np
 
 from ....functions.calling.arguments import Arguments
 from ....functions.calling.loading import BadFunction, FunctionFile, blaming
@@ -54,6 +55,9 @@ class JitBackend(Backend):
         compiled = _jitted(file, options, self._switches)
         if self.framework.device == "cuda" and _leaves_precision_open(compiled, calls[0]):
             return _jitted(file, options, {**_WITHOUT_TRITON, **self._switches})
+        has_mesh = any(isinstance(value, jax.sharding.Mesh) for value in file.names.values())
+        if has_mesh and self.framework.conditions.is_generated and not self._is_eager:
+            return lambda *arguments: compiled(*jax.tree.map(_on_host, arguments))
         return compiled
 
     def trace(self) -> None:
@@ -87,6 +91,12 @@ def _jitted(
             jax.jit(check_of_flags).lower(0).compile(flags)
     jitted: Function = jax.jit(file.f, **keywords)
     return jitted
+
+
+def _on_host(argument: Any) -> Any:
+    """Give NumPy a plain array, since JAX compiles a program to shard one that is on a device."""
+    is_plain = isinstance(argument, jax.Array) and isinstance(argument.dtype, np.dtype)
+    return np.asarray(argument) if is_plain and not argument.weak_type else argument
 
 
 def _leaves_precision_open(compiled: Any, arguments: Arguments) -> bool:

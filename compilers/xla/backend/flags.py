@@ -8,16 +8,24 @@ import jax
 
 def known_flags(flags: dict[str, Any]) -> dict[str, Any]:
     # A text is tried as "", so that the check itself dumps nothing.
-    return {k: v for k, v in flags.items() if _is_known(k, "" if isinstance(v, str) else v)}
+    known = accepted({k: "" if isinstance(v, str) else v for k, v in flags.items()})
+    return {name: flags[name] for name in known}
+
+
+def accepted(flags: dict[str, Any]) -> dict[str, Any]:
+    """Keep the flags for which XLA takes these values. Mostly one compile tells."""
+    if not flags or not _complaint(*flags.items()):
+        return flags
+    return {k: v for k, v in flags.items() if k not in _complaint((k, v))}
 
 
 @cache
-def _is_known(name: str, value: Any) -> bool:
+def _complaint(*flags: tuple[str, Any]) -> str:
     try:
-        jax.jit(check_of_flags).lower(0).compile({name: value})
+        jax.jit(check_of_flags).lower(0).compile(dict(flags))
     except Exception as error:
-        return name not in str(error)
-    return True
+        return str(error)
+    return ""
 
 
 def check_of_flags(x: Any) -> Any:

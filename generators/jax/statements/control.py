@@ -111,11 +111,20 @@ def while_loop(b: Builder) -> None:
     start, limit = _bound(b, first, dtype), _bound(b, bound, dtype)
     mirrored = test.translate(str.maketrans("<>", "><"))
     condition = b.one_of(f"state[0] {test} {limit}", f"{limit} {mirrored} state[0]")
-    with b.function(example(first, dtype), *state) as g:
-        counter, *own = g.parameters
-        _use_counter(b, counter, own[0])
-        body = _unpacking(g, [f"{counter} {change} {amount}", *_next_state(b, g, own)])
-    initial = tuple_of([start, *state])
+    if b.chance(0.15):
+        condition = (
+            f"({condition}) & jnp.{b.one_of('any', 'all')}(state[-1] != {b.one_of(0, 1, 3)})"
+        )
+    # XLA merges further counters with the first, and computes them from the number of iterations.
+    others = [b.rng.randint(0, 5) for _ in range(b.one_of(0, 0, 1, 2))]
+    with b.function(*(example(number, dtype) for number in (first, *others)), *state) as g:
+        counters, own = g.parameters[: 1 + len(others)], g.parameters[1 + len(others) :]
+        for counter in counters:
+            _use_counter(b, counter, own[0])
+        steps = [f"{change} {amount}", *(b.one_of("+ 1", "+ 3", "- 2", "* 2") for _ in others)]
+        counted = (f"{counter} {step}" for counter, step in zip(counters, steps))
+        body = _unpacking(g, [*counted, *_next_state(b, g, own)])
+    initial = tuple_of([start, *(_bound(b, number, dtype) for number in others), *state])
     b.compute(f"lax.while_loop(lambda state: {condition}, {g.name}, {initial})", body)
 
 

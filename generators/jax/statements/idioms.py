@@ -7,18 +7,28 @@ is strided, dilated or out of range. Each idiom leaves those to chance, or chang
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from ...building.builder import Rejected
 from ...building.near_misses import near_miss
 from ...building.outline import list_of, tuple_of
 from ..builder import Builder, Value
-from . import elementwise, indexing, movement
+from . import contractions, elementwise, indexing, movement, reductions
 
 _KEEPING_THE_TYPE = (
     elementwise.binary,
     indexing.dynamic_update,
     indexing.scatter,
     movement.reverse,
+)
+_PRODUCERS = (
+    *(movement.pad, movement.broadcast, movement.transpose, movement.reshape, movement.reverse),
+    *(movement.static_slice, movement.concatenate, elementwise.conversion, elementwise.unary),
+    *(elementwise.binary, elementwise.selection, indexing.dynamic_slice),
+)
+_CONSUMERS = (
+    *(reductions.reduction, reductions.reduction, reductions.window_reduction),
+    *(reductions.general_reduction, contractions.dot, contractions.dot, contractions.convolution),
 )
 
 
@@ -106,6 +116,17 @@ def _window(b: Builder, x: Value) -> tuple[str, str]:
     starts, wrapping = indexing.starts(b, x, sizes), indexing.wrapping(b)
     there = f"lax.dynamic_slice({x}, {starts}, {tuple_of(sizes)}{wrapping})"
     return there, f"lax.dynamic_update_slice({x}, {{}}, {starts}{wrapping})"
+
+
+def fusion(b: Builder) -> None:
+    """Feed cheap operations into a reduction or a product, which a library may take as one call."""
+    before = b.rng.choices(_PRODUCERS, k=b.one_of(1, 1, 2, 3))
+    after = b.rng.choices(_PRODUCERS, k=b.one_of(0, 0, 1))
+    latest = b.operand(lambda x: x.rank)
+    for kind in (*before, b.rng.choice(_CONSUMERS), *after):
+        b.subject = latest
+        b.attempt(partial(kind, b), 3)
+        latest = b.values[-1]
 
 
 def pieces(b: Builder) -> None:

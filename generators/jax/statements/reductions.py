@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from ...building.builder import Rejected
 from ...building.outline import tuple_of
 from .. import arrays
@@ -22,8 +24,25 @@ _MOST_WINDOW_ELEMENTS = 2**22  # of all windows together, which the reference co
 
 def reduction(b: Builder) -> None:
     x = b.operand(lambda x: x.rank)
+    _reduced(b, x, b.axes(x))
+
+
+def several_reductions(b: Builder) -> None:
+    """Reduce one array in a few ways, and feed some results back, as a normalization does."""
+    x = b.operand(lambda x: x.rank)
+    axes = b.axes(x)
+    for _ in range(b.one_of(2, 2, 3)):
+        axes = axes if b.chance(0.6) else b.axes(x)
+        reduced = _reduced(b, x, axes)
+        if b.chance(0.5):
+            kept = tuple(axis for axis in range(x.rank) if axis not in axes)
+            spread = b.let(f"lax.broadcast_in_dim({reduced}, {tuple_of(x.shape)}, {kept})")
+            x = b.let(f"lax.{b.one_of('sub', 'add', 'max', 'min')}({x}, {spread})")
+
+
+def _reduced(b: Builder, x: Value, axes: tuple[int, ...]) -> Value:
     name = _combiner(b, x).removeprefix("bitwise_")
-    b.let(f"lax.reduce_{_REDUCTIONS.get(name, name)}({x}, {b.axes(x)})")
+    return b.let(f"lax.reduce_{_REDUCTIONS.get(name, name)}({x}, {axes})")
 
 
 def _combiner(b: Builder, x: Value) -> str:
@@ -36,7 +55,7 @@ def _combiner(b: Builder, x: Value) -> str:
 
 def _monoid(b: Builder, x: Value) -> tuple[str, str]:
     """Draw a function's name and its identity, which JAX demands as the initial value."""
-    name, library = _combiner(b, x), "jnp" if x.dtype == "bfloat16" else "np"
+    name, library = _combiner(b, x), "np" if hasattr(np, x.dtype) else "jnp"
     return f"{library}.{x.dtype}({arrays.identity(name, x.dtype)})", f"lax.{name}"
 
 

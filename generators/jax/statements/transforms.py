@@ -4,11 +4,34 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...building.outline import tuple_of
+from ...building.outline import block, tuple_of
 from .. import arrays
 from ..builder import Builder, Value, example
 
 _MOST_MAPPED = 8  # by a loop
+# Each defines `own` from the function `g`.
+_CUSTOM_RULES = (
+    ("own = jax.custom_jvp({g})", "own.defjvp(lambda p, t: (own(*p), t[0] * (p[0] + 3)))"),
+    ("own = jax.custom_vjp({g})", "own.defvjp(lambda p: ({g}(p), p), lambda p, t: (t * p - t,))"),
+    (
+        "own = jax.custom_vjp({g})",
+        "own.defvjp(lambda p: ({g}(p) + 1, p), lambda p, t: (t + p,), optimize_remat=True)",
+    ),
+    (
+        "own = jax.custom_batching.custom_vmap({g})",
+        "own.def_vmap(lambda size, mapped, p: (jnp.flip(p, 0) * size, True))",
+    ),
+    (
+        "solve = lambda factor: lambda _, p: p * factor",
+        "own = lambda p: lax.custom_linear_solve(lambda q: 2 * q, {g}(p), solve(0.5), solve(3))",
+    ),
+)
+_OVER_ROWS = (
+    "jax.vmap({f})(rows)",
+    "lax.map({f}, rows)",
+    "lax.scan(lambda last, row: ({f}(row + last), last), rows[0], rows)[1]",
+    "lax.cond(rows.sum() > 0, jax.vmap({f}), jnp.negative, rows)",
+)
 
 
 def _inner_function(b: Builder, *examples: Value, index: bool = False) -> tuple[str, str, Value]:
@@ -64,6 +87,20 @@ def nested_call(b: Builder) -> None:
     b.compute(b.one_of(f"{call}({x})", twice), function)
 
 
-def linear_solve(b: Builder) -> None:
-    x = b.operand(lambda x: x.is_float)
-    b.let(f"lax.custom_linear_solve(lambda p: 2 * p, {x}, lambda _, p: p / 2, symmetric=True)")
+def custom_rule(b: Builder) -> None:
+    """Give a function a rule that is not its true one, so that losing the rule changes values."""
+    x = b.operand(lambda x: x.is_float and x.rank and x.shape[0] <= _MOST_MAPPED)
+    row = example(x.elements[0], x.dtype)
+    with b.function(row, is_closed=True) as g:
+        b.subject = g.parameters[0]
+        b.add_inner_statements(b.one_of(1, 2))
+        function = g.returning(g.result_like(row))
+    lines = [line.format(g=g.name) for line in b.rng.choice(_CUSTOM_RULES)]
+    call = b.one_of("own", "own", "jax.checkpoint(own)", "jax.jit(own)")
+    result = b.rng.choice(_OVER_ROWS).format(f=call)
+    outer = block(f"def {g.name}_rows(rows)", [*lines, f"return {result}"])
+    name = b.one_of(f"{g.name}_rows", f"{g.name}_rows", f"jax.checkpoint({g.name}_rows)")
+    code = b.one_of(
+        f"jax.vjp({name}, {x})[1]({b.like(x)})", f"jax.jvp({name}, ({x},), ({x},))", f"{name}({x})"
+    )
+    b.compute(code, function, outer)
