@@ -19,6 +19,10 @@ _NAMING = ("id", "attr", "name")  # the fields of a syntax tree that hold identi
 _LAYER = re.compile(r"\bnn\.(?!functional)\w+$")
 _READS_LAYOUT = re.compile(r"as_strided|\b(stride|storage_offset|is_contiguous|data_ptr|set_)$")
 _DERIVATIVES = re.compile(r"grad|jvp|vjp|jacfwd|jacrev|hessian|backward", re.IGNORECASE)
+_DRAWING = re.compile(
+    r"rand(n|int|perm|om)?(_like)?|\w*dropout(\dd)?|(log_)?normal|uniform|bernoulli|multinomial|"
+    r"exponential|geometric|gumbel_softmax"
+)
 _DEFAULT_DTYPE = re.compile("x64|set_default_dtype", re.IGNORECASE)
 
 
@@ -103,6 +107,11 @@ class FunctionCase(AnyCase):
     @property
     def takes_derivatives(self) -> bool:
         return any(map(_DERIVATIVES.search, self._words - {"no_grad"}))
+
+    @property
+    def calls_random_operators(self) -> bool:
+        """Whether one of its own operations, and not only `inputs`, draws random numbers."""
+        return any(_DRAWING.fullmatch(step.label) for step in self.operations)
 
     @property
     def may_compile_parts(self) -> bool:

@@ -32,6 +32,7 @@ from tensorhunt.triage.registry import form_of
 
 _SIBLINGS = 2
 _RANDOM_VARIANTS = 6
+_SHARED_DRAWS = 0.85  # of the random functions; the others test the compiler's own generator
 _AIMED_VARIANTS = 2  # of those, where running one costs far more than making it
 _MOST_INPUT_SETS = 16
 
@@ -167,7 +168,11 @@ class FunctionSource(CaseSource):
         for made in outcome.reply or ():
             case = FunctionCase(made.source, compiler.framework, origin=self.generator)
             stage = compiler.stage_of_part.get(made.part, "")
-            yield BoundedCase(case, {}, replace(choices, stage=stage), made.theme)
+            # Tied draws need no second compile, since neither their order nor a layout matters.
+            can_share = compiler.shares_draws and case.calls_random_operators
+            is_shared = can_share and self.rng.random() < _SHARED_DRAWS
+            chosen = replace(choices, stage=stage, draws="tied" if is_shared else "")
+            yield BoundedCase(case, {}, chosen, made.theme)
 
     def variants(self, original: BoundedCase, aim: Aim, warnings: set[str]) -> list[BoundedCase]:
         """Rewrite a function. Each variant has a reference of its own, so none can mislead."""

@@ -49,7 +49,7 @@ def first_exception(framework: Framework) -> Raised | None:
         else:
             return None
     line = next((f.lineno for f in reversed(frames) if Path(f.filename).name == FILE), None)
-    excuse = _limit(raised) or (_RANDOM if is_random else "")
+    excuse = eager_limit(raised) or (_RANDOM if is_random else "")
     excuse = excuse or (_DEAD if _is_dead(framework, arguments.number) else "")
     return Raised(arguments.number, raised, line, excuse)
 
@@ -58,7 +58,7 @@ def _generators() -> object:
     return python_generators(), torch.get_rng_state().numpy().tobytes()
 
 
-def _limit(raised: Raise) -> str:
+def eager_limit(raised: Raise) -> str:
     """Name the limit that an exception stands for. One that the user's code raises is meant."""
     if raised.is_explicit and raised.module.partition(".")[0] != "torch":
         return ""

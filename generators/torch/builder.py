@@ -7,8 +7,8 @@ import collections
 import math
 import re
 import types
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from random import Random
 from typing import Any, TypeVar
 
@@ -37,15 +37,19 @@ class Value(Variable):
         return self.tensor.dtype
 
     def shares_storage(self, other: Value) -> bool:
-        mine, others = self.tensor.untyped_storage(), other.tensor.untyped_storage()
-        return bool(mine.data_ptr() == others.data_ptr())
+        return bool(torch._C._is_alias_of(self.tensor, other.tensor))
 
 
 class Builder(FunctionBuilder):
     """A PyTorch function under construction. Its statements run eagerly, effects and all."""
 
     # Python's objects, containers and counters have names such as c1, d1 and s1.
-    signs = (("gradients", r"torch\.func\."), ("effects", r"\b[cds]\d+\b|graph_break"))
+    # Only a compiler that runs Python with all its effects follows PyTorch's extension points.
+    signs = (
+        ("gradients", r"torch\.(func|autograd|optim)\.|_hook\(|\.backward\(|requires_grad_\(True"),
+        ("effects", r"\b[cds]\d+\b|graph_break"),
+        ("effects", r"torch\.(library|nested|optim|_dynamo|_functorch)\.|\(torch\.Tensor\):"),
+    )
 
     def __init__(self, rng: Random, aims: Aims, palette: Palette, outline: Outline) -> None:
         super().__init__(rng, aims, outline, _LIBRARIES)
@@ -53,6 +57,12 @@ class Builder(FunctionBuilder):
         self.is_symbolic = False  # whether to write sizes as `x.shape[0]`
         self.target: Value | None = None  # of a write, whose operands must lie elsewhere
         self._has_effects = False
+        self._is_outside_f = False
+
+    @property
+    def depth(self) -> int:
+        """The number of blocks and inner functions around the next statement."""
+        return len(self._outer_blocks)
 
     @property
     def values(self) -> list[Value]:
@@ -84,6 +94,8 @@ class Builder(FunctionBuilder):
 
     def argument(self, code: str, letter: str = "x", name: str = "") -> str:
         """Give `f` a further argument, and return its name."""
+        if self._is_outside_f:
+            raise Rejected
         name = name or self.new_name(letter)
         self.require_preserved(f"{name} = {code}")
         if re.search(r"\bx\d+\b", code) and not self.preserves("aliasing"):
@@ -138,6 +150,51 @@ class Builder(FunctionBuilder):
         """Add an expression that gives one tensor."""
         (value,) = self.compute(code)
         return value
+
+    def define_once(self, statement: str) -> None:
+        if statement not in self.outline.definitions:
+            self.define(statement)
+
+    def new_results(self, count: int) -> str:
+        """Write the left side of an assignment to new variables for tensors."""
+        first = int(self.new_name("t")[1:])
+        return ", ".join(f"t{first + number}" for number in range(count))
+
+    def bind(self, code: str) -> Value:
+        """Add an expression that gives one tensor, and that may write or draw random numbers."""
+        (value,) = self.do(f"{self.new_name('t')} = {code}")
+        return value
+
+    def set_aside(self, value: Value) -> None:
+        """Return a tensor that this attempt has made, and let no other statement read it."""
+        self.usable.remove(value.name)
+        self.outline.returned.append(value.name)
+
+    @contextmanager
+    def inner_scope(
+        self, examples: Sequence[Any], *, is_closure: bool = False, is_outside_f: bool = False
+    ) -> Iterator[tuple[list[Value], list[str]]]:
+        """Yield the parameters of a function, and collect the statements of its body.
+
+        The body reads the parameters, and as a closure also the variables around it. In a function
+        outside `f` it cannot even read a new argument of `f`.
+        """
+        usable, numbers, was_outside = self.usable[:], self.numbers[:], self._is_outside_f
+        first = int(self.new_name("a")[1:])
+        parameters = [Value(f"a{n}", example) for n, example in enumerate(examples, first)]
+        self.variables.update({value.name: value.tensor for value in parameters})
+        self.usable[:] = [*(usable if is_closure else ()), *map(str, parameters)]
+        self.numbers[:] = () if is_outside_f else numbers
+        self._is_outside_f |= is_outside_f
+        try:
+            with self.inner_block() as body:
+                self._outer_blocks[-1] = [*(outer := self._outer_blocks[-1]), *usable]  # for names
+                try:
+                    yield parameters, body
+                finally:
+                    self._outer_blocks[-1] = outer
+        finally:
+            self.usable[:], self.numbers[:], self._is_outside_f = usable, numbers, was_outside
 
     def operand(
         self,

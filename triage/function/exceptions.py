@@ -27,9 +27,11 @@ def judge_first_exception(
 ) -> Verdict | None:
     """Judge a function that has no reference, if that is because its first call raises.
 
-    It is `wrong` if the compiled call returns, and `ok` if that raises alike.
+    It is `wrong` if the compiled call returns, and `ok` if that raises alike. A generated function
+    is only invalid then, since it keeps the arguments that must raise for a later call.
     """
-    raised = _exception(executor, trial) if isinstance(problem, FaultyFile) else None
+    is_meant = isinstance(problem, FaultyFile) and not trial.case.is_generated
+    raised = _exception(executor, trial) if is_meant else None
     if not raised or raised.call or raised.excuse:
         return None
     outcome = executor.sandbox(trial.target).run(compiler_of(trial).program_of(trial), {})
@@ -75,10 +77,8 @@ def excusing_later_exception(
 
 
 def _exception(executor: Executor, trial: FunctionTrial) -> Raised | None:
-    """Find the exception of a user's function. A generated one that raises is only invalid."""
-    case = trial.case
-    is_demanded = "exceptions" in compiler_of(trial).preserves and case.framework == "torch"
-    if is_demanded and not case.is_generated:
+    """Find the first exception of a function, if the compiler has to raise it too."""
+    if "exceptions" in compiler_of(trial).preserves and trial.case.framework == "torch":
         with suppress(InvalidFunction):
             return next(iter(study(executor, trial, FindException)), None)
     return None

@@ -25,7 +25,7 @@ from ..draws import Draw, Draws
 from ..memory import is_dense
 from . import drawing, undefined
 from .launches import Launch, follow_launch, intercepting_launches
-from .operators import Call, plain_name, tensors_in
+from .operators import Call, as_python, plain_name, tensors_in
 from .packed import PackedCall, can_be_unpacked
 from .sampling import Sampler, ShapeIsUnsure
 from .shadows import Shadowed, Shadows, is_inexact, positions, widened
@@ -144,6 +144,9 @@ class ShadowMode(TorchDispatchMode):
         name, given = plain_name(operator), tensors_in((args, kwargs))
         if detect_fake_mode(given) or _is_on_meta(given, kwargs):  # PyTorch is not computing
             return operator(*args, **kwargs)
+        if control_flow := as_python(operator):
+            with self:
+                return control_flow(*args, **kwargs)
         if any(map(is_wrapper, given)) and hasattr(operator, "_schema"):
             return NotImplemented  # the subclass then calls operators on the tensors inside it
         if self._is_in_function:

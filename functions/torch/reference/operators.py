@@ -32,6 +32,25 @@ def _is_pointwise(operator: Any) -> bool:
     return torch.Tag.pointwise in (*operator.tags, *functional.tags)  # in-place forms may lack it
 
 
+def as_python(operator: Any) -> Callable[..., Any] | None:
+    """Return a Python function that does what a branch or a loop does, or None for any other.
+
+    Through it the operators inside can be followed one by one, with their rounding and writes.
+    """
+    name = operator.name() if getattr(operator, "namespace", "") == "higher_order" else ""
+    if name == "cond":
+        return lambda test, first, second, operands: (first if test else second)(*operands)
+    if name == "scan":
+        from torch._higher_order_ops.scan import generic_scan
+
+        return lambda step, initial, xs, additional_inputs: generic_scan(
+            step, initial, xs, additional_inputs=additional_inputs
+        )
+    if name in ("while_loop", "while_loop_stack_output", "map_impl"):
+        return operator.py_kernels[torch._C.DispatchKey.CompositeExplicitAutograd]  # type: ignore[no-any-return]
+    return None
+
+
 @dataclass
 class Operand:
     """One tensor that an operator is given, with its shadow as it was before the call."""

@@ -1,1 +1,1 @@
-"""Statements."""
+"""Statements that use PyTorch's extension points, such as custom operators and subclasses."""
