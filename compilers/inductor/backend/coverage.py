@@ -134,7 +134,10 @@ class LineCoverage:
 
     def _on_call(self, frame: Any, event: str, argument: Any) -> Any:
         code = frame.f_code
-        left = self._calls_left.get(code)
+        try:
+            left = self._calls_left.get(code)
+        except TypeError:  # code that Dynamo has written may hold a dict, and then has no hash
+            return None
         if left is None:
             left = self._enter(code)
         if left <= 0:
