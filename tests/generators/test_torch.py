@@ -15,6 +15,7 @@ import torch
 from tensorhunt.compilers.inductor.backend.aims import inductor_aims, torch_compile_aims
 from tensorhunt.functions.aims import Aims
 from tensorhunt.functions.calling.conditions import EVERYTHING
+from tensorhunt.functions.torch.settings import undoing_settings
 from tensorhunt.generators.building.builder import Rejected
 from tensorhunt.generators.building.near_misses import near_miss
 from tensorhunt.generators.building.outline import Generated, Outline
@@ -137,6 +138,11 @@ def test_mutants_keep_much_of_their_parent():
 def needs_of(source):
     """Run a program, and name what a compiler has to preserve for it."""
     torch.manual_seed(0)
+    with undoing_settings():
+        return needs_of_calls(source)
+
+
+def needs_of_calls(source):
     exec(source, names := {})
     torch.manual_seed(0)
     calls = [names["inputs"](), *names.get("more_inputs", list)()]
@@ -145,15 +151,15 @@ def needs_of(source):
     given = [[x for x in call if torch.is_tensor(x) and x.numel()] for call in calls]
     kinds = {str([(x.shape, x.dtype) if torch.is_tensor(x) else x for x in c]) for c in calls}
     versions = [(x, x._version) for call in given for x in call]
-    for call in calls:
-        names["f"](*call)
+    names["f"](*calls[0])
+    for call in calls[1:]:
+        with suppress(Exception):  # a later call may be meant to raise
+            names["f"](*call)
     found = {
         "gradients": re.search(r"GRAD|requires_grad_|func\.grad|[jv][vj]p|jac|hessian", source),
         "writes": any(x._version != version for x, version in versions),
         "aliasing": any(
-            x.untyped_storage().data_ptr() == y.untyped_storage().data_ptr()
-            for call in given
-            for x, y in combinations(call, 2)
+            torch._C._is_alias_of(x, y) for call in given for x, y in combinations(call, 2)
         ),
         "effects": any(buffer.tolist() != old for buffer, old in buffers)
         or re.search(r"graph_break|collections|types\.|(?m:^ *\w+ = [\[{](?!'(op|dy)))", source),
