@@ -87,6 +87,7 @@ class Aims:
 
     preserves: Collection[Preserved] = ()  # this one is copied from the compiler's declaration
     operators: frozenset[Any] = frozenset()  # those that it compiles itself; empty stands for all
+    decomposed: frozenset[Any] = frozenset()  # those of them that it writes in terms of others
     # A focus finds a pattern by its name, if the pass is called "pattern NAME".
     pattern_trees: Mapping[str, Sequence[PatternTree]] = field(default_factory=dict)
     pattern_functions: Sequence[PatternFunction] = ()
