@@ -26,8 +26,9 @@ GENERATORS: Mapping[str, Generator] = {
     "mutation": mutation.generate,
     "nnsmith": nnsmith.generate,
 }
-# Each of these is a folder that is named after its framework, and runs in the compiler's sandbox.
-FUNCTION_GENERATORS = ("torch", "jax")
+SWEEP = "sweep"
+# These run in the compiler's sandbox. Each is listed with its framework.
+FUNCTION_GENERATORS = {"torch": "torch", SWEEP: "torch", "jax": "jax"}
 
 
 @cache
@@ -44,7 +45,7 @@ def generator_names() -> list[str]:
 def framework_of(generator: str) -> str:
     """Name the framework of a generator's functions, or return "" if it makes other cases."""
     if generator not in all_generators():
-        return generator
+        return FUNCTION_GENERATORS.get(generator, generator)
     return getattr(all_generators()[generator], "framework", "")
 
 
@@ -58,7 +59,7 @@ def form_made_by(generator: str) -> str:
 def _callable(generate: Generator) -> Generator:
     if not callable(generate):
         raise TypeError("it must be a function of a Random and a Scope")
-    if getattr(generate, "framework", "torch") not in FUNCTION_GENERATORS:
+    if getattr(generate, "framework", "torch") not in FUNCTION_GENERATORS.values():
         raise TypeError("its `framework` must be torch or jax")
     return generate
 

@@ -1,4 +1,4 @@
-"""The task that runs a generator of functions in the sandbox."""
+"""The tasks that run generators of functions in the sandbox."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from ..functions.calling.conditions import Preserved
 from ..runner.messages import load
 from ..runner.protocol import Task
 from .building.outline import Generated
+from .building.packs import Stretch
 
 
 @dataclass(frozen=True)
@@ -28,5 +29,23 @@ class Generate(Task[Sequence[Generated]]):
             from .torch.programs import generate
         else:
             from .jax.programs import generate
-        aims = replace(load(self.aims)() if self.aims else Aims(), preserves=self.preserves)
-        return generate(aims, self.seeds, self.parents, self.favoured)
+        return generate(_aims(self.aims, self.preserves), self.seeds, self.parents, self.favoured)
+
+
+@dataclass(frozen=True)
+class Sweep(Task[Stretch]):
+    """Writes the calls of one stretch of the sweep over PyTorch's operators."""
+
+    aims: str
+    preserves: Sequence[Preserved]
+    number: int  # of the stretch. Past the last one, further rounds follow
+    length: int  # of each stretch, in pairs of an operator and a factor
+
+    def perform(self) -> Stretch:
+        from .torch.sweep.stretches import stretch
+
+        return stretch(_aims(self.aims, self.preserves), self.number, self.length)
+
+
+def _aims(name: str, preserves: Sequence[Preserved]) -> Aims:
+    return replace(load(name)() if name else Aims(), preserves=preserves)

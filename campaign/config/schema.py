@@ -23,7 +23,7 @@ from tensorhunt.compilers.adapter import Adapter
 from tensorhunt.compilers.registry import adapters, check_options
 from tensorhunt.compilers.trial import Target
 from tensorhunt.dashboards.store.location import redacted
-from tensorhunt.generators.registry import framework_of, generator_names
+from tensorhunt.generators.registry import SWEEP, framework_of, generator_names
 from tensorhunt.graphs.errors import UserError, suggestion
 from tensorhunt.graphs.operators import OPERATORS
 from tensorhunt.graphs.scope import Scope
@@ -256,7 +256,8 @@ class Config(Section):
         "motifs": 3,
         "mutation": 2,
         "nnsmith": 1,
-        "torch": 36,
+        "torch": 24,
+        SWEEP: 12,
         "jax": 36,
     }
     corpus: FileName | None = None
@@ -301,7 +302,7 @@ class Config(Section):
         if self.repeatable and not self.budget.cases:
             raise ValueError("repeatable: set budget.cases too, since time does not repeat")
         if self.repeatable and not self.usable_generators:
-            raise ValueError("repeatable: NNSmith's solver does not repeat; add another generator")
+            raise ValueError("repeatable: nnsmith or sweep does not repeat; add another generator")
         return self
 
     @model_validator(mode="after")
@@ -313,11 +314,13 @@ class Config(Section):
 
     @property
     def usable_generators(self) -> dict[str, float]:
-        """The shares that are above 0. A repeatable campaign does without NNSmith's solver."""
-        shares = self.generators.items()
-        return {
-            n: share for n, share in shares if share and not (self.repeatable and n == "nnsmith")
-        }
+        """The shares that are above 0.
+
+        A repeatable campaign does without NNSmith's solver, and without the sweep, which goes on
+        from where earlier campaigns have left it.
+        """
+        unusable = ("nnsmith", SWEEP) if self.repeatable else ()
+        return {n: share for n, share in self.generators.items() if share and n not in unusable}
 
     def function_generators(self, adapter: Adapter) -> list[str]:
         """List the generators with a share whose functions the adapter takes."""

@@ -130,6 +130,7 @@ class TaskScheduler(Scheduler):
             bugs=Random(seed).sample(bugs, min(len(bugs), _BUGS_TO_MUTATE)),
             yields=self._learning.yields(lead.label),
             is_opening=is_opening,
+            stretch=self._learning.next_stretch(lead.label),
         )
 
     @contextmanager
@@ -140,7 +141,8 @@ class TaskScheduler(Scheduler):
         self._promised[label] += seconds
         self._promised_cases += cases
         try:
-            yield
+            with self._learning.lending(task):
+                yield
         finally:
             self._promised[label] -= seconds
             self._promised_cases -= cases
@@ -160,6 +162,7 @@ class TaskScheduler(Scheduler):
         for target in (task.lead, *task.followers):
             if target.label in result.stats and result.stats[target.label].versions:
                 self._learning.add(target, result, self._state.progress.stats[target.label])
+        self._learning.add_stretch(task, result, self._state.progress.stats[lead])
         return [result]
 
     def save(self) -> None:

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from pydantic import TypeAdapter
 
+from tensorhunt.campaign.learning.sweep_place import SweepPlace
 from tensorhunt.campaign.logs import log
 from tensorhunt.campaign.worker.corpus import KEPT_PER_PASS
 from tensorhunt.campaign.worker.tasks import KeptCase, Yield
@@ -23,12 +24,13 @@ _REMEMBERED_SECONDS = 600  # older yields fade, so that they count for no more t
 
 @dataclass
 class Lessons:
-    """What is known of one release: its corpus, what it declines, and which generators pay."""
+    """What is known of one release: its corpus, what it declines, what pays, what is swept."""
 
     cases: list[KeptCase] = field(default_factory=list)  # the oldest first
     unsupported: set[str] = field(default_factory=set)  # features
     yields: dict[str, Yield] = field(default_factory=dict)  # by generator
     tried: list[str] = field(default_factory=list)  # the ids of other releases' bugs
+    sweep: SweepPlace = field(default_factory=SweepPlace)
     format: Literal[1] = 1
 
     def keep(self, new: KeptCase) -> bool:

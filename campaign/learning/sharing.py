@@ -1,7 +1,8 @@
 """Collect what the workers learn, pass it on to them all, and begin with what is stored."""
 
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,16 @@ from tensorhunt.campaign.learning.earlier_bugs import EarlierBug, earlier_bugs
 from tensorhunt.campaign.learning.lessons import LessonFolder, Lessons
 from tensorhunt.campaign.learning.news import NewsFeed
 from tensorhunt.campaign.worker.stats import TargetStats
-from tensorhunt.campaign.worker.tasks import CaseNews, FeatureNews, FuzzResult, KeptCase, Yield
+from tensorhunt.campaign.worker.tasks import (
+    CaseNews,
+    FeatureNews,
+    FuzzResult,
+    FuzzTask,
+    KeptCase,
+    Yield,
+)
 from tensorhunt.compilers.trial import Target
+from tensorhunt.generators.registry import SWEEP
 from tensorhunt.graphs.forms import origin_from
 
 
@@ -27,6 +36,7 @@ class SharedLearning:
         self._bugs_to_try: dict[str, deque[EarlierBug]] = defaultdict(deque)
         self._corpus_to_run: dict[str, deque[KeptCase]] = defaultdict(deque)
         self._features: set[FeatureNews] = set()
+        self._lent: dict[str, list[int | None]] = defaultdict(list)  # stretches of the sweep
         self.news = NewsFeed()
 
     def waits_for_release(self, target: Target) -> bool:
@@ -37,6 +47,29 @@ class SharedLearning:
 
     def yields(self, label: str) -> Mapping[str, Yield]:
         return dict(self._lessons[label].yields) if label in self._lessons else {}
+
+    def next_stretch(self, label: str) -> int | None:
+        """Find the first stretch of a target's sweep that is neither done nor lent to a worker."""
+        if label not in self._lessons or SWEEP not in self._config.usable_generators:
+            return None
+        return self._lessons[label].sweep.first_open(self._lent[label])
+
+    @contextmanager
+    def lending(self, task: FuzzTask) -> Iterator[None]:
+        """Keep a task's stretch from other workers while the task is under way."""
+        lent = self._lent[task.lead.label]
+        lent.append(task.stretch)
+        try:
+            yield
+        finally:
+            lent.remove(task.stretch)
+
+    def add_stretch(self, task: FuzzTask, result: FuzzResult, totals: TargetStats) -> None:
+        """Note that a task has run its stretch, if it has."""
+        if task.stretch is not None and result.stretches:
+            place = self._lessons[task.lead.label].sweep
+            place.mark_done(task.stretch, result.stretches)
+            totals.sweep_rounds = place.rounds
 
     def take_replays(self, label: str, count: int, *, with_corpus: bool) -> list[KeptCase]:
         """Hand out the bugs of other releases, and then the corpus that reaches the most passes."""

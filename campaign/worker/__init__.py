@@ -15,6 +15,7 @@ from tensorhunt.campaign.worker.corpus import Corpus
 from tensorhunt.campaign.worker.fuzzer import TargetFuzzer
 from tensorhunt.campaign.worker.known_bugs import KnownBugs
 from tensorhunt.campaign.worker.source import SOURCES, BoundedCase, CaseSource
+from tensorhunt.campaign.worker.sweeper import Sweeper
 from tensorhunt.campaign.worker.tasks import CaseNews, CauseNews, FeatureNews, FuzzResult, FuzzTask
 from tensorhunt.campaign.worker.watchdog import cpu_limit
 from tensorhunt.compilers.executor import Executor
@@ -22,7 +23,7 @@ from tensorhunt.compilers.registry import adapter_for, why_missing
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.generators.growth import draw_opset
-from tensorhunt.generators.registry import form_made_by, generator_names
+from tensorhunt.generators.registry import SWEEP, form_made_by, generator_names
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.graphs.scope import Scope
 from tensorhunt.release import VERSION
@@ -69,13 +70,20 @@ class Worker:
         while time.monotonic() < deadline and result.cases < task.cases:
             if result.broken or result.setback or not lead.shares:
                 break
-            before = result.cases
+            before, name = result.cases, ""
             try:
                 with cpu_limit(_BATCH_CPU_SECONDS):
-                    (self._replay if task.replays else self._fuzz_batch)(task, rng, result)
+                    if task.replays:
+                        self._replay(task, rng, result)
+                    elif (name := lead.next_generator(task, rng)) == SWEEP:
+                        self._sweep(task, rng, result)
+                    else:
+                        self._fuzz_batch(task, name, rng, result)
             except Exception:  # one odd case must not end a night; the driver reports it
                 result.fault = traceback.format_exc()
             empty += result.cases == before
+            if name == SWEEP:  # a task has only one stretch
+                break
             if task.replays or (self._config.repeatable and empty >= _MOST_EMPTY_BATCHES):
                 break
         result.news += [
@@ -118,10 +126,10 @@ class Worker:
                 del self._unread[target.label]
                 result.stats[target.label].passes.update(fuzzer.feedback.catalogue.listing.passes)
 
-    def _fuzz_batch(self, task: FuzzTask, rng: Random, result: FuzzResult) -> None:
+    def _fuzz_batch(self, task: FuzzTask, name: str, rng: Random, result: FuzzResult) -> None:
         """Run one generator's batch on every target, and then variants of what has passed."""
         lead, *_ = fuzzers = [self.fuzzer(target) for target in (task.lead, *task.followers)]
-        name, filtered = lead.next_generator(task, rng), lead.known_bugs.is_on
+        filtered = lead.known_bugs.is_on
         source = self._source(task, name, rng, lead.scope(filtered=filtered))
         name, focus = source.generator, lead.feedback.focus
         with lead.timing(result, name):
@@ -136,6 +144,15 @@ class Worker:
         if not task.is_opening and lead.has_time_for_variants(name):
             with lead.spent.part(f"variants of {name}"):
                 self._fuzz_variants(passed, source, result, filtered)
+
+    def _sweep(self, task: FuzzTask, rng: Random, result: FuzzResult) -> None:
+        """Run the task's stretch of the sweep on the lead. It has none before the first result."""
+        if task.stretch is not None:
+            lead = self.fuzzer(task.lead)
+            source = self._source(task, SWEEP, rng, lead.scope(filtered=True))
+            with lead.timing(result, SWEEP):
+                Sweeper(lead, source, result).run(task.stretch)
+            result.cases = int(min(result.cases, task.cases))
 
     def _source(self, task: FuzzTask, name: str, rng: Random, scope: Scope) -> CaseSource:
         lead, form = self.fuzzer(task.lead), form_made_by(name)

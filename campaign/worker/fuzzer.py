@@ -26,7 +26,7 @@ from tensorhunt.compilers.registry import adapter_for, gets_functions_of
 from tensorhunt.compilers.sandbox import BrokenTarget, Setback
 from tensorhunt.compilers.trial import AnyTrial, Target, Trial
 from tensorhunt.functions.case import FunctionCase
-from tensorhunt.generators.registry import form_made_by, framework_of
+from tensorhunt.generators.registry import SWEEP, form_made_by, framework_of
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.graphs.scope import Scope
 from tensorhunt.triage.dedup.builds import fails_on, runs_on
@@ -40,6 +40,7 @@ _INPUTS_SHARE = 0.04  # of the target's time, for further sets of inputs
 _SCHEDULES_SHARE = 0.25  # for further schedules
 _QUICK_BATCH_SECONDS = 0.5  # the members of a slower batch are not run again for attribution
 _MOST_REMEMBERED = 100_000  # programs and symptoms
+_LEAST_CASES_TO_SWEEP = 16  # a stretch is run whole, so it would overrun a smaller task
 _SOLVING = ("nnsmith", "mutation")  # the generators that may load NNSmith's solver
 
 
@@ -67,13 +68,24 @@ class TargetFuzzer:
         self.batch_size = self._adapter.batch_size  # it falls while batches fail, and recovers
 
     def next_generator(self, task: FuzzTask, rng: Random) -> str:
-        focus = self.feedback.focus
-        shares = focus.shares(self.shares) if focus else tilted(self.shares, task.yields)
+        """Pick a generator. The sweep earns no rewards for new lines, so its share is not moved."""
+        focus, others = self.feedback.focus, {g: s for g, s in self.shares.items() if g != SWEEP}
+        if not others:
+            return SWEEP
+        shares = focus.shares(others) if focus else tilted(others, task.yields)
+        has_room = task.stretch is not None and task.cases >= _LEAST_CASES_TO_SWEEP
+        if SWEEP in self.shares and has_room and not (focus or task.is_opening):
+            shares[SWEEP] = self.shares[SWEEP]
         if task.is_opening:
             shares = {name: shares[name] for name in shares if name not in _SOLVING} or shares
         if self._config.repeatable:  # its tasks are too short for all to take turns
             return rng.choices(list(shares), list(shares.values()))[0]
         return self._generators.next(shares)
+
+    @property
+    def may_stop_early(self) -> bool:
+        """Whether the early stages will do for some cases. They hold nothing that a user added."""
+        return not self._is_customized
 
     def batch_size_for(self, form: str) -> int:
         if form == FunctionCase.form and isinstance(self._adapter, FunctionCompiler):

@@ -12,6 +12,7 @@ from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.function.compiler import FunctionCompiler
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target, Trial
+from tensorhunt.functions.calling.conditions import Preserved
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.statements import clear_of
 from tensorhunt.generators.inputs import with_new_inputs
@@ -25,6 +26,7 @@ from tensorhunt.graphs.scope import Scope
 from tensorhunt.rewriters import variants
 from tensorhunt.rewriters.function.variants import function_variants
 from tensorhunt.rewriters.soundness import may_agree, unsound_rule_warning
+from tensorhunt.runner.protocol import Reply, Task
 from tensorhunt.triage.function.facts import find_facts
 from tensorhunt.triage.function.reference import compiler_of
 from tensorhunt.triage.oracle.base import Batch, BoundedTrial, BoundsByName
@@ -144,28 +146,42 @@ class FunctionSource(CaseSource):
                 made.append(replace(bounded, case=clear))
         return made
 
+    @property
+    def compiler(self) -> FunctionCompiler:
+        compiler = adapter_for(self.target.name)
+        assert isinstance(compiler, FunctionCompiler)
+        return compiler
+
+    def draw_choices(self) -> tuple[Choices, Sequence[Preserved]]:
+        """Draw the options for a batch, and list what the compiler preserves with them."""
+        choices = Choices(options=self.compiler.batch_options(self.target, self.rng))
+        blank = Trial(FunctionCase("", self.compiler.framework), self.target, choices)
+        return choices, self.compiler.conditions(blank).preserves
+
+    def perform(self, task: Task[Reply]) -> Reply:
+        """Run a generator's task in the target's sandbox."""
+        outcome = self.executor.sandbox(self.target).run(self.compiler.for_hunting(task), {})
+        if failure := outcome.failure:
+            problem = f"the generator {self.generator} failed: {failure.message}"
+            raise RuntimeError(f"{problem}\n{failure.log}")
+        assert outcome.reply is not None
+        return outcome.reply
+
     def _of_plug_in(self, wanted: int) -> Iterator[BoundedCase]:
         for _ in range(wanted):
             yield from super().fresh()
 
     def _of_sandbox(self, wanted: int) -> Iterator[BoundedCase]:
-        compiler = adapter_for(self.target.name)
-        assert isinstance(compiler, FunctionCompiler)
+        compiler = self.compiler
         seeds = [self.rng.getrandbits(48) for _ in range(wanted)]
         kept: Sequence[Any] = self.scope.corpus
         corpus = [case for case in kept if case.framework == compiler.framework]
         parents = [case.source for case in self.rng.sample(corpus, min(len(corpus), wanted))]
-        choices = Choices(options=compiler.batch_options(self.target, self.rng))
-        blank = Trial(FunctionCase("", compiler.framework), self.target, choices)
-        preserves = compiler.conditions(blank).preserves  # the options may add to them
+        choices, preserves = self.draw_choices()
         task = Generate(
             self.generator, compiler.aims, preserves, seeds, parents, self.scope.favoured
         )
-        outcome = self.executor.sandbox(self.target).run(compiler.for_hunting(task), {})
-        if failure := outcome.failure:
-            problem = f"the generator {self.generator} failed: {failure.message}"
-            raise RuntimeError(f"{problem}\n{failure.log}")
-        for made in outcome.reply or ():
+        for made in self.perform(task):
             case = FunctionCase(made.source, compiler.framework, origin=self.generator)
             stage = compiler.stage_of_part.get(made.part, "")
             # Tied draws need no second compile, since neither their order nor a layout matters.

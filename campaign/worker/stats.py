@@ -9,6 +9,7 @@ from pydantic import PlainSerializer
 from tensorhunt.campaign.worker.refusals import Refusals
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.graphs.operators import OPERATORS
+from tensorhunt.graphs.wording import counted
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 
 Names = Annotated[set[str], PlainSerializer(sorted)]
@@ -40,6 +41,8 @@ class TargetStats:
     new_refusals: Refusals = field(default_factory=Refusals)
     uncompared: Names = field(default_factory=set)
     lost_abilities: list[str] = field(default_factory=list)  # on this release; the driver asks
+    swept_calls: int = 0
+    sweep_rounds: float = 0  # done on this release, by earlier campaigns too; the driver knows
 
     @property
     def version(self) -> str:
@@ -63,6 +66,13 @@ class TargetStats:
         """The ONNX operators that no tested program has held."""
         return sorted(op for op in OPERATORS if not self.operators[op])
 
+    @property
+    def sweep_progress(self) -> str:
+        """Say how far the sweep has got, or return "" if it has run no call in this campaign."""
+        done, share = divmod(self.sweep_rounds, 1)
+        where = f"{share:.1%} of round {done + 1:.0f} is done on this release"
+        return f"{counted(self.swept_calls, 'call')}; {where}" if self.swept_calls else ""
+
     def count(self, case: AnyCase, verdict: Verdict) -> None:
         self.verdicts[str(verdict.kind)] += 1
         self.makers[case.maker] += 1
@@ -76,6 +86,7 @@ class TargetStats:
         self.seconds += other.seconds
         self.compiler_seconds += other.compiler_seconds
         self.cpu_seconds += other.cpu_seconds
+        self.swept_calls += other.swept_calls
         counts = ("verdicts", "makers", "rules", "operators", "refusals")
         for name in ("versions", *counts, *_REACH, *_AGAINST):
             getattr(self, name).update(getattr(other, name))

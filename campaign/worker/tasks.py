@@ -71,6 +71,7 @@ class FuzzTask:
     yields: Mapping[str, Yield] = field(default_factory=dict)  # on the lead, by generator
     replays: Sequence[KeptCase] = ()  # if there are any, they are all that the lead runs
     is_opening: bool = False  # if so, it leaves out what takes seconds to load
+    stretch: int | None = None  # the one of the lead's sweep that no other worker has
 
 
 def _floats() -> dict[str, float]:
@@ -91,6 +92,7 @@ class FuzzResult:
     )
     news: list[FeatureNews | CaseNews] = field(default_factory=list)
     rewards: dict[str, dict[str, float]] = field(default_factory=lambda: defaultdict(_floats))
+    stretches: int = 0  # in one round of the sweep, if the task's stretch has been run
     listing: list[str] = field(default_factory=list)  # if repeatable: a line for each program
     broken: dict[str, str] = field(default_factory=dict)  # targets that cannot run here, and why
     setback: str = ""  # why nothing can run here just now

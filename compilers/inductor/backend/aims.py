@@ -78,7 +78,7 @@ def inductor_aims() -> Aims:
     lowered = [operator for operator in lowerings if operator not in fallbacks]
     return Aims(
         operators=frozenset([*lowered, *select_decomp_table()]),
-        decomposed=frozenset(select_decomp_table()),
+        decomposed=frozenset(select_decomp_table()).difference(lowered),
         pattern_trees=_pattern_trees(with_optional=False),
         pattern_functions=_pattern_functions(),
         no_ops=_no_ops(),

@@ -52,13 +52,14 @@ _WINDOW_SIZES = {
     "output_padding": (0, 1),
     "dilation": (1, 2, 2, 3),
 }
-_AXIS = re.compile(r"(start_|end_)?(dim|axis)\d?|dimension|source|destination")
+AXIS = re.compile(r"(start_|end_)?(dim|axis)\d?|dimension|source|destination")
 
 
 class Call:
     """One guess at a call of an operator. Each argument is made to suit the earlier ones."""
 
-    def __init__(self, builder: Builder, operator: Operator) -> None:
+    def __init__(self, builder: Builder, operator: Operator, keenness: float | None = None) -> None:
+        """`keenness` is the chance that an optional argument is given. By default it is drawn."""
         self._b, self._operator = builder, operator
         self._tensors: list[Value] = []
         self.arguments: dict[str, object] = {}  # by parameter, once the call is written
@@ -67,35 +68,32 @@ class Call:
         self._spatial = int(named[1]) if named else 0  # the number of an image's sides
         if not named and operator.owner == "F" and builder.chance(0.4):  # it may want an image
             self._spatial = builder.one_of(1, 2, 2, 3)
-        self._keenness = builder.one_of(0.15, 0.5, 0.8)  # to give an optional argument
+        self._keenness = builder.one_of(0.15, 0.5, 0.8) if keenness is None else keenness
 
     def code(self, given: Mapping[str, object] | None = None) -> str:
         """Write the call. `given` holds the arguments that are not to be guessed."""
-        operator, given, texts = self._operator, given or {}, []
+        given = given or {}
         self._tensors += (value for value in given.values() if isinstance(value, Value))
-        is_positional = True
-        for parameter in operator.parameters:
-            name = parameter.name
-            if name in given:
-                value = given[name]
+        for parameter in self._operator.parameters:
+            if parameter.name in given:
+                value = given[parameter.name]
             elif parameter.has_default and not self._is_worth_giving(parameter):
-                is_positional = False
                 continue
             elif parameter.may_be_none and not parameter.has_default and self._b.chance(0.3):
                 value = None
             else:
-                value = self._guess(parameter)
-            self.arguments[name] = value
-            is_positional &= not (parameter.is_keyword_only or parameter.has_default)
-            texts.append(str(value) if is_positional else f"{name}={value}")
-        owner = operator.owner or texts.pop(0)
-        star = "*" if operator.is_variadic and texts[0].startswith("[") else ""
-        return f"{owner}.{operator.name}({star}{', '.join(texts)})"
+                value = self.guess(parameter)
+            self.arguments[parameter.name] = value
+        return self._operator.called_with(self.arguments)
 
-    def _is_worth_giving(self, parameter: Parameter) -> bool:
+    def may_give(self, parameter: Parameter) -> bool:
+        """Tell whether a parameter can be guessed, and leaves the result specified."""
         is_known = parameter.type in self._guessers and not _NEVER_GIVEN.fullmatch(parameter.name)
         is_deprecated = parameter.name == "reduce" and parameter.type == "bool"
-        return is_known and not is_deprecated and self._b.chance(self._keenness)
+        return is_known and not is_deprecated
+
+    def _is_worth_giving(self, parameter: Parameter) -> bool:
+        return self.may_give(parameter) and self._b.chance(self._keenness)
 
     @property
     def _guessers(self) -> dict[str, Callable[[Parameter], object]]:
@@ -103,6 +101,7 @@ class Call:
         return {
             "Tensor": self._tensor,
             "List[Tensor]": self._tensor_list,
+            "List[Optional[Tensor]]": self._index_list,
             "int": self._integer,
             "List[int]": self._integers,
             "number": self._number,
@@ -114,7 +113,8 @@ class Call:
             "MemoryFormat": lambda p: f"torch.{b.one_of('contiguous_format', 'channels_last')}",
         }
 
-    def _guess(self, parameter: Parameter) -> object:
+    def guess(self, parameter: Parameter) -> object:
+        """Guess one argument, to suit those that have been guessed."""
         if parameter.type not in self._guessers:
             raise Rejected
         return self._guessers[parameter.type](parameter)
@@ -135,7 +135,9 @@ class Call:
         if b.usable and b.chance(0.25 if self._spatial else 0.55):
             return b.operand(reuse=1)
         shape = b.palette.shape(b.rng)
-        if self._spatial:
+        if self._operator.name == "affine_grid":
+            shape = [2, *b.one_of((2, 3), (3, 4))]
+        elif self._spatial:
             shape = [b.one_of(1, 2, 3, 4) for _ in range(b.one_of(1, 2, 2))]
             shape += [b.one_of(b.size(), b.rng.randint(3, 11)) for _ in range(self._spatial)]
         elif len(shape) > 1 and b.chance(0.25):
@@ -163,6 +165,8 @@ class Call:
             channels = self._shape[-self._spatial - 1]
             front = [b.one_of(channels, b.size()), b.one_of(channels, channels, 1, b.size())]
             return front + [b.one_of(1, 2, 3) for _ in range(self._spatial)]
+        if name == "grid":
+            return [shape[0], *(b.size() for _ in shape[2:]), len(shape) - 2]
         if not shape or b.chance(0.35):
             return shape if shape or b.chance(0.5) else b.palette.shape(b.rng)
         axis = b.rng.randrange(len(shape))
@@ -187,9 +191,13 @@ class Call:
             return list_of(b.operand(shape=v.shape, reuse=0.5) for v in self._tensors[:count])
         return list_of([self._tensor(parameter) for _ in range(count)])
 
+    def _index_list(self, parameter: Parameter) -> str:
+        sizes = self._shape[: self._b.one_of(1, 1, 2)]
+        return tuple_of(self._b.indices([min(sizes)], size, unique=True) for size in sizes)
+
     def _integer(self, parameter: Parameter) -> object:
         b, name, shape = self._b, parameter.name, self._shape
-        if _AXIS.fullmatch(name):
+        if AXIS.fullmatch(name):
             self._axis = b.rng.randrange(-len(shape), len(shape)) if shape else b.one_of(0, -1)
             return self._axis
         if name == "groups":
@@ -201,7 +209,7 @@ class Call:
     def _integers(self, parameter: Parameter) -> object:
         b, name, shape = self._b, parameter.name, self._shape
         count = self._spatial or parameter.length or b.one_of(1, 2, max(len(shape) - 2, 1))
-        if _AXIS.match(name):
+        if AXIS.match(name):
             chosen = b.one_of(1, 1, 2, len(shape), b.rng.randint(0, len(shape)))
             axes = b.rng.sample(range(len(shape)), chosen)
             return list_of(axis - b.one_of(0, len(shape)) for axis in axes)
@@ -212,6 +220,8 @@ class Call:
             return tuple_of(b.rng.choices((0, 1, 1, 2, 2, -1), k=2 * count))
         if name == "normalized_shape":
             return b.size_text(shape[-b.one_of(1, 1, 2) :])
+        if self._operator.name == "affine_grid":
+            return tuple_of([shape[0], *(b.rng.randint(1, 9) for _ in range(shape[2]))])
         if name in ("size", "shape", "sizes") and b.chance(0.6):
             return b.size_text(
                 b.one_of(shape, b.palette.shape(b.rng), b.rng.sample(shape, len(shape)))

@@ -5,12 +5,14 @@ from __future__ import annotations
 import inspect
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import torch
+
+Treatment = Literal["compiled", "composite", "falling back"]
 
 _NAMESPACES = {
     "torch": torch,
@@ -36,7 +38,7 @@ _ANNOTATIONS = (
     (r"bool", "bool"),
     (r"int", "int"),
 )
-_COMPILED, _COMPOSITE, _FALLING_BACK = 3.0, 1.5, 0.4  # the weights of operators
+_WEIGHTS = {"compiled": 3.0, "composite": 1.5, "falling back": 0.4}
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,23 @@ class Operator:
     def is_in_place(self) -> bool:
         return self.name.endswith("_")
 
+    @property
+    def is_alias(self) -> bool:
+        """Whether its documentation calls it another name of some operator."""
+        text = getattr(_NAMESPACES[self.owner], self.name).__doc__ or ""
+        return bool(re.search(r"(?m)^\s*Alias (for|of) ", text))
+
+    def called_with(self, arguments: Mapping[str, object]) -> str:
+        """Write a call with these arguments, each of which prints as its code."""
+        texts, is_positional = [], True
+        for parameter in self.parameters:
+            is_positional &= not (parameter.is_keyword_only or parameter.has_default)
+            if (name := parameter.name) in arguments:
+                texts.append(str(arguments[name]) if is_positional else f"{name}={arguments[name]}")
+        owner = self.owner or texts.pop(0)
+        star = "*" if self.is_variadic and texts[0].startswith("[") else ""
+        return f"{owner}.{self.name}({star}{', '.join(texts)})"
+
 
 @cache
 def families() -> dict[str, list[Operator]]:
@@ -81,20 +100,23 @@ def weights(compiled: frozenset[Any], in_place: bool) -> dict[str, float]:
     Those with an overload among `compiled` weigh most, and more so if they have many parameters.
     """
 
-    def weight(name: str) -> float:
-        packet = getattr(torch.ops.aten, name.rstrip("_") if name[0] != "_" else name, None)
-        if packet is None or not compiled:
-            return _COMPILED
-        overloads = [getattr(packet, overload) for overload in packet.overloads()]
-        if any(overload in compiled and not is_composite(overload) for overload in overloads):
-            return _COMPILED
-        return _COMPOSITE if any(map(is_composite, overloads)) else _FALLING_BACK
-
     return {
-        name: weight(name) * math.sqrt(max(len(operator.parameters) for operator in spellings))
+        name: _WEIGHTS[treatment(name, compiled)]
+        * math.sqrt(max(len(operator.parameters) for operator in spellings))
         for name, spellings in families().items()
         if spellings[0].is_in_place == in_place
     }
+
+
+def treatment(name: str, compiled: frozenset[Any]) -> Treatment:
+    """Say whether a compiler handles a family itself, sees only its parts, or calls its kernel."""
+    packet = getattr(torch.ops.aten, name.rstrip("_") if name[0] != "_" else name, None)
+    if packet is None or not compiled:
+        return "compiled"
+    overloads = [getattr(packet, overload) for overload in packet.overloads()]
+    if any(overload in compiled and not is_composite(overload) for overload in overloads):
+        return "compiled"
+    return "composite" if any(map(is_composite, overloads)) else "falling back"
 
 
 @cache

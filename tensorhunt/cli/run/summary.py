@@ -53,6 +53,7 @@ def _as_json(result: CampaignResult) -> dict[str, Any]:
         | {"cpu_seconds": round(s.cpu_seconds, 2), "verdicts": s.verdicts}
         | {"passes_never_fired": s.never_fired, "operators_never_tried": s.never_tried}
         | {"refusals": _listed(s.refusals), "lost_abilities": s.lost_abilities}
+        | ({"sweep": {"calls": s.swept_calls, "rounds": s.sweep_rounds}} if s.swept_calls else {})
         | ({"new_refusals": _listed(s.new_refusals)} if config.against else {})
         for label, s in result.stats.items()
     }
@@ -155,6 +156,9 @@ def _reach(result: CampaignResult) -> Iterator[str]:
     for name, hits in focus_hits(result.state.progress, result.config.focus.names).items():
         verb = "fired in" if name in result.config.focus.passes else "was in"
         yield f"Focus: {name} {verb} {hits:,} of {counted(programs, 'program')}."
+    for label, stats in result.stats.items():
+        if stats.sweep_progress:
+            yield f"Sweep of {label}: {stats.sweep_progress}."
     lines = []
     for label, stats in ((label, s) for label, s in result.stats.items() if s.tested):
         missed = [f"{len(stats.never_fired)} of {len(stats.passes)} passes"] if stats.passes else []
