@@ -365,7 +365,12 @@ def _gradient_terms(call: Call) -> Any:
 
 def _dividend_size(call: Call) -> Any:
     tensors = (operand.value.real for operand in call.read if operand.parameter == "self")
-    return torch.as_tensor(next(tensors, call.named["self"])).abs().double().nan_to_num(0, 0, 0)
+    return _finite_size(torch.as_tensor(next(tensors, call.named["self"])))
+
+
+def _finite_size(values: Any) -> Any:
+    """Return the absolute values in float64, of any dtype, with 0 for those that are not finite."""
+    return (values.abs() if values.is_complex() else values).double().abs().nan_to_num(0, 0, 0)
 
 
 def _formula_size(call: Call, result: Any) -> Any:
@@ -373,5 +378,5 @@ def _formula_size(call: Call, result: Any) -> Any:
     first = call.read[0].value.real
     if first.dim() and first.shape != result.shape:
         return 1
-    size = first.abs().double().nan_to_num(0, 0, 0)
+    size = _finite_size(first)
     return size if call.is_a(Row.CANCELLING_GRADIENT) else size.clamp(1, 8)
