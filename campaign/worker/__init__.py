@@ -15,7 +15,7 @@ from tensorhunt.campaign.worker.corpus import Corpus
 from tensorhunt.campaign.worker.fuzzer import TargetFuzzer
 from tensorhunt.campaign.worker.known_bugs import KnownBugs
 from tensorhunt.campaign.worker.source import SOURCES, BoundedCase, CaseSource
-from tensorhunt.campaign.worker.sweeper import Sweeper
+from tensorhunt.campaign.worker.sweep import Sweeper
 from tensorhunt.campaign.worker.tasks import CaseNews, CauseNews, FeatureNews, FuzzResult, FuzzTask
 from tensorhunt.campaign.worker.watchdog import cpu_limit
 from tensorhunt.compilers.executor import Executor

@@ -124,7 +124,7 @@ class TargetFuzzer:
             for batch in form.batches(self._executor, supported, self.batch_size):
                 judged = self._judge(batch, [members[member] for member in batch], source, result)
                 for member, (trial, verdict) in zip(batch, judged, strict=True):
-                    self._count(member.trial.case, verdict, result)
+                    self.count(member.trial.case, verdict, result)
                     if verdict.kind.is_bug:
                         self._report(trial, verdict, source.generator, result)
                     elif self._is_new_refusal(trial, verdict):
@@ -189,7 +189,7 @@ class TargetFuzzer:
         chosen = [self._choices(bounded, source) for bounded in cases]
         is_watched = self.feedback.focus.has_passes and isinstance(source, FunctionSource)
         chosen = [replace(own, options=chosen[0].options, watched=is_watched) for own in chosen]
-        if self._is_customized:  # the early stages hold nothing of what the user has added
+        if not self.may_stop_early:
             chosen = [replace(own, stage="") for own in chosen]
         return [
             BoundedTrial(Trial(b.case, self._target, choices, source.strict), b.bounds)
@@ -247,7 +247,7 @@ class TargetFuzzer:
                     return
                 yield fed
 
-    def _count(self, case: AnyCase, verdict: Verdict, result: FuzzResult) -> None:
+    def count(self, case: AnyCase, verdict: Verdict, result: FuzzResult) -> None:
         stats = result.stats[self._target.label]
         stats.count(case, verdict)
         if self._config.repeatable:

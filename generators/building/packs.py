@@ -83,7 +83,7 @@ def packed(pack: Sequence[LoneCall]) -> str:
 
 
 def behind(pack: Sequence[LoneCall], observations: Iterable[str]) -> list[LoneCall]:
-    """List the calls that observations are of, each with the inputs of its first such observation.
+    """List the calls that observations are of, each with the first inputs that show it.
 
     An observation that names no result and no argument may be of any call.
     """
@@ -91,7 +91,8 @@ def behind(pack: Sequence[LoneCall], observations: Iterable[str]) -> list[LoneCa
     inputs_of: dict[int, int] = {}
     for found in filter(None, map(_OBSERVATION.match, observations)):
         later, result, argument = found.groups()
+        number = int(later or 1) - 1
         members = [int(argument)] if argument else owners[int(result) :][:1] if result else []
         for member in members or range(len(pack)):
-            inputs_of.setdefault(member, int(later or 1) - 1)
+            inputs_of[member] = min(number, inputs_of.get(member, number))
     return [pack[member].with_only(number) for member, number in inputs_of.items()]

@@ -123,6 +123,12 @@ class Call:
     def _shape(self) -> list[int]:
         return self._tensors[0].shape if self._tensors else self._b.palette.shape(self._b.rng)
 
+    @property
+    def _starts_with_selector(self) -> bool:
+        """Whether the first tensor is a mask or holds indices, so that its dtype says nothing."""
+        is_lookup = self._operator.name in ("embedding", "embedding_bag", "one_hot")
+        return is_lookup or self._operator.parameters[0].name == "condition"
+
     def _tensor(self, parameter: Parameter) -> Value:
         value = self._later_tensor(parameter.name) if self._tensors else self._first_tensor()
         if parameter.name in ("boundaries", "sorted_sequence"):
@@ -132,6 +138,10 @@ class Call:
 
     def _first_tensor(self) -> Value:
         b = self._b
+        if self._starts_with_selector:
+            shape = b.palette.shape(b.rng)
+            is_mask = self._operator.name == "where"
+            return b.operand(shape=shape, dtype=torch.bool) if is_mask else b.indices(shape, 3)
         if b.usable and b.chance(0.25 if self._spatial else 0.55):
             return b.operand(reuse=1)
         shape = b.palette.shape(b.rng)
@@ -154,7 +164,8 @@ class Call:
             return b.let(f"torch.arange(0, {first.shape[0]}, {b.one_of(1, 2, 3)})")
         if "var" in name:
             return b.new_tensor(shape, first.dtype, "positive")
-        dtype = first.dtype if b.chance(0.7) else any_dtype(b.rng)
+        usual = None if self._starts_with_selector else first.dtype
+        dtype = usual if b.chance(0.7) else any_dtype(b.rng)
         is_mask = name in ("mask", "condition") or (name == "attn_mask" and b.chance(0.5))
         return b.operand(shape=shape, dtype=torch.bool if is_mask else dtype, reuse=0.5)
 

@@ -15,7 +15,7 @@ import torch
 
 from ...building.outline import tuple_of
 from ..catalogue.arguments import AXIS
-from ..catalogue.operators import Parameter
+from ..catalogue.operators import Operator, Parameter
 from .ordinary import COLUMNS, ROWS, Draft, guesses
 
 # It yields changed calls, the best first. Most of them need not be valid.
@@ -47,6 +47,11 @@ class Factor:
     change: Change
     start: int = 0
     stop: int = 1
+    needs: str = ""  # a regex for the signature, as in "Tensor self, int dim=", or it cannot apply
+
+    def suits(self, operator: Operator) -> bool:
+        parameters = (f"{p.type} {p.name}{'=' * p.has_default}" for p in operator.parameters)
+        return bool(re.search(self.needs, ", ".join(parameters)))
 
 
 def _unchanged(call: Draft, rng: Random) -> Iterator[Draft]:
@@ -224,63 +229,75 @@ def _out(dtype: Any) -> Change:
 _FULL = _constant("torch.full({shape}, {fill}, dtype={dtype})")
 _RAMP = _constant("torch.arange({start}, {stop}, dtype={dtype}).reshape({shape})")
 
+_ARGUMENT = r"\b(int|float|number|bool|str)\b|Tensor \w+="
+_OPTIONS, _NUMBER, _DTYPE = "=.*=", r"\b(float|number) ", "ScalarType"
+_TWO_TENSORS, _INDICES = r"Tensor.*Tensor|\[Tensor", r"Tensor\S* (ind|target|repeats)"
+
 FACTORS = (
     Factor("ordinary call", _unchanged),
-    Factor("one argument", _one_argument, 0, 3),
+    Factor("one argument", _one_argument, 0, 3, _ARGUMENT),
     Factor("uint8", _dtype(torch.uint8)),
     Factor("int64", _dtype(torch.int64)),
-    Factor("several arguments", _several_arguments, 0, 2),
+    Factor("several arguments", _several_arguments, 0, 2, _OPTIONS),
     Factor("bool", _dtype(torch.bool)),
-    Factor("int32 with float16", _mixed(torch.int32, torch.float16)),
-    Factor("numbers with int8", _both(_dtype(torch.int8), _large_numbers), 0, 3),
-    Factor("dtype=", _result_dtype(torch.int32, torch.float16, torch.bool), 0, 3),
+    Factor("int32 with float16", _mixed(torch.int32, torch.float16), needs=_TWO_TENSORS),
+    Factor("numbers with int8", _both(_dtype(torch.int8), _large_numbers), 0, 3, _NUMBER),
+    Factor("dtype=", _result_dtype(torch.int32, torch.float16, torch.bool), 0, 3, _DTYPE),
     Factor("float16", _dtype(torch.float16)),
-    Factor("indices", _indices, 0, 3),
+    Factor("indices", _indices, 0, 3, _INDICES),
     Factor("gradients", _gradients),
-    Factor("one argument, further", _one_argument, 3, 6),
+    Factor("one argument, further", _one_argument, 3, 6, _ARGUMENT),
     Factor("integer ramps", _both(_dtype(torch.int64), _RAMP)),
     Factor("int8, widened", _both(_dtype(torch.int8), _read_as(torch.float64))),
-    Factor("uint8 with rank 0", _mixed(torch.uint8, torch.int64, shape=())),
+    Factor("uint8 with rank 0", _mixed(torch.uint8, torch.int64, shape=()), needs=_TWO_TENSORS),
     Factor("last size 1", _axis_of(1)),
     Factor("constants", _FULL, 0, 2),
-    Factor("one argument with int64", _both(_dtype(torch.int64), _one_argument), 0, 3),
+    Factor("one argument with int64", _both(_dtype(torch.int64), _one_argument), 0, 3, _ARGUMENT),
     Factor("transposed", _layout("transposed")),
     Factor("dynamic sizes", _dynamic),
     Factor("float64", _dtype(torch.float64)),
     Factor("rank 0", _rank_0),
-    Factor("uint8 with int8", _mixed(torch.uint8, torch.int8)),
-    Factor("bool with float32", _mixed(torch.bool, torch.float32)),
-    Factor("float16 with rank 0", _mixed(torch.float16, torch.float64, shape=())),
-    Factor("gradients with one argument", _both(_gradients, _one_argument), 0, 3),
+    Factor("uint8 with int8", _mixed(torch.uint8, torch.int8), needs=_TWO_TENSORS),
+    Factor("bool with float32", _mixed(torch.bool, torch.float32), needs=_TWO_TENSORS),
+    Factor(
+        "float16 with rank 0", _mixed(torch.float16, torch.float64, shape=()), needs=_TWO_TENSORS
+    ),
+    Factor("gradients with one argument", _both(_gradients, _one_argument), 0, 3, _ARGUMENT),
     Factor("bfloat16", _dtype(torch.bfloat16)),
-    Factor("numbers with float16", _both(_dtype(torch.float16), _large_numbers), 0, 3),
-    Factor("numbers with int32", _both(_dtype(torch.int32), _large_numbers), 2, 5),
-    Factor("numbers with bool", _both(_dtype(torch.bool), _one_argument), 0, 3),
+    Factor("numbers with float16", _both(_dtype(torch.float16), _large_numbers), 0, 3, _NUMBER),
+    Factor("numbers with int32", _both(_dtype(torch.int32), _large_numbers), 2, 5, _NUMBER),
+    Factor("numbers with bool", _both(_dtype(torch.bool), _one_argument), 0, 3, _ARGUMENT),
     Factor("last size 3", _axis_of(3)),
-    Factor("the same operand twice", _same_operand),
+    Factor("the same operand twice", _same_operand, needs=_TWO_TENSORS),
     Factor("out= of float64", _out(torch.float64)),
-    Factor("several arguments, further", _several_arguments, 2, 5),
-    Factor("one argument, still further", _one_argument, 6, 10),
+    Factor("several arguments, further", _several_arguments, 2, 5, _OPTIONS),
+    Factor("one argument, still further", _one_argument, 6, 10, _ARGUMENT),
     Factor("strided", _layout("strided")),
     Factor("empty rows", _axis_of(0)),
     Factor("ramps", _RAMP, 0, 2),
     Factor("integer constants", _both(_dtype(torch.int32), _FULL), 0, 2),
-    Factor("dtype= with int64", _both(_dtype(torch.int64), _result_dtype(torch.int8, torch.half))),
-    Factor("broadcast", _broadcast, 0, 2),
+    Factor(
+        "dtype= with int64",
+        _both(_dtype(torch.int64), _result_dtype(torch.int8)),
+        needs=_DTYPE,
+    ),
+    Factor("broadcast", _broadcast, 0, 2, _TWO_TENSORS),
     Factor("int32", _dtype(torch.int32)),
     Factor("bool, widened", _both(_dtype(torch.bool), _read_as(torch.float64))),
-    Factor("float32 with float64", _mixed(torch.float32, torch.float64)),
-    Factor("int64 with float32", _mixed(torch.int64, torch.float32)),
-    Factor("bfloat16 with float16", _mixed(torch.bfloat16, torch.float16)),
-    Factor("float32 with int64", _mixed(torch.float32, torch.int64)),
+    Factor("float32 with float64", _mixed(torch.float32, torch.float64), needs=_TWO_TENSORS),
+    Factor("int64 with float32", _mixed(torch.int64, torch.float32), needs=_TWO_TENSORS),
+    Factor("bfloat16 with float16", _mixed(torch.bfloat16, torch.float16), needs=_TWO_TENSORS),
+    Factor("float32 with int64", _mixed(torch.float32, torch.int64), needs=_TWO_TENSORS),
     Factor("channels last", _layout("channels last")),
     Factor("first size 1", _axis_of(1, 0)),
     Factor("uint8 in long rows", _both(_dtype(torch.uint8), _axis_of(67))),
     Factor("complex64", _dtype(torch.complex64)),
     Factor("expanded", _expanded),
-    Factor("gradients with several arguments", _both(_several_arguments, _gradients), 0, 2),
-    Factor("dynamic sizes with arguments", _both(_several_arguments, _dynamic)),
-    Factor("one argument, the rest", _one_argument, 10, 16),
+    Factor(
+        "gradients with several arguments", _both(_several_arguments, _gradients), 0, 2, _OPTIONS
+    ),
+    Factor("dynamic sizes with arguments", _both(_several_arguments, _dynamic), needs=_OPTIONS),
+    Factor("one argument, the rest", _one_argument, 10, 16, _ARGUMENT),
     Factor("last size 32", _axis_of(32)),
     Factor("bfloat16 in long rows", _both(_dtype(torch.bfloat16), _axis_of(33))),
     Factor("int16", _dtype(torch.int16)),

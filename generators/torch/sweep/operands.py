@@ -20,7 +20,10 @@ _FLOATS = {
     "few special": "[math.nan, math.inf, -math.inf, *range(-40, 40)]",
     HARMLESS: "[0.125, 0.25, 0.3, 0.5, 0.625, 0.7, 0.875]",
 }
-_MAGNITUDES = (1e-30, 1e-10, 1e-4, 1.0, 21.0, 90.0, 800.0, 3e4, 1e10, 1e30, 1e200)
+_MAGNITUDES = {
+    "magnitudes": (1e-4, 1.0, 21.0, 90.0, 800.0, 3e4),  # around the overflows of `exp`
+    "extremes": (1e-30, 1e-10, 1e-4, 1.0, 21.0, 90.0, 800.0, 3e4, 1e10, 1e30, 1e200),
+}
 
 
 @dataclass(frozen=True)
@@ -52,9 +55,9 @@ class Operand:
             code = self._among(list_of(_integers(self.dtype, values, is_first)))
         elif values == "ordinary" or (self.dtype.is_complex and values not in ("ties", HARMLESS)):
             code = self._drawn("randn", self.shape, f", dtype={self.dtype}")
-        elif values == "magnitudes":
+        elif values in _MAGNITUDES:
             limits = torch.finfo(self.dtype)
-            sizes = [size for size in _MAGNITUDES if limits.tiny < size < limits.max]
+            sizes = [size for size in _MAGNITUDES[values] if limits.tiny < size < limits.max]
             code = self._among(list_of([*sizes, *(-size for size in sizes)]))
         else:
             code = self._among(_FLOATS[values])
@@ -94,5 +97,5 @@ def _integers(dtype: Any, values: str, is_first: bool) -> list[int]:
             sign * (2**power + 1) for power in (3, 6, 7, 11, 15, 24, 31, 53) for sign in (1, -1)
         ],
         HARMLESS: [1, 2, 3],
-    }[values]
+    }["magnitudes" if values in _MAGNITUDES else values]
     return [n for n in choices if low <= n <= high and (n or is_first or values == "ties")]

@@ -20,7 +20,7 @@ from ...building.builder import Rejected
 from ...building.outline import Outline
 from ..builder import Builder, Value
 from ..catalogue.arguments import AXIS, Call
-from ..catalogue.operators import Operator
+from ..catalogue.operators import Operator, pointwise_families
 from ..tensors import Palette, Shape
 from .operands import HARMLESS, Operand
 
@@ -31,6 +31,7 @@ _SHAPES = (*[(ROWS, COLUMNS)] * 3, (2, ROWS, COLUMNS), (COLUMNS,), (2, 4, 6, 10)
 _GUESSES, _COMPARED = 240, 8
 _MOST_ELEMENTS = 1500
 _TRIVIAL = re.compile(r"[01(), \[\]]+|\[x\d+]")  # as in a window of 1, or a list of one tensor
+_NARROW = {torch.float16, torch.bfloat16}
 _NAME = re.compile(r"\bx\d+\b")
 
 
@@ -82,9 +83,23 @@ class Draft:
         first, found = self.data[:1], {}
         for name, operand in self.operands.items():
             has_gradient = self.grad and operand.dtype.is_floating_point and not operand.values
-            code = operand.code(values, is_first=name in first)
+            code = operand.code(self._values_for(operand, values), is_first=name in first)
             found[name] = code + ".requires_grad_()" * has_gradient
         return found
+
+    def _values_for(self, operand: Operand, values: str) -> str:
+        """Adapt a set of values to this call, so that all correct formulas agree on the result.
+
+        A compiler may leave out a cast to 16 bits, and in a longer formula or a product of many
+        elements the order decides whether a partial result overflows.
+        """
+        dtypes = {self.known[name].dtype for name in self.data}
+        is_narrowed = bool(dtypes & _NARROW) and operand.dtype not in _NARROW
+        if values == "magnitudes" and not (is_narrowed or "prod" in self.code):
+            is_short = len(self.data) < 3 and self.operator.name in pointwise_families()
+            return "extremes" if is_short else values
+        is_large = values == "special" and not operand.dtype.is_floating_point
+        return "ordinary" if values == "magnitudes" or (is_large and is_narrowed) else values
 
 
 @dataclass(frozen=True)
@@ -174,6 +189,6 @@ def _merit(call: Draft) -> tuple[object, ...]:
         all(operand.dtype == torch.float32 for operand in operands if operand.is_data),
         -sum(bool(_TRIVIAL.fullmatch(text)) for text in texts),
         -sum(operand.is_mask for operand in operands),
-        min([*sizes, ROWS * COLUMNS]),
+        -sum(max(ROWS * COLUMNS - size, 0) for size in sizes) // max(len(sizes), 1),
         -sum(sizes),
     )

@@ -73,7 +73,9 @@ def pairs(compiled: frozenset[Any]) -> list[Pair]:
         delay *= _DERIVED_DELAY if _DERIVED.fullmatch(name) else 1
         for number, overload in enumerate(_overloads(spellings)):
             for place, factor in enumerate(FACTORS, 1):
-                placed.append((place * delay, delay, Pair(f"{name}/{number}", overload, factor)))
+                if factor.suits(overload[0]):
+                    pair = Pair(f"{name}/{number}", overload, factor)
+                    placed.append((place * delay, delay, pair))
     return [pair for *_, pair in sorted(placed, key=lambda entry: entry[:2])]
 
 
