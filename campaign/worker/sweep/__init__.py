@@ -18,10 +18,10 @@ from tensorhunt.triage.oracle.verdicts import Kind
 
 Pack = Sequence[LoneCall]
 
-_PAIRS_PER_FUNCTION = 4  # a stretch has so many for each function of the compiler's usual batch
+_PAIRS_PER_FUNCTION = 3  # a stretch has so many for each function of the compiler's usual batch
 # This makes packs of 16 calls on Inductor. A call alone costs twice as much, and larger packs
 # save no more.
-_PACKS_PER_STRETCH = 8
+_PACKS_PER_STRETCH = 6
 _PARTS = 4  # into which a pack is split that fails as a whole
 
 

@@ -11,13 +11,15 @@ import torch
 from ...building.outline import list_of, tuple_of
 
 # A compiled function is called once with each of these, which costs no further compile.
-VALUE_SETS = ("ordinary", "ties", "special", "few special", "magnitudes")
+# For infinities, integers have the ends of their type, and for NaNs the widths of types.
+VALUE_SETS = ("ordinary", "ties", "infinities", "NaNs", "magnitudes")
 HARMLESS = "harmless"  # these stand in where an operator refuses a set
 
 _FLOATS = {
     "ties": "[-2.5, -2, -1.5, -1, -0.5, -0.0, 0, 0.5, 1, 1.5, 2, 2.5, 3, 6]",
+    "infinities": "[math.inf, -math.inf, *range(-5, 6)]",
+    "NaNs": "[math.nan, *range(-7, 9)]",
     "special": "[math.nan, math.inf, -math.inf, 0, -0.0, 1, -1, 2.5]",
-    "few special": "[math.nan, math.inf, -math.inf, *range(-40, 40)]",
     HARMLESS: "[0.125, 0.25, 0.3, 0.5, 0.625, 0.7, 0.875]",
 }
 _MAGNITUDES = {
@@ -49,7 +51,7 @@ class Operand:
             return self._indices(self.indices) + self.suffix
         values = self.values or values
         if self.dtype == torch.bool:
-            share = {"special": 0.97, "few special": 0.03}.get(values, 0.5)
+            share = {"infinities": 0.97, "NaNs": 0.03}.get(values, 0.5)
             code = f"{self._drawn('rand', self.shape)}.lt({share})"
         elif not (self.dtype.is_floating_point or self.dtype.is_complex):
             code = self._among(list_of(_integers(self.dtype, values, is_first)))
@@ -91,11 +93,11 @@ def _integers(dtype: Any, values: str, is_first: bool) -> list[int]:
     choices = {
         "ordinary": [-9, -7, -4, -3, -2, 0, 1, 2, 3, 5, 6, 8],
         "ties": [-2, -1, 0, 1, 2],
-        "special": ends,
-        "few special": [0, 1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 33, 63, 64, 65],  # also as shifts
+        "infinities": ends,
+        "NaNs": [0, 1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 33, 63, 64, 65],
         "magnitudes": [
             sign * (2**power + 1) for power in (3, 6, 7, 11, 15, 24, 31, 53) for sign in (1, -1)
         ],
         HARMLESS: [1, 2, 3],
-    }["magnitudes" if values in _MAGNITUDES else values]
+    }[values]
     return [n for n in choices if low <= n <= high and (n or is_first or values == "ties")]

@@ -31,6 +31,7 @@ _SHAPES = (*[(ROWS, COLUMNS)] * 3, (2, ROWS, COLUMNS), (COLUMNS,), (2, 4, 6, 10)
 _GUESSES, _COMPARED = 240, 8
 _MOST_ELEMENTS = 1500
 _TRIVIAL = re.compile(r"[01(), \[\]]+|\[x\d+]")  # as in a window of 1, or a list of one tensor
+_HARDER = {"NaNs": "special", "magnitudes": "extremes"}
 _NARROW = {torch.float16, torch.bfloat16}
 _NAME = re.compile(r"\bx\d+\b")
 
@@ -90,16 +91,17 @@ class Draft:
     def _values_for(self, operand: Operand, values: str) -> str:
         """Adapt a set of values to this call, so that all correct formulas agree on the result.
 
-        A compiler may leave out a cast to 16 bits, and in a longer formula or a product of many
-        elements the order decides whether a partial result overflows.
+        A compiler may leave out a cast to 16 bits. In a product of many elements, the order decides
+        whether a partial result overflows. A short element-wise formula can take harder values.
         """
         dtypes = {self.known[name].dtype for name in self.data}
         is_narrowed = bool(dtypes & _NARROW) and operand.dtype not in _NARROW
-        if values == "magnitudes" and not (is_narrowed or "prod" in self.code):
-            is_short = len(self.data) < 3 and self.operator.name in pointwise_families()
-            return "extremes" if is_short else values
-        is_large = values == "special" and not operand.dtype.is_floating_point
-        return "ordinary" if values == "magnitudes" or (is_large and is_narrowed) else values
+        if values == "magnitudes" and (is_narrowed or "prod" in self.code):
+            return "ordinary"
+        if not operand.dtype.is_floating_point:
+            return "ordinary" if is_narrowed and values == "infinities" else values
+        is_short = len(self.data) < 3 and self.operator.name in pointwise_families()
+        return _HARDER.get(values, values) if is_short else values
 
 
 @dataclass(frozen=True)

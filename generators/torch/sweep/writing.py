@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from random import Random
 from typing import Any
@@ -21,6 +22,8 @@ from .ordinary import Draft
 
 _PALETTE = Palette((), (), has_extremes=True, has_empties=True, most_elements=2**14)
 _WITH_GRADIENTS = ("ordinary", "ties")
+# Powers that are cast to integers inside the operator may not fit, or may round either way.
+_UNSPECIFIED = r"logspace.*dtype=torch\.u?int"
 _SMALL = 4  # sizes up to this count channels or coordinates, and stay as they are
 
 
@@ -44,6 +47,8 @@ def written(draft: Draft, aims: Aims, *, may_stop_early: bool) -> LoneCall:
         "recompiles": draft.is_dynamic,
     }
     if any(is_needed and aspect not in aims.preserves for aspect, is_needed in needs.items()):
+        raise Rejected
+    if re.search(_UNSPECIFIED, draft.code):
         raise Rejected
     for values in ("ordinary", HARMLESS):
         try:
