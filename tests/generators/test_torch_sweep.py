@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 import torch
+import torch._dynamo  # or each forked generator would import it anew
 
 from tensorhunt.campaign.config.loading import load_config
 from tensorhunt.campaign.learning.sharing import SharedLearning

@@ -21,8 +21,10 @@ from .ordinary import COLUMNS, ROWS, Draft, guesses
 # It yields changed calls, the best first. Most of them need not be valid.
 Change = Callable[[Draft, Random], Iterator[Draft]]
 
-_NUMBERS = ("0", "-1", "0.5", "1", "-2.5", "math.inf", "-math.inf", "2", "0.0", "True", "1e-3")
-_NUMBERS += ("math.nan", "-2", "100.0", "-0.5")
+_NUMBERS = (
+    *("0", "-1", "0.5", "1", "-2.5", "math.inf", "-math.inf", "2", "0.0", "True", "1e-3"),
+    *("math.nan", "-2", "100.0", "-1.5"),
+)
 _LARGE_NUMBERS = ("300", "-3", "2.5", "-129", "2147483649", "16777217", "1e5", "0.1")
 _EDGES = {
     "number": _NUMBERS,

@@ -16,7 +16,7 @@ VALUE_SETS = ("ordinary", "ties", "infinities", "NaNs", "magnitudes")
 HARMLESS = "harmless"  # these stand in where an operator refuses a set
 
 _FLOATS = {
-    "ties": "[-2.5, -2, -1.5, -1, -0.5, -0.0, 0, 0.5, 1, 1.5, 2, 2.5, 3, 6]",
+    "ties": "[-2.5, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 2.5, 3, 6]",
     "infinities": "[math.inf, -math.inf, *range(-5, 6)]",
     "NaNs": "[math.nan, *range(-7, 9)]",
     "special": "[math.nan, math.inf, -math.inf, 0, -0.0, 1, -1, 2.5]",
