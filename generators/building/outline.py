@@ -13,6 +13,7 @@ from ...runner.messages import Message
 
 _IMPORTS = {
     "collections": "import collections",
+    "contextlib": "import contextlib",
     "math": "import math",
     "types": "import types",
     "torch": "import torch",
@@ -45,6 +46,8 @@ class Outline:
     statements: list[str] = field(default_factory=list)
     returned: list[str] = field(default_factory=list)
     later_calls: list[dict[str, str]] = field(default_factory=list)  # each is like `inputs`
+    # For each later call, what `around_call` runs before it. That may return the call's context.
+    changes: list[str] = field(default_factory=list)
     compile: dict[str, Any] = field(default_factory=dict)
     grad: int = 0  # the order of the gradients that are compared
 
@@ -66,7 +69,7 @@ class Outline:
                 outline.compile = ast.literal_eval(text.partition(" = ")[2])
             elif text.startswith("GRAD = "):
                 outline.grad = ast.literal_eval(text.partition(" = ")[2])
-            elif not isinstance(node, (ast.Import, ast.ImportFrom)):
+            elif text not in _IMPORTS.values():
                 outline.definitions.append(text)
         return outline
 
@@ -81,8 +84,9 @@ class Outline:
         settings = [f"COMPILE = {self.compile!r}"] if self.compile else []
         settings += [f"GRAD = {self.grad}"] if self.grad else []
         body = [*self.statements, f"return {', '.join(self.returned)}"]
+        own_imports = [line for line in self.definitions if re.fullmatch(r"import \w+", line)]
         parts = [
-            "\n".join([*settings, *self.definitions]),
+            "\n".join([*settings, *(d for d in self.definitions if d not in own_imports)]),
             block(f"def f({', '.join(self.inputs)})", body),
             block("def inputs()", [*_bindings(self.inputs), f"return {tuple_of(self.inputs)}"]),
         ]
@@ -91,14 +95,26 @@ class Outline:
             body = [line for call in calls for line in _bindings(call)]
             body.append(f"return [{', '.join(map(tuple_of, calls))}]")
             parts.append(block("def more_inputs()", body))
+        if any(self.changes):
+            numbered = enumerate(self.changes, 1)
+            body = [block(f"if number == {n}", [change]) for n, change in numbered if change]
+            body = [*global_declaration(self.changes), *body, "return contextlib.nullcontext()"]
+            parts.append(block("def around_call(number)", body))
         code = "\n\n\n".join(filter(None, parts))
         used = {self.framework, *re.findall(r"(?<![\w.])(\w+)\.", code)}
-        imports = "\n".join(line for name, line in _IMPORTS.items() if name in used)
+        known = {**{line.split()[1]: line for line in sorted(own_imports)}, **_IMPORTS}
+        imports = "\n".join(line for name, line in known.items() if name in used)
         return f"{imports}\n\n{code}\n"
 
 
 def block(header: str, statements: list[str]) -> str:
     return f"{header}:\n" + textwrap.indent("\n".join(statements), "    ")
+
+
+def global_declaration(statements: list[str]) -> list[str]:
+    """Write the line, if one is needed, that lets these statements rebind the file's variables."""
+    names = re.findall(r"(?m)^(\w+) \S?= ", "\n".join(statements))
+    return [f"global {', '.join(dict.fromkeys(names))}"] if names else []
 
 
 def tuple_of(items: Any) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,7 @@ import torch
 from torch.utils._pytree import tree_flatten
 
 from ...functions.aims import Aims
+from ...functions.torch.settings import undoing_settings
 from ..building.builder import Rejected
 from ..building.outline import Outline
 from .builder import Builder
@@ -68,8 +69,10 @@ def _results(builder: Builder) -> list[str]:
         chance = 0.7 if value.tensor._version and not value.tensor._is_view() else 0.15
         if is_local and (is_unread or builder.chance(chance)):
             chosen.append(value.name)
-    returned = (
-        name for name in builder.outline.returned if re.search(rf"(?m)^\S*\b{name}\b", text)
+    returned = (  # a tensor that is bound in a block may belong to an inner function
+        name
+        for name in builder.outline.returned
+        if re.search(rf"(?m)^{'' if name[0] == 't' else ' *'}\S*\b{name}\b", text)
     )
     return list(dict.fromkeys([*chosen, *returned])) or ["None"]
 
@@ -79,25 +82,32 @@ def runs(outline: Outline, aims: Aims) -> bool:
 
     With `GRAD`, the backward pass must work too.
     """
-    names: dict[str, Any] = {}
     try:
-        torch.default_generator.manual_seed(0)  # as when the file is judged
-        exec(str(outline), names)
-        torch.default_generator.manual_seed(0)
-        for arguments in [names["inputs"](), *names.get("more_inputs", list)()]:
-            before = [(x, x._version, x.clone()) for x in _read_only(arguments, names, aims)]
-            results = tree_flatten(names["f"](*arguments))[0]
-            for x, version, old in before:  # batch_norm writes without counting a version
-                if x._version != version or not x.allclose(old, 0, 0, equal_nan=True):
-                    return False
-            if outline.grad:
-                wanted = [x for x in results if getattr(x, "requires_grad", False)]
-                torch.autograd.backward(wanted, list(map(torch.ones_like, wanted)))
-                if not wanted:
-                    return False
+        with undoing_settings() if any(outline.changes) else nullcontext():
+            _make_calls(outline, aims)
     except Exception:
         return False
     return True
+
+
+def _make_calls(outline: Outline, aims: Aims) -> None:
+    """Run the file as it is run when it is judged. Raises `Rejected`, or what the file raises."""
+    names: dict[str, Any] = {}
+    torch.default_generator.manual_seed(0)
+    exec(str(outline), names)
+    torch.default_generator.manual_seed(0)
+    for number, arguments in enumerate([names["inputs"](), *names.get("more_inputs", list)()]):
+        before = [(x, x._version, x.clone()) for x in _read_only(arguments, names, aims)]
+        with names.get("around_call", nullcontext)(number):
+            has_grad = outline.grad and torch.is_grad_enabled()
+            results = tree_flatten(names["f"](*arguments))[0]
+        for x, version, old in before:  # batch_norm writes without counting a version
+            if x._version != version or not x.allclose(old, 0, 0, equal_nan=True):
+                raise Rejected
+        if has_grad:
+            if not (wanted := [x for x in results if getattr(x, "requires_grad", False)]):
+                raise Rejected
+            torch.autograd.backward(wanted, list(map(torch.ones_like, wanted)))
 
 
 def _read_only(arguments: Sequence[Any], names: Mapping[str, Any], aims: Aims) -> Iterator[Any]:

@@ -1,1 +1,1 @@
-"""Statements."""
+"""Programs about Python: its semantics under tracing, and state that changes between calls."""

@@ -27,6 +27,8 @@ _UNSPECIFIED = "set.pop"  # which element it takes
 
 def container_change(b: Builder) -> None:
     """Call any method of a container, or change it by a statement."""
+    if not any(name[0] == "t" for name in b.usable):
+        container_use(b)  # a function without tensor work is not compiled at all
     name = _container(b)
     container = b.variables[name]
     methods = [m for m in dir(container) if m[0] != "_" and callable(getattr(container, m))]
