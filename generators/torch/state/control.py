@@ -157,7 +157,9 @@ _ALTERNATIVES = {
         (type(error.__context__).__name__, error.__suppress_context__)
         (error.args, str(error), repr(error)) if isinstance(error, $CERROR) else None
     """,
-    "raise_again": "raise ; raise $error ; raise $error from inner ; raise $error from None ; $step",
+    "raise_again": """
+        raise ; raise $error ; raise $error from inner ; raise $error from None ; $step
+    """,
     "manager": """
         $CMANAGER(log, $flag) ; $CMANAGER(log, $flag) ; $MANAGER(log) ; $MANAGER(log)
         contextlib.suppress($caught) ; contextlib.nullcontext(n)

@@ -121,7 +121,8 @@ _TABLES = {
     """,
     "range": """
         range(4) ; range(1, 8, 3) ; range(5, 0, -2) ; range(0) ; range($int % 6)
-        range($index, $int % 9) ; range($index, $index, $stride or 1) ; $range[$bound:$bound:$stride]
+        range($index, $int % 9) ; range($index, $index, $stride or 1)
+        $range[$bound:$bound:$stride]
     """,
     "deque": """
         collections.deque([1, 2, 3]) ; collections.deque([4, 2], maxlen=3) ; $deque.copy()

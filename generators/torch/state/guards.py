@@ -1,6 +1,6 @@
 """Statements that read state which changes, between calls or inside the function.
 
-A change between calls is only proposed here, in the outline. `changes.py` picks those that are made.
+A change between calls is only proposed here, in the outline. `changes.py` chooses among those.
 """
 
 from __future__ import annotations

@@ -36,7 +36,8 @@ _PARTS = """
     change> torch.nn.utils.parametrize.remove_parametrizations($M, 'weight', False)
 
     self.child = $layer
-    forward> y = self.child(y) ; y = self.child.forward(y) ; y = y + isinstance(self.child, nn.Linear)
+    forward> y = self.child(y) ; y = self.child.forward(y)
+    forward> y = y + isinstance(self.child, nn.Linear)
     change> $M.child = $layer ; $M.child.forward = torch.sin ; $M.child.train($flag)
     change> $M.child.bias = None ; $M.child.weight = nn.Parameter($M.child.weight.detach() * 2)
     change> $M.child.eps = 0.5 ; $M.child.negative_slope = 0.5 ; $M.child.momentum = 0.5

@@ -20,7 +20,8 @@ _PLACES = """
     write> $S.v = $V ; $S = types.SimpleNamespace(v=$V) ; vars($S)['v'] = $V
 
     $S = $mapping(j=0, k=$V)
-    read> $S['k'] ; $S.get('k') ; list($S.values())[-1] ; {**$S}['k'] ; types.MappingProxyType($S)['k']
+    read> $S['k'] ; $S.get('k') ; list($S.values())[-1] ; {**$S}['k']
+    read> types.MappingProxyType($S)['k']
     write> $S['k'] = $V ; $S.update(k=$V) ; $S = {'j': 0, 'k': $V}
 
     $SINNER = {'k': $V}
@@ -74,7 +75,7 @@ _PLACES = """
     read> $S.get() ; $C().get() ; $S.outer() ; $C().outer() ; $C.get($S) ; $S.inherited()
     read> $C().inherited() ; operator.methodcaller('get')($S)
     write> $CBASE.get = lambda self: $V ; $C.get = lambda self: $V ; $S.get = lambda: $V
-    write> $S.get = types.MethodType(lambda self: $V, $S) ; $C.get = staticmethod(lambda: $V)
+    write> $S.get = types.MethodType(lambda self: $V, $S) ; $C.get = staticmethod(lambda *_: $V)
 
     class $C:
         @$binding

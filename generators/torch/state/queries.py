@@ -12,7 +12,8 @@ _OF_ANY_TENSOR = alternatives("""
     $X.shape ; $X.size($index) ; $X.size()[$bound:$bound] ; $X.ndim ; $X.numel() ; len($X)
     $X.dtype ; $X.type() ; $X.element_size() ; $X.nbytes ; $X.itemsize ; $X.is_floating_point()
     $X.is_complex() ; $X.is_signed() ; $X.requires_grad ; $X.device.type ; $X.layout ; $X.is_cpu
-    $X.get_device() ; torch.result_type($X, $operand) ; torch.finfo($X.dtype).eps ; $X.dtype.itemsize
+    $X.get_device() ; torch.result_type($X, $operand) ; torch.finfo($X.dtype).eps
+    $X.dtype.itemsize
     torch.iinfo($X.dtype).max ; torch.promote_types($X.dtype, $Y.dtype) ; $X.is_same_size($Y)
     torch.can_cast($X.dtype, $Y.dtype) ; $X.shape == $Y.shape ; $X.shape + (1,) ; $X.shape.numel()
     torch.broadcast_shapes($X.shape, $Y.shape) ; $X is $Y ; $X.to($Y.dtype) is $X ; str($X.shape)
@@ -53,31 +54,24 @@ _NUMPY = {
         "numpy.float32(1.5) ; numpy.int8(3) ; numpy.float64(-2) ; numpy.bool_(1)"
     ),
     "dtype": alternatives("numpy.float32 ; float ; numpy.int32 ; int ; bool ; 'int16'"),
-    "unary": [
-        f"numpy.{name}"
-        for name in (
-            "abs sign square floor rint trunc negative logical_not flip sort ravel squeeze diff "
-            "transpose tril diag atleast_2d isfinite zeros_like unique"
-        ).split()
-    ],
-    "pairwise": [
-        f"numpy.{name}"
-        for name in (
-            "add subtract multiply maximum fmin equal logical_xor dot outer append kron isclose "
-            "heaviside"
-        ).split()
-    ],
-    "reduction": [
-        f"numpy.{name}"
-        for name in (
-            "sum max min mean argmax argmin any all cumsum std var ptp median count_nonzero average"
-        ).split()
-    ],
 }
+_NUMPY_FUNCTIONS = {
+    "unary": """
+        abs sign square floor rint trunc negative logical_not flip sort ravel squeeze diff
+        transpose tril diag atleast_2d isfinite zeros_like unique
+    """,
+    "pairwise": """
+        add subtract multiply maximum fmin equal logical_xor dot outer append kron isclose heaviside
+    """,
+    "reduction": """
+        sum max min mean argmax argmin any all cumsum std var ptp median count_nonzero average
+    """,
+}
+_NUMPY |= {w: [f"numpy.{name}" for name in names.split()] for w, names in _NUMPY_FUNCTIONS.items()}
 _GRAMMAR = {**EXPRESSIONS, **_NUMPY, "operand": ("$Y", "$number")}
 _ARRAY_USES = alternatives("""
     $array ; $array ; torch.as_tensor(numpy.array($array)).float() ; $array.shape
-    $array.size ; $array.tolist() ; len($array)
+    $array.tolist() ; len($array)
 """)
 
 
