@@ -173,7 +173,9 @@ def needs_of_calls(source):
 def test_programs_and_mutants_need_only_what_the_compiler_preserves(preserves):
     inputs = {"x1": "torch.randn((3, 4))", "x2": "x1.t()"}
     shared = Outline("torch", inputs=inputs, statements=["t1 = x1 @ x2"], returned=["t1"])
-    parents = [*(program.source for program in generated()[:40]), *4 * [str(shared)]]
+    trained = Outline("torch", [], {"x1": "torch.rand(3).requires_grad_()"}, ["t1 = -x1"], ["t1"])
+    trained.grad = True
+    parents = [*(p.source for p in generated()[:40]), *4 * [str(shared)], str(trained)]
     assert set().union(*map(needs_of, parents)) == set(EVERYTHING) - {
         "exceptions",
         "buffers",
