@@ -6,8 +6,11 @@ import inspect
 import keyword
 import math
 import re
-from contextlib import suppress
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import starmap
+from textwrap import indent
 from typing import Any
 from unittest import mock
 
@@ -15,13 +18,16 @@ import torch
 from torch.overrides import TorchFunctionMode, resolve_name
 from torch.utils._pytree import tree_flatten
 
+from ..calling.arguments import Arguments
 from ..calling.conditions import Conditions
-from ..calling.loading import blaming, loaded
+from ..calling.loading import FunctionFile, blaming, loaded
 from ..calling.places import Place
 from ..calling.replies import Flattened, Literals
+from ..calling.variables import VariableType
 from ..reference.values import ValueTable
 from .calling import Torch
 from .locating.stacks import Stacks
+from .memory import is_dense
 from .settings import autocast_in_force
 
 _OPERATORS = {
@@ -35,16 +41,12 @@ _IMPORTS = "import torch\nimport torch.nn.functional as F\n"
 
 def flatten(conditions: Conditions) -> Flattened:
     framework = Torch(conditions)
-    with framework.uncompiled(), loaded(framework) as file:
-        arguments = framework.prepared_calls(file)[0]
-        # This makes the recorder see inside multi_head_attention_forward, which has 20 parameters.
-        inside = mock.patch.object(torch.nn.functional, "has_torch_function", lambda _: False)
-        with blaming("it cannot be flattened"), framework.calling(file):
-            autocast = "".join(starmap(_AROUND_CALL.format, autocast_in_force().items()))
-            known, stacks = framework.reachable(file, arguments), Stacks(file, [arguments])
-            with inside, _Recorder(ValueTable(framework), known, stacks) as recorder:
-                result = arguments.pass_to(file.f)
-            returned = [recorder.code(t) for t in tree_flatten(result)[0] if framework.is_tensor(t)]
+    with _first_call(framework) as (file, arguments):
+        autocast = "".join(starmap(_AROUND_CALL.format, autocast_in_force().items()))
+        known, stacks = framework.reachable(file, arguments), Stacks(file, [arguments])
+        with _ValueRecorder(ValueTable(framework), known, stacks) as recorder:
+            result = arguments.pass_to(file.f)
+        returned = [recorder.code(t) for t in tree_flatten(result)[0] if framework.is_tensor(t)]
     head = f"{_IMPORTS}{autocast}def f({', '.join(recorder.parameters)}):\n"
     body = [*(code for code, _ in recorder.statements), f"return {', '.join(returned)}"]
     first = head.count("\n") + 1
@@ -55,15 +57,31 @@ def flatten(conditions: Conditions) -> Flattened:
     )
 
 
-class _Recorder(TorchFunctionMode):
-    """Writes a statement for each call that makes or changes a tensor."""
+def typed_statements(conditions: Conditions) -> tuple[list[str], dict[str, VariableType], bool]:
+    """Return the statements, the types of their dense tensors, and whether `GRAD` applies.
 
-    def __init__(self, table: ValueTable, known: dict[str, Any], stacks: Stacks) -> None:
+    The statements need not make a whole function, since some calls are left out.
+    """
+    with _first_call(Torch(conditions)) as (file, arguments), _TypeRecorder() as recorder:
+        arguments.pass_to(file.f)
+        return recorder.statements, recorder.types, file.grad and torch.is_grad_enabled()
+
+
+@contextmanager
+def _first_call(framework: Torch) -> Iterator[tuple[FunctionFile, Arguments]]:
+    with framework.uncompiled(), loaded(framework) as file:
+        arguments = framework.prepared_calls(file)[0]
+        # This makes a recorder see inside multi_head_attention_forward, which has 20 parameters.
+        inside = mock.patch.object(torch.nn.functional, "has_torch_function", lambda _: False)
+        with blaming("it cannot be flattened"), framework.calling(file), inside:
+            yield file, arguments
+
+
+class _Recorder(TorchFunctionMode, ABC):
+    """Writes a statement for each call that makes or changes a tensor. A subclass keeps them."""
+
+    def __init__(self) -> None:
         super().__init__()
-        self.table, self._stacks = table, stacks
-        self.statements: list[tuple[str, Place]] = []
-        self.parameters: dict[str, Any] = {}  # the tensors that come from outside, described
-        self._words = {id(t): re.findall(r"[A-Za-z]\w*", name)[-1] for name, t in known.items()}
         self._names: dict[int, tuple[str, Any]] = {}
 
     def __torch_function__(
@@ -76,27 +94,34 @@ class _Recorder(TorchFunctionMode):
         name = resolve_name(function) or f"torch.{function.__name__}"
         parts = list(result) if isinstance(result, (tuple, list)) else [result]
         new = [t for t in parts if Torch.is_tensor(t) and id(t) not in self._names]
+
+        def statement() -> str:
+            code = self._call(name, args, _without_defaults(function, kwargs))
+            targets = [self._named(t, "t") if any(t is n for n in new) else "_" for t in parts]
+            comma = "," if parts[0] is not result and len(parts) == 1 else ""
+            return f"{', '.join(targets)}{comma} = {code}" if new else code
+
         if (
             new
             or re.search(r"[a-z]_(\.\w+)?$|__(setitem|i[a-z]+)__$", name)
             or kwargs.get("inplace")
             or "out" in kwargs
         ):
-            code = self._call(name, args, _without_defaults(function, kwargs))
-            targets = [self._named(t, "t") if any(t is n for n in new) else "_" for t in parts]
-            comma = "," if parts[0] is not result and len(parts) == 1 else ""
-            code = f"{', '.join(targets)}{comma} = {code}" if new else code
-            self.statements.append((code, self._stacks.running(function)))
+            self._keep(statement, function)
         return result
+
+    @abstractmethod
+    def _keep(self, statement: Callable[[], str], function: Any) -> None:
+        """Keep a call. `statement` writes it, and raises TypeError if an argument has no code."""
+
+    def _add_parameter(self, tensor: Any) -> None:
+        self._named(tensor, "t")
 
     def code(self, value: Any) -> str:
         """Write an argument. A tensor that no statement has made becomes a parameter."""
         if Torch.is_tensor(value):
             if id(value) not in self._names:
-                described = self.table.describe(
-                    value if torch.is_grad_enabled() else value.detach()
-                )
-                self.parameters[self._named(value, self._words.get(id(value), "t"))] = described
+                self._add_parameter(value)
             return self._names[id(value)][0]
         if isinstance(value, list):
             return f"[{', '.join(map(self.code, value))}]"
@@ -144,6 +169,78 @@ class _Recorder(TorchFunctionMode):
             "" if end is None else self.code(end) for end in (index.start, index.stop, index.step)
         )
         return ":".join(ends).removesuffix(":")
+
+
+class _ValueRecorder(_Recorder):
+    """Records a whole function, with the values of its parameters and the places of its calls."""
+
+    def __init__(self, table: ValueTable, known: dict[str, Any], stacks: Stacks) -> None:
+        super().__init__()
+        self.table, self._stacks = table, stacks
+        self.statements: list[tuple[str, Place]] = []
+        self.parameters: dict[str, Any] = {}  # the tensors that come from outside, described
+        self._words = {id(t): re.findall(r"[A-Za-z]\w*", name)[-1] for name, t in known.items()}
+
+    def _keep(self, statement: Callable[[], str], function: Any) -> None:
+        self.statements.append((statement(), self._stacks.running(function)))
+
+    def _add_parameter(self, tensor: Any) -> None:
+        described = self.table.describe(tensor if torch.is_grad_enabled() else tensor.detach())
+        self.parameters[self._named(tensor, self._words.get(id(tensor), "t"))] = described
+
+
+class _TypeRecorder(_Recorder):
+    """Records the types of tensors, and the calls that can be written and draw no random numbers.
+
+    Dropout is turned off, so that the calls before and after it stay connected. A call that mixes
+    precisions under autocast gets a `with` block of its own.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.statements: list[str] = []
+        self.types: dict[str, VariableType] = {}
+
+    def __torch_function__(
+        self, function: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if torch.compiler.is_compiling():  # as it is in the branches of `torch.cond`
+            return function(*args, **kwargs or {})
+        name, kwargs = getattr(function, "__name__", ""), dict(kwargs or {})
+        if "dropout" in name and "training" in kwargs:
+            return args[0]
+        if name == "scaled_dot_product_attention":
+            args = (*args[:4], 0.0, *args[5:]) if len(args) > 4 else args
+            kwargs.pop("dropout_p", None)
+        self._generator = torch.get_rng_state()
+        return super().__torch_function__(function, types, args, kwargs)
+
+    def _keep(self, statement: Callable[[], str], function: Any) -> None:
+        if not torch.equal(self._generator, torch.get_rng_state()):
+            return
+        with suppress(TypeError):
+            words = re.findall(r"\w+", code := statement())
+            dtypes = {f"torch.{self.types[word].dtype}" for word in words if word in self.types}
+            for device, dtype in autocast_in_force().items():
+                if {"torch.float32", str(dtype)} <= dtypes:
+                    code = f"with torch.autocast({device!r}, {dtype}):\n" + indent(code, "    ")
+            self.statements.append(code)
+
+    def _named(self, tensor: Any, word: str) -> str:
+        name = super()._named(tensor, word)
+        if is_dense(tensor):
+            dtype, shape = Torch.dtype_name(tensor), tuple(tensor.shape)
+            self.types[name] = VariableType(dtype, shape, _layout(tensor), tensor.requires_grad)
+        return name
+
+
+def _layout(tensor: Any) -> str:
+    """Write the method calls that give a layout, if it is one of the two that models often have."""
+    if tensor.is_contiguous() or tensor.dim() < 2:
+        return ""
+    if tensor.dim() == 4 and tensor.stride(1) == 1:
+        return ".contiguous(memory_format=torch.channels_last)"
+    return ".mT.contiguous().mT" if tensor.stride(-2) == 1 else ""
 
 
 def _without_defaults(function: Any, kwargs: dict[str, Any]) -> dict[str, Any]:

@@ -24,7 +24,7 @@ from .statements import sharding
 from .themes import THEMES
 
 _MUTANT_SHARE, _DONATION_SHARE = 0.12, 0.12
-_X64 = "jax.config.update('jax_enable_x64', True)"
+X64 = "jax.config.update('jax_enable_x64', True)"
 
 
 def generate(
@@ -50,11 +50,11 @@ def program(
     parent = None
     if parents and not theme.is_sharded and is_mutant(rng, _MUTANT_SHARE, favoured):
         parent = Outline.read("jax", rng.choice(parents))
-        palette = replace(palette, has_x64=_X64 in parent.definitions)
+        palette = replace(palette, has_x64=X64 in parent.definitions)
         theme = replace(theme, name="mutant", steps=(0, 2), later_calls=1)
     b = Builder(rng, aims, palette)
     b.inner_kinds, b.constant_share = theme.inner_kinds, theme.constant_share
-    b.outline.definitions += [_X64] if palette.has_x64 else []
+    b.outline.definitions += [X64] if palette.has_x64 else []
     with tracing(palette.has_x64):
         if theme.is_sharded:
             b.attempt(lambda: sharding.define_mesh(b), 1)
@@ -96,7 +96,7 @@ def _rebuild(parent: Outline, b: Builder) -> None:
         if "jax_num_cpu_devices" in definition:  # the process has only this number of them
             b.outline.definitions.append(sharding.DEVICE_SETTING)
         elif definition.startswith("jax.config"):
-            b.outline.definitions += [definition] if definition != _X64 else []
+            b.outline.definitions += [definition] if definition != X64 else []
         else:
             b.define(definition)
     for name, code in parent.inputs.items():

@@ -40,6 +40,7 @@ class Translation:
     source: str
     constants: dict[str, Any]
     lines: dict[int, int]
+    types: list[Any]  # the shape and the dtype of each parameter of `f`
 
 
 def translate(text: str) -> Translation:
@@ -59,7 +60,9 @@ def translate(text: str) -> Translation:
     head.append(f"def f({', '.join(parameters)}):")
     numbered = dict(enumerate(body, len(head) + 1))
     lines = {number: line.origin for number, line in numbered.items()}
-    translation = Translation("\n".join([*head, code, ""]), constants, lines)
+    arrays = [*entry.parameters, *constants.values()]
+    types = [jax.ShapeDtypeStruct(array.shape, array.dtype) for array in arrays]
+    translation = Translation("\n".join([*head, code, ""]), constants, lines, types)
     _check(translation, entry, {number: line.operation for number, line in numbered.items()})
     return translation
 
@@ -78,12 +81,10 @@ def _number(code: str) -> tuple[str, dict[str, str]]:
 def _check(translation: Translation, entry: Region, ops: dict[int, Operation | None]) -> None:
     """Traces the source, because `lax` rejects some types and shapes that StableHLO allows."""
     namespace: dict[str, Any] = {}
-    arrays = [*entry.parameters, *translation.constants.values()]
-    types = [jax.ShapeDtypeStruct(array.shape, array.dtype) for array in arrays]
     exec(compile(translation.source, FILE_NAME, "exec"), namespace)
     try:
         with jax.enable_x64(True), jax.disable_jit(False):
-            results = jax.eval_shape(namespace["f"], *types)
+            results = jax.eval_shape(namespace["f"], *translation.types)
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         numbers = [frame.lineno or 0 for frame in frames if frame.filename == FILE_NAME]
