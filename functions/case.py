@@ -42,6 +42,7 @@ class FunctionCase(AnyCase):
     inputs: Mapping[str, Any] = field(default_factory=dict)  # none: the file makes its own
     # The files on this machine that it may read. Its first check makes neighbours of those it does.
     nearby: Nearby = field(default_factory=dict)
+    cut_from: str = ""
 
     @cached_property
     def tree(self) -> ast.Module:
@@ -53,7 +54,8 @@ class FunctionCase(AnyCase):
 
     @property
     def is_generated(self) -> bool:
-        return not is_users(self.origin)
+        """Whether tensorhunt has written it. A window still counts as the user's in a bundle."""
+        return bool(self.cut_from) or not is_users(self.origin)
 
     @property
     def is_wrapper(self) -> bool:

@@ -40,4 +40,4 @@ def ordinary_function(like: FunctionCase) -> FunctionCase:
     dynamic = '\n\nCOMPILE = {"dynamic": True}\n' if like.has_dynamic_shapes else ""
     gradients = "\nGRAD = True\n" if like.has_gradients and like.framework == "torch" else ""
     source = _SOURCES[like.framework] + dynamic + gradients
-    return FunctionCase(source, like.framework, origin=like.origin)
+    return FunctionCase(source, like.framework, origin=like.origin, cut_from=like.cut_from)

@@ -43,9 +43,11 @@ def read_case(folder: Path) -> FunctionCase:
 
 def _description(case: FunctionCase) -> dict[str, Any]:
     found = {"framework": case.framework, "name": Path(case.name).name, "origin": case.origin}
+    found |= {"cut_from": case.cut_from} if case.cut_from else {}
     return {**found, "rules": list(case.rules), "neighbours": sorted(case.neighbours)}
 
 
 def _described(data: Mapping[str, Any], source: str, files: Mapping[str, bytes]) -> FunctionCase:
     rules = tuple(data.get("rules", ()))
-    return FunctionCase(source, data["framework"], files, data["name"], data["origin"], rules)
+    parts = source, data["framework"], files, data["name"], data["origin"], rules
+    return FunctionCase(*parts, cut_from=data.get("cut_from", ""))

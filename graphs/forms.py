@@ -34,6 +34,7 @@ class AnyCase(ABC):
     inputs: Mapping[str, Any]  # NumPy arrays by name, which the compiled program is called with
     origin: str  # the generator that made it, or "user"
     rules: tuple[str, ...] = ()  # the rewrite rules that made it, if it is a variant
+    cut_from: str = ""  # the user's function file, if it is a window of that or descends from one
 
     @property
     @abstractmethod

@@ -5,6 +5,7 @@ import math
 import time
 import traceback
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from tensorhunt.campaign.cluster import UnfitNode, WorkerLost
@@ -18,8 +19,8 @@ from tensorhunt.campaign.driver.triage_queue import TriageQueue
 from tensorhunt.campaign.driver.workers import WorkerHandle, WorkerPool
 from tensorhunt.campaign.hooks import lost_abilities
 from tensorhunt.campaign.logs import log
-from tensorhunt.campaign.own_functions.judging import OwnFunction
-from tensorhunt.campaign.own_functions.queue import OwnFunctions
+from tensorhunt.campaign.own_functions.judging import OwnFunction, cut_windows
+from tensorhunt.campaign.own_functions.queue import Errand, OwnFunctions
 from tensorhunt.campaign.worker.tasks import FuzzResult
 from tensorhunt.compilers.sandbox import BrokenTarget
 from tensorhunt.functions.case import FunctionCase
@@ -53,7 +54,7 @@ class Driver:
             if config.repeatable
             else TaskScheduler(config, state)
         )
-        self.own_functions = OwnFunctions(own, pool.targets, state.progress.own_functions)
+        self.own_functions = OwnFunctions(config, own, pool.targets, state.progress.own_functions)
         self.problems: dict[str, str] = {}  # why some worker cannot run a target, by label
         self.unfinished: list[Bug] = []  # after an interruption
         self.has_started = self.interrupted = self.time_is_up = False
@@ -207,7 +208,7 @@ class Driver:
                 continue
             if self.time_is_up:
                 return
-            if await self._judge_own_function(worker):
+            if await self._run_errand(worker):
                 continue
             if self._is_too_late_to_hunt(worker):
                 await asyncio.sleep(_TICK_SECONDS)
@@ -221,24 +222,36 @@ class Driver:
         usual = min(self.queue.usual_seconds(target.label) for target in worker.targets)
         return Timetable.of(seconds).is_too_late_to_hunt(left, usual)
 
-    async def _judge_own_function(self, worker: WorkerHandle) -> bool:
-        """Have one function of the corpus judged. Returns False if none waits for this worker."""
-        if not (trial := self.own_functions.take(worker.targets)):
+    async def _run_errand(self, worker: WorkerHandle) -> bool:
+        """Have one function of the corpus cut and judged. Returns False if none is due here."""
+        if not (errand := self.own_functions.take(worker.targets, self._fuzzed)):
             return False
-        start, strict = time.monotonic(), replace(trial, strict=self._config.oracle.strict)
+        start, strict = time.monotonic(), replace(errand.trial, strict=self._config.oracle.strict)
         own = await asyncio.to_thread(OwnFunction.packed, strict)
+        left: Errand | None = errand
+        with suppress(BrokenTarget):
+            if errand.windows:
+                cut = await worker.perform(cut_windows, own, errand.windows)
+                self._scheduler.add_windows(self.own_functions.new_windows(strict.case, *cut))
+            is_done = not errand.needs_verdict or await self._judge(worker, errand, own)
+            left = None if is_done else replace(errand, windows=0)
+        self._fuzzed += (seconds := time.monotonic() - start)
+        self.own_functions.seconds += seconds
+        if left:  # fuzzing reports what is wrong with the worker, and another may do
+            await self._fuzz(worker)
+            self.own_functions.put_back(left)
+        return True
+
+    async def _judge(self, worker: WorkerHandle, errand: Errand, own: OwnFunction) -> bool:
+        """Have a function of the corpus judged. Returns False if the worker cannot run it now."""
         verdict, result = await worker.call("judge_own_function", own)
-        self._fuzzed += time.monotonic() - start
         for label, stats in result.stats.items():
             self._state.progress.stats[label].add(stats)
             worker.versions |= {label: stats.version} if stats.versions else {}
         self._take_findings(result)
         if verdict:
-            self.own_functions.settle(trial, verdict)
-        elif result.setback or result.broken:  # fuzzing reports either, and another worker may do
-            await self._fuzz(worker)
-            self.own_functions.put_back(trial)
-        return True
+            self.own_functions.settle(errand.trial, verdict)
+        return bool(verdict) or not (result.setback or result.broken)
 
     async def _try_hooks(self, worker: WorkerHandle) -> bool:
         """Ask what one target has lost on its release. Returns False if none is due here.

@@ -54,6 +54,8 @@ class CampaignDisplay(Live):
         head = f"[{clock(self._progress.elapsed)}] {'suspect' if bug.doubt else 'bug'} {bug.id}"
         label, verdict = printable(bug.trial.target.label), verdict_text(bug.verdict.kind)
         text = Text(" ").join([Text(head, "bold"), label, verdict, printable(bug.title)])
+        if file := bug.finding.trial.case.cut_from:
+            text.append(printable(f" (from a window of {file})"))
         log.info(text.plain, extra={"text": text})
 
     def show(self, queue: TriageQueue, bugs: int) -> None:

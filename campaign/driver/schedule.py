@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
@@ -15,10 +15,13 @@ from tensorhunt.campaign.driver.state import CampaignState
 from tensorhunt.campaign.driver.workers import WorkerHandle
 from tensorhunt.campaign.learning.news import PickledNews
 from tensorhunt.campaign.learning.sharing import SharedLearning
+from tensorhunt.campaign.own_functions.judging import WINDOWS
 from tensorhunt.campaign.worker.source import SOURCES, CaseSource
-from tensorhunt.campaign.worker.tasks import CauseNews, FuzzResult, FuzzTask, KeptCase
+from tensorhunt.campaign.worker.tasks import CauseNews, FuzzResult, FuzzTask, KeptCase, SeedNews
+from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.trial import Target
+from tensorhunt.functions.case import FunctionCase
 
 _TASK_SECONDS = 2.0
 _TASKS_PER_SECOND = 100  # on a large cluster tasks are longer, so that no more come back
@@ -74,6 +77,9 @@ class Scheduler(ABC):
             return result.broken
         return {lead: f"{lead} supports no case that `generators` and `graph` allow; widen them"}
 
+    def add_windows(self, windows: Sequence[FunctionCase]) -> None:  # noqa: B027
+        """Have windows of the user's functions run once on each target, and join the seeds."""
+
     def save(self) -> None:  # noqa: B027 (a repeatable campaign stores nothing)
         """Store what later campaigns are to start from."""
 
@@ -99,6 +105,9 @@ class TaskScheduler(Scheduler):
         self._shares = CompilerShares(state.bugs)
         self._start_up: dict[str, float] = defaultdict(float)  # overruns of workers' first tasks
         self._started: set[tuple[WorkerHandle, str]] = set()
+        self._windows: dict[str, list[FunctionCase]] = defaultdict(list)  # by framework
+        stats = state.progress.stats.items()  # a resumed campaign skips as many as it has run
+        self._windows_run = Counter({label: own.makers[WINDOWS] for label, own in stats})
 
     def next_task(self, worker: WorkerHandle, workers: Sequence[WorkerHandle]) -> FuzzTask | None:
         """Make a task for the target that is most behind. Faster ones run its cases too."""
@@ -165,6 +174,11 @@ class TaskScheduler(Scheduler):
         self._learning.add_stretch(task, result, self._state.progress.stats[lead])
         return [result]
 
+    def add_windows(self, windows: Sequence[FunctionCase]) -> None:
+        self._learning.news.add(map(SeedNews, windows))
+        for window in windows:
+            self._windows[window.framework].append(window)
+
     def save(self) -> None:
         self._learning.save()
 
@@ -186,7 +200,19 @@ class TaskScheduler(Scheduler):
         count = min(max(int(_REPLAY_SECONDS / cost) if cost else 0, _REPLAYS[0]), _REPLAYS[-1])
         allowed = _REPLAY_SHARE * (self._config.budget.time or math.inf) / targets
         has_time = stats.activities.get("replaying", 0) - self._start_up[lead.label] < allowed
-        return self._learning.take_replays(lead.label, int(min(count, cases)), with_corpus=has_time)
+        count = int(min(count, cases))
+        stored = self._learning.take_replays(lead.label, count, with_corpus=has_time)
+        return stored or self._take_windows(lead, count)
+
+    def _take_windows(self, lead: Target, count: int) -> list[KeptCase]:
+        """Hand out windows that the target has not run, unless they have had their share."""
+        start, stats = self._windows_run[lead.label], self._state.progress.stats[lead.label]
+        if start > _REPLAY_SHARE * stats.programs:
+            return []
+        framework = getattr(adapter_for(lead.name), "framework", "")
+        windows = self._windows[framework][start : start + count]
+        self._windows_run[lead.label] += len(windows)
+        return [KeptCase(window, Choices()) for window in windows]
 
     def _next_lead(self, worker: WorkerHandle) -> Target:
         """Pick the target that has had the least of its share, counting the tasks under way."""

@@ -34,7 +34,12 @@ class Lessons:
     format: Literal[1] = 1
 
     def keep(self, new: KeptCase) -> bool:
-        """Add a case if one of its passes has too few. The most dispensable one makes room."""
+        """Add a case if one of its passes has too few. The most dispensable one makes room.
+
+        What descends from a user's function is not kept, so that it stays in its own campaign.
+        """
+        if new.case.cut_from:
+            return False
         counts = Counter(name for kept in self.cases for name in kept.passes)
         is_there = any(kept.case.digest == new.case.digest for kept in self.cases)
         if is_there or all(counts[name] >= KEPT_PER_PASS for name in new.passes):

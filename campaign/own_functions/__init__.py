@@ -1,1 +1,1 @@
-"""Judge the function files of a campaign's corpus, each as it is."""
+"""Judge the function files of a campaign's corpus, and cut windows out of them."""

@@ -1,22 +1,28 @@
-"""Bring a function file of the user's to a worker, and judge it there as `check` would."""
+"""Bring a function file of the user's to a worker, to judge it as `check` would or to cut it."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from random import Random
 
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.compilers.sandbox.scratch import scratch_folder
 from tensorhunt.functions.case import FunctionCase
+from tensorhunt.generators.windows.task import CutWindows
 from tensorhunt.graphs.errors import UserError
+from tensorhunt.graphs.forms import derived_origin
 from tensorhunt.rewriters.function.variants import function_variants
 from tensorhunt.runner.tasks import write_files
 from tensorhunt.triage.function.facts import find_facts
 from tensorhunt.triage.function.form import FunctionForm
+from tensorhunt.triage.function.reference import InvalidFunction, study
 from tensorhunt.triage.oracle.base import Judged
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 
+WINDOWS = derived_origin("windows", from_user=True)  # their origin
+_CUTTING_SECONDS = 120
 _MOST_BYTES = 2**28  # of the files around one function that are sent along
 _VARIANTS = 3
 _FORM = FunctionForm()
@@ -57,3 +63,16 @@ class OwnFunction:
             facts = find_facts(executor, trial)
             for variant in function_variants(trial.case, facts, Random(case.digest), _VARIANTS):
                 yield trial.on(variant), _FORM.oracle.judge(executor, trial.on(variant))
+
+
+def cut_windows(executor: Executor, own: OwnFunction, most: int) -> tuple[list[FunctionCase], str]:
+    """Return some windows of a user's function, or else none and the reason."""
+    case = own.trial.case
+    whole = own.trial.on(replace(case, neighbours={**case.neighbours, **own.nearby}))
+    try:
+        sources = study(executor, whole, partial(CutWindows, most=most), _CUTTING_SECONDS)
+    except InvalidFunction as error:
+        return [], str(error)
+    blank = FunctionCase("", case.framework, origin=WINDOWS, cut_from=case.name)
+    windows = [replace(blank, source=source) for source in sources]
+    return windows, "" if windows else "none of its operations runs on small random tensors"

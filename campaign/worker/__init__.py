@@ -16,14 +16,21 @@ from tensorhunt.campaign.worker.fuzzer import TargetFuzzer
 from tensorhunt.campaign.worker.known_bugs import KnownBugs
 from tensorhunt.campaign.worker.source import SOURCES, BoundedCase, CaseSource
 from tensorhunt.campaign.worker.sweep import Sweeper
-from tensorhunt.campaign.worker.tasks import CaseNews, CauseNews, FeatureNews, FuzzResult, FuzzTask
+from tensorhunt.campaign.worker.tasks import (
+    CaseNews,
+    CauseNews,
+    FeatureNews,
+    FuzzResult,
+    FuzzTask,
+    SeedNews,
+)
 from tensorhunt.campaign.worker.watchdog import cpu_limit
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for, why_missing
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.generators.growth import draw_opset
-from tensorhunt.generators.registry import SWEEP, form_made_by, generator_names
+from tensorhunt.generators.registry import SWEEP, form_made_by, framework_of, generator_names
 from tensorhunt.graphs.forms import AnyCase
 from tensorhunt.graphs.scope import Scope
 from tensorhunt.release import VERSION
@@ -118,6 +125,8 @@ class Worker:
                 self._known.learn(item)
             elif isinstance(item, CaseNews):
                 self._corpus.adopt(item.label, item.kept.case, item.kept.passes)
+            elif isinstance(item, SeedNews):
+                self._corpus.add_seed(item.case)
             else:
                 self._unread[item.label].append(item)
         for target in (task.lead, *task.followers):
@@ -157,7 +166,8 @@ class Worker:
     def _source(self, task: FuzzTask, name: str, rng: Random, scope: Scope) -> CaseSource:
         lead, form = self.fuzzer(task.lead), form_made_by(name)
         kind = SOURCES.get(form, CaseSource)
-        corpus: Sequence[Any] = self._corpus.parents(form, task.bugs if kind.mutates_bugs else ())
+        bugs = task.bugs if kind.mutates_bugs else ()
+        corpus: Sequence[Any] = self._corpus.parents(form, bugs, framework_of(name))
         scope = replace(scope, corpus=corpus, opset=draw_opset(rng))
         if focus := lead.feedback.focus:
             scope = focus.aimed(scope, name, form, rng)
@@ -198,7 +208,8 @@ class Worker:
         kept: list[BoundedCase] = []
         with lead.timing(result, "rewriting"), lead.charging(result):
             if source.rng.random() < _CORPUS_CHANCE:
-                kept = source.with_bounds(self._corpus.one_to_rewrite(form))
+                framework = framework_of(source.generator)
+                kept = source.with_bounds(self._corpus.one_to_rewrite(form, framework))
             for original in (*kept, *source.rng.sample(passed[lead], len(passed[lead]))):
                 if len(originals) < lead.batch_size_for(form):
                     made = source.variants(original, lead.feedback.aim, result.warnings)

@@ -11,6 +11,9 @@ _MOST_LEARNED = 400
 _MOST_PAIRS = 200_000
 _RARE_FIRINGS = 30
 KEPT_PER_PASS = 2  # cases that workers share, and that later campaigns start from
+_LEARNED_WEIGHT = 3  # beside that of the bugs
+
+_Language = tuple[str, str]  # a form, and the framework if it is that of functions
 
 
 class Corpus:
@@ -20,24 +23,35 @@ class Corpus:
     """
 
     def __init__(self, rng: Random, seeds: Sequence[AnyCase]) -> None:
-        self._rng, self._seeds = rng, list(seeds)
-        self._learned: dict[str, list[AnyCase]] = defaultdict(list)  # by form
+        self._rng = rng
+        self._seeds: dict[_Language, list[AnyCase]] = defaultdict(list)
+        self._learned: dict[_Language, list[AnyCase]] = defaultdict(list)
         self._pairs: set[tuple[str, str, str, str]] = set()  # a target, a pass and two operators
         self._firings: Counter[tuple[str, str]] = Counter()  # by target and pass
+        for seed in seeds:
+            self.add_seed(seed)
 
-    def parents(self, form: str, bugs: Sequence[AnyCase]) -> Sequence[AnyCase]:
-        """Choose the seeds, the bugs or the learned cases, so that none drowns in the others."""
-        given = ([case for case in kind if case.form == form] for kind in (self._seeds, bugs))
-        kinds = [kind for kind in (*given, *[self._learned[form]] * 3) if kind]
+    def parents(self, form: str, bugs: Sequence[AnyCase], framework: str = "") -> Sequence[AnyCase]:
+        """Choose the seeds, the bugs or the learned cases, so that none drowns in the others.
+
+        Few functions are mutants, so their seeds are chosen as often as the learned ones.
+        """
+        seeds, learned = self._seeds[form, framework], self._learned[form, framework]
+        found = [case for case in bugs if _language(case) == (form, framework)]
+        every = [*[seeds] * (_LEARNED_WEIGHT if framework else 1), found]
+        kinds = [kind for kind in (*every, *[learned] * _LEARNED_WEIGHT) if kind]
         return self._rng.choice(kinds) if kinds else ()
 
-    def one_to_rewrite(self, form: str) -> AnyCase | None:
-        """Draw a part of a user's model, or a learned case."""
-        parents = self.parents(form, ())
+    def one_to_rewrite(self, form: str, framework: str = "") -> AnyCase | None:
+        """Draw a window of a user's model or function, or a learned case."""
+        parents = self.parents(form, (), framework)
         return self._rng.choice(parents) if parents else None
 
+    def add_seed(self, case: AnyCase) -> None:
+        self._seeds[_language(case)].append(case)
+
     def add(self, case: AnyCase) -> None:
-        learned = self._learned[case.form]
+        learned = self._learned[_language(case)]
         if len(learned) < _MOST_LEARNED:
             learned.append(case)
         else:
@@ -72,3 +86,7 @@ class Corpus:
         if self._rng.random() < 10 * reward:
             self.add(case)
         return reward
+
+
+def _language(case: AnyCase) -> _Language:
+    return case.form, getattr(case, "framework", "")

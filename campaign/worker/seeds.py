@@ -1,4 +1,7 @@
-"""Load the cases that mutation starts from: parts of the user's models, and earlier bugs."""
+"""Load the cases that mutation starts from: windows of the user's models, and earlier bugs.
+
+The windows of a function need its framework, so `campaign/own_functions` has a worker cut them.
+"""
 
 from contextlib import suppress
 from dataclasses import replace

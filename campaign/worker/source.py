@@ -20,7 +20,7 @@ from tensorhunt.generators.registry import all_generators
 from tensorhunt.generators.siblings import sibling
 from tensorhunt.generators.tasks import Generate
 from tensorhunt.graphs.errors import MayTrap
-from tensorhunt.graphs.forms import AnyCase
+from tensorhunt.graphs.forms import AnyCase, derived_origin
 from tensorhunt.graphs.reference import EvaluatedCase
 from tensorhunt.graphs.scope import Scope
 from tensorhunt.rewriters import variants
@@ -176,6 +176,9 @@ class FunctionSource(CaseSource):
         seeds = [self.rng.getrandbits(48) for _ in range(wanted)]
         kept: Sequence[Any] = self.scope.corpus
         corpus = [case for case in kept if case.framework == compiler.framework]
+        # All parents descend from the same file of the user's or from none, so the mutants do too.
+        cut_from = self.rng.choice(corpus).cut_from if corpus else ""
+        corpus = [case for case in corpus if case.cut_from == cut_from]
         parents = [case.source for case in self.rng.sample(corpus, min(len(corpus), wanted))]
         choices, preserves = self.draw_choices()
         task = Generate(
@@ -183,6 +186,8 @@ class FunctionSource(CaseSource):
         )
         for made in self.perform(task):
             case = FunctionCase(made.source, compiler.framework, origin=self.generator)
+            if cut_from and made.theme == "mutant":
+                case = replace(case, origin=derived_origin(case.origin, True), cut_from=cut_from)
             stage = compiler.stage_of_part.get(made.part, "")
             # Tied draws need no second compile, since neither their order nor a layout matters.
             can_share = compiler.shares_draws and case.calls_random_operators

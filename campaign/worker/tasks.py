@@ -39,6 +39,12 @@ class CaseNews(NamedTuple):
     kept: KeptCase
 
 
+class SeedNews(NamedTuple):
+    """The driver's note to a worker of a window that has been cut from a user's function."""
+
+    case: AnyCase
+
+
 class CauseNews(NamedTuple):
     """The driver's note to a worker of a cause by which it can recognize a known bug."""
 
@@ -47,7 +53,7 @@ class CauseNews(NamedTuple):
     is_regression: bool = False  # whether the build that `against` names is free of the bug
 
 
-News = FeatureNews | CaseNews | CauseNews
+News = FeatureNews | CaseNews | SeedNews | CauseNews
 
 
 class Yield(NamedTuple):

@@ -29,6 +29,7 @@ def disclosure_of(bug: Bug) -> Disclosure:
         return Disclosure(originals=own)
     cases = [case for case in (bug.trial.case, bug.ordinary, bug.equivalent) if case]
     names = _names(cases[0])[:_MOST_NAMES] if found.origin == USER else []
+    names += [found.cut_from] if found.cut_from else []
     return Disclosure(True, [*own, *_originals(found, cases, bug.minimal)], names)
 
 
@@ -59,6 +60,7 @@ def _originals(found: AnyCase, cases: Sequence[AnyCase], minimal: bool) -> Itera
     whose = "your model" if found.origin == USER else "a mutant of your model"
     if isinstance(case, FunctionCase):
         whose = "" if case.is_wrapper else "your source"
+        whose = "a window of your function" if found.cut_from else whose
         files = {name for some in cases for name in getattr(some, "neighbours", ())}
         if files := files.difference(_OUR_NEIGHBOURS):
             yield f"your file{'s' * (len(files) > 1)} {listed(sorted(files), _MOST_LISTED)}"

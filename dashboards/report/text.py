@@ -176,6 +176,7 @@ def facts(bug: Bug) -> dict[str, str]:
         "Builds": ", ".join(f"{label}: {_STATES[fails]}" for label, fails in bug.builds.items()),
         "Reduced": effort if bug.runs else "",
         "Found by": ", then ".join([found.origin, *found.rules]),
+        "From a window of": found.cut_from,
     }
     return {name: value for name, value in said.items() if value}
 
