@@ -90,6 +90,14 @@ def test_the_reference_follows_collectives(executor, collective):
     assert not reference(executor, trial).notes.borrowed
 
 
+def test_devices_may_round_their_parts_of_a_narrow_product_but_not_lose_one(executor):
+    body = "return sharded(x, None, 'a') @ sharded(i, 'a')"
+    arguments = "np.float16([[10.1, 0.303, -10.1, 0.202]]), np.float16([1, 1, 1, 1])"
+    trial = trial_of(body, arguments, MESH)
+    assert not judge(executor, trial).kind.is_bug
+    assert reference(executor, trial).entries["result"]["lo"] > 0.4
+
+
 def test_a_fault_that_needs_sharding_is_blamed_on_the_partitioner_and_its_script_shows_it(executor):
     body = "return sharded(lax.pad(x, 0.0, ((0, 0, 0), (0, 0, 1))).min(0), 'a')"
     verdict = judge(executor, trial := trial_of(body, "np.ones((1, 3)), 0", MESH))

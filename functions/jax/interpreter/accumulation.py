@@ -42,12 +42,14 @@ def summed(
     *,
     reach: Reach | None = None,
     is_serial: bool | None = None,
+    is_split: bool = False,
     term_error: float = 0.0,
     untouched: Mask = False,
 ) -> Tensor:
     """Compute a function that adds up `terms` terms for each element of its result.
 
     A serial sum is rounded to its dtype after each term, as XLA may do with any narrow float.
+    One that `is_split` among devices has the part of each rounded so.
     `term_error` is the relative error of each term. `untouched` marks results that are only copied.
     """
     reach = reach or linear_reach(function)
@@ -61,6 +63,8 @@ def summed(
     of_peak = max(working_error(finfo), _CANCELLED_SHARE * working_error(finfo, terms), term_error)
     if is_narrow(finfo) if is_serial is None else is_serial:
         of_peak = max(of_peak, _serial_error(finfo, terms))
+    if is_split and terms > 1:
+        of_peak = max(of_peak, stored_error(finfo))
     spread = of_peak * peak + terms * underflow(finfo) * ((peak > 0) & (peak < 1e-30))
     return step.float_result(step.round(runs, error, spread, exact), operands, reach, peak)
 

@@ -55,10 +55,11 @@ def _update(b: Builder, ref: str, x: Value, counter: str = "") -> str:
             f"{place} = {b.one_of('jnp.flip({0})', '{0} + {0}', 'jnp.roll({0}, 1)').format(place)}"
         )
     values = b.operand(shape=shape, dtype=x.dtype, reuse=0.4)
-    addition = f"jax.ref.addupdate({view}, np.s_[{index}], {values})"  # which takes no view
+    addition = f"jax.ref.addupdate({view}, np.s_[{index}], {values})"
+    may_add = view == ref and index.count("jnp.") < 2  # JAX raises for views and scattered indices
     return b.one_of(
         f"{place} = {values}",
-        addition if view == ref else f"{place} += {values}",
+        addition if may_add else f"{place} += {values}",
         f"{place} += jax.ref.swap({view}, np.s_[{index}], {values})",
     )
 

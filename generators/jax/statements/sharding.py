@@ -32,8 +32,7 @@ def define_mesh(b: Builder) -> None:
     b.define(f"mesh = jax.make_mesh({sizes}, {tuple('abc'[: len(sizes)])}, {kinds})")
     if not b.chance(_BOLD_SHARE):
         b.avoided = _OFTEN_LOUD
-        if "8" in b.palette.index_dtype:  # these abort too
-            b.palette = replace(b.palette, index_dtype="int32")
+        b.palette = replace(b.palette, index_dtype="int32")  # other indices abort too
 
 
 def constraint(b: Builder) -> None:

@@ -25,7 +25,17 @@ def _contracted(
 ) -> Tensor:
     operands = all_converted(step, left, right)
     reach, error = bilinear_reach(function), _product_error(step)
-    return summed(step, function, operands, terms, reach=reach, is_serial=False, term_error=error)
+    is_split = jax.device_count() > 1  # the partitioner may shard the summed axes
+    return summed(
+        step,
+        function,
+        operands,
+        terms,
+        reach=reach,
+        is_serial=False,
+        is_split=is_split,
+        term_error=error,
+    )
 
 
 def _product_error(step: Step) -> float:
