@@ -5,15 +5,18 @@ from __future__ import annotations
 import gc
 import importlib
 import os
+import sys
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import torch
 
 _LARGE_PROCESS = 2**30  # bytes
+_ALIAS = "__import_function"  # under which Dynamo keeps the function file
 _CONFIGS = ("torch._dynamo.config", "torch._functorch.config", "torch._inductor.config")
 _SETTINGS = (
     (torch.get_default_dtype, torch.set_default_dtype),
@@ -51,6 +54,7 @@ def undoing_settings() -> Iterator[None]:
             stack.callback(put, get())
         for config in map(importlib.import_module, _CONFIGS):
             stack.enter_context(_undoing_assignments(config))
+        stack.enter_context(_showing_dynamo_the_file())
         stack.callback(torch.set_default_device, None)
         stack.callback(_leave_dual_level)
         stack.callback(_leave_transforms)
@@ -95,6 +99,27 @@ def _undoing_assignments(config: Any) -> Iterator[None]:
         kind.__setattr__ = assign
         for name, value in old.items():
             setattr(config, name, value)
+
+
+@contextmanager
+def _showing_dynamo_the_file() -> Iterator[None]:
+    """Have Dynamo read the globals of this load of the file, and not those of the first one.
+
+    Where it starts in PyTorch's own code, as an uncompiled `cond` does, it imports the file by
+    name. It keeps that module in a cache, and among the globals of that code.
+    """
+    tracer, file = sys.modules.get("torch._dynamo.symbolic_convert"), sys.modules.get("function")
+    cached = getattr(tracer, "_import_module", None)
+    if not (cached and file):
+        yield
+        return
+    for name, module in list(sys.modules.items()):
+        if name.startswith("torch.") and _ALIAS in getattr(module, "__dict__", ()):
+            vars(module)[_ALIAS] = file
+    with mock.patch.object(
+        tracer, "_import_module", lambda name: file if name == "function" else cached(name)
+    ):
+        yield
 
 
 def _leave_dual_level() -> None:

@@ -233,9 +233,10 @@ class Builder(FunctionBuilder):
             kind = palette.extreme_kind
         kind = kind or rng.choices(list(palette.kinds), list(palette.kinds.values()))[0]
         code = tensors.random_values(rng, shape, dtype, kind)
-        code += palette.layout(rng, shape)
+        code += (layout := palette.layout(rng, shape))
         if self.outline.grad and dtype.is_floating_point and self.chance(0.85):
-            code += ".requires_grad_()"
+            # Eager mode loses the gradient of a leaf that is a view, once its memory is written.
+            code += ".detach().requires_grad_()" if layout else ".requires_grad_()"
         return self.tensor_argument(code)
 
     def tensor_argument(self, code: str) -> Value:

@@ -111,6 +111,13 @@ def test_the_reference_sees_the_rounding_and_the_writes_inside_a_branch(executor
     assert 1.999 < entries["argument x"]["lo"][1] < 2 < entries["argument x"]["hi"][1] < 2.001
 
 
+def test_a_branch_reads_the_globals_of_its_own_file(executor):
+    body = "return torch.cond(x[0] > 0, lambda a: a * SCALE, lambda a: -a, (x,))"
+    for scale in (2, 3):
+        source = source_of(body, "torch.ones(1)", rest=f"SCALE = {scale}")
+        assert reference(executor, trial_of(source)).entries["result"]["lo"].tolist() == [scale]
+
+
 def test_a_random_program_mostly_shares_its_draws_with_the_reference(executor):
     scope, target = Scope(favoured={"random numbers": 1e9}), Target.named("inductor")
     source = FunctionSource("torch", Random(0), scope, False, False, executor, target)

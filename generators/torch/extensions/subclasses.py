@@ -8,7 +8,7 @@ import torch
 
 from ...building.builder import Rejected
 from ..builder import Builder
-from ..statements import views
+from ..statements import transforms, views
 from ..tensors import random_values
 
 _WRAPPER = """\
@@ -91,6 +91,13 @@ def wrapper_use(b: Builder) -> None:
         b.let(f"Pair({x}.clone(), {x}.clone().add_(1), {b.one_of(2, 3)})")
     else:
         raise Rejected
+
+
+def graph_break_without_gradients(b: Builder) -> None:
+    """Break the graph, unless AOTAutograd would have to guess which gradients are pairs."""
+    if b.outline.grad:
+        raise Rejected
+    transforms.graph_break(b)
 
 
 def overriding_argument(b: Builder) -> None:

@@ -114,7 +114,13 @@ _AUTOGRAD: Kinds = {
     custom_operators.differentiable_operator: 0.7,
     transforms.with_block: 0.4,
 }
-_WRAPPERS: Kinds = {**_ORDINARY, subclasses.wrapper_argument: 1, subclasses.wrapper_use: 1}
+_WRAPPERS: Kinds = {
+    **_ORDINARY,
+    transforms.graph_break: 0,
+    subclasses.graph_break_without_gradients: 0.4,
+    subclasses.wrapper_argument: 1,
+    subclasses.wrapper_use: 1,
+}
 _OVERRIDES: Kinds = {
     **_ORDINARY,
     arithmetic.product: 0.5,
