@@ -17,6 +17,7 @@ from .places import PLACE_GRAMMAR, PLACES
 from .semantics import add_result
 from .values import FAMILIES
 
+_CLASS_CHANGE_SHARE = 0.2
 # A value may lie one level down: how it is wrapped, and how it is then reached.
 _WRAPPERS = (
     *8 * [("$V", "$V")],
@@ -29,6 +30,7 @@ def stored_value(b: Builder) -> None:
     """Keep a value in some place, use it, and propose others of its family for that place."""
     family = b.rng.choice(FAMILIES[:1] if b.chance(0.35) else FAMILIES)  # the first has plain ints
     (definition, place), (wrapping, reaching) = b.rng.choice(PLACES), b.rng.choice(_WRAPPERS)
+    writes = some_changes(b, place["write"])
     writer = Writer(b, PLACE_GRAMMAR, X=b.operand(lambda value: value.rank))
     first, *others = b.rng.sample(family["value"], min(4, len(family["value"])))
     b.define(writer.write(definition, V=writer.write(wrapping, V=first)))
@@ -40,7 +42,7 @@ def stored_value(b: Builder) -> None:
     def change() -> str:
         if "edit" in family and b.chance(0.4):
             return writer.any_of(family["edit"], V=value)
-        return writer.any_of(place["write"], V=writer.write(wrapping, V=b.rng.choice(others)))
+        return writer.any_of(writes, V=writer.write(wrapping, V=b.rng.choice(others)))
 
     use_and_change(b, writer.write(use, V=value), change)
 
@@ -60,6 +62,18 @@ def passed_value(b: Builder) -> None:
 def relatives(code: str) -> Sequence[str]:
     """List the values that belong to one family with this one."""
     return [value for family in FAMILIES if code in family["value"] for value in family["value"]]
+
+
+def some_changes(b: Builder, templates: Sequence[str]) -> Sequence[str]:
+    """Leave out, in most programs, the changes that rebind a member of a class.
+
+    Dynamo misses so many of those that they would hide the other faults of a program.
+    """
+    if b.chance(_CLASS_CHANGE_SHARE):
+        return templates
+    if not (others := [t for t in templates if not re.match(r"\$C\w*\.\w+(,| =)", t)]):
+        raise Rejected
+    return others
 
 
 def use_and_change(b: Builder, use: str, change: Callable[[], str]) -> None:

@@ -11,7 +11,7 @@ import torch
 from ...building.outline import block
 from ..builder import Builder
 from .grammar import Writer, alternatives, labelled, paragraphs
-from .guards import use_and_change
+from .guards import some_changes, use_and_change
 from .semantics import add_result
 
 # Each paragraph has lines of `__init__`, what `forward` may do with them, and what may change.
@@ -125,7 +125,8 @@ def changing_module(b: Builder) -> None:
     b.define(writer.write(_LINEAR))
     b.define(writer.write(block("class $C(nn.Module)", [init, forward]), 3))
     b.define(writer.write("$M = $C().train($flag)"))
-    changes = 3 * [change for _, labels in parts for change in labels["change"]] + _ANY_CHANGE
+    changes = 3 * [change for _, labels in parts for change in labels["change"]]
+    changes += some_changes(b, _ANY_CHANGE)
     if b.chance(0.3):
         b.define(writer.write("$S = [2, 3]"))
         changes += 5 * ["$S[0] += 1"]

@@ -43,7 +43,7 @@ _FAMILIES = """
     value> {1: 5, 2: 6} ; {1.0: 5, 2: 6} ; {True: 5, 2: 6} ; {2: 6, 1: 5}
     use> torch.tensor(list($V)) ; str(list($V)) ; $X * $V[1] ; list($V.keys())
 
-    value> {1, 2} ; {1, 3} ; frozenset({1, 2}) ; {1.0, 2.0} ; {1, 2, 3} ; {1: 0, 2: 0}.keys()
+    value> {1, 2} ; {1, 3} ; frozenset({1, 2}) ; {1.0, 2.0} ; {1, 2, 3}
     use> $X + (3 in $V) ; $X * len($V) ; torch.tensor(sorted($V)) ; $X * max($V) ; $V == {1, 2}
     edit> $V.add(3) ; $V.discard(2) ; $V.symmetric_difference_update({2, 3})
 
