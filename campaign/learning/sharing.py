@@ -56,20 +56,22 @@ class SharedLearning:
 
     @contextmanager
     def lending(self, task: FuzzTask) -> Iterator[None]:
-        """Keep a task's stretch from other workers while the task is under way."""
-        lent = self._lent[task.lead.label]
-        lent.append(task.stretch)
-        try:
-            yield
-        finally:
-            lent.remove(task.stretch)
+        """Keep a task's stretch from other workers. If the task is lost, it stays set aside."""
+        self._lent[task.lead.label].append(task.stretch)
+        yield
+        self._lent[task.lead.label].remove(task.stretch)
 
     def add_stretch(self, task: FuzzTask, result: FuzzResult, totals: TargetStats) -> None:
-        """Note that a task has run its stretch, if it has."""
+        """Note that a task has run its stretch, if it has.
+
+        After a fault the stretch is left to the next campaign, so that the sweep gets past it.
+        """
         if task.stretch is not None and result.stretches:
             place = self._lessons[task.lead.label].sweep
             place.mark_done(task.stretch, result.stretches)
             totals.sweep_rounds = place.rounds
+        elif result.fault:
+            self._lent[task.lead.label].append(task.stretch)
 
     def take_replays(self, label: str, count: int, *, with_corpus: bool) -> list[KeptCase]:
         """Hand out the bugs of other releases, and then the corpus that reaches the most passes."""

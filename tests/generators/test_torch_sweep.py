@@ -135,6 +135,13 @@ def test_workers_share_the_stretches_and_the_next_night_runs_those_that_are_left
     assert next_task(night(home, "2.1")).stretch == 0
 
 
+def test_a_stretch_that_makes_tensorhunt_fail_is_passed_over_but_not_done(home):
+    learning = night(home)
+    learning.add_stretch(next_task(learning), FuzzResult(fault="a traceback"), TargetStats())
+    learning.save()
+    assert (next_task(learning).stretch, next_task(night(home)).stretch) == (1, 0)
+
+
 def test_lessons_from_before_the_sweep_are_still_read(home):
     night(home).save()
     (path,) = home.glob("learned/*/*.json")

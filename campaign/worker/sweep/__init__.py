@@ -12,7 +12,7 @@ from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.compilers.trial import Trial
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.statements import clear_of
-from tensorhunt.generators.building.packs import LoneCall, behind, packed, packs_of
+from tensorhunt.generators.building.packs import LoneCall, Stretch, behind, packed, packs_of
 from tensorhunt.generators.tasks import Sweep
 from tensorhunt.triage.oracle.verdicts import Kind
 
@@ -43,19 +43,17 @@ class Sweeper:
         self._choices, self._preserves = source.draw_choices()
 
     def run(self, number: int) -> None:
-        """Run a stretch. Unless the machine is to blame, it is done even if tensorhunt fails."""
+        """Run a stretch, and say in the result that it is done unless something has gone wrong."""
         source, result = self._source, self._result
         length = _PAIRS_PER_FUNCTION * source.compiler.functions_per_batch
-        packs: Sequence[Pack] = []
+        stretch = Stretch([], 0)
         with self._fuzzer.charging(result):
             stretch = source.perform(Sweep(source.compiler.aims, self._preserves, number, length))
-            calls = list(filter(self._is_clear_of_known_bugs, stretch.calls))
-            packs = packs_of(calls, length // _PACKS_PER_STRETCH)
+        calls = filter(self._is_clear_of_known_bugs, stretch.calls)
+        self.run_packs(packs := packs_of(calls, length // _PACKS_PER_STRETCH))
+        if not (result.setback or result.broken):
             result.stretches = stretch.per_round
             result.cases += len(packs) or 1  # or the driver would give the target up
-        self.run_packs(packs)
-        if result.setback or result.broken:
-            result.stretches = 0
 
     def run_packs(self, packs: Sequence[Pack]) -> None:
         """Sift the packs, judge each suspected call alone, and judge a pack if all of those pass.
