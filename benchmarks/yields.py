@@ -38,6 +38,7 @@ def run(arguments):
         f"seed={arguments.seed}",
         "reduce.time=60s",
         "generators.torch=0",
+        "generators.sweep=0",
         "generators.jax=0",
     ]
     environment = os.environ | {"TENSORHUNT_HOME": str(arguments.home)}

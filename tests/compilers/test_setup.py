@@ -150,7 +150,7 @@ def test_a_setup_outlives_the_folder_of_its_job(tmp_path):
 
 def test_an_option_that_only_functions_get_keeps_graphs_away():
     config = load_config(None, ["compilers=[{name: inductor, options: {backend: aot_eager}}]"])
-    assert list(Worker(config).fuzzer(config.compilers[0].target()).shares) == ["torch"]
+    assert list(Worker(config).fuzzer(config.compilers[0].target()).shares) == ["torch", "sweep"]
 
 
 @pytest.mark.parametrize(
