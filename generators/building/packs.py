@@ -35,9 +35,14 @@ class LoneCall(Message):
 
     def outline(self) -> Outline:
         first, *later = map(dict, self.inputs)
-        statements, returned = list(self.statements), list(self.returned) or ["None"]
         return Outline(
-            "torch", [], first, statements, returned, later, dict(self.compile), self.grad
+            "torch",
+            inputs=first,
+            statements=list(self.statements),
+            returned=list(self.returned) or ["None"],
+            later_calls=later,
+            compile=dict(self.compile),
+            grad=self.grad,
         )
 
     def with_only(self, number: int) -> LoneCall:
