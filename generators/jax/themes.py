@@ -194,7 +194,7 @@ THEMES = (
         constant_share=0.3,
         whole_share=0.3,
     ),
-    Theme("mutation", 2, _MUTATION, (1, 1), inner_kinds=_ALGEBRA, later_calls=1),
+    Theme("mutation", 2, _MUTATION, (1, 1), needs="writes", inner_kinds=_ALGEBRA, later_calls=1),
     Theme(
         "linear algebra",
         1,
