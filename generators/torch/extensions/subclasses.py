@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
 import torch
 
@@ -134,6 +135,9 @@ def _overriding_classes(b: Builder) -> list[str]:
 
 
 def _define_overriding(b: Builder) -> str:
+    # This check raises for any such subclass, with another message for each operator.
+    with suppress(AttributeError):
+        b.define_once("torch._functorch.config.check_custom_op_aliasing = False")
     words = b.rng.sample(_OVERRIDDEN, b.one_of(3, 6, 12))
     owners = {"torch": torch, "torch.Tensor": torch.Tensor}
     functions = [f"{o}.{word}" for word in words for o in owners if hasattr(owners[o], word)]
