@@ -38,7 +38,8 @@ LEFT_OUT = re.compile(
     r"^_|debug|bench|profil|tun(e|ing)|TESTING|assert|cache|wrapper|log_|save_|comment|annotate|"
     r"hooks|triton|epilogue|prologue|combo|partition|comm|dedup|b2b|template|random|freezing|"
     r"predispatch|aot|disable_cpp|implicit_fallbacks|selective|unsafe|^cpp.threads$|int_mm|"
-    r"use_decompose_tanh|keep_output_stride|user_visible|pad_outputs|deterministic|^use_|^dce$"
+    r"use_decompose_tanh|keep_output_stride|user_visible|pad_outputs|deterministic|^use_|^dce$|"
+    r"force_inline"
 )
 _SMALL_THRESHOLDS = (1, 2, 4)  # a threshold that is this low acts on small programs too
 _MOST_CALLS = 8  # in a pattern; guessing fills no larger tree

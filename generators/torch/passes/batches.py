@@ -17,7 +17,6 @@ _CALLS = {
     "detach": ("{x}.detach()",),
     "nan_to_num": ("torch.nan_to_num({x}, 1.0, 2.0)", "torch.nan_to_num({x}, nan=1.0)"),
     "clamp": ("torch.clamp({x}, -1, 1)", "torch.clamp({x}, min=0, max=2)"),
-    "dropout": ("F.dropout({x}, 0.5, False)", "F.dropout({x}, p=0.5, training=False)"),
     "add": ("{x} + {like}", "torch.add({x}, {like}, alpha=2)"),
     "sub": ("{x} - {like}", "torch.sub({x}, {like}, alpha=2)"),
     "mul": ("{x} * {like}",),
@@ -35,7 +34,7 @@ def siblings(b: Builder) -> None:
         call = b.rng.choice(_CALLS[word])
         values = [nearly(b, _filled(b, call, x), 0.7) for x in values]
         turn_on(b, f"^batch_.*{word}", 0.7)
-    turn_on(b, "unbind_stack", 0.4)
+    turn_on(b, "unbind_stack_aten", 0.5)
     if b.chance(0.5):
         nearly(b, f"torch.{b.one_of('cat', 'stack')}({list_of(values)})")
 

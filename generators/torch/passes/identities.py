@@ -21,7 +21,9 @@ def neutral_arithmetic(b: Builder) -> None:
     x = b.operand()
     sign, fill = b.one_of(("+", 0), ("+", 0), ("-", 0), ("*", 1), ("*", 1), ("/", 1), ("*", 0))
     operands = [x, _uniform(b, x, fill)]
-    nearly(b, f" {sign} ".join(map(str, operands[:: b.one_of(1, 1, -1)])), 2)
+    y = nearly(b, f" {sign} ".join(map(str, operands[:: b.one_of(1, 1, -1)])), 2)
+    if b.chance(0.8):  # a result that became its operand would hide the pass's other faults
+        nearly(b, b.one_of(f"{y} * 3", f"{y}.flatten().cumsum(0)", f"{y}.reshape(-1) / 2"))
 
 
 def constant_chain(b: Builder) -> None:

@@ -117,7 +117,7 @@ def followers(b: Builder, y: Value) -> Value:
         usual = channels if y.rank > 3 else y.shape[-1:]
         shape = b.one_of(*3 * [usual], channels, [1, *channels], y.shape[-1:], [1], [])
         dtype = y.dtype if b.chance(0.7) else torch.float32
-        other = b.one_of(0.5, -2.0, 3) if b.chance(0.25) else _weights(b, shape, dtype, "positive")
+        other = b.one_of(0.5, -2.0, 3) if b.chance(0.2) else _weights(b, shape, dtype, "positive")
         return f"{y} {b.one_of('+', '+', '-', '*', '/')} {other}"
 
     def with_residual() -> str:

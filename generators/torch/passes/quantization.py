@@ -62,7 +62,7 @@ def quantized_layer(b: Builder) -> None:
         bias = b.one_of(None, parameter(b, f"torch.randint(-4, 5, ({layer.outputs},)).float()"))
         y = b.let(layer.call(b, x, weight, bias))
         if b.chance(0.5):
-            other = grid.operand(b, y.shape) if b.chance(0.5) else b.operand(shape=y.shape)
+            other = grid.operand(b, y.shape) if b.chance(0.5) else b.new_tensor(y.shape, y.dtype)
             y = nearly(b, f"{y} + {other}")
         y = followers(b, y) if b.chance(0.5) else nearly(b, b.one_of(f"{y}.relu()", f"{y} * 1"))
         if b.chance(0.5):

@@ -71,7 +71,7 @@ _ALGEBRA: Kinds = {
     joins.cat_and_more: 1,
     fusions.pattern_function: 1.5,
 }
-_JOINS: Kinds = {joins.cat_and_more: 3, joins.split_and_cat: 2, algebra.product_and_sum: 0.7}
+_JOINS: Kinds = {joins.cat_and_more: 3, joins.split_and_cat: 2, algebra.product_and_sum: 1.2}
 _OPTIONAL: Kinds = {
     joins.split_and_join: 10,
     batches.siblings: 4,
