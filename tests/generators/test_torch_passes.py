@@ -15,8 +15,8 @@ from tensorhunt.functions.calling.conditions import EVERYTHING
 from tensorhunt.generators.building.outline import Outline
 from tensorhunt.generators.torch import programs
 from tensorhunt.generators.torch.builder import Builder
-from tensorhunt.generators.torch.passes.misses import nearly
 from tensorhunt.generators.torch.passes.themes import PASS_THEMES
+from tensorhunt.generators.torch.statements.misses import nearly
 from tensorhunt.generators.torch.tensors import Palette
 
 pytestmark = pytest.mark.filterwarnings("ignore")  # PyTorch warns of many guesses

@@ -7,8 +7,8 @@ import torch
 from ...building.builder import Rejected
 from ...building.outline import list_of
 from ..builder import Builder, Value
+from ..statements.misses import nearly, turn_on
 from ..tensors import any_dtype
-from .misses import nearly, turn_on
 
 
 def scaled_softmax(b: Builder) -> None:

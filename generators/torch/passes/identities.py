@@ -6,9 +6,9 @@ import torch
 
 from ...building.outline import list_of
 from ..builder import Builder, Value
+from ..statements.misses import nearly
 from ..statements.views import copy_of, view_of
 from ..tensors import DTYPES, FLOATS, any_dtype
-from .misses import nearly
 
 _OF_CONSTANTS = (
     *("{} + 1", "{} - 1", "{} * 0", "-{}", "{} / 2", "{} // 2", "{}.exp()", "{}.cos()", "~{}"),
@@ -30,14 +30,17 @@ def constant_chain(b: Builder) -> None:
     """Compute on a tensor of one value, which a compiler follows through views and arithmetic."""
     x = b.operand()
     y = _uniform(b, x, b.one_of(0, 1, 2, -3, 0.1, 2.5, 100, 2**24 + 1))
-    for _ in range(b.one_of(1, 2, 3)):
-        code = b.one_written(
-            *2 * [lambda y=y: b.rng.choice(_OF_CONSTANTS).format(y)],
-            lambda y=y: view_of(b, y),
-            lambda y=y: f"{y}.{b.one_of('to', 'to', 'view')}({any_dtype(b.rng)})",
-            lambda y=y: f"{y}.{b.one_of('cumsum', 'cumsum', 'sum')}({b.axis(y)})",
+
+    def step() -> str:
+        return b.one_written(
+            *2 * [lambda: b.rng.choice(_OF_CONSTANTS).format(y)],
+            lambda: view_of(b, y),
+            lambda: f"{y}.{b.one_of('to', 'to', 'view')}({any_dtype(b.rng)})",
+            lambda: f"{y}.{b.one_of('cumsum', 'cumsum', 'sum')}({b.axis(y)})",
         )
-        y = nearly(b, code)
+
+    for _ in range(b.one_of(1, 2, 3)):
+        y = nearly(b, step())
     if b.chance(0.6):
         nearly(b, f"{b.operand(shape=y.shape)} {b.one_of('+', '*', '-')} {y}")
 
@@ -47,15 +50,18 @@ def copies(b: Builder) -> None:
     x = b.operand()
     if b.chance(0.1):
         b.do(f"torch.ops.aten._assert_tensor_metadata({x}, dtype={x}.dtype)", has_effects=False)
-    for _ in range(b.one_of(1, 1, 2)):
+
+    def copy() -> str:
         whole = f"{b.axis(x)}, 0, {b.one_of(2**63 - 1, max(x.shape, default=1))}"
-        code = b.one_written(
-            *4 * [lambda x=x: copy_of(b, x)],
-            lambda x=x, whole=whole: f"{b.operand(shape=x.shape)}.slice_scatter({x}, {whole})",
-            lambda x=x: f"{b.operand(shape=x.shape)}.clone().copy_({x})",
-            lambda x=x: f"{x}.{b.one_of('ceil', 'floor', 'round', 'trunc', 'detach', 'conj')}()",
+        return b.one_written(
+            *4 * [lambda: copy_of(b, x)],
+            lambda: f"{b.operand(shape=x.shape)}.slice_scatter({x}, {whole})",
+            lambda: f"{b.operand(shape=x.shape)}.clone().copy_({x})",
+            lambda: f"{x}.{b.one_of('ceil', 'floor', 'round', 'trunc', 'detach', 'conj')}()",
         )
-        x = nearly(b, code, 2)
+
+    for _ in range(b.one_of(1, 1, 2)):
+        x = nearly(b, copy(), 2)
 
 
 def conversions(b: Builder) -> None:

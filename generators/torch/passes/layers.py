@@ -9,8 +9,8 @@ import torch
 
 from ...building.outline import list_of
 from ..builder import Builder, Value
+from ..statements.misses import nearly
 from ..tensors import random_values
-from .misses import nearly
 
 _ACTIVATIONS = (
     *("{}.relu()", "F.gelu({})", "F.gelu({}, approximate='tanh')", "F.silu({})", "{}.tanh()"),

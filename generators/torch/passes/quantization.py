@@ -10,8 +10,8 @@ import torch
 from ...building.builder import Rejected
 from ...building.outline import list_of, tuple_of
 from ..builder import Builder, Value
+from ..statements.misses import nearly
 from .layers import Layer, followers, parameter
-from .misses import nearly
 
 # A mutant lacks these imports and so loses the calls, whose limits a change would make invalid.
 _IMPORTS = ("from torch import ops", "from torch.ao.quantization.fx import _decomposed")

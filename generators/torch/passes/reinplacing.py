@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ..builder import Builder, Value
+from ..statements.misses import disturb, nearly
 from ..statements.views import view_of
 from ..statements.writes import as_target
-from .misses import disturb, nearly
 
 
 def changed_copy(b: Builder) -> None:
@@ -17,7 +19,7 @@ def changed_copy(b: Builder) -> None:
     y = _scattered(b, x)
     if b.chance(0.3):
         y = _scattered(b, b.one_of(x, y))
-    steps = [
+    steps: list[Callable[[], object]] = [
         lambda: nearly(b, f"{alias} {b.one_of('+ 1', '* 2')}"),
         lambda: b.attempt(lambda: b.do(f"{as_target(b, x)}.copy_({y})"), 1),
         lambda: disturb(b, b.one_of(y, alias)),

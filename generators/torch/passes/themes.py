@@ -9,9 +9,9 @@ from ....functions.aims import Part
 from ....functions.torch.settings import undoing_settings
 from ...building.builder import FunctionBuilder
 from ...building.themes import Kinds, StatementMix
-from ..statements import arithmetic, fusions, views, writes
+from ..statements import arithmetic, batches, fusions, joins, misses, views, writes
 from ..themes import Theme
-from . import algebra, batches, identities, joins, layers, misses, quantization, reinplacing
+from . import algebra, identities, layers, quantization, reinplacing
 
 _BEFORE: Kinds = {arithmetic.pointwise: 2, views.view: 2, views.shared_argument: 0.3}
 _AFTER: Kinds = {

@@ -15,10 +15,10 @@ from ...building.outline import list_of, tuple_of
 from ..builder import Builder, Value
 from ..catalogue.arguments import Call
 from ..catalogue.operators import Operator, families, parameters_of
-from ..passes.batches import siblings as siblings
-from ..passes.joins import split_and_join as split_and_join
-from ..passes.misses import nearly
 from ..tensors import any_dtype
+from .batches import siblings as siblings
+from .joins import split_and_join as split_and_join
+from .misses import nearly
 
 _ATEN = "torch.ops.aten"
 _GUESSES = 40

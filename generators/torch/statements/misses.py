@@ -9,8 +9,8 @@ from contextlib import suppress
 from ...building.builder import Rejected
 from ...building.near_misses import near_miss
 from ..builder import Builder, Value
-from ..statements.writes import as_target
 from ..tensors import any_dtype
+from .writes import as_target
 
 _TENSOR = re.compile(r"\b[xt]\d+\b")
 _FUNCTIONS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div"}
