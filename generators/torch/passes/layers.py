@@ -70,7 +70,10 @@ def constant_layer(b: Builder) -> None:
             lambda: _weights(b, [layer.outputs], dtype),
             lambda: b.operand(shape=[layer.outputs], dtype=dtype),
         )
-        followers(b, nearly(b, layer.call(b, x, weight, bias), 0.5))
+        y = nearly(b, layer.call(b, x, weight, bias), 0.5)
+        if layer.function == "linear" and not bias and b.chance(0.5):
+            y = nearly(b, f"{y} + {_weights(b, [layer.outputs], dtype)}")
+        followers(b, y)
         weight = weight if b.chance(0.3) else _weights(b, layer.weight, dtype)
     b.aim_at("constant layers", 0.5 if layer.function == "linear" else 0)
 

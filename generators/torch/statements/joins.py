@@ -47,7 +47,8 @@ def split_and_join(b: Builder) -> None:
 def split_and_cat(b: Builder) -> None:
     """Split a tensor by a list of sizes and join the pieces, with no optional pass."""
     x, axis = _divisible(b)
-    pieces = b.compute(f"{x}.split({_sections(b, x.shape[axis])}, {b.one_of(axis, axis - x.rank)})")
+    given = b.one_of(axis, axis, axis, axis - x.rank)
+    pieces = b.compute(f"{x}.split({_sections(b, x.shape[axis])}, {given})")
     _join(b, "cat", pieces, axis)
 
 
