@@ -13,7 +13,7 @@ from unittest import mock
 
 from tensorhunt.campaign.config.loading import load_config
 from tensorhunt.campaign.worker import Worker
-from tensorhunt.campaign.worker.focus import Focus
+from tensorhunt.campaign.worker.steering.focus import Focus
 from tensorhunt.campaign.worker.tasks import FuzzTask
 from tensorhunt.compilers.catalogue import read_catalogue
 from tensorhunt.compilers.executor import Executor

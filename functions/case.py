@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from tensorhunt.functions.calling.loading import FILE
+from tensorhunt.functions.constructs import with_constructs
 from tensorhunt.functions.nearby import Nearby, imported_modules, imported_packages
 from tensorhunt.functions.steps import Step, steps_of
 from tensorhunt.graphs.forms import AnyCase, is_users
@@ -50,7 +51,11 @@ class FunctionCase(AnyCase):
 
     @cached_property
     def operations(self) -> Sequence[Step]:
-        return [Step("1", Path(self.name).name, (), 1)] if self.is_wrapper else steps_of(self.tree)
+        if self.is_wrapper:
+            return [Step("1", Path(self.name).name, (), 1)]
+        steps = steps_of(self.tree)
+        is_for_dynamo = self.is_generated and self.framework == "torch"
+        return with_constructs(self.tree, steps) if is_for_dynamo else steps
 
     @property
     def is_generated(self) -> bool:

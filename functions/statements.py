@@ -60,7 +60,8 @@ def steps_behind(case: FunctionCase, observation: str) -> Sequence[Step]:
             behind.append(statement)
             needed |= _names(statement, ast.Load) - _LIBRARIES
     steps = [step for step in case.operations if any(_holds(node, step) for node in behind)]
-    return steps or case.operations
+    outside = [step for step in case.operations if not _holds(f, step)]
+    return sorted([*steps, *outside], key=case.operations.index) if steps else case.operations
 
 
 def _changes(statements: Iterable[ast.stmt]) -> Iterator[tuple[ast.stmt, set[str]]]:

@@ -9,7 +9,6 @@ from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions.calling.swapping import STALE
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.facts import Facts, without_sizes
-from tensorhunt.functions.other_inputs import with_other_inputs
 from tensorhunt.graphs.errors import UserError
 from tensorhunt.reducers.search import Problem, Search, all_except
 from tensorhunt.rewriters.function.patterns import FunctionRule
@@ -25,6 +24,7 @@ from tensorhunt.triage.function.facts import read_facts, watching
 from tensorhunt.triage.function.reference import InvalidFunction, reference
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict
 from tensorhunt.triage.registry import judge
+from tensorhunt.workarounds.other_inputs import with_other_inputs
 from tensorhunt.workarounds.sources import Source
 
 Steps = tuple[Step, ...]

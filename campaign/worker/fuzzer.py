@@ -14,10 +14,16 @@ from tensorhunt.campaign.hooks import require_usable
 from tensorhunt.campaign.own_functions.judging import OwnFunction
 from tensorhunt.campaign.worker.corpus import Corpus
 from tensorhunt.campaign.worker.features import FeatureSupport
-from tensorhunt.campaign.worker.feedback import Feedback
 from tensorhunt.campaign.worker.known_bugs import KnownBugFilter, KnownBugs
-from tensorhunt.campaign.worker.scheduler import NEW_SYMPTOM, GeneratorScheduler, TimeSpent, tilted
 from tensorhunt.campaign.worker.source import BoundedCase, CaseSource, FunctionSource
+from tensorhunt.campaign.worker.steering.feedback import Feedback
+from tensorhunt.campaign.worker.steering.scheduler import (
+    NEW_SYMPTOM,
+    GeneratorScheduler,
+    TimeSpent,
+    tilted,
+)
+from tensorhunt.campaign.worker.steering.theme_costs import ThemeCosts
 from tensorhunt.campaign.worker.tasks import FuzzResult, FuzzTask
 from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
@@ -62,6 +68,7 @@ class TargetFuzzer:
         # A clock that only counts its own readings makes the same decisions in every run.
         self.spent = TimeSpent(count().__next__) if config.repeatable else TimeSpent()
         self._generators, self.known_bugs = GeneratorScheduler(self.spent), KnownBugFilter()
+        self._theme_costs = ThemeCosts()
         self.feedback = Feedback(target, config, executor, corpus, self.spent)
         self.features = FeatureSupport(executor, target, self._against)
         self._variants_share = config.rewrite.share_on(self._adapter)
@@ -103,7 +110,9 @@ class TargetFuzzer:
         avoided = self.known_bugs.avoided if filtered else frozenset()
         # Builds that are compared may have one version, and so share what was stored of it.
         unsupported = self.features.unsupported(trusting=filtered and not self._config.against)
-        return replace(self._scope, unsupported=unsupported, avoided=avoided)
+        is_steady = self._config.repeatable or self._config.focus.names
+        favoured = {} if is_steady else self._theme_costs.factors()
+        return replace(self._scope, unsupported=unsupported, avoided=avoided, favoured=favoured)
 
     def run(
         self, cases: Sequence[BoundedCase], source: CaseSource, result: FuzzResult, filtered: bool
@@ -125,13 +134,15 @@ class TargetFuzzer:
                 judged = self._judge(batch, [members[member] for member in batch], source, result)
                 for member, (trial, verdict) in zip(batch, judged, strict=True):
                     self.count(member.trial.case, verdict, result)
+                    is_finding = False
                     if verdict.kind.is_bug:
-                        self._report(trial, verdict, source.generator, result)
+                        is_finding = self._report(trial, verdict, source.generator, result)
                     elif self._is_new_refusal(trial, verdict):
                         result.stats[self._target.label].new_refusals.count(verdict)
                     elif not verdict.declined:
                         passed.append(members[member])
                         self._try_other_schedules(member, source, result)
+                    self._theme_costs.count(members[member].theme, verdict, is_finding=is_finding)
         return passed
 
     def run_own(self, own: OwnFunction, result: FuzzResult) -> Verdict | None:
@@ -265,8 +276,11 @@ class TargetFuzzer:
 
     def _report(
         self, trial: AnyTrial, verdict: Verdict, generator: str, result: FuzzResult
-    ) -> None:
-        """Count the known bugs in a failure, and make a finding of what fails without them."""
+    ) -> bool:
+        """Count the known bugs in a failure, and make a finding of what fails without them.
+
+        Returns whether there is a finding, and its symptom is new to this worker.
+        """
         case, against = trial.case, self._against
         fails_before = fails_on(self._executor, trial, verdict, against) if against else True
         known = self._known.regressions if fails_before is False else self._known.all
@@ -288,6 +302,8 @@ class TargetFuzzer:
             result.findings.setdefault(finding.symptom, finding)
             if self._is_first(finding.symptom):
                 result.rewards[self._target.label][generator] += NEW_SYMPTOM
+                return True
+        return False
 
     def _is_first(self, key: str) -> bool:
         if len(self._seen) > _MOST_REMEMBERED:

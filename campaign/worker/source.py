@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, ClassVar
 
-from tensorhunt.campaign.worker.aim import Aim
+from tensorhunt.campaign.worker.steering.aim import Aim
 from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.function.compiler import FunctionCompiler
@@ -15,6 +15,7 @@ from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.functions.calling.conditions import Preserved
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.statements import clear_of
+from tensorhunt.generators.building.themes import MUTANT
 from tensorhunt.generators.inputs import with_new_inputs
 from tensorhunt.generators.registry import all_generators
 from tensorhunt.generators.siblings import sibling
@@ -186,7 +187,7 @@ class FunctionSource(CaseSource):
         )
         for made in self.perform(task):
             case = FunctionCase(made.source, compiler.framework, origin=self.generator)
-            if cut_from and made.theme == "mutant":
+            if cut_from and made.theme == MUTANT:
                 case = replace(case, origin=derived_origin(case.origin, True), cut_from=cut_from)
             stage = compiler.stage_of_part.get(made.part, "")
             # Tied draws need no second compile, since neither their order nor a layout matters.

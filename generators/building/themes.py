@@ -19,6 +19,7 @@ from .builder import FunctionBuilder, Rejected
 Kind = Callable[[Any], object]  # it adds a statement to its framework's builder
 Kinds = Mapping[Kind, float]
 
+MUTANT = "mutant"  # the theme of every program that is made from another
 _TRIES = 12
 _CHECKED_SEEDS, _CHECKED_TRIES = 3, 30
 _FOCUSED_MUTANT_SHARE = 0.4
@@ -51,7 +52,7 @@ Mix = TypeVar("Mix", bound=StatementMix)
 def draw_theme(
     rng: Random, themes: Sequence[Mix], aims: Aims, favoured: Mapping[str, float]
 ) -> Mix:
-    """Draw a theme by its weight. A campaign with a focus has a factor for some of them."""
+    """Draw a theme by its weight. A campaign has factors for them, by their cost or its focus."""
     themes = [theme for theme in themes if theme.needs in (None, *aims.preserves)]
     return rng.choices(themes, [theme.weight * favoured.get(theme.name, 1) for theme in themes])[0]
 
@@ -74,4 +75,5 @@ def failing_kinds(kinds: Iterable[Kind], start: Callable[[int], FunctionBuilder]
 
 def is_mutant(rng: Random, share: float, favoured: Mapping[str, float]) -> bool:
     """Decide whether to mutate a parent. A focus does so more often, since its parents hit it."""
-    return rng.random() < (_FOCUSED_MUTANT_SHARE if favoured else share)
+    has_focus = "" in favoured
+    return rng.random() < (_FOCUSED_MUTANT_SHARE if has_focus else share * favoured.get(MUTANT, 1))

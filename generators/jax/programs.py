@@ -16,7 +16,7 @@ from ...functions.aims import Aims
 from ..building.builder import Rejected
 from ..building.near_misses import near_miss
 from ..building.outline import Generated, Outline
-from ..building.themes import draw_theme, is_mutant
+from ..building.themes import MUTANT, draw_theme, is_mutant
 from .arrays import Palette
 from .builder import Builder
 from .later_calls import add_later_calls
@@ -51,7 +51,7 @@ def program(
     if parents and not theme.is_sharded and is_mutant(rng, _MUTANT_SHARE, favoured):
         parent = Outline.read("jax", rng.choice(parents))
         palette = replace(palette, has_x64=X64 in parent.definitions)
-        theme = replace(theme, name="mutant", steps=(0, 2), later_calls=1)
+        theme = replace(theme, name=MUTANT, steps=(0, 2), later_calls=1)
     b = Builder(rng, aims, palette)
     b.inner_kinds, b.constant_share = theme.inner_kinds, theme.constant_share
     b.outline.definitions += [X64] if palette.has_x64 else []

@@ -6,7 +6,7 @@ import re
 from random import Random
 
 from .builder import Builder
-from .tensors import Palette
+from .tensors import Palette, with_other_values
 
 Inputs = dict[str, str]
 
@@ -24,6 +24,11 @@ def varied(inputs: Inputs, b: Builder) -> Inputs:
     weights = (6, 2, 1 if b.preserves("aliasing") else 0, 1)
     change = rng.choices([resized, _restrided, _shared, None], weights)[0]
     return change(inputs, b.palette, rng) if change else inputs
+
+
+def revalued(inputs: Inputs, rng: Random, *, is_extreme: bool) -> Inputs:
+    """Give the tensors other kinds of values, with the same sizes, dtypes and layouts."""
+    return {n: with_other_values(code, rng, is_extreme=is_extreme) for n, code in inputs.items()}
 
 
 def _other_numbers(code: str, rng: Random) -> str:

@@ -16,7 +16,10 @@ from ...functions.torch.settings import undoing_settings
 from ..building.builder import Rejected
 from ..building.outline import Outline
 from .builder import Builder
-from .calls import resized, varied
+from .calls import resized, revalued, varied
+
+_OTHER_SIZES = 4  # attempts, in a program with symbolic sizes
+_OTHER_VALUES_SHARE = 0.35
 
 
 def finished(builder: Builder, has_later_calls: bool) -> Outline:
@@ -39,16 +42,42 @@ def finished(builder: Builder, has_later_calls: bool) -> Outline:
     return outline
 
 
+def add_free_calls(builder: Builder, outline: Outline) -> None:
+    """Add later calls that need no new compile: with other kinds of values, or other sizes."""
+    source = str(outline)
+    if outline.later_calls or any(outline.changes) or not builder.preserves("later calls"):
+        return
+    if "while" in source:  # it need not end on other values
+        return
+    calls = []
+    if builder.is_symbolic and builder.preserves("recompiles"):
+        calls += [_resized_alike(builder, outline.inputs) for _ in range(_OTHER_SIZES)]
+    if builder.chance(_OTHER_VALUES_SHARE):
+        for is_extreme in (False, not outline.grad):
+            calls.append(revalued(outline.inputs, builder.rng, is_extreme=is_extreme))
+    for call in calls:
+        longer = [*outline.later_calls, call]
+        is_new = call not in (outline.inputs, *outline.later_calls)
+        if is_new and runs(replace(outline, later_calls=longer), builder.aims):
+            outline.later_calls = longer
+
+
+def _resized_alike(builder: Builder, inputs: dict[str, str]) -> dict[str, str]:
+    """Change a size, unless that changes what even code for any size is compiled for."""
+    other = resized(inputs, builder.palette, builder.rng)
+    with suppress(Exception):
+        if _built_in(other, builder) == _built_in(inputs, builder):
+            return other
+    return inputs
+
+
 def _later_call(builder: Builder) -> dict[str, str]:
     """Write arguments that differ from the first call's as far as the compiler follows them."""
     inputs = builder.outline.inputs
     if builder.preserves("recompiles"):
         return varied(inputs, builder)
     if builder.preserves("other sizes"):
-        other = resized(inputs, builder.palette, builder.rng)
-        with suppress(Exception):
-            if _built_in(other, builder) == _built_in(inputs, builder):
-                return other
+        return _resized_alike(builder, inputs)
     return inputs  # only the tensors' random values differ
 
 

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import os
 import pickle
+import resource
 import signal
 import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
 
-from .programs import _SECONDS, _limit_memory
-
 T = TypeVar("T")
 R = TypeVar("R")
+
+_SECONDS = 20  # for one item; a guess may make an operator run for ever
+_BYTES = 2**30  # that a guess may allocate
 
 
 def each_in_a_child(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -58,3 +61,11 @@ def _send_results(function: Callable[[T], R], items: Sequence[T], pipe: Any) -> 
             pipe.flush()
     except Exception:
         pickle.dump(RuntimeError(traceback.format_exc()), pipe)
+
+
+def _limit_memory() -> None:
+    """Make a guess that needs gigabytes raise, before the sandbox is ended for it."""
+    pages = int(Path("/proc/self/statm").read_text().split()[0])
+    hard = resource.getrlimit(resource.RLIMIT_AS)[1]
+    with suppress(ValueError):  # a lower limit is in force
+        resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + _BYTES, hard))

@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-import json
-import os
-import resource
-import signal
-import traceback
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 
 import torch
@@ -21,11 +15,13 @@ from ...functions.aims import Aims
 from ..building.builder import Rejected
 from ..building.near_misses import near_miss
 from ..building.outline import Generated, Outline
-from ..building.themes import draw_theme, is_mutant
+from ..building.themes import MUTANT, draw_theme, is_mutant
 from .builder import Builder
 from .calls import varied
 from .catalogue.operators import weights
 from .extensions.themes import EXTENSION_THEMES
+from .finishing import add_free_calls
+from .forking import each_in_a_child
 from .large.themes import GPU_THEMES, LARGE_THEMES
 from .passes.themes import PASS_THEMES
 from .state.themes import STATE_THEMES
@@ -34,51 +30,22 @@ from .themes import THEMES, Theme, themes_named
 CPU_THEMES = (*THEMES, *EXTENSION_THEMES, *STATE_THEMES, *LARGE_THEMES, *PASS_THEMES)
 
 _MUTANT_SHARE = 0.15
-_FAULT = b"\0"  # what follows it in the pipe is a traceback
-_SECONDS = 20  # for one program; a guess may make an operator run for ever
-_BYTES = 2**30  # that a guess may allocate
 
 
 def generate(
     aims: Aims, seeds: Sequence[int], parents: Sequence[str], favoured: Mapping[str, float]
 ) -> list[Generated]:
-    """Make a program for each seed.
+    """Make a program for each seed, unless the attempt comes to nothing."""
 
-    A forked process does the work, since a guessed argument may crash PyTorch itself.
-    """
+    def attempt(seed: int) -> Generated | None:
+        with suppress(Rejected):
+            return program(seed, aims, parents, favoured)
+        return None
+
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         weights(aims.operators, False), weights(aims.operators, True)  # once, not in each child
-    reading, writing = os.pipe()
-    if not (child := os.fork()):
-        try:
-            warnings.simplefilter("ignore")
-            torch.set_num_threads(1)  # OpenMP's threads have not come along
-            _limit_memory()
-            for seed in seeds:
-                signal.alarm(_SECONDS)
-                with suppress(Rejected):
-                    line = json.dumps(vars(program(seed, aims, parents, favoured)))
-                    os.write(writing, line.encode() + b"\n")
-        except Exception:
-            os.write(writing, _FAULT + traceback.format_exc().encode())
-        finally:
-            os._exit(0)
-    os.close(writing)
-    with os.fdopen(reading, "rb") as lines:
-        made, _, fault = lines.read().partition(_FAULT)
-    os.waitpid(child, 0)
-    if fault:
-        raise RuntimeError(fault.decode())
-    return [Generated(**json.loads(line)) for line in made.splitlines()]
-
-
-def _limit_memory() -> None:
-    """Make a guess that needs gigabytes raise, before the sandbox is ended for it."""
-    pages = int(Path("/proc/self/statm").read_text().split()[0])
-    hard = resource.getrlimit(resource.RLIMIT_AS)[1]
-    with suppress(ValueError):  # a lower limit is in force
-        resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + _BYTES, hard))
+    return list(filter(None, each_in_a_child(attempt, seeds)))
 
 
 def program(
@@ -88,11 +55,12 @@ def program(
     rng = Random(seed)
     torch.manual_seed(seed)
     themes = GPU_THEMES if aims.gpu else CPU_THEMES
-    theme = draw_theme(rng, [*themes, *themes_named(favoured, aims)], aims, favoured)
+    in_focus = favoured.keys() - {MUTANT, *(theme.name for theme in themes)}
+    theme = draw_theme(rng, [*themes, *themes_named(sorted(in_focus), aims)], aims, favoured)
     has_later_calls = rng.random() < theme.later_calls and "later calls" in aims.preserves
     if parents and is_mutant(rng, _MUTANT_SHARE, favoured):
         builder = _mutant(Outline.read("torch", rng.choice(parents)), theme, rng, aims)
-        theme = replace(theme, name="mutant", opening=None, steps=(0, 2), part="")
+        theme = replace(theme, name=MUTANT, opening=None, steps=(0, 2), part="")
     else:
         builder = _empty(theme, rng, aims)
     if has_later_calls or builder.is_symbolic:  # each symbolic size makes the compile much slower
@@ -100,6 +68,8 @@ def program(
     with theme.surroundings():
         theme.fill(builder)
         outline = theme.finished(builder, has_later_calls)
+        if theme.part != "tracing":
+            add_free_calls(builder, outline)
     return Generated(str(outline), theme.name, theme.part)
 
 
@@ -139,7 +109,8 @@ def _mutant(parent: Outline, theme: Theme, rng: Random, aims: Aims) -> Builder:
         raise Rejected from None
     for statement in parent.statements:
         if "as_strided" not in statement:  # a change could take it outside its operand
-            changed = near_miss(statement, rng) if rng.random() < 0.3 else statement
+            changed = [near_miss(statement, rng)] if rng.random() < 0.3 else []
+            codes = iter([*changed, statement])
             with suppress(Rejected):
-                builder.attempt(lambda code=changed: builder.do(code), 1)  # type: ignore[misc]
+                builder.attempt(lambda codes=codes: builder.do(next(codes)), 2)  # type: ignore[misc]
     return builder

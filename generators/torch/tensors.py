@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -108,6 +110,20 @@ def random_values(rng: Random, shape: Shape, dtype: Any, kind: str) -> str:
         return f"torch.randint({low}, {high}, {size}, dtype={dtype})"
     code = _FLOAT_VALUES[kind].format(shape=size)
     return code if dtype == torch.float32 else f"{code}.to({dtype})"
+
+
+def with_other_values(code: str, rng: Random, *, is_extreme: bool) -> str:
+    """Change the kind of values in an argument's code, unless those were chosen for a domain."""
+    kind = rng.choice(EXTREME_KINDS if is_extreme else list(_KIND_WEIGHTS))
+    for old in ("ordinary", "whole", "halves"):
+        pattern = re.escape(_FLOAT_VALUES[old]).replace(r"\{shape\}", r"(\([\d, ]*\))")
+        if found := re.match(pattern, code):
+            return _FLOAT_VALUES[kind].format(shape=found[1]) + code[found.end() :]
+    found = re.match(r"torch\.randint\((?:-9|0), 10, (\([\d, ]*\)), dtype=torch\.(\w+)\)", code)
+    if not found:
+        return code
+    shape, dtype = ast.literal_eval(found[1]), getattr(torch, found[2])
+    return random_values(rng, shape, dtype, kind) + code[found.end() :]
 
 
 def random_indices(rng: Random, shape: Shape, limit: int, *, unique: bool) -> str:

@@ -10,8 +10,13 @@ from tensorhunt.campaign.config.loading import load_config
 from tensorhunt.campaign.learning.lessons import Lessons
 from tensorhunt.campaign.worker import Worker
 from tensorhunt.campaign.worker.corpus import Corpus
-from tensorhunt.campaign.worker.scheduler import NEW_SYMPTOM, GeneratorScheduler, TimeSpent, tilted
 from tensorhunt.campaign.worker.source import BoundedCase, GraphSource
+from tensorhunt.campaign.worker.steering.scheduler import (
+    NEW_SYMPTOM,
+    GeneratorScheduler,
+    TimeSpent,
+    tilted,
+)
 from tensorhunt.campaign.worker.tasks import FuzzResult, FuzzTask
 from tensorhunt.compilers.trial import Target
 from tensorhunt.generators.growth import PROPOSALS

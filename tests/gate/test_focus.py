@@ -5,7 +5,7 @@ import pytest
 from tensorhunt.campaign.config.loading import load_config
 from tensorhunt.campaign.config.schema import FocusConfig
 from tensorhunt.campaign.worker import Worker
-from tensorhunt.campaign.worker.focus import Focus
+from tensorhunt.campaign.worker.steering.focus import Focus
 from tensorhunt.campaign.worker.tasks import FuzzTask
 from tensorhunt.commands.focus import focused_targets
 from tensorhunt.compilers.catalogue import read_catalogue

@@ -1,5 +1,7 @@
 """Judge generated functions in batches. What fails there is run again alone, and judged alone."""
 
+import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,6 +22,7 @@ from tensorhunt.triage.oracle.messages import headline
 from tensorhunt.triage.oracle.verdicts import Verdict, only_in_batch
 
 _Outcomes = dict[FunctionTrial, Outcome[Observed | None]]
+_Seconds = dict[FunctionTrial, float]
 _ORACLE = FunctionOracle()
 
 
@@ -33,23 +36,32 @@ def group_into_batches(
 def judge_batch(
     executor: Executor, batch: Batch[FunctionCase], more_inputs: MoreInputs[FunctionCase]
 ) -> list[Judged[FunctionCase]]:
-    references: dict[FunctionTrial, Reference] = {}
-    invalid: dict[FunctionTrial, Verdict] = {}
-    for member in batch:
-        try:
-            if not (expected := reference(executor, member.trial)).refusal:
-                references[member.trial] = expected
-        except InvalidFunction as error:
-            invalid[member.trial] = not_run(error)
-    outcomes = _outcomes(executor, list(references))
-    judged = []
-    for trial in (member.trial for member in batch):
-        verdict = invalid.get(trial)
-        if trial in outcomes:
-            with suppress(InvalidFunction):
-                verdict = _ORACLE.judge_outcome(executor, trial, outcomes[trial], references[trial])
-        judged.append(_confirmed(executor, trial, verdict))
+    trials, judged = [member.trial for member in batch], []
+    for trial, in_batch in zip(trials, screen(executor, trials), strict=True):
+        start = time.monotonic()
+        tried, verdict = _confirmed(executor, trial, in_batch)
+        seconds = time.monotonic() - start + (in_batch.seconds if in_batch else 0)
+        judged.append((tried, replace(verdict, seconds=seconds)))
     return judged
+
+
+def screen(executor: Executor, trials: Sequence[FunctionTrial]) -> list[Verdict | None]:
+    """Return each trial's unconfirmed verdict in one batch, or None if it has none there."""
+    references: dict[FunctionTrial, Reference] = {}
+    verdicts: dict[FunctionTrial, Verdict] = {}
+    seconds: _Seconds = defaultdict(float)
+    for trial in trials:
+        start = time.monotonic()
+        try:
+            if not (expected := reference(executor, trial)).refusal:
+                references[trial] = expected
+        except InvalidFunction as error:
+            verdicts[trial] = not_run(error)
+        seconds[trial] += time.monotonic() - start
+    for trial, outcome in _outcomes(executor, list(references), seconds).items():
+        with suppress(InvalidFunction):
+            verdicts[trial] = _ORACLE.judge_outcome(executor, trial, outcome, references[trial])
+    return [replace(verdicts[t], seconds=seconds[t]) if t in verdicts else None for t in trials]
 
 
 def _confirmed(
@@ -71,7 +83,7 @@ def _confirmed(
     return whole, alone if alone.kind.is_bug else only_in_batch(in_batch, alone)
 
 
-def _outcomes(executor: Executor, trials: Sequence[FunctionTrial]) -> _Outcomes:
+def _outcomes(executor: Executor, trials: Sequence[FunctionTrial], seconds: _Seconds) -> _Outcomes:
     """Run a batch. If one member ends the process, those without an outcome form a new batch."""
     if not trials:
         return {}
@@ -79,8 +91,11 @@ def _outcomes(executor: Executor, trials: Sequence[FunctionTrial]) -> _Outcomes:
     sandbox, waiting = executor.sandbox(trials[0].target), list(enumerate(trials))
     outcomes: _Outcomes = {}
     for turn, (number, trial) in enumerate(waiting):  # the list grows
-        inputs = {"member": np.array(number)}
+        inputs, start = {"member": np.array(number)}, time.monotonic()
         outcome = sandbox.rerun(inputs) if turn else sandbox.run(program, inputs)
+        sharing = waiting[len(trials) :] if turn >= len(trials) else [(number, trial)]
+        for _, member in sharing:  # those that have waited share one build
+            seconds[member] += (time.monotonic() - start) / len(sharing)
         if outcome.failure and outcome.failure.phase == "build":
             cause = headline(outcome.failure)
             executor.warnings.add(
@@ -93,5 +108,5 @@ def _outcomes(executor: Executor, trials: Sequence[FunctionTrial]) -> _Outcomes:
         else:
             waiting.append((number, trial))
         if not sandbox.is_running:
-            return outcomes | _outcomes(executor, [t for t in trials if t not in outcomes])
+            return outcomes | _outcomes(executor, [t for t in trials if t not in outcomes], seconds)
     return outcomes

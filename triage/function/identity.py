@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions.case import FunctionCase
+from tensorhunt.functions.constructs import CLASS_CHANGE, OWN_CALL
 from tensorhunt.functions.statements import steps_behind, without_statements
 from tensorhunt.functions.steps import Step
 from tensorhunt.graphs.patterns import Pattern
@@ -18,6 +19,7 @@ _ORACLE = FunctionOracle()
 _SHARED, _NOT_SHARED = "shares memory that it should not", "does not share memory that it should"
 # A reduced case may keep one of these only because it needs some computation at that place.
 _FILLERS = {"add", "sub", "mul", "neg", "abs", "relu", "sin", "tanh", "exp", "clone", "contiguous"}
+_FILLERS |= {OWN_CALL}
 _LATER = "only in a later call"
 _NAMED_IN_SYMPTOM = 3
 
@@ -37,6 +39,8 @@ def pattern_of(case: FunctionCase, traits: Sequence[str], culprit: Sequence[str]
     if is_stale or (culprit and _SHARED in traits):
         return Pattern((), ())
     labels = {step.label for step in case.operations}
+    if CLASS_CHANGE in labels:  # which member changes, and how it is used, does not matter
+        return Pattern((CLASS_CHANGE,), ())
     counts = Counter(step.label for step in case.operations if step.label == step.op)
     twice = (label for label in labels - _FILLERS if counts[label] > 1)
     return Pattern(tuple(sorted([*(labels - _FILLERS or labels), *twice])), ())

@@ -92,6 +92,7 @@ class Verdict:
     unjudged: Annotated[Sequence[str], NOT_STORED] = field(default=(), compare=False)  # results
     coverage: Annotated[Coverage | None, NOT_STORED] = field(default=None, compare=False)
     fired: Annotated[Sequence[str], NOT_STORED] = field(default=(), compare=False)  # passes
+    seconds: Annotated[float, NOT_STORED] = field(default=0, compare=False)  # of a batch's member
     # Of a function: what is decided, how it was compiled, and the module whose own code is off.
     shares: Annotated[Sequence[Share], NOT_STORED] = field(default=(), compare=False)
     graph_breaks: Annotated[int, NOT_STORED] = field(default=0, compare=False)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from tensorhunt.campaign.config.schema import Config
-from tensorhunt.campaign.worker.aim import Aim
 from tensorhunt.campaign.worker.corpus import Corpus
-from tensorhunt.campaign.worker.focus import Focus
-from tensorhunt.campaign.worker.scheduler import TimeSpent
 from tensorhunt.campaign.worker.source import BoundedCase
+from tensorhunt.campaign.worker.steering.aim import Aim
+from tensorhunt.campaign.worker.steering.focus import Focus
+from tensorhunt.campaign.worker.steering.scheduler import TimeSpent
 from tensorhunt.campaign.worker.tasks import CaseNews, FuzzResult, KeptCase
 from tensorhunt.compilers.catalogue import Catalogue, read_catalogue
 from tensorhunt.compilers.executor import Executor
@@ -71,7 +71,7 @@ class Feedback:
                 stats.focus.update(on_focus[trial])
             if self.focus and not member.case.rules:
                 self.focus.count(member, generator, on_focus.get(trial, ()))
-            if not verdict.kind.is_bug:
+            if not (verdict.kind.is_bug or self._is_only_traced(member)):
                 passing[trial] = verdict.fired
         for trial, name in ((t, name) for t in passing for name in on_focus.get(t, ())):
             if trial.case.form == FunctionCase.form or self._spent.is_within(_CORE_SHARE, "cores"):
@@ -83,6 +83,11 @@ class Feedback:
             passing = self._attributed(passing)
         for trial, fired in passing.items():
             self._appraise(trial, [*fired, *on_focus.get(trial, ())], generator, result)
+
+    def _is_only_traced(self, member: BoundedCase) -> bool:
+        """Whether it is made for the tracer alone. Its mutants would waste the whole compiler."""
+        parts = getattr(adapter_for(self._target.name), "stage_of_part", {})
+        return bool(member.choices and member.choices.stage == parts.get("tracing"))
 
     def _attributed(self, passing: dict[AnyTrial, Sequence[str]]) -> dict[AnyTrial, Sequence[str]]:
         """Find each member's own passes, if the batch has made a new or a rare one fire."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from tensorhunt.campaign.worker.fuzzer import TargetFuzzer
 from tensorhunt.campaign.worker.source import BoundedCase, CaseSource, FunctionSource
-from tensorhunt.campaign.worker.sweep.screening import screen
 from tensorhunt.campaign.worker.tasks import FuzzResult
 from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.compilers.trial import Trial
@@ -14,6 +13,7 @@ from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.statements import clear_of
 from tensorhunt.generators.building.packs import LoneCall, Stretch, behind, packed, packs_of
 from tensorhunt.generators.tasks import Sweep
+from tensorhunt.triage.function.batching import screen
 from tensorhunt.triage.oracle.verdicts import Kind
 
 Pack = Sequence[LoneCall]
