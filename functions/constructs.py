@@ -41,7 +41,7 @@ def _constructs(statement: ast.stmt) -> Iterator[tuple[ast.AST, str]]:
         elif name == "around_call":
             yield from ((node, change) for change in _change_between_calls(node))
         elif type(node) in _SYNTAX:
-            yield node, _SYNTAX[type(node)]  # type: ignore[index]
+            yield node, _SYNTAX[type(node)]
         elif isinstance(node, ast.ClassDef):
             yield from _of_class(node)
 

@@ -390,8 +390,8 @@ class Investigation:
         hits, runs = bug.reproduced
         if hits == runs and bug.verdict.kind is not Kind.TIMEOUT:
             scripts = {style: write(replace(bug, draft_style=style)) for style in DRAFT_STYLES}
-            arguments = bug.trial, bug.verdict, scripts, run_in_fork
-            if style := await self._pool.run(first_failing_draft, *arguments):
+            run, trial = self._pool.run, bug.trial
+            if style := await run(first_failing_draft, trial, bug.verdict, scripts, run_in_fork):
                 self._bug = replace(self.bug, needs_reproducer=False, draft_style=style)
 
     async def explain(self) -> None:

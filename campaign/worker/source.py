@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, ClassVar
 
-from tensorhunt.campaign.worker.steering.aim import Aim
+from tensorhunt.campaign.worker.aim import Aim
 from tensorhunt.compilers.choices import Choices
 from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.function.compiler import FunctionCompiler

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tensorhunt.compilers.executor import Executor
+from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.compilers.sandbox.environment import python_for
 from tensorhunt.compilers.trial import AnyTrial, Program
 from tensorhunt.functions.case import FunctionCase
@@ -42,18 +43,19 @@ def _run(
 ) -> ScriptEnd | None:
     """Return None for a bug that needs the sandbox's limits, or may depend on a cold start."""
     case, target = trial.case, trial.target
-    is_plain = isinstance(case, FunctionCase) and case.is_generated and not target.setup
-    if not (is_plain and target.device == "cpu" and compiler_of(trial).warm_up):
+    if not (isinstance(case, FunctionCase) and case.is_generated) or target.setup:
+        return None
+    if target.device != "cpu" or not compiler_of(own := trial.on(case)).warm_up:
         return None
     if not (verdict.kind.is_mismatch or verdict.kind is Kind.ERROR):
         return None
     with TemporaryDirectory(prefix="tensorhunt-") as folder:
         Neighbours(Path(folder), shipped=script.files).unpacked(Path(folder))
-        end = _server(executor, trial, script).run(script.source, _SECONDS, "forked", Path(folder))
+        end = _server(executor, own, script).run(script.source, _SECONDS, "forked", Path(folder))
     return ScriptEnd(end.status, end.stdout + end.stderr, shows_bug=False)
 
 
-def _server(executor: Executor, trial: AnyTrial, script: Program) -> ScriptExecutor:
+def _server(executor: Executor, trial: FunctionTrial, script: Program) -> ScriptExecutor:
     key, compiler = ("scripts", trial.target.key), compiler_of(trial)
     if not isinstance(server := executor.companions.get(key), ScriptExecutor):
         python, variables = python_for(compiler, trial.target), clean_environment(trial, script)

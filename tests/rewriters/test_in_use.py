@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import onnx
 
-from tensorhunt.campaign.worker.steering.aim import Aim
+from tensorhunt.campaign.worker.aim import Aim
 from tensorhunt.commands.check import check
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.triage.graph.agreement import agreed_bounds

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from tensorhunt.campaign.config.schema import Config
+from tensorhunt.campaign.worker.aim import Aim
 from tensorhunt.campaign.worker.corpus import Corpus
 from tensorhunt.campaign.worker.source import BoundedCase
-from tensorhunt.campaign.worker.steering.aim import Aim
 from tensorhunt.campaign.worker.steering.focus import Focus
 from tensorhunt.campaign.worker.steering.scheduler import TimeSpent
 from tensorhunt.campaign.worker.tasks import CaseNews, FuzzResult, KeptCase
