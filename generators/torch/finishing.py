@@ -92,18 +92,18 @@ def _built_in(inputs: Mapping[str, str], builder: Builder) -> list[object]:
 def _results(builder: Builder) -> list[str]:
     """Return the values that nothing reads, most of those that were written, and a few more."""
     chosen, text = [], "\n".join(builder.outline.statements)
-    for value in builder.values:
-        is_local = value.name not in builder.outline.inputs and value.name[0] == "t"
+    own = [v for v in builder.values if v.name not in builder.outline.inputs and v.name[0] == "t"]
+    for value in own:
         is_unread = len(re.findall(rf"\b{value}\b", text)) == 1
         chance = 0.7 if value.tensor._version and not value.tensor._is_view() else 0.15
-        if is_local and (is_unread or builder.chance(chance)):
+        if is_unread or builder.chance(chance):
             chosen.append(value.name)
     returned = (  # a tensor that is bound in a block may belong to an inner function
         name
         for name in builder.outline.returned
         if re.search(rf"(?m)^{'' if name[0] == 't' else ' *'}\S*\b{name}\b", text)
     )
-    return list(dict.fromkeys([*chosen, *returned])) or ["None"]
+    return list(dict.fromkeys([*chosen, *returned])) or [v.name for v in own[-1:]] or ["None"]
 
 
 def runs(outline: Outline, aims: Aims) -> bool:
