@@ -30,7 +30,7 @@ def _failing_kinds() -> str:
     from ..building.outline import Outline
     from ..building.themes import failing_kinds
     from .builder import Builder
-    from .statements import fusions
+    from .statements import batches, fusions
     from .tensors import Palette
     from .themes import THEMES
 
@@ -44,7 +44,7 @@ def _failing_kinds() -> str:
 
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)  # OpenMP's threads have not come along
-    aimed = (fusions.pattern_tree, fusions.pattern_function, fusions.siblings)  # they need tables
+    aimed = (fusions.pattern_tree, fusions.pattern_function, batches.siblings)  # they need tables
     return failing_kinds((k for theme in THEMES for k in theme.kinds if k not in aimed), start)
 
 

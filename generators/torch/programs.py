@@ -86,6 +86,7 @@ def _empty(theme: Theme, rng: Random, aims: Aims) -> Builder:
             outline.add_settings(rng.choice(values) if len(values) > 1 else values[0])
     if not outline.grad and rng.random() < theme.constant_weights:
         outline.add_settings(aims.constant_weights)
+        outline.definitions += [aims.freezing] if aims.freezing else []
     return builder
 
 

@@ -10,12 +10,24 @@ from functools import partial
 from random import Random
 
 from ...functions.aims import Aims, Part
+from ...functions.torch.settings import undoing_settings
 from ..building.outline import Outline
 from ..building.themes import Kind, Kinds, StatementMix
 from .builder import Builder
 from .catalogue.operators import families
 from .finishing import finished
-from .statements import arithmetic, fusions, modules, numbers, objects, transforms, views, writes
+from .statements import (
+    arithmetic,
+    batches,
+    fusions,
+    joins,
+    modules,
+    numbers,
+    objects,
+    transforms,
+    views,
+    writes,
+)
 from .tensors import Palette
 
 
@@ -39,7 +51,7 @@ class Theme(StatementMix):
 
     def surroundings(self) -> AbstractContextManager[None]:
         """Return the context in which its programs can run uncompiled."""
-        return nullcontext()
+        return undoing_settings() if self.constant_weights else nullcontext()
 
     def finished(self, builder: Builder, has_later_calls: bool) -> Outline:
         """Complete a program whose statements are written. Raises `Rejected` if it does not run."""
@@ -91,8 +103,8 @@ _FUSIONS: Kinds = {
     arithmetic.product: 1,
     fusions.pattern_tree: 7,
     fusions.pattern_function: 2,
-    fusions.split_and_join: 2,
-    fusions.siblings: 1,
+    joins.split_and_join: 2,
+    batches.siblings: 1,
 }
 _MODULES: Kinds = {modules.layer: 6, modules.stateful_module: 2, modules.embedding: 1, **_EVERYDAY}
 _TRANSFORMS: Kinds = {

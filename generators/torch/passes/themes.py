@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from ....functions.aims import Part
-from ....functions.torch.settings import undoing_settings
 from ...building.builder import FunctionBuilder
 from ...building.themes import Kinds, StatementMix
 from ..statements import arithmetic, batches, fusions, joins, misses, views, writes
@@ -44,14 +42,6 @@ class FrozenTheme(PassTheme):
     grad: float = 0
     constant_weights: float = 1
     part: Part = ""  # these patterns become kernels
-
-    def surroundings(self) -> AbstractContextManager[None]:
-        return undoing_settings()
-
-    def fill(self, builder: FunctionBuilder) -> None:
-        if builder.aims.freezing:
-            builder.define(builder.aims.freezing)
-        super().fill(builder)
 
 
 _IDENTITIES: Kinds = {

@@ -16,8 +16,6 @@ from ..builder import Builder, Value
 from ..catalogue.arguments import Call
 from ..catalogue.operators import Operator, families, parameters_of
 from ..tensors import any_dtype
-from .batches import siblings as siblings
-from .joins import split_and_join as split_and_join
 from .misses import nearly
 
 _ATEN = "torch.ops.aten"
