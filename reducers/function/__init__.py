@@ -87,9 +87,12 @@ class FunctionReduction(Reduction[FunctionCase]):
         try:
             is_quick = await self._is_quick()
             if self.may_drift:
+                await self._keep_only_the_failing_call()
                 await self._drop_statements()
             if is_quick and not (self._cause or self.trial.case.is_wrapper):
                 await self._pin_cause()
+            if is_quick and not self.may_drift:
+                await self._keep_only_the_failing_call()
             await self._flatten()
             if self.trial.case.is_wrapper:
                 return False
@@ -215,12 +218,14 @@ class FunctionReduction(Reduction[FunctionCase]):
         self._seconds = _LEAST_SECONDS + _SLACK * (time.monotonic() - start) + operators / 10
         return operators <= _QUICK_OPERATORS
 
-    async def _drop_statements(self) -> None:
-        """Cut a generated function down quickly."""
+    async def _keep_only_the_failing_call(self) -> None:
         if later := re.match(r"call (\d+): ", "".join(self.verdict.mismatched[:1])):
             for alone in tensors.only_call(await self._values(), int(later[1]), self.search.best):
                 if self.search.best.definition("more_inputs"):
                     await self._go_on_from(alone)
+
+    async def _drop_statements(self) -> None:
+        """Cut a generated function down quickly."""
         for name in self.verdict.mismatched[:1]:
             await self.search.start(partial(cutting.return_only, name), chance=0.9)
         await self.search.run(_drop_settings, self._cut_statements)
