@@ -3,7 +3,7 @@
 import ast
 import re
 import time
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,6 +17,7 @@ from tensorhunt.reducers.culprit import Passes
 from tensorhunt.reducers.function import cutting, spelling, tensors, tuples
 from tensorhunt.reducers.function.blame import find_cause, find_stage
 from tensorhunt.reducers.function.draft import Draft, numbered
+from tensorhunt.reducers.function.editing import Pass, editing
 from tensorhunt.reducers.function.shortcut import Shortcut, find_shortcut
 from tensorhunt.reducers.function.validity import (
     formatted_if_defined,
@@ -40,8 +41,6 @@ from tensorhunt.triage.function.stages import fails_at
 from tensorhunt.triage.function.values import Values, find_values, flatten
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict, is_cured, same_complaint
 from tensorhunt.triage.registry import judge
-
-Pass = Callable[[Search[Draft]], Awaitable[None]]
 
 _CONTRACT = ast.parse(
     "f, inputs, more_inputs, around_call, COMPILE, GRAD,"
@@ -123,15 +122,18 @@ class FunctionReduction(Reduction[FunctionCase]):
         return await self.search.settle(self._input_passes) and await self._bisect_sizes()
 
     async def shrink_details(self) -> bool:
-        return await self._by_shortcut(self._shrink_details)
+        finished = await self._by_shortcut(self._shrink_details)
+        tidied = replace(self.search.best)  # this lays it out
+        if tidied.case.digest != self.trial.case.digest and await self._fails_in_full(tidied):
+            self.search.best = tidied
+        return finished
 
     async def _shrink_details(self) -> bool:
-        finished = await self.search.settle([*self._input_passes, *self._structure_passes])
-        finished = finished and await self._bisect_sizes()
-        tidied = replace(self.search.best)  # it differs only if no edit has worked
-        if tidied.case.digest != self.trial.case.digest:
-            await self._go_on_from(tidied)
-        return finished
+        finished = await self.search.settle(self._input_passes)
+        finished = finished and await self.search.settle(
+            [*self._structure_passes, *self._input_passes]
+        )
+        return finished and await self._bisect_sizes()
 
     async def find_cures(self) -> list[Passes]:
         if self.may_drift or not self._cause:
@@ -143,13 +145,15 @@ class FunctionReduction(Reduction[FunctionCase]):
     def _input_passes(self) -> list[Pass]:
         return [
             sweeping(tuples.drop_axes, tensors.simplify_dtypes, tensors.shrink_sizes),
-            _editing(expressions.shrink_related_integers),
+            editing(expressions.shrink_related_integers),
             sweeping(tensors.simplify_values),
-            _editing(expressions.shrink_each_integer),
+            editing(expressions.shrink_each_integer),
         ]
 
     @property
     def _structure_passes(self) -> list[Pass]:
+        tried: set[Hashable] | None = set() if self.trial.case.is_generated else None
+        once = partial(editing, tried=tried)
         return [
             _remove_unused,
             self._with_values(tensors.write_out_calls),
@@ -157,12 +161,12 @@ class FunctionReduction(Reduction[FunctionCase]):
             self._cut_statements,
             _remove_statements,
             self._with_values(cutting.cut_expressions),
-            _editing(spelling.drop_defaults, spelling.use_plain_calls),
+            once(spelling.drop_defaults, spelling.use_plain_calls),
             sweeping(tuples.drop_state_members, cutting.drop_parameters),
-            _editing(spelling.unwrap_blocks, inlining.inline_functions, methods.inline_methods),
+            once(spelling.unwrap_blocks, inlining.inline_functions, methods.inline_methods),
             self._with_values(tensors.write_out_expressions),
-            _editing(inlining.drop_parameters, inlining.inline_variables, blocks.drop_decorations),
-            _editing(spelling.simplify_expressions),
+            once(inlining.drop_parameters, inlining.inline_variables, blocks.drop_decorations),
+            once(spelling.simplify_expressions),
         ]
 
     def _start(self, case: FunctionCase) -> Draft:
@@ -369,15 +373,6 @@ def _compile_options(case: FunctionCase) -> str:
     return "".join(text for s in case.tree.body if (text := ast.unparse(s)).startswith("COMPILE"))
 
 
-def _editing(*proposers: Callable[[Script], Iterable[blocks.Changes]]) -> Pass:
-    """Make a pass of the script reducer's edits."""
-
-    def edits(propose: Callable[[Script], Iterable[Any]], draft: Draft) -> Iterator[Edit[Draft]]:
-        return (partial(Draft.edited, changes=changes) for changes in propose(draft))
-
-    return sweeping(*(partial(edits, propose) for propose in proposers))
-
-
 async def _drop_settings(search: Search[Draft]) -> None:
     """Drop the later calls, the options and the gradients, each of which costs compiles."""
     optional = re.compile(r"def more_inputs|COMPILE =|GRAD =")
@@ -386,7 +381,7 @@ async def _drop_settings(search: Search[Draft]) -> None:
         found = (s for s in reversed(draft.tree.body) if optional.match(ast.unparse(s)))
         return ({key(statement): lambda _: []} for statement in found)
 
-    await _editing(removals)(search)
+    await editing(removals)(search)
 
 
 async def _remove_unused(search: Search[Draft]) -> None:

@@ -33,7 +33,7 @@ def formatted_if_defined(
     executor: Executor, trial: FunctionTrial, original: Verdict, seconds: float
 ) -> str | None:
     """Lay out a candidate. Returns None if it does not run, or has new undefined behaviour."""
-    trial = trial.on(replace(trial.case, source=formatted(trial.case.source)))
+    trial = _laid_out(trial)
     with suppress(InvalidFunction):
         undefined = reference(executor, trial, seconds=seconds).notes.undefined
         if _operators_of(undefined) <= _operators_of(original.undefined):
@@ -45,9 +45,15 @@ def formatted_if_raising(
     executor: Executor, trial: FunctionTrial, original: FunctionTrial
 ) -> str | None:
     """Lay out a candidate. Returns None unless it raises what the original does uncompiled."""
-    trial = trial.on(replace(trial.case, source=formatted(trial.case.source)))
+    trial = _laid_out(trial)
     return trial.case.source if raises_alike(executor, trial, original) else None
 
 
 def _operators_of(reasons: Iterable[str]) -> set[str]:
     return {reason.split()[0].rstrip(":") for reason in reasons}
+
+
+def _laid_out(trial: FunctionTrial) -> FunctionTrial:
+    """Format a candidate. That is slow, so a generated function waits until its reduction ends."""
+    case = trial.case
+    return trial if case.is_generated else trial.on(replace(case, source=formatted(case.source)))
