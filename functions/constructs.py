@@ -12,6 +12,7 @@ CLASS_CHANGE = "class change"
 
 _GENERATED_NAME = re.compile(r"(?!i[01]$)[A-Za-z]\d+")  # i0 and i1 are Bessel functions
 _CLASS = re.compile(r"C\d+|type\(.*\)|.*\.__class__")
+_DEFINES_OPERATOR = re.compile(r"torch\.library\.(custom_op|define)")
 _SYNTAX = {
     ast.Try: "try",
     ast.Raise: "raise",
@@ -42,6 +43,8 @@ def _constructs(statement: ast.stmt) -> Iterator[tuple[ast.AST, str]]:
             yield from ((node, change) for change in _change_between_calls(node))
         elif type(node) in _SYNTAX:
             yield node, _SYNTAX[type(node)]
+        elif isinstance(node, ast.Call) and _DEFINES_OPERATOR.fullmatch(ast.unparse(node.func)):
+            yield node, "custom_op"
         elif isinstance(node, ast.ClassDef):
             yield from _of_class(node)
 

@@ -397,7 +397,8 @@ class Investigation:
     async def explain(self) -> None:
         """Gather the evidence. The case as found may show a pattern that reduction has lost."""
         bug, found = self.bug, self._finding
-        explanation = await self._pool.run(explain, bug.trial, bug.verdict)
+        stage = self._reduction.cheapest_stage
+        explanation = await self._pool.run(explain, bug.trial, bug.verdict, stage)
         if explanation.elements and bug.trial.case is not found.trial.case:
             before, seen = await self._pool.run(wrong_elements, found.trial, found.verdict)
             if before and before != explanation.elements:

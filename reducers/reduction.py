@@ -40,6 +40,7 @@ class Reduction(Generic[C]):
         self._pool, self._form = pool, cast("Form[C]", form_of(trial.case))
         self.attempts = 1  # how often a candidate must pass before it counts as passing
         self.condition: Callable[[Trial[C]], Awaitable[object]] | None = None  # besides failing
+        self.cheapest_stage = ""  # after which a compiler that is cut short still fails alike
         self.simpler_variants: FindSimpler | None = None
         self.strays: dict[str, Judged[C]] = {}  # other failures that were met, by complaint
         self.passing: deque[C] = deque(maxlen=_MOST_PASSING)  # the latest candidates that pass

@@ -38,6 +38,7 @@ from tensorhunt.triage.oracle.verdicts import Verdict
 
 _CORPUS_CHANCE = 0.3  # that a batch of variants has some of a case in the corpus
 _MAKING_SHARE = 0.15  # of a generator's time; if making cases takes more, each one is reused
+_FEWER_VARIANTS = 4  # a whole batch of functions would take their share of many minutes at once
 _MOST_EMPTY_BATCHES = 10  # in a task without a time limit
 _BATCH_CPU_SECONDS = 120  # of the worker itself, which usually needs less than one
 
@@ -206,12 +207,14 @@ class Worker:
         lead, form = next(iter(passed)), form_made_by(source.generator)
         originals: dict[BoundedCase, BoundedCase] = {}  # by variant
         kept: list[BoundedCase] = []
+        most = lead.batch_size_for(form) // (_FEWER_VARIANTS if form == FunctionCase.form else 1)
+        most = max(most, 1)
         with lead.timing(result, "rewriting"), lead.charging(result):
             if source.rng.random() < _CORPUS_CHANCE:
                 framework = framework_of(source.generator)
                 kept = source.with_bounds(self._corpus.one_to_rewrite(form, framework))
             for original in (*kept, *source.rng.sample(passed[lead], len(passed[lead]))):
-                if len(originals) < lead.batch_size_for(form):
+                if len(originals) < most:
                     made = source.variants(original, lead.feedback.aim, result.warnings)
                     originals |= dict.fromkeys(made, original)
         with lead.timing(result, "variants"):

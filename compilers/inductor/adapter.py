@@ -106,7 +106,7 @@ class Inductor(TorchCompile):
     runs_eagerly = True
     reads_onnx = False
     batch_size = 16
-    variants_share = 0.1  # its variants have found less than as many fresh functions
+    variants_share = 0.05  # its variants have found less than as many fresh functions
     passes = tuple(off_on("cpu"))
     stages_of_errors = {
         "code generation": r"CppCompileError|_inductor/codegen",

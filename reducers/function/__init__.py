@@ -22,13 +22,14 @@ from tensorhunt.reducers.function.shortcut import Shortcut, find_shortcut
 from tensorhunt.reducers.function.validity import (
     formatted_if_defined,
     formatted_if_raising,
+    loses_an_operator,
     lying_operators,
     makes_promises,
 )
 from tensorhunt.reducers.reduction import Reduction
 from tensorhunt.reducers.script import blocks, expressions, inlining, methods
 from tensorhunt.reducers.script.promises import Promise
-from tensorhunt.reducers.script.source import Script
+from tensorhunt.reducers.script.source import Script, formatted
 from tensorhunt.reducers.script.tree import key
 from tensorhunt.reducers.search import Edit, OutOfTime, Search, sweeping
 from tensorhunt.triage.function.exceptions import loses_first_exception
@@ -123,7 +124,7 @@ class FunctionReduction(Reduction[FunctionCase]):
 
     async def shrink_details(self) -> bool:
         finished = await self._by_shortcut(self._shrink_details)
-        tidied = replace(self.search.best)  # this lays it out
+        tidied = replace(self.search.best, is_laid_out=True)
         if tidied.case.digest != self.trial.case.digest and await self._fails_in_full(tidied):
             self.search.best = tidied
         return finished
@@ -156,6 +157,7 @@ class FunctionReduction(Reduction[FunctionCase]):
         once = partial(editing, tried=tried)
         return [
             _remove_unused,
+            editing(cutting.drop_definitions),
             self._with_values(tensors.write_out_calls),
             self._with_values(cutting.return_early),
             self._cut_statements,
@@ -170,7 +172,7 @@ class FunctionReduction(Reduction[FunctionCase]):
         ]
 
     def _start(self, case: FunctionCase) -> Draft:
-        draft = Draft.of(case)
+        draft = replace(Draft.of(case), is_laid_out=not case.is_generated)
         draft.adopt(case)  # it is known to fail as the user wrote it
         self._declarations = draft.declarations
         return draft
@@ -196,7 +198,9 @@ class FunctionReduction(Reduction[FunctionCase]):
             return await shrink()
         start, failure = self.search.best, (self.trial, self.verdict)
         arguments = *failure, self._cause.stage, self._misleading
-        if not (shortcut := await self._pool.run(find_shortcut, *arguments)):
+        shortcut = await self._pool.run(find_shortcut, *arguments)
+        self.cheapest_stage = shortcut.stage if shortcut else ""
+        if not shortcut:
             return await shrink()
         self._shortcut = shortcut
         try:
@@ -313,12 +317,15 @@ class FunctionReduction(Reduction[FunctionCase]):
         if not (candidate.compiles and candidate.declarations <= self._declarations):
             return False
         trial, run = self._template.on(candidate.unformatted), self._pool.run
+        if loses_an_operator(self._template.case, trial.case):
+            return False
         if trial.case.process_settings not in ({}, self._template.case.process_settings):
             return False  # each new value would cost a process
+        lay_out = formatted if candidate.is_laid_out else str
         if loses_first_exception(self._original):
-            source = await run(formatted_if_raising, trial, self._template)
+            source = await run(formatted_if_raising, trial, self._template, lay_out)
         else:
-            source = await run(formatted_if_defined, trial, self._original, self._seconds)
+            source = await run(formatted_if_defined, trial, self._original, self._seconds, lay_out)
         if not source:
             return False
         candidate.adopt(replace(trial.case, source=source))

@@ -7,9 +7,11 @@ from functools import partial
 from typing import Any
 
 from tensorhunt.functions.editing import literals_in
-from tensorhunt.functions.steps import operation_name
+from tensorhunt.functions.steps import INPUT_FUNCTIONS, operation_name
 from tensorhunt.reducers.function.draft import Draft, new_node, plain_names
-from tensorhunt.reducers.script.tree import Key, changed, key, transform, with_fields
+from tensorhunt.reducers.script.blocks import Changes
+from tensorhunt.reducers.script.source import Script
+from tensorhunt.reducers.script.tree import Key, changed, key, last_name, transform, with_fields
 from tensorhunt.reducers.search import Edit
 from tensorhunt.triage.function.values import Values
 
@@ -78,6 +80,20 @@ def drop_parameters(draft: Draft) -> Iterator[Edit[Draft]]:
     yield lambda d: _rebuilt(d, d.definition("f"), {})
     for name in reversed(names):
         yield partial(_inline_argument, name)
+
+
+def drop_definitions(draft: Script) -> Iterator[Changes]:
+    """Drop each definition that the calls do not name, with the statements that add to it.
+
+    Such a statement may register a fake for an operator, or make an instance of a class.
+    """
+    calling = [s for s in draft.tree.body if getattr(s, "name", "") in ("f", *INPUT_FUNCTIONS)]
+    rest = {s: {*map(last_name, ast.walk(s))} for s in draft.tree.body if s not in calling}
+    named = {last_name(node) for statement in calling for node in ast.walk(statement)}
+    for statement in reversed(rest):
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef) and statement.name not in named:
+            group = [statement, *(s for s in rest if statement.name in rest[s])]
+            yield {key(member): lambda _: [] for member in group}
 
 
 def _return_at(values: Values, statement: Key, expression: Key, draft: Draft) -> Draft | None:

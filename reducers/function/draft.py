@@ -28,6 +28,7 @@ class Draft(Script):
 
     like: FunctionCase = field(kw_only=True)  # the case that it was first made from
     is_flat: bool = False  # whether we wrote it, so that its names mean nothing
+    is_laid_out: bool = True  # whether its case is formatted, which is slow
 
     @staticmethod
     def of(case: FunctionCase) -> "Draft":
@@ -68,7 +69,8 @@ class Draft(Script):
 
     @cached_property
     def case(self) -> FunctionCase:
-        return replace(self.unformatted, source=formatted(self.unformatted.source))
+        case = self.unformatted
+        return replace(case, source=formatted(case.source)) if self.is_laid_out else case
 
     def adopt(self, case: FunctionCase) -> None:
         """Take a case that has been laid out elsewhere for this draft's own."""

@@ -1,6 +1,7 @@
 """Tell whether a candidate of a reduction is still a valid function, without compiling it."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,15 +10,22 @@ from tensorhunt.compilers.function.compiler import FunctionTrial
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.tasks import FindBrokenPromises
 from tensorhunt.reducers.script.promises import may_promise
-from tensorhunt.reducers.script.source import formatted
 from tensorhunt.triage.function.exceptions import raises_alike
 from tensorhunt.triage.function.reference import InvalidFunction, reference, study
 from tensorhunt.triage.oracle.verdicts import Verdict
+
+LayOut = Callable[[str], str]
 
 
 def makes_promises(case: FunctionCase) -> bool:
     sources = (text for name, text in case.files.items() if name.endswith(".py"))
     return any(may_promise(text.decode(errors="replace")) for text in sources)
+
+
+def loses_an_operator(original: FunctionCase, candidate: FunctionCase) -> bool:
+    """Whether it calls an operator that it no longer defines. A warm process still knows that."""
+    defined, still = ({*re.findall(r"(\w+)::(\w+)", c.source)} for c in (original, candidate))
+    return any(f"ops.{space}.{name}" in candidate.source for space, name in defined - still)
 
 
 def lying_operators(executor: Executor, trial: FunctionTrial) -> set[str]:
@@ -30,10 +38,10 @@ def lying_operators(executor: Executor, trial: FunctionTrial) -> set[str]:
 
 
 def formatted_if_defined(
-    executor: Executor, trial: FunctionTrial, original: Verdict, seconds: float
+    executor: Executor, trial: FunctionTrial, original: Verdict, seconds: float, lay_out: LayOut
 ) -> str | None:
     """Lay out a candidate. Returns None if it does not run, or has new undefined behaviour."""
-    trial = _laid_out(trial)
+    trial = trial.on(replace(trial.case, source=lay_out(trial.case.source)))
     with suppress(InvalidFunction):
         undefined = reference(executor, trial, seconds=seconds).notes.undefined
         if _operators_of(undefined) <= _operators_of(original.undefined):
@@ -42,18 +50,12 @@ def formatted_if_defined(
 
 
 def formatted_if_raising(
-    executor: Executor, trial: FunctionTrial, original: FunctionTrial
+    executor: Executor, trial: FunctionTrial, original: FunctionTrial, lay_out: LayOut
 ) -> str | None:
     """Lay out a candidate. Returns None unless it raises what the original does uncompiled."""
-    trial = _laid_out(trial)
+    trial = trial.on(replace(trial.case, source=lay_out(trial.case.source)))
     return trial.case.source if raises_alike(executor, trial, original) else None
 
 
 def _operators_of(reasons: Iterable[str]) -> set[str]:
     return {reason.split()[0].rstrip(":") for reason in reasons}
-
-
-def _laid_out(trial: FunctionTrial) -> FunctionTrial:
-    """Format a candidate. That is slow, so a generated function waits until its reduction ends."""
-    case = trial.case
-    return trial if case.is_generated else trial.on(replace(case, source=formatted(case.source)))

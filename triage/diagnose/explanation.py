@@ -43,7 +43,10 @@ class Explanation:
     trace: Annotated[Trace, NOT_STORED] = field(default_factory=Trace)  # the bundle has its files
 
 
-def explain(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Explanation:
+def explain(
+    executor: Executor, trial: AnyTrial, verdict: Verdict, cheapest_stage: str = ""
+) -> Explanation:
+    """Gather the evidence. The first wrong value is sought on the cheapest stage that fails."""
     adapter, failure = adapter_for(trial.target.name), verdict.failure
     needs_optimizer = not (
         adapter.baseline_defines_meaning
@@ -60,8 +63,7 @@ def explain(executor: Executor, trial: AnyTrial, verdict: Verdict) -> Explanatio
     if adapter_for(adapter.link(found.stage) or trial.target.name).tracker.startswith(_PYTORCH):
         found = replace(found, collect_env=collect_env(executor, trial))
     if failure is None or isinstance(trial.case, FunctionCase):
-        is_cut = is_early and isinstance(trial.case, FunctionCase) and trial.case.is_generated
-        probed = trial.choosing(stage=first_failing) if is_cut and not failure else trial
+        probed = trial.choosing(stage=cheapest_stage) if cheapest_stage and not failure else trial
         divergence = form_of(trial.case).first_divergence(executor, probed, verdict)
         found = replace(found, divergence=divergence)
     if failure is None:

@@ -61,9 +61,9 @@ class _Name:
     name: str
 
     @staticmethod
-    def draw(b: Builder, name: str) -> _Name:
+    def draw(b: Builder) -> _Name:
         """Give an operator a namespace of its own, since many programs share one process."""
-        return _Name(f"lib{b.rng.randrange(10**6)}", name)
+        return _Name(f"lib{b.rng.randrange(10**6)}", b.new_name("k"))
 
     def __str__(self) -> str:
         return f"{self.namespace}::{self.name}"
@@ -126,7 +126,7 @@ def differentiable_operator(b: Builder) -> None:
     """Call an operator with a rule for `vmap`, and a derivative that is not the true one."""
     x = b.operand(is_float)
     y = b.operand(shape=x.shape, dtype=x.dtype)
-    name, function = _Name.draw(b, "combine"), b.new_name("k")
+    function = (name := _Name.draw(b)).name
     schema = "(Tensor x, Tensor y) -> Tensor"
     kernel = block(f"def {function}(x, y)", [f"return {fresh('x')}.sin_().mul_(y)"])
     b.define(
@@ -156,7 +156,7 @@ def aliasing_operator(b: Builder) -> None:
         view = views.view_of(b, parameter)
     if "as_strided" in view or "detach" in view or not torch.is_tensor(b.evaluate(view)):
         raise Rejected
-    name, kind = _Name.draw(b, "alias"), "Tensor(a!)" if does_write else "Tensor(a)"
+    name, kind = _Name.draw(b), "Tensor(a!)" if does_write else "Tensor(a)"
     code = f"{parameter}.mul_(2)" if does_write else view
     function = f"lambda {parameter}: {code}"
     kernel = f"torch.library.impl({str(name)!r}, 'CompositeImplicitAutograd', {function})"
@@ -188,7 +188,7 @@ def _define_opaque(b: Builder, names: Sequence[str], result: Sequence[str], tota
     schema = f"({', '.join(f'{types[name]} {name}' for name in names)}) -> {kind}"
     lines = [f"total = {fresh('x')}", *(_READ[name][1] for name in names if name in _READ)]
     lines += [_WRITTEN[name][1].format(total=total) for name in written]
-    name, function = _Name.draw(b, "update" if written else "compute"), b.new_name("k")
+    function = (name := _Name.draw(b)).name
     kernel = block(f"def {function}({', '.join(names)})", [*lines, f"return {value}"])
     fake_kernel = f"lambda {', '.join(names)}: ({fake})"
     # Autograd does not notice the writes of an operator that `define` has made.
