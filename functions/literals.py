@@ -81,6 +81,14 @@ class TensorLiteral:
         rest = np.array_split(self.given, [self.shape[axis] // 2], axis)[1]
         return replace(self, shape=rest.shape, given=rest)
 
+    def only_element(self, index: tuple[int, ...], size: int) -> "TensorLiteral":
+        """Repeat the element that broadcasting takes to an index, if it has given values."""
+        own = index[len(index) - len(self.shape) :]
+        if self.given is None or not self.size or not 0 < len(self.shape) <= len(index):
+            return self
+        element = self.given[tuple(min(at, n - 1) for at, n in zip(own, self.shape, strict=True))]
+        return replace(self, shape=(size,), given=np.full(size, element))
+
     def with_default_dtype(self) -> "TensorLiteral":
         dtype = _DEFAULT_DTYPES[self.framework][0 if self.is_float else 1]
         with np.errstate(all="ignore"):

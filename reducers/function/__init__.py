@@ -130,6 +130,8 @@ class FunctionReduction(Reduction[FunctionCase]):
         return finished
 
     async def _shrink_details(self) -> bool:
+        with suppress(OutOfTime):
+            await self.search.run(sweeping(partial(tensors.keep_wrong_element, self.verdict)))
         finished = await self.search.settle(self._input_passes)
         finished = finished and await self.search.settle(
             [*self._structure_passes, *self._input_passes]

@@ -1,10 +1,15 @@
 """Edits that write a function's inputs as literals, and then make those smaller and plainer."""
 
 import ast
+import json
+import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from tensorhunt.functions.editing import literals_in
 from tensorhunt.functions.literals import PATTERNS, Pattern, TensorLiteral
@@ -13,6 +18,7 @@ from tensorhunt.reducers.function.draft import Draft, new_node
 from tensorhunt.reducers.script.tree import Key, key, transform, with_fields
 from tensorhunt.reducers.search import Edit, Search
 from tensorhunt.triage.function.values import Values
+from tensorhunt.triage.oracle.verdicts import Verdict
 
 Change = Callable[[TensorLiteral], TensorLiteral]
 
@@ -58,6 +64,20 @@ def write_out_expressions(values: Values, draft: Draft) -> Iterator[Edit[Draft]]
             elif makes_data or _is_constant_of_jax(node):
                 for pattern in _TRIED_AT_ONCE:
                     yield partial(_with_value, key(node), _patterned(value, pattern))
+
+
+def keep_wrong_element(verdict: Verdict, draft: Draft) -> Iterator[Edit[Draft]]:
+    """Keep only what lies at the first wrong element's index: once, or enough for a vector.
+
+    That is all that an element-wise fault needs, and a search for it would take many sizes.
+    """
+    wanted = next(iter(json.loads(verdict.demands or "{}").values()), {})
+    shape = [int(size) for size in re.findall(r"\d+", wanted.get("text", "").partition("[")[2])]
+    if shape and wanted.get("at") and wanted["at"][0] < math.prod(shape):
+        index = tuple(map(int, np.unravel_index(wanted["at"][0], shape)))
+        for size in (1, 2, _SMALL):
+            keep = partial(TensorLiteral.only_element, index=index, size=size)
+            yield lambda best, keep=keep: _changed(None, keep, best) if best is draft else None  # type: ignore[misc]
 
 
 def simplify_values(draft: Draft) -> Iterator[Edit[Draft]]:
