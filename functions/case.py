@@ -121,6 +121,12 @@ class FunctionCase(AnyCase):
         return any(_DRAWING.fullmatch(step.label) for step in self.operations)
 
     @property
+    def may_keep_state(self) -> bool:
+        """Whether the file has a class or a variable, through which a call may affect the next."""
+        kept = (s for s in self.tree.body if isinstance(s, ast.ClassDef | ast.Assign))
+        return any(not ast.unparse(s).startswith(("COMPILE =", "GRAD =")) for s in kept)
+
+    @property
     def may_compile_parts(self) -> bool:
         """Whether it, or a module or a pickle that it loads, may call `torch.compile` itself."""
         return self._any_code_names("compile")

@@ -389,7 +389,8 @@ class Investigation:
         self._bug = replace(bug, needs_reproducer=True)
         hits, runs = bug.reproduced
         if hits == runs and bug.verdict.kind is not Kind.TIMEOUT:
-            scripts = {style: write(replace(bug, draft_style=style)) for style in DRAFT_STYLES}
+            written = {style: write(replace(bug, draft_style=style)) for style in DRAFT_STYLES}
+            scripts = {style: script for style, script in written.items() if script}
             run, trial = self._pool.run, bug.trial
             if style := await run(first_failing_draft, trial, bug.verdict, scripts, run_in_fork):
                 self._bug = replace(self.bug, needs_reproducer=False, draft_style=style)

@@ -39,7 +39,7 @@ class Plan:
     # These write the bug's `repro.py`, by which it is confirmed, and the script of its draft.
     # A plan that leads to no bundle has neither, and confirms the bug in a fresh sandbox.
     reproducer: Callable[[Bug], Program] | None = None
-    draft: Callable[[Bug], Program] | None = None
+    draft: Callable[[Bug], Program | None] | None = None
     # Runs a bug that was found on an interpreter on a real GPU, if one is at hand.
     on_gpu: Callable[[Bug], Awaitable[GpuRun | None]] | None = None
     interruptions: tuple[type[Exception], ...] = ()  # errors that the caller deals with

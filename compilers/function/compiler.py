@@ -61,6 +61,7 @@ class FunctionCompiler(Adapter):
     short_script: ClassVar[Path | None] = None
     # Python that loads what every script of a bug needs. It must be safe to fork after it.
     warm_up: ClassVar[str] = ""
+    turning_off: ClassVar[str] = ""  # Python after which its `script` compiles nothing
     doubts: ClassVar[Sequence[Refusal]] = ()  # errors that only make a suspect, once confirmed
 
     def program(self, trial: Trial[Any]) -> Program:

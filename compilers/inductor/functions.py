@@ -124,6 +124,7 @@ class TorchCompile(InductorFamily):
     refusals: ClassVar[Sequence[Refusal]] = REFUSALS
     error_wrappers = WRAPPERS
     warm_up = _WARM_UP
+    turning_off = "import torch\ntorch.compile = lambda function, **_: function"
     short_script = Path(__file__).parent / "short_script.py.jinja"
 
     def shortcuts(self, stage: str) -> list[str]:

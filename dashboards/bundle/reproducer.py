@@ -11,7 +11,12 @@ from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox.signs import BROKEN_SETUP
 from tensorhunt.compilers.standalone import FUTURE_IMPORT, SUPPORT, standing_alone
 from tensorhunt.compilers.trial import Program
-from tensorhunt.dashboards.report.snippets import draft_script, environment_code, on_real_device
+from tensorhunt.dashboards.report.snippets import (
+    draft_script,
+    environment_code,
+    on_real_device,
+    only_calls_reproducer,
+)
 from tensorhunt.dashboards.report.templating import render
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.graphs.bounds import Bounds
@@ -93,9 +98,12 @@ def runnable_reproducer(bug: Bug) -> Program:
     return replace(program, source=source, files=files, seconds=_seconds(bug) + 2 * START_SECONDS)
 
 
-def runnable_draft(bug: Bug) -> Program:
-    """Return the script of the bug's draft, with the files that the draft says it needs."""
-    whole, (source, stands_alone) = runnable_reproducer(bug), draft_script(bug)
+def runnable_draft(bug: Bug) -> Program | None:
+    """Return the draft's own script, if it has one, with the files that it says it needs."""
+    source, stands_alone = draft_script(bug)
+    if only_calls_reproducer(source):
+        return None
+    whole = runnable_reproducer(bug)
     return replace(whole, source=source, files={} if stands_alone else whole.files)
 
 

@@ -24,7 +24,7 @@ from tensorhunt.compilers.trial import Program
 from tensorhunt.dashboards.report.templating import render
 from tensorhunt.functions.case import FunctionCase
 from tensorhunt.functions.editing import is_main_part
-from tensorhunt.functions.passing import has_plain_calls
+from tensorhunt.functions.passing import has_plain_calls, may_pass_keywords
 from tensorhunt.graphs.onnx_io.arrays import to_npz
 from tensorhunt.graphs.tensors import Array, portable
 from tensorhunt.triage.findings import Bug
@@ -70,6 +70,10 @@ def _draft_script(bug: Bug) -> tuple[str, bool]:
     return snippet(bug, adapter.program_of(bug.trial), assertion(bug))
 
 
+def only_calls_reproducer(script: str) -> bool:
+    return script == _BY_REPRODUCER
+
+
 def on_real_device(bug: Bug) -> Bug:
     """Move a bug that was found on an interpreter to a GPU, for the scripts that run there."""
     trial = replace(bug.trial, target=bug.trial.target.on_gpu())
@@ -78,7 +82,7 @@ def on_real_device(bug: Bug) -> Bug:
 
 def script_caveat(bug: Bug, script: str) -> str:
     """Say that a draft's script is untried, and what it needs to fail, if it is for a GPU."""
-    if not bug.interpreted or script == _BY_REPRODUCER:
+    if not bug.interpreted or only_calls_reproducer(script):
         return ""
     verdict, said = bug.verdict, ["This script is for CUDA, and has not been run."]
     if verdict.rerun:
@@ -192,8 +196,9 @@ def function_snippet(bug: Bug) -> tuple[str, bool]:
         stage = compiler.stages[-1]
     demands = json.loads(bug.verdict.demands or "{}")
     ending = compiler.script(trial.on(case), demands, stage)
-    if not (ending and has_plain_calls(case)):
+    if not ending or may_pass_keywords(case):
         return _BY_REPRODUCER, False
+    ending = ending if has_plain_calls(case) else ""  # only a short script enters `around_call`
     if compiler.short_script and bug.draft_style != "exact":
         wrong = next(iter(demands), "")
         is_of_floats = (
@@ -202,6 +207,7 @@ def function_snippet(bug: Bug) -> tuple[str, bool]:
         shorter = render(
             compiler.short_script,
             case=case,
+            has_context=not has_plain_calls(case),
             choices=trial.choices,
             device=trial.target.device,
             options=compiler.function_options(trial.on(case)),
@@ -211,6 +217,8 @@ def function_snippet(bug: Bug) -> tuple[str, bool]:
             float64=bug.draft_style == "float64" and is_of_floats,
         )
         ending = shorter.strip() or ending
+    if not ending:
+        return _BY_REPRODUCER, False
     source, files = _with_arrays_inline(function_source(case), case.neighbours)
     script = _with_imports_first(source, ending)
     return _in_its_environment(bug, compiler.program_of(trial), script), not files

@@ -8,10 +8,12 @@ import pytest
 from tensorhunt.compilers.function.tasks import Compile
 from tensorhunt.compilers.inductor.functions import TorchCompile
 from tensorhunt.compilers.standalone import standing_alone
-from tensorhunt.dashboards.bundle.reproducer import runnable_reproducer
+from tensorhunt.dashboards.bundle.reproducer import runnable_draft, runnable_reproducer
 from tensorhunt.reducers.function import FunctionReduction
 from tensorhunt.reducers.function.forks import reproduces_in_fork
 from tensorhunt.reducers.function.shortcut import find_shortcut
+from tensorhunt.reducers.investigation import Investigation
+from tensorhunt.reducers.plan import Plan
 from tensorhunt.triage.findings import Bug, make_finding
 from tensorhunt.triage.function.batching import _confirmed
 from tensorhunt.triage.registry import judge
@@ -94,3 +96,39 @@ def test_a_fork_confirms_a_reproducer_only_if_that_shows_the_bug(executor):
     right = trial.case.source.replace("unfold(0, 1, 2)", "view(-1)[::2]").encode()
     mended = replace(script, files={**script.files, "function.py": right})
     assert not reproduces_in_fork(executor, trial, verdict, mended)
+
+
+def with_draft(executor, trial):
+    verdict = judge(executor, trial)
+    plan = Plan(reproducer=runnable_reproducer, draft=runnable_draft)
+    investigation = Investigation(pool_of(executor), make_finding(executor, trial, verdict), plan)
+    asyncio.run(investigation.confirm())
+    asyncio.run(investigation.try_draft())
+    return investigation.bug
+
+
+UNGUARDED = """
+import contextlib
+COMPILE = {"backend": "eager"}
+class C1(torch.nn.Module):
+    def forward(self, y):
+        return y
+def more_inputs():
+    return [inputs()]
+def around_call(number):
+    if number:
+        C1.forward = lambda self, y: y * 2
+    return contextlib.nullcontext()
+"""
+
+
+def test_a_draft_makes_the_changes_between_calls_itself(executor):
+    bug = with_draft(executor, generated("return C1()(x) + 1", UNGUARDED))
+    assert (bug.doubt, bug.needs_reproducer) == ("", False)
+    assert "with around_call(number):" in runnable_draft(bug).source
+    assert runnable_draft(replace(bug, needs_reproducer=True)) is None  # it would call itself
+
+
+def test_a_draft_that_would_fail_without_the_compiler_too_is_not_shown(executor):
+    body = "calls.append(1)\nreturn C1()(x) + len(calls)"
+    assert with_draft(executor, generated(body, UNGUARDED + "calls = []")).needs_reproducer

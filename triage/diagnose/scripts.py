@@ -13,6 +13,7 @@ from tensorhunt.compilers.executor import Executor
 from tensorhunt.compilers.registry import adapter_for
 from tensorhunt.compilers.sandbox.environment import sandbox_environment, sandbox_settings
 from tensorhunt.compilers.trial import AnyTrial, Program
+from tensorhunt.functions.case import FunctionCase
 from tensorhunt.runner.tasks import Exit, RunScript
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict, judge_failure, same_complaint
 from tensorhunt.triage.titles.messages import gist
@@ -69,11 +70,27 @@ def first_failing_draft(
     quickly: QuickRun = lambda *_: None,
 ) -> Style | None:
     """Name the first of a draft's scripts that shows the bug. Of equal ones the last counts."""
+
+    def fails(script: Program) -> bool:
+        end = quickly(executor, trial, verdict, script) or _run(executor, trial, verdict, script)
+        return _draft_fails(verdict, end)
+
     for style in {script.source: style for style, script in scripts.items()}.values():
-        end = quickly(executor, trial, verdict, script := scripts[style])
-        if _draft_fails(verdict, end or _run(executor, trial, verdict, script)):
+        control = _without_compiler(trial, scripts[style]) if verdict.kind.is_mismatch else None
+        if fails(scripts[style]) and not (control and fails(control)):
             return style
     return None
+
+
+def _without_compiler(trial: AnyTrial, script: Program) -> Program | None:
+    """Turn the compiler off in the script of a function that may keep state.
+
+    If that fails too, it only shows that the uncompiled call has changed what the other one reads.
+    """
+    off = getattr(adapter_for(trial.target.name), "turning_off", "")
+    if not (off and isinstance(trial.case, FunctionCase) and trial.case.may_keep_state):
+        return None
+    return replace(script, source=f"{off}\nexec({script.source!r})\n")
 
 
 def _draft_fails(verdict: Verdict, end: ScriptEnd) -> bool:
