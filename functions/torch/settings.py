@@ -21,6 +21,7 @@ _CONFIGS = ("torch._dynamo.config", "torch._functorch.config", "torch._inductor.
 _SETTINGS = (
     (torch.get_default_dtype, torch.set_default_dtype),
     (torch.is_grad_enabled, torch.set_grad_enabled),
+    (torch.is_autocast_cpu_enabled, torch.set_autocast_cpu_enabled),
     (torch.get_num_threads, torch.set_num_threads),
     (torch.get_float32_matmul_precision, torch.set_float32_matmul_precision),
     (torch.are_deterministic_algorithms_enabled, torch.use_deterministic_algorithms),
@@ -55,6 +56,7 @@ def undoing_settings() -> Iterator[None]:
         for config in map(importlib.import_module, _CONFIGS):
             stack.enter_context(_undoing_assignments(config))
         stack.enter_context(_showing_dynamo_the_file())
+        stack.callback(_leave_modes, torch._C._len_torch_function_stack())
         stack.callback(torch.set_default_device, None)
         stack.callback(_leave_dual_level)
         stack.callback(_leave_transforms)
@@ -120,6 +122,12 @@ def _showing_dynamo_the_file() -> Iterator[None]:
         tracer, "_import_module", lambda name: file if name == "function" else cached(name)
     ):
         yield
+
+
+def _leave_modes(depth: int) -> None:
+    """Leave the function modes that a failed trace has entered, or they would change every call."""
+    while torch._C._len_torch_function_stack() > depth:
+        torch._C._pop_torch_function_stack()
 
 
 def _leave_dual_level() -> None:

@@ -23,6 +23,7 @@ Process = Literal["fresh", "forked", "shared"]
 _OUTPUT_BYTES = 2**21  # this much is kept of both the start and the end of an output
 _CONTEXT = 2**15  # this much is kept on each side of a wanted message in the middle
 _SERVER_DIED_STATUS = 127
+_ENDING_SECONDS = 10  # a server that is killed before that may leave a candidate running
 _LARGE_FILE_BYTES = 2**24  # candidates share one copy of a file this large
 
 
@@ -157,8 +158,9 @@ class ScriptExecutor:
         if process and process.stdin:
             with suppress(OSError):
                 process.stdin.close()  # this makes the server kill its candidate
+            process.terminate()  # so does this, even in the middle of an import
             with suppress(subprocess.TimeoutExpired):
-                process.wait(0.3)
+                process.wait(_ENDING_SECONDS)
             process.kill()
             process.wait()
             self._scratch.cleanup()

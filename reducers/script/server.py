@@ -64,6 +64,7 @@ def _shut_down() -> None:
 
 def _serve_in_child(jobs: int, results: int) -> None:
     os.setsid()
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     flags, path = os.O_WRONLY | os.O_CREAT | os.O_APPEND, list(sys.path)
     for line in os.fdopen(jobs, "rb"):
         request = json.loads(line)
@@ -169,11 +170,16 @@ def main() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     scratch = Path.cwd()
+
+    def clean_up() -> None:
+        _end_orphans(None)
+        shutil.rmtree(scratch, ignore_errors=True)
+
+    signal.signal(signal.SIGTERM, lambda *_: (clean_up(), os._exit(0)))  # type: ignore[func-returns-value]
     try:
         _serve()
     finally:  # the reducer has closed its pipes, or has been killed
-        _end_orphans(None)
-        shutil.rmtree(scratch, ignore_errors=True)
+        clean_up()
 
 
 def _serve() -> None:

@@ -305,3 +305,14 @@ def test_wrong_aliasing_is_told_by_its_direction(executor, compiled, uncompiled,
     body = f"return ({compiled} if torch.compiler.is_compiling() else {uncompiled}).view(-1)"
     trial = small(body, stage="eager")
     assert FORM.needed_traits(executor, trial, judge(executor, trial)) == (trait,)
+
+
+def test_a_function_mode_that_one_program_leaves_on_does_not_reach_the_next(executor):
+    leaking = """
+    class Passing(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, function, kinds, arguments=(), keywords=None):
+            return function(*arguments, **keywords or {})
+    """
+    judge(executor, small("Passing().__enter__()\nreturn x + 1", leaking, stage="eager"))
+    clean = "assert not torch._C._len_torch_function_stack()"
+    assert judge(executor, small("return x + 1", clean, stage="eager")).kind == "ok"
