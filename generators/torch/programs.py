@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -30,6 +31,9 @@ from .themes import THEMES, Theme, themes_named
 CPU_THEMES = (*THEMES, *EXTENSION_THEMES, *STATE_THEMES, *LARGE_THEMES, *PASS_THEMES)
 
 _MUTANT_SHARE = 0.15
+# With other operands, a view could leave its storage, the options of a kernel could be invalid,
+# and the arguments of a custom operator could overlap.
+_BOUND_TO_ITS_OPERANDS = re.compile(r"as_strided|flex_attention|\bk\d+\b")
 
 
 def generate(
@@ -109,7 +113,7 @@ def _mutant(parent: Outline, theme: Theme, rng: Random, aims: Aims) -> Builder:
     except Exception:
         raise Rejected from None
     for statement in parent.statements:
-        if "as_strided" not in statement:  # a change could take it outside its operand
+        if not _BOUND_TO_ITS_OPERANDS.search(statement):
             changed = [near_miss(statement, rng)] if rng.random() < 0.3 else []
             codes = iter([*changed, statement])
             with suppress(Rejected):

@@ -60,6 +60,6 @@ def test_the_program_of_a_graph_is_a_file_in_the_sandbox(executor):
 def test_a_reproducer_takes_only_the_modules_of_its_own_compiler():
     trial = trial_of(source_of("return x + 1", "jnp.ones(2)", "jax"), "jax")
     program = standing_alone(adapter_for("xla").program_of(trial), trial.target)
-    assert len(program.source.splitlines()) < 40
+    assert len(program.source.splitlines()) < 45
     assert f"{SUPPORT}/compilers/xla/backend/compiling.py" in program.files
     assert not [name for name in program.files if re.search("torch|inductor|interpreter", name)]

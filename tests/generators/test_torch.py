@@ -181,7 +181,8 @@ def test_programs_and_mutants_need_only_what_the_compiler_preserves(preserves):
         "buffers",
         "other sizes",
     }
-    made = programs.generate(Aims(preserves), range(90), parents, {"modules": 4, "transforms": 2})
+    favoured = {"": 1, "modules": 4, "transforms": 2}
+    made = programs.generate(Aims(preserves), range(90), parents, favoured)
     assert len(made) > 45 and sum(program.theme == "mutant" for program in made) > 10
     assert set().union(*(needs_of(program.source) for program in made)) == set(preserves)
     assert not any("COMPILE" in program.source for program in made)
@@ -222,14 +223,14 @@ def test_a_later_call_changes_a_size_in_every_argument():
     assert {"x1": "torch.randn((3, 6))", "x2": "torch.randint(0, 5, (6,))"} in calls
 
 
-def test_a_guess_that_kills_pytorch_loses_only_the_rest_of_its_batch(monkeypatch):
+def test_a_guess_that_kills_pytorch_loses_only_its_own_program(monkeypatch):
     real = programs.program
     monkeypatch.setattr(
         programs,
         "program",
         lambda seed, *rest: os.kill(os.getpid(), 9) if seed == 3 else real(seed, *rest),
     )
-    assert len(programs.generate(aims(), range(6), [], {})) == 3
+    assert len(programs.generate(aims(), range(6), [], {})) == 5
 
 
 def test_a_guess_that_needs_gigabytes_is_rejected(monkeypatch):

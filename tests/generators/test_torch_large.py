@@ -88,7 +88,7 @@ def test_the_options_are_those_for_triton_that_need_no_gpu_and_keep_the_meaning(
 
 def test_a_mutant_loses_flex_attention_whose_options_a_change_could_make_invalid():
     (parent,) = programs.generate(aims(), [0], [], {"attention": 10**6})
-    made = programs.generate(aims(), range(12), [parent.source], {"attention": 0})
+    made = programs.generate(aims(), range(12), [parent.source], {"": 1, "attention": 0})
     mutants = [program.source for program in made if program.theme == "mutant"]
     assert "flex_attention(" in parent.source
     assert mutants and not any("flex_attention(" in source for source in mutants)

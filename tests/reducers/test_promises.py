@@ -8,8 +8,9 @@ import pytest
 
 from tensorhunt.compilers.trial import Target, Trial
 from tensorhunt.functions.case import FunctionCase
-from tensorhunt.reducers.function import FunctionReduction, _formatted_if_defined, cutting
+from tensorhunt.reducers.function import FunctionReduction, cutting
 from tensorhunt.reducers.function.draft import Draft
+from tensorhunt.reducers.function.validity import formatted_if_defined
 from tensorhunt.reducers.script.source import Script
 from tensorhunt.triage.function.values import Values
 from tensorhunt.triage.oracle.verdicts import Kind, Verdict
@@ -193,7 +194,7 @@ def test_a_jax_function_keeps_its_promises_about_indices(executor, call, kept, b
                 return jnp.arange(4.0), jnp.array({indices})
             """
         trial = Trial(FunctionCase(dedent(source), "jax"), Target.named("xla"))
-        return bool(_formatted_if_defined(executor, trial, WRONG, 60))
+        return bool(formatted_if_defined(executor, trial, WRONG, 60, str))
 
     assert is_accepted(kept) and not is_accepted(broken)
 
