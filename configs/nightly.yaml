@@ -16,7 +16,7 @@ compilers:
   # Another release, or your own build, runs in its own interpreter:
   # - {name: onnxruntime, label: ort-old, python: /envs/ort-1.20/bin/python}
 
-generators: {dense: 3, motifs: 3, mutation: 2, nnsmith: 1, torch: 24, sweep: 12, jax: 36} # shares of time
+generators: {dense: 3, motifs: 3, mutation: 2, nnsmith: 1, torch: 54, sweep: 27, jax: 81} # shares of time
 # corpus: models # a folder of your own ONNX models, for `mutation` to start from
 graph:
   nodes: [3, 12]

@@ -256,9 +256,9 @@ class Config(Section):
         "motifs": 3,
         "mutation": 2,
         "nnsmith": 1,
-        "torch": 24,
-        SWEEP: 12,
-        "jax": 36,
+        "torch": 54,
+        SWEEP: 27,
+        "jax": 81,
     }
     corpus: FileName | None = None
     graph: GraphConfig = GraphConfig()
