@@ -13,11 +13,14 @@ from unittest import mock
 
 # One pattern is registered for several dtypes and modes, and attention in dozens of forms.
 VARIANTS = r"(_half|_bs1|_mask_fp32|_inference|_training|(?<=_pattern)_\d+)+$"
+_AROUND_A_FUSION = r"^.*_register_|(_lowering)?\.<locals>\.fn$"
 
 
 def pattern_name(entry: Any) -> str:
     """Name an entry of a pattern matcher after its replacement. Some have no name."""
     handler = getattr(getattr(entry, "handler", None), "__name__", None)
+    if handler == "fn":  # several fusions have that name, each inside a function that registers it
+        handler = re.sub(_AROUND_A_FUSION, "", entry.handler.__qualname__)
     own = handler or getattr(entry, "pattern_name", None)
     return f"pattern {re.sub(VARIANTS, '', own)}" if own else ""
 
