@@ -71,7 +71,7 @@ def keep_wrong_element(verdict: Verdict, draft: Draft) -> Iterator[Edit[Draft]]:
 
     That is all that an element-wise fault needs, and a search for it would take many sizes.
     """
-    wanted = next(iter(json.loads(verdict.demands or "{}").values()), {})
+    wanted: Any = next(iter(json.loads(verdict.demands or "{}").values()), {})
     shape = [int(size) for size in re.findall(r"\d+", wanted.get("text", "").partition("[")[2])]
     if shape and wanted.get("at") and wanted["at"][0] < math.prod(shape):
         index = tuple(map(int, np.unravel_index(wanted["at"][0], shape)))
