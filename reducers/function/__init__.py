@@ -306,7 +306,7 @@ class FunctionReduction(Reduction[FunctionCase]):
         if not (shortcut := self._shortcut):
             return await self._fails_in_full(candidate)
         trial = self._template.on(candidate.case)
-        verdict = await self._pool.run(judge, trial.choosing(stage=shortcut.stage))
+        verdict = await self._pool.run(judge, shortcut.taken_by(trial))
         if same_complaint(shortcut.verdict, verdict):
             self._verdicts.setdefault(trial.case.digest, verdict)
             return not self.condition or bool(await self.condition(trial))
